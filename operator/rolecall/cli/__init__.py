@@ -1,0 +1,12 @@
+"""The `rolecall` command. One file a command; each imports what it needs late, so that all start quickly."""
+
+import typer
+
+from rolecall.cli import sandbox
+
+app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, help="An operator whose knowledge is Ansible.")
+app.add_typer(sandbox.app, name="sandbox")
+
+
+def main() -> None:
+    app()

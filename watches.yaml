@@ -1,0 +1,13 @@
+---
+- group: rolecall.dev
+  version: v1alpha1
+  kind: App
+  profile: native
+  playbook: playbooks/app.yml
+
+- group: rolecall.dev
+  version: v1alpha1
+  kind: RedisCluster
+  profile: native
+  playbook: playbooks/rediscluster.yml
+  reconcilePeriod: 1m
