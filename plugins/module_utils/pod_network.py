@@ -1,0 +1,135 @@
+"""A TCP connection to a pod, from inside or outside the cluster's network.
+
+The default is the API server's port-forward, which works from anywhere. Pod addresses are dialled only when the
+environment says ROLECALL_POD_NETWORK=direct. That is never guessed: on a laptop, or in a pod of some other cluster,
+the same address may be a stranger's, and the first thing that we send is a password.
+"""
+
+from __future__ import annotations
+
+import os
+import select
+import socket
+import ssl
+import threading
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
+from typing import Any
+from urllib.parse import quote
+
+SETTING = "ROLECALL_POD_NETWORK"
+DATA_CHANNEL = b"\x00"
+
+
+class PodNetwork:
+    """Opens real sockets, so that any client library, and TLS, can run over them. Safe to share between threads."""
+
+    def __init__(self, namespace: str, timeout: float) -> None:
+        route = os.environ.get(SETTING) or "port-forward"
+        if route not in ("direct", "port-forward"):
+            raise ValueError(f"{SETTING} is {route!r}: set it to direct or port-forward")
+        self._timeout = timeout
+        self._forwarder = _PortForwarder(namespace, timeout) if route == "port-forward" else None
+
+    def connect(self, pod: str, ip: str, port: int) -> AbstractContextManager[socket.socket]:
+        """Raises OSError when the pod cannot be reached."""
+        if self._forwarder:
+            return self._forwarder.connect(pod, port)
+        return socket.create_connection((ip, port), self._timeout)
+
+
+class _PortForwarder:
+    """The client's own port-forward has no time limit and leaves its thread behind, so this one replaces it."""
+
+    def __init__(self, namespace: str, timeout: float) -> None:
+        api = _api_settings()
+        self._timeout = timeout
+        self._pods_url = f"{api.host.replace('http', 'ws', 1).rstrip('/')}/api/v1/namespaces/{quote(namespace)}/pods"
+        self._headers = {auth["key"]: auth["value"] for auth in api.auth_settings().values() if auth["value"]}
+        self._tls = _tls_options(api) if api.host.startswith("https") else {}
+
+    @contextmanager
+    def connect(self, pod: str, port: int) -> Iterator[socket.socket]:
+        import websocket
+
+        try:
+            tunnel = websocket.create_connection(
+                f"{self._pods_url}/{quote(pod)}/portforward?ports={port}",
+                timeout=self._timeout,
+                header=self._headers,
+                subprotocols=["v4.channel.k8s.io"],
+                sslopt=self._tls,
+                suppress_origin=True,
+                http_no_proxy=["127.0.0.1", "localhost"],
+            )
+        except websocket.WebSocketBadStatusException as error:
+            hint = ": allow the operator to get and create pods/portforward" if error.status_code == 403 else ""
+            raise ConnectionError(f"the API server answered {error.status_code} to a port-forward{hint}") from error
+        except websocket.WebSocketException as error:
+            raise ConnectionError(f"port-forward failed: {error}") from error
+
+        near, far = socket.socketpair()
+        near.settimeout(self._timeout)
+        relay = threading.Thread(target=_relay, args=(tunnel, far), name=f"port-forward {pod}")
+        relay.start()
+        try:
+            yield near
+        finally:
+            near.close()
+            # The caller may have wrapped its end in TLS, which moves the descriptor out of our reach.
+            with suppress(OSError):
+                far.shutdown(socket.SHUT_RDWR)
+            relay.join()
+            far.close()
+            tunnel.shutdown()
+
+
+def _relay(tunnel: Any, local: socket.socket) -> None:
+    """Copy bytes both ways until either side ends. Each frame starts with its channel: data, or errors."""
+    import websocket
+
+    with suppress(OSError, websocket.WebSocketException):
+        for _channel in ("data", "errors"):
+            tunnel.recv()  # Each opens by repeating the port number.
+        while True:
+            decrypted = isinstance(tunnel.sock, ssl.SSLSocket) and tunnel.sock.pending()
+            readable = [tunnel.sock] if decrypted else select.select([tunnel.sock, local], [], [])[0]
+            if local in readable:
+                if not (data := local.recv(65536)):
+                    tunnel.send_close()
+                    break
+                tunnel.send_binary(DATA_CHANNEL + data)
+            if tunnel.sock in readable:
+                opcode, frame = tunnel.recv_data(control_frame=True)
+                if opcode in (websocket.ABNF.OPCODE_PING, websocket.ABNF.OPCODE_PONG):
+                    continue
+                if opcode == websocket.ABNF.OPCODE_CLOSE or frame[:1] != DATA_CHANNEL:
+                    break
+                local.sendall(frame[1:])
+    with suppress(OSError):
+        local.shutdown(socket.SHUT_RDWR)
+
+
+def _api_settings() -> Any:
+    """Find the API server as kubernetes.core does, without touching the client's global default."""
+    from kubernetes import client, config
+
+    settings = client.Configuration()
+    kubeconfig = os.environ.get("K8S_AUTH_KUBECONFIG") or os.environ.get("KUBECONFIG")
+    if not kubeconfig and "KUBERNETES_SERVICE_HOST" in os.environ:
+        config.load_incluster_config(client_configuration=settings)
+    else:
+        context = os.environ.get("K8S_AUTH_CONTEXT")
+        config.load_kube_config(kubeconfig, context, client_configuration=settings, persist_config=False)
+    return settings
+
+
+def _tls_options(api: Any) -> dict[str, Any]:
+    options = {
+        "ca_certs": api.ssl_ca_cert,
+        "certfile": api.cert_file,
+        "keyfile": api.key_file,
+        "server_hostname": api.tls_server_name,
+    }
+    verification = {} if api.verify_ssl else {"cert_reqs": ssl.CERT_NONE, "check_hostname": False}
+    return {name: value for name, value in options.items() if value} | verification

@@ -1,0 +1,66 @@
+"""Hash slots and the text of CLUSTER NODES.
+
+Slots travel as inclusive ranges, [[0, 5461]], and are computed on as the bits of one integer.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+SLOT_COUNT = 16384
+ALL_SLOTS = (1 << SLOT_COUNT) - 1
+
+Node = dict[str, Any]
+
+
+def to_bits(ranges: Iterable[Sequence[int]]) -> int:
+    bits = 0
+    for first, last in ranges:
+        bits |= (1 << (last + 1)) - (1 << first)
+    return bits
+
+
+def to_ranges(bits: int) -> list[list[int]]:
+    return [[run.start(), run.end() - 1] for run in re.finditer("1+", f"{bits:b}"[::-1])]
+
+
+def describe_slots(bits: int) -> str:
+    return ",".join(str(first) if first == last else f"{first}-{last}" for first, last in to_ranges(bits))
+
+
+def slots_of(nodes: Iterable[Node]) -> int:
+    return to_bits(span for node in nodes for span in node["slots"])
+
+
+def parse_nodes(text: str) -> list[Node]:
+    """One entry for each line of CLUSTER NODES. The node that answered has the flag `myself`."""
+    return [_parse_line(line) for line in text.splitlines() if line]
+
+
+def myself(view: Iterable[Node]) -> Node:
+    return next(entry for entry in view if "myself" in entry["flags"])
+
+
+def knows(view: Iterable[Node], node: Node) -> bool:
+    """Whether the view lists the node at its present address."""
+    return any(
+        entry["id"] == node["id"] and entry["ip"] == node["ip"] and "noaddr" not in entry["flags"] for entry in view
+    )
+
+
+def _parse_line(line: str) -> Node:
+    node_id, address, flags, master_id, ping_sent, _pong, epoch, link, *slots = line.split()
+    owned = [span.split("-") for span in slots if not span.startswith("[")]
+    return {
+        "id": node_id,
+        "ip": address.partition("@")[0].rpartition(":")[0],
+        "flags": flags.split(","),
+        "master_id": None if master_id == "-" else master_id,
+        "epoch": int(epoch),
+        "connected": link == "connected",
+        "answering": link == "connected" and ping_sent == "0" and "fail" not in flags,
+        "slots": [[int(span[0]), int(span[-1])] for span in owned],
+        "open_slots": [int(span[1:].partition("-")[0]) for span in slots if span.startswith("[")],
+    }

@@ -1,0 +1,69 @@
+"""Introduce the nodes of a Redis Cluster to each other."""
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: redis_meet
+short_description: Make Redis Cluster nodes know each other at their present addresses
+description:
+  - Sends C(CLUSTER MEET) wherever one of the nodes does not list another, or lists it at an old address.
+  - A MEET to a stranger would merge two clusters. So nothing is sent until every node has accepted the password and
+    has shown the expected ID and address.
+author: The rolecall maintainers
+extends_documentation_fragment: rolecall.ops.redis
+options:
+  nodes:
+    description: The nodes, each with C(pod), C(ip) and C(id).
+    type: list
+    elements: dict
+    required: true
+  wait:
+    description: Seconds to wait for the handshakes. Running out of time is no failure; see RV(settled).
+    type: float
+    default: 3
+"""
+
+EXAMPLES = r"""
+- name: Introduce all nodes that answered
+  rolecall.ops.redis_meet:
+    namespace: shop
+    password: "{{ password }}"
+    nodes: "{{ observed.nodes | selectattr('reachable') }}"
+"""
+
+RETURN = r"""
+settled:
+  description: Whether every node now lists every other.
+  returned: success
+  type: bool
+"""
+
+from ..module_utils.redis_client import Session, concurrently, node_module, open_sessions, wait_until
+from ..module_utils.redis_topology import Node, knows
+
+
+def main() -> None:
+    module = node_module(wait={"type": "float", "default": 3})
+
+    def unknown_to(view: list[Node]) -> list[Node]:
+        return [node for node in module.params["nodes"] if not knows(view, node)]
+
+    def introduce(session: Session, others: list[Node]) -> None:
+        session.pipeline(*(("CLUSTER", "MEET", other["ip"], module.params["port"]) for other in others))
+
+    with open_sessions(module) as sessions:
+        views = concurrently(Session.verified_view, sessions)
+        work = [
+            (session, others) for session, view in zip(sessions, views, strict=True) if (others := unknown_to(view))
+        ]
+        settled = not work
+        if work and not module.check_mode:
+            concurrently(lambda job: introduce(*job), work)
+            settled = wait_until(
+                lambda: not any(unknown_to(session.view()) for session in sessions), module.params["wait"]
+            )
+    module.exit_json(changed=bool(work), settled=settled)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,114 @@
+"""Ask every node of a Redis Cluster what it is and what it sees."""
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: redis_node_info
+short_description: Observe the nodes of a Redis Cluster
+description:
+  - Asks all nodes at once. A node that does not answer is part of the result, not a failure.
+author: The rolecall maintainers
+extends_documentation_fragment: rolecall.ops.redis
+options:
+  nodes:
+    description:
+      - The nodes, each with C(pod) and C(ip). Other keys are copied to the result.
+      - A node whose C(ip) is empty is not asked.
+    type: list
+    elements: dict
+    required: true
+"""
+
+EXAMPLES = r"""
+- name: Observe two nodes
+  rolecall.ops.redis_node_info:
+    namespace: shop
+    password: "{{ password }}"
+    nodes:
+      - {pod: cache-shard-0-0, ip: 10.244.1.5}
+      - {pod: cache-shard-0-1, ip: 10.244.2.7}
+  register: observed
+"""
+
+RETURN = r"""
+nodes:
+  description: The nodes that were given, in order. One that did not answer gains only the first three keys.
+  returned: always
+  type: list
+  elements: dict
+  contains:
+    reachable: {description: Whether the node answered., type: bool}
+    error: {description: Why it did not., type: str}
+    login_refused: {description: Whether the reason is the password., type: bool}
+    id: {description: The node ID., type: str}
+    role: {description: C(master) or C(replica)., type: str}
+    master_id: {description: The node that a replica follows., type: str}
+    slots: {description: The inclusive ranges that the node claims., type: list}
+    open_slots: {description: Slots that it is importing or migrating., type: list}
+    has_keys: {description: Whether it holds any key., type: bool}
+    loading: {description: Whether it is still reading its data., type: bool}
+    link_up: {description: Whether it is a replica in touch with its master., type: bool}
+    state: {description: Its C(cluster_state)., type: str}
+    version: {description: The version of the server., type: str}
+    view: {description: Its C(CLUSTER NODES) with one entry for each line., type: list}
+"""
+
+from ..module_utils.redis_client import (
+    Cluster,
+    LoginRefused,
+    NodeError,
+    concurrently,
+    node_module,
+    parse_info,
+    require_keys,
+)
+from ..module_utils.redis_topology import Node, myself, parse_nodes
+
+QUESTIONS = (
+    ("CLUSTER", "NODES"),
+    ("CLUSTER", "INFO"),
+    ("INFO", "server", "persistence", "replication", "keyspace"),
+)
+
+
+def observe(cluster: Cluster, node: Node) -> Node:
+    silent = {**node, "reachable": False, "error": f"{node['pod']}: not running", "login_refused": False}
+    if not node["ip"]:
+        return silent
+    try:
+        with cluster.session(node) as session:
+            nodes_text, *info_texts = session.pipeline(*QUESTIONS)
+    except NodeError as error:
+        return silent | {"error": str(error), "login_refused": isinstance(error, LoginRefused)}
+
+    view = parse_nodes(nodes_text)
+    own = myself(view)
+    if own["ip"] not in ("", node["ip"]):
+        return silent | {"error": f"{node['pod']}: it announces {own['ip']}, but its pod was at {node['ip']}"}
+    info = parse_info("\n".join(info_texts))
+    return silent | {
+        "reachable": True,
+        "error": None,
+        "id": own["id"],
+        "role": "master" if "master" in own["flags"] else "replica",
+        "master_id": own["master_id"],
+        "slots": own["slots"],
+        "open_slots": own["open_slots"],
+        "has_keys": any(value.startswith("keys=") for value in info.values()),
+        "loading": info["loading"] == "1",
+        "link_up": info.get("master_link_status") == "up",
+        "state": info["cluster_state"],
+        "version": info.get("valkey_version") or info["redis_version"],
+        "view": view,
+    }
+
+
+def main() -> None:
+    module = node_module()
+    require_keys(module)
+    cluster = Cluster(module.params)
+    module.exit_json(changed=False, nodes=concurrently(lambda node: observe(cluster, node), module.params["nodes"]))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,69 @@
+"""Give hash slots that have no owner to masters."""
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: redis_slots
+short_description: Assign unowned hash slots to Redis Cluster masters
+description:
+  - Adds the slots that each node lacks. It never takes a slot from another node and never removes one.
+  - Nothing is assigned if any of the nodes sees another owner for a slot.
+author: The rolecall maintainers
+extends_documentation_fragment: rolecall.ops.redis
+options:
+  nodes:
+    description:
+      - The masters, each with C(pod), C(ip), C(id) and C(slots), a list of inclusive ranges.
+      - An optional C(epoch) becomes the config epoch of a node that has none and is still alone.
+    type: list
+    elements: dict
+    required: true
+"""
+
+EXAMPLES = r"""
+- name: Give the first third of the slots to one node
+  rolecall.ops.redis_slots:
+    namespace: shop
+    password: "{{ password }}"
+    nodes:
+      - {pod: cache-shard-0-0, ip: 10.244.1.5, id: "{{ node_id }}", slots: [[0, 5461]], epoch: 1}
+"""
+
+RETURN = r"""
+assigned:
+  description: The ranges that were added, by pod.
+  returned: success
+  type: dict
+"""
+
+from ..module_utils.redis_client import NodeError, Session, concurrently, node_module, open_sessions
+from ..module_utils.redis_topology import Node, describe_slots, myself, slots_of, to_bits, to_ranges
+
+
+def missing_slots(node: Node, views: list[list[Node]]) -> list[list[int]]:
+    entries = [entry for view in views for entry in view]
+    wanted = to_bits(node["slots"])
+    if taken := wanted & slots_of(entry for entry in entries if entry["id"] != node["id"]):
+        raise NodeError(f"{node['pod']}: slots {describe_slots(taken)} belong to another node")
+    return to_ranges(wanted & ~slots_of(entry for entry in entries if entry["id"] == node["id"]))
+
+
+def assign(session: Session, view: list[Node], ranges: list[list[int]]) -> None:
+    if session.node.get("epoch") and len(view) == 1 and myself(view)["epoch"] == 0:
+        session.call("CLUSTER", "SET-CONFIG-EPOCH", session.node["epoch"])
+    session.call("CLUSTER", "ADDSLOTSRANGE", *(end for span in ranges for end in span))
+
+
+def main() -> None:
+    module = node_module()
+    with open_sessions(module, "slots") as sessions:
+        views = concurrently(Session.verified_view, sessions)
+        gaps = [missing_slots(session.node, views) for session in sessions]
+        work = [job for job in zip(sessions, views, gaps, strict=True) if job[2]]
+        if not module.check_mode:
+            concurrently(lambda job: assign(*job), work)
+    module.exit_json(changed=bool(work), assigned={session.node["pod"]: ranges for session, _, ranges in work})
+
+
+if __name__ == "__main__":
+    main()
