@@ -1,0 +1,76 @@
+"""The few calls that the supervisor makes to the API server. The full client would triple its memory."""
+
+import contextlib
+import http.client
+import json
+import ssl
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from rolecall_sandbox.cluster import network
+
+Object = dict[str, Any]
+WATCH_SECONDS = 60
+
+
+class ApiError(OSError):
+    def __init__(self, status: int, message: str) -> None:
+        super().__init__(message)
+        self.status = status
+
+
+class Api:
+    def __init__(self, port: int, authority: str, identity: Path) -> None:
+        self.port = port
+        self.tls = ssl.create_default_context(cadata=authority)
+        self.tls.load_cert_chain(identity)
+
+    def ready(self) -> bool:
+        try:
+            with self._request("GET", "/readyz"):
+                return True
+        except OSError:
+            return False
+
+    def get(self, path: str) -> Object | None:
+        return self._send("GET", path, None, tolerated=404)
+
+    def create(self, path: str, body: Object) -> None:
+        """Do nothing if the object exists."""
+        self._send("POST", path, body, tolerated=409)
+
+    def delete(self, path: str) -> None:
+        self._send("DELETE", path, None, tolerated=404)
+
+    def watch(self, path: str) -> Iterator[Object]:
+        """Every object at `path`, then each one that changes, for a while."""
+        with self._request("GET", f"{path}?watch=1&timeoutSeconds={WATCH_SECONDS}", timeout=2 * WATCH_SECONDS) as lines:
+            for event in map(json.loads, lines):
+                if event["type"] in ("ADDED", "MODIFIED"):
+                    yield event["object"]
+
+    def _send(self, method: str, path: str, body: Object | None, tolerated: int) -> Object | None:
+        try:
+            with self._request(method, path, body) as response:
+                return dict(json.load(response))
+        except ApiError as error:
+            if error.status != tolerated:
+                raise
+            return None
+
+    @contextlib.contextmanager
+    def _request(
+        self, method: str, path: str, body: Object | None = None, timeout: int = 15
+    ) -> Iterator[http.client.HTTPResponse]:
+        connection = http.client.HTTPSConnection(network.HUB, self.port, context=self.tls, timeout=timeout)
+        try:
+            connection.request(method, path, json.dumps(body) if body else None, {"Content-Type": "application/json"})
+            response = connection.getresponse()
+            if response.status >= 300:
+                raise ApiError(response.status, f"{method} {path}: {response.read().decode(errors='replace')}")
+            yield response
+        except http.client.HTTPException as error:
+            raise ApiError(0, f"{method} {path}: {error!r}") from error
+        finally:
+            connection.close()

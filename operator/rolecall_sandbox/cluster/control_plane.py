@@ -1,0 +1,110 @@
+"""etcd, the API server, the controllers, the scheduler and DNS. They run on the hub, and are not pods."""
+
+from rolecall_sandbox.cluster import network, pki
+from rolecall_sandbox.cluster.machine import CONFIG, Machine
+
+# Off the usual ports, which stay free for commands under `exec`.
+ETCD = "http://127.0.0.1:12379"
+ETCD_PEER = "http://127.0.0.1:12380"
+KUBECONFIG = f"--kubeconfig={CONFIG}/admin.kubeconfig"
+NODE_SILENCE_SECONDS = 16  # until a node is NotReady: four missed heartbeats
+
+COREFILE = f"""\
+{network.DOMAIN} in-addr.arpa {{
+    bind {network.HUB}
+    kubernetes {network.DOMAIN} in-addr.arpa {{
+        kubeconfig {CONFIG}/admin.kubeconfig {pki.NAME}
+        pods insecure
+        ttl 1
+    }}
+}}
+. {{
+    bind {network.HUB}
+    template ANY ANY {{
+        rcode NXDOMAIN
+    }}
+}}
+"""
+
+
+def files(authority: pki.Authority, admin_kubeconfig: str) -> dict[str, str]:
+    names = ("kubernetes", "kubernetes.default", "kubernetes.default.svc", f"kubernetes.default.svc.{network.DOMAIN}")
+    hosts = ("127.0.0.1", "localhost", network.HUB, network.API_SERVICE, *names)
+    server = authority.issue("kube-apiserver", "system:masters", hosts)
+    return {
+        "ca.crt": authority.certificate,
+        "server.crt": server.certificate,
+        "server.key": server.key,
+        "tokens.key": authority.issue("service-accounts").key,
+        "admin.kubeconfig": admin_kubeconfig,
+        "Corefile": COREFILE,
+    }
+
+
+def start_etcd(hub: Machine) -> None:
+    hub.keep_running(
+        "etcd",
+        "--data-dir=/var/lib/etcd",
+        "--unsafe-no-fsync",  # a sandbox does not outlive its host
+        f"--listen-client-urls={ETCD}",
+        f"--advertise-client-urls={ETCD}",
+        f"--listen-peer-urls={ETCD_PEER}",
+        f"--initial-advertise-peer-urls={ETCD_PEER}",
+        f"--initial-cluster=default={ETCD_PEER}",
+    )
+
+
+def start_api_server(hub: Machine, port: int) -> None:
+    hub.keep_running(
+        "kube-apiserver",
+        f"--etcd-servers={ETCD}",
+        f"--advertise-address={network.HUB}",
+        f"--secure-port={port}",
+        f"--tls-cert-file={CONFIG}/server.crt",
+        f"--tls-private-key-file={CONFIG}/server.key",
+        f"--client-ca-file={CONFIG}/ca.crt",
+        "--anonymous-auth=false",
+        "--authorization-mode=Node,RBAC",
+        "--enable-admission-plugins=NodeRestriction",
+        f"--kubelet-certificate-authority={CONFIG}/ca.crt",
+        f"--kubelet-client-certificate={CONFIG}/server.crt",
+        f"--kubelet-client-key={CONFIG}/server.key",
+        "--kubelet-preferred-address-types=InternalIP",
+        f"--service-account-key-file={CONFIG}/tokens.key",
+        f"--service-account-signing-key-file={CONFIG}/tokens.key",
+        f"--service-account-issuer=https://kubernetes.default.svc.{network.DOMAIN}",
+        f"--service-cluster-ip-range={network.SERVICE_RANGE}",
+        "--profiling=false",
+    )
+
+
+def start_controllers(hub: Machine) -> None:
+    alone = (KUBECONFIG, "--leader-elect=false", "--secure-port=0")
+    hub.keep_running(
+        "kube-controller-manager",
+        *alone,
+        f"--service-account-private-key-file={CONFIG}/tokens.key",
+        f"--root-ca-file={CONFIG}/ca.crt",
+        "--node-monitor-period=2s",
+        f"--node-monitor-grace-period={NODE_SILENCE_SECONDS}s",
+        "--kube-api-qps=100",
+        "--kube-api-burst=200",
+    )
+    hub.keep_running("kube-scheduler", *alone)
+    hub.keep_running("coredns", "-conf", f"{CONFIG}/Corefile")
+
+
+def start_proxy(machine: Machine, node_name: str, kubeconfig: str) -> None:
+    machine.keep_running(
+        "kube-proxy",
+        f"--kubeconfig={CONFIG}/{kubeconfig}",
+        f"--hostname-override={node_name}",
+        "--proxy-mode=iptables",
+        f"--cluster-cidr={network.POD_RANGE}",
+        "--iptables-localhost-nodeports=false",
+        # Zero leaves each of these alone; they are the host's.
+        "--conntrack-max-per-core=0",
+        "--conntrack-tcp-timeout-established=0",
+        "--conntrack-tcp-timeout-close-wait=0",
+        "--oom-score-adj=0",
+    )

@@ -1,0 +1,64 @@
+"""Create the sandbox's namespaces, leave the supervisor in them as process 1, and return."""
+
+import dataclasses
+import os
+import resource
+import socket
+import sys
+import traceback
+from pathlib import Path
+
+from rolecall_sandbox import control, enter, linux, users
+from rolecall_sandbox.cluster import network
+from rolecall_sandbox.cluster.supervisor import Supervisor
+from rolecall_sandbox.state import State, start_ticks
+
+RESOLV_CONF = f"""\
+nameserver {network.HUB}
+search default.svc.{network.DOMAIN} svc.{network.DOMAIN} {network.DOMAIN}
+options ndots:5
+"""
+
+
+def name_service_switch(host: str) -> str:
+    """The host's nsswitch.conf, with plain DNS: mDNS would swallow `.local`, and systemd-resolved ask the host."""
+    return "".join(f"{line}\n" for line in host.splitlines() if not line.startswith("hosts:")) + "hosts: files dns\n"
+
+
+def main(state: State) -> None:
+    record = state.record()
+    assert record
+    os.chdir("/")
+    _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
+    (state.etc / "resolv.conf").write_text(RESOLV_CONF)
+    if (switch := Path("/etc/nsswitch.conf")).exists():
+        (state.etc / switch.name).write_text(name_service_switch(switch.read_text()))
+    listener = socket.create_server(("127.0.0.1", 0), backlog=512)
+
+    users.become_root()
+    linux.unshare(linux.NEW_MOUNT | linux.NEW_NET | linux.NEW_PID | linux.NEW_UTS | linux.NEW_IPC | linux.NEW_CGROUP)
+    linux.set_propagation(linux.PRIVATE)
+    enter.adopt_view(state, record)
+
+    supervisor = Supervisor(state, record, listener)
+    requests = control.listen(state, supervisor.actions)
+    own_network = Path("/proc/self/ns/net").stat().st_ino
+    recorded, tell_recorded = os.pipe()
+    if pid := os.fork():
+        state.save(dataclasses.replace(record, pid=pid, start_ticks=start_ticks(pid) or 0, network=own_network))
+        os.write(tell_recorded, b".")
+        os._exit(0)
+    try:
+        os.close(tell_recorded)
+        if os.read(recorded, 1):
+            linux.mount("proc", "proc", Path("/proc"), flags=linux.NO_PROGRAMS)
+            supervisor.run(requests)
+    except BaseException:
+        traceback.print_exc()
+    finally:
+        os._exit(1)  # when process 1 ends, the kernel ends all the others
+
+
+if __name__ == "__main__":
+    main(State(Path(sys.argv[1])))

@@ -1,0 +1,182 @@
+"""Process 1 of the sandbox: starts the cluster, keeps it running, and does what the command line asks."""
+
+import json
+import os
+import signal
+import socket
+import socketserver
+import threading
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+from rolecall_sandbox import linux
+from rolecall_sandbox.cluster import control_plane, network, node_config, pki, relay
+from rolecall_sandbox.cluster.api import Api
+from rolecall_sandbox.cluster.machine import Machine, Software
+from rolecall_sandbox.cluster.node import Node, routes_services
+from rolecall_sandbox.cluster.storage import Storage
+from rolecall_sandbox.errors import SandboxError
+from rolecall_sandbox.images import mirror, store
+from rolecall_sandbox.state import Record, State
+
+NODE_TIMEOUT = 120
+
+
+class Supervisor:
+    def __init__(self, state: State, record: Record, listener: socket.socket) -> None:
+        self.state = state
+        self.listener = listener
+        # The same port inside and on the host, so that one kubeconfig serves in both.
+        self.port: int = listener.getsockname()[1]
+        self.software = Software(Path(record.system), Path(record.kubernetes))
+        self.authority = pki.Authority()
+        self.admin = self.authority.issue("admin", "system:masters")
+        (state.cluster / "admin.pem").write_text(self.admin.certificate + self.admin.key)
+        self.api = Api(self.port, self.authority.certificate, state.cluster / "admin.pem")
+        self.hub = Machine("control-plane", state.cluster / "control-plane", state.logs)
+        self.nodes = {node.name: node for node in (Node(n + 1, state, self.hub) for n in range(record.nodes))}
+        self.storage = Storage(self.api, {name: node.folder for name, node in self.nodes.items()})
+        self.snapshotter = _snapshotter(state.cluster / "overlay-probe")
+        self.loaded: dict[str, Path] = {}
+        self.started = threading.Event()
+        self.changing = threading.Lock()
+        self.actions: dict[str, Callable[..., object]] = {
+            "awaited": self.awaited,
+            "status": self.status,
+            "restore_nodes": self.restore_nodes,
+            "change_node": self.change_node,
+            "load": self.load,
+            "wipe": self.storage.wipe,
+        }
+
+    def run(self, requests: socketserver.BaseServer) -> None:
+        """Return when the state folder is deleted, since nobody could find the sandbox after that."""
+        signal.signal(signal.SIGTERM, lambda *_: os._exit(0))  # process 1 has no default actions
+        _in_background(lambda: requests.serve_forever(poll_interval=60))
+        self._start_cluster()
+        while self.state.mark.is_mount():
+            time.sleep(2)
+
+    def awaited(self) -> str | None:
+        """The first thing that is not usable yet."""
+        if not (self.started.is_set() and self.api.ready()):
+            return "the API server"
+        checks: dict[str, Callable[[], object]] = {
+            "the nodes": lambda: all(node.usable(self.api) for node in self.nodes.values()),
+            "the controllers": lambda: (
+                self.api.get("/api/v1/namespaces/default/serviceaccounts/default")
+                and self.api.get("/api/v1/namespaces/default/configmaps/kube-root-ca.crt")
+            ),
+            "Services": lambda: routes_services(self.hub),
+            "DNS": lambda: socket.gethostbyname(f"kubernetes.default.svc.{network.DOMAIN}."),
+        }
+        return next((name for name, check in checks.items() if not _passes(check)), None)
+
+    def status(self) -> dict[str, object]:
+        nodes = [
+            {
+                "name": node.name,
+                "zone": node.zone,
+                "address": network.node_address(node.number),
+                "state": "stopped" if not node.running else "cut off" if node.cut_off else "running",
+            }
+            for node in self.nodes.values()
+        ]
+        return {"server": f"https://127.0.0.1:{self.port}", "nodes": nodes, "images": sorted(self._images())}
+
+    def restore_nodes(self) -> None:
+        self.started.wait()
+        with self.changing:
+            for node in self.nodes.values():
+                node.set_cut(cut=False)
+                self._start_node(node)
+
+    def change_node(self, name: str, change: str) -> None:
+        if not (node := self.nodes.get(name)):
+            raise SandboxError(f"There is no node {name}. The nodes are: {', '.join(self.nodes)}")
+        self.started.wait()
+        with self.changing:
+            if change == "stop":
+                node.stop()
+            elif change == "start":
+                self._start_node(node)
+            else:
+                node.set_cut(cut=change == "cut")
+        deadline = time.monotonic() + NODE_TIMEOUT
+        while node.running and not node.cut_off and not _passes(lambda: node.usable(self.api)):
+            if time.monotonic() > deadline:
+                raise SandboxError(f"{name} is not Ready after {NODE_TIMEOUT} s. See {self.state.logs / name}")
+            time.sleep(0.25)
+
+    def load(self, images: dict[str, str]) -> None:
+        self.started.wait()
+        with self.changing:
+            new = {name: Path(folder) for name, folder in images.items()}
+            for node in self.nodes.values():
+                node.import_images(new)
+            self.loaded = {name: folder for name, folder in self.loaded.items() if name not in new} | new
+
+    def _start_cluster(self) -> None:
+        kubeconfig = self.authority.kubeconfig(f"https://127.0.0.1:{self.port}", self.admin)
+        self.state.kubeconfig.touch(mode=0o600)
+        self.state.kubeconfig.write_text(kubeconfig)
+        self.hub.boot(self.software, control_plane.files(self.authority, kubeconfig), isolated=False)
+        network.build_hub(self.hub, self.port)
+        control_plane.start_etcd(self.hub)
+        control_plane.start_api_server(self.hub, self.port)
+        registry = mirror.listen((network.HUB, network.MIRROR_PORT), self._images)
+        _in_background(lambda: registry.serve_forever(poll_interval=60))
+        _in_background(lambda: relay.serve_forever(self.listener))
+        for node in self.nodes.values():
+            self._boot_node(node)
+        while not self.api.ready():
+            time.sleep(0.1)
+        control_plane.start_controllers(self.hub)
+        for node in self.nodes.values():
+            node.join(self.loaded)
+        # The hub is no node, but kube-proxy wants the name of one.
+        control_plane.start_proxy(self.hub, next(iter(self.nodes)), "admin.kubeconfig")
+        self.storage.create_class()
+        _in_background(self.storage.provision_forever)
+        _in_background(self.storage.reclaim_forever)
+        self.started.set()
+
+    def _boot_node(self, node: Node) -> None:
+        server = f"https://{network.HUB}:{self.port}"
+        node.boot(self.software, node_config.files(node.name, node.number, self.authority, server, self.snapshotter))
+
+    def _start_node(self, node: Node) -> None:
+        if not node.running:
+            self._boot_node(node)
+            node.join(self.loaded)
+
+    def _images(self) -> dict[str, Path]:
+        catalogue = {name: Path(folder) for name, folder in json.loads(self.state.catalogue.read_text()).items()}
+        return catalogue | {store.short_name(name): folder for name, folder in self.loaded.items()}
+
+
+def _in_background(action: Callable[[], None]) -> None:
+    threading.Thread(target=action, daemon=True).start()
+
+
+def _passes(check: Callable[[], object]) -> bool:
+    try:
+        return bool(check())
+    except (OSError, RuntimeError, SandboxError):  # a part is starting, or was just stopped
+        return False
+
+
+def _snapshotter(probe: Path) -> str:
+    """overlayfs where the state folder's file system can carry it; else containerd copies layers."""
+    for name in ("lower", "upper", "work", "merged"):
+        (probe / name).mkdir(parents=True)
+    os.chdir(probe)  # the options have no quoting for odd paths
+    try:
+        linux.mount("overlay", "overlay", Path("merged"), "lowerdir=lower,upperdir=upper,workdir=work,userxattr")
+        linux.unmount(Path("merged"))
+        return "overlayfs"
+    except OSError:
+        return "native"
+    finally:
+        os.chdir("/")

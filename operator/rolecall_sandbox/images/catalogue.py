@@ -1,0 +1,105 @@
+"""The images that every sandbox has. A new version is one line in IMAGES; a tag is the version of the package."""
+
+from rolecall_sandbox.images.recipe import Image, Layer
+from rolecall_sandbox.packages.conda import Conda
+from rolecall_sandbox.packages.debian import Debian
+
+PAUSE = "rolecall/pause:1"
+PATH = "PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
+ROOT_FOLDERS = {"tmp": (0, 0o1777), "var/tmp": (0, 0o1777), "run": (0, 0o755), "root": (0, 0o700)}
+
+# The shell and commands of a slim Debian image. Like it, this has no wget, nc or ps for a manifest to lean on.
+USERLAND = Debian(
+    (
+        "coreutils",
+        "dash",
+        "bash",
+        "grep",
+        "sed",
+        "mawk",
+        "findutils",
+        "hostname",
+        "tar",
+        "gzip",
+        "util-linux",
+        "libc-bin",
+    )
+)
+DEBIAN_SLIM = Layer(
+    "debian-slim",
+    USERLAND,
+    take={"usr/bin/*": "usr/bin"},
+    links={"bin": "usr/bin", "sbin": "usr/sbin", "usr/bin/awk": "mawk", "var/run": "../run"},
+    folders=ROOT_FOLDERS,
+)
+
+
+def pause() -> Image:
+    layer = Layer("pause", Debian(("catatonit",)), take={"usr/bin/catatonit": "usr/bin"})
+    return Image(PAUSE, (layer,), {"Entrypoint": ["/usr/bin/catatonit", "-P"], "User": "65535:65535"})
+
+
+def busybox(version: str) -> Image:
+    packages = Debian((f"busybox-static={version}",))
+    layer = Layer("busybox", packages, take={"usr/bin/busybox": "usr/bin"}, applets=True, folders=ROOT_FOLDERS)
+    return Image(f"busybox:{version}", (layer,), {"Cmd": ["sh"], "Env": [PATH]})
+
+
+def nginx(version: str) -> Image:
+    layer = Layer(
+        "nginx",
+        Conda((f"nginx=={version}",)),
+        take={
+            "usr/local/sbin/nginx": "usr/local/libexec",
+            "usr/local/etc/nginx/mime.types": "etc/nginx",
+            "usr/local/etc/nginx/*_params": "etc/nginx",
+            "usr/local/etc/nginx/default-site/*": "usr/share/nginx/html",
+        },
+        files=("nginx",),
+        links={
+            "var/tmp/nginx": "../cache/nginx",
+            "var/log/nginx/access.log": "/dev/stdout",
+            "var/log/nginx/error.log": "/dev/stderr",
+        },
+        folders={"var/cache/nginx": (0, 0o755), "docker-entrypoint.d": (0, 0o755)},
+        account=("nginx", 101),
+    )
+    config = {
+        "Entrypoint": ["/docker-entrypoint.sh"],
+        "Cmd": ["nginx", "-g", "daemon off;"],
+        "Env": [PATH, f"NGINX_VERSION={version}"],
+        "ExposedPorts": {"80/tcp": {}},
+        "StopSignal": "SIGQUIT",
+    }
+    return Image(f"nginx:{version}", (DEBIAN_SLIM, layer), config)
+
+
+def key_value_store(repository: str, version: str) -> Image:
+    engine = repository.rpartition("/")[2]
+    layer = Layer(
+        engine,
+        Conda((f"{engine}-server=={version}",)),
+        take={f"usr/local/bin/{engine}-*": "usr/local/bin", "usr/local/bin/redis-*": "usr/local/bin"},
+        files=("key-value-store",),
+        folders={"data": (999, 0o755)},
+        account=(engine, 999),
+    )
+    config = {
+        "Entrypoint": ["docker-entrypoint.sh"],
+        "Cmd": [f"{engine}-server"],
+        "Env": [PATH, f"{engine.upper()}_VERSION={version}"],
+        "ExposedPorts": {"6379/tcp": {}},
+        "WorkingDir": "/data",
+    }
+    return Image(f"{repository}:{version}", (DEBIAN_SLIM, layer), config)
+
+
+IMAGES = (
+    pause(),
+    busybox("1.37.0"),
+    nginx("1.30.0"),
+    key_value_store("redis", "7.4.7"),
+    key_value_store("redis", "8.8.0"),
+    key_value_store("valkey/valkey", "9.0.3"),
+    key_value_store("valkey/valkey", "9.1.0"),
+)

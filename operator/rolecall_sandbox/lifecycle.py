@@ -1,0 +1,157 @@
+"""`up` and `down`."""
+
+import contextlib
+import json
+import os
+import shlex
+import shutil
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+from rolecall_sandbox import control, enter, locks, prerequisites, users
+from rolecall_sandbox.errors import SandboxError
+from rolecall_sandbox.images import assemble, catalogue
+from rolecall_sandbox.packages import cache, tools
+from rolecall_sandbox.state import Record, State, has_mark, start_ticks, write_atomically
+
+DEFAULT_NODES = 3
+START_TIMEOUT = 180
+STOP_TIMEOUT = 60
+
+
+def up(state: State, nodes: int | None, progress: cache.Progress) -> None:
+    """Start the sandbox, or bring back the stopped and cut-off nodes of a running one. Return when it is usable."""
+    if state.folder.exists() and not state.folder.is_dir():
+        raise SandboxError(f"{state.folder} is a file. Set ROLECALL_SANDBOX to a new or empty folder.")
+    downloads = cache.Cache(cache.default_folder(), progress)
+    os.umask(0o022)  # the files that we unpack are read by pods of any uid
+    with locks.hold(state.folder, lambda: progress("Waiting for another `up` or `down` of this sandbox")):
+        if record := state.running():
+            if nodes not in (None, record.nodes):
+                raise SandboxError(
+                    f"The sandbox in {state.folder} is running with --nodes {record.nodes}. "
+                    "To change that, first run: rolecall sandbox down"
+                )
+            write_atomically(state.catalogue, _catalogue(downloads))
+            control.ask(state, "restore_nodes")
+            _wait_until_usable(state, progress)
+            return
+        _create(state, nodes or DEFAULT_NODES, downloads)
+        try:
+            _launch(state)
+            _wait_until_usable(state, progress)
+        except BaseException:
+            _end_processes(state)  # the logs stay until `down` or the next `up`
+            raise
+
+
+def down(state: State) -> bool:
+    """End the sandbox and delete its files. False if there was none."""
+    if not state.folder.is_dir():
+        return False
+    with locks.hold(state.folder):
+        if not state.record():
+            return False
+        _destroy(state)
+        with contextlib.suppress(OSError):  # the user's own files stay
+            state.folder.rmdir()
+        return True
+
+
+def _catalogue(downloads: cache.Cache) -> str:
+    return json.dumps({image.name: str(assemble.image(image, downloads)) for image in catalogue.IMAGES})
+
+
+def _create(state: State, nodes: int, downloads: cache.Cache) -> None:
+    prerequisites.check()
+    if state.record():
+        _destroy(state)
+    for path in state.contents:
+        if os.path.lexists(path):
+            raise SandboxError(f"{path} exists and is not a sandbox's. Set ROLECALL_SANDBOX to a new or empty folder.")
+    system, kubernetes = tools.SYSTEM.unpack(downloads), tools.KUBERNETES.unpack(downloads)
+    images = _catalogue(downloads)
+    state.save(Record(f"rolecall-{os.urandom(12).hex()}", nodes, str(system), str(kubernetes)))
+    state.cluster.mkdir(mode=0o700)
+    for folder in (state.bin, state.logs, state.mark, state.etc, state.loaded):
+        folder.mkdir()
+    state.catalogue.write_text(images)
+    # Left to itself, kubectl would use ~/.kube.
+    defaults = "".join(
+        f'[ -n "${name}" ] || export {name}={shlex.quote(value)}\n' for name, value in enter.variables(state).items()
+    )
+    kubectl = shlex.quote(str(kubernetes / "usr/local/bin/kubectl"))
+    (state.bin / "kubectl").write_text(f'#!/bin/sh\n{defaults}exec {kubectl} "$@"\n')
+    (state.bin / "kubectl").chmod(0o755)
+
+
+def _launch(state: State) -> None:
+    with (state.logs / "supervisor.log").open("ab") as log:
+        command = [sys.executable, "-u", "-P", "-m", "rolecall_sandbox.cluster.launch", str(state.folder)]
+        subprocess.run(command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, start_new_session=True)
+
+
+def _wait_until_usable(state: State, progress: cache.Progress) -> None:
+    deadline = time.monotonic() + START_TIMEOUT
+    shown = None
+    while True:
+        try:
+            awaited = control.ask(state, "awaited")
+        except SandboxError:
+            log = state.logs / "supervisor.log"
+            ending = "\n".join(log.read_text(errors="replace").splitlines()[-15:])
+            raise SandboxError(f"The sandbox failed. The end of {log}:\n{ending}") from None
+        if not awaited:
+            return
+        if time.monotonic() > deadline:
+            raise SandboxError(f"Gave up waiting for {awaited} after {START_TIMEOUT} s. The logs are in {state.logs}")
+        if awaited != shown:
+            progress(f"Waiting for {awaited}")
+            shown = awaited
+        time.sleep(0.25)
+
+
+def _end_processes(state: State) -> None:
+    """Kill the supervisor, with which the kernel ends the whole cluster, and whatever `exec` left behind."""
+    record = state.record()
+    assert record
+    if has_mark(os.getpid(), record.mark):
+        raise SandboxError("This command runs inside the sandbox that it would end. Run it outside `sandbox exec`.")
+    deadline = time.monotonic() + STOP_TIMEOUT
+    dying: dict[int, int | None] = {record.pid: record.start_ticks} if record.network else {}
+    while True:
+        marked = [pid for pid in map(int, filter(str.isdigit, os.listdir("/proc"))) if has_mark(pid, record.mark)]  # noqa: PTH208
+        for pid in marked:
+            dying[pid] = start_ticks(pid)
+            with contextlib.suppress(ProcessLookupError):
+                os.kill(pid, signal.SIGKILL)
+        dying = {pid: start for pid, start in dying.items() if start and start_ticks(pid) == start}
+        if not (marked or dying):
+            return
+        if time.monotonic() > deadline:
+            raise SandboxError(f"Processes {sorted(dying)} did not end within {STOP_TIMEOUT} s. Run `down` again.")
+        time.sleep(0.05)
+
+
+def _destroy(state: State) -> None:
+    _end_processes(state)
+
+    def remove() -> None:
+        for path in state.contents:
+            _remove(path)
+
+    try:
+        remove()
+    except PermissionError:  # files of pods belong to the user's subordinate ids
+        users.as_root(remove)
+    state.record_file.unlink()
+
+
+def _remove(path: Path) -> None:
+    if path.is_dir() and not path.is_symlink():
+        shutil.rmtree(path)
+    else:
+        path.unlink(missing_ok=True)

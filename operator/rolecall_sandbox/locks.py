@@ -1,0 +1,26 @@
+"""Locks between processes. The kernel drops them when their holder dies, so none is ever stale."""
+
+import contextlib
+import fcntl
+import os
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+
+@contextlib.contextmanager
+def hold(folder: Path, on_wait: Callable[[], None] = lambda: None) -> Iterator[int]:
+    """Lock a folder, creating it if need be. A child that inherits the yielded descriptor holds the lock too."""
+    while True:
+        folder.mkdir(parents=True, exist_ok=True)
+        descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
+        try:
+            try:
+                fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                on_wait()
+                fcntl.flock(descriptor, fcntl.LOCK_EX)
+            if os.fstat(descriptor).st_nlink:  # else the last holder removed the folder
+                yield descriptor
+                return
+        finally:
+            os.close(descriptor)

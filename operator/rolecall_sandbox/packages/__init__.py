@@ -1,0 +1,1 @@
+"""Programs from conda-forge and Debian, unpacked into a cache that all sandboxes share."""

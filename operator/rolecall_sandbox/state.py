@@ -1,0 +1,88 @@
+"""The state folder: where a sandbox keeps everything, and how other processes find it."""
+
+import dataclasses
+import json
+import os
+from pathlib import Path
+from typing import Self
+
+from rolecall_sandbox.errors import SandboxError
+
+
+@dataclasses.dataclass(frozen=True)
+class Record:
+    """Written before anything else, so it also marks the folder as ours."""
+
+    mark: str  # the name of a mount that this sandbox's processes have, and no others
+    nodes: int
+    system: str  # the unpacked packages
+    kubernetes: str
+    pid: int = 0  # the supervisor
+    start_ticks: int = 0  # tells it from a later process with the same pid
+    network: int = 0  # the inode of its network namespace
+
+
+def start_ticks(pid: int) -> int | None:
+    """When a process started, or None once all its threads have ended."""
+    try:
+        fields = Path(f"/proc/{pid}/stat").read_bytes().rpartition(b")")[2].split()
+    except OSError:
+        return None
+    return None if fields[0] in b"ZX" and int(fields[17]) <= 1 else int(fields[19])
+
+
+def has_mark(pid: int, mark: str) -> bool:
+    try:
+        return f" - tmpfs {mark} ".encode() in Path(f"/proc/{pid}/mountinfo").read_bytes()
+    except OSError:
+        return False
+
+
+def write_atomically(path: Path, text: str) -> None:
+    draft = path.with_name(f"{path.name}.new")
+    draft.write_text(text)
+    draft.replace(path)
+
+
+class State:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.record_file = folder / "sandbox.json"
+        self.kubeconfig = folder / "kubeconfig"
+        self.bin = folder / "bin"
+        self.logs = folder / "logs"
+        self.cluster = folder / "cluster"  # for its owner's eyes only
+        self.mark = self.cluster / "mark"
+        self.etc = self.cluster / "etc"  # laid over /etc for `exec`
+        self.catalogue = self.cluster / "catalogue.json"
+        self.loaded = self.cluster / "loaded"
+        self.kubectl_cache = self.cluster / "kubectl-cache"
+        self.contents = (self.kubeconfig, self.bin, self.logs, self.cluster)
+
+    @classmethod
+    def from_environment(cls) -> Self:
+        states = Path(os.environ.get("XDG_STATE_HOME") or Path.home() / ".local/state")
+        return cls(Path(os.environ.get("ROLECALL_SANDBOX") or states / "rolecall/sandbox").expanduser().resolve())
+
+    def record(self) -> Record | None:
+        try:
+            return Record(**json.loads(self.record_file.read_text()))
+        except (FileNotFoundError, NotADirectoryError):
+            return None
+        except (ValueError, TypeError):
+            raise SandboxError(
+                f"{self.record_file} is not a sandbox's file. Set ROLECALL_SANDBOX to a new or empty folder."
+            ) from None
+
+    def save(self, record: Record) -> None:
+        write_atomically(self.record_file, json.dumps(dataclasses.asdict(record)))
+
+    def running(self) -> Record | None:
+        record = self.record()
+        alive = record and start_ticks(record.pid) == record.start_ticks and has_mark(record.pid, record.mark)
+        return record if alive else None
+
+    def require_running(self) -> Record:
+        if record := self.running():
+            return record
+        raise SandboxError(f"No sandbox is running in {self.folder}. Start one with: rolecall sandbox up")
