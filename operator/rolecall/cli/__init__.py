@@ -2,9 +2,13 @@
 
 import typer
 
-from rolecall.cli import sandbox
+from rolecall.cli import converge, install, run, sandbox
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, help="An operator whose knowledge is Ansible.")
+app.command()(run.run)
+app.command()(converge.converge)
+app.command()(install.install)
+app.command()(install.uninstall)
 app.add_typer(sandbox.app, name="sandbox")
 
 

@@ -1,0 +1,133 @@
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: apps.rolecall.dev
+spec:
+  group: rolecall.dev
+  scope: Namespaced
+  names:
+    kind: App
+    plural: apps
+    singular: app
+    categories: [rolecall]
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      subresources:
+        status: {}
+        scale:
+          specReplicasPath: .spec.replicas
+          statusReplicasPath: .status.replicas
+          labelSelectorPath: .status.selector
+      additionalPrinterColumns:
+        - {name: Ready, type: string, jsonPath: '.status.conditions[?(@.type=="Ready")].status'}
+        - {name: Reason, type: string, jsonPath: '.status.conditions[?(@.type=="Ready")].reason'}
+        - {name: Replicas, type: integer, jsonPath: .spec.replicas}
+        - {name: Available, type: integer, jsonPath: .status.availableReplicas}
+        - {name: Image, type: string, jsonPath: .spec.image}
+        - {name: Message, type: string, priority: 1, jsonPath: '.status.conditions[?(@.type=="Ready")].message'}
+        - {name: Age, type: date, jsonPath: .metadata.creationTimestamp}
+      schema:
+        openAPIV3Schema:
+          description: A stateless application, run as a Deployment and a Service of the same name.
+          type: object
+          required: [spec]
+          x-kubernetes-validations:
+            - rule: self.metadata.name.matches('^[a-z]([-a-z0-9]{0,61}[a-z0-9])?$')
+              message: >-
+                metadata.name also names the Service: start it with a letter, and use at most 63 lower-case letters,
+                digits and hyphens
+          properties:
+            spec:
+              type: object
+              required: [image]
+              x-kubernetes-validations:
+                - rule: "!has(self.nodePort) || has(self.port)"
+                  fieldPath: .nodePort
+                  message: set spec.port too, to say where the container listens
+              properties:
+                image:
+                  description: The container image.
+                  type: string
+                  pattern: ^\S+$
+                replicas:
+                  description: How many pods run. `kubectl scale` sets it.
+                  type: integer
+                  format: int32
+                  minimum: 0
+                  default: 1
+                command:
+                  description: Replaces the image's entrypoint.
+                  type: array
+                  items: {type: string}
+                args:
+                  description: Replaces the image's arguments.
+                  type: array
+                  items: {type: string}
+                port:
+                  description: >-
+                    The TCP port on which the container listens. With it there is a Service on the same port, and a
+                    pod counts as available only when the port is open.
+                  type: integer
+                  minimum: 1
+                  maximum: 65535
+                nodePort:
+                  description: Also opens this port on every node. Most clusters allow 30000 to 32767.
+                  type: integer
+                  minimum: 1
+                  maximum: 65535
+                env:
+                  description: Environment variables, as in a pod.
+                  type: array
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys: [name]
+                  items:
+                    type: object
+                    required: [name]
+                    properties:
+                      name: {type: string, minLength: 1}
+                      value: {type: string}
+                      valueFrom: {type: object, x-kubernetes-preserve-unknown-fields: true}
+                resources:
+                  description: Requests and limits, as in a pod.
+                  type: object
+                  properties:
+                    requests: &quantities
+                      type: object
+                      additionalProperties:
+                        x-kubernetes-int-or-string: true
+                        pattern: ^([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]+)?$
+                    limits: *quantities
+            status:
+              type: object
+              default: {observedGeneration: -1}
+              properties:
+                observedGeneration:
+                  description: The generation that the last run started from, or -1 before the first.
+                  type: integer
+                  format: int64
+                availableReplicas:
+                  description: Pods that are ready.
+                  type: integer
+                replicas:
+                  description: Pods that exist.
+                  type: integer
+                selector:
+                  description: The pods' labels, for `kubectl scale` and autoscalers.
+                  type: string
+                conditions:
+                  type: array
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys: [type]
+                  items:
+                    type: object
+                    required: [type, status, reason, message, lastTransitionTime]
+                    properties:
+                      type: {type: string}
+                      status: {type: string, enum: ["True", "False", Unknown]}
+                      reason: {type: string}
+                      message: {type: string}
+                      lastTransitionTime: {type: string, format: date-time}
+                      observedGeneration: {type: integer, format: int64}

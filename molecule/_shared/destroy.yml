@@ -1,0 +1,18 @@
+---
+- name: Clean up
+  hosts: localhost
+  gather_facts: false
+  tasks:
+    - name: Delete the resource and run its finalizer
+      ansible.builtin.command:
+        argv: "{{ scenario_converge + ['--delete'] }}"
+        chdir: "{{ scenario_project }}"
+      changed_when: true
+
+    - name: Delete the scenario's namespace
+      kubernetes.core.k8s:
+        state: absent
+        kind: Namespace
+        name: "{{ scenario_namespace }}"
+        wait: true
+        wait_sleep: 1

@@ -1,0 +1,52 @@
+"""Options and behaviour that several commands share."""
+
+import contextlib
+import logging
+import os
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from rolecall import bundle, durations
+from rolecall.errors import UsageError
+
+Kubeconfig = Annotated[str | None, typer.Option(help="The kubeconfig file. Default: KUBECONFIG, or ~/.kube/config.")]
+Context = Annotated[str | None, typer.Option(help="The kubeconfig context.")]
+WatchesFile = Annotated[Path | None, typer.Option(help="Default: ./watches.yaml if it exists, else the bundled one.")]
+Verbose = Annotated[bool, typer.Option("--verbose", "-v", help="Log the start of each run too.")]
+
+
+def watches_path(given: Path | None) -> Path:
+    return given or bundle.project_root() / "watches.yaml"
+
+
+def duration(flag: str, text: str) -> float:
+    try:
+        return durations.parse(text)
+    except ValueError as error:
+        raise UsageError(f"{flag}: {error}") from None
+
+
+def default_workers() -> int:
+    """At least two, so that one hanging run never holds up everything."""
+    return max(2, len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1)
+
+
+def start_logging(verbose: bool) -> None:
+    logging.basicConfig(format="%(asctime)s %(levelname)-7s %(message)s", datefmt="%Y-%m-%d %H:%M:%S")
+    logging.getLogger("rolecall").setLevel(logging.DEBUG if verbose else logging.INFO)
+
+
+@contextlib.contextmanager
+def explained_errors() -> Iterator[None]:
+    """Ends the command with a message, and no traceback, for what a user can put right."""
+    from rolecall.kube.client import ApiError
+
+    try:
+        yield
+    except (UsageError, ApiError) as error:
+        typer.echo(f"Error: {error}", err=True)
+        raise typer.Exit(1) from None

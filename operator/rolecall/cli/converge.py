@@ -1,0 +1,70 @@
+"""`rolecall converge`: apply a resource and run its role in the foreground."""
+
+import enum
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from rolecall.cli import common
+
+
+class Output(enum.StrEnum):
+    TEXT = "text"
+    JSON = "json"
+    YAML = "yaml"
+
+
+def converge(
+    filename: Annotated[Path, typer.Option("--filename", "-f", help="The resource, and any objects that it needs.")],
+    namespace: Annotated[str | None, typer.Option("--namespace", "-n", help="For objects that name none.")] = None,
+    timeout: Annotated[str, typer.Option(help="Give up after this long; 0s for never.")] = "10m",
+    delete: Annotated[bool, typer.Option("--delete", help="Delete them instead, and run the finalizer.")] = False,
+    output: Annotated[Output, typer.Option("--output", "-o")] = Output.TEXT,
+    watches_file: common.WatchesFile = None,
+    kubeconfig: common.Kubeconfig = None,
+    context: common.Context = None,
+    verbose: common.Verbose = False,
+) -> None:
+    """Apply a resource and run its role until it is Ready (exit 0) or Stalled (exit 1), with no operator running."""
+    import asyncio
+    import contextlib
+    import signal
+
+    import yaml
+
+    from rolecall import controller
+    from rolecall import converge as foreground
+    from rolecall.kube import manifests
+    from rolecall.kube.client import Client
+    from rolecall.kube.credentials import Credentials
+    from rolecall.watches import loading
+
+    async def work() -> list[foreground.Progress]:
+        asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, signal.raise_signal, signal.SIGINT)
+        path = common.watches_path(watches_file)
+        watches, documents = loading.load(path), manifests.read(filename)
+        seconds = common.duration("--timeout", timeout)
+        credentials = Credentials(kubeconfig, context)
+        where = namespace or credentials.default_namespace()
+        options = controller.Options(path.absolute().parent, common.default_workers(), namespaces=[where])
+        async with contextlib.aclosing(Client(credentials)) as client:
+            return await foreground.converge(client, watches, options, documents, where, seconds, delete)
+
+    common.start_logging(verbose)
+    with common.explained_errors():
+        results = asyncio.run(work())
+    fields = ("resource", "ok", "reason", "message", "runs", "changed")
+    summary = {
+        "ok": all(result.ok for result in results),
+        "changed": sum(result.changed for result in results),
+        "resources": [{name: getattr(result, name) for name in fields} for result in results],
+    }
+    if output is Output.TEXT:
+        for result in results:
+            state = ("deleted" if delete else "Ready") if result.ok else "failed" if result.done else "timed out"
+            typer.echo(f"{result.resource}: {state}: {result.message} (runs={result.runs} changed={result.changed})")
+    else:
+        typer.echo(json.dumps(summary, indent=2) if output is Output.JSON else yaml.safe_dump(summary, sort_keys=False))
+    raise typer.Exit(0 if summary["ok"] else 1)

@@ -1,0 +1,1 @@
+"""Runs one playbook or role. The only code that touches ansible-runner, or Ansible's internals."""

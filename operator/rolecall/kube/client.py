@@ -1,0 +1,163 @@
+"""A small asynchronous client for the API server."""
+
+import asyncio
+import json
+from collections.abc import AsyncIterator, Mapping
+from typing import Any
+
+import aiohttp
+import yarl
+
+from rolecall.kube.credentials import Credentials
+from rolecall.kube.objects import Kind, Object, group_path
+
+FIELD_MANAGER = "rolecall"
+MERGE_PATCH = "application/merge-patch+json"
+APPLY_PATCH = "application/apply-patch+yaml"
+_METADATA = "application/json;as=PartialObjectMetadata{};g=meta.k8s.io;v=v1,application/json"
+_WATCH_SECONDS = 300
+
+
+class ApiError(Exception):
+    """The API server refused. A server that cannot be reached has status 0."""
+
+    def __init__(self, status: int, message: str) -> None:
+        super().__init__(message)
+        self.status = status
+
+
+def open_session(credentials: Credentials) -> aiohttp.ClientSession:
+    """A session that signs each request with the current credentials."""
+
+    async def sign(request: aiohttp.ClientRequest, send: aiohttp.ClientHandlerType) -> aiohttp.ClientResponse:
+        if credentials.stale:
+            await asyncio.to_thread(credentials.reload)
+        if credentials.access.authorization:
+            request.headers["Authorization"] = credentials.access.authorization
+        request.server_hostname = credentials.access.tls_name
+        request._ssl = credentials.access.tls  # aiohttp has no setter, and a client certificate can rotate too
+        return await send(request)
+
+    return aiohttp.ClientSession(
+        connector=aiohttp.TCPConnector(limit=0),
+        middlewares=[sign],
+        proxy=credentials.access.proxy,
+        headers={"User-Agent": FIELD_MANAGER},
+        timeout=aiohttp.ClientTimeout(total=60, sock_connect=10),
+        read_bufsize=2**20,  # also bounds one line of a watch, at twice this
+    )
+
+
+class Client:
+    def __init__(self, credentials: Credentials) -> None:
+        self.credentials = credentials
+        self.session = open_session(credentials)
+        self._kinds: dict[str, list[Kind]] = {}
+
+    async def aclose(self) -> None:
+        await self.session.close()
+
+    def url(self, path_and_query: str) -> yarl.URL:
+        return yarl.URL(self.credentials.access.server + path_and_query, encoded=True)
+
+    async def request(
+        self,
+        method: str,
+        path: str,
+        body: Any = None,
+        *,
+        content_type: str = "application/json",
+        accept: str = "application/json",
+        params: Mapping[str, str] | None = None,
+    ) -> Object:
+        data = None if body is None else json.dumps(body)
+        headers = {"Content-Type": content_type, "Accept": accept}
+        try:
+            async with self.session.request(method, self.url(path), data=data, headers=headers, params=params) as reply:
+                await _raise_for_status(reply)
+                result: Object = await reply.json(content_type=None)
+                return result
+        except (aiohttp.ClientError, TimeoutError) as error:
+            raise self._unreachable(error) from error
+
+    async def get(self, path: str, *, metadata_only: bool = False) -> Object | None:
+        try:
+            return await self.request("GET", path, accept=_METADATA.format("") if metadata_only else "application/json")
+        except ApiError as error:
+            if error.status == 404:
+                return None
+            raise
+
+    async def apply(self, path: str, manifest: Object) -> Object:
+        params = {"fieldManager": f"{FIELD_MANAGER}-cli", "force": "true", "fieldValidation": "Strict"}
+        return await self.request("PATCH", path, manifest, content_type=APPLY_PATCH, params=params)
+
+    async def current_version(self, path: str) -> str:
+        """The resourceVersion from which a watch on this collection sees every later change."""
+        page = await self.request("GET", path, accept=_METADATA.format("List"), params={"limit": "1"})
+        return str(page["metadata"]["resourceVersion"])
+
+    async def watch_metadata(self, path: str, since: str) -> AsyncIterator[tuple[str, Object]]:
+        """Yields (event type, metadata) until the server ends the watch."""
+        params = {
+            "watch": "true",
+            "resourceVersion": since,
+            "allowWatchBookmarks": "true",
+            "timeoutSeconds": str(_WATCH_SECONDS),
+        }
+        timeout = aiohttp.ClientTimeout(total=_WATCH_SECONDS + 30, sock_connect=10)
+        headers = {"Accept": _METADATA.format("")}
+        try:
+            async with self.session.get(self.url(path), params=params, headers=headers, timeout=timeout) as reply:
+                await _raise_for_status(reply)
+                async for line in reply.content:
+                    event = json.loads(line)
+                    if event["type"] == "ERROR":
+                        raise ApiError(event["object"].get("code", 500), event["object"].get("message", ""))
+                    yield event["type"], event["object"]["metadata"]
+        except (aiohttp.ClientError, TimeoutError, ValueError) as error:
+            raise self._unreachable(error) from error
+
+    async def find_kind(self, group: str, version: str, name_or_plural: str) -> Kind | None:
+        """Asks the server again when the kind is unknown, since its CRD may have just arrived."""
+        path = group_path(group, version)
+
+        def known() -> Kind | None:
+            return next(
+                (kind for kind in self._kinds.get(path, []) if name_or_plural in (kind.name, kind.plural)), None
+            )
+
+        if not known() and (document := await self.get(path)):
+            self._kinds[path] = _parse_discovery(group, version, document)
+        return known()
+
+    def _unreachable(self, error: Exception) -> ApiError:
+        return ApiError(0, f"No answer from {self.credentials.access.server}: {error or 'timed out'}")
+
+
+async def _raise_for_status(reply: aiohttp.ClientResponse) -> None:
+    if reply.ok:
+        return
+    text = await reply.text(errors="replace")
+    try:
+        message = json.loads(text)["message"]
+    except (ValueError, KeyError, TypeError):
+        message = text.strip() or reply.reason
+    raise ApiError(reply.status, message)
+
+
+def _parse_discovery(group: str, version: str, document: Object) -> list[Kind]:
+    entries = {entry["name"]: entry for entry in document.get("resources") or []}
+    return [
+        Kind(
+            group,
+            version,
+            entry["kind"],
+            plural,
+            entry["namespaced"],
+            watchable={"get", "list", "watch"} <= set(entry.get("verbs") or []),
+            has_status=f"{plural}/status" in entries,
+        )
+        for plural, entry in entries.items()
+        if "/" not in plural
+    ]

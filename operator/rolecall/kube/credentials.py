@@ -1,0 +1,75 @@
+"""The operator's own access to the cluster: a kubeconfig, or the pod's service account."""
+
+import os
+import ssl
+import time
+from dataclasses import dataclass, field
+
+import kubernetes
+
+from rolecall.errors import UsageError
+
+_REREAD_AFTER = 60.0  # service account tokens and those of exec plugins rotate
+
+
+@dataclass(frozen=True)
+class Access:
+    server: str
+    tls: ssl.SSLContext
+    tls_name: str | None
+    proxy: str | None
+    authorization: str | None = field(repr=False)
+
+
+class Credentials:
+    def __init__(self, kubeconfig: str | None = None, context: str | None = None) -> None:
+        self._kubeconfig = kubeconfig or os.environ.get("KUBECONFIG") or None
+        self._context = context
+        self._in_pod = "KUBERNETES_SERVICE_HOST" in os.environ and not self._kubeconfig and not context
+        self._tls_by_files: dict[tuple[object, ...], ssl.SSLContext] = {}
+        self.reload()
+
+    @property
+    def stale(self) -> bool:
+        return time.monotonic() - self._loaded_at > _REREAD_AFTER
+
+    def reload(self) -> None:
+        """May run an exec plugin, and so block."""
+        config = kubernetes.client.Configuration()
+        try:
+            if self._in_pod:
+                kubernetes.config.load_incluster_config(config)
+            else:
+                kubernetes.config.load_kube_config(self._kubeconfig, self._context, config, persist_config=False)
+        except kubernetes.config.ConfigException as error:
+            raise UsageError(
+                f"No cluster to talk to: {error}\n"
+                "Set KUBECONFIG, or run `rolecall sandbox up` and put `rolecall sandbox exec --` before this command."
+            ) from None
+        authorization = next((entry["value"] for entry in config.auth_settings().values()), None)
+        self.access = Access(
+            config.host.rstrip("/"), self._tls(config), config.tls_server_name, config.proxy, authorization
+        )
+        self._loaded_at = time.monotonic()
+
+    def default_namespace(self) -> str:
+        if self._in_pod:
+            return "default"
+        contexts, current = kubernetes.config.list_kube_config_contexts(self._kubeconfig)
+        chosen = next((context for context in contexts if context["name"] == self._context), current)
+        return str(chosen["context"].get("namespace") or "default")
+
+    def _tls(self, config: kubernetes.client.Configuration) -> ssl.SSLContext:
+        # Connections are pooled by context, so keep it for as long as its files stay the same.
+        files = (config.ssl_ca_cert, config.cert_file, config.key_file)
+        identity = (*(path and (path, os.stat(path).st_mtime_ns) for path in files), config.verify_ssl)  # noqa: PTH116
+        if identity not in self._tls_by_files:
+            context = ssl.create_default_context(cafile=config.ssl_ca_cert)
+            context.verify_flags &= ~ssl.VERIFY_X509_STRICT  # Python 3.13 sets it, and many clusters' CAs fail it
+            if config.cert_file:
+                context.load_cert_chain(config.cert_file, config.key_file)
+            if not config.verify_ssl:
+                context.check_hostname = False
+                context.verify_mode = ssl.CERT_NONE
+            self._tls_by_files = {identity: context}
+        return self._tls_by_files[identity]

@@ -1,0 +1,55 @@
+"""Names for API objects and their kinds."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+Object = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Kind:
+    """One entry of the API server's discovery."""
+
+    group: str
+    version: str
+    name: str
+    plural: str
+    namespaced: bool
+    watchable: bool = True
+    has_status: bool = False
+
+    @property
+    def api_version(self) -> str:
+        return f"{self.group}/{self.version}" if self.group else self.version
+
+    def path(self, namespace: str = "", name: str = "") -> str:
+        scope = f"/namespaces/{namespace}" if namespace and self.namespaced else ""
+        return f"{group_path(self.group, self.version)}{scope}/{self.plural}" + (f"/{name}" if name else "")
+
+
+class Key(NamedTuple):
+    """Names a watched resource, and says nothing about what changed."""
+
+    kind: Kind
+    namespace: str
+    name: str
+
+    @property
+    def path(self) -> str:
+        return self.kind.path(self.namespace, self.name)
+
+    def __str__(self) -> str:
+        return f"{self.kind.name} {self.namespace}/{self.name}" if self.namespace else f"{self.kind.name} {self.name}"
+
+
+def group_path(group: str, version: str) -> str:
+    return f"/apis/{group}/{version}" if group else f"/api/{version}"
+
+
+def split_api_version(api_version: str) -> tuple[str, str]:
+    group, _, version = api_version.rpartition("/")
+    return group, version
+
+
+def annotations(metadata: Object) -> dict[str, str]:
+    return metadata.get("annotations") or {}

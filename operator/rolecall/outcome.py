@@ -1,0 +1,193 @@
+"""Reads a run's task events, and says what came of it. Pure."""
+
+import dataclasses
+import enum
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from rolecall import durations
+from rolecall.engine.job import Ending, Event
+
+_HIDDEN = "its output is hidden by no_log"
+_REPORT = "rolecall.ops.report"
+_EVENT = "rolecall.ops.event"
+_MOST_NOTES = 20
+
+
+@dataclass(frozen=True)
+class Report:
+    """All that the role said through `rolecall.ops.report`."""
+
+    ready: bool = True
+    stalled: bool = False
+    reason: str = ""
+    message: str = ""
+    status: Mapping[str, Any] = field(default_factory=dict)
+    conditions: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    requeue_after: float | None = None
+
+    def updated(self, said: Mapping[str, Any]) -> "Report":
+        """Later words win. A new verdict replaces the old one whole, with its reason and its timer."""
+        changes: dict[str, Any] = {}
+        if "ready" in said or said.get("stalled"):
+            changes = {
+                "ready": not said.get("stalled"),
+                "stalled": False,
+                "reason": "",
+                "message": "",
+                "requeue_after": None,
+            }
+        changes |= {name: said[name] for name in ("ready", "stalled", "reason", "message") if name in said}
+        if "requeue_after" in said:
+            changes["requeue_after"] = durations.parse(said["requeue_after"])
+        conditions = {condition["type"]: condition for condition in said.get("conditions", [])}
+        status = {**self.status, **said.get("status", {})}
+        return dataclasses.replace(self, **changes, status=status, conditions={**self.conditions, **conditions})
+
+
+@dataclass(frozen=True)
+class Notice:
+    """A Kubernetes Event to post."""
+
+    type: str
+    reason: str
+    message: str
+
+
+class Fault(enum.StrEnum):
+    """The values are the reasons that status shows."""
+
+    TASK = "TaskFailed"
+    CONTENT = "PlaybookError"
+    DEADLINE = "DeadlineExceeded"
+    CRASH = "RunCrashed"
+
+
+@dataclass(frozen=True)
+class Failure:
+    fault: Fault
+    message: str
+
+
+@dataclass(frozen=True)
+class Outcome:
+    report: Report = Report()
+    failure: Failure | None = None
+    changed: Sequence[str] = ()  # names of tasks
+    counts: Mapping[str, Any] = field(default_factory=dict)  # Operator SDK's ansibleResult
+
+    @property
+    def ready(self) -> bool:
+        return self.report.ready and not self.failure
+
+
+class Reader:
+    def __init__(self, roots: Sequence[Path]) -> None:
+        """Files are named relative to the first of `roots` that holds them."""
+        self._roots = roots
+        self._report = Report()
+        self._changed: list[str] = []
+        self._counts: dict[str, Any] = {}
+        self._task: Mapping[str, Any] | None = None
+        self._failed_task = ""
+        self._misuse = ""
+        self._error = ""
+        self._notes: list[str] = []
+        self._hosts_ran = False
+        self._no_hosts = False
+
+    def read(self, event: Event) -> list[Notice]:
+        """Returns the Events that the role asked for."""
+        data = event.get("event_data") or {}
+        result = data["res"] if isinstance(data.get("res"), dict) else {}
+        match event.get("event"):
+            case "playbook_on_task_start":
+                self._task, self._error = data, ""
+            case "runner_on_ok":
+                if result.get("changed"):
+                    self._changed.append(data["task"])
+                return self._read_result(data, result)
+            case "runner_on_failed" | "runner_on_unreachable" if not data.get("ignore_errors"):
+                self._failed_task = f"{self._name(data)} failed: {_why(result)}"
+            case "playbook_on_no_hosts_matched":
+                self._no_hosts = True
+            case "playbook_on_stats":
+                self._hosts_ran = bool(data.get("processed"))
+                self._counts = {
+                    name: data[name].get("localhost", 0) for name in ("ok", "changed", "skipped", "failures")
+                }
+                self._counts["completion"] = event["created"]
+            case "error":
+                self._error = event.get("stdout", "")
+            case "verbose":
+                self._notes = [*self._notes[-_MOST_NOTES:], event.get("stdout", "")]
+        return []
+
+    def outcome(self, ending: Ending, deadline: float | None) -> Outcome:
+        return Outcome(self._report, self._failure(ending, deadline), self._changed, self._counts)
+
+    def _read_result(self, data: Mapping[str, Any], result: Mapping[str, Any]) -> list[Notice]:
+        action = data.get("resolved_action") or data.get("task_action")
+        if action not in (_REPORT, _EVENT):
+            return []
+        notices = []
+        for item in result.get("results", [result]):
+            if "censored" in item:  # taking it for silence would make the resource Ready
+                self._misuse = f"{self._name(data)} cannot be read under no_log; set `no_log: false` on it"
+            elif "report" in item:
+                self._report = self._report.updated(item["report"])
+            elif "event" in item:
+                notices.append(Notice(**item["event"]))
+        return notices
+
+    def _failure(self, ending: Ending, deadline: float | None) -> Failure | None:
+        during = f" in {self._name(self._task)[0].lower()}{self._name(self._task)[1:]}" if self._task else ""
+        if ending.timed_out:
+            return Failure(Fault.DEADLINE, f"The run passed its deadline of {deadline:g}s{during} and was killed")
+        if self._misuse:
+            return Failure(Fault.CONTENT, self._misuse)
+        # The exit code decides, so a task that was rescued is no failure.
+        if ending.exit_code == 0 and self._counts:
+            if self._no_hosts and not self._hosts_ran:
+                return Failure(Fault.CONTENT, "The playbook matched no host; give its plays `hosts: localhost`")
+            return None
+        if self._counts and self._failed_task:
+            return Failure(Fault.TASK, self._failed_task)
+        if self._error and ending.exit_code < 128:
+            return Failure(Fault.CONTENT, self._tidy(self._error))
+        notes = "".join(f"\n{note}" for note in self._notes if note.strip())
+        return Failure(Fault.CRASH, f"Ansible ended with status {ending.exit_code}{during}{notes}")
+
+    def _name(self, task: Mapping[str, Any]) -> str:
+        place = self._relative(task.get("task_path") or "")
+        return f"Task '{task.get('task')}'" + (f" ({place})" if place else "")
+
+    def _tidy(self, error: str) -> str:
+        """Ansible's message with its origins, but not the source lines that it quotes."""
+        lines = []
+        for line in re.sub(r"\x1b\[[0-9;]*m|^\[ERROR\]: ", "", error).splitlines():
+            if line.startswith("Origin: "):
+                lines.append(f"({self._relative(line.removeprefix('Origin: '))})")
+            elif line.strip() and not re.match(r"\s*(\d+( |$)|\^ column|<<< caused by)", line):
+                lines.append(line.strip())
+        return " ".join(lines)
+
+    def _relative(self, place: str) -> str:
+        if not place.startswith("/"):
+            return place
+        path = Path(place).resolve()
+        return next((str(path.relative_to(root)) for root in self._roots if path.is_relative_to(root)), place)
+
+
+def _why(result: Mapping[str, Any]) -> str:
+    if "censored" in result:
+        return _HIDDEN
+    results = result.get("results")
+    items = [item for item in results if isinstance(item, dict)] if isinstance(results, list) else []
+    if failed := [_why(item) for item in items if item.get("failed")]:
+        return "; ".join(dict.fromkeys(failed))
+    parts = (result.get("msg") or result.get("reason"), result.get("stderr") or result.get("module_stderr"))
+    return ": ".join(str(part).strip().rstrip(".") for part in parts if part) or "it gave no message"

@@ -1,0 +1,63 @@
+"""Who owns an object that a run creates, and how that is written on it."""
+
+from dataclasses import dataclass
+
+from rolecall.kube.objects import Key, Object, annotations, split_api_version
+
+RETAIN = "rolecall.dev/retain"
+# An owner reference cannot leave its namespace. These two can, and wake the owner, but collect no garbage.
+OWNER_NAME = "operator-sdk/primary-resource"
+OWNER_TYPE = "operator-sdk/primary-resource-type"
+
+
+@dataclass(frozen=True)
+class Owner:
+    key: Key
+    uid: str
+    native: bool
+
+    def should_own(self, wanted: Object, existing: Object | None) -> bool:
+        """Whether a write of the metadata `wanted` over `existing` carries this owner. Nothing is ever adopted."""
+        if self.native and any(RETAIN in annotations(metadata) for metadata in (wanted, existing or {})):
+            return False
+        return existing is None or self.owns(existing)
+
+    def owns(self, metadata: Object) -> bool:
+        referenced = any(reference.get("uid") == self.uid for reference in metadata.get("ownerReferences") or [])
+        return referenced or self._annotations().items() <= annotations(metadata).items()
+
+    def mark(self, metadata: Object, namespace: str) -> None:
+        """Writes this owner into the metadata of an object that lives in `namespace`."""
+        if self.key.kind.namespaced and namespace != self.key.namespace:
+            metadata["annotations"] = annotations(metadata) | self._annotations()
+            return
+        references = metadata.get("ownerReferences") or []
+        if any(reference.get("uid") == self.uid for reference in references):
+            return
+        kind = self.key.kind
+        ours: Object = {"apiVersion": kind.api_version, "kind": kind.name, "name": self.key.name, "uid": self.uid}
+        if self.native and not any(reference.get("controller") for reference in references):
+            ours |= {"controller": True, "blockOwnerDeletion": True}
+        metadata["ownerReferences"] = [*references, ours]
+
+    def _annotations(self) -> dict[str, str]:
+        kind = self.key.kind
+        return {
+            OWNER_NAME: f"{self.key.namespace}/{self.key.name}",
+            OWNER_TYPE: f"{kind.name}.{kind.group}".rstrip("."),
+        }
+
+
+def claimed_owners(metadata: Object) -> set[tuple[str, str, str, str]]:
+    """(group, kind, namespace, name) of each resource that this metadata may name as its owner."""
+    owners = set()
+    for reference in metadata.get("ownerReferences") or []:
+        group, _ = split_api_version(reference["apiVersion"])
+        for namespace in (metadata.get("namespace", ""), ""):
+            owners.add((group, reference["kind"], namespace, reference["name"]))
+    notes = annotations(metadata)
+    if OWNER_NAME in notes and OWNER_TYPE in notes:
+        kind, _, group = notes[OWNER_TYPE].partition(".")
+        namespace, _, name = notes[OWNER_NAME].rpartition("/")
+        owners.add((group, kind, namespace, name))
+    return owners

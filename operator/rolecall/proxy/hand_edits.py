@@ -1,0 +1,35 @@
+"""Makes a forced apply undo hand edits whole. Pure.
+
+Server-side apply resets the fields that a manifest names, but keeps those that someone added: an extra variable, or
+a port whose number was changed, which then clashes with the right one. Once the applier is recorded as the manager
+of those fields, its apply removes them. Labels, annotations and what other controllers wrote are left alone.
+"""
+
+from rolecall.kube.objects import Object
+
+_BY_HAND = frozenset({"kubectl-edit", "kubectl-patch", "kubectl-set", "kubectl-replace", "kubectl-client-side-apply"})
+
+
+def claim(entries: list[Object], applier: str) -> list[Object] | None:
+    """The new managedFields, or None if there is nothing to claim."""
+    ours = next((entry for entry in entries if _is(entry, "Apply") and entry["manager"] == applier), None)
+    if not ours:
+        return None
+    fields, others = ours["fieldsV1"], []
+    for entry in entries:
+        if _is(entry, "Update") and entry["manager"] in _BY_HAND and entry["apiVersion"] == ours["apiVersion"]:
+            edited = dict(entry["fieldsV1"])
+            if metadata := edited.pop("f:metadata", None):
+                others.append({**entry, "fieldsV1": {"f:metadata": metadata}})
+            fields = _union(fields, edited)
+        elif entry is not ours:
+            others.append(entry)
+    return None if fields == ours["fieldsV1"] else [{**ours, "fieldsV1": fields}, *others]
+
+
+def _is(entry: Object, operation: str) -> bool:
+    return entry.get("operation") == operation and "manager" in entry and not entry.get("subresource")
+
+
+def _union(left: Object, right: Object) -> Object:
+    return {name: _union(left.get(name, {}), right.get(name, {})) for name in left | right}

@@ -1,0 +1,156 @@
+"""The HTTP side of the proxy: checks the run's token, and passes each request on with the operator's credentials."""
+
+import asyncio
+import base64
+import contextlib
+import secrets
+import socket
+import time
+from collections.abc import AsyncIterator, Iterator, Mapping
+from dataclasses import dataclass, field
+
+import aiohttp
+import multidict
+from aiohttp import web
+
+from rolecall.kube.client import ApiError, Client
+from rolecall.kube.objects import Object
+from rolecall.proxy import calls, identity, tunnel
+from rolecall.proxy.session import Call, Session
+
+_DISCOVERY_SECONDS = 30.0
+_LARGEST_REQUEST = 8 * 2**20  # above the API server's own limit, so that it is the one to refuse
+_PER_CONNECTION = {"connection", "content-length", "host", "keep-alive", "transfer-encoding", "upgrade"}
+_NOT_PASSED = {"accept-encoding", "authorization", "content-encoding", *_PER_CONNECTION}
+_NO_TIME_LIMIT = aiohttp.ClientTimeout(sock_connect=10)  # watches and logs stream until the run ends
+
+
+@dataclass(frozen=True)
+class _Reply:
+    status: int
+    headers: Mapping[str, str]
+    body: bytes
+    received: float = field(default_factory=time.monotonic)
+
+
+class Proxy:
+    def __init__(self, client: Client) -> None:
+        self._client = client
+        self._sessions: dict[str, Session] = {}
+        self._discovery: dict[tuple[str, str], _Reply] = {}
+        self._cluster: Object = {}
+
+    @contextlib.asynccontextmanager
+    async def serving(self) -> AsyncIterator[None]:
+        tls, certificate = identity.create()
+        listener = socket.create_server((identity.ADDRESS, 0))
+        self._cluster = {
+            "server": f"https://{identity.ADDRESS}:{listener.getsockname()[1]}",
+            "certificate-authority-data": base64.b64encode(certificate).decode(),
+        }
+        runner = web.ServerRunner(web.Server(self._handle, handler_cancellation=True), shutdown_timeout=1)
+        await runner.setup()
+        await web.SockSite(runner, listener, ssl_context=tls).start()
+        try:
+            yield
+        finally:
+            await runner.cleanup()
+
+    @contextlib.contextmanager
+    def admitting(self, session: Session) -> Iterator[Object]:
+        """A kubeconfig that works until the block ends."""
+        token = secrets.token_urlsafe(32)
+        self._sessions[token] = session
+        try:
+            yield {
+                "apiVersion": "v1",
+                "kind": "Config",
+                "current-context": "run",
+                "clusters": [{"name": "proxy", "cluster": self._cluster}],
+                "users": [{"name": "run", "user": {"token": token}}],
+                "contexts": [{"name": "run", "context": {"cluster": "proxy", "user": "run"}}],
+            }
+        finally:
+            del self._sessions[token]
+
+    async def _handle(self, request: web.BaseRequest) -> web.StreamResponse:
+        session = self._sessions.get(request.headers.get("Authorization", "").rpartition(" ")[2])
+        if not session:
+            return _refusal(401, "This token belongs to no run under way.")
+        try:
+            if "Upgrade" in request.headers:
+                await tunnel.relay(request, _passed(request.headers), self._client.credentials.access)
+                return web.Response()
+            if request.method == "GET" and calls.is_discovery(request.path):
+                return await self._discover(request, session)
+            return await self._forward(request, session)
+        except ApiError as error:
+            return _refusal(error.status or 502, str(error))
+        except (aiohttp.ClientError, OSError, asyncio.IncompleteReadError) as error:
+            return _refusal(502, f"No answer from the API server: {error}")
+
+    async def _discover(self, request: web.BaseRequest, session: Session) -> web.Response:
+        key = (request.path, request.headers.get("Accept", ""))
+        reply = self._discovery.get(key)
+        # A client asks a second time when the first answer lacked a kind, such as one of a CRD that it just made.
+        if not reply or key in session.discovery_asked or time.monotonic() - reply.received > _DISCOVERY_SECONDS:
+            async with self._send(request, b"") as upstream:
+                reply = _Reply(upstream.status, _passed(upstream.headers), await upstream.read())
+            if reply.status == 200:
+                self._discovery[key] = reply
+        session.discovery_asked.add(key)
+        return web.Response(status=reply.status, headers=reply.headers, body=reply.body)
+
+    async def _forward(self, request: web.BaseRequest, session: Session) -> web.StreamResponse:
+        body = await request.clone(client_max_size=_LARGEST_REQUEST).read() if request.can_read_body else b""
+        call = await self._call(request)
+        if call:
+            body = await session.before(call, body)
+        async with self._send(request, body) as upstream:
+            headers = _passed(upstream.headers)
+            if call:
+                answer = await upstream.read()
+                session.after(call, upstream.status, answer)
+                return web.Response(status=upstream.status, headers=headers, body=answer)
+            response = web.StreamResponse(status=upstream.status, headers=headers)
+            await response.prepare(request)
+            try:
+                async for chunk in upstream.content.iter_any():
+                    await response.write(chunk)
+            except aiohttp.ClientError:
+                if request.transport:
+                    request.transport.abort()  # half an answer must not pass for a whole one
+            return response
+
+    async def _call(self, request: web.BaseRequest) -> Call | None:
+        """None for a request that is not about stored objects, or whose answer is a stream."""
+        target = calls.target(request.path)
+        streams = request.query.get("watch", "false").lower() not in ("false", "0")
+        if not target or streams or target.subresource not in ("", "status", "scale"):
+            return None
+        kind = await self._client.find_kind(target.group, target.version, target.plural)
+        if not kind or not kind.watchable:
+            return None
+        return Call(request.method, kind, target, request.query, request.content_type)
+
+    def _send(
+        self, request: web.BaseRequest, body: bytes
+    ) -> contextlib.AbstractAsyncContextManager[aiohttp.ClientResponse]:
+        return self._client.session.request(
+            request.method,
+            self._client.url(request.raw_path),
+            headers=_passed(request.headers),
+            data=body or None,
+            allow_redirects=False,
+            timeout=_NO_TIME_LIMIT,
+        )
+
+
+def _passed(headers: Mapping[str, str]) -> Mapping[str, str]:
+    # Impersonate-Group and Warning come more than once.
+    return multidict.CIMultiDict((name, value) for name, value in headers.items() if name.lower() not in _NOT_PASSED)
+
+
+def _refusal(code: int, message: str) -> web.Response:
+    status = {"kind": "Status", "apiVersion": "v1", "status": "Failure", "message": message, "code": code}
+    return web.json_response(status, status=code)

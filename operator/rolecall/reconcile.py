@@ -1,0 +1,129 @@
+"""Brings one resource a step closer to its spec: a fresh read, one run, one status write."""
+
+import time
+from dataclasses import dataclass, field
+
+from rolecall import status, writes
+from rolecall.kube.client import ApiError, Client
+from rolecall.kube.objects import Key, Object, annotations
+from rolecall.outcome import Failure, Fault, Notice, Outcome
+from rolecall.runs import Runs
+from rolecall.watches.schema import Watch
+
+PAUSED = "rolecall.dev/paused"
+_PATIENCE = 600.0  # seconds of nothing but failures before a resource is Stalled
+
+
+@dataclass(frozen=True)
+class Ran:
+    outcome: Outcome
+    verdict: status.Verdict
+    finalized: bool = False
+
+
+@dataclass(frozen=True)
+class Skipped:
+    why: str
+
+
+GONE = Skipped("it is gone")
+ON_HOLD = Skipped(f"it has the annotation {PAUSED}")
+
+
+def is_paused(metadata: Object) -> bool:
+    return annotations(metadata).get(PAUSED, "").lower() == "true"
+
+
+@dataclass
+class Reconciler:
+    client: Client
+    runs: Runs
+    _failing_since: dict[Key, tuple[tuple[str, int], float]] = field(default_factory=dict)
+
+    async def reconcile(self, watch: Watch, key: Key) -> Ran | Skipped:
+        resource = await self._begin(watch, key)
+        if isinstance(resource, Skipped):
+            self._failing_since.pop(key, None)
+            return resource
+        outcome = await self.runs.run(watch, key, resource)
+        if watch.finalizer and resource["metadata"].get("deletionTimestamp") and outcome.ready:
+            await writes.set_finalizer(self.client, key, resource, watch.finalizer.name, present=False)
+            self._failing_since.pop(key, None)
+            return Ran(outcome, status.Verdict(True, False, "Finalized", "The clean-up is done"), finalized=True)
+        try:
+            return await self._publish(watch, key, resource, outcome)
+        except ApiError as error:
+            if error.status not in (400, 413, 422):
+                raise
+            # The role's fields were refused, and would be again. Say so in what is left.
+            failure = Failure(Fault.CONTENT, f"The status that the role reported does not fit the CRD: {error}")
+            return await self._publish(watch, key, resource, Outcome(failure=failure, changed=outcome.changed))
+
+    async def _begin(self, watch: Watch, key: Key) -> Object | Skipped:
+        resource = await self.client.get(key.path)
+        if not resource:
+            return GONE
+        metadata = resource["metadata"]
+        if metadata.get("deletionTimestamp"):
+            # Whatever the labels say now, nobody else will remove this finalizer.
+            if not watch.finalizer or watch.finalizer.name not in (metadata.get("finalizers") or []):
+                return Skipped("it is being deleted")
+        elif not watch.selector.matches(metadata.get("labels")):
+            return Skipped("its labels do not match the watch's selector")
+        if is_paused(metadata):
+            if _has_status(watch, key, resource):
+                generation = metadata["generation"]
+                await writes.update_status(
+                    self.client, key, resource, lambda old: status.paused(old, generation, writes.now())
+                )
+            return ON_HOLD
+        if watch.finalizer and not metadata.get("deletionTimestamp"):
+            resource = await writes.set_finalizer(self.client, key, resource, watch.finalizer.name, present=True)
+        if resource and not watch.native and _has_status(watch, key, resource):
+            resource = await writes.update_status(
+                self.client, key, resource, lambda old: status.sdk_running(old, writes.now())
+            )
+        if resource and resource["metadata"].get("deletionTimestamp") != metadata.get("deletionTimestamp"):
+            return await self._begin(watch, key)  # deleted between the read and those writes
+        return resource or GONE
+
+    async def _publish(self, watch: Watch, key: Key, resource: Object, outcome: Outcome) -> Ran:
+        generation = resource["metadata"].get("generation", 0)
+        verdict = status.judge(outcome, self._patience_is_over(key, resource, outcome))
+        before = status.condition(writes.status_of(resource), "Ready")
+        news = False
+        if _has_status(watch, key, resource):
+
+            def change(old: Object) -> Object:
+                return status.after_run(old, generation, outcome, verdict, watch.native, writes.now())
+
+            written = await writes.update_status(self.client, key, resource, change)
+            if not written:
+                return Ran(outcome, verdict)
+            after = status.condition(writes.status_of(written), "Ready")
+            news = any(before.get(name) != after.get(name) for name in ("status", "reason", "observedGeneration"))
+        if news or outcome.failure:
+            event_type = "Warning" if outcome.failure or verdict.stalled else "Normal"
+            notice = Notice(event_type, verdict.reason, verdict.message)
+            await writes.post_event(self.client, key, resource["metadata"]["uid"], notice)
+        return Ran(outcome, verdict)
+
+    def _patience_is_over(self, key: Key, resource: Object, outcome: Outcome) -> bool:
+        if not outcome.failure:
+            self._failing_since.pop(key, None)
+            return False
+        spec = (resource["metadata"]["uid"], resource["metadata"].get("generation", 0))
+        if key not in self._failing_since or self._failing_since[key][0] != spec:
+            self._failing_since[key] = (spec, time.monotonic())
+        # What an earlier operator process found still holds.
+        stalled = status.condition(writes.status_of(resource), "Stalled")
+        found = (stalled.get("status"), stalled.get("reason"), stalled.get("observedGeneration"))
+        return (
+            found == ("True", outcome.failure.fault, spec[1])
+            or time.monotonic() - self._failing_since[key][1] > _PATIENCE
+        )
+
+
+def _has_status(watch: Watch, key: Key, resource: Object) -> bool:
+    # Without a generation, a status write could not be told from an edit, and would cause the next run.
+    return watch.manage_status and key.kind.has_status and "generation" in resource["metadata"]

@@ -1,0 +1,126 @@
+"""Computes a resource's status from the outcome of a run. Pure; docs/status.md gives the rules."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from rolecall.kube.objects import Object
+from rolecall.outcome import Fault, Outcome
+
+LONGEST_MESSAGE = 2000
+
+
+@dataclass(frozen=True)
+class Verdict:
+    ready: bool
+    stalled: bool
+    reason: str
+    message: str
+
+
+def judge(outcome: Outcome, patience_over: bool) -> Verdict:
+    """Stalled fails a Helm or Flux rollout, so a failure that a retry may cure gets some time first."""
+    report, failure = outcome.report, outcome.failure
+    if report.stalled:
+        return Verdict(False, True, report.reason or "Stalled", report.message or "A person must step in")
+    if failure:
+        hopeless = failure.fault in (Fault.CONTENT, Fault.DEADLINE)
+        return Verdict(False, hopeless or patience_over, failure.fault.value, failure.message)
+    if report.ready:
+        return Verdict(True, False, report.reason or "Reconciled", report.message or "The resource matches its spec")
+    return Verdict(False, False, report.reason or "Progressing", report.message or "The role has more to do")
+
+
+def after_run(old: Object, generation: int, outcome: Outcome, verdict: Verdict, native: bool, now: str) -> Object:
+    """`generation` is the one that the run started from."""
+    conditions = _Conditions(old, now)
+    conditions.remove("Paused")
+    for name, reported in outcome.report.conditions.items():
+        conditions.set(name, reported["status"], reported["reason"], reported["message"], observedGeneration=generation)
+    reconciling = not verdict.ready and not verdict.stalled
+    for name, holds in (("Ready", verdict.ready), ("Reconciling", reconciling), ("Stalled", verdict.stalled)):
+        message = verdict.message if holds or name == "Ready" else ""
+        conditions.set(name, str(holds), verdict.reason, message, observedGeneration=generation)
+    if not native:
+        _sdk_after_run(conditions, outcome)
+    fields = {**old, **outcome.report.status, "observedGeneration": generation, "conditions": conditions.as_list()}
+    return {name: _without_nulls(value) for name, value in fields.items() if value is not None}
+
+
+def paused(old: Object, generation: int, now: str) -> Object:
+    """The last findings stand, unless the spec has moved on from them."""
+    conditions = _Conditions(old, now)
+    message = "No role runs until the annotation rolecall.dev/paused is removed"
+    conditions.set("Paused", "True", "Paused", message, observedGeneration=generation)
+    ready = condition(old, "Ready")
+    if not ready or ready.get("observedGeneration") != generation:
+        conditions.set("Ready", "Unknown", "Paused", message, observedGeneration=generation)
+    return {**old, "conditions": conditions.as_list()}
+
+
+def sdk_running(old: Object, now: str) -> Object:
+    conditions = _Conditions(old, now)
+    conditions.set("Running", "True", "Running", "Running reconciliation")
+    conditions.switch_off("Successful")
+    return {**old, "conditions": conditions.as_list()}
+
+
+def condition(status: Object, name: str) -> Object:
+    return next((entry for entry in _entries(status) if entry.get("type") == name), {})
+
+
+def _sdk_after_run(conditions: "_Conditions", outcome: Outcome) -> None:
+    result = {"ansibleResult": dict(outcome.counts)} if outcome.counts else {}
+    if outcome.failure:
+        conditions.switch_off("Running")
+        conditions.set("Successful", "False", "", "")
+        conditions.set("Failure", "True", "Failed", outcome.failure.message, **result)
+    else:
+        conditions.set("Running", "True", "Successful", "Awaiting next reconciliation", **result)
+        conditions.set("Successful", "True", "Successful", "Last reconciliation succeeded")
+        conditions.set("Failure", "False", "", "")
+
+
+class _Conditions:
+    def __init__(self, status: Object, now: str) -> None:
+        self._by_type = {entry.get("type"): entry for entry in _entries(status)}
+        self._now = now
+
+    def set(self, name: str, status: str, reason: str, message: str, **more: Any) -> None:
+        before = self._by_type.get(name, {})
+        since = before.get("lastTransitionTime") if before.get("status") == status else None
+        self._by_type[name] = {
+            "type": name,
+            "status": status,
+            "reason": reason,
+            "message": shortened(message, LONGEST_MESSAGE),
+            "lastTransitionTime": since or self._now,
+            **more,
+        }
+
+    def switch_off(self, name: str) -> None:
+        if name in self._by_type:
+            self._by_type[name] = {**self._by_type[name], "status": "False"}
+
+    def remove(self, name: str) -> None:
+        self._by_type.pop(name, None)
+
+    def as_list(self) -> list[Object]:
+        return list(self._by_type.values())
+
+
+def shortened(text: str, most_bytes: int) -> str:
+    data = text.encode(errors="replace")
+    return data.decode() if len(data) <= most_bytes else data[: most_bytes - 3].decode(errors="ignore") + "..."
+
+
+def _entries(status: Object) -> list[Object]:
+    entries = status.get("conditions")
+    return [entry for entry in entries if isinstance(entry, dict)] if isinstance(entries, list) else []
+
+
+def _without_nulls(value: Any) -> Any:
+    """The API server drops them, and the status would then never equal the stored one."""
+    if isinstance(value, Mapping):
+        return {name: _without_nulls(item) for name, item in value.items() if item is not None}
+    return [_without_nulls(item) for item in value] if isinstance(value, list) else value

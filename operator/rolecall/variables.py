@@ -1,0 +1,27 @@
+"""The variables that a run receives from its resource."""
+
+import re
+from typing import Any
+
+from rolecall import snake_case
+from rolecall.kube.objects import Object
+from rolecall.watches.schema import Watch
+
+# These choose where, how and as whom Ansible runs a task, so whoever may write a resource must not set them.
+_STEERS_ANSIBLE = re.compile(r"_*ansible_|inventory_hostname|(hostvars|groups|vars|omit)$", re.IGNORECASE)
+
+
+def from_resource(watch: Watch, resource: Object) -> dict[str, Any]:
+    """Operator SDK's variables, and `cr`. Later entries outrank earlier ones."""
+    spec = resource.get("spec")
+    spec = spec if isinstance(spec, dict) else {}
+    parameters = snake_case.rename_keys(spec) if watch.snake_case_parameters else spec
+    metadata = resource["metadata"]
+    whole = re.sub(r"[.-]", "_", f"_{watch.group}_{watch.kind.lower()}")
+    return {
+        **{name: value for name, value in parameters.items() if not _STEERS_ANSIBLE.match(name)},
+        "ansible_operator_meta": {"name": metadata["name"], "namespace": metadata.get("namespace", "")},
+        whole: resource,
+        f"{whole}_spec": spec,
+        "cr": resource,
+    }

@@ -1,0 +1,101 @@
+"""Reads watches.yaml as plain data, and remembers the line of every key."""
+
+import codecs
+import os
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from rolecall.errors import UsageError
+
+Location = tuple[str | int, ...]
+
+
+@dataclass
+class Document:
+    path: Path
+    data: Any = None
+    lines: dict[Location, int] = field(default_factory=dict)
+
+    def describe(self, location: Location, problem: str) -> str:
+        """`file:line: key: problem`. A key that is missing gets the line of what should hold it."""
+        known = _folded(location)
+        while known and known not in self.lines:
+            known = known[:-1]
+        key = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in location[1:]).lstrip(".")
+        return f"{self.path}:{self.lines.get(known, 1)}: " + (f"{key}: {problem}" if key else problem)
+
+
+def read(path: Path) -> Document:
+    document = Document(path)
+    try:
+        text = _expand_environment(_decode(path))
+        root = yaml.compose(text, yaml.SafeLoader)
+        if root:
+            _record_lines(document, root, (), ())
+        document.data = yaml.safe_load(text)
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        raise UsageError(f"{path}:{line}: not valid YAML: {error.problem}. {_advice(error)}") from None
+    except yaml.reader.ReaderError as error:
+        line = text.count("\n", 0, error.position) + 1
+        raise UsageError(f"{path}:{line}: remove the control character U+{error.character:04X}") from None
+    except ValueError as error:
+        raise UsageError(f"{path}: not valid YAML: {error}. Put quotes around the value if it is text.") from None
+    return document
+
+
+def _decode(path: Path) -> str:
+    try:
+        data = path.read_bytes()
+        return data.decode("utf-16" if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig")
+    except OSError as error:
+        raise UsageError(f"Cannot read {path}: {error.strerror}. Name the file with --watches-file.") from None
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise UsageError(f"{path}:{line}: this is not UTF-8; save the file as UTF-8") from None
+
+
+def _expand_environment(text: str) -> str:
+    def value(found: re.Match[str]) -> str:
+        name = found[1] or found[2]
+        return os.environ.get(name, f"${{{name}}}")
+
+    return re.sub(r"\$(?:\{(\w+)\}|([A-Za-z_]\w*))", value, text, flags=re.ASCII)
+
+
+def _advice(error: yaml.MarkedYAMLError) -> str:
+    problem = error.problem or ""
+    if "\\t" in problem:
+        return "Indent with spaces, not tabs."
+    if "another document" in problem:
+        return "Put all watches in one list, with no `---` between them."
+    if "unhashable" in problem:
+        return 'Put quotes around a value that starts with "{{".'
+    return "Check the indentation and the quotes at this line and the one before."
+
+
+def _record_lines(document: Document, node: yaml.Node, location: Location, parents: tuple[yaml.Node, ...]) -> None:
+    if node in parents:
+        raise UsageError(document.describe(location, "this alias refers to itself; write the value out"))
+    if isinstance(node, yaml.SequenceNode):
+        for index, item in enumerate(node.value):
+            document.lines[(*location, index)] = item.start_mark.line + 1
+            _record_lines(document, item, (*location, index), (*parents, node))
+    elif isinstance(node, yaml.MappingNode):
+        seen: set[str] = set()
+        for key, value in node.value:
+            name = str(key.value)
+            document.lines[_folded((*location, name))] = key.start_mark.line + 1
+            if name in seen:
+                problem = "this key is given twice; remove one, or start a new watch with `- `"
+                raise UsageError(document.describe((*location, name), problem))
+            seen.add(name)
+            _record_lines(document, value, _folded((*location, name)), (*parents, node))
+
+
+def _folded(location: Location) -> Location:
+    return tuple(part.lower() if isinstance(part, str) else part for part in location)

@@ -1,0 +1,108 @@
+"""The keys of a watch, with their types and defaults."""
+
+from typing import Annotated, Any, Literal, Self
+
+import pydantic
+from pydantic.alias_generators import to_camel
+
+from rolecall import durations
+from rolecall.kube import selectors
+
+Duration = Annotated[float, pydantic.BeforeValidator(durations.parse)]
+Name = Annotated[str, pydantic.StringConstraints(min_length=1)]
+
+
+class Section(pydantic.BaseModel):
+    model_config = pydantic.ConfigDict(alias_generator=to_camel, frozen=True)
+
+
+class KindName(Section):
+    group: str = ""
+    version: Name
+    kind: Name
+
+    @pydantic.field_validator("version")
+    @classmethod
+    def _version_alone(cls, version: str) -> str:
+        if "/" in version:
+            group, _, rest = version.rpartition("/")
+            raise ValueError(f"write the two parts separately: `group: {group}` and `version: {rest}`")
+        return version
+
+
+class Expression(Section):
+    key: Name
+    operator: selectors.Operator
+    values: list[str] = []
+
+    @pydantic.model_validator(mode="after")
+    def _values_fit_operator(self) -> Self:
+        if bool(self.values) != self.operator.endswith("In"):
+            raise ValueError("give `values` with the operators In and NotIn, and none with Exists and DoesNotExist")
+        return self
+
+
+class Selector(Section):
+    match_labels: dict[str, str] = {}
+    match_expressions: list[Expression] = []
+
+    def matches(self, labels: dict[str, str] | None) -> bool:
+        requirements = [selectors.Requirement(key, "In", (value,)) for key, value in self.match_labels.items()]
+        requirements += [selectors.Requirement(e.key, e.operator, tuple(e.values)) for e in self.match_expressions]
+        return selectors.matches(requirements, labels)
+
+
+class Content(Section):
+    """After loading, `playbook` and `role` are absolute paths, and at most one of them is set."""
+
+    playbook: str = ""
+    role: str = ""
+    vars: dict[str, Any] = {}
+
+
+class Finalizer(Content):
+    name: Name
+
+    @pydantic.model_validator(mode="after")
+    def _differs_from_a_normal_run(self) -> Self:
+        if not (self.playbook or self.role or self.vars):
+            raise ValueError("add `playbook` or `role`, or `vars` that tell the watch's own role to clean up")
+        return self
+
+
+class Watch(KindName, Content):
+    profile: Literal["native", "sdk"] = "sdk"
+    reconcile_period: Duration = 0
+    run_deadline: Duration | None = None
+    manage_status: bool = True
+    watch_dependent_resources: bool = True
+    watch_cluster_scoped_resources: bool = False
+    watch_annotations_changes: bool = False
+    snake_case_parameters: bool = True
+    mark_unsafe: bool = True
+    max_runner_artifacts: pydantic.NonNegativeInt = 20
+    selector: Selector = Selector()
+    blacklist: list[KindName] = []
+    finalizer: Finalizer | None = None
+
+    @pydantic.model_validator(mode="after")
+    def _has_content(self) -> Self:
+        if not (self.playbook or self.role):
+            raise ValueError(f"add `role: NAME` or `playbook: PATH` to say what runs for {self.kind}")
+        return self
+
+    @property
+    def native(self) -> bool:
+        return self.profile == "native"
+
+    @property
+    def deadline(self) -> float | None:
+        """Seconds that a run may take."""
+        if self.run_deadline is None:
+            return 600.0 if self.native else None
+        return self.run_deadline or None
+
+    def period(self, flag: float | None) -> float | None:
+        """Seconds between periodic checks, given `--reconcile-period`."""
+        default = 600.0 if self.native else 36000.0
+        return self.reconcile_period or (default if flag is None else flag) or None

@@ -1,0 +1,6 @@
+---
+- name: Operate an App
+  hosts: localhost
+  gather_facts: false
+  roles:
+    - rolecall.ops.app

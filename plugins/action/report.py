@@ -1,0 +1,60 @@
+"""Checks a report and returns it. The loop reads it from the task's result, so no module process is needed."""
+
+from __future__ import annotations
+
+import re
+from typing import Any
+
+from ansible.errors import AnsibleActionFail
+from ansible.plugins.action import ActionBase
+
+from ..plugin_utils.reporting import check_reason
+
+_CONDITION = {
+    "type": {"type": "str", "required": True},
+    "status": {"type": "raw", "required": True},
+    "reason": {"type": "str", "required": True},
+    "message": {"type": "str", "default": ""},
+}
+_ARGUMENTS = {
+    "ready": {"type": "bool"},
+    "stalled": {"type": "bool"},
+    "reason": {"type": "str"},
+    "message": {"type": "str"},
+    "status": {"type": "dict"},
+    "conditions": {"type": "list", "elements": "dict", "options": _CONDITION},
+    "requeue_after": {"type": "str"},
+}
+_SET_BY_THE_LOOP = ("Ready", "Reconciling", "Stalled", "Paused")
+
+
+class ActionModule(ActionBase):
+    _requires_connection = False
+
+    def run(self, tmp: None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
+        super().run(tmp, task_vars)
+        _, arguments = self.validate_argument_spec(_ARGUMENTS)
+        report = {name: value for name, value in arguments.items() if value is not None}
+        if report.get("ready") and report.get("stalled"):
+            raise AnsibleActionFail("ready and stalled cannot both be true; leave one out")
+        if "reason" in report:
+            check_reason("reason", report["reason"])
+        if not re.fullmatch(r"([0-9]+(\.[0-9]+)?(ms|s|m|h))+", report.get("requeue_after", "1s")):
+            raise AnsibleActionFail(
+                f"requeue_after: write a number with a unit, such as 5s, not {report['requeue_after']}"
+            )
+        for name in ("conditions", "observedGeneration"):
+            if name in report.get("status", {}):
+                raise AnsibleActionFail(f"status.{name} is written by the operator; use the options beside status")
+        for condition in report.get("conditions", []):
+            _check_condition(condition)
+        return {"changed": False, "report": report}
+
+
+def _check_condition(condition: dict[str, Any]) -> None:
+    if condition["type"] in _SET_BY_THE_LOOP:
+        raise AnsibleActionFail(f"conditions: {condition['type']} is set by the operator; use ready and stalled")
+    condition["status"] = str(condition["status"]).capitalize()
+    if condition["status"] not in ("True", "False", "Unknown"):
+        raise AnsibleActionFail(f"conditions: the status of {condition['type']} must be true, false or Unknown")
+    check_reason(f"conditions: the reason of {condition['type']}", condition["reason"])

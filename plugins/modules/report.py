@@ -1,0 +1,70 @@
+"""Documentation only: the work is done by the action plugin of the same name."""
+
+DOCUMENTATION = """
+module: report
+short_description: Tell the operator how the resource stands
+description:
+  - The operator turns the report into the resource's status, in one write when the run ends.
+  - A run that succeeds and reports nothing is Ready.
+  - The play goes on after this task. Several reports merge and the later one wins. One that sets O(ready) or
+    O(stalled) also clears the earlier O(reason), O(message) and O(requeue_after).
+  - The operator cannot read a report under C(no_log), and fails the run.
+author: The rolecall maintainers
+options:
+  ready:
+    description: Whether the resource matches its spec and serves. In a finalizer run, whether the clean-up is done.
+    type: bool
+  stalled:
+    description: Whether a person must step in. This fails a Helm or Flux rollout.
+    type: bool
+  reason:
+    description: One CamelCase word for programs to match.
+    type: str
+  message:
+    description: A sentence for the person on call.
+    type: str
+  status:
+    description: Fields of the status. Each replaces the stored one, others stay, and null removes one.
+    type: dict
+  conditions:
+    description: Conditions beyond Ready, Reconciling and Stalled.
+    type: list
+    elements: dict
+    suboptions:
+      type:
+        description: The condition's name, such as C(Available).
+        type: str
+        required: true
+      status:
+        description: V(true), V(false) or V(Unknown).
+        type: raw
+        required: true
+      reason:
+        description: One CamelCase word.
+        type: str
+        required: true
+      message:
+        description: A sentence.
+        type: str
+        default: ""
+  requeue_after:
+    description: Run again after this long, such as V(5s), unless something wakes the resource first.
+    type: str
+"""
+
+EXAMPLES = """
+- name: Report progress
+  rolecall.ops.report:
+    ready: false
+    reason: WaitingForPods
+    message: 2 of 3 pods are ready
+    status:
+      readyPods: 2
+"""
+
+RETURN = """
+report:
+  description: The options that were given.
+  returned: success
+  type: dict
+"""

@@ -1,0 +1,48 @@
+---
+# Server-side apply removes what a manifest no longer names, so a field taken out of the spec loses its effect.
+- name: Apply the Deployment
+  kubernetes.core.k8s:
+    definition: "{{ __app_deployment }}"
+    apply: true
+    server_side_apply: {field_manager: rolecall, force_conflicts: true}
+  register: __app_applied
+
+- name: Apply the Service
+  kubernetes.core.k8s:
+    definition: "{{ __app_service }}"
+    apply: true
+    server_side_apply: {field_manager: rolecall, force_conflicts: true}
+  when: cr.spec.port is defined
+
+- name: Remove the Service when there is no port
+  kubernetes.core.k8s:
+    state: absent
+    kind: Service
+    namespace: "{{ cr.metadata.namespace }}"
+    label_selectors: ["{{ __app_selector_text }}"]
+    delete_all: true
+  when: cr.spec.port is not defined
+
+# No waiting: each change to the Deployment wakes this role again.
+- name: Report the rollout
+  rolecall.ops.report:
+    ready: "{{ __app_done }}"
+    stalled: "{{ __app_stuck }}"
+    reason: "{{ 'Available' if __app_done else 'RolloutStuck' if __app_stuck else 'RollingOut' }}"
+    message: >-
+      {{ __app_available }} of {{ cr.spec.replicas }} replicas are available, {{ __app_updated }} up to date
+      {{- '. See kubectl describe pods -l ' ~ __app_selector_text if __app_stuck else '' }}
+    status:
+      availableReplicas: "{{ __app_available }}"
+      replicas: "{{ __app_running }}"
+      selector: "{{ __app_selector_text }}"
+  vars:
+    __app_seen: "{{ __app_applied.result.status | default({}) }}"
+    __app_current: "{{ __app_seen.observedGeneration | default(0) == __app_applied.result.metadata.generation }}"
+    __app_available: "{{ __app_seen.availableReplicas | default(0) }}"
+    __app_updated: "{{ __app_seen.updatedReplicas | default(0) if __app_current else 0 }}"
+    __app_running: "{{ __app_seen.replicas | default(0) }}"
+    __app_done: "{{ __app_current and cr.spec.replicas == __app_available == __app_updated == __app_running }}"
+    __app_stuck: >-
+      {{ __app_current and not __app_done
+         and 'ProgressDeadlineExceeded' in __app_seen.conditions | default([]) | map(attribute='reason') }}

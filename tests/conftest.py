@@ -1,0 +1,77 @@
+"""Fixtures for tests on the sandbox. They use the one that ROLECALL_SANDBOX names, else start their own."""
+
+import contextlib
+import os
+import uuid
+from pathlib import Path
+
+import hypothesis
+import pytest
+
+from tests.support.cluster import ROOT, Cluster, Namespace
+from tests.support.operator import Operator
+
+hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+hypothesis.settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def cluster(tmp_path_factory):
+    given = os.environ.get("ROLECALL_SANDBOX")
+    cluster = Cluster(Path(given) if given else tmp_path_factory.mktemp("sandbox"))
+    try:
+        if not given:
+            cluster.rolecall("sandbox", "up", timeout=1500)
+        cluster.rolecall("install", cwd=ROOT)
+        yield cluster
+    finally:
+        if not given:
+            cluster.rolecall("sandbox", "down")
+
+
+@contextlib.contextmanager
+def _namespace(cluster):
+    namespace = Namespace(cluster, f"test-{uuid.uuid4().hex[:8]}")
+    cluster.kubectl("create", "namespace", namespace.name)
+    yield namespace
+    cluster.kubectl("delete", "namespace", namespace.name, "--wait=false")
+
+
+@contextlib.contextmanager
+def _operators(namespace, folder):
+    started = []
+
+    def start(*flags, **options):
+        started.append(Operator(namespace, folder, *flags, **options))
+        return started[-1]
+
+    yield start
+    for operator in started:
+        operator.stop()
+        print(operator.log)
+    assert not any("Traceback" in operator.log for operator in started)
+
+
+@pytest.fixture
+def namespace(cluster):
+    with _namespace(cluster) as namespace:
+        yield namespace
+
+
+@pytest.fixture
+def start_operator(namespace, tmp_path):
+    """Starts an `Operator` on `namespace`, and stops it after the test."""
+    with _operators(namespace, tmp_path) as start:
+        yield start
+
+
+@pytest.fixture(scope="module")
+def module_namespace(cluster):
+    with _namespace(cluster) as namespace:
+        yield namespace
+
+
+@pytest.fixture(scope="module")
+def start_module_operator(module_namespace, tmp_path_factory):
+    with _operators(module_namespace, tmp_path_factory.mktemp("operator")) as start:
+        yield start

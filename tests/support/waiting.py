@@ -1,0 +1,16 @@
+import time
+
+
+def eventually(check, timeout=120, interval=0.2):
+    """The first true result of `check`. The limit only keeps a broken test from hanging; it measures nothing."""
+    deadline = time.monotonic() + timeout
+    while True:
+        try:
+            if result := check():
+                return result
+            problem = AssertionError(f"still {result!r} after {timeout} s")
+        except AssertionError as error:
+            problem = error
+        if time.monotonic() > deadline:
+            raise problem
+        time.sleep(interval)
