@@ -1,0 +1,16 @@
+---
+- name: report | Judge the health of the cluster
+  ansible.builtin.set_fact:
+    __redis_cluster_health: >-
+      {{ __redis_cluster_observed.nodes | rolecall.ops.redis_health(
+           __redis_cluster_formed, __redis_cluster_claims | rolecall.ops.claims_smaller_than(cr.spec.storage.size)) }}
+
+- name: report | Publish the shards, their slots and their roles
+  rolecall.ops.report:
+    ready: "{{ __redis_cluster_health.ready }}"
+    stalled: "{{ __redis_cluster_health.stalled }}"
+    reason: "{{ __redis_cluster_health.reason }}"
+    message: "{{ __redis_cluster_health.message }}"
+    conditions: "{{ __redis_cluster_health.conditions }}"
+    status: "{{ __redis_cluster_health.status }}"
+    requeue_after: "{{ __redis_cluster_health.requeue_after or omit }}"
