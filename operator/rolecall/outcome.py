@@ -122,6 +122,8 @@ class Reader:
                 self._counts["completion"] = event["created"]
             case "error":
                 self._error = event.get("stdout", "")
+            case "verbose" if self._task is None and (self._error or event.get("stdout", "").startswith("[ERROR]")):
+                self._error += event.get("stdout", "") + "\n"  # before the play starts, errors come as bare lines
             case "verbose":
                 self._notes = [*self._notes[-_MOST_NOTES:], event.get("stdout", "")]
         return []

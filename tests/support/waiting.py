@@ -1,8 +1,10 @@
+import os
 import time
 
 
 def eventually(check, timeout=120, interval=0.2):
     """The first true result of `check`. The limit only keeps a broken test from hanging; it measures nothing."""
+    timeout = float(os.environ.get("TEST_PATIENCE", timeout))  # lower it to see a failure sooner
     deadline = time.monotonic() + timeout
     while True:
         try:

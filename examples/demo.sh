@@ -1,0 +1,58 @@
+#!/usr/bin/env bash
+# What `make demo` runs. Every step is a command that you can type yourself.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+say() { printf '\n==> %s\n' "$*"; }
+
+say "Starting a three-node Kubernetes"
+rolecall sandbox up
+eval "$(rolecall sandbox env)"
+logs=$(dirname "$KUBECONFIG")/logs
+
+say "Starting the operator"
+rolecall install
+# It outlives this script, and ends with the sandbox. The lock keeps a second demo from starting a second operator.
+touch "$logs/operator.log"
+seen=$(wc -c <"$logs/operator.log")
+setsid flock --nonblock --no-fork "$logs/operator.lock" rolecall sandbox exec -- rolecall run \
+  </dev/null >>"$logs/operator.log" 2>&1 &
+
+say "Applying an App and a RedisCluster"
+kubectl apply -f deploy/samples/app.yaml -f deploy/samples/rediscluster.yaml
+
+say "Following the roles"
+kubectl wait --for=condition=Ready --timeout=10m app/web rediscluster/cache >/dev/null &
+waiting=$!
+tail --bytes=+$((seen + 1)) --follow --pid=$waiting --sleep-interval=0.2 "$logs/operator.log"
+wait $waiting || { echo "They did not get ready. See: kubectl describe rolecall" >&2; exit 1; }
+echo
+kubectl get rolecall
+
+# The password goes in through standard input, since command lines are public.
+redis() {
+  local pod=$1
+  shift
+  kubectl get secret cache-auth -o go-template='{{.data.password | base64decode}}' |
+    kubectl exec -i "$pod" -- sh -c 'REDISCLI_AUTH=$(cat) redis-cli -c "$@"' sh "$@"
+}
+say "Writing a key through one pod, and reading it through another"
+greeting="hello at $(date +%T)"
+echo "SET greeting \"$greeting\": $(redis cache-shard-0-0 set greeting "$greeting")"
+answer=$(redis cache-shard-2-1 get greeting)
+echo "GET greeting: $answer"
+test "$answer" = "$greeting"
+
+say "It is all still running"
+cat <<TEXT
+Look around:
+  source .venv/bin/activate && eval "\$(rolecall sandbox env)"   # points this shell's kubectl at the sandbox
+  kubectl get rolecall,pods -o wide
+  kubectl describe rediscluster cache
+  kubectl scale app web --replicas=3
+  tail -f $logs/operator.log
+An edit under roles/ applies at the next run.
+
+Stop it and delete its data:
+  ${ROLECALL_SANDBOX:+ROLECALL_SANDBOX=$ROLECALL_SANDBOX }.venv/bin/rolecall sandbox down
+TEXT

@@ -1,0 +1,51 @@
+from hypothesis import given
+from hypothesis import strategies as st
+
+from rolecall import status
+from rolecall.outcome import Failure, Fault, Outcome, Report
+
+said = st.fixed_dictionaries({}, optional={"message": st.text(), "status": st.dictionaries(st.sampled_from("ab"), st.none() | st.integers())})
+verdicts = st.sampled_from([{}, {"ready": True}, {"ready": False}, {"stalled": True}])
+outcomes = st.builds(
+    Outcome,
+    report=st.builds(lambda one, two: Report().updated(one | two), said, verdicts),
+    failure=st.none() | st.builds(Failure, st.sampled_from(Fault), st.text()),
+)
+
+
+def after(old, outcome, generation=1, now="then", patience_over=False):
+    return status.after_run(old, generation, outcome, status.judge(outcome, patience_over), True, now)
+
+
+def true_ones(found):
+    return [entry["type"] for entry in found["conditions"] if entry["status"] == "True"]
+
+
+@given(st.lists(outcomes, min_size=1))
+def test_exactly_one_condition_holds_and_a_repeat_changes_nothing(history):
+    found = {}
+    for generation, outcome in enumerate(history):
+        before, found = found, after(found, outcome, generation, now=str(generation))
+        assert len(true_ones(found)) == 1 and (true_ones(found) == ["Ready"]) == outcome.ready
+        for entry in found["conditions"]:
+            assert entry["observedGeneration"] == found["observedGeneration"] == generation
+            flipped = status.condition(before, entry["type"]).get("status") != entry["status"]
+            assert (entry["lastTransitionTime"] == str(generation)) == flipped
+        assert after(found, outcome, generation, now="later") == found
+
+
+def test_a_task_failure_stalls_only_when_patience_is_over():
+    failed = Outcome(failure=Failure(Fault.TASK, "x"))
+    assert true_ones(after({}, failed)) == ["Reconciling"]
+    assert true_ones(after({}, failed, patience_over=True)) == ["Stalled"]
+
+
+def test_a_long_message_is_cut_between_characters():
+    message = status.condition(after({}, Outcome(failure=Failure(Fault.TASK, "é" * 5000))), "Ready")["message"]
+    assert len(message.encode()) <= status.LONGEST_MESSAGE and message.endswith("é...")
+
+
+def test_a_new_verdict_drops_the_old_reason_and_timer():
+    waiting = Report().updated({"ready": False, "reason": "Waiting", "requeue_after": "1s", "status": {"a": 1}})
+    assert waiting.updated({"status": {"b": 2}}).requeue_after == 1
+    assert waiting.updated({"ready": True}) == Report(status={"a": 1})
