@@ -4,18 +4,16 @@ import contextlib
 import json
 import os
 import shlex
-import shutil
 import signal
 import subprocess
 import sys
 import time
-from pathlib import Path
 
-from rolecall_sandbox import control, enter, locks, prerequisites, users
+from rolecall_sandbox import control, enter, files, locks, prerequisites, users
 from rolecall_sandbox.errors import SandboxError
 from rolecall_sandbox.images import assemble, catalogue
 from rolecall_sandbox.packages import cache, tools
-from rolecall_sandbox.state import Record, State, has_mark, start_ticks, write_atomically
+from rolecall_sandbox.state import Record, State, has_mark, start_ticks
 
 DEFAULT_NODES = 3
 START_TIMEOUT = 180
@@ -26,22 +24,24 @@ def up(state: State, nodes: int | None, progress: cache.Progress) -> None:
     """Start the sandbox, or bring back the stopped and cut-off nodes of a running one. Return when it is usable."""
     if state.folder.exists() and not state.folder.is_dir():
         raise SandboxError(f"{state.folder} is a file. Set ROLECALL_SANDBOX to a new or empty folder.")
+    if ":" in str(state.folder):
+        raise SandboxError(f"PATH and KUBECONFIG cannot hold {state.folder}. Choose a ROLECALL_SANDBOX with no colon.")
     downloads = cache.Cache(cache.default_folder(), progress)
     os.umask(0o022)  # the files that we unpack are read by pods of any uid
-    with locks.hold(state.folder, lambda: progress("Waiting for another `up` or `down` of this sandbox")):
+    with locks.hold(state.folder, lambda: progress("Waiting for another `up` or `down` of this sandbox")) as lock:
         if record := state.running():
             if nodes not in (None, record.nodes):
                 raise SandboxError(
                     f"The sandbox in {state.folder} is running with --nodes {record.nodes}. "
                     "To change that, first run: rolecall sandbox down"
                 )
-            write_atomically(state.catalogue, _catalogue(downloads))
+            files.write_atomically(state.catalogue, _catalogue(downloads))
             control.ask(state, "restore_nodes")
             _wait_until_usable(state, progress)
             return
         _create(state, nodes or DEFAULT_NODES, downloads)
         try:
-            _launch(state)
+            _launch(state, lock)
             _wait_until_usable(state, progress)
         except BaseException:
             _end_processes(state)  # the logs stay until `down` or the next `up`
@@ -88,10 +88,13 @@ def _create(state: State, nodes: int, downloads: cache.Cache) -> None:
     (state.bin / "kubectl").chmod(0o755)
 
 
-def _launch(state: State) -> None:
+def _launch(state: State, lock: int) -> None:
+    """The launcher shares the lock, so that even if we are killed, nobody meets a sandbox that is not recorded yet."""
+    command = [sys.executable, "-u", "-P", "-m", "rolecall_sandbox.cluster.launch", str(state.folder), str(lock)]
     with (state.logs / "supervisor.log").open("ab") as log:
-        command = [sys.executable, "-u", "-P", "-m", "rolecall_sandbox.cluster.launch", str(state.folder)]
-        subprocess.run(command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, start_new_session=True)
+        subprocess.run(
+            command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, start_new_session=True, pass_fds=[lock]
+        )
 
 
 def _wait_until_usable(state: State, progress: cache.Progress) -> None:
@@ -140,18 +143,11 @@ def _destroy(state: State) -> None:
     _end_processes(state)
 
     def remove() -> None:
-        for path in state.contents:
-            _remove(path)
+        for path in (*state.contents, state.kubectl_cache):
+            files.remove(path)
 
     try:
         remove()
     except PermissionError:  # files of pods belong to the user's subordinate ids
         users.as_root(remove)
     state.record_file.unlink()
-
-
-def _remove(path: Path) -> None:
-    if path.is_dir() and not path.is_symlink():
-        shutil.rmtree(path)
-    else:
-        path.unlink(missing_ok=True)

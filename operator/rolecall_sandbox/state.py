@@ -6,6 +6,7 @@ import os
 from pathlib import Path
 from typing import Self
 
+from rolecall_sandbox import files
 from rolecall_sandbox.errors import SandboxError
 
 
@@ -38,12 +39,6 @@ def has_mark(pid: int, mark: str) -> bool:
         return False
 
 
-def write_atomically(path: Path, text: str) -> None:
-    draft = path.with_name(f"{path.name}.new")
-    draft.write_text(text)
-    draft.replace(path)
-
-
 class State:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
@@ -56,7 +51,7 @@ class State:
         self.etc = self.cluster / "etc"  # laid over /etc for `exec`
         self.catalogue = self.cluster / "catalogue.json"
         self.loaded = self.cluster / "loaded"
-        self.kubectl_cache = self.cluster / "kubectl-cache"
+        self.kubectl_cache = folder / "kubectl-cache"
         self.contents = (self.kubeconfig, self.bin, self.logs, self.cluster)
 
     @classmethod
@@ -75,7 +70,7 @@ class State:
             ) from None
 
     def save(self, record: Record) -> None:
-        write_atomically(self.record_file, json.dumps(dataclasses.asdict(record)))
+        files.write_atomically(self.record_file, json.dumps(dataclasses.asdict(record)))
 
     def running(self) -> Record | None:
         record = self.record()

@@ -26,9 +26,9 @@ class Api:
         self.tls = ssl.create_default_context(cadata=authority)
         self.tls.load_cert_chain(identity)
 
-    def ready(self) -> bool:
+    def answers(self, path: str) -> bool:
         try:
-            with self._request("GET", "/readyz"):
+            with self._request("GET", path):
                 return True
         except OSError:
             return False

@@ -25,7 +25,7 @@ def name_service_switch(host: str) -> str:
     return "".join(f"{line}\n" for line in host.splitlines() if not line.startswith("hosts:")) + "hosts: files dns\n"
 
 
-def main(state: State) -> None:
+def main(state: State, lock: int) -> None:
     record = state.record()
     assert record
     os.chdir("/")
@@ -50,6 +50,7 @@ def main(state: State) -> None:
         os.write(tell_recorded, b".")
         os._exit(0)
     try:
+        os.close(lock)
         os.close(tell_recorded)
         if os.read(recorded, 1):
             linux.mount("proc", "proc", Path("/proc"), flags=linux.NO_PROGRAMS)
@@ -61,4 +62,4 @@ def main(state: State) -> None:
 
 
 if __name__ == "__main__":
-    main(State(Path(sys.argv[1])))
+    main(State(Path(sys.argv[1])), int(sys.argv[2]))

@@ -91,7 +91,7 @@ class Node:
                 self._imported[name] = image
 
     def usable(self, api: Api) -> bool:
-        """Ready since its last start, open to pods, and routing Services."""
+        """Ready since its last start, open to pods, within reach of the API server, and routing Services."""
         node = api.get(f"/api/v1/nodes/{self.name}")
         machine = self._machine
         if not (node and machine and machine.alive):
@@ -102,7 +102,9 @@ class Node:
         )
         taints = {taint["key"] for taint in node["spec"].get("taints", [])}
         tainted = taints & {"node.kubernetes.io/not-ready", "node.kubernetes.io/unreachable"}
-        return ready and not tainted and routes_services(machine)
+        # Asking the kubelet also rids the API server of a connection from before a stop, on which `logs` would fail.
+        kubelet = f"/api/v1/nodes/{self.name}/proxy/healthz"
+        return ready and not tainted and api.answers(kubelet) and routes_services(machine)
 
 
 def routes_services(machine: Machine) -> bool:

@@ -34,6 +34,7 @@ def _kubelet() -> dict[str, object]:
         "tlsCertFile": f"{CONFIG}/kubelet.crt",
         "tlsPrivateKeyFile": f"{CONFIG}/kubelet.key",
         "containerRuntimeEndpoint": f"unix://{CONTAINERD_SOCKET}",
+        "volumePluginDir": "/var/lib/kubelet/volume-plugins",
         "clusterDNS": [network.HUB],
         "clusterDomain": network.DOMAIN,
         "nodeLeaseDurationSeconds": control_plane.NODE_SILENCE_SECONDS,  # renewed four times as often

@@ -1,12 +1,12 @@
 """The default StorageClass: a volume is a folder on the node where its first pod is scheduled."""
 
-import shutil
 import time
 import traceback
 import urllib.parse
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
+from rolecall_sandbox import files
 from rolecall_sandbox.cluster.api import Api, Object
 from rolecall_sandbox.errors import SandboxError
 
@@ -79,10 +79,7 @@ class Storage:
                 f"The claim {name} has no volume from the sandbox. It gets one when a pod first uses it."
             )
         for entry in (entry for folder in folders for entry in folder.iterdir()):
-            if entry.is_dir() and not entry.is_symlink():
-                shutil.rmtree(entry)
-            else:
-                entry.unlink(missing_ok=True)
+            files.remove(entry)
 
     def _follow(self, path: str, handle: Callable[[Object], None]) -> None:
         while True:
@@ -115,7 +112,7 @@ class Storage:
         released = volume.get("status", {}).get("phase") == "Released"
         if ours and released and volume["spec"]["persistentVolumeReclaimPolicy"] == "Delete":
             for folder in self._folders(metadata["name"]):
-                shutil.rmtree(folder)
+                files.remove(folder)
             self.api.delete(f"{VOLUMES}/{metadata['name']}")
 
     def _folders(self, volume: str) -> list[Path]:

@@ -60,7 +60,7 @@ class Supervisor:
 
     def awaited(self) -> str | None:
         """The first thing that is not usable yet."""
-        if not (self.started.is_set() and self.api.ready()):
+        if not (self.started.is_set() and self.api.answers("/readyz")):
             return "the API server"
         checks: dict[str, Callable[[], object]] = {
             "the nodes": lambda: all(node.usable(self.api) for node in self.nodes.values()),
@@ -130,7 +130,7 @@ class Supervisor:
         _in_background(lambda: relay.serve_forever(self.listener))
         for node in self.nodes.values():
             self._boot_node(node)
-        while not self.api.ready():
+        while not self.api.answers("/readyz"):
             time.sleep(0.1)
         control_plane.start_controllers(self.hub)
         for node in self.nodes.values():

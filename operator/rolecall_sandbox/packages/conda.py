@@ -3,6 +3,7 @@
 import asyncio
 import dataclasses
 import re
+import sys
 from pathlib import Path
 
 from rolecall_sandbox.errors import SandboxError
@@ -46,5 +47,5 @@ class Conda:
             cache_dir=downloads / "packages",
             alternative_target_prefix=PREFIX,
             execute_link_scripts=False,
-            show_progress=False,
+            show_progress=sys.stderr.isatty(),
         )

@@ -1,4 +1,4 @@
-"""Packages from Debian 13, fetched by apt with a state of its own and unpacked, never installed.
+"""Packages from Debian, fetched by apt with a state of its own and unpacked, never installed.
 
 apt checks the index against Debian's keys, and each package against the index.
 """
@@ -15,7 +15,6 @@ from rolecall_sandbox import locks
 from rolecall_sandbox.errors import SandboxError
 from rolecall_sandbox.packages.cache import Cache
 
-SUITE = "trixie"
 KEYRING = Path("/usr/share/keyrings/debian-archive-keyring.gpg")
 # Ubuntu and its relatives ship this description of Debian's archive.
 KNOWN_ARCHIVE = Path("/usr/share/python-apt/templates/Debian.info")
@@ -38,6 +37,7 @@ class Debian:
     """Package names. `NAME=VERSION` demands that upstream version, in any Debian revision."""
 
     specs: tuple[str, ...]
+    suite: str = "trixie"
 
     def unpack(self, cache: Cache) -> Path:
         """A root folder with the packages and their dependencies."""
@@ -47,20 +47,23 @@ class Debian:
             cache.progress(f"Fetching {', '.join(names)} from Debian")
             with locks.hold(cache.folder / "apt") as lock:
                 apt = _Apt(cache.folder / "apt", lock)
-                apt.update()
+                apt.update(self.suite)
                 archives = apt.download(names)
-                self._check_versions(archives)
+                self.check_versions(archives)
                 for archive in archives:
                     apt.run("dpkg-deb", "--extract", str(archive), str(root))
+            for file in root.rglob("*"):
+                if not file.is_symlink():  # nothing in a cache should be setuid
+                    file.chmod(file.stat().st_mode & 0o755)
 
-        return cache.entry(names[0], (SUITE, self), build)
+        return cache.entry(names[0], self, build)
 
-    def _check_versions(self, archives: list[Path]) -> None:
+    def check_versions(self, archives: list[Path]) -> None:
         found = {archive.name.split("_")[0]: archive.name.split("_")[1] for archive in archives}
         for name, _, wanted in (spec.partition("=") for spec in self.specs):
             if wanted and upstream_version(found[name]) != wanted:
                 raise SandboxError(
-                    f"Debian {SUITE} now has {name} {upstream_version(found[name])}, and this release of rolecall "
+                    f"Debian {self.suite} now has {name} {upstream_version(found[name])}, and this release of rolecall "
                     f"needs {wanted}. Upgrade rolecall, or set ROLECALL_DEBIAN_MIRROR to an older snapshot."
                 )
 
@@ -116,16 +119,16 @@ class _Apt:
         (folder / "status").write_text("")
         (folder / "apt.conf").write_text("".join(f"#clear {name};\n" for name in IGNORED_SETTINGS))
 
-    def update(self) -> None:
+    def update(self, suite: str) -> None:
         failures = []
         for mirror in mirrors():
-            (self.folder / "sources.list").write_text(f"deb [signed-by={self.keyring}] {mirror} {SUITE} main\n")
+            (self.folder / "sources.list").write_text(f"deb [signed-by={self.keyring}] {mirror} {suite} main\n")
             try:
                 return self._get("update")
             except SandboxError as error:
                 failures.append(str(error))
         raise SandboxError(
-            f"Could not get a signed index of Debian {SUITE}.\n" + "\n".join(failures) + "\nCheck the network, "
+            f"Could not get a signed index of Debian {suite}.\n" + "\n".join(failures) + "\nCheck the network, "
             "update the package debian-archive-keyring, or set ROLECALL_DEBIAN_MIRROR to another mirror."
         )
 

@@ -1,0 +1,1 @@
+"""Tests that share one running sandbox. A package, so that it goes down when they are done."""

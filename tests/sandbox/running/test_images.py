@@ -1,0 +1,88 @@
+import hashlib
+import io
+import json
+import platform
+import tarfile
+
+from rolecall_sandbox.images import catalogue
+from rolecall_sandbox.packages import cache, debian, tools
+from tests.sandbox.driver import pod
+from tests.support.waiting import eventually
+
+VERSION_COMMANDS = {
+    "busybox": "busybox | head -n 1",
+    "nginx": "nginx -v 2>&1",
+    "redis": "redis-cli info server",
+    "valkey/valkey": "valkey-cli info server",
+}
+
+
+def test_every_image_runs_and_is_the_version_of_its_tag(sandbox):
+    images = {f"image-{n}": image.name for n, image in enumerate(catalogue.IMAGES) if image.name != catalogue.PAUSE}
+    sandbox.apply(*(pod(name, image, imagePullPolicy="Always") for name, image in images.items()))
+    sandbox.wait_ready(*images)
+    for name, image in images.items():
+        repository, version = image.split(":")
+        eventually(lambda n=name, r=repository, v=version: v in sandbox.in_pod(n, VERSION_COMMANDS[r]))
+        if "-cli" in VERSION_COMMANDS[repository]:
+            assert sandbox.in_pod(name, "stat -c %u /proc/1 /data; pwd").split() == ["999", "999", "/data"]
+            # The answer of a build with TLS; one without does not know the setting.
+            assert sandbox.in_pod(name, "redis-cli config get tls-port").split() == ["tls-port", "0"]
+        if repository == "nginx":
+            address = sandbox.get("pod", name)["status"]["podIP"]
+            eventually(lambda address=address: "Welcome to nginx" in sandbox.fetch(f"http://{address}"))
+    sandbox.kubectl("delete", "pod", *images, "--wait=false")
+
+
+def test_an_unknown_image_is_not_found(sandbox):
+    sandbox.apply(pod("unknown", "redis:0.0.1"))
+    eventually(lambda: "not found" in json.dumps(sandbox.get("pod", "unknown")["status"]))
+    sandbox.kubectl("delete", "pod", "unknown", "--wait=false")
+
+
+def write_tar(file, members, mode="w"):
+    with tarfile.open(fileobj=file, mode=mode) as tar:
+        for name, content in members.items():
+            entry = tarfile.TarInfo(name)
+            entry.size, entry.mode = len(content), 0o755
+            tar.addfile(entry, io.BytesIO(content))
+
+
+def save_image(path, name, says):
+    """What `docker save | gzip` writes, for an image that prints a word."""
+    busybox = tools.SYSTEM.unpack(cache.Cache(cache.default_folder(), print)) / "usr/bin/busybox"
+    layer = io.BytesIO()
+    write_tar(layer, {"busybox": busybox.read_bytes()})
+    config = {
+        "architecture": debian.ARCHITECTURES[platform.machine()],
+        "os": "linux",
+        "config": {"Cmd": ["/busybox", "echo", says]},
+        "rootfs": {"type": "layers", "diff_ids": [f"sha256:{hashlib.sha256(layer.getvalue()).hexdigest()}"]},
+    }
+    manifest = [{"Config": "config.json", "RepoTags": [name], "Layers": ["0/layer.tar"]}]
+    members = {"manifest.json": json.dumps(manifest).encode(), "config.json": json.dumps(config).encode()}
+    with path.open("wb") as file:
+        write_tar(file, members | {"0/layer.tar": layer.getvalue()}, "w:gz")
+    return path
+
+
+def test_load_reaches_every_node_and_replaces_an_older_image(sandbox, tmp_path):
+    def output(label, *placements):
+        names = [f"{label}-{n}" for n in range(len(placements))]
+        for name, (node, policy) in zip(names, placements, strict=True):
+            sandbox.apply(pod(name, "mine:dev", node=node, imagePullPolicy=policy, spec={"restartPolicy": "Never"}))
+        sandbox.kubectl("wait", "--for=jsonpath={.status.phase}=Succeeded", "--timeout=120s", "pod", *names)
+        return [sandbox.kubectl("logs", name).stdout.strip() for name in names]
+
+    assert sandbox.run("load", save_image(tmp_path / "old.tgz", "mine:dev", "old")).stdout == "Loaded mine:dev\n"
+    assert output("old", ("node-1", "Never"), ("node-2", "Always"), ("node-3", "IfNotPresent")) == ["old"] * 3
+    sandbox.run("node", "stop", "node-3")
+    sandbox.run("load", save_image(tmp_path / "new.tgz", "mine:dev", "new"))
+    sandbox.run("node", "start", "node-3")
+    assert output("new", ("node-1", "Always"), ("node-2", "IfNotPresent"), ("node-3", "Never")) == ["new"] * 3
+
+
+def test_load_refuses_what_is_no_image(sandbox, tmp_path):
+    (tmp_path / "notes").write_text("no image")
+    assert "docker save" in sandbox.run("load", tmp_path / "notes", status=1).stderr
+    assert "No such file" in sandbox.run("load", tmp_path / "absent", status=1).stderr

@@ -1,0 +1,57 @@
+import concurrent.futures
+import os
+import signal
+import subprocess
+import sys
+import time
+
+import pytest
+
+from rolecall_sandbox.packages.cache import Cache
+
+
+def test_many_ask_and_one_builds(tmp_path):
+    builds = []
+
+    def build(folder):
+        builds.append(folder)
+        time.sleep(0.1)
+        (folder / "file").write_text("whole")
+
+    def read(_):
+        return (Cache(tmp_path, print).entry("thing", 1, build) / "file").read_text()
+
+    with concurrent.futures.ThreadPoolExecutor(8) as pool:
+        assert list(pool.map(read, range(8))) == ["whole"] * 8
+    assert len(builds) == 1
+
+
+def test_other_inputs_make_another_entry(tmp_path):
+    cache = Cache(tmp_path, print)
+    assert cache.entry("thing", 1, os.listdir) != cache.entry("thing", 2, os.listdir)
+
+
+def test_a_killed_build_heals(tmp_path):
+    program = """if True:
+        import os, pathlib, sys
+        from rolecall_sandbox.packages.cache import Cache
+        def build(folder):
+            (folder / "half").touch()
+            os.kill(os.getpid(), 9)
+        Cache(pathlib.Path(sys.argv[1]), print).entry("thing", 1, build)
+    """
+    assert subprocess.run([sys.executable, "-c", program, tmp_path]).returncode == -signal.SIGKILL
+    assert list(tmp_path.rglob("half"))
+    entry = Cache(tmp_path, print).entry("thing", 1, lambda folder: (folder / "whole").touch())
+    assert (entry / "whole").exists()
+    assert not list(tmp_path.rglob("half"))
+
+
+def test_a_failed_build_leaves_nothing(tmp_path):
+    def build(folder):
+        (folder / "half").touch()
+        raise ConnectionError
+
+    with pytest.raises(ConnectionError):
+        Cache(tmp_path, print).entry("thing", 1, build)
+    assert [path.name for path in tmp_path.rglob("*")] == ["building"]
