@@ -1,7 +1,7 @@
 import re
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from plugins.filter.redis_config import redis_config_lines, redis_config_problems
@@ -26,7 +26,6 @@ def test_values_work_as_people_type_them(value, written):
     assert redis_config_lines({"setting": value}) == [f'setting "{written}"']
 
 
-@settings(derandomize=True, deadline=None, database=None)
 @given(st.text() | st.text('"\\\n\r #a'))
 def test_any_text_is_refused_or_stays_one_argument_of_its_own_setting(text):
     config = {"setting": f"<{text}"}

@@ -1,13 +1,11 @@
 from collections import Counter
 from itertools import product
 
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from plugins.filter.redis_placement import ZONE_LABEL, choose_masters, redis_slot_plan
 from plugins.module_utils.redis_topology import SLOT_COUNT, describe_slots, to_bits, to_ranges
-
-seeded = settings(derandomize=True, deadline=None, database=None)
 
 # For each shard, the hosts of its pods.
 layouts = st.lists(st.lists(st.integers(0, 7), min_size=1, max_size=3), min_size=3, max_size=6)
@@ -25,7 +23,6 @@ def crowding(places):
     return sorted(Counter(places).values(), reverse=True)
 
 
-@seeded
 @given(st.integers(1, 100))
 def test_every_slot_goes_to_one_shard_and_shares_differ_by_one_at_most(shards):
     plan = redis_slot_plan(nodes_on([[shard % 3] for shard in range(shards)]), [])
@@ -35,7 +32,6 @@ def test_every_slot_goes_to_one_shard_and_shares_differ_by_one_at_most(shards):
     assert len({master["epoch"] for master in plan} - {0}) == shards
 
 
-@seeded
 @given(layouts, st.integers(1, 4))
 def test_no_other_choice_of_masters_is_more_even_over_zones(layout, zones):
     hosts = [{"metadata": {"name": f"host{n}", "labels": {ZONE_LABEL: f"zone{n % zones}"}}} for n in range(8)]
@@ -51,7 +47,6 @@ def test_masters_spread_over_the_hosts_of_a_single_zone():
     assert {master["host"] for master in choose_masters(candidates)} == set("xyz")
 
 
-@seeded
 @given(layouts, st.data())
 def test_a_plan_that_was_cut_short_keeps_the_masters_that_it_made(layout, data):
     nodes = nodes_on(layout)
@@ -61,7 +56,6 @@ def test_a_plan_that_was_cut_short_keeps_the_masters_that_it_made(layout, data):
     assert all(master in resumed for master in done)
 
 
-@seeded
 @given(st.sets(st.integers(0, 40) | st.integers(SLOT_COUNT - 5, SLOT_COUNT - 1)))
 def test_ranges_hold_exactly_the_slots_that_went_in(slots):
     ranges = to_ranges(to_bits([slot, slot] for slot in slots))

@@ -1,7 +1,7 @@
 """The planner and the verdict, on observations that are laid out by hand."""
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from plugins.filter.redis_health import redis_health
@@ -79,7 +79,6 @@ def test_a_cluster_that_lost_every_volume_is_not_formed_again():
     assert verdict(new_cluster()) == ("SlotsLost", True, "False")
 
 
-@settings(derandomize=True, deadline=None, database=None)
 @given(st.sets(st.integers(0, 5), max_size=5), st.sets(st.integers(0, 5)), st.booleans())
 def test_whatever_is_lost_no_step_puts_the_remaining_data_at_risk(wiped, silent, formed):
     nodes = wipe(whole_cluster(), *wiped)
