@@ -36,6 +36,7 @@ async def follow(
         kopf.on.event(**selector, id=f"watch-{number}", param=watch, registry=registry)(tell)  # type: ignore[arg-type]
 
     logging.getLogger("kopf").setLevel(logging.WARNING)
+    logging.getLogger("kopf._core.reactor.running").setLevel(logging.ERROR)  # warns that it gets no signals here
     stop = threading.Event()
     operator = kopf.operator(
         registry=registry,

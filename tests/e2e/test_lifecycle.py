@@ -73,7 +73,9 @@ def test_a_finalizer_holds_deletion_until_its_run_succeeds(namespace, operate, t
           ansible.builtin.command: mv {allowed} {cleaned}
           when: state == 'absent'
     """
-    operate(tasks, vars={"state": "present"}, finalizer={"name": "test.rolecall.dev/clean", "vars": {"state": "absent"}})
+    operate(
+        tasks, vars={"state": "present"}, finalizer={"name": "test.rolecall.dev/clean", "vars": {"state": "absent"}}
+    )
     namespace.apply(probe())
     assert namespace.wait_for("probe/one")["metadata"]["finalizers"] == ["test.rolecall.dev/clean"]
 
@@ -132,7 +134,10 @@ def test_metrics_and_probes_are_served(namespace, operate):
     namespace.apply(probe(value=1))
     eventually(lambda: operator.finished("one"))
     direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-    assert 'rolecall_runs_total{kind="Probe",result="ready"} 1.0' in direct.open(f"http://{metrics}/metrics").read().decode()
+    assert (
+        'rolecall_runs_total{kind="Probe",result="ready"} 1.0'
+        in direct.open(f"http://{metrics}/metrics").read().decode()
+    )
     assert [direct.open(f"http://{health}/{name}").status for name in ("healthz", "readyz")] == [200, 200]
 
 

@@ -24,7 +24,9 @@ WRITES = """
 
 
 def owned(namespace):
-    return {entry["metadata"]["name"] for entry in namespace.list("configmaps") if entry["metadata"].get("ownerReferences")}
+    return {
+        entry["metadata"]["name"] for entry in namespace.list("configmaps") if entry["metadata"].get("ownerReferences")
+    }
 
 
 @pytest.mark.parametrize(
@@ -90,7 +92,11 @@ def test_a_change_just_after_the_read_is_not_lost_and_own_writes_cause_no_run(na
     gate.touch()
     eventually(lambda: (namespace.get("configmap/output") or {}).get("data", {}).get("value", "").startswith("new"))
     operator.run_once_more("probe/one")
-    assert operator.started("one") == ["its arrival", "ConfigMap input changed", "the annotation rolecall.dev/reconcile"]
+    assert operator.started("one") == [
+        "its arrival",
+        "ConfigMap input changed",
+        "the annotation rolecall.dev/reconcile",
+    ]
 
 
 def test_a_child_that_cannot_have_a_reference_is_annotated(namespace, operate):

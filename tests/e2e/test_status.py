@@ -137,7 +137,11 @@ def test_the_sdk_profile_adds_its_three_conditions(namespace, operate, tmp_path)
     eventually(lambda: condition(namespace.get("probe/one"), "Running").get("reason") == "Running")
     gate.touch()
     resource = namespace.wait_for("probe/one")
-    assert [condition(resource, name)["status"] for name in ("Running", "Successful", "Failure")] == ["True", "True", "False"]
+    assert [condition(resource, name)["status"] for name in ("Running", "Successful", "Failure")] == [
+        "True",
+        "True",
+        "False",
+    ]
     assert condition(resource, "Running")["ansibleResult"]["skipped"] == 1
 
     namespace.apply(probe(broken="yes"))

@@ -25,7 +25,9 @@ def test_a_role_gets_the_sdk_variables_with_their_types(namespace, operate):
 
 def test_jinja_in_a_resource_or_a_fetched_object_stays_text(namespace, operate, project):
     namespace.apply(config_map("fetched", text=JINJA))
-    project.write("roles/probe/templates/map.j2", "kind: ConfigMap\nmetadata: {name: out}\ndata: {a: {{ text | to_json }}}")
+    project.write(
+        "roles/probe/templates/map.j2", "kind: ConfigMap\nmetadata: {name: out}\ndata: {a: {{ text | to_json }}}"
+    )
     tasks = """
         - kubernetes.core.k8s_info: {kind: ConfigMap, namespace: "{{ ns }}", name: fetched}
           register: info

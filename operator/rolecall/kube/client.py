@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 from collections.abc import AsyncIterator, Mapping
 from typing import Any
 
@@ -24,6 +25,12 @@ class ApiError(Exception):
     def __init__(self, status: int, message: str) -> None:
         super().__init__(message)
         self.status = status
+
+
+def encode(body: Any) -> bytes:
+    """JSON that means the same as YAML, which is how an apply is read. YAML has no escape in pairs, as for an emoji."""
+    text = json.dumps(body, ensure_ascii=False)
+    return re.sub("[\x7f-\uffff]", lambda found: f"\\u{ord(found[0]):04x}", text).encode()
 
 
 def open_session(credentials: Credentials) -> aiohttp.ClientSession:
@@ -70,7 +77,7 @@ class Client:
         accept: str = "application/json",
         params: Mapping[str, str] | None = None,
     ) -> Object:
-        data = None if body is None else json.dumps(body)
+        data = None if body is None else encode(body)
         headers = {"Content-Type": content_type, "Accept": accept}
         try:
             async with self.session.request(method, self.url(path), data=data, headers=headers, params=params) as reply:

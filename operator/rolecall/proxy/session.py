@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import yaml
 
 from rolecall.kube import manifests
-from rolecall.kube.client import APPLY_PATCH, MERGE_PATCH, ApiError, Client
+from rolecall.kube.client import APPLY_PATCH, MERGE_PATCH, ApiError, Client, encode
 from rolecall.kube.objects import Kind, Object
 from rolecall.ownership import Owner
 from rolecall.proxy import hand_edits
@@ -40,21 +40,18 @@ class Session:
         """The body to send on."""
         # First, so that no change can fall between the call and the start of the watch.
         await self._attention.prepare(call.kind, call.target.namespace)
-        creates = call.method == "POST"
-        restates = self._owner.native and (call.method == "PUT" or call.content_type == APPLY_PATCH)
-        if call.target.subresource or not (creates or restates):
-            return body
-        manifest = _parse(body)
+        creates, applies = call.method == "POST", call.content_type == APPLY_PATCH
+        manifest = _parse(body) if creates or applies or call.method == "PUT" else None
         if manifest is None:
             return body
         # A replace or an apply that left the owner out would take it off again.
-        existing = None if creates else await self._existing(call)
-        if not self._owner.should_own(manifest["metadata"], existing):
-            return body
-        if existing and call.query.get("force", "").lower() == "true" and not call.rehearsed:
-            await self._claim_hand_edits(call, existing)
-        self._owner.mark(manifest["metadata"], call.target.namespace)
-        return json.dumps(manifest).encode()
+        if not call.target.subresource and (creates or self._owner.native):
+            existing = None if creates else await self._existing(call)
+            if self._owner.should_own(manifest["metadata"], existing):
+                self._owner.mark(manifest["metadata"], call.target.namespace)
+                if existing and call.query.get("force", "").lower() == "true" and not call.rehearsed:
+                    await self._claim_hand_edits(call, existing)
+        return encode(manifest)
 
     def after(self, call: Call, status: int, body: bytes) -> None:
         kind, namespace, name = call.kind, call.target.namespace, call.target.name

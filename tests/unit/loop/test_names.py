@@ -21,7 +21,9 @@ def test_keys_are_renamed_at_every_depth_and_values_never():
 
 
 @pytest.mark.parametrize("rename", [True, False])
-@pytest.mark.parametrize("key", ["ansible_host", "ansible_become_exe", "_ansible_no_log", "inventory_hostname", "hostvars"])
+@pytest.mark.parametrize(
+    "key", ["ansible_host", "ansible_become_exe", "_ansible_no_log", "inventory_hostname", "hostvars"]
+)
 def test_keys_that_steer_ansible_are_left_out(key, rename):
     watch = Watch(version="v1", kind="Secret", role="r", snakeCaseParameters=rename)
     found = variables.from_resource(watch, {"metadata": {"name": "n"}, "spec": {key: "x", "size": 1}})

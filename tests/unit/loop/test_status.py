@@ -4,7 +4,9 @@ from hypothesis import strategies as st
 from rolecall import status
 from rolecall.outcome import Failure, Fault, Outcome, Report
 
-said = st.fixed_dictionaries({}, optional={"message": st.text(), "status": st.dictionaries(st.sampled_from("ab"), st.none() | st.integers())})
+said = st.fixed_dictionaries(
+    {}, optional={"message": st.text(), "status": st.dictionaries(st.sampled_from("ab"), st.none() | st.integers())}
+)
 verdicts = st.sampled_from([{}, {"ready": True}, {"ready": False}, {"stalled": True}])
 outcomes = st.builds(
     Outcome,

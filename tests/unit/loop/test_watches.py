@@ -71,7 +71,10 @@ def test_files_saved_on_windows_load_the_same(load, encoding):
         (GOOD + "  profile: nativ\n", ":5: profile: write 'native' or 'sdk'"),
         (GOOD + "  finalizer:\n    name: a\n", ":5: finalizer: add `playbook` or `role`"),
         (GOOD + "  finalizer:\n    name: a\n    role: gone\n", ":7: finalizer.role: there is no such role"),
-        (GOOD + "  selector:\n    matchExpressions:\n    - {key: a, operator: In}\n", ":7: selector.matchExpressions[0]: give"),
+        (
+            GOOD + "  selector:\n    matchExpressions:\n    - {key: a, operator: In}\n",
+            ":7: selector.matchExpressions[0]: give",
+        ),
         (GOOD + "  selector:\n    matchLabels:\n      on: true\n", "is not text; put quotes around it"),
         (GOOD + "  kind: Gadget\n", ":5: kind: this key is given twice"),
         (GOOD + GOOD, ":7: kind: Widget already has a watch"),
