@@ -148,8 +148,12 @@ class Supervisor:
 
     def _start_node(self, node: Node) -> None:
         if not node.running:
-            self._boot_node(node)
-            node.join(self.loaded)
+            try:
+                self._boot_node(node)
+                node.join(self.loaded)
+            except BaseException:
+                node.stop()  # or it would pass for running, and a second try do nothing
+                raise
 
     def _images(self) -> dict[str, Path]:
         catalogue = {name: Path(folder) for name, folder in json.loads(self.state.catalogue.read_text()).items()}

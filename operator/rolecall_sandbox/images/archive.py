@@ -17,7 +17,7 @@ from rolecall_sandbox.images import store
 from rolecall_sandbox.packages.debian import ARCHITECTURES
 from rolecall_sandbox.state import State
 
-REFERENCE = re.compile(r"[a-zA-Z0-9][\w.:/-]*")
+REFERENCE = re.compile(r"([\w.-]+:\d+/)?[a-z0-9][a-z0-9._/-]*(:\w[\w.-]*)?")
 _Parts = tuple[list[str], str, list[str]]  # an image's names, and the members with its config and its layers
 
 
