@@ -66,8 +66,8 @@ async def serve(
 async def _check_kinds(client: Client, watches: Sequence[Watch]) -> None:
     for watch in watches:
         kind = await client.find_kind(watch.group, watch.version, watch.kind)
-        if not kind:
-            log.warning("The cluster does not know %s yet; `rolecall install` adds its CRD", watch.kind)
+        if not kind or kind.name != watch.kind:
+            log.warning("The cluster does not know %s yet: check the spelling, or run `rolecall install`", watch.kind)
         elif watch.manage_status and not kind.has_status and watch.group:
             log.warning("%s will have no status: add `subresources: {status: {}}` to its CRD", watch.kind)
 

@@ -12,5 +12,4 @@ def test_every_role_has_a_scenario():
 @pytest.mark.parametrize("scenario", SCENARIOS)
 def test_scenario_passes(cluster, scenario):
     result = cluster.inside("molecule", "test", "-s", scenario, cwd=ROOT)
-    assert "ansible.builtin.assert" in (ROOT / "molecule" / scenario / "verify.yml").read_text()
-    assert "PLAY [Verify" in result.stdout
+    assert "successful=5" in result.stdout + result.stderr  # a step with no playbook would only be skipped

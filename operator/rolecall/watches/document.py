@@ -39,7 +39,7 @@ def read(path: Path) -> Document:
         document.data = yaml.safe_load(text)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
-        raise UsageError(f"{path}:{line}: not valid YAML: {error.problem}. {_advice(error)}") from None
+        raise UsageError(f"{path}:{line}: not valid YAML: {error.problem}. {_advice(error, text)}") from None
     except yaml.reader.ReaderError as error:
         line = text.count("\n", 0, error.position) + 1
         raise UsageError(f"{path}:{line}: remove the control character U+{error.character:04X}") from None
@@ -67,8 +67,11 @@ def _expand_environment(text: str) -> str:
     return re.sub(r"\$(?:\{(\w+)\}|([A-Za-z_]\w*))", value, text, flags=re.ASCII)
 
 
-def _advice(error: yaml.MarkedYAMLError) -> str:
+def _advice(error: yaml.MarkedYAMLError, text: str) -> str:
     problem = error.problem or ""
+    if "\xa0" in text:
+        line = text.count("\n", 0, text.index("\xa0")) + 1
+        return f"Line {line} has a no-break space, as pasted from a web page; type a plain one."
     if "\\t" in problem:
         return "Indent with spaces, not tabs."
     if "another document" in problem:

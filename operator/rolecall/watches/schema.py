@@ -21,6 +21,13 @@ class KindName(Section):
     version: Name
     kind: Name
 
+    @pydantic.field_validator("kind")
+    @classmethod
+    def _one_word(cls, kind: str) -> str:
+        if not (kind.isascii() and kind.replace("-", "").isalnum()):
+            raise ValueError(f"{kind!a} cannot be a kind; write it as its CRD does, such as ConfigMap")
+        return kind
+
     @pydantic.field_validator("version")
     @classmethod
     def _version_alone(cls, version: str) -> str:

@@ -86,6 +86,8 @@ def test_files_saved_on_windows_load_the_same(load, encoding):
         (GOOD.replace("  version", "\tversion"), ":2: not valid YAML"),
         (GOOD.replace("- ", "  "), ":1: write a list of watches"),
         (GOOD.encode() + b"# caf\xe9\n", ":5: this is not UTF-8"),
+        (GOOD.replace("Widget", "Widget."), ":3: kind: 'Widget.' cannot be a kind"),
+        (GOOD.replace("version: ", "version:\xa0"), "Line 2 has a no-break space"),
         ("", ":1: write a list of watches"),
         ("- text\n", ":1: write a mapping"),
     ],
