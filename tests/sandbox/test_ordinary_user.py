@@ -38,7 +38,7 @@ def test_an_ordinary_user_runs_a_cluster(users_sandbox):
     try:
         sandbox.run("up", "--nodes", "1")
         security = {"securityContext": {"runAsUser": 999, "fsGroup": 999}}
-        store = pod("store", "redis:8.8.0", volume="disk", spec=security, args=["--protected-mode", "no"])
+        store = pod("store", "redis:8.8.0", volume="disk", spec=security, args=["--appendonly", "no"])
         sandbox.apply(claim("disk"), store, pod("web", "nginx:1.30.0"), service("web"))
         sandbox.wait_ready("store", "web")
         eventually(lambda: "Welcome to nginx" in sandbox.fetch("http://web"))

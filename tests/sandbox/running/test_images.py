@@ -26,6 +26,8 @@ def test_every_image_runs_and_is_the_version_of_its_tag(sandbox):
         eventually(lambda n=name, r=repository, v=version: v in sandbox.in_pod(n, VERSION_COMMANDS[r]))
         if "-cli" in VERSION_COMMANDS[repository]:
             assert sandbox.in_pod(name, "stat -c %u /proc/1 /data; pwd").split() == ["999", "999", "/data"]
+            assert sandbox.in_pod(name, 'redis-cli -h "$(hostname -i)" ping') == "PONG"
+            assert version in sandbox.in_pod(name, "docker-entrypoint.sh --version")
             # The answer of a build with TLS; one without does not know the setting.
             assert sandbox.in_pod(name, "redis-cli config get tls-port").split() == ["tls-port", "0"]
         if repository == "nginx":

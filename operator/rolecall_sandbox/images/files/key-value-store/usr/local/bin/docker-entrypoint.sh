@@ -8,6 +8,14 @@ case "${1:-}" in
   -* | *.conf) set -- "$engine-server" "$@" ;;
 esac
 
+# The official build has protected mode off by default. A configuration file must come first, so it gets no such help.
+if [ "${1:-}" = "$engine-server" ]; then
+  case "${2:---}" in
+    -h | -v | --help | --version | --test-memory | --check-system) ;;
+    --*) shift; set -- "$engine-server" --protected-mode no "$@" ;;
+  esac
+fi
+
 if [ "${1:-}" = "$engine-server" ] && [ "$(id -u)" -eq 0 ]; then
   chown -R "$engine" . || true
   exec setpriv --reuid "$engine" --regid "$engine" --clear-groups "$@"
