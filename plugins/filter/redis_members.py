@@ -86,11 +86,11 @@ def _why_waiting(server: Object, conditions: dict[str, Object]) -> str:
 def _bad_setting(server: Object) -> str | None:
     """The line that the server refused, and its reason, from the end of its log."""
     log = _last_exit(server).get("message", "")
-    if refused := re.search(r">>> '(.*)'\n(.*)", log):
-        return f"{refused[1]} ({refused[2]})"
     # Redis 8 keeps a name that it does not know for its modules, and gives up only after loading them.
     if unknown := re.search(r"Unresolved Configuration\(s\) Detected:\n.*>>> '(.*)'", log):
         return f"{unknown[1]} (no such setting)"
+    if refused := re.search(r">>> '(.*)'\n(.*)", log):
+        return f"{refused[1]} ({refused[2]})"
     return None
 
 

@@ -11,7 +11,7 @@ from tests.support.cluster import condition, run
 from tests.support.redis_cluster import DATA, Store
 from tests.support.waiting import eventually
 
-AWKWARD_TEXT = '{{ 7 * 7 }} "é€" \\n #: x'
+AWKWARD_TEXT = '{{ 7 * 7 }} "é😀" \\n #: x'
 SPEC = {
     "config": {"maxmemory": "100mb", "lazyfree-lazy-expire": True, "timeout": 3600, "syslog-ident": AWKWARD_TEXT},
     "resources": {"requests": {"cpu": "10m"}, "limits": {"memory": "256Mi"}},
