@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import logging
+import os
 import random
 import time
 from collections import Counter
@@ -51,6 +52,8 @@ class Controller:
     async def working(self, grace: float = 0) -> AsyncIterator[None]:
         """When the block ends, runs under way get `grace` seconds to finish, and are then killed."""
         options, proxy = self._options, Proxy(self._client)
+        if self._client.credentials.in_pod:  # so modules need no port-forward to reach other pods
+            os.environ.setdefault("ROLECALL_POD_NETWORK", "direct")
         metrics.QUEUE_DEPTH.set_function(lambda: len(self.queue))
         metrics.BUSY_WORKERS.set_function(lambda: len(self._busy))
         async with (

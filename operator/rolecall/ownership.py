@@ -17,10 +17,10 @@ class Owner:
     native: bool
 
     def should_own(self, wanted: Object, existing: Object | None) -> bool:
-        """Whether a write of the metadata `wanted` over `existing` carries this owner. Nothing is ever adopted."""
+        """Whether a write of the metadata `wanted` over `existing` carries this owner. Strangers are not adopted."""
         if self.native and any(RETAIN in annotations(metadata) for metadata in (wanted, existing or {})):
             return False
-        return existing is None or self.owns(existing)
+        return existing is None or self.owns(existing) or self._is_heir_to(existing)
 
     def owns(self, metadata: Object) -> bool:
         referenced = any(reference.get("uid") == self.uid for reference in metadata.get("ownerReferences") or [])
@@ -39,6 +39,11 @@ class Owner:
         if self.native and not any(reference.get("controller") for reference in references):
             ours |= {"controller": True, "blockOwnerDeletion": True}
         metadata["ownerReferences"] = [*references, ours]
+
+    def _is_heir_to(self, metadata: Object) -> bool:
+        """A resource that was deleted and made again at once meets children that are not collected yet."""
+        key = self.key
+        return (key.kind.group, key.kind.name, key.namespace, key.name) in claimed_owners(metadata)
 
     def _annotations(self) -> dict[str, str]:
         kind = self.key.kind

@@ -28,6 +28,7 @@ def execute(state: State, command: list[str]) -> NoReturn:
     # No proxy can be reached from here.
     environment = {name: value for name, value in os.environ.items() if name.lower() not in PROXY_VARIABLES}
     environment |= variables(state) | {"PATH": f"{state.bin}:{os.environ.get('PATH', os.defpath)}"}
+    environment.setdefault("ROLECALL_POD_NETWORK", "direct")  # here a pod's address is that pod's
     for ignored_by_python in (signal.SIGPIPE, signal.SIGXFSZ):
         signal.signal(ignored_by_python, signal.SIG_DFL)
     os.execvpe(command[0], command, environment)

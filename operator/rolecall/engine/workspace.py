@@ -46,6 +46,7 @@ class Workspace:
             **self.environment,
             "KUBECONFIG": kubeconfig,
             "K8S_AUTH_KUBECONFIG": kubeconfig,
+            "KUBECACHEDIR": f"{folder}/tmp/kubectl",
             # Whatever a killed run leaves behind goes with its folder.
             **dict.fromkeys(
                 ("TMPDIR", "ANSIBLE_LOCAL_TEMP", "ANSIBLE_REMOTE_TMP", "ANSIBLE_ASYNC_DIR"), f"{folder}/tmp"

@@ -25,7 +25,7 @@ class Credentials:
     def __init__(self, kubeconfig: str | None = None, context: str | None = None) -> None:
         self._kubeconfig = kubeconfig or os.environ.get("KUBECONFIG") or None
         self._context = context
-        self._in_pod = "KUBERNETES_SERVICE_HOST" in os.environ and not self._kubeconfig and not context
+        self.in_pod = "KUBERNETES_SERVICE_HOST" in os.environ and not self._kubeconfig and not context
         self._tls_by_files: dict[tuple[object, ...], ssl.SSLContext] = {}
         self.reload()
 
@@ -37,7 +37,7 @@ class Credentials:
         """May run an exec plugin, and so block."""
         config = kubernetes.client.Configuration()
         try:
-            if self._in_pod:
+            if self.in_pod:
                 kubernetes.config.load_incluster_config(config)
             else:
                 kubernetes.config.load_kube_config(self._kubeconfig, self._context, config, persist_config=False)
@@ -53,7 +53,7 @@ class Credentials:
         self._loaded_at = time.monotonic()
 
     def default_namespace(self) -> str:
-        if self._in_pod:
+        if self.in_pod:
             return "default"
         contexts, current = kubernetes.config.list_kube_config_contexts(self._kubeconfig)
         chosen = next((context for context in contexts if context["name"] == self._context), current)
