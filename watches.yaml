@@ -11,3 +11,7 @@
   profile: native
   playbook: playbooks/rediscluster.yml
   reconcilePeriod: 1m
+  finalizer:
+    name: rolecall.dev/delete-data
+    playbook: playbooks/rediscluster.yml
+    onlyIf: {spec.deletionPolicy: Delete}

@@ -1,4 +1,4 @@
-"""Filters for the Kubernetes side of any store: its pod template, its volumes, and who owns its data."""
+"""Filters for the Kubernetes side of any store: its pod template and its volumes."""
 
 from __future__ import annotations
 
@@ -12,7 +12,6 @@ from typing import Any
 Object = dict[str, Any]
 
 TEMPLATE_CHECKSUM = "rolecall.dev/template-checksum"
-RETAIN = "rolecall.dev/retain"
 
 # The lists of a pod that merge item by item, and what identifies an item. Any other list is replaced.
 MERGE_KEYS = {
@@ -64,27 +63,6 @@ def _merge(base: Any, patch: Any, field: str = "") -> Any:
     return patch
 
 
-def ownership_patches(objects: list[Object], cr: Object) -> list[Object]:
-    """Merge patches that make the resource own its data under deletionPolicy Delete, and disown it under Retain.
-
-    The garbage collector then carries out the policy, whether or not the operator is running. Objects that we did not
-    create, or that an earlier resource of the same name is taking with it, are left alone.
-    """
-    uid = cr["metadata"]["uid"]
-    owner = {"apiVersion": cr["apiVersion"], "kind": cr["kind"], "name": cr["metadata"]["name"], "uid": uid}
-    wanted = [owner] if cr["spec"]["deletionPolicy"] == "Delete" else []
-    patches = []
-    for item in objects:
-        metadata = item["metadata"]
-        owners = metadata.get("ownerReferences", [])
-        others = [reference for reference in owners if reference["uid"] != uid]
-        doomed = "deletionTimestamp" in metadata or any(reference["kind"] == cr["kind"] for reference in others)
-        if RETAIN in metadata.get("annotations", {}) and not doomed and len(owners) - len(others) != len(wanted):
-            patch = {"name": metadata["name"], "ownerReferences": others + wanted}
-            patches.append({"apiVersion": item["apiVersion"], "kind": item["kind"], "metadata": patch})
-    return patches
-
-
 def claims_smaller_than(claims: list[Object], size: str | int) -> list[str]:
     """The names of the volume claims that ask for less than `size`."""
     return [
@@ -104,5 +82,4 @@ class FilterModule:
         return {
             "claims_smaller_than": claims_smaller_than,
             "override_pod": override_pod,
-            "ownership_patches": ownership_patches,
         }

@@ -109,7 +109,13 @@ def test_a_service_that_is_not_the_apps_is_left_alone(ns):
     ns.kubectl("create", "service", "clusterip", "mine", "--tcp=80")
     ns.apply(app("mine", replicas=0))
     ns.wait_for("app/mine")
-    assert "ownerReferences" not in ns.get("service/mine")["metadata"]
+    before = ns.get("service/mine")
+    ns.apply(app("mine", replicas=0, port=8080))
+    ns.wait_for("app/mine", "Stalled", reason="NameTaken")
+    assert ns.get("service/mine") == before and "ownerReferences" not in before["metadata"]
+
+    ns.kubectl("delete", "service/mine")
+    ns.wait_for("app/mine")
 
 
 def test_a_bad_image_is_never_ready_and_the_old_spec_heals_it(ns):

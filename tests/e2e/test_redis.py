@@ -175,8 +175,34 @@ def test_retained_data_is_adopted_by_the_same_name(store):
     store.assert_whole()
 
 
-def test_under_delete_everything_goes_even_with_the_operator_away(store, operator):
-    assert store.namespace.get(store.resource)["spec"]["deletionPolicy"] == "Delete"
+def test_a_change_back_to_retain_holds_though_the_operator_has_not_seen_it(store, operator, start_module_operator):
+    before = store.uids(DATA_KINDS)
     operator.stop()
+    store.edit(deletionPolicy="Retain")
+    store.namespace.kubectl("delete", store.resource, "--cascade=foreground", "--wait=false")
+    start_module_operator()
+    eventually(lambda: not store.namespace.get(store.resource) and not store.children(f"{CHILDREN},pods"))
+    assert store.uids(DATA_KINDS) == before
+    assert not any("deletionTimestamp" in entry["metadata"] for entry in store.children(DATA_KINDS).values())
+
+    store.apply(**SPEC, deletionPolicy="Delete")
+    store.wait_for()
+    store.assert_whole()
+
+
+def test_losing_the_system_secret_stalls_and_costs_no_service(store):
+    name = f"secret/{store.name}-redis-system"
+    saved = store.namespace.get(name)
+    store.namespace.kubectl("delete", name)
+    assert "Restore it" in condition(store.wait_for("Stalled"), "Ready")["message"]
+    assert store.namespace.get(name) is None
+
+    kept = ("name", "labels", "annotations")
+    store.namespace.apply(saved | {"metadata": {key: saved["metadata"][key] for key in kept}})
+    store.wait_for()
+    store.assert_whole()
+
+
+def test_under_delete_everything_goes(store):
     store.namespace.kubectl("delete", store.resource)
     eventually(lambda: not store.children(f"{CHILDREN},{DATA_KINDS},pods"))

@@ -1,4 +1,29 @@
 ---
+- name: Look for objects that have the name already
+  kubernetes.core.k8s_info:
+    api_version: "{{ item.apiVersion }}"
+    kind: "{{ item.kind }}"
+    namespace: "{{ cr.metadata.namespace }}"
+    field_selectors: ["metadata.name={{ cr.metadata.name }}"]
+    label_selectors: [app.kubernetes.io/name!=app]
+  loop: "{{ [__app_deployment] + ([__app_service] if 'port' in cr.spec else []) }}"
+  loop_control:
+    label: "{{ item.kind }}"
+  register: __app_namesakes
+
+- name: Stop rather than take one over
+  when: __app_foreign | map(attribute='metadata.ownerReferences.0.uid', default='') is not subset([cr.metadata.uid])
+  vars:
+    __app_foreign: "{{ __app_namesakes.results | map(attribute='resources') | flatten }}"
+  block:
+    - name: Say which
+      rolecall.ops.report:
+        stalled: true
+        reason: NameTaken
+        message: "{{ __app_foreign[0].kind }} {{ cr.metadata.name }} is not this App's. Delete it, or rename the App."
+    - name: End the run
+      ansible.builtin.meta: end_role
+
 # Server-side apply removes what a manifest no longer names, so a field taken out of the spec loses its effect.
 - name: Apply the Deployment
   kubernetes.core.k8s:

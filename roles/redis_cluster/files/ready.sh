@@ -3,7 +3,7 @@
 # The disruption budget counts on the last, so that a drain waits until a replica could take over.
 set -eu
 
-read -r REDISCLI_AUTH < /etc/rolecall/secrets/operator-password || true
+read -r REDISCLI_AUTH < /run/rolecall/operator-password || true
 export REDISCLI_AUTH
 state=$(printf 'CLUSTER INFO\nINFO persistence replication\n' | "$ENGINE-cli" --user rolecall-operator)
 

@@ -10,6 +10,8 @@ umask 077
     echo "cluster-announce-ip $POD_IP"
     echo "masterauth \"$(cat /etc/rolecall/secrets/replication-password)\""
 } > "$config"
+# The probe needs the password that this server starts with, whatever becomes of the Secret.
+cat /etc/rolecall/secrets/operator-password > /run/rolecall/operator-password
 
 # The official entrypoint is what loads the modules that come with the image.
 if command -v docker-entrypoint.sh > /dev/null; then

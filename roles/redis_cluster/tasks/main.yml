@@ -1,5 +1,9 @@
 ---
 # Every run starts from what is there now, so it may be stopped after any task.
+- name: Carry out the deletion policy
+  ansible.builtin.include_tasks: delete.yml
+  when: cr.metadata.deletionTimestamp is defined
+
 - name: Read what exists
   ansible.builtin.import_tasks: read.yml
 
@@ -9,9 +13,6 @@
 
 - name: Provide the credentials
   ansible.builtin.import_tasks: credentials.yml
-
-- name: Carry out the deletion policy
-  ansible.builtin.import_tasks: retention.yml
 
 - name: Provide the pods
   ansible.builtin.import_tasks: workloads.yml

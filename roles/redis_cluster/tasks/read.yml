@@ -27,7 +27,8 @@
     __redis_cluster_problems: >-
       {{ cr.spec.config | default({}) | rolecall.ops.redis_config_problems
          + ([__redis_cluster_name_taken] if __redis_cluster_service_kind != 'redis-cluster' else [])
-         + ([__redis_cluster_no_password] if __redis_cluster_password_missing else []) }}
+         + ([__redis_cluster_no_password] if __redis_cluster_password_missing else [])
+         + ([__redis_cluster_no_system_secret] if __redis_cluster_locked_out else []) }}
   vars:
     __redis_cluster_service_kind: >-
       {{ __redis_cluster_services[0].metadata.labels['app.kubernetes.io/name'] | default('')
@@ -40,3 +41,9 @@
     __redis_cluster_no_password: >-
       Secret {{ __redis_cluster_name }}-auth has nothing under the key password: add it, or delete the Secret to have
       one generated.
+    __redis_cluster_locked_out: >-
+      {{ not __redis_cluster_system_secrets and __redis_cluster_pods | selectattr('status.phase', 'eq', 'Running')
+         | rejectattr('metadata.deletionTimestamp', 'defined') | length > 0 }}
+    __redis_cluster_no_system_secret: >-
+      Secret {{ __redis_cluster_name }}-redis-system is gone, and the running servers accept only its passwords.
+      Restore it, or delete all the pods at once to have a new one generated; their data stays.

@@ -1,6 +1,6 @@
 import pytest
 
-from plugins.filter.workloads import RETAIN, TEMPLATE_CHECKSUM, claims_smaller_than, override_pod, ownership_patches
+from plugins.filter.workloads import TEMPLATE_CHECKSUM, claims_smaller_than, override_pod
 
 SERVER = {"name": "server", "env": [{"name": "A", "value": "1"}], "command": ["a", "b"], "livenessProbe": {}}
 WORKLOAD = {"spec": {"template": {"metadata": {"labels": {"shard": "0"}}, "spec": {"containers": [SERVER]}}}}
@@ -34,29 +34,6 @@ def test_the_checksum_follows_the_template():
         for override in ({}, {"spec": {}}, {"spec": {"hostname": "x"}})
     )
     assert plain == same != other
-
-
-OURS = {"apiVersion": "v1", "kind": "Store", "name": "c", "uid": "now"}
-EARLIER = OURS | {"uid": "before"}
-BACKUP_TOOL = OURS | {"kind": "Other", "uid": "other"}
-
-
-@pytest.mark.parametrize(
-    ("policy", "metadata", "owners"),
-    [
-        ("Delete", {}, [[OURS]]),
-        ("Delete", {"ownerReferences": [OURS]}, []),
-        ("Delete", {"annotations": {}}, []),
-        ("Delete", {"ownerReferences": [EARLIER]}, []),
-        ("Delete", {"deletionTimestamp": "soon"}, []),
-        ("Retain", {}, []),
-        ("Retain", {"ownerReferences": [OURS, BACKUP_TOOL]}, [[BACKUP_TOOL]]),
-    ],
-)
-def test_only_our_own_data_is_owned_and_only_under_delete(policy, metadata, owners):
-    cr = {"apiVersion": "v1", "kind": "Store", "metadata": OURS, "spec": {"deletionPolicy": policy}}
-    item = {"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "s", "annotations": {RETAIN: ""}} | metadata}
-    assert [patch["metadata"]["ownerReferences"] for patch in ownership_patches([item], cr)] == owners
 
 
 def test_sizes_are_compared_as_quantities():
