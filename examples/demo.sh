@@ -5,6 +5,10 @@ cd "$(dirname "$0")/.."
 
 say() { printf '\n==> %s\n' "$*"; }
 
+stop="${ROLECALL_SANDBOX:+ROLECALL_SANDBOX=$ROLECALL_SANDBOX }.venv/bin/rolecall sandbox down"
+trap 'test $? = 0 || printf "\nThe demo did not finish. To stop what it started:\n  %s\n" "$stop" >&2' EXIT
+trap 'exit 130' INT
+
 say "Starting a three-node Kubernetes"
 rolecall sandbox up
 eval "$(rolecall sandbox env)"
@@ -15,8 +19,18 @@ rolecall install
 # It outlives this script, and ends with the sandbox. The lock keeps a second demo from starting a second operator.
 touch "$logs/operator.log"
 seen=$(wc -c <"$logs/operator.log")
-setsid flock --nonblock --no-fork "$logs/operator.lock" rolecall sandbox exec -- rolecall run \
+mkdir -p "$logs/tmp"
+TMPDIR=$logs/tmp setsid flock --nonblock --no-fork "$logs/operator.lock" rolecall sandbox exec -- rolecall run \
   </dev/null >>"$logs/operator.log" 2>&1 &
+operator=$!
+until tail --bytes=+$((seen + 1)) "$logs/operator.log" | grep Watching >/dev/null; do
+  if ! kill -0 $operator 2>/dev/null; then
+    flock --nonblock "$logs/operator.lock" true || break # the last demo's operator is still there
+    tail --bytes=+$((seen + 1)) "$logs/operator.log" >&2
+    exit 1
+  fi
+  sleep 0.2
+done
 
 say "Applying an App and a RedisCluster"
 kubectl apply -f deploy/samples/app.yaml -f deploy/samples/rediscluster.yaml
@@ -54,5 +68,5 @@ Look around:
 An edit under roles/ applies at the next run.
 
 Stop it and delete its data:
-  ${ROLECALL_SANDBOX:+ROLECALL_SANDBOX=$ROLECALL_SANDBOX }.venv/bin/rolecall sandbox down
+  $stop
 TEXT
