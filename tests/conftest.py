@@ -1,14 +1,12 @@
 """Fixtures for tests on the sandbox. They use the one that ROLECALL_SANDBOX names, else start their own."""
 
 import contextlib
-import os
 import uuid
-from pathlib import Path
 
 import hypothesis
 import pytest
 
-from tests.support.cluster import ROOT, Cluster, Namespace
+from tests.support.cluster import Namespace, sandbox
 from tests.support.operator import Operator
 
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -17,16 +15,8 @@ hypothesis.settings.load_profile("seeded")
 
 @pytest.fixture(scope="session")
 def cluster(tmp_path_factory):
-    given = os.environ.get("ROLECALL_SANDBOX")
-    cluster = Cluster(Path(given) if given else tmp_path_factory.mktemp("sandbox"))
-    try:
-        if not given:
-            cluster.rolecall("sandbox", "up", timeout=1500)
-        cluster.rolecall("install", cwd=ROOT)
+    with sandbox(tmp_path_factory.mktemp("sandbox")) as cluster:
         yield cluster
-    finally:
-        if not given:
-            cluster.rolecall("sandbox", "down")
 
 
 @contextlib.contextmanager

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import functools
 import logging
 import os
 import random
@@ -16,7 +17,7 @@ from rolecall.engine import runner
 from rolecall.kube.client import ApiError, Client
 from rolecall.kube.objects import Key, Kind
 from rolecall.proxy.server import Proxy
-from rolecall.runs import Runs
+from rolecall.runs import Runs, environment_for
 from rolecall.waking.waker import Waker
 from rolecall.watches.schema import Watch
 from rolecall.workqueue import Lane
@@ -24,6 +25,7 @@ from rolecall.workqueue import Lane
 log = logging.getLogger(__name__)
 
 _LOOK_AGAIN = 30.0  # at a resource that is not ready, in case nothing wakes it
+_HANGING = 10.0  # seconds after which a run makes room for another, if there is a spare worker
 Result = reconcile.Ran | reconcile.Skipped | Exception
 
 
@@ -31,22 +33,29 @@ Result = reconcile.Ran | reconcile.Skipped | Exception
 class Options:
     project: Path
     workers: int
+    warm: bool = True
     namespaces: Collection[str] = ()
     reconcile_period: float | None = None
+    spare_workers: int = 0  # to take the place of those whose runs hang
 
 
 class Controller:
     def __init__(
-        self, client: Client, options: Options, on_result: Callable[[Key, Result], None] | None = None
+        self,
+        client: Client,
+        watches: Collection[Watch],
+        options: Options,
+        on_result: Callable[[Key, Result], None] | None = None,
     ) -> None:
         self._client = client
+        self._all_watches = watches
         self._options = options
         self._on_result = on_result
         self.watches: dict[Kind, Watch] = {}
         self.queue: workqueue.WorkQueue[Key] = workqueue.WorkQueue(options.workers)
         self._waker = Waker(client, options.namespaces, self._wake)
         self._failures: Counter[Key] = Counter()
-        self._busy: set[asyncio.Task[None]] = set()
+        self._busy: dict[Key, asyncio.Task[None]] = {}
 
     @contextlib.asynccontextmanager
     async def working(self, grace: float = 0) -> AsyncIterator[None]:
@@ -58,9 +67,11 @@ class Controller:
         metrics.BUSY_WORKERS.set_function(lambda: len(self._busy))
         async with (
             contextlib.aclosing(self._waker.streams),
-            runner.started(options.project, options.workers) as engine,
+            runner.started(options.project, options.workers + options.spare_workers, options.warm) as engine,
             proxy.serving(),
         ):
+            for watch in self._all_watches:
+                engine.expect(environment_for(watch))
             runs = Runs(self._client, engine, proxy, self._waker, [options.project.resolve(), bundle.ROOT])
             dispatcher = asyncio.create_task(self._dispatch(reconcile.Reconciler(self._client, runs)))
             try:
@@ -68,24 +79,44 @@ class Controller:
                 dispatcher.cancel()
                 if self._busy and grace:
                     log.info("Waiting up to %gs for %d run(s) to finish", grace, len(self._busy))
-                    await asyncio.wait(self._busy, timeout=grace)
+                    await asyncio.wait(self._busy.values(), timeout=grace)
             finally:
-                tasks = [dispatcher, *self._busy]
+                tasks = [dispatcher, *self._busy.values()]
                 for task in tasks:
                     task.cancel()
                 await asyncio.wait(tasks)
+
+    def abandon(self, key: Key) -> None:
+        """Kills the run under way, which would go on making things for a resource that is being deleted."""
+        if (task := self._busy.get(key)) and not task.cancelling():
+            task.cancel()
 
     def _wake(self, key: Key, cause: str) -> None:
         self.queue.add(key, Lane.RETRY if key in self._failures else Lane.CHANGE, cause)
 
     async def _dispatch(self, reconciler: reconcile.Reconciler) -> None:
+        loop, options = asyncio.get_running_loop(), self._options
+        any_worker = asyncio.Semaphore(options.workers + options.spare_workers)
+        regular_worker = asyncio.Semaphore(options.workers)
+
+        def start(key: Key, ticket: workqueue.Ticket) -> None:
+            make_room = functools.cache(regular_worker.release)  # once, whichever comes first
+            timer = loop.call_later(_HANGING, make_room)
+
+            def finish(_: object) -> None:
+                timer.cancel()
+                make_room()
+                any_worker.release()
+                del self._busy[key]
+                self.queue.done(key)
+
+            self._busy[key] = asyncio.create_task(self._work(reconciler, key, ticket))
+            self._busy[key].add_done_callback(finish)
+
         while True:
-            while len(self._busy) >= self._options.workers:
-                await asyncio.wait(self._busy, return_when=asyncio.FIRST_COMPLETED)
-            key, ticket = await self.queue.take()
-            task = asyncio.create_task(self._work(reconciler, key, ticket))
-            self._busy.add(task)
-            task.add_done_callback(self._busy.discard)
+            await any_worker.acquire()
+            await regular_worker.acquire()
+            start(*await self.queue.take())
 
     async def _work(self, reconciler: reconcile.Reconciler, key: Key, ticket: workqueue.Ticket) -> None:
         started = time.monotonic()
@@ -94,10 +125,12 @@ class Controller:
         result: Result
         try:
             result = await reconciler.reconcile(self.watches[key.kind], key)
+        except asyncio.CancelledError:
+            log.debug("%s: not run to its end", key)
+            raise
         except Exception as error:  # whatever it is, the other resources go on and this one is tried again
             result = error
         self._plan_next(key, result)
-        self.queue.done(key)
         _record(key, result, ticket.cause, time.monotonic() - started)
         if self._on_result:
             self._on_result(key, result)

@@ -39,7 +39,7 @@ class Progress:
             self.reason, self.message = "Error", str(result)
         else:
             self.failures = self.failures + 1 if result.outcome.failure else 0
-            self.changed += len(result.outcome.changed)
+            self.changed += result.outcome.counts.get("changed", 0)  # tasks under no_log too
             self.reason, self.message = result.verdict.reason, result.verdict.message
             self.done, self.ok = result.verdict.ready or result.verdict.stalled, result.verdict.ready
         self.done |= self.failures >= _MOST_FAILURES
@@ -70,7 +70,7 @@ async def converge(
         if all(entry.done for entry in progress.values()):
             finished.set()
 
-    controller = Controller(client, options, on_result)
+    controller = Controller(client, watches, options, on_result)
     others: list[Key] = []
     for document in documents:
         key = await manifests.locate(client, document, namespace)

@@ -11,3 +11,6 @@ RUN_SECONDS = Histogram(
 QUEUE_SECONDS = Histogram("rolecall_queue_wait_seconds", "From a trigger to its run.", ["lane"], buckets=_SECONDS)
 QUEUE_DEPTH = Gauge("rolecall_queue_depth", "Resources that wait for a worker.")
 BUSY_WORKERS = Gauge("rolecall_busy_workers", "Runs under way.")
+FALLBACKS = Counter(
+    "rolecall_engine_fallbacks", "Tasks and runs that the warm engine left to stock Ansible.", ["kind", "reason"]
+)

@@ -86,7 +86,6 @@ class Outcome:
 
 class Reader:
     def __init__(self, roots: Sequence[Path]) -> None:
-        """Files are named relative to the first of `roots` that holds them."""
         self._roots = roots
         self._report = Report()
         self._changed: list[str] = []
@@ -164,7 +163,7 @@ class Reader:
         return Failure(Fault.CRASH, f"Ansible ended with status {ending.exit_code}{during}{notes}")
 
     def _name(self, task: Mapping[str, Any]) -> str:
-        place = self._relative(task.get("task_path") or "")
+        place = relative(task.get("task_path") or "", self._roots)
         return f"Task '{task.get('task')}'" + (f" ({place})" if place else "")
 
     def _tidy(self, error: str) -> str:
@@ -172,16 +171,18 @@ class Reader:
         lines = []
         for line in re.sub(r"\x1b\[[0-9;]*m|^\[ERROR\]: ", "", error).splitlines():
             if line.startswith("Origin: "):
-                lines.append(f"({self._relative(line.removeprefix('Origin: '))})")
+                lines.append(f"({relative(line.removeprefix('Origin: '), self._roots)})")
             elif line.strip() and not re.match(r"\s*(\d+( |$)|\^ column|<<< caused by)", line):
                 lines.append(line.strip())
         return " ".join(lines)
 
-    def _relative(self, place: str) -> str:
-        if not place.startswith("/"):
-            return place
-        path = Path(place).resolve()
-        return next((str(path.relative_to(root)) for root in self._roots if path.is_relative_to(root)), place)
+
+def relative(place: str, roots: Sequence[Path]) -> str:
+    """`file:line`, from the first of `roots` that holds the file."""
+    if not place.startswith("/"):
+        return place
+    path = Path(place).resolve()
+    return next((str(path.relative_to(root)) for root in roots if path.is_relative_to(root)), place)
 
 
 def _why(result: Mapping[str, Any]) -> str:

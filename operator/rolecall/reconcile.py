@@ -78,7 +78,8 @@ class Reconciler:
                 )
             return ON_HOLD
         if watch.finalizer and not metadata.get("deletionTimestamp"):
-            resource = await writes.set_finalizer(self.client, key, resource, watch.finalizer.name, present=True)
+            wanted = watch.finalizer.is_wanted_by(resource)
+            resource = await writes.set_finalizer(self.client, key, resource, watch.finalizer.name, present=wanted)
         if resource and not watch.native and _has_status(watch, key, resource):
             resource = await writes.update_status(
                 self.client, key, resource, lambda old: status.sdk_running(old, writes.now())

@@ -1,12 +1,13 @@
 """One run of a watch's content for one resource, from its variables to its outcome."""
 
 import asyncio
+import logging
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
-from rolecall import outcome, variables, writes
-from rolecall.engine.job import Event, Job
+from rolecall import metrics, outcome, variables, writes
+from rolecall.engine.job import Event, Fallback, Job
 from rolecall.engine.runner import Engine
 from rolecall.kube.client import Client
 from rolecall.kube.objects import Key, Object
@@ -15,6 +16,8 @@ from rolecall.proxy.server import Proxy
 from rolecall.proxy.session import Session
 from rolecall.waking.waker import Waker
 from rolecall.watches.schema import Watch
+
+log = logging.getLogger(__name__)
 
 _AS_LENIENT_AS_2_18 = {"ANSIBLE_ALLOW_BROKEN_CONDITIONALS": "true"}
 
@@ -26,15 +29,17 @@ class Runs:
     proxy: Proxy
     waker: Waker
     roots: Sequence[Path]
+    _told: set[tuple[str, str]] = field(default_factory=set)
 
     async def run(self, watch: Watch, key: Key, resource: Object) -> outcome.Outcome:
         owner = Owner(key, resource["metadata"]["uid"], watch.native)
+        loop = asyncio.get_running_loop()
         reader = outcome.Reader(self.roots)
         notices: asyncio.Queue[outcome.Notice | None] = asyncio.Queue()
 
         def on_event(event: Event) -> None:
             for notice in reader.read(event):
-                notices.put_nowait(notice)
+                loop.call_soon_threadsafe(notices.put_nowait, notice)
 
         async def post_notices() -> None:  # at once, so that a run that is killed later has still told what it did
             while notice := await notices.get():
@@ -51,7 +56,25 @@ class Runs:
             await poster
         finally:
             poster.cancel()
+        self._tell_of(ending.fallbacks, key)
         return reader.outcome(ending, watch.deadline)
+
+    def _tell_of(self, fallbacks: Sequence[Fallback], key: Key) -> None:
+        for fallback in fallbacks:
+            metrics.FALLBACKS.labels(key.kind.name, fallback.reason).inc()
+            if (fallback.place, fallback.detail) not in self._told:
+                self._told.add((fallback.place, fallback.detail))
+                what = (
+                    f"Task '{fallback.task}' ({outcome.relative(fallback.place, self.roots)})"
+                    if fallback.task
+                    else "The whole run"
+                )
+                level = logging.INFO if fallback.task else logging.WARNING
+                log.log(level, "%s: %s is left to stock Ansible, as %s. This is said once.", key, what, fallback.detail)
+
+
+def environment_for(watch: Watch) -> dict[str, str]:
+    return {} if watch.native else _AS_LENIENT_AS_2_18
 
 
 def job_for(watch: Watch, resource: Object, kubeconfig: Object) -> Job:
@@ -66,6 +89,7 @@ def job_for(watch: Watch, resource: Object, kubeconfig: Object) -> Job:
         text_vars=from_resource if watch.mark_unsafe else {},
         template_vars=from_watch if watch.mark_unsafe else from_resource | from_watch,
         kubeconfig=kubeconfig,
-        environment={} if watch.native else _AS_LENIENT_AS_2_18,
+        environment=environment_for(watch),
+        fast_modules=watch.fast_modules,
         deadline=watch.deadline,
     )

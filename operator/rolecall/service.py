@@ -6,12 +6,11 @@ import logging
 import signal
 from collections.abc import Sequence
 
-from rolecall import endpoints, watching
+from rolecall import endpoints, triggers, watching
 from rolecall.controller import Controller, Options
 from rolecall.kube.client import ApiError, Client
 from rolecall.kube.credentials import Credentials
 from rolecall.kube.objects import Key, Object
-from rolecall.triggers import Triggers
 from rolecall.watches.schema import Watch
 
 log = logging.getLogger(__name__)
@@ -41,7 +40,7 @@ async def serve(
             endpoints.serving(health, "--health-probe-bind-address", health_address, 6789),
         ):
             await _check_kinds(client, watches)
-            controller = Controller(client, options)
+            controller = Controller(client, watches, options)
             async with controller.working(_GRACE):
                 seen: asyncio.Queue[tuple[Watch, Object, bool]] = asyncio.Queue()
                 tasks = [
@@ -73,7 +72,7 @@ async def _check_kinds(client: Client, watches: Sequence[Watch]) -> None:
 
 
 async def _enqueue(client: Client, controller: Controller, seen: asyncio.Queue[tuple[Watch, Object, bool]]) -> None:
-    triggers = Triggers()
+    history = triggers.Triggers()
     while True:
         watch, resource, deleted = await seen.get()
         kind = None
@@ -84,5 +83,7 @@ async def _enqueue(client: Client, controller: Controller, seen: asyncio.Queue[t
                 await asyncio.sleep(1)
         controller.watches[kind] = watch
         key = Key(kind, resource["metadata"].get("namespace", ""), resource["metadata"]["name"])
-        if trigger := triggers.judge(watch, key, resource, deleted):
+        if trigger := history.judge(watch, key, resource, deleted):
+            if watch.native and trigger[1] in (triggers.DELETION, triggers.REPLACEMENT):
+                controller.abandon(key)
             controller.queue.add(key, *trigger)

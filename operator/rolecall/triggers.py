@@ -8,6 +8,8 @@ from rolecall.watches.schema import Watch
 from rolecall.workqueue import Lane
 
 RECONCILE = "rolecall.dev/reconcile"
+DELETION = "its deletion"
+REPLACEMENT = "a new resource of the same name"
 
 
 class Triggers:
@@ -17,10 +19,10 @@ class Triggers:
     def judge(self, watch: Watch, key: Key, resource: Object, deleted: bool) -> tuple[Lane, str] | None:
         before = self._last.pop(key, None)
         if deleted:
-            return Lane.CHANGE, "its deletion"  # no role runs, but the loop lets go of it
+            return Lane.CHANGE, DELETION  # no role runs, but the loop lets go of it
         now = self._last[key] = _aspects(watch, resource["metadata"])
         if before is None:
-            if not watch.selector.matches(resource["metadata"].get("labels")) and not now["its deletion"]:
+            if not watch.selector.matches(resource["metadata"].get("labels")) and not now[DELETION]:
                 return None
             return (Lane.PERIODIC, "the operator's start") if _was_handled(resource) else (Lane.CHANGE, "its arrival")
         return next(((Lane.CHANGE, cause) for cause in now if now[cause] != before[cause]), None)
@@ -30,8 +32,8 @@ def _aspects(watch: Watch, metadata: Object) -> dict[str, Hashable]:
     """Keyed by the cause that the log gives. Status is left out, or each write of it would cause a run."""
     notes = annotations(metadata)
     return {
-        "its arrival": metadata["uid"],
-        "its deletion": metadata.get("deletionTimestamp"),
+        REPLACEMENT: metadata["uid"],
+        DELETION: metadata.get("deletionTimestamp"),
         "an edit": metadata.get("generation") or metadata["resourceVersion"],
         "a pause or resume": reconcile.is_paused(metadata),
         f"the annotation {RECONCILE}": notes.get(RECONCILE),

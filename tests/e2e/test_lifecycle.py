@@ -7,6 +7,7 @@ import uuid
 
 import psutil
 
+from rolecall.cli import common
 from tests.support.cluster import condition
 from tests.support.project import probe
 from tests.support.waiting import eventually
@@ -99,19 +100,26 @@ def test_the_deadline_kills_the_whole_process_tree(namespace, operate):
     assert not list(operator.temporary.glob("*/run-*"))
 
 
-def test_a_hanging_resource_delays_no_other_and_dies_with_the_operator(namespace, operate):
+def test_hanging_resources_delay_no_other_and_end_with_their_resource_or_the_operator(namespace, operate):
     tasks, sleeping = sleeper()
     operator = operate(tasks)
-    namespace.apply(probe("broken", hang=True))
-    eventually(lambda: sleeping() == 2)
+    count = common.default_workers()
+    namespace.apply(*(probe(f"broken-{number}", hang=True) for number in range(count)))
+    eventually(lambda: sleeping() == 2 * count)
     namespace.apply(probe(hang=False))
     namespace.wait_for("probe/one")
-    assert sleeping() == 2
+    assert sleeping() == 2 * count
+
+    namespace.kubectl("delete", "probe/broken-0")
+    eventually(lambda: sleeping() == 2 * count - 2)
 
     descendants = psutil.Process(operator.process.pid).children(recursive=True)
     operator.kill()
     eventually(lambda: not [p for p in descendants if p.is_running() and p.status() != psutil.STATUS_ZOMBIE])
     assert sleeping() == 0
+    (left,) = operator.temporary.iterdir()
+    operate("[]")
+    assert not left.exists()
 
 
 def test_sigterm_lets_the_run_finish_and_leaves_no_file(namespace, operate, tmp_path):

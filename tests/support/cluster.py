@@ -1,5 +1,6 @@
 """The sandbox, driven as a user would: through `rolecall sandbox` and kubectl."""
 
+import contextlib
 import json
 import os
 import subprocess
@@ -82,6 +83,21 @@ class Namespace:
             return resource
 
         return eventually(check, timeout, interval=0.3)
+
+
+@contextlib.contextmanager
+def sandbox(folder):
+    """The one that ROLECALL_SANDBOX names, else a new one in `folder`, with the bundled CRDs."""
+    given = os.environ.get("ROLECALL_SANDBOX")
+    cluster = Cluster(Path(given) if given else folder)
+    try:
+        if not given:
+            cluster.rolecall("sandbox", "up", timeout=1500)
+        cluster.rolecall("install", cwd=ROOT)
+        yield cluster
+    finally:
+        if not given:
+            cluster.rolecall("sandbox", "down")
 
 
 def condition(resource, condition_type):

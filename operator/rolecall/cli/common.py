@@ -1,6 +1,7 @@
 """Options and behaviour that several commands share."""
 
 import contextlib
+import enum
 import logging
 import os
 import sys
@@ -16,6 +17,14 @@ from rolecall.errors import UsageError
 Kubeconfig = Annotated[str | None, typer.Option(help="The kubeconfig file. Default: KUBECONFIG, or ~/.kube/config.")]
 Context = Annotated[str | None, typer.Option(help="The kubeconfig context.")]
 WatchesFile = Annotated[Path | None, typer.Option(help="Default: ./watches.yaml if it exists, else the bundled one.")]
+
+
+class Engine(enum.StrEnum):
+    WARM = "warm"
+    STOCK = "stock"
+
+
+EngineChoice = Annotated[Engine, typer.Option(help="warm forks each run from a loaded Ansible; stock starts it anew.")]
 Verbose = Annotated[bool, typer.Option("--verbose", "-v", help="Log the start of each run too.")]
 
 

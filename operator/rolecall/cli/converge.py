@@ -23,6 +23,7 @@ def converge(
     delete: Annotated[bool, typer.Option("--delete", help="Delete them instead, and run the finalizer.")] = False,
     output: Annotated[Output, typer.Option("--output", "-o")] = Output.TEXT,
     watches_file: common.WatchesFile = None,
+    engine: common.EngineChoice = common.Engine.WARM,
     kubeconfig: common.Kubeconfig = None,
     context: common.Context = None,
     verbose: common.Verbose = False,
@@ -48,7 +49,9 @@ def converge(
         seconds = common.duration("--timeout", timeout)
         credentials = Credentials(kubeconfig, context)
         where = namespace or credentials.default_namespace()
-        options = controller.Options(path.absolute().parent, common.default_workers(), namespaces=[where])
+        options = controller.Options(
+            path.absolute().parent, common.default_workers(), engine is common.Engine.WARM, namespaces=[where]
+        )
         async with contextlib.aclosing(Client(credentials)) as client:
             return await foreground.converge(client, watches, options, documents, where, seconds, delete)
 

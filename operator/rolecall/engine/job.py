@@ -1,6 +1,6 @@
 """What the loop asks of an engine, and what it gets back."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -18,9 +18,21 @@ class Job:
     kubeconfig: Mapping[str, Any] = field(default_factory=dict, repr=False)
     environment: Mapping[str, str] = field(default_factory=dict)
     deadline: float | None = None
+    fast_modules: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Fallback:
+    """A task, or with no task the whole run, that the warm engine left to stock Ansible."""
+
+    reason: str
+    detail: str
+    task: str = ""
+    place: str = ""
 
 
 @dataclass(frozen=True)
 class Ending:
     exit_code: int
     timed_out: bool = False
+    fallbacks: Sequence[Fallback] = ()

@@ -1,48 +1,57 @@
-"""Runs a job under ansible-runner, in a thread, and hands its events to the loop as they come."""
+"""Runs a job under ansible-runner, in a thread, and hands over its events as they come."""
 
 import asyncio
 import concurrent.futures
 import contextlib
+import dataclasses
 import os
 import signal
 import sys
 import tempfile
 import threading
 import time
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Mapping
 from pathlib import Path
 
 import ansible_runner
 
-from rolecall.engine import supervisor
-from rolecall.engine.job import Ending, Event, EventHandler, Job
+from rolecall.engine import folders, supervisor
+from rolecall.engine.job import Ending, Event, EventHandler, Fallback, Job
+from rolecall.engine.warm import pool
 from rolecall.engine.workspace import Workspace
 
-_POLL_SECONDS = 0.2
+_ANSIBLE_PLAYBOOK = (sys.executable, "-P", "-m", "ansible", "playbook")
 _SUPERVISOR_PATIENCE = 10.0
 
 
 @contextlib.asynccontextmanager
-async def started(project: Path, workers: int) -> AsyncIterator["Engine"]:
+async def started(project: Path, workers: int, warm: bool) -> AsyncIterator["Engine"]:
     with (
-        tempfile.TemporaryDirectory(prefix="rolecall-") as folder,
+        folders.private() as folder,
+        contextlib.closing(pool.Pool(Workspace(folder, project))) as servers,
         concurrent.futures.ThreadPoolExecutor(workers, "run") as threads,
     ):
-        yield Engine(Workspace(Path(folder), project), threads)
+        yield Engine(servers.workspace, threads, servers if warm else None)
 
 
 class Engine:
-    def __init__(self, workspace: Workspace, threads: concurrent.futures.Executor) -> None:
+    def __init__(self, workspace: Workspace, threads: concurrent.futures.Executor, servers: pool.Pool | None) -> None:
         self._workspace = workspace
         self._threads = threads
+        self._servers = servers
+
+    def expect(self, environment: Mapping[str, str]) -> None:
+        """Jobs with this environment will come, so get ready for them now."""
+        if self._servers:
+            self._servers.warm_up(environment)
 
     async def run(self, job: Job, on_event: EventHandler) -> Ending:
-        """When this returns, or is cancelled, no process and no file of the run is left."""
+        """`on_event` is called in another thread. However this ends, no process and no file of the run is left."""
         loop = asyncio.get_running_loop()
         stop = threading.Event()
 
         def hand_over(event: Event) -> bool:
-            loop.call_soon_threadsafe(on_event, event)
+            on_event(event)
             return False  # keep it off the disk
 
         work = loop.run_in_executor(self._threads, self._run_blocking, job, hand_over, stop)
@@ -52,28 +61,19 @@ class Engine:
         finally:
             stop.set()
             await asyncio.wait([work])
-        return Ending(work.result(), timed_out)
+        return dataclasses.replace(work.result(), timed_out=timed_out)
 
-    def _run_blocking(self, job: Job, on_event: Callable[[Event], bool], stop: threading.Event) -> int:
+    def _run_blocking(self, job: Job, on_event: Callable[[Event], bool], stop: threading.Event) -> Ending:
         with tempfile.TemporaryDirectory(prefix="run-", dir=self._workspace.folder) as folder:
             arguments, environment = self._workspace.prepare(job, Path(folder))
-            config = ansible_runner.RunnerConfig(
-                folder,
-                project_dir=str(self._workspace.project),
-                playbook=arguments[-1],
-                envvars=environment,
-                fact_cache_type="memory",
-                quiet=True,
-            )
-            config.prepare()
-            config.pexpect_timeout = _POLL_SECONDS
-            config.suppress_output_file = True
-            pid_file = Path(folder, "pid")
-            playbook_command = [sys.executable, "-P", "-m", "ansible", "playbook", *arguments]
-            config.command = [sys.executable, "-P", supervisor.__file__, str(pid_file), *playbook_command]
-            runner = ansible_runner.Runner(config, event_handler=on_event, cancel_callback=_Stopper(stop, pid_file))
-            _, exit_code = runner.run()
-            return 128 + signal.SIGKILL if exit_code is None else int(exit_code)
+            config = self._workspace.configure(folder, environment)
+            stock = [sys.executable, "-P", supervisor.__file__, folder, *_ANSIBLE_PLAYBOOK, *arguments]
+            launched = self._servers.launch(job, arguments, config.env, folder, stop) if self._servers else None
+            config.command = [launched, *arguments] if isinstance(launched, str) else stock
+            stopper = _Stopper(stop, Path(folder, supervisor.PID_FILE))
+            _, exit_code = ansible_runner.Runner(config, event_handler=on_event, cancel_callback=stopper).run()
+            fallbacks = [launched] if isinstance(launched, Fallback) else pool.fallbacks_in(Path(folder))
+            return Ending(128 + signal.SIGKILL if exit_code is None else int(exit_code), fallbacks=fallbacks)
 
 
 class _Stopper:

@@ -2,7 +2,7 @@
 
 Ansible's workers start sessions of their own and async tasks detach, so a signal to the process group misses them.
 As their subreaper this process still finds them. It ends them when the command exits, on SIGTERM from the engine,
-and on the SIGHUP that the death of the operator brings. Started as a script: `supervisor.py PID_FILE COMMAND...`.
+and on the SIGHUP that the death of the operator brings. As a script: `supervisor.py RUN_FOLDER COMMAND...`.
 """
 
 import contextlib
@@ -10,9 +10,11 @@ import ctypes
 import os
 import signal
 import sys
+from collections.abc import Callable
 
 _PR_SET_CHILD_SUBREAPER = 36
-_STOP_SIGNALS = {signal.SIGTERM, signal.SIGHUP, signal.SIGINT}
+_AWAITED = {signal.SIGTERM, signal.SIGHUP, signal.SIGINT, signal.SIGCHLD}
+PID_FILE = "pid"
 
 
 def adopt_orphans() -> None:
@@ -33,17 +35,24 @@ def kill_descendants() -> None:
             os.waitpid(-1, 0)
 
 
-def supervise(pid_file: str, command: list[str]) -> int:
+def restore_signals() -> None:
+    """In a fork of the supervisor."""
+    for number in _AWAITED:
+        signal.signal(number, signal.SIG_DFL)
+    signal.pthread_sigmask(signal.SIG_SETMASK, ())
+
+
+def supervise(folder: str, start: Callable[[], int]) -> int:
+    """`start` returns the id of a child. The result is that child's exit code."""
     adopt_orphans()
-    awaited = {*_STOP_SIGNALS, signal.SIGCHLD}
-    signal.pthread_sigmask(signal.SIG_BLOCK, awaited)
-    for number in awaited:
+    signal.pthread_sigmask(signal.SIG_BLOCK, _AWAITED)
+    for number in _AWAITED:
         signal.signal(number, lambda *_: None)  # an ignored signal is never delivered, and SIGHUP comes ignored
-    with open(pid_file, "w") as file:  # noqa: PTH123
+    with open(f"{folder}/{PID_FILE}", "w") as file:  # noqa: PTH123
         file.write(str(os.getpid()))
-    child = os.posix_spawn(command[0], command, os.environ, setsigmask=(), setsigdef=awaited)
+    child = start()
     try:
-        while signal.sigwait(awaited) == signal.SIGCHLD:
+        while signal.sigwait(_AWAITED) == signal.SIGCHLD:
             ended, status = os.waitpid(child, os.WNOHANG)
             if ended:
                 code = os.waitstatus_to_exitcode(status)
@@ -53,5 +62,9 @@ def supervise(pid_file: str, command: list[str]) -> int:
         kill_descendants()
 
 
+def _spawn_command() -> int:
+    return os.posix_spawn(sys.argv[2], sys.argv[2:], os.environ, setsigmask=(), setsigdef=_AWAITED)
+
+
 if __name__ == "__main__":
-    sys.exit(supervise(sys.argv[1], sys.argv[2:]))
+    sys.exit(supervise(sys.argv[1], _spawn_command))

@@ -5,15 +5,18 @@ import json
 import os
 import sys
 import sysconfig
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+import ansible_runner
 import yaml
 
 from rolecall import bundle
 from rolecall.engine.job import Job
 
 _DEFAULT_ROLES_PATH = "~/.ansible/roles:/usr/share/ansible/roles:/etc/ansible/roles"
+_POLL_SECONDS = 0.2  # how soon a run that must stop is noticed
 _Dumper = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
 
 
@@ -27,6 +30,7 @@ class Workspace:
         self.environment = {
             "PATH": _joined(sysconfig.get_path("scripts"), os.environ.get("PATH")),
             "ANSIBLE_ROLES_PATH": _joined(str(project / "roles"), _configured_roles_path(project)),
+            "ANSIBLE_NO_TARGET_SYSLOG": "1",  # or modules write their arguments to the system log
             "ANSIBLE_NOCOLOR": "1",
             "ANSIBLE_FORCE_COLOR": "0",
             **_locale(),
@@ -61,6 +65,21 @@ class Workspace:
         if job.template_vars:
             arguments += ["-e", "@" + _write(folder / "vars.yml", _dump(dict(job.template_vars)))]
         return [*arguments, job.playbook or _write(folder / "play.yml", _dump([_play(job)]))], environment
+
+    def configure(self, folder: str, environment: Mapping[str, str]) -> ansible_runner.RunnerConfig:
+        """ansible-runner's settings, with the whole environment that it would give Ansible. The command is ours."""
+        config = ansible_runner.RunnerConfig(
+            folder,
+            project_dir=str(self.project),
+            playbook="unused",
+            envvars=dict(environment),
+            fact_cache_type="memory",
+            quiet=True,
+        )
+        config.prepare()
+        config.pexpect_timeout = _POLL_SECONDS
+        config.suppress_output_file = True
+        return config
 
     def _write_inventory(self) -> str:
         host = {"ansible_connection": "local", "ansible_python_interpreter": sys.executable}

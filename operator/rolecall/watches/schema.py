@@ -1,5 +1,6 @@
 """The keys of a watch, with their types and defaults."""
 
+import re
 from typing import Annotated, Any, Literal, Self
 
 import pydantic
@@ -67,8 +68,18 @@ class Content(Section):
     vars: dict[str, Any] = {}
 
 
+def _field(value: Any, path: str) -> Any:
+    for name in path.split("."):
+        value = value.get(name) if isinstance(value, dict) else None
+    return value
+
+
 class Finalizer(Content):
     name: Name
+    only_if: dict[str, Any] = {}
+
+    def is_wanted_by(self, resource: dict[str, Any]) -> bool:
+        return all(_field(resource, path) == value for path, value in self.only_if.items())
 
     @pydantic.model_validator(mode="after")
     def _differs_from_a_normal_run(self) -> Self:
@@ -77,10 +88,17 @@ class Finalizer(Content):
         return self
 
 
+def _module_pattern(pattern: str) -> str:
+    if not re.fullmatch(r"[\w.*-]+", pattern):
+        raise ValueError("name one module in each item, such as my_module, my.collection.module or my.collection.*")
+    return pattern
+
+
 class Watch(KindName, Content):
     profile: Literal["native", "sdk"] = "sdk"
     reconcile_period: Duration = 0
     run_deadline: Duration | None = None
+    fast_modules: list[Annotated[str, pydantic.AfterValidator(_module_pattern)]] = []
     manage_status: bool = True
     watch_dependent_resources: bool = True
     watch_cluster_scoped_resources: bool = False

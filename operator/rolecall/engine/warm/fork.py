@@ -1,0 +1,41 @@
+"""Turns a fork of the server into a run: redoes what libraries take from their process at import, and runs it."""
+
+import gc
+import os
+import secrets
+import sys
+import tempfile
+from pathlib import Path
+
+import ansible.utils.vars
+import kubernetes
+from ansible import constants
+from ansible.cli.playbook import PlaybookCLI
+
+from rolecall.engine.warm import memory, protocol, this_run
+
+
+def run_playbook(arguments: list[str], environment: dict[str, str], folder: Path) -> int:
+    for name in os.environ.keys() - environment.keys():
+        del os.environ[name]
+    os.environ.update(environment)
+    this_run.folder, this_run.started = folder, (folder / "kubeconfig").stat().st_ctime_ns
+    this_run.content = os.environ.pop(protocol.CONTENT)
+    this_run.fast_modules = os.environ.pop(protocol.FAST_MODULES).split()
+    sys.argv = ["ansible-playbook", *arguments]
+
+    tempfile.tempdir = None
+    constants.DEFAULT_LOCAL_TMP = tempfile.mkdtemp(prefix="ansible-local-")
+    ansible.utils.vars.random_int = secrets.token_hex(4)  # part of every task's id
+    for module in (kubernetes.config, kubernetes.config.kube_config):
+        module.KUBE_CONFIG_DEFAULT_LOCATION = environment["KUBECONFIG"]
+
+    gc.set_threshold(100_000)
+    gc.enable()
+    try:
+        PlaybookCLI.cli_executor(sys.argv)
+    except SystemExit as ending:
+        return int(ending.code or 0)
+    finally:
+        memory.hand_back()
+    return 0

@@ -1,0 +1,61 @@
+"""Decides whether a run can be warm at all, and keeps the servers."""
+
+import json
+import tempfile
+import threading
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from rolecall.engine.job import Fallback, Job
+from rolecall.engine.warm import launcher, protocol, support
+from rolecall.engine.workspace import Workspace
+
+_PRELOADED = ("kubernetes/core", "rolecall/ops")
+
+
+class Pool:
+    def __init__(self, workspace: Workspace) -> None:
+        self.workspace = workspace
+        self._obstacle = support.obstacle()
+        self._servers: dict[frozenset[tuple[str, str]], launcher.Server] = {}
+        self._lock = threading.Lock()
+
+    def warm_up(self, environment: Mapping[str, str]) -> None:
+        if not self._obstacle:
+            self._server(environment)
+
+    def launch(
+        self, job: Job, arguments: Sequence[str], environment: Mapping[str, str], folder: str, stop: threading.Event
+    ) -> launcher.Started | Fallback:
+        if self._obstacle:
+            return Fallback("version", f"the warm engine cannot be used: {self._obstacle}")
+        beside = Path(job.playbook).parent / "collections" / "ansible_collections"
+        if job.playbook and (own := next((name for name in _PRELOADED if (beside / name).exists()), None)):
+            return Fallback("collection", f"{beside / own} hides the installed copy; put it on the collections path")
+        extra = {protocol.CONTENT: job.playbook or job.role, protocol.FAST_MODULES: " ".join(job.fast_modules)}
+        try:
+            return self._server(job.environment).launch(arguments, {**environment, **extra}, folder, stop)
+        except launcher.Unavailable as error:
+            return Fallback("server", str(error))
+
+    def close(self) -> None:
+        for server in self._servers.values():
+            server.close()
+
+    def _server(self, environment: Mapping[str, str]) -> launcher.Server:
+        key, workspace = frozenset(environment.items()), self.workspace
+        with self._lock:
+            if key not in self._servers:
+                folder = tempfile.mkdtemp(prefix="server-", dir=workspace.folder)
+                whole = workspace.configure(folder, {**workspace.environment, **environment}).env
+                del whole["AWX_ISOLATED_DATA_DIR"]
+                self._servers[key] = launcher.Server(Path(folder), workspace.project, whole)
+            return self._servers[key]
+
+
+def fallbacks_in(folder: Path) -> list[Fallback]:
+    """One for each task, though a loop or a retry has given its reason many times."""
+    file = folder / protocol.FALLBACKS
+    lines = file.read_text().splitlines(keepends=True) if file.exists() else []
+    entries = [Fallback(**json.loads(line)) for line in lines if line.endswith("\n")]
+    return list({entry.place: entry for entry in reversed(entries)}.values())[::-1]

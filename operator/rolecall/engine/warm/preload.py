@@ -1,0 +1,87 @@
+"""Loads, once, what nearly every run needs. Whatever is not here still works, and is loaded by the run that uses it."""
+
+import contextlib
+import importlib
+import pkgutil
+import sys
+import warnings
+from collections.abc import Iterable
+
+import ansible.cli.playbook  # noqa: F401  (first: it sets Ansible up as a controller)
+from ansible.plugins import loader
+
+from rolecall.engine.warm import memory, module_process, speedups
+from rolecall.engine.warm.speedups import inline_modules, inline_tasks
+
+_BY_SHORT_AND_FULL_NAME = {
+    loader.action_loader: ("normal", *inline_tasks.BUILTIN_ACTIONS),
+    loader.cache_loader: ("memory",),
+    loader.callback_loader: ("default",),
+    loader.connection_loader: ("local", "ssh"),
+    loader.inventory_loader: ("host_list", "script", "auto", "yaml", "ini", "toml"),
+    loader.lookup_loader: ("dict", "env", "file", "fileglob", "first_found", "items", "password", "template", "vars"),
+    loader.shell_loader: ("sh",),
+    loader.strategy_loader: ("linear",),
+}
+_KUBERNETES = "ansible_collections.kubernetes.core.plugins"
+_ON_DEMAND = [f"{_KUBERNETES}.modules.{name}" for name in inline_modules.KUBERNETES]
+_IMPORTED_LATE = (
+    "_strptime",
+    "ansible.module_utils._internal._json._profiles._module_legacy_c2m",
+    "ansible.module_utils._internal._json._profiles._module_legacy_m2c",
+    "ansible.playbook.handler_task_include",
+    "ansible_collections.ansible.builtin.plugins.filter",
+    "ansible_collections.ansible.builtin.plugins.modules",
+    "encodings.idna",
+    "multiprocessing.popen_fork",
+    "multiprocessing.queues",
+    "multiprocessing.synchronize",
+)
+
+
+def everything() -> None:
+    loader.init_plugin_loader([])
+    warnings.filterwarnings("ignore", "AnsibleCollectionFinder has already been configured")
+    for plugins, names in _BY_SHORT_AND_FULL_NAME.items():
+        for name in names:
+            plugins.get(name, class_only=True)
+            plugins.get(f"ansible.builtin.{name}", class_only=True)
+    for plugins in (loader.become_loader, loader.connection_loader, loader.shell_loader):
+        list(plugins.all(class_only=True))
+    loader.vars_loader.get("host_group_vars")  # kept as an instance, so not class_only
+    loader.filter_loader.get("default")
+    loader.test_loader.get("defined")
+    _import(_IMPORTED_LATE)
+    _collections()
+    list(loader.callback_loader.all(class_only=True))  # late, as awx_display takes over all output
+    speedups.install()
+
+
+def what_runs_asked_for() -> bool:
+    """Some modules take seconds and a hundred megabytes to import, so they are loaded only once a run has used them."""
+    wanted = [name for name in _ON_DEMAND if memory.recall(("module", name)) and name not in sys.modules]
+    _import(wanted)
+    return bool(wanted)
+
+
+def _collections() -> None:
+    wanted = [f"ansible.modules.{name}" for name in inline_modules.BUILTIN]
+    wanted += [f"{_KUBERNETES}.{name}" for name in ("modules.k8s", "modules.k8s_info", "lookup.k8s")]
+    for folder in ("action", "filter", "module_utils", "modules"):
+        with contextlib.suppress(Exception):
+            package = importlib.import_module(f"ansible_collections.rolecall.ops.plugins.{folder}")
+            wanted += [found.name for found in pkgutil.iter_modules(package.__path__, f"{package.__name__}.")]
+    _import(wanted)
+    with contextlib.suppress(Exception):
+        for name in inline_modules.KUBERNETES:
+            loader.action_loader.get(f"kubernetes.core.{name}", class_only=True)
+        loader.lookup_loader.get("kubernetes.core.k8s", class_only=True)
+
+
+def _import(names: Iterable[str]) -> None:
+    """What fails to load is left for the run that needs it, which then reports it as stock Ansible does."""
+    for name in names:
+        with contextlib.suppress(Exception):
+            module = importlib.import_module(name)
+            if ".modules." in name and not hasattr(module, "__path__"):
+                module_process.source(str(module.__file__), name)

@@ -1,0 +1,26 @@
+"""Sends each event in the output stream, whole.
+
+Why: ansible-runner's callback writes every event to a file of its own, and puts only its id in the stream. Creating,
+renaming, reading and deleting three files for each task costs more than most tasks do.
+
+Guard: ansible-runner has always read an event's data from the stream first, and takes a missing file in its stride.
+"""
+
+import base64
+import json
+import sys
+from typing import Any
+
+from ansible.plugins import loader
+
+
+def install() -> None:
+    callback: Any = sys.modules[loader.callback_loader.get("awx_display", class_only=True).__module__]
+
+    def dump_begin(context: Any, stream: Any) -> None:
+        text = json.dumps(context.get_begin_dict(), cls=callback.AnsibleJSONEncoderLocal)
+        data = base64.b64encode(text.encode()).decode()
+        with context.display_lock:
+            stream.write(f"\x1b[K{data}\x1b[{len(data)}D\x1b[K")
+
+    callback.EventContext.dump_begin = dump_begin

@@ -1,0 +1,150 @@
+"""Runs a task in the run's own process.
+
+Why: stock Ansible forks a worker for each task, skipped ones too, and then polls for its result. Each fork copies
+thousands of pages, and throws away whatever the task loaded or connected.
+
+Guard: only actions known to leave the process as they found it, in a play with one host. The task gets copies of what
+a worker would change, and its messages are pickled and delivered by Ansible's own code, in the usual order.
+"""
+
+import contextlib
+import copy
+import functools
+import io
+import os
+import sys
+from collections.abc import Iterator
+from typing import Any
+
+from ansible._internal import _task
+from ansible.executor import task_queue_manager
+from ansible.executor.process import worker
+from ansible.plugins import loader, strategy
+from ansible.utils.display import Display
+
+from rolecall.engine.warm import module_process, outbox, this_run
+from rolecall.engine.warm.speedups import inline_modules
+
+BUILTIN_ACTIONS = (
+    "assert", "command", "copy", "debug", "fail", "gather_facts", "include_vars", "set_fact", "set_stats", "shell",
+    "template", "uri", "validate_argument_spec",
+)  # fmt: skip
+_INLINE = frozenset(f"ansible.builtin.{name}" for name in (*BUILTIN_ACTIONS, "include_role", "include_tasks"))
+_Forked = worker.WorkerProcess
+
+
+def install() -> None:
+    queue_task = strategy.StrategyBase._queue_task
+
+    @functools.wraps(queue_task)
+    def choosing(self: Any, host: Any, task: Any, task_vars: Any, play_context: Any) -> None:
+        obstacle = _obstacle(self, task)
+        if obstacle:
+            this_run.fell_back(task, *obstacle)
+        strategy.WorkerProcess = _Forked if obstacle else functools.partial(_Inline, self)
+        queue_task(self, host, task, task_vars, play_context)
+
+    strategy.StrategyBase._queue_task = choosing
+
+
+def _obstacle(play: Any, task: Any) -> tuple[str, str] | None:
+    if len(play._workers) > 1:
+        return "hosts", "its play has more than one host"
+    if task.async_val:
+        return "async", "it is async"
+    if task.timeout:
+        return "timeout", "it has a timeout"
+    # The action plugin is what runs here. A module without one runs here only if it is listed too.
+    found = loader.action_loader.find_plugin_with_context(
+        task.action, collection_list=task.collections, ignore_deprecated=True
+    )
+    if not found.resolved:
+        found = loader.module_loader.find_plugin_with_context(
+            task.action, collection_list=task.collections, ignore_deprecated=True
+        )
+        if found.resolved and not found.action_plugin:
+            return None
+    name = found.resolved_fqcn if found.resolved else task.action
+    return None if name in _INLINE or inline_modules.is_listed(name) else ("module", f"{name} is not in fastModules")
+
+
+class _Outbox(task_queue_manager.FinalQueue, outbox.InMemory):
+    """Ansible's queue from a worker, with what it does to each message, but no pipe under it."""
+
+    def __init__(self) -> None:
+        outbox.InMemory.__init__(self)
+
+
+class _Reading:
+    """The strategy, but reading from another queue."""
+
+    def __init__(self, play: Any, queue: _Outbox) -> None:
+        self._play, self._final_q = play, queue
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._play, name)
+
+
+class _Inline:
+    """As much of a worker process as the strategy uses."""
+
+    exitcode = 0
+    pid = None
+
+    def __init__(self, play: Any, **given: Any) -> None:
+        vars(self).update({f"_{name}": value for name, value in given.items()})
+        self._play = play
+        self._loader = given["loader"]
+        self._final_q = _Outbox()
+        self._task = given["task"].copy(exclude_parent=True)
+        self._task._parent = _shallow_copy(given["task"]._parent)
+        self._host = copy.copy(given["host"])
+        self._task_vars = dict(given["task_vars"])
+        self._play_context = given["play_context"].copy()
+
+    def start(self) -> None:
+        context = _task.TaskContext
+        with self._like_a_worker(), module_process.process_state_restored():
+            if hasattr(context, "create"):
+                current = context.create(task=self._task, task_vars=self._task_vars, host_name=self._host.name)
+            else:
+                current = context(self._task)
+            with current:
+                _Forked._run(self)
+        strategy.results_thread_main(_Reading(self._play, self._final_q))
+
+    def is_alive(self) -> bool:
+        return False
+
+    def close(self) -> None:
+        pass
+
+    @contextlib.contextmanager
+    def _like_a_worker(self) -> Iterator[None]:
+        """No terminal, messages through the queue, and a file cache that ends with the task."""
+        display, files = Display(), self._loader
+        kept = (sys.stdout, sys.stderr, files._FILE_CACHE, files._basedir)
+        standard, nowhere = [os.dup(descriptor) for descriptor in (0, 1, 2)], os.open(os.devnull, os.O_RDWR)
+        sys.stdout.flush()
+        for descriptor in (0, 1, 2):
+            os.dup2(nowhere, descriptor)
+        sys.stdout, sys.stderr, files._FILE_CACHE = io.StringIO(), io.StringIO(), dict(files._FILE_CACHE)
+        display._final_q = self._final_q
+        try:
+            yield
+        finally:
+            display._final_q = worker.current_worker = None
+            sys.stdout, sys.stderr, files._FILE_CACHE, files._basedir = kept
+            for descriptor, original in enumerate(standard):
+                os.dup2(original, descriptor)
+                os.close(original)
+            os.close(nowhere)
+
+
+def _shallow_copy(parent: Any) -> Any:
+    """Validating a task also validates the blocks and includes around it, in place."""
+    if parent is None:
+        return None
+    clone = object.__new__(type(parent))
+    vars(clone).update(vars(parent), _parent=_shallow_copy(parent._parent))
+    return clone

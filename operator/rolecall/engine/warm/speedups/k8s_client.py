@@ -1,0 +1,48 @@
+"""Sets up the Kubernetes client once a run, not once a task.
+
+Why: for each task kubernetes.core parses the kubeconfig, and after each discovery call it writes all that it knows to
+a file, for the next process. Here there is no next process.
+
+Guard: only the run's own kubeconfig is remembered, while the file is unchanged and the task adds no setting. Discovery
+is still done by each run, and again whenever a kind is not found.
+"""
+
+import functools
+import os
+import sys
+from typing import Any
+
+from rolecall.engine.warm import this_run
+
+_UTILITIES = "ansible_collections.kubernetes.core.plugins.module_utils"
+
+
+def install() -> None:
+    client: Any = sys.modules.get(f"{_UTILITIES}.k8s.client")
+    if not client:
+        return
+    create = client._create_configuration
+    known: dict[bytes, Any] = {}
+
+    def create_configuration(auth: dict[str, Any]) -> Any:
+        path = this_run.folder / "kubeconfig"
+        if {name: value for name, value in auth.items() if value not in (None, {})} != {"kubeconfig": str(path)}:
+            return create(auth)
+        text = path.read_bytes()
+        if text not in known:
+            known[text] = create(auth)
+            known[
+                text
+            ].refresh_api_key_hook = None  # would redo the settings for each request; this token never changes
+        return known[text]
+
+    def drop_connections() -> None:
+        """A task that is forked after all must not share a TLS session with this process."""
+        client._pool.clear()
+
+    client._create_configuration = create_configuration
+    sys.modules[f"{_UTILITIES}.client.discovery"].Discoverer._write_cache = lambda _: None
+    core: Any = sys.modules[f"{_UTILITIES}.k8s.core"]
+    core.gather_versions = functools.cache(core.gather_versions)  # it searches the disk for an optional package
+    core.gather_versions()
+    os.register_at_fork(after_in_child=drop_connections)

@@ -1,0 +1,51 @@
+"""Looks each plugin's name up once a run.
+
+Why: for every task Ansible resolves a dozen names, each with a search of a collection's folder, and lists the folders
+of connection plugins again to clean the facts.
+
+Guard: answers end with the run, or when a role brings a plugin folder. A name that is missing, deprecated or fails to
+load is looked up every time, and so warns as usual.
+"""
+
+import copy
+from collections.abc import Hashable
+from typing import Any
+
+from ansible.plugins import loader
+
+_Loader = loader.PluginLoader
+
+
+def install() -> None:
+    find, everything, clear = _Loader.find_plugin_with_context, _Loader.all, _Loader._clear_caches
+    known: dict[Hashable, Any] = {}
+
+    def find_plugin_with_context(
+        plugins: Any, name: str, *arguments: Any, collection_list: Any = None, **options: Any
+    ) -> Any:
+        if len(arguments) > 3:
+            return find(plugins, name, *arguments, **options)
+        key = (id(plugins), name, arguments, tuple(collection_list or ()), *options.items())
+        if key not in known:
+            found = find(plugins, name, *arguments, collection_list=collection_list, **options)
+            if found.deprecated or found.raw_error_list or not found.resolved:
+                return found
+            known[key] = found
+        return copy.copy(known[key])
+
+    def all_plugins(plugins: Any, *arguments: Any, **options: Any) -> Any:
+        if arguments or options != {"path_only": True}:
+            return everything(plugins, *arguments, **options)
+        if id(plugins) not in known:
+            known[id(plugins)] = list(everything(plugins, path_only=True))
+        return iter(known[id(plugins)])
+
+    def clear_caches(plugins: Any) -> None:
+        known.clear()
+        clear(plugins)
+
+    _Loader.find_plugin_with_context, _Loader.all, _Loader._clear_caches = (
+        find_plugin_with_context,
+        all_plugins,
+        clear_caches,
+    )

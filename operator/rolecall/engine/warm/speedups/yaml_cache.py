@@ -1,0 +1,53 @@
+"""Parses each file of a role once.
+
+Why: Ansible builds and tags every node of a YAML file in Python, for each run.
+
+Guard: the file is still read every time, and its whole text is the key. A file that a run wrote, that was decrypted,
+or that gave a warning is not kept.
+"""
+
+from typing import Any
+
+from ansible._internal._datatag._tags import Origin, SourceWasEncrypted, TrustedAsTemplate
+from ansible.parsing import dataloader
+from ansible.utils.display import Display
+
+from rolecall.engine.warm import memory, this_run
+
+
+def install() -> None:
+    parse = dataloader.from_yaml
+
+    def cached(data: str, file_name: str | None = None, **options: Any) -> Any:
+        origin = Origin.get_tag(data)
+        if (
+            not (origin and origin.path)
+            or SourceWasEncrypted.is_tagged_on(data)
+            or not this_run.is_content(origin.path)
+        ):
+            return parse(data=data, file_name=file_name, **options)
+        key = ("yaml", origin, str.__str__(data), TrustedAsTemplate.is_tagged_on(data), *options.items())
+        if (found := memory.take(key)) is not None:
+            return found
+        display = Display()
+        said: list[object] = []
+        for method in ("warning", "deprecated"):
+            setattr(display, method, _noting(getattr(display, method), said))
+        try:
+            parsed = parse(data=data, file_name=file_name, **options)
+        finally:
+            del display.warning, display.deprecated
+        if not said:
+            memory.remember(key, parsed, for_this_run=False)
+        return parsed
+
+    dataloader.from_yaml = cached
+
+
+def _noting(method: Any, said: list[object]) -> Any:
+    def noted(*arguments: Any, **options: Any) -> None:
+        _skip_stackwalk = True
+        said.append(arguments)
+        method(*arguments, **options)
+
+    return noted

@@ -1,0 +1,4 @@
+argument_specs:
+  main:
+    options:
+      inner_value: {type: str}

@@ -1,0 +1,2 @@
+- {name: Short name in a role, k8s_info: {kind: ConfigMap, name: plain, namespace: "{{ ns }}"}}
+- {name: Role variable, debug: {var: inner_value}}

@@ -1,0 +1,2 @@
+- {name: "Included {{ item }}", debug: {var: item}}
+- {name: Included in a loop, debug: {msg: "{{ item }}{{ inner }}"}, loop: [x, y], loop_control: {loop_var: inner}}

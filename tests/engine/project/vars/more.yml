@@ -1,0 +1,3 @@
+included_value: "{{ text }}!"
+twice: 1
+twice: 2

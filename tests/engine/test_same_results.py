@@ -1,0 +1,122 @@
+"""The warm engine gives the same events as stock Ansible."""
+
+import json
+import re
+import uuid
+from pathlib import Path
+
+import pytest
+import yaml
+
+from rolecall import runs
+from rolecall.watches import loading
+from tests.support.cluster import ROOT, Namespace
+
+PROJECT = Path(__file__).with_name("project")
+
+# What differs between any two runs.
+_EVENT_KEYS = ("event", "stdout", "event_data")
+_VOLATILE_KEY = re.compile(
+    r"(\w+_)?uuid|pid|start|end|delta|duration|uid|resourceVersion|managedFields|creationTimestamp|time|ansible_job_id|jid|"
+    r"results_file|_original_basename|ansible_(date_time|loadavg|uptime_seconds)|\w*offset|inode|[acm]time"
+)
+_VOLATILE_TEXT = (
+    (r"\r", ""),
+    (r"/[^\s\"']*/run-\w+[^\s\"']*", "RUN"),
+    (r"/[^\s\"']*/rolecall-\w+", "WORKSPACE"),
+    (r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", "UID"),
+    (r"\d{4}-\d\d-\d\d[ T]\d\d:\d\d:\d\d[.\d]*Z?|\w{3}, \d\d \w{3} \d{4} [\d:]+ GMT|\d:\d\d:\d\d\.\d+", "TIME"),
+    (r'(resourceVersion"?: )["\']?\d+', r"\1"),
+    (r"jid=[\w.]+", "jid="),
+)
+# Python itself prints these, with their source line, whenever a stock process imports Ansible.
+_IMPORT_NOISE = re.compile(r".*DeprecationWarning.*|  from \S+ import .*")
+
+
+def comparable(events, *names):
+    """`names` are replaced too."""
+
+    def clean(value):
+        if isinstance(value, dict):
+            return {clean(key): clean(item) for key, item in value.items() if not _VOLATILE_KEY.fullmatch(key)}
+        if isinstance(value, list):
+            return [clean(item) for item in value]
+        if isinstance(value, str):
+            for pattern, replacement in (*((re.escape(str(name)), "NAME") for name in names), *_VOLATILE_TEXT):
+                value = re.sub(pattern, replacement, value)
+        return value
+
+    kept = [event for event in events if not (event["event"] == "verbose" and _IMPORT_NOISE.fullmatch(event["stdout"]))]
+    kept = [event for event in kept if event["event"] != "runner_on_async_poll"]  # as many as the clock allows
+    return [clean({key: event.get(key) for key in _EVENT_KEYS}) for event in kept]
+
+
+def assert_same(warm, stock):
+    for ours, theirs in zip(warm, stock, strict=False):
+        assert ours == theirs, f"in task {(theirs['event_data'] or {}).get('task')}"
+    assert len(warm) == len(stock) > 5
+
+
+def assert_fast_except_where_named(run):
+    started = {event["event_data"]["task"] for event in run.events if event["event"] == "playbook_on_task_start"}
+    assert {fallback.task for fallback in run.ending.fallbacks} == {
+        name for name in started if name.startswith("Stock")
+    }
+    assert "SECRET" not in json.dumps([event.get("event_data") for event in run.events])
+
+
+def test_ansibles_own_features(start_engine, tmp_path):
+    def play(engine):
+        scratch = tmp_path / uuid.uuid4().hex
+        scratch.mkdir()
+        variables = {"text": "{{ not evaluated }}", "scratch": str(scratch)}
+        run = engine.run(PROJECT / "language.yml", text_vars=variables, fast_modules=["mine"])
+        assert run.ending.exit_code == 2 and "Facts" in run.results, run.output
+        return run, comparable(run.events, scratch)
+
+    _, stock = play(start_engine(PROJECT, warm=False))
+    engine = start_engine(PROJECT)
+    for _ in range(2):  # the second inherits what the first compiled
+        run, warm = play(engine)
+        assert_same(warm, stock)
+        assert_fast_except_where_named(run)
+    reasons = {fallback.task: fallback.reason for fallback in run.ending.fallbacks}
+    assert [reasons[f"Stock: {name}"] for name in ("async", "become", "unlisted")] == ["async", "become", "module"]
+
+
+def test_kubernetes_core(start_engine, cluster, kubeconfig):
+    def play(warm):
+        namespace = Namespace(cluster, f"test-{uuid.uuid4().hex[:8]}")
+        cluster.kubectl("create", "namespace", namespace.name)
+        try:
+            namespace.kubectl("wait", "--for=create", "serviceaccount/default")
+            namespace.kubectl("run", "target", "--image=busybox:1.37.0", "--", "sh", "-c", "echo up; sleep 900")
+            namespace.kubectl("wait", "--for=condition=Ready", "pod/target", "--timeout=120s")
+            variables = {"text": "{{ not evaluated }} é", "ns": namespace.name}
+            run = start_engine(PROJECT, warm).run(
+                PROJECT / "kubernetes.yml", text_vars=variables, kubeconfig=kubeconfig
+            )
+        finally:
+            cluster.kubectl("delete", "namespace", namespace.name, "--wait=false")
+        assert run.ending.exit_code == 0, run.output
+        return run, comparable(run.events, namespace.name)
+
+    (run, warm), (_, stock) = play(True), play(False)
+    assert_same(warm, stock)
+    assert_fast_except_where_named(run)
+
+
+@pytest.mark.parametrize("watch", loading.load(ROOT / "watches.yaml"), ids=lambda watch: watch.kind)
+def test_the_bundled_roles(start_engine, namespace, kubeconfig, tmp_path, watch):
+    sample = yaml.safe_load((ROOT / f"deploy/samples/{watch.kind.lower()}.yaml").read_text())
+    sample["spec"].pop("nodePort", None)
+    (tmp_path / "sample.json").write_text(json.dumps(sample))
+    converged = namespace.cluster.rolecall("converge", "-f", tmp_path / "sample.json", "-n", namespace.name, cwd=ROOT)
+    assert "left to stock" not in converged.stderr
+
+    resource = namespace.get(f"{watch.kind}.{watch.group}/{sample['metadata']['name']}")
+    job = runs.job_for(watch, resource, kubeconfig)
+    start_engine(ROOT).run_job(job)  # with no proxy there are no owners, so this run takes them off
+    warm, stock = (start_engine(ROOT, warm).run_job(job) for warm in (True, False))
+    assert warm.ending.exit_code == 0 and not warm.ending.fallbacks
+    assert_same(comparable(warm.events), comparable(stock.events))

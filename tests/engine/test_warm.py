@@ -1,0 +1,147 @@
+"""Edits, crashes and cancels, which a long-lived server could get wrong."""
+
+import importlib.metadata
+import os
+import shutil
+import tempfile
+import uuid
+
+import psutil
+import pytest
+
+from rolecall.engine.job import Job
+from tests.support.cluster import ROOT
+from tests.support.project import Project
+from tests.support.waiting import eventually
+
+MODULE = "from ansible.module_utils.basic import AnsibleModule\n{}\nAnsibleModule({{}}).exit_json(word={})\n"
+FILTER = "class FilterModule:\n    def filters(self):\n        return {{'word': lambda _: '{}'}}\n"
+
+
+@pytest.fixture
+def project(tmp_path, monkeypatch):
+    (tmp_path / "tmp").mkdir()
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "tmp"))
+    return Project(tmp_path / "project")
+
+
+def play(project, tasks):
+    project.tasks(tasks)
+    return Job(role=str(project.folder / "roles/probe"), fast_modules=["local"], deadline=300)
+
+
+def servers():
+    return [child for child in psutil.Process().children() if "rolecall.engine.warm.server" in child.cmdline()]
+
+
+def test_an_edit_applies_at_the_next_run(start_engine, project, monkeypatch):
+    ours = "collections/ansible_collections/rolecall/ops"
+    shutil.copytree(ROOT / "plugins", project.folder / ours / "plugins")
+    monkeypatch.setenv("ANSIBLE_COLLECTIONS_PATH", str(project.folder / "collections"))
+    project.write(f"{ours}/plugins/modules/say.py", MODULE.format("from ..module_utils.words import WORD", "WORD"))
+    tasks = """
+        - {name: module, rolecall.ops.say: {}, register: ours}
+        - {name: local, local: {}, register: local}
+        - name: all
+          debug:
+            msg: ["%s", "{{ variable }}", "{{ lookup('template', 't.j2') }}", "{{ 0 | word }}", "{{ local.word }}",
+                  "{{ 0 | rolecall.ops.word }}", "{{ ours.word }}", "{{ lookup('config', 'DEFAULT_REMOTE_USER') }}"]
+    """
+    edits = [
+        lambda word: project.tasks(tasks % word),
+        lambda word: project.write("roles/probe/vars/main.yml", f"variable: {word}"),
+        lambda word: project.write("roles/probe/templates/t.j2", "{{ '" + word + "' }}"),
+        lambda word: project.write("roles/probe/filter_plugins/f.py", FILTER.format(word)),
+        lambda word: project.write("roles/probe/library/local.py", MODULE.format("", repr(word))),
+        lambda word: project.write(f"{ours}/plugins/filter/words.py", FILTER.format(word)),
+        lambda word: project.write(f"{ours}/plugins/module_utils/words.py", f"WORD = '{word}'"),
+        lambda word: project.write("ansible.cfg", f"[defaults]\nremote_user = {word}"),
+    ]
+    job = play(project, "")
+    for edit in edits:
+        edit("old")
+    engine = start_engine(project.folder)
+    for done in range(len(edits) + 1):
+        if done:
+            edits[done - 1]("new")  # as long as the old word, and often within the same second
+        run = engine.run_job(job)
+        assert run.results.get("all", {}).get("msg") == ["new"] * done + ["old"] * (len(edits) - done), run.output
+        assert not run.ending.fallbacks
+
+    project.write(f"{ours}/plugins/module_utils/words.py", "not Python")
+    assert engine.run_job(job).ending.exit_code == 2
+    edits[6]("fixed")
+    assert engine.run_job(job).results["module"]["word"] == "fixed"
+
+
+def test_nothing_passes_from_one_run_to_the_next(start_engine, project):
+    project.write(
+        "roles/probe/library/local.py",
+        MODULE.format("import json; json.calls = getattr(json, 'calls', 0) + 1", "json.calls"),
+    )
+    job = play(project, "- {name: count, local: {}}\n- {name: random, debug: {msg: '{{ 1000000000000 | random }}'}}")
+    engine = start_engine(project.folder)
+    first, second = engine.run_job(job).results, engine.run_job(job).results
+    assert first["count"]["word"] == second["count"]["word"] == 1
+    assert first["random"]["msg"] != second["random"]["msg"]
+
+
+def test_the_death_of_the_server_loses_no_run(start_engine, project, tmp_path):
+    gate, entered = tmp_path / "gate", tmp_path / "entered"
+    job = play(project, f"- shell: touch {entered}; until [ -e {gate} ]; do sleep .1; done")
+    engine = start_engine(project.folder)
+    under_way = engine.start(job)
+    eventually(entered.exists)
+    (server,) = servers()
+    server.kill()
+    gate.touch()
+    assert under_way.result().exit_code == 0
+
+    ending = engine.run_job(job).ending
+    assert (ending.exit_code, ending.fallbacks) == (0, [])
+    assert [new.pid != server.pid for new in servers()] == [True]
+
+
+def test_a_server_that_cannot_start_leaves_runs_to_stock(start_engine, project, monkeypatch):
+    project.write(
+        "site/sitecustomize.py",
+        "import os, sys\nif 'rolecall.engine.warm.server' in sys.orig_argv:\n    os._exit(print('no way', flush=True) or 1)",
+    )
+    monkeypatch.setenv("PYTHONPATH", os.pathsep.join([str(project.folder / "site"), os.environ.get("PYTHONPATH", "")]))
+    ending = start_engine(project.folder).run_job(play(project, "- debug: {}")).ending
+    assert ending.exit_code == 0
+    assert [(entry.reason, entry.detail) for entry in ending.fallbacks] == [
+        ("server", "the fork server does not start: no way")
+    ]
+
+
+def test_an_untested_ansible_runs_stock(start_engine, project, monkeypatch):
+    monkeypatch.setattr(importlib.metadata, "version", lambda _: "2.99.0")
+    ending = start_engine(project.folder).run_job(play(project, "- debug: {}")).ending
+    assert ending.exit_code == 0 and not servers()
+    assert [entry.reason for entry in ending.fallbacks] == ["version"] and "2.99.0" in ending.fallbacks[0].detail
+
+
+@pytest.mark.parametrize("warm", [True, False], ids=["warm", "stock"])
+def test_a_cancel_leaves_no_process_or_file(start_engine, project, tmp_path, warm):
+    marker = f"600.{uuid.uuid4().int % 10**9}"
+    job = play(
+        project,
+        f"""
+        - tempfile: {{}}
+        - {{command: sleep {marker}, async: 900, poll: 0}}
+        - shell: setsid nohup sleep {marker} >/dev/null 2>&1 &
+        - command: sleep {marker}
+        """,
+    )
+
+    def sleeping():
+        return sum(p.info["cmdline"] == ["sleep", marker] for p in psutil.process_iter(["cmdline"]))
+
+    under_way = start_engine(project.folder, warm).start(job)
+    eventually(lambda: sleeping() == 3)
+    under_way.cancel()
+    eventually(lambda: not list(tmp_path.glob("tmp/*/run-*")))
+    assert sleeping() == 0
+    eventually(lambda: psutil.Process().children(recursive=True) == servers())
+    assert not list(tmp_path.glob("tmp/**/ansible.*"))
