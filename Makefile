@@ -1,14 +1,23 @@
 PYTHON ?= $(shell for p in python3 python3.13 python3.12 python3.11; do \
 	$$p -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && echo $$p && break; done)
+NEW_PYTHON ?= $(shell for p in python3.13 $$HOME/.pyenv/versions/3.13*/bin/python; do \
+	$$p -c '' 2>/dev/null && echo $$p && break; done)
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 
-.PHONY: demo test lint venv
+.PHONY: demo test test-newest bench lint venv
 
 demo: venv  ## Start the sandbox and the operator, and build an App and a Redis Cluster
 	@examples/demo.sh
 
 test: lint  ## Linters, unit tests, molecule scenarios and end-to-end tests
 	env -u ROLECALL_SANDBOX pytest
+	@$(if $(NEW_PYTHON),$(MAKE) test-newest,echo "Not run, for lack of Python 3.13: make test-newest")
+
+test-newest: .venv-newest/installed  ## The warm engine against stock Ansible, on the newest supported ansible-core
+	env -u ROLECALL_SANDBOX .venv-newest/bin/pytest tests/engine/test_same_results.py -k 'not bundled'
+
+bench: venv  ## About 20 minutes. ARGS="--peer PATH" adds an ansible-operator binary; ARGS=--help lists the rest
+	python -m benchmarks $(ARGS)
 
 lint: venv
 	ruff check
@@ -27,4 +36,10 @@ venv: .venv/installed  ## Leaves .venv/bin/rolecall, with everything the tests n
 	@# So that plain ansible-playbook and ansible-doc find this checkout as the collection rolecall.ops.
 	@collection=$$(echo .venv/lib/python3*/site-packages)/ansible_collections/rolecall/ops; mkdir -p $$collection; \
 		for part in galaxy.yml meta playbooks plugins roles; do ln -sfn "$(CURDIR)/$$part" $$collection/$$part; done
+	@touch $@
+
+.venv-newest/installed: pyproject.toml
+	@test -n "$(NEW_PYTHON)" || { echo "Python 3.13 is needed: install it, or set NEW_PYTHON=/its/path"; exit 1; }
+	$(NEW_PYTHON) -m venv .venv-newest
+	.venv-newest/bin/pip install --quiet --no-compile --editable . 'ansible==15.*' 'ansible-core==2.22.*' pytest hypothesis
 	@touch $@

@@ -1,0 +1,75 @@
+"""Runs the benchmarks in the sandbox that ROLECALL_SANDBOX names, else in one of their own, and prints the figures."""
+
+import argparse
+import os
+import shutil
+import statistics
+import sys
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from benchmarks import chart, fleet, redis_cluster, run_cost, stage
+from tests.support.cluster import sandbox
+
+_PARTS = ("cost", "redis", "fleet")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
+    parser.add_argument("--only", choices=_PARTS, action="append", help="run only this part; may be repeated")
+    parser.add_argument("--peer", metavar="PATH", help="an ansible-operator binary to measure too")
+    parser.add_argument("--chart", metavar="FILE", type=Path, help="draw the CPU of a run as SVG")
+    options = parser.parse_args()
+    peer = options.peer and shutil.which(options.peer)
+    if options.peer and not peer:
+        parser.error(f"--peer: {options.peer} is not a program")
+    parts = {
+        "cost": lambda cluster: run_cost.measure(cluster, peer and str(Path(peer).absolute())),
+        "redis": redis_cluster.measure,
+        "fleet": fleet.measure,
+    }
+    figures = {}
+    with tempfile.TemporaryDirectory() as folder, sandbox(Path(folder, "sandbox")) as cluster:
+        cluster.rolecall("install", cwd=stage.PROJECT)
+        for name in options.only or _PARTS:
+            print(f"# {name}, starting at a load average of {os.getloadavg()[0]:.1f}", flush=True)
+            figures[name] = parts[name](cluster)
+            print(yaml.safe_dump({name: figures[name]}, sort_keys=False, default_flow_style=None), flush=True)
+    if options.chart and "cost" in figures:
+        options.chart.write_text(chart.svg({name: found["median"] for name, found in figures["cost"].items()}))
+    missed = False
+    for measure, value, must, aim in _targets(figures):
+        verdict = "aim met" if value <= aim else "must met, aim missed" if value <= must else "MISSED"
+        print(f"{measure}: {value:.3g} (must {must:.3g}, aim {aim:.3g}): {verdict}")
+        missed |= value > must
+    sys.exit(missed)
+
+
+def _targets(figures: dict[str, Any]) -> Iterator[tuple[str, float, float, float]]:
+    """Each measure with its must and its aim. Less is better."""
+    if cost := figures.get("cost"):
+        stock, warm = cost["stock"]["median"], cost["warm"]["median"]
+        yield f"CPU s a run, {stock / warm:.0f}x less than stock", warm, stock / 20, stock / 50
+    if redis := figures.get("redis"):
+        yield "RedisCluster, s to Ready", statistics.median(redis["seconds_to_ready"]), 30, 12
+        yield "RedisCluster, CPU s a settled run", redis["settled_run_cpu"], 1, 0.3
+    if many := figures.get("fleet"):
+        yield "Longest wait of a new resource, s", max(many["newcomer_seconds"]), 2, 0.5
+        yield (
+            "Most memory, MiB",
+            max(many["many"]["most_pss_mib"], *(step["pss_mib"] for step in many["soak"])),
+            400,
+            250,
+        )
+        yield "Time for 500 resources over time for 50", many["many"]["seconds"] / many["few"]["seconds"], 10, 10
+        # From the second quarter on, when every resource has had its first run.
+        second, last = many["soak"][1], many["soak"][-1]
+        for name in ("pss_mib", "open_files", "processes", "disk_kib"):
+            yield f"Growth of {name} over the last 1,000 runs", last[name] / second[name], 1.1, 1.1
+
+
+main()

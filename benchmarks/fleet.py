@@ -1,0 +1,73 @@
+"""Many Widgets: how the time grows, what memory they take, how soon a new one runs, and whether anything leaks."""
+
+import dataclasses
+import json
+import time
+from typing import Any
+
+from benchmarks import stage
+from tests.support.cluster import Cluster, Namespace
+from tests.support.waiting import eventually
+
+_FEW, _MANY = 50, 500
+_NEWCOMERS = 10
+_SOAK_RUNS = 2000
+_SOAK_STEPS = 4
+_PATIENCE = 3600
+
+
+def measure(cluster: Cluster) -> dict[str, Any]:
+    with stage.new_namespace(cluster) as namespace:
+        few = _create(namespace, _FEW)
+    with stage.new_namespace(cluster) as namespace:
+        many = _create(namespace, _MANY)
+        # A second after its run each Widget is due again, so all of them are always waiting.
+        with stage.operator(namespace, "--reconcile-period=1s", "-v") as operator:
+            eventually(
+                lambda: (
+                    operator.metric("rolecall_queue_depth") > _MANY * 0.9
+                    and operator.metric("rolecall_runs_total") > 10
+                )
+            )
+            waits = sorted(_seconds_until_run(namespace, operator, f"new-{number}") for number in range(_NEWCOMERS))
+            return {"few": few, "many": many, "newcomer_seconds": waits, "soak": _soak(operator)}
+
+
+def _create(namespace: Namespace, count: int) -> dict[str, float]:
+    with stage.operator(namespace) as operator:
+        start, most_pss = time.monotonic(), 0.0
+        widgets = [stage.widget(f"widget-{number}") for number in range(count)]
+        namespace.kubectl("create", "-f", "-", input="\n".join(map(json.dumps, widgets)))
+        while operator.metric("rolecall_runs_total", result="ready") < count:
+            assert time.monotonic() - start < _PATIENCE
+            most_pss = max(most_pss, operator.footprint().pss_mib)
+            time.sleep(1)
+        seconds = time.monotonic() - start
+    assert len(namespace.list("configmaps", "tick=t0")) == count
+    return {"resources": count, "seconds": round(seconds, 1), "most_pss_mib": most_pss}
+
+
+def _seconds_until_run(namespace: Namespace, operator: stage.Running, name: str) -> float:
+    """From the API server's answer to the line with which the run begins."""
+    path = f"/apis/example.com/v1/namespaces/{namespace.name}/widgets"
+    namespace.kubectl("create", "--raw", path, "-f", "-", input=json.dumps(stage.widget(name)))
+    start = time.monotonic()
+    eventually(lambda: f"/{name}: starting" in operator.log, interval=0.01)
+    seconds = time.monotonic() - start
+    time.sleep(1.3)
+    return round(seconds, 2)
+
+
+def _soak(operator: stage.Running) -> list[dict[str, float]]:
+    """The most of each measure in each quarter of the runs. Two runs are under way at every sample."""
+    steps = []
+    for step in range(1, _SOAK_STEPS + 1):
+        samples = []
+        for _ in range(_PATIENCE):
+            samples.append(dataclasses.asdict(operator.footprint()))
+            if (runs := operator.metric("rolecall_runs_total")) >= _SOAK_RUNS * step / _SOAK_STEPS:
+                break
+            time.sleep(2)
+        steps.append({"runs": runs} | {name: max(sample[name] for sample in samples) for name in samples[0]})
+    assert operator.metric("rolecall_runs_total", result="ready") >= _SOAK_RUNS
+    return steps
