@@ -2,8 +2,11 @@
 
 import os
 import ssl
+import tempfile
+import threading
 import time
 from dataclasses import dataclass, field
+from pathlib import Path
 
 import kubernetes
 
@@ -27,6 +30,7 @@ class Credentials:
         self._context = context
         self.in_pod = "KUBERNETES_SERVICE_HOST" in os.environ and not self._kubeconfig and not context
         self._tls_by_files: dict[tuple[object, ...], ssl.SSLContext] = {}
+        self._lock = threading.Lock()
         self.reload()
 
     @property
@@ -35,21 +39,11 @@ class Credentials:
 
     def reload(self) -> None:
         """May run an exec plugin, and so block."""
-        config = kubernetes.client.Configuration()
-        try:
-            if self.in_pod:
-                kubernetes.config.load_incluster_config(config)
-            else:
-                kubernetes.config.load_kube_config(self._kubeconfig, self._context, config, persist_config=False)
-        except kubernetes.config.ConfigException as error:
-            raise UsageError(
-                f"No cluster to talk to: {error}\n"
-                "Set KUBECONFIG, or run `rolecall sandbox up` and put `rolecall sandbox exec --` before this command."
-            ) from None
-        authorization = next((entry["value"] for entry in config.auth_settings().values()), None)
-        self.access = Access(
-            config.host.rstrip("/"), self._tls(config), config.tls_server_name, config.proxy, authorization
-        )
+        with self._lock, tempfile.TemporaryDirectory() as folder:  # the library writes the private key to a file
+            config = self._load(folder)
+            tls = self._tls(config)
+            authorization = next((entry["value"] for entry in config.auth_settings().values()), None)
+        self.access = Access(config.host.rstrip("/"), tls, config.tls_server_name, config.proxy, authorization)
         self._loaded_at = time.monotonic()
 
     def default_namespace(self) -> str:
@@ -59,10 +53,26 @@ class Credentials:
         chosen = next((context for context in contexts if context["name"] == self._context), current)
         return str(chosen["context"].get("namespace") or "default")
 
+    def _load(self, folder: str) -> kubernetes.client.Configuration:
+        config = kubernetes.client.Configuration()
+        try:
+            if self.in_pod:
+                kubernetes.config.load_incluster_config(config)
+            else:
+                kubernetes.config.load_kube_config(
+                    self._kubeconfig, self._context, config, persist_config=False, temp_file_path=folder
+                )
+        except kubernetes.config.ConfigException as error:
+            raise UsageError(
+                f"No cluster to talk to: {error}\n"
+                "Set KUBECONFIG, or run `rolecall sandbox up` and put `rolecall sandbox exec --` before this command."
+            ) from None
+        return config
+
     def _tls(self, config: kubernetes.client.Configuration) -> ssl.SSLContext:
         # Connections are pooled by context, so keep it for as long as its files stay the same.
         files = (config.ssl_ca_cert, config.cert_file, config.key_file)
-        identity = (*(path and (path, os.stat(path).st_mtime_ns) for path in files), config.verify_ssl)  # noqa: PTH116
+        identity = (*(path and Path(path).read_bytes() for path in files), config.verify_ssl)
         if identity not in self._tls_by_files:
             context = ssl.create_default_context(cafile=config.ssl_ca_cert)
             context.verify_flags &= ~ssl.VERIFY_X509_STRICT  # Python 3.13 sets it, and many clusters' CAs fail it

@@ -21,5 +21,6 @@ def install() -> None:
 def _popen(*arguments: Any, preexec_fn: Any = None, **options: Any) -> Any:
     if preexec_fn and preexec_fn.__code__.co_freevars == ("umask",) and preexec_fn.__code__.co_names == ("os", "umask"):
         options["umask"] = inspect.getclosurevars(preexec_fn).nonlocals["umask"] or -1
-        preexec_fn = None
-    return subprocess.Popen(*arguments, preexec_fn=preexec_fn, **options)
+    else:
+        options["preexec_fn"] = preexec_fn
+    return subprocess.Popen(*arguments, **options)

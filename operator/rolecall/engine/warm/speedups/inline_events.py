@@ -17,10 +17,18 @@ from ansible.plugins import loader
 def install() -> None:
     callback: Any = sys.modules[loader.callback_loader.get("awx_display", class_only=True).__module__]
 
-    def dump_begin(context: Any, stream: Any) -> None:
-        text = json.dumps(context.get_begin_dict(), cls=callback.AnsibleJSONEncoderLocal)
+    def dump_begin(events: Any, stream: Any) -> None:
+        text = json.dumps(events.get_begin_dict(), cls=callback.AnsibleJSONEncoderLocal)
         data = base64.b64encode(text.encode()).decode()
-        with context.display_lock:
+        with events.display_lock:
             stream.write(f"\x1b[K{data}\x1b[{len(data)}D\x1b[K")
 
-    callback.EventContext.dump_begin = dump_begin
+    def start(plugin: Any) -> None:
+        context.dump_begin, context.dump_end = dump_begin, dump_end
+        create(plugin)
+
+    # In stock Ansible nothing is an event until the callback is loaded. Here it was loaded long before.
+    context, create = callback.EventContext, callback.CallbackModule.__init__
+    dump_end = context.dump_end
+    context.dump_begin = context.dump_end = lambda *_: None
+    callback.CallbackModule.__init__ = start
