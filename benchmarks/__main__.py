@@ -52,8 +52,9 @@ def main() -> None:
 def _targets(figures: dict[str, Any]) -> Iterator[tuple[str, float, float, float]]:
     """Each measure with its must and its aim. Less is better."""
     if cost := figures.get("cost"):
-        stock, warm = cost["stock"]["median"], cost["warm"]["median"]
-        yield f"CPU s a run, {stock / warm:.0f}x less than stock", warm, stock / 20, stock / 50
+        for variant in ("", ", gathering facts"):
+            stock, warm = cost[f"stock{variant}"]["median"], cost[f"warm{variant}"]["median"]
+            yield f"CPU s a run{variant}, {stock / warm:.0f}x less than stock", warm, stock / 20, stock / 50
     if redis := figures.get("redis"):
         yield "RedisCluster, s to Ready", statistics.median(redis["seconds_to_ready"]), 30, 12
         yield "RedisCluster, CPU s a settled run", redis["settled_run_cpu"], 1, 0.3

@@ -74,6 +74,29 @@ def test_an_edit_applies_at_the_next_run(start_engine, project, monkeypatch):
     assert engine.run_job(job).results["module"]["word"] == "fixed"
 
 
+def test_a_filter_that_starts_to_take_the_context_still_works(start_engine, project):
+    project.write("roles/probe/filter_plugins/f.py", FILTER.format("old"))
+    job = play(project, "- {name: say, debug: {msg: '{{ 0 | word }}'}}\n- pause: {seconds: 1}")
+    engine = start_engine(project.folder)
+    assert engine.run_job(job).results["say"]["msg"] == "old"
+    source = FILTER.format("new").replace(
+        "lambda _: 'new'", "__import__('jinja2').pass_context(lambda context, _: 'new')"
+    )
+    project.write("roles/probe/filter_plugins/f.py", source)
+    run = engine.run_job(job)
+    assert (run.results["say"]["msg"], run.ending.exit_code) == ("new", 0)
+
+
+def test_a_failing_event_handler_leaves_no_run_behind(start_engine, project):
+    class Refusing(list):
+        def append(self, event):
+            raise RuntimeError
+
+    with pytest.raises(RuntimeError):
+        start_engine(project.folder).start(play(project, "- command: sleep 600"), Refusing()).result()
+    eventually(lambda: psutil.Process().children(recursive=True) == servers())
+
+
 def test_nothing_passes_from_one_run_to_the_next(start_engine, project):
     project.write(
         "roles/probe/library/local.py",

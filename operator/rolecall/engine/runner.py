@@ -17,7 +17,7 @@ import ansible_runner
 
 from rolecall.engine import folders, supervisor
 from rolecall.engine.job import Ending, Event, EventHandler, Fallback, Job
-from rolecall.engine.warm import pool
+from rolecall.engine.warm import launcher, pool
 from rolecall.engine.workspace import Workspace
 
 _ANSIBLE_PLAYBOOK = (sys.executable, "-P", "-m", "ansible", "playbook")
@@ -71,7 +71,11 @@ class Engine:
             launched = self._servers.launch(job, arguments, config.env, folder, stop) if self._servers else None
             config.command = [launched, *arguments] if isinstance(launched, str) else stock
             stopper = _Stopper(stop, Path(folder, supervisor.PID_FILE))
-            _, exit_code = ansible_runner.Runner(config, event_handler=on_event, cancel_callback=stopper).run()
+            try:
+                _, exit_code = ansible_runner.Runner(config, event_handler=on_event, cancel_callback=stopper).run()
+            finally:
+                if isinstance(launched, launcher.Started):
+                    launched.fork.close()
             fallbacks = [launched] if isinstance(launched, Fallback) else pool.fallbacks_in(Path(folder))
             return Ending(128 + signal.SIGKILL if exit_code is None else int(exit_code), fallbacks=fallbacks)
 

@@ -40,6 +40,8 @@
     - {name: Flush, meta: flush_handlers}
     - {name: Command, command: pwd, changed_when: false}
     - {name: Shell, shell: "echo $GIVEN; echo err >&2; cat; exit 3", args: {chdir: /}, environment: {GIVEN: "a 'b' $c", N: 1}, failed_when: false}
+    - {name: No terminal to prompt on, shell: "read answer < /dev/tty", ignore_errors: true}
+    - {name: A lookup in place of a built-in, debug: {msg: "{{ lookup('fileglob') }}"}}
     - {name: After the environment, shell: "echo x$GIVEN; pwd"}
     - {name: Until, shell: "echo >> {{ scratch }}/tries; wc -l < {{ scratch }}/tries", register: tries, until: tries.stdout == '3', retries: 5, delay: 0}
     - {name: Retries run out, command: "false", retries: 1, delay: 0, ignore_errors: true}
@@ -59,7 +61,7 @@
         - {name: For real, mine: {}}
         - {name: Switch, set_fact: {rehearse: true}}
         - {name: Rehearsed, mine: {}}
-    - {name: Own module, mine: {do: "{{ item }}", secret: "{{ 'SEC' ~ 'RET' }}"}, loop: [change, litter, after, warn, print, fail, raise, exit, return], ignore_errors: true}
+    - {name: Own module, mine: {do: "{{ item }}", secret: "{{ 'SEC' ~ 'RET' }}"}, loop: [change, litter, after, warn, print, spawn, fail, raise, exit, return], ignore_errors: true}
     - {name: No warning is left over, mine: {}}
     - {name: Bad argument, mine: {nonsense: 1}, ignore_errors: true}
     - {name: Report, rolecall.ops.report: {ready: false, status: {a: "{{ nested }}"}}}

@@ -11,6 +11,7 @@ import ansible.utils.vars
 import kubernetes
 from ansible import constants
 from ansible.cli.playbook import PlaybookCLI
+from ansible.parsing.vault import VaultSecretsContext
 
 from rolecall.engine.warm import memory, protocol, this_run
 
@@ -37,5 +38,7 @@ def run_playbook(arguments: list[str], environment: dict[str, str], folder: Path
     except SystemExit as ending:
         return int(ending.code or 0)
     finally:
-        memory.hand_back()
+        vault = VaultSecretsContext.current(optional=True)
+        if vault and not vault.secrets:  # or what it has compiled may have been decrypted
+            memory.hand_back()
     return 0

@@ -28,7 +28,11 @@ def _settings() -> Iterator[Path]:
     """The stamp of a folder changes when a file comes or goes. A path that does not exist yet is watched too."""
     yield from (Path("ansible.cfg"), Path(constants.CONFIG_FILE or "ansible.cfg"))
     for _, plugins in loader.get_all_plugin_loaders():
-        yield from (Path(folder).expanduser() for folder in plugins.config or ())
+        for folder in (Path(name).expanduser() for name in plugins.config or ()):
+            yield from (folder, *folder.glob("*.py"))
+    for root in constants.COLLECTIONS_PATHS:
+        folder = Path(root, "ansible_collections").expanduser()
+        yield from (folder, *folder.glob("*/"))
 
 
 def _loaded_code() -> Iterator[Path]:
@@ -42,7 +46,6 @@ def _loaded_code() -> Iterator[Path]:
             yield path
             if name.count(".") == 2:  # the collection itself
                 yield path.parent / "meta" / "runtime.yml"
-                yield from (Path(root, *name.split(".")).expanduser() for root in constants.COLLECTIONS_PATHS)
             elif hasattr(module, "__path__"):
                 yield path.parent
 

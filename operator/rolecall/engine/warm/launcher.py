@@ -46,10 +46,12 @@ class Fork(pexpect.fdpexpect.fdspawn):
         return not ended.poll(100 if self.flag_eof else 0)
 
     def close(self) -> None:
+        if self.closed:
+            return
+        os.close(self._terminal)  # if the run is still going, this hangs up on its supervisor, which then ends it
         code = self._line.recv(16)
         self.exitstatus = int(code) if code else None
         self._line.close()
-        os.close(self._terminal)
         super().close()
 
 

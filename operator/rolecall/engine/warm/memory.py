@@ -1,7 +1,7 @@
 """Carries the results of pure computations on role files from a run back to the server, for later runs to inherit.
 
 Entries are keyed by the whole text that they came from, so an edit simply misses. Nothing that came from a resource
-is put here.
+is put here, and nothing at all by a run that has a vault password.
 """
 
 import os

@@ -66,7 +66,6 @@ def run(call: Call, folder: str) -> tuple[int, str, str]:
     """The exit code, the standard output and the standard error."""
     if call.source.name not in sys.modules and not memory.recall(("module", call.source.name)):
         memory.remember(("module", call.source.name), True)
-    out, err = io.StringIO(), io.StringIO()
     main = types.ModuleType("__main__")
     vars(main).update(
         __file__=call.source.code.co_filename,
@@ -77,8 +76,8 @@ def run(call: Call, folder: str) -> tuple[int, str, str]:
     with (
         process_state_restored(),
         _as_module_side(call, main),
-        contextlib.redirect_stdout(out),
-        contextlib.redirect_stderr(err),
+        _captured(1, "stdout") as out,
+        _captured(2, "stderr") as err,
     ):
         os.chdir(folder)
         os.environ.update({"PWD": folder, **call.environment})
@@ -93,6 +92,24 @@ def run(call: Call, folder: str) -> tuple[int, str, str]:
     if not isinstance(code, int):
         return 1, out.getvalue(), f"{err.getvalue()}{code}\n"
     return code, out.getvalue(), err.getvalue()
+
+
+@contextlib.contextmanager
+def _captured(descriptor: int, name: str) -> Iterator[io.StringIO]:
+    """A real file, since a module may hand it to a command. The text is there when the block ends."""
+    text, stream, original = io.StringIO(), getattr(sys, name), os.dup(descriptor)
+    with open(os.memfd_create(name), "rb") as file:  # noqa: PTH123
+        os.dup2(file.fileno(), descriptor)
+        try:
+            with open(descriptor, "w", encoding="utf-8", errors="surrogateescape", closefd=False) as writer:
+                setattr(sys, name, writer)
+                yield text
+        finally:
+            setattr(sys, name, stream)
+            os.dup2(original, descriptor)
+            os.close(original)
+        file.seek(0)
+        text.write(file.read().decode(errors="surrogateescape"))
 
 
 @contextlib.contextmanager

@@ -10,7 +10,7 @@ from collections.abc import Iterable
 import ansible.cli.playbook  # noqa: F401  (first: it sets Ansible up as a controller)
 from ansible.plugins import loader
 
-from rolecall.engine.warm import memory, module_process, speedups
+from rolecall.engine.warm import memory, module_process, overrides, speedups
 from rolecall.engine.warm.speedups import inline_modules, inline_tasks
 
 _BY_SHORT_AND_FULL_NAME = {
@@ -55,6 +55,7 @@ def everything() -> None:
     _collections()
     list(loader.callback_loader.all(class_only=True))  # late, as awx_display takes over all output
     speedups.install()
+    overrides.allow()
 
 
 def what_runs_asked_for() -> bool:

@@ -13,9 +13,13 @@ fast_modules: list[str] = []
 
 
 def is_content(path: str) -> bool:
-    """Whether a file was there before this run, and so holds nothing of its resource."""
+    """Whether a file is part of the project or of a collection, and so holds nothing of a resource."""
+    roots = (Path.cwd(), Path(content).parent.parent, folder.parent / "inventory.yml")
+    file = Path(path)
+    if file.is_relative_to(folder) or not ("ansible_collections" in file.parts or any(map(file.is_relative_to, roots))):
+        return False
     try:
-        return not path.startswith(f"{folder}/") and Path(path).stat().st_ctime_ns < started
+        return file.stat().st_ctime_ns < started
     except OSError:
         return False
 

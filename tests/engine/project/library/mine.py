@@ -1,6 +1,7 @@
 """A user's module that does each thing a module can do to its process."""
 
 import os
+import subprocess
 import sys
 
 from ansible.module_utils.basic import AnsibleModule
@@ -23,6 +24,9 @@ def main():
         module.deprecate("this will go", version="9.9", collection_name="my.things")
     if do == "print":
         print("not JSON")
+    if do == "spawn":
+        subprocess.run(["echo", "from a child"], stdout=sys.stderr, check=True)
+        sys.exit(3)
     if do == "raise":
         raise ValueError("unexpected")
     if do == "exit":

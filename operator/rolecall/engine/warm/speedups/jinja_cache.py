@@ -2,8 +2,8 @@
 
 Why: Ansible parses and compiles a template at each use, which costs far more than rendering it.
 
-Guard: only code is kept, never a result. The key is the whole source, every setting that shapes the code, and the
-playbook, whose filters may be its own. Source that came with a resource is not kept beyond its run.
+Guard: only code is kept, never a result. The key is the whole source and every setting that shapes the code, and each
+filter must still take the same hidden arguments. Source from outside the project is not kept beyond its run.
 """
 
 import marshal
@@ -20,18 +20,21 @@ from rolecall.engine.warm import memory, this_run
 _Environment = _jinja_bits.AnsibleEnvironment
 
 
+Plugin = tuple[str, str]  # "filters" or "tests", and its name
+_used: set[Plugin] = set()  # by what is being compiled
+_conventions: dict[Plugin, object] = {}  # in this run
+
+
 class _Code:
-    """Pickle cannot carry code."""
+    def __init__(self, code: CodeType, conventions: dict[Plugin, object]) -> None:
+        self.code, self.conventions = code, conventions
 
-    def __init__(self, code: CodeType) -> None:
-        self.code = code
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return _load, (marshal.dumps(self.code),)
+    def __reduce__(self) -> tuple[Any, ...]:  # pickle cannot carry code
+        return _load, (marshal.dumps(self.code), self.conventions)
 
 
-def _load(data: bytes) -> _Code:
-    return _Code(marshal.loads(data))
+def _load(data: bytes, conventions: dict[Plugin, object]) -> _Code:
+    return _Code(marshal.loads(data), conventions)
 
 
 def install() -> None:
@@ -53,18 +56,34 @@ def install() -> None:
         template = environment.template_class.from_code(environment, code, environment.make_globals(None), None)
         return TemplateExpression(template, undefined_to_none)
 
+    def noting_plugin(generator: Any, node: Any, frame: Any, is_filter: bool) -> Any:
+        _used.add(("filters" if is_filter else "tests", node.name))
+        return write_call(generator, node, frame, is_filter)
+
+    write_call = _jinja_bits.AnsibleCodeGenerator._filter_test_common
+    _jinja_bits.AnsibleCodeGenerator._filter_test_common = noting_plugin
     _Environment.compile, _Environment.compile_expression = cached_compile, cached_expression
 
 
 def _cached(environment: Any, kind: str, source: str, make: Callable[[], CodeType]) -> CodeType:
     context = _jinja_bits._TemplateCompileContext.current(optional=True)
     settings = tuple(_plain(getattr(environment, name)) for name in _jinja_bits._TEMPLATE_OVERRIDE_FIELD_NAMES)
-    key = (kind, this_run.content, _plain(source), settings, bool(context and context.escape_backslashes))
+    key = (kind, _plain(source), settings, bool(context and context.escape_backslashes))
     found: _Code | None = memory.recall(key)
-    if not found:
-        found, origin = _Code(make()), Origin.get_tag(source)
+    if not found or any(_convention(environment, plugin) != old for plugin, old in found.conventions.items()):
+        _used.clear()
+        code, origin = make(), Origin.get_tag(source)
+        found = _Code(code, {plugin: _convention(environment, plugin) for plugin in list(_used)})
         memory.remember(key, found, for_later_runs=not (origin and origin.path) or this_run.is_content(origin.path))
     return found.code
+
+
+def _convention(environment: Any, plugin: Plugin) -> object:
+    """Whether it exists, and whether it is passed the context: both are compiled in."""
+    if not _conventions.get(plugin):
+        function = getattr(environment, plugin[0]).get(plugin[1])
+        _conventions[plugin] = function and str(getattr(function, "jinja_pass_arg", "plain"))
+    return _conventions[plugin]
 
 
 def _plain(value: Hashable) -> Hashable:

@@ -12,6 +12,8 @@ import os
 import sys
 from typing import Any
 
+import kubernetes
+
 from rolecall.engine.warm import this_run
 
 _UTILITIES = "ansible_collections.kubernetes.core.plugins.module_utils"
@@ -25,6 +27,8 @@ def install() -> None:
     known: dict[bytes, Any] = {}
 
     def create_configuration(auth: dict[str, Any]) -> Any:
+        # Loading a kubeconfig leaves it as the default, which would override the host of a task for another cluster.
+        kubernetes.client.Configuration._default = None
         path = this_run.folder / "kubeconfig"
         if {name: value for name, value in auth.items() if value not in (None, {})} != {"kubeconfig": str(path)}:
             return create(auth)
