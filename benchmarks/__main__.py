@@ -12,10 +12,10 @@ from typing import Any
 
 import yaml
 
-from benchmarks import chart, fleet, redis_cluster, run_cost, stage
+from benchmarks import chart, fleet, redis_cluster, reshard, run_cost, stage
 from tests.support.cluster import sandbox
 
-_PARTS = ("cost", "redis", "fleet")
+_PARTS = ("cost", "redis", "reshard", "fleet")
 
 
 def main() -> None:
@@ -30,6 +30,7 @@ def main() -> None:
     parts = {
         "cost": lambda cluster: run_cost.measure(cluster, peer and str(Path(peer).absolute())),
         "redis": redis_cluster.measure,
+        "reshard": lambda _: reshard.measure(),
         "fleet": fleet.measure,
     }
     figures = {}
@@ -58,6 +59,12 @@ def _targets(figures: dict[str, Any]) -> Iterator[tuple[str, float, float, float
     if redis := figures.get("redis"):
         yield "RedisCluster, s to Ready", statistics.median(redis["seconds_to_ready"]), 30, 12
         yield "RedisCluster, CPU s a settled run", redis["settled_run_cpu"], 1, 0.3
+    for server, found in figures.get("reshard", {}).items():
+        medians = {way: statistics.median(seconds) for way, seconds in found.items()}
+        cli = medians.pop("cli")
+        for method, seconds in medians.items():
+            limit = cli / reshard.SPEEDUPS[method]
+            yield f"Reshard on {server}, {method}, s, {cli / seconds:.0f}x faster than the CLI", seconds, limit, limit
     if many := figures.get("fleet"):
         yield "Longest wait of a new resource, s", max(many["newcomer_seconds"]), 2, 0.5
         yield (

@@ -1,0 +1,52 @@
+"""Growing from 3 to 4 shards with 200,000 keys of 100 bytes: redis_move_slots beside `--cluster rebalance`.
+
+Each measurement has a new cluster of local processes with the role's persistence settings, and no replicas or
+traffic. Both programs are timed from the start of their process to its end, and every value is read back afterwards.
+"""
+
+import os
+import tempfile
+import time
+from pathlib import Path
+
+from plugins.filter.redis_moves import redis_slot_moves
+from tests.support.cluster import run
+from tests.support.redis_traffic_servers import PASSWORD, Servers
+from tests.support.waiting import eventually
+
+SPEEDUPS = {"classic": 5, "atomic": 20}
+_SERVERS = (("redis", "8.8.0"),)
+_KEYS = 200_000
+_ROUNDS = 3
+
+
+def measure() -> dict[str, dict[str, list[float]]]:
+    data = {b"key:%d" % number: b"%0100d" % number for number in range(_KEYS)}
+    figures: dict[str, dict[str, list[float]]] = {}
+    for engine, version in _SERVERS:
+        seconds = figures[f"{engine} {version}"] = {way: [] for way in ("cli", *SPEEDUPS)}
+        for _ in range(_ROUNDS):
+            for way, found in seconds.items():
+                found.append(round(_grow(engine, version, way, data), 2))
+    return figures
+
+
+def _grow(engine: str, version: str, way: str, data: dict[bytes, bytes]) -> float:
+    with tempfile.TemporaryDirectory() as folder, Servers(engine, version, Path(folder)) as servers:
+        with servers.client() as client:
+            client.mset_nonatomic(data)
+        start = time.monotonic()
+        if way == "cli":
+            rebalance = ("--cluster", "rebalance", f"{servers.all[0].ip}:{servers.port}", "--cluster-use-empty-masters")
+            run([servers.programs / f"{engine}-cli", *rebalance], env=os.environ | {"REDISCLI_AUTH": PASSWORD})
+        else:
+            moves = redis_slot_moves(servers.shards())["moves"]
+            result = servers.module("redis_move_slots", moves=moves, method=way, seconds=600)
+            assert result.get("moved") == 4096, result
+        seconds = time.monotonic() - start
+
+        eventually(servers.settled)
+        assert redis_slot_moves(servers.shards())["moves"] == []
+        with servers.client() as client:
+            assert client.mget_nonatomic(list(data)) == list(data.values())
+    return seconds

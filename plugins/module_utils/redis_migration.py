@@ -1,0 +1,219 @@
+"""The masters of a cluster, as every way of moving slots sees them."""
+
+from __future__ import annotations
+
+import re
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from typing import Any
+
+import redis
+from ansible.module_utils.basic import AnsibleModule
+
+from .redis_client import Cluster, NodeError, concurrently, parse_info, require_keys, wait_until
+from .redis_topology import Node, describe_slots, myself, parse_nodes, slots_of, to_bits, to_ranges
+
+# A port-forward stops reading while its replies are unread, so one pipeline must fit in a socket's buffer.
+PIPELINE_BYTES = 64 * 1024
+RETRY_SECONDS = 10
+GOSSIP_SECONDS = 15
+
+Command = Sequence[str | bytes | int]
+
+
+class Refused(NodeError):
+    """The node answered with an error."""
+
+
+class Master:
+    """One node, and what it last said about the cluster. Replies are bytes, as a key's name need not be text."""
+
+    def __init__(self, cluster: Cluster, node: Node) -> None:
+        self.node = node
+        self.id: str = node["id"]
+        self.pod: str = node["pod"]
+        self._cluster = cluster
+        self._open = ExitStack()
+        self._connection: redis.Connection | None = None
+        self.view: list[Node] = []
+        self.is_master = False
+        self.slots = 0
+        self.importing: dict[int, str] = {}
+        self.migrating: dict[int, str] = {}
+
+    def close(self) -> None:
+        self._connection = None
+        self._open.close()
+
+    def look(self) -> None:
+        text = self.call("CLUSTER", "NODES").decode()
+        self.view = parse_nodes(text)
+        own = myself(self.view)
+        self.is_master = "master" in own["flags"]
+        self.slots = to_bits(own["slots"])
+        # Valkey's replicas repeat the markers of their master.
+        markers = re.findall(r"\[(\d+)-([<>])-(\w+)\]", text) if self.is_master else []
+        self.importing = {int(slot): peer for slot, arrow, peer in markers if arrow == "<"}
+        self.migrating = {int(slot): peer for slot, arrow, peer in markers if arrow == ">"}
+
+    @property
+    def open_slots(self) -> int:
+        return bits_of([*self.importing, *self.migrating])
+
+    def sees(self, owner: Master) -> int:
+        """The slots that this node takes to be the owner's."""
+        return slots_of(entry for entry in self.view if entry["id"] == owner.id)
+
+    def info(self, *sections: str) -> dict[str, str]:
+        return parse_info(self.call("INFO", *sections).decode(errors="replace"))
+
+    def databases(self) -> list[int]:
+        """Those that hold keys. Valkey can have several."""
+        return [int(name[2:]) for name in self.info("keyspace") if re.fullmatch(r"db\d+", name)]
+
+    def count_keys(self, slots: Sequence[int]) -> dict[int, int]:
+        counts = dict.fromkeys(slots, 0)
+        for database in self.databases():
+            replies = self.run([("CLUSTER", "COUNTKEYSINSLOT", slot) for slot in slots], database)
+            counts = {slot: counts[slot] + count for slot, count in zip(slots, replies, strict=True)}
+        return counts
+
+    def call(self, *command: str | bytes | int) -> Any:
+        return self.run([command])[0]
+
+    def run(self, commands: Sequence[Command], database: int = 0, slow_seconds: float = 0) -> list[Any]:
+        """Pipelines commands that are safe to repeat, and repeats those that the node puts off."""
+        replies: list[Any] = []
+        deadline = time.monotonic() + RETRY_SECONDS
+        while True:
+            try:
+                for reply in self.replies(commands[len(replies) :], database, slow_seconds):
+                    if isinstance(reply, redis.ResponseError):
+                        raise reply
+                    replies.append(reply)
+                return replies
+            except redis.ResponseError as error:
+                # Hanging up drops the rest of the pipeline, of which each command might wait as long as this one.
+                self.close()
+                if not _is_passing(error) or time.monotonic() > deadline:
+                    raise Refused(f"{self.pod}: {_name(commands[len(replies)])} failed: {error}") from error
+                time.sleep(0.1)
+
+    def replies(self, commands: Sequence[Command], database: int = 0, slow_seconds: float = 0) -> Iterator[Any]:
+        """An error is a reply like any other. Read to the end, or call `close`."""
+        try:
+            connection = self._connect()
+            if database != self._database:
+                connection.send_command("SELECT", database)
+                connection.read_response()
+                self._database = database
+            for pipeline in _pipelines(connection, commands):
+                connection.send_packed_command([b"".join(pipeline)])
+                for _ in pipeline:
+                    if slow_seconds:
+                        connection.can_read(timeout=slow_seconds)
+                    try:
+                        yield connection.read_response(disable_decoding=True)
+                    except redis.ResponseError as error:
+                        yield error
+        except (redis.RedisError, OSError) as error:
+            self.close()
+            raise NodeError(f"{self.pod}: {error}") from error
+
+    def _connect(self) -> redis.Connection:
+        if self._connection is None:
+            session = self._open.enter_context(self._cluster.session(self.node))
+            session.verified_view()
+            self._connection, self._database = session._connection, 0
+        return self._connection
+
+
+class Masters:
+    """All masters, each of which has shown its identity. One that was emptied may have become a replica since."""
+
+    def __init__(self, members: list[Master], params: dict[str, Any]) -> None:
+        self.all = members
+        self.by_id = {master.id: master for master in members}
+        self.port: int = params["port"]
+        self.login: tuple[str, str] = params["username"], params["password"]
+
+    def look(self) -> None:
+        concurrently(Master.look, self.all)
+
+    def await_owner(self, owner: Master, bits: int) -> None:
+        def behind() -> list[str]:
+            self.look()
+            return [master.pod for master in self.all if bits & (~master.sees(owner) | master.open_slots)]
+
+        if not wait_until(lambda: not behind(), GOSSIP_SECONDS) and (pods := behind()):
+            raise NodeError(f"{', '.join(pods)}: slots {describe_slots(bits)} are not yet known to be {owner.pod}'s")
+
+    def await_single_claims(self) -> None:
+        """For a moment after a hand-over, both ends claim the slots."""
+
+        def disputed() -> int:
+            self.look()
+            seen = twice = 0
+            for master in self.all:
+                twice |= seen & master.slots
+                seen |= master.slots
+            return twice
+
+        if not wait_until(lambda: not disputed(), GOSSIP_SECONDS) and (bits := disputed()):
+            raise NodeError(f"Two masters claim slots {describe_slots(bits)}: check that they can reach each other")
+
+
+@contextmanager
+def open_masters(module: AnsibleModule) -> Iterator[Masters]:
+    """A NodeError fails the module."""
+    require_keys(module, "id")
+    cluster = Cluster(module.params)
+    masters = Masters([Master(cluster, node) for node in module.params["nodes"]], module.params)
+    try:
+        with ExitStack() as stack:
+            for master in masters.all:
+                stack.callback(master.close)
+            masters.look()
+            yield masters
+    except NodeError as error:
+        module.fail_json(msg=str(error))
+
+
+def bits_of(slots: Iterable[int]) -> int:
+    return sum(1 << slot for slot in set(slots))
+
+
+def each_slot(bits: int) -> list[int]:
+    return [slot for first, last in to_ranges(bits) for slot in range(first, last + 1)]
+
+
+def fields(reply: list[Any]) -> dict[str, Any]:
+    """A reply in which names and values take turns."""
+    items = [item.decode(errors="replace") if isinstance(item, bytes) else item for item in reply]
+    return dict(zip(items[::2], items[1::2], strict=True))
+
+
+def _pipelines(connection: redis.Connection, commands: Sequence[Command]) -> Iterator[list[bytes]]:
+    pipeline: list[bytes] = []
+    size = 0
+    for command in commands:
+        packed = b"".join(connection.pack_command(*command))
+        if pipeline and size + len(packed) > PIPELINE_BYTES:
+            yield pipeline
+            pipeline, size = [], 0
+        pipeline.append(packed)
+        size += len(packed)
+    if pipeline:
+        yield pipeline
+
+
+def _is_passing(error: redis.ResponseError) -> bool:
+    # The client strips the codes that it knows, but not from an error that MIGRATE passes on.
+    known = (redis.exceptions.TryAgainError, redis.exceptions.ClusterDownError)
+    return isinstance(error, known) or bool(re.search(r"\b(TRYAGAIN|NOREPLICAS|CLUSTERDOWN)\b", str(error)))
+
+
+def _name(command: Command) -> str:
+    """Without the arguments that may be a password or a key's name."""
+    return " ".join(map(str, command[: 4 if command[0] == "CLUSTER" else 1]))

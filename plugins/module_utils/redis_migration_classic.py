@@ -1,0 +1,180 @@
+"""Classic migration: open a batch of slots on both ends, MIGRATE their keys, and hand the slots over."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import takewhile
+
+from .redis_client import NodeError, concurrently, wait_until
+from .redis_migration import GOSSIP_SECONDS, Command, Master, Masters, Refused, bits_of, each_slot
+from .redis_topology import myself
+
+MIB = 1 << 20
+
+# Commands on several keys may be put off while their slot is open, so a batch is a fraction of a second's work.
+BATCH_SLOTS = 256
+BATCH_KEYS = 5000
+BATCH_BYTES = 32 * MIB
+
+# The source serves nobody during a pipeline of MIGRATEs, and if the target vanishes it waits out every one of them.
+# Depth times time-out stays below the role's cluster-node-timeout, so that the source is not failed over as well.
+PIPELINE_DEPTH = 4
+MIGRATE_SECONDS = 1
+PARCEL_KEYS = 500
+PARCEL_BYTES = 2 * MIB
+SLOWEST_BYTES_A_SECOND = 5 * MIB
+LARGEST_KEY = 512 * MIB  # the most that a server accepts as one argument, by default
+
+
+@dataclass
+class Parcel:
+    """The keys of one MIGRATE."""
+
+    database: int
+    slot: int
+    keys: list[bytes] = field(default_factory=list)
+    size: int = 0
+
+
+class Classic:
+    name = "classic"
+
+    def __init__(self, masters: Masters) -> None:
+        self._masters = masters
+
+    def move_batch(self, source: Master, target: Master, bits: int) -> int:
+        """Moves the first few of the slots, and returns those."""
+        slots = _within(source.count_keys(each_slot(bits)[:BATCH_SLOTS]), BATCH_KEYS)
+        parcels = _pack(source, slots)
+        sizes = dict.fromkeys(slots, 0)
+        for parcel in parcels:
+            sizes[parcel.slot] += parcel.size
+        slots = _within(sizes, BATCH_BYTES)
+        parcels = [parcel for parcel in parcels if parcel.slot <= slots[-1]]
+        for parcel in parcels:
+            if parcel.size > LARGEST_KEY:
+                raise NodeError(
+                    f"{source.pod}: a key in slot {parcel.slot} takes {parcel.size // MIB} MiB, too much for classic "
+                    "migration. Split or delete it, or upgrade to Redis 8.4 or Valkey 9"
+                )
+        self.transfer(source, target, slots, parcels)
+        return bits_of(slots)
+
+    def transfer(self, source: Master, target: Master, slots: Sequence[int], known: Sequence[Parcel] = ()) -> None:
+        """Works from any point at which an earlier transfer stopped, as long as the source owns the slots."""
+        _await_epoch(source, target)
+        target.run(set_slots(slots, "IMPORTING", source.id))
+        source.run(set_slots(slots, "MIGRATING", target.id))
+        self._send(source, target, known)
+        # The source creates no key in an open slot, so this ends.
+        while parcels := _pack(source, slots):
+            self._send(source, target, parcels)
+        # After a failover, an empty answer from the old master would prove nothing.
+        source.look()
+        if any(source.migrating.get(slot) != target.id for slot in slots):
+            raise NodeError(f"{source.pod}: it stopped migrating to {target.pod}, as after a failover")
+        self.hand_over(target, slots)
+
+    def hand_over(self, owner: Master, slots: Sequence[int]) -> None:
+        """The owner goes first: were it told last, an interruption would leave the slots without one."""
+        commands = set_slots(slots, "NODE", owner.id)
+        owner.run(commands)
+
+        def tell(master: Master) -> None:
+            try:
+                master.run(commands)
+            except NodeError:
+                master.look()
+                if master.is_master:  # One that lost its last slot may have followed it, as a replica.
+                    raise
+
+        concurrently(tell, [master for master in self._masters.all if master.is_master and master is not owner])
+
+    def _send(self, source: Master, target: Master, parcels: Sequence[Parcel]) -> None:
+        for group in _groups(parcels):
+            try:
+                self._migrate(source, target, group, MIGRATE_SECONDS)
+            except Refused as error:
+                if "IOERR" not in str(error):
+                    raise
+                # A target that answers was only busy, and has by now read what the first attempt sent.
+                target.call("PING")
+                for parcel in group:
+                    self._migrate(source, target, [parcel], MIGRATE_SECONDS * PIPELINE_DEPTH)
+
+    def _migrate(self, source: Master, target: Master, group: list[Parcel], seconds: float) -> None:
+        seconds += max(parcel.size for parcel in group) // SLOWEST_BYTES_A_SECOND
+        database = group[0].database
+        address = (target.node["ip"], self._masters.port)
+        # REPLACE, because a key that is on both ends has been served by the source.
+        options = (database, int(seconds * 1000), "REPLACE", "AUTH2", *self._masters.login)
+        commands = [("MIGRATE", *address, "", *options, "KEYS", *parcel.keys) for parcel in group]
+        source.run(commands, database, slow_seconds=seconds * len(group))
+
+
+def set_slots(slots: Sequence[int], *state: str) -> list[Command]:
+    return [("CLUSTER", "SETSLOT", slot, *state) for slot in slots]
+
+
+def _await_epoch(source: Master, target: Master) -> None:
+    """The target outbids the epochs that it knows. Against a higher one it would lose the slots, and their keys."""
+
+    def known() -> bool:
+        source.look()
+        target.look()
+        epoch = myself(source.view)["epoch"]
+        return any(entry["id"] == source.id and entry["epoch"] >= epoch for entry in target.view)
+
+    if not wait_until(known, GOSSIP_SECONDS):
+        raise NodeError(f"{target.pod}: it has no news of {source.pod}: check that they can reach each other")
+
+
+def _within(amounts: dict[int, int], limit: int) -> list[int]:
+    """The first slots whose amounts stay within the limit together, and at least one."""
+    total = 0
+
+    def fits(slot: int) -> bool:
+        nonlocal total
+        total += amounts[slot]
+        return total <= limit
+
+    return list(takewhile(fits, amounts)) or list(amounts)[:1]
+
+
+def _pack(source: Master, slots: Sequence[int]) -> list[Parcel]:
+    """Keys that the source has in these slots; of a crowded slot, only some. A big key is a parcel of its own."""
+    parcels: list[Parcel] = []
+    for database in source.databases():
+        listed = source.run([("CLUSTER", "GETKEYSINSLOT", slot, BATCH_KEYS) for slot in slots], database)
+        keys = [(slot, key) for slot, names in zip(slots, listed, strict=True) for key in names]
+        sizes = list(source.replies([(b"MEMORY", b"USAGE", key) for _, key in keys], database))
+        parcel = None
+        for (slot, key), reply in zip(keys, sizes, strict=True):
+            size = reply if isinstance(reply, int) else 0  # The key has gone since.
+            if (
+                not parcel
+                or parcel.slot != slot
+                or len(parcel.keys) == PARCEL_KEYS
+                or parcel.size + size > PARCEL_BYTES
+            ):
+                parcels.append(parcel := Parcel(database, slot))
+            parcel.keys.append(key)
+            parcel.size += size
+    return parcels
+
+
+def _groups(parcels: Sequence[Parcel]) -> Iterator[list[Parcel]]:
+    """The parcels of each pipeline."""
+    group: list[Parcel] = []
+    for parcel in parcels:
+        if group and (
+            len(group) == PIPELINE_DEPTH
+            or parcel.database != group[0].database
+            or max(parcel.size, group[0].size) > PARCEL_BYTES
+        ):
+            yield group
+            group = []
+        group.append(parcel)
+    if group:
+        yield group

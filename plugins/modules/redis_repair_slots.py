@@ -1,0 +1,63 @@
+"""End the slot migrations that an earlier run left behind."""
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: redis_repair_slots
+short_description: Finish or close interrupted Redis Cluster slot migrations
+description:
+  - Finishes the move of an open slot if its owner is migrating it or another master has some of its keys, and
+    otherwise closes it. Of a key that is on both ends, the owner's copy wins.
+  - Gives a slot without an owner to the one master that has its keys. It never assigns a lost slot empty.
+  - Waits for atomic migrations, and cancels those that keep failing or take too long.
+  - Where a repair could lose keys, it repairs nothing and fails with the reason.
+author: The rolecall maintainers
+extends_documentation_fragment: rolecall.ops.redis
+options:
+  nodes:
+    description: All masters, each with C(pod), C(ip) and C(id).
+    type: list
+    elements: dict
+    required: true
+  task_timeout:
+    description: Seconds to wait for an atomic migration before cancelling it.
+    type: float
+    default: 120
+"""
+
+EXAMPLES = r"""
+- name: Finish an interrupted slot move
+  rolecall.ops.redis_repair_slots:
+    namespace: shop
+    password: "{{ password }}"
+    nodes: "{{ masters }}"
+"""
+
+RETURN = r"""
+repaired:
+  description: The number of slots that it repaired, plus the number of atomic migrations that it saw to their end.
+  returned: success
+  type: int
+"""
+
+from ..module_utils.redis_client import node_module
+from ..module_utils.redis_migration import open_masters
+from ..module_utils.redis_migration_atomic import Atomic
+from ..module_utils.redis_migration_repair import apply, diagnose
+
+
+def main() -> None:
+    module = node_module(task_timeout={"type": "float", "default": 120})
+    with open_masters(module) as masters:
+        atomic = Atomic(masters, module.params["task_timeout"])
+        repaired = len({task.name for task in atomic.running()}) if module.check_mode else atomic.finish_leftovers()
+        masters.await_single_claims()
+        for remedy, slots in diagnose(masters).items():
+            if not module.check_mode:
+                apply(masters, remedy, slots)
+            repaired += len(slots)
+    module.exit_json(changed=bool(repaired), repaired=repaired)
+
+
+if __name__ == "__main__":
+    main()

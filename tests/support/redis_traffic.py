@@ -1,0 +1,76 @@
+"""An application that keeps writing to a RedisCluster while a test does something to it."""
+
+import base64
+import json
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+from tests.support.cluster import ROLECALL, ROOT
+
+
+@dataclass(frozen=True)
+class Outcome:
+    acknowledged: int
+    lost: list[str]  # acknowledged keys that are missing or have another value
+    longest_pause: float  # seconds between two acknowledgements
+    errors: dict[str, int]  # how often the client met each, to explain a pause
+
+
+class Traffic:
+    """Is writing once `with` has entered. Without a password, it uses the one in NAME-auth, if there is one.
+
+    `tls_ca` is PEM text or a Path. Client certificates are not sent.
+    """
+
+    def __init__(self, store, password=None, tls_ca=None):
+        self._store = store
+        self._password = password
+        self._tls_ca = tls_ca.read_text() if isinstance(tls_ca, Path) else tls_ca
+
+    def __enter__(self):
+        namespace = self._store.namespace
+        self._process = subprocess.Popen(
+            [ROLECALL, "sandbox", "exec", "--", sys.executable, "-m", "tests.support.redis_traffic_client"],
+            env=namespace.cluster.environment,
+            cwd=ROOT,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            text=True,
+        )
+        try:
+            host = f"{self._store.name}.{namespace.name}.svc.cluster.local"
+            self._tell(host=host, port=6379, password=self._current_password(), tls_ca=self._tls_ca)
+            self._hear()
+        except BaseException:
+            self.__exit__()
+            raise
+        return self
+
+    def __exit__(self, *_):
+        self._process.kill()
+        self._process.communicate()
+
+    def use_password(self, password):
+        """Logs in anew, as an application does during a rotation."""
+        self._password = password
+        self._tell(password=password)
+
+    def finish(self):
+        self._tell(password=self._current_password(), stop=True)
+        return Outcome(**self._hear())
+
+    def _current_password(self):
+        if self._password is not None:
+            return self._password
+        secret = self._store.namespace.get(f"secret/{self._store.name}-auth")
+        return secret and base64.b64decode(secret["data"]["password"]).decode()
+
+    def _tell(self, **message):
+        print(json.dumps(message), file=self._process.stdin, flush=True)
+
+    def _hear(self):
+        line = self._process.stdout.readline()
+        assert line, "the traffic client gave up; its reason is on stderr"
+        return json.loads(line)
