@@ -1,0 +1,76 @@
+"""What is wrong with a certificate that a user brought."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from cryptography.x509 import Certificate, ExtendedKeyUsage
+
+from ..plugin_utils import certificate_x509 as x509
+
+
+def certificate_problems(material: Mapping[str, str | None], now: float | None = None) -> list[str]:
+    """Short phrases, which never quote `material`: the PEM texts under ca.crt, tls.crt and tls.key."""
+    texts = {name: str(material.get(name) or "") for name in ("ca.crt", "tls.crt", "tls.key")}
+    roots, chain = x509.read_certificates(texts["ca.crt"]), x509.read_certificates(texts["tls.crt"])
+    key = x509.read_key(texts["tls.key"])
+    problems = []
+    for name, content, kind in (
+        ("ca.crt", roots, "a PEM certificate"),
+        ("tls.crt", chain, "a PEM certificate"),
+        ("tls.key", key, "an unencrypted PEM key"),
+    ):
+        if not content:
+            problems.append(f"{name} is not {kind}" if texts[name].strip() else f"{name} is missing")
+    if not chain:
+        return problems
+    leaf, now = chain[0], time.time() if now is None else now
+    if key and key.public_key() != leaf.public_key():
+        problems.append("tls.key does not match tls.crt")
+    if lapse := _lapse(leaf, now):
+        problems.append(f"tls.crt {lapse}")
+    if roots:
+        problems += _trust_problems(leaf, chain[1:], roots, now)
+    for extension in leaf.extensions:  # without this extension, a certificate serves every purpose
+        if isinstance(extension.value, ExtendedKeyUsage):
+            problems += [
+                f"tls.crt lacks {name} usage" for name, oid in x509.USAGES.items() if oid not in extension.value
+            ]
+    return problems
+
+
+def _trust_problems(leaf: Certificate, chain: list[Certificate], roots: list[Certificate], now: float) -> list[str]:
+    if not _leads_to(leaf, chain, roots):
+        return ["tls.crt is not signed by ca.crt"]
+    valid_chain, valid_roots = ([each for each in group if not _lapse(each, now)] for group in (chain, roots))
+    if leaf in roots or _leads_to(leaf, valid_chain, valid_roots):
+        return []
+    culprit = "an intermediate in tls.crt" if _leads_to(leaf, chain, valid_roots) else "ca.crt"
+    return [f"{culprit} has expired or is not valid yet"]
+
+
+def _leads_to(leaf: Certificate, intermediates: list[Certificate], roots: list[Certificate]) -> bool:
+    reached = [leaf]
+    for certificate in reached:
+        if any(x509.signed_by(certificate, root) for root in roots):
+            return True
+        reached += [
+            each
+            for each in intermediates
+            if each not in reached and x509.is_authority(each) and x509.signed_by(certificate, each)
+        ]
+    return False
+
+
+def _lapse(certificate: Certificate, now: float) -> str | None:
+    start, end = certificate.not_valid_before_utc, certificate.not_valid_after_utc
+    if now >= end.timestamp():
+        return f"expired at {end:%Y-%m-%dT%H:%M:%SZ}"
+    return f"is not valid before {start:%Y-%m-%dT%H:%M:%SZ}" if now < start.timestamp() else None
+
+
+class FilterModule:
+    def filters(self) -> dict[str, Callable[..., Any]]:
+        return {"certificate_problems": certificate_problems}
