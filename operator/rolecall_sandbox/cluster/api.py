@@ -40,15 +40,35 @@ class Api:
         """Do nothing if the object exists."""
         self._send("POST", path, body, tolerated=409)
 
+    def patch(self, path: str, body: Object) -> None:
+        """Do nothing if the object is gone."""
+        self._send("PATCH", path, body, tolerated=404)
+
     def delete(self, path: str) -> None:
         self._send("DELETE", path, None, tolerated=404)
 
     def watch(self, path: str) -> Iterator[Object]:
         """Every object at `path`, then each one that changes, for a while."""
-        with self._request("GET", f"{path}?watch=1&timeoutSeconds={WATCH_SECONDS}", timeout=2 * WATCH_SECONDS) as lines:
+        return (item for change, item in self._changes(path) if change != "DELETED")
+
+    def snapshots(self, path: str) -> Iterator[list[Object]]:
+        """All objects at `path`, and all of them again after each change, for a while."""
+        with self._request("GET", path) as response:
+            listing = json.load(response)
+        objects = {item["metadata"]["uid"]: item for item in listing["items"]}
+        yield list(objects.values())
+        for change, item in self._changes(path, listing["metadata"]["resourceVersion"]):
+            objects[item["metadata"]["uid"]] = item
+            if change == "DELETED":
+                del objects[item["metadata"]["uid"]]
+            yield list(objects.values())
+
+    def _changes(self, path: str, since: str = "") -> Iterator[tuple[str, Object]]:
+        query = f"watch=1&resourceVersion={since}&timeoutSeconds={WATCH_SECONDS}"
+        with self._request("GET", f"{path}?{query}", timeout=2 * WATCH_SECONDS) as lines:
             for event in map(json.loads, lines):
-                if event["type"] in ("ADDED", "MODIFIED"):
-                    yield event["object"]
+                if event["type"] in ("ADDED", "MODIFIED", "DELETED"):
+                    yield event["type"], event["object"]
 
     def _send(self, method: str, path: str, body: Object | None, tolerated: int) -> Object | None:
         try:
@@ -64,8 +84,9 @@ class Api:
         self, method: str, path: str, body: Object | None = None, timeout: int = 15
     ) -> Iterator[http.client.HTTPResponse]:
         connection = http.client.HTTPSConnection(network.HUB, self.port, context=self.tls, timeout=timeout)
+        content_type = "application/merge-patch+json" if method == "PATCH" else "application/json"
         try:
-            connection.request(method, path, json.dumps(body) if body else None, {"Content-Type": "application/json"})
+            connection.request(method, path, json.dumps(body) if body else None, {"Content-Type": content_type})
             response = connection.getresponse()
             if response.status >= 300:
                 raise ApiError(response.status, f"{method} {path}: {response.read().decode(errors='replace')}")

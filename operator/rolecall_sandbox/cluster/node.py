@@ -30,6 +30,7 @@ class Node:
         self._machine: Machine | None = None
         self._started = ""
         self._imported: dict[str, Path] = {}
+        self._filtered: tuple[Machine | None, list[str]] = (None, [])
 
     @property
     def running(self) -> bool:
@@ -77,6 +78,14 @@ class Node:
         if cut != self.cut_off:
             network.set_cut(self._hub, self.number, cut=cut)
             self.cut_off = cut
+
+    def filter_forwarding(self, rules: list[str]) -> None:
+        """Replace the rules at one stroke. They are in the mangle table, where kube-proxy's cannot get ahead."""
+        machine = self._machine
+        if machine and machine.alive and self._filtered != (machine, rules):
+            lines = ["*mangle", "-F FORWARD", *(f"-A FORWARD {rule}" for rule in rules), "COMMIT", ""]
+            machine.run("iptables-restore", "-w", "--noflush", stdin="\n".join(lines).encode())
+            self._filtered = (machine, rules)
 
     def import_images(self, images: Mapping[str, Path]) -> None:
         """Put loaded images on the node, replacing older ones, so that they serve under every pull policy."""

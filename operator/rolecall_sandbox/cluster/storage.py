@@ -21,6 +21,7 @@ DEFAULT_CLASS = {
     "provisioner": PROVISIONER,
     "volumeBindingMode": "WaitForFirstConsumer",
     "reclaimPolicy": "Delete",
+    "allowVolumeExpansion": True,
 }
 
 
@@ -97,14 +98,25 @@ class Storage:
         notes = claim["metadata"].get("annotations", {})
         node = notes.get("volume.kubernetes.io/selected-node")
         ours = notes.get("volume.kubernetes.io/storage-provisioner") == PROVISIONER
-        if not ours or node not in self.node_folders or claim["spec"].get("volumeName"):
+        if not ours or node not in self.node_folders:
             return
-        if reason := refusal(claim):
+        if claim["spec"].get("volumeName"):
+            self._expand(claim)
+        elif reason := refusal(claim):
             self._warn(claim, reason)
         elif storage_class := self.api.get(f"{CLASSES}/{claim['spec']['storageClassName']}"):
             volume = volume_for(claim, node, storage_class["reclaimPolicy"])
             (self.node_folders[node] / ON_NODE / volume["metadata"]["name"]).mkdir(parents=True, exist_ok=True)
             self.api.create(VOLUMES, volume)
+
+    def _expand(self, claim: Object) -> None:
+        """A folder has no size, so only the records grow. The API server admits no request below the capacity."""
+        metadata, spec, status = claim["metadata"], claim["spec"], claim["status"]
+        size = {"storage": spec["resources"]["requests"]["storage"]}
+        if status.get("phase") == "Bound" and status["capacity"] != size and self._folders(spec["volumeName"]):
+            self.api.patch(f"{VOLUMES}/{spec['volumeName']}", {"spec": {"capacity": size}})
+            path = f"/api/v1/namespaces/{metadata['namespace']}/persistentvolumeclaims/{metadata['name']}/status"
+            self.api.patch(path, {"metadata": {"uid": metadata["uid"]}, "status": {"capacity": size}})
 
     def _reclaim(self, volume: Object) -> None:
         metadata = volume["metadata"]

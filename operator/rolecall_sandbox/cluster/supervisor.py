@@ -15,6 +15,7 @@ from rolecall_sandbox.cluster import control_plane, network, node_config, pki, r
 from rolecall_sandbox.cluster.api import Api
 from rolecall_sandbox.cluster.machine import Machine, Software
 from rolecall_sandbox.cluster.node import Node, routes_services
+from rolecall_sandbox.cluster.policies import Policies
 from rolecall_sandbox.cluster.storage import Storage
 from rolecall_sandbox.errors import SandboxError
 from rolecall_sandbox.images import mirror, store
@@ -37,6 +38,7 @@ class Supervisor:
         self.hub = Machine("control-plane", state.cluster / "control-plane", state.logs)
         self.nodes = {node.name: node for node in (Node(n + 1, state, self.hub) for n in range(record.nodes))}
         self.storage = Storage(self.api, {name: node.folder for name, node in self.nodes.items()})
+        self.policies = Policies(self.api, self.nodes.values())
         self.snapshotter = _snapshotter(state.cluster / "overlay-probe")
         self.loaded: dict[str, Path] = {}
         self.started = threading.Event()
@@ -140,6 +142,7 @@ class Supervisor:
         self.storage.create_class()
         _in_background(self.storage.provision_forever)
         _in_background(self.storage.reclaim_forever)
+        _in_background(self.policies.enforce_forever)
         self.started.set()
 
     def _boot_node(self, node: Node) -> None:
@@ -150,6 +153,7 @@ class Supervisor:
         if not node.running:
             try:
                 self._boot_node(node)
+                self.policies.refresh()
                 node.join(self.loaded)
             except BaseException:
                 node.stop()  # or it would pass for running, and a second try do nothing

@@ -94,12 +94,48 @@ def key_value_store(repository: str, version: str) -> Image:
     return Image(f"{repository}:{version}", (DEBIAN_SLIM, layer), config)
 
 
+def redis_exporter(version: str) -> Image:
+    layer = Layer(
+        "redis-exporter",
+        Debian((f"prometheus-redis-exporter={version}",)),
+        take={"usr/bin/prometheus-redis-exporter": "usr/bin"},
+        links={"redis_exporter": "usr/bin/prometheus-redis-exporter"},
+    )
+    config = {"Entrypoint": ["/redis_exporter"], "Env": [PATH], "ExposedPorts": {"9121/tcp": {}}, "User": "59000:59000"}
+    return Image(f"oliver006/redis_exporter:v{version}", (layer,), config)
+
+
+def prometheus(version: str) -> Image:
+    layer = Layer(
+        "prometheus",
+        Debian((f"prometheus={version}", f"promtool={version}")),
+        take={
+            "usr/bin/prometheus": "bin",
+            "usr/bin/promtool": "bin",
+            "etc/prometheus/prometheus.yml": "etc/prometheus",
+        },
+        folders={"prometheus": (65534, 0o755)},
+    )
+    config = {
+        "Entrypoint": ["/bin/prometheus"],
+        "Cmd": ["--config.file=/etc/prometheus/prometheus.yml", "--storage.tsdb.path=/prometheus"],
+        "Env": [PATH],
+        "ExposedPorts": {"9090/tcp": {}},
+        "User": "nobody",
+        "WorkingDir": "/prometheus",
+    }
+    return Image(f"prom/prometheus:v{version}", (*BUSYBOX.layers, layer), config)
+
+
+BUSYBOX = busybox("1.37.0")
 IMAGES = (
     pause(),
-    busybox("1.37.0"),
+    BUSYBOX,
     nginx("1.30.0"),
     key_value_store("redis", "7.4.7"),
     key_value_store("redis", "8.8.0"),
     key_value_store("valkey/valkey", "9.0.3"),
     key_value_store("valkey/valkey", "9.1.0"),
+    redis_exporter("1.69.0"),
+    prometheus("2.53.3"),
 )

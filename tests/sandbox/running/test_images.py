@@ -12,6 +12,7 @@ from tests.support.waiting import eventually
 VERSION_COMMANDS = {
     "busybox": "busybox | head -n 1",
     "nginx": "nginx -v 2>&1",
+    "prom/prometheus": "prometheus --version",
     "redis": "redis-cli info server",
     "valkey/valkey": "valkey-cli info server",
 }
@@ -23,6 +24,11 @@ def test_every_image_runs_and_is_the_version_of_its_tag(sandbox):
     sandbox.wait_ready(*images)
     for name, image in images.items():
         repository, version = image.split(":")
+        version = version.removeprefix("v")
+        if repository == "oliver006/redis_exporter":  # it has no shell
+            address = sandbox.get("pod", name)["status"]["podIP"]
+            eventually(lambda a=address, v=version: f'version="{v}' in sandbox.fetch(f"http://{a}:9121/metrics"))
+            continue
         eventually(lambda n=name, r=repository, v=version: v in sandbox.in_pod(n, VERSION_COMMANDS[r]))
         if "-cli" in VERSION_COMMANDS[repository]:
             assert sandbox.in_pod(name, "stat -c %u /proc/1 /data; pwd").split() == ["999", "999", "/data"]
@@ -30,6 +36,12 @@ def test_every_image_runs_and_is_the_version_of_its_tag(sandbox):
             assert version in sandbox.in_pod(name, "docker-entrypoint.sh --version")
             # The answer of a build with TLS; one without does not know the setting.
             assert sandbox.in_pod(name, "redis-cli config get tls-port").split() == ["tls-port", "0"]
+        if repository == "prom/prometheus":
+            rule = json.dumps({"groups": [{"name": "all", "rules": [{"alert": "Down", "expr": "up == 0"}]}]})
+            check = ("exec", "-i", name, "--", "promtool", "check", "rules")
+            sandbox.kubectl(*check, input=rule)
+            assert "parse" in sandbox.kubectl(*check, input=rule.replace("==", "=!"), status=1).stderr
+            eventually(lambda n=name: "Ready" in sandbox.in_pod(n, "wget -qO- 127.0.0.1:9090/-/ready"))
         if repository == "nginx":
             address = sandbox.get("pod", name)["status"]["podIP"]
             eventually(lambda address=address: "Welcome to nginx" in sandbox.fetch(f"http://{address}"))

@@ -33,3 +33,16 @@ def test_a_claim_that_cannot_be_met_is_told_why(sandbox):
     sandbox.apply(claim("shared", "ReadWriteMany"), pod("sharer", volume="shared"))
     eventually(lambda: "use ReadWriteOnce" in sandbox.kubectl("describe", "pvc", "shared").stdout)
     sandbox.kubectl("delete", "pod/sharer", "pvc/shared", "--wait=false")
+
+
+def test_a_volume_grows_under_its_pod(sandbox):
+    sandbox.apply(claim("growing"), pod("grower", volume="growing"))
+    sandbox.wait_ready("grower")
+    sandbox.in_pod("grower", "echo kept > /data/file")
+    sandbox.kubectl("patch", "pvc", "growing", "-p", '{"spec": {"resources": {"requests": {"storage": "3Gi"}}}}')
+    eventually(lambda: sandbox.get("pvc", "growing")["status"]["capacity"] == {"storage": "3Gi"})
+    grown = sandbox.get("pvc", "growing")
+    assert not grown["status"].get("conditions")
+    assert sandbox.get("pv", grown["spec"]["volumeName"])["spec"]["capacity"] == {"storage": "3Gi"}
+    assert sandbox.in_pod("grower", "cat /data/file") == "kept"
+    sandbox.kubectl("delete", "pod/grower", "pvc/growing", "--wait=false")
