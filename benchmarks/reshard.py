@@ -2,6 +2,7 @@
 
 Each measurement has a new cluster of local processes with the role's persistence settings, and no replicas or
 traffic. Both programs are timed from the start of their process to its end, and every value is read back afterwards.
+The module has run once before, in check mode, so that compiling Python is not part of its time.
 """
 
 import os
@@ -32,9 +33,10 @@ def measure() -> dict[str, dict[str, list[float]]]:
 
 
 def _grow(engine: str, version: str, way: str, data: dict[bytes, bytes]) -> float:
-    with tempfile.TemporaryDirectory() as folder, Servers(engine, version, Path(folder)) as servers:
+    with tempfile.TemporaryDirectory() as folder, Servers(engine, version, Path(folder), durable=True) as servers:
         with servers.client() as client:
             client.mset_nonatomic(data)
+        servers.module("redis_move_slots", moves=[], check_mode=True)
         start = time.monotonic()
         if way == "cli":
             rebalance = ("--cluster", "rebalance", f"{servers.all[0].ip}:{servers.port}", "--cluster-use-empty-masters")

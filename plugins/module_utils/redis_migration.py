@@ -6,6 +6,7 @@ import re
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from functools import cached_property
 from typing import Any
 
 import redis
@@ -18,6 +19,7 @@ from .redis_topology import Node, describe_slots, myself, parse_nodes, slots_of,
 PIPELINE_BYTES = 64 * 1024
 RETRY_SECONDS = 10
 GOSSIP_SECONDS = 15
+LANES = 8  # connections to one node, for commands that cannot be pipelined
 
 Command = Sequence[str | bytes | int]
 
@@ -36,6 +38,8 @@ class Master:
         self._cluster = cluster
         self._open = ExitStack()
         self._connection: redis.Connection | None = None
+        self._database = 0
+        self._lanes: list[Master] = []
         self.view: list[Node] = []
         self.is_master = False
         self.slots = 0
@@ -45,6 +49,8 @@ class Master:
     def close(self) -> None:
         self._connection = None
         self._open.close()
+        for lane in self._lanes:
+            lane.close()
 
     def look(self) -> None:
         text = self.call("CLUSTER", "NODES").decode()
@@ -60,6 +66,20 @@ class Master:
     @property
     def open_slots(self) -> int:
         return bits_of([*self.importing, *self.migrating])
+
+    @cached_property
+    def _server(self) -> dict[str, str]:
+        return self.info("server")
+
+    @property
+    def awaits_replicas(self) -> bool:
+        """Whether each SETSLOT blocks until the replicas have it."""
+        return any(entry["master_id"] == self.id for entry in self.view) and "valkey_version" in self._server
+
+    @property
+    def hides_keys(self) -> bool:
+        """Whether it counts no keys in a slot that it neither owns nor imports. Valkey calls itself Redis 7.2."""
+        return tuple(map(int, self._server["redis_version"].split(".")[:2])) >= (8, 4)
 
     def sees(self, owner: Master) -> int:
         """The slots that this node takes to be the owner's."""
@@ -78,6 +98,16 @@ class Master:
             replies = self.run([("CLUSTER", "COUNTKEYSINSLOT", slot) for slot in slots], database)
             counts = {slot: counts[slot] + count for slot, count in zip(slots, replies, strict=True)}
         return counts
+
+    def set_slots(self, slots: Sequence[int], *state: str) -> None:
+        commands: list[Command] = [("CLUSTER", "SETSLOT", slot, *state) for slot in slots]
+        if not self.awaits_replicas:
+            self.run(commands)
+            return
+        # Valkey 9.1 never resumes a pipeline of which a part arrives while one of its commands is blocked.
+        # So each connection carries one command at a time, and together they share the wait for the replicas.
+        self._lanes = self._lanes or [Master(self._cluster, self.node) for _ in range(LANES)]
+        concurrently(lambda n: [self._lanes[n].call(*command) for command in commands[n::LANES]], range(LANES))
 
     def call(self, *command: str | bytes | int) -> Any:
         return self.run([command])[0]
@@ -108,7 +138,7 @@ class Master:
                 connection.send_command("SELECT", database)
                 connection.read_response()
                 self._database = database
-            for pipeline in _pipelines(connection, commands):
+            for pipeline in _pipelines(commands):
                 connection.send_packed_command([b"".join(pipeline)])
                 for _ in pipeline:
                     if slow_seconds:
@@ -194,11 +224,17 @@ def fields(reply: list[Any]) -> dict[str, Any]:
     return dict(zip(items[::2], items[1::2], strict=True))
 
 
-def _pipelines(connection: redis.Connection, commands: Sequence[Command]) -> Iterator[list[bytes]]:
+def _packed(command: Command) -> bytes:
+    """Several times faster than the client's own packer, which matters when there is a command for each key."""
+    words = [word if isinstance(word, bytes) else str(word).encode() for word in command]
+    return b"*%d\r\n" % len(words) + b"".join([b"$%d\r\n%b\r\n" % (len(word), word) for word in words])
+
+
+def _pipelines(commands: Sequence[Command]) -> Iterator[list[bytes]]:
     pipeline: list[bytes] = []
     size = 0
     for command in commands:
-        packed = b"".join(connection.pack_command(*command))
+        packed = _packed(command)
         if pipeline and size + len(packed) > PIPELINE_BYTES:
             yield pipeline
             pipeline, size = [], 0

@@ -7,13 +7,14 @@ from dataclasses import dataclass, field
 from itertools import takewhile
 
 from .redis_client import NodeError, concurrently, wait_until
-from .redis_migration import GOSSIP_SECONDS, Command, Master, Masters, Refused, bits_of, each_slot
+from .redis_migration import GOSSIP_SECONDS, Master, Masters, Refused, bits_of, each_slot
 from .redis_topology import myself
 
 MIB = 1 << 20
 
 # Commands on several keys may be put off while their slot is open, so a batch is a fraction of a second's work.
 BATCH_SLOTS = 256
+BATCH_REPLICATED_SLOTS = 128  # where each SETSLOT waits for the replicas and their disks
 BATCH_KEYS = 5000
 BATCH_BYTES = 32 * MIB
 
@@ -45,7 +46,8 @@ class Classic:
 
     def move_batch(self, source: Master, target: Master, bits: int) -> int:
         """Moves the first few of the slots, and returns those."""
-        slots = _within(source.count_keys(each_slot(bits)[:BATCH_SLOTS]), BATCH_KEYS)
+        most = BATCH_REPLICATED_SLOTS if source.awaits_replicas or target.awaits_replicas else BATCH_SLOTS
+        slots = _within(source.count_keys(each_slot(bits)[:most]), BATCH_KEYS)
         parcels = _pack(source, slots)
         sizes = dict.fromkeys(slots, 0)
         for parcel in parcels:
@@ -64,8 +66,8 @@ class Classic:
     def transfer(self, source: Master, target: Master, slots: Sequence[int], known: Sequence[Parcel] = ()) -> None:
         """Works from any point at which an earlier transfer stopped, as long as the source owns the slots."""
         _await_epoch(source, target)
-        target.run(set_slots(slots, "IMPORTING", source.id))
-        source.run(set_slots(slots, "MIGRATING", target.id))
+        target.set_slots(slots, "IMPORTING", source.id)
+        source.set_slots(slots, "MIGRATING", target.id)
         self._send(source, target, known)
         # The source creates no key in an open slot, so this ends.
         while parcels := _pack(source, slots):
@@ -78,12 +80,11 @@ class Classic:
 
     def hand_over(self, owner: Master, slots: Sequence[int]) -> None:
         """The owner goes first: were it told last, an interruption would leave the slots without one."""
-        commands = set_slots(slots, "NODE", owner.id)
-        owner.run(commands)
+        owner.set_slots(slots, "NODE", owner.id)
 
         def tell(master: Master) -> None:
             try:
-                master.run(commands)
+                master.set_slots(slots, "NODE", owner.id)
             except NodeError:
                 master.look()
                 if master.is_master:  # One that lost its last slot may have followed it, as a replica.
@@ -111,10 +112,6 @@ class Classic:
         options = (database, int(seconds * 1000), "REPLACE", "AUTH2", *self._masters.login)
         commands = [("MIGRATE", *address, "", *options, "KEYS", *parcel.keys) for parcel in group]
         source.run(commands, database, slow_seconds=seconds * len(group))
-
-
-def set_slots(slots: Sequence[int], *state: str) -> list[Command]:
-    return [("CLUSTER", "SETSLOT", slot, *state) for slot in slots]
 
 
 def _await_epoch(source: Master, target: Master) -> None:

@@ -11,6 +11,8 @@ description:
   - It first waits for atomic migrations that are still running, and refuses to start while a slot is open.
   - On success no slot is open and no migration runs. After a failure, run M(rolecall.ops.redis_repair_slots).
   - Classic migration stops both ends for as long as one key takes to copy, and refuses a key above 512 MiB.
+  - Avoid V(classic) on servers that have V(atomic). If the target fails over during a batch, Redis 8.8 deletes the
+    keys that have arrived.
 author: The rolecall maintainers
 extends_documentation_fragment: rolecall.ops.redis
 options:

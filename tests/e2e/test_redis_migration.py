@@ -2,18 +2,20 @@
 
 import contextlib
 import itertools
-import threading
+import re
+import signal
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from redis.crc import key_slot
 
 from plugins.filter.redis_moves import redis_slot_moves
 from tests.support.redis_traffic_client import Writer
-from tests.support.redis_traffic_servers import OPERATOR, PASSWORD, Servers
+from tests.support.redis_traffic_servers import OPERATOR, PASSWORD, Servers, signal_all
 from tests.support.waiting import eventually
 
 OLD, REDIS, VALKEY = ("redis", "7.4.7"), ("redis", "8.8.0"), ("valkey", "9.1.0")
-TAGS = (tag for number in itertools.count() if 100 < key_slot(tag := b"{%d}" % number) < 4000)
+TAGS = {slot: tag for number in range(200) if 100 < (slot := key_slot(tag := b"{%d}" % number)) < 4000}
 
 
 class Stage:
@@ -22,6 +24,7 @@ class Stage:
     def __init__(self, servers, kind):
         self.servers, self.kind = servers, kind
         self.data = {}
+        self._tags = iter(TAGS.values())
         self.write({b"key:%d" % n: b"value %d" % n for n in range(3000)})
         self.write({b"\xff\xfe\r\n\0%d" % n: b"\x80%d" % n for n in range(300)})
 
@@ -35,7 +38,7 @@ class Stage:
 
     def new_slot(self):
         """A slot that no other test has used, ten keys in it, its owner and another master with slots."""
-        tag = next(TAGS)
+        tag = next(self._tags)
         keys = [tag + b"\xff%d" % number for number in range(10)]
         self.write(dict.fromkeys(keys, b"first"))
         source = self.owner(key_slot(tag))
@@ -63,17 +66,37 @@ class Stage:
             assert client.mget_nonatomic(list(self.data)) == list(self.data.values())
 
 
+class Shared(contextlib.ExitStack):
+    """The stage that the last test left whole, if any. Closing this stops its servers."""
+
+    def __init__(self, kind):
+        super().__init__()
+        self.kind, self.stage = kind, None
+
+    def take(self, folders):
+        stage, self.stage = self.stage, None
+        if stage:
+            return stage
+        self.close()
+        settings = {"cluster-databases": 4} if self.kind == VALKEY else {"enable-debug-command": "yes"}
+        servers = Servers(*self.kind, folders.mktemp("servers"), replicas=[0, 3], **settings)
+        return Stage(self.enter_context(servers), self.kind)
+
+
 @pytest.fixture(scope="module", params=[OLD, REDIS, VALKEY], ids="-".join)
-def shared(request, tmp_path_factory):
-    settings = {"cluster-databases": 4} if request.param == VALKEY else {"enable-debug-command": "yes"}
-    with Servers(*request.param, tmp_path_factory.mktemp("servers"), replicas=[0, 3], **settings) as servers:
-        yield Stage(servers, request.param)
+def shared(request):
+    with Shared(request.param) as shared:
+        yield shared
 
 
 @pytest.fixture
-def stage(shared):
-    yield shared
-    shared.assert_whole()
+def stage(shared, request, tmp_path_factory):
+    """After a failure, the next test gets new servers."""
+    stage, failures = shared.take(tmp_path_factory), request.session.testsfailed
+    yield stage
+    if request.session.testsfailed == failures:
+        stage.assert_whole()
+        shared.stage = stage
 
 
 def methods(stage):
@@ -95,9 +118,24 @@ def open_slot(slot, source, target):
     source("CLUSTER", "SETSLOT", slot, "MIGRATING", target.id)
 
 
+class RedirectedWriter(Writer):
+    """redis-py 8.2 trips over an ASK that names a master without slots. That write is unacknowledged like any other."""
+
+    def _insist(self, action, deadline):
+        def attempt(client):
+            try:
+                return action(client)
+            except AttributeError as error:
+                if getattr(error.__context__, "name", None) != "redis_connection":
+                    raise
+                raise ConnectionError("redirected to a master that the client does not know") from error
+
+        return super()._insist(attempt, deadline)
+
+
 def test_growing_and_shrinking_under_traffic_lose_nothing(stage):
     servers = stage.servers
-    writer = Writer(servers.all[0].ip, servers.port, PASSWORD)
+    writer = RedirectedWriter(servers.all[0].ip, servers.port, PASSWORD)
     writer.start()
     assert writer.writing.wait(30)
     try:
@@ -190,10 +228,12 @@ def the_source_was_told_first(stage, slot, keys, source, target):
 def test_an_interrupted_move_is_repaired(stage, interrupt):
     slot, *rest = stage.new_slot()
     owner = interrupt(stage, slot, *rest)
+    # Valkey finishes by itself as soon as one end hears that the other has.
+    last_step = interrupt in (only_migrating_and_the_target_owns_the_slot, the_source_was_told_first)
+    if heals := stage.kind == VALKEY and last_step:
+        eventually(stage.servers.agree, 30, interval=0.05)
     result = stage.repair()
-    # Valkey drops the source's marker by itself when the target takes over.
-    heals = stage.kind == VALKEY and interrupt is only_migrating_and_the_target_owns_the_slot
-    assert result.get("repaired") in ((0, 1) if heals else (1,)), result
+    assert result.get("repaired") == (0 if heals else 1), result
     assert stage.owner(slot) is owner
 
 
@@ -211,7 +251,10 @@ def test_a_move_follows_a_failover_of_its_target(stage):
     # The first master has the replica, so the slot goes away and is then on its way back.
     assert stage.move(source, target, [[slot, slot]]).get("moved") == 1
     stage.assert_whole()
-    both_markers(stage, slot, keys, target, old)
+    open_slot(slot, target, old)
+    # Redis 8.8 itself deletes half-imported keys when it promotes a replica. Nothing can bring those back.
+    if stage.kind != REDIS:
+        stage.migrate(target, old, keys[:5])
     new("CLUSTER", "FAILOVER")
     eventually(lambda: new.is_master() and not old.is_master(), 30, interval=0.05)
     assert stage.repair().get("repaired") == 1
@@ -227,12 +270,26 @@ def test_a_slot_without_an_owner_goes_to_its_keys_and_is_never_assigned_empty(st
     stage.migrate(source, target, source("CLUSTER", "GETKEYSINSLOT", slot, 1000))
     source("CLUSTER", "SETSLOT", slot, "STABLE")
     empty = next(slot for slot in range(100) if not source("CLUSTER", "COUNTKEYSINSLOT", slot))
-    for server in [source, *(server for server in stage.servers.all if server is not source)]:
-        server("CLUSTER", "DELSLOTS", slot, empty)
+    target("CLUSTER", "SETSLOT", slot, "STABLE")
+    source("CLUSTER", "DELSLOTS", slot, empty)
     assert stage.repair().get("repaired") == 1
     assert stage.owner(slot) is target
     assert not any(a <= empty <= b for server in stage.servers.all for a, b in server.slots())
     source("CLUSTER", "ADDSLOTS", empty)
+
+
+def test_a_slot_without_an_owner_and_with_keys_on_two_masters_is_left_alone(stage):
+    slot, keys, source, target = stage.new_slot()
+    both_markers(stage, slot, keys, source, target)
+    target("CLUSTER", "SETSLOT", slot, "STABLE")  # Valkey would take a slot that it imports once its owner drops it.
+    source("CLUSTER", "DELSLOTS", slot)
+    assert f"Slot {slot} has no owner, and " in stage.repair()["msg"]
+    source("CLUSTER", "SETSLOT", slot, "STABLE")
+    assert f"keys on {source.pod} and {target.pod}" in stage.repair()["msg"]
+    source("CLUSTER", "ADDSLOTS", slot)
+    open_slot(slot, source, target)
+    eventually(lambda: b"cluster_state:ok" in source("CLUSTER", "INFO"), 30, interval=0.05)
+    assert stage.repair().get("repaired") == 1
 
 
 def test_a_failing_migration_gives_the_servers_reason(stage):
@@ -254,17 +311,31 @@ def test_a_failing_migration_gives_the_servers_reason(stage):
 
 def test_a_passing_refusal_is_retried(stage):
     slot, _, source, target = stage.new_slot()
-    with setting(target, "min-replicas-to-write", 1):
-        relent = threading.Thread(target=relent_once_refused, args=(target,))
-        relent.start()
-        result = stage.move(source, target, [[slot, slot]], method="classic")
-        relent.join()
-    assert result.get("moved") == 1, result
+    target("CONFIG", "RESETSTAT")
+    with ThreadPoolExecutor() as pool, setting(target, "min-replicas-to-write", 1):
+        move = pool.submit(stage.move, source, target, [[slot, slot]], method="classic")
+        eventually(lambda: b"NOREPLICAS" in target("INFO", "errorstats"), 30, interval=0.02)
+    assert move.result().get("moved") == 1, move.result()
 
 
-def relent_once_refused(server):
-    eventually(lambda: b"NOREPLICAS" in server("INFO", "errorstats"), 30, interval=0.02)
-    server("CONFIG", "SET", "min-replicas-to-write", 0)
+@contextlib.contextmanager
+def held_atomic_task(stage, source, target, slot):
+    """The fork that sends the keys is stopped, so no task of the source can finish, however slow the test is."""
+    eventually(lambda: not source.forks(), 30, interval=0.02)
+    with setting(source, "rdb-key-save-delay", 100_000):
+        stage.start_atomic(source, target, slot)
+        forks = eventually(source.forks, 30, interval=0.005)
+        signal_all(forks, signal.SIGSTOP)
+    try:
+        yield
+    finally:
+        signal_all(forks, signal.SIGCONT)
+
+
+def polls(server):
+    """How often it was asked for its atomic tasks."""
+    found = re.findall(rb"cluster\|(?:migration|getslotmigrations):calls=(\d+)", server("INFO", "commandstats"))
+    return sum(map(int, found))
 
 
 def test_a_leftover_atomic_task_is_awaited_or_cancelled(stage):
@@ -272,14 +343,16 @@ def test_a_leftover_atomic_task_is_awaited_or_cancelled(stage):
     if stage.kind == OLD:
         assert "method: atomic needs" in stage.move(source, target, [[slot, slot]], method="atomic")["msg"]
         return
-    with setting(source, "rdb-key-save-delay", 200_000):
-        stage.start_atomic(source, target, slot)
+    with held_atomic_task(stage, source, target, slot):
         assert stage.repair(task_timeout=0).get("repaired") == 1
         assert stage.owner(slot) is source
         result = stage.move(source, target, [[slot, slot]], task_timeout=0)
         assert "did not move" in result["msg"] and "task_timeout" in result["msg"]
-        stage.start_atomic(source, target, slot)
-        result = stage.move(source, target, [[slot, slot]])
+    with ThreadPoolExecutor() as pool, held_atomic_task(stage, source, target, slot):
+        before = polls(source)
+        move = pool.submit(stage.move, source, target, [[slot, slot]])
+        eventually(lambda: polls(source) > before + 1, 30, interval=0.02)
+    result = move.result()
     assert result.get("changed") and result["moved"] == 0, result
     assert stage.owner(slot) is target
 

@@ -4,13 +4,17 @@ The modules expect one port for all nodes, so each server has a loopback address
 """
 
 import contextlib
+import functools
 import json
 import os
 import random
+import signal
 import socket
 import subprocess
 import sys
+import tempfile
 from itertools import pairwise
+from pathlib import Path
 
 import redis
 from redis.backoff import NoBackoff
@@ -83,18 +87,31 @@ class Server:
         spans = [span.split("-") for span in self.own_line()[8:] if not span.startswith("[")]
         return [[int(span[0]), int(span[-1])] for span in spans]
 
+    def forks(self):
+        if self.process.poll() is not None:
+            return []
+        return [
+            int(pid) for pid in Path(f"/proc/{self.process.pid}/task/{self.process.pid}/children").read_text().split()
+        ]
+
     def stop(self):
         self.client.close()
+        signal_all(self.forks(), signal.SIGKILL)
         self.process.kill()
         self.process.wait()
 
 
 class Servers:
-    """`owners` masters share the slots, and `empty` more have none. `replicas` lists the masters that have one."""
+    """`owners` masters share the slots, and `empty` more have none. `replicas` lists the masters that have one.
 
-    def __init__(self, engine, version, folder, owners=3, empty=1, replicas=(), **settings):
+    Unless it is `durable`, nodes.conf is kept in memory: Valkey syncs it to the disk for every slot that moves.
+    """
+
+    def __init__(self, engine, version, folder, owners=3, empty=1, replicas=(), durable=False, **settings):
         self.programs = programs(engine, version)
         self._plan = engine, folder, owners, empty, replicas, settings
+        self._durable = durable
+        self._cleanup = contextlib.ExitStack()
         self.all = []
 
     def __enter__(self):
@@ -106,15 +123,17 @@ class Servers:
         return self
 
     def __exit__(self, *_):
-        for server in self.all:
-            server.stop()
+        self._cleanup.close()
 
     def _form(self, engine, folder, owners, empty, replicas, settings):
         ips = [f"127.0.0.{number + 2}" for number in range(owners + empty + len(replicas))]
         self.port = _free_port(ips)
+        state = folder if self._durable else self._cleanup.enter_context(tempfile.TemporaryDirectory(dir="/dev/shm"))
         for number, ip in enumerate(ips):
             program = self.programs / f"{engine}-server"
-            self.all.append(Server(program, folder / f"server-{number}", ip, self.port, settings))
+            own = {"cluster-config-file": f"{state}/nodes-{number}.conf"}
+            self.all.append(Server(program, folder / f"server-{number}", ip, self.port, settings | own))
+            self._cleanup.callback(self.all[-1].stop)
         for epoch, server in enumerate(self.all, 1):
             eventually(server.identify, interval=0.02)
             server("CLUSTER", "SET-CONFIG-EPOCH", epoch)
@@ -157,10 +176,11 @@ class Servers:
     def module(self, name, check_mode=False, **arguments):
         """The result of a module, which runs in a process of its own."""
         request = {"ANSIBLE_MODULE_ARGS": self.arguments(**arguments) | {"_ansible_check_mode": check_mode}}
+        bytecode = {"PYTHONPYCACHEPREFIX": _bytecode_folder().name}
         done = run(
             [sys.executable, "-m", f"plugins.modules.{name}"],
             input=json.dumps(request),
-            env=os.environ | {"ROLECALL_POD_NETWORK": "direct"},
+            env=os.environ | {"ROLECALL_POD_NETWORK": "direct", "PYTHONDONTWRITEBYTECODE": ""} | bytecode,
             cwd=ROOT,
             check=False,
         )
@@ -174,6 +194,18 @@ class Servers:
             | {"leaving": server in leaving, "used_memory": 0, "capacity": 0}
             for shard, server in enumerate(self.masters())
         ]
+
+
+def signal_all(pids, number):
+    for pid in pids:
+        with contextlib.suppress(ProcessLookupError):
+            os.kill(pid, number)
+
+
+@functools.cache
+def _bytecode_folder():
+    """Where the environment keeps no bytecode, each run of a module would compile its libraries for a second."""
+    return tempfile.TemporaryDirectory()
 
 
 def _free_port(ips):
