@@ -4,7 +4,7 @@ NEW_PYTHON ?= $(shell for p in python3.13 $$HOME/.pyenv/versions/3.13*/bin/pytho
 	$$p -c '' 2>/dev/null && echo $$p && break; done)
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 
-.PHONY: demo test test-newest bench lint venv
+.PHONY: demo test test-long test-newest bench lint venv
 
 demo: venv  ## Start the sandbox and the operator, and build an App and a Redis Cluster
 	@examples/demo.sh
@@ -12,6 +12,9 @@ demo: venv  ## Start the sandbox and the operator, and build an App and a Redis 
 test: lint  ## Linters, unit tests, molecule scenarios and end-to-end tests
 	env -u ROLECALL_SANDBOX pytest
 	@$(if $(NEW_PYTHON),$(MAKE) test-newest,echo "Not run, for lack of Python 3.13: make test-newest")
+
+test-long: venv  ## Each Redis operation and failure, under traffic: about 25 minutes
+	env -u ROLECALL_SANDBOX pytest -rP tests/long/*.py
 
 test-newest: .venv-newest/installed  ## The warm engine against stock Ansible, on the newest supported ansible-core
 	env -u ROLECALL_SANDBOX .venv-newest/bin/pytest tests/engine/test_same_results.py -k 'not bundled'

@@ -6,8 +6,10 @@ import uuid
 import hypothesis
 import pytest
 
-from tests.support.cluster import Namespace, sandbox
-from tests.support.operator import Operator
+pytest.register_assert_rewrite("tests.support")
+
+from tests.support.cluster import Namespace, sandbox  # noqa: E402
+from tests.support.operator import Operator  # noqa: E402
 
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis.settings.load_profile("seeded")

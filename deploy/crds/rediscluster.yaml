@@ -36,12 +36,6 @@ spec:
               message: shorten metadata.name to 40 characters, because the names and labels of pods are made from it
             - rule: self.metadata.name.matches('^[a-z][a-z0-9-]*$')
               message: start metadata.name with a letter and use no dots, because it becomes the name of a Service
-            - rule: >-
-                !has(oldSelf.status) || !has(oldSelf.status.formed) || !oldSelf.status.formed
-                || (self.spec.version == oldSelf.spec.version && self.spec.engine == oldSelf.spec.engine)
-              message: >-
-                spec.version and spec.engine cannot change once the cluster has formed: put them back, or create
-                another RedisCluster
           properties:
             apiVersion: {type: string}
             kind: {type: string}
@@ -56,31 +50,26 @@ spec:
                   message: the default, 8.8.0, is a Redis release; with engine valkey name one of Valkey, such as 9.1.0
               properties:
                 shards:
-                  description: How many masters share the 16,384 slots. Cannot change.
+                  description: How many masters share the 16,384 slots.
                   type: integer
                   default: 3
                   maximum: 100
                   x-kubernetes-validations:
                     - rule: self >= 3
                       message: use 3 or more, because a failover needs the votes of a majority of masters
-                    - rule: self == oldSelf
-                      message: cannot change, because slots are not moved; put it back, or create another RedisCluster
                 replicasPerShard:
-                  description: How many replicas follow each master. Can grow but not shrink.
+                  description: How many replicas follow each master.
                   type: integer
                   default: 1
                   minimum: 0
                   maximum: 5
-                  x-kubernetes-validations:
-                    - rule: self >= oldSelf
-                      message: cannot shrink, because the pod that would go may be a master; put it back
                 engine:
-                  description: The server to run. Cannot change once the cluster has formed.
+                  description: The server to run. Valkey can take over from Redis 7.2 or older, and not the other way.
                   type: string
                   enum: [redis, valkey]
                   default: redis
                 version:
-                  description: The engine's release, 7.0 or newer. Cannot change once the cluster has formed.
+                  description: The engine's release, 7.0 or newer. It cannot go below the major and minor that a master has run.
                   type: string
                   default: 8.8.0
                   maxLength: 16
@@ -89,7 +78,7 @@ spec:
                       message: name a release from 7.0 on, such as "8.8.0"; for any other tag set spec.image as well
                 image:
                   description: >-
-                    Replaces redis:VERSION or valkey/valkey:VERSION. It needs sh, cat, and the engine's server and CLI
+                    Replaces redis:VERSION or valkey/valkey:VERSION. It needs sh, coreutils, and the engine's server and CLI
                     on its PATH.
                   type: string
                   maxLength: 512
@@ -97,15 +86,18 @@ spec:
                     - rule: self.matches('^[A-Za-z0-9][A-Za-z0-9._:/@-]*$')
                       message: write an image reference, such as redis:8.8.0-alpine, or remove the field
                 storage:
-                  description: The volume of each pod. Cannot change.
+                  description: The volume of each pod.
                   type: object
                   default: {}
                   x-kubernetes-validations:
-                    - rule: self == oldSelf
-                      message: cannot change; put it back, and expand the volume claims themselves if you need room
+                    - rule: >-
+                        has(self.storageClassName) ? has(oldSelf.storageClassName)
+                        && self.storageClassName == oldSelf.storageClassName : !has(oldSelf.storageClassName)
+                      fieldPath: .storageClassName
+                      message: cannot change; put it back
                   properties:
                     size:
-                      description: The size of each volume.
+                      description: The least size of each volume. They grow where their class allows it, and never shrink.
                       x-kubernetes-int-or-string: true
                       default: 1Gi
                       maxLength: 32
@@ -151,10 +143,129 @@ spec:
                   properties:
                     enabled:
                       description: >-
-                        Whether clients need the password in Secret NAME-auth, key `password`. It is generated unless
-                        that Secret exists.
+                        Whether clients that name no user need a password.
                       type: boolean
                       default: true
+                    secretName:
+                      description: >-
+                        A Secret with the key `password`. Without this it is NAME-auth, which is generated unless it
+                        exists. To rotate the password, edit the Secret.
+                      type: string
+                      pattern: &secret-name ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                    overlapSeconds:
+                      description: How long a replaced password goes on working.
+                      type: integer
+                      minimum: 0
+                      default: 600
+                    users:
+                      description: More ACL users.
+                      type: array
+                      maxItems: 64
+                      x-kubernetes-list-type: map
+                      x-kubernetes-list-map-keys: [name]
+                      items:
+                        type: object
+                        required: [name, secretName, rules]
+                        properties:
+                          name:
+                            description: The name to log in with.
+                            type: string
+                            maxLength: 64
+                            pattern: ^[A-Za-z0-9][A-Za-z0-9_.@-]*$
+                            x-kubernetes-validations:
+                              - rule: self != 'default' && !self.startsWith('rolecall-')
+                                message: default and rolecall-* are the operator's; choose another name
+                          secretName:
+                            description: A Secret with the key `password`.
+                            type: string
+                            pattern: *secret-name
+                          rules:
+                            description: What the user may do, as in an ACL file, such as `~shop:* +@read`.
+                            type: string
+                            maxLength: 4096
+                            x-kubernetes-validations:
+                              - rule: self.matches('^[ !#-&(-~]+$')
+                                message: write one line of ACL rules in ASCII, without quotes
+                tls:
+                  description: Encryption for clients, replication and the cluster bus.
+                  type: object
+                  default: {}
+                  properties:
+                    enabled:
+                      description: Cannot change, because nodes with and without TLS cannot talk to each other.
+                      type: boolean
+                      default: false
+                      x-kubernetes-validations:
+                        - rule: self == oldSelf
+                          message: cannot change on a running cluster; put it back, or create another RedisCluster
+                    secretName:
+                      description: >-
+                        A Secret with ca.crt, tls.crt and tls.key, for both server and client use. Without this, the
+                        operator issues and renews one in NAME-tls.
+                      type: string
+                      pattern: *secret-name
+                    duration:
+                      description: The life of an issued certificate. It is renewed after two thirds.
+                      type: string
+                      default: 2160h
+                      maxLength: 32
+                      x-kubernetes-validations:
+                        - rule: self.matches('^([0-9]+[hms])+$') && duration(self) >= duration('60s')
+                          message: write a minute or more with its unit, such as 2160h
+                networkPolicy:
+                  description: Lets only the cluster's own pods reach the bus port.
+                  type: object
+                  default: {}
+                  properties:
+                    enabled: {type: boolean, default: true, description: Whether there is such a NetworkPolicy.}
+                    clientsFrom:
+                      description: >-
+                        Who may reach the other ports, as `from` in a NetworkPolicy; include the operator's pods.
+                        Without this, anyone.
+                      type: array
+                      minItems: 1
+                      items: {type: object, x-kubernetes-preserve-unknown-fields: true}
+                externalAccess:
+                  description: A LoadBalancer Service for each pod, whose address is the one that clients are sent to.
+                  type: object
+                  default: {}
+                  properties:
+                    enabled: {type: boolean, default: false, description: Whether there are such Services.}
+                    annotations:
+                      description: For each Service.
+                      type: object
+                      additionalProperties: {type: string}
+                monitoring:
+                  description: Metrics and alerts.
+                  type: object
+                  default: {}
+                  x-kubernetes-validations:
+                    - rule: "!has(self.prometheusOperator) || !self.prometheusOperator || self.enabled"
+                      fieldPath: .prometheusOperator
+                      message: set spec.monitoring.enabled too
+                  properties:
+                    enabled: {type: boolean, default: false, description: Adds redis_exporter to each pod on port 9121.}
+                    image: {type: string, pattern: '^\S+$', description: Replaces the exporter's image.}
+                    prometheusOperator:
+                      description: Adds a PodMonitor and a PrometheusRule with alerts.
+                      type: boolean
+                      default: false
+                    labels:
+                      description: For those two, so that a Prometheus selects them.
+                      type: object
+                      additionalProperties: {type: string}
+                healing:
+                  description: When the operator steps in.
+                  type: object
+                  default: {}
+                  properties:
+                    nodeGraceSeconds:
+                      description: >-
+                        How long a Kubernetes node may be not ready before its pods are replaced elsewhere, with new
+                        volumes. Only a pod whose shard has another master is replaced.
+                      type: integer
+                      minimum: 0
+                      default: 300
                 podTemplate:
                   description: >-
                     Merged over the pod template. Containers, env and volumes merge by name, mounts by path and ports
@@ -197,6 +308,15 @@ spec:
                 version:
                   description: The versions that the running servers report.
                   type: string
+                dataVersion:
+                  description: The newest engine and version that a master runs, and so the oldest that can load the data.
+                  type: string
+                slotsToMove:
+                  description: While resharding, how many slots are left.
+                  type: integer
+                prometheusObjects:
+                  description: Whether a PodMonitor and a PrometheusRule were made.
+                  type: boolean
                 readyShards:
                   description: Shards whose pods are all ready and follow one master.
                   type: integer
@@ -219,6 +339,8 @@ spec:
                             role: {type: string, description: "master, replica, or unknown if it did not answer."}
                             id: {type: string, description: Its ID in the Redis Cluster.}
                             host: {type: string, description: The Kubernetes node that it runs on.}
+                            zone: {type: string, description: "That node's zone, or else its name."}
+                            address: {type: string, description: The address of its load balancer.}
                 conditions:
                   description: Ready, Available, Reconciling and Stalled.
                   type: array

@@ -16,6 +16,9 @@ options:
     description: That user's password.
     type: str
     required: true
+  ca:
+    description: Certificates in PEM. With them, the connection is TLS to a server that one of them has signed.
+    type: str
   port:
     description: The port on which every node serves clients.
     type: int

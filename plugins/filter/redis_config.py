@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from fnmatch import fnmatchcase
 from typing import Any
 
@@ -35,11 +35,12 @@ def redis_config_problems(config: Mapping[str, Any]) -> list[str]:
     ]
 
 
-def redis_config_lines(config: Mapping[str, Any]) -> list[str]:
-    """One line for each setting. A value is always one quoted argument, just as CONFIG SET would take it."""
+def redis_config_lines(config: Mapping[str, Any], users: Sequence[Mapping[str, str]] = ()) -> list[str]:
+    """One line for each setting and each user. A value is always one quoted argument, as CONFIG SET would take it."""
     if problems := redis_config_problems(config):
         raise ValueError(" ".join(problems))
-    return [f'{name} "{_escape(_text(value))}"' for name, value in sorted(config.items())]
+    lines = [f'{name} "{_escape(_text(value))}"' for name, value in sorted(config.items())]
+    return lines + [f"user {user['name']} {user['rules']}" for user in users]
 
 
 def _problem(name: str, value: Any) -> str | None:

@@ -1,99 +1,194 @@
-"""From pods to members: the few facts about each pod that the role decides by."""
+"""From Kubernetes objects to members: the few facts about each pod that the role decides by."""
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable
+from datetime import datetime
 from typing import Any
 
+from ..module_utils.quantities import quantity
+from ..module_utils.redis_log import data_is_too_new, refused_setting
 from ..module_utils.redis_topology import Node
 
 Object = dict[str, Any]
 
 SHARD_LABEL = "rolecall.dev/shard"
-CHECKSUMS = {
-    "rolecall.dev/template-checksum": "pod template",
-    "rolecall.dev/config-checksum": "config",
-    "rolecall.dev/acl-checksum": "credentials",
+ZONE_LABEL = "topology.kubernetes.io/zone"
+TEMPLATE_CHECKSUM = "rolecall.dev/template-checksum"
+CONFIG_REVISION = "rolecall.dev/config-revision"
+
+_ABSENT: Node = {
+    **dict.fromkeys(("uid", "host", "ip", "bad_setting", "stuck")),
+    **dict.fromkeys(("ready", "outdated", "older_config", "failing", "terminating", "data_too_new"), False),
+    "waiting": "does not exist yet",
+    "memory_limit": 0,
 }
 
 
-def redis_members(pods: list[Object], statefulsets: list[Object], formed: bool) -> list[Node]:
-    """One member for each pod that the StatefulSets should have, whether or not it exists.
+def redis_layout(statefulsets: list[Object], claims: list[Object], spec: Object) -> list[Object]:
+    """How many pods each shard runs now: what the spec asks for, and any more that may still hold data.
 
-    `ip` is set only while the server can be asked. `replace` marks an outdated pod that serves nobody: OnDelete
-    would keep it for ever, even after the mistake that stopped it has been corrected.
+    Volumes count too, so retained data is found again even if the spec has fewer shards or replicas than it had.
     """
-    by_name = {pod["metadata"]["name"]: pod for pod in pods}
+    pods = dict.fromkeys(range(spec["shards"]), spec["replicasPerShard"] + 1)
+    sizes = {}
+    for statefulset in filter(_stays, statefulsets):
+        shard = _shard(statefulset)
+        pods[shard] = max(pods.get(shard, 0), statefulset["spec"]["replicas"])
+        # The claim template can never change; the claims themselves are grown instead.
+        sizes[shard] = statefulset["spec"]["volumeClaimTemplates"][0]["spec"]["resources"]["requests"]["storage"]
+    for claim in filter(_stays, claims):
+        pods[_shard(claim)] = max(pods.get(_shard(claim), 0), _ordinal(claim["metadata"]["name"]) + 1)
+    return [
+        {"shard": shard, "pods": pods[shard], "size": sizes.get(shard, spec["storage"]["size"])}
+        for shard in sorted(pods)
+    ]
+
+
+def redis_hosts_needed(pods: list[Object], cr: Object) -> bool:
+    """Whether the Kubernetes nodes must be read: status has the zones, until a pod moves or is unwell."""
+    known = _zones_in_status(cr)
+    return any(pod["spec"].get("nodeName") not in known or not _is_ready(pod) for pod in pods)
+
+
+def redis_running_pods(pods: list[Object]) -> list[str]:
+    """The names of the pods whose server runs, the ready ones first."""
+    running = [pod for pod in pods if _stays(pod) and "running" in _server(pod).get("state", {})]
+    return [pod["metadata"]["name"] for pod in sorted(running, key=_is_ready, reverse=True)]
+
+
+def redis_members(found: Object, statefulsets: list[Object], cr: Object, now: float) -> list[Node]:
+    """One member for each pod that the StatefulSets should have, and for each that is left over from them (`gone`).
+
+    `found` has the pods, the claims, and the hosts or null. `ip` is set only while the server can be asked.
+    """
+    spec = cr["spec"]
+    pods = {pod["metadata"]["name"]: pod for pod in found["pods"]}
+    claims = {claim["metadata"]["name"].removeprefix("data-"): claim for claim in found["claims"]}
+    hosts = None if found["hosts"] is None else {host["metadata"]["name"]: host for host in found["hosts"]}
+    zones = _zones_in_status(cr) | {
+        name: host["metadata"].get("labels", {}).get(ZONE_LABEL) for name, host in (hosts or {}).items()
+    }
+    wanted = {
+        f"{statefulset['metadata']['name']}-{ordinal}": (
+            _shard(statefulset),
+            statefulset["spec"]["template"]["metadata"]["annotations"],
+        )
+        for statefulset in statefulsets
+        for ordinal in range(statefulset["spec"]["replicas"])
+    }
     members = []
-    for statefulset in statefulsets:
-        wanted = statefulset["spec"]["template"]["metadata"]
-        for ordinal in range(statefulset["spec"]["replicas"]):
-            name = f"{statefulset['metadata']['name']}-{ordinal}"
-            member = {
-                "pod": name,
-                "shard": int(wanted["labels"][SHARD_LABEL]),
-                "uid": None,
-                "host": None,
-                "ip": None,
-                "ready": False,
-                "outdated": [],
-                "replace": False,
-                "waiting": "does not exist yet",
-                "bad_setting": None,
-            }
-            if name in by_name:
-                member |= _pod_facts(by_name[name], wanted["annotations"], formed)
-            members.append(member)
+    for name in [*wanted, *sorted(pods.keys() - wanted.keys())]:
+        pod, claim, gone = pods.get(name), claims.get(name), name not in wanted
+        shard, stamps = (_shard(pods[name]), {}) if gone else wanted[name]
+        member = _ABSENT | (_pod_facts(pod, stamps, claim, gone) if pod else {})
+        # A pod that waits for the node of its local volume has no node of its own.
+        host = member["host"] or (
+            claim and claim["metadata"].get("annotations", {}).get("volume.kubernetes.io/selected-node")
+        )
+        lost = bool(host and hosts is not None and not member["ready"]) and _is_lost(
+            (hosts or {}).get(host), now - spec["healing"]["nodeGraceSeconds"]
+        )
+        leaving = gone or shard >= spec["shards"] or _ordinal(name) > spec["replicasPerShard"]
+        placed = {"host": host or None, "zone": zones.get(host) or host or None, "lost": lost}
+        members.append(
+            member | placed | {"pod": name, "shard": shard, "leaving": leaving, "gone": gone, "volume": _volume(claim)}
+        )
     return members
 
 
-def _pod_facts(pod: Object, checksums: dict[str, str], formed: bool) -> Node:
+def _pod_facts(pod: Object, stamps: dict[str, str], claim: Object | None, gone: bool) -> Node:
     metadata, status = pod["metadata"], pod.get("status", {})
-    placed = {"uid": metadata["uid"], "host": pod["spec"].get("nodeName")}
-    if "deletionTimestamp" in metadata:
-        return placed | {"waiting": "is terminating"}
+    facts = {"uid": metadata["uid"], "host": pod["spec"].get("nodeName")}
+    if gone or "deletionTimestamp" in metadata:
+        return facts | {"terminating": True, "waiting": "is terminating"}
 
-    server: Object = next((each for each in status.get("containerStatuses", []) if each["name"] == "server"), {})
-    conditions = {condition["type"]: condition for condition in status.get("conditions", [])}
-    running = "running" in server.get("state", {}) and "podIP" in status
-    ready = running and conditions.get("Ready", {}).get("status") == "True"
     stamped = metadata.get("annotations", {})
-    outdated = [what for key, what in CHECKSUMS.items() if stamped.get(key) != checksums[key]]
-    if outdated and not (running if formed else ready):
-        return placed | {"outdated": outdated, "replace": True, "waiting": "is being replaced"}
-    if running:
-        return placed | {"outdated": outdated, "ip": status["podIP"], "ready": ready, "waiting": None}
-    return placed | {"waiting": _why_waiting(server, conditions), "bad_setting": _bad_setting(server)}
+    facts["outdated"] = stamped.get(TEMPLATE_CHECKSUM) != stamps[TEMPLATE_CHECKSUM]
+    facts["older_config"] = stamped.get(CONFIG_REVISION) != stamps[CONFIG_REVISION]
+    server = _server(pod)
+    if "running" in server.get("state", {}) and "podIP" in status:
+        (container,) = (each for each in pod["spec"]["containers"] if each["name"] == "server")
+        limit = int(quantity(container.get("resources", {}).get("limits", {}).get("memory", 0)))
+        return facts | {"ip": status["podIP"], "ready": _is_ready(pod), "waiting": None, "memory_limit": limit}
+
+    ended = _last_exit(server)
+    log = ended.get("message", "")
+    stuck = None
+    if facts["older_config"] and ended:
+        stuck = "it failed with an earlier configuration"
+    elif not claim and not facts["host"]:
+        stuck = "it has no volume claim, and only a new pod gets one"
+    waiting, failing = _why_waiting(pod, server)
+    trouble = {"bad_setting": None if stuck else refused_setting(log), "data_too_new": data_is_too_new(log)}
+    return facts | trouble | {"waiting": waiting, "failing": failing and not trouble["data_too_new"], "stuck": stuck}
+
+
+def _why_waiting(pod: Object, server: Object) -> tuple[str, bool]:
+    """In words, and whether waiting is unlikely to help."""
+    scheduled = _condition(pod, "PodScheduled")
+    if scheduled.get("status") == "False":
+        return f"cannot be scheduled ({scheduled.get('message')})", False
+    waiting = server.get("state", {}).get("waiting", {})
+    if "Image" in waiting.get("reason", ""):
+        return f"cannot pull the image {server['image']} (check spec.version and spec.image)", True
+    if ended := _last_exit(server):
+        return f"exited with status {ended['exitCode']} ({ended.get('reason')}; see kubectl logs)", True
+    return (f"cannot start ({waiting['message']})", False) if waiting.get("message") else ("is starting", False)
+
+
+def _is_lost(host: Object | None, since_before: float) -> bool:
+    if host is None:
+        return True
+    ready = _condition(host, "Ready")
+    changed = ready.get("lastTransitionTime")
+    return (
+        ready.get("status") != "True"
+        and bool(changed)
+        and datetime.fromisoformat(str(changed)).timestamp() < since_before
+    )
+
+
+def _volume(claim: Object | None) -> str:
+    if claim and not _stays(claim):
+        return "deleted"
+    return "bound" if claim and claim["spec"].get("volumeName") else "none"
+
+
+def _zones_in_status(cr: Object) -> dict[str, str | None]:
+    nodes = (node for shard in cr.get("status", {}).get("shards", []) for node in shard["nodes"])
+    return {node["host"]: node.get("zone") for node in nodes if "host" in node}
+
+
+def _server(pod: Object) -> Object:
+    return next((each for each in pod.get("status", {}).get("containerStatuses", []) if each["name"] == "server"), {})
 
 
 def _last_exit(server: Object) -> Object:
     return dict(server.get("state", {}).get("terminated") or server.get("lastState", {}).get("terminated") or {})
 
 
-def _why_waiting(server: Object, conditions: dict[str, Object]) -> str:
-    scheduled = conditions.get("PodScheduled", {})
-    if scheduled.get("status") == "False":
-        return f"cannot be scheduled ({scheduled.get('message')})"
-    waiting = server.get("state", {}).get("waiting", {})
-    if "Image" in waiting.get("reason", ""):
-        return f"cannot pull the image {server['image']} (check spec.version and spec.image)"
-    if ended := _last_exit(server):
-        return f"exited with status {ended['exitCode']} ({ended.get('reason')}; see kubectl logs)"
-    return f"cannot start ({waiting['message']})" if waiting.get("message") else "is starting"
+def _condition(item: Object, name: str) -> Object:
+    return next((each for each in item.get("status", {}).get("conditions", []) if each["type"] == name), {})
 
 
-def _bad_setting(server: Object) -> str | None:
-    """The line that the server refused, and its reason, from the end of its log."""
-    log = _last_exit(server).get("message", "")
-    # Redis 8 keeps a name that it does not know for its modules, and gives up only after loading them.
-    if unknown := re.search(r"Unresolved Configuration\(s\) Detected:\n.*>>> '(.*)'", log):
-        return f"{unknown[1]} (no such setting)"
-    if refused := re.search(r">>> '(.*)'\n(.*)", log):
-        return f"{refused[1]} ({refused[2]})"
-    return None
+def _is_ready(pod: Object) -> bool:
+    return _condition(pod, "Ready").get("status") == "True"
+
+
+def _stays(item: Object) -> bool:
+    return "deletionTimestamp" not in item["metadata"]
+
+
+def _shard(item: Object) -> int:
+    return int(item["metadata"]["labels"][SHARD_LABEL])
+
+
+def _ordinal(name: str) -> int:
+    return int(name.rpartition("-")[2])
 
 
 class FilterModule:
     def filters(self) -> dict[str, Callable[..., Any]]:
-        return {"redis_members": redis_members}
+        functions = (redis_hosts_needed, redis_layout, redis_members, redis_running_pods)
+        return {function.__name__: function for function in functions}

@@ -1,41 +1,92 @@
-"""Which steps are needed, and safe, given what the nodes say."""
+"""Which steps are needed, and safe, given what the nodes say. The role decides in which order to take them."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import Any
 
-from ..module_utils.redis_survey import Survey, acquainted, owners, target
+from ..module_utils import redis_changes, redis_healing
+from ..module_utils.redis_placement import first_masters
+from ..module_utils.redis_survey import Survey, is_blank, owners, replication_user, target
 from ..module_utils.redis_topology import Node
+from ..module_utils.redis_troubles import troubles
+
+STEPS = (
+    "assign", "replace", "meet", "promote", "claim", "replicate", "forget", "configure", "grant", "repair",
+    "retire", "hand_over", "restart", "fail_over", "masters", "spread",
+)  # fmt: skip
 
 
-def redis_plan(nodes: list[Node], formed: bool) -> dict[str, Any]:
-    """`assign_slots` says whether to; `meet` and `replicate` are the input of those modules, empty when not needed."""
+def redis_plan(
+    nodes: list[Node], formed: bool, consent: str = "", acl_revision: str = "", fixed_settings: Collection[str] = ()
+) -> dict[str, Any]:
+    """Each of STEPS is the input of a module or a task, and is empty when there is nothing to do.
+
+    `consent` is the value of the annotation that accepts a loss. `fixed_settings` are those that need a restart.
+    """
     survey = Survey(nodes, formed)
+    plan: dict[str, Any] = {step: [] for step in STEPS} | {"everyone": [target(node) for node in survey.answered]}
+    outdated = [node for node in survey.nodes if node["outdated"] or _needs_restart(node, fixed_settings)]
+    plan["outdated"] = [node["pod"] for node in outdated]
     if survey.hazard():
-        return {"assign_slots": False, "meet": [], "replicate": []}
-    # Slots come first, because a node accepts its config epoch only while it is alone.
-    if survey.unowned:
-        return {"assign_slots": survey.can_form(), "meet": [], "replicate": []}
-    return {
-        "assign_slots": False,
-        "meet": [] if acquainted(survey.answered) else [target(node) for node in survey.answered],
-        "replicate": [attachment for shard in survey.shards for attachment in _attachments(shard)],
+        return plan
+    plan |= _healing(survey, consent == survey.incident())
+    plan["configure"] = [
+        target(node) | {"settings": changes} for node in survey.answered if (changes := _differences(node))
+    ]
+    plan["grant"] = _grants(survey, acl_revision)
+    plan["retire"] = redis_changes.retirements(survey)
+    if next(troubles(survey), None):
+        return plan
+    rolling = redis_changes.rolling_step(survey, outdated)
+    return plan | {
+        "hand_over": redis_changes.handovers(survey),
+        "restart": rolling["restart"],
+        "fail_over": rolling["failover"],
+        # Keys never go from a newer server to an older one, nor to a master that clients have no address for.
+        "masters": []
+        if outdated or any(node["unaddressed"] for node in survey.nodes)
+        else redis_changes.masters(survey),
+        "spread": redis_changes.spreading(survey),
     }
 
 
-def _attachments(shard: list[Node]) -> list[Node]:
-    """Only a node with nothing to lose is attached, and only when its shard has exactly one master."""
-    masters = owners(shard)
-    if len(masters) != 1:
-        return []
-    return [
-        target(node) | {"master_id": masters[0]["id"]}
-        for node in shard
-        if node["reachable"]
-        and node["role"] == "master"
-        and not (node["slots"] or node["open_slots"] or node["has_keys"] or node["loading"])
-    ]
+def _healing(survey: Survey, consented: bool) -> dict[str, Any]:
+    fresh = redis_healing.fresh_start(survey) if consented else {"promote": [], "claim": []}
+    all_masters = [target(node) for node in survey.answered if node["role"] == "master"]
+    interrupted = not survey.unserved and any(node["open_slots"] for node in survey.answered)
+    return {
+        "assign": first_masters(survey.shards) if survey.can_form() else [],
+        "replace": redis_healing.replacements(survey),
+        "meet": redis_healing.meetings(survey),
+        "promote": redis_healing.promotions(survey) + fresh["promote"],
+        "claim": fresh["claim"],
+        "replicate": redis_healing.attachments(survey),
+        "forget": redis_healing.ghosts(survey),
+        "repair": all_masters if interrupted and owners(survey.nodes) and survey.complete else [],
+        "all_masters": all_masters,
+    }
+
+
+def _grants(survey: Survey, revision: str) -> list[Node]:
+    """A blank node may be at the address of a lost master. It gives no copy while a replica may have the only one."""
+    grants = []
+    for node in survey.answered:
+        gives_copies = node["gives_copies"] or not is_blank(node) or not survey.unserved
+        if (node["acl_revision"], node["gives_copies"]) != (revision, gives_copies):
+            rules = {replication_user(node["shard"]): ["+psync", "+sync"]} if gives_copies else {}
+            grants.append(target(node) | {"more_rules": rules, "outdated": node["acl_revision"] != revision})
+    return grants
+
+
+def _differences(node: Node) -> dict[str, str]:
+    """A setting that a server does not know is left to the restart that brings its version."""
+    wanted, actual = node["wanted_settings"], node["settings"]
+    return {name: value for name, value in wanted.items() if actual.get(name, value) != value}
+
+
+def _needs_restart(node: Node, fixed_settings: Collection[str]) -> bool:
+    return node["reachable"] and node["older_config"] and any(name in fixed_settings for name in _differences(node))
 
 
 class FilterModule:

@@ -1,16 +1,18 @@
-"""Filters for the Kubernetes side of any store: its pod template and its volumes."""
+"""Filters for the Kubernetes side of any store: its pod template, its volumes and its other children."""
 
 from __future__ import annotations
 
+import base64
 import hashlib
 import json
-import re
 from collections.abc import Callable, Mapping
-from decimal import Decimal
 from typing import Any
+
+from ..module_utils.quantities import quantity
 
 Object = dict[str, Any]
 
+MANIFEST_CHECKSUM = "rolecall.dev/manifest-checksum"
 TEMPLATE_CHECKSUM = "rolecall.dev/template-checksum"
 
 # The lists of a pod that merge item by item, and what identifies an item. Any other list is replaced.
@@ -21,9 +23,6 @@ MERGE_KEYS = {
     "ports": "containerPort",
     "volumeMounts": "mountPath",
     "volumes": "name",
-}
-UNITS = {unit: Decimal(1000) ** power for power, unit in enumerate(["m", "", *"kMGTPE"], -1)} | {
-    f"{unit}i": Decimal(1024) ** power for power, unit in enumerate("KMGTPE", 1)
 }
 
 
@@ -63,23 +62,72 @@ def _merge(base: Any, patch: Any, field: str = "") -> Any:
     return patch
 
 
-def claims_smaller_than(claims: list[Object], size: str | int) -> list[str]:
-    """The names of the volume claims that ask for less than `size`."""
+def to_apply(manifests: list[Object], existing: list[Object]) -> list[Object]:
+    """The manifests, stamped with a checksum, without those that an apply would not change.
+
+    That is certain when the object has the same stamp, still has every field, and nobody else has set one.
+    """
+    by_name = {_identity(item): item for item in existing}
+    needed = []
+    for manifest in json.loads(json.dumps(manifests)):
+        checksum = hashlib.sha256(json.dumps(manifest, sort_keys=True).encode()).hexdigest()[:16]
+        manifest["metadata"].setdefault("annotations", {})[MANIFEST_CHECKSUM] = checksum
+        found = by_name.get(_identity(manifest))
+        writers = found["metadata"].get("managedFields", []) if found else []
+        others = any(entry["operation"] != "Apply" and entry.get("subresource") != "status" for entry in writers)
+        if not found or others or not _holds(found, manifest):
+            needed.append(manifest)
+    return needed
+
+
+def not_among(existing: list[Object], manifests: list[Object]) -> list[Object]:
+    """The objects that no manifest names, cut down to what deleting them needs."""
+    wanted = set(map(_identity, manifests))
     return [
-        claim["metadata"]["name"]
-        for claim in claims
-        if _quantity(claim["spec"]["resources"]["requests"]["storage"]) < _quantity(size)
+        {"apiVersion": item["apiVersion"], "kind": item["kind"], "metadata": {"name": item["metadata"]["name"]}}
+        for item in existing
+        if _identity(item) not in wanted
     ]
 
 
-def _quantity(value: str | int) -> Decimal:
-    number, unit = re.split(r"(?=[a-zA-Z]*$)", str(value), maxsplit=1)
-    return Decimal(number) * UNITS[unit]
+def _identity(item: Object) -> tuple[str, str]:
+    return item["kind"], item["metadata"]["name"]
+
+
+def _holds(found: Any, wanted: Any) -> bool:
+    if isinstance(wanted, dict) and isinstance(found, Mapping):
+        return all(_holds(found.get(name), value) for name, value in wanted.items())
+    if isinstance(wanted, list) and isinstance(found, list):
+        return len(found) == len(wanted) and all(map(_holds, found, wanted))
+    return bool(found == wanted or (found is None and not wanted))
+
+
+def claims_smaller_than(claims: list[Object], size: str | int) -> list[str]:
+    """The names of the bound volume claims that ask for less than `size`."""
+    return [
+        claim["metadata"]["name"]
+        for claim in claims
+        if claim["spec"].get("volumeName") and "deletionTimestamp" not in claim["metadata"]
+        if quantity(claim["spec"]["resources"]["requests"]["storage"]) < quantity(size)
+    ]
+
+
+def share_of(size: str | int, fraction: float) -> int:
+    return int(float(quantity(size)) * fraction)
+
+
+def secret_texts(secrets: list[Object]) -> dict[str, dict[str, str]]:
+    """The data of each Secret, decoded, by its name."""
+    return {
+        secret["metadata"]["name"]: {
+            key: base64.b64decode(value).decode(errors="surrogateescape")
+            for key, value in secret.get("data", {}).items()
+        }
+        for secret in secrets
+    }
 
 
 class FilterModule:
     def filters(self) -> dict[str, Callable[..., Any]]:
-        return {
-            "claims_smaller_than": claims_smaller_than,
-            "override_pod": override_pod,
-        }
+        functions = (claims_smaller_than, not_among, override_pod, secret_texts, share_of, to_apply)
+        return {function.__name__: function for function in functions}

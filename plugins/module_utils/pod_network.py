@@ -12,10 +12,10 @@ import select
 import socket
 import ssl
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
 from typing import Any
-from urllib.parse import quote
+from urllib.parse import quote, urlencode
 
 SETTING = "ROLECALL_POD_NETWORK"
 DATA_CHANNEL = b"\x00"
@@ -38,6 +38,25 @@ class PodNetwork:
         return socket.create_connection((ip, port), self._timeout)
 
 
+def execute(namespace: str, pod: str, container: str, command: Sequence[str], timeout: float) -> str:
+    """What a command in a pod prints. Raises OSError when it cannot be run to its end."""
+    import websocket
+
+    query = [("container", container), ("stdout", "true"), ("stderr", "true"), *(("command", word) for word in command)]
+    tunnel, channels = _PortForwarder(namespace, timeout).open(pod, "exec", query), [b""] * 4
+    try:
+        while frame := tunnel.recv():
+            channels[frame[0]] += frame[1:]
+    except websocket.WebSocketException as error:
+        raise ConnectionError(f"exec failed: {error}") from error
+    finally:
+        tunnel.shutdown()
+    _, output, errors, verdict = (data.decode(errors="replace") for data in channels)
+    if '"Success"' not in verdict:
+        raise ConnectionError(f"exec failed: {errors or verdict}")
+    return output
+
+
 class _PortForwarder:
     """The client's own port-forward has no time limit and leaves its thread behind, so this one replaces it."""
 
@@ -48,13 +67,12 @@ class _PortForwarder:
         self._headers = {auth["key"]: auth["value"] for auth in api.auth_settings().values() if auth["value"]}
         self._tls = _tls_options(api) if api.host.startswith("https") else {}
 
-    @contextmanager
-    def connect(self, pod: str, port: int) -> Iterator[socket.socket]:
+    def open(self, pod: str, action: str, query: Sequence[tuple[str, str]]) -> Any:
         import websocket
 
         try:
-            tunnel = websocket.create_connection(
-                f"{self._pods_url}/{quote(pod)}/portforward?ports={port}",
+            return websocket.create_connection(
+                f"{self._pods_url}/{quote(pod)}/{action}?{urlencode(query)}",
                 timeout=self._timeout,
                 header=self._headers,
                 subprotocols=["v4.channel.k8s.io"],
@@ -63,11 +81,14 @@ class _PortForwarder:
                 http_no_proxy=["127.0.0.1", "localhost"],
             )
         except websocket.WebSocketBadStatusException as error:
-            hint = ": allow the operator to get and create pods/portforward" if error.status_code == 403 else ""
-            raise ConnectionError(f"the API server answered {error.status_code} to a port-forward{hint}") from error
+            hint = f": allow the operator to get and create pods/{action}" if error.status_code == 403 else ""
+            raise ConnectionError(f"the API server answered {error.status_code} to a {action}{hint}") from error
         except websocket.WebSocketException as error:
-            raise ConnectionError(f"port-forward failed: {error}") from error
+            raise ConnectionError(f"{action} failed: {error}") from error
 
+    @contextmanager
+    def connect(self, pod: str, port: int) -> Iterator[socket.socket]:
+        tunnel = self.open(pod, "portforward", [("ports", str(port))])
         near, far = socket.socketpair()
         near.settimeout(self._timeout)
         relay = threading.Thread(target=_relay, args=(tunnel, far), name=f"port-forward {pod}")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import socket
+import ssl
 import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -17,6 +18,7 @@ from .redis_topology import Node, myself, parse_nodes
 
 MAX_THREADS = 32
 POLL_SECONDS = 0.05
+_NO_CHECK_TIME = 0x200000  # OpenSSL's flag: a server whose certificate has expired must be reached to get a new one
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -59,6 +61,13 @@ class Session:
     def call(self, *command: str | int) -> Any:
         return self.pipeline(command)[0]
 
+    def settings(self, names: Sequence[str]) -> dict[str, str]:
+        return _pairs(self.call("CONFIG", "GET", *names)) if names else {}
+
+    def user(self, name: str) -> dict[str, Any]:
+        """Empty if there is no such user."""
+        return _pairs(self.call("ACL", "GETUSER", name) or [])
+
     def view(self) -> list[Node]:
         return parse_nodes(self.call("CLUSTER", "NODES"))
 
@@ -80,6 +89,7 @@ class Cluster:
     def __init__(self, params: dict[str, Any]) -> None:
         self._params = params
         self._network = PodNetwork(params["namespace"], params["timeout"])
+        self._tls = _trusting(params["ca"]) if params.get("ca") else None
 
     @contextmanager
     def session(self, node: Node) -> Iterator[Session]:
@@ -87,6 +97,8 @@ class Cluster:
         with ExitStack() as stack:
             with _blaming(node):
                 sock = stack.enter_context(self._network.connect(node["pod"], node["ip"], params["port"]))
+                if self._tls:
+                    sock = stack.enter_context(self._tls.wrap_socket(sock))
                 connection = _SocketConnection(
                     sock, username=params["username"], password=params["password"], socket_timeout=params["timeout"]
                 )
@@ -102,6 +114,7 @@ def node_module(**options: Any) -> AnsibleModule:
         "nodes": {"type": "list", "elements": "dict", "required": True},
         "username": {"type": "str", "default": "default"},
         "password": {"type": "str", "required": True, "no_log": True},
+        "ca": {"type": "str"},
         "port": {"type": "int", "default": 6379},
         "timeout": {"type": "float", "default": 5},
     }
@@ -142,6 +155,19 @@ def wait_until(condition: Callable[[], bool], seconds: float) -> bool:
 
 def parse_info(text: str) -> dict[str, str]:
     return dict(line.split(":", 1) for line in text.splitlines() if ":" in line)
+
+
+def _pairs(reply: list[Any]) -> dict[str, Any]:
+    return dict(zip(reply[::2], reply[1::2], strict=True))
+
+
+def _trusting(authorities: str) -> ssl.SSLContext:
+    """Pods are dialled by address, which no certificate names. Each node shows its ID before it is changed."""
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    context.check_hostname = False
+    context.verify_flags |= ssl.VERIFY_X509_PARTIAL_CHAIN | _NO_CHECK_TIME
+    context.load_verify_locations(cadata=authorities)
+    return context
 
 
 @contextmanager

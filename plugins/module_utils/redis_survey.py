@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import hashlib
 from collections.abc import Iterable
+from typing import Any
 
 from .redis_topology import ALL_SLOTS, SLOT_COUNT, Node, describe_slots, knows, slots_of, to_bits
 
@@ -24,6 +26,10 @@ def target(node: Node) -> Node:
     return {"pod": node["pod"], "ip": node["ip"], "id": node["id"]}
 
 
+def replication_user(shard: int) -> str:
+    return f"rolecall-replication-{shard}"
+
+
 def owners(nodes: Iterable[Node]) -> list[Node]:
     return [node for node in nodes if node["reachable"] and node["slots"]]
 
@@ -32,11 +38,24 @@ def acquainted(nodes: list[Node]) -> bool:
     return all(knows(node["view"], other) for node in nodes for other in nodes if other is not node)
 
 
+def is_blank(node: Node) -> bool:
+    """A master with nothing to lose."""
+    holds = node["slots"] or node["open_slots"] or node["has_keys"] or node["loading"]
+    return node["role"] == "master" and not holds
+
+
+def _plain(value: Any) -> Any:
+    """Ansible's containers run the template engine at every access."""
+    if isinstance(value, dict):
+        return {key: _plain(item) for key, item in value.items()}
+    return [_plain(item) for item in value] if isinstance(value, list) else value
+
+
 class Survey:
     """`nodes` is the result of redis_node_info for every member; `formed` is what status remembers."""
 
     def __init__(self, nodes: list[Node], formed: bool) -> None:
-        self.nodes = nodes
+        self.nodes = nodes = _plain(nodes)
         self.shards = group_by_shard(nodes)
         self.answered = [node for node in nodes if node["reachable"]]
         self.complete = bool(nodes) and len(self.answered) == len(nodes)
@@ -45,7 +64,64 @@ class Survey:
         # Until every pod has answered, an unknown ID may simply be the pod that did not.
         self.outsiders = [entry for entry in entries if entry["id"] not in ids] if self.complete else []
         self.unowned = ALL_SLOTS & ~slots_of(entries)
+        self.unserved = ALL_SLOTS & ~slots_of(self.answered)
         self.formed = formed or not self.unowned
+        self._by_id = {node["id"]: node for node in self.answered}
+
+    def head(self, shard: list[Node]) -> Node | None:
+        """The shard's one master. A shard without slots has one only when no data can be missing from it."""
+        if masters := owners(shard):
+            return masters[0] if len(masters) == 1 else None
+        if self.unserved or not all(node["reachable"] for node in shard):
+            return None
+        followed = {node["master_id"] for node in shard}
+        masters = [node for node in shard if node["role"] == "master"]
+        return max(masters, key=lambda node: (not is_blank(node), node["id"] in followed), default=None)
+
+    def is_in_order(self, shard: list[Node]) -> bool:
+        head = self.head(shard)
+        return head is not None and all(node is head or node["master_id"] == head["id"] for node in shard)
+
+    def is_stray(self, node: Node) -> bool:
+        """A replica of someone else than its shard's master, while every slot is served: its copy is not needed."""
+        if not node["reachable"] or node["role"] != "replica" or self.unserved:
+            return False
+        followed = self._by_id.get(node["master_id"])
+        if followed is None:
+            return self.complete
+        shard = [other for other in self.nodes if other["shard"] == node["shard"]]
+        head = self.head(shard)
+        return bool(followed["shard"] != node["shard"] or (head and followed is not head and is_blank(followed)))
+
+    def heirs(self, nodes: Iterable[Node]) -> list[Node]:
+        """Replicas that hold a copy of slots which nobody serves."""
+        return [
+            node
+            for node in nodes
+            if node["reachable"] and node["master_id"] not in self._by_id and self._inheritance(node)
+            if not node["loading"] and (node["has_keys"] or node["has_synced"])
+        ]
+
+    def lost(self) -> int:
+        """Slots whose data no pod has. Known only once every pod has answered, and has loaded its data."""
+        if not self.complete or self.can_form() or any(node["loading"] for node in self.nodes):
+            return 0
+        # Not those of a node that answered: two answers may simply be from before and after a failover.
+        lost = self.unserved & (self.unowned | slots_of(self.outsiders))
+        for heir in self.heirs(self.nodes):
+            lost &= ~self._inheritance(heir)
+        return lost
+
+    def incident(self) -> str:
+        """Names this loss and no later one, so that consent given once cannot be used again."""
+        bereft = sorted(node["id"] for shard in self.shards if not owners(shard) for node in shard if node["reachable"])
+        witnesses = bereft or sorted(
+            f"{entry['id']}{entry['epoch']}" for node in self.answered[:1] for entry in node["view"]
+        )
+        return hashlib.sha256(" ".join(witnesses).encode()).hexdigest()[:8]
+
+    def _inheritance(self, replica: Node) -> int:
+        return self.unserved & slots_of(entry for entry in replica["view"] if entry["id"] == replica["master_id"])
 
     def can_form(self) -> bool:
         """Whether this is a new cluster, or one whose creation was cut short, and nothing else."""

@@ -13,6 +13,7 @@ options:
   nodes:
     description:
       - The nodes, each with C(pod) and C(ip). Other keys are copied to the result.
+      - The settings that its mapping C(wanted_settings) names are read.
       - A node whose C(ip) is empty is not asked.
     type: list
     elements: dict
@@ -50,6 +51,14 @@ nodes:
     link_up: {description: Whether it is a replica in touch with its master., type: bool}
     state: {description: Its C(cluster_state)., type: str}
     version: {description: The version of the server., type: str}
+    engine: {description: C(redis) or C(valkey)., type: str}
+    offset: {description: How much of its master's writes a replica has applied., type: int}
+    has_synced: {description: Whether a replica has been in touch with a master since it started., type: bool}
+    used_memory: {description: The bytes that its data takes., type: int}
+    capacity: {description: Its C(maxmemory) or else half its C(memory_limit) or 0., type: int}
+    settings: {description: The settings that were asked for., type: dict}
+    acl_revision: {description: The password hash of the user C(rolecall-revision)., type: str}
+    gives_copies: {description: Whether its own C(masteruser) may replicate from it., type: bool}
     view: {description: Its C(CLUSTER NODES) with one entry for each line., type: list}
 """
 
@@ -67,7 +76,7 @@ from ..module_utils.redis_topology import Node, myself, parse_nodes
 QUESTIONS = (
     ("CLUSTER", "NODES"),
     ("CLUSTER", "INFO"),
-    ("INFO", "server", "persistence", "replication", "keyspace"),
+    ("INFO", "server", "memory", "persistence", "replication", "keyspace"),
 )
 
 
@@ -78,6 +87,9 @@ def observe(cluster: Cluster, node: Node) -> Node:
     try:
         with cluster.session(node) as session:
             nodes_text, *info_texts = session.pipeline(*QUESTIONS)
+            settings = session.settings(list(node.get("wanted_settings", ())))
+            revision = "".join(session.user("rolecall-revision").get("passwords", []))
+            replicator = session.user(session.call("CONFIG", "GET", "masteruser")[1] or "default")
     except NodeError as error:
         return silent | {"error": str(error), "login_refused": isinstance(error, LoginRefused)}
 
@@ -99,8 +111,21 @@ def observe(cluster: Cluster, node: Node) -> Node:
         "link_up": info.get("master_link_status") == "up",
         "state": info["cluster_state"],
         "version": info.get("valkey_version") or info["redis_version"],
+        "engine": "valkey" if "valkey_version" in info else "redis",
+        "offset": int(info.get("slave_repl_offset", 0)),
+        "has_synced": info.get("master_link_down_since_seconds") != "-1",
+        "used_memory": _data_bytes(info),
+        "capacity": int(info["maxmemory"]) or node.get("memory_limit", 0) // 2,
+        "settings": settings,
+        "acl_revision": revision,
+        "gives_copies": "-psync" not in replicator.get("commands", "-psync").split(),
         "view": view,
     }
+
+
+def _data_bytes(info: dict[str, str]) -> int:
+    buffers = ("mem_total_replication_buffers", "mem_aof_buffer", "mem_clients_normal", "mem_cluster_links")
+    return max(0, int(info["used_memory"]) - sum(int(info.get(name, 0)) for name in ("used_memory_startup", *buffers)))
 
 
 def main() -> None:

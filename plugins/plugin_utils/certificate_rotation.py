@@ -117,15 +117,13 @@ def _successor(outgoing: Sequence[Certificate], previous: Pair | None, request: 
 
 
 def _in_use(leaves: Sequence[Leaf | None]) -> list[Certificate]:
-    """The authorities behind the leaves, for when their own Secret is lost."""
-    issuers = (
-        issuer
-        for leaf in leaves
-        if leaf and leaf.pair
-        for issuer in leaf.trusted
-        if x509.signed_by(leaf.pair.certificate, issuer)
-    )
-    return list(dict.fromkeys(issuers))
+    """For when the authority's Secret is lost: the issuers of the leaves, and those that they were replacing."""
+    used: list[Certificate] = []
+    for leaf in leaves:
+        if leaf and leaf.pair:
+            signed = [x509.signed_by(leaf.pair.certificate, issuer) for issuer in leaf.trusted]
+            used += leaf.trusted[signed.index(True) :] if any(signed) else ()  # ca.crt has the newest first
+    return list(dict.fromkeys(used))
 
 
 def _outgoing_end(authority: Authority) -> int:

@@ -21,7 +21,7 @@ SPEC = {
         "spec": {"containers": [{"name": "server", "env": [{"name": "NOTE", "value": AWKWARD_TEXT}]}]},
     },
 }
-CHILDREN = "statefulsets,services,configmaps,poddisruptionbudgets"
+CHILDREN = "statefulsets,services,configmaps,poddisruptionbudgets,networkpolicies"
 DATA_KINDS = "persistentvolumeclaims,secrets"
 
 
@@ -135,15 +135,20 @@ def test_a_module_refuses_a_plan_that_does_not_fit_the_nodes(store, tmp_path, mo
 @pytest.mark.parametrize(
     ("spec", "message"),
     [
-        ({"shards": 4}, "spec.shards: .* cannot change"),
-        ({"replicasPerShard": 0}, "spec.replicasPerShard: .* cannot shrink"),
-        ({"version": "7.4.7"}, "spec.version and spec.engine cannot change"),
-        ({"storage": {"size": "5Gi"}}, "spec.storage: .* cannot change"),
+        ({"tls": {"enabled": True}}, "spec.tls.enabled: .* cannot change"),
+        ({"storage": {"storageClassName": "other"}}, "spec.storage.storageClassName: .* cannot change"),
     ],
 )
 def test_an_edit_that_cannot_be_carried_out_is_refused(store, spec, message):
     with pytest.raises(AssertionError, match=message):
         store.edit(**spec)
+
+
+def test_a_shard_comes_and_goes(store):
+    for shards in (4, 3):
+        store.edit(shards=shards)
+        assert len(store.wait_for()["status"]["shards"]) == shards
+        store.assert_whole()
 
 
 def test_a_deleted_master_returns_on_its_volume(store, operator):

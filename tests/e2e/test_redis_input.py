@@ -7,6 +7,8 @@ import pytest
 from tests.support.cluster import condition
 from tests.support.redis_cluster import Store, manifest
 
+USER = {"name": "shop", "secretName": "s", "rules": "+get"}
+
 
 def try_to_create(namespace, resource):
     return namespace.kubectl("create", "--dry-run=server", "-ojson", "-f-", input=json.dumps(resource), check=False)
@@ -21,7 +23,12 @@ def test_a_resource_without_a_spec_gets_the_defaults(module_namespace):
         "version": "8.8.0",
         "storage": {"size": "1Gi"},
         "resources": {"requests": {"cpu": "100m", "memory": "128Mi"}},
-        "auth": {"enabled": True},
+        "auth": {"enabled": True, "overlapSeconds": 600},
+        "tls": {"enabled": False, "duration": "2160h"},
+        "networkPolicy": {"enabled": True},
+        "externalAccess": {"enabled": False},
+        "monitoring": {"enabled": False, "prometheusOperator": False},
+        "healing": {"nodeGraceSeconds": 300},
         "deletionPolicy": "Retain",
     }
 
@@ -35,6 +42,10 @@ def test_a_resource_without_a_spec_gets_the_defaults(module_namespace):
         (manifest("c", replicasPerShard=-1), "spec.replicasPerShard", "greater than or equal to 0"),
         (manifest("c", version="6.2.6"), "spec.version", "from 7.0 on"),
         (manifest("c", engine="valkey"), "spec.version", "such as 9.1.0"),
+        (manifest("c", auth={"users": [USER | {"name": "default"}]}), "spec.auth.users[0].name", "another name"),
+        (manifest("c", auth={"users": [USER | {"rules": "+get\nuser x"}]}), "spec.auth.users[0].rules", "one line"),
+        (manifest("c", tls={"duration": "90d"}), "spec.tls.duration", "such as 2160h"),
+        (manifest("c", monitoring={"prometheusOperator": True}), "spec.monitoring.prometheusOperator", "enabled too"),
         (manifest("c", image="redis 8"), "spec.image", "write an image reference"),
         (manifest("c", storage={"size": 10}), "spec.storage.size", "with its unit"),
         (manifest("c", storage={"size": "1gb"}), "spec.storage.size", "with its unit"),

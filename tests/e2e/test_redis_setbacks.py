@@ -65,16 +65,9 @@ def test_once_corrected_a_creation_that_is_killed_halfway_resumes(
     assert assigned["message"] == "Assigned the slots to no-shard-0-0, no-shard-1-0."
 
 
-def test_replicas_are_added_at_once_but_a_serving_pod_is_never_restarted(store):
+def test_replicas_are_added_and_the_password_is_dropped_without_a_restart(store):
     masters = store.uids("pods")
     store.edit(replicasPerShard=1, auth={"enabled": False})
-    resource = store.wait_for("Stalled", reason="RestartRequired")
-    assert (
-        "credentials will apply to no-shard-0-0, no-shard-1-0, no-shard-2-0 " in condition(resource, "Ready")["message"]
-    )
-    assert condition(resource, "Available")["status"] == "True"
-    assert masters.items() < store.uids("pods").items()
-
-    store.namespace.kubectl("delete", *masters)
     store.wait_for()
+    assert masters.items() < store.uids("pods").items()
     store.assert_whole(login=False)

@@ -5,7 +5,8 @@ import json
 import sys
 from dataclasses import dataclass
 
-from tests.support.cluster import ROOT, Namespace
+from tests.support.cluster import ROOT, Namespace, condition
+from tests.support.waiting import eventually
 
 DATA = {f"key:{number}": f"value {number}" for number in range(500)}
 
@@ -47,25 +48,72 @@ class Store:
     def secret(self, suffix, key):
         return base64.b64decode(self.namespace.get(f"secret/{self.name}-{suffix}")["data"][key]).decode()
 
-    def ask(self, write=None, login=True, check=True):
+    def masters(self):
+        return [pod for pod, node in self.nodes().items() if node["role"] == "master"]
+
+    def reasons(self):
+        """Of the Events so far, oldest first."""
+        events = sorted(
+            self.namespace.events(self.resource), key=lambda event: int(event["metadata"]["resourceVersion"])
+        )
+        return [event["reason"] for event in events]
+
+    def message(self, *wanted, **options):
+        """Waits for a condition, and returns what Ready says."""
+        return condition(self.wait_for(*wanted, **options), "Ready")["message"]
+
+    def cli(self, pod, *command, check=True, stderr=False):
+        """One command to one node, from inside its pod."""
+        script = 'REDISCLI_AUTH=$(cat /run/rolecall/operator-password) $ENGINE-cli $CLI_OPTIONS --user rolecall-operator "$@"'
+        result = self.namespace.kubectl(
+            "exec", pod, "-c", "server", "--", "sh", "-c", script, "sh", *command, check=check
+        )
+        return (result.stderr if stderr else result.stdout).strip()
+
+    def delete_pods(self, *pods, volumes=False, grace=None):
+        """Returns when they have gone."""
+        old = {self.namespace.get(f"pod/{pod}")["metadata"]["uid"] for pod in pods}
+        if volumes:
+            self.namespace.kubectl("delete", "pvc", "--wait=false", *(f"data-{pod}" for pod in pods))
+        flags = ["--force", "--grace-period=0"] if grace == 0 else []
+        self.namespace.kubectl("delete", "pod", "--wait=false", *flags, *pods)
+        eventually(lambda: not old & set(self.uids("pods").values()))
+
+    def settle(self):
+        """Waits until every pod is ready, and status is Ready with the nodes that they now are."""
+
+        def is_settled():
+            pods = self.children("pods").values()
+            assert all(condition(pod, "Ready").get("status") == "True" for pod in pods)
+            self.wait_for(timeout=300)
+            shown = {pod: node.get("id") for pod, node in self.nodes().items()}
+            return shown == {pod: self.cli(pod, "cluster", "myid", check=False) for pod in shown}
+
+        eventually(is_settled, timeout=300, interval=1)
+
+    def ask(self, write=None, login=True, check=True, **given):
         request = {
             "host": f"{self.name}.{self.namespace.name}.svc.cluster.local",
-            "password": self.secret("auth", "password") if login else None,
+            "username": None,
+            "password": self.secret("auth", "password") if login and "password" not in given else None,
+            "ca": None,
             "write": write,
             "read": list(DATA),
         }
         command = [sys.executable, "-m", "tests.support.redis_client"]
-        result = self.namespace.cluster.inside(*command, input=json.dumps(request), cwd=ROOT, check=check)
+        result = self.namespace.cluster.inside(*command, input=json.dumps(request | given), cwd=ROOT, check=check)
         return json.loads(result.stdout) if check else result
 
     def assert_whole(self, **options):
-        """Every value reads back, and every master lists the very nodes, roles and slots that status shows."""
+        """Every value reads back, and every node lists the very nodes, roles and slots that status shows."""
         answer = self.ask(**options)
         assert answer["values"] == list(DATA.values())
-        shown = {}
-        for shard in self.namespace.get(self.resource)["status"]["shards"]:
+        shown, shards = {}, self.namespace.get(self.resource)["status"]["shards"]
+        for shard in shards:
             (master,) = (node["id"] for node in shard["nodes"] if node["role"] == "master")
-            shown |= {node["id"]: (master, []) for node in shard["nodes"]} | {master: ("-", [shard["slots"]])}
-        for view in answer["views"]:
+            shown |= {node["id"]: (master, []) for node in shard["nodes"]} | {master: ("-", shard["slots"].split(","))}
+        counts = [shard["slotCount"] for shard in shards]
+        assert sum(counts) == 16384 and max(counts) - min(counts) <= 1
+        for view in answer["views"]:  # an open slot would show as one more range
             assert {line[0]: (line[3], line[8:]) for line in map(str.split, view.splitlines())} == shown
         return answer

@@ -9,3 +9,12 @@ redis_cluster_default_config:
 redis_cluster_repositories:
   redis: redis
   valkey: valkey/valkey
+
+redis_cluster_exporter_image: oliver006/redis_exporter:v1.69.0
+redis_cluster_domain: cluster.local
+
+# Of the memory limit, when spec.config has no maxmemory. A fork under heavy writes can double what the data takes.
+redis_cluster_memory_share: 0.5
+
+redis_cluster_migration: auto
+redis_cluster_batch_seconds: 5

@@ -5,7 +5,7 @@ set -eu
 
 read -r REDISCLI_AUTH < /run/rolecall/operator-password || true
 export REDISCLI_AUTH
-state=$(printf 'CLUSTER INFO\nINFO persistence replication\n' | "$ENGINE-cli" --user rolecall-operator)
+state=$(printf 'CLUSTER INFO\nINFO persistence replication\n' | "$ENGINE-cli" ${CLI_OPTIONS:-} --user rolecall-operator)
 
 case $state in
     *master_link_status:down*) echo "not in touch with its master" ;;

@@ -13,3 +13,19 @@ argument_specs:
       redis_cluster_repositories:
         description: The image repository of each engine, used unless spec.image is set.
         type: dict
+      redis_cluster_exporter_image:
+        description: The exporter, unless spec.monitoring.image is set.
+        type: str
+      redis_cluster_domain:
+        description: The DNS domain of the Kubernetes cluster.
+        type: str
+      redis_cluster_memory_share:
+        description: The part of the memory limit that becomes maxmemory, unless spec.config sets that.
+        type: float
+      redis_cluster_migration:
+        description: How slots move. With auto it is atomic where every node has that.
+        type: str
+        choices: [auto, classic, atomic]
+      redis_cluster_batch_seconds:
+        description: How long one run goes on moving slots.
+        type: float

@@ -1,19 +1,27 @@
 ---
+- name: credentials | Issue or renew the certificate
+  ansible.builtin.include_tasks: issue_certificate.yml
+  when: cr.spec.tls.enabled and cr.spec.tls.secretName is not defined
+
 - name: credentials | Keep the passwords that exist and generate the rest
   ansible.builtin.set_fact:
-    __redis_cluster_passwords:
-      client: "{{ __redis_cluster_auth_secrets[0].data.password | default('') | b64decode or __redis_cluster_new[:32] }}"
-      operator: "{{ __redis_cluster_stored['operator-password'] | default('') | b64decode or __redis_cluster_new[32:64] }}"
-      replication: >-
-        {{ __redis_cluster_stored['replication-password'] | default('') | b64decode or __redis_cluster_new[64:] }}
-  vars:
-    __redis_cluster_stored: "{{ __redis_cluster_system_secrets[0].data | default({}) }}"
-    __redis_cluster_new: "{{ lookup('ansible.builtin.password', '/dev/null', length=96, chars=['ascii_letters', 'digits']) }}"
+    __redis_cluster_passwords: >-
+      {{ __redis_cluster_stored | rolecall.ops.redis_passwords(cr.spec.auth, __redis_cluster_auth_secret, __redis_cluster_secrets) }}
   no_log: true
 
-- name: credentials | Write the ACL file
+# Pods read this one Secret, so that what a user's Secret holds reaches them only once it has been checked.
+- name: credentials | Work out what the system Secret must hold
   ansible.builtin.set_fact:
-    __redis_cluster_acl: "{{ lookup('ansible.builtin.template', 'users.acl.j2') }}"
+    __redis_cluster_system: >-
+      {{ __redis_cluster_logins | combine(__redis_cluster_tls_files) if __redis_cluster_accepted else __redis_cluster_stored }}
+  vars:
+    __redis_cluster_logins: >-
+      {{ __redis_cluster_stored | rolecall.ops.redis_logins(
+           __redis_cluster_users, __redis_cluster_passwords, now().timestamp(), cr.spec.auth.overlapSeconds) }}
+    __redis_cluster_tls_files: >-
+      {{ (__redis_cluster_secrets[cr.spec.tls.secretName] if 'secretName' in cr.spec.tls
+          else certificates_issued[__redis_cluster_name ~ '-tls']) | rolecall.ops.redis_tls_files(__redis_cluster_stored)
+         if cr.spec.tls.enabled else {} }}
   no_log: true
 
 - name: credentials | Store the Secrets
@@ -22,7 +30,5 @@
     definition: "{{ lookup('ansible.builtin.template', 'secrets.yml.j2') | from_yaml_all | list }}"
     apply: true
     server_side_apply: "{{ __redis_cluster_apply }}"
-  when: >-
-    __redis_cluster_system_secrets[0].data['users.acl'] | default('') | b64decode != __redis_cluster_acl
-    or (cr.spec.auth.enabled and __redis_cluster_auth_secrets | length == 0)
+  when: __redis_cluster_system != __redis_cluster_stored
   no_log: true

@@ -4,7 +4,7 @@
     ready: false
     stalled: true
     reason: InvalidSpec
-    message: "{{ __redis_cluster_problems | join(' ') }}"
+    message: "{{ (__redis_cluster_obstacles + __redis_cluster_problems) | join(' ') }}"
     conditions:
       - type: Available
         status: "{{ 'Unknown' if __redis_cluster_pods else 'False' }}"

@@ -3,7 +3,8 @@
   ansible.builtin.set_fact:
     __redis_cluster_health: >-
       {{ __redis_cluster_observed.nodes | rolecall.ops.redis_health(
-           __redis_cluster_formed, __redis_cluster_claims | rolecall.ops.claims_smaller_than(cr.spec.storage.size)) }}
+           __redis_cluster_formed, __redis_cluster_plan, __redis_cluster_moves,
+           __redis_cluster_problems + __redis_cluster_warnings) }}
 
 - name: report | Publish the shards, their slots and their roles
   rolecall.ops.report:
@@ -13,4 +14,9 @@
     message: "{{ __redis_cluster_health.message }}"
     conditions: "{{ __redis_cluster_health.conditions }}"
     status: "{{ __redis_cluster_health.status }}"
-    requeue_after: "{{ __redis_cluster_health.requeue_after or omit }}"
+    requeue_after: >-
+      {{ __redis_cluster_health.requeue_after
+         or (__redis_cluster_due | min | round(0, 'ceil') ~ 's' if __redis_cluster_due else omit) }}
+  vars:
+    __redis_cluster_due: >-
+      {{ __redis_cluster_timers + __redis_cluster_system | rolecall.ops.redis_overlaps_left(now().timestamp()) }}

@@ -1,40 +1,44 @@
 import pytest
 
-from plugins.filter.redis_members import CHECKSUMS, SHARD_LABEL, redis_members
+from plugins.filter.redis_members import CONFIG_REVISION, SHARD_LABEL, TEMPLATE_CHECKSUM, redis_layout, redis_members
 
-CURRENT = dict.fromkeys(CHECKSUMS, "new")
-OUTDATED = CURRENT | {"rolecall.dev/config-checksum": "old"}
+CURRENT = {TEMPLATE_CHECKSUM: "new", CONFIG_REVISION: "2"}
 RUNNING, WAITING = {"state": {"running": {}}}, {"state": {"waiting": {}}}
+SPEC = {"shards": 3, "replicasPerShard": 0, "storage": {"size": "1Gi"}, "healing": {"nodeGraceSeconds": 300}}
 
 
-def member(server, annotations=CURRENT, ready=False, formed=True, **metadata):
-    template = {"metadata": {"labels": {SHARD_LABEL: "0"}, "annotations": CURRENT}}
-    statefulset = {"metadata": {"name": "c"}, "spec": {"replicas": 1, "template": template}}
-    pod = {
-        "metadata": {"name": "c-0", "uid": "u", "annotations": annotations, **metadata},
-        "spec": {},
-        "status": {
-            "podIP": "10.0.0.1",
-            "conditions": [{"type": "Ready", "status": str(ready)}],
-            "containerStatuses": [{"name": "server", "image": "redis:0", **server}],
-        },
+def member(server, hosts=None, **metadata):
+    template = {"metadata": {"annotations": CURRENT}}
+    statefulset = {
+        "metadata": {"name": "c", "labels": {SHARD_LABEL: "0"}},
+        "spec": {"replicas": 1, "template": template},
     }
-    (found,) = redis_members([pod], [statefulset], formed)
+    pod = {
+        "metadata": {"name": "c-0", "uid": "u", "annotations": CURRENT, **metadata},
+        "spec": {"nodeName": "n", "containers": [{"name": "server"}]},
+        "status": {"podIP": "10.0.0.1", "containerStatuses": [{"name": "server", "image": "redis:0", **server}]},
+    }
+    (found,) = redis_members({"pods": [pod], "claims": [], "hosts": hosts}, [statefulset], {"spec": SPEC}, now=1000)
     return found
 
 
 @pytest.mark.parametrize(
-    ("server", "annotations", "ready", "formed", "replace"),
-    [
-        (WAITING, OUTDATED, False, True, True),
-        (RUNNING, OUTDATED, False, False, True),
-        (RUNNING, OUTDATED, False, True, False),
-        (RUNNING, OUTDATED, True, False, False),
-        (WAITING, CURRENT, False, False, False),
-    ],
+    ("status", "since", "lost"), [("Unknown", "01", True), ("Unknown", "15", False), ("True", "01", False)]
 )
-def test_only_an_outdated_pod_that_serves_nobody_is_replaced(server, annotations, ready, formed, replace):
-    assert member(server, annotations, ready, formed)["replace"] == replace
+def test_a_node_is_lost_after_the_grace_time(status, since, lost):
+    ready = {"type": "Ready", "status": status, "lastTransitionTime": f"1970-01-01T00:{since}:00Z"}
+    assert member(RUNNING, [{"metadata": {"name": "n"}, "status": {"conditions": [ready]}}])["lost"] is lost
+    assert member(RUNNING, [])["lost"] and not member(RUNNING, None)["lost"]
+
+
+def test_retained_volumes_get_pods_even_beyond_the_spec():
+    def claim(shard, ordinal, **metadata):
+        return {
+            "metadata": {"name": f"data-c-shard-{shard}-{ordinal}", "labels": {SHARD_LABEL: str(shard)}, **metadata}
+        }
+
+    layout = redis_layout([], [claim(0, 1), claim(3, 0), claim(4, 0, deletionTimestamp="now")], SPEC)
+    assert [entry["pods"] for entry in layout] == [2, 1, 1, 1]
 
 
 def test_the_address_of_a_terminating_pod_is_not_used():

@@ -4,16 +4,22 @@ from itertools import product
 from hypothesis import given
 from hypothesis import strategies as st
 
-from plugins.filter.redis_placement import ZONE_LABEL, choose_masters, redis_slot_plan
+from plugins.module_utils.redis_placement import choose_masters, first_masters
+from plugins.module_utils.redis_survey import group_by_shard
 from plugins.module_utils.redis_topology import SLOT_COUNT, describe_slots, to_bits, to_ranges
 
 # For each shard, the hosts of its pods.
 layouts = st.lists(st.lists(st.integers(0, 7), min_size=1, max_size=3), min_size=3, max_size=6)
 
 
-def nodes_on(layout):
+def slot_plan(nodes):
+    return first_masters(group_by_shard(nodes))
+
+
+def nodes_on(layout, zones=8):
     return [
         {"pod": f"{shard}-{n}", "id": f"{shard}-{n}", "ip": "", "shard": shard, "host": f"host{host}", "slots": []}
+        | {"zone": f"zone{host % zones}"}
         for shard, hosts in enumerate(layout)
         for n, host in enumerate(hosts)
     ]
@@ -25,7 +31,7 @@ def crowding(places):
 
 @given(st.integers(1, 100))
 def test_every_slot_goes_to_one_shard_and_shares_differ_by_one_at_most(shards):
-    plan = redis_slot_plan(nodes_on([[shard % 3] for shard in range(shards)]), [])
+    plan = slot_plan(nodes_on([[shard % 3] for shard in range(shards)]))
     shares = [range(first, last + 1) for master in plan for first, last in master["slots"]]
     assert [slot for share in shares for slot in share] == list(range(SLOT_COUNT))
     assert max(map(len, shares)) - min(map(len, shares)) <= 1
@@ -34,8 +40,7 @@ def test_every_slot_goes_to_one_shard_and_shares_differ_by_one_at_most(shards):
 
 @given(layouts, st.integers(1, 4))
 def test_no_other_choice_of_masters_is_more_even_over_zones(layout, zones):
-    hosts = [{"metadata": {"name": f"host{n}", "labels": {ZONE_LABEL: f"zone{n % zones}"}}} for n in range(8)]
-    plan = redis_slot_plan(nodes_on(layout), hosts)
+    plan = slot_plan(nodes_on(layout, zones))
     chosen = [tuple(map(int, master["pod"].split("-"))) for master in plan]
     assert [shard for shard, _ in chosen] == list(range(len(layout)))
     best = min(crowding(host % zones for host in choice) for choice in product(*layout))
@@ -50,9 +55,9 @@ def test_masters_spread_over_the_hosts_of_a_single_zone():
 @given(layouts, st.data())
 def test_a_plan_that_was_cut_short_keeps_the_masters_that_it_made(layout, data):
     nodes = nodes_on(layout)
-    done = [master for master in redis_slot_plan(nodes, []) if data.draw(st.booleans())]
+    done = [master for master in slot_plan(nodes) if data.draw(st.booleans())]
     slots = {master["pod"]: master["slots"] for master in done}
-    resumed = redis_slot_plan([node | {"slots": slots.get(node["pod"], [])} for node in nodes], [])
+    resumed = slot_plan([node | {"slots": slots.get(node["pod"], [])} for node in nodes])
     assert all(master in resumed for master in done)
 
 

@@ -5,32 +5,53 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from plugins.filter.redis_health import redis_health
-from plugins.filter.redis_plan import redis_plan
-from plugins.module_utils.redis_survey import even_share
+from plugins.filter.redis_plan import STEPS, redis_plan
+from plugins.module_utils.redis_survey import Survey, even_share
 from plugins.module_utils.redis_topology import parse_nodes
 
-NOTHING = {"assign_slots": False, "meet": [], "replicate": []}
+NO_MOVES = {"remaining": 0, "shortfall": None}
+
+
+def steps(nodes, formed=True, **options):
+    """The steps that are not empty, each as the pods or IDs that it is about."""
+    plan = redis_plan(nodes, formed, **options)
+    named = {
+        step: [item["pod"] if isinstance(item, dict) and "pod" in item else item for item in plan[step]]
+        for step in STEPS
+    }
+    return {step: items for step, items in named.items() if items and step != "masters"}
+
+
+def health(nodes, formed=True):
+    return redis_health(nodes, formed, redis_plan(nodes, formed), NO_MOVES)
 
 
 def entry(node, **changes):
     seen = {key: node[key] for key in ("id", "ip", "master_id", "slots")}
-    return seen | {"flags": [], "connected": True, "answering": True} | changes
+    return seen | {"flags": [], "connected": True, "answering": True, "epoch": 1} | changes
 
 
 def fresh(shard, ordinal, node_id=None):
     node = {
         "pod": f"c-shard-{shard}-{ordinal}",
         "shard": shard,
-        "host": f"host{ordinal}",
+        **dict.fromkeys(["host", "zone"], f"host{(shard + ordinal) % 3}"),
         "ip": f"10.0.{shard}.{ordinal}",
         "id": node_id or f"id{shard}{ordinal}",
+        "uid": "uid",
         "role": "master",
         "state": "fail",
+        "engine": "redis",
         "version": "8.8.0",
-        **dict.fromkeys(["reachable", "ready"], True),
-        **dict.fromkeys(["has_keys", "loading", "link_up", "login_refused"], False),
-        **dict.fromkeys(["master_id", "waiting", "bad_setting", "error"]),
-        **{key: [] for key in ("slots", "open_slots", "outdated")},
+        "volume": "bound",
+        "acl_revision": "",
+        **dict.fromkeys(["reachable", "ready", "has_synced", "gives_copies"], True),
+        **dict.fromkeys(["has_keys", "loading", "link_up", "login_refused", "outdated", "older_config"], False),
+        **dict.fromkeys(["leaving", "gone", "lost", "failing", "terminating", "data_too_new", "unaddressed"], False),
+        **dict.fromkeys(["master_id", "waiting", "bad_setting", "error", "stuck"]),
+        **dict.fromkeys(["offset", "used_memory", "capacity"], 0),
+        **{key: [] for key in ("slots", "open_slots")},
+        **{key: {} for key in ("settings", "wanted_settings")},
     }
     return node | {"view": [entry(node)]}
 
@@ -44,7 +65,19 @@ def whole_cluster():
     for shard in range(3):
         nodes[2 * shard]["slots"] = [even_share(shard, 3)]
         nodes[2 * shard + 1] |= {"role": "replica", "master_id": f"id{shard}0", "link_up": True}
+    return gossiped(nodes)
+
+
+def gossiped(nodes):
     return [node | {"view": [entry(other) for other in nodes]} for node in nodes]
+
+
+def fail_over(nodes, pod):
+    (replica,) = (node for node in nodes if node["pod"] == pod)
+    (master,) = (node for node in nodes if node["id"] == replica["master_id"])
+    replica |= {"role": "master", "master_id": None, "slots": master["slots"]}
+    master |= {"role": "replica", "master_id": replica["id"], "slots": [], "link_up": True}
+    return gossiped(nodes)
 
 
 def wipe(nodes, *indexes):
@@ -57,49 +90,93 @@ def wipe(nodes, *indexes):
 
 
 def verdict(nodes, formed=True):
-    health = redis_health(nodes, formed)
-    return health["reason"], health["stalled"], health["conditions"][0]["status"]
+    found = health(nodes, formed)
+    return found["reason"], found["stalled"], found["conditions"][0]["status"]
 
 
 def test_a_whole_cluster_is_ready_and_left_alone():
-    assert redis_plan(whole_cluster(), True) == NOTHING
-    assert redis_health(whole_cluster(), True)["ready"]
+    assert steps(whole_cluster()) == {}
     assert verdict(whole_cluster()) == ("Healthy", False, "True")
 
 
 def test_slots_are_assigned_once_every_new_node_answers():
     nodes = new_cluster()
-    assert redis_plan(nodes, False) == NOTHING | {"assign_slots": True}
+    assert list(steps(nodes, False)) == ["assign"]
     nodes[5]["reachable"] = False
-    assert redis_plan(nodes, False) == NOTHING
+    assert steps(nodes, False) == {}
 
 
 def test_a_cluster_that_lost_every_volume_is_not_formed_again():
-    assert redis_plan(new_cluster(), True) == NOTHING
+    assert list(steps(new_cluster())) == ["meet"]
     assert verdict(new_cluster()) == ("SlotsLost", True, "False")
 
 
-@given(st.sets(st.integers(0, 5), max_size=5), st.sets(st.integers(0, 5)), st.booleans())
-def test_whatever_is_lost_no_step_puts_the_remaining_data_at_risk(wiped, silent, formed):
-    nodes = wipe(whole_cluster(), *wiped)
-    for index in silent:
-        nodes[index]["reachable"] = False
-    plan = redis_plan(nodes, formed)
-    by_id = {node["id"]: node for node in nodes}
+indexes = st.sets(st.integers(0, 5))
 
-    assert not plan["assign_slots"]
-    assert all(by_id[node["id"]]["reachable"] for node in plan["meet"] + plan["replicate"])
+
+@given(st.sets(st.integers(0, 5), max_size=5), indexes, indexes, indexes, st.booleans())
+def test_whatever_is_lost_no_step_puts_the_remaining_data_at_risk(wiped, silent, leaving, lost, formed):
+    nodes = wipe(whole_cluster(), *wiped)
+    for index, node in enumerate(nodes):
+        node |= {"reachable": index not in silent, "leaving": index in leaving, "lost": index in lost & silent}
+    plan = redis_plan(nodes, formed)
+    by_id, by_pod = {node["id"]: node for node in nodes}, {node["pod"]: node for node in nodes}
+
+    def is_served_elsewhere(pod):
+        return any(
+            node["reachable"] and node["slots"]
+            for node in nodes
+            if node["shard"] == by_pod[pod]["shard"] and node["pod"] != pod
+        )
+
+    assert not plan["assign"] and not plan["claim"]
+    assert all(by_id[node["id"]]["reachable"] for node in plan["meet"] + plan["replicate"] + plan["promote"])
     for step in plan["replicate"]:
         replica, master = by_id[step["id"]], by_id[step["master_id"]]
-        assert not replica["has_keys"]
-        assert master["slots"]
-        assert master["shard"] == replica["shard"]
-    assert redis_health(nodes, formed)["ready"] == (not wiped and not silent)
+        assert not replica["has_keys"] and master["slots"] and master["shard"] == replica["shard"]
+    assert all(by_id[step["id"]]["master_id"] not in by_id for step in plan["promote"])
+    assert not set(plan["forget"]) & {*by_id, *(node["master_id"] for node in nodes)}
+    assert all(is_served_elsewhere(step["pod"]) for step in plan["replace"] if step["wipe"])
+    assert all(is_served_elsewhere(pod) for step in plan["retire"] for pod in step["pods"])
+    if wiped or silent:
+        assert not any(plan[step] for step in ("hand_over", "restart", "fail_over", "masters", "spread"))
+    assert health(nodes, formed)["ready"] == (not wiped and not silent and not leaving)
 
 
-def test_a_lost_master_waits_for_its_replica_but_a_lost_shard_needs_a_person():
-    assert verdict(wipe(whole_cluster(), 0)) == ("WaitingForFailover", False, "False")
-    assert verdict(wipe(whole_cluster(), 0, 1)) == ("SlotsLost", True, "False")
+def test_a_lost_master_is_succeeded_before_it_is_forgotten():
+    nodes = wipe(whole_cluster(), 0)
+    assert verdict(nodes) == ("WaitingForFailover", False, "False")
+    assert [step["mode"] for step in redis_plan(nodes, True)["promote"]] == ["force"]
+    assert "forget" not in steps(nodes)
+    assert [step["mode"] for step in redis_plan(wipe(nodes, 2), True)["promote"]] == ["takeover"] * 2
+
+
+def test_a_blank_node_gives_no_copy_while_a_replica_has_the_only_one():
+    nodes = wipe(whole_cluster(), 0, 3)
+    for index in (0, 3):
+        nodes[index]["gives_copies"] = False
+    assert "grant" not in steps(nodes)
+    assert [step["more_rules"] for step in redis_plan(nodes, True, acl_revision="new")["grant"]].count({}) == 2
+    nodes[1] |= {"role": "master", "master_id": None, "slots": [even_share(0, 3)]}
+    assert [list(step["more_rules"]) for step in redis_plan(nodes, True)["grant"]] == [
+        ["rolecall-replication-0"],
+        ["rolecall-replication-1"],
+    ]
+
+
+def test_lost_slots_are_served_empty_only_with_consent_to_that_very_loss():
+    nodes = wipe(whole_cluster(), 0, 1)
+    ghosts = nodes[2]["view"][:2]
+    nodes = [node | {"view": node["view"] + ghosts} for node in gossiped(nodes)]
+    assert verdict(nodes) == ("SlotsLost", True, "False")
+    assert steps(nodes) == steps(nodes, consent="true") == {"forget": ["id01"]}
+    assert steps(nodes, consent=Survey(nodes, True).incident())["claim"] == ["c-shard-0-0"]
+
+
+def test_a_replica_that_never_synced_is_no_heir():
+    nodes = wipe(whole_cluster(), 0)
+    nodes[1] |= {"has_keys": False, "has_synced": False}
+    assert "promote" not in steps(nodes) and verdict(nodes)[0] == "SlotsLost"
 
 
 def test_nodes_on_new_addresses_are_met_and_their_stale_ok_is_not_believed():
@@ -111,19 +188,41 @@ def test_nodes_on_new_addresses_are_met_and_their_stale_ok_is_not_believed():
 def test_a_volume_from_another_cluster_is_never_met():
     nodes = wipe(whole_cluster(), 1)
     nodes[1]["view"].append(entry(fresh(9, 0), slots=[[0, 99]], answering=False))
-    assert redis_plan(nodes, True) == NOTHING
+    assert steps(nodes) == {}
     assert verdict(nodes)[:2] == ("ForeignNode", True)
 
 
 def test_nothing_is_changed_while_a_stranger_is_in_the_cluster():
     nodes = wipe(whole_cluster(), 1)
     nodes[0]["view"].append(entry(fresh(9, 0)))
-    assert redis_plan(nodes, True) == NOTHING
+    assert steps(nodes) == {}
     assert verdict(nodes)[:2] == ("ForeignNode", True)
 
 
-def test_a_shard_more_than_the_volumes_had_is_reported():
-    assert verdict([*whole_cluster(), fresh(3, 0), fresh(3, 1)]) == ("ShardWithoutSlots", True, "True")
+def test_a_new_shard_gets_its_replica_before_its_slots():
+    nodes = gossiped([*whole_cluster(), fresh(3, 0), fresh(3, 1)])
+    assert steps(nodes) == {"replicate": ["c-shard-3-1"]}
+    assert not redis_plan(nodes, True)["masters"]
+
+
+@given(st.sets(st.integers(0, 2)), indexes)
+def test_a_rollout_never_stops_a_master_and_ends_evenly_spread(failed_over, outdated):
+    nodes = whole_cluster()
+    for shard in failed_over:
+        nodes = fail_over(nodes, f"c-shard-{shard}-1")
+    for index in outdated:
+        nodes[index]["outdated"] = True
+    for _ in range(12):
+        todo = steps(nodes)
+        if pods := todo.get("restart"):
+            (node,) = (node for node in nodes if node["pod"] in pods)
+            assert node["role"] == "replica"
+            node["outdated"] = False
+        for pod in [] if pods else todo.get("fail_over") or todo.get("spread", []):
+            assert not any(node["outdated"] and node["role"] == "replica" for node in nodes)
+            nodes = fail_over(nodes, pod)
+    assert health(nodes)["ready"]
+    assert len({node["zone"] for node in nodes if node["slots"]}) == 3
 
 
 @pytest.mark.parametrize(
@@ -135,15 +234,16 @@ def test_a_shard_more_than_the_volumes_had_is_reported():
         ({"state": "fail"}, "Converging"),
         ({"master_id": "id10"}, "AttachingReplicas"),
         ({"ready": False}, "WaitingForPods"),
-        ({"outdated": ["config"]}, "RestartRequired"),
+        ({"outdated": True}, "RollingUpdate"),
+        ({"acl_revision": "old"}, "Configuring"),
+        ({"leaving": True}, "ScalingIn"),
         ({"reachable": False, "login_refused": True}, "LoginRefused"),
     ],
 )
 def test_one_unwell_replica_ends_readiness_but_not_availability(change, reason):
     nodes = whole_cluster()
     nodes[1] |= change
-    health = redis_health(nodes, True)
-    assert (health["ready"], health["reason"], health["conditions"][0]["status"]) == (False, reason, "True")
+    assert (verdict(nodes)[0], verdict(nodes)[2]) == (reason, "True")
 
 
 def test_cluster_nodes_is_parsed_with_open_slots_hostnames_and_ipv6():

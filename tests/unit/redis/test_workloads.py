@@ -38,7 +38,7 @@ def test_the_checksum_follows_the_template():
 
 def test_sizes_are_compared_as_quantities():
     claims = [
-        {"metadata": {"name": size}, "spec": {"resources": {"requests": {"storage": size}}}}
+        {"metadata": {"name": size}, "spec": {"volumeName": "v", "resources": {"requests": {"storage": size}}}}
         for size in ("1536Mi", "1.5G", "2G", "1610612735", "2e9", "1Ti")
     ]
     assert claims_smaller_than(claims, "1.5Gi") == ["1.5G", "1610612735"]

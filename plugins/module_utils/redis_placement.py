@@ -3,28 +3,14 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable
-from typing import Any
 
-from ..module_utils.redis_survey import even_share, group_by_shard, target
-from ..module_utils.redis_topology import Node
-
-ZONE_LABEL = "topology.kubernetes.io/zone"
+from .redis_survey import even_share, target
+from .redis_topology import Node
 
 
-def redis_slot_plan(nodes: list[Node], hosts: list[dict[str, Any]]) -> list[Node]:
-    """The input of redis_slots for a new cluster. `hosts` are Kubernetes Nodes; one without a zone is its own zone.
-
-    A node that has slots already, from a run that was cut short, stays the master of its shard.
-    """
-    zones = {host["metadata"]["name"]: host["metadata"].get("labels", {}).get(ZONE_LABEL) for host in hosts}
-    candidates = [
-        [
-            {**node, "zone": zones.get(node["host"]) or node["host"]}
-            for node in [node for node in shard if node["slots"]] or shard
-        ]
-        for shard in group_by_shard(nodes)
-    ]
+def first_masters(shards: list[list[Node]]) -> list[Node]:
+    """The input of redis_slots for a new cluster. A node that has slots, from a run that was cut short, keeps them."""
+    candidates = [[node for node in shard if node["slots"]] or shard for shard in shards]
     return [
         target(master) | {"slots": [even_share(shard, len(candidates))], "epoch": shard + 1}
         for shard, master in enumerate(choose_masters(candidates))
@@ -74,8 +60,3 @@ def _relieve_a_host(masters: list[Node], candidates: list[list[Node]]) -> bool:
                 masters[shard] = node
                 return True
     return False
-
-
-class FilterModule:
-    def filters(self) -> dict[str, Callable[..., Any]]:
-        return {"redis_slot_plan": redis_slot_plan}

@@ -1,0 +1,84 @@
+"""Which settings each running server should have."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from ..module_utils.redis_topology import Node
+
+Object = dict[str, Any]
+
+SECRETS = "/etc/rolecall/secrets"
+
+
+def redis_settings(before: Object, lines: Sequence[str], checked: Mapping[str, str] | None = None) -> Object:
+    """The record that is kept in the ConfigMap. `checked` is what a server made of the lines, if one was asked.
+
+    `values` are as CONFIG GET gives them. `defaults` are those of settings that were once set, and no longer are.
+    """
+    same = before.get("lines") == list(lines)
+    if same and checked is None:
+        return before
+    names = [line.split()[0] for line in lines if not line.startswith("user ")]
+    known = checked or {}
+    return {
+        "revision": before.get("revision", 0) + (not same),
+        "lines": list(lines),
+        "checked": checked is not None,
+        "names": sorted({*before.get("names", []), *names}),
+        "values": {name: value for name, value in known.items() if name in names},
+        "defaults": {name: value for name, value in known.items() if name not in names},
+    }
+
+
+def redis_hostnames(layout: Sequence[Object], name: str, services: Sequence[Object], domain: str) -> dict[str, Object]:
+    """The name under which clients are sent to each pod: its load balancer's address if it has one."""
+    pods = [f"{name}-shard-{shard['shard']}-{ordinal}" for shard in layout for ordinal in range(shard["pods"])]
+    outside = {}
+    for service in services:
+        pod = service["spec"].get("selector", {}).get("statefulset.kubernetes.io/pod-name")
+        for ingress in service.get("status", {}).get("loadBalancer", {}).get("ingress", [])[:1]:
+            outside[pod] = ingress.get("hostname") or ingress.get("ip")
+    return {pod: {"name": outside.get(pod) or f"{pod}.{domain}", "outside": bool(outside.get(pod))} for pod in pods}
+
+
+def redis_with_settings(
+    members: list[Node], settings: Object, hostnames: Object, external: bool, tls: str | None
+) -> list[Node]:
+    """Adds `wanted_settings` to each member. `tls` is the name of the current certificate."""
+    files = {"tls-cert-file": ".crt", "tls-key-file": ".key", "tls-ca-cert-file": "-ca.crt"} if tls else {}
+    result = []
+    for member in members:
+        hostname = hostnames.get(member["pod"], {})
+        wanted = {
+            # A pod that started with this configuration has the right defaults, whatever its version and its limit.
+            **(settings.get("defaults", {}) if member["older_config"] else {}),
+            **settings.get("values", {}),
+            "cluster-announce-hostname": hostname.get("name", ""),
+            "cluster-preferred-endpoint-type": "hostname" if hostname else "ip",
+            **{name: f"{SECRETS}/{tls}{ending}" for name, ending in files.items()},
+        }
+        address = hostname["name"] if hostname.get("outside") else None
+        result.append(member | {"wanted_settings": wanted, "address": address, "unaddressed": external and not address})
+    return result
+
+
+def redis_version_problems(spec: Object, data_version: str | None) -> list[str]:
+    """A server cannot load what a newer one wrote. `data_version` is the newest that a master has run."""
+    if not data_version:
+        return []
+    engine, version = data_version.split()
+    has, wants = (tuple(map(int, text.split(".")[:2])) for text in (version, spec["version"]))
+    if spec["engine"] == engine:
+        fits, fix = wants >= has, f"set it to {has[0]}.{has[1]} or newer"
+    else:
+        fits, fix = engine == "redis" and has <= (7, 2), f"put spec.engine back to {engine}"
+    wanted = f"{spec['engine']} {spec['version']}"
+    return [] if fits else [f"spec.version: {wanted} cannot load the data that {data_version} wrote; {fix}."]
+
+
+class FilterModule:
+    def filters(self) -> dict[str, Callable[..., Any]]:
+        functions = (redis_hostnames, redis_settings, redis_version_problems, redis_with_settings)
+        return {function.__name__: function for function in functions}

@@ -1,0 +1,117 @@
+"""What is wrong with a cluster, most urgent first. Planned work waits until there is nothing."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
+
+from .redis_survey import Survey, acquainted
+from .redis_topology import Node, describe_slots
+
+# Pods wake the resource when they change. Gossip and replication do not, so they are polled.
+SOON, LATER = "1s", "15s"
+CONSENT = "rolecall.dev/accept-data-loss"
+
+
+class Finding(NamedTuple):
+    reason: str
+    message: str
+    stalled: bool = False
+    requeue_after: str | None = None
+
+
+def troubles(survey: Survey) -> Iterator[Finding]:
+    if hazard := survey.hazard():
+        yield Finding("ForeignNode", f"{hazard} Nothing is changed until a person has separated them.", stalled=True)
+    yield from _pod_findings(survey.nodes)
+    # From here on, every node has answered.
+    yield from _loss_findings(survey)
+    yield from _agreement_findings(survey)
+    if unready := [node for node in survey.nodes if not node["ready"]]:
+        yield Finding("WaitingForPods", f"Not ready yet: {pods(unready)}.", requeue_after=LATER)
+    if doomed := [node for node in survey.nodes if node["volume"] == "deleted"]:
+        message = f"The volume claim of {pods(doomed)} was deleted, and goes with the pod. Give its shard a replica."
+        yield Finding("VolumeDeleted", message, requeue_after=LATER)
+
+
+def _pod_findings(nodes: list[Node]) -> Iterator[Finding]:
+    for node in nodes:
+        if node["bad_setting"]:
+            message = f"The server refuses to start with {node['bad_setting']}. Correct spec.config."
+            yield Finding("InvalidConfig", message, stalled=True)
+    failing = [node for node in nodes if node["failing"] and not node["outdated"]]
+    if failing and any(node["outdated"] for node in nodes):
+        message = (
+            f"{failing[0]['pod']} {failing[0]['waiting']}. No other pod is restarted. Correct the spec, or put it back."
+        )
+        yield Finding("RolloutStuck", message, stalled=True)
+    if waiting := [node for node in nodes if node["waiting"]]:
+        first = min(waiting, key=lambda node: node["waiting"] == "is starting")
+        message = f"{len(nodes) - len(waiting)} of {len(nodes)} pods are running; {first['pod']} {first['waiting']}."
+        yield Finding("WaitingForPods", message, requeue_after=LATER)
+    if refusing := [node for node in nodes if node["login_refused"]]:
+        yield Finding(
+            "LoginRefused",
+            f"The operator's password is refused by {pods(refusing)}. Restore the cluster's system Secret, "
+            "or delete those pods so that they read the present one.",
+            stalled=True,
+        )
+    for node in nodes:
+        if not node["reachable"]:
+            yield Finding("NodeUnreachable", f"No answer from {node['error']}", requeue_after="3s")
+    if loading := [node for node in nodes if node["loading"]]:
+        yield Finding("Loading", f"Still loading data: {pods(loading)}.", requeue_after="3s")
+
+
+def _loss_findings(survey: Survey) -> Iterator[Finding]:
+    if survey.can_form():
+        yield Finding("Forming", "The slots have not been assigned yet.", requeue_after=SOON)
+    if lost := survey.lost():
+        yield Finding(
+            "SlotsLost",
+            f"No pod has the data of slots {describe_slots(lost)}. Restore the volumes. To go on without that data "
+            f"instead, annotate this resource with {CONSENT}={survey.incident()}",
+            stalled=True,
+        )
+    if survey.unserved:
+        message = f"Slots {describe_slots(survey.unserved)} wait for a replica to become their master."
+        yield Finding("WaitingForFailover", message, requeue_after=SOON)
+
+
+def _agreement_findings(survey: Survey) -> Iterator[Finding]:
+    nodes = survey.nodes
+    if opened := [node for node in nodes if node["open_slots"]]:
+        yield Finding("OpenSlots", f"A slot move was cut short on {pods(opened)}.", requeue_after=SOON)
+    if not acquainted(nodes):
+        yield Finding("Meeting", "Not all nodes know each other yet.", requeue_after=SOON)
+    for shard in survey.shards:
+        if not survey.is_in_order(shard):
+            message = f"The pods of {shard_name(shard)} do not all follow one master among them yet."
+            yield Finding("AttachingReplicas", message, requeue_after=SOON)
+    if survey.outsiders:
+        gone = some(sorted({entry["id"] for entry in survey.outsiders}))
+        yield Finding("GhostNodes", f"The cluster still lists nodes that no pod is: {gone}.", requeue_after=SOON)
+    truth = {node["id"]: (node["master_id"], node["slots"]) for node in nodes}
+    if not all(node["state"] == "ok" and _sees(node, truth) for node in nodes):
+        yield Finding("Converging", "The nodes do not all agree that the cluster is whole yet.", requeue_after=SOON)
+    if behind := [node for node in nodes if node["role"] == "replica" and not node["link_up"]]:
+        yield Finding("Syncing", f"Still copying from the master: {pods(behind)}.", requeue_after=SOON)
+
+
+def _sees(node: Node, truth: dict[str, Any]) -> bool:
+    view = [entry for entry in node["view"] if "handshake" not in entry["flags"]]
+    in_touch = all(entry["connected"] and not {"fail", "fail?"} & set(entry["flags"]) for entry in view)
+    return in_touch and {entry["id"]: (entry["master_id"], entry["slots"]) for entry in view} == truth
+
+
+def shard_name(shard: list[Node]) -> str:
+    return str(shard[0]["pod"].rpartition("-")[0])
+
+
+def pods(nodes: Iterable[Node]) -> str:
+    return some(node["pod"] for node in nodes)
+
+
+def some(names: Iterable[str], limit: int = 6) -> str:
+    listed = list(names)
+    return ", ".join(listed[:limit]) + (f" and {len(listed) - limit} more" if len(listed) > limit else "")

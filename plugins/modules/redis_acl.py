@@ -1,0 +1,71 @@
+"""Give running servers their users."""
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: redis_acl
+short_description: Make the ACL users of each node match a file
+description:
+  - Users are not replicated, and a mounted file lags, so each is set on every node. Others are removed.
+  - The last line is set last. Make it a user whose password is a checksum of the rest, and that password shows
+    that a node has all of it.
+author: The rolecall maintainers
+extends_documentation_fragment: rolecall.ops.redis
+options:
+  nodes:
+    description: The nodes, each with C(pod), C(ip) and C(id). C(more_rules) adds rules for that node, by user.
+    type: list
+    elements: dict
+    required: true
+  lines:
+    description: The lines of the ACL file.
+    type: list
+    elements: str
+    required: true
+"""
+
+EXAMPLES = r"""
+- name: Make the ACL users of each node match a file
+  rolecall.ops.redis_acl:
+    namespace: shop
+    password: "{{ password }}"
+    nodes: "{{ everyone }}"
+    lines: "{{ acl.lines }}"
+  no_log: true
+"""
+
+RETURN = r"""
+updated:
+  description: The pods whose users changed.
+  returned: success
+  type: list
+"""
+
+from ..module_utils.redis_client import Session, concurrently, node_module, open_sessions
+
+
+def update(session: Session, users: dict[str, list[str]], check_mode: bool) -> bool:
+    session.verified_view()
+    more = session.node.get("more_rules", {})
+    users = {name: [*rules, *more.get(name, [])] for name, rules in users.items()}
+    *others, last = users
+    if check_mode:
+        return bool(more) or [f"#{digest}" for digest in session.user(last).get("passwords", [])] != users[last][-1:]
+    before = session.call("ACL", "LIST")
+    removals = [("ACL", "DELUSER", name) for name in session.call("ACL", "USERS") if name not in users]
+    # `reset` and the new rules take effect as one, so no login fails in between.
+    session.pipeline(*(("ACL", "SETUSER", name, "reset", *users[name]) for name in others), *removals)
+    session.call("ACL", "SETUSER", last, "reset", *users[last])
+    return bool(session.call("ACL", "LIST") != before)
+
+
+def main() -> None:
+    module = node_module(lines={"type": "list", "elements": "str", "required": True, "no_log": True})
+    users = {name: rules for _, name, *rules in map(str.split, module.params["lines"])}
+    with open_sessions(module) as sessions:
+        done = concurrently(lambda session: update(session, users, module.check_mode), sessions)
+    module.exit_json(changed=any(done), updated=[s.node["pod"] for s, ok in zip(sessions, done, strict=True) if ok])
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,95 @@
+"""Ask a real server what it makes of a configuration."""
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: redis_config_info
+short_description: Try a configuration on a scratch server
+description:
+  - Starts a second, empty server for a moment inside a running pod, on its loopback. So the verdict comes from the very
+    program that would be restarted, also for settings that cannot be tried on the live one.
+  - Needs C(get) and C(create) on C(pods/exec).
+author: The rolecall maintainers
+options:
+  namespace:
+    description: The namespace of the pod.
+    type: str
+    required: true
+  pod:
+    description: A pod whose container C(server) is running.
+    type: str
+    required: true
+  lines:
+    description: Lines of a configuration file.
+    type: list
+    elements: str
+    required: true
+  names:
+    description: The settings to read back.
+    type: list
+    elements: str
+    required: true
+"""
+
+EXAMPLES = r"""
+- name: Try a configuration on a scratch server
+  rolecall.ops.redis_config_info:
+    namespace: shop
+    pod: cache-shard-0-0
+    lines: ['maxmemory "100mb"']
+    names: [maxmemory, timeout]
+"""
+
+RETURN = r"""
+refused:
+  description: The line that the server refused and why, or null.
+  returned: success
+  type: str
+settings:
+  description: Each of O(names) as C(CONFIG GET) gives it, which for a setting that is not in O(lines) is its default.
+  returned: success
+  type: dict
+"""
+
+import json
+
+from ansible.module_utils.basic import AnsibleModule
+
+from ..module_utils.pod_network import execute
+from ..module_utils.redis_log import refused_setting
+
+SCRIPT = r"""
+folder=$(mktemp -d /run/rolecall/check.XXXXXX) && cd "$folder" || exit
+trap 'rm -rf "$folder"' EXIT
+printf '%s\n' "maxmemory ${DEFAULT_MAXMEMORY:-0}" "$1" 'cluster-enabled yes' 'bind 127.0.0.1' \
+    "port $((20000 + $$ % 10000))" "unixsocket $folder/socket" > scratch.conf
+shift
+{ $(command -v docker-entrypoint.sh) "$ENGINE-server" "$folder/scratch.conf" > log 2>&1; : > ended; } &
+until "$ENGINE-cli" -s socket ping > /dev/null 2>&1; do
+    if [ -e ended ]; then cat log; exit; fi
+    sleep 0.05
+done
+"$ENGINE-cli" -s socket --json config get "$@"
+"$ENGINE-cli" -s socket shutdown nosave > /dev/null 2>&1
+wait
+"""
+
+
+def main() -> None:
+    text, texts = {"type": "str", "required": True}, {"type": "list", "elements": "str", "required": True}
+    module = AnsibleModule({"namespace": text, "pod": text, "lines": texts, "names": texts}, supports_check_mode=True)
+    params = module.params
+    command = ["sh", "-c", SCRIPT, "sh", "\n".join(params["lines"]), *(params["names"] or ["maxmemory"])]
+    try:
+        output = execute(params["namespace"], params["pod"], "server", command, timeout=20)
+        if refused := refused_setting(output):
+            module.exit_json(changed=False, refused=refused, settings={})
+        module.exit_json(changed=False, refused=None, settings=json.loads(output))
+    except OSError as error:
+        module.fail_json(msg=f"{params['pod']}: {error}")
+    except ValueError:
+        module.exit_json(changed=False, refused=f"these settings ({output.strip()[-300:]})", settings={})
+
+
+if __name__ == "__main__":
+    main()

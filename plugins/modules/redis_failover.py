@@ -1,0 +1,68 @@
+"""Make replicas into masters."""
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: redis_failover
+short_description: Promote replicas, and confirm it
+description:
+  - One after another. OK from C(CLUSTER FAILOVER) only starts it, so each is then asked until it is a master, and the
+    module fails if one is not.
+  - Mode C(planned) loses no write, and needs the master and a majority. C(force) needs only the majority.
+    C(takeover) needs nothing, and is safe only when the master is certainly gone.
+author: The rolecall maintainers
+extends_documentation_fragment: rolecall.ops.redis
+options:
+  nodes:
+    description: The replicas, each with C(pod), C(ip), C(id) and C(mode).
+    type: list
+    elements: dict
+    required: true
+  wait:
+    description: Seconds to wait for each.
+    type: float
+    default: 8
+"""
+
+EXAMPLES = r"""
+- name: Promote replicas, and confirm it
+  rolecall.ops.redis_failover:
+    namespace: shop
+    password: "{{ password }}"
+    nodes:
+      - {pod: cache-shard-0-1, ip: 10.244.2.7, id: "{{ id }}", mode: planned}
+"""
+
+RETURN = r"""
+promoted:
+  description: The pods that became masters.
+  returned: success
+  type: list
+"""
+
+from ..module_utils.redis_client import NodeError, Session, node_module, open_sessions, parse_info, wait_until
+from ..module_utils.redis_topology import myself
+
+ARGUMENTS = {"planned": (), "force": ("FORCE",), "takeover": ("TAKEOVER",)}
+
+
+def promote(session: Session, wait: float) -> None:
+    pod, mode = session.node["pod"], session.node["mode"]
+    if mode == "planned" and parse_info(session.call("INFO", "replication")).get("master_link_status") != "up":
+        raise NodeError(f"{pod}: it is not in touch with its master, so it cannot take over without loss")
+    session.call("CLUSTER", "FAILOVER", *ARGUMENTS[mode])
+    if not wait_until(lambda: "master" in myself(session.view())["flags"], wait):
+        raise NodeError(f"{pod}: it did not become a master within {wait:g} s; its log says why")
+
+
+def main() -> None:
+    module = node_module(wait={"type": "float", "default": 8})
+    with open_sessions(module, "mode") as sessions:
+        work = [session for session in sessions if "master" not in myself(session.verified_view())["flags"]]
+        for session in [] if module.check_mode else work:
+            promote(session, module.params["wait"])
+    module.exit_json(changed=bool(work), promoted=[session.node["pod"] for session in work])
+
+
+if __name__ == "__main__":
+    main()

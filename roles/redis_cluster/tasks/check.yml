@@ -1,0 +1,25 @@
+---
+# An obstacle ends the run. Under a problem, the cluster keeps the last spec that was accepted, and is still healed.
+- name: check | Look for what the CRD cannot refuse
+  ansible.builtin.set_fact:
+    __redis_cluster_obstacles: "{{ (lookup('ansible.builtin.template', 'obstacles.j2') or '').splitlines() | select | list }}"
+    __redis_cluster_problems: >-
+      {{ cr.spec.config | default({}) | rolecall.ops.redis_config_problems
+         + cr.spec.auth.users | default([]) | rolecall.ops.redis_user_problems
+         + cr.spec | rolecall.ops.redis_version_problems(cr.status.dataVersion | default(none))
+         + (lookup('ansible.builtin.template', 'secret_problems.j2') or '').splitlines() | select | list }}
+    __redis_cluster_settings: "{{ __redis_cluster_config_maps[0].data['settings.json'] | default('{}') | from_json }}"
+    __redis_cluster_warnings: []
+    __redis_cluster_timers: []
+
+- name: check | Try changed settings on a real server
+  ansible.builtin.include_tasks: try_config.yml
+  when:
+    - __redis_cluster_accepted
+    - __redis_cluster_settings.lines | default([]) != __redis_cluster_lines or not __redis_cluster_settings.checked
+
+- name: check | Stop if there is no earlier spec to go on with
+  ansible.builtin.include_tasks: refuse.yml
+  when: >-
+    __redis_cluster_obstacles | length > 0
+    or not (__redis_cluster_accepted or (__redis_cluster_old_statefulsets and __redis_cluster_stored))

@@ -1,0 +1,79 @@
+---
+# No step here erases data that exists nowhere else. The plan leaves a step empty until it is safe.
+- name: heal | Replace pods that serve nobody and will not recover
+  ansible.builtin.include_tasks: replace.yml
+  when: __redis_cluster_plan.replace | length > 0
+
+# Also what heals a cluster whose pods have all come back on new addresses.
+- name: heal | Introduce the nodes to each other
+  rolecall.ops.redis_meet:
+    nodes: "{{ __redis_cluster_plan.meet }}"
+  when: __redis_cluster_plan.meet | length > 0
+
+- name: heal | Promote the replica of each master that is certainly gone
+  when: __redis_cluster_plan.promote | length > 0
+  block:
+    - name: heal | Fail over
+      rolecall.ops.redis_failover:
+        nodes: "{{ __redis_cluster_plan.promote }}"
+    - name: heal | Record the promotion
+      rolecall.ops.event:
+        type: Warning
+        reason: ReplicaPromoted
+        message: Promoted {{ __redis_cluster_plan.promote | map(attribute='pod') | join(', ') }}, as the master is gone.
+
+- name: heal | With a person's consent, serve lost slots empty
+  when: __redis_cluster_plan.claim | length > 0
+  block:
+    - name: heal | Claim the slots
+      rolecall.ops.redis_claim_slots:
+        nodes: "{{ __redis_cluster_plan.claim }}"
+      register: __redis_cluster_claimed
+    - name: heal | Record the loss
+      rolecall.ops.event:
+        type: Warning
+        reason: DataLossAccepted
+        message: Slots {{ __redis_cluster_claimed.claimed }} are served again, empty.
+
+- name: heal | Attach each replica to the master of its shard
+  when: __redis_cluster_plan.replicate | length > 0
+  block:
+    - name: heal | Replicate
+      rolecall.ops.redis_replicate:
+        nodes: "{{ __redis_cluster_plan.replicate }}"
+      register: __redis_cluster_replicas
+    - name: heal | Record the new replicas
+      rolecall.ops.event:
+        reason: ReplicasAttached
+        message: Attached {{ __redis_cluster_replicas.attached | join(', ') }}.
+      when: __redis_cluster_replicas.attached | length > 0
+
+- name: heal | Forget nodes that no pod is
+  when: __redis_cluster_plan.forget | length > 0
+  block:
+    - name: heal | Forget
+      rolecall.ops.redis_forget:
+        nodes: "{{ __redis_cluster_plan.everyone }}"
+        ids: "{{ __redis_cluster_plan.forget }}"
+    - name: heal | Record who was forgotten
+      rolecall.ops.event:
+        reason: NodesForgotten
+        message: Forgot {{ __redis_cluster_plan.forget | join(', ') }}.
+
+- name: heal | Finish a slot move that was cut short
+  when: __redis_cluster_plan.repair | length > 0
+  block:
+    - name: heal | Close the open slots
+      rolecall.ops.redis_repair_slots:
+        nodes: "{{ __redis_cluster_plan.repair }}"
+      register: __redis_cluster_repaired
+    - name: heal | Record the repair
+      rolecall.ops.event:
+        reason: SlotsRepaired
+        message: Finished the move of {{ __redis_cluster_repaired.repaired }} open slots.
+
+- name: heal | Observe the result
+  ansible.builtin.import_tasks: observe.yml
+
+- name: heal | Leave planned work to the next run
+  ansible.builtin.import_tasks: finish.yml

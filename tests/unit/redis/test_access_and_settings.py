@@ -1,0 +1,75 @@
+import hashlib
+
+import pytest
+
+from plugins.filter.redis_access import redis_logins, redis_overlaps_left, redis_tls_files, redis_user_problems
+from plugins.filter.redis_settings import redis_settings, redis_version_problems
+from plugins.filter.workloads import to_apply
+
+OWN = {f"rolecall-{user}": user for user in ("operator", "replication", "exporter")}
+
+
+def test_each_replaced_password_works_for_its_own_overlap():
+    stored = {}
+
+    def accepted(password, now):
+        stored.update(
+            redis_logins(stored, [{"name": "default", "rules": "+@all"}], OWN | {"default": password}, now, 100)
+        )
+        return "".join(word for word in "abc" if hashlib.sha256(word.encode()).hexdigest() in stored["users.acl"])
+
+    history = [("a", 0), ("b", 10), ("c", 50), ("c", 109), ("c", 110), ("b", 120), ("b", 220)]
+    assert [accepted(*step) for step in history[:3]] == ["a", "ab", "abc"]
+    assert sorted(redis_overlaps_left(stored, 50)) == [60, 100]
+    assert [accepted(*step) for step in history[3:]] == ["abc", "bc", "bc", "b"]
+
+
+@pytest.mark.parametrize("rules", ["nopass", "+get >secret", "(+get) ON", "reset"])
+def test_rules_cannot_decide_who_logs_in(rules):
+    assert "spec.auth.users[1].rules" in redis_user_problems([{"rules": "~on +@read"}, {"rules": rules}])[0]
+
+
+def test_the_last_other_authority_stays_trusted():
+    stored = {}
+    for authority, leaf in ("a1", "b2", "b3"):
+        stored = redis_tls_files({"ca.crt": authority, "tls.crt": leaf, "tls.key": leaf}, stored)
+    assert (stored["tls-previous-ca.crt"], stored[stored["tls-current"] + ".crt"]) == ("a", "3")
+
+
+def test_a_removed_setting_is_remembered_with_its_default():
+    first = redis_settings({}, ['timeout "1"'], {"timeout": "1"})
+    second = redis_settings(first, [], {"timeout": "0"})
+    assert (second["values"], second["defaults"], second["revision"]) == ({}, {"timeout": "0"}, 2)
+    assert redis_settings(second, []) == second
+
+
+@pytest.mark.parametrize(
+    ("data", "wanted", "fits"),
+    [
+        ("redis 7.4.7", "redis 8.0", True),
+        ("redis 7.4.7", "redis 7.4.1", True),
+        ("redis 8.10.0", "redis 8.8.0", False),
+        ("redis 7.2.5", "valkey 9.1.0", True),
+        ("redis 7.4.7", "valkey 9.1.0", False),
+        ("valkey 7.2.5", "redis 8.8.0", False),
+    ],
+)
+def test_which_servers_can_load_which_data(data, wanted, fits):
+    assert (not redis_version_problems(dict(zip(("engine", "version"), wanted.split(), strict=True)), data)) is fits
+
+
+@pytest.mark.parametrize(
+    ("change", "applied"),
+    [
+        ({"spec": {"ports": [1], "defaulted": True}}, False),
+        ({"spec": {}}, True),
+        ({"spec": {"ports": [1, 2]}}, True),
+        ({"metadata": {"name": "a"}}, True),
+    ],
+)
+def test_an_apply_is_left_out_only_when_it_would_change_nothing(change, applied):
+    manifest = {"kind": "Service", "metadata": {"name": "a"}, "spec": {"ports": [1]}}
+    (stamped,) = to_apply([manifest], [])
+    assert bool(to_apply([manifest], [stamped | change])) is applied
+    stamped["metadata"]["managedFields"] = [{"manager": "kubectl-edit", "operation": "Update"}]
+    assert to_apply([manifest], [stamped])
