@@ -1,6 +1,7 @@
 """Fixtures for tests on the sandbox. They use the one that ROLECALL_SANDBOX names, else start their own."""
 
 import contextlib
+import re
 import uuid
 
 import hypothesis
@@ -42,6 +43,9 @@ def _operators(namespace, folder):
         operator.stop()
         print(operator.log)
     assert not any("Traceback" in operator.log for operator in started)
+    # A later run often makes up for a mistake in a bundled role, so no test would notice it.
+    bundled = r"Task '[^\n]*\(roles/(?:app|certificates|\w+_cluster)/[^\n]*(?:is undefined|has no attribute|filter plugin)[^\n]*"
+    assert not [mistake for operator in started for mistake in re.findall(bundled, operator.log)]
 
 
 @pytest.fixture

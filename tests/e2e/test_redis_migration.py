@@ -118,24 +118,9 @@ def open_slot(slot, source, target):
     source("CLUSTER", "SETSLOT", slot, "MIGRATING", target.id)
 
 
-class RedirectedWriter(Writer):
-    """redis-py 8.2 trips over an ASK that names a master without slots. That write is unacknowledged like any other."""
-
-    def _insist(self, action, deadline):
-        def attempt(client):
-            try:
-                return action(client)
-            except AttributeError as error:
-                if getattr(error.__context__, "name", None) != "redis_connection":
-                    raise
-                raise ConnectionError("redirected to a master that the client does not know") from error
-
-        return super()._insist(attempt, deadline)
-
-
 def test_growing_and_shrinking_under_traffic_lose_nothing(stage):
     servers = stage.servers
-    writer = RedirectedWriter(servers.all[0].ip, servers.port, PASSWORD)
+    writer = Writer(servers.all[0].ip, servers.port, PASSWORD)
     writer.start()
     assert writer.writing.wait(30)
     try:

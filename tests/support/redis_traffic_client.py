@@ -71,7 +71,8 @@ class Writer(threading.Thread):
     def _insist(self, action, deadline):
         while True:
             try:
-                return action(self._connected())
+                with _unknown_master():
+                    return action(self._connected())
             except FAILURES as error:
                 self.errors[f"{type(error).__name__}: {error}"[:120]] += 1
                 self._disconnect()
@@ -102,6 +103,17 @@ class Writer(threading.Thread):
             with contextlib.suppress(*FAILURES):
                 self._client.close()
         self._client = None
+
+
+@contextlib.contextmanager
+def _unknown_master():
+    """redis-py 8.2 trips over an ASK that names a master without slots. That write is unacknowledged like any other."""
+    try:
+        yield
+    except AttributeError as error:
+        if getattr(error.__context__, "name", None) != "redis_connection":
+            raise
+        raise ConnectionError("redirected to a master that the client does not know") from error
 
 
 def _value(key):

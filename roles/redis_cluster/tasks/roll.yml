@@ -11,9 +11,9 @@
         reason: FailedOver
         message: "{{ __redis_cluster_plan.fail_over[0].pod }} took over, so that its master can be restarted."
     - name: roll | Observe the new roles
-      ansible.builtin.import_tasks: observe.yml
+      ansible.builtin.include_tasks: observe.yml  # imported and skipped, it would erase the last observation
     - name: roll | Let every node hear of it first
-      ansible.builtin.import_tasks: finish.yml
+      ansible.builtin.include_tasks: finish.yml
 
 - name: roll | Announce the restart
   rolecall.ops.event:
