@@ -144,7 +144,8 @@ def _matches(wanted: Object, existing: Object | None) -> bool:
     if not existing:
         return False
     parts = [(wanted["metadata"][key], existing["metadata"].get(key)) for key in ("labels", "annotations")]
-    return all(ours.items() <= (theirs or {}).items() for ours, theirs in [*parts, (wanted["data"], existing["data"])])
+    parts.append((wanted["data"], existing["data"]))
+    return all((theirs or {}).get(key) == value for ours, theirs in parts for key, value in ours.items())
 
 
 def _guarded(secret: Object, existing: Object | None) -> Object:

@@ -58,9 +58,25 @@ def redis_logins(
         digests = grants.get(user.get("login", user["name"]), {})
         login = " ".join(f"#{digest}" for digest in sorted(digests)) or "nopass"
         lines.append(f"user {user['name']} on {login} {user['rules']}\n")
+    return {f"{user}-password": passwords[f"rolecall-{user}"] for user in _OWN_USERS} | _acl(lines, grants)
+
+
+def redis_without_expired(stored: Mapping[str, str], now: float) -> dict[str, str]:
+    """The system Secret as it is, less the old passwords whose overlap has ended."""
+    if not stored:
+        return {}
+    grants: Grants = json.loads(stored["grants.json"])
+    lines = stored["users.acl"].splitlines(keepends=True)[:-1]
+    for user, ends in grants.items():
+        for digest in [digest for digest, end in ends.items() if end is not None and end <= now]:
+            del ends[digest]
+            lines = [line.replace(f" #{digest}", "") if line.split()[1] == user else line for line in lines]
+    return {**stored, **_acl(lines, grants)}
+
+
+def _acl(lines: Sequence[str], grants: Grants) -> dict[str, str]:
     revision = _digest("".join(lines))
     return {
-        **{f"{user}-password": passwords[f"rolecall-{user}"] for user in _OWN_USERS},
         "grants.json": json.dumps(grants, sort_keys=True),
         "users.acl": "".join(lines) + f"user rolecall-revision off #{revision}\n",
         "acl-revision": revision,
@@ -122,5 +138,6 @@ class FilterModule:
             redis_replication_users,
             redis_tls_files,
             redis_user_problems,
+            redis_without_expired,
         )
         return {function.__name__: function for function in functions}

@@ -12,7 +12,14 @@ from ..module_utils.redis_troubles import LATER, SOON, Finding, pods, shard_name
 Object = dict[str, Any]
 
 
-def redis_health(nodes: list[Node], formed: bool, plan: Object, moves: Object, problems: Sequence[str] = ()) -> Object:
+def redis_health(
+    nodes: list[Node],
+    formed: bool,
+    plan: Object,
+    moves: Object,
+    problems: Sequence[str] = (),
+    warnings: Sequence[str] = (),
+) -> Object:
     """The arguments of rolecall.ops.report. The first finding is the one shown, so the most urgent come first."""
     survey = Survey(nodes, formed)
     trouble = next(troubles(survey), None)
@@ -20,6 +27,8 @@ def redis_health(nodes: list[Node], formed: bool, plan: Object, moves: Object, p
     if problems and not (trouble and trouble.reason in ("ForeignNode", "SlotsLost")):
         # Healing goes on under a spec that is refused, so its timer stays.
         finding = Finding("InvalidSpec", " ".join(problems), True, trouble and trouble.requeue_after)
+    if warnings and not finding:
+        finding = Finding("PartlyApplied", " ".join(warnings), stalled=True)
     healthy = Finding("Healthy", f"{len(survey.shards)} shards on {len(nodes)} nodes serve all 16384 slots.")
     status = {
         "formed": survey.formed,

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from datetime import datetime
 from typing import Any
@@ -18,8 +19,10 @@ TEMPLATE_CHECKSUM = "rolecall.dev/template-checksum"
 CONFIG_REVISION = "rolecall.dev/config-revision"
 
 _ABSENT: Node = {
-    **dict.fromkeys(("uid", "host", "ip", "bad_setting", "stuck")),
-    **dict.fromkeys(("ready", "outdated", "older_config", "failing", "terminating", "data_too_new"), False),
+    **dict.fromkeys(("uid", "host", "ip", "bad_setting", "stuck", "sidecar")),
+    **dict.fromkeys(
+        ("ready", "outdated", "older_config", "failing", "terminating", "data_too_new", "scheduled"), False
+    ),
     "waiting": "does not exist yet",
     "memory_limit": 0,
 }
@@ -38,6 +41,8 @@ def redis_layout(statefulsets: list[Object], claims: list[Object], spec: Object)
         # The claim template can never change; the claims themselves are grown instead.
         sizes[shard] = statefulset["spec"]["volumeClaimTemplates"][0]["spec"]["resources"]["requests"]["storage"]
     for claim in filter(_stays, claims):
+        if not re.fullmatch(r"data-.+-shard-\d+-\d{1,2}", claim["metadata"]["name"]):
+            continue  # someone's copy, labels and all
         pods[_shard(claim)] = max(pods.get(_shard(claim), 0), _ordinal(claim["metadata"]["name"]) + 1)
     return [
         {"shard": shard, "pods": pods[shard], "size": sizes.get(shard, spec["storage"]["size"])}
@@ -86,8 +91,11 @@ def redis_members(found: Object, statefulsets: list[Object], cr: Object, now: fl
         host = member["host"] or (
             claim and claim["metadata"].get("annotations", {}).get("volume.kubernetes.io/selected-node")
         )
-        lost = bool(host and hosts is not None and not member["ready"]) and _is_lost(
-            (hosts or {}).get(host), now - spec["healing"]["nodeGraceSeconds"]
+        grace_start = now - spec["healing"]["nodeGraceSeconds"]
+        # A network volume names the node that it was made for, which may have gone long ago.
+        tied = member["scheduled"] or bool(pod and _unschedulable_before(pod, grace_start))
+        lost = bool(tied and hosts is not None and host and not member["ready"]) and _is_lost(
+            (hosts or {}).get(host), grace_start
         )
         leaving = gone or shard >= spec["shards"] or _ordinal(name) > spec["replicasPerShard"]
         placed = {"host": host or None, "zone": zones.get(host) or host or None, "lost": lost}
@@ -99,7 +107,7 @@ def redis_members(found: Object, statefulsets: list[Object], cr: Object, now: fl
 
 def _pod_facts(pod: Object, stamps: dict[str, str], claim: Object | None, gone: bool) -> Node:
     metadata, status = pod["metadata"], pod.get("status", {})
-    facts = {"uid": metadata["uid"], "host": pod["spec"].get("nodeName")}
+    facts = {"uid": metadata["uid"], "host": pod["spec"].get("nodeName"), "scheduled": "nodeName" in pod["spec"]}
     if gone or "deletionTimestamp" in metadata:
         return facts | {"terminating": True, "waiting": "is terminating"}
 
@@ -110,6 +118,7 @@ def _pod_facts(pod: Object, stamps: dict[str, str], claim: Object | None, gone: 
     if "running" in server.get("state", {}) and "podIP" in status:
         (container,) = (each for each in pod["spec"]["containers"] if each["name"] == "server")
         limit = int(quantity(container.get("resources", {}).get("limits", {}).get("memory", 0)))
+        facts["sidecar"] = _sidecar_trouble(pod)
         return facts | {"ip": status["podIP"], "ready": _is_ready(pod), "waiting": None, "memory_limit": limit}
 
     ended = _last_exit(server)
@@ -147,6 +156,21 @@ def _is_lost(host: Object | None, since_before: float) -> bool:
         and bool(changed)
         and datetime.fromisoformat(str(changed)).timestamp() < since_before
     )
+
+
+def _unschedulable_before(pod: Object, time: float) -> bool:
+    scheduled = _condition(pod, "PodScheduled")
+    return scheduled.get("status") == "False" and (
+        datetime.fromisoformat(str(scheduled["lastTransitionTime"])).timestamp() < time
+    )
+
+
+def _sidecar_trouble(pod: Object) -> str | None:
+    for container in pod["status"]["containerStatuses"]:
+        reason = container.get("state", {}).get("waiting", {}).get("reason", "")
+        if container["name"] != "server" and re.search("Image|CrashLoop|Error", reason):
+            return f"cannot run its container {container['name']} ({reason})"
+    return None
 
 
 def _volume(claim: Object | None) -> str:

@@ -65,6 +65,7 @@ def _healing(survey: Survey, consented: bool) -> dict[str, Any]:
         "forget": redis_healing.ghosts(survey),
         "repair": all_masters if interrupted and owners(survey.nodes) and survey.complete else [],
         "all_masters": all_masters,
+        "gone": sorted({entry["id"] for entry in survey.outsiders}),
     }
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
@@ -38,8 +39,9 @@ def redis_hostnames(layout: Sequence[Object], name: str, services: Sequence[Obje
     outside = {}
     for service in services:
         pod = service["spec"].get("selector", {}).get("statefulset.kubernetes.io/pod-name")
-        for ingress in service.get("status", {}).get("loadBalancer", {}).get("ingress", [])[:1]:
-            outside[pod] = ingress.get("hostname") or ingress.get("ip")
+        ingresses = service.get("status", {}).get("loadBalancer", {}).get("ingress", [])
+        addresses = (ingress.get("hostname") or ingress.get("ip", ":") for ingress in ingresses)
+        outside[pod] = next((address for address in addresses if ":" not in address), None)  # Redis refuses IPv6 here
     return {pod: {"name": outside.get(pod) or f"{pod}.{domain}", "outside": bool(outside.get(pod))} for pod in pods}
 
 
@@ -66,6 +68,9 @@ def redis_with_settings(
 
 def redis_version_problems(spec: Object, data_version: str | None) -> list[str]:
     """A server cannot load what a newer one wrote. `data_version` is the newest that a master has run."""
+    tagged = re.search(r":v?(1?[0-9]\.[0-9]+)[^/:]*$", spec.get("image", "").partition("@")[0])
+    if tagged and float(tagged[1]) >= 5 and tagged[1].split(".") != spec["version"].split(".")[:2]:
+        return [f"spec.image is version {tagged[1]}, and spec.version says {spec['version']}; make them agree."]
     if not data_version:
         return []
     engine, version = data_version.split()

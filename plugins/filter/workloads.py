@@ -81,12 +81,12 @@ def to_apply(manifests: list[Object], existing: list[Object]) -> list[Object]:
 
 
 def not_among(existing: list[Object], manifests: list[Object]) -> list[Object]:
-    """The objects that no manifest names, cut down to what deleting them needs."""
+    """The objects that we applied and no manifest names, cut down to what deleting them needs."""
     wanted = set(map(_identity, manifests))
     return [
         {"apiVersion": item["apiVersion"], "kind": item["kind"], "metadata": {"name": item["metadata"]["name"]}}
         for item in existing
-        if _identity(item) not in wanted
+        if _identity(item) not in wanted and MANIFEST_CHECKSUM in item["metadata"].get("annotations", {})
     ]
 
 

@@ -7,20 +7,23 @@ from typing import Any
 
 from .redis_placement import choose_masters
 from .redis_survey import Survey, owners, target
-from .redis_topology import Node
+from .redis_topology import ALL_SLOTS, Node
 
 
 def retirements(survey: Survey) -> list[dict[str, Any]]:
     """For each shard with pods that can go now: those pods, and how many stay."""
     settled = not survey.unserved and not any(node["open_slots"] for node in survey.answered)
+    staying_answered = all(node["reachable"] or node["leaving"] for node in survey.nodes)
+    never_formed = staying_answered and not survey.formed and survey.unowned == ALL_SLOTS
     retired = []
     for shard in survey.shards:
         leaving = [node for node in shard if node["leaving"] and not node["gone"]]
         holds_data = any(
             node["slots"] or (node["role"] == "master" and node["has_keys"]) for node in leaving if node["reachable"]
         )
-        never_stored = all(node["volume"] == "none" for node in leaving)
-        if leaving and (never_stored or (settled and not holds_data)):
+        never_stored = never_formed or all(node["volume"] == "none" and not node["scheduled"] for node in leaving)
+        last_copy = any(node["volume"] == "deleted" and not node["leaving"] for node in owners(shard))
+        if leaving and not holds_data and (never_stored or (settled and not last_copy)):
             staying = sum(not node["leaving"] for node in shard)
             retired.append({"shard": shard[0]["shard"], "stay": staying, "pods": [node["pod"] for node in leaving]})
     return retired

@@ -39,7 +39,12 @@ def promotions(survey: Survey) -> list[Node]:
 
 
 def ghosts(survey: Survey) -> list[str]:
-    """Not before it has no slot and no follower: a replica whose master is forgotten cannot win an election."""
+    """Not before it has no slot and no follower: a replica whose master is forgotten cannot win an election.
+
+    Nor while a slot is open, since forgetting a node erases the markers that name it.
+    """
+    if any(node["open_slots"] for node in survey.answered):
+        return []
     needed = {entry["id"] for entry in survey.outsiders if entry["slots"]}
     needed |= {node["master_id"] for node in survey.answered}
     return sorted({entry["id"] for entry in survey.outsiders} - needed)
@@ -74,16 +79,16 @@ def replacements(survey: Survey) -> list[Node]:
             why, wipe = _why_replace(survey, shard, node, backed)
             if why:
                 replaced.append(
-                    {"pod": node["pod"], "uid": node["uid"], "why": why, "wipe": wipe, "force": node["lost"]}
+                    {"pod": node["pod"], "uid": node["uid"], "why": why, "wipe": wipe, "force": wipe and node["lost"]}
                 )
     return replaced
 
 
 def _why_replace(survey: Survey, shard: list[Node], node: Node, backed: bool) -> tuple[str | None, bool]:
     """`backed` means that another pod of the shard serves its data."""
-    if node["lost"]:
-        return (f"its node {node['host']} is gone" if backed else None), True
-    if node["terminating"]:
+    if node["lost"] and backed:
+        return f"its node {node['host']} is gone", True
+    if node["terminating"] or (node["lost"] and node["scheduled"]):
         return None, False
     if backed and node["data_too_new"]:
         return "its data was written by a newer version", True

@@ -17,7 +17,7 @@ class Remedy:
     source: Master | None = None  # the present owner, if keys must move
 
 
-def diagnose(masters: Masters) -> dict[Remedy, list[int]]:
+def diagnose(masters: Masters, gone: list[str]) -> dict[Remedy, list[int]]:
     """Changes nothing. Raises NodeError where any remedy could lose keys."""
     marked = bits_of(slot for master in masters.all for slot in (*master.importing, *master.migrating))
     # Others go on naming an owner that has dropped a slot, so of our masters only their own word counts.
@@ -36,7 +36,7 @@ def diagnose(masters: Masters) -> dict[Remedy, list[int]]:
     for slot in slots:
         holders = [master for master, count in zip(active, counts, strict=True) if count[slot]]
         if owner := next((master for master in active if master.slots >> slot & 1), None):
-            remedies[_with_owner(slot, owner, holders, successors)].append(slot)
+            remedies[_with_owner(slot, owner, holders, successors, gone)].append(slot)
         elif holders or marked >> slot & 1:
             remedies[_without_owner(slot, active, holders)].append(slot)
     return remedies
@@ -87,7 +87,9 @@ def _count_keys(master: Master, slots: list[int]) -> dict[int, int]:
     return counts
 
 
-def _with_owner(slot: int, owner: Master, holders: list[Master], successors: dict[str, Master]) -> Remedy:
+def _with_owner(
+    slot: int, owner: Master, holders: list[Master], successors: dict[str, Master], gone: list[str]
+) -> Remedy:
     others = [master for master in holders if master is not owner]
     peer = owner.migrating.get(slot)
     target = successors.get(peer) if peer else None
@@ -97,7 +99,7 @@ def _with_owner(slot: int, owner: Master, holders: list[Master], successors: dic
             "Decide which copies count, and delete or migrate the others"
         )
     target = target or next(iter(others), None)
-    if peer and not target:
+    if peer and not target and peer not in gone:
         raise NodeError(
             f"{owner.pod}: slot {slot} was moving to node {peer}, whose shard has no master among the nodes. "
             "It may hold some of the keys: bring that shard back"

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
-from .redis_survey import Survey, acquainted
+from .redis_survey import Survey, acquainted, group_by_shard
 from .redis_topology import Node, describe_slots
 
 # Pods wake the resource when they change. Gossip and replication do not, so they are polled.
@@ -27,10 +27,15 @@ def troubles(survey: Survey) -> Iterator[Finding]:
     # From here on, every node has answered.
     yield from _loss_findings(survey)
     yield from _agreement_findings(survey)
-    if unready := [node for node in survey.nodes if not node["ready"]]:
+    # An outdated pod with a broken sidecar serves, and only the roll that waits for this can mend it.
+    unready = [node for node in survey.nodes if not node["ready"] and not (node["sidecar"] and node["outdated"])]
+    for node in unready:
+        if node["sidecar"]:
+            yield Finding("RolloutStuck", f"{node['pod']} {node['sidecar']}. Correct the spec.", stalled=True)
+    if unready:
         yield Finding("WaitingForPods", f"Not ready yet: {pods(unready)}.", requeue_after=LATER)
     if doomed := [node for node in survey.nodes if node["volume"] == "deleted"]:
-        message = f"The volume claim of {pods(doomed)} was deleted, and goes with the pod. Give its shard a replica."
+        message = f"The volume claim of {pods(doomed)} was deleted, and goes with the pod. Fail over to a replica."
         yield Finding("VolumeDeleted", message, requeue_after=LATER)
 
 
@@ -45,6 +50,13 @@ def _pod_findings(nodes: list[Node]) -> Iterator[Finding]:
             f"{failing[0]['pod']} {failing[0]['waiting']}. No other pod is restarted. Correct the spec, or put it back."
         )
         yield Finding("RolloutStuck", message, stalled=True)
+    for shard in group_by_shard(nodes):
+        if all(node["lost"] for node in shard):
+            message = (
+                f"Every pod of {shard_name(shard)} is on a node that is gone. Bring one back. To give their data up, "
+                "delete their volume claims, and the pods with --force."
+            )
+            yield Finding("ShardUnreachable", message, stalled=True, requeue_after=LATER)
     if waiting := [node for node in nodes if node["waiting"]]:
         first = min(waiting, key=lambda node: node["waiting"] == "is starting")
         message = f"{len(nodes) - len(waiting)} of {len(nodes)} pods are running; {first['pod']} {first['waiting']}."

@@ -19,6 +19,11 @@ options:
     type: list
     elements: dict
     required: true
+  gone:
+    description: IDs of nodes that will never be back. A slot that was moving to one stays with whoever has its keys.
+    type: list
+    elements: str
+    default: []
   task_timeout:
     description: Seconds to wait for an atomic migration before cancelling it.
     type: float
@@ -47,12 +52,14 @@ from ..module_utils.redis_migration_repair import apply, diagnose
 
 
 def main() -> None:
-    module = node_module(task_timeout={"type": "float", "default": 120})
+    module = node_module(
+        gone={"type": "list", "elements": "str", "default": []}, task_timeout={"type": "float", "default": 120}
+    )
     with open_masters(module) as masters:
         atomic = Atomic(masters, module.params["task_timeout"])
         repaired = len({task.name for task in atomic.running()}) if module.check_mode else atomic.finish_leftovers()
         masters.await_single_claims()
-        for remedy, slots in diagnose(masters).items():
+        for remedy, slots in diagnose(masters, module.params["gone"]).items():
             if not module.check_mode:
                 apply(masters, remedy, slots)
             repaired += len(slots)

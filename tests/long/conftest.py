@@ -48,7 +48,7 @@ def writing(request):
     """Keeps a client writing during a block. A planned operation loses nothing, and pauses it for under 3 s."""
 
     @contextlib.contextmanager
-    def writing(store, planned=True, **options):
+    def writing(store, planned=True, pause=3, **options):
         with Traffic(store, **options) as traffic:
             yield traffic
             outcome = traffic.finish()
@@ -58,6 +58,6 @@ def writing(request):
         print(f"FIGURES {request.node.name}: {figures}")
         assert outcome.acknowledged > 0
         if planned:
-            assert not outcome.lost and outcome.longest_pause < 3, outcome
+            assert not outcome.lost and outcome.longest_pause < pause, outcome
 
     return writing

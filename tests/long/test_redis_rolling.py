@@ -60,6 +60,13 @@ def test_a_failed_rollout_stops_at_the_first_pod_and_the_old_spec_heals_it(store
     store.assert_whole()
 
 
+def test_a_sidecar_that_cannot_start_stops_the_rollout_too(store):
+    store.edit(monitoring={"enabled": True, "image": "oliver006/redis_exporter:no-such-tag"})
+    assert "container exporter" in store.message("Stalled", reason="RolloutStuck")
+    store.edit(monitoring=None)
+    store.wait_for()
+
+
 def test_an_upgrade_halts_where_a_failover_is_denied_and_can_be_taken_back(store, writing):
     """valkey-io/valkey-operator pull 208."""
     masters = store.masters()
@@ -134,7 +141,7 @@ def test_volumes_grow(store):
 def test_a_restart_with_no_replicas_says_so_and_loses_nothing(store, writing):
     store.edit(replicasPerShard=0)
     store.wait_for()
-    with writing(store, planned=False):
+    with writing(store, pause=float("inf")):
         store.edit(config={"tcp-backlog": None})
         store.wait_for(timeout=400)
     assert setting(store, "tcp-backlog") == {"511"} and "RestartingWithoutReplica" in store.reasons()

@@ -29,6 +29,10 @@ def moved(store):
     }
 
 
+def slots_of_the_fourth(store):
+    return sum(shard["slotCount"] for shard in store.namespace.get(store.resource)["status"]["shards"][3:])
+
+
 def test_three_shards_become_six_and_three_again(store, writing):
     """OT-CONTAINER-KIT/redis-operator 846 and 1334."""
     assert scale(store, writing, shards=6) == [2] * 6
@@ -58,6 +62,16 @@ def test_a_half_moved_slot_is_finished_before_scaling_in(store, operator, writin
     store.wait_for(timeout=400)
     store.assert_whole()
     assert store.ask(read=list(keys))["values"] == list(keys.values()) and "SlotsRepaired" in store.reasons()
+
+
+def test_a_master_that_is_deleted_in_the_middle_of_a_move_waits_for_it(store, writing):
+    masters = store.masters()
+    with writing(store):
+        store.edit(shards=4)
+        eventually(lambda: "[" in store.cli(masters[0], "cluster", "nodes") or slots_of_the_fourth(store))
+        store.delete_pods(masters[0])
+        store.settle()
+    eventually(store.assert_whole)
 
 
 def test_a_shrink_that_would_not_fit_is_refused(store, writing):

@@ -12,16 +12,20 @@
 # Pods read this one Secret, so that what a user's Secret holds reaches them only once it has been checked.
 - name: credentials | Work out what the system Secret must hold
   ansible.builtin.set_fact:
-    __redis_cluster_system: >-
-      {{ __redis_cluster_logins | combine(__redis_cluster_tls_files) if __redis_cluster_accepted else __redis_cluster_stored }}
+    __redis_cluster_system: "{{ __redis_cluster_logins | combine(__redis_cluster_tls_files) }}"
   vars:
+    # Under a spec that is refused, old passwords still end and the certificate is still renewed.
     __redis_cluster_logins: >-
       {{ __redis_cluster_stored | rolecall.ops.redis_logins(
-           __redis_cluster_users, __redis_cluster_passwords, now().timestamp(), cr.spec.auth.overlapSeconds) }}
+           __redis_cluster_users, __redis_cluster_passwords, now().timestamp(), cr.spec.auth.overlapSeconds)
+         if __redis_cluster_accepted else __redis_cluster_stored | rolecall.ops.redis_without_expired(now().timestamp()) }}
     __redis_cluster_tls_files: >-
-      {{ (__redis_cluster_secrets[cr.spec.tls.secretName] if 'secretName' in cr.spec.tls
-          else certificates_issued[__redis_cluster_name ~ '-tls']) | rolecall.ops.redis_tls_files(__redis_cluster_stored)
-         if cr.spec.tls.enabled else {} }}
+      {{ __redis_cluster_certificate | rolecall.ops.redis_tls_files(__redis_cluster_stored)
+         if cr.spec.tls.enabled and (__redis_cluster_accepted or not __redis_cluster_certificate | rolecall.ops.certificate_problems)
+         else {} }}
+    __redis_cluster_certificate: >-
+      {{ __redis_cluster_secrets[cr.spec.tls.secretName] | default({}) if 'secretName' in cr.spec.tls
+         else certificates_issued[__redis_cluster_name ~ '-tls'] }}
   no_log: true
 
 - name: credentials | Store the Secrets

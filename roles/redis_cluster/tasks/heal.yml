@@ -6,9 +6,15 @@
 
 # Also what heals a cluster whose pods have all come back on new addresses.
 - name: heal | Introduce the nodes to each other
-  rolecall.ops.redis_meet:
-    nodes: "{{ __redis_cluster_plan.meet }}"
   when: __redis_cluster_plan.meet | length > 0
+  block:
+    - name: heal | Meet
+      rolecall.ops.redis_meet:
+        nodes: "{{ __redis_cluster_plan.meet }}"
+    - name: heal | Record the meeting
+      rolecall.ops.event:
+        reason: NodesMet
+        message: Introduced {{ __redis_cluster_plan.meet | length }} nodes to each other.
 
 - name: heal | Promote the replica of each master that is certainly gone
   when: __redis_cluster_plan.promote | length > 0
@@ -66,6 +72,7 @@
     - name: heal | Close the open slots
       rolecall.ops.redis_repair_slots:
         nodes: "{{ __redis_cluster_plan.repair }}"
+        gone: "{{ __redis_cluster_plan.gone }}"
       register: __redis_cluster_repaired
     - name: heal | Record the repair
       rolecall.ops.event:

@@ -2,8 +2,14 @@ import hashlib
 
 import pytest
 
-from plugins.filter.redis_access import redis_logins, redis_overlaps_left, redis_tls_files, redis_user_problems
-from plugins.filter.redis_settings import redis_settings, redis_version_problems
+from plugins.filter.redis_access import (
+    redis_logins,
+    redis_overlaps_left,
+    redis_tls_files,
+    redis_user_problems,
+    redis_without_expired,
+)
+from plugins.filter.redis_settings import redis_hostnames, redis_settings, redis_version_problems
 from plugins.filter.workloads import to_apply
 
 OWN = {f"rolecall-{user}": user for user in ("operator", "replication", "exporter")}
@@ -73,3 +79,28 @@ def test_an_apply_is_left_out_only_when_it_would_change_nothing(change, applied)
     assert bool(to_apply([manifest], [stamped | change])) is applied
     stamped["metadata"]["managedFields"] = [{"manager": "kubectl-edit", "operation": "Update"}]
     assert to_apply([manifest], [stamped])
+
+
+def test_an_overlap_ends_under_a_refused_spec_as_it_would_otherwise():
+    def logins(stored, password, now):
+        return redis_logins(stored, [{"name": "default", "rules": "+@all"}], OWN | {"default": password}, now, 100)
+
+    rotated = logins(logins({}, "a", 0), "b", 10)
+    assert redis_without_expired(rotated, 50) == rotated
+    assert redis_without_expired(rotated, 110) == logins(rotated, "b", 110) != rotated
+
+
+@pytest.mark.parametrize(
+    ("image", "refused"),
+    [("redis:7.4-alpine", True), ("redis:8.10", True), ("redis:8.8.1@sha256:7.0", False), ("r:5000/ours:1.2", False)],
+)
+def test_a_tag_that_is_a_version_must_be_that_of_the_spec(image, refused):
+    assert bool(redis_version_problems({"engine": "redis", "version": "8.8.0", "image": image}, None)) is refused
+
+
+def test_an_ipv6_address_is_never_announced():
+    service = {
+        "spec": {"selector": {"statefulset.kubernetes.io/pod-name": "c-shard-0-0"}},
+        "status": {"loadBalancer": {"ingress": [{"ip": "fd00::1"}, {"ip": "10.0.0.1"}]}},
+    }
+    assert redis_hostnames([{"shard": 0, "pods": 1}], "c", [service], "d")["c-shard-0-0"]["name"] == "10.0.0.1"

@@ -65,3 +65,9 @@ def test_a_refused_setting_is_taken_from_the_log_without_its_timestamps(log, exp
     assert (
         member(WAITING | {"lastState": {"terminated": {"exitCode": 1, "message": log}}})["bad_setting"] == explanation
     )
+
+
+def test_a_copy_of_a_claim_is_no_pod():
+    names = ["data-c-shard-0-0-copy", "data-c-shard-0-0-20261225"]
+    copies = [{"metadata": {"name": name, "labels": {SHARD_LABEL: "0"}}} for name in names]
+    assert redis_layout([], copies, SPEC) == redis_layout([], [], SPEC)

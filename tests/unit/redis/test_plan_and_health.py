@@ -45,10 +45,10 @@ def fresh(shard, ordinal, node_id=None):
         "version": "8.8.0",
         "volume": "bound",
         "acl_revision": "",
-        **dict.fromkeys(["reachable", "ready", "has_synced", "gives_copies"], True),
+        **dict.fromkeys(["reachable", "ready", "has_synced", "gives_copies", "scheduled"], True),
         **dict.fromkeys(["has_keys", "loading", "link_up", "login_refused", "outdated", "older_config"], False),
         **dict.fromkeys(["leaving", "gone", "lost", "failing", "terminating", "data_too_new", "unaddressed"], False),
-        **dict.fromkeys(["master_id", "waiting", "bad_setting", "error", "stuck"]),
+        **dict.fromkeys(["master_id", "waiting", "bad_setting", "error", "stuck", "sidecar"]),
         **dict.fromkeys(["offset", "used_memory", "capacity"], 0),
         **{key: [] for key in ("slots", "open_slots")},
         **{key: {} for key in ("settings", "wanted_settings")},
@@ -197,6 +197,41 @@ def test_nothing_is_changed_while_a_stranger_is_in_the_cluster():
     nodes[0]["view"].append(entry(fresh(9, 0)))
     assert steps(nodes) == {}
     assert verdict(nodes)[:2] == ("ForeignNode", True)
+
+
+def test_nobody_is_forgotten_while_a_marker_may_name_it():
+    nodes = whole_cluster()
+    nodes[0]["view"].append(entry(fresh(9, 0), answering=False))
+    assert steps(nodes) == {"forget": ["id90"]}
+    nodes[0]["open_slots"] = [5]
+    assert list(steps(nodes)) == ["repair"] and redis_plan(nodes, True)["gone"] == ["id90"]
+
+
+def test_a_pod_that_holds_the_data_stays_whatever_its_claim_looks_like():
+    nodes = whole_cluster()
+    for node in nodes[4:]:
+        node |= {"leaving": True, "volume": "none"}
+    nodes[0]["volume"], nodes[1]["leaving"] = "deleted", True
+    assert "retire" not in steps(nodes)
+
+
+def test_a_cluster_that_is_too_large_to_form_can_be_shrunk():
+    nodes = [*new_cluster(), fresh(3, 0) | {"leaving": True}, fresh(3, 1) | {"leaving": True, "reachable": False}]
+    assert redis_plan(nodes, False)["retire"][0]["shard"] == 3
+    assert not redis_plan(nodes, True)["retire"]
+
+
+def test_a_broken_sidecar_stalls_until_the_spec_changes_and_is_then_rolled_away():
+    nodes = [node | {"ready": False, "sidecar": "cannot run its container exporter"} for node in whole_cluster()]
+    assert verdict(nodes) == ("RolloutStuck", True, "True")
+    assert steps([node | {"outdated": True} for node in nodes]) == {"restart": ["c-shard-0-1"]}
+
+
+def test_a_shard_whose_nodes_are_all_gone_waits_for_a_person():
+    nodes = whole_cluster()
+    for node in nodes[:2]:
+        node |= {"reachable": False, "ready": False, "lost": True, "slots": []}
+    assert steps(nodes) == {} and verdict(nodes) == ("ShardUnreachable", True, "False")
 
 
 def test_a_new_shard_gets_its_replica_before_its_slots():
