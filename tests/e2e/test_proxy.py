@@ -131,3 +131,19 @@ def test_exec_passes_through_and_the_token_ends_with_the_run(namespace, operate,
     assert namespace.wait_for("probe/one")["status"]["said"] == ["module", "websocket", "spdy"]
     late = namespace.kubectl("--kubeconfig", tmp_path / "kubeconfig", "get", "--raw", "/api/v1/pods", check=False)
     assert "belongs to no run" in late.stderr
+
+
+def test_a_body_without_a_content_type_is_still_taken_for_json(namespace, operate):
+    operate("""
+    - ansible.builtin.command:
+        argv:
+          - "{{ ansible_playbook_python }}"
+          - -c
+          - |
+            from kubernetes import client, config
+            config.load_kube_config()
+            client.CoreV1Api().create_namespaced_config_map("{{ ns }}", {"metadata": {"generateName": "typed-"}})
+    """)
+    namespace.apply(probe())
+    namespace.wait_for("probe/one")
+    assert any(name.startswith("typed-") for name in owned(namespace))

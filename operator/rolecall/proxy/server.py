@@ -143,6 +143,7 @@ class Proxy:
             data=body or None,
             allow_redirects=False,
             timeout=_NO_TIME_LIMIT,
+            skip_auto_headers=["Content-Type"],  # the Python client may send none, which means JSON
         )
 
 
