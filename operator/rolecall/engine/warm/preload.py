@@ -5,10 +5,11 @@ import importlib
 import pkgutil
 import sys
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 import ansible.cli.playbook  # noqa: F401  (first: it sets Ansible up as a controller)
 from ansible.plugins import loader
+from ansible.utils.display import Display
 
 from rolecall.engine.warm import memory, module_process, overrides, speedups
 from rolecall.engine.warm.speedups import inline_modules, inline_tasks
@@ -39,6 +40,16 @@ _IMPORTED_LATE = (
 )
 
 
+@contextlib.contextmanager
+def _unheard() -> Iterator[None]:
+    """Ansible gives each warning once. One that no run heard must not count."""
+    display = Display()
+    given = set(display._warns), set(display._deprecations)
+    yield
+    display._warns, display._deprecations = given
+
+
+@_unheard()
 def everything() -> None:
     loader.init_plugin_loader([])
     warnings.filterwarnings("ignore", "AnsibleCollectionFinder has already been configured")
@@ -58,6 +69,7 @@ def everything() -> None:
     overrides.allow()
 
 
+@_unheard()
 def what_runs_asked_for() -> bool:
     """Some modules take seconds and a hundred megabytes to import, so they are loaded only once a run has used them."""
     wanted = [name for name in _ON_DEMAND if memory.recall(("module", name)) and name not in sys.modules]

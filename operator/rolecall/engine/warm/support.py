@@ -3,7 +3,7 @@
 import importlib.metadata
 import sys
 
-TESTED = ("2.19", "2.20", "2.21", "2.22")
+TESTED = ("2.19", "2.21", "2.22")
 
 
 def obstacle() -> str | None:
@@ -11,5 +11,5 @@ def obstacle() -> str | None:
         return "it needs Linux"
     version = importlib.metadata.version("ansible-core")
     if ".".join(version.split(".")[:2]) not in TESTED:
-        return f"it was not tested with ansible-core {version}, only with {TESTED[0]} to {TESTED[-1]}"
+        return f"it was not tested with ansible-core {version}, only with {', '.join(TESTED)}"
     return None
