@@ -3,6 +3,8 @@ PYTHON ?= $(shell for p in python3 python3.13 python3.12 python3.11; do \
 NEW_PYTHON ?= $(shell for p in python3.13 $$HOME/.pyenv/versions/3.13*/bin/python; do \
 	$$p -c '' 2>/dev/null && echo $$p && break; done)
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
+# Bytecode for all but the collections that nothing uses. Where Python may write none, every process would compile anew.
+compile = $(1)/bin/python -m compileall -qq -j0 -x 'ansible_collections/(?!kubernetes)|ansible_test' $(1)/lib
 
 .PHONY: demo test test-long test-newest bench lint venv
 
@@ -36,6 +38,7 @@ venv: .venv/installed  ## Leaves .venv/bin/rolecall, with everything the tests n
 	@echo "Installing into .venv; this takes a minute or two."
 	@test -x .venv/bin/pip || $(PYTHON) -m venv .venv
 	@.venv/bin/pip install --quiet --no-compile --constraint constraints.txt --editable '.[test]'
+	@$(call compile,.venv)
 	@# So that plain ansible-playbook and ansible-doc find this checkout as the collection rolecall.ops.
 	@collection=$$(echo .venv/lib/python3*/site-packages)/ansible_collections/rolecall/ops; mkdir -p $$collection; \
 		for part in galaxy.yml meta playbooks plugins roles; do ln -sfn "$(CURDIR)/$$part" $$collection/$$part; done
@@ -45,4 +48,5 @@ venv: .venv/installed  ## Leaves .venv/bin/rolecall, with everything the tests n
 	@test -n "$(NEW_PYTHON)" || { echo "Python 3.13 is needed: install it, or set NEW_PYTHON=/its/path"; exit 1; }
 	$(NEW_PYTHON) -m venv .venv-newest
 	.venv-newest/bin/pip install --quiet --no-compile --editable . 'ansible==15.*' 'ansible-core==2.22.*' pytest hypothesis
+	@$(call compile,.venv-newest)
 	@touch $@
