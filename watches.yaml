@@ -15,3 +15,14 @@
     name: rolecall.dev/delete-data
     playbook: playbooks/rediscluster.yml
     onlyIf: {spec.deletionPolicy: Delete}
+
+- group: rolecall.dev
+  version: v1alpha1
+  kind: EtcdCluster
+  profile: native
+  playbook: playbooks/etcdcluster.yml
+  reconcilePeriod: 1m
+  finalizer:
+    name: rolecall.dev/delete-data
+    playbook: playbooks/etcdcluster.yml
+    onlyIf: {spec.deletionPolicy: Delete}

@@ -12,10 +12,10 @@ from typing import Any
 
 import yaml
 
-from benchmarks import chart, fleet, redis_cluster, reshard, run_cost, stage
+from benchmarks import chart, fleet, reshard, run_cost, stage, stores
 from tests.support.cluster import sandbox
 
-_PARTS = ("cost", "redis", "reshard", "fleet")
+_PARTS = ("cost", "redis", "etcd", "reshard", "fleet")
 
 
 def main() -> None:
@@ -29,7 +29,8 @@ def main() -> None:
         parser.error(f"--peer: {options.peer} is not a program")
     parts = {
         "cost": lambda cluster: run_cost.measure(cluster, peer and str(Path(peer).absolute())),
-        "redis": redis_cluster.measure,
+        "redis": lambda cluster: stores.measure(cluster, "rediscluster"),
+        "etcd": lambda cluster: stores.measure(cluster, "etcdcluster"),
         "reshard": lambda _: reshard.measure(),
         "fleet": fleet.measure,
     }
@@ -59,6 +60,8 @@ def _targets(figures: dict[str, Any]) -> Iterator[tuple[str, float, float, float
     if redis := figures.get("redis"):
         yield "RedisCluster, s to Ready", statistics.median(redis["seconds_to_ready"]), 30, 12
         yield "RedisCluster, CPU s a settled run", redis["settled_run_cpu"], 1, 0.3
+    if etcd := figures.get("etcd"):
+        yield "EtcdCluster, s to Ready", statistics.median(etcd["seconds_to_ready"]), 45, 45
     for server, found in figures.get("reshard", {}).items():
         medians = {way: statistics.median(seconds) for way, seconds in found.items()}
         cli = medians.pop("cli")

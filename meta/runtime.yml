@@ -14,3 +14,13 @@ action_groups:
     - redis_repair_slots
     - redis_replicate
     - redis_slots
+  etcd:
+    - etcd_add_learner
+    - etcd_auth
+    - etcd_compact
+    - etcd_defragment
+    - etcd_disarm_nospace
+    - etcd_member_info
+    - etcd_move_leader
+    - etcd_promote
+    - etcd_remove_member

@@ -11,7 +11,9 @@ from cryptography.x509 import Certificate, ExtendedKeyUsage
 from ..plugin_utils import certificate_x509 as x509
 
 
-def certificate_problems(material: Mapping[str, str | None], now: float | None = None) -> list[str]:
+def certificate_problems(
+    material: Mapping[str, str | None], now: float | None = None, client_only: bool = False
+) -> list[str]:
     """Short phrases, which never quote `material`: the PEM texts under ca.crt, tls.crt and tls.key."""
     texts = {name: str(material.get(name) or "") for name in ("ca.crt", "tls.crt", "tls.key")}
     roots, chain = x509.read_certificates(texts["ca.crt"]), x509.read_certificates(texts["tls.crt"])
@@ -36,7 +38,9 @@ def certificate_problems(material: Mapping[str, str | None], now: float | None =
     for extension in leaf.extensions:  # without this extension, a certificate serves every purpose
         if isinstance(extension.value, ExtendedKeyUsage):
             problems += [
-                f"tls.crt lacks {name} usage" for name, oid in x509.USAGES.items() if oid not in extension.value
+                f"tls.crt lacks {name} usage"
+                for name, oid in x509.USAGES.items()
+                if oid not in extension.value and not (client_only and name == "server")
             ]
     return problems
 

@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
+from ..module_utils.findings import LATER, SOON, Finding, some
 from ..module_utils.redis_survey import Survey, acquainted, owners
 from ..module_utils.redis_topology import ALL_SLOTS, Node, describe_slots, slots_of
-from ..module_utils.redis_troubles import LATER, SOON, Finding, pods, shard_name, some, troubles
+from ..module_utils.redis_troubles import pods, shard_name, troubles
 
 Object = dict[str, Any]
 

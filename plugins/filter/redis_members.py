@@ -4,18 +4,28 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
-from datetime import datetime
 from typing import Any
 
+from ..module_utils.pods import (
+    TEMPLATE_CHECKSUM,
+    Object,
+    condition,
+    host_of,
+    hosts_needed,
+    is_ready,
+    is_running,
+    last_exit,
+    stays,
+    timestamp,
+    unready_before,
+    why_waiting,
+    zones,
+)
 from ..module_utils.quantities import quantity
 from ..module_utils.redis_log import data_is_too_new, refused_setting
 from ..module_utils.redis_topology import Node
 
-Object = dict[str, Any]
-
 SHARD_LABEL = "rolecall.dev/shard"
-ZONE_LABEL = "topology.kubernetes.io/zone"
-TEMPLATE_CHECKSUM = "rolecall.dev/template-checksum"
 CONFIG_REVISION = "rolecall.dev/config-revision"
 
 _ABSENT: Node = {
@@ -35,12 +45,12 @@ def redis_layout(statefulsets: list[Object], claims: list[Object], spec: Object)
     """
     pods = dict.fromkeys(range(spec["shards"]), spec["replicasPerShard"] + 1)
     sizes = {}
-    for statefulset in filter(_stays, statefulsets):
+    for statefulset in filter(stays, statefulsets):
         shard = _shard(statefulset)
         pods[shard] = max(pods.get(shard, 0), statefulset["spec"]["replicas"])
         # The claim template can never change; the claims themselves are grown instead.
         sizes[shard] = statefulset["spec"]["volumeClaimTemplates"][0]["spec"]["resources"]["requests"]["storage"]
-    for claim in filter(_stays, claims):
+    for claim in filter(stays, claims):
         if not re.fullmatch(r"data-.+-shard-\d+-\d{1,2}", claim["metadata"]["name"]):
             continue  # someone's copy, labels and all
         pods[_shard(claim)] = max(pods.get(_shard(claim), 0), _ordinal(claim["metadata"]["name"]) + 1)
@@ -51,15 +61,13 @@ def redis_layout(statefulsets: list[Object], claims: list[Object], spec: Object)
 
 
 def redis_hosts_needed(pods: list[Object], cr: Object) -> bool:
-    """Whether the Kubernetes nodes must be read: status has the zones, until a pod moves or is unwell."""
-    known = _zones_in_status(cr)
-    return any(pod["spec"].get("nodeName") not in known or not _is_ready(pod) for pod in pods)
+    return hosts_needed(pods, _reported(cr))
 
 
 def redis_running_pods(pods: list[Object]) -> list[str]:
     """The names of the pods whose server runs, the ready ones first."""
-    running = [pod for pod in pods if _stays(pod) and "running" in _server(pod).get("state", {})]
-    return [pod["metadata"]["name"] for pod in sorted(running, key=_is_ready, reverse=True)]
+    running = filter(is_running, pods)
+    return [pod["metadata"]["name"] for pod in sorted(running, key=is_ready, reverse=True)]
 
 
 def redis_members(found: Object, statefulsets: list[Object], cr: Object, now: float) -> list[Node]:
@@ -71,9 +79,7 @@ def redis_members(found: Object, statefulsets: list[Object], cr: Object, now: fl
     pods = {pod["metadata"]["name"]: pod for pod in found["pods"]}
     claims = {claim["metadata"]["name"].removeprefix("data-"): claim for claim in found["claims"]}
     hosts = None if found["hosts"] is None else {host["metadata"]["name"]: host for host in found["hosts"]}
-    zones = _zones_in_status(cr) | {
-        name: host["metadata"].get("labels", {}).get(ZONE_LABEL) for name, host in (hosts or {}).items()
-    }
+    zone_of = zones(found["hosts"], _reported(cr))
     wanted = {
         f"{statefulset['metadata']['name']}-{ordinal}": (
             _shard(statefulset),
@@ -87,18 +93,15 @@ def redis_members(found: Object, statefulsets: list[Object], cr: Object, now: fl
         pod, claim, gone = pods.get(name), claims.get(name), name not in wanted
         shard, stamps = (_shard(pods[name]), {}) if gone else wanted[name]
         member = _ABSENT | (_pod_facts(pod, stamps, claim, gone) if pod else {})
-        # A pod that waits for the node of its local volume has no node of its own.
-        host = member["host"] or (
-            claim and claim["metadata"].get("annotations", {}).get("volume.kubernetes.io/selected-node")
-        )
+        host = host_of(pod, claim)
         grace_start = now - spec["healing"]["nodeGraceSeconds"]
         # A network volume names the node that it was made for, which may have gone long ago.
         tied = member["scheduled"] or bool(pod and _unschedulable_before(pod, grace_start))
-        lost = bool(tied and hosts is not None and host and not member["ready"]) and _is_lost(
-            (hosts or {}).get(host), grace_start
+        lost = bool(tied and hosts is not None and host and not member["ready"]) and (
+            not hosts or host not in hosts or unready_before(hosts[host], grace_start)
         )
         leaving = gone or shard >= spec["shards"] or _ordinal(name) > spec["replicasPerShard"]
-        placed = {"host": host or None, "zone": zones.get(host) or host or None, "lost": lost}
+        placed = {"host": host or None, "zone": zone_of.get(host or "") or host or None, "lost": lost}
         members.append(
             member | placed | {"pod": name, "shard": shard, "leaving": leaving, "gone": gone, "volume": _volume(claim)}
         )
@@ -114,55 +117,27 @@ def _pod_facts(pod: Object, stamps: dict[str, str], claim: Object | None, gone: 
     stamped = metadata.get("annotations", {})
     facts["outdated"] = stamped.get(TEMPLATE_CHECKSUM) != stamps[TEMPLATE_CHECKSUM]
     facts["older_config"] = stamped.get(CONFIG_REVISION) != stamps[CONFIG_REVISION]
-    server = _server(pod)
-    if "running" in server.get("state", {}) and "podIP" in status:
+    if is_running(pod):
         (container,) = (each for each in pod["spec"]["containers"] if each["name"] == "server")
         limit = int(quantity(container.get("resources", {}).get("limits", {}).get("memory", 0)))
         facts["sidecar"] = _sidecar_trouble(pod)
-        return facts | {"ip": status["podIP"], "ready": _is_ready(pod), "waiting": None, "memory_limit": limit}
+        return facts | {"ip": status["podIP"], "ready": is_ready(pod), "waiting": None, "memory_limit": limit}
 
-    ended = _last_exit(server)
+    ended = last_exit(pod)
     log = ended.get("message", "")
     stuck = None
     if facts["older_config"] and ended:
         stuck = "it failed with an earlier configuration"
     elif not claim and not facts["host"]:
         stuck = "it has no volume claim, and only a new pod gets one"
-    waiting, failing = _why_waiting(pod, server)
+    waiting, failing = why_waiting(pod)
     trouble = {"bad_setting": None if stuck else refused_setting(log), "data_too_new": data_is_too_new(log)}
     return facts | trouble | {"waiting": waiting, "failing": failing and not trouble["data_too_new"], "stuck": stuck}
 
 
-def _why_waiting(pod: Object, server: Object) -> tuple[str, bool]:
-    """In words, and whether waiting is unlikely to help."""
-    scheduled = _condition(pod, "PodScheduled")
-    if scheduled.get("status") == "False":
-        return f"cannot be scheduled ({scheduled.get('message')})", False
-    waiting = server.get("state", {}).get("waiting", {})
-    if "Image" in waiting.get("reason", ""):
-        return f"cannot pull the image {server['image']} (check spec.version and spec.image)", True
-    if ended := _last_exit(server):
-        return f"exited with status {ended['exitCode']} ({ended.get('reason')}; see kubectl logs)", True
-    return (f"cannot start ({waiting['message']})", False) if waiting.get("message") else ("is starting", False)
-
-
-def _is_lost(host: Object | None, since_before: float) -> bool:
-    if host is None:
-        return True
-    ready = _condition(host, "Ready")
-    changed = ready.get("lastTransitionTime")
-    return (
-        ready.get("status") != "True"
-        and bool(changed)
-        and datetime.fromisoformat(str(changed)).timestamp() < since_before
-    )
-
-
 def _unschedulable_before(pod: Object, time: float) -> bool:
-    scheduled = _condition(pod, "PodScheduled")
-    return scheduled.get("status") == "False" and (
-        datetime.fromisoformat(str(scheduled["lastTransitionTime"])).timestamp() < time
-    )
+    scheduled = condition(pod, "PodScheduled")
+    return scheduled.get("status") == "False" and (timestamp(scheduled["lastTransitionTime"]) < time)
 
 
 def _sidecar_trouble(pod: Object) -> str | None:
@@ -174,34 +149,13 @@ def _sidecar_trouble(pod: Object) -> str | None:
 
 
 def _volume(claim: Object | None) -> str:
-    if claim and not _stays(claim):
+    if claim and not stays(claim):
         return "deleted"
     return "bound" if claim and claim["spec"].get("volumeName") else "none"
 
 
-def _zones_in_status(cr: Object) -> dict[str, str | None]:
-    nodes = (node for shard in cr.get("status", {}).get("shards", []) for node in shard["nodes"])
-    return {node["host"]: node.get("zone") for node in nodes if "host" in node}
-
-
-def _server(pod: Object) -> Object:
-    return next((each for each in pod.get("status", {}).get("containerStatuses", []) if each["name"] == "server"), {})
-
-
-def _last_exit(server: Object) -> Object:
-    return dict(server.get("state", {}).get("terminated") or server.get("lastState", {}).get("terminated") or {})
-
-
-def _condition(item: Object, name: str) -> Object:
-    return next((each for each in item.get("status", {}).get("conditions", []) if each["type"] == name), {})
-
-
-def _is_ready(pod: Object) -> bool:
-    return _condition(pod, "Ready").get("status") == "True"
-
-
-def _stays(item: Object) -> bool:
-    return "deletionTimestamp" not in item["metadata"]
+def _reported(cr: Object) -> list[Object]:
+    return [node for shard in cr.get("status", {}).get("shards", []) for node in shard["nodes"]]
 
 
 def _shard(item: Object) -> int:

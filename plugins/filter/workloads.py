@@ -5,15 +5,16 @@ from __future__ import annotations
 import base64
 import hashlib
 import json
+import secrets
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from ..module_utils.pods import TEMPLATE_CHECKSUM, hosts_needed
 from ..module_utils.quantities import quantity
 
 Object = dict[str, Any]
 
 MANIFEST_CHECKSUM = "rolecall.dev/manifest-checksum"
-TEMPLATE_CHECKSUM = "rolecall.dev/template-checksum"
 
 # The lists of a pod that merge item by item, and what identifies an item. Any other list is replaced.
 MERGE_KEYS = {
@@ -27,19 +28,28 @@ MERGE_KEYS = {
 
 
 def override_pod(workload: Object, *overrides: Object) -> Object:
-    """Merge overrides into a workload's pod template, and stamp the template with a checksum of the result.
+    return {
+        **workload,
+        "spec": {**workload["spec"], "template": override_template(workload["spec"]["template"], *overrides)},
+    }
 
-    The workload's own labels and annotations win, because selectors and the role depend on them. They are left out
+
+def override_template(template: Object, *overrides: Object) -> Object:
+    """Merge overrides into a pod template, and stamp it with a checksum of the result.
+
+    The template's own labels and annotations win, because selectors and the role depend on them. They are left out
     of the checksum, so a setting that is tracked by an annotation of its own can change without a new pod.
     """
-    template = workload["spec"]["template"]
     merged: Object = {"spec": template["spec"]}
     for override in overrides:
         merged = _merge(merged, override)
     checksum = hashlib.sha256(json.dumps(merged, sort_keys=True).encode()).hexdigest()[:16]
     merged = _merge(merged, {"metadata": template["metadata"]})
-    merged = _merge(merged, {"metadata": {"annotations": {TEMPLATE_CHECKSUM: checksum}}})
-    return {**workload, "spec": {**workload["spec"], "template": merged}}
+    return merge_pod(merged, {"metadata": {"annotations": {TEMPLATE_CHECKSUM: checksum}}})
+
+
+def merge_pod(template: Object, patch: Object) -> Object:
+    return dict(_merge(template, patch))
 
 
 def _merge(base: Any, patch: Any, field: str = "") -> Any:
@@ -116,18 +126,33 @@ def share_of(size: str | int, fraction: float) -> int:
     return int(float(quantity(size)) * fraction)
 
 
-def secret_texts(secrets: list[Object]) -> dict[str, dict[str, str]]:
+def new_password(size: int) -> str:
+    return secrets.token_hex(size)
+
+
+def secret_texts(found: list[Object]) -> dict[str, dict[str, str]]:
     """The data of each Secret, decoded, by its name."""
     return {
         secret["metadata"]["name"]: {
             key: base64.b64decode(value).decode(errors="surrogateescape")
             for key, value in secret.get("data", {}).items()
         }
-        for secret in secrets
+        for secret in found
     }
 
 
 class FilterModule:
     def filters(self) -> dict[str, Callable[..., Any]]:
-        functions = (claims_smaller_than, not_among, override_pod, secret_texts, share_of, to_apply)
+        functions = (
+            claims_smaller_than,
+            hosts_needed,
+            merge_pod,
+            new_password,
+            not_among,
+            override_pod,
+            override_template,
+            secret_texts,
+            share_of,
+            to_apply,
+        )
         return {function.__name__: function for function in functions}

@@ -61,7 +61,7 @@ class _PortForwarder:
     """The client's own port-forward has no time limit and leaves its thread behind, so this one replaces it."""
 
     def __init__(self, namespace: str, timeout: float) -> None:
-        api = _api_settings()
+        api = api_settings()
         self._timeout = timeout
         self._pods_url = f"{api.host.replace('http', 'ws', 1).rstrip('/')}/api/v1/namespaces/{quote(namespace)}/pods"
         self._headers = {auth["key"]: auth["value"] for auth in api.auth_settings().values() if auth["value"]}
@@ -131,7 +131,7 @@ def _relay(tunnel: Any, local: socket.socket) -> None:
         local.shutdown(socket.SHUT_RDWR)
 
 
-def _api_settings() -> Any:
+def api_settings() -> Any:
     """Find the API server as kubernetes.core does, without touching the client's global default."""
     from kubernetes import client, config
 

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import hashlib
 from collections.abc import Iterable
-from typing import Any
 
+from .plain import plain
 from .redis_topology import ALL_SLOTS, SLOT_COUNT, Node, describe_slots, knows, slots_of, to_bits
 
 
@@ -44,18 +44,11 @@ def is_blank(node: Node) -> bool:
     return node["role"] == "master" and not holds
 
 
-def _plain(value: Any) -> Any:
-    """Ansible's containers run the template engine at every access."""
-    if isinstance(value, dict):
-        return {key: _plain(item) for key, item in value.items()}
-    return [_plain(item) for item in value] if isinstance(value, list) else value
-
-
 class Survey:
     """`nodes` is the result of redis_node_info for every member; `formed` is what status remembers."""
 
     def __init__(self, nodes: list[Node], formed: bool) -> None:
-        self.nodes = nodes = _plain(nodes)
+        self.nodes = nodes = plain(nodes)
         self.shards = group_by_shard(nodes)
         self.answered = [node for node in nodes if node["reachable"]]
         self.complete = bool(nodes) and len(self.answered) == len(nodes)

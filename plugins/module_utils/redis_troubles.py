@@ -3,21 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
+from .findings import LATER, SOON, Finding, some
 from .redis_survey import Survey, acquainted, group_by_shard
 from .redis_topology import Node, describe_slots
 
-# Pods wake the resource when they change. Gossip and replication do not, so they are polled.
-SOON, LATER = "1s", "15s"
 CONSENT = "rolecall.dev/accept-data-loss"
-
-
-class Finding(NamedTuple):
-    reason: str
-    message: str
-    stalled: bool = False
-    requeue_after: str | None = None
 
 
 def troubles(survey: Survey) -> Iterator[Finding]:
@@ -122,8 +114,3 @@ def shard_name(shard: list[Node]) -> str:
 
 def pods(nodes: Iterable[Node]) -> str:
     return some(node["pod"] for node in nodes)
-
-
-def some(names: Iterable[str], limit: int = 6) -> str:
-    listed = list(names)
-    return ", ".join(listed[:limit]) + (f" and {len(listed) - limit} more" if len(listed) > limit else "")

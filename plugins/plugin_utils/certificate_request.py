@@ -30,6 +30,7 @@ class Request:
     duration: int
     authority_duration: int
     overlap: int
+    hold: bool = False
 
     @classmethod
     def parse(cls, given: Mapping[str, Any]) -> Request:
@@ -49,6 +50,7 @@ class Request:
             duration=_seconds(given, "duration", SHORTEST),
             authority_duration=_seconds(given, "authority_duration", SHORTEST),
             overlap=_seconds(given, "overlap", 1),
+            hold=given.get("hold", False),
         )
 
 

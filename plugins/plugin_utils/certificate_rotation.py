@@ -67,7 +67,7 @@ def advance(found: Authority | None, leaves: Sequence[Leaf | None], request: Req
         return Authority(found.newest)
     if found.since is None:
         return replace(found, since=now) if all(map(found.followed_by, leaves)) else found
-    if not due:
+    if not due or request.hold:
         return found
     if found.phase == TRUSTING:
         return Authority(found.newest, found.outgoing, phase=REPLACING)

@@ -6,7 +6,7 @@ SCENARIOS = sorted(path.parent.name for path in ROOT.glob("molecule/*/molecule.y
 
 
 def test_every_role_has_a_scenario():
-    assert {role.name for role in (ROOT / "roles").iterdir()} <= set(SCENARIOS)
+    assert {path.parents[1].name for path in ROOT.glob("roles/*/tasks/main.yml")} <= set(SCENARIOS)
 
 
 @pytest.mark.parametrize("scenario", SCENARIOS)

@@ -1,11 +1,12 @@
-"""Each module takes one RedisCluster through its tests in order. A test's docstring names the field reports it replays."""
+"""Each module takes one store through its tests in order. A test's docstring names the field reports it replays."""
 
 import contextlib
 
 import pytest
 
+from tests.support.etcd_cluster import Etcd
 from tests.support.redis_cluster import DATA, Store
-from tests.support.redis_traffic import Traffic
+from tests.support.traffic import Traffic
 
 
 class Operators:
@@ -30,11 +31,20 @@ def operator(start_module_operator):
 
 
 @pytest.fixture(scope="module")
-def create(module_namespace, operator):
+def restricted(module_namespace, operator):
     module_namespace.kubectl("label", "ns", module_namespace.name, "pod-security.kubernetes.io/enforce=restricted")
+    return module_namespace
 
+
+@pytest.fixture(scope="module")
+def create_etcd(restricted):
+    return lambda name, **spec: Etcd(restricted, name).create(**spec)
+
+
+@pytest.fixture(scope="module")
+def create(restricted):
     def create(name, login=None, **spec):
-        store = Store(module_namespace, name)
+        store = Store(restricted, name)
         store.apply(**{"resources": {"requests": {"cpu": "10m"}}} | spec)
         store.wait_for()
         store.ask(write=DATA, **(login(store) if login else {}))
@@ -45,10 +55,10 @@ def create(module_namespace, operator):
 
 @pytest.fixture
 def writing(request):
-    """Keeps a client writing during a block. A planned operation loses nothing, and pauses it for under 3 s."""
+    """Keeps a client writing during a block. A planned operation loses nothing, and pauses it only briefly."""
 
     @contextlib.contextmanager
-    def writing(store, planned=True, pause=3, **options):
+    def writing(store, planned=True, pause=None, **options):
         with Traffic(store, **options) as traffic:
             yield traffic
             outcome = traffic.finish()
@@ -58,6 +68,6 @@ def writing(request):
         print(f"FIGURES {request.node.name}: {figures}")
         assert outcome.acknowledged > 0
         if planned:
-            assert not outcome.lost and outcome.longest_pause < pause, outcome
+            assert not outcome.lost and outcome.longest_pause < (pause or store.LONGEST_PAUSE), outcome
 
     return writing

@@ -1,25 +1,17 @@
-import base64
-import datetime
 import json
 import re
-import uuid
 
 import pytest
 import yaml
-from cryptography import x509
-from cryptography.hazmat.primitives import hashes, serialization
-from cryptography.hazmat.primitives.asymmetric import ec
 
+from tests.support import monitoring
+from tests.support.certificates import secret, self_signed
 from tests.support.waiting import eventually
 
 
 @pytest.fixture(scope="module")
 def store(create):
     return create("cache", auth={"overlapSeconds": 25})
-
-
-def secret(name, **data):
-    return {"apiVersion": "v1", "kind": "Secret", "metadata": {"name": name}, "stringData": data}
 
 
 def accepted_by(store, password, user="default"):
@@ -113,12 +105,6 @@ def test_outside_clients_are_sent_to_each_pods_load_balancer(store, writing):
     store.namespace.kubectl("delete", store.resource)
 
 
-def material(store, name):
-    return {
-        key: base64.b64decode(value).decode() for key, value in store.namespace.get(f"secret/{name}")["data"].items()
-    }
-
-
 def served(store):
     """The certificate that each pod shows."""
     addresses = [pod["status"]["podIP"] for pod in store.children("pods").values()]
@@ -129,16 +115,16 @@ def served(store):
 @pytest.fixture(scope="module")
 def secure(create):
     def login(store):
-        return {"ca": material(store, "secure-tls")["ca.crt"]}
+        return {"ca": store.material("secure-tls")["ca.crt"]}
 
     return create("secure", login, tls={"enabled": True, "duration": "60s"}, monitoring={"enabled": True})
 
 
 def test_an_issued_certificate_renews_without_a_restart(secure, writing):
-    pods, first = secure.uids("pods"), material(secure, "secure-tls")
+    pods, first = secure.uids("pods"), secure.material("secure-tls")
     with writing(secure, tls_ca=first["ca.crt"]):
-        eventually(lambda: material(secure, "secure-tls") != first)
-        eventually(lambda: served(secure) == {material(secure, "secure-tls")["tls.crt"].strip()})
+        eventually(lambda: secure.material("secure-tls") != first)
+        eventually(lambda: served(secure) == {secure.material("secure-tls")["tls.crt"].strip()})
         secure.edit(tls={"duration": "2160h"}, shards=4)
         secure.wait_for()
     assert all(secure.uids("pods")[name] == uid for name, uid in pods.items())
@@ -147,45 +133,11 @@ def test_an_issued_certificate_renews_without_a_restart(secure, writing):
 
 
 def test_the_exporter_gives_what_the_alerts_need(secure, cluster):
-    crds = [
-        {
-            "apiVersion": "apiextensions.k8s.io/v1",
-            "kind": "CustomResourceDefinition",
-            "metadata": {"name": f"{kind.lower()}s.monitoring.coreos.com"},
-            "spec": {
-                "group": "monitoring.coreos.com",
-                "scope": "Namespaced",
-                "names": {"kind": kind, "plural": f"{kind.lower()}s"},
-                "versions": [
-                    {
-                        "name": "v1",
-                        "served": True,
-                        "storage": True,
-                        "schema": {"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": True}},
-                    }
-                ],
-            },
-        }
-        for kind in ("PodMonitor", "PrometheusRule")
-    ]
-    secure.namespace.apply(*crds)
+    monitoring.install_crds(secure.namespace)
     secure.edit(monitoring={"prometheusOperator": True})
     secure.wait_for()
     rules = secure.namespace.get("prometheusrule/secure-redis")["spec"]
-    check = (
-        "run",
-        "promtool",
-        "--rm",
-        "-i",
-        "--restart=Never",
-        "--image=prom/prometheus:v2.53.3",
-        "--command",
-        "--",
-        "promtool",
-        "check",
-        "rules",
-    )
-    assert "SUCCESS: 5 rules found" in cluster.kubectl(*check, input=yaml.safe_dump(rules)).stdout
+    assert "SUCCESS: 5 rules found" in monitoring.check_rules(cluster, rules)
 
     replica = next(pod for pod in secure.nodes() if pod not in secure.masters())
     metrics = cluster.kubectl(
@@ -201,7 +153,7 @@ def test_the_exporter_gives_what_the_alerts_need(secure, cluster):
 
 def test_the_users_own_certificate_is_checked_and_then_loaded_without_a_restart(secure, writing):
     """OT-CONTAINER-KIT/redis-operator 838."""
-    pods, old_ca = secure.uids("pods"), material(secure, "secure-tls")["ca.crt"]
+    pods, old_ca = secure.uids("pods"), secure.material("secure-tls")["ca.crt"]
     first, second = (
         self_signed(
             f"secure.{secure.namespace.name}.svc.cluster.local",
@@ -222,19 +174,3 @@ def test_the_users_own_certificate_is_checked_and_then_loaded_without_a_restart(
         secure.delete_pods(secure.masters()[0])
         secure.settle()
     eventually(lambda: secure.assert_whole(ca=second["ca.crt"]))
-
-
-def self_signed(*names):
-    key = ec.generate_private_key(ec.SECP256R1())
-    subject = x509.Name([x509.NameAttribute(x509.NameOID.COMMON_NAME, uuid.uuid4().hex)])
-    now = datetime.datetime.now(datetime.UTC)
-    builder = x509.CertificateBuilder(
-        subject, subject, key.public_key(), 1, now - datetime.timedelta(1), now + datetime.timedelta(1)
-    )
-    builder = builder.add_extension(x509.SubjectAlternativeName(map(x509.DNSName, names)), critical=False)
-    builder = builder.add_extension(x509.BasicConstraints(ca=True, path_length=None), critical=True)
-    certificate = builder.sign(key, hashes.SHA256()).public_bytes(serialization.Encoding.PEM).decode()
-    private = key.private_bytes(
-        serialization.Encoding.PEM, serialization.PrivateFormat.PKCS8, serialization.NoEncryption()
-    )
-    return {"ca.crt": certificate, "tls.crt": certificate, "tls.key": private.decode()}

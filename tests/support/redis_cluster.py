@@ -1,66 +1,28 @@
 """A RedisCluster, handled as its users would: with kubectl and with a cluster client."""
 
-import base64
 import json
 import sys
-from dataclasses import dataclass
 
-from tests.support.cluster import ROOT, Namespace, condition
+from tests.support.cluster import ROOT, condition
+from tests.support.store import DATA, AnyStore, resource
 from tests.support.waiting import eventually
-
-DATA = {f"key:{number}": f"value {number}" for number in range(500)}
 
 
 def manifest(name, **spec):
-    return {"apiVersion": "rolecall.dev/v1alpha1", "kind": "RedisCluster", "metadata": {"name": name}, "spec": spec}
+    return resource(Store.KIND, name, spec)
 
 
-@dataclass(frozen=True)
-class Store:
-    namespace: Namespace
-    name: str
-
-    @property
-    def resource(self):
-        return f"rediscluster/{self.name}"
-
-    def apply(self, **spec):
-        self.namespace.apply(manifest(self.name, **spec))
-
-    def edit(self, check=True, **spec):
-        return self.namespace.patch(self.resource, {"spec": spec}, check=check)
-
-    def wait_for(self, *condition, **options):
-        return self.namespace.wait_for(self.resource, *condition, **options)
-
-    def children(self, kinds):
-        found = self.namespace.list(kinds, f"app.kubernetes.io/instance={self.name}")
-        return {f"{item['kind']}/{item['metadata']['name']}": item for item in found}
-
-    def uids(self, kinds):
-        return {name: item["metadata"]["uid"] for name, item in self.children(kinds).items()}
+class Store(AnyStore):
+    KIND, PORT, WRITER = "RedisCluster", 6379, "tests.support.redis_traffic_client"
+    LONGEST_PAUSE = 3
 
     def nodes(self):
         """What status says about each pod."""
         shards = self.namespace.get(self.resource)["status"]["shards"]
         return {node["pod"]: node for shard in shards for node in shard["nodes"]}
 
-    def secret(self, suffix, key):
-        return base64.b64decode(self.namespace.get(f"secret/{self.name}-{suffix}")["data"][key]).decode()
-
     def masters(self):
         return [pod for pod, node in self.nodes().items() if node["role"] == "master"]
-
-    def reasons(self):
-        """Of the Events so far, oldest first."""
-        events = sorted(
-            self.namespace.events(self.resource), key=lambda event: int(event["metadata"]["resourceVersion"])
-        )
-        return [event["reason"] for event in events]
-
-    def message(self, *wanted, **options):
-        """Waits for a condition, and returns what Ready says."""
-        return condition(self.wait_for(*wanted, **options), "Ready")["message"]
 
     def cli(self, pod, *command, check=True, stderr=False):
         """One command to one node, from inside its pod."""
@@ -69,15 +31,6 @@ class Store:
             "exec", pod, "-c", "server", "--", "sh", "-c", script, "sh", *command, check=check
         )
         return (result.stderr if stderr else result.stdout).strip()
-
-    def delete_pods(self, *pods, volumes=False, grace=None):
-        """Returns when they have gone."""
-        old = {self.namespace.get(f"pod/{pod}")["metadata"]["uid"] for pod in pods}
-        if volumes:
-            self.namespace.kubectl("delete", "pvc", "--wait=false", *(f"data-{pod}" for pod in pods))
-        flags = ["--force", "--grace-period=0"] if grace == 0 else []
-        self.namespace.kubectl("delete", "pod", "--wait=false", *flags, *pods)
-        eventually(lambda: not old & set(self.uids("pods").values()))
 
     def settle(self):
         """Waits until every pod is ready, and status is Ready with the nodes that they now are."""

@@ -94,6 +94,16 @@ def key_value_store(repository: str, version: str) -> Image:
     return Image(f"{repository}:{version}", (DEBIAN_SLIM, layer), config)
 
 
+def etcd(version: str, packages: Conda | Debian, folder: str) -> Image:
+    layer = Layer("etcd", packages, take={f"{folder}/etcd*": "usr/local/bin"}, folders=ROOT_FOLDERS)
+    config = {"Cmd": ["/usr/local/bin/etcd"], "Env": [PATH], "ExposedPorts": {"2379/tcp": {}, "2380/tcp": {}}}
+    return Image(f"etcd-development/etcd:v{version}", (layer,), config)
+
+
+def debian_etcd(version: str, suite: str) -> Image:
+    return etcd(version, Debian((f"etcd-server={version}", f"etcd-client={version}"), suite), "usr/bin")
+
+
 def redis_exporter(version: str) -> Image:
     layer = Layer(
         "redis-exporter",
@@ -136,6 +146,9 @@ IMAGES = (
     key_value_store("redis", "8.8.0"),
     key_value_store("valkey/valkey", "9.0.3"),
     key_value_store("valkey/valkey", "9.1.0"),
+    etcd("3.4.16", Conda(("etcd==3.4.16",)), "usr/local/bin"),
+    debian_etcd("3.4.23", "bookworm"),
+    debian_etcd("3.5.16", "trixie"),
     redis_exporter("1.69.0"),
     prometheus("2.53.3"),
 )

@@ -37,3 +37,6 @@ argument_specs:
       certificates_retain:
         description: Whether the Secrets outlive the resource.
         type: bool
+      certificates_hold:
+        description: Keeps a rotation at its present step, because consumers have not loaded that yet.
+        type: bool

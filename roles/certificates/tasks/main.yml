@@ -27,6 +27,7 @@
           duration: "{{ certificates_duration }}"
           authority_duration: "{{ certificates_authority_duration }}"
           overlap: "{{ certificates_overlap }}"
+          hold: "{{ certificates_hold | bool }}"
           retain: "{{ certificates_retain | bool }}"
       no_log: true
   rescue:

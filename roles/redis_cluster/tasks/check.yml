@@ -9,7 +9,6 @@
          + cr.spec | rolecall.ops.redis_version_problems(cr.status.dataVersion | default(none))
          + (lookup('ansible.builtin.template', 'secret_problems.j2') or '').splitlines() | select | list }}
     __redis_cluster_settings: "{{ __redis_cluster_config_maps[0].data['settings.json'] | default('{}') | from_json }}"
-    __redis_cluster_warnings: []
     __redis_cluster_timers: []
 
 - name: check | Try changed settings on a real server

@@ -1,19 +1,10 @@
 ---
-# The resource never owns its data, so only this step can remove it. The policy is read here, at the last moment.
-- name: delete | Remove the workloads, which would claim their volumes again, and then the data
-  kubernetes.core.k8s:
-    state: absent
-    api_version: "{{ item.api_version }}"
-    kind: "{{ item.kind }}"
-    namespace: "{{ __redis_cluster_namespace }}"
-    label_selectors: ["{{ __redis_cluster_label_query }}"]  # a Secret that the user made has no such labels
-    delete_all: true
-  loop:
-    - {api_version: apps/v1, kind: StatefulSet}
-    - {api_version: v1, kind: PersistentVolumeClaim}
-    - {api_version: v1, kind: Secret}
-  when: cr.spec.deletionPolicy == 'Delete'
-  no_log: true
+- name: delete | Remove the data, if the policy says so
+  ansible.builtin.include_role:
+    name: rolecall.ops.store
+    tasks_from: delete.yml
+  vars:
+    store_label_query: "{{ __redis_cluster_label_query }}"
 
 - name: delete | Let the resource go
   ansible.builtin.meta: end_role

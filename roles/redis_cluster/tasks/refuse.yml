@@ -1,15 +1,11 @@
 ---
 - name: refuse | Say what to correct
-  rolecall.ops.report:
-    ready: false
-    stalled: true
-    reason: InvalidSpec
-    message: "{{ (__redis_cluster_obstacles + __redis_cluster_problems) | join(' ') }}"
-    conditions:
-      - type: Available
-        status: "{{ 'Unknown' if __redis_cluster_pods else 'False' }}"
-        reason: InvalidSpec
-        message: The nodes are left as they are, and are not observed, until the spec is corrected.
+  ansible.builtin.include_role:
+    name: rolecall.ops.store
+    tasks_from: refuse.yml
+  vars:
+    store_problems: "{{ __redis_cluster_obstacles + __redis_cluster_problems }}"
+    store_pods: "{{ __redis_cluster_pods }}"
 
 - name: refuse | Leave everything as it is
   ansible.builtin.meta: end_role

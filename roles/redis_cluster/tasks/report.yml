@@ -4,7 +4,7 @@
     __redis_cluster_health: >-
       {{ __redis_cluster_observed.nodes | rolecall.ops.redis_health(
            __redis_cluster_formed, __redis_cluster_plan, __redis_cluster_moves,
-           __redis_cluster_problems, __redis_cluster_warnings) }}
+           __redis_cluster_problems, store_warnings | default([])) }}
 
 - name: report | Publish the shards, their slots and their roles
   rolecall.ops.report:

@@ -29,6 +29,10 @@ def test_every_image_runs_and_is_the_version_of_its_tag(sandbox):
             address = sandbox.get("pod", name)["status"]["podIP"]
             eventually(lambda a=address, v=version: f'version="{v}' in sandbox.fetch(f"http://{a}:9121/metrics"))
             continue
+        if repository == "etcd-development/etcd":
+            assert version in sandbox.kubectl("exec", name, "--", "etcdctl", "version").stdout
+            assert "not found" in sandbox.kubectl("exec", name, "--", "sh", status=1).stderr
+            continue
         eventually(lambda n=name, r=repository, v=version: v in sandbox.in_pod(n, VERSION_COMMANDS[r]))
         if "-cli" in VERSION_COMMANDS[repository]:
             assert sandbox.in_pod(name, "stat -c %u /proc/1 /data; pwd").split() == ["999", "999", "/data"]

@@ -1,11 +1,9 @@
-"""An application that keeps writing to a RedisCluster while a test does something to it."""
+"""An application that keeps writing to a store while a test does something to it."""
 
-import base64
 import json
 import subprocess
 import sys
 from dataclasses import dataclass
-from pathlib import Path
 
 from tests.support.cluster import ROLECALL, ROOT
 
@@ -19,20 +17,17 @@ class Outcome:
 
 
 class Traffic:
-    """Is writing once `with` has entered. Without a password, it uses the one in NAME-auth, if there is one.
+    """Is writing once `with` has entered. Without a password, it uses the one in NAME-auth, if there is one."""
 
-    `tls_ca` is PEM text or a Path. Client certificates are not sent.
-    """
-
-    def __init__(self, store, password=None, tls_ca=None):
+    def __init__(self, store, password=None, **options):
         self._store = store
         self._password = password
-        self._tls_ca = tls_ca.read_text() if isinstance(tls_ca, Path) else tls_ca
+        self._options = options
 
     def __enter__(self):
         namespace = self._store.namespace
         self._process = subprocess.Popen(
-            [ROLECALL, "sandbox", "exec", "--", sys.executable, "-m", "tests.support.redis_traffic_client"],
+            [ROLECALL, "sandbox", "exec", "--", sys.executable, "-m", self._store.WRITER],
             env=namespace.cluster.environment,
             cwd=ROOT,
             stdin=subprocess.PIPE,
@@ -41,7 +36,7 @@ class Traffic:
         )
         try:
             host = f"{self._store.name}.{namespace.name}.svc.cluster.local"
-            self._tell(host=host, port=6379, password=self._current_password(), tls_ca=self._tls_ca)
+            self._tell(host=host, port=self._store.PORT, password=self._current_password(), **self._options)
             self._hear()
         except BaseException:
             self.__exit__()
@@ -64,8 +59,7 @@ class Traffic:
     def _current_password(self):
         if self._password is not None:
             return self._password
-        secret = self._store.namespace.get(f"secret/{self._store.name}-auth")
-        return secret and base64.b64decode(secret["data"]["password"]).decode()
+        return self._store.namespace.get(f"secret/{self._store.name}-auth") and self._store.secret("auth", "password")
 
     def _tell(self, **message):
         print(json.dumps(message), file=self._process.stdin, flush=True)

@@ -1,0 +1,321 @@
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: etcdclusters.rolecall.dev
+spec:
+  group: rolecall.dev
+  scope: Namespaced
+  names:
+    kind: EtcdCluster
+    listKind: EtcdClusterList
+    plural: etcdclusters
+    singular: etcdcluster
+    categories: [rolecall]
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      subresources:
+        status: {}
+        scale: {specReplicasPath: .spec.size, statusReplicasPath: .status.healthyMembers}
+      additionalPrinterColumns:
+        - {name: Ready, type: string, jsonPath: '.status.conditions[?(@.type=="Ready")].status'}
+        - {name: Available, type: string, jsonPath: '.status.conditions[?(@.type=="Available")].status'}
+        - {name: Reason, type: string, jsonPath: '.status.conditions[?(@.type=="Ready")].reason'}
+        - {name: Size, type: integer, jsonPath: .spec.size}
+        - {name: Healthy, type: integer, jsonPath: .status.healthyMembers}
+        - {name: Leader, type: string, priority: 1, jsonPath: .status.leader}
+        - {name: Version, type: string, jsonPath: .status.version}
+        - {name: Age, type: date, jsonPath: .metadata.creationTimestamp}
+        - {name: Message, type: string, priority: 1, jsonPath: '.status.conditions[?(@.type=="Ready")].message'}
+      schema:
+        openAPIV3Schema:
+          description: An etcd cluster. Clients use the Service of the same name, port 2379.
+          required: [spec]
+          type: object
+          x-kubernetes-validations:
+            - rule: size(self.metadata.name) <= 40
+              message: shorten metadata.name to 40 characters, because the names and labels of pods are made from it
+            - rule: self.metadata.name.matches('^[a-z][a-z0-9-]*$')
+              message: start metadata.name with a letter and use no dots, because it becomes the name of a Service
+          properties:
+            apiVersion: {type: string}
+            kind: {type: string}
+            metadata: {type: object}
+            spec:
+              description: The cluster that you want.
+              type: object
+              required: [version]
+              properties:
+                size:
+                  description: The number of members.
+                  type: integer
+                  default: 3
+                  minimum: 1
+                  maximum: 9
+                  x-kubernetes-validations:
+                    - rule: self % 2 == 1
+                      message: use an odd number; an even one survives no more failures than one member fewer, and has more to fail
+                version:
+                  description: The release of etcd, such as "3.5.16". Only its patch level can change.
+                  type: string
+                  maxLength: 16
+                  x-kubernetes-validations:
+                    - rule: self.matches('^3[.][4-7][.](0|[1-9][0-9]?)$')
+                      message: name a release from 3.4 to 3.7 with its patch level and no v, such as "3.5.16"
+                    - rule: "!self.matches('^3[.](5[.][0-5]|4[.]([0-9]|1[0-5]))$')"
+                      message: use 3.4.16, 3.5.6 or later; 3.5 could lose data before that, and 3.4 failed its probes when full
+                image:
+                  description: Replaces gcr.io/etcd-development/etcd:vVERSION. It needs /usr/local/bin/etcd of that version.
+                  type: string
+                  maxLength: 512
+                  x-kubernetes-validations:
+                    - rule: self.matches('^[A-Za-z0-9][A-Za-z0-9._:/@-]*$')
+                      message: write an image reference, or remove the field
+                storage:
+                  description: The volume of each pod.
+                  type: object
+                  default: {}
+                  x-kubernetes-validations:
+                    - rule: >-
+                        has(self.storageClassName) ? has(oldSelf.storageClassName)
+                        && self.storageClassName == oldSelf.storageClassName : !has(oldSelf.storageClassName)
+                      fieldPath: .storageClassName
+                      message: cannot change; put it back
+                  properties:
+                    size:
+                      description: The least size of each volume. They grow where their class allows it, and never shrink.
+                      x-kubernetes-int-or-string: true
+                      default: 8Gi
+                      maxLength: 32
+                      x-kubernetes-validations:
+                        - rule: >-
+                            type(self) == string && self.matches('^[0-9]+([.][0-9]+)?[MGTP]i?$')
+                            && self.matches('[1-9]')
+                          message: write a size above zero with its unit, such as 512Mi or 10Gi
+                    storageClassName:
+                      description: The StorageClass. Without it, the default class.
+                      type: string
+                      maxLength: 253
+                      pattern: ^([a-z0-9]([-a-z0-9.]*[a-z0-9])?)?$
+                resources:
+                  description: The requests and limits of the server container.
+                  type: object
+                  default:
+                    requests: {cpu: 100m, memory: 256Mi}
+                  properties:
+                    requests:
+                      description: What each pod is guaranteed.
+                      type: object
+                      additionalProperties:
+                        x-kubernetes-int-or-string: true
+                        pattern: ^[0-9]+(\.[0-9]+)?(m|k|[MGTPE]|[KMGTPE]i)?$
+                    limits:
+                      description: What each pod may use at most.
+                      type: object
+                      additionalProperties:
+                        x-kubernetes-int-or-string: true
+                        pattern: ^[0-9]+(\.[0-9]+)?(m|k|[MGTPE]|[KMGTPE]i)?$
+                config:
+                  description: >-
+                    More flags, by their names without the dashes. A value is text, a number or a boolean. Flags that the
+                    operator relies on are refused.
+                  type: object
+                  additionalProperties:
+                    x-kubernetes-preserve-unknown-fields: true
+                clusterDomain:
+                  description: The DNS domain of the Kubernetes cluster.
+                  type: string
+                  default: cluster.local
+                  maxLength: 100
+                  pattern: &dns-name ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                  x-kubernetes-validations:
+                    - rule: self == oldSelf
+                      message: cannot change, because the members know each other by name; put it back
+                tls:
+                  description: Mutual TLS, for clients and between members.
+                  type: object
+                  default: {}
+                  x-kubernetes-validations:
+                    - rule: self.enabled || !has(self.secrets)
+                      fieldPath: .secrets
+                      message: remove it, or leave spec.tls.enabled on
+                  properties:
+                    enabled:
+                      description: Cannot change, because the members know each other by URL.
+                      type: boolean
+                      default: true
+                      x-kubernetes-validations:
+                        - rule: self == oldSelf
+                          message: cannot change on a running cluster; put it back, or create another EtcdCluster
+                    secrets:
+                      description: Your own Secrets, each with ca.crt, tls.crt and tls.key. Without this, the operator issues them.
+                      type: object
+                      required: [server, peer, client]
+                      properties:
+                        server: {type: string, pattern: *dns-name, description: "What clients see, for server and client use."}
+                        peer: {type: string, pattern: *dns-name, description: "Between members, for server and client use."}
+                        client: {type: string, pattern: *dns-name, description: What the operator logs in with.}
+                    duration:
+                      description: The life of an issued certificate. It is renewed after two thirds.
+                      default: 2160h
+                      type: string
+                      maxLength: 32
+                      x-kubernetes-validations:
+                        - rule: self.matches('^([0-9]+[hms])+$') && duration(self) >= duration('60s')
+                          message: write a minute or more with its unit, such as 2160h
+                    overlap:
+                      description: The time that clients have to load each step of the rotation of an issued authority.
+                      default: 24h
+                      type: string
+                      maxLength: 32
+                      x-kubernetes-validations:
+                        - rule: self.matches('^([0-9]+[hms])+$') && duration(self) >= duration('1s')
+                          message: write a time with its unit, such as 24h
+                auth:
+                  description: etcd's own users and roles.
+                  type: object
+                  default: {}
+                  properties:
+                    enabled: {type: boolean, default: false, description: Whether clients must log in.}
+                    secretName:
+                      description: >-
+                        A Secret with root's password under the key `password`. Without this it is NAME-auth, which is
+                        generated unless it exists.
+                      type: string
+                      pattern: *dns-name
+                maintenance:
+                  description: How the database is kept small.
+                  type: object
+                  default: {}
+                  properties:
+                    quota:
+                      description: The size at which etcd refuses writes. By default a quarter of the volume, up to 8Gi.
+                      type: string
+                      maxLength: 32
+                      x-kubernetes-validations:
+                        - rule: self.matches('^[1-9][0-9]*([.][0-9]+)?[MG]i?$')
+                          message: write a size with its unit, such as 512Mi or 2Gi
+                    keepHistory:
+                      description: How long old revisions are kept. With 0s, for ever.
+                      default: 1h
+                      type: string
+                      maxLength: 32
+                      x-kubernetes-validations:
+                        - rule: self.matches('^([0-9]+[hms])+$') && duration(self) >= duration('0s')
+                          message: write a time with its unit, such as 1h
+                    defragmentAbove:
+                      description: A smaller database is not defragmented.
+                      default: 100Mi
+                      type: string
+                      maxLength: 32
+                      x-kubernetes-validations:
+                        - rule: self.matches('^[1-9][0-9]*([.][0-9]+)?[MG]i?$')
+                          message: write a size with its unit, such as 512Mi or 2Gi
+                    defragmentWastePercent:
+                      description: A database is defragmented when this much of it is free space.
+                      type: integer
+                      default: 45
+                      minimum: 10
+                      maximum: 100
+                monitoring:
+                  description: Every member serves metrics on port 2381.
+                  type: object
+                  default: {}
+                  properties:
+                    prometheusOperator: {type: boolean, default: false, description: Adds a PodMonitor and alert rules.}
+                    labels:
+                      description: For those two, so that a Prometheus selects them.
+                      type: object
+                      additionalProperties: {type: string}
+                healing:
+                  description: When the operator steps in.
+                  type: object
+                  default: {}
+                  properties:
+                    graceSeconds:
+                      description: >-
+                        How long a member's node may be not ready, or the member may keep crashing, before it is replaced.
+                      type: integer
+                      minimum: 0
+                      default: 300
+                podTemplate:
+                  description: >-
+                    Merged over the pod template. Containers, env and volumes merge by name, mounts by path and ports
+                    by number; other lists are replaced. The server's container is named `server`.
+                  type: object
+                  properties:
+                    metadata:
+                      description: Labels and annotations to add to each pod.
+                      type: object
+                      properties:
+                        labels:
+                          type: object
+                          additionalProperties: {type: string}
+                        annotations:
+                          type: object
+                          additionalProperties: {type: string}
+                    spec:
+                      description: Any part of a pod's spec.
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                deletionPolicy:
+                  description: >-
+                    What happens to volumes and credentials when the resource is deleted. Retain keeps them, and an
+                    EtcdCluster of the same name adopts them.
+                  type: string
+                  enum: [Retain, Delete]
+                  default: Retain
+            status:
+              description: What the last run saw.
+              type: object
+              default: {observedGeneration: -1}
+              properties:
+                observedGeneration:
+                  description: The generation that this status describes.
+                  type: integer
+                  format: int64
+                formed: {type: boolean, description: Whether clients have ever been served.}
+                clusterId: {type: string, description: "etcd's ID of the cluster. Once there is one, none is ever founded again."}
+                leader: {type: string, description: The member that leads.}
+                healthyMembers: {type: integer, description: The voters that answered a linearizable read.}
+                version: {type: string, description: The versions that the members report.}
+                warnings:
+                  description: The known faults of spec.version, and what the operator does about them.
+                  type: array
+                  items: {type: string}
+                reclaimedAt:
+                  description: Under NOSPACE, the revision at which each member was compacted and defragmented.
+                  type: object
+                  additionalProperties: {type: integer, format: int64}
+                prometheusObjects: {type: boolean, description: Whether a PodMonitor and a PrometheusRule were made.}
+                members:
+                  description: Each member.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      name: {type: string, description: Also the name of its pod.}
+                      id: {type: string, description: "In hexadecimal, as etcdctl prints it."}
+                      role: {type: string, description: "leader, follower, learner or unknown."}
+                      version: {type: string, description: The version that it reports.}
+                      healthy: {type: boolean, description: Whether it is a voter that is in touch with a quorum.}
+                      dbSize: {type: integer, format: int64, description: The bytes of its database.}
+                      host: {type: string, description: The Kubernetes node that it runs on.}
+                      zone: {type: string, description: "That node's zone, or else its name."}
+                conditions:
+                  description: Ready, Available, Reconciling and Stalled.
+                  type: array
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys: [type]
+                  items:
+                    type: object
+                    required: [type, status]
+                    properties:
+                      type: {type: string}
+                      status: {type: string, enum: ["True", "False", Unknown]}
+                      reason: {type: string}
+                      message: {type: string}
+                      lastTransitionTime: {type: string, format: date-time}
+                      observedGeneration: {type: integer, format: int64}

@@ -1,0 +1,108 @@
+"""From what the members say, and what is left to do, to what the resource's status says."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from ..module_utils.etcd_steps import Member
+from ..module_utils.etcd_troubles import alarms, hazard, is_out_of_sight, troubles
+from ..module_utils.findings import LATER, SOON, Finding
+from ..module_utils.plain import plain
+from ..module_utils.pods import Object
+from .etcd_members import FOUNDING
+
+AT_ONCE = "10ms"
+_DOING = {
+    "add": ("Growing", "Adding a learner"),
+    "promote": ("Joining", "Promoting {name}"),
+    "remove": ("RemovingMember", "Removing {name}, {why}"),
+    "discard": ("RemovingMember", "Deleting the pod and volume of {name}, {why}"),
+    "restart": ("RollingUpdate", "Restarting {name}, {why}"),
+    "move_leader": ("MovingLeader", "Making {name} the leader, {why}"),
+    "defragment": ("Defragmenting", "Defragmenting {name}, {why}"),
+    "reclaim": ("ReclaimingSpace", "Compacting and defragmenting {name}, {why}"),
+    "disarm": ("ReclaimingSpace", "Disarming the alarm NOSPACE"),
+}
+
+
+def etcd_health(members: list[Member], plan: Object, cr: Object, notes: Object) -> Object:
+    """The arguments of rolecall.ops.report. The first finding is the one shown.
+
+    `notes` has the `problems` and `warnings` of the spec, the `quota`, why the step was `deferred`, and whether
+    certificates are `rotating`.
+    """
+    members, version = plain(members), cr["spec"]["version"]
+    # Until the founder's pod has been replaced, no client has been let in.
+    formed = cr.get("status", {}).get("formed", False) or any(member["served"] for member in members if member["ready"])
+    finding = hazard(members) or next(_findings(members, plan, notes, formed, version), None)
+    if notes["problems"] and not (finding and finding.reason in ("Corrupt", "ForeignMember")):
+        finding = Finding("InvalidSpec", " ".join(notes["problems"]), True, finding and finding.requeue_after)
+    shown = [member for member in members if member["listed"] or not plan["leader"]]
+    healthy = Finding("Healthy", f"{len(shown)} of {len(shown)} members are healthy voters.")
+    status = {
+        "formed": formed,
+        "members": [_member_status(member) for member in shown],
+        "healthyMembers": sum(member["healthy"] for member in shown),
+        "leader": plan["leader"] and plan["leader"]["name"],
+        "version": ", ".join(sorted({member["version"] for member in shown if member["answered"]})) or None,
+    }
+    if plan["cluster_id"] not in (FOUNDING, ""):
+        status["clusterId"] = plan["cluster_id"]
+    if plan["leader"] and "NOSPACE" not in alarms(members):
+        status["reclaimedAt"] = None
+    return {
+        "ready": finding is None,
+        **(finding or healthy)._asdict(),
+        "conditions": [_availability(members, formed)],
+        "status": status,
+    }
+
+
+def _findings(members: list[Member], plan: Object, notes: Object, formed: bool, version: str) -> Iterator[Finding]:
+    if action := plan["step"]["action"]:
+        reason, doing = _DOING[action]
+        waits = f"; not yet possible ({notes['deferred']})" if notes["deferred"] else ""
+        message = f"{doing.format(**plan['step'])}{waits}."
+        yield Finding(reason if formed else "Bootstrapping", message, requeue_after=SOON if waits else AT_ONCE)
+    yield from troubles(members, formed, version)
+    if "NOSPACE" in alarms(members):
+        largest = max(member["size"] or 0 for member in members)
+        message = (
+            f"The keys themselves take {largest / 2**20:.0f} MiB of a quota of {notes['quota'] / 2**20:.0f} MiB, "
+            "so etcd takes no writes. Raise spec.maintenance.quota, with spec.storage.size, or delete keys."
+        )
+        yield Finding("QuotaExceeded", message, stalled=True, requeue_after=LATER)
+    if plan["relabel"] or notes["rotating"]:
+        yield Finding("Configuring", "Labels or certificates are still to reach the pods.", requeue_after=AT_ONCE)
+    if notes["warnings"]:
+        yield Finding("PartlyApplied", " ".join(notes["warnings"]), stalled=True)
+
+
+def _availability(members: list[Member], formed: bool) -> dict[str, str]:
+    raised = alarms(members)
+    if raised:
+        status, reason, message = "False", "Alarm", f"etcd takes no writes under the alarm {' and '.join(raised)}."
+    elif any(member["healthy"] and member["ready"] and member["pod_serves"] for member in members):
+        status, reason, message = "True", "Serving", "A quorum serves clients."
+    elif not formed:
+        status, reason, message = "False", "NotFormed", "The cluster has not been formed yet."
+    elif is_out_of_sight(members) or any(member["login_refused"] for member in members):
+        status, reason, message = "Unknown", "MemberUnreachable", "The operator cannot ask the members."
+    elif any(member["healthy"] for member in members):
+        status, reason, message = "False", "WaitingForPods", "There is a quorum, and no pod is ready yet."
+    else:
+        status, reason, message = "False", "QuorumLost", "No member is in touch with a quorum."
+    return {"type": "Available", "status": status, "reason": reason, "message": message}
+
+
+def _member_status(member: Member) -> Object:
+    known = "follower" if member["listed"] or member["healthy"] else "unknown"
+    facts = {key: member[key] for key in ("name", "id", "version", "healthy", "host", "zone")}
+    facts |= {"role": "leader" if member["leader"] else "learner" if member["learner"] else known}
+    return {key: value for key, value in (facts | {"dbSize": member["size"]}).items() if value is not None}
+
+
+class FilterModule:
+    def filters(self) -> dict[str, Callable[..., Any]]:
+        return {"etcd_health": etcd_health}

@@ -1,0 +1,226 @@
+"""From Kubernetes objects, and then from what etcd says, to members: the facts that the role decides by.
+
+Member N of cluster NAME is the pod NAME-etcd-N-0, of the StatefulSet NAME-etcd-N, on the claim data-NAME-etcd-N-0.
+"""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Callable
+from typing import Any
+
+from ..module_utils import pods
+from ..module_utils.etcd_steps import Member
+from ..module_utils.plain import plain
+from ..module_utils.pods import Object
+from ..module_utils.quantities import quantity
+from .etcd_versions import VOLUME_MARKS
+
+INDEX_LABEL = "rolecall.dev/member"
+VOTER_LABEL = "rolecall.dev/voter"
+CLUSTER_ID = "rolecall.dev/cluster-id"
+TRUST = "rolecall.dev/trust"
+CERTIFICATES = "rolecall.dev/certificates"
+REMOVED = "rolecall.dev/removed"
+FOUNDING = "founding"  # in place of the cluster's ID, until there is one
+
+LARGEST_LAG = 1000  # entries. etcd's own test, 90% of the log, lets a learner lag far behind on a long one.
+
+# How etcd's last words say that its data is of no more use.
+_DAMAGE = {
+    "its volume is empty": "find local name",
+    "its volume has an older state than it acknowledged": r"tocommit|raftLog\)\.commitTo",
+    "its volume is corrupt": r"crc mismatch|invalid database|failed to (open database|recover v3 backend|read WAL)"
+    r"|max entry size limit exceeded|mvcc/backend\.newBackend",
+}
+_SILENT: Member = {
+    "answered": False,
+    "healthy": False,
+    "error": None,
+    "login_refused": False,
+    "alarms": [],
+} | dict.fromkeys(("id", "cluster_id", "version", "applied", "revision", "size", "in_use"))
+
+
+def etcd_roster(found: Object, cr: Object, now: float) -> Object:
+    """What Kubernetes alone knows. `found` has the pods, claims, statefulsets, record, and the hosts or null."""
+    spec, status = cr["spec"], cr.get("status", {})
+    found = {**found, "claims": list(filter(_is_a_members, found["claims"]))}
+    parts = {kind: {_index(item): item for item in found[kind]} for kind in ("pods", "claims", "statefulsets")}
+    marks = Counter(pods.notes(item).get(CLUSTER_ID, "") for item in found["statefulsets"] + found["claims"])
+    founded = "clusterId" in status or bool(marks.keys() - {FOUNDING})
+    commonest = next((mark for mark, _ in marks.most_common() if mark not in ("", FOUNDING)), "")
+    indexes = sorted({index for kind in parts.values() for index in kind})
+    following = max([int(found["record"].get("next", 0)), *(index + 1 for index in indexes)])
+    if not (founded or indexes):
+        indexes, following = [following], following + 1
+    zones = pods.zones(found["hosts"], status.get("members", []))
+    members = []
+    for index in indexes:
+        pod, claim, statefulset = (kind.get(index) for kind in parts.values())
+        member = _member(cr, index, pod, claim, statefulset)
+        member |= _host_facts(member, pod, found["hosts"], now - spec["healing"]["graceSeconds"])
+        members.append(member | {"zone": zones.get(member["host"]) or member["host"]})
+    sizes = [claim["spec"]["resources"]["requests"]["storage"] for claim in found["claims"]]
+    smallest = min(sizes, key=quantity, default=spec["storage"]["size"])
+    upcoming = range(following, following + max(spec["size"] - len(members), 0) + 1)
+    return {
+        "members": members,
+        "founded": founded,
+        "cluster_id": status.get("clusterId", commonest),
+        "volume_marks": {
+            name: value
+            for claim in found["claims"]
+            for name, value in pods.notes(claim).items()
+            if name in VOLUME_MARKS
+        },
+        "next": following,
+        "hostnames": [_hostname(cr, index) for index in [*indexes, *upcoming]],
+        "smallest_volume": smallest,
+        "new_volume": max(smallest, spec["storage"]["size"], key=quantity),
+    }
+
+
+def etcd_members(roster: Object, observed: Object, template: Object, trust: str, cr: Object) -> list[Member]:
+    """The roster with etcd's answers, and with those that only etcd knows. `template` is what a pod should be."""
+    roster, observed = plain(roster), plain(observed)
+    listed = {entry["peer_url"]: entry for entry in observed["listed"] or []}
+    members = roster["members"]
+    for url in sorted(listed.keys() - {member["peer_url"] for member in members}):
+        number = re.search(r"-etcd-(\d+)-0\.", url)
+        member = _member(cr, int(number[1]) if number else -1, None, None, None)
+        members.append(member if member["peer_url"] == url else member | {"name": url, "peer_url": url, "index": -1})
+    checksum, reclaimed = pods.notes(template)[pods.TEMPLATE_CHECKSUM], cr.get("status", {}).get("reclaimedAt", {})
+    for member in members:
+        answer, entry = observed["answers"].get(member["name"], {}), listed.get(member["peer_url"], {})
+        member |= _SILENT | answer | {"answered": "id" in answer, "reclaimed_at": reclaimed.get(member["name"])}
+        member["leader"] = bool(entry) and member["healthy"] and answer["leader"] == member["id"]
+        member["foreign"] = _is_foreign(member, entry, roster["cluster_id"])
+        member |= {"listed": bool(entry), "learner": entry.get("learner", False), "started": bool(entry.get("name"))}
+        member["id"] = entry.get("id", member["id"])
+        member["connected"] = None if observed["connected"] is None else member["id"] in observed["connected"]
+        member["updated"] = member["next_checksum"] == checksum
+        member["outdated"] = bool(member["uid"]) and (
+            (member["checksum"], member["trust"]) != (checksum, trust) or (member["founding"] and roster["founded"])
+        )
+    leader = next((member for member in members if member["leader"]), None)
+    proven = {member["checksum"] for member in members if member["answered"] or member["ready"]}
+    for member in members:
+        # The leader may be one that was put back to an earlier state, and this the newest data there is.
+        member["foreign"] |= bool(leader) and not member["listed"] and member["holds_data"] and not member["removed"]
+        member["proven"] = member["checksum"] in proven
+        member["dead"] = _why_dead(member)
+        member["caught_up"] = bool(
+            leader and member["started"] and member["answered"] and member["applied"] >= leader["applied"] - LARGEST_LAG
+        )
+    return sorted(members, key=lambda member: member["index"])
+
+
+def etcd_peer_url(cr: Object, index: int) -> str:
+    return f"{'https' if cr['spec']['tls']['enabled'] else 'http'}://{_hostname(cr, index)}:2380"
+
+
+def _hostname(cr: Object, index: int) -> str:
+    name, namespace = cr["metadata"]["name"], cr["metadata"]["namespace"]
+    return f"{name}-etcd-{index}-0.{name}-etcd-peers.{namespace}.svc.{cr['spec']['clusterDomain']}"
+
+
+def _member(cr: Object, index: int, pod: Object | None, claim: Object | None, statefulset: Object | None) -> Member:
+    workload = f"{cr['metadata']['name']}-etcd-{index}"
+    stamps = pods.notes(pod) if pod else {}
+    lives = bool(pod and pods.stays(pod))
+    template = statefulset["spec"]["template"] if statefulset else None
+    waiting, failing = (
+        pods.why_waiting(pod) if pod and lives else ("is terminating" if pod else "has no pod yet", False)
+    )
+    holds_data = bool(claim and pods.stays(claim) and claim.get("status", {}).get("phase") != "Lost")
+    running = bool(pod and pods.is_running(pod))
+    ended = pods.last_exit(pod) if pod and not pods.is_ready(pod) else {}
+    return {
+        "index": index,
+        "name": f"{workload}-0",
+        "statefulset": workload,
+        "peer_url": etcd_peer_url(cr, index),
+        "uid": pod["metadata"]["uid"] if pod and lives else None,
+        "ip": pod["status"]["podIP"] if pod and running else None,
+        "ready": bool(pod and running and pods.is_ready(pod)),
+        "waiting": None if running else waiting,
+        "failing": failing and not running,
+        "restarts": pods.server(pod).get("restartCount", 0) if pod else 0,
+        "last_words": ended.get("message", ""),
+        "crashed": bool(ended.get("exitCode")) and ended.get("reason") != "OOMKilled" and not running,
+        "checksum": stamps.get(pods.TEMPLATE_CHECKSUM),
+        "trust": stamps.get(TRUST),
+        "certificates": stamps.get(CERTIFICATES),
+        "founding": stamps.get(CLUSTER_ID) == FOUNDING,
+        "pod_serves": bool(pod and pod["metadata"]["labels"].get(VOTER_LABEL) == "true"),
+        "served": not template or template["metadata"]["labels"].get(VOTER_LABEL) == "true",
+        "has_claim": bool(claim),
+        "claim_mark": pods.notes(claim).get(CLUSTER_ID) if claim else None,
+        "holds_data": holds_data,
+        "doomed": bool(claim) and not holds_data,
+        "removed": bool(claim and REMOVED in pods.notes(claim)),
+        "next_checksum": template and pods.notes(template).get(pods.TEMPLATE_CHECKSUM),
+        "leftover": any(item and pods.stays(item) for item in (claim, statefulset)),
+        "restartable": lives and holds_data,
+        "host": pods.host_of(pod, claim),
+        **dict.fromkeys(("lost", "overdue", "host_down"), False),
+        "zone": None,
+    }
+
+
+def _host_facts(member: Member, pod: Object | None, hosts: list[Object] | None, grace_start: float) -> Member:
+    if member["ready"] or not pod:
+        return {}
+    has_state = pods.condition(pod, "Ready")
+    overdue = pods.unready_before(pod, grace_start) if has_state else _created(pod) < grace_start
+    if hosts is None or not member["host"]:
+        return {"overdue": overdue}
+    host = next((host for host in hosts if host["metadata"]["name"] == member["host"]), None)
+    down = not (host and pods.is_ready(host))
+    return {
+        "overdue": overdue,
+        "host_down": down,
+        # A network volume names the node that it was made for, which may have gone long ago.
+        "lost": (not host or pods.unready_before(host, grace_start))
+        and (overdue or bool(host and pod["spec"].get("nodeName"))),
+        "restartable": member["restartable"] and not (down and pod["spec"].get("nodeName")),
+    }
+
+
+def _is_foreign(member: Member, entry: Object, cluster_id: str) -> bool:
+    claimed = {member["cluster_id"], member["claim_mark"] if member["holds_data"] else None} - {None, "", FOUNDING}
+    impostor = member["answered"] and entry.get("id", member["id"]) != member["id"]
+    return bool(member["index"] < 0 or impostor or (cluster_id and claimed - {cluster_id}))
+
+
+def _why_dead(member: Member) -> str | None:
+    """Kubernetes' evidence that a member will not be back. A crash counts only with a pod template that others run."""
+    if member["lost"]:
+        return f"its node {member['host']} is gone"
+    if not member["ip"] and (member["doomed"] or (member["started"] and not member["has_claim"])):
+        return "its volume claim is gone"
+    if not member["crashed"]:
+        return None
+    damage = next((why for why, words in _DAMAGE.items() if re.search(words, member["last_words"])), None)
+    hopeless = member["started"] and member["overdue"] and member["proven"]
+    return damage or ("it keeps crashing" if hopeless else None)
+
+
+def _is_a_members(claim: Object) -> bool:
+    """Not someone's copy, labels and all."""
+    return bool(claim["metadata"]["name"].endswith(f"-etcd-{claim['metadata']['labels'].get(INDEX_LABEL)}-0"))
+
+
+def _created(item: Object) -> float:
+    return pods.timestamp(item["metadata"]["creationTimestamp"])
+
+
+def _index(item: Object) -> int:
+    return int(item["metadata"]["labels"][INDEX_LABEL])
+
+
+class FilterModule:
+    def filters(self) -> dict[str, Callable[..., Any]]:
+        return {function.__name__: function for function in (etcd_members, etcd_peer_url, etcd_roster)}

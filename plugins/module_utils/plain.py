@@ -1,0 +1,11 @@
+"""Ansible's containers run the template engine at every access, and are not quite dicts and lists."""
+
+from __future__ import annotations
+
+from typing import Any
+
+
+def plain(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: plain(item) for key, item in value.items()}
+    return [plain(item) for item in value] if isinstance(value, list) else value

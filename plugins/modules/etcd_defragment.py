@@ -1,0 +1,47 @@
+"""Give a member's free space back to its volume."""
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: etcd_defragment
+short_description: Defragment a member
+description:
+  - O(via) rewrites its database, and serves nobody meanwhile. This always counts as a change.
+author: The rolecall maintainers
+extends_documentation_fragment: [rolecall.ops.etcd, rolecall.ops.etcd.via]
+options:
+  seconds:
+    description: How long it may take.
+    type: float
+    default: 300
+"""
+
+EXAMPLES = r"""
+- name: Defragment a member
+  rolecall.ops.etcd_defragment:
+    namespace: shop
+    via: "{{ leader }}"
+"""
+
+RETURN = r"""
+size:
+  description: The bytes of its database afterwards.
+  returned: unless deferred
+  type: int
+"""
+
+from ..module_utils.etcd_client import acting_module, open_session
+
+
+def main() -> None:
+    module = acting_module(seconds={"type": "float", "default": 300})
+    with open_session(module) as session:
+        if not module.check_mode:
+            session.wait_up_to(module.params["seconds"])
+            session.call("maintenance/defragment")
+        size = int(session.call("maintenance/status")["dbSize"])
+    module.exit_json(changed=True, size=size)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,120 @@
+"""Ask etcd's members how they are."""
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: etcd_member_info
+short_description: Ask every member what it is and what it sees
+description:
+  - A member is healthy when it answers a linearizable read, which proves a quorum.
+  - One that does not answer is no failure. Its entry says why.
+author: The rolecall maintainers
+extends_documentation_fragment: rolecall.ops.etcd
+options:
+  members:
+    description: Each with C(name) and C(ip). One without an address is not asked.
+    type: list
+    elements: dict
+    required: true
+"""
+
+EXAMPLES = r"""
+- name: Ask every member what it is and what it sees
+  rolecall.ops.etcd_member_info:
+    namespace: shop
+    members: [{name: store-etcd-0-0, ip: 10.244.1.5}]
+"""
+
+RETURN = r"""
+answers:
+  description:
+    - By name. Each has C(error), which is null if all went well, C(healthy) and C(login_refused).
+    - One that answered adds C(id), C(cluster_id), C(version), C(leader), C(applied), C(revision), C(size), C(in_use)
+      and C(alarms).
+  returned: success
+  type: dict
+listed:
+  description: The membership as a healthy leader has it, with C(id), C(name), C(peer_url) and C(learner). Else null.
+  returned: success
+  type: list
+connected:
+  description: The IDs that the leader is in touch with. Null unless some member is not healthy and the leader told.
+  returned: success
+  type: list
+auth_enabled:
+  description: Whether etcd asked for a login.
+  returned: success
+  type: bool
+"""
+
+import re
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from typing import Any
+
+from ..module_utils.etcd_client import Cluster, LoginRefused, Member, MemberError, etcd_module, to_hex
+
+
+def ask(cluster: Cluster, member: Member) -> dict[str, Any]:
+    answer: dict[str, Any] = {"error": None, "healthy": False, "login_refused": False}
+    try:
+        with cluster.session(member) as session:
+            status = session.call("maintenance/status")
+            answer |= describe(status)
+            if not answer["leader"]:
+                raise MemberError(f"{member['name']}: it has no leader")
+            if not status.get("isLearner"):
+                session.read()
+                if answer["leader"] == answer["id"]:
+                    answer["listed"] = session.members()
+                answer["healthy"] = True
+    except MemberError as error:
+        answer |= {"error": str(error), "login_refused": isinstance(error, LoginRefused)}
+    return answer
+
+
+def describe(status: dict[str, Any]) -> dict[str, Any]:
+    alarms = re.findall(r"(?:memberID:\s*(\d+)\s+)?alarm:\s*(\w+)", " ".join(status.get("errors", [])))
+    return {
+        "id": to_hex(status["header"]["member_id"]),
+        "cluster_id": to_hex(status["header"]["cluster_id"]),
+        "version": status["version"],
+        "leader": to_hex(status["leader"]) if "leader" in status else None,
+        "applied": int(status.get("raftAppliedIndex", 0)),
+        "revision": int(status["header"].get("revision", 0)),
+        "size": int(status.get("dbSize", 0)),
+        "in_use": int(status.get("dbSizeInUse", 0)),
+        "alarms": [{"id": to_hex(number or "0"), "alarm": alarm} for number, alarm in alarms],
+    }
+
+
+def connected(cluster: Cluster, leader: Member) -> list[str] | None:
+    """Only the metrics tell. A peer counts once for each time that it connected, less each time that it was lost."""
+    with suppress(MemberError):
+        peers = re.findall(r'^etcd_network_active_peers\{.*Remote="(\w+)"\} (\S+)$', cluster.metrics(leader), re.M)
+        return [identity for identity, count in peers if float(count) > 0]
+    return None
+
+
+def main() -> None:
+    module = etcd_module(members={"type": "list", "elements": "dict", "required": True})
+    cluster = Cluster(module.params)
+    members = {member["name"]: member for member in module.params["members"] if member.get("ip")}
+    with ThreadPoolExecutor(16) as pool:
+        answers = dict(zip(members, pool.map(lambda member: ask(cluster, member), members.values()), strict=True))
+    for name, answer in answers.items():
+        if cluster.token and "not supported for learner" in (answer["error"] or ""):
+            answers[name] = ask(cluster, members[name])
+    lists = {name: answer.pop("listed") for name, answer in answers.items() if "listed" in answer}
+    listed = in_touch = None
+    if len(lists) == 1:  # with two, an election came between the answers
+        ((leader, listed),) = lists.items()
+        if len(listed) > sum(answer["healthy"] for answer in answers.values()):
+            in_touch = connected(cluster, members[leader])
+    module.exit_json(
+        changed=False, answers=answers, listed=listed, connected=in_touch, auth_enabled=bool(cluster.token)
+    )
+
+
+if __name__ == "__main__":
+    main()

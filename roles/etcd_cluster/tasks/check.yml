@@ -1,0 +1,35 @@
+---
+# Under a problem, the cluster keeps the last pod that a member ran, and is still healed.
+- name: check | Look for what the CRD cannot refuse
+  ansible.builtin.set_fact:
+    __etcd_cluster_problems: >-
+      {{ cr.spec | rolecall.ops.etcd_spec_problems(__etcd_cluster_claims if __etcd_cluster_roster.founded else [])
+         + (lookup('ansible.builtin.template', 'problems.j2') or '').splitlines() | select | list }}
+    __etcd_cluster_timers: []
+
+- name: check | Work out the pod that every member should have
+  when: __etcd_cluster_accepted
+  block:
+    - name: check | Render it
+      ansible.builtin.set_fact:
+        __etcd_cluster_wanted_pod: >-
+          {{ lookup('ansible.builtin.template', 'pod.yml.j2') | from_yaml
+             | rolecall.ops.override_template(__etcd_cluster_pod_from_spec, cr.spec.podTemplate | default({})) }}
+    - name: check | Try it, if the user has had a hand in it and it is new
+      ansible.builtin.include_tasks: try_pod.yml
+      when: cr.spec.podTemplate is defined and __etcd_cluster_wanted_pod != __etcd_cluster_proven_pod
+  rescue:
+    - name: check | Refuse it
+      ansible.builtin.set_fact:
+        __etcd_cluster_problems: ["Correct spec.podTemplate or spec.resources: {{ ansible_failed_result.msg }}"]
+
+- name: check | Stop if there is no earlier spec to go on with
+  ansible.builtin.include_tasks: refuse.yml
+  when: not __etcd_cluster_accepted and not (__etcd_cluster_record and __etcd_cluster_stored and __etcd_cluster_has_service)
+
+- name: check | Warn of the known faults of this version
+  rolecall.ops.event:
+    type: Warning
+    reason: KnownFaults
+    message: "{{ __etcd_cluster_faults | join(' ') }}"
+  when: __etcd_cluster_faults | length > 0 and __etcd_cluster_faults != cr.status.warnings | default([])

@@ -1,0 +1,25 @@
+---
+- name: credentials | Issue or renew the certificates
+  ansible.builtin.include_tasks: issue_certificates.yml
+  when: cr.spec.tls.enabled and cr.spec.tls.secrets is not defined
+
+# Pods read this one Secret, so that a certificate reaches them only once every member would accept it.
+- name: credentials | Work out what the system Secret must hold
+  ansible.builtin.set_fact:
+    __etcd_cluster_system: >-
+      {{ {'trust': '', 'certificates': ''} | combine(__etcd_cluster_stored, __etcd_cluster_tls_files, __etcd_cluster_login) }}
+    __etcd_cluster_root_password: "{{ __etcd_cluster_secrets[__etcd_cluster_auth_secret].password | default(16 | rolecall.ops.new_password) }}"
+  vars:
+    __etcd_cluster_login:
+      operator-password: "{{ __etcd_cluster_stored['operator-password'] | default(16 | rolecall.ops.new_password) }}"
+    __etcd_cluster_tls_files: >-
+      {{ __etcd_cluster_stored | rolecall.ops.etcd_tls_files(__etcd_cluster_wanted, __etcd_cluster_loaded, now().timestamp())
+         if cr.spec.tls.enabled and not __etcd_cluster_problems | select('match', 'spec.tls') | list else {} }}
+    __etcd_cluster_wanted: >-
+      {{ dict(cr.spec.tls.secrets | zip(cr.spec.tls.secrets.values() | map('extract', __etcd_cluster_secrets)))
+         if 'secrets' in cr.spec.tls else __etcd_cluster_issued }}
+  no_log: true
+
+- name: credentials | Store the Secrets
+  ansible.builtin.include_tasks: store_secrets.yml
+  when: __etcd_cluster_system != __etcd_cluster_stored or __etcd_cluster_needs_auth_secret

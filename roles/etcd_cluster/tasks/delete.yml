@@ -1,0 +1,10 @@
+---
+- name: delete | Remove the data, if the policy says so
+  ansible.builtin.include_role:
+    name: rolecall.ops.store
+    tasks_from: delete.yml
+  vars:
+    store_label_query: "{{ __etcd_cluster_ours.label_selector }}"
+
+- name: delete | Let the resource go
+  ansible.builtin.meta: end_role

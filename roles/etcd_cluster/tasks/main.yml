@@ -1,0 +1,41 @@
+---
+# Every run starts from what is there now and takes at most one step, so it may be stopped after any task.
+- name: Carry out the deletion policy
+  ansible.builtin.include_tasks: delete.yml
+  when: cr.metadata.deletionTimestamp is defined
+
+- name: Read what exists
+  ansible.builtin.import_tasks: read.yml
+
+- name: Check the spec
+  ansible.builtin.import_tasks: check.yml
+
+- name: Provide the certificates and passwords
+  ansible.builtin.import_tasks: credentials.yml
+
+- name: Operate the members
+  module_defaults:
+    group/rolecall.ops.etcd:
+      namespace: "{{ __etcd_cluster_namespace }}"
+      username: rolecall-operator
+      password: "{{ __etcd_cluster_system['operator-password'] }}"
+      tls: "{{ __etcd_cluster_client_tls if cr.spec.tls.enabled else omit }}"
+  block:
+    - name: Observe the members, and choose the step that is safe now
+      ansible.builtin.import_tasks: observe.yml
+
+    # Before the workloads, so that a new cluster admits no client without it.
+    - name: Set the authentication
+      ansible.builtin.include_tasks: authenticate.yml
+      when: __etcd_cluster_plan.leader is mapping and __etcd_cluster_accepted and __etcd_cluster_auth_differs
+
+    - name: Provide a volume and a pod for each member
+      ansible.builtin.import_tasks: workloads.yml
+
+    # Each action has a file in steps/. plugins/module_utils/etcd_steps.py says when which is safe.
+    - name: Take the step
+      ansible.builtin.include_tasks: steps/{{ __etcd_cluster_step.action }}.yml
+      when: __etcd_cluster_step.action is string
+
+    - name: Report the state of the cluster
+      ansible.builtin.import_tasks: report.yml

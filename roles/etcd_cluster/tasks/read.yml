@@ -1,0 +1,32 @@
+---
+# Lookups rather than a k8s_info task for each kind, which would cost more than the reads do.
+- name: read | Read the cluster's objects
+  ansible.builtin.set_fact:
+    __etcd_cluster_pods: "{{ query('kubernetes.core.k8s', kind='Pod', **__etcd_cluster_ours) }}"
+    __etcd_cluster_claims: "{{ query('kubernetes.core.k8s', kind='PersistentVolumeClaim', **__etcd_cluster_ours) }}"
+    __etcd_cluster_config_maps: "{{ query('kubernetes.core.k8s', kind='ConfigMap', **__etcd_cluster_ours) }}"
+    __etcd_cluster_services: "{{ query('kubernetes.core.k8s', kind='Service', **__etcd_cluster_ours) }}"
+    __etcd_cluster_statefulsets: "{{ query('kubernetes.core.k8s', api_version='apps/v1', kind='StatefulSet', **__etcd_cluster_ours) }}"
+    __etcd_cluster_budgets: >-
+      {{ query('kubernetes.core.k8s', api_version='policy/v1', kind='PodDisruptionBudget', **__etcd_cluster_ours) }}
+
+- name: read | Read the Secrets
+  ansible.builtin.set_fact:
+    __etcd_cluster_secrets: >-
+      {% set found = [] %}{% for name in __etcd_cluster_secret_names | unique %}{% set _ = found.extend(
+        query('kubernetes.core.k8s', kind='Secret', namespace=cr.metadata.namespace, resource_name=name))
+      %}{% endfor %}{{ found | rolecall.ops.secret_texts }}
+  no_log: true
+
+- name: read | List the members that Kubernetes knows, with their nodes if a pod is new or unwell
+  ansible.builtin.set_fact:
+    __etcd_cluster_roster: "{{ __etcd_cluster_found | rolecall.ops.etcd_roster(cr, now().timestamp()) }}"
+  vars:
+    __etcd_cluster_found:
+      pods: "{{ __etcd_cluster_pods }}"
+      claims: "{{ __etcd_cluster_claims }}"
+      statefulsets: "{{ __etcd_cluster_statefulsets }}"
+      record: "{{ __etcd_cluster_record }}"
+      hosts: >-
+        {{ query('kubernetes.core.k8s', kind='Node')
+           if __etcd_cluster_pods | rolecall.ops.hosts_needed(cr.status.members | default([])) else none }}

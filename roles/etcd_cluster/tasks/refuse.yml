@@ -1,0 +1,11 @@
+---
+- name: refuse | Say what to correct
+  ansible.builtin.include_role:
+    name: rolecall.ops.store
+    tasks_from: refuse.yml
+  vars:
+    store_problems: "{{ __etcd_cluster_problems }}"
+    store_pods: "{{ __etcd_cluster_pods }}"
+
+- name: refuse | Leave everything as it is
+  ansible.builtin.meta: end_role

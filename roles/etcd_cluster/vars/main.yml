@@ -1,0 +1,64 @@
+---
+__etcd_cluster_name: "{{ cr.metadata.name }}"
+__etcd_cluster_namespace: "{{ cr.metadata.namespace }}"
+
+# These labels are in the selectors of StatefulSets, which can never change.
+__etcd_cluster_selector:
+  app.kubernetes.io/name: etcd-cluster
+  app.kubernetes.io/instance: "{{ cr.metadata.name }}"
+  app.kubernetes.io/component: server
+__etcd_cluster_labels: "{{ __etcd_cluster_selector | combine({'app.kubernetes.io/managed-by': 'rolecall'}) }}"
+__etcd_cluster_ours:
+  namespace: "{{ cr.metadata.namespace }}"
+  label_selector: "{{ __etcd_cluster_selector.items() | map('join', '=') | join(',') }}"
+
+__etcd_cluster_accepted: "{{ __etcd_cluster_problems | length == 0 }}"
+__etcd_cluster_has_service: "{{ cr.metadata.name in __etcd_cluster_services | map(attribute='metadata.name') }}"
+__etcd_cluster_record: >-
+  {{ (__etcd_cluster_config_maps | selectattr('metadata.name', 'eq', cr.metadata.name ~ '-etcd-members') | list)[0].data | default({}) }}
+__etcd_cluster_proven_pod: "{{ __etcd_cluster_record['pod.json'] | default('{}') | from_json }}"
+__etcd_cluster_pod: "{{ __etcd_cluster_wanted_pod if __etcd_cluster_accepted else __etcd_cluster_proven_pod }}"
+__etcd_cluster_step: "{{ __etcd_cluster_plan.step }}"
+__etcd_cluster_faults: "{{ cr.spec.version | rolecall.ops.etcd_warnings }}"
+__etcd_cluster_quota: >-
+  {{ cr.spec.maintenance | rolecall.ops.etcd_quota(__etcd_cluster_roster.smallest_volume)
+     if __etcd_cluster_accepted else __etcd_cluster_record.quota | int }}
+__etcd_cluster_volume_marks: >-
+  {{ (cr.spec | rolecall.ops.etcd_volume_marks if __etcd_cluster_accepted else __etcd_cluster_roster.volume_marks)
+     | combine({'rolecall.dev/cluster-id': __etcd_cluster_plan.cluster_id, 'rolecall.dev/retain': 'true'}) }}
+
+__etcd_cluster_auth_secret: "{{ cr.spec.auth.secretName | default(cr.metadata.name ~ '-auth') }}"
+__etcd_cluster_secret_names: >-
+  {{ [cr.metadata.name ~ '-etcd-system'] + ([__etcd_cluster_auth_secret] if cr.spec.auth.enabled else [])
+     + (cr.spec.tls.secrets | default({})).values() | list }}
+__etcd_cluster_stored: "{{ __etcd_cluster_secrets[cr.metadata.name ~ '-etcd-system'] | default({}) }}"
+__etcd_cluster_loaded: "{{ __etcd_cluster_roster.members | rolecall.ops.etcd_has_loaded(__etcd_cluster_stored) }}"
+__etcd_cluster_needs_auth_secret: >-
+  {{ __etcd_cluster_accepted and cr.spec.auth.enabled and __etcd_cluster_auth_secret not in __etcd_cluster_secrets }}
+__etcd_cluster_root_checksum: "{{ (__etcd_cluster_system['operator-password'] ~ __etcd_cluster_root_password) | hash('sha256') }}"
+__etcd_cluster_auth_differs: >-
+  {{ __etcd_cluster_observed.auth_enabled != cr.spec.auth.enabled
+     or (cr.spec.auth.enabled and __etcd_cluster_system.get('root-checksum') != __etcd_cluster_root_checksum) }}
+__etcd_cluster_client_tls:
+  ca: "{{ __etcd_cluster_system['client-ca.crt'] }}"
+  certificate: "{{ __etcd_cluster_system['client.crt'] }}"
+  key: "{{ __etcd_cluster_system['client.key'] }}"
+
+# What the spec adds to pod.yml.j2, before spec.podTemplate has the last word.
+__etcd_cluster_pod_from_spec:
+  spec:
+    containers:
+      - name: server
+        image: "{{ cr.spec.image | default(etcd_cluster_repository ~ ':v' ~ cr.spec.version) }}"
+        resources: "{{ cr.spec.resources }}"
+        args: "{{ etcd_cluster_default_config | combine(__etcd_cluster_settings, cr.spec.config | default({})) | rolecall.ops.etcd_flags(cr.spec.version) }}"
+__etcd_cluster_settings:
+  quota-backend-bytes: "{{ __etcd_cluster_quota }}"
+  auto-compaction-mode: periodic
+  auto-compaction-retention: "{{ cr.spec.maintenance.keepHistory }}"
+  # A certificate that is brought cannot name members that are yet to come.
+  peer-skip-client-san-verification: "{{ 'secrets' in cr.spec.tls }}"
+
+__etcd_cluster_apply:
+  field_manager: rolecall
+  force_conflicts: true

@@ -1,0 +1,16 @@
+---
+argument_specs:
+  delete:
+    short_description: Carry out spec.deletionPolicy
+    options:
+      store_label_query: {type: str, required: true, description: Selects the store's objects.}
+  refuse:
+    short_description: Report a spec with which nothing can be done
+    options:
+      store_problems: {type: list, elements: str, required: true, description: What to correct.}
+      store_pods: {type: list, required: true, description: The store's pods.}
+  extras:
+    short_description: Grow volumes and keep monitoring objects. What fails is added to the fact store_warnings
+    options:
+      store_small_claims: {type: list, elements: str, required: true, description: The claims below spec.storage.size.}
+      store_monitoring: {type: list, required: true, description: The PodMonitor and the PrometheusRule.}

@@ -1,0 +1,73 @@
+"""A store, handled as its users would: with kubectl."""
+
+import base64
+from dataclasses import dataclass
+
+from tests.support.cluster import Namespace, condition
+from tests.support.waiting import eventually
+
+DATA = {f"key:{number}": f"value {number}" for number in range(500)}
+
+
+def resource(kind, name, spec):
+    return {"apiVersion": "rolecall.dev/v1alpha1", "kind": kind, "metadata": {"name": name}, "spec": spec}
+
+
+@dataclass(frozen=True)
+class AnyStore:
+    KIND = None
+
+    namespace: Namespace
+    name: str
+
+    @property
+    def resource(self):
+        return f"{self.KIND.lower()}/{self.name}"
+
+    def apply(self, **spec):
+        self.namespace.apply(resource(self.KIND, self.name, spec))
+
+    def edit(self, check=True, **spec):
+        return self.namespace.patch(self.resource, {"spec": spec}, check=check)
+
+    def wait_for(self, *condition, **options):
+        return self.namespace.wait_for(self.resource, *condition, **options)
+
+    def children(self, kinds):
+        found = self.namespace.list(kinds, f"app.kubernetes.io/instance={self.name}")
+        return {f"{item['kind']}/{item['metadata']['name']}": item for item in found}
+
+    def uids(self, kinds):
+        return {name: item["metadata"]["uid"] for name, item in self.children(kinds).items()}
+
+    def secret(self, suffix, key):
+        return self.material(f"{self.name}-{suffix}")[key]
+
+    def material(self, name):
+        """All that a Secret holds."""
+        data = self.namespace.get(f"secret/{name}")["data"]
+        return {key: base64.b64decode(value).decode() for key, value in data.items()}
+
+    def _events(self):
+        events = self.namespace.events(self.resource)
+        return sorted(events, key=lambda event: int(event["metadata"]["resourceVersion"]))
+
+    def reasons(self):
+        """Of the Events so far, oldest first."""
+        return [event["reason"] for event in self._events()]
+
+    def messages(self, reason):
+        return [event["message"] for event in self._events() if event["reason"] == reason]
+
+    def message(self, *wanted, **options):
+        """Waits for a condition, and returns what Ready says."""
+        return condition(self.wait_for(*wanted, **options), "Ready")["message"]
+
+    def delete_pods(self, *pods, volumes=False, grace=None):
+        """Returns when they have gone."""
+        old = {self.namespace.get(f"pod/{pod}")["metadata"]["uid"] for pod in pods}
+        if volumes:
+            self.namespace.kubectl("delete", "pvc", "--wait=false", *(f"data-{pod}" for pod in pods))
+        flags = ["--force", "--grace-period=0"] if grace == 0 else []
+        self.namespace.kubectl("delete", "pod", "--wait=false", *flags, *pods)
+        eventually(lambda: not old & set(self.uids("pods").values()))
