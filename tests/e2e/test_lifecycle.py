@@ -174,10 +174,12 @@ def test_converge_ends_with_the_verdict(namespace, project):
 
 def test_uninstall_refuses_while_resources_exist(namespace, project):
     crd = project.folder / "deploy/crds/probe.yaml"
-    crd.write_text(crd.read_text().replace("test.rolecall.dev", f"{namespace.name}.rolecall.dev"))
-    kind = f"probes.{namespace.name}.rolecall.dev"
+    # Another name too, or kubectl's cache would go on taking `probe` for this kind once it has gone.
+    text = crd.read_text().replace("probe", "spare").replace("Probe", "Spare")
+    crd.write_text(text.replace("test.rolecall.dev", f"{namespace.name}.rolecall.dev"))
+    kind = f"spares.{namespace.name}.rolecall.dev"
     namespace.cluster.rolecall("install", cwd=project.folder)
-    namespace.apply(probe() | {"apiVersion": f"{namespace.name}.rolecall.dev/v1"})
+    namespace.apply(probe() | {"apiVersion": f"{namespace.name}.rolecall.dev/v1", "kind": "Spare"})
     refusal = namespace.cluster.rolecall("uninstall", cwd=project.folder, check=False)
     assert refusal.returncode == 1 and "--force" in refusal.stderr and namespace.get(f"{kind}/one")
 
