@@ -15,13 +15,13 @@ test: lint  ## Linters, unit tests, molecule scenarios and end-to-end tests
 	env -u ROLECALL_SANDBOX pytest
 	@$(if $(NEW_PYTHON),$(MAKE) test-newest,echo "Not run, for lack of Python 3.13: make test-newest")
 
-test-long: venv  ## Each Redis operation and failure, under traffic: about 25 minutes
+test-long: venv  ## Each operation and failure of both stores, under traffic: over an hour
 	env -u ROLECALL_SANDBOX pytest -rP tests/long/*.py
 
 test-newest: .venv-newest/installed  ## The warm engine against stock Ansible, on the newest supported ansible-core
 	env -u ROLECALL_SANDBOX .venv-newest/bin/pytest tests/engine/test_same_results.py -k 'not bundled'
 
-bench: venv  ## About 20 minutes. ARGS="--peer PATH" adds an ansible-operator binary; ARGS=--help lists the rest
+bench: venv  ## About 30 minutes. ARGS="--peer PATH" adds an ansible-operator binary; ARGS=--help lists the rest
 	python -m benchmarks $(ARGS)
 
 lint: venv

@@ -11,8 +11,14 @@ from pathlib import Path
 def hold(folder: Path, on_wait: Callable[[], None] = lambda: None) -> Iterator[int]:
     """Lock a folder, creating it if need be. A child that inherits the yielded descriptor holds the lock too."""
     while True:
-        folder.mkdir(parents=True, exist_ok=True)
-        descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
+        with contextlib.suppress(FileExistsError):
+            folder.mkdir(parents=True)
+        try:
+            descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
+        except FileNotFoundError:  # its holder has just removed it
+            if folder.is_symlink():
+                raise
+            continue
         try:
             try:
                 fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)

@@ -1,4 +1,4 @@
-"""Each module takes one store through its tests in order. A test's docstring names the field reports it replays."""
+"""Most modules take one store through their tests in order. A test's docstring names the field reports it replays."""
 
 import contextlib
 

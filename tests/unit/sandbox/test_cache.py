@@ -7,7 +7,17 @@ import time
 
 import pytest
 
+from rolecall_sandbox import locks
 from rolecall_sandbox.packages.cache import Cache
+
+
+def test_a_lock_is_taken_whenever_its_last_holder_removes_the_folder(tmp_path):
+    def take_and_remove(_):
+        with locks.hold(tmp_path / "lock"):
+            (tmp_path / "lock").rmdir()
+
+    with concurrent.futures.ThreadPoolExecutor(8) as pool:
+        assert len(list(pool.map(take_and_remove, range(2000)))) == 2000
 
 
 def test_many_ask_and_one_builds(tmp_path):
