@@ -35,6 +35,7 @@ def measure(cluster: Cluster) -> dict[str, Any]:
 
 def _create(namespace: Namespace, count: int) -> dict[str, float]:
     with stage.operator(namespace) as operator:
+        cpu_before = operator.cpu_seconds()
         start, most_pss = time.monotonic(), 0.0
         widgets = [stage.widget(f"widget-{number}") for number in range(count)]
         namespace.kubectl("create", "-f", "-", input="\n".join(map(json.dumps, widgets)))
@@ -43,8 +44,9 @@ def _create(namespace: Namespace, count: int) -> dict[str, float]:
             most_pss = max(most_pss, operator.footprint().pss_mib)
             time.sleep(1)
         seconds = time.monotonic() - start
+        cpu = (operator.cpu_seconds() - cpu_before) / operator.metric("rolecall_runs_total")
     assert len(namespace.list("configmaps", "tick=t0")) == count
-    return {"resources": count, "seconds": round(seconds, 1), "most_pss_mib": most_pss}
+    return {"resources": count, "seconds": round(seconds, 1), "cpu_a_run": round(cpu, 3), "most_pss_mib": most_pss}
 
 
 def _seconds_until_run(namespace: Namespace, operator: stage.Running, name: str) -> float:
