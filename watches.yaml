@@ -26,3 +26,32 @@
     name: rolecall.dev/delete-data
     playbook: playbooks/etcdcluster.yml
     onlyIf: {spec.deletionPolicy: Delete}
+
+- group: rolecall.dev
+  version: v1alpha1
+  kind: EtcdBackup
+  profile: native
+  playbook: playbooks/backup.yml
+  reconcilePeriod: 10h
+  finalizer:
+    name: rolecall.dev/delete-data
+    playbook: playbooks/backup.yml
+    onlyIf: {spec.deletionPolicy: Delete}
+
+- group: rolecall.dev
+  version: v1alpha1
+  kind: RedisBackup
+  profile: native
+  playbook: playbooks/backup.yml
+  reconcilePeriod: 10h
+  finalizer:
+    name: rolecall.dev/delete-data
+    playbook: playbooks/backup.yml
+    onlyIf: {spec.deletionPolicy: Delete}
+
+- group: rolecall.dev
+  version: v1alpha1
+  kind: EtcdRestore
+  profile: native
+  playbook: playbooks/etcdrestore.yml
+  reconcilePeriod: 10h

@@ -12,10 +12,10 @@ from typing import Any
 
 import yaml
 
-from benchmarks import chart, fleet, reshard, run_cost, stage, stores
+from benchmarks import backup, chart, fleet, reshard, run_cost, stage, stores
 from tests.support.cluster import sandbox
 
-_PARTS = ("cost", "redis", "etcd", "reshard", "fleet")
+_PARTS = ("cost", "redis", "etcd", "backup", "reshard", "fleet")
 
 
 def main() -> None:
@@ -31,6 +31,7 @@ def main() -> None:
         "cost": lambda cluster: run_cost.measure(cluster, peer and str(Path(peer).absolute())),
         "redis": lambda cluster: stores.measure(cluster, "rediscluster"),
         "etcd": lambda cluster: stores.measure(cluster, "etcdcluster"),
+        "backup": backup.measure,
         "reshard": lambda _: reshard.measure(),
         "fleet": fleet.measure,
     }
@@ -62,6 +63,9 @@ def _targets(figures: dict[str, Any]) -> Iterator[tuple[str, float, float, float
         yield "RedisCluster, CPU s a settled run", redis["settled_run_cpu"], 1, 0.3
     if etcd := figures.get("etcd"):
         yield "EtcdCluster, s to Ready", statistics.median(etcd["seconds_to_ready"]), 45, 45
+    for place, found in figures.get("backup", {}).items():
+        if place != "etcdctl":
+            yield f"Backup of 1 GiB to {place}, most memory, MiB", found["most_mib"], 200, 200
     for server, found in figures.get("reshard", {}).items():
         medians = {way: statistics.median(seconds) for way, seconds in found.items()}
         cli = medians.pop("cli")

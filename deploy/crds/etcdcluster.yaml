@@ -27,6 +27,7 @@ spec:
         - {name: Healthy, type: integer, jsonPath: .status.healthyMembers}
         - {name: Leader, type: string, priority: 1, jsonPath: .status.leader}
         - {name: Version, type: string, jsonPath: .status.version}
+        - {name: Last-Backup, type: date, priority: 1, jsonPath: .status.backup.lastGoodTime}
         - {name: Age, type: date, jsonPath: .metadata.creationTimestamp}
         - {name: Message, type: string, priority: 1, jsonPath: '.status.conditions[?(@.type=="Ready")].message'}
       schema:
@@ -47,6 +48,10 @@ spec:
               description: The cluster that you want.
               type: object
               required: [version]
+              x-kubernetes-validations:
+                - rule: "!has(self.restoreFrom) || has(oldSelf.restoreFrom)"
+                  fieldPath: .restoreFrom
+                  message: cannot be added to a cluster that exists; create a new one with it, or an EtcdRestore
               properties:
                 size:
                   description: The number of members.
@@ -58,7 +63,7 @@ spec:
                     - rule: self % 2 == 1
                       message: use an odd number; an even one survives no more failures than one member fewer, and has more to fail
                 version:
-                  description: The release of etcd, such as "3.5.16". Only its patch level can change.
+                  description: The release of etcd, such as "3.5.16". A change is an upgrade, behind a backup.
                   type: string
                   maxLength: 16
                   x-kubernetes-validations:
@@ -240,6 +245,12 @@ spec:
                       type: integer
                       minimum: 0
                       default: 300
+                    restoreAutomatically:
+                      description: >-
+                        Restore the last backup once too few volumes are left for a quorum, and the grace time has passed.
+                        Later writes are lost.
+                      type: boolean
+                      default: false
                 podTemplate:
                   description: >-
                     Merged over the pod template. Containers, env and volumes merge by name, mounts by path and ports
@@ -260,6 +271,227 @@ spec:
                       description: Any part of a pod's spec.
                       type: object
                       x-kubernetes-preserve-unknown-fields: true
+                backup:
+                  description: Where backups go, and when. With neither interval nor schedule, they are taken only on request.
+                  type: object
+                  x-kubernetes-validations:
+                    - rule: "!(has(self.interval) && has(self.schedule))"
+                      message: give either interval or schedule
+                    - rule: "!(has(self.pvc) && has(self.s3))"
+                      message: give either pvc or s3
+                  properties:
+                    interval:
+                      description: The time from one backup to the next, such as 300s or 6h.
+                      type: string
+                      maxLength: 32
+                      x-kubernetes-validations:
+                        - rule: self.matches('^([0-9]+[hms])+$') && duration(self) >= duration('5s')
+                          message: write 5s or more with its unit, such as 300s or 24h
+                    schedule:
+                      description: As in cron, such as "30 2 * * *" or "@daily".
+                      type: string
+                      maxLength: 128
+                      x-kubernetes-validations:
+                        - rule: self.matches('^(@(hourly|daily|weekly|monthly)|[^ ]+( +[^ ]+){4})$')
+                          message: write the five fields of cron, such as "30 2 * * *", or @hourly, @daily, @weekly or @monthly
+                    timeZone: {type: string, maxLength: 64, description: "Of the schedule, such as Europe/Paris. Without it, UTC."}
+                    keep: {type: integer, minimum: 1, maximum: 1000, default: 7, description: How many scheduled backups stay.}
+                    pvc:
+                      description: A volume. It outlives the cluster, whatever the deletion policy.
+                      type: object
+                      x-kubernetes-validations:
+                        - rule: "!has(self.claimName) || !(has(self.size) || has(self.storageClassName))"
+                          message: give either claimName, for a claim of your own, or size and storageClassName
+                      properties:
+                        size:
+                          description: Of the claim that the operator makes. By default, that of the cluster's data.
+                          type: string
+                          maxLength: 32
+                          x-kubernetes-validations:
+                            - rule: self.matches('^[0-9]+([.][0-9]+)?[MGTP]i?$') && self.matches('[1-9]')
+                              message: write a size above zero with its unit, such as 512Mi or 10Gi
+                        storageClassName:
+                          description: Of that claim, when it is made.
+                          type: string
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                        claimName:
+                          description: A claim of your own.
+                          type: string
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                    s3:
+                      description: A bucket in any S3 service.
+                      type: object
+                      required: [bucket]
+                      properties:
+                        bucket:
+                          description: Its name. It must exist.
+                          type: string
+                          maxLength: 255
+                          x-kubernetes-validations:
+                            - rule: self.matches('^[A-Za-z0-9._-]+$')
+                              message: write the name alone, without s3://, and put folders in prefix
+                        prefix:
+                          description: A folder in the bucket.
+                          type: string
+                          maxLength: 512
+                          x-kubernetes-validations:
+                            - rule: "!self.matches('(^|/)[.][.]?(/|$)|//|://')"
+                              message: write folders with single slashes, and without . or ..
+                        endpoint:
+                          description: The service's URL. Without it, Amazon's.
+                          type: string
+                          maxLength: 512
+                          x-kubernetes-validations:
+                            - rule: self.matches('^https?://[^/@?# ]+(/[^?# ]*)?$')
+                              message: write a URL such as https://s3.example.com, and put credentials in a Secret
+                        region: {type: string, maxLength: 64, pattern: "^[A-Za-z0-9-]+$", description: The bucket's region.}
+                        addressing: {type: string, enum: [path, virtual], description: "Whether the bucket is in the URL's path, or in its host."}
+                        secretName:
+                          description: A Secret with AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY and perhaps AWS_SESSION_TOKEN.
+                          type: string
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                        serviceAccountName:
+                          description: The Job's account, whose identity it uses if there is no secretName.
+                          type: string
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                        caSecretName:
+                          description: A Secret whose ca.crt has signed the service's certificate.
+                          type: string
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                    encryption:
+                      description: Files in the age format.
+                      type: object
+                      required: [secretName]
+                      properties:
+                        secretName:
+                          description: A Secret with the output of age-keygen under `key`. The first identity encrypts, and any decrypts.
+                          type: string
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                    prove: {type: boolean, default: false, description: Restore each backup into a scratch server before it is published.}
+                    timeoutSeconds: {type: integer, minimum: 1, default: 3600, description: A backup that takes longer fails.}
+                    podTemplate:
+                      description: Merged over the pod of every Job, for restores too. Its last container is named `job`.
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                restoreFrom:
+                  description: The data that a new cluster starts with. It has no effect once there are volumes with data.
+                  type: object
+                  x-kubernetes-validations:
+                    - rule: "[has(self.backup), has(self.pvc), has(self.s3)].exists_one(given, given)"
+                      message: give exactly one of backup, pvc and s3
+                    - rule: "!(has(self.backup) && has(self.path))"
+                      message: remove path; a backup object knows its own
+                  properties:
+                    backup:
+                      description: The name of an EtcdBackup.
+                      type: string
+                      maxLength: 253
+                      pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                    pvc:
+                      description: A volume.
+                      type: object
+                      required: [claimName]
+                      properties:
+                        claimName:
+                          description: Its claim.
+                          type: string
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                    s3:
+                      description: A bucket in any S3 service.
+                      type: object
+                      required: [bucket]
+                      properties:
+                        bucket:
+                          description: Its name. It must exist.
+                          type: string
+                          maxLength: 255
+                          x-kubernetes-validations:
+                            - rule: self.matches('^[A-Za-z0-9._-]+$')
+                              message: write the name alone, without s3://, and put folders in prefix
+                        prefix:
+                          description: A folder in the bucket.
+                          type: string
+                          maxLength: 512
+                          x-kubernetes-validations:
+                            - rule: "!self.matches('(^|/)[.][.]?(/|$)|//|://')"
+                              message: write folders with single slashes, and without . or ..
+                        endpoint:
+                          description: The service's URL. Without it, Amazon's.
+                          type: string
+                          maxLength: 512
+                          x-kubernetes-validations:
+                            - rule: self.matches('^https?://[^/@?# ]+(/[^?# ]*)?$')
+                              message: write a URL such as https://s3.example.com, and put credentials in a Secret
+                        region: {type: string, maxLength: 64, pattern: "^[A-Za-z0-9-]+$", description: The bucket's region.}
+                        addressing: {type: string, enum: [path, virtual], description: "Whether the bucket is in the URL's path, or in its host."}
+                        secretName:
+                          description: A Secret with AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY and perhaps AWS_SESSION_TOKEN.
+                          type: string
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                        serviceAccountName:
+                          description: The Job's account, whose identity it uses if there is no secretName.
+                          type: string
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                        caSecretName:
+                          description: A Secret whose ca.crt has signed the service's certificate.
+                          type: string
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                    path:
+                      description: >-
+                        Below the prefix, or on the volume: one backup's folder, a folder whose latest backup is taken, or plain files.
+                      type: string
+                      maxLength: 512
+                      x-kubernetes-validations:
+                        - rule: "!self.matches('(^|/)[.][.]?(/|$)|//|://')"
+                          message: write a path below the prefix or on the volume, with single slashes and without . or ..
+                    encryption:
+                      description: Files in the age format.
+                      type: object
+                      required: [secretName]
+                      properties:
+                        secretName:
+                          description: A Secret with the output of age-keygen under `key`. The first identity encrypts, and any decrypts.
+                          type: string
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                upgrade:
+                  description: How a change of version is carried out.
+                  type: object
+                  default: {}
+                  properties:
+                    via:
+                      description: The releases to go through, in order, in place of those that the operator would choose.
+                      type: array
+                      maxItems: 10
+                      items:
+                        type: string
+                        maxLength: 16
+                        x-kubernetes-validations:
+                          - rule: self.matches('^3[.](4[.](1[6-9]|[2-9][0-9])|5[.]([6-9]|[1-9][0-9])|[67][.](0|[1-9][0-9]?))$')
+                            message: name a release from 3.4.16, or 3.5.6, to 3.7 with its patch level and no v, such as "3.4.23"
+                    repository:
+                      description: Where the images of all steps but the last come from, as REPOSITORY:vVERSION.
+                      type: string
+                      maxLength: 400
+                      x-kubernetes-validations:
+                        - rule: self.matches('^[A-Za-z0-9][A-Za-z0-9._:-]*(/[a-z0-9._-]+)*$')
+                          message: write a repository without a tag, such as quay.io/coreos/etcd
+                    timeoutSeconds:
+                      description: How long a member may take to come up before the step is rolled back.
+                      type: integer
+                      minimum: 1
+                      default: 180
+                    backup: {type: boolean, default: true, description: Whether each step begins with a backup.}
                 deletionPolicy:
                   description: >-
                     What happens to volumes and credentials when the resource is deleted. Retain keeps them, and an
@@ -304,8 +536,44 @@ spec:
                       dbSize: {type: integer, format: int64, description: The bytes of its database.}
                       host: {type: string, description: The Kubernetes node that it runs on.}
                       zone: {type: string, description: "That node's zone, or else its name."}
+                backup:
+                  description: The state of the schedule.
+                  type: object
+                  properties:
+                    since: {type: string, format: date-time, description: When there first was a schedule.}
+                    lastDue: {type: string, format: date-time, description: When the last scheduled backup was due.}
+                    next: {type: string, format: date-time, description: When the next one is.}
+                    lastGood: {type: string, description: The name of the last backup that succeeded.}
+                    lastGoodTime: {type: string, format: date-time, description: Its time.}
+                restore:
+                  description: The last restore.
+                  type: object
+                  properties:
+                    id: {type: string, description: The UID of the object that asked for it.}
+                    phase: {type: string, description: "Running, Growing, Completed or Failed."}
+                    message: {type: string, description: "What is being done, or why it failed."}
+                    location: {type: string, description: The backup.}
+                    keys: {type: integer, format: int64, description: How many were restored.}
+                    revision: {type: integer, format: int64, description: The revision at which the restored cluster began.}
+                    keepOldVolumes: {type: boolean, description: Whether the volumes that it replaced stay.}
+                revisionFloor: {type: integer, format: int64, description: "The highest revision seen, in whole billions."}
+                upgrade:
+                  description: The last change of version.
+                  type: object
+                  properties:
+                    phase: {type: string, description: "Preparing, BackingUp, Rolling, Finishing, Completed, RollingBack or RolledBack."}
+                    from: {type: string, description: The version at which it began.}
+                    backup: {type: string, description: The EtcdBackup that was taken before the latest step.}
+                    steps:
+                      description: Each release on the way.
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          version: {type: string}
+                          state: {type: string, description: "Done, Pending, or the phase."}
                 conditions:
-                  description: Ready, Available, Reconciling and Stalled.
+                  description: Ready, Available, BackupHealthy, Reconciling and Stalled.
                   type: array
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys: [type]

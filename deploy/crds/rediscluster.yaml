@@ -25,6 +25,7 @@ spec:
         - {name: Shards, type: integer, jsonPath: .spec.shards}
         - {name: Ready-Shards, type: integer, jsonPath: .status.readyShards}
         - {name: Version, type: string, jsonPath: .status.version}
+        - {name: Last-Backup, type: date, priority: 1, jsonPath: .status.backup.lastGoodTime}
         - {name: Age, type: date, jsonPath: .metadata.creationTimestamp}
         - {name: Message, type: string, priority: 1, jsonPath: '.status.conditions[?(@.type=="Ready")].message'}
       schema:
@@ -48,6 +49,9 @@ spec:
                 - rule: "!has(self.engine) || self.engine != 'valkey' || self.version != '8.8.0'"
                   fieldPath: .version
                   message: the default, 8.8.0, is a Redis release; with engine valkey name one of Valkey, such as 9.1.0
+                - rule: "!has(self.restoreFrom) || has(oldSelf.restoreFrom)"
+                  fieldPath: .restoreFrom
+                  message: cannot be added to a cluster that exists; create a new one with it
               properties:
                 shards:
                   description: How many masters share the 16,384 slots.
@@ -286,6 +290,199 @@ spec:
                       description: Any part of a pod's spec.
                       type: object
                       x-kubernetes-preserve-unknown-fields: true
+                backup:
+                  description: Where backups go, and when. With neither interval nor schedule, they are taken only on request.
+                  type: object
+                  x-kubernetes-validations:
+                    - rule: "!(has(self.interval) && has(self.schedule))"
+                      message: give either interval or schedule
+                    - rule: "!(has(self.pvc) && has(self.s3))"
+                      message: give either pvc or s3
+                  properties:
+                    interval:
+                      description: The time from one backup to the next, such as 300s or 6h.
+                      type: string
+                      maxLength: 32
+                      x-kubernetes-validations:
+                        - rule: self.matches('^([0-9]+[hms])+$') && duration(self) >= duration('5s')
+                          message: write 5s or more with its unit, such as 300s or 24h
+                    schedule:
+                      description: As in cron, such as "30 2 * * *" or "@daily".
+                      type: string
+                      maxLength: 128
+                      x-kubernetes-validations:
+                        - rule: self.matches('^(@(hourly|daily|weekly|monthly)|[^ ]+( +[^ ]+){4})$')
+                          message: write the five fields of cron, such as "30 2 * * *", or @hourly, @daily, @weekly or @monthly
+                    timeZone: {type: string, maxLength: 64, description: "Of the schedule, such as Europe/Paris. Without it, UTC."}
+                    keep: {type: integer, minimum: 1, maximum: 1000, default: 7, description: How many scheduled backups stay.}
+                    pvc:
+                      description: A volume. It outlives the cluster, whatever the deletion policy.
+                      type: object
+                      x-kubernetes-validations:
+                        - rule: "!has(self.claimName) || !(has(self.size) || has(self.storageClassName))"
+                          message: give either claimName, for a claim of your own, or size and storageClassName
+                      properties:
+                        size:
+                          description: Of the claim that the operator makes. By default, that of the cluster's data.
+                          type: string
+                          maxLength: 32
+                          x-kubernetes-validations:
+                            - rule: self.matches('^[0-9]+([.][0-9]+)?[MGTP]i?$') && self.matches('[1-9]')
+                              message: write a size above zero with its unit, such as 512Mi or 10Gi
+                        storageClassName:
+                          description: Of that claim, when it is made.
+                          type: string
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                        claimName:
+                          description: A claim of your own.
+                          type: string
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                    s3:
+                      description: A bucket in any S3 service.
+                      type: object
+                      required: [bucket]
+                      properties:
+                        bucket:
+                          description: Its name. It must exist.
+                          type: string
+                          maxLength: 255
+                          x-kubernetes-validations:
+                            - rule: self.matches('^[A-Za-z0-9._-]+$')
+                              message: write the name alone, without s3://, and put folders in prefix
+                        prefix:
+                          description: A folder in the bucket.
+                          type: string
+                          maxLength: 512
+                          x-kubernetes-validations:
+                            - rule: "!self.matches('(^|/)[.][.]?(/|$)|//|://')"
+                              message: write folders with single slashes, and without . or ..
+                        endpoint:
+                          description: The service's URL. Without it, Amazon's.
+                          type: string
+                          maxLength: 512
+                          x-kubernetes-validations:
+                            - rule: self.matches('^https?://[^/@?# ]+(/[^?# ]*)?$')
+                              message: write a URL such as https://s3.example.com, and put credentials in a Secret
+                        region: {type: string, maxLength: 64, pattern: "^[A-Za-z0-9-]+$", description: The bucket's region.}
+                        addressing: {type: string, enum: [path, virtual], description: "Whether the bucket is in the URL's path, or in its host."}
+                        secretName:
+                          description: A Secret with AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY and perhaps AWS_SESSION_TOKEN.
+                          type: string
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                        serviceAccountName:
+                          description: The Job's account, whose identity it uses if there is no secretName.
+                          type: string
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                        caSecretName:
+                          description: A Secret whose ca.crt has signed the service's certificate.
+                          type: string
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                    encryption:
+                      description: Files in the age format.
+                      type: object
+                      required: [secretName]
+                      properties:
+                        secretName:
+                          description: A Secret with the output of age-keygen under `key`. The first identity encrypts, and any decrypts.
+                          type: string
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                    prove: {type: boolean, default: false, description: Restore each backup into a scratch server before it is published.}
+                    timeoutSeconds: {type: integer, minimum: 1, default: 3600, description: A backup that takes longer fails.}
+                    podTemplate:
+                      description: Merged over the pod of every Job, for restores too. Its last container is named `job`.
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                restoreFrom:
+                  description: The data that a new cluster starts with. It has no effect once there are volumes with data.
+                  type: object
+                  x-kubernetes-validations:
+                    - rule: "[has(self.backup), has(self.pvc), has(self.s3)].exists_one(given, given)"
+                      message: give exactly one of backup, pvc and s3
+                    - rule: "!(has(self.backup) && has(self.path))"
+                      message: remove path; a backup object knows its own
+                  properties:
+                    backup:
+                      description: The name of a RedisBackup.
+                      type: string
+                      maxLength: 253
+                      pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                    pvc:
+                      description: A volume.
+                      type: object
+                      required: [claimName]
+                      properties:
+                        claimName:
+                          description: Its claim.
+                          type: string
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                    s3:
+                      description: A bucket in any S3 service.
+                      type: object
+                      required: [bucket]
+                      properties:
+                        bucket:
+                          description: Its name. It must exist.
+                          type: string
+                          maxLength: 255
+                          x-kubernetes-validations:
+                            - rule: self.matches('^[A-Za-z0-9._-]+$')
+                              message: write the name alone, without s3://, and put folders in prefix
+                        prefix:
+                          description: A folder in the bucket.
+                          type: string
+                          maxLength: 512
+                          x-kubernetes-validations:
+                            - rule: "!self.matches('(^|/)[.][.]?(/|$)|//|://')"
+                              message: write folders with single slashes, and without . or ..
+                        endpoint:
+                          description: The service's URL. Without it, Amazon's.
+                          type: string
+                          maxLength: 512
+                          x-kubernetes-validations:
+                            - rule: self.matches('^https?://[^/@?# ]+(/[^?# ]*)?$')
+                              message: write a URL such as https://s3.example.com, and put credentials in a Secret
+                        region: {type: string, maxLength: 64, pattern: "^[A-Za-z0-9-]+$", description: The bucket's region.}
+                        addressing: {type: string, enum: [path, virtual], description: "Whether the bucket is in the URL's path, or in its host."}
+                        secretName:
+                          description: A Secret with AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY and perhaps AWS_SESSION_TOKEN.
+                          type: string
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                        serviceAccountName:
+                          description: The Job's account, whose identity it uses if there is no secretName.
+                          type: string
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                        caSecretName:
+                          description: A Secret whose ca.crt has signed the service's certificate.
+                          type: string
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                    path:
+                      description: >-
+                        Below the prefix, or on the volume: one backup's folder, a folder whose latest backup is taken, or plain files.
+                      type: string
+                      maxLength: 512
+                      x-kubernetes-validations:
+                        - rule: "!self.matches('(^|/)[.][.]?(/|$)|//|://')"
+                          message: write a path below the prefix or on the volume, with single slashes and without . or ..
+                    encryption:
+                      description: Files in the age format.
+                      type: object
+                      required: [secretName]
+                      properties:
+                        secretName:
+                          description: A Secret with the output of age-keygen under `key`. The first identity encrypts, and any decrypts.
+                          type: string
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                 deletionPolicy:
                   description: >-
                     What happens to volumes and credentials when the resource is deleted. Retain keeps them, and a
@@ -341,8 +538,26 @@ spec:
                             host: {type: string, description: The Kubernetes node that it runs on.}
                             zone: {type: string, description: "That node's zone, or else its name."}
                             address: {type: string, description: The address of its load balancer.}
+                backup:
+                  description: The state of the schedule.
+                  type: object
+                  properties:
+                    since: {type: string, format: date-time, description: When there first was a schedule.}
+                    lastDue: {type: string, format: date-time, description: When the last scheduled backup was due.}
+                    next: {type: string, format: date-time, description: When the next one is.}
+                    lastGood: {type: string, description: The name of the last backup that succeeded.}
+                    lastGoodTime: {type: string, format: date-time, description: Its time.}
+                restore:
+                  description: The last restore.
+                  type: object
+                  properties:
+                    id: {type: string, description: The UID of the object that asked for it.}
+                    phase: {type: string, description: "Running, Growing, Completed or Failed."}
+                    message: {type: string, description: "What is being done, or why it failed."}
+                    location: {type: string, description: The backup.}
+                    keys: {type: integer, format: int64, description: How many were restored.}
                 conditions:
-                  description: Ready, Available, Reconciling and Stalled.
+                  description: Ready, Available, BackupHealthy, Reconciling and Stalled.
                   type: array
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys: [type]

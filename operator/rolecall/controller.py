@@ -46,6 +46,7 @@ class Controller:
         watches: Collection[Watch],
         options: Options,
         on_result: Callable[[Key, Result], None] | None = None,
+        on_touch: Callable[[Key], None] | None = None,
     ) -> None:
         self._client = client
         self._all_watches = watches
@@ -53,7 +54,7 @@ class Controller:
         self._on_result = on_result
         self.watches: dict[Kind, Watch] = {}
         self.queue: workqueue.WorkQueue[Key] = workqueue.WorkQueue(options.workers)
-        self._waker = Waker(client, options.namespaces, self._wake)
+        self._waker = Waker(client, options.namespaces, self._wake, on_touch)
         self._failures: Counter[Key] = Counter()
         self._busy: dict[Key, asyncio.Task[None]] = {}
 
@@ -131,6 +132,7 @@ class Controller:
         except Exception as error:  # whatever it is, the other resources go on and this one is tried again
             result = error
         self._plan_next(key, result)
+        _keep_gauges(key, result)
         _record(key, result, ticket.cause, time.monotonic() - started)
         if self._on_result:
             self._on_result(key, result)
@@ -154,6 +156,16 @@ class Controller:
             self.queue.add_after(key, report.requeue_after, Lane.CHANGE, "the role's request")
         elif period:
             self.queue.add_after(key, period * random.uniform(0.9, 1.0), Lane.PERIODIC, "a periodic check")
+
+
+def _keep_gauges(key: Key, result: Result) -> None:
+    """Those of the last good run stay while runs fail or are paused, so that an age goes on growing."""
+    if isinstance(result, Exception) or result is reconcile.ON_HOLD:
+        return
+    if isinstance(result, reconcile.Skipped) or result.finalized:
+        metrics.REPORTED.by_resource.pop(key, None)
+    elif result.outcome.report.metrics or not result.outcome.failure:
+        metrics.REPORTED.by_resource[key] = result.outcome.report.metrics
 
 
 def _record(key: Key, result: Result, cause: str, seconds: float) -> None:

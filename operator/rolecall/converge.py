@@ -54,7 +54,10 @@ async def converge(
     timeout: float,
     delete: bool,
 ) -> list[Progress]:
-    """Documents of kinds that no watch names, such as a Secret, are applied or deleted too."""
+    """Documents of kinds that no watch names, such as a Secret, are applied or deleted too.
+
+    A resource that one of the runs makes or reads is run as well, since that run may be waiting for it.
+    """
     by_type = {(f"{watch.group}/{watch.version}".lstrip("/"), watch.kind): watch for watch in watches}
     if not any((document["apiVersion"], document["kind"]) in by_type for document in documents):
         known = ", ".join(f"{kind} ({api_version})" for api_version, kind in by_type)
@@ -65,12 +68,20 @@ async def converge(
     finished = asyncio.Event()
 
     def on_result(key: Key, result: Result) -> None:
-        if not progress[key].done:
+        if key in progress and not progress[key].done:
             progress[key].record(result, delete)
         if all(entry.done for entry in progress.values()):
             finished.set()
 
-    controller = Controller(client, watches, options, on_result)
+    def on_touch(key: Key) -> None:
+        watch = by_type.get((key.kind.api_version, key.kind.name))
+        if watch and not delete and key not in progress and key not in followed:
+            followed.add(key)
+            controller.watches[key.kind] = watch
+            controller.queue.add(key, Lane.CHANGE, "a resource that relies on it")
+
+    followed: set[Key] = set()
+    controller = Controller(client, watches, options, on_result, on_touch)
     others: list[Key] = []
     for document in documents:
         key = await manifests.locate(client, document, namespace)
@@ -93,10 +104,11 @@ async def converge(
 
 
 async def _install_missing_crds(client: Client, options: Options, documents: Sequence[Object]) -> None:
-    wanted = {(document["apiVersion"].rpartition("/")[0], document["kind"]) for document in documents}
+    """The whole group, since a role may read the other kinds in it."""
+    groups = {document["apiVersion"].rpartition("/")[0] for document in documents}
     for crd in manifests.project_crds(options.project):
         spec = crd["spec"]
-        if (spec["group"], spec["names"]["kind"]) in wanted and not await client.find_kind(
+        if spec["group"] in groups and not await client.find_kind(
             spec["group"], spec["versions"][0]["name"], spec["names"]["kind"]
         ):
             await manifests.install_crd(client, crd)

@@ -1,6 +1,14 @@
 """The operator's Prometheus metrics."""
 
-from prometheus_client import Counter, Gauge, Histogram
+import time
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from prometheus_client import REGISTRY, Counter, Gauge, Histogram
+from prometheus_client.core import GaugeMetricFamily
+from prometheus_client.registry import Collector
+
+from rolecall.kube.objects import Key
 
 _SECONDS = (0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 120, 300, 600)
 
@@ -14,3 +22,24 @@ BUSY_WORKERS = Gauge("rolecall_busy_workers", "Runs under way.")
 FALLBACKS = Counter(
     "rolecall_engine_fallbacks", "Tasks and runs that the warm engine left to stock Ansible.", ["kind", "reason"]
 )
+
+
+class Reported(Collector):
+    """The gauges that roles report, for each resource. Prometheus would rename a label `namespace`."""
+
+    def __init__(self) -> None:
+        self.by_resource: dict[Key, Mapping[str, Mapping[str, Any]]] = {}
+
+    def collect(self) -> Iterator[GaugeMetricFamily]:
+        families: dict[str, GaugeMetricFamily] = {}
+        labels = ["kind", "resource_namespace", "resource_name"]
+        for key, gauges in list(self.by_resource.items()):
+            for name, gauge in gauges.items():
+                family = families.setdefault(name, GaugeMetricFamily(name, gauge["help"], labels=labels))
+                value = gauge["value"] if gauge["since"] is None else time.time() - gauge["since"]
+                family.add_metric([key.kind.name, key.namespace, key.name], value)
+        yield from families.values()
+
+
+REPORTED = Reported()
+REGISTRY.register(REPORTED)

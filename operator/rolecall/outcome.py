@@ -28,6 +28,7 @@ class Report:
     status: Mapping[str, Any] = field(default_factory=dict)
     conditions: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
     requeue_after: float | None = None
+    metrics: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
 
     def updated(self, said: Mapping[str, Any]) -> "Report":
         """Later words win. A new verdict replaces the old one whole, with its reason and its timer."""
@@ -45,6 +46,7 @@ class Report:
             changes["requeue_after"] = durations.parse(said["requeue_after"])
         conditions = {condition["type"]: condition for condition in said.get("conditions", [])}
         status = {**self.status, **said.get("status", {})}
+        changes["metrics"] = {**self.metrics, **{metric["name"]: metric for metric in said.get("metrics", [])}}
         return dataclasses.replace(self, **changes, status=status, conditions={**self.conditions, **conditions})
 
 

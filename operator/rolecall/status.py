@@ -37,6 +37,8 @@ def after_run(old: Object, generation: int, outcome: Outcome, verdict: Verdict, 
     conditions.remove("Paused")
     for name, reported in outcome.report.conditions.items():
         conditions.set(name, reported["status"], reported["reason"], reported["message"], observedGeneration=generation)
+        if reported["status"] == "Absent":
+            conditions.remove(name)
     reconciling = not verdict.ready and not verdict.stalled
     for name, holds in (("Ready", verdict.ready), ("Reconciling", reconciling), ("Stalled", verdict.stalled)):
         message = verdict.message if holds or name == "Ready" else ""

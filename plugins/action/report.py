@@ -16,6 +16,12 @@ _CONDITION = {
     "reason": {"type": "str", "required": True},
     "message": {"type": "str", "default": ""},
 }
+_METRIC = {
+    "name": {"type": "str", "required": True},
+    "help": {"type": "str", "default": ""},
+    "value": {"type": "float"},
+    "since": {"type": "float"},
+}
 _ARGUMENTS = {
     "ready": {"type": "bool"},
     "stalled": {"type": "bool"},
@@ -24,6 +30,7 @@ _ARGUMENTS = {
     "status": {"type": "dict"},
     "conditions": {"type": "list", "elements": "dict", "options": _CONDITION},
     "requeue_after": {"type": "str"},
+    "metrics": {"type": "list", "elements": "dict", "options": _METRIC},
 }
 _SET_BY_THE_LOOP = ("Ready", "Reconciling", "Stalled", "Paused")
 
@@ -48,6 +55,8 @@ class ActionModule(ActionBase):
                 raise AnsibleActionFail(f"status.{name} is written by the operator; use the options beside status")
         for condition in report.get("conditions", []):
             _check_condition(condition)
+        for metric in report.get("metrics", []):
+            _check_metric(metric)
         return {"changed": False, "report": report}
 
 
@@ -55,6 +64,13 @@ def _check_condition(condition: dict[str, Any]) -> None:
     if condition["type"] in _SET_BY_THE_LOOP:
         raise AnsibleActionFail(f"conditions: {condition['type']} is set by the operator; use ready and stalled")
     condition["status"] = str(condition["status"]).capitalize()
-    if condition["status"] not in ("True", "False", "Unknown"):
-        raise AnsibleActionFail(f"conditions: the status of {condition['type']} must be true, false or Unknown")
+    if condition["status"] not in ("True", "False", "Unknown", "Absent"):
+        raise AnsibleActionFail(f"conditions: the status of {condition['type']} must be true, false, Unknown or Absent")
     check_reason(f"conditions: the reason of {condition['type']}", condition["reason"])
+
+
+def _check_metric(metric: dict[str, Any]) -> None:
+    if not re.fullmatch(r"[a-z_][a-z0-9_]*", metric["name"]):
+        raise AnsibleActionFail(f"metrics: {metric['name']} is no name; write it as in shop_orders_waiting")
+    if (metric["value"] is None) == (metric["since"] is None):
+        raise AnsibleActionFail(f"metrics: give {metric['name']} either value or since")

@@ -7,12 +7,11 @@ from typing import Any
 
 from ..module_utils.etcd_steps import Member
 from ..module_utils.etcd_troubles import alarms, hazard, is_out_of_sight, troubles
-from ..module_utils.findings import LATER, SOON, Finding
+from ..module_utils.findings import AT_ONCE, LATER, SOON, Finding
 from ..module_utils.plain import plain
 from ..module_utils.pods import Object
 from .etcd_members import FOUNDING
 
-AT_ONCE = "10ms"
 _DOING = {
     "add": ("Growing", "Adding a learner"),
     "promote": ("Joining", "Promoting {name}"),
@@ -30,12 +29,13 @@ def etcd_health(members: list[Member], plan: Object, cr: Object, notes: Object) 
     """The arguments of rolecall.ops.report. The first finding is the one shown.
 
     `notes` has the `problems` and `warnings` of the spec, the `quota`, why the step was `deferred`, and whether
-    certificates are `rotating`.
+    certificates are `rotating`. In an upgrade or a restore, also the `version` in force and the `undertaking`.
     """
-    members, version = plain(members), cr["spec"]["version"]
+    members, version = plain(members), notes.get("version", cr["spec"]["version"])
     # Until the founder's pod has been replaced, no client has been let in.
     formed = cr.get("status", {}).get("formed", False) or any(member["served"] for member in members if member["ready"])
-    finding = hazard(members) or next(_findings(members, plan, notes, formed, version), None)
+    finding = next(_findings(members, plan, notes, formed, version), None)
+    finding = hazard(members) or _within(plain(notes.get("undertaking")), finding)
     if notes["problems"] and not (finding and finding.reason in ("Corrupt", "ForeignMember")):
         finding = Finding("InvalidSpec", " ".join(notes["problems"]), True, finding and finding.requeue_after)
     shown = [member for member in members if member["listed"] or not plan["leader"]]
@@ -47,6 +47,9 @@ def etcd_health(members: list[Member], plan: Object, cr: Object, notes: Object) 
         "leader": plan["leader"] and plan["leader"]["name"],
         "version": ", ".join(sorted({member["version"] for member in shown if member["answered"]})) or None,
     }
+    # A restore must start above it. In billions, so that it seldom changes.
+    highest = max([cr.get("status", {}).get("revisionFloor", 0), *(member["revision"] or 0 for member in members)])
+    status["revisionFloor"] = highest // 10**9 * 10**9 or None
     if plan["cluster_id"] not in (FOUNDING, ""):
         status["clusterId"] = plan["cluster_id"]
     if plan["leader"] and "NOSPACE" not in alarms(members):
@@ -57,6 +60,26 @@ def etcd_health(members: list[Member], plan: Object, cr: Object, notes: Object) 
         "conditions": [_availability(members, formed)],
         "status": status,
     }
+
+
+def _within(undertaking: Object | None, finding: Finding | None) -> Finding | None:
+    """An upgrade or a restore gives the reason. Unless its message is `whole`, what happens now is added."""
+    if not undertaking:
+        return finding
+    outer = Finding(**{key: value for key, value in undertaking.items() if key != "whole"})
+    if not finding:
+        return outer
+    soonest = AT_ONCE if AT_ONCE in (outer.requeue_after, finding.requeue_after) else None
+    if undertaking.get("whole"):
+        return outer._replace(requeue_after=soonest or outer.requeue_after)
+    if finding.stalled:
+        return finding._replace(requeue_after=soonest or finding.requeue_after or outer.requeue_after)
+    timer = soonest or min(filter(None, (outer.requeue_after, finding.requeue_after)), key=_seconds, default=None)
+    return Finding(outer.reason, f"{outer.message} {finding.message}", outer.stalled, timer)
+
+
+def _seconds(timer: str) -> float:
+    return float(timer[:-1]) * (60 if timer.endswith("m") else 1)
 
 
 def _findings(members: list[Member], plan: Object, notes: Object, formed: bool, version: str) -> Iterator[Finding]:

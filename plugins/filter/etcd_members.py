@@ -15,7 +15,7 @@ from ..module_utils.etcd_steps import Member
 from ..module_utils.plain import plain
 from ..module_utils.pods import Object
 from ..module_utils.quantities import quantity
-from .etcd_versions import VOLUME_MARKS
+from .etcd_versions import DATA_VERSION, VOLUME_MARKS
 
 INDEX_LABEL = "rolecall.dev/member"
 VOTER_LABEL = "rolecall.dev/voter"
@@ -23,13 +23,15 @@ CLUSTER_ID = "rolecall.dev/cluster-id"
 TRUST = "rolecall.dev/trust"
 CERTIFICATES = "rolecall.dev/certificates"
 REMOVED = "rolecall.dev/removed"
+RESTORED = "rolecall.dev/restored"
 FOUNDING = "founding"  # in place of the cluster's ID, until there is one
 
 LARGEST_LAG = 1000  # entries. etcd's own test, 90% of the log, lets a learner lag far behind on a long one.
 
 # How etcd's last words say that its data is of no more use.
+EMPTY = "its volume is empty"
 _DAMAGE = {
-    "its volume is empty": "find local name",
+    EMPTY: "find local name",
     "its volume has an older state than it acknowledged": r"tocommit|raftLog\)\.commitTo",
     "its volume is corrupt": r"crc mismatch|invalid database|failed to (open database|recover v3 backend|read WAL)"
     r"|max entry size limit exceeded|mvcc/backend\.newBackend",
@@ -41,10 +43,14 @@ _SILENT: Member = {
     "login_refused": False,
     "alarms": [],
 } | dict.fromkeys(("id", "cluster_id", "version", "applied", "revision", "size", "in_use"))
+_SILENT |= dict.fromkeys(("cluster_version", "storage_version"))
 
 
 def etcd_roster(found: Object, cr: Object, now: float) -> Object:
-    """What Kubernetes alone knows. `found` has the pods, claims, statefulsets, record, and the hosts or null."""
+    """What Kubernetes alone knows. `found` has the pods, claims, statefulsets, record, and the hosts or null.
+
+    The names of `other_claims`, which a restore makes or leaves, are not used again.
+    """
     spec, status = cr["spec"], cr.get("status", {})
     found = {**found, "claims": list(filter(_is_a_members, found["claims"]))}
     parts = {kind: {_index(item): item for item in found[kind]} for kind in ("pods", "claims", "statefulsets")}
@@ -52,7 +58,8 @@ def etcd_roster(found: Object, cr: Object, now: float) -> Object:
     founded = "clusterId" in status or bool(marks.keys() - {FOUNDING})
     commonest = next((mark for mark, _ in marks.most_common() if mark not in ("", FOUNDING)), "")
     indexes = sorted({index for kind in parts.values() for index in kind})
-    following = max([int(found["record"].get("next", 0)), *(index + 1 for index in indexes)])
+    taken = [*indexes, *map(_index, filter(_is_a_members, found.get("other_claims", [])))]
+    following = max([int(found["record"].get("next", 0)), *(index + 1 for index in taken)])
     if not (founded or indexes):
         indexes, following = [following], following + 1
     zones = pods.zones(found["hosts"], status.get("members", []))
@@ -128,7 +135,7 @@ def _hostname(cr: Object, index: int) -> str:
 
 def _member(cr: Object, index: int, pod: Object | None, claim: Object | None, statefulset: Object | None) -> Member:
     workload = f"{cr['metadata']['name']}-etcd-{index}"
-    stamps = pods.notes(pod) if pod else {}
+    stamps, marks = pods.notes(pod) if pod else {}, pods.notes(claim) if claim else {}
     lives = bool(pod and pods.stays(pod))
     template = statefulset["spec"]["template"] if statefulset else None
     waiting, failing = (
@@ -155,12 +162,14 @@ def _member(cr: Object, index: int, pod: Object | None, claim: Object | None, st
         "certificates": stamps.get(CERTIFICATES),
         "founding": stamps.get(CLUSTER_ID) == FOUNDING,
         "pod_serves": bool(pod and pod["metadata"]["labels"].get(VOTER_LABEL) == "true"),
-        "served": not template or template["metadata"]["labels"].get(VOTER_LABEL) == "true",
+        # A seed admits no client before its authentication has been set.
+        "served": template["metadata"]["labels"].get(VOTER_LABEL) == "true" if template else RESTORED not in marks,
         "has_claim": bool(claim),
-        "claim_mark": pods.notes(claim).get(CLUSTER_ID) if claim else None,
+        "claim_mark": marks.get(CLUSTER_ID),
+        "data_version": marks.get(DATA_VERSION),
         "holds_data": holds_data,
         "doomed": bool(claim) and not holds_data,
-        "removed": bool(claim and REMOVED in pods.notes(claim)),
+        "removed": REMOVED in marks,
         "next_checksum": template and pods.notes(template).get(pods.TEMPLATE_CHECKSUM),
         "leftover": any(item and pods.stays(item) for item in (claim, statefulset)),
         "restartable": lives and holds_data,

@@ -19,13 +19,19 @@ _SENT_TO_THE_MEMBER = ("defragment", "reclaim")
 
 
 def etcd_plan(
-    members: list[Member], roster: Object, spec: Object, accepted: bool, quota: int, certificates: str
+    members: list[Member],
+    roster: Object,
+    spec: Object,
+    accepted: bool,
+    quota: int,
+    certificates: str,
+    guard: Object | None = None,
 ) -> Object:
-    """`certificates` is a checksum of those that the pods should have."""
-    members = plain(members)
+    """`certificates` is a checksum of those that the pods should have. `guard` is from etcd_upgrade."""
+    members, guard = plain(members), plain(guard or {})
     leader = None if hazard(members) else next((member for member in members if member["leader"]), None)
-    goal = _goal(members, spec, accepted, quota)
-    step = None if hazard(members) else next_step(members, goal)
+    goal = _goal(members, spec, accepted, quota, guard)
+    step = None if hazard(members) or guard.get("wait") else next_step(members, goal)
     cluster_id = leader["cluster_id"] if leader else roster["cluster_id"]
     founding = not (leader or roster["founded"])
     if leader:
@@ -34,7 +40,9 @@ def etcd_plan(
         kept = [member for member in members if not member["foreign"] and (founding or member["leftover"])]
     newcomers = [member for member in kept if founding or (leader and not member["started"])]
     # A pod that is lost during a roll comes back as it was, until one member has shown that the new pod works.
-    proven = founding or (not goal.frozen and any(each["healthy"] and not each["outdated"] for each in members))
+    # In an upgrade, until there is no way back.
+    shown = any(each["healthy"] and not each["outdated"] for each in members)
+    proven = founding or (shown and not goal.frozen and not goal.trial)
     restarted = step.member if step and step.action == "restart" else None
     workloads = [
         {key: member[key] for key in ("index", "name", "statefulset")}
@@ -61,11 +69,13 @@ def etcd_plan(
     }
 
 
-def _goal(members: list[Member], spec: Object, accepted: bool, quota: int) -> Goal:
+def _goal(members: list[Member], spec: Object, accepted: bool, quota: int, guard: Object) -> Goal:
     maintenance = spec["maintenance"]
     return Goal(
         size=spec["size"],
-        frozen=not accepted or bool(of_another_version(members, spec["version"])),
+        frozen=not accepted or bool(of_another_version(members, guard.get("version") or spec["version"])),
+        trial=guard.get("trial", False),
+        suspect=guard.get("suspect"),
         nospace="NOSPACE" in alarms(members),
         quota=quota,
         defragment_bytes=int(quantity(maintenance["defragmentAbove"])),

@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from ..module_utils import pods
+from ..module_utils.etcd_paths import numbers
 from ..module_utils.pods import Object
 from ..module_utils.quantities import quantity
 
@@ -39,7 +40,7 @@ _FAULTS = (
 
 
 def etcd_warnings(version: str) -> list[str]:
-    _, minor, patch = _numbers(version)
+    _, minor, patch = numbers(version)
     return [f"etcd {version}: {text}." for fixed, text in _FAULTS if patch < fixed.get(minor, 0)]
 
 
@@ -47,7 +48,7 @@ def etcd_flags(settings: Mapping[str, Any], version: str) -> list[str]:
     """Arguments of a container. Kubernetes would expand $(NAME) in a value."""
     flags = []
     for name, value in sorted(settings.items()):
-        prefix = "experimental-" if name in _ONCE_EXPERIMENTAL and _numbers(version) < (3, 6) else ""
+        prefix = "experimental-" if name in _ONCE_EXPERIMENTAL and numbers(version) < (3, 6) else ""
         text = str(value).lower() if isinstance(value, bool) else str(value).replace("$", "$$")
         flags.append(f"--{prefix}{name}={text}")
     return flags
@@ -55,7 +56,7 @@ def etcd_flags(settings: Mapping[str, Any], version: str) -> list[str]:
 
 def etcd_probes(version: str) -> Object:
     """Neither fails for lack of space, and liveness does not for lack of a quorum."""
-    if _numbers(version) >= (3, 5, 11) or (3, 4, 29) <= _numbers(version) < (3, 5):
+    if numbers(version) >= (3, 5, 11) or (3, 4, 29) <= numbers(version) < (3, 5):
         return {"live": _get("/livez"), "ready": _get("/readyz")}
     return {"live": {"tcpSocket": {"port": "metrics"}}, "ready": _get("/health?exclude=NOSPACE")}
 
@@ -73,11 +74,12 @@ def etcd_volume_marks(spec: Object) -> dict[str, str]:
     return {DATA_VERSION: spec["version"].rpartition(".")[0], PEER_ADDRESSING: f"{scheme} {spec['clusterDomain']}"}
 
 
-def etcd_spec_problems(spec: Object, claims: list[Object]) -> list[str]:
+def etcd_spec_problems(spec: Object, claims: list[Object], version_is_known: bool = False) -> list[str]:
+    """Volumes that are adopted tell only their minor version, and an upgrade needs the very release."""
     problems = [
         f"spec.config['{name}'] {problem}."
         for name, value in spec.get("config", {}).items()
-        if (problem := _setting_problem(name, value, _numbers(spec["version"])))
+        if (problem := _setting_problem(name, value, numbers(spec["version"])))
     ]
     if "quota" in spec["maintenance"] and 2 * quantity(spec["maintenance"]["quota"]) > quantity(
         spec["storage"]["size"]
@@ -85,9 +87,10 @@ def etcd_spec_problems(spec: Object, claims: list[Object]) -> list[str]:
         problems.append("spec.maintenance.quota leaves no room to defragment: make spec.storage.size twice as large.")
     wanted = etcd_volume_marks(spec)
     marks = [pods.notes(claim) for claim in claims if pods.stays(claim)]
-    for version in {mark.get(DATA_VERSION) for mark in marks} - {None, wanted[DATA_VERSION]}:
+    version = max((mark[DATA_VERSION] for mark in marks if DATA_VERSION in mark), default=wanted[DATA_VERSION])
+    if version != wanted[DATA_VERSION] and not version_is_known:
         problems.append(
-            f"spec.version: the data is of etcd {version}, and only the patch level can change; put it back."
+            f"spec.version: the data is of etcd {version}; start with that, and change it once the cluster is Ready."
         )
     for addressing in {mark.get(PEER_ADDRESSING, "") for mark in marks} - {"", wanted[PEER_ADDRESSING]}:
         scheme, domain = addressing.split()
@@ -108,10 +111,6 @@ def _setting_problem(name: str, value: Any, version: tuple[int, ...]) -> str | N
     if (name == "enable-v2" and version >= (3, 6)) or (name.startswith("experimental-") and version >= (3, 7)):
         return f"is gone from etcd {version[0]}.{version[1]}: remove it, or use the flag that replaced it"
     return None
-
-
-def _numbers(version: str) -> tuple[int, ...]:
-    return tuple(map(int, version.split(".")))
 
 
 def _get(path: str) -> Object:

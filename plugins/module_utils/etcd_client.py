@@ -110,6 +110,13 @@ class Session:
             for entry in self.call("cluster/member/list")["members"]
         ]
 
+    def cluster_version(self) -> str | None:
+        """The minor version that the members have agreed on, such as 3.5.0. It never goes back by itself."""
+        with _blaming(self.member):
+            self._connection.request("GET", "/version")
+            agreed = json.load(self._connection.getresponse())["etcdcluster"]
+        return str(agreed) if agreed[0].isdigit() else None  # or "not_decided"
+
     def verify(self) -> None:
         """Makes sure that this is still the member that the plan was made for, and that it has a quorum."""
         found = to_hex(self.read()["member_id"])

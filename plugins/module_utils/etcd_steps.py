@@ -25,6 +25,8 @@ class Step:
 class Goal:
     size: int
     frozen: bool = False  # only heal: the spec is refused, or a pod runs another version than it should
+    trial: bool = False  # of a new version: a member that fails on it is rolled back, and not replaced
+    suspect: str | None = None  # the member that did fail on it
     nospace: bool = False
     quota: int = 2**31
     defragment_bytes: int = 100 * 2**20
@@ -39,9 +41,11 @@ def next_step(members: list[Member], goal: Goal) -> Step | None:
     """Only a leader that has just proved its quorum is `leader`. Without one, nothing but a broken pod is touched."""
     listed = [member for member in members if member["listed"]]
     voters = [member for member in listed if not member["learner"]]
+    if step := _take_back(members, goal):
+        return step
     if not any(voter["leader"] for voter in voters):
         return _restart_broken(members)
-    if step := _bury(members) or _restart_broken(listed) or _drop_surplus_that_is_down(listed, goal):
+    if step := _bury(members, goal) or _restart_broken(listed) or _drop_surplus_that_is_down(listed, goal):
         return step
     if not all(voter["healthy"] for voter in voters):
         return None
@@ -66,12 +70,22 @@ def _is_down(member: Member) -> bool:
     return not member["healthy"] and member["connected"] is False
 
 
-def _bury(members: list[Member]) -> Step | None:
+def _take_back(members: list[Member], goal: Goal) -> Step | None:
+    """Even if it answers, as long as the quorum does without it."""
+    for member in members:
+        others_serve = all(each["healthy"] for each in members if each is not member and each["leftover"])
+        down = not (member["healthy"] and member["ready"]) if member["name"] == goal.suspect else False
+        if down and member["outdated"] and member["restartable"] and others_serve:
+            return Step("restart", member, "as it did not come up on the new version")
+    return None
+
+
+def _bury(members: list[Member], goal: Goal) -> Step | None:
     for member in members:
         if not member["listed"] and member["leftover"]:
             return Step("discard", member, "as it is no longer a member")
     for member in members:
-        if member["listed"] and member["dead"] and _is_down(member):
+        if member["listed"] and member["dead"] and _is_down(member) and not (goal.trial and member["updated"]):
             return Step("remove", member, f"as {member['dead']}")
     return None
 

@@ -97,7 +97,7 @@ def _without_leader(members: list[Member], formed: bool) -> Finding:
         return Finding("MemberUnreachable", message, requeue_after=_poll(unwell))
     usable = sum(member["has_claim"] and not (member["dead"] and not member["lost"]) for member in members)
     if usable < quorum_of(len(members)):
-        advice = "Too few volumes are left for a quorum. Restore them, or create a new cluster from a snapshot"
+        advice = "Too few volumes are left for a quorum. Bring them back, or create an EtcdRestore"
         return Finding("QuorumLost", f"{advice}. Nothing is deleted: {details}.", True, LATER)
     advice = f"Bring back {quorum_of(len(members))} of the {len(members)} members on their volumes"
     stalled = any(member["failing"] or member["lost"] for member in unwell)

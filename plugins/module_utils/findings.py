@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 # Pods wake the resource when they change. What the servers do among themselves does not, so it is polled.
-SOON, LATER = "1s", "15s"
+AT_ONCE, SOON, LATER = "10ms", "1s", "15s"
 
 
 class Finding(NamedTuple):

@@ -30,7 +30,7 @@ answers:
   description:
     - By name. Each has C(error), which is null if all went well, C(healthy) and C(login_refused).
     - One that answered adds C(id), C(cluster_id), C(version), C(leader), C(applied), C(revision), C(size), C(in_use)
-      and C(alarms).
+      and C(alarms). A healthy leader adds C(cluster_version), and from 3.6 each has a C(storage_version).
   returned: success
   type: dict
 listed:
@@ -67,6 +67,7 @@ def ask(cluster: Cluster, member: Member) -> dict[str, Any]:
                 session.read()
                 if answer["leader"] == answer["id"]:
                     answer["listed"] = session.members()
+                    answer["cluster_version"] = session.cluster_version()
                 answer["healthy"] = True
     except MemberError as error:
         answer |= {"error": str(error), "login_refused": isinstance(error, LoginRefused)}
@@ -79,6 +80,7 @@ def describe(status: dict[str, Any]) -> dict[str, Any]:
         "id": to_hex(status["header"]["member_id"]),
         "cluster_id": to_hex(status["header"]["cluster_id"]),
         "version": status["version"],
+        "storage_version": status.get("storageVersion") or None,
         "leader": to_hex(status["leader"]) if "leader" in status else None,
         "applied": int(status.get("raftAppliedIndex", 0)),
         "revision": int(status["header"].get("revision", 0)),

@@ -36,7 +36,7 @@ options:
         type: str
         required: true
       status:
-        description: V(true), V(false) or V(Unknown).
+        description: V(true), V(false) or V(Unknown). V(Absent) removes the condition.
         type: raw
         required: true
       reason:
@@ -50,6 +50,17 @@ options:
   requeue_after:
     description: Run again after this long, such as V(5s), unless something wakes the resource first.
     type: str
+  metrics:
+    description:
+      - Gauges for the operator to serve, labelled C(kind), C(resource_namespace) and C(resource_name).
+      - They stand until a run succeeds without them, or the resource is gone.
+    type: list
+    elements: dict
+    suboptions:
+      name: {description: Such as C(shop_orders_waiting)., type: str, required: true}
+      help: {description: A sentence., type: str, default: ""}
+      value: {description: The number., type: float}
+      since: {description: Or a Unix time. The gauge is then the seconds that have passed since., type: float}
 """
 
 EXAMPLES = """

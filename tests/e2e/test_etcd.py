@@ -18,7 +18,8 @@ def operator(start_module_operator):
 @pytest.fixture(scope="module")
 def store(module_namespace, operator):
     module_namespace.kubectl("label", "ns", module_namespace.name, "pod-security.kubernetes.io/enforce=restricted")
-    return Etcd(module_namespace, "etcd").create(storage={"size": "2Gi"})
+    backup = {"interval": "1h", "keep": 5, "pvc": {"size": "5Gi"}}
+    return Etcd(module_namespace, "etcd").create(storage={"size": "2Gi"}, backup=backup)
 
 
 def test_three_voters_in_three_zones_serve_only_clients_with_a_certificate(store):
@@ -30,6 +31,14 @@ def test_three_voters_in_three_zones_serve_only_clients_with_a_certificate(store
     assert store.etcdctl("get", "key:1", "--command-timeout=1s", certificate=False, check=False).returncode
     assert store.namespace.kubectl("exec", store.leader(), "--", "etcdctl", "get", "key:1").stdout == "key:1\nvalue 1\n"
     assert "selects voters by a label" in store.messages("KnownFaults")[0]
+
+
+def test_the_first_scheduled_backup_is_taken_at_once(store):
+    status = store.wait_for("BackupHealthy")["status"]
+    ((name, backup),) = store.backups().items()
+    assert (status["backup"]["lastGood"], backup["clusterId"]) == (name, status["clusterId"])
+    assert "ownerReferences" not in store.namespace.get("pvc/etcd-etcd-backups")["metadata"]
+    eventually(lambda: not store.namespace.list("jobs"))
 
 
 def test_no_pod_could_found_a_cluster_or_join_it_empty(store):

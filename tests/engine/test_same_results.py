@@ -121,17 +121,30 @@ def test_kubernetes_core(start_engine, cluster, kubeconfig):
     assert_fast_except_where_named(run)
 
 
-@pytest.mark.parametrize("watch", loading.load(ROOT / "watches.yaml"), ids=lambda watch: watch.kind)
-def test_the_bundled_roles(start_engine, namespace, kubeconfig, tmp_path, watch):
-    sample = yaml.safe_load((ROOT / f"deploy/samples/{watch.kind.lower()}.yaml").read_text())
-    sample["spec"].pop("nodePort", None)
-    (tmp_path / "sample.json").write_text(json.dumps(sample))
-    converged = namespace.cluster.rolecall("converge", "-f", tmp_path / "sample.json", "-n", namespace.name, cwd=ROOT)
-    assert "left to stock" not in converged.stderr
+WATCHES = {watch.kind: watch for watch in loading.load(ROOT / "watches.yaml")}
+TOGETHER = [["App"], ["RedisCluster", "RedisBackup"], ["EtcdCluster", "EtcdBackup", "EtcdRestore"]]
 
-    resource = namespace.get(f"{watch.kind}.{watch.group}/{sample['metadata']['name']}")
-    job = runs.job_for(watch, resource, kubeconfig)
-    start_engine(ROOT).run_job(job)  # with no proxy there are no owners, so this run takes them off
-    warm, stock = (start_engine(ROOT, warm).run_job(job) for warm in (True, False))
-    assert warm.ending.exit_code == 0 and not warm.ending.fallbacks
-    assert_same(comparable(warm.events), comparable(stock.events))
+
+@pytest.mark.parametrize("kinds", TOGETHER, ids=lambda kinds: kinds[0])
+def test_the_bundled_roles(start_engine, namespace, kubeconfig, tmp_path, kinds):
+    assert sorted(WATCHES) == sorted(kind for group in TOGETHER for kind in group)
+    samples = {kind: yaml.safe_load((ROOT / f"deploy/samples/{kind.lower()}.yaml").read_text()) for kind in kinds}
+    for sample in samples.values():
+        sample["spec"].pop("nodePort", None)
+    (tmp_path / "samples.yaml").write_text(yaml.safe_dump_all(samples.values()))
+    converged = namespace.cluster.rolecall(
+        "converge", "-f", tmp_path / "samples.yaml", "-n", namespace.name, "-o", "json", cwd=ROOT, check=False
+    )
+    assert "left to stock" not in converged.stderr
+    # The sample of a restore is for a cluster that has lost its quorum.
+    assert [each["ok"] for each in json.loads(converged.stdout)["resources"]] == [k != "EtcdRestore" for k in kinds]
+
+    engines = {warm: start_engine(ROOT, warm) for warm in (True, False)}
+    for kind, sample in samples.items():
+        job = runs.job_for(
+            WATCHES[kind], namespace.get(f"{kind}.rolecall.dev/{sample['metadata']['name']}"), kubeconfig
+        )
+        engines[True].run_job(job)  # with no proxy there are no owners, so this run takes them off
+        warm, stock = (engine.run_job(job) for engine in engines.values())
+        assert warm.ending.exit_code == 0 and not warm.ending.fallbacks
+        assert_same(comparable(warm.events), comparable(stock.events))

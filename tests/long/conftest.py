@@ -1,12 +1,19 @@
 """Most modules take one store through their tests in order. A test's docstring names the field reports it replays."""
 
 import contextlib
+import random
+import re
+import time
+import uuid
 
 import pytest
 
+from tests.support import s3
+from tests.support.cluster import Namespace
 from tests.support.etcd_cluster import Etcd
 from tests.support.redis_cluster import DATA, Store
 from tests.support.traffic import Traffic
+from tests.support.waiting import eventually
 
 
 class Operators:
@@ -15,6 +22,18 @@ class Operators:
     def __init__(self, start):
         self._start = start
         self.current = start(inside=True)
+
+    def kill_until_ready(self, store, seed, check=lambda: None):
+        """Each operator lives until a task has changed something, and a little longer. Returns how many died."""
+        chance = random.Random(seed)
+        for kills in range(1, 100):
+            eventually(lambda: re.search(rf": changed: |/{store.name}: .*\[ready", self.current.log), interval=0.02)
+            time.sleep(chance.random() / 5)
+            with self.away():
+                check()
+                if store.is_ready():
+                    return kills
+        raise AssertionError("it never became ready")
 
     @contextlib.contextmanager
     def away(self):
@@ -34,6 +53,21 @@ def operator(start_module_operator):
 def restricted(module_namespace, operator):
     module_namespace.kubectl("label", "ns", module_namespace.name, "pod-security.kubernetes.io/enforce=restricted")
     return module_namespace
+
+
+@pytest.fixture(scope="session")
+def s3_service(cluster):
+    namespace = Namespace(cluster, f"s3-{uuid.uuid4().hex[:8]}")
+    cluster.kubectl("create", "namespace", namespace.name)
+    with s3.serving(namespace) as bucket:
+        yield bucket
+    cluster.kubectl("delete", "namespace", namespace.name, "--wait=false")
+
+
+@pytest.fixture(scope="module")
+def bucket(s3_service, module_namespace):
+    s3_service.admit(module_namespace)
+    return s3_service
 
 
 @pytest.fixture(scope="module")

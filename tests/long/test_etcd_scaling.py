@@ -1,14 +1,12 @@
 import json
-import random
 import subprocess
-import time
 import uuid
 from pathlib import Path
 
 import pytest
 
 from rolecall_sandbox.packages import tools
-from tests.support.cluster import ROLECALL, condition
+from tests.support.cluster import ROLECALL
 from tests.support.etcd_cluster import KEYS, program
 from tests.support.waiting import eventually
 
@@ -16,12 +14,6 @@ from tests.support.waiting import eventually
 @pytest.fixture(scope="module")
 def store(create_etcd):
     return create_etcd("store", size=1)
-
-
-def is_ready(store):
-    resource = store.namespace.get(store.resource)
-    ready = condition(resource, "Ready")
-    return ready.get("status") == "True" and ready["observedGeneration"] == resource["metadata"]["generation"]
 
 
 def test_growth_resumes_when_the_founder_is_killed_after_the_first_promotion(store, writing):
@@ -36,36 +28,24 @@ def test_growth_resumes_when_the_founder_is_killed_after_the_first_promotion(sto
     assert founder.items() <= store.ids().items()
 
 
-def kill_until_ready(store, operator, chance):
-    """Each operator lives until a task has changed something, and a little longer. Returns how many died."""
-    for kills in range(1, 60):
-        eventually(lambda: ": changed: " in operator.current.log or "[ready" in operator.current.log, interval=0.02)
-        time.sleep(chance.random() / 5)
-        with operator.away():
-            if is_ready(store):
-                return kills
-    raise AssertionError("it never became ready")
-
-
 def test_the_operator_may_be_killed_at_any_point(store, operator, writing):
     """gardener/etcd-backup-restore 646."""
-    chance = random.Random(5)
     store.edit(deletionPolicy="Delete")
     store.wait_for()
     store.namespace.kubectl("delete", store.resource)
     eventually(lambda: not store.children("pods,persistentvolumeclaims"))
     with operator.away():
         store.apply(version="3.5.16", resources={"requests": {"cpu": "10m"}})
-    kills = kill_until_ready(store, operator, chance)
+    kills = operator.kill_until_ready(store, seed=5)
     store.put(KEYS)
     with writing(store):
         with operator.away():
             store.delete_pods(store.leader(), volumes=True)
             store.edit(config={"snapshot-count": 5000})
-        kills += kill_until_ready(store, operator, chance)
+        kills += operator.kill_until_ready(store, seed=6)
         with operator.away():
             store.edit(size=1)
-        kills += kill_until_ready(store, operator, chance)
+        kills += operator.kill_until_ready(store, seed=7)
     store.assert_whole()
     print(f"FIGURES the operator was killed {kills} times")
     assert kills > 15
@@ -144,11 +124,11 @@ def test_a_kube_apiserver_lives_through_growth_shrinking_and_a_lost_member(creat
         with writing(store):
             for size in (5, 3):
                 store.edit(size=size)
-                keep_creating(lambda: is_ready(store))
+                keep_creating(lambda: store.is_ready())
         with writing(store, pause=float("inf")):
             lost = store.leader()
             store.delete_pods(lost, volumes=True, grace=0)
-            keep_creating(lambda: is_ready(store) and lost not in store.ids())
+            keep_creating(lambda: store.is_ready() and lost not in store.ids())
         found = json.loads(api.kubectl("get", "configmaps", "-o", "json").stdout)["items"]
         assert set(made) <= {item["metadata"]["name"] for item in found} and api.process.poll() is None
         print(f"FIGURES kube-apiserver: {len(made)} objects")

@@ -9,7 +9,7 @@ from pathlib import Path
 from rolecall_sandbox.packages import cache
 from rolecall_sandbox.packages.conda import Conda
 from tests.support.cluster import ROOT, condition
-from tests.support.store import DATA, AnyStore
+from tests.support.store import DATA, AnyStore, resource
 from tests.support.waiting import eventually
 
 KEYS = dict(list(DATA.items())[:100])  # one transaction takes up to 128
@@ -33,6 +33,13 @@ class Etcd(AnyStore):
 
     def put(self, keys):
         self.etcdctl("txn", input="\n" + "".join(f'put {key} "{value}"\n' for key, value in keys.items()) + "\n\n")
+
+    def revision(self):
+        return self.ask("get", "key:0")["header"]["revision"]
+
+    def restore(self, name, **spec):
+        self.namespace.apply(resource("EtcdRestore", name, {"cluster": self.name} | spec))
+        return f"etcdrestore/{name}"
 
     def members(self):
         """What status says about each."""
@@ -140,6 +147,12 @@ class Etcd(AnyStore):
 
     def post(self, path, **request):
         """For what etcdctl cannot ask."""
+        self._with_writer(f"call({path!r}, **{request!r})")
+
+    def fill(self, mebibytes):
+        self._with_writer(f"fill({mebibytes})")
+
+    def _with_writer(self, call):
         host = f"{self.name}.{self.namespace.name}.svc.cluster.local"
-        script = f"from {self.WRITER} import Writer; Writer({host!r}, 2379, None).call({path!r}, **{request!r})"
+        script = f"from {self.WRITER} import Writer; Writer({host!r}, 2379, None).{call}"
         self.namespace.cluster.inside("python", "-c", script, cwd=ROOT)

@@ -3,6 +3,7 @@
 import base64
 import http.client
 import json
+import os
 import ssl
 import subprocess
 import tempfile
@@ -29,6 +30,12 @@ class Writer(AnyWriter):
             base64.b64decode(item["key"]).decode(): base64.b64decode(item["value"]) for item in found.get("kvs", [])
         }
         return [values.get(key) for key in keys]
+
+    def fill(self, mebibytes):
+        self.call("kv/range", key="AA==")
+        self._connection.sock.settimeout(60)
+        for number in range(mebibytes):
+            self._write(f"bulk:{number}", os.urandom(2**20))
 
     def call(self, path, **request):
         if not self._connection:

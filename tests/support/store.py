@@ -34,7 +34,9 @@ class AnyStore:
         return self.namespace.wait_for(self.resource, *condition, **options)
 
     def children(self, kinds):
-        found = self.namespace.list(kinds, f"app.kubernetes.io/instance={self.name}")
+        found = self.namespace.list(
+            kinds, f"app.kubernetes.io/instance={self.name},app.kubernetes.io/component!=backup"
+        )
         return {f"{item['kind']}/{item['metadata']['name']}": item for item in found}
 
     def uids(self, kinds):
@@ -71,3 +73,36 @@ class AnyStore:
         flags = ["--force", "--grace-period=0"] if grace == 0 else []
         self.namespace.kubectl("delete", "pod", "--wait=false", *flags, *pods)
         eventually(lambda: not old & set(self.uids("pods").values()))
+
+    def ask_for_backup(self, name, **spec):
+        kind = self.KIND.replace("Cluster", "Backup")
+        self.namespace.apply(resource(kind, name, {"cluster": self.name} | spec))
+        return f"{kind.lower()}/{name}"
+
+    def back_up(self, name, **spec):
+        """Returns the backup's status."""
+        status = self.namespace.wait_for(self.ask_for_backup(name, **spec), "Reconciling", "False")["status"]
+        assert status["phase"] == "Completed", status
+        return status
+
+    def backups(self, trigger="schedule"):
+        """The status of each that is complete, by name, oldest first."""
+        selector = f"app.kubernetes.io/instance={self.name},rolecall.dev/trigger={trigger}"
+        found = self.namespace.list(self.KIND.replace("Cluster", "Backup"), selector)
+        return {
+            each["metadata"]["name"]: each["status"] for each in found if each["status"].get("phase") == "Completed"
+        }
+
+    def is_ready(self):
+        found = self.namespace.get(self.resource)
+        ready = condition(found, "Ready")
+        return ready.get("status") == "True" and ready["observedGeneration"] == found["metadata"]["generation"]
+
+    def status(self):
+        return self.namespace.get(self.resource)["status"]
+
+    def remove(self):
+        """With its data, to spare the machine."""
+        self.edit(deletionPolicy="Delete")
+        eventually(lambda: self.namespace.get(self.resource)["metadata"].get("finalizers"))
+        self.namespace.kubectl("delete", self.resource)

@@ -15,7 +15,15 @@ _MOST_HELD = 1000
 
 
 class Waker:
-    def __init__(self, client: Client, namespaces: Collection[str], wake: Callable[[Key, str], None]) -> None:
+    def __init__(
+        self,
+        client: Client,
+        namespaces: Collection[str],
+        wake: Callable[[Key, str], None],
+        on_touch: Callable[[Key], None] | None = None,
+    ) -> None:
+        """`on_touch` hears of each object that a run has read or written by name."""
+        self._on_touch = on_touch
         self.streams = Streams(client, not namespaces, self._deliver, self._wake_all)
         self._wake = wake
         self._idle: dict[Key, Interests] = {}
@@ -28,7 +36,7 @@ class Waker:
         """For the length of a run. What it reads replaces what the last run read."""
         key = owner.key
         self.forget(key)
-        attention = self._running[key] = Attention(self.streams, watch, owner)
+        attention = self._running[key] = Attention(self.streams, watch, owner, self._on_touch)
         try:
             yield attention
         finally:
@@ -71,7 +79,10 @@ class Waker:
 class Attention:
     """Collects the interests of a run under way, and holds the changes that arrive meanwhile."""
 
-    def __init__(self, streams: Streams, watch: Watch, owner: ownership.Owner) -> None:
+    def __init__(
+        self, streams: Streams, watch: Watch, owner: ownership.Owner, on_touch: Callable[[Key], None] | None
+    ) -> None:
+        self._on_touch = on_touch
         self._streams = streams
         self._watch = watch
         self.interests = Interests(owner)
@@ -88,6 +99,8 @@ class Attention:
             await self._streams.ensure(kind, namespace)
 
     def touched(self, kind: Kind, namespace: str, name: str, metadata: Object | None) -> None:
+        if metadata and self._on_touch:
+            self._on_touch(Key(kind, namespace, name))
         if kind in self.kinds:
             self.interests.add_object(kind, namespace, name, metadata)
 

@@ -16,7 +16,7 @@ from rolecall_sandbox.packages.cache import Cache
 from rolecall_sandbox.packages.debian import ARCHITECTURES
 
 FILES = Path(__file__).with_name("files")
-FORMAT = 1  # raise it when this module would build something else from the same recipe
+FORMAT = 2  # raise it when this module would build something else from the same recipe
 LOADERS = {"x86_64": "lib64/ld-linux-x86-64.so.2", "aarch64": "lib/ld-linux-aarch64.so.1"}
 
 
@@ -35,7 +35,7 @@ def image(recipe: Image, cache: Cache) -> Path:
             (folder / "blobs" / layer.name).hardlink_to(layer)
         store.write_manifest(folder, config, layers)
 
-    inputs = (FORMAT, recipe, [_own_files(layer) for layer in recipe.layers])
+    inputs = (FORMAT, recipe, [_inputs(layer) for layer in recipe.layers])
     return cache.entry("image-" + re.sub(r"[/:]", "-", recipe.name), inputs, build)
 
 
@@ -47,7 +47,11 @@ def _layer(layer: Layer, cache: Cache) -> Path:
         with draft.open("rb") as file:
             draft.rename(folder / hashlib.file_digest(file, "sha256").hexdigest())
 
-    return cache.entry(f"layer-{layer.name}", (FORMAT, layer, _own_files(layer)), build)
+    return cache.entry(f"layer-{layer.name}", (FORMAT, layer, _inputs(layer)), build)
+
+
+def _inputs(layer: Layer) -> object:
+    return _own_files(layer), layer.installed and layer.installed.fingerprint()
 
 
 def _own_files(layer: Layer) -> dict[str, bytes]:
@@ -69,9 +73,16 @@ def _fill(archive: "_Archive", layer: Layer, cache: Cache) -> None:
         archive.file(path, content)
     for path, target in layer.links.items():
         archive.link(path, target)
+    for path, source in layer.installed.files() if layer.installed else ():
+        archive.copy(path, source)
     if not layer.packages:
         return
     root = layer.packages.unpack(cache)
+    for source in (source for pattern in layer.copy for source in sorted(root.glob(pattern))):
+        if source.is_symlink():
+            archive.link(str(source.relative_to(root)), str(source.readlink()))
+        elif source.is_file():
+            archive.copy(str(source.relative_to(root)), source)
     for pattern, folder in layer.take.items():
         matches = sorted(root.glob(pattern))
         if not matches:
@@ -103,11 +114,14 @@ def _add_libraries(archive: "_Archive", program: Path, root: Path, userland: Pat
         if not home:
             raise SandboxError(f"{program} needs {name}, which its packages lack.")
         archive.file(str(folder.relative_to(home) / name), Path(location).read_bytes())
+    with program.open("rb") as file:
+        start = file.read(4096)
+    if loader.encode() in start:  # a program with no libraries may name it too
         archive.file(loader, (userland / "usr" / loader).read_bytes())
 
 
 class _Archive:
-    """A layer in the making. The first entry for a path wins, and the result is the same on every build."""
+    """A layer in the making. The first entry for a path wins."""
 
     def __init__(self, tar: tarfile.TarFile) -> None:
         self.tar = tar
@@ -119,9 +133,13 @@ class _Archive:
     def link(self, path: str, target: str) -> None:
         self._add(path, None, type=tarfile.SYMTYPE, linkname=target, mode=0o777)
 
-    def file(self, path: str, content: bytes) -> None:
+    def file(self, path: str, content: bytes, time: int = 0) -> None:
         mode = 0o755 if content.startswith((b"#!", b"\x7fELF")) else 0o644
-        self._add(path, io.BytesIO(content), size=len(content), mode=mode)
+        self._add(path, io.BytesIO(content), size=len(content), mode=mode, mtime=time)
+
+    def copy(self, path: str, source: Path) -> None:
+        """With its time, by which Python tells that its bytecode is current."""
+        self.file(path, source.read_bytes(), int(source.stat().st_mtime))
 
     def _add(self, path: str, content: io.BytesIO | None, **attributes: object) -> None:
         if path in self.paths:

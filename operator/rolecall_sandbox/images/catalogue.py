@@ -1,6 +1,7 @@
 """The images that every sandbox has. A new version is one line in IMAGES; a tag is the version of the package."""
 
 from rolecall_sandbox.images.recipe import Image, Layer
+from rolecall_sandbox.packages import installed
 from rolecall_sandbox.packages.conda import Conda
 from rolecall_sandbox.packages.debian import Debian
 
@@ -137,6 +138,56 @@ def prometheus(version: str) -> Image:
     return Image(f"prom/prometheus:v{version}", (*BUSYBOX.layers, layer), config)
 
 
+def seaweedfs(version: str) -> Image:
+    layer = Layer(
+        "seaweedfs",
+        Conda((f"seaweedfs=={version}",)),
+        take={"usr/local/bin/weed": "usr/bin"},
+        folders={"data": (0, 0o777)},
+    )
+    config = {"Entrypoint": ["/usr/bin/weed"], "Cmd": ["server", "-s3"], "Env": [PATH], "WorkingDir": "/data"}
+    return Image(f"chrislusf/seaweedfs:{version}", (*BUSYBOX.layers, layer), config)
+
+
+def python() -> Image:
+    """The minor version that runs this, so that its compiled libraries fit."""
+    for_wheels = ("librt.so.1", "libresolv.so.2", "libgcc_s.so.1")
+    system = Layer(
+        "python-system",
+        USERLAND,
+        take={f"usr/lib/*-linux-gnu/{name}": "usr/lib" for name in for_wheels},
+        copy=("usr/lib/locale/C.utf8/**/*",),
+    )
+    layer = Layer(
+        "python",
+        Conda((f"python={installed.VERSION}", "pip")),
+        take={f"usr/local/bin/python{installed.VERSION}": "usr/local/bin"},
+        copy=("usr/local/lib/lib*.so*", f"usr/local/lib/python{installed.VERSION}/**/*", "usr/local/ssl/*.pem"),
+        links=dict.fromkeys(("usr/local/bin/python", "usr/local/bin/python3"), f"python{installed.VERSION}"),
+    )
+    return Image(f"python:{installed.VERSION}-slim", (DEBIAN_SLIM, system, layer), {"Cmd": ["python3"], "Env": [PATH]})
+
+
+def operator() -> Image:
+    """What deploy/Dockerfile makes, from this environment and with no container engine."""
+    libraries = Layer("operator-libraries", installed=installed.Libraries())
+    code = Layer(
+        "operator",
+        installed=installed.OwnCode(),
+        files=("operator",),
+        folders={"opt/ansible": (1001, 0o775)},
+        account=("ansible", 1001),
+    )
+    config = {
+        "Entrypoint": ["rolecall"],
+        "Cmd": ["run"],
+        "Env": [PATH, "HOME=/opt/ansible", "LANG=C.UTF-8"],
+        "User": "1001",
+        "WorkingDir": "/opt/ansible",
+    }
+    return Image("rolecall:latest", (*python().layers, libraries, code), config)
+
+
 BUSYBOX = busybox("1.37.0")
 IMAGES = (
     pause(),
@@ -151,4 +202,6 @@ IMAGES = (
     debian_etcd("3.5.16", "trixie"),
     redis_exporter("1.69.0"),
     prometheus("2.53.3"),
+    seaweedfs("4.18"),
+    operator(),
 )

@@ -13,3 +13,6 @@ argument_specs:
       etcd_cluster_default_config:
         description: Flags that apply unless spec.config names them.
         type: dict
+      etcd_cluster_upgrade_floors:
+        description: For each minor version, the lowest release from which etcd may go on to the next.
+        type: dict

@@ -1,9 +1,16 @@
 ---
 # Under a problem, the cluster keeps the last pod that a member ran, and is still healed.
+- name: check | Find the way from the version that runs to the one that is wanted
+  ansible.builtin.set_fact:
+    __etcd_cluster_course: >-
+      {{ cr.spec | rolecall.ops.etcd_course(
+           __etcd_cluster_record, __etcd_cluster_roster.founded, etcd_cluster_upgrade_floors, etcd_cluster_repository) }}
+
 - name: check | Look for what the CRD cannot refuse
   ansible.builtin.set_fact:
     __etcd_cluster_problems: >-
-      {{ cr.spec | rolecall.ops.etcd_spec_problems(__etcd_cluster_claims if __etcd_cluster_roster.founded else [])
+      {{ __etcd_cluster_course.problems
+         + cr.spec | rolecall.ops.etcd_spec_problems(__etcd_cluster_claims if __etcd_cluster_roster.founded else [], __etcd_cluster_course.known)
          + (lookup('ansible.builtin.template', 'problems.j2') or '').splitlines() | select | list }}
     __etcd_cluster_timers: []
 

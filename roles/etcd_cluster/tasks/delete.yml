@@ -4,7 +4,7 @@
     name: rolecall.ops.store
     tasks_from: delete.yml
   vars:
-    store_label_query: "{{ __etcd_cluster_ours.label_selector }}"
+    store_label_query: "{{ __etcd_cluster_any_component }},app.kubernetes.io/component in (server,restore,replaced)"
 
 - name: delete | Let the resource go
   ansible.builtin.meta: end_role

@@ -7,6 +7,10 @@
 - name: Read what exists
   ansible.builtin.import_tasks: read.yml
 
+- name: Switch to data that has been restored
+  ansible.builtin.include_tasks: restore/switch.yml
+  when: __etcd_cluster_seed is mapping
+
 - name: Check the spec
   ansible.builtin.import_tasks: check.yml
 
@@ -24,6 +28,10 @@
     - name: Observe the members, and choose the step that is safe now
       ansible.builtin.import_tasks: observe.yml
 
+    - name: Restore a backup
+      ansible.builtin.include_tasks: restore/main.yml
+      when: __etcd_cluster_restore.values() | select | list is truthy or cr.spec.healing.restoreAutomatically
+
     # Before the workloads, so that a new cluster admits no client without it.
     - name: Set the authentication
       ansible.builtin.include_tasks: authenticate.yml
@@ -31,6 +39,10 @@
 
     - name: Provide a volume and a pod for each member
       ansible.builtin.import_tasks: workloads.yml
+
+    - name: Lead an upgrade through its phases
+      ansible.builtin.include_tasks: upgrade.yml
+      when: __etcd_cluster_upgrade.backup is string or __etcd_cluster_upgrade.event is mapping
 
     # Each action has a file in steps/. plugins/module_utils/etcd_steps.py says when which is safe.
     - name: Take the step

@@ -10,8 +10,23 @@
     __etcd_cluster_members: >-
       {{ __etcd_cluster_roster | rolecall.ops.etcd_members(__etcd_cluster_observed, __etcd_cluster_pod, __etcd_cluster_system.trust, cr) }}
 
+- name: observe | See where an upgrade or a restore stands
+  ansible.builtin.set_fact:
+    __etcd_cluster_upgrade: "{{ __etcd_cluster_course | rolecall.ops.etcd_upgrade(__etcd_cluster_members, cr, __etcd_cluster_facts) }}"
+    __etcd_cluster_restore: >-
+      {{ cr | rolecall.ops.etcd_restore(__etcd_cluster_restores, __etcd_cluster_all_claims, __etcd_cluster_roster, __etcd_cluster_members) }}
+  vars:
+    __etcd_cluster_facts:
+      pod: "{{ __etcd_cluster_wanted_pod if __etcd_cluster_accepted else none }}"
+      backups: >-
+        {{ query('kubernetes.core.k8s', kind='EtcdBackup', resource_name=__etcd_cluster_course.state.backup, **__etcd_cluster_own_kinds)
+           if __etcd_cluster_course.state.phase | default('') == 'BackingUp' else [] }}
+      auth_enabled: "{{ __etcd_cluster_observed.auth_enabled }}"
+      now: "{{ now().timestamp() }}"
+
 - name: observe | Choose the step
   ansible.builtin.set_fact:
     __etcd_cluster_plan: >-
       {{ __etcd_cluster_members | rolecall.ops.etcd_plan(
-           __etcd_cluster_roster, cr.spec, __etcd_cluster_accepted, __etcd_cluster_quota, __etcd_cluster_system.certificates) }}
+           __etcd_cluster_roster, cr.spec, __etcd_cluster_accepted, __etcd_cluster_quota, __etcd_cluster_system.certificates,
+           __etcd_cluster_upgrade.guard) }}

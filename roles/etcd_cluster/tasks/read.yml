@@ -3,7 +3,9 @@
 - name: read | Read the cluster's objects
   ansible.builtin.set_fact:
     __etcd_cluster_pods: "{{ query('kubernetes.core.k8s', kind='Pod', **__etcd_cluster_ours) }}"
-    __etcd_cluster_claims: "{{ query('kubernetes.core.k8s', kind='PersistentVolumeClaim', **__etcd_cluster_ours) }}"
+    __etcd_cluster_all_claims: >-
+      {{ query('kubernetes.core.k8s', kind='PersistentVolumeClaim', namespace=cr.metadata.namespace, label_selector=__etcd_cluster_any_component) }}
+    __etcd_cluster_restores: "{{ query('kubernetes.core.k8s', kind='EtcdRestore', **__etcd_cluster_own_kinds) }}"
     __etcd_cluster_config_maps: "{{ query('kubernetes.core.k8s', kind='ConfigMap', **__etcd_cluster_ours) }}"
     __etcd_cluster_services: "{{ query('kubernetes.core.k8s', kind='Service', **__etcd_cluster_ours) }}"
     __etcd_cluster_statefulsets: "{{ query('kubernetes.core.k8s', api_version='apps/v1', kind='StatefulSet', **__etcd_cluster_ours) }}"
@@ -21,11 +23,13 @@
 - name: read | List the members that Kubernetes knows, with their nodes if a pod is new or unwell
   ansible.builtin.set_fact:
     __etcd_cluster_roster: "{{ __etcd_cluster_found | rolecall.ops.etcd_roster(cr, now().timestamp()) }}"
+    __etcd_cluster_seed: "{{ __etcd_cluster_all_claims | rolecall.ops.etcd_filled_seed }}"
   vars:
     __etcd_cluster_found:
       pods: "{{ __etcd_cluster_pods }}"
       claims: "{{ __etcd_cluster_claims }}"
       statefulsets: "{{ __etcd_cluster_statefulsets }}"
+      other_claims: "{{ __etcd_cluster_all_claims }}"
       record: "{{ __etcd_cluster_record }}"
       hosts: >-
         {{ query('kubernetes.core.k8s', kind='Node')

@@ -1,11 +1,25 @@
 ---
+- name: report | Keep the schedule of backups
+  ansible.builtin.include_role:
+    name: rolecall.ops.backup
+    tasks_from: schedule.yml
+  when: cr.spec.backup is defined or cr.status.backup is defined
+  vars:
+    backup_serving: "{{ cr.status.formed | default(false) }}"
+
 - name: report | Judge the health of the cluster
   ansible.builtin.set_fact:
     __etcd_cluster_health: "{{ __etcd_cluster_members | rolecall.ops.etcd_health(__etcd_cluster_plan, cr, __etcd_cluster_notes) }}"
   vars:
     __etcd_cluster_notes:
       problems: "{{ __etcd_cluster_problems }}"
-      warnings: "{{ store_warnings | default([]) }}"
+      warnings: "{{ store_warnings | default([]) + backup_problems | default([]) }}"
+      version: "{{ __etcd_cluster_course.version }}"
+      undertaking: >-
+        {{ {'reason': 'Restoring', 'message': __etcd_cluster_seeding.message, 'whole': not __etcd_cluster_plan.leader}
+           if __etcd_cluster_seeding.phase | default('Failed') != 'Failed'
+           else {'reason': 'Restoring', 'message': 'The restored cluster is growing.', 'requeue_after': '1s'}
+           if __etcd_cluster_restore.growing and not __etcd_cluster_restore.grown else __etcd_cluster_upgrade.finding }}
       quota: "{{ __etcd_cluster_quota }}"
       deferred: "{{ __etcd_cluster_done.deferred | default(none) }}"
       rotating: "{{ __etcd_cluster_system != __etcd_cluster_stored }}"
@@ -17,5 +31,7 @@
     reason: "{{ __etcd_cluster_health.reason }}"
     message: "{{ __etcd_cluster_health.message }}"
     conditions: "{{ __etcd_cluster_health.conditions }}"
-    status: "{{ __etcd_cluster_health.status | combine({'warnings': __etcd_cluster_faults or none}) }}"
-    requeue_after: "{{ __etcd_cluster_health.requeue_after or (__etcd_cluster_timers | min ~ 's' if __etcd_cluster_timers else omit) }}"
+    status: "{{ __etcd_cluster_health.status | combine({'warnings': __etcd_cluster_faults or none, 'upgrade': __etcd_cluster_upgrade.status}) }}"
+    requeue_after: "{{ __etcd_cluster_health.requeue_after or (__etcd_cluster_due | min ~ 's' if __etcd_cluster_due else omit) }}"
+  vars:
+    __etcd_cluster_due: "{{ __etcd_cluster_timers + backup_timers | default([]) }}"

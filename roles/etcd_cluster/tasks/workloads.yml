@@ -1,6 +1,6 @@
 ---
 # First, so that from here on no run takes this for a cluster that is still to be founded.
-- name: workloads | Write the cluster's ID on its volume claims
+- name: workloads | Write the cluster's ID and version on its volume claims
   kubernetes.core.k8s:
     state: patched
     kind: PersistentVolumeClaim
@@ -8,7 +8,7 @@
     name: data-{{ item }}
     definition:
       metadata: {annotations: "{{ __etcd_cluster_volume_marks }}"}
-  loop: "{{ __etcd_cluster_plan.unsealed }}"
+  loop: "{{ (__etcd_cluster_plan.unsealed + __etcd_cluster_upgrade.unmarked) | unique }}"
 
 - name: workloads | Find what differs from the plan
   ansible.builtin.set_fact:

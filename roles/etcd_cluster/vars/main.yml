@@ -11,13 +11,24 @@ __etcd_cluster_labels: "{{ __etcd_cluster_selector | combine({'app.kubernetes.io
 __etcd_cluster_ours:
   namespace: "{{ cr.metadata.namespace }}"
   label_selector: "{{ __etcd_cluster_selector.items() | map('join', '=') | join(',') }}"
+__etcd_cluster_any_component: app.kubernetes.io/name=etcd-cluster,app.kubernetes.io/instance={{ cr.metadata.name }}
+__etcd_cluster_own_kinds: {api_version: rolecall.dev/v1alpha1, namespace: "{{ cr.metadata.namespace }}"}
+__etcd_cluster_claims: "{{ __etcd_cluster_all_claims | rolecall.ops.etcd_claims('server') }}"
+__etcd_cluster_old_claims: >-
+  {{ __etcd_cluster_claims | map(attribute='metadata.name') | select('match', 'data-' ~ cr.metadata.name ~ '-etcd-[0-9]+-0$') | list }}
 
 __etcd_cluster_accepted: "{{ __etcd_cluster_problems | length == 0 }}"
 __etcd_cluster_has_service: "{{ cr.metadata.name in __etcd_cluster_services | map(attribute='metadata.name') }}"
 __etcd_cluster_record: >-
   {{ (__etcd_cluster_config_maps | selectattr('metadata.name', 'eq', cr.metadata.name ~ '-etcd-members') | list)[0].data | default({}) }}
 __etcd_cluster_proven_pod: "{{ __etcd_cluster_record['pod.json'] | default('{}') | from_json }}"
-__etcd_cluster_pod: "{{ __etcd_cluster_wanted_pod if __etcd_cluster_accepted else __etcd_cluster_proven_pod }}"
+__etcd_cluster_pod: >-
+  {{ __etcd_cluster_course.trial_pod
+     or (__etcd_cluster_wanted_pod if __etcd_cluster_accepted and not __etcd_cluster_course.held else __etcd_cluster_proven_pod) }}
+# A restore makes a new cluster, which may have a version that the old one could not go to.
+__etcd_cluster_can_restore: "{{ __etcd_cluster_problems == __etcd_cluster_course.problems }}"
+__etcd_cluster_not_bumped: >-
+  etcd before 3.4.27 and 3.5.10 cannot raise the revision, so it has gone back: restart every client that watches or caches.
 __etcd_cluster_step: "{{ __etcd_cluster_plan.step }}"
 __etcd_cluster_faults: "{{ cr.spec.version | rolecall.ops.etcd_warnings }}"
 __etcd_cluster_quota: >-
@@ -25,7 +36,7 @@ __etcd_cluster_quota: >-
      if __etcd_cluster_accepted else __etcd_cluster_record.quota | int }}
 __etcd_cluster_volume_marks: >-
   {{ (cr.spec | rolecall.ops.etcd_volume_marks if __etcd_cluster_accepted else __etcd_cluster_roster.volume_marks)
-     | combine({'rolecall.dev/cluster-id': __etcd_cluster_plan.cluster_id, 'rolecall.dev/retain': 'true'}) }}
+     | combine(__etcd_cluster_upgrade.marks, {'rolecall.dev/cluster-id': __etcd_cluster_plan.cluster_id, 'rolecall.dev/retain': 'true'}) }}
 
 __etcd_cluster_auth_secret: "{{ cr.spec.auth.secretName | default(cr.metadata.name ~ '-auth') }}"
 __etcd_cluster_secret_names: >-
@@ -49,9 +60,11 @@ __etcd_cluster_pod_from_spec:
   spec:
     containers:
       - name: server
-        image: "{{ cr.spec.image | default(etcd_cluster_repository ~ ':v' ~ cr.spec.version) }}"
+        image: "{{ __etcd_cluster_course.next.image }}"
         resources: "{{ cr.spec.resources }}"
-        args: "{{ etcd_cluster_default_config | combine(__etcd_cluster_settings, cr.spec.config | default({})) | rolecall.ops.etcd_flags(cr.spec.version) }}"
+        args: >-
+          {{ etcd_cluster_default_config | combine(__etcd_cluster_settings, cr.spec.config | default({}))
+             | rolecall.ops.etcd_flags(__etcd_cluster_course.next.version) }}
 __etcd_cluster_settings:
   quota-backend-bytes: "{{ __etcd_cluster_quota }}"
   auto-compaction-mode: periodic

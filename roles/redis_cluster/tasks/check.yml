@@ -8,8 +8,12 @@
          + cr.spec.auth.users | default([]) | rolecall.ops.redis_user_problems
          + cr.spec | rolecall.ops.redis_version_problems(cr.status.dataVersion | default(none))
          + (lookup('ansible.builtin.template', 'secret_problems.j2') or '').splitlines() | select | list }}
-    __redis_cluster_settings: "{{ __redis_cluster_config_maps[0].data['settings.json'] | default('{}') | from_json }}"
+    __redis_cluster_settings: "{{ __redis_cluster_data[cr.metadata.name ~ '-redis-config']['settings.json'] | default('{}') | from_json }}"
+    __redis_cluster_unrestored: "{{ __redis_cluster_data[cr.metadata.name ~ '-redis-restore'] | default({}) }}"
     __redis_cluster_timers: []
+  vars:
+    __redis_cluster_data: >-
+      {{ dict(__redis_cluster_config_maps | map(attribute='metadata.name') | zip(__redis_cluster_config_maps | map(attribute='data', default={}))) }}
 
 - name: check | Try changed settings on a real server
   ansible.builtin.include_tasks: try_config.yml

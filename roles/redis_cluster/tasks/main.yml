@@ -10,6 +10,10 @@
 - name: Check the spec
   ansible.builtin.import_tasks: check.yml
 
+- name: Check the backup that a new cluster starts from
+  ansible.builtin.include_tasks: restore/check.yml
+  when: cr.spec.restoreFrom is defined and not (__redis_cluster_formed or __redis_cluster_claims or __redis_cluster_old_statefulsets)
+
 - name: Provide the credentials
   ansible.builtin.import_tasks: credentials.yml
 

@@ -1,10 +1,18 @@
 ---
+- name: report | Keep the schedule of backups
+  ansible.builtin.include_role:
+    name: rolecall.ops.backup
+    tasks_from: schedule.yml
+  when: cr.spec.backup is defined or cr.status.backup is defined
+  vars:
+    backup_serving: "{{ __redis_cluster_formed and not __redis_cluster_unrestored }}"
+
 - name: report | Judge the health of the cluster
   ansible.builtin.set_fact:
     __redis_cluster_health: >-
       {{ __redis_cluster_observed.nodes | rolecall.ops.redis_health(
            __redis_cluster_formed, __redis_cluster_plan, __redis_cluster_moves,
-           __redis_cluster_problems, store_warnings | default([])) }}
+           __redis_cluster_problems, store_warnings | default([]) + backup_problems | default([])) }}
 
 - name: report | Publish the shards, their slots and their roles
   rolecall.ops.report:
@@ -19,4 +27,8 @@
          or (__redis_cluster_due | min | round(0, 'ceil') ~ 's' if __redis_cluster_due else omit) }}
   vars:
     __redis_cluster_due: >-
-      {{ __redis_cluster_timers + __redis_cluster_system | rolecall.ops.redis_overlaps_left(now().timestamp()) }}
+      {{ __redis_cluster_timers + backup_timers | default([]) + __redis_cluster_system | rolecall.ops.redis_overlaps_left(now().timestamp()) }}
+
+- name: report | Restore the keys, before any client comes
+  ansible.builtin.include_tasks: restore/load.yml
+  when: __redis_cluster_unrestored | length > 0

@@ -15,6 +15,7 @@ __redis_cluster_ours:
   label_selector: "{{ __redis_cluster_label_query }}"
 
 __redis_cluster_accepted: "{{ __redis_cluster_problems | length == 0 }}"
+__redis_cluster_restoring: "{{ cr.spec.restoreFrom is defined and __redis_cluster_unrestored | length > 0 }}"
 __redis_cluster_healing_steps: [replace, meet, promote, claim, replicate, forget, repair]
 __redis_cluster_moves: >-
   {{ __redis_cluster_plan.masters | rolecall.ops.redis_slot_moves if __redis_cluster_plan.masters
@@ -57,8 +58,12 @@ __redis_cluster_pod_from_spec:
   spec:
     containers:
       - name: server
-        image: "{{ cr.spec.image | default(redis_cluster_repositories[cr.spec.engine] ~ ':' ~ cr.spec.version) }}"
+        image: "{{ __redis_cluster_server.image }}"
         resources: "{{ cr.spec.resources }}"
+__redis_cluster_server:
+  engine: "{{ cr.spec.engine }}"
+  version: "{{ cr.spec.version }}"
+  image: "{{ cr.spec.image | default(redis_cluster_repositories[cr.spec.engine] ~ ':' ~ cr.spec.version) }}"
 
 __redis_cluster_apply:
   field_manager: rolecall

@@ -14,3 +14,7 @@ argument_specs:
     options:
       store_small_claims: {type: list, elements: str, required: true, description: The claims below spec.storage.size.}
       store_monitoring: {type: list, required: true, description: The PodMonitor and the PrometheusRule.}
+  restoring:
+    short_description: Report a store that serves nobody until its data is restored
+    options:
+      store_restore_state: {type: dict, required: true, description: The phase and the message of the Job.}

@@ -11,6 +11,7 @@
   loop:
     - {api_version: apps/v1, kind: StatefulSet}
     - {api_version: v1, kind: PersistentVolumeClaim}
+    - {api_version: v1, kind: ConfigMap}
     - {api_version: v1, kind: Secret}
   when: cr.spec.deletionPolicy == 'Delete'
   no_log: true

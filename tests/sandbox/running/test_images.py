@@ -9,8 +9,10 @@ from rolecall_sandbox.packages import cache, debian, tools
 from tests.sandbox.driver import pod
 from tests.support.waiting import eventually
 
+NO_SERVERS = (catalogue.PAUSE, "rolecall:latest")
 VERSION_COMMANDS = {
     "busybox": "busybox | head -n 1",
+    "chrislusf/seaweedfs": "weed version",
     "nginx": "nginx -v 2>&1",
     "prom/prometheus": "prometheus --version",
     "redis": "redis-cli info server",
@@ -19,7 +21,7 @@ VERSION_COMMANDS = {
 
 
 def test_every_image_runs_and_is_the_version_of_its_tag(sandbox):
-    images = {f"image-{n}": image.name for n, image in enumerate(catalogue.IMAGES) if image.name != catalogue.PAUSE}
+    images = {f"image-{n}": image.name for n, image in enumerate(catalogue.IMAGES) if image.name not in NO_SERVERS}
     sandbox.apply(*(pod(name, image, imagePullPolicy="Always") for name, image in images.items()))
     sandbox.wait_ready(*images)
     for name, image in images.items():
@@ -50,6 +52,14 @@ def test_every_image_runs_and_is_the_version_of_its_tag(sandbox):
             address = sandbox.get("pod", name)["status"]["podIP"]
             eventually(lambda address=address: "Welcome to nginx" in sandbox.fetch(f"http://{address}"))
     sandbox.kubectl("delete", "pod", *images, "--wait=false")
+
+
+def test_the_operators_image_runs_as_a_user_with_only_the_collections_in_use(sandbox):
+    sandbox.apply(pod("operator", "localhost/rolecall:latest", command=["sleep", "600"]))
+    sandbox.wait_ready("operator")
+    script = "id -u; ls /usr/local/lib/python3*/site-packages/ansible_collections; rolecall --help > /dev/null"
+    assert sandbox.in_pod("operator", script).split() == ["1001", "kubernetes", "rolecall"]
+    sandbox.kubectl("delete", "pod", "operator", "--wait=false")
 
 
 def test_an_unknown_image_is_not_found(sandbox):

@@ -1,0 +1,14 @@
+---
+- name: Verify
+  hosts: localhost
+  gather_facts: false
+  tasks:
+    - name: Write to the member that the restore has made
+      ansible.builtin.command:
+        cmd: kubectl --namespace {{ scenario_namespace }} exec store-etcd-1-0 -- etcdctl put greeting hello --write-out json
+      register: __client
+      changed_when: false
+
+    - name: Check that its revision is far above any that the old one had
+      ansible.builtin.assert:
+        that: (__client.stdout | from_json).header.revision > 10 ** 9

@@ -1,0 +1,57 @@
+"""`python -m rolecall_jobs COMMAND`, with the request in ROLECALL_REQUEST.
+
+The result, or why there is none, becomes the container's termination message, where the role reads it.
+"""
+
+import json
+import os
+import pkgutil
+import resource
+import signal
+import sys
+from pathlib import Path
+
+from rolecall_jobs import writing
+from rolecall_jobs.context import Context, Result
+from rolecall_jobs.errors import JobError
+from rolecall_jobs.request import Request
+
+# By name, so that a Job imports only its own store's client.
+COMMANDS = {
+    "etcd-backup": "rolecall_jobs.etcd.commands:backup",
+    "etcd-publish": "rolecall_jobs.etcd.commands:publish",
+    "etcd-fetch": "rolecall_jobs.etcd.commands:fetch",
+    "etcd-confirm": "rolecall_jobs.etcd.commands:confirm",
+    "redis-backup": "rolecall_jobs.redis.commands:backup",
+    "redis-check": "rolecall_jobs.redis.commands:check",
+    "redis-load": "rolecall_jobs.redis.commands:load",
+    "delete": "__main__:delete",
+}
+
+
+def delete(context: Context) -> Result:
+    writing.remove(context.storage, context.request.place.path, context.draft.published())
+    return {}
+
+
+def _stop(*_: object) -> None:
+    raise JobError("The Job was stopped: it passed its deadline, or its pod was deleted.")
+
+
+def main() -> int:
+    if len(sys.argv) != 2 or sys.argv[1] not in COMMANDS:
+        sys.exit(f"Name one command: {', '.join(COMMANDS)}")
+    signal.signal(signal.SIGTERM, _stop)
+    os.umask(0o007)  # whoever shares the volume's group may prune
+    try:
+        context = Context.of(Request.model_validate_json(os.environ["ROLECALL_REQUEST"]))
+        words, status = json.dumps(pkgutil.resolve_name(COMMANDS[sys.argv[1]])(context)), 0
+    except JobError as error:
+        words, status = str(error)[:1500], error.exit_status
+    print(f"{words}\nMost memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024} MiB")
+    Path("/dev/termination-log").write_text(words)
+    return status
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,52 @@
+"""What every command works with."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Self, TypeVar
+
+from rolecall_jobs import reading
+from rolecall_jobs.encryption import Key
+from rolecall_jobs.errors import JobError, Refusal
+from rolecall_jobs.request import KEY_FILE, VOLUME, Request
+from rolecall_jobs.storage import Storage, Volume
+from rolecall_jobs.writing import Draft
+
+Result = dict[str, Any]
+Value = TypeVar("Value")
+
+
+@dataclass(frozen=True)
+class Context:
+    request: Request
+    storage: Storage
+    key: Key | None
+
+    @classmethod
+    def of(cls, request: Request) -> Self:
+        key, place = Key.mounted(KEY_FILE), request.place
+        if place.s3:
+            from rolecall_jobs.s3 import S3  # a second of CPU that a volume can do without
+
+            return cls(request, S3(place.s3), key)
+        assert place.pvc
+        return cls(request, Volume(VOLUME, place.pvc.claim_name), key)
+
+    @property
+    def draft(self) -> Draft:
+        return Draft(self.storage, self.key, self.request)
+
+    def find(self, store: str) -> reading.Found:
+        return reading.find(self.storage, self.request.place.path.strip("/"), store, self.request.checksum)
+
+
+def patiently(attempt: Callable[[], Value], seconds: float) -> Value:
+    """For a server that is starting, or a Service that has yet to reach this node."""
+    deadline = time.monotonic() + seconds
+    while True:
+        try:
+            return attempt()
+        except JobError as error:
+            if isinstance(error, Refusal) or time.monotonic() > deadline:
+                raise
+        time.sleep(0.3)

@@ -1,0 +1,1 @@
+"""Backups of etcd: ordinary snapshots."""

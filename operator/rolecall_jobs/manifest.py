@@ -1,0 +1,80 @@
+"""manifest.json, which lies beside a backup's data and is written last. docs/backups.md describes the format."""
+
+import hashlib
+import json
+from typing import Annotated, Self
+
+import pydantic
+
+from rolecall_jobs.errors import Refusal
+from rolecall_jobs.request import Identity, Model
+from rolecall_jobs.storage import Storage
+
+NAME = "manifest.json"
+FORMAT = 1  # raise it only if an older release would misread the result; it ignores keys that it does not know
+_LARGEST = 4 * 2**20
+
+
+class File(Model):
+    name: Annotated[str, pydantic.StringConstraints(pattern=r"^\w[\w.-]*$")]
+    size: int
+    sha256: str  # of the file as it is stored
+    slots: list[tuple[int, int]] | None = None
+
+
+class Manifest(Model):
+    format_version: int = FORMAT
+    store: str
+    engine: str
+    version: str
+    time: pydantic.AwareDatetime
+    cluster: Identity
+    backup: Identity
+    trigger: str
+    files: list[File] = pydantic.Field(min_length=1)
+    recipient: str | None = None
+    proven: bool = False
+    revision: int | None = None
+    cluster_id: str | None = None
+    keys: int | None = None
+
+    @classmethod
+    def read(cls, storage: Storage, folder: str) -> Self:
+        path, text = in_folder(folder, NAME), b""
+        for chunk in storage.read(path):
+            text += chunk
+            if len(text) > _LARGEST:
+                break
+        try:
+            found = json.loads(text)
+            if found["formatVersion"] > FORMAT:
+                raise TooNew(
+                    f"{storage.url(path)} has format {found['formatVersion']}, and this release reads up to "
+                    f"{FORMAT}. Upgrade rolecall, or name an older backup."
+                )
+            return cls.model_validate(found)
+        except (ValueError, LookupError, TypeError):
+            raise Refusal(f"{storage.url(path)} is damaged, or is not the manifest of a backup.") from None
+
+    def as_json(self) -> bytes:
+        return self.model_dump_json(by_alias=True, exclude_none=True, indent=2).encode() + b"\n"
+
+    @property
+    def checksum(self) -> str:
+        """That of the only file, else of what `sha256sum` prints for all of them."""
+        listing = "".join(f"{file.sha256}  {file.name}\n" for file in self.files)
+        return "sha256:" + (
+            self.files[0].sha256 if len(self.files) == 1 else hashlib.sha256(listing.encode()).hexdigest()
+        )
+
+
+class TooNew(Refusal):
+    """A later release wrote it."""
+
+
+def in_folder(folder: str, name: str) -> str:
+    return f"{folder}/{name}" if folder else name
+
+
+def folders_with_one(paths: dict[str, float]) -> list[str]:
+    return sorted(folder for folder, _, name in (path.rpartition("/") for path in paths) if name == NAME)

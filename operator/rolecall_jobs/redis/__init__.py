@@ -1,0 +1,1 @@
+"""Backups of a Redis Cluster: one ordinary RDB for each shard."""

@@ -1,0 +1,88 @@
+"""The Jobs of a Redis Cluster."""
+
+from collections.abc import Iterator
+
+from rolecall_jobs import reading
+from rolecall_jobs.context import Context, Result, patiently
+from rolecall_jobs.errors import JobError, Refusal
+from rolecall_jobs.manifest import File, Manifest
+from rolecall_jobs.redis import copying, scratch
+from rolecall_jobs.redis.nodes import Cluster, Shard
+from rolecall_jobs.redis.rdb import RdbCheck
+from rolecall_jobs.redis.replay import Replay
+
+
+def backup(context: Context) -> Result:
+    draft, cluster = context.draft, Cluster(context.request)
+    if published := draft.published():
+        return draft.finish(published)
+    shards = patiently(cluster.shards, 30)
+    server = cluster.link(shards[0].ip).info("server")
+    engine = "valkey" if "valkey_version" in server else "redis"
+    with draft.discarded_on_failure():
+        begun = draft.begin(store="redis", engine=engine, version=server[f"{engine}_version"])
+        files = [
+            draft.write(f"shard-{number:03}.rdb", copying.rdb(copying.source(cluster, shard)), slots=shard.slots)
+            for number, shard in enumerate(shards)
+        ]
+        _require_unmoved(cluster, shards)
+        facts: Result = {"files": files}
+        if context.request.prove:
+            facts |= {"proven": True, "keys": _prove(context, files)}
+        else:
+            for file in files:
+                draft.verify(file, RdbCheck())
+        finished = Manifest(**begun, **facts)
+        draft.publish(finished)
+    return draft.finish(finished)
+
+
+def check(context: Context) -> Result:
+    """Before any pod is made: whether every file is whole, and the new cluster's version loads it."""
+    found, engine = context.find("redis"), context.request.server.split()[0]
+    for path, databases in _loaded(context, found, scratch.Scratch(context.request.server)):
+        if engine == "redis" and (others := sorted(databases.keys() - {0})):
+            raise Refusal(
+                f"{context.storage.url(path)} has keys in database {others[0]}, and a Redis Cluster has only "
+                "database 0. Move them there, and save it again."
+            )
+    return {"path": found.path, "checksum": found.manifest and found.manifest.checksum}
+
+
+def load(context: Context) -> Result:
+    found, server = context.find("redis"), scratch.Scratch(context.request.server)
+    replay = patiently(lambda: Replay(Cluster(context.request)), 30)
+    for path, databases in _loaded(context, found, server):
+        record = found.files[path]
+        replay.functions(server.link)
+        for database in databases:
+            replay.keys(server.link, database, record.slots if record else None)
+    return {"location": context.storage.url(found.path), "keys": replay.finish()}
+
+
+def _require_unmoved(cluster: Cluster, before: list[Shard]) -> None:
+    """A slot that went and came back shows in the epochs. So does a failover, which cannot be told from it."""
+    try:
+        if cluster.shards() != before:
+            raise JobError("Slots have moved, or a master has changed.")
+    except JobError as error:
+        raise JobError(f"{error} Keys may be missing from this backup, so it is discarded.") from None
+
+
+def _prove(context: Context, files: list[File]) -> int:
+    server, keys = scratch.Scratch(context.request.server), 0
+    for file in files:
+        rdb = RdbCheck()
+        with scratch.RDB.open("wb") as copy:
+            context.draft.verify(file, rdb, copy)
+        keys += sum(server.load(file.name, rdb.writer).values())
+    return keys
+
+
+def _loaded(context: Context, found: reading.Found, server: scratch.Scratch) -> Iterator[tuple[str, dict[int, int]]]:
+    """Each file in turn, while the scratch server holds it."""
+    for path, record in found.files.items():
+        rdb = RdbCheck()
+        with scratch.RDB.open("wb") as copy:
+            reading.read(context.storage, path, record, context.key, rdb, copy)
+        yield path, server.load(context.storage.url(path), rdb.writer)

@@ -1,0 +1,99 @@
+"""Puts the keys of the scratch server into a cluster of any shape, each at the master of its slot."""
+
+import contextlib
+from collections.abc import Iterator, Sequence
+
+import redis
+from redis.crc import key_slot
+
+from rolecall_jobs.errors import JobError, Refusal
+from rolecall_jobs.redis.nodes import SLOTS, Cluster, Link
+
+Ranges = Sequence[tuple[int, int]]
+
+_BATCH = 500
+_TOO_SMALL = "The data does not fit: raise spec.shards, or maxmemory and the memory limit."
+
+
+class Replay:
+    def __init__(self, cluster: Cluster) -> None:
+        self._cluster = cluster
+        self._shards = cluster.shards()
+        self._masters = [cluster.link(shard.ip) for shard in self._shards]
+        self._master_of = {
+            slot: master
+            for shard, master in zip(self._shards, self._masters, strict=True)
+            for slot in _each(shard.slots)
+        }
+        self._evicted = self._count_evicted()
+        self._database = 0
+
+    def functions(self, scratch: Link) -> None:
+        if scratch.call("FUNCTION", "LIST"):
+            libraries = scratch.call("FUNCTION", "DUMP")
+            for master in self._masters:
+                master.call("FUNCTION", "RESTORE", libraries, "REPLACE")
+
+    def keys(self, scratch: Link, database: int, slots: Ranges | None) -> None:
+        """Only those in `slots`: a node may hold leftovers of a slot that has moved away."""
+        wanted = set(_each(slots or [(0, SLOTS - 1)]))
+        self._select(database)
+        scratch.call("SELECT", database)
+        cursor = None
+        while cursor != b"0":
+            cursor, keys = scratch.call("SCAN", cursor or 0, "COUNT", _BATCH)
+            placed = [(key, slot) for key in keys if (slot := key_slot(key)) in wanted]
+            self._copy(scratch, placed)
+
+    def finish(self) -> int:
+        """Makes sure that all of it is there to stay. Returns the number of keys."""
+        if self._count_evicted() != self._evicted:
+            raise Refusal(_TOO_SMALL)
+        for master in self._masters:
+            replicas = int(master.info("replication")["connected_slaves"])
+            if master.call("WAIT", replicas, 100_000) < replicas:
+                raise JobError(f"The replicas of {master.name} did not catch up.")
+            with contextlib.suppress(JobError):  # from 7.2
+                master.call("WAITAOF", 1, 0, 10_000)
+        if self._cluster.shards() != self._shards:
+            raise JobError("A master changed during the restore.")
+        spaces = (counts for master in self._masters for counts in master.info("keyspace").values())
+        return sum(int(counts.split(",")[0].removeprefix("keys=")) for counts in spaces)
+
+    def _copy(self, scratch: Link, placed: list[tuple[bytes, int]]) -> None:
+        """One value at a time is in memory here."""
+        sent = []
+        with scratch.blaming():
+            questions = [(command, key) for key, _ in placed for command in ("PEXPIRETIME", "DUMP")]
+            scratch.send_packed_command(scratch.pack_commands(questions))
+            for key, slot in placed:
+                expiry, value = scratch.read_response(), scratch.read_response()
+                if value is not None:  # or it has just expired
+                    master = self._master_of[slot]
+                    with master.blaming():
+                        master.send_command("RESTORE", key, max(expiry, 0), value, "REPLACE", "ABSTTL")
+                    sent.append(master)
+        for master in sent:
+            with master.blaming():
+                try:
+                    master.read_response()
+                except redis.OutOfMemoryError:
+                    raise Refusal(_TOO_SMALL) from None
+
+    def _select(self, database: int) -> None:
+        if database != self._database:
+            try:
+                for master in self._masters:
+                    master.call("SELECT", database)
+            except JobError as error:
+                raise Refusal(
+                    f"The data has keys in database {database}, which this cluster lacks ({error})."
+                ) from None
+            self._database = database
+
+    def _count_evicted(self) -> int:
+        return sum(int(master.info("stats")["evicted_keys"]) for master in self._masters)
+
+
+def _each(ranges: Ranges) -> Iterator[int]:
+    return (slot for first, last in ranges for slot in range(first, last + 1))

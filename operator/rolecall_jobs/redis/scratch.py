@@ -1,0 +1,41 @@
+"""The server beside us in the pod, which loads one RDB at a time and can be reached only through a file."""
+
+import socket
+
+from rolecall_jobs.context import patiently
+from rolecall_jobs.errors import JobError, Refusal
+from rolecall_jobs.redis.nodes import Link
+from rolecall_jobs.request import SCRATCH
+
+# roles/backup/templates/redis_scratch.yml.j2 has these too. The server does not find the file if it restarts.
+RDB, _SOCKET = SCRATCH / "next.rdb", SCRATCH / "server.sock"
+
+
+class Scratch:
+    def __init__(self, server: str) -> None:
+        self._server = server
+        self.link = patiently(_connect, 60)
+
+    def load(self, name: str, writer: str) -> dict[int, int]:
+        """Replaces what it holds with the file RDB, and returns how many keys each database has."""
+        self.link.call("CONFIG", "SET", "dbfilename", RDB.name)
+        try:
+            self.link.call("DEBUG", "RELOAD", "NOSAVE")
+        except JobError:
+            raise Refusal(
+                f"{self._server} cannot load {name}, which {writer} wrote. Use that version or a later one, with "
+                "its modules. If that is so already, the scratch server ran out of memory."
+            ) from None
+        RDB.unlink()
+        spaces = self.link.info("keyspace").items()
+        return {int(name[2:]): int(counts.split(",")[0].removeprefix("keys=")) for name, counts in spaces}
+
+
+def _connect() -> Link:
+    sock = socket.socket(socket.AF_UNIX)
+    try:
+        sock.connect(str(_SOCKET))
+    except OSError as error:
+        sock.close()
+        raise JobError(f"The scratch server does not answer: {error}") from error
+    return Link("the scratch server", sock)

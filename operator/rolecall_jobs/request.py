@@ -1,0 +1,60 @@
+"""What the role asks of a Job, and where the Job finds what is mounted for it."""
+
+from pathlib import Path
+
+import pydantic
+from pydantic.alias_generators import to_camel
+
+VOLUME = Path("/backups")
+SCRATCH = Path("/scratch")
+STORE_SECRETS = Path("/etc/rolecall/store")
+KEY_FILE = Path("/etc/rolecall/encryption/key")
+S3_CA_FILE = Path("/etc/rolecall/s3/ca.crt")
+
+
+class Model(pydantic.BaseModel):
+    model_config = pydantic.ConfigDict(alias_generator=to_camel, populate_by_name=True, frozen=True)
+
+
+class Bucket(Model):
+    bucket: str
+    prefix: str = ""
+    endpoint: str | None = None
+    region: str | None = None
+    addressing: str = "auto"
+
+
+class Claim(Model):
+    claim_name: str
+
+
+class Place(Model):
+    """As in spec.restoreFrom."""
+
+    s3: Bucket | None = None
+    pvc: Claim | None = None
+    path: str = ""
+
+
+class Identity(Model):
+    namespace: str
+    name: str
+    uid: str
+
+
+class Request(Model):
+    place: Place
+    host: str = ""
+    tls: bool = False
+    server: str = ""  # the engine and version that is to load the data, such as "etcd 3.5.16"
+    prove: bool = False
+
+    # For a backup
+    cluster: Identity | None = None
+    backup: Identity | None = None
+    trigger: str = "request"
+    keep: int | None = None
+    timeout_seconds: int = 3600
+
+    # For a restore
+    checksum: str | None = None

@@ -1,0 +1,127 @@
+"""Storage in any S3 service. Credentials come from the environment or the pod's identity, as for every AWS client."""
+
+import contextlib
+import functools
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import boto3
+import botocore.config
+import botocore.exceptions
+
+from rolecall_jobs.errors import JobError
+from rolecall_jobs.request import S3_CA_FILE, Bucket
+from rolecall_jobs.storage import CHUNK, Sink
+
+PART = 16 * 2**20  # an upload has at most 10,000 parts, so a file at most 156 GiB
+_ADVICE = {
+    "NoSuchBucket": "create the bucket, or correct s3.bucket",
+    "InvalidAccessKeyId": "correct the Secret in s3.secretName",
+    "SignatureDoesNotMatch": "correct the Secret in s3.secretName",
+    "AccessDenied": "allow these credentials to list, read, write and delete there",
+    "NoCredentialsError": "set s3.secretName, or s3.serviceAccountName to an account with an identity",
+    "SSLError": "set s3.caSecretName to a Secret with the service's ca.crt",
+    "EndpointConnectionError": "check s3.endpoint",
+}
+
+
+class S3:
+    def __init__(self, bucket: Bucket) -> None:
+        self._bucket = bucket.bucket
+        self._prefix = "".join(f"{part}/" for part in bucket.prefix.split("/") if part)
+        # Many services refuse Amazon's newer checksums. Each file is read back and compared anyway.
+        config = botocore.config.Config(
+            connect_timeout=10,
+            retries={"mode": "standard", "max_attempts": 4},
+            request_checksum_calculation="when_required",
+            response_checksum_validation="when_required",
+            s3={"addressing_style": bucket.addressing},
+        )
+        trusted = str(S3_CA_FILE) if S3_CA_FILE.exists() else None
+        with self._blaming(""):
+            self._client = boto3.client(
+                "s3", endpoint_url=bucket.endpoint, region_name=bucket.region, verify=trusted, config=config
+            )
+
+    def url(self, path: str) -> str:
+        return f"s3://{self._bucket}/{self._prefix}{path}"
+
+    @contextlib.contextmanager
+    def writer(self, path: str) -> Iterator[Sink]:
+        call = functools.partial(self._call, path)
+        upload = _Upload(functools.partial(call, UploadId=call("create_multipart_upload")["UploadId"]))
+        try:
+            yield upload
+            upload.complete()
+        except BaseException:
+            with contextlib.suppress(JobError):
+                upload.call("abort_multipart_upload")
+            raise
+
+    def read(self, path: str) -> Iterator[bytes]:
+        with self._blaming(path), contextlib.closing(self._call(path, "get_object")["Body"]) as body:
+            yield from body.iter_chunks(CHUNK)
+
+    def files(self, path: str) -> dict[str, float]:
+        found = {key: entry["LastModified"].timestamp() for key, entry in self._list("list_objects_v2", path)}
+        return {key: time for key, time in found.items() if not key.endswith("/")}
+
+    def rename(self, old: str, new: str) -> None:
+        with self._blaming(new):
+            self._client.copy({"Bucket": self._bucket, "Key": self._prefix + old}, self._bucket, self._prefix + new)
+        self.remove(old)
+
+    def remove(self, path: str) -> None:
+        self._call(path, "delete_object")
+
+    def drop_unfinished_uploads(self, folder: str, before: float) -> None:
+        for key, entry in self._list("list_multipart_uploads", folder):
+            if "Initiated" in entry and entry["Initiated"].timestamp() < before:
+                self._call(key, "abort_multipart_upload", UploadId=entry["UploadId"])
+
+    def _list(self, operation: str, path: str) -> Iterator[tuple[str, dict[str, Any]]]:
+        with self._blaming(path):
+            for page in self._client.get_paginator(operation).paginate(Bucket=self._bucket, Prefix=self._prefix + path):
+                for entry in page.get("Contents") or page.get("Uploads") or []:
+                    key = entry["Key"].removeprefix(self._prefix)
+                    if not path or key == path or key.startswith(f"{path}/"):
+                        yield key, entry
+
+    def _call(self, path: str, operation: str, **arguments: Any) -> dict[str, Any]:
+        with self._blaming(path):
+            return dict(getattr(self._client, operation)(Bucket=self._bucket, Key=self._prefix + path, **arguments))
+
+    @contextlib.contextmanager
+    def _blaming(self, path: str) -> Iterator[None]:
+        try:
+            yield
+        except (botocore.exceptions.BotoCoreError, botocore.exceptions.ClientError, ValueError) as error:
+            # Only the code of a service's answer: its text may quote the request, with the access key.
+            code = (getattr(error, "response", None) or {}).get("Error", {}).get("Code")
+            advice = _ADVICE.get(code or type(error).__name__)
+            said = code or ("the credentials are malformed" if "header" in str(error).lower() else error)
+            raise JobError(f"{self.url(path)}: {said}" + (f"; {advice}" if advice else "")) from None
+
+
+class _Upload:
+    def __init__(self, call: Callable[..., dict[str, Any]]) -> None:
+        self.call = call
+        self._pending = bytearray()
+        self._parts: list[dict[str, Any]] = []
+
+    def write(self, data: bytes) -> None:
+        self._pending += data
+        if len(self._pending) >= PART:  # all but the last of one size, which some services insist on
+            self._send(PART)
+
+    def complete(self) -> None:
+        if self._pending or not self._parts:
+            self._send(len(self._pending))
+        self.call("complete_multipart_upload", MultipartUpload={"Parts": self._parts})
+
+    def _send(self, size: int) -> None:
+        part, self._pending = self._pending, self._pending[size:]
+        del part[size:]
+        number = len(self._parts) + 1
+        reply = self.call("upload_part", PartNumber=number, Body=part)
+        self._parts.append({"PartNumber": number, "ETag": reply["ETag"]})

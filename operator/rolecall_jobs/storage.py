@@ -1,0 +1,88 @@
+"""Where backups lie. Paths are relative, with slashes, and the same on a volume as below an S3 prefix."""
+
+import contextlib
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Protocol
+
+from rolecall_jobs.errors import JobError
+
+CHUNK = 2**20
+
+
+class Sink(Protocol):
+    def write(self, data: bytes, /) -> object: ...
+
+
+class Storage(Protocol):
+    def url(self, path: str) -> str: ...
+
+    def writer(self, path: str) -> contextlib.AbstractContextManager[Sink]:
+        """The file is durable once the block has ended."""
+
+    def read(self, path: str) -> Iterator[bytes]: ...
+
+    def files(self, path: str) -> dict[str, float]:
+        """Every file at or below `path`, with the time at which it was written."""
+
+    def rename(self, old: str, new: str) -> None: ...
+
+    def remove(self, path: str) -> None: ...
+
+    def drop_unfinished_uploads(self, folder: str, before: float) -> None: ...
+
+
+class Volume:
+    def __init__(self, root: Path, claim: str) -> None:
+        self._root, self._claim = root, claim
+
+    def url(self, path: str) -> str:
+        return f"pvc://{self._claim}/{path}"
+
+    @contextlib.contextmanager
+    def writer(self, path: str) -> Iterator[Sink]:
+        target = self._root / path
+        with self._blaming(path):
+            target.parent.mkdir(parents=True, exist_ok=True)
+            with target.open("wb") as file:
+                yield file
+                file.flush()
+                os.fsync(file.fileno())
+                if hasattr(os, "posix_fadvise"):  # so that reading it back reads the disk
+                    os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+
+    def read(self, path: str) -> Iterator[bytes]:
+        with self._blaming(path), (self._root / path).open("rb") as file:
+            yield from iter(lambda: file.read(CHUNK), b"")
+
+    def files(self, path: str) -> dict[str, float]:
+        top = self._root / path
+        below = (Path(folder, name) for folder, _, names in os.walk(top) for name in names)
+        with self._blaming(path):
+            found = [top] if top.is_file() else filter(Path.is_file, below)
+            return {file.relative_to(self._root).as_posix(): file.stat().st_mtime for file in found}
+
+    def rename(self, old: str, new: str) -> None:
+        with self._blaming(new):
+            (self._root / old).replace(self._root / new)
+            for folder in Path(new).parents:
+                descriptor = os.open(self._root / folder, os.O_RDONLY)
+                os.fsync(descriptor)
+                os.close(descriptor)
+
+    def remove(self, path: str) -> None:
+        with self._blaming(path):
+            (self._root / path).unlink(missing_ok=True)
+        with contextlib.suppress(OSError):  # unless it was the last file
+            (self._root / path).parent.rmdir()
+
+    def drop_unfinished_uploads(self, folder: str, before: float) -> None:
+        """A volume has none."""
+
+    @contextlib.contextmanager
+    def _blaming(self, path: str) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise JobError(f"{self.url(path)}: {error.strerror or error}") from error

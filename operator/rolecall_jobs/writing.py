@@ -1,0 +1,145 @@
+"""Making a backup: write under temporary names, verify, publish, and only then prune."""
+
+import contextlib
+import hashlib
+import time
+from collections.abc import Iterable, Iterator
+from datetime import UTC, datetime
+from typing import Any
+
+from rolecall_jobs import manifest, reading
+from rolecall_jobs.encryption import Key
+from rolecall_jobs.errors import JobError, Refusal
+from rolecall_jobs.manifest import File, Manifest, in_folder
+from rolecall_jobs.request import Request
+from rolecall_jobs.storage import Sink, Storage
+
+PARTIAL = ".partial"
+
+
+class Draft:
+    """One backup in the making, in the folder that the request names."""
+
+    def __init__(self, storage: Storage, key: Key | None, request: Request) -> None:
+        self._storage, self._key, self._request = storage, key, request
+        self._folder = request.place.path
+        self._home = self._folder.rpartition("/")[0]
+
+    def published(self) -> Manifest | None:
+        """What an earlier attempt made, if it got that far."""
+        if self._folder not in manifest.folders_with_one(self._storage.files(self._folder)):
+            return None
+        found = Manifest.read(self._storage, self._folder)
+        if found.backup != self._request.backup:
+            raise Refusal(f"{self._storage.url(self._folder)} holds another backup, which is left as it is.")
+        return found
+
+    def begin(self, **facts: Any) -> dict[str, Any]:
+        """The manifest so far. Also makes room: what Jobs that were killed have left is past its deadline by now."""
+        request = self._request
+        before = time.time() - request.timeout_seconds
+        for path, written in self._storage.files(self._home).items():
+            if path.endswith(PARTIAL) and written < before:
+                self._storage.remove(path)
+        with contextlib.suppress(JobError):  # this needs a permission of its own
+            self._storage.drop_unfinished_uploads(self._home, before)
+        asked = {"cluster": request.cluster, "backup": request.backup, "trigger": request.trigger}
+        recipient = self._key and self._key.recipient
+        return {"time": datetime.now(UTC), "recipient": recipient, **asked, **facts}
+
+    def write(self, name: str, chunks: Iterable[bytes], **facts: Any) -> File:
+        name += reading.ENCRYPTED if self._key else ""
+        digest, size = hashlib.sha256(), 0
+        with self._storage.writer(in_folder(self._folder, name + PARTIAL)) as sink:
+
+            def keep(data: bytes) -> None:
+                nonlocal size
+                size += len(data)
+                digest.update(data)
+                sink.write(data)
+
+            if self._key:
+                self._key.encrypt(chunks, keep)
+            else:
+                for chunk in chunks:
+                    keep(chunk)
+        return File(name=name, size=size, sha256=digest.hexdigest(), **facts)
+
+    def verify(self, file: File, check: reading.Check, *copies: Sink) -> None:
+        reading.read(self._storage, in_folder(self._folder, file.name + PARTIAL), file, self._key, check, *copies)
+
+    @contextlib.contextmanager
+    def discarded_on_failure(self) -> Iterator[None]:
+        try:
+            yield
+        except BaseException:
+            with contextlib.suppress(JobError):  # the first error is the one to tell
+                remove(self._storage, self._folder)
+            raise
+
+    def publish(self, finished: Manifest) -> None:
+        with self._storage.writer(in_folder(self._folder, manifest.NAME + PARTIAL)) as sink:
+            sink.write(finished.as_json())
+        for name in (*(file.name for file in finished.files), manifest.NAME):
+            path = in_folder(self._folder, name)
+            self._storage.rename(path + PARTIAL, path)
+
+    def finish(self, published: Manifest) -> dict[str, Any]:
+        """Prunes, and returns the backup's status."""
+        facts = published.model_dump(by_alias=True, include={"revision", "cluster_id", "keys", "proven"})
+        slots = [",".join(f"{first}-{last}" for first, last in file.slots) for file in published.files if file.slots]
+        result = facts | {
+            "time": _text(published.time),
+            "size": sum(file.size for file in published.files),
+            "checksum": published.checksum,
+            "version": published.version,
+            "engine": published.engine,
+            "location": self._storage.url(self._folder),
+            # A container's last words are limited to 4 KiB.
+            "slots": slots if 0 < len(str(slots)) - 2 < 2500 else None,
+        }
+        if not self._request.keep:
+            return result
+        try:
+            return result | {"keptSince": _text(self._prune(published, self._request.keep))}
+        except JobError as error:
+            return result | {"pruneError": str(error)[:500]}
+
+    def _prune(self, newest: Manifest, keep: int) -> datetime:
+        """Returns the time of the oldest that stays."""
+        manifests = {}
+        for folder in manifest.folders_with_one(self._storage.files(self._home)):
+            with contextlib.suppress(Refusal):  # what cannot be read is not known to be ours
+                manifests[folder] = Manifest.read(self._storage, folder)
+        # A copy that someone has put aside in another folder is theirs.
+        ours = {
+            folder: found
+            for folder, found in manifests.items()
+            if folder.rpartition("/")[0] == self._home and folder.endswith(f"Z-{found.backup.name}")
+        }
+        gone = expired(ours, newest, keep)
+        for folder in gone:
+            remove(self._storage, folder, ours[folder])
+        return min(found.time for folder, found in ours.items() if folder not in gone and _is_peer(found, newest))
+
+
+def expired(manifests: dict[str, Manifest], newest: Manifest, keep: int) -> list[str]:
+    """The folders to prune. `newest` stays whatever the clocks said."""
+    peers = [each for each, found in manifests.items() if _is_peer(found, newest) and found.backup != newest.backup]
+    return sorted(peers, key=lambda folder: manifests[folder].time, reverse=True)[keep - 1 :]
+
+
+def _is_peer(found: Manifest, newest: Manifest) -> bool:
+    """By UID: a cluster that is made again, empty, must not push out the backups of the one that was lost."""
+    return found.trigger == "schedule" and found.cluster == newest.cluster
+
+
+def remove(storage: Storage, folder: str, published: Manifest | None = None) -> None:
+    """The manifest goes first, so that no half of a backup is ever offered. With `published`, only its own files go."""
+    own = published and {in_folder(folder, name) for name in (manifest.NAME, *(file.name for file in published.files))}
+    for path in sorted(own or storage.files(folder), key=lambda path: not path.endswith(manifest.NAME)):
+        storage.remove(path)
+
+
+def _text(moment: datetime) -> str:
+    return moment.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")

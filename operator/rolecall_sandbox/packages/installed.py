@@ -1,0 +1,74 @@
+"""Files of the Python environment that this runs in, for an image with the very code and libraries that it has."""
+
+import dataclasses
+import importlib.metadata
+import importlib.util
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+from packaging.requirements import Requirement
+
+from rolecall import bundle
+
+VERSION = f"{sys.version_info.major}.{sys.version_info.minor}"
+SITE = f"usr/local/lib/python{VERSION}/site-packages"
+
+# As in deploy/Dockerfile.
+_UNUSED = ("ansible_test", "rattler")
+_COLLECTIONS = ("kubernetes",)
+
+
+@dataclasses.dataclass(frozen=True)
+class Libraries:
+    """All that rolecall requires."""
+
+    def fingerprint(self) -> object:
+        return VERSION, sorted((name, found.version) for name, found in _required().items())
+
+    def files(self) -> Iterator[tuple[str, Path]]:
+        for distribution in _required().values():
+            for file in distribution.files or []:
+                top, *rest = file.parts
+                if top not in ("..", *_UNUSED) and (top != "ansible_collections" or rest[0] in _COLLECTIONS):
+                    yield from _with_bytecode(f"{SITE}/{file}", Path(str(distribution.locate_file(file))))
+
+
+@dataclasses.dataclass(frozen=True)
+class OwnCode:
+    """What the wheel would hold, as it is now."""
+
+    def fingerprint(self) -> object:
+        return [(name, file.read_bytes()) for name, file in self.files()]
+
+    def files(self) -> Iterator[tuple[str, Path]]:
+        packages = Path(bundle.__file__).parents[1]
+        roots = {name: packages / name for name in ("rolecall", "rolecall_jobs", "rolecall_sandbox")}
+        for part in (*bundle.COLLECTION_PARTS, "deploy", "watches.yaml"):
+            roots[f"ansible_collections/rolecall/ops/{part}"] = bundle.ROOT / part
+        for name, root in roots.items():
+            for file in sorted([root, *root.rglob("*")]):
+                if file.is_file() and "__pycache__" not in file.parts:
+                    yield str(Path(SITE, name, file.relative_to(root))), file
+
+
+def _required() -> dict[str, importlib.metadata.Distribution]:
+    found: dict[str, importlib.metadata.Distribution] = {}
+    waiting = [Requirement("rolecall")]
+    for requirement in waiting:  # grows as it goes
+        distribution = importlib.metadata.distribution(requirement.name)
+        if distribution.name in found and not requirement.extras:
+            continue
+        found[distribution.name] = distribution
+        for needed in map(Requirement, distribution.requires or []):
+            if not needed.marker or any(needed.marker.evaluate({"extra": each}) for each in ("", *requirement.extras)):
+                waiting.append(needed)
+    del found["rolecall"]
+    return found
+
+
+def _with_bytecode(name: str, file: Path) -> Iterator[tuple[str, Path]]:
+    if file.is_file():
+        yield name, file
+    if file.suffix == ".py" and (compiled := Path(importlib.util.cache_from_source(str(file)))).is_file():
+        yield str(Path(name).parent / "__pycache__" / compiled.name), compiled

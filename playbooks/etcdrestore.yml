@@ -1,0 +1,6 @@
+---
+- name: Follow an EtcdRestore
+  hosts: localhost
+  gather_facts: false
+  roles:
+    - rolecall.ops.etcd_restore

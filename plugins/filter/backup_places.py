@@ -1,0 +1,67 @@
+"""Where backups go and come from. A source has `s3` or `pvc`, a `path`, and perhaps `encryption`."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from typing import Any
+
+from ..module_utils.plain import plain
+from ..module_utils.pods import Object
+from ..module_utils.quantities import quantity
+
+_SOURCE_KEYS = ("s3", "pvc", "path", "encryption")
+
+
+def backup_destination(backup: Object, cluster: Object) -> Object:
+    """The `source` that the backup will be, and the `claim` that the operator keeps for it, if any."""
+    own, usual = plain(backup["spec"]), plain(cluster["spec"].get("backup", {}))
+    target = own if own.keys() & {"s3", "pvc"} else usual
+    name, store = cluster["metadata"]["name"], cluster["kind"].removesuffix("Cluster").lower()
+    # With its time, so that an object of the same name never meets the data of an earlier one.
+    created = re.sub(r"[-:]", "", str(backup["metadata"]["creationTimestamp"]))
+    folder = f"{created}-{backup['metadata']['name']}"
+    source: Object = {"path": f"{cluster['metadata']['namespace']}/{name}/{folder}"}
+    if encryption := own.get("encryption") or usual.get("encryption"):
+        source["encryption"] = encryption
+    if "s3" in target:
+        return {"source": source | {"s3": target["s3"]}, "claim": None}
+    pvc = target.get("pvc", {})
+    if "claimName" in pvc:
+        return {"source": source | {"pvc": pvc}, "claim": None}
+    all_data = int(quantity(cluster["spec"]["storage"]["size"])) * cluster["spec"].get("shards", 1)
+    claim = {"name": f"{name}-{store}-backups", "size": pvc.get("size", f"{-(-all_data // 2**20)}Mi")}
+    storage_class = pvc.get("storageClassName", cluster["spec"]["storage"].get("storageClassName"))
+    return {"source": source | {"pvc": {"claimName": claim["name"]}}, "claim": claim | {"class": storage_class}}
+
+
+def backup_source(wanted: Object, backups: list[Object]) -> Object:
+    """For a restoreFrom, and the backup object that it names. Without a `source`, `message` says why not."""
+    given = {key: value for key, value in plain(wanted).items() if key in _SOURCE_KEYS}
+    if "backup" not in wanted:
+        return {"source": given, "checksum": None, "revision": 0, "failed": False}
+    status = plain(backups[0].get("status", {})) if backups else {}
+    if status.get("phase") == "Completed":
+        facts = {"checksum": status["checksum"], "revision": status.get("revision", 0), "failed": False}
+        return facts | {"source": status["source"] | given}
+    failed = not backups or status.get("phase") == "Failed"
+    state = "does not exist. Name another, or a location" if not backups else "failed" if failed else "is not done yet"
+    return {"source": None, "failed": failed, "message": f"The backup {wanted['backup']} {state}."}
+
+
+def backup_needs(source: Object) -> list[Object]:
+    """What a Job mounts. Without one of these its pod would wait, and say nothing."""
+    s3, pvc = source.get("s3", {}), source.get("pvc", {})
+    needs = [
+        ("s3.secretName", "Secret", s3.get("secretName"), ["AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY"]),
+        ("s3.caSecretName", "Secret", s3.get("caSecretName"), ["ca.crt"]),
+        ("s3.serviceAccountName", "ServiceAccount", s3.get("serviceAccountName"), []),
+        ("encryption.secretName", "Secret", source.get("encryption", {}).get("secretName"), ["key"]),
+        ("pvc.claimName", "PersistentVolumeClaim", pvc.get("claimName"), []),
+    ]
+    return [dict(zip(("field", "kind", "name", "entries"), need, strict=True)) for need in needs if need[2]]
+
+
+class FilterModule:
+    def filters(self) -> dict[str, Callable[..., Any]]:
+        return {function.__name__: function for function in (backup_destination, backup_needs, backup_source)}

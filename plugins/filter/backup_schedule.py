@@ -1,0 +1,147 @@
+"""When a store's next backup is due, which backup objects have had their day, and whether all is well."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Callable
+from datetime import UTC, datetime
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from cronsim import CronSim, CronSimError
+
+from ..module_utils import pods
+from ..module_utils.plain import plain
+from ..module_utils.pods import Object
+
+TRIGGER, DUE = "rolecall.dev/trigger", "rolecall.dev/due"
+RETRY_SECONDS = 300
+FAILURES_KEPT = 3
+_MACROS = {"@hourly": "0 * * * *", "@daily": "0 0 * * *", "@weekly": "0 0 * * 0", "@monthly": "0 0 1 * *"}
+
+
+class Rhythm:
+    """An interval or a cron schedule. Raises ValueError with what to correct."""
+
+    def __init__(self, settings: Object) -> None:
+        parts = re.findall(r"(\d+)([hms])", settings.get("interval", ""))
+        self.interval = sum(int(number) * {"h": 3600, "m": 60, "s": 1}[unit] for number, unit in parts)
+        schedule: str = settings.get("schedule", "")
+        self._cron = _MACROS.get(schedule, schedule)
+        try:
+            self._zone = ZoneInfo(settings.get("timeZone", "UTC"))
+        except (LookupError, ValueError, OSError):
+            raise ValueError("spec.backup.timeZone is unknown: write one such as Europe/Paris.") from None
+        try:
+            self.after(0)
+        except (CronSimError, StopIteration) as error:
+            why = str(error) or "it never comes"
+            raise ValueError(f"spec.backup.schedule cannot be used ({why}): write it as for cron.") from None
+
+    def after(self, time: float) -> float:
+        if self.interval:
+            return time + self.interval
+        return next(CronSim(self._cron, datetime.fromtimestamp(time, self._zone))).timestamp()
+
+    def latest(self, missed: float, now: float) -> float:
+        """The one time that stands for all that were missed."""
+        return now - (now - missed) % self.interval if self.interval else now
+
+
+def backup_schedule(cr: Object, backups: list[Object], serving: bool, now: float) -> Object:
+    """`backups` are this very cluster's. `due` is set when one is to be made now; `wake_in` is in seconds."""
+    settings, now = plain(cr["spec"]["backup"]), int(now)
+    backups = sorted(filter(pods.stays, plain(backups)), key=_created)
+    scheduled = [each for each in backups if each["metadata"]["labels"].get(TRIGGER) == "schedule"]
+    status = _with_last_good(plain(cr.get("status", {}).get("backup", {})), backups)
+    plan: Object = {"due": None, "wake_in": [], "problems": [], "expired": _expired(scheduled), "max_age": None}
+    try:
+        rhythm = Rhythm(settings) if settings.keys() & {"interval", "schedule"} else None
+    except ValueError as error:
+        rhythm, plan["problems"] = None, [str(error)]
+    good = status.get("lastGoodTime") and pods.timestamp(status["lastGoodTime"])
+    if not rhythm:
+        status |= {"next": None} if plan["problems"] else dict.fromkeys(("next", "since", "lastDue"))
+        return plan | {"status": status, "age_since": good, "condition": _health(status, backups, plan, False)}
+
+    since = pods.timestamp(status.setdefault("since", _text(now)))
+    dues = [status.get("lastDue"), *(pods.notes(each).get(DUE) for each in scheduled)]
+    last = max((pods.timestamp(due) for due in dues if due), default=None)
+    upcoming = since if last is None and rhythm.interval else rhythm.after(last or since)
+    retry = _created(scheduled[-1]) + RETRY_SECONDS if scheduled and _phase(scheduled[-1]) == "Failed" else math.inf
+    if serving and now >= min(upcoming, retry) and all(_phase(each) in ("Completed", "Failed") for each in scheduled):
+        last = now if last is None else rhythm.latest(upcoming, now) if now >= upcoming else last
+        upcoming = rhythm.after(last)
+        plan["due"] = {
+            "time": _text(last),
+            "name": f"{cr['metadata']['name']}-{datetime.fromtimestamp(now, UTC):%Y%m%d-%H%M%S}",
+        }
+    # The next one has time to run, and to be tried again, before it is late.
+    start = good or since
+    expected = rhythm.after(max(start, since))
+    late = expected + max(RETRY_SECONDS, min(rhythm.after(expected) - expected, settings["timeoutSeconds"]))
+    plan |= {
+        "max_age": late - start,
+        "wake_in": [math.ceil(t - now) for t in (upcoming, retry, late) if now < t < math.inf],
+    }
+    status |= {"lastDue": None if last is None else _text(last), "next": _text(upcoming)}
+    return plan | {"status": status, "age_since": start, "condition": _health(status, scheduled, plan, now >= late)}
+
+
+def _with_last_good(status: Object, backups: list[Object]) -> Object:
+    """Status remembers it, in case its object is deleted."""
+    good = [(each["status"]["time"], each["metadata"]["name"]) for each in backups if _phase(each) == "Completed"]
+    time, name = max([(status.get("lastGoodTime", ""), status.get("lastGood", "")), *good])
+    return status | ({"lastGood": name, "lastGoodTime": time} if time else {})
+
+
+def _expired(scheduled: list[Object]) -> list[str]:
+    """Those whose data a later Job has pruned, and all but the last few failures."""
+    done = [each for each in scheduled if _phase(each) == "Completed"]
+    kept_since: dict[str, str] = {}
+    for each in done:
+        kept_since[_home(each)] = max(kept_since.get(_home(each), ""), each["status"].get("keptSince", ""))
+    pruned = [each for each in done if each["status"]["time"] < kept_since[_home(each)]]
+    failed = [each for each in scheduled if _phase(each) == "Failed"]
+    return [each["metadata"]["name"] for each in pruned + failed[:-FAILURES_KEPT]]
+
+
+def _health(status: Object, backups: list[Object], plan: Object, overdue: bool) -> dict[str, str]:
+    last = next((each for each in reversed(backups) if _phase(each) in ("Completed", "Failed")), None)
+    good = status.get("lastGoodTime")
+    known = f"The last good backup is {status['lastGood']}, of {good}." if good else "There is no good backup yet."
+    if plan["problems"]:
+        verdict = "False", "InvalidSchedule", plan["problems"][0]
+    elif last and _phase(last) == "Failed" and not (good and pods.timestamp(good) > _created(last)):
+        verdict = "False", "BackupFailed", f"{last['metadata']['name']} failed: {last['status']['failure']} {known}"
+    elif overdue:
+        waiting = pods.condition(backups[-1], "Ready").get("message", "") if backups and backups[-1] is not last else ""
+        verdict = "False", "Overdue", f"{known} {waiting}".strip()
+    elif last and "pruneError" in last["status"]:
+        verdict = "False", "PruningFailed", f"Old backups pile up: {last['status']['pruneError']}. {known}"
+    else:
+        verdict = ("True", "BackedUp", known) if good else ("Unknown", "NoBackupYet", known)
+    return {"type": "BackupHealthy", **dict(zip(("status", "reason", "message"), verdict, strict=True))}
+
+
+def _home(backup: Object) -> str:
+    return str(backup["status"]["location"].rpartition("/")[0])
+
+
+def _phase(backup: Object) -> str | None:
+    phase: str | None = backup.get("status", {}).get("phase")
+    return phase
+
+
+def _created(backup: Object) -> float:
+    return pods.timestamp(backup["metadata"]["creationTimestamp"])
+
+
+def _text(time: float) -> str:
+    return f"{datetime.fromtimestamp(time, UTC):%Y-%m-%dT%H:%M:%SZ}"
+
+
+class FilterModule:
+    def filters(self) -> dict[str, Callable[..., Any]]:
+        return {"backup_schedule": backup_schedule}

@@ -1,0 +1,55 @@
+"""Which releases of etcd lie between the one that runs and the one that is wanted."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
+
+
+class ImpossiblePath(ValueError):
+    """The message names the field, and the fix."""
+
+
+def numbers(version: str) -> tuple[int, ...]:
+    return tuple(map(int, version.split(".")))
+
+
+def minor(version: str) -> int:
+    return numbers(version)[1]
+
+
+def upgrade_path(running: str, target: str, via: Sequence[str], floors: Mapping[str, str]) -> list[str]:
+    """The steps, the last of which is `target`. `floors` has, for "3.5", the lowest release that may go on to 3.6.
+
+    Entries of `via` that lie behind are ignored, so the rest of a path is the same from each of its steps.
+    """
+    if minor(target) < minor(running):
+        raise ImpossiblePath(
+            f"spec.version: the data is of etcd 3.{minor(running)}, which {target} cannot read; put back {running}."
+        )
+    if numbers(target) <= numbers(running):
+        return [] if target == running else [target]
+    named = [step for step in via if numbers(step) > numbers(running) and step != target]
+    if not named:
+        return _shortest(running, target, floors)
+    for before, step in pairwise([running, *named, target]):
+        if numbers(step) <= numbers(before):
+            raise ImpossiblePath(
+                f"spec.upgrade.via: {before} does not come before {step}; remove it, or sort the list."
+            )
+        if (needed := _shortest(before, step, floors)) != [step]:
+            raise ImpossiblePath(f"spec.upgrade.via: etcd cannot go from {before} straight to {step}; add {needed[0]}.")
+    return [*named, target]
+
+
+def _shortest(running: str, target: str, floors: Mapping[str, str]) -> list[str]:
+    steps = []
+    for passed in range(minor(running), minor(target)):
+        floor = floors.get(f"3.{passed}")
+        if floor and numbers(floor) > numbers(running):
+            steps.append(floor)
+        elif passed > minor(running):
+            raise ImpossiblePath(
+                f"spec.upgrade.via: name a release of 3.{passed}, since no minor version can be skipped."
+            )
+    return [*steps, target]

@@ -1,0 +1,57 @@
+---
+- name: schedule | Forget a schedule that the spec no longer has
+  rolecall.ops.report:
+    status: {backup: null}
+    conditions: [{type: BackupHealthy, status: Absent, reason: NoBackups}]
+  when: cr.spec.backup is not defined
+
+- name: schedule | Follow the schedule
+  when: cr.spec.backup is defined
+  block:
+    - name: schedule | See what is due
+      ansible.builtin.set_fact:
+        __backup_plan: >-
+          {{ cr | rolecall.ops.backup_schedule(
+               query('kubernetes.core.k8s', kind=__backup_kind, label_selector='rolecall.dev/cluster-uid=' ~ cr.metadata.uid, **__backup_api),
+               backup_serving, now().timestamp()) }}
+
+    - name: schedule | Ask for a backup, which has no owner so that it outlives the cluster
+      kubernetes.core.k8s:
+        definition:
+          apiVersion: rolecall.dev/v1alpha1
+          kind: "{{ __backup_kind }}"
+          metadata:
+            name: "{{ __backup_plan.due.name }}"
+            namespace: "{{ cr.metadata.namespace }}"
+            labels: "{{ __backup_labels | combine({'rolecall.dev/cluster-uid': cr.metadata.uid, 'rolecall.dev/trigger': 'schedule'}) }}"
+            annotations: {rolecall.dev/retain: "true", rolecall.dev/due: "{{ __backup_plan.due.time }}"}
+          spec: {cluster: "{{ cr.metadata.name }}"}
+      when: __backup_plan.due is mapping
+
+    - name: schedule | Delete the objects of backups that were pruned, and of old failures
+      kubernetes.core.k8s:
+        state: absent
+        api_version: rolecall.dev/v1alpha1
+        kind: "{{ __backup_kind }}"
+        namespace: "{{ cr.metadata.namespace }}"
+        name: "{{ item }}"
+      loop: "{{ __backup_plan.expired }}"
+
+    - name: schedule | Report the health of the backups
+      rolecall.ops.report:
+        status: {backup: "{{ __backup_plan.status }}"}
+        conditions: ["{{ __backup_plan.condition }}"]
+        metrics: "{{ __backup_gauges[:[__backup_plan.age_since, __backup_plan.max_age] | select | list | length] }}"
+      vars:
+        __backup_gauges:
+          - name: rolecall_backup_age_seconds
+            help: Since the last good backup, or since there was a schedule.
+            since: "{{ __backup_plan.age_since }}"
+          - name: rolecall_backup_max_age_seconds
+            help: The age at which the next good backup is overdue.
+            value: "{{ __backup_plan.max_age }}"
+
+    - name: schedule | Tell the store when to come back, and what to correct
+      ansible.builtin.set_fact:
+        backup_timers: "{{ __backup_plan.wake_in }}"
+        backup_problems: "{{ __backup_plan.problems }}"

@@ -1,0 +1,65 @@
+---
+- name: start | Read the cluster
+  ansible.builtin.set_fact:
+    __backup_cluster: >-
+      {{ query('kubernetes.core.k8s', kind=__backup_store | capitalize ~ 'Cluster', resource_name=cr.spec.cluster, **__backup_api)
+         | first | default({}) }}
+
+- name: start | Let the cluster find this backup
+  kubernetes.core.k8s:
+    state: patched
+    api_version: "{{ cr.apiVersion }}"
+    kind: "{{ cr.kind }}"
+    namespace: "{{ cr.metadata.namespace }}"
+    name: "{{ cr.metadata.name }}"
+    definition:
+      metadata: {labels: {rolecall.dev/cluster-uid: "{{ __backup_cluster.metadata.uid }}"}}
+  when: __backup_cluster is truthy and cr.metadata.labels['rolecall.dev/cluster-uid'] | default('') != __backup_cluster.metadata.uid
+
+- name: start | Wait for a cluster that serves, and has no slots to move
+  when: not __backup_serves or __backup_cluster.status.slotsToMove is defined
+  vars:
+    __backup_serves: >-
+      {{ __backup_cluster.status.conditions | default([]) | selectattr('type', 'eq', 'Available')
+         | selectattr('reason', 'in', ['Serving', 'Alarm']) | list is truthy }}
+  block:
+    - name: start | Say so
+      rolecall.ops.report:
+        ready: false
+        stalled: "{{ __backup_cluster is falsy }}"
+        reason: "{{ 'WaitingForCluster' if __backup_cluster else 'NoSuchCluster' }}"
+        message: >-
+          {{ 'spec.cluster: there is no such cluster in this namespace. Create it, or delete this backup.' if not __backup_cluster
+             else 'Slots are moving.' if __backup_serves else cr.spec.cluster ~ ' is not available.' }}
+        status: {phase: Pending}
+    - name: start | End the run
+      ansible.builtin.meta: end_role
+
+- name: start | Choose the place, and see what the servers run
+  ansible.builtin.set_fact:
+    __backup_destination: "{{ cr | rolecall.ops.backup_destination(__backup_cluster) }}"
+    __backup_server: "{{ lookup('ansible.builtin.template', 'server.yml.j2') | from_yaml }}"
+
+- name: start | Provide the volume
+  ansible.builtin.include_tasks: volume.yml
+  when: __backup_destination.claim is mapping
+
+- name: start | Run the Job
+  ansible.builtin.import_tasks: job.yml
+  vars:
+    __backup_settings: "{{ __backup_cluster.spec.backup | default({}) }}"
+    __backup_prove: "{{ cr.spec.prove | default(__backup_settings.prove) | default(false) }}"
+    __backup_trigger: "{{ cr.metadata.labels['rolecall.dev/trigger'] | default('request') }}"
+    backup_job_name: "{{ __backup_own_job }}"
+    backup_job:
+      purpose: "{{ __backup_store }}{{ '-proven' if __backup_prove else '' }}-backup"
+      source: "{{ __backup_destination.source }}"
+      cluster: "{{ __backup_cluster }}"
+      server: "{{ __backup_server }}"
+      request:
+        backup: "{{ __backup_identity }}"
+        cluster: {namespace: "{{ cr.metadata.namespace }}", name: "{{ cr.spec.cluster }}", uid: "{{ __backup_cluster.metadata.uid }}"}
+        trigger: "{{ __backup_trigger }}"
+        keep: "{{ __backup_settings.keep | default(none) if __backup_trigger == 'schedule' else none }}"
+        prove: "{{ __backup_prove }}"
+        timeoutSeconds: "{{ __backup_settings.timeoutSeconds | default(3600) }}"

@@ -1,0 +1,29 @@
+---
+__backup_store: "{{ 'etcd' if cr.kind is match('Etcd') else 'redis' }}"
+__backup_kind: "{{ __backup_store | capitalize }}Backup"
+__backup_api: {api_version: rolecall.dev/v1alpha1, namespace: "{{ cr.metadata.namespace }}"}
+__backup_own_job: "{{ cr.metadata.name[:36] | replace('.', '-') | trim('-') }}-{{ cr.metadata.uid[:8] }}"
+__backup_labels:
+  app.kubernetes.io/name: "{{ __backup_store }}-cluster"
+  app.kubernetes.io/instance: "{{ cr.spec.cluster | default(cr.metadata.name) }}"
+  app.kubernetes.io/component: backup
+  app.kubernetes.io/managed-by: rolecall
+__backup_identity: {namespace: "{{ cr.metadata.namespace }}", name: "{{ cr.metadata.name }}", uid: "{{ cr.metadata.uid }}"}
+
+# The containers of each Job, in order. `scratch` stands for those of templates/STORE_scratch.yml.j2, which run the
+# store's own image. The others are commands of operator/rolecall_jobs.
+__backup_steps:
+  etcd-backup: [etcd-backup]
+  etcd-proven-backup: [etcd-backup, scratch, etcd-publish]
+  etcd-restore: [etcd-fetch, scratch, etcd-confirm]
+  redis-backup: [redis-backup]
+  redis-proven-backup: [scratch, redis-backup]
+  redis-check: [scratch, redis-check]
+  redis-restore: [scratch, redis-load]
+  delete: [delete]
+
+# What a Job takes over from the servers' spec.podTemplate, so that it can run where they do.
+__backup_inherited: [imagePullSecrets, nodeSelector, priorityClassName, securityContext, tolerations]
+
+__backup_namespace_is_going: >-
+  {{ lookup('kubernetes.core.k8s', kind='Namespace', resource_name=cr.metadata.namespace).metadata.deletionTimestamp is defined }}

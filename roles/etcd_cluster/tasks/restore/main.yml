@@ -1,0 +1,23 @@
+---
+- name: restore | main | Drop seeds that nothing asks for any more
+  ansible.builtin.include_tasks: drop_seed.yml
+  loop: "{{ __etcd_cluster_restore.stale }}"
+  loop_control: {loop_var: __etcd_cluster_stale}
+
+# Nothing that exists is touched until the seed has served the backup's data.
+- name: restore | main | Fill the volume of a new first member
+  ansible.builtin.include_tasks: seed.yml
+  when: __etcd_cluster_restore.request is mapping and __etcd_cluster_can_restore
+  vars:
+    __etcd_cluster_request: "{{ __etcd_cluster_restore.request }}"
+
+- name: restore | main | Let the old volumes go, now that the new cluster is healthy
+  ansible.builtin.include_tasks: complete.yml
+  when: __etcd_cluster_restore.grown and __etcd_cluster_restore.request is none
+
+- name: restore | main | Ask for a restore if the volumes are gone for good
+  ansible.builtin.include_tasks: automatic.yml
+  when:
+    - cr.spec.healing.restoreAutomatically and __etcd_cluster_restore.request is none
+    - __etcd_cluster_accepted and not __etcd_cluster_course.held
+    - __etcd_cluster_members | rolecall.ops.etcd_volumes_are_gone(cr, now().timestamp())

@@ -1,0 +1,23 @@
+---
+# plugins/module_utils/etcd_upgrading.py has the phases. The restarts themselves are the usual steps.
+- name: upgrade | Ask for a backup that is proved by restoring it
+  kubernetes.core.k8s:
+    definition:
+      apiVersion: rolecall.dev/v1alpha1
+      kind: EtcdBackup
+      metadata:
+        name: "{{ __etcd_cluster_upgrade.backup }}"
+        namespace: "{{ __etcd_cluster_namespace }}"
+        labels: >-
+          {{ __etcd_cluster_labels | combine({'app.kubernetes.io/component': 'backup',
+               'rolecall.dev/cluster-uid': cr.metadata.uid, 'rolecall.dev/trigger': 'upgrade'}) }}
+        annotations: {rolecall.dev/retain: "true"}
+      spec: {cluster: "{{ __etcd_cluster_name }}", prove: true}
+  when: __etcd_cluster_upgrade.backup is string
+
+- name: upgrade | Record the new phase
+  rolecall.ops.event:
+    type: "{{ __etcd_cluster_upgrade.event.type }}"
+    reason: "{{ __etcd_cluster_upgrade.event.reason }}"
+    message: "{{ __etcd_cluster_upgrade.event.message }}"
+  when: __etcd_cluster_upgrade.event is mapping

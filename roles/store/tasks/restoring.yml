@@ -1,0 +1,9 @@
+---
+- name: restoring | Say that no client is served yet
+  rolecall.ops.report:
+    ready: false
+    stalled: "{{ store_restore_state.phase == 'Failed' }}"
+    reason: "{{ 'RestoreFailed' if store_restore_state.phase == 'Failed' else 'Restoring' }}"
+    message: "{{ 'spec.restoreFrom: ' if store_restore_state.phase == 'Failed' else '' }}{{ store_restore_state.message }}"
+    requeue_after: "{{ '10ms' if store_restore_state.phase == 'Succeeded' else omit }}"
+    conditions: [{type: Available, status: false, reason: Restoring, message: The data has not been restored yet.}]

@@ -1,0 +1,95 @@
+from datetime import UTC, datetime
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from plugins.filter.backup_schedule import DUE, TRIGGER, backup_schedule
+
+START = datetime(2026, 3, 28, 12, tzinfo=UTC).timestamp()
+
+
+def text(time):
+    return f"{datetime.fromtimestamp(time, UTC):%Y-%m-%dT%H:%M:%SZ}"
+
+
+class World:
+    def __init__(self, **settings):
+        self.cr = {"metadata": {"name": "s"}, "spec": {"backup": {"timeoutSeconds": 3600} | settings}, "status": {}}
+        self.backups = []
+
+    def run(self, seconds, phase="Completed", killed=False):
+        now = START + seconds
+        plan = backup_schedule(self.cr, self.backups, True, now)
+        if due := plan["due"]:
+            metadata = {"name": due["name"], "creationTimestamp": text(now), "labels": {TRIGGER: "schedule"}}
+            status = {"phase": phase, "time": text(now), "location": "s3://b/s/x", "failure": "No."}
+            self.backups.append({"metadata": metadata | {"annotations": {DUE: due["time"]}}, "status": status})
+        if not killed:
+            self.cr["status"]["backup"] = {key: value for key, value in plan["status"].items() if value is not None}
+        return plan
+
+    def reason(self, seconds):
+        return self.run(seconds, "Pending")["condition"]["reason"]
+
+
+@given(st.lists(st.tuples(st.integers(0, 2000), st.booleans()), max_size=30))
+def test_there_is_one_backup_for_each_interval_in_which_the_operator_ran(runs):
+    world, now, intervals = World(interval="5m"), 0, set()
+    for pause, killed in [(0, True), *runs]:
+        now += pause
+        intervals.add(now // 300)
+        world.run(now, killed=killed)
+        assert len(world.backups) == len(intervals)
+
+
+def test_it_asks_to_be_woken_when_the_next_is_due():
+    world = World(interval="300s")
+    world.run(0)
+    assert min(world.run(100)["wake_in"]) == 200
+
+
+def test_none_is_added_while_one_is_unfinished_and_then_it_is_overdue():
+    world = World(interval="300s")
+    assert [world.reason(seconds) for seconds in (0, 599, 600)] == ["NoBackupYet", "NoBackupYet", "Overdue"]
+    assert len(world.backups) == 1
+
+
+def test_cron_follows_its_time_zone_across_a_change_of_the_clocks():
+    world = World(schedule="0 9 * * *", timeZone="Europe/Paris")
+    assert (world.run(0)["status"]["next"], world.backups) == ("2026-03-29T07:00:00Z", [])
+    for days in (9, 9.01):
+        world.run(days * 86400)
+    assert len(world.backups) == 1
+
+
+def test_a_failure_is_tried_again_before_the_next_day_and_few_are_kept():
+    world = World(interval="24h")
+    for seconds in range(0, 1500, 100):
+        plan = world.run(seconds, "Failed")
+    assert len(world.backups) == 5 and plan["condition"]["reason"] == "BackupFailed"
+    assert plan["expired"] == [each["metadata"]["name"] for each in world.backups[:2]]
+    world.run(1500)
+    assert world.run(1501)["condition"]["status"] == "True" and world.run(1502)["status"]["next"] == text(START + 86400)
+
+
+def test_an_object_goes_only_when_a_later_job_has_pruned_at_its_place():
+    world = World(interval="10s")
+    for seconds in (0, 10, 20, 30):
+        world.run(seconds)
+    world.backups[0]["status"]["location"] = "pvc://elsewhere/s/x"
+    assert world.run(31)["expired"] == []
+    world.backups[3]["status"]["keptSince"] = text(START + 20)
+    assert world.run(32)["expired"] == [world.backups[1]["metadata"]["name"]]
+
+
+@pytest.mark.parametrize(
+    ("settings", "field"),
+    [
+        ({"schedule": "0 0 31 2 *"}, "schedule"),
+        ({"schedule": "a b c d e"}, "schedule"),
+        ({"schedule": "@daily", "timeZone": "../x"}, "timeZone"),
+    ],
+)
+def test_what_the_schema_cannot_see_is_named(settings, field):
+    assert World(**settings).run(0)["problems"][0].startswith(f"spec.backup.{field}")

@@ -1,0 +1,99 @@
+import dataclasses
+
+import pytest
+
+from plugins.filter.etcd_restore import BILLION, etcd_revision_bump, etcd_volumes_are_gone
+from plugins.module_utils.etcd_upgrading import Seen, advance
+
+POD = {"image": "new"}
+ROLLING = {"phase": "Rolling", "from": "3.4.16", "done": [], "to": "3.5.16", "pod": POD, "backup": "before"}
+DOWN = {"healthy": False, "ready": False, "answered": False, "waiting": "is starting"}
+
+
+def member(index, **facts):
+    true = dict.fromkeys(("listed", "leftover", "healthy", "ready", "answered", "served", "holds_data"), True)
+    false = dict.fromkeys(("learner", "outdated", "updated", "failing", "foreign", "host_down"), False)
+    none = dict.fromkeys(("storage_version", "dead", "waiting", "error", "ip"))
+    own = {"name": f"m{index}", "id": index, "leader": index == 0, "cluster_version": None if index else "3.4.0"}
+    return true | false | none | own | {"alarms": [], "version": "3.4.16", "last_words": ""} | facts
+
+
+def seen(*members, **facts):
+    settings = {"timeoutSeconds": 180, "backup": True}
+    usual = Seen("s", list(members), "3.4.16", ["3.5.16"], POD, 3, settings, 1, None, False, 1000)
+    return dataclasses.replace(usual, **facts)
+
+
+def mid_roll(last=None, leader=None, **facts):
+    new = {"updated": True, "version": "3.5.16"}
+    return seen(member(0, **new | (leader or {})), member(1, **new), member(2, **new | (last or {})), **facts)
+
+
+@pytest.mark.parametrize(
+    ("trouble", "facts"),
+    [(DOWN, {}), ({"alarms": [{"id": 2, "alarm": "NOSPACE"}]}, {}), ({}, {"size": 5}), ({}, {"auth_enabled": True})],
+)
+def test_a_step_begins_only_on_a_cluster_that_is_well(trouble, facts):
+    state = {"phase": "BackingUp", "from": "3.4.16", "done": [], "to": "3.5.16", "backup": "before", "generation": 1}
+    two = member(0), member(1)
+    assert advance(state, seen(*two, member(2, **trouble), backup_phase="Completed", **facts)) == state
+    assert advance(state, seen(*two, member(2), backup_phase="Running")) == state
+    assert advance(state, seen(*two, member(2), backup_phase="Completed"))["phase"] == "Rolling"
+
+
+def test_even_the_last_member_is_rolled_back_while_the_cluster_version_is_the_old_one():
+    waiting = advance(ROLLING, mid_roll(DOWN))
+    assert advance(waiting, mid_roll(DOWN, now=1179))["phase"] == "Rolling"
+    assert advance(waiting, mid_roll(DOWN, now=1180))["phase"] == "RollingBack"
+
+
+@pytest.mark.parametrize("phase", ["Rolling", "RollingBack"])
+def test_once_the_cluster_version_has_risen_nothing_goes_back_whatever_the_spec_says(phase):
+    state = ROLLING | {"phase": phase, "awaited": "m2", "since": 0, "failure": "late"}
+    assert advance(state, mid_roll(DOWN, {"cluster_version": "3.5.0"}, steps=[]))["phase"] == "Finishing"
+
+
+def test_a_step_is_not_done_before_the_cluster_version_has_risen():
+    assert advance(ROLLING, mid_roll())["phase"] == "Rolling"
+
+
+def test_a_member_that_is_down_on_the_old_version_causes_no_rollback():
+    late = ROLLING | {"awaited": "m2", "since": 0}
+    assert advance(late, mid_roll(DOWN | {"updated": False, "outdated": True}))["phase"] == "Rolling"
+
+
+def test_putting_the_version_back_midway_rolls_back_and_stalls_nothing():
+    going = advance(ROLLING, mid_roll({"updated": False, "outdated": True}, steps=[]))
+    assert going["phase"] == "RollingBack"
+    assert advance(going, seen(member(0), member(1), member(2), steps=[])) == {}
+
+
+@pytest.mark.parametrize("version", ["3.4.26", "3.5.9"])
+def test_an_early_release_cannot_bump_the_revision(version):
+    assert etcd_revision_bump(version, 0, 0) == 0
+
+
+@pytest.mark.parametrize(
+    ("backed_up", "highest"), [(5, 900), (5, 7 * BILLION - 1), (6 * BILLION, 7 * BILLION - 1), (9 * BILLION, 0)]
+)
+def test_a_restore_starts_a_billion_above_all_that_was_seen(backed_up, highest):
+    bump = etcd_revision_bump("3.4.27", highest // BILLION * BILLION, backed_up)
+    assert backed_up + bump >= max(backed_up, highest) + BILLION
+
+
+@pytest.mark.parametrize(
+    ("fate", "now", "gone"),
+    [
+        ({"holds_data": False}, 300, True),
+        ({"dead": "its volume is empty"}, 300, True),
+        ({"holds_data": False}, 299, False),
+        ({"holds_data": False, "ip": "10.0.0.1"}, 300, False),
+        ({"dead": "its node a is gone"}, 300, False),
+        ({"dead": "it keeps crashing"}, 300, False),
+    ],
+)
+def test_only_volumes_that_are_really_gone_allow_an_automatic_restore(fate, now, gone):
+    lost = {"type": "Available", "reason": "QuorumLost", "lastTransitionTime": "1970-01-01T00:00:00Z"}
+    cr = {"spec": {"healing": {"graceSeconds": 300}}, "status": {"conditions": [lost]}}
+    members = [member(0, **DOWN), member(1, **DOWN | {"holds_data": False}), member(2, **DOWN | fate)]
+    assert etcd_volumes_are_gone(members, cr, now) is gone
