@@ -48,7 +48,7 @@ def _phase(job: Object, pod: Object | None) -> Object:
         )
         return {
             "phase": "Failed",
-            "message": late or _last_words(containers) or status.get("message") or failed["message"],
+            "message": late or _last_words(job, containers) or status.get("message") or failed["message"],
         }
     started = any("waiting" not in each["state"] for each in containers)
     hindrance = _hindrance(pod, containers) if pod else None
@@ -59,9 +59,11 @@ def _phase(job: Object, pod: Object | None) -> Object:
     return {"phase": "Running" if started else "Waiting", "message": message, "stuck": bool(hindrance)}
 
 
-def _last_words(containers: list[Object]) -> str | None:
-    """Ours first, since a scratch server that is stopped with the pod fails too."""
-    for container in sorted(containers, key=lambda each: each["name"] == "server"):
+def _last_words(job: Object, containers: list[Object]) -> str | None:
+    """Sidecars come last, since they fail too when they are stopped with the pod."""
+    first = job["spec"]["template"]["spec"].get("initContainers", [])
+    sidecars = [each["name"] for each in first if "restartPolicy" in each]
+    for container in sorted(containers, key=lambda each: each["name"] in sidecars):
         ended = container["state"].get("terminated", {})
         if ended.get("exitCode"):
             words = ended.get("message", "").strip().splitlines()
