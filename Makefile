@@ -6,7 +6,7 @@ export PATH := $(CURDIR)/.venv/bin:$(PATH)
 # Bytecode for all but the collections that nothing uses. Where Python may write none, every process would compile anew.
 compile = $(1)/bin/python -m compileall -qq -j0 -x 'ansible_collections/(?!kubernetes)|ansible_test' $(1)/lib
 
-.PHONY: demo test test-long test-newest bench lint venv
+.PHONY: demo test test-long test-cluster test-newest bench lint venv
 
 demo: venv  ## Start the sandbox and the operator, and build an App and a Redis Cluster
 	@examples/demo.sh
@@ -17,6 +17,10 @@ test: lint  ## Linters, unit tests, molecule scenarios and end-to-end tests
 
 test-long: venv  ## Each operation and failure of both stores, under traffic: over an hour
 	env -u ROLECALL_SANDBOX pytest -rP tests/long/*.py
+
+test-cluster: venv  ## The bundled kinds on a cluster of yours with three nodes: CONTEXT=NAME IMAGE=REGISTRY/rolecall:TAG
+	@test -n "$(CONTEXT)" -a -n "$(IMAGE)" || { echo "Name both: make test-cluster CONTEXT=NAME IMAGE=IMAGE"; exit 1; }
+	TEST_CONTEXT="$(CONTEXT)" TEST_IMAGE="$(IMAGE)" TEST_DEPLOYED=1 pytest $(addprefix tests/e2e/test_,app.py etcd.py redis.py redis_input.py)
 
 test-newest: .venv-newest/installed  ## The warm engine against stock Ansible, on the newest supported ansible-core
 	env -u ROLECALL_SANDBOX .venv-newest/bin/pytest tests/engine/test_same_results.py -k 'not bundled'

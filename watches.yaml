@@ -3,12 +3,14 @@
   version: v1alpha1
   kind: App
   profile: native
+  confined: true
   playbook: playbooks/app.yml
 
 - group: rolecall.dev
   version: v1alpha1
   kind: RedisCluster
   profile: native
+  confined: true
   playbook: playbooks/rediscluster.yml
   reconcilePeriod: 1m
   finalizer:
@@ -20,6 +22,7 @@
   version: v1alpha1
   kind: EtcdCluster
   profile: native
+  confined: true
   playbook: playbooks/etcdcluster.yml
   reconcilePeriod: 1m
   finalizer:
@@ -31,6 +34,7 @@
   version: v1alpha1
   kind: EtcdBackup
   profile: native
+  confined: true
   playbook: playbooks/backup.yml
   reconcilePeriod: 10h
   finalizer:
@@ -42,6 +46,7 @@
   version: v1alpha1
   kind: RedisBackup
   profile: native
+  confined: true
   playbook: playbooks/backup.yml
   reconcilePeriod: 10h
   finalizer:
@@ -53,5 +58,6 @@
   version: v1alpha1
   kind: EtcdRestore
   profile: native
+  confined: true
   playbook: playbooks/etcdrestore.yml
   reconcilePeriod: 10h

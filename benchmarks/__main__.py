@@ -12,10 +12,10 @@ from typing import Any
 
 import yaml
 
-from benchmarks import backup, chart, fleet, reshard, run_cost, stage, stores
+from benchmarks import backup, chart, failover, fleet, reshard, run_cost, stage, stores
 from tests.support.cluster import sandbox
 
-_PARTS = ("cost", "redis", "etcd", "backup", "reshard", "fleet")
+_PARTS = ("cost", "redis", "etcd", "backup", "reshard", "failover", "fleet")
 
 
 def main() -> None:
@@ -33,6 +33,7 @@ def main() -> None:
         "etcd": lambda cluster: stores.measure(cluster, "etcdcluster"),
         "backup": backup.measure,
         "reshard": lambda _: reshard.measure(),
+        "failover": failover.measure,
         "fleet": fleet.measure,
     }
     figures = {}
@@ -72,6 +73,8 @@ def _targets(figures: dict[str, Any]) -> Iterator[tuple[str, float, float, float
         for method, seconds in medians.items():
             limit = cli / reshard.SPEEDUPS[method]
             yield f"Reshard on {server}, {method}, s, {cli / seconds:.0f}x faster than the CLI", seconds, limit, limit
+    if takeovers := figures.get("failover"):
+        yield "Takeover by a standby, s", max(takeovers["seconds"]), 20, 20
     if many := figures.get("fleet"):
         yield "Longest wait of a new resource, s", max(many["newcomer_seconds"]), 2, 0.5
         yield (

@@ -1,6 +1,8 @@
 """A namespace with an operator on it, and the Widgets of the benchmark project."""
 
 import contextlib
+import os
+import signal
 import socket
 import subprocess
 import tempfile
@@ -36,6 +38,9 @@ class Running:
     @property
     def log(self) -> str:
         return (self.folder / "log").read_text()
+
+    def kill(self) -> None:
+        os.kill(self.pid, signal.SIGKILL)
 
     def cpu_seconds(self) -> float:
         time.sleep(0.3)  # for the last run's processes to be waited for

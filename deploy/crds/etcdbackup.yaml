@@ -59,7 +59,7 @@ spec:
                       message: give either claimName, for a claim of your own, or size and storageClassName
                   properties:
                     size:
-                      description: Of the claim that the operator makes. By default, that of the cluster's data.
+                      description: Of the claim that the operator makes. By default it follows spec.storage.size and keep.
                       type: string
                       maxLength: 32
                       x-kubernetes-validations:

@@ -304,7 +304,7 @@ spec:
                           message: give either claimName, for a claim of your own, or size and storageClassName
                       properties:
                         size:
-                          description: Of the claim that the operator makes. By default, that of the cluster's data.
+                          description: Of the claim that the operator makes. By default it follows spec.storage.size and keep.
                           type: string
                           maxLength: 32
                           x-kubernetes-validations:
@@ -492,6 +492,26 @@ spec:
                       minimum: 1
                       default: 180
                     backup: {type: boolean, default: true, description: Whether each step begins with a backup.}
+                maintenanceWindow:
+                  description: When pods may be restarted for a planned change. Without it, at any time. Healing never waits.
+                  type: object
+                  required: [schedule, duration]
+                  properties:
+                    schedule:
+                      description: When it opens, as in cron, such as "0 2 * * sat".
+                      type: string
+                      maxLength: 128
+                      x-kubernetes-validations:
+                        - rule: self.matches('^(@(hourly|daily|weekly|monthly)|[^ ]+( +[^ ]+){4})$')
+                          message: write the five fields of cron, such as "0 2 * * sat"
+                    duration:
+                      description: How long it stays open.
+                      type: string
+                      maxLength: 32
+                      x-kubernetes-validations:
+                        - rule: self.matches('^([0-9]+[hms])+$') && duration(self) >= duration('60s')
+                          message: write a minute or more with its unit, such as 2h
+                    timeZone: {type: string, maxLength: 64, description: "Such as Europe/Paris. Without it, UTC."}
                 deletionPolicy:
                   description: >-
                     What happens to volumes and credentials when the resource is deleted. Retain keeps them, and an
@@ -556,6 +576,7 @@ spec:
                     keys: {type: integer, format: int64, description: How many were restored.}
                     revision: {type: integer, format: int64, description: The revision at which the restored cluster began.}
                     keepOldVolumes: {type: boolean, description: Whether the volumes that it replaced stay.}
+                volumesGoneSince: {type: string, format: date-time, description: Since when too few are left for a quorum.}
                 revisionFloor: {type: integer, format: int64, description: "The highest revision seen, in whole billions."}
                 upgrade:
                   description: The last change of version.

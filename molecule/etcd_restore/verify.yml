@@ -5,7 +5,7 @@
   tasks:
     - name: Write to the member that the restore has made
       ansible.builtin.command:
-        cmd: kubectl --namespace {{ scenario_namespace }} exec store-etcd-1-0 -- etcdctl put greeting hello --write-out json
+        cmd: kubectl --namespace {{ scenario_namespace }} exec store-etcd-2-0 -- etcdctl put greeting hello --write-out json
       register: __client
       changed_when: false
 

@@ -8,16 +8,19 @@ import os
 import random
 import time
 from collections import Counter
-from collections.abc import AsyncIterator, Callable, Collection
+from collections.abc import AsyncIterator, Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from rolecall import bundle, metrics, reconcile, workqueue
+from rolecall import bundle, logs, metrics, reconcile, results, workqueue
 from rolecall.engine import runner
-from rolecall.kube.client import ApiError, Client
+from rolecall.kube.client import Client
 from rolecall.kube.objects import Key, Kind
 from rolecall.proxy.server import Proxy
-from rolecall.runs import Runs, environment_for
+from rolecall.results import Result
+from rolecall.runs import RunOptions, Runs, environment_for
+from rolecall.sdk import known_metrics, transcript
+from rolecall.turns import Turns
 from rolecall.waking.waker import Waker
 from rolecall.watches.schema import Watch
 from rolecall.workqueue import Lane
@@ -26,7 +29,7 @@ log = logging.getLogger(__name__)
 
 _LOOK_AGAIN = 30.0  # at a resource that is not ready, in case nothing wakes it
 _HANGING = 10.0  # seconds after which a run makes room for another, if there is a spare worker
-Result = reconcile.Ran | reconcile.Skipped | Exception
+_TIME_TO_DIE = 120.0  # for a run that is past its deadline, with the API calls around it
 
 
 @dataclass(frozen=True)
@@ -37,6 +40,10 @@ class Options:
     namespaces: Collection[str] = ()
     reconcile_period: float | None = None
     spare_workers: int = 0  # to take the place of those whose runs hang
+    workers_by_watch: Sequence[int | None] = ()
+    most_turns: int = 0
+    proxy_port: int = 0
+    runs: RunOptions = RunOptions()  # noqa: RUF009  (it is frozen)
 
 
 class Controller:
@@ -53,28 +60,42 @@ class Controller:
         self._options = options
         self._on_result = on_result
         self.watches: dict[Kind, Watch] = {}
-        self.queue: workqueue.WorkQueue[Key] = workqueue.WorkQueue(options.workers)
+        self.queue: workqueue.WorkQueue[Key] = workqueue.WorkQueue(options.workers, self._has_room)
         self._waker = Waker(client, options.namespaces, self._wake, on_touch)
         self._failures: Counter[Key] = Counter()
+        self._turns = Turns(options.most_turns, self._wake)
         self._busy: dict[Key, asyncio.Task[None]] = {}
+        self._started: dict[Key, float] = {}
+        self._dispatcher: asyncio.Task[None] | None = None
+        self._limits = {
+            (watch.group, watch.version, watch.kind): limit
+            for watch, limit in zip(watches, options.workers_by_watch, strict=False)
+            if limit
+        }
 
     @contextlib.asynccontextmanager
     async def working(self, grace: float = 0) -> AsyncIterator[None]:
         """When the block ends, runs under way get `grace` seconds to finish, and are then killed."""
-        options, proxy = self._options, Proxy(self._client)
+        options, proxy = self._options, Proxy(self._client, self._options.proxy_port)
         if self._client.credentials.in_pod:  # so modules need no port-forward to reach other pods
             os.environ.setdefault("ROLECALL_POD_NETWORK", "direct")
-        metrics.QUEUE_DEPTH.set_function(lambda: len(self.queue))
-        metrics.BUSY_WORKERS.set_function(lambda: len(self._busy))
+        self._show_gauges()
+        contents = [
+            each for watch in self._all_watches if not watch.native for each in (watch, watch.finalizer) if each
+        ]
+        siblings = [Path(content.role).parent for content in contents if content.role]
         async with (
             contextlib.aclosing(self._waker.streams),
-            runner.started(options.project, options.workers + options.spare_workers, options.warm) as engine,
+            runner.started(options.project, options.workers + options.spare_workers, options.warm, siblings) as engine,
             proxy.serving(),
         ):
             for watch in self._all_watches:
                 engine.expect(environment_for(watch))
-            runs = Runs(self._client, engine, proxy, self._waker, [options.project.resolve(), bundle.ROOT])
-            dispatcher = asyncio.create_task(self._dispatch(reconcile.Reconciler(self._client, runs)))
+            roots = [options.project.resolve(), bundle.ROOT]
+            runs = Runs(self._client, engine, proxy, self._waker, roots, options.runs, self._turns.has_one)
+            dispatcher = self._dispatcher = asyncio.create_task(
+                self._dispatch(reconcile.Reconciler(self._client, runs))
+            )
             try:
                 yield
                 dispatcher.cancel()
@@ -82,15 +103,42 @@ class Controller:
                     log.info("Waiting up to %gs for %d run(s) to finish", grace, len(self._busy))
                     await asyncio.wait(self._busy.values(), timeout=grace)
             finally:
-                tasks = [dispatcher, *self._busy.values()]
-                for task in tasks:
-                    task.cancel()
-                await asyncio.wait(tasks)
+                self.halt()
+                await asyncio.wait([dispatcher, *self._busy.values()])
+                metrics.OF_RESOURCES.by_resource.clear()  # the next leader speaks for them
+                metrics.QUEUE_DEPTH.set_function(lambda: 0)
+
+    def halt(self) -> None:
+        """Kills every run, and starts no other."""
+        for key in self._busy:
+            self.abandon(key)
+        if self._dispatcher:
+            self._dispatcher.cancel()
+
+    def wedged(self) -> Key | None:
+        for key, started in self._started.items():
+            if (deadline := self.watches[key.kind].deadline) and time.monotonic() > started + deadline + _TIME_TO_DIE:
+                return key
+        return None
 
     def abandon(self, key: Key) -> None:
         """Kills the run under way, which would go on making things for a resource that is being deleted."""
         if (task := self._busy.get(key)) and not task.cancelling():
             task.cancel()
+
+    def _show_gauges(self) -> None:
+        metrics.QUEUE_DEPTH.set_function(lambda: len(self.queue))
+        metrics.BUSY_WORKERS.set_function(lambda: len(self._busy))
+        metrics.TURNS.labels("rolling").set_function(lambda: len(self._turns.holders))
+        metrics.TURNS.labels("waiting").set_function(lambda: len(self._turns.waiting))
+        for watch in (watch for watch in self._all_watches if not watch.native):
+            name = watch.group, watch.version, watch.kind
+            counts = (functools.partial(_count, name, keys) for keys in (self._busy, self.queue))
+            known_metrics.announce(name, self._limits.get(name, self._options.workers), *counts)
+
+    def _has_room(self, key: Key) -> bool:
+        limit = self._limits.get(key.kind.full_name)
+        return not limit or _count(key.kind.full_name, self._busy) < limit
 
     def _wake(self, key: Key, cause: str) -> None:
         self.queue.add(key, Lane.RETRY if key in self._failures else Lane.CHANGE, cause)
@@ -109,6 +157,7 @@ class Controller:
                 make_room()
                 any_worker.release()
                 del self._busy[key]
+                self._started.pop(key, None)
                 self.queue.done(key)
 
             self._busy[key] = asyncio.create_task(self._work(reconciler, key, ticket))
@@ -120,7 +169,8 @@ class Controller:
             start(*await self.queue.take())
 
     async def _work(self, reconciler: reconcile.Reconciler, key: Key, ticket: workqueue.Ticket) -> None:
-        started = time.monotonic()
+        started = self._started[key] = time.monotonic()
+        logs.enter_run(key)
         metrics.QUEUE_SECONDS.labels(ticket.lane.name.lower()).observe(started - ticket.since)
         log.debug("%s: starting, for %s", key, ticket.cause)
         result: Result
@@ -131,23 +181,37 @@ class Controller:
             raise
         except Exception as error:  # whatever it is, the other resources go on and this one is tried again
             result = error
-        self._plan_next(key, result)
-        _keep_gauges(key, result)
-        _record(key, result, ticket.cause, time.monotonic() - started)
+        comes_back, seconds = self._plan_next(key, result), time.monotonic() - started
+        self._pass_turn(key, result)
+        results.record(key, result, ticket.cause, seconds)
+        if not self.watches[key.kind].native and not isinstance(result, reconcile.Skipped):
+            failed, waited = results.has_failed(result), started - ticket.since
+            known_metrics.record(key.kind.full_name, failed, comes_back, waited, seconds)
+        if self._options.runs.keep_output and results.is_over(result):
+            transcript.forget(key)
         if self._on_result:
             self._on_result(key, result)
 
-    def _plan_next(self, key: Key, result: Result) -> None:
-        if isinstance(result, Exception) or (isinstance(result, reconcile.Ran) and result.outcome.failure):
+    def _pass_turn(self, key: Key, result: Result) -> None:
+        """A run that failed has not said. One that needs a person gives its turn up, so that it holds up no other."""
+        if isinstance(result, reconcile.Skipped) or (isinstance(result, reconcile.Ran) and result.verdict.stalled):
+            self._turns.update(key, wanted=False)
+        elif isinstance(result, reconcile.Ran) and not result.outcome.failure:
+            self._turns.update(key, result.outcome.report.wants_turn)
+
+    def _plan_next(self, key: Key, result: Result) -> bool:
+        """Whether it set a timer."""
+        if isinstance(result, Exception) or results.has_failed(result):
             self._failures[key] += 1
             self.queue.add_after(key, workqueue.backoff(self._failures[key]), Lane.RETRY, "a retry")
-            return
+            return True
         del self._failures[key]
         if isinstance(result, reconcile.Skipped) or result.finalized:
             self._waker.forget(key)
-            return
+            return False
         report = result.outcome.report
-        period = self.watches[key.kind].period(self._options.reconcile_period)
+        usual = self.watches[key.kind].period(self._options.reconcile_period)
+        period = usual if result.period is None else result.period
         if not report.ready and not report.stalled:
             period = min(period or _LOOK_AGAIN, _LOOK_AGAIN)
         if report.requeue_after is not None and (
@@ -156,33 +220,8 @@ class Controller:
             self.queue.add_after(key, report.requeue_after, Lane.CHANGE, "the role's request")
         elif period:
             self.queue.add_after(key, period * random.uniform(0.9, 1.0), Lane.PERIODIC, "a periodic check")
+        return bool(period) or report.requeue_after is not None
 
 
-def _keep_gauges(key: Key, result: Result) -> None:
-    """Those of the last good run stay while runs fail or are paused, so that an age goes on growing."""
-    if isinstance(result, Exception) or result is reconcile.ON_HOLD:
-        return
-    if isinstance(result, reconcile.Skipped) or result.finalized:
-        metrics.REPORTED.by_resource.pop(key, None)
-    elif result.outcome.report.metrics or not result.outcome.failure:
-        metrics.REPORTED.by_resource[key] = result.outcome.report.metrics
-
-
-def _record(key: Key, result: Result, cause: str, seconds: float) -> None:
-    if isinstance(result, reconcile.Skipped):
-        log.log(logging.DEBUG if result is reconcile.GONE else logging.INFO, "%s: not run, as %s", key, result.why)
-        return
-    if isinstance(result, Exception):
-        label = "error"
-        log.error("%s: %s", key, result, exc_info=None if isinstance(result, ApiError) else result)
-    else:
-        outcome, verdict = result.outcome, result.verdict
-        label = (
-            "failed" if outcome.failure else "stalled" if verdict.stalled else "ready" if verdict.ready else "waiting"
-        )
-        for task in outcome.changed:
-            log.info("%s: changed: %s", key, task)
-        level = logging.WARNING if outcome.failure or verdict.stalled else logging.INFO
-        log.log(level, "%s: %s: %s [%s, %.1fs, for %s]", key, verdict.reason, verdict.message, label, seconds, cause)
-    metrics.RUNS.labels(key.kind.name, label).inc()
-    metrics.RUN_SECONDS.labels(key.kind.name).observe(seconds)
+def _count(name: tuple[str, str, str], keys: Iterable[Key]) -> int:
+    return sum(key.kind.full_name == name for key in keys)

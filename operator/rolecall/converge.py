@@ -6,11 +6,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from rolecall import reconcile
-from rolecall.controller import Controller, Options, Result
+from rolecall.controller import Controller, Options
 from rolecall.errors import UsageError
 from rolecall.kube import manifests
 from rolecall.kube.client import Client
 from rolecall.kube.objects import Key, Object
+from rolecall.results import Result
 from rolecall.watches.schema import Watch
 from rolecall.workqueue import Lane
 

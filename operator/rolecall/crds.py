@@ -1,22 +1,35 @@
-"""Installs and removes the CRDs of a project."""
+"""Installs and removes the CRDs of a project, and what comes with them."""
 
 import contextlib
+from collections.abc import Sequence
 from pathlib import Path
 
 from rolecall import bundle
 from rolecall.errors import UsageError
 from rolecall.kube import manifests
-from rolecall.kube.client import Client
+from rolecall.kube.client import MERGE_PATCH, Client
 from rolecall.kube.credentials import Credentials
 from rolecall.kube.objects import Object
 
 
-async def install(kubeconfig: str | None, context: str | None) -> list[str]:
+async def install(kubeconfig: str | None, context: str | None, more: Sequence[Object] = ()) -> list[str]:
     crds = _project_crds()
     async with contextlib.aclosing(Client(Credentials(kubeconfig, context))) as client:
         for crd in crds:
             await manifests.install_crd(client, crd)
-    return [crd["metadata"]["name"] for crd in crds]
+        keys = [await manifests.locate(client, manifest) for manifest in more]
+        for key, manifest in zip(keys, more, strict=True):
+            await client.apply(key.path, manifest)
+    return [*(crd["metadata"]["name"] for crd in crds), *map(str, keys)]
+
+
+async def remove(kubeconfig: str | None, context: str | None, objects: Sequence[Object]) -> list[str]:
+    async with contextlib.aclosing(Client(Credentials(kubeconfig, context))) as client:
+        keys = [await manifests.locate(client, manifest) for manifest in objects]
+        found = [key for key in keys if await client.get(key.path, metadata_only=True)]
+        for key in found:
+            await client.request("DELETE", key.path)
+    return list(map(str, found))
 
 
 async def uninstall(kubeconfig: str | None, context: str | None, force: bool) -> list[str]:
@@ -31,6 +44,8 @@ async def uninstall(kubeconfig: str | None, context: str | None, force: bool) ->
                 f"See them with `kubectl get -A {','.join(in_use)}`, then delete them, or pass --force."
             )
         for key in installed:
+            consent = {"metadata": {"annotations": {"rolecall.dev/delete": "true"}}}  # see deploy/cluster.yaml
+            await client.request("PATCH", key.path, consent, content_type=MERGE_PATCH)
             await client.request("DELETE", key.path)
     return [key.name for key in installed]
 

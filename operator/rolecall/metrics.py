@@ -4,11 +4,13 @@ import time
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from prometheus_client import REGISTRY, Counter, Gauge, Histogram
+from prometheus_client import REGISTRY, Counter, Gauge, Histogram, Summary, disable_created_metrics
 from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 
 from rolecall.kube.objects import Key
+
+disable_created_metrics()  # they would double the series
 
 _SECONDS = (0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 120, 300, 600)
 
@@ -19,13 +21,17 @@ RUN_SECONDS = Histogram(
 QUEUE_SECONDS = Histogram("rolecall_queue_wait_seconds", "From a trigger to its run.", ["lane"], buckets=_SECONDS)
 QUEUE_DEPTH = Gauge("rolecall_queue_depth", "Resources that wait for a worker.")
 BUSY_WORKERS = Gauge("rolecall_busy_workers", "Runs under way.")
+TASK_SECONDS = Summary("rolecall_task_duration_seconds", "Of tasks that ran, by file and line.", ["kind", "task"])
+TURNS = Gauge("rolecall_turns", "Resources that may roll now, and those that wait to.", ["state"])
+LEADER = Gauge("leader_election_master_status", "1 while this replica holds the Lease.", ["name"])
+REQUESTS = Counter("rest_client_requests", "Requests to the API server.", ["code", "host", "method"])
 FALLBACKS = Counter(
     "rolecall_engine_fallbacks", "Tasks and runs that the warm engine left to stock Ansible.", ["kind", "reason"]
 )
 
 
-class Reported(Collector):
-    """The gauges that roles report, for each resource. Prometheus would rename a label `namespace`."""
+class OfResources(Collector):
+    """Gauges for each resource: its state, and what its role reports. Prometheus would rename a label `namespace`."""
 
     def __init__(self) -> None:
         self.by_resource: dict[Key, Mapping[str, Mapping[str, Any]]] = {}
@@ -41,5 +47,5 @@ class Reported(Collector):
         yield from families.values()
 
 
-REPORTED = Reported()
-REGISTRY.register(REPORTED)
+OF_RESOURCES = OfResources()
+REGISTRY.register(OF_RESOURCES)

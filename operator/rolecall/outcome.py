@@ -2,19 +2,23 @@
 
 import dataclasses
 import enum
+import functools
+import json
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from rolecall import durations
+from rolecall import durations, limits
 from rolecall.engine.job import Ending, Event
+from rolecall.masking import Secrets
 
 _HIDDEN = "its output is hidden by no_log"
 _REPORT = "rolecall.ops.report"
 _EVENT = "rolecall.ops.event"
-_MOST_NOTES = 20
+_REQUEUE = "operator_sdk.util.requeue_after"
+_MOST_NOTES, _MOST_CHANGES = 20, 1000
 
 
 @dataclass(frozen=True)
@@ -29,6 +33,7 @@ class Report:
     conditions: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
     requeue_after: float | None = None
     metrics: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    wants_turn: bool = False
 
     def updated(self, said: Mapping[str, Any]) -> "Report":
         """Later words win. A new verdict replaces the old one whole, with its reason and its timer."""
@@ -41,7 +46,9 @@ class Report:
                 "message": "",
                 "requeue_after": None,
             }
-        changes |= {name: said[name] for name in ("ready", "stalled", "reason", "message") if name in said}
+        changes |= {
+            name: said[name] for name in ("ready", "stalled", "reason", "message", "wants_turn") if name in said
+        }
         if "requeue_after" in said:
             changes["requeue_after"] = durations.parse(said["requeue_after"])
         conditions = {condition["type"]: condition for condition in said.get("conditions", [])}
@@ -66,6 +73,7 @@ class Fault(enum.StrEnum):
     CONTENT = "PlaybookError"
     DEADLINE = "DeadlineExceeded"
     CRASH = "RunCrashed"
+    RESOURCE = "ResourceRefused"
 
 
 @dataclass(frozen=True)
@@ -80,15 +88,31 @@ class Outcome:
     failure: Failure | None = None
     changed: Sequence[str] = ()  # names of tasks
     counts: Mapping[str, Any] = field(default_factory=dict)  # Operator SDK's ansibleResult
+    requeued: bool = False  # by Operator SDK's requeue_after, which leaves the run unfinished
 
     @property
     def ready(self) -> bool:
         return self.report.ready and not self.failure
 
+    def masked(self, secrets: Secrets) -> "Outcome":
+        message, status = secrets.mask(self.report.message), secrets.mask_data(self.report.status)
+        conditions = {
+            name: {**condition, "message": secrets.mask(condition["message"])}
+            for name, condition in self.report.conditions.items()
+        }
+        return dataclasses.replace(
+            self,
+            report=dataclasses.replace(self.report, message=message, status=status, conditions=conditions),
+            failure=self.failure and Failure(self.failure.fault, secrets.mask(self.failure.message)),
+            changed=list(map(secrets.mask, self.changed)),
+        )
+
 
 class Reader:
     def __init__(self, roots: Sequence[Path]) -> None:
-        self._roots = roots
+        self._roots = tuple(roots)
+        self.timings: list[tuple[str, float]] = []
+        self._requeued = False
         self._report = Report()
         self._changed: list[str] = []
         self._counts: dict[str, Any] = {}
@@ -108,7 +132,8 @@ class Reader:
             case "playbook_on_task_start":
                 self._task, self._error = data, ""
             case "runner_on_ok":
-                if result.get("changed"):
+                self.timings.append((relative(data.get("task_path") or "", self._roots), data.get("duration") or 0))
+                if result.get("changed") and len(self._changed) < _MOST_CHANGES:
                     self._changed.append(data["task"])
                 return self._read_result(data, result)
             case "runner_on_failed" | "runner_on_unreachable" if not data.get("ignore_errors"):
@@ -124,16 +149,24 @@ class Reader:
             case "error":
                 self._error = event.get("stdout", "")
             case "verbose" if self._task is None and (self._error or event.get("stdout", "").startswith("[ERROR]")):
-                self._error += event.get("stdout", "") + "\n"  # before the play starts, errors come as bare lines
+                if len(self._error) < limits.LONGEST_OUTPUT:  # before the play starts, errors come as bare lines
+                    self._error += event.get("stdout", "") + "\n"
             case "verbose":
                 self._notes = [*self._notes[-_MOST_NOTES:], event.get("stdout", "")]
         return []
 
     def outcome(self, ending: Ending, deadline: float | None) -> Outcome:
-        return Outcome(self._report, self._failure(ending, deadline), self._changed, self._counts)
+        if (size := len(json.dumps(self._report.status))) > limits.LARGEST_STATUS:
+            message = (
+                f"The role reported {size // 2**10} KiB of status, and the limit is {limits.LARGEST_STATUS // 2**10}"
+            )
+            return Outcome(failure=Failure(Fault.CONTENT, message), changed=self._changed)
+        return Outcome(self._report, self._failure(ending, deadline), self._changed, self._counts, self._requeued)
 
     def _read_result(self, data: Mapping[str, Any], result: Mapping[str, Any]) -> list[Notice]:
         action = data.get("resolved_action") or data.get("task_action")
+        if action == _REQUEUE:
+            self._requeue(data, result.get("results", [result])[-1].get("period"))
         if action not in (_REPORT, _EVENT):
             return []
         notices = []
@@ -146,12 +179,22 @@ class Reader:
                 notices.append(Notice(**item["event"]))
         return notices
 
+    def _requeue(self, data: Mapping[str, Any], period: str | None) -> None:
+        try:
+            said = {"reason": "Requeued", "message": f"{self._name(data)} asked for a run in {period}"}
+            self._report = self._report.updated({"ready": False, "requeue_after": period or "", **said})
+            self._requeued = True
+        except ValueError:
+            self._misuse = f"{self._name(data)} needs a time such as 20s, and cannot be read under no_log"
+
     def _failure(self, ending: Ending, deadline: float | None) -> Failure | None:
         during = f" in {self._name(self._task)[0].lower()}{self._name(self._task)[1:]}" if self._task else ""
         if ending.timed_out:
             return Failure(Fault.DEADLINE, f"The run passed its deadline of {deadline:g}s{during} and was killed")
         if self._misuse:
             return Failure(Fault.CONTENT, self._misuse)
+        if self._requeued and not ending.exit_code:
+            return None
         # The exit code decides, so a task that was rescued is no failure.
         if ending.exit_code == 0 and self._counts:
             if self._no_hosts and not self._hosts_ran:
@@ -179,7 +222,8 @@ class Reader:
         return " ".join(lines)
 
 
-def relative(place: str, roots: Sequence[Path]) -> str:
+@functools.lru_cache(4096)
+def relative(place: str, roots: tuple[Path, ...]) -> str:
     """`file:line`, from the first of `roots` that holds the file."""
     if not place.startswith("/"):
         return place

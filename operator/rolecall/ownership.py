@@ -1,6 +1,7 @@
 """Who owns an object that a run creates, and how that is written on it."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 from rolecall.kube.objects import Key, Object, annotations, split_api_version
 
@@ -15,9 +16,15 @@ class Owner:
     key: Key
     uid: str
     native: bool
+    marks: bool = True
+    confined: bool = False
+    # For resources of its own API group that it creates, so that the same operator takes them.
+    shard_labels: Mapping[str, str] = field(default_factory=dict)
 
     def should_own(self, wanted: Object, existing: Object | None) -> bool:
         """Whether a write of the metadata `wanted` over `existing` carries this owner. Strangers are not adopted."""
+        if not self.marks:
+            return False
         if self.native and any(RETAIN in annotations(metadata) for metadata in (wanted, existing or {})):
             return False
         return existing is None or self.owns(existing) or self._is_heir_to(existing)

@@ -1,13 +1,16 @@
 """Brings one resource a step closer to its spec: a fresh read, one run, one status write."""
 
+import dataclasses
 import time
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from rolecall import status, writes
+from rolecall import limits, status, writes
 from rolecall.kube.client import ApiError, Client
 from rolecall.kube.objects import Key, Object, annotations
 from rolecall.outcome import Failure, Fault, Notice, Outcome
 from rolecall.runs import Runs
+from rolecall.sdk import settings
 from rolecall.watches.schema import Watch
 
 PAUSED = "rolecall.dev/paused"
@@ -19,6 +22,7 @@ class Ran:
     outcome: Outcome
     verdict: status.Verdict
     finalized: bool = False
+    period: float | None = None  # that the resource itself asks for
 
 
 @dataclass(frozen=True)
@@ -45,16 +49,29 @@ class Reconciler:
         if isinstance(resource, Skipped):
             self._failing_since.pop(key, None)
             return resource
-        outcome = await self.runs.run(watch, key, resource)
+        refusal, period = limits.refusal(resource), None
+        try:
+            period = settings.period(watch, resource)
+        except ValueError as error:
+            refusal = refusal or (None if resource["metadata"].get("deletionTimestamp") else str(error))
+        if refusal:
+            outcome = Outcome(failure=Failure(Fault.RESOURCE, refusal))
+        else:
+            outcome = await self.runs.run(watch, key, resource)
         if watch.finalizer and resource["metadata"].get("deletionTimestamp") and outcome.ready:
             await writes.set_finalizer(self.client, key, resource, watch.finalizer.name, present=False)
             self._failing_since.pop(key, None)
             return Ran(outcome, status.Verdict(True, False, "Finalized", "The clean-up is done"), finalized=True)
+        return dataclasses.replace(await self._publish_what_fits(watch, key, resource, outcome), period=period)
+
+    async def _publish_what_fits(self, watch: Watch, key: Key, resource: Object, outcome: Outcome) -> Ran:
         try:
             return await self._publish(watch, key, resource, outcome)
         except ApiError as error:
             if error.status not in (400, 413, 422):
                 raise
+            if not watch.native and not outcome.report.status:
+                return await self._publish(watch, key, resource, outcome, status.with_sdk_conditions_only)
             # The role's fields were refused, and would be again. Say so in what is left.
             failure = Failure(Fault.CONTENT, f"The status that the role reported does not fit the CRD: {error}")
             return await self._publish(watch, key, resource, Outcome(failure=failure, changed=outcome.changed))
@@ -88,7 +105,9 @@ class Reconciler:
             return await self._begin(watch, key)  # deleted between the read and those writes
         return resource or GONE
 
-    async def _publish(self, watch: Watch, key: Key, resource: Object, outcome: Outcome) -> Ran:
+    async def _publish(
+        self, watch: Watch, key: Key, resource: Object, outcome: Outcome, trim: Callable[[Object], Object] = dict
+    ) -> Ran:
         generation = resource["metadata"].get("generation", 0)
         verdict = status.judge(outcome, self._patience_is_over(key, resource, outcome))
         before = status.condition(writes.status_of(resource), "Ready")
@@ -96,7 +115,7 @@ class Reconciler:
         if _has_status(watch, key, resource):
 
             def change(old: Object) -> Object:
-                return status.after_run(old, generation, outcome, verdict, watch.native, writes.now())
+                return trim(status.after_run(old, generation, outcome, verdict, watch.native, writes.now()))
 
             written = await writes.update_status(self.client, key, resource, change)
             if not written:

@@ -1,25 +1,39 @@
 """One run of a watch's content for one resource, from its variables to its outcome."""
 
 import asyncio
+import dataclasses
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from rolecall import metrics, outcome, variables, writes
+from rolecall import logs, metrics, outcome, variables, writes
+from rolecall.engine import workspace
 from rolecall.engine.job import Event, Fallback, Job
 from rolecall.engine.runner import Engine
 from rolecall.kube.client import Client
 from rolecall.kube.objects import Key, Object
+from rolecall.masking import Secrets
 from rolecall.ownership import Owner
 from rolecall.proxy.server import Proxy
 from rolecall.proxy.session import Session
+from rolecall.sdk import settings, transcript
 from rolecall.waking.waker import Waker
 from rolecall.watches.schema import Watch
 
 log = logging.getLogger(__name__)
 
-_AS_LENIENT_AS_2_18 = {"ANSIBLE_ALLOW_BROKEN_CONDITIONALS": "true"}
+_AS_LENIENT_AS_2_18 = {"ANSIBLE_ALLOW_BROKEN_CONDITIONALS": "true", "ANSIBLE_ALLOW_EMBEDDED_TEMPLATES": "true"}
+
+
+@dataclass(frozen=True)
+class RunOptions:
+    verbosity: int = 0
+    arguments: Sequence[str] = ()
+    inject_owners: bool = True
+    shard_labels: Sequence[str] = ()  # the labels by which this operator chooses its resources
+    log_events: str = "nothing"  # or tasks, or everything
+    keep_output: bool = False
 
 
 @dataclass(frozen=True)
@@ -29,43 +43,68 @@ class Runs:
     proxy: Proxy
     waker: Waker
     roots: Sequence[Path]
+    options: RunOptions
+    has_turn: Callable[[Key], bool]
     _told: set[tuple[str, str]] = field(default_factory=set)
 
     async def run(self, watch: Watch, key: Key, resource: Object) -> outcome.Outcome:
-        owner = Owner(key, resource["metadata"]["uid"], watch.native)
+        metadata, options = resource["metadata"], self.options
+        labels = {name: value for name, value in (metadata.get("labels") or {}).items() if name in options.shard_labels}
+        owner = Owner(key, metadata["uid"], watch.native, options.inject_owners, watch.confined, labels)
         loop = asyncio.get_running_loop()
-        reader = outcome.Reader(self.roots)
-        notices: asyncio.Queue[outcome.Notice | None] = asyncio.Queue()
+        reader, secrets = outcome.Reader(self.roots), Secrets(resource)
+        everything = options.log_events == "everything" or settings.wants_output(watch, resource)
+        printed = (
+            transcript.Transcript() if everything or options.keep_output or options.log_events == "tasks" else None
+        )
+        news: asyncio.Queue[outcome.Notice | str | None] = asyncio.Queue()
 
         def on_event(event: Event) -> None:
             for notice in reader.read(event):
-                loop.call_soon_threadsafe(notices.put_nowait, notice)
+                loop.call_soon_threadsafe(news.put_nowait, notice)
+            if printed:
+                printed.add(event)
+                if event.get("event") == "playbook_on_task_start" and options.log_events != "nothing":
+                    loop.call_soon_threadsafe(news.put_nowait, event["event_data"]["task"])
 
-        async def post_notices() -> None:  # at once, so that a run that is killed later has still told what it did
-            while notice := await notices.get():
-                await writes.post_event(self.client, key, owner.uid, notice)
+        async def tell() -> None:  # at once, so that a run that is killed later has still told what it did
+            while (item := await news.get()) is not None:
+                if isinstance(item, str):
+                    log.info("%s: task: %s", key, secrets.mask(item))
+                else:
+                    notice = dataclasses.replace(item, message=await asyncio.to_thread(secrets.mask, item.message))
+                    await writes.post_event(self.client, key, owner.uid, notice)
 
-        poster = asyncio.create_task(post_notices())
+        teller = asyncio.create_task(tell())
         try:
             with (
                 self.waker.attending(watch, owner) as attention,
-                self.proxy.admitting(Session(self.client, owner, attention)) as kubeconfig,
+                self.proxy.admitting(Session(self.client, owner, attention, secrets)) as kubeconfig,
             ):
-                ending = await self.engine.run(job_for(watch, resource, kubeconfig), on_event)
-            notices.put_nowait(None)
-            await poster
+                job = job_for(watch, resource, kubeconfig, options, self.has_turn(key))
+                ending = await self.engine.run(job, on_event)
+            news.put_nowait(None)
+            await teller
         finally:
-            poster.cancel()
-        self._tell_of(ending.fallbacks, key)
-        return reader.outcome(ending, watch.deadline)
+            teller.cancel()
+        self._tell_of(ending.fallbacks, key, secrets)
+        # Only now, since a role may print a password before it makes the Secret.
+        if printed and (everything or options.log_events == "tasks") and (text := printed.text(not everything)):
+            log.info("%s: output:\n%s", key, secrets.mask(text))
+        if printed and options.keep_output:
+            transcript.keep(key, logs.run_id(), secrets.mask(printed.text()), settings.kept_runs(watch, resource))
+        for place, seconds in reader.timings:
+            metrics.TASK_SECONDS.labels(key.kind.name, place).observe(seconds)
+        # In a thread, since a tenant chooses how many Secrets there are, and the Lease is renewed on this loop.
+        return await asyncio.to_thread(reader.outcome(ending, watch.deadline).masked, secrets)
 
-    def _tell_of(self, fallbacks: Sequence[Fallback], key: Key) -> None:
+    def _tell_of(self, fallbacks: Sequence[Fallback], key: Key, secrets: Secrets) -> None:
         for fallback in fallbacks:
             metrics.FALLBACKS.labels(key.kind.name, fallback.reason).inc()
             if (fallback.place, fallback.detail) not in self._told:
                 self._told.add((fallback.place, fallback.detail))
                 what = (
-                    f"Task '{fallback.task}' ({outcome.relative(fallback.place, self.roots)})"
+                    f"Task '{secrets.mask(fallback.task)}' ({outcome.relative(fallback.place, tuple(self.roots))})"
                     if fallback.task
                     else "The whole run"
                 )
@@ -74,14 +113,18 @@ class Runs:
 
 
 def environment_for(watch: Watch) -> dict[str, str]:
-    return {} if watch.native else _AS_LENIENT_AS_2_18
+    return {} if watch.native else _AS_LENIENT_AS_2_18 | workspace.sdk_environment()
 
 
-def job_for(watch: Watch, resource: Object, kubeconfig: Object) -> Job:
+def job_for(
+    watch: Watch, resource: Object, kubeconfig: Object, options: RunOptions | None = None, turn: bool = True
+) -> Job:
+    options = options or RunOptions()
     finalizer = watch.finalizer if resource["metadata"].get("deletionTimestamp") else None
     content = finalizer if finalizer and (finalizer.playbook or finalizer.role) else watch
-    from_resource = variables.from_resource(watch, resource)
+    from_resource = variables.from_resource(watch, resource) | {"rolecall_turn": turn}
     from_watch = watch.vars | (finalizer.vars if finalizer else {})
+    verbosity = settings.verbosity(watch, resource, options.verbosity)
     return Job(
         playbook=content.playbook,
         role=content.role,
@@ -92,4 +135,5 @@ def job_for(watch: Watch, resource: Object, kubeconfig: Object) -> Job:
         environment=environment_for(watch),
         fast_modules=watch.fast_modules,
         deadline=watch.deadline,
+        arguments=[*["-v"] * verbosity, *options.arguments],
     )

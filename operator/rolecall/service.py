@@ -3,87 +3,115 @@
 import asyncio
 import contextlib
 import logging
+import os
 import signal
 from collections.abc import Sequence
+from dataclasses import dataclass
 
-from rolecall import endpoints, triggers, watching
+from rolecall import election, endpoints
 from rolecall.controller import Controller, Options
+from rolecall.following import Follower
 from rolecall.kube.client import ApiError, Client
 from rolecall.kube.credentials import Credentials
-from rolecall.kube.objects import Key, Object
+from rolecall.sdk import role_metrics
 from rolecall.watches.schema import Watch
 
 log = logging.getLogger(__name__)
 
-_GRACE = 20.0  # within the 30 s that Kubernetes gives a pod
+
+@dataclass(frozen=True)
+class Serving:
+    metrics_address: str | None = None
+    health_address: str | None = None
+    secure_metrics: bool = False
+    metrics_need_rbac: bool = False
+    lease: election.Rules | None = None
+    grace: float = 20.0
 
 
-async def serve(
-    credentials: Credentials,
-    watches: Sequence[Watch],
-    options: Options,
-    metrics_address: str | None,
-    health_address: str | None,
-) -> None:
+async def serve(credentials: Credentials, watches: Sequence[Watch], options: Options, serving: Serving) -> None:
     """Until SIGTERM or SIGINT. A second signal kills the runs that the first left to finish."""
     stop, main = asyncio.Event(), asyncio.current_task()
     assert main
     for number in (signal.SIGTERM, signal.SIGINT):
         asyncio.get_running_loop().add_signal_handler(number, lambda: main.cancel() if stop.is_set() else stop.set())
-    working = False
-    health = endpoints.health_app(lambda: working and not stop.is_set())
 
     with contextlib.suppress(asyncio.CancelledError):
-        async with (
-            contextlib.aclosing(Client(credentials)) as client,
-            endpoints.serving(endpoints.metrics_app(), "--metrics-bind-address", metrics_address, 8443),
-            endpoints.serving(health, "--health-probe-bind-address", health_address, 6789),
-        ):
-            await _check_kinds(client, watches)
-            controller = Controller(client, watches, options)
-            async with controller.working(_GRACE):
-                seen: asyncio.Queue[tuple[Watch, Object, bool]] = asyncio.Queue()
-                tasks = [
-                    asyncio.create_task(
-                        watching.follow(credentials, watches, options.namespaces, lambda *event: seen.put_nowait(event))
-                    ),
-                    asyncio.create_task(_enqueue(client, controller, seen)),
-                    asyncio.create_task(stop.wait()),
-                ]
-                where = ", ".join(options.namespaces) or "all namespaces"
-                log.info("Watching %s in %s", ", ".join(watch.kind for watch in watches), where)
-                working = True
-                try:
-                    ended, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
-                finally:
-                    for task in tasks:
-                        task.cancel()
-                    await asyncio.wait(tasks)
-                ended.pop().result()
+        async with contextlib.aclosing(Client(credentials)) as client, contextlib.AsyncExitStack() as stack:
+            operator = _Operator(client, watches, options, stop, serving.grace)
+            metrics = endpoints.metrics_app(client if serving.metrics_need_rbac else None)
+            health = endpoints.health_app(operator.why_not_alive, operator.why_not_ready)
+            listeners = [
+                endpoints.serving(
+                    metrics, "--metrics-bind-address", serving.metrics_address, 8443, serving.secure_metrics
+                ),
+                endpoints.serving(health, "--health-probe-bind-address", serving.health_address, 6789),
+            ]
+            if not all(watch.native for watch in watches):
+                listeners.append(role_metrics.serving())
+            for listener in listeners:
+                await stack.enter_async_context(listener)
+            await _learn_own_image(client)
+            if not serving.lease:
+                await operator.work()
+                return
+            vote = election.Election(client, serving.lease)
+            while not stop.is_set():
+                await vote.lead(operator.work, stop)
 
 
-async def _check_kinds(client: Client, watches: Sequence[Watch]) -> None:
-    for watch in watches:
-        kind = await client.find_kind(watch.group, watch.version, watch.kind)
-        if not kind or kind.name != watch.kind:
-            log.warning("The cluster does not know %s yet: check the spelling, or run `rolecall install`", watch.kind)
-        elif watch.manage_status and not kind.has_status and watch.group:
-            log.warning("%s will have no status: add `subresources: {status: {}}` to its CRD", watch.kind)
+class _Operator:
+    def __init__(self, client: Client, watches: Sequence[Watch], options: Options, stop: asyncio.Event, grace: float):
+        self._client, self._watches, self._options, self._stop, self._grace = client, watches, options, stop, grace
+        self._controller: Controller | None = None
+
+    async def work(self) -> None:
+        """Until `stop`, after which runs may finish. If it is cancelled, they are killed."""
+        controller = self._controller = Controller(self._client, self._watches, self._options)
+        namespaces = list(self._options.namespaces)
+        async with controller.working(self._grace):
+            follower = asyncio.create_task(Follower(self._client, controller, self._watches, namespaces).run())
+            stopped = asyncio.create_task(self._stop.wait())
+            kinds = ", ".join(watch.kind for watch in self._watches)
+            log.info("Watching %s in %s", kinds, ", ".join(namespaces) or "all namespaces")
+            try:
+                ended, _ = await asyncio.wait([follower, stopped], return_when=asyncio.FIRST_COMPLETED)
+            except asyncio.CancelledError:
+                controller.halt()
+                raise
+            finally:
+                for task in (follower, stopped):
+                    task.cancel()
+                await asyncio.wait([follower, stopped])
+            ended.pop().result()
+
+    async def why_not_alive(self) -> str | None:
+        """Nothing here depends on the API server, since a restart would not bring that back."""
+        wedged = self._controller and self._controller.wedged()
+        return f"the run of {wedged} has outlived its deadline, and cannot be killed" if wedged else None
+
+    async def why_not_ready(self) -> str | None:
+        """A standby is ready too, or no rollout would finish."""
+        if self._stop.is_set():
+            return "it is shutting down"
+        try:
+            await self._client.request("GET", "/api")
+        except ApiError as error:
+            return str(error)
+        return None
 
 
-async def _enqueue(client: Client, controller: Controller, seen: asyncio.Queue[tuple[Watch, Object, bool]]) -> None:
-    history = triggers.Triggers()
-    while True:
-        watch, resource, deleted = await seen.get()
-        kind = None
-        while not kind:  # asks the server only for the first resource of a kind
-            with contextlib.suppress(ApiError):
-                kind = await client.find_kind(watch.group, watch.version, watch.kind)
-            if not kind:
-                await asyncio.sleep(1)
-        controller.watches[kind] = watch
-        key = Key(kind, resource["metadata"].get("namespace", ""), resource["metadata"]["name"])
-        if trigger := history.judge(watch, key, resource, deleted):
-            if watch.native and trigger[1] in (triggers.DELETION, triggers.REPLACEMENT):
-                controller.abandon(key)
-            controller.queue.add(key, *trigger)
+async def _learn_own_image(client: Client) -> None:
+    """So that the Jobs follow whatever changes the Deployment's image."""
+    name = os.environ.get("ROLECALL_POD")
+    while name and not os.environ.get("ROLECALL_IMAGE"):
+        try:
+            path = f"/api/v1/namespaces/{client.credentials.default_namespace()}/pods/{name}"
+            containers = (await client.request("GET", path))["spec"]["containers"]  # a mesh may put its own first
+            ours = (
+                each for each in containers if any(entry["name"] == "ROLECALL_POD" for entry in each.get("env", []))
+            )
+            os.environ["ROLECALL_IMAGE"] = next(ours, containers[0])["image"]
+        except ApiError as error:
+            log.warning("Cannot read this pod, to learn its image; allow that, or set ROLECALL_IMAGE. %s", error)
+            await asyncio.sleep(3)

@@ -8,6 +8,8 @@ from rolecall.kube.objects import Object
 from rolecall.outcome import Fault, Outcome
 
 LONGEST_MESSAGE = 2000
+OURS, SDKS = ("Ready", "Reconciling", "Stalled"), ("Running", "Successful", "Failure")
+_OUR_REASONS = {*Fault, "Reconciled", "Progressing", "Requeued", "Paused", "Stalled"}
 
 
 @dataclass(frozen=True)
@@ -24,7 +26,7 @@ def judge(outcome: Outcome, patience_over: bool) -> Verdict:
     if report.stalled:
         return Verdict(False, True, report.reason or "Stalled", report.message or "A person must step in")
     if failure:
-        hopeless = failure.fault in (Fault.CONTENT, Fault.DEADLINE)
+        hopeless = failure.fault in (Fault.CONTENT, Fault.DEADLINE, Fault.RESOURCE)
         return Verdict(False, hopeless or patience_over, failure.fault.value, failure.message)
     if report.ready:
         return Verdict(True, False, report.reason or "Reconciled", report.message or "The resource matches its spec")
@@ -42,11 +44,28 @@ def after_run(old: Object, generation: int, outcome: Outcome, verdict: Verdict, 
     reconciling = not verdict.ready and not verdict.stalled
     for name, holds in (("Ready", verdict.ready), ("Reconciling", reconciling), ("Stalled", verdict.stalled)):
         message = verdict.message if holds or name == "Ready" else ""
-        conditions.set(name, str(holds), verdict.reason, message, observedGeneration=generation)
-    if not native:
+        if native or not _is_the_roles(condition(old, name)):
+            conditions.set(name, str(holds), verdict.reason, message, observedGeneration=generation)
+    if not native and not outcome.requeued:
         _sdk_after_run(conditions, outcome)
     fields = {**old, **outcome.report.status, "observedGeneration": generation, "conditions": conditions.as_list()}
     return {name: _without_nulls(value) for name, value in fields.items() if value is not None}
+
+
+def with_sdk_conditions_only(status: Object) -> Object:
+    """For a CRD whose schema has no room for ours."""
+    kept = [entry for entry in _entries(status) if entry.get("type") not in OURS or _is_the_roles(entry)]
+    return {**status, "conditions": kept}
+
+
+def with_the_loops_conditions(wanted: Object, current: Object) -> Object:
+    """What a role wants to write, with the loop's own conditions as they are now."""
+    if "conditions" not in wanted:
+        return wanted
+    theirs = [entry for entry in _entries(wanted) if not _is_the_loops(entry)]
+    taken = {entry.get("type") for entry in theirs}
+    loops = [entry for entry in _entries(current) if _is_the_loops(entry) and entry["type"] not in taken]
+    return {**wanted, "conditions": theirs + loops}
 
 
 def paused(old: Object, generation: int, now: str) -> Object:
@@ -69,6 +88,15 @@ def sdk_running(old: Object, now: str) -> Object:
 
 def condition(status: Object, name: str) -> Object:
     return next((entry for entry in _entries(status) if entry.get("type") == name), {})
+
+
+def _is_the_roles(entry: Object) -> bool:
+    """Many of Operator SDK's roles keep a Ready condition of their own, with k8s_status."""
+    return bool(entry) and "observedGeneration" not in entry and entry.get("reason") not in _OUR_REASONS
+
+
+def _is_the_loops(entry: Object) -> bool:
+    return entry.get("type") in SDKS or (entry.get("type") in OURS and not _is_the_roles(entry))
 
 
 def _sdk_after_run(conditions: "_Conditions", outcome: Outcome) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Hashable
 
 from rolecall import reconcile, status, writes
 from rolecall.kube.objects import Key, Object, annotations
+from rolecall.sdk import settings
 from rolecall.watches.schema import Watch
 from rolecall.workqueue import Lane
 
@@ -37,6 +38,7 @@ def _aspects(watch: Watch, metadata: Object) -> dict[str, Hashable]:
         "an edit": metadata.get("generation") or metadata["resourceVersion"],
         "a pause or resume": reconcile.is_paused(metadata),
         f"the annotation {RECONCILE}": notes.get(RECONCILE),
+        "its period": settings.annotation(watch, {"metadata": metadata}, "reconcile-period"),
         "its labels": watch.selector.matches(metadata.get("labels")),
         "its annotations": watch.watch_annotations_changes and hash(frozenset(notes.items())),
     }

@@ -1,9 +1,11 @@
 """The variables that a run receives from its resource."""
 
+import os
 import re
 from typing import Any
 
 from rolecall import snake_case
+from rolecall.engine.job import RESOURCE
 from rolecall.kube.objects import Object
 from rolecall.watches.schema import Watch
 
@@ -17,11 +19,13 @@ def from_resource(watch: Watch, resource: Object) -> dict[str, Any]:
     spec = spec if isinstance(spec, dict) else {}
     parameters = snake_case.rename_keys(spec) if watch.snake_case_parameters else spec
     metadata = resource["metadata"]
+    # An extra var would hide a `cr` of the role's own. The inventory gives it to Operator SDK's roles instead.
+    own_name = "cr" if watch.native or "ANSIBLE_INVENTORY" in os.environ else RESOURCE
     whole = re.sub(r"[.-]", "_", f"_{watch.group}_{watch.kind.lower()}")
     return {
         **{name: value for name, value in parameters.items() if not _STEERS_ANSIBLE.match(name)},
         "ansible_operator_meta": {"name": metadata["name"], "namespace": metadata.get("namespace", "")},
-        whole: resource,
+        whole: {"spec": {}} | resource,
         f"{whole}_spec": spec,
-        "cr": resource,
+        own_name: resource,
     }

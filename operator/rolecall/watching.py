@@ -2,13 +2,17 @@
 
 import asyncio
 import concurrent.futures
+import json
 import logging
 import threading
+import types
 from collections.abc import Callable, Collection
 from typing import Any
 
 import kopf
+from kopf._cogs.clients import api as kopf_api
 
+from rolecall.kube import deep_json
 from rolecall.kube.client import open_session
 from rolecall.kube.credentials import Credentials
 from rolecall.kube.objects import Object
@@ -16,11 +20,17 @@ from rolecall.watches.schema import Watch
 
 Handler = Callable[[Watch, Object, bool], None]  # the watch, the resource, whether it was deleted
 
+kopf_api.json = types.SimpleNamespace(**vars(json) | {"loads": deep_json.loads})  # type: ignore[attr-defined,assignment]
+
+
+class Broken(Exception):
+    """Some kind is no longer followed."""
+
 
 async def follow(
     credentials: Credentials, watches: Collection[Watch], namespaces: Collection[str], handler: Handler
 ) -> None:
-    """Runs until cancelled, and calls `handler` on the caller's event loop."""
+    """Runs until it is cancelled or Broken, and calls `handler` on the caller's event loop."""
     loop = asyncio.get_running_loop()
     registry = kopf.OperatorRegistry()
 
@@ -35,9 +45,11 @@ async def follow(
         selector: dict[str, Any] = {"group": watch.group, "version": watch.version, "kind": watch.kind}
         kopf.on.event(**selector, id=f"watch-{number}", param=watch, registry=registry)(tell)  # type: ignore[arg-type]
 
-    logging.getLogger("kopf").setLevel(logging.WARNING)
-    logging.getLogger("kopf._core.reactor.running").setLevel(logging.ERROR)  # warns that it gets no signals here
     stop = threading.Event()
+    errors = _Errors(stop)
+    logger = logging.getLogger("kopf")
+    logger.handlers, logger.propagate = [errors], False
+    logger.setLevel(logging.ERROR)
     operator = kopf.operator(
         registry=registry,
         settings=_settings(),
@@ -46,18 +58,57 @@ async def follow(
         namespaces=namespaces,
         stop_flag=stop,
     )
+
+    async def operate() -> None:
+        asyncio.get_running_loop().set_exception_handler(lambda *_: None)  # it would repeat what kopf has logged
+        await operator
+
     # On a loop of its own, because kopf takes over the signals of the main thread and cancels every task it finds.
-    with concurrent.futures.ThreadPoolExecutor(1, "kopf") as thread:
-        try:
-            await loop.run_in_executor(thread, asyncio.run, operator)
-        finally:
-            stop.set()
+    thread = concurrent.futures.ThreadPoolExecutor(1, "kopf")
+    ended = loop.run_in_executor(thread, asyncio.run, operate())
+    try:
+        await asyncio.wait([ended])
+    finally:
+        stop.set()
+        await asyncio.wait([ended])
+        thread.shutdown()
+    raise Broken(ended.exception() or errors.first)
+
+
+class _Errors(logging.Handler):
+    """When one of kopf's watchers dies, all that it does is log. So that stops it whole, to be started again."""
+
+    def __init__(self, stop: threading.Event) -> None:
+        super().__init__()
+        self._stop = stop
+        self.first = ""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if record.name != "kopf.objects":  # one resource must not stop the others from being seen
+            self.first = self.first or record.getMessage()[:500]
+            self._stop.set()
+
+
+class _NoMemory(kopf.DiffBaseStorage):
+    """kopf's own would parse an annotation and copy the whole resource at each event, and can fail at both."""
+
+    def build(self, **_: Any) -> Any:
+        return {}
+
+    def fetch(self, **_: Any) -> None:
+        return None
+
+    def store(self, **_: Any) -> None:
+        return None
 
 
 def _settings() -> kopf.OperatorSettings:
     settings = kopf.OperatorSettings()
     settings.posting.enabled = False
+    settings.scanning.disabled = True  # which would need the right to watch CRDs and namespaces
     settings.persistence.finalizer = "rolecall.dev/unused"  # kopf strips the one named here
+    settings.persistence.diffbase_storage = _NoMemory()
+    settings.networking.error_backoffs = ()
     settings.watching.server_timeout = 300
     settings.watching.client_timeout = 330
     settings.watching.connect_timeout = 10

@@ -4,7 +4,7 @@ import asyncio
 import enum
 import random
 import time
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
@@ -37,7 +37,9 @@ def backoff(failures: int) -> float:
 
 
 class WorkQueue(Generic[K]):
-    def __init__(self, workers: int) -> None:
+    def __init__(self, workers: int, has_room: Callable[[K], bool] = lambda _: True) -> None:
+        """`has_room` may change its answer only when a resource is taken or done."""
+        self._has_room = has_room
         # A broken resource may hang until its deadline, again and again. Keep one worker for the others.
         self._most_retries = max(1, workers - 1)
         self._lanes: dict[Lane, dict[K, Ticket]] = {lane: {} for lane in Lane}
@@ -48,6 +50,9 @@ class WorkQueue(Generic[K]):
 
     def __len__(self) -> int:
         return sum(map(len, self._lanes.values()))
+
+    def __iter__(self) -> Iterator[K]:
+        return (key for waiting in self._lanes.values() for key in waiting)
 
     def add(self, key: K, lane: Lane, cause: str) -> None:
         """Merges with an entry that is already waiting; the earlier lane wins."""
@@ -89,7 +94,7 @@ class WorkQueue(Generic[K]):
         retries = sum(lane is Lane.RETRY for lane in self._running.values())
         ready = {}
         for lane, waiting in self._lanes.items():
-            key = next((key for key in waiting if key not in self._running), None)
+            key = next((key for key in waiting if key not in self._running and self._has_room(key)), None)
             if key is not None and (lane is not Lane.RETRY or retries < self._most_retries):
                 ready[lane] = key
         return ready

@@ -1,5 +1,6 @@
 """All that the loop itself writes to the cluster: status, finalizers and Events."""
 
+import collections
 import datetime
 import hashlib
 import logging
@@ -14,6 +15,8 @@ log = logging.getLogger(__name__)
 
 _ATTEMPTS = 5
 _LONGEST_EVENT = 1000
+_recent: collections.deque[tuple[str, ...]] = collections.deque(maxlen=200)  # UID, version before, version after
+_refused: set[str] = set()  # namespaces in which Events cannot be posted
 
 
 def now() -> str:
@@ -34,9 +37,22 @@ async def update_status(
         wanted = change(status_of(current))
         if wanted == status_of(current):
             return current
-        return await client.request("PUT", f"{key.path}/status", {**current, "status": wanted})
+        written = await client.request("PUT", f"{key.path}/status", {**current, "status": wanted})
+        _recent.append(
+            (written["metadata"]["uid"], *(each["metadata"]["resourceVersion"] for each in (current, written)))
+        )
+        return written
 
     return await _under_lock(client, key, resource, write)
+
+
+def were_ours(since: str | None, metadata: Object) -> bool:
+    """Whether the loop's status writes are all that has happened to an object since that version."""
+    reached = since
+    for uid, before, after in _recent:
+        if (uid, before) == (metadata["uid"], reached):
+            reached = after
+    return since != reached == metadata["resourceVersion"]
 
 
 async def set_finalizer(client: Client, key: Key, resource: Object, name: str, present: bool) -> Object | None:
@@ -75,23 +91,34 @@ async def post_event(client: Client, key: Key, uid: str, notice: Notice) -> None
     name = f"{key.name[:200].rstrip('.-')}.{digest}"
     path = f"/api/v1/namespaces/{key.namespace or 'default'}/events"
     subject = {"apiVersion": key.kind.api_version, "kind": key.kind.name, "name": key.name, "uid": uid}
+    event = {
+        "metadata": {"name": name},
+        "involvedObject": {**subject, "namespace": key.namespace},
+        "type": notice.type,
+        "reason": notice.reason,
+        "message": status.shortened(notice.message, _LONGEST_EVENT),
+        "source": {"component": "rolecall"},
+        "reportingComponent": "rolecall",
+        "firstTimestamp": now(),
+        "lastTimestamp": now(),
+        "count": 1,
+    }
     try:
-        if earlier := await client.get(f"{path}/{name}"):
-            patch = {"count": earlier.get("count", 1) + 1, "lastTimestamp": now()}
-            await client.request("PATCH", f"{path}/{name}", patch, content_type=MERGE_PATCH)
-            return
-        event = {
-            "metadata": {"name": name},
-            "involvedObject": {**subject, "namespace": key.namespace},
-            "type": notice.type,
-            "reason": notice.reason,
-            "message": status.shortened(notice.message, _LONGEST_EVENT),
-            "source": {"component": "rolecall"},
-            "reportingComponent": "rolecall",
-            "firstTimestamp": now(),
-            "lastTimestamp": now(),
-            "count": 1,
-        }
+        await _post_or_count(client, path, name, event)
+    except ApiError as error:
+        if key.namespace not in _refused:
+            log.warning("%s: cannot post the Event %s: %s", key, notice.reason, error)
+        if error.status == 403:
+            _refused.add(key.namespace)
+
+
+async def _post_or_count(client: Client, path: str, name: str, event: Object) -> None:
+    """In this order, since Operator SDK's projects may create Events and not read them."""
+    try:
         await client.request("POST", path, event)
     except ApiError as error:
-        log.warning("%s: cannot post the Event %s: %s", key, notice.reason, error)
+        if error.status != 409:
+            raise
+        earlier = await client.get(f"{path}/{name}") or {}
+        patch = {"count": earlier.get("count", 1) + 1, "lastTimestamp": now()}
+        await client.request("PATCH", f"{path}/{name}", patch, content_type=MERGE_PATCH)

@@ -1,6 +1,7 @@
 """Where backups lie. Paths are relative, with slashes, and the same on a volume as below an S3 prefix."""
 
 import contextlib
+import errno
 import os
 from collections.abc import Iterator
 from pathlib import Path
@@ -9,6 +10,7 @@ from typing import Protocol
 from rolecall_jobs.errors import JobError
 
 CHUNK = 2**20
+_WHEN_FULL = " Raise pvc.size, or give old backups `deletionPolicy: Delete` and delete them."
 
 
 class Sink(Protocol):
@@ -85,4 +87,5 @@ class Volume:
         try:
             yield
         except OSError as error:
-            raise JobError(f"{self.url(path)}: {error.strerror or error}") from error
+            advice = _WHEN_FULL if error.errno in (errno.ENOSPC, errno.EDQUOT) else ""
+            raise JobError(f"{self.url(path)}: {error.strerror or error}.{advice}") from error

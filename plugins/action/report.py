@@ -30,6 +30,7 @@ _ARGUMENTS = {
     "status": {"type": "dict"},
     "conditions": {"type": "list", "elements": "dict", "options": _CONDITION},
     "requeue_after": {"type": "str"},
+    "wants_turn": {"type": "bool"},
     "metrics": {"type": "list", "elements": "dict", "options": _METRIC},
 }
 _SET_BY_THE_LOOP = ("Ready", "Reconciling", "Stalled", "Paused")

@@ -30,6 +30,8 @@ def backup_destination(backup: Object, cluster: Object) -> Object:
     if "claimName" in pvc:
         return {"source": source | {"pvc": pvc}, "claim": None}
     all_data = int(quantity(cluster["spec"]["storage"]["size"])) * cluster["spec"].get("shards", 1)
+    # A backup is taken to be a quarter of the volumes, as etcd's default quota is. Pruning comes after writing.
+    all_data = all_data * max(usual["keep"] + 1 if usual.keys() & {"interval", "schedule"} else 0, 4) // 4
     claim = {"name": f"{name}-{store}-backups", "size": pvc.get("size", f"{-(-all_data // 2**20)}Mi")}
     storage_class = pvc.get("storageClassName", cluster["spec"]["storage"].get("storageClassName"))
     return {"source": source | {"pvc": {"claimName": claim["name"]}}, "claim": claim | {"class": storage_class}}

@@ -3,50 +3,18 @@
 from __future__ import annotations
 
 import math
-import re
 from collections.abc import Callable
 from datetime import UTC, datetime
 from typing import Any
-from zoneinfo import ZoneInfo
-
-from cronsim import CronSim, CronSimError
 
 from ..module_utils import pods
 from ..module_utils.plain import plain
 from ..module_utils.pods import Object
+from ..plugin_utils.rhythm import Rhythm, time_text
 
 TRIGGER, DUE = "rolecall.dev/trigger", "rolecall.dev/due"
 RETRY_SECONDS = 300
 FAILURES_KEPT = 3
-_MACROS = {"@hourly": "0 * * * *", "@daily": "0 0 * * *", "@weekly": "0 0 * * 0", "@monthly": "0 0 1 * *"}
-
-
-class Rhythm:
-    """An interval or a cron schedule. Raises ValueError with what to correct."""
-
-    def __init__(self, settings: Object) -> None:
-        parts = re.findall(r"(\d+)([hms])", settings.get("interval", ""))
-        self.interval = sum(int(number) * {"h": 3600, "m": 60, "s": 1}[unit] for number, unit in parts)
-        schedule: str = settings.get("schedule", "")
-        self._cron = _MACROS.get(schedule, schedule)
-        try:
-            self._zone = ZoneInfo(settings.get("timeZone", "UTC"))
-        except (LookupError, ValueError, OSError):
-            raise ValueError("spec.backup.timeZone is unknown: write one such as Europe/Paris.") from None
-        try:
-            self.after(0)
-        except (CronSimError, StopIteration) as error:
-            why = str(error) or "it never comes"
-            raise ValueError(f"spec.backup.schedule cannot be used ({why}): write it as for cron.") from None
-
-    def after(self, time: float) -> float:
-        if self.interval:
-            return time + self.interval
-        return next(CronSim(self._cron, datetime.fromtimestamp(time, self._zone))).timestamp()
-
-    def latest(self, missed: float, now: float) -> float:
-        """The one time that stands for all that were missed."""
-        return now - (now - missed) % self.interval if self.interval else now
 
 
 def backup_schedule(cr: Object, backups: list[Object], serving: bool, now: float) -> Object:
@@ -57,7 +25,7 @@ def backup_schedule(cr: Object, backups: list[Object], serving: bool, now: float
     status = _with_last_good(plain(cr.get("status", {}).get("backup", {})), backups)
     plan: Object = {"due": None, "wake_in": [], "problems": [], "expired": _expired(scheduled), "max_age": None}
     try:
-        rhythm = Rhythm(settings) if settings.keys() & {"interval", "schedule"} else None
+        rhythm = Rhythm(settings, "spec.backup") if settings.keys() & {"interval", "schedule"} else None
     except ValueError as error:
         rhythm, plan["problems"] = None, [str(error)]
     good = status.get("lastGoodTime") and pods.timestamp(status["lastGoodTime"])
@@ -65,7 +33,7 @@ def backup_schedule(cr: Object, backups: list[Object], serving: bool, now: float
         status |= {"next": None} if plan["problems"] else dict.fromkeys(("next", "since", "lastDue"))
         return plan | {"status": status, "age_since": good, "condition": _health(status, backups, plan, False)}
 
-    since = pods.timestamp(status.setdefault("since", _text(now)))
+    since = pods.timestamp(status.setdefault("since", time_text(now)))
     dues = [status.get("lastDue"), *(pods.notes(each).get(DUE) for each in scheduled)]
     last = max((pods.timestamp(due) for due in dues if due), default=None)
     upcoming = since if last is None and rhythm.interval else rhythm.after(last or since)
@@ -74,7 +42,7 @@ def backup_schedule(cr: Object, backups: list[Object], serving: bool, now: float
         last = now if last is None else rhythm.latest(upcoming, now) if now >= upcoming else last
         upcoming = rhythm.after(last)
         plan["due"] = {
-            "time": _text(last),
+            "time": time_text(last),
             "name": f"{cr['metadata']['name']}-{datetime.fromtimestamp(now, UTC):%Y%m%d-%H%M%S}",
         }
     # The next one has time to run, and to be tried again, before it is late.
@@ -85,7 +53,7 @@ def backup_schedule(cr: Object, backups: list[Object], serving: bool, now: float
         "max_age": late - start,
         "wake_in": [math.ceil(t - now) for t in (upcoming, retry, late) if now < t < math.inf],
     }
-    status |= {"lastDue": None if last is None else _text(last), "next": _text(upcoming)}
+    status |= {"lastDue": None if last is None else time_text(last), "next": time_text(upcoming)}
     return plan | {"status": status, "age_since": start, "condition": _health(status, scheduled, plan, now >= late)}
 
 
@@ -136,10 +104,6 @@ def _phase(backup: Object) -> str | None:
 
 def _created(backup: Object) -> float:
     return pods.timestamp(backup["metadata"]["creationTimestamp"])
-
-
-def _text(time: float) -> str:
-    return f"{datetime.fromtimestamp(time, UTC):%Y-%m-%dT%H:%M:%SZ}"
 
 
 class FilterModule:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 from ..module_utils.etcd_steps import Goal, Member, Step, next_step, quorum_of
@@ -61,6 +62,9 @@ def etcd_plan(
         "next": max([roster["next"], *(member["index"] + 1 for member in members)]),
         "workloads": workloads,
         "proven": proven,
+        "roll_waits": bool(
+            leader and not guard.get("wait") and next_step(members, replace(goal, may_roll=True)) != step
+        ),
         "quorum": quorum_of(sum(bool(each["serves"]) for each in workloads) + bool(step and step.action == "promote")),
         "unsealed": [
             member["name"] for member in kept if leader and member["has_claim"] and member["claim_mark"] != cluster_id
@@ -74,6 +78,7 @@ def _goal(members: list[Member], spec: Object, accepted: bool, quota: int, guard
     return Goal(
         size=spec["size"],
         frozen=not accepted or bool(of_another_version(members, guard.get("version") or spec["version"])),
+        may_roll=guard.get("may_roll", True),
         trial=guard.get("trial", False),
         suspect=guard.get("suspect"),
         nospace="NOSPACE" in alarms(members),

@@ -15,6 +15,7 @@ from ..module_utils.etcd_steps import Member, quorum_of
 from ..module_utils.etcd_troubles import is_out_of_sight
 from ..module_utils.plain import plain
 from ..module_utils.pods import Object
+from ..plugin_utils.rhythm import time_text
 from .etcd_members import EMPTY, INDEX_LABEL, RESTORED, etcd_peer_url
 
 COMPONENT, RESTORE = "app.kubernetes.io/component", "rolecall.dev/restore"
@@ -36,7 +37,7 @@ def etcd_filled_seed(claims: list[Object]) -> Object | None:
 
 
 def etcd_restore(
-    cr: Object, restores: list[Object], claims: list[Object], roster: Object, members: list[Member]
+    cr: Object, restores: list[Object], claims: list[Object], roster: Object, members: list[Member], now: float
 ) -> Object:
     """The `request` or null, the seeds that are `stale`, and whether the last restore has `grown` to its end."""
     members, status = plain(members), cr.get("status", {})
@@ -44,7 +45,7 @@ def etcd_restore(
     seeds = {claim["metadata"]["labels"][RESTORE]: claim for claim in etcd_claims(claims, "restore")}
     if request:
         seed = seeds.pop(request["id"], None)
-        index = int(seed["metadata"]["labels"][INDEX_LABEL]) if seed else _free_index(roster)
+        index = int(seed["metadata"]["labels"][INDEX_LABEL]) if seed else _free_index(roster, members)
         serves = any(member["healthy"] for member in members) or is_out_of_sight(members)
         refusal = f"{cr['metadata']['name']} has a quorum, and is left as it is. To replace its data, set spec.force."
         request |= {
@@ -55,10 +56,14 @@ def etcd_restore(
             "peer_url": etcd_peer_url(cr, index),
         }
     voters = [member for member in members if member["listed"] and member["healthy"] and member["ready"]]
+    is_gone = status.get("formed") and volumes_are_gone(members)
+    gone_since = status.get("volumesGoneSince", time_text(now)) if is_gone else None
     growing = status.get("restore", {}).get("phase") == "Growing"
     return {
         "request": request,
         "stale": [{"claim": claim["metadata"]["name"], "id": uid} for uid, claim in seeds.items() if pods.stays(claim)],
+        "gone_since": gone_since,
+        "gone_for_good": bool(gone_since) and pods.timestamp(gone_since) + cr["spec"]["healing"]["graceSeconds"] <= now,
         "growing": growing,
         "grown": growing and len(voters) >= cr["spec"]["size"] and not any(member["alarms"] for member in members),
     }
@@ -71,17 +76,12 @@ def etcd_revision_bump(version: str, floor: int, backed_up: int) -> int:
     return max(floor + 2 * BILLION - backed_up // BILLION * BILLION, BILLION)
 
 
-def etcd_volumes_are_gone(members: list[Member], cr: Object, now: float) -> bool:
-    """For longer than the grace time. A node that is down, or a pod that crashes, may still have its data."""
+def volumes_are_gone(members: list[Member]) -> bool:
+    """So many that no quorum can return. A node that is down, or a pod that crashes, may still have its data."""
     voters = [member for member in members if member["served"]]
     gone = [each for each in voters if not each["ip"] and (not each["holds_data"] or each["dead"] == EMPTY)]
-    available = pods.condition(cr, "Available")
-    return bool(
-        len(voters) - len(gone) < quorum_of(len(voters))
-        and not any(member["healthy"] for member in members)
-        and available.get("reason") == "QuorumLost"
-        and pods.timestamp(available["lastTransitionTime"]) <= now - cr["spec"]["healing"]["graceSeconds"]
-    )
+    too_few = bool(gone) and len(voters) - len(gone) < quorum_of(len(voters))
+    return not members or (too_few and not any(member["healthy"] for member in members))
 
 
 def etcd_restore_status(restore: Object, clusters: list[Object], restores: list[Object]) -> Object:
@@ -139,8 +139,10 @@ def _is_older_than(restore: Object, cluster: Object) -> bool:
     return _created(restore) < _created(cluster) - _TOGETHER
 
 
-def _free_index(roster: Object) -> int:
-    return int(roster["next"] if roster["founded"] else roster["members"][0]["index"])
+def _free_index(roster: Object, members: list[Member]) -> int:
+    """One is left out, for a learner that this very run may add."""
+    following = max([roster["next"], *(member["index"] + 1 for member in members)])
+    return int(following + 1 if roster["founded"] else roster["members"][0]["index"])
 
 
 def _created(item: Object) -> float:
@@ -155,6 +157,5 @@ class FilterModule:
             etcd_restore,
             etcd_restore_status,
             etcd_revision_bump,
-            etcd_volumes_are_gone,
         )
         return {function.__name__: function for function in functions}

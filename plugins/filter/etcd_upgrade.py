@@ -15,6 +15,8 @@ from ..module_utils.plain import plain
 from ..module_utils.pods import Object
 from .etcd_versions import DATA_VERSION
 
+_EDITS_WAIT = "Other edits reach the pods only once spec.version is put back."
+
 
 def etcd_course(spec: Object, record: Object, founded: bool, floors: Mapping[str, str], repository: str) -> Object:
     """`next` is the version and image to render a pod for. If `held`, that pod is not yet the one to run."""
@@ -44,14 +46,14 @@ def etcd_course(spec: Object, record: Object, founded: bool, floors: Mapping[str
         "problems": problems,
         "state": state,
         "next": {"version": upcoming, "image": image},
-        "held": upcoming != running or phase in ("Rolling", "RollingBack"),
+        "held": upcoming != running or phase == "Rolling",
         "trial_pod": state["pod"] if phase == "Rolling" else None,
         "version": state["to"] if phase == "Rolling" else running,
     }
 
 
 def etcd_upgrade(course: Object, members: list[Member], cr: Object, facts: Object) -> Object:
-    """`facts` has the `pod` for the next version or null, the step's `backups`, `auth_enabled` and `now`."""
+    """`facts` has the next version's `pod` or null, the step's `backups`, `auth_enabled`, `may_roll` and `now`."""
     course, members, facts = plain(course), plain(members), plain(facts)
     backup = facts["backups"][0] if facts["backups"] else {}
     seen = Seen(
@@ -66,15 +68,19 @@ def etcd_upgrade(course: Object, members: list[Member], cr: Object, facts: Objec
         backup_phase=backup.get("status", {}).get("phase"),
         auth_enabled=facts["auth_enabled"],
         now=facts["now"],
+        may_roll=facts["may_roll"],
     )
     before, state = course["state"], advance(course["state"], seen)
     phase, entered = state.get("phase"), state.get("phase") != before.get("phase")
     arrived = entered and phase == "Finishing"
-    running = state["to"] if arrived else course["running"] if course["known"] or facts["pod"] else None
+    # A version that no member has run may be a slip of the pen, and correcting it must not count as an upgrade.
+    has_run = facts["pod"] and any(each["answered"] and not each["outdated"] for each in members)
+    running = state["to"] if arrived else course["running"] if course["known"] or has_run else None
     moved = entered or state.get("pod") != before.get("pod")
     finding = _finding(state, seen, backup)
     if moved:
         finding = Finding("Upgrading", finding.message if finding else "The upgrade has ended.", requeue_after=AT_ONCE)
+    under_way = phase in ("BackingUp", "Rolling", "RollingBack", "Finishing")  # a step that has begun is finished
     marks = {DATA_VERSION: f"3.{minor(running)}"} if course["known"] and running else {}
     return {
         "running": running,
@@ -88,13 +94,18 @@ def etcd_upgrade(course: Object, members: list[Member], cr: Object, facts: Objec
         ],
         "backup": state["backup"] if before.get("phase") == phase == "BackingUp" and not backup else None,
         "event": _event(state, seen) if entered else None,
+        "under_way": under_way,
+        "waits": phase == "Preparing" and not (moved or seen.may_roll or obstacle(seen, state["to"])),
         "guard": {
+            "may_roll": seen.may_roll or under_way,
             "version": course["version"],
             "wait": moved,
             "trial": before.get("phase") == "Rolling",
             "suspect": state.get("awaited") if phase == "RollingBack" else None,
         },
-        "finding": finding and finding._asdict() | {"whole": moved or bool(state.get("awaited"))},
+        "finding": finding
+        and finding._asdict()
+        | {"whole": moved or any(each["name"] == state.get("awaited") and not each["ready"] for each in members)},
         "status": _status(state, course["steps"]),
     }
 
@@ -111,6 +122,9 @@ def _finding(state: State, seen: Seen, backup: Object) -> Finding | None:
             f"The upgrade to {to} was rolled back to {seen.running}. {state['failure']}. Change the spec to try again."
         )
         return Finding("UpgradeRolledBack", message, stalled=True, requeue_after="1m")
+    if phase == "RollingBack" and is_overdue(state, seen) and not _is_well(seen, state["awaited"]):
+        message = f"The upgrade to {to} is being rolled back, and on {seen.running} too {awaited}. {_EDITS_WAIT}"
+        return Finding("RollbackStuck", message, stalled=True, requeue_after=LATER)
     if phase == "RollingBack":
         why = state["failure"] or "The spec no longer asks for it"
         return Finding("RollingBack", f"Going back from {to} to {seen.running}. {why}.", requeue_after=SOON)
@@ -123,7 +137,9 @@ def _finding(state: State, seen: Seen, backup: Object) -> Finding | None:
     if phase in ("Preparing", "BackingUp"):
         said = pods.condition(backup, "Ready").get("message", "")
         until = obstacle(seen, to)
-        message = f"{doing} once {until}." if until else f"{doing} once its backup is done. {said}".strip()
+        message = (
+            f"{doing} once {until}. {_EDITS_WAIT}" if until else f"{doing} once its backup is done. {said}".strip()
+        )
         return Finding("Upgrading", message, requeue_after=LATER)
     if phase == "Finishing" and is_overdue(state, seen) and minor(to) > minor([state["from"], *state["done"]][-1]):
         message = (
@@ -131,6 +147,10 @@ def _finding(state: State, seen: Seen, backup: Object) -> Finding | None:
         )
         return Finding("PointOfNoReturn", message, stalled=True, requeue_after=LATER)
     return Finding("Upgrading", f"{doing}: {awaited}." if awaited else f"{doing}.", requeue_after=SOON)
+
+
+def _is_well(seen: Seen, name: str) -> bool:
+    return all(each["healthy"] for each in seen.members if each["name"] == name)
 
 
 def _way_back(state: State) -> str:

@@ -27,6 +27,7 @@ class Goal:
     frozen: bool = False  # only heal: the spec is refused, or a pod runs another version than it should
     trial: bool = False  # of a new version: a member that fails on it is rolled back, and not replaced
     suspect: str | None = None  # the member that did fail on it
+    may_roll: bool = True
     nospace: bool = False
     quota: int = 2**31
     defragment_bytes: int = 100 * 2**20
@@ -57,7 +58,8 @@ def next_step(members: list[Member], goal: Goal) -> Step | None:
         return Step("add")
     if not all(voter["ready"] for voter in voters):  # clients could not go to the others
         return None
-    return _shrink(voters, goal) or (None if goal.frozen else _roll(voters)) or _tidy(voters, goal)
+    rolls = not goal.frozen and (goal.may_roll or goal.nospace)  # a larger quota takes a restart, and that is healing
+    return _shrink(voters, goal) or (_roll(voters) if rolls else None) or _tidy(voters, goal)
 
 
 def _count(listed: list[Member]) -> int:

@@ -35,6 +35,7 @@ class Seen:
     backup_phase: str | None
     auth_enabled: bool
     now: float
+    may_roll: bool = True
 
     @property
     def ours(self) -> list[Member]:
@@ -58,6 +59,8 @@ def obstacle(seen: Seen, to: str) -> str | None:
         return "all members are healthy voters"
     if raised := etcd_troubles.alarms(seen.members):
         return f"the alarm {' and '.join(raised)} is gone"
+    if minor(to) > minor(seen.running) and (behind := _behind(seen.ours, seen.running)):  # it may be below a floor
+        return f"{behind[0]['name']} really runs {seen.running}: put spec.version back to that, and correct spec.image"
     return "authentication is off" if seen.auth_enabled and minor(seen.running) == 4 < minor(to) else None
 
 
@@ -102,7 +105,7 @@ def _prepare(state: State, seen: Seen) -> State:
         return _bare(start, "Preparing") | {"to": to}
     if phase == "BackingUp" and seen.backup_phase == "Failed" and state["generation"] != seen.generation:
         return _bare(state, "Preparing")
-    if obstacle(seen, to):
+    if obstacle(seen, to) or (phase == "Preparing" and not seen.may_roll):
         return state
     if not seen.settings["backup"]:
         return state | {"phase": "Rolling", "pod": seen.pod, "backup": None}
@@ -116,14 +119,15 @@ def _roll(state: State, seen: Seen) -> State:
     if seen.settled and minor(state["to"]) == minor(seen.running) and not _mislabelled(state, seen):
         return state | {"phase": "Finishing"}
     if seen.pod is not None and seen.steps[:1] != [state["to"]]:
-        return state | {"phase": "RollingBack", "failure": None}
+        return state | {"phase": "RollingBack", "failure": None, "since": int(seen.now)}
     if seen.pod not in (None, state["pod"]):
         return state | {"pod": seen.pod, "awaited": None}
     state, failure = _watch(state, seen), _mislabelled(state, seen)
     if not failure and is_overdue(state, seen):
         member = next(each for each in seen.members if each["name"] == state["awaited"])
         failure = f"After {seen.settings['timeoutSeconds']} s, {etcd_troubles.state(member)}"
-    return state | {"phase": "RollingBack", "failure": failure, "generation": seen.generation} if failure else state
+    going_back = {"phase": "RollingBack", "failure": failure, "generation": seen.generation, "since": int(seen.now)}
+    return state | going_back if failure else state
 
 
 def _finish(state: State, seen: Seen) -> State:
@@ -148,8 +152,13 @@ def _watch(state: State, seen: Seen) -> State:
 
 
 def _mislabelled(state: State, seen: Seen) -> str | None:
-    wrong = etcd_troubles.of_another_version(seen.members, state["to"])
+    wrong = etcd_troubles.of_another_version(seen.members, state["to"]) or _behind(seen.members, state["to"])
     return f"The image of {wrong[0]['name']} holds {wrong[0]['version']}" if wrong else None
+
+
+def _behind(members: list[Member], version: str) -> list[Member]:
+    answering = [each for each in members if each["answered"] and not each["outdated"]]
+    return [each for each in answering if numbers(each["version"]) < numbers(version)]
 
 
 def _is_past_return(state: State, seen: Seen) -> bool:

@@ -50,10 +50,16 @@ options:
   requeue_after:
     description: Run again after this long, such as V(5s), unless something wakes the resource first.
     type: str
+  wants_turn:
+    description:
+      - Asks for one of the turns that C(--max-rolling) limits, or keeps it. The resource is woken when it gets one,
+        and the variable C(rolecall_turn) is then true.
+      - A run that succeeds without this, or ends Stalled, gives the turn up.
+    type: bool
   metrics:
     description:
       - Gauges for the operator to serve, labelled C(kind), C(resource_namespace) and C(resource_name).
-      - They stand until a run succeeds without them, or the resource is gone.
+      - They stand until a run ends without them and is neither failed nor Stalled, or the resource is gone.
     type: list
     elements: dict
     suboptions:

@@ -9,7 +9,7 @@ from tests.support.waiting import eventually
 
 @pytest.fixture(scope="module")
 def operator(start_module_operator):
-    return start_module_operator()
+    return start_module_operator(deployed=True)
 
 
 @pytest.fixture

@@ -12,7 +12,7 @@ from tests.support.waiting import eventually
 
 @pytest.fixture(scope="module")
 def operator(start_module_operator):
-    return start_module_operator()  # on the host, so it goes through port-forward
+    return start_module_operator(deployed=True)
 
 
 @pytest.fixture(scope="module")

@@ -1,49 +1,108 @@
 """deploy/Dockerfile itself, built with buildah on the sandbox's Python. It needs root, and pip's usual network."""
 
+import json
 import os
 import ssl
 
+import pytest
+
 from rolecall_sandbox.images import assemble, catalogue, store
-from rolecall_sandbox.packages import cache
+from rolecall_sandbox.packages import cache, installed
 from rolecall_sandbox.packages.conda import Conda
-from tests.support.cluster import ROOT, run
+from tests.support.cluster import ROOT, condition, run
 from tests.support.etcd_cluster import Etcd, program
+from tests.support.project import probe
+from tests.support.waiting import eventually
 
-IMAGE = "localhost/built:test"
+IMAGE, DERIVED = "localhost/built:test", "localhost/derived:test"
+LIMITS = ("--ulimit=nofile=1024:1024", "--ulimit=nproc=4096:4096")  # its defaults may be more than the machine allows
 
 
-def build(folder):
-    store.export(
-        assemble.image(catalogue.python(), cache.Cache(cache.default_folder(), print)), "base:1", folder / "base.tar"
-    )
+@pytest.fixture(scope="module")
+def build(cluster, tmp_path_factory):
+    """Builds an image and gives it to the nodes. Ours is built first."""
+    folder = tmp_path_factory.mktemp("buildah")
     (folder / "policy.json").write_text('{"default": [{"type": "insecureAcceptAnything"}]}')
     (folder / "registries.conf").touch()
+    # The build uses the host's network, yet buildah looks for the program that would set one up.
+    (folder / "netavark").symlink_to("/bin/false")
+    settings = f'[engine]\nhelper_binaries_dir = ["{folder}"]\n[network]\nnetwork_config_dir = "{folder}/networks"'
+    (folder / "containers.conf").write_text(settings)
     policy = f"--signature-policy={folder}/policy.json"
-    buildah = [program(Conda(("buildah==1.43.0",)), "buildah"), "--storage-driver=vfs", f"--root={folder}/root"]
+    # Its libraries are expected under /usr/local, so it gets them there in a mount namespace of its own.
+    prefix = program(Conda(("buildah==1.43.0",)), "buildah").parents[1]
+    buildah = [
+        "unshare",
+        "--mount",
+        "sh",
+        "-ec",
+        'mount --bind "$0" /usr/local; exec /usr/local/bin/buildah "$@"',
+        prefix,
+    ]
+    buildah += ["--storage-driver=vfs", f"--root={folder}/root"]
     buildah += [f"--runroot={folder}/run", f"--registries-conf={folder}/registries.conf"]
-    # The build trusts what this machine trusts, as it must behind a proxy.
-    trust = f"--volume={ssl.get_default_verify_paths().cafile}:/usr/local/lib/python{catalogue.installed.VERSION}/site-packages/pip/_vendor/certifi/cacert.pem:ro"
-    base = f"--build-arg=BASE=docker-archive:{folder}/base.tar"
-    options = {"cwd": ROOT, "env": os.environ | {"TMPDIR": str(folder)}, "timeout": 1800}
-    run(
-        [*buildah, "build", policy, "--isolation=chroot", trust, base, "-f", "deploy/Dockerfile", "-t", IMAGE, "."],
-        **options,
-    )
-    run([*buildah, "push", policy, IMAGE, f"docker-archive:{folder}/built.tar:{IMAGE}"], **options)
-    return folder / "built.tar"
+
+    def build(image, context, *flags):
+        environment = os.environ | {"TMPDIR": str(folder)}
+        environment["CONTAINERS_CONF"] = str(folder / "containers.conf")
+        options = {"cwd": context, "env": environment, "timeout": 1800}
+        run([*buildah, "build", policy, "--isolation=chroot", *LIMITS, *flags, "-t", image, "."], **options)
+        run([*buildah, "push", policy, image, f"docker-archive:{folder}/image.tar:{image}"], **options)
+        cluster.rolecall("sandbox", "load", folder / "image.tar")
+        (folder / "image.tar").unlink()
+
+    python = assemble.image(catalogue.python(), cache.Cache(cache.default_folder(), print))
+    store.export(python, "base:1", folder / "base.tar")
+    # pip trusts what this machine trusts, as it must behind a proxy.
+    trust = f"--volume={ssl.get_default_verify_paths().cafile}:/{installed.SITE}/pip/_vendor/certifi/cacert.pem:ro"
+    build(IMAGE, ROOT, "-f", "deploy/Dockerfile", trust, f"--build-arg=BASE=docker-archive:{folder}/base.tar")
+    return build
 
 
-def test_the_image_is_lean_runs_as_a_user_and_takes_a_backup(namespace, start_operator, tmp_path):
-    namespace.cluster.rolecall("sandbox", "load", build(tmp_path))
-    script = "id -u; ls /opt/rolecall/lib/*/site-packages/ansible_collections; rolecall --help; ansible-doc -s rolecall.ops.report"
+def test_the_image_is_lean_runs_as_a_user_and_takes_a_backup(build, namespace, start_operator):
+    script = "id -u; ls /usr/local/lib/*/site-packages/ansible_collections; ansible-operator version"
     pod = ("run", "look", "--attach", "--rm", "--restart=Never", f"--image={IMAGE}", "--command")
     namespace.kubectl("wait", "--for=create", "serviceaccount/default")
     shown = namespace.kubectl(*pod, "--", "sh", "-ec", f"sleep 2; {script}").stdout
-    assert shown.split()[:3] == ["1001", "kubernetes", "rolecall"] and "requeue_after" in shown
+    assert shown.split()[:4] == ["1001", "kubernetes", "rolecall", "ansible-operator"]
 
     start_operator(environment={"ROLECALL_IMAGE": IMAGE})
-    backup = Etcd(namespace, "store").create(size=1).ask_for_backup("first")
-    namespace.wait_for(backup)
-    assert any(
-        IMAGE in event["message"] for event in namespace.list("events") if "first" in event["involvedObject"]["name"]
+    Etcd(namespace, "store").create(size=1).back_up("first")
+    events = [event for event in namespace.list("events") if "first" in event["involvedObject"]["name"]]
+    assert any(IMAGE in event["message"] for event in events)
+
+
+def test_an_operator_sdk_project_changes_only_its_from_line(build, namespace, project):
+    """With a scaffolded project's Dockerfile, and no more rights than it has."""
+    project.write("mine/galaxy.yml", "{namespace: my, name: things, version: 1.0.0, readme: galaxy.yml, authors: [us]}")
+    project.write("mine/plugins/filter/mine.py", "class FilterModule:\n  filters = lambda _: {'loud': str.upper}")
+    project.write("requirements.yml", "collections: [{source: ./mine, type: dir}]")
+    project.write(
+        "Dockerfile",
+        f"""
+        FROM {IMAGE}
+        COPY --chown=1001 mine mine
+        COPY requirements.yml ${{HOME}}/requirements.yml
+        RUN ansible-galaxy collection install -r ${{HOME}}/requirements.yml && chmod -R ug+rwx ${{HOME}}/.ansible
+        COPY watches.yaml ${{HOME}}/watches.yaml
+        COPY roles/ ${{HOME}}/roles/
+        """,
     )
+    project.write("watches.yaml", "- {group: test.rolecall.dev, version: v1, kind: Probe, role: probe}")
+    project.tasks("""
+        - operator_sdk.util.k8s_status:
+            {api_version: test.rolecall.dev/v1, kind: Probe, name: one, namespace: "{{ ns }}", status: {said: "{{ word | my.things.loud }}"}}
+    """)
+    build(DERIVED, project.folder)
+    namespace.kubectl("create", "role", "manager", "--verb=*", "--resource=probes,probes/status,leases")
+    namespace.kubectl(
+        "create", "rolebinding", "manager", "--role=manager", f"--serviceaccount={namespace.name}:default"
+    )
+    flags = ["--leader-elect", "--leader-election-id=probe", "--health-probe-bind-address=:6789"]
+    variables = ["--env=ANSIBLE_GATHERING=explicit", f"--env=WATCH_NAMESPACE={namespace.name}"]
+    namespace.kubectl("run", "manager", f"--image={DERIVED}", *variables, "--", *flags)
+    namespace.apply(probe(word="hello"))
+    eventually(lambda: condition(namespace.get("probe/one"), "Successful").get("status") == "True")
+    assert namespace.get("probe/one")["status"]["said"] == "HELLO"
+    log = [json.loads(line)["msg"] for line in namespace.kubectl("logs", "manager").stdout.splitlines()]
+    assert not [line for line in log if "left to stock" in line or "broke off" in line]

@@ -164,10 +164,11 @@ def test_data_that_does_not_fit_is_not_evicted_in_silence(restricted, bucket, tm
     bucket.write("large/dump.rdb", saved_by_a_lone_server(tmp_path, bulk))
     store = Store(restricted, "tight")
     config = {"maxmemory": "6mb", "maxmemory-policy": "allkeys-lru"}
-    store.apply(**SMALL, config=config, restoreFrom={"s3": bucket.at("large")})
+    warning = {"maintenanceWindow": {"schedule": "@daily", "duration": "1h", "timeZone": "Nowhere"}}  # holds nothing up
+    store.apply(**SMALL, **warning, config=config, restoreFrom={"s3": bucket.at("large")})
     assert "does not fit" in store.message("Stalled", reason="RestoreFailed")
     assert condition(restricted.get(store.resource), "Available")["status"] == "False"
-    store.edit(config={"maxmemory": "100mb"})
+    store.edit(config={"maxmemory": "100mb"}, maintenanceWindow=None)
     assert store.wait_for()["status"]["restore"]["keys"] == 200
     store.remove()
 

@@ -1,10 +1,13 @@
 """The sandbox, driven as a user would: through `rolecall sandbox` and kubectl."""
 
 import contextlib
+import functools
 import json
 import os
+import shutil
 import subprocess
 import sys
+import uuid
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -23,6 +26,7 @@ def run(command, *, check=True, timeout=600, **options):
 @dataclass(frozen=True)
 class Cluster:
     folder: Path
+    image = "localhost/rolecall:latest"
 
     @property
     def environment(self):
@@ -43,6 +47,47 @@ class Cluster:
     def kubectl(self, *arguments, **options):
         cache = f"--cache-dir={self.folder / 'kubectl-cache'}"
         return run([self.folder / "bin" / "kubectl", cache, *arguments], env=self.environment, **options)
+
+
+class NamedCluster(Cluster):
+    """One that the user names, for `make test-cluster`. What must run inside its network runs in a pod."""
+
+    image = os.environ.get("TEST_IMAGE")
+    HOME = "rolecall-test-clients"
+
+    def open(self, context):
+        kubectl = shutil.which("kubectl")
+        assert kubectl and self.image, "This needs kubectl, and the operator's image in IMAGE."
+        (self.folder / "bin").mkdir(parents=True)
+        (self.folder / "bin/kubectl").symlink_to(kubectl)
+        config = run([kubectl, "config", "view", "--minify", "--flatten", f"--context={context}"]).stdout
+        (self.folder / "kubeconfig").touch(0o600)
+        (self.folder / "kubeconfig").write_text(config)
+        self.kubectl("create", "namespace", self.HOME)
+        self.kubectl("-n", self.HOME, "wait", "--for=create", "serviceaccount/default")
+        self.kubectl("-n", self.HOME, "run", "clients", f"--image={self.image}", "--command", "--", "sleep", "14400")
+        self.kubectl("-n", self.HOME, "wait", "--for=condition=Ready", "pod/clients", "--timeout=600s")
+        self._sent(ROOT / "tests/support", "/tmp/tests/support")
+
+    def inside(self, program, *arguments, cwd=None, **options):
+        """The program is Python, or is sent along, as are the files in `--flag=FILE`."""
+        command = ["python3" if str(program) in ("python", sys.executable) else self._program(program)]
+        for argument in map(str, arguments):
+            flag, _, file = argument.partition("=")
+            is_file = flag.startswith("--") and file.startswith("/")
+            command.append(f"{flag}={self._sent(file, f'/tmp/{uuid.uuid4().hex}')}" if is_file else argument)
+        return self.kubectl(
+            "-n", self.HOME, "exec", "-i", "clients", "--", "env", "PYTHONPATH=/tmp", *command, **options
+        )
+
+    @functools.cache  # noqa: B019  (there is one cluster)
+    def _program(self, path):
+        return self._sent(path, f"/tmp/{Path(path).name}")
+
+    def _sent(self, path, destination):
+        self.kubectl("-n", self.HOME, "exec", "clients", "--", "mkdir", "-p", Path(destination).parent)
+        self.kubectl("-n", self.HOME, "cp", path, f"clients:{destination}")
+        return destination
 
 
 @dataclass(frozen=True)
@@ -98,6 +143,17 @@ def sandbox(folder):
     finally:
         if not given:
             cluster.rolecall("sandbox", "down")
+
+
+@contextlib.contextmanager
+def named(context, folder):
+    cluster = NamedCluster(folder)
+    cluster.open(context)
+    try:
+        cluster.rolecall("install", cwd=ROOT)
+        yield cluster
+    finally:
+        cluster.kubectl("delete", "namespace", cluster.HOME, "--wait=false")
 
 
 def condition(resource, condition_type):

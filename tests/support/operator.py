@@ -1,21 +1,33 @@
 """A real `rolecall run` process."""
 
+import json
 import re
 import subprocess
 import uuid
 
-from tests.support.cluster import ROLECALL, ROOT
+from rolecall import deployment
+from tests.support.cluster import ROLECALL, ROOT, Namespace
 from tests.support.waiting import eventually
 
 
 class Operator:
-    def __init__(self, namespace, folder, *flags, inside=False, project=ROOT, environment=None):
+    def __init__(
+        self,
+        namespace,
+        folder,
+        *flags,
+        inside=False,
+        project=ROOT,
+        environment=None,
+        program=(ROLECALL,),
+        ready="Watching",
+    ):
         """Watches only `namespace`. With `inside`, it runs in the cluster's network; otherwise on the host."""
         self._namespace = namespace
         self._log_file = folder / f"operator-{uuid.uuid4().hex[:6]}.log"
         self.temporary = folder / "tmp"
         self.temporary.mkdir(exist_ok=True)
-        command = [ROLECALL, "run", "-v", "--metrics-bind-address=0", "--health-probe-bind-address=0", *flags]
+        command = [*program, "run", "-v", "--metrics-bind-address=0", "--health-probe-bind-address=0", *flags]
         variables = {"WATCH_NAMESPACE": namespace.name, "TMPDIR": str(self.temporary), **(environment or {})}
         with self._log_file.open("w") as log:
             self.process = subprocess.Popen(
@@ -26,7 +38,7 @@ class Operator:
                 stdout=log,
                 stderr=log,
             )
-        eventually(lambda: "Watching" in self.log or self.process.poll() is not None)
+        eventually(lambda: ready in self.log or self.process.poll() is not None)
         assert self.process.poll() is None, self.log
 
     @property
@@ -67,3 +79,47 @@ class Operator:
             except subprocess.TimeoutExpired:
                 pass
         return self.process.wait(60)
+
+
+class Deployed(Operator):
+    """One replica of the real Deployment, in a namespace of its own, with the shipped rights in the test's namespace."""
+
+    def __init__(self, namespace, folder, *flags, **_):
+        self._namespace, cluster = namespace, namespace.cluster
+        self._home = Namespace(cluster, f"operator-{uuid.uuid4().hex[:8]}")
+        self._log_file = folder / f"{self._home.name}.log"
+        wanted = [
+            each for each in deployment.objects(cluster.image, self._home.name) if "Admission" not in each["kind"]
+        ]
+        for each in wanted:
+            if (each["kind"], each["metadata"]["name"]) == ("RoleBinding", "rolecall-operator"):
+                each["metadata"] = {"name": self._home.name, "namespace": namespace.name}
+            elif each["kind"] == "Deployment":
+                each["spec"]["replicas"] = 1
+                (container,) = each["spec"]["template"]["spec"]["containers"]
+                container["args"] = ["-v", *flags]
+                container["env"][-1] = {"name": "WATCH_NAMESPACE", "value": namespace.name}
+        cluster.kubectl("create", "namespace", self._home.name)
+        cluster.kubectl("label", "namespace", self._home.name, "pod-security.kubernetes.io/enforce=restricted")
+        cluster.kubectl(
+            "apply", "--server-side", "--force-conflicts", "-f", "-", input="\n".join(map(json.dumps, wanted))
+        )
+        eventually(lambda: "Watching" in self._home.kubectl("logs", "deployment/rolecall", check=False).stdout, 600)
+        follow = [cluster.folder / "bin/kubectl", "-n", self._home.name, "logs", "--follow", "deployment/rolecall"]
+        with self._log_file.open("w") as log:
+            self.process = subprocess.Popen(follow, env=cluster.environment, stdout=log, stderr=subprocess.DEVNULL)
+        eventually(lambda: "Watching" in self.log)
+
+    def stop(self):
+        if self._home.get("deployment/rolecall"):
+            self._home.kubectl("delete", "deployment/rolecall")
+            self._home.kubectl("delete", "pods", "--all", "--grace-period=1")
+            self._home.kubectl(
+                "delete",
+                f"namespace/{self._home.name}",
+                f"clusterrolebinding/rolecall-nodes-{self._home.name}",
+                "--wait=false",
+            )
+        return self.process.wait(60)
+
+    kill = stop

@@ -11,7 +11,7 @@ from typing import Annotated
 
 import typer
 
-from rolecall import bundle, durations
+from rolecall import bundle, durations, logs
 from rolecall.errors import UsageError
 
 Kubeconfig = Annotated[str | None, typer.Option(help="The kubeconfig file. Default: KUBECONFIG, or ~/.kube/config.")]
@@ -45,8 +45,7 @@ def default_workers() -> int:
 
 
 def start_logging(verbose: bool) -> None:
-    logging.basicConfig(format="%(asctime)s %(levelname)-7s %(message)s", datefmt="%Y-%m-%d %H:%M:%S")
-    logging.getLogger("rolecall").setLevel(logging.DEBUG if verbose else logging.INFO)
+    logs.start(logging.DEBUG if verbose else logging.INFO)
 
 
 @contextlib.contextmanager

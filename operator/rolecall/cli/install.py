@@ -1,24 +1,39 @@
-"""`rolecall install` and `rolecall uninstall`: a project's CRDs."""
+"""`rolecall install` and `rolecall uninstall`: a project's CRDs, and the operator in the cluster."""
 
 from typing import Annotated
 
 import typer
 
 from rolecall.cli import common
+from rolecall.errors import UsageError
+
+Namespace = Annotated[
+    str | None, typer.Option("--namespace", "-n", help="The operator runs in this namespace, and for it alone.")
+]
 
 
-def install(kubeconfig: common.Kubeconfig = None, context: common.Context = None) -> None:
+def install(
+    image: Annotated[str | None, typer.Option(help="Also run the operator in the cluster, from this image.")] = None,
+    namespace: Namespace = None,
+    kubeconfig: common.Kubeconfig = None,
+    context: common.Context = None,
+) -> None:
     """Install or update the CRDs of the project in the current folder, else the bundled ones."""
     import asyncio
 
-    from rolecall import crds
+    from rolecall import crds, deployment
 
     with common.explained_errors():
-        for name in asyncio.run(crds.install(kubeconfig, context)):
+        if namespace and not image:
+            raise UsageError("--namespace is for the operator, so add --image. CRDs have no namespace.")
+        more = deployment.objects(image, namespace) if image else []
+        for name in asyncio.run(crds.install(kubeconfig, context, more)):
             typer.echo(f"Installed {name}")
 
 
 def uninstall(
+    operator: Annotated[bool, typer.Option("--operator", help="Remove the operator, and leave the CRDs.")] = False,
+    namespace: Namespace = None,
     force: Annotated[bool, typer.Option("--force", help="Also delete the resources that still exist.")] = False,
     kubeconfig: common.Kubeconfig = None,
     context: common.Context = None,
@@ -26,8 +41,14 @@ def uninstall(
     """Remove those CRDs. Refuses while resources of their kinds exist, since they would go too."""
     import asyncio
 
-    from rolecall import crds
+    from rolecall import crds, deployment
 
     with common.explained_errors():
-        for name in asyncio.run(crds.uninstall(kubeconfig, context, force)):
+        if namespace and not operator:
+            raise UsageError("--namespace is for the operator, so add --operator. CRDs have no namespace.")
+        if operator:
+            work = crds.remove(kubeconfig, context, deployment.own_objects(namespace))
+        else:
+            work = crds.uninstall(kubeconfig, context, force)
+        for name in asyncio.run(work):
             typer.echo(f"Removed {name}")

@@ -1,51 +1,179 @@
-"""`rolecall run`: the operator."""
+"""`rolecall run`: the operator. It takes every flag of Operator SDK's `ansible-operator run`."""
 
+import enum
+import logging
 import os
-from typing import Annotated
+import re
+import shlex
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from rolecall.cli import common
+from rolecall.errors import UsageError
 
+if TYPE_CHECKING:
+    from rolecall.election import Rules
+    from rolecall.kube.credentials import Credentials
+    from rolecall.watches.schema import Watch
+
+AS_SDK = "as-sdk"  # the context's object, under the name ansible-operator
 _SPARE_WORKERS = 8
+_LEVELS = {"debug": logging.DEBUG, "info": logging.INFO, "error": logging.ERROR, "panic": logging.CRITICAL}
+
+
+class LogFormat(enum.StrEnum):
+    TEXT = "text"
+    JSON = "json"
+
+
+def _option(panel: str, text: str, *names: str, **more: Any) -> Any:
+    return typer.Option(*names, help=text, rich_help_panel=panel, **more)
+
+
+def _ignored(*names: str) -> Any:
+    return typer.Option(*names, hidden=True)
 
 
 def run(
+    invocation: typer.Context,
     watches_file: common.WatchesFile = None,
+    selector: Annotated[str, typer.Option(help="Operate only resources with these labels, such as shard=a.")] = "",
     max_concurrent_reconciles: Annotated[
-        int | None,
-        typer.Option(min=1, help="Runs at once. Default: the CPU count, and more if runs hang."),
+        int | None, typer.Option(min=1, help="Runs at once. Default: the CPU count, and more if runs hang.")
     ] = None,
+    max_rolling: Annotated[int, typer.Option(min=0, help="Stores that may restart pods at once; 0 for all.")] = 3,
     reconcile_period: Annotated[
         str | None, typer.Option(help="Time between periodic checks where the watch sets none; 0s for no checks.")
     ] = None,
-    metrics_bind_address: Annotated[str | None, typer.Option(help="Where /metrics listens; 0 for nowhere.")] = None,
-    health_probe_bind_address: Annotated[
-        str | None, typer.Option(help="Where /healthz and /readyz listen; 0 for nowhere.")
-    ] = None,
+    graceful_shutdown_timeout: Annotated[str | None, typer.Option(help="How long SIGTERM lets runs finish.")] = None,
     engine: common.EngineChoice = common.Engine.WARM,
     kubeconfig: common.Kubeconfig = None,
     context: common.Context = None,
+    leader_elect: Annotated[
+        bool, _option("Election", "Work only while holding a Lease.", "--leader-elect/--no-leader-elect")
+    ] = False,
+    leader_election_id: Annotated[str, _option("Election", "Its name.", envvar="OPERATOR_NAME")] = "rolecall",
+    leader_election_namespace: Annotated[str | None, _option("Election", "Default: the pod's own.")] = None,
+    leader_elect_lease_duration: Annotated[str, _option("Election", "How long a standby waits.")] = "15s",
+    leader_elect_renew_deadline: Annotated[str, _option("Election", "How long a leader tries to renew.")] = "10s",
+    metrics_bind_address: Annotated[str | None, _option("Endpoints", "Where /metrics listens; 0 for nowhere.")] = None,
+    metrics_secure: Annotated[bool, _option("Endpoints", "Serve it with TLS.")] = False,
+    metrics_require_rbac: Annotated[bool, _option("Endpoints", "Only to tokens that may get /metrics.")] = False,
+    health_probe_bind_address: Annotated[str | None, _option("Endpoints", "For /healthz and /readyz.")] = None,
+    proxy_port: Annotated[int, _option("Endpoints", "Of the runs' API proxy. Default: any.", min=0, max=65535)] = 0,
+    inject_owner_ref: Annotated[bool, _option("Ansible", "Set owners on what runs create.")] = True,
+    ansible_verbosity: Annotated[int | None, _option("Ansible", "How many -v.", min=0, max=7)] = None,
+    ansible_args: Annotated[str, _option("Ansible", "More arguments for ansible-playbook.")] = "",
+    ansible_roles_path: Annotated[str, _option("Ansible", "Sets ANSIBLE_ROLES_PATH.")] = "",
+    ansible_collections_path: Annotated[str, _option("Ansible", "Sets ANSIBLE_COLLECTIONS_PATH.")] = "",
+    ansible_log_events: Annotated[str | None, _option("Log", "nothing, tasks or everything.")] = None,
+    log_format: Annotated[LogFormat | None, _option("Log", "JSON has the resource and a run id.")] = None,
     verbose: common.Verbose = False,
+    zap_devel: Annotated[bool, _ignored()] = False,
+    zap_encoder: Annotated[str, _ignored()] = "",
+    zap_log_level: Annotated[str, _ignored()] = "",
+    zap_stacktrace_level: Annotated[str, _ignored()] = "",
+    zap_time_encoding: Annotated[str, _ignored()] = "",
+    enable_http2: Annotated[bool, _ignored()] = False,
+    leader_elect_resource_lock: Annotated[str, _ignored()] = "",
 ) -> None:
     """Run the operator. WATCH_NAMESPACE limits it to a comma-separated list of namespaces."""
     import asyncio
 
-    from rolecall import controller, service
+    from rolecall import controller, logs, runs, service
     from rolecall.kube.credentials import Credentials
+    from rolecall.sdk import settings
     from rolecall.watches import loading
 
-    common.start_logging(verbose)
+    as_sdk = invocation.obj == AS_SDK
+    in_detail = verbose or zap_devel or zap_log_level.isdecimal()
+    encoder = log_format or zap_encoder or ("json" if as_sdk and not zap_devel else "text")
+    logs.start(_LEVELS.get(zap_log_level.lower(), logging.DEBUG if in_detail else logging.INFO), encoder == "json")
+    paths = {"ANSIBLE_ROLES_PATH": ansible_roles_path, "ANSIBLE_COLLECTIONS_PATH": ansible_collections_path}
+    os.environ.update({name: path for name, path in paths.items() if path})
     with common.explained_errors():
+        if metrics_require_rbac and not metrics_secure:
+            raise UsageError("--metrics-require-rbac would take tokens in the clear: add --metrics-secure.")
         path = common.watches_path(watches_file)
-        watches = loading.load(path)
+        watches, shard_labels = _within(selector, loading.load(path))
+        workers = max_concurrent_reconciles or common.default_workers()
+        limits = [settings.most_runs(watch) or (workers if as_sdk else None) for watch in watches]
+        events = (ansible_log_events or ("tasks" if as_sdk else "nothing")).lower()
         options = controller.Options(
             project=path.absolute().parent,
-            workers=max_concurrent_reconciles or common.default_workers(),
-            spare_workers=0 if max_concurrent_reconciles else _SPARE_WORKERS,
+            # Operator SDK's limit is for each kind, and a role of one may wait for a run of another.
+            workers=sum(filter(None, limits)) if as_sdk else max([workers, *filter(None, limits)]),
+            workers_by_watch=limits,
+            spare_workers=0 if max_concurrent_reconciles or as_sdk else _SPARE_WORKERS,
             warm=engine is common.Engine.WARM,
             namespaces=[name.strip() for name in os.environ.get("WATCH_NAMESPACE", "").split(",") if name.strip()],
             reconcile_period=common.duration("--reconcile-period", reconcile_period) if reconcile_period else None,
+            most_turns=max_rolling,
+            proxy_port=proxy_port,
+            runs=runs.RunOptions(
+                verbosity=2 * as_sdk if ansible_verbosity is None else ansible_verbosity,
+                arguments=_arguments(ansible_args),
+                inject_owners=inject_owner_ref,
+                shard_labels=shard_labels,
+                log_events=events if events in ("nothing", "everything") else "tasks",
+                keep_output=as_sdk,
+            ),
         )
         credentials = Credentials(kubeconfig, context)
-        asyncio.run(service.serve(credentials, watches, options, metrics_bind_address, health_probe_bind_address))
+        lease = leader_election_id, leader_election_namespace, leader_elect_lease_duration, leader_elect_renew_deadline
+        serving = service.Serving(
+            metrics_address=metrics_bind_address,
+            health_address=health_probe_bind_address,
+            secure_metrics=metrics_secure,
+            metrics_need_rbac=metrics_require_rbac,
+            lease=_lease(credentials, *lease) if leader_elect else None,
+            grace=common.duration(
+                "--graceful-shutdown-timeout", graceful_shutdown_timeout or ("30s" if as_sdk else "20s")
+            ),
+        )
+        asyncio.run(service.serve(credentials, watches, options, serving))
+
+
+def _within(selector: str, watches: list["Watch"]) -> tuple[list["Watch"], list[str]]:
+    """The watches, each narrowed by the selector, and the labels that it names."""
+    from rolecall.kube import selectors
+    from rolecall.watches.schema import Expression
+
+    terms = selectors.parse(selector)
+    if len(terms) != len(re.findall(r"(?:[^,(]|\(.*?\))+", selector)) or not all(
+        re.fullmatch(r"[\w./-]+", term.key) and all(re.fullmatch(r"[\w.-]*", value) for value in term.values)
+        for term in terms
+    ):
+        raise UsageError(
+            f"--selector: write it as for kubectl, such as shard=a or 'shard notin (a,b)', not {selector!r}."
+        )
+    more = [Expression(key=term.key, operator=term.operator, values=list(term.values)) for term in terms]
+    narrowed = [
+        watch.model_copy(
+            update={
+                "selector": watch.selector.model_copy(
+                    update={"match_expressions": watch.selector.match_expressions + more}
+                )
+            }
+        )
+        for watch in watches
+    ]
+    return narrowed, [term.key for term in terms]
+
+
+def _arguments(text: str) -> list[str]:
+    try:
+        return shlex.split(text[1:-1] if len(text) > 1 and text[0] == text[-1] == "'" else text)
+    except ValueError as error:
+        raise UsageError(f"--ansible-args: {error}; quote it as for a shell.") from None
+
+
+def _lease(credentials: "Credentials", name: str, namespace: str | None, duration: str, deadline: str) -> "Rules":
+    from rolecall.election import Rules
+
+    lasts = common.duration("--leader-elect-lease-duration", duration)
+    tries = common.duration("--leader-elect-renew-deadline", deadline)
+    if not 2 < tries < lasts:
+        raise UsageError("--leader-elect-renew-deadline must be above 2s, and below --leader-elect-lease-duration.")
+    return Rules(name, namespace or credentials.default_namespace(), lasts, tries)

@@ -4,6 +4,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+RESOURCE = "_rolecall_resource"  # the variable that `cr` falls back on
+
 Event = Mapping[str, Any]  # as ansible-runner emits it
 EventHandler = Callable[[Event], None]
 
@@ -19,6 +21,7 @@ class Job:
     environment: Mapping[str, str] = field(default_factory=dict)
     deadline: float | None = None
     fast_modules: Sequence[str] = ()
+    arguments: Sequence[str] = ()  # more for ansible-playbook
 
 
 @dataclass(frozen=True)

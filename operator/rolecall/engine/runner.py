@@ -10,7 +10,7 @@ import sys
 import tempfile
 import threading
 import time
-from collections.abc import AsyncIterator, Callable, Mapping
+from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from pathlib import Path
 
 import ansible_runner
@@ -25,10 +25,12 @@ _SUPERVISOR_PATIENCE = 10.0
 
 
 @contextlib.asynccontextmanager
-async def started(project: Path, workers: int, warm: bool) -> AsyncIterator["Engine"]:
+async def started(
+    project: Path, workers: int, warm: bool, role_folders: Sequence[Path] = ()
+) -> AsyncIterator["Engine"]:
     with (
         folders.private() as folder,
-        contextlib.closing(pool.Pool(Workspace(folder, project))) as servers,
+        contextlib.closing(pool.Pool(Workspace(folder, project, role_folders))) as servers,
         concurrent.futures.ThreadPoolExecutor(workers, "run") as threads,
     ):
         yield Engine(servers.workspace, threads, servers if warm else None)

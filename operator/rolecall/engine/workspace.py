@@ -5,7 +5,7 @@ import json
 import os
 import sys
 import sysconfig
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -13,9 +13,10 @@ import ansible_runner
 import yaml
 
 from rolecall import bundle
-from rolecall.engine.job import Job
+from rolecall.engine.job import RESOURCE, Job
 
 _DEFAULT_ROLES_PATH = "~/.ansible/roles:/usr/share/ansible/roles:/etc/ansible/roles"
+_FOR_SDK = Path(__file__).with_name("for_sdk")
 _POLL_SECONDS = 0.2  # how soon a run that must stop is noticed
 _Dumper = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
 
@@ -23,13 +24,15 @@ _Dumper = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
 class Workspace:
     """What all runs of one operator share."""
 
-    def __init__(self, folder: Path, project: Path) -> None:
+    def __init__(self, folder: Path, project: Path, role_folders: Sequence[Path] = ()) -> None:
         self.folder = folder
         self.project = project
         self.inventory = os.environ.get("ANSIBLE_INVENTORY") or self._write_inventory()
         self.environment = {
             "PATH": _joined(sysconfig.get_path("scripts"), os.environ.get("PATH")),
-            "ANSIBLE_ROLES_PATH": _joined(str(project / "roles"), _configured_roles_path(project)),
+            "ANSIBLE_ROLES_PATH": _joined(
+                str(project / "roles"), _configured_roles_path(project), *map(str, role_folders)
+            ),
             "ANSIBLE_NO_TARGET_SYSLOG": "1",  # or modules write their arguments to the system log
             "ANSIBLE_NOCOLOR": "1",
             "ANSIBLE_FORCE_COLOR": "0",
@@ -39,8 +42,9 @@ class Workspace:
                 for name in ("NO_PROXY", "no_proxy")
             },
         }
-        if bundle.IS_CHECKOUT:
-            self.environment["PYTHONPATH"] = _joined(self._link_collection(), os.environ.get("PYTHONPATH"))
+        # Ansible looks on Python's path last, so a project's own operator_sdk.util comes before ours.
+        ours = self._link_collection() if bundle.IS_CHECKOUT else None
+        self.environment["PYTHONPATH"] = _joined(ours, os.environ.get("PYTHONPATH"), str(_FOR_SDK))
 
     def prepare(self, job: Job, folder: Path) -> tuple[list[str], dict[str, str]]:
         """Writes one run's files into its folder. Returns ansible-playbook's arguments and environment."""
@@ -64,7 +68,11 @@ class Workspace:
             arguments += ["-e", "@" + _write(folder / "text.yml", "--- !unsafe\n" + _dump(dict(job.text_vars)))]
         if job.template_vars:
             arguments += ["-e", "@" + _write(folder / "vars.yml", _dump(dict(job.template_vars)))]
-        return [*arguments, job.playbook or _write(folder / "play.yml", _dump([_play(job)]))], environment
+        return [
+            *arguments,
+            *job.arguments,
+            job.playbook or _write(folder / "play.yml", _dump([_play(job)])),
+        ], environment
 
     def configure(self, folder: str, environment: Mapping[str, str]) -> ansible_runner.RunnerConfig:
         """ansible-runner's settings, with the whole environment that it would give Ansible. The command is ours."""
@@ -82,7 +90,11 @@ class Workspace:
         return config
 
     def _write_inventory(self) -> str:
-        host = {"ansible_connection": "local", "ansible_python_interpreter": sys.executable}
+        host = {
+            "ansible_connection": "local",
+            "ansible_python_interpreter": sys.executable,
+            "cr": f"{{{{ {RESOURCE} }}}}",
+        }
         return _write(self.folder / "inventory.yml", _dump({"all": {"hosts": {"localhost": host}}}))
 
     def _link_collection(self) -> str:
@@ -92,6 +104,12 @@ class Workspace:
         for part in bundle.COLLECTION_PARTS:
             (collection / part).symlink_to(bundle.ROOT / part)
         return str(self.folder / "site")
+
+
+def sdk_environment() -> dict[str, str]:
+    return {
+        "ANSIBLE_CALLBACK_PLUGINS": _joined(os.environ.get("ANSIBLE_CALLBACK_PLUGINS"), str(_FOR_SDK / "callbacks"))
+    }
 
 
 def _play(job: Job) -> dict[str, Any]:

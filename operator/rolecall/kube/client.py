@@ -9,6 +9,8 @@ from typing import Any
 import aiohttp
 import yarl
 
+from rolecall import metrics
+from rolecall.kube import deep_json
 from rolecall.kube.credentials import Credentials
 from rolecall.kube.objects import Kind, Object, group_path
 
@@ -17,6 +19,7 @@ MERGE_PATCH = "application/merge-patch+json"
 APPLY_PATCH = "application/apply-patch+yaml"
 _METADATA = "application/json;as=PartialObjectMetadata{};g=meta.k8s.io;v=v1,application/json"
 _WATCH_SECONDS = 300
+_ATTEMPTS, _LONGEST_WAIT = 4, 5
 
 
 class ApiError(Exception):
@@ -33,8 +36,30 @@ def encode(body: Any) -> bytes:
     return re.sub("[\x7f-\uffff]", lambda found: f"\\u{ord(found[0]):04x}", text).encode()
 
 
+class _Response(aiohttp.ClientResponse):
+    async def json(self, **options: Any) -> Any:
+        options["loads"] = deep_json.loads
+        return await super().json(**options)
+
+
 def open_session(credentials: Credentials) -> aiohttp.ClientSession:
     """A session that signs each request with the current credentials."""
+
+    async def persist(request: aiohttp.ClientRequest, send: aiohttp.ClientHandlerType) -> aiohttp.ClientResponse:
+        """Only after an answer which says that nothing was done. For an eviction, 429 is the answer itself."""
+        for attempt in range(1, _ATTEMPTS + 1):
+            reply = await sign(request, send)
+            metrics.REQUESTS.labels(reply.status, request.url.raw_authority, request.method).inc()
+            throttled = reply.status == 429 and not request.url.path.endswith("/eviction")
+            if attempt == _ATTEMPTS or not (throttled or (reply.status == 401 and attempt == 1)):
+                break
+            reply.release()
+            if throttled:
+                asked = reply.headers.get("Retry-After", "")
+                await asyncio.sleep(min(int(asked) if asked.isdecimal() else 1, _LONGEST_WAIT))
+            else:
+                await asyncio.to_thread(credentials.reload)
+        return reply
 
     async def sign(request: aiohttp.ClientRequest, send: aiohttp.ClientHandlerType) -> aiohttp.ClientResponse:
         if credentials.stale:
@@ -47,7 +72,8 @@ def open_session(credentials: Credentials) -> aiohttp.ClientSession:
 
     return aiohttp.ClientSession(
         connector=aiohttp.TCPConnector(limit=0),
-        middlewares=[sign],
+        middlewares=[persist],
+        response_class=_Response,
         proxy=credentials.access.proxy,
         headers={"User-Agent": FIELD_MANAGER},
         timeout=aiohttp.ClientTimeout(total=60, sock_connect=10),
@@ -118,7 +144,7 @@ class Client:
             async with self.session.get(self.url(path), params=params, headers=headers, timeout=timeout) as reply:
                 await _raise_for_status(reply)
                 async for line in reply.content:
-                    event = json.loads(line)
+                    event = deep_json.loads(line)
                     if event["type"] == "ERROR":
                         raise ApiError(event["object"].get("code", 500), event["object"].get("message", ""))
                     yield event["type"], event["object"]["metadata"]
@@ -134,9 +160,13 @@ class Client:
                 (kind for kind in self._kinds.get(path, []) if name_or_plural in (kind.name, kind.plural)), None
             )
 
-        if not known() and (document := await self.get(path)):
-            self._kinds[path] = _parse_discovery(group, version, document)
+        if not known():
+            await self.discover(group, version)
         return known()
+
+    async def discover(self, group: str, version: str) -> None:
+        path = group_path(group, version)
+        self._kinds[path] = _parse_discovery(group, version, await self.get(path) or {})
 
     def _unreachable(self, error: Exception) -> ApiError:
         return ApiError(0, f"No answer from {self.credentials.access.server}: {error or 'timed out'}")

@@ -13,6 +13,7 @@ import kubernetes
 from rolecall.errors import UsageError
 
 _REREAD_AFTER = 60.0  # service account tokens and those of exec plugins rotate
+_OWN_NAMESPACE = Path("/var/run/secrets/kubernetes.io/serviceaccount/namespace")
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,7 @@ class Credentials:
 
     def default_namespace(self) -> str:
         if self.in_pod:
-            return "default"
+            return _OWN_NAMESPACE.read_text().strip()
         contexts, current = kubernetes.config.list_kube_config_contexts(self._kubeconfig)
         chosen = next((context for context in contexts if context["name"] == self._context), current)
         return str(chosen["context"].get("namespace") or "default")

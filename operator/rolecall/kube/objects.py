@@ -19,6 +19,10 @@ class Kind:
     has_status: bool = False
 
     @property
+    def full_name(self) -> tuple[str, str, str]:
+        return self.group, self.version, self.name
+
+    @property
     def api_version(self) -> str:
         return f"{self.group}/{self.version}" if self.group else self.version
 

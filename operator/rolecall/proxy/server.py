@@ -3,6 +3,7 @@
 import asyncio
 import base64
 import contextlib
+import logging
 import secrets
 import socket
 import time
@@ -13,10 +14,13 @@ import aiohttp
 import multidict
 from aiohttp import web
 
+from rolecall.errors import UsageError
 from rolecall.kube.client import ApiError, Client
 from rolecall.kube.objects import Object
-from rolecall.proxy import calls, identity, tunnel
+from rolecall.proxy import calls, confinement, identity, tunnel
 from rolecall.proxy.session import Call, Session
+
+log = logging.getLogger(__name__)
 
 _DISCOVERY_SECONDS = 30.0
 _LARGEST_REQUEST = 8 * 2**20  # above the API server's own limit, so that it is the one to refuse
@@ -34,8 +38,8 @@ class _Reply:
 
 
 class Proxy:
-    def __init__(self, client: Client) -> None:
-        self._client = client
+    def __init__(self, client: Client, port: int = 0) -> None:
+        self._client, self._port = client, port
         self._sessions: dict[str, Session] = {}
         self._discovery: dict[tuple[str, str], _Reply] = {}
         self._cluster: Object = {}
@@ -43,7 +47,10 @@ class Proxy:
     @contextlib.asynccontextmanager
     async def serving(self) -> AsyncIterator[None]:
         tls, certificate = identity.create()
-        listener = socket.create_server((identity.ADDRESS, 0))
+        try:
+            listener = socket.create_server((identity.ADDRESS, self._port))
+        except OSError as error:
+            raise UsageError(f"Cannot listen on port {self._port} ({error.strerror}); change --proxy-port.") from None
         self._cluster = {
             "server": f"https://{identity.ADDRESS}:{listener.getsockname()[1]}",
             "certificate-authority-data": base64.b64encode(certificate).decode(),
@@ -77,6 +84,9 @@ class Proxy:
         session = self._sessions.get(request.headers.get("Authorization", "").rpartition(" ")[2])
         if not session:
             return _refusal(401, "This token belongs to no run under way.")
+        home = session.owner.key.namespace
+        if session.owner.confined and not confinement.allows(home, request.method, request.path):
+            return _refusal(403, f"This watch is confined to the namespace {home}, and {request.path} is outside it.")
         try:
             if "Upgrade" in request.headers:
                 await tunnel.relay(request, _passed(request.headers), self._client.credentials.access)
@@ -94,8 +104,7 @@ class Proxy:
         reply = self._discovery.get(key)
         # A client asks a second time when the first answer lacked a kind, such as one of a CRD that it just made.
         if not reply or key in session.discovery_asked or time.monotonic() - reply.received > _DISCOVERY_SECONDS:
-            async with self._send(request, b"") as upstream:
-                reply = _Reply(upstream.status, _passed(upstream.headers), await upstream.read())
+            reply = await self._exchange(request, b"")
             if reply.status == 200:
                 self._discovery[key] = reply
         session.discovery_asked.add(key)
@@ -106,13 +115,15 @@ class Proxy:
         call = await self._call(request)
         if call:
             body = await session.before(call, body)
+            reply = await self._exchange(request, body)
+            if reply.status == 409 and (rebased := await session.rebased(call, body)):
+                reply = await self._exchange(request, rebased)
+            if reply.status == 403:  # a task under no_log would not say
+                log.warning("%s: the API server forbids %s %s", session.owner.key, request.method, request.path)
+            session.after(call, reply.status, reply.body)
+            return web.Response(status=reply.status, headers=reply.headers, body=reply.body)
         async with self._send(request, body) as upstream:
-            headers = _passed(upstream.headers)
-            if call:
-                answer = await upstream.read()
-                session.after(call, upstream.status, answer)
-                return web.Response(status=upstream.status, headers=headers, body=answer)
-            response = web.StreamResponse(status=upstream.status, headers=headers)
+            response = web.StreamResponse(status=upstream.status, headers=_passed(upstream.headers))
             await response.prepare(request)
             try:
                 async for chunk in upstream.content.iter_any():
@@ -132,6 +143,10 @@ class Proxy:
         if not kind or not kind.watchable:
             return None
         return Call(request.method, kind, target, request.query, request.content_type)
+
+    async def _exchange(self, request: web.BaseRequest, body: bytes) -> _Reply:
+        async with self._send(request, body) as upstream:
+            return _Reply(upstream.status, _passed(upstream.headers), await upstream.read())
 
     def _send(
         self, request: web.BaseRequest, body: bytes

@@ -94,7 +94,8 @@ class Attention:
         watch = self._watch
         excluded = any((b.group, b.version, b.kind) == (kind.group, kind.version, kind.name) for b in watch.blacklist)
         in_scope = kind.namespaced or watch.native or watch.watch_cluster_scoped_resources
-        if watch.watch_dependent_resources and not excluded and (in_scope or not self.interests.owner.key.namespace):
+        wanted = watch.watch_dependent_resources and (watch.native or self.interests.owner.marks)
+        if wanted and not excluded and (in_scope or not self.interests.owner.key.namespace):
             self.kinds.add(kind)
             await self._streams.ensure(kind, namespace)
 

@@ -99,6 +99,7 @@ class Watch(KindName, Content):
     reconcile_period: Duration = 0
     run_deadline: Duration | None = None
     fast_modules: list[Annotated[str, pydantic.AfterValidator(_module_pattern)]] = []
+    confined: bool = False
     manage_status: bool = True
     watch_dependent_resources: bool = True
     watch_cluster_scoped_resources: bool = False

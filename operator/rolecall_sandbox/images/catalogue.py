@@ -179,8 +179,7 @@ def operator() -> Image:
         account=("ansible", 1001),
     )
     config = {
-        "Entrypoint": ["rolecall"],
-        "Cmd": ["run"],
+        "Entrypoint": ["/tini", "--", "/usr/local/bin/ansible-operator", "run", "--watches-file=./watches.yaml"],
         "Env": [PATH, "HOME=/opt/ansible", "LANG=C.UTF-8"],
         "User": "1001",
         "WorkingDir": "/opt/ansible",

@@ -36,7 +36,7 @@ class Libraries:
 
 @dataclasses.dataclass(frozen=True)
 class OwnCode:
-    """What the wheel would hold, as it is now."""
+    """What the wheel would hold, as it is now, and deploy/image."""
 
     def fingerprint(self) -> object:
         return [(name, file.read_bytes()) for name, file in self.files()]
@@ -46,10 +46,14 @@ class OwnCode:
         roots = {name: packages / name for name in ("rolecall", "rolecall_jobs", "rolecall_sandbox")}
         for part in (*bundle.COLLECTION_PARTS, "deploy", "watches.yaml"):
             roots[f"ansible_collections/rolecall/ops/{part}"] = bundle.ROOT / part
-        for name, root in roots.items():
+        places = {Path(SITE, name): root for name, root in roots.items()} | {Path(): bundle.ROOT / "deploy/image"}
+        for place, root in places.items():
             for file in sorted([root, *root.rglob("*")]):
                 if file.is_file() and "__pycache__" not in file.parts:
-                    yield str(Path(SITE, name, file.relative_to(root))), file
+                    yield str(place / file.relative_to(root)), file
+        metadata = importlib.metadata.distribution("rolecall")
+        (entry,) = (each for each in metadata.files or [] if each.name == "METADATA")
+        yield f"{SITE}/{entry}", Path(str(metadata.locate_file(entry)))
 
 
 def _required() -> dict[str, importlib.metadata.Distribution]:

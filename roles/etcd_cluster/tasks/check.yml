@@ -12,6 +12,7 @@
       {{ __etcd_cluster_course.problems
          + cr.spec | rolecall.ops.etcd_spec_problems(__etcd_cluster_claims if __etcd_cluster_roster.founded else [], __etcd_cluster_course.known)
          + (lookup('ansible.builtin.template', 'problems.j2') or '').splitlines() | select | list }}
+    __etcd_cluster_gate: "{{ cr.spec | rolecall.ops.roll_gate(rolecall_turn | default(true), now().timestamp()) }}"
     __etcd_cluster_timers: []
 
 - name: check | Work out the pod that every member should have

@@ -30,7 +30,7 @@
 
     - name: Restore a backup
       ansible.builtin.include_tasks: restore/main.yml
-      when: __etcd_cluster_restore.values() | select | list is truthy or cr.spec.healing.restoreAutomatically
+      when: __etcd_cluster_restore.values() | select | list is truthy
 
     # Before the workloads, so that a new cluster admits no client without it.
     - name: Set the authentication

@@ -14,7 +14,8 @@
   ansible.builtin.set_fact:
     __etcd_cluster_upgrade: "{{ __etcd_cluster_course | rolecall.ops.etcd_upgrade(__etcd_cluster_members, cr, __etcd_cluster_facts) }}"
     __etcd_cluster_restore: >-
-      {{ cr | rolecall.ops.etcd_restore(__etcd_cluster_restores, __etcd_cluster_all_claims, __etcd_cluster_roster, __etcd_cluster_members) }}
+      {{ cr | rolecall.ops.etcd_restore(__etcd_cluster_restores, __etcd_cluster_all_claims, __etcd_cluster_roster, __etcd_cluster_members,
+                                        now().timestamp()) }}
   vars:
     __etcd_cluster_facts:
       pod: "{{ __etcd_cluster_wanted_pod if __etcd_cluster_accepted else none }}"
@@ -22,6 +23,7 @@
         {{ query('kubernetes.core.k8s', kind='EtcdBackup', resource_name=__etcd_cluster_course.state.backup, **__etcd_cluster_own_kinds)
            if __etcd_cluster_course.state.phase | default('') == 'BackingUp' else [] }}
       auth_enabled: "{{ __etcd_cluster_observed.auth_enabled }}"
+      may_roll: "{{ __etcd_cluster_gate.allowed }}"
       now: "{{ now().timestamp() }}"
 
 - name: observe | Choose the step

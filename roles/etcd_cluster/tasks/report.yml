@@ -13,7 +13,7 @@
   vars:
     __etcd_cluster_notes:
       problems: "{{ __etcd_cluster_problems }}"
-      warnings: "{{ store_warnings | default([]) + backup_problems | default([]) }}"
+      warnings: "{{ store_warnings | default([]) + backup_problems | default([]) + __etcd_cluster_gate.problems }}"
       version: "{{ __etcd_cluster_course.version }}"
       undertaking: >-
         {{ {'reason': 'Restoring', 'message': __etcd_cluster_seeding.message, 'whole': not __etcd_cluster_plan.leader}
@@ -31,7 +31,22 @@
     reason: "{{ __etcd_cluster_health.reason }}"
     message: "{{ __etcd_cluster_health.message }}"
     conditions: "{{ __etcd_cluster_health.conditions }}"
-    status: "{{ __etcd_cluster_health.status | combine({'warnings': __etcd_cluster_faults or none, 'upgrade': __etcd_cluster_upgrade.status}) }}"
+    status: >-
+      {{ __etcd_cluster_health.status | combine({
+           'warnings': __etcd_cluster_faults or none,
+           'upgrade': __etcd_cluster_upgrade.status,
+           'volumesGoneSince': __etcd_cluster_restore.gone_since}) }}
     requeue_after: "{{ __etcd_cluster_health.requeue_after or (__etcd_cluster_due | min ~ 's' if __etcd_cluster_due else omit) }}"
   vars:
     __etcd_cluster_due: "{{ __etcd_cluster_timers + backup_timers | default([]) }}"
+
+- name: report | Take turns with other stores to roll
+  ansible.builtin.include_role:
+    name: rolecall.ops.store
+    tasks_from: turn.yml
+  when: not __etcd_cluster_health.stalled and (store_held or not __etcd_cluster_health.ready)
+  vars:
+    store_gate: "{{ __etcd_cluster_gate }}"
+    store_held: "{{ (__etcd_cluster_plan.roll_waits or __etcd_cluster_upgrade.waits) and __etcd_cluster_plan.step.action is none }}"
+    store_outdated: "{{ __etcd_cluster_members | map(attribute='outdated') is any or __etcd_cluster_course.steps | length > 0 }}"
+    store_restarting: "{{ not __etcd_cluster_members | map(attribute='ready') is all or __etcd_cluster_upgrade.under_way }}"

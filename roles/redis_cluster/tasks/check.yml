@@ -10,6 +10,7 @@
          + (lookup('ansible.builtin.template', 'secret_problems.j2') or '').splitlines() | select | list }}
     __redis_cluster_settings: "{{ __redis_cluster_data[cr.metadata.name ~ '-redis-config']['settings.json'] | default('{}') | from_json }}"
     __redis_cluster_unrestored: "{{ __redis_cluster_data[cr.metadata.name ~ '-redis-restore'] | default({}) }}"
+    __redis_cluster_gate: "{{ cr.spec | rolecall.ops.roll_gate(rolecall_turn | default(true), now().timestamp()) }}"
     __redis_cluster_timers: []
   vars:
     __redis_cluster_data: >-

@@ -51,7 +51,7 @@
 
     - name: Restart one outdated pod
       ansible.builtin.include_tasks: roll.yml
-      when: (__redis_cluster_plan.restart + __redis_cluster_plan.fail_over) | length > 0 and __redis_cluster_accepted
+      when: __redis_cluster_could_roll and __redis_cluster_gate.allowed
 
     - name: Move a batch of slots
       ansible.builtin.include_tasks: reshard.yml
@@ -59,7 +59,7 @@
 
     - name: Move masters off pods that are leaving, or to an even spread
       ansible.builtin.include_tasks: move_masters.yml
-      when: (__redis_cluster_plan.hand_over + __redis_cluster_plan.spread) | length > 0 and __redis_cluster_accepted
+      when: (__redis_cluster_plan.hand_over + __redis_cluster_plan.spread) | length > 0 and __redis_cluster_accepted and not __redis_cluster_could_roll
 
     - name: Report the state of the cluster
       ansible.builtin.import_tasks: report.yml

@@ -12,7 +12,7 @@
     __redis_cluster_health: >-
       {{ __redis_cluster_observed.nodes | rolecall.ops.redis_health(
            __redis_cluster_formed, __redis_cluster_plan, __redis_cluster_moves,
-           __redis_cluster_problems, store_warnings | default([]) + backup_problems | default([])) }}
+           __redis_cluster_problems, store_warnings | default([]) + backup_problems | default([]) + __redis_cluster_gate.problems) }}
 
 - name: report | Publish the shards, their slots and their roles
   rolecall.ops.report:
@@ -28,6 +28,17 @@
   vars:
     __redis_cluster_due: >-
       {{ __redis_cluster_timers + backup_timers | default([]) + __redis_cluster_system | rolecall.ops.redis_overlaps_left(now().timestamp()) }}
+
+- name: report | Take turns with other stores to roll
+  ansible.builtin.include_role:
+    name: rolecall.ops.store
+    tasks_from: turn.yml
+  when: not (__redis_cluster_health.ready or __redis_cluster_health.stalled)
+  vars:
+    store_gate: "{{ __redis_cluster_gate }}"
+    store_held: "{{ __redis_cluster_could_roll and not __redis_cluster_gate.allowed and not __redis_cluster_plan.configure + __redis_cluster_plan.grant }}"
+    store_outdated: "{{ __redis_cluster_plan.outdated | length > 0 }}"
+    store_restarting: "{{ not __redis_cluster_members | map(attribute='ready') is all }}"
 
 - name: report | Restore the keys, before any client comes
   ansible.builtin.include_tasks: restore/load.yml

@@ -16,6 +16,7 @@ __redis_cluster_ours:
 
 __redis_cluster_accepted: "{{ __redis_cluster_problems | length == 0 }}"
 __redis_cluster_restoring: "{{ cr.spec.restoreFrom is defined and __redis_cluster_unrestored | length > 0 }}"
+__redis_cluster_could_roll: "{{ (__redis_cluster_plan.restart + __redis_cluster_plan.fail_over) | length > 0 and __redis_cluster_accepted }}"
 __redis_cluster_healing_steps: [replace, meet, promote, claim, replicate, forget, repair]
 __redis_cluster_moves: >-
   {{ __redis_cluster_plan.masters | rolecall.ops.redis_slot_moves if __redis_cluster_plan.masters

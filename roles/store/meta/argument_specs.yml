@@ -18,3 +18,10 @@ argument_specs:
     short_description: Report a store that serves nobody until its data is restored
     options:
       store_restore_state: {type: dict, required: true, description: The phase and the message of the Job.}
+  turn:
+    short_description: Ask for a turn to roll, keep it, or say why the roll waits
+    options:
+      store_gate: {type: dict, required: true, description: From the filter roll_gate.}
+      store_held: {type: bool, required: true, description: A restart is due and is not allowed.}
+      store_outdated: {type: bool, required: true, description: Some pod is still to be restarted.}
+      store_restarting: {type: bool, required: true, description: Some pod is not back yet.}

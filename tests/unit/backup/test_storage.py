@@ -133,7 +133,7 @@ def test_every_kind_describes_a_bucket_and_a_key_alike():
         for key, value in schema.get("properties", {}).items():
             yield from [value] if key == name else found(value, name)
 
-    crds = [yaml.safe_load(file.read_text()) for file in ROOT.glob("deploy/crds/*.yaml")]
+    crds = [yaml.safe_load(file.read_text()) for file in ROOT.glob("deploy/crds/[!k]*.yaml")]
     for name in ("s3", "encryption"):
         first, *others = (
             each for crd in crds for each in found(crd["spec"]["versions"][0]["schema"]["openAPIV3Schema"], name)

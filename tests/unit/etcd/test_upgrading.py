@@ -1,9 +1,11 @@
 import dataclasses
+import json
 
 import pytest
 
-from plugins.filter.etcd_restore import BILLION, etcd_revision_bump, etcd_volumes_are_gone
-from plugins.module_utils.etcd_upgrading import Seen, advance
+from plugins.filter.etcd_restore import BILLION, etcd_restore, etcd_revision_bump, volumes_are_gone
+from plugins.filter.etcd_upgrade import etcd_course, etcd_upgrade
+from plugins.module_utils.etcd_upgrading import Seen, advance, obstacle
 
 POD = {"image": "new"}
 ROLLING = {"phase": "Rolling", "from": "3.4.16", "done": [], "to": "3.5.16", "pod": POD, "backup": "before"}
@@ -14,7 +16,14 @@ def member(index, **facts):
     true = dict.fromkeys(("listed", "leftover", "healthy", "ready", "answered", "served", "holds_data"), True)
     false = dict.fromkeys(("learner", "outdated", "updated", "failing", "foreign", "host_down"), False)
     none = dict.fromkeys(("storage_version", "dead", "waiting", "error", "ip"))
-    own = {"name": f"m{index}", "id": index, "leader": index == 0, "cluster_version": None if index else "3.4.0"}
+    own = {
+        "name": f"m{index}",
+        "index": index,
+        "data_version": None,
+        "id": index,
+        "leader": index == 0,
+        "cluster_version": None if index else "3.4.0",
+    }
     return true | false | none | own | {"alarms": [], "version": "3.4.16", "last_words": ""} | facts
 
 
@@ -82,18 +91,70 @@ def test_a_restore_starts_a_billion_above_all_that_was_seen(backed_up, highest):
 
 
 @pytest.mark.parametrize(
-    ("fate", "now", "gone"),
+    ("fate", "gone"),
     [
-        ({"holds_data": False}, 300, True),
-        ({"dead": "its volume is empty"}, 300, True),
-        ({"holds_data": False}, 299, False),
-        ({"holds_data": False, "ip": "10.0.0.1"}, 300, False),
-        ({"dead": "its node a is gone"}, 300, False),
-        ({"dead": "it keeps crashing"}, 300, False),
+        ({"holds_data": False}, True),
+        ({"dead": "its volume is empty"}, True),
+        ({"holds_data": False, "ip": "10.0.0.1"}, False),
+        ({"dead": "its node a is gone"}, False),
+        ({"dead": "it keeps crashing"}, False),
     ],
 )
-def test_only_volumes_that_are_really_gone_allow_an_automatic_restore(fate, now, gone):
-    lost = {"type": "Available", "reason": "QuorumLost", "lastTransitionTime": "1970-01-01T00:00:00Z"}
-    cr = {"spec": {"healing": {"graceSeconds": 300}}, "status": {"conditions": [lost]}}
+def test_only_volumes_that_are_really_gone_allow_an_automatic_restore(fate, gone):
     members = [member(0, **DOWN), member(1, **DOWN | {"holds_data": False}), member(2, **DOWN | fate)]
-    assert etcd_volumes_are_gone(members, cr, now) is gone
+    assert volumes_are_gone(members) is gone
+    assert not volumes_are_gone([member(0, **DOWN | {"served": False})])
+
+
+def cluster(version="3.5.16", **status):
+    spec = {
+        "version": version,
+        "size": 3,
+        "auth": {"enabled": False},
+        "upgrade": {"timeoutSeconds": 180, "backup": True},
+    }
+    spec |= {"tls": {"enabled": False}, "clusterDomain": "local", "healing": {"graceSeconds": 300}}
+    metadata = {"name": "s", "namespace": "n", "generation": 1, "creationTimestamp": "1970-01-01T00:00:00Z"}
+    return {"metadata": metadata, "spec": spec, "status": status}
+
+
+def run(cr, members, now=1000, **record):
+    course = etcd_course(cr["spec"], record, True, {}, "etcd")
+    facts = {"pod": POD, "backups": [], "auth_enabled": False, "may_roll": True, "now": now}
+    return course, etcd_upgrade(course, members, cr, facts)
+
+
+def test_the_grace_time_starts_when_the_volumes_go():
+    lost, roster = [member(0, **DOWN | {"holds_data": False})], {"founded": True}
+    first = etcd_restore(cluster(formed=True), [], [], roster, lost, 5000)
+    later = cluster(formed=True, volumesGoneSince=first["gone_since"])
+    assert [etcd_restore(later, [], [], roster, lost, now)["gone_for_good"] for now in (5299, 5300)] == [False, True]
+
+
+def test_a_seed_never_gets_the_name_of_a_learner():
+    asked = {
+        "metadata": {"name": "r", "uid": "u", "creationTimestamp": "1970-01-01T00:00:00Z"},
+        "spec": {"cluster": "s"},
+    }
+    plan = etcd_restore(cluster(), [asked], [], {"founded": True, "next": 1}, [member(0), member(1, learner=True)], 0)
+    assert plan["request"]["index"] == 3
+
+
+def test_an_image_that_is_behind_its_version_is_rolled_back_and_passes_no_floor():
+    members = [member(index, updated=True) for index in range(3)]
+    assert "holds 3.4.16" in advance(ROLLING | {"to": "3.4.23"}, seen(*members, steps=["3.4.23"]))["failure"]
+    assert "really runs 3.4.23" in obstacle(seen(*members, running="3.4.23"), "3.5.16")
+
+
+def test_a_version_is_recorded_only_once_a_member_has_run_it():
+    assert [run(cluster("3.5.61"), [member(0, **facts)])[1]["running"] for facts in (DOWN, {})] == [None, "3.5.61"]
+
+
+def test_a_rollback_that_does_not_help_stalls_and_the_old_version_frees_the_pod():
+    state = ROLLING | {"phase": "RollingBack", "awaited": "m2", "since": 820, "failure": "Late", "generation": 1}
+    record, members = (
+        {"version": "3.4.16", "upgrade.json": json.dumps(state)},
+        [member(0), member(1), member(2, **DOWN)],
+    )
+    assert [run(cluster(), members, now, **record)[1]["finding"]["stalled"] for now in (999, 1000)] == [False, True]
+    assert [run(cluster(version), members, **record)[0]["held"] for version in ("3.5.16", "3.4.16")] == [True, False]

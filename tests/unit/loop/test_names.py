@@ -27,7 +27,7 @@ def test_keys_are_renamed_at_every_depth_and_values_never():
 def test_keys_that_steer_ansible_are_left_out(key, rename):
     watch = Watch(version="v1", kind="Secret", role="r", snakeCaseParameters=rename)
     found = variables.from_resource(watch, {"metadata": {"name": "n"}, "spec": {key: "x", "size": 1}})
-    assert set(found) == {"size", "ansible_operator_meta", "__secret", "__secret_spec", "cr"}
+    assert set(found) == {"size", "ansible_operator_meta", "__secret", "__secret_spec", "_rolecall_resource"}
     assert found["ansible_operator_meta"] == {"name": "n", "namespace": ""}
 
 

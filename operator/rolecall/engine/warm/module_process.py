@@ -5,6 +5,7 @@ import contextlib
 import io
 import os
 import sys
+import tempfile
 import types
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -98,7 +99,8 @@ def run(call: Call, folder: str) -> tuple[int, str, str]:
 def _captured(descriptor: int, name: str) -> Iterator[io.StringIO]:
     """A real file, since a module may hand it to a command. The text is there when the block ends."""
     text, stream, original = io.StringIO(), getattr(sys, name), os.dup(descriptor)
-    with open(os.memfd_create(name), "rb") as file:  # noqa: PTH123
+    in_memory = hasattr(os, "memfd_create")  # conda's Python lacks it
+    with open(os.memfd_create(name), "rb") if in_memory else tempfile.TemporaryFile() as file:  # noqa: PTH123
         os.dup2(file.fileno(), descriptor)
         try:
             with open(descriptor, "w", encoding="utf-8", errors="surrogateescape", closefd=False) as writer:

@@ -20,4 +20,4 @@
   when:
     - cr.spec.healing.restoreAutomatically and __etcd_cluster_restore.request is none
     - __etcd_cluster_accepted and not __etcd_cluster_course.held
-    - __etcd_cluster_members | rolecall.ops.etcd_volumes_are_gone(cr, now().timestamp())
+    - __etcd_cluster_restore.gone_for_good

@@ -76,6 +76,7 @@
       members: []
       healthyMembers: 0
       leader: null
+      volumesGoneSince: null
       restore:
         id: "{{ __etcd_cluster_seed.id }}"
         phase: Growing

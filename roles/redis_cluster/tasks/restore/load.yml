@@ -3,13 +3,14 @@
 - name: restore | load | Copy the keys into a healthy cluster
   when: __redis_cluster_restoring and cr.status.restore.phase | default('') != 'Completed'
   vars:
+    __redis_cluster_is_whole: "{{ __redis_cluster_health.reason in ['Healthy', 'PartlyApplied'] }}"
     __redis_cluster_state: "{{ backup_job_state }}"
   block:
     - name: restore | load | Run the Job
       ansible.builtin.include_role:
         name: rolecall.ops.backup
         tasks_from: job.yml
-      when: __redis_cluster_health.ready
+      when: __redis_cluster_is_whole
       vars:
         backup_job_name: "{{ __redis_cluster_name }}-redis-restore"
         backup_job:
@@ -21,12 +22,12 @@
 
     - name: restore | load | Report it
       ansible.builtin.import_tasks: report.yml
-      when: __redis_cluster_health.ready
+      when: __redis_cluster_is_whole
 
     - name: restore | load | Until then, keep the cluster's own verdict
       rolecall.ops.report:
         conditions: [{type: Available, status: false, reason: Restoring, message: The data has not been restored yet.}]
-      when: not __redis_cluster_health.ready
+      when: not __redis_cluster_is_whole
 
 # Only once status has the result, or restoreFrom was removed. From here on, nothing restores again.
 - name: restore | load | End the restore

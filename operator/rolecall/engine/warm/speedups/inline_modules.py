@@ -30,6 +30,7 @@ KUBERNETES = (
 _ALWAYS = (
     *(f"ansible.builtin.{name}" for name in BUILTIN),
     *(f"kubernetes.core.{name}" for name in KUBERNETES),
+    "operator_sdk.util.*",
     "rolecall.ops.*",
 )
 # An interpreter or a library reads these as it starts, and here both have started long ago.

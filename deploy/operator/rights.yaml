@@ -1,0 +1,95 @@
+---
+apiVersion: v1
+kind: ServiceAccount
+metadata: {name: rolecall, namespace: rolecall-system}
+---
+# What the roles do, in the namespaces that are operated. All that they read is also watched, so that it wakes them.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata: {name: rolecall-operator}
+rules:
+  - apiGroups: [rolecall.dev]
+    resources: [apps, etcdrestores]
+    verbs: [get, list, watch]
+  - apiGroups: [rolecall.dev]
+    resources: [etcdclusters, redisclusters]
+    verbs: [get, list, watch, patch]
+  - apiGroups: [rolecall.dev]
+    resources: [etcdbackups, redisbackups]
+    verbs: [get, list, watch, create, patch, delete]
+  - apiGroups: [rolecall.dev]
+    resources: [etcdrestores]
+    verbs: [create]
+  - apiGroups: [rolecall.dev]
+    resources:
+      [apps/status, etcdbackups/status, etcdclusters/status, etcdrestores/status, redisbackups/status, redisclusters/status,
+       apps/finalizers, etcdbackups/finalizers, etcdclusters/finalizers, redisbackups/finalizers, redisclusters/finalizers]
+    verbs: [update]
+  - apiGroups: [""]
+    resources: [configmaps, persistentvolumeclaims, secrets, services]
+    verbs: [get, list, watch, create, patch, delete]
+  - apiGroups: [""]
+    resources: [pods]
+    verbs: [get, list, watch, patch, delete]
+  - apiGroups: [""]
+    resources: [pods/eviction]
+    verbs: [create]
+  - apiGroups: [""]
+    resources: [pods/exec]  # to try Redis settings on a scratch server
+    verbs: [get, create]
+  - apiGroups: [""]
+    resources: [namespaces, serviceaccounts]
+    verbs: [get, list, watch]
+  - apiGroups: [""]
+    resources: [events]
+    verbs: [get, create, patch]
+  - apiGroups: [apps]
+    resources: [deployments]
+    verbs: [get, list, watch, create, patch]
+  - apiGroups: [apps]
+    resources: [statefulsets]
+    verbs: [get, list, watch, create, patch, delete]
+  - apiGroups: [batch]
+    resources: [jobs]
+    verbs: [get, list, watch, create, delete]
+  - apiGroups: [policy]
+    resources: [poddisruptionbudgets]
+    verbs: [get, list, watch, create, patch]
+  - apiGroups: [networking.k8s.io]
+    resources: [networkpolicies]
+    verbs: [get, list, watch, create, patch, delete]
+  - apiGroups: [monitoring.coreos.com]
+    resources: [podmonitors, prometheusrules]
+    verbs: [get, list, watch, create, patch, delete]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata: {name: rolecall-operator}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: rolecall-operator}
+subjects: [{kind: ServiceAccount, name: rolecall, namespace: rolecall-system}]
+---
+# For zones, and to tell a lost node from a slow pod. Even an operator for one namespace needs this.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata: {name: rolecall-nodes}
+rules:
+  - {apiGroups: [""], resources: [nodes], verbs: [get, list, watch]}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata: {name: rolecall-nodes}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: rolecall-nodes}
+subjects: [{kind: ServiceAccount, name: rolecall, namespace: rolecall-system}]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata: {name: rolecall-own, namespace: rolecall-system}
+rules:
+  - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [get, create, update]}
+  - {apiGroups: [""], resources: [pods], verbs: [get]}  # to learn its image, which Jobs run
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata: {name: rolecall-own, namespace: rolecall-system}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: rolecall-own}
+subjects: [{kind: ServiceAccount, name: rolecall, namespace: rolecall-system}]

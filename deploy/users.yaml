@@ -1,0 +1,25 @@
+---
+# Whoever has Kubernetes' own role view, edit or admin in a namespace gets these there.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: rolecall-view
+  labels: {rbac.authorization.k8s.io/aggregate-to-view: "true"}
+rules:
+  - apiGroups: [rolecall.dev]
+    resources: [apps, etcdbackups, etcdclusters, etcdrestores, redisbackups, redisclusters]
+    verbs: [get, list, watch]
+---
+# Not the status, which the roles rely on.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: rolecall-edit
+  labels: {rbac.authorization.k8s.io/aggregate-to-edit: "true"}
+rules:
+  - apiGroups: [rolecall.dev]
+    resources: [apps, etcdbackups, etcdclusters, etcdrestores, redisbackups, redisclusters]
+    verbs: [get, list, watch, create, update, patch, delete, deletecollection]
+  - apiGroups: [rolecall.dev]
+    resources: [apps/scale, etcdclusters/scale]
+    verbs: [get, update, patch]

@@ -1,0 +1,22 @@
+"""What the image calls `ansible-operator`: `rolecall run` with Operator SDK's defaults."""
+
+import importlib.metadata
+import sys
+
+import typer
+
+from rolecall.cli import go_flags, run
+
+app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, add_completion=False)
+app.command()(run.run)
+
+
+@app.command()
+def version() -> None:
+    """Print the version."""
+    ours, ansible = map(importlib.metadata.version, ("rolecall", "ansible-core"))
+    typer.echo(f'ansible-operator version: "rolecall {ours}", ansible-core version: "{ansible}"')
+
+
+if __name__ == "__main__":
+    app(go_flags.translated(sys.argv[1:]), prog_name="ansible-operator", obj=run.AS_SDK)

@@ -1,0 +1,88 @@
+"""Keeps the values of the Secrets that a run touched out of all that is shown of it. Pure."""
+
+import base64
+import contextlib
+import json
+import re
+import urllib.parse
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from rolecall.kube.objects import Object
+
+MASK = "********"
+SHORTEST = 6  # a shorter value, such as a port or "true", would spoil more than it hides
+_LONG = 12
+_SHORTEST_LINE, _MOST_LINES = 16, 100  # of a value with several, such as a private key
+
+
+class Secrets:
+    def __init__(self, resource: Object) -> None:
+        self._resource = resource
+        self._new: set[str] = set()
+        self._forms: frozenset[str] = frozenset()
+        if (resource.get("apiVersion"), resource.get("kind")) == ("v1", "Secret"):
+            self.note(resource)
+
+    def note(self, document: Object) -> None:
+        """A Secret, or a list of them."""
+        items = document.get("items")
+        for secret in items if isinstance(items, list) else [document]:
+            self._new.update(_texts(secret, "stringData"))
+            for encoded in _texts(secret, "data"):
+                with contextlib.suppress(ValueError):
+                    self._new.add(base64.b64decode(encoded).decode(errors="surrogateescape"))
+
+    def mask(self, text: str) -> str:
+        for form in self._found_in(text):
+            text = text.replace(form, MASK)
+        return text
+
+    def mask_data(self, data: Any) -> Any:
+        """Programs read this back. So keys stay, and so does a name with a short value in it, such as db-postgres-0."""
+        forms = self._found_in("\0".join(_strings(data)))
+        patterns = [
+            re.escape(form) if len(form) >= _LONG else rf"(?<![\w.-]){re.escape(form)}(?![\w-])" for form in forms
+        ]
+        return _replaced(data, re.compile("|".join(patterns))) if forms else data
+
+    def _found_in(self, text: str) -> list[str]:
+        """The longest first. What the resource itself says, such as its name, is no secret to readers of its status."""
+        new, self._new = self._new, set()
+        self._forms = self._forms.union(*map(_forms, new)) if new else self._forms
+        found = [form for form in self._forms if form in text]
+        metadata = self._resource["metadata"]
+        public = json.dumps([metadata["name"], metadata.get("namespace"), self._resource.get("spec")]) if found else ""
+        return sorted((form for form in found if form not in public), key=len, reverse=True)
+
+
+def _strings(data: Any) -> Iterator[str]:
+    if isinstance(data, str):
+        yield data
+    for item in data.values() if isinstance(data, Mapping) else data if isinstance(data, list) else ():
+        yield from _strings(item)
+
+
+def _replaced(data: Any, pattern: re.Pattern[str]) -> Any:
+    if isinstance(data, Mapping):
+        return {name: _replaced(item, pattern) for name, item in data.items()}
+    if isinstance(data, list):
+        return [_replaced(item, pattern) for item in data]
+    return pattern.sub(MASK, data) if isinstance(data, str) else data
+
+
+def _texts(secret: object, field: str) -> list[str]:
+    entries = secret.get(field) if isinstance(secret, dict) else None
+    return [text for text in entries.values() if isinstance(text, str)] if isinstance(entries, dict) else []
+
+
+def _forms(value: str) -> Iterator[str]:
+    """As it is, and as JSON, Python, a URL and a Secret would write it."""
+    text = value.strip()
+    if len(text) < SHORTEST:
+        return
+    for quoted in (text, json.dumps(text)[1:-1], json.dumps(text, ensure_ascii=False)[1:-1], repr(text)[1:-1]):
+        yield from (quoted, json.dumps(quoted, ensure_ascii=False)[1:-1])  # Ansible prints a result as JSON again
+    yield urllib.parse.quote(text, safe="", errors="surrogateescape")
+    yield base64.b64encode(value.encode(errors="surrogateescape")).decode()
+    yield from (line.strip() for line in text.splitlines()[:_MOST_LINES] if len(line.strip()) >= _SHORTEST_LINE)
