@@ -41,7 +41,7 @@
       rolecall.ops.report:
         status: {backup: "{{ __backup_plan.status }}"}
         conditions: ["{{ __backup_plan.condition }}"]
-        metrics: "{{ __backup_gauges[:[__backup_plan.age_since, __backup_plan.max_age] | select | list | length] }}"
+        metrics: "{{ __backup_gauges if __backup_plan.max_age else __backup_gauges[:1] if __backup_plan.age_since else [] }}"
       vars:
         __backup_gauges:
           - name: rolecall_backup_age_seconds
