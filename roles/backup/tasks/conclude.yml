@@ -18,7 +18,7 @@
 
 - name: conclude | Report the result
   rolecall.ops.report:
-    ready: "{{ __backup_result.phase == 'Completed' }}"
+    ready: "{{ __backup_result.phase == 'Completed' and __backup_was_recorded }}"  # by then nothing is left to do
     stalled: "{{ __backup_result.phase == 'Failed' }}"
     reason: "{{ 'Completed' if __backup_result.phase == 'Completed' else 'BackupFailed' }}"
     message: "{{ __backup_result.failure | default('It is at ' ~ __backup_result.location | default('')) }}"
