@@ -1,6 +1,6 @@
 """A backup of an etcd with 1 GiB of keys, beside `etcdctl snapshot save`: the most memory, and the time."""
 
-import json
+import hashlib
 import re
 import sys
 import tempfile
@@ -38,8 +38,8 @@ def measure(cluster: Cluster) -> dict[str, Any]:
         return {
             "etcdctl": _etcdctl(store),
             "volume": _job(store, "volume"),
-            "s3": _job(store, "s3", s3=bucket.at("bench")),
-            "s3, encrypted": _job(store, "sealed", s3=bucket.at("bench"), encryption={"secretName": "age"}),
+            "s3": _job(store, "s3", bucket, s3=bucket.at("bench")),
+            "s3, encrypted": _job(store, "sealed", bucket, s3=bucket.at("bench"), encryption={"secretName": "age"}),
         }
 
 
@@ -51,13 +51,18 @@ def _etcdctl(store: Etcd) -> dict[str, float]:
     return {"seconds": float(seconds), "most_mib": int(memory)}
 
 
-def _job(store: Etcd, name: str, **spec: Any) -> dict[str, float]:
+def _job(store: Etcd, name: str, bucket: s3.Bucket | None = None, **spec: Any) -> dict[str, float]:
     namespace, start = store.namespace, time.monotonic()
-    namespace.kubectl("wait", "--for=condition=Ready", "--timeout=600s", store.ask_for_backup(name, **spec))
-    seconds = round(time.monotonic() - start, 1)
+    backup = store.ask_for_backup(name, **spec)
+    namespace.kubectl("wait", "--for=condition=Reconciling=false", "--timeout=600s", backup)
+    seconds, status = round(time.monotonic() - start, 1), namespace.get(backup)["status"]
+    assert status["phase"] == "Completed", status
+    if bucket:
+        content = bucket.read(f"{status['location']}/{bucket.files(status['location'])[1]}")
+        assert status["checksum"] == f"sha256:{hashlib.sha256(content).hexdigest()}"
     (pod,) = (each["metadata"]["name"] for each in namespace.list("pods", "app.kubernetes.io/component=backup"))
     log = namespace.kubectl("logs", pod).stdout
     namespace.patch(f"pod/{pod}", {"metadata": {"finalizers": None}})
     eventually(lambda: not namespace.get(f"pod/{pod}"))
     memory = int(re.findall(r"Most memory: (\d+)", log)[0])
-    return {"seconds": seconds, "most_mib": memory, "stored_mib": json.loads(log.splitlines()[0])["size"] // 2**20}
+    return {"seconds": seconds, "most_mib": memory, "stored_mib": status["size"] // 2**20}

@@ -11,9 +11,10 @@ import botocore.exceptions
 
 from rolecall_jobs.errors import JobError
 from rolecall_jobs.request import S3_CA_FILE, Bucket
-from rolecall_jobs.storage import CHUNK, Sink
+from rolecall_jobs.storage import CHUNK
 
 PART = 16 * 2**20  # an upload has at most 10,000 parts, so a file at most 156 GiB
+COPIED_PART = 256 * 2**20
 _ADVICE = {
     "NoSuchBucket": "create the bucket, or correct s3.bucket",
     "InvalidAccessKeyId": "correct the Secret in s3.secretName",
@@ -47,7 +48,7 @@ class S3:
         return f"s3://{self._bucket}/{self._prefix}{path}"
 
     @contextlib.contextmanager
-    def writer(self, path: str) -> Iterator[Sink]:
+    def writer(self, path: str) -> Iterator["_Upload"]:
         call = functools.partial(self._call, path)
         upload = _Upload(functools.partial(call, UploadId=call("create_multipart_upload")["UploadId"]))
         try:
@@ -67,8 +68,16 @@ class S3:
         return {key: time for key, time in found.items() if not key.endswith("/")}
 
     def rename(self, old: str, new: str) -> None:
-        with self._blaming(new):
-            self._client.copy({"Bucket": self._bucket, "Key": self._prefix + old}, self._bucket, self._prefix + new)
+        """Not the library's own copy, which relies on ETags that some services do not keep for a file in parts."""
+        source, size = {"Bucket": self._bucket, "Key": self._prefix + old}, self._size(old)
+        if size <= COPIED_PART:
+            self._call(new, "copy_object", CopySource=source)
+        else:
+            with self.writer(new) as upload:
+                for start in range(0, size, COPIED_PART):
+                    upload.copy(source, f"bytes={start}-{min(start + COPIED_PART, size) - 1}")
+        if self._size(new) != size:
+            raise JobError(f"{self.url(new)}: the service made a copy of another size")
         self.remove(old)
 
     def remove(self, path: str) -> None:
@@ -78,6 +87,9 @@ class S3:
         for key, entry in self._list("list_multipart_uploads", folder):
             if "Initiated" in entry and entry["Initiated"].timestamp() < before:
                 self._call(key, "abort_multipart_upload", UploadId=entry["UploadId"])
+
+    def _size(self, path: str) -> int:
+        return int(self._call(path, "head_object")["ContentLength"])
 
     def _list(self, operation: str, path: str) -> Iterator[tuple[str, dict[str, Any]]]:
         with self._blaming(path):
@@ -113,6 +125,11 @@ class _Upload:
         self._pending += data
         if len(self._pending) >= PART:  # all but the last of one size, which some services insist on
             self._send(PART)
+
+    def copy(self, source: dict[str, str], span: str) -> None:
+        number = len(self._parts) + 1
+        reply = self.call("upload_part_copy", PartNumber=number, CopySource=source, CopySourceRange=span)
+        self._parts.append({"PartNumber": number, "ETag": reply["CopyPartResult"]["ETag"]})
 
     def complete(self) -> None:
         if self._pending or not self._parts:

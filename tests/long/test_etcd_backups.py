@@ -190,9 +190,16 @@ def test_credentials_come_from_the_pods_identity(store, bucket):
     store.edit(backup={"podTemplate": None})
 
 
+def test_a_file_of_several_parts_arrives_whole(store, bucket):
+    store.fill(mebibytes=100)
+    status = store.back_up("large")
+    assert (
+        status["checksum"] == f"sha256:{hashlib.sha256(bucket.read(status['location'] + '/snapshot.db')).hexdigest()}"
+    )
+
+
 def test_a_source_that_dies_midway_publishes_and_prunes_nothing(store):
     """gardener/etcd-backup-restore 749. A helper in the Job's pod holds it still once it has begun to write."""
-    store.fill(mebibytes=100)
     store.edit(backup={"s3": None, "pvc": {"size": "1Gi"}, "keep": 1, "schedule": None, "interval": "5s"})
     eventually(lambda: any(each["location"].startswith("pvc://") for each in store.backups().values()))
     script = "until find /backups -name '*.partial' -size +1k | grep -q .; do usleep 5000; done; killall -STOP python3 && echo held; sleep 999"

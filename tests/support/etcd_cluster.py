@@ -154,5 +154,6 @@ class Etcd(AnyStore):
 
     def _with_writer(self, call):
         host = f"{self.name}.{self.namespace.name}.svc.cluster.local"
-        script = f"from {self.WRITER} import Writer; Writer({host!r}, 2379, None).{call}"
+        secret = "" if self.namespace.get(self.resource)["spec"]["tls"]["enabled"] else None
+        script = f"from {self.WRITER} import Writer; Writer({host!r}, 2379, None, {secret!r}).{call}"
         self.namespace.cluster.inside("python", "-c", script, cwd=ROOT)
