@@ -15,7 +15,7 @@ test: lint  ## Linters, unit tests, molecule scenarios and end-to-end tests
 	env -u ROLECALL_SANDBOX pytest
 	@$(if $(NEW_PYTHON),$(MAKE) test-newest,echo "Not run, for lack of Python 3.13: make test-newest")
 
-test-long: venv  ## Each operation and failure of both stores, under traffic: over an hour
+test-long: venv  ## Both stores under traffic, backups, the deployed operator and the Dockerfile: over two hours
 	env -u ROLECALL_SANDBOX pytest -rP tests/long/*.py
 
 test-cluster: venv  ## The bundled kinds on a cluster of yours with three nodes: CONTEXT=NAME IMAGE=REGISTRY/rolecall:TAG
@@ -25,7 +25,7 @@ test-cluster: venv  ## The bundled kinds on a cluster of yours with three nodes:
 test-newest: .venv-newest/installed  ## The warm engine against stock Ansible, on the newest supported ansible-core
 	env -u ROLECALL_SANDBOX .venv-newest/bin/pytest tests/engine/test_same_results.py -k 'not bundled'
 
-bench: venv  ## About 30 minutes. ARGS="--peer PATH" adds an ansible-operator binary; ARGS=--help lists the rest
+bench: venv  ## About 35 minutes. ARGS="--peer PATH" adds an ansible-operator binary; ARGS=--help lists the rest
 	python -m benchmarks $(ARGS)
 
 lint: venv
