@@ -12,7 +12,7 @@ from collections.abc import Callable, Coroutine
 from dataclasses import dataclass
 from typing import Any
 
-from rolecall import metrics
+from rolecall import metrics, tasks
 from rolecall.kube.client import ApiError, Client
 from rolecall.kube.objects import Object
 
@@ -52,8 +52,7 @@ class Election:
             await self._hold_during(task)
         finally:
             metrics.LEADER.labels(self._rules.name).set(0)
-            task.cancel()
-            await asyncio.wait([task])
+            await tasks.cancel(task)
             await self._release()
         if not task.cancelled():
             task.result()

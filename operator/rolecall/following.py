@@ -6,7 +6,7 @@ import functools
 import logging
 from collections.abc import Sequence
 
-from rolecall import triggers, watching
+from rolecall import tasks, triggers, watching
 from rolecall.controller import Controller
 from rolecall.kube.client import ApiError, Client
 from rolecall.kube.objects import Key, Kind, Object
@@ -50,8 +50,7 @@ class Follower:
                         return
             task.result()
         finally:
-            task.cancel()
-            await asyncio.wait([task])
+            await tasks.cancel(task)
 
     async def _within_reach(self) -> tuple[dict[Kind, Watch], list[str]]:
         """A namespace that is deleted takes our rights in it along, and that must not stop the work in the others."""

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from rolecall import logs, metrics, outcome, variables, writes
+from rolecall import logs, metrics, outcome, tasks, variables, writes
 from rolecall.engine import workspace
 from rolecall.engine.job import Event, Fallback, Job
 from rolecall.engine.runner import Engine
@@ -86,7 +86,7 @@ class Runs:
             news.put_nowait(None)
             await teller
         finally:
-            teller.cancel()
+            await tasks.cancel(teller)
         self._tell_of(ending.fallbacks, key, secrets)
         # Only now, since a role may print a password before it makes the Secret.
         if printed and (everything or options.log_events == "tasks") and (text := printed.text(not everything)):

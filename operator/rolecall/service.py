@@ -8,7 +8,7 @@ import signal
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from rolecall import election, endpoints
+from rolecall import election, endpoints, tasks
 from rolecall.controller import Controller, Options
 from rolecall.following import Follower
 from rolecall.kube.client import ApiError, Client
@@ -80,9 +80,7 @@ class _Operator:
                 controller.halt()
                 raise
             finally:
-                for task in (follower, stopped):
-                    task.cancel()
-                await asyncio.wait([follower, stopped])
+                await tasks.cancel(follower, stopped)
             ended.pop().result()
 
     async def why_not_alive(self) -> str | None:

@@ -12,6 +12,7 @@ from typing import Any
 import kopf
 from kopf._cogs.clients import api as kopf_api
 
+from rolecall import tasks
 from rolecall.kube import deep_json
 from rolecall.kube.client import open_session
 from rolecall.kube.credentials import Credentials
@@ -70,7 +71,7 @@ async def follow(
         await asyncio.wait([ended])
     finally:
         stop.set()
-        await asyncio.wait([ended])
+        await tasks.outlast(ended)
         thread.shutdown()
     raise Broken(ended.exception() or errors.first)
 

@@ -15,6 +15,7 @@ from pathlib import Path
 
 import ansible_runner
 
+from rolecall import tasks
 from rolecall.engine import folders, supervisor
 from rolecall.engine.job import Ending, Event, EventHandler, Fallback, Job
 from rolecall.engine.warm import launcher, pool
@@ -62,7 +63,7 @@ class Engine:
             timed_out = not work.done()
         finally:
             stop.set()
-            await asyncio.wait([work])
+            await tasks.outlast(work)
         return dataclasses.replace(work.result(), timed_out=timed_out)
 
     def _run_blocking(self, job: Job, on_event: Callable[[Event], bool], stop: threading.Event) -> Ending:

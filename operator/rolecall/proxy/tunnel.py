@@ -7,6 +7,7 @@ from collections.abc import Coroutine, Mapping
 import yarl
 from aiohttp import web
 
+from rolecall import tasks
 from rolecall.kube.credentials import Access
 
 
@@ -74,9 +75,8 @@ async def _pump(source: asyncio.StreamReader, sink: asyncio.StreamWriter | None)
 
 
 async def _until_either_ends(*pumps: Coroutine[None, None, None]) -> None:
-    tasks = [asyncio.create_task(pump) for pump in pumps]
+    running = [asyncio.create_task(pump) for pump in pumps]
     try:
-        await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+        await asyncio.wait(running, return_when=asyncio.FIRST_COMPLETED)
     finally:
-        for task in tasks:
-            task.cancel()
+        await tasks.cancel(*running)
