@@ -16,7 +16,10 @@ RUN python3 -m pip install --prefix /out --ignore-installed --no-cache-dir --no-
 FROM ${BASE}
 COPY --from=build /out /usr/local
 COPY deploy/image /
-RUN echo 'ansible:x:1001:0::/opt/ansible:/bin/sh' >> /etc/passwd \
+# Operator SDK's image has curl, and Dockerfiles fetch kubectl and helm with it.
+RUN ln -s dnf /usr/local/bin/microdnf && ln -s dnf /usr/local/bin/yum \
+    && (! command -v apt-get || (dnf install ca-certificates curl && dnf clean all)) \
+    && echo 'ansible:x:1001:0::/opt/ansible:/bin/sh' >> /etc/passwd \
     && mkdir -p /opt/ansible/.ansible/tmp && chown -R 1001:0 /opt/ansible && chmod -R ug+rwx /opt/ansible
 ENV HOME=/opt/ansible LANG=C.UTF-8
 WORKDIR /opt/ansible

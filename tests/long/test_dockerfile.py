@@ -1,4 +1,4 @@
-"""deploy/Dockerfile itself, built with buildah on the sandbox's Python. It needs root, and pip's usual network."""
+"""deploy/Dockerfile itself, built with buildah on Debian with the sandbox's Python. It needs root, pip and apt."""
 
 import json
 import os
@@ -9,12 +9,13 @@ import pytest
 from rolecall_sandbox.images import assemble, catalogue, store
 from rolecall_sandbox.packages import cache, installed
 from rolecall_sandbox.packages.conda import Conda
+from rolecall_sandbox.packages.debian import Debian
 from tests.support.cluster import ROOT, condition, run
 from tests.support.etcd_cluster import Etcd, program
 from tests.support.project import probe
 from tests.support.waiting import eventually
 
-IMAGE, DERIVED = "localhost/built:test", "localhost/derived:test"
+BASE, IMAGE, DERIVED = "localhost/base:test", "localhost/built:test", "localhost/derived:test"
 LIMITS = ("--ulimit=nofile=1024:1024", "--ulimit=nproc=4096:4096")  # its defaults may be more than the machine allows
 
 
@@ -42,21 +43,38 @@ def build(cluster, tmp_path_factory):
     buildah += ["--storage-driver=vfs", f"--root={folder}/root"]
     buildah += [f"--runroot={folder}/run", f"--registries-conf={folder}/registries.conf"]
 
-    def build(image, context, *flags):
+    def build(image, context, *flags, load=True):
         environment = os.environ | {"TMPDIR": str(folder)}
         environment["CONTAINERS_CONF"] = str(folder / "containers.conf")
         options = {"cwd": context, "env": environment, "timeout": 1800}
         run([*buildah, "build", policy, "--isolation=chroot", *LIMITS, *flags, "-t", image, "."], **options)
+        if not load:
+            return
         run([*buildah, "push", policy, image, f"docker-archive:{folder}/image.tar:{image}"], **options)
         cluster.rolecall("sandbox", "load", folder / "image.tar")
         (folder / "image.tar").unlink()
 
     python = assemble.image(catalogue.python(), cache.Cache(cache.default_folder(), print))
     store.export(python, "base:1", folder / "base.tar")
+    _lay_out_debian(folder / "base")
+    (folder / "base/Dockerfile").write_text(
+        f"FROM docker-archive:{folder}/base.tar AS python\nFROM scratch\nCOPY debian /\n"
+        "COPY --from=python /usr/local /usr/local\nENV PATH=/usr/local/bin:/usr/sbin:/usr/bin\n"
+    )
+    build(BASE, folder / "base", load=False)
     # pip trusts what this machine trusts, as it must behind a proxy.
     trust = f"--volume={ssl.get_default_verify_paths().cafile}:/{installed.SITE}/pip/_vendor/certifi/cacert.pem:ro"
-    build(IMAGE, ROOT, "-f", "deploy/Dockerfile", trust, f"--build-arg=BASE=docker-archive:{folder}/base.tar")
+    build(IMAGE, ROOT, "-f", "deploy/Dockerfile", trust, f"--build-arg=BASE={BASE}")
     return build
+
+
+def _lay_out_debian(folder):
+    """From the archive that this machine uses, and by way of its proxy if it has one."""
+    tool = Debian(("debootstrap",)).unpack(cache.Cache(cache.default_folder(), print))
+    environment = os.environ | {"DEBOOTSTRAP_DIR": str(tool / "usr/share/debootstrap")}
+    command = ["unshare", "--mount", tool / "usr/sbin/debootstrap", "--variant=minbase", "trixie", folder / "debian"]
+    run(command, env=environment)
+    run(["cp", "-rT", "/etc/apt/apt.conf.d", folder / "debian/etc/apt/apt.conf.d"])
 
 
 def test_the_image_is_lean_runs_as_a_user_and_takes_a_backup(build, namespace, start_operator):
@@ -73,7 +91,7 @@ def test_the_image_is_lean_runs_as_a_user_and_takes_a_backup(build, namespace, s
 
 
 def test_an_operator_sdk_project_changes_only_its_from_line(build, namespace, project):
-    """With a scaffolded project's Dockerfile, and no more rights than it has."""
+    """With a scaffolded project's Dockerfile, the package lines of real ones, and no more rights than it has."""
     project.write("mine/galaxy.yml", "{namespace: my, name: things, version: 1.0.0, readme: galaxy.yml, authors: [us]}")
     project.write("mine/plugins/filter/mine.py", "class FilterModule:\n  filters = lambda _: {'loud': str.upper}")
     project.write("requirements.yml", "collections: [{source: ./mine, type: dir}]")
@@ -81,6 +99,13 @@ def test_an_operator_sdk_project_changes_only_its_from_line(build, namespace, pr
         "Dockerfile",
         f"""
         FROM {IMAGE}
+        USER root
+        RUN dnf update --security --bugfix -y && dnf install -y openssl && curl --version
+        RUN microdnf --setopt install_weak_deps=0 install -y openssh-clients libffi-devel python3.12-devel which \\
+            && test -e /usr/include/*/ffi.h && yum remove -y libffi-devel which && ! test -e /usr/include/*/ffi.h \\
+            && microdnf clean all
+        RUN dnf install -y no-such-package 2>&1 | grep "cannot install no-such-package.*use apt-get"
+        USER 1001
         COPY --chown=1001 mine mine
         COPY requirements.yml ${{HOME}}/requirements.yml
         RUN ansible-galaxy collection install -r ${{HOME}}/requirements.yml && chmod -R ug+rwx ${{HOME}}/.ansible
@@ -90,6 +115,7 @@ def test_an_operator_sdk_project_changes_only_its_from_line(build, namespace, pr
     )
     project.write("watches.yaml", "- {group: test.rolecall.dev, version: v1, kind: Probe, role: probe}")
     project.tasks("""
+        - command: sh -c 'openssl version && ssh -V'
         - operator_sdk.util.k8s_status:
             {api_version: test.rolecall.dev/v1, kind: Probe, name: one, namespace: "{{ ns }}", status: {said: "{{ word | my.things.loud }}"}}
     """)
