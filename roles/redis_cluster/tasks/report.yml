@@ -36,7 +36,10 @@
   when: not (__redis_cluster_health.ready or __redis_cluster_health.stalled)
   vars:
     store_gate: "{{ __redis_cluster_gate }}"
-    store_held: "{{ __redis_cluster_could_roll and not __redis_cluster_gate.allowed and not __redis_cluster_plan.configure + __redis_cluster_plan.grant }}"
+    # Users and certificates that are on their way keep their own short timer.
+    store_held: >-
+      {{ __redis_cluster_could_roll and not __redis_cluster_gate.allowed
+         and not __redis_cluster_plan.grant + __redis_cluster_configured.lagging | default([]) }}
     store_outdated: "{{ __redis_cluster_plan.outdated | length > 0 }}"
     store_restarting: "{{ not __redis_cluster_members | map(attribute='ready') is all }}"
 

@@ -1,19 +1,8 @@
 ---
 # Replicas go first. An outdated master hands over to one of them, and is then restarted as a replica.
 - name: roll | Make an up-to-date replica the master
+  ansible.builtin.include_tasks: fail_over.yml
   when: __redis_cluster_plan.fail_over | length > 0
-  block:
-    - name: roll | Fail over, and wait until it is confirmed
-      rolecall.ops.redis_failover:
-        nodes: "{{ __redis_cluster_plan.fail_over }}"
-    - name: roll | Record the failover
-      rolecall.ops.event:
-        reason: FailedOver
-        message: "{{ __redis_cluster_plan.fail_over[0].pod }} took over, so that its master can be restarted."
-    - name: roll | Observe the new roles
-      ansible.builtin.include_tasks: observe.yml  # imported and skipped, it would erase the last observation
-    - name: roll | Let every node hear of it first
-      ansible.builtin.include_tasks: finish.yml
 
 - name: roll | Announce the restart
   rolecall.ops.event:
