@@ -13,6 +13,7 @@
   confined: true
   playbook: playbooks/rediscluster.yml
   reconcilePeriod: 1m
+  hooks: [scale, upgrade]
   finalizer:
     name: rolecall.dev/delete-data
     playbook: playbooks/rediscluster.yml
@@ -25,6 +26,7 @@
   confined: true
   playbook: playbooks/etcdcluster.yml
   reconcilePeriod: 1m
+  hooks: [scale, upgrade]
   finalizer:
     name: rolecall.dev/delete-data
     playbook: playbooks/etcdcluster.yml
@@ -37,6 +39,7 @@
   confined: true
   playbook: playbooks/backup.yml
   reconcilePeriod: 10h
+  hooks: [backup]
   finalizer:
     name: rolecall.dev/delete-data
     playbook: playbooks/backup.yml
@@ -49,6 +52,7 @@
   confined: true
   playbook: playbooks/backup.yml
   reconcilePeriod: 10h
+  hooks: [backup]
   finalizer:
     name: rolecall.dev/delete-data
     playbook: playbooks/backup.yml

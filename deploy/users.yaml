@@ -7,7 +7,7 @@ metadata:
   labels: {rbac.authorization.k8s.io/aggregate-to-view: "true"}
 rules:
   - apiGroups: [rolecall.dev]
-    resources: [apps, etcdbackups, etcdclusters, etcdrestores, redisbackups, redisclusters]
+    resources: [apps, etcdbackups, etcdclusters, etcdrestores, redisbackups, redisclusters, runlogs]
     verbs: [get, list, watch]
 ---
 # Not the status, which the roles rely on.
@@ -23,3 +23,6 @@ rules:
   - apiGroups: [rolecall.dev]
     resources: [apps/scale, etcdclusters/scale]
     verbs: [get, update, patch]
+  - apiGroups: [rolecall.dev]
+    resources: [runlogs]
+    verbs: [get, list, watch]

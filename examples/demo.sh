@@ -62,7 +62,8 @@ cat <<TEXT
 Look around:
   source .venv/bin/activate && eval "\$(rolecall sandbox env)"   # points this shell's kubectl at the sandbox
   kubectl get rolecall,pods -o wide
-  kubectl describe rediscluster cache
+  rolecall status rediscluster/cache
+  rolecall logs rediscluster/cache --changed
   kubectl scale app web --replicas=3
   tail -f $logs/operator.log
 An edit under roles/ applies at the next run.

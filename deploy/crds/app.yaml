@@ -3,6 +3,7 @@ apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
   name: apps.rolecall.dev
+  annotations: {rolecall.dev/abilities: "scale, upgrade"}
 spec:
   group: rolecall.dev
   scope: Namespaced

@@ -3,6 +3,7 @@ apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
   name: etcdbackups.rolecall.dev
+  annotations: {rolecall.dev/abilities: "backup"}
 spec:
   group: rolecall.dev
   scope: Namespaced
@@ -142,6 +143,7 @@ spec:
                 observedGeneration: {type: integer, format: int64, description: The generation that this status describes.}
                 phase: {type: string, description: "Pending, Running, Completed or Failed. The last two are final."}
                 failure: {type: string, description: Why it failed.}
+                hookPending: {type: boolean, description: The hook after_backup has not passed yet.}
                 time: {type: string, format: date-time, description: It has every write that was acknowledged before this.}
                 size: {type: integer, format: int64, description: The bytes that are stored.}
                 checksum: {type: string, description: "SHA-256 of the file, or of what sha256sum prints for several."}

@@ -3,6 +3,7 @@ apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
   name: etcdrestores.rolecall.dev
+  annotations: {rolecall.dev/abilities: "restore"}
 spec:
   group: rolecall.dev
   scope: Namespaced

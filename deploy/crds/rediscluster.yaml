@@ -3,6 +3,7 @@ apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
   name: redisclusters.rolecall.dev
+  annotations: {rolecall.dev/abilities: "scale, backup, restore, upgrade, tls"}
 spec:
   group: rolecall.dev
   scope: Namespaced
@@ -515,6 +516,14 @@ spec:
               type: object
               default: {observedGeneration: -1}
               properties:
+                settled:
+                  description: The size and the version in the spec when the cluster was last Ready.
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
+                begun:
+                  description: The steps whose first hook has passed, each with its goal.
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
                 observedGeneration:
                   description: The generation that this status describes.
                   type: integer

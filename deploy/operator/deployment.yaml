@@ -23,7 +23,7 @@ spec:
           image: localhost/rolecall:latest
           command: [/tini, --, rolecall, run]
           # By default the runs at once would follow the CPUs of the node, and outgrow the limit below.
-          args: [--leader-elect, --log-format=json, --max-concurrent-reconciles=4]
+          args: [--leader-elect, --log-format=json, --max-concurrent-reconciles=4, "--overlay=configmap:rolecall-overlay"]
           env:
             - {name: ROLECALL_POD, valueFrom: {fieldRef: {fieldPath: metadata.name}}}
             - {name: HOME, value: /tmp}

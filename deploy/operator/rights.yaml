@@ -25,6 +25,9 @@ rules:
       [apps/status, etcdbackups/status, etcdclusters/status, etcdrestores/status, redisbackups/status, redisclusters/status,
        apps/finalizers, etcdbackups/finalizers, etcdclusters/finalizers, redisbackups/finalizers, redisclusters/finalizers]
     verbs: [update]
+  - apiGroups: [rolecall.dev]
+    resources: [runlogs]
+    verbs: [get, create, update]
   - apiGroups: [""]
     resources: [configmaps, persistentvolumeclaims, secrets, services]
     verbs: [get, list, watch, create, patch, delete]

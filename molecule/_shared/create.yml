@@ -13,3 +13,8 @@
       kubernetes.core.k8s:
         kind: Namespace
         name: "{{ scenario_namespace }}"
+
+    - name: Forget the calls that the last test recorded for rolecall rbac
+      ansible.builtin.file:
+        path: "{{ scenario_calls }}"
+        state: absent

@@ -7,6 +7,7 @@ all:
       scenario_folder: "{{ lookup('ansible.builtin.env', 'MOLECULE_SCENARIO_DIRECTORY') }}"
       scenario_project: "{{ lookup('ansible.builtin.env', 'MOLECULE_PROJECT_DIRECTORY') }}"
       scenario_namespace: "molecule-{{ scenario_folder | basename | replace('_', '-') }}"
+      scenario_calls: "{{ scenario_project }}/.rolecall/calls/{{ scenario_folder | basename }}.jsonl"
       scenario_converge:
         - "{{ ansible_playbook_python }}"
         - -m
@@ -15,3 +16,4 @@ all:
         - --filename={{ scenario_folder }}/resource.yaml
         - --namespace={{ scenario_namespace }}
         - --output=json
+        - --record={{ scenario_calls }}

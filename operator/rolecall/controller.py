@@ -12,10 +12,11 @@ from collections.abc import AsyncIterator, Callable, Collection, Iterable, Seque
 from dataclasses import dataclass
 from pathlib import Path
 
-from rolecall import bundle, logs, metrics, reconcile, results, workqueue
+from rolecall import history, logs, metrics, reconcile, results, tasks, workqueue
 from rolecall.engine import runner
 from rolecall.kube.client import Client
 from rolecall.kube.objects import Key, Kind
+from rolecall.overlay import keeper
 from rolecall.proxy.server import Proxy
 from rolecall.results import Result
 from rolecall.runs import RunOptions, Runs, environment_for
@@ -44,6 +45,30 @@ class Options:
     most_turns: int = 0
     proxy_port: int = 0
     runs: RunOptions = RunOptions()  # noqa: RUF009  (it is frozen)
+    overlay: keeper.Settings | None = None
+
+
+@contextlib.asynccontextmanager
+async def running(
+    client: Client, watches: Collection[Watch], options: Options, waker: Waker, has_turn: Callable[[Key], bool]
+) -> AsyncIterator[Runs]:
+    """Starts all that a run needs."""
+    if client.credentials.in_pod:  # so modules need no port-forward to reach other pods
+        os.environ.setdefault("ROLECALL_POD_NETWORK", "direct")
+    contents = [each for watch in watches if not watch.native for each in (watch, watch.finalizer) if each]
+    siblings = [Path(content.role).parent for content in contents if content.role]
+    proxy = Proxy(client, options.proxy_port)
+    async with (
+        contextlib.aclosing(waker.streams),
+        runner.started(options.project, options.workers + options.spare_workers + 1, options.warm, siblings) as engine,
+        proxy.serving(),
+    ):
+        for watch in watches:
+            engine.expect(environment_for(watch))
+        most_lenient = max(map(environment_for, watches), key=len)
+        overlay = keeper.Keeper(client, engine, options.project.resolve(), watches, options.overlay, most_lenient)
+        await overlay.start()
+        yield Runs(client, engine, proxy, waker, overlay, options.runs, has_turn)
 
 
 class Controller:
@@ -66,6 +91,9 @@ class Controller:
         self._turns = Turns(options.most_turns, self._wake)
         self._busy: dict[Key, asyncio.Task[None]] = {}
         self._started: dict[Key, float] = {}
+        self._asked: dict[Key, str] = {}
+        self._known: set[Key] = set()
+        self._keeper: keeper.Keeper | None = None
         self._dispatcher: asyncio.Task[None] | None = None
         self._limits = {
             (watch.group, watch.version, watch.kind): limit
@@ -76,26 +104,12 @@ class Controller:
     @contextlib.asynccontextmanager
     async def working(self, grace: float = 0) -> AsyncIterator[None]:
         """When the block ends, runs under way get `grace` seconds to finish, and are then killed."""
-        options, proxy = self._options, Proxy(self._client, self._options.proxy_port)
-        if self._client.credentials.in_pod:  # so modules need no port-forward to reach other pods
-            os.environ.setdefault("ROLECALL_POD_NETWORK", "direct")
         self._show_gauges()
-        contents = [
-            each for watch in self._all_watches if not watch.native for each in (watch, watch.finalizer) if each
-        ]
-        siblings = [Path(content.role).parent for content in contents if content.role]
-        async with (
-            contextlib.aclosing(self._waker.streams),
-            runner.started(options.project, options.workers + options.spare_workers, options.warm, siblings) as engine,
-            proxy.serving(),
-        ):
-            for watch in self._all_watches:
-                engine.expect(environment_for(watch))
-            roots = [options.project.resolve(), bundle.ROOT]
-            runs = Runs(self._client, engine, proxy, self._waker, roots, options.runs, self._turns.has_one)
-            dispatcher = self._dispatcher = asyncio.create_task(
-                self._dispatch(reconcile.Reconciler(self._client, runs))
-            )
+        async with running(self._client, self._all_watches, self._options, self._waker, self._turns.has_one) as runs:
+            self._keeper = runs.keeper
+            reconciler = reconcile.Reconciler(self._client, runs, history.History(self._client))
+            dispatcher = self._dispatcher = asyncio.create_task(self._dispatch(reconciler))
+            following_overlay = asyncio.create_task(runs.keeper.follow(self._run_all_again))
             try:
                 yield
                 dispatcher.cancel()
@@ -104,9 +118,20 @@ class Controller:
                     await asyncio.wait(self._busy.values(), timeout=grace)
             finally:
                 self.halt()
+                await tasks.cancel(following_overlay)
                 await asyncio.wait([dispatcher, *self._busy.values()])
                 metrics.OF_RESOURCES.by_resource.clear()  # the next leader speaks for them
                 metrics.QUEUE_DEPTH.set_function(lambda: 0)
+
+    @property
+    def has_canaries(self) -> bool:
+        return bool(self._keeper and self._keeper.verdict.selector)
+
+    def ask(self, key: Key, lane: Lane, cause: str) -> None:
+        """For a change to the resource itself. That is the cause to give, even if a run was due for another."""
+        self.queue.add(key, lane, cause)
+        if lane is Lane.CHANGE:
+            self._asked.setdefault(key, cause)
 
     def halt(self) -> None:
         """Kills every run, and starts no other."""
@@ -143,6 +168,10 @@ class Controller:
     def _wake(self, key: Key, cause: str) -> None:
         self.queue.add(key, Lane.RETRY if key in self._failures else Lane.CHANGE, cause)
 
+    def _run_all_again(self) -> None:
+        for key in self._known:
+            self.queue.add(key, Lane.PERIODIC, "a change to the overlay")
+
     async def _dispatch(self, reconciler: reconcile.Reconciler) -> None:
         loop, options = asyncio.get_running_loop(), self._options
         any_worker = asyncio.Semaphore(options.workers + options.spare_workers)
@@ -172,10 +201,13 @@ class Controller:
         started = self._started[key] = time.monotonic()
         logs.enter_run(key)
         metrics.QUEUE_SECONDS.labels(ticket.lane.name.lower()).observe(started - ticket.since)
-        log.debug("%s: starting, for %s", key, ticket.cause)
+        asked_for = self._asked.pop(key, None)
+        cause = asked_for or ticket.cause
+        self._known.add(key)
+        log.debug("%s: starting, for %s", key, cause)
         result: Result
         try:
-            result = await reconciler.reconcile(self.watches[key.kind], key)
+            result = await reconciler.reconcile(self.watches[key.kind], key, cause, bool(asked_for))
         except asyncio.CancelledError:
             log.debug("%s: not run to its end", key)
             raise
@@ -183,12 +215,15 @@ class Controller:
             result = error
         comes_back, seconds = self._plan_next(key, result), time.monotonic() - started
         self._pass_turn(key, result)
-        results.record(key, result, ticket.cause, seconds)
+        results.record(key, result, cause, seconds)
         if not self.watches[key.kind].native and not isinstance(result, reconcile.Skipped):
             failed, waited = results.has_failed(result), started - ticket.since
             known_metrics.record(key.kind.full_name, failed, comes_back, waited, seconds)
-        if self._options.runs.keep_output and results.is_over(result):
-            transcript.forget(key)
+        if results.is_over(result):
+            self._known.discard(key)
+            reconciler.forget(key)
+            if self._options.runs.keep_output:
+                transcript.forget(key)
         if self._on_result:
             self._on_result(key, result)
 

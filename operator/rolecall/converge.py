@@ -5,7 +5,7 @@ import contextlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from rolecall import reconcile
+from rolecall import crds, reconcile
 from rolecall.controller import Controller, Options
 from rolecall.errors import UsageError
 from rolecall.kube import manifests
@@ -63,7 +63,7 @@ async def converge(
     if not any((document["apiVersion"], document["kind"]) in by_type for document in documents):
         known = ", ".join(f"{kind} ({api_version})" for api_version, kind in by_type)
         raise UsageError(f"The file holds no resource of a watched kind: {known}. Check it, or use --watches-file.")
-    await _install_missing_crds(client, options, documents)
+    await _install_missing_crds(client, crds.of_project(options.project, watches), documents)
 
     progress: dict[Key, Progress] = {}
     finished = asyncio.Event()
@@ -94,7 +94,7 @@ async def converge(
         if watch:
             progress[key] = Progress(str(key), changed=int(changed))
             controller.watches[key.kind] = watch
-            controller.queue.add(key, Lane.CHANGE, "rolecall converge")
+            controller.ask(key, Lane.CHANGE, "rolecall converge")
     async with controller.working():
         with contextlib.suppress(TimeoutError):
             await asyncio.wait_for(finished.wait(), timeout or None)
@@ -104,10 +104,10 @@ async def converge(
     return list(progress.values())
 
 
-async def _install_missing_crds(client: Client, options: Options, documents: Sequence[Object]) -> None:
+async def _install_missing_crds(client: Client, known: Sequence[Object], documents: Sequence[Object]) -> None:
     """The whole group, since a role may read the other kinds in it."""
     groups = {document["apiVersion"].rpartition("/")[0] for document in documents}
-    for crd in manifests.project_crds(options.project):
+    for crd in known:
         spec = crd["spec"]
         if spec["group"] in groups and not await client.find_kind(
             spec["group"], spec["versions"][0]["name"], spec["names"]["kind"]

@@ -1,19 +1,23 @@
 """Installs and removes the CRDs of a project, and what comes with them."""
 
 import contextlib
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from rolecall import bundle
+from rolecall import bundle, history
 from rolecall.errors import UsageError
+from rolecall.inspection import kinds
 from rolecall.kube import manifests
 from rolecall.kube.client import MERGE_PATCH, Client
 from rolecall.kube.credentials import Credentials
 from rolecall.kube.objects import Object
+from rolecall.watches import loading
+from rolecall.watches.schema import Watch
 
 
 async def install(kubeconfig: str | None, context: str | None, more: Sequence[Object] = ()) -> list[str]:
-    crds = _project_crds()
+    crds = [*_project_crds(), _run_log_crd()]
     async with contextlib.aclosing(Client(Credentials(kubeconfig, context))) as client:
         for crd in crds:
             await manifests.install_crd(client, crd)
@@ -43,6 +47,9 @@ async def uninstall(kubeconfig: str | None, context: str | None, force: bool) ->
                 "Removing a CRD deletes its resources and all that they own, and some exist. Nothing was removed.\n"
                 f"See them with `kubectl get -A {','.join(in_use)}`, then delete them, or pass --force."
             )
+        shared = await manifests.locate(client, _run_log_crd())
+        if (crd := await client.get(shared.path)) and not await _others_keep_runs(client, crds):
+            installed[shared] = crd
         for key in installed:
             consent = {"metadata": {"annotations": {"rolecall.dev/delete": "true"}}}  # see deploy/cluster.yaml
             await client.request("PATCH", key.path, consent, content_type=MERGE_PATCH)
@@ -50,8 +57,37 @@ async def uninstall(kubeconfig: str | None, context: str | None, force: bool) ->
     return [key.name for key in installed]
 
 
+def of_project(root: Path, watches: Sequence[Watch]) -> list[Object]:
+    """Its own, and of each collection that its watches name, the API groups that these are in."""
+    groups = {(watch.collection, watch.group) for watch in watches if watch.collection}
+    shared = [
+        crd
+        for folder, group in sorted(groups)
+        for crd in manifests.project_crds(folder)
+        if crd["spec"]["group"] == group
+    ]
+    return list({crd["metadata"]["name"]: crd for crd in [*shared, *manifests.project_crds(root)]}.values())
+
+
+def _run_log_crd() -> Object:
+    return manifests.read(bundle.ROOT / "deploy/runlog/crd.yaml")[0]
+
+
+async def _others_keep_runs(client: Client, leaving: Sequence[Object]) -> bool:
+    """All projects share that CRD."""
+    names = {(crd["spec"]["group"], crd["spec"]["names"]["kind"]) for crd in leaving}
+    ours = {(each.kind.group, each.kind.name) for each in await kinds.served(client) if each.in_our_category}
+    run_logs = (await client.request("GET", history.RUN_LOG.path()))["items"]
+    owners = [owner for each in run_logs for owner in each["metadata"].get("ownerReferences", [])]
+    return bool((ours | {(owner["apiVersion"].rpartition("/")[0], owner["kind"]) for owner in owners}) - names)
+
+
 def _project_crds() -> list[Object]:
-    crds = manifests.project_crds(Path.cwd()) or manifests.project_crds(bundle.project_root())
+    root = Path.cwd() if manifests.project_crds(Path.cwd()) else bundle.project_root()
+    file = root / "watches.yaml"
+    # Otherwise it is not loaded, since its roles may exist only in the image.
+    shares = file.exists() and re.search(rb"(?m)^[^#]*\bcollection\s*:", file.read_bytes().replace(b"\0", b""))
+    crds = of_project(root, loading.load(file) if shares else [])
     if not crds:
         raise UsageError(f"This project has a watches.yaml but no CRDs; put them in {manifests.CRD_FOLDERS[0]}/.")
     return crds

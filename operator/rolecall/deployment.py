@@ -3,7 +3,8 @@
 import json
 from pathlib import Path
 
-from rolecall import bundle
+from rolecall import bundle, project
+from rolecall.errors import UsageError
 from rolecall.kube import manifests
 from rolecall.kube.objects import Object
 
@@ -13,24 +14,49 @@ _SHARED = ("ClusterRole", "ValidatingAdmissionPolicy", "ValidatingAdmissionPolic
 
 def objects(image: str, namespace: str | None) -> list[Object]:
     """For all namespaces, or for one: what deploy/ and deploy/namespaced/ give, with the users' roles."""
+    if settings := project.read(Path.cwd()):
+        return _of_project(settings.name, image, namespace)
     folder = bundle.ROOT / "deploy"
     files = map(Path, ("cluster.yaml", "users.yaml", "operator/rights.yaml", "operator/deployment.yaml"))
     found = [each for file in files for each in manifests.read(folder / file)]
-    found = json.loads(json.dumps(found).replace(f'"{HOME}"', json.dumps(namespace or HOME)))
-    (container,) = next(each for each in found if each["kind"] == "Deployment")["spec"]["template"]["spec"][
-        "containers"
+    found = _placed(found, HOME, image, namespace)
+    for binding in (each for each in found if each["kind"] == "ClusterRoleBinding" and namespace):
+        if binding["metadata"]["name"] == "rolecall-nodes":
+            binding["metadata"]["name"] += f"-{namespace}"
+        else:
+            _narrow(binding, namespace)
+    return found
+
+
+def _of_project(name: str, image: str, namespace: str | None) -> list[Object]:
+    """One that `rolecall init` has made."""
+    files = [*sorted(Path("deploy/operator").glob("*.yaml"), reverse=True), *sorted(Path("deploy/rbac").glob("*.yaml"))]
+    found = [each for file in files if file.stem != "kustomization" for each in manifests.read(file)]
+    found = [each for each in found if each["kind"] != "CustomResourceDefinition"]
+    found.sort(key=lambda each: (each["kind"] != "Namespace", each["kind"] == "Deployment"))
+    if not found or found[-1]["kind"] != "Deployment":
+        raise UsageError("This project has no Deployment in deploy/operator/. Apply your manifests with kubectl.")
+    found = _placed(found, found[-1]["metadata"].get("namespace", f"{name}-system"), image, namespace)
+    for binding in (each for each in found if each["kind"] == "ClusterRoleBinding" and namespace):
+        _narrow(binding, namespace)
+    return found
+
+
+def _placed(found: list[Object], home: str, image: str, namespace: str | None) -> list[Object]:
+    found = list(json.loads(json.dumps(found).replace(json.dumps(home), json.dumps(namespace or home))))
+    container = next(each for each in found if each["kind"] == "Deployment")["spec"]["template"]["spec"]["containers"][
+        0
     ]
     container["image"] = image
     if not namespace:
-        return list(found)
-    container["env"].append({"name": "WATCH_NAMESPACE", "valueFrom": {"fieldRef": {"fieldPath": "metadata.namespace"}}})
-    bindings = {each["metadata"]["name"]: each for each in found if each["kind"] == "ClusterRoleBinding"}
-    bindings["rolecall-operator"] |= {
-        "kind": "RoleBinding",
-        "metadata": {"name": "rolecall-operator", "namespace": namespace},
-    }
-    bindings["rolecall-nodes"]["metadata"]["name"] += f"-{namespace}"
+        return found
+    own_namespace = {"name": "WATCH_NAMESPACE", "valueFrom": {"fieldRef": {"fieldPath": "metadata.namespace"}}}
+    container.setdefault("env", []).append(own_namespace)
     return [each for each in found if each["kind"] != "Namespace"]
+
+
+def _narrow(binding: Object, namespace: str | None) -> None:
+    binding |= {"kind": "RoleBinding", "metadata": {"name": binding["metadata"]["name"], "namespace": namespace}}
 
 
 def own_objects(namespace: str | None) -> list[Object]:

@@ -86,10 +86,10 @@ class Follower:
 
     def _enqueue(self, kinds: dict[int, Kind], watch: Watch, resource: Object, deleted: bool) -> None:
         key = Key(kinds[id(watch)], resource["metadata"].get("namespace", ""), resource["metadata"]["name"])
-        if trigger := self._history.judge(watch, key, resource, deleted):
+        if trigger := self._history.judge(watch, key, resource, deleted, self._controller.has_canaries):
             if watch.native and trigger[1] in (triggers.DELETION, triggers.REPLACEMENT):
                 self._controller.abandon(key)
-            self._controller.queue.add(key, *trigger)
+            self._controller.ask(key, *trigger)
 
     def _warn(self, text: str) -> None:
         if text not in self._said:

@@ -2,21 +2,19 @@
 
 import dataclasses
 import enum
-import functools
 import json
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from rolecall import durations, limits
 from rolecall.engine.job import Ending, Event
 from rolecall.masking import Secrets
+from rolecall.steps import EVENT, Step, Steps, relative, why
 
-_HIDDEN = "its output is hidden by no_log"
 _REPORT = "rolecall.ops.report"
-_EVENT = "rolecall.ops.event"
 _REQUEUE = "operator_sdk.util.requeue_after"
 _MOST_NOTES, _MOST_CHANGES = 20, 1000
 
@@ -34,6 +32,7 @@ class Report:
     requeue_after: float | None = None
     metrics: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     wants_turn: bool = False
+    ahead: Sequence[str] = ()
 
     def updated(self, said: Mapping[str, Any]) -> "Report":
         """Later words win. A new verdict replaces the old one whole, with its reason and its timer."""
@@ -47,7 +46,9 @@ class Report:
                 "requeue_after": None,
             }
         changes |= {
-            name: said[name] for name in ("ready", "stalled", "reason", "message", "wants_turn") if name in said
+            name: said[name]
+            for name in ("ready", "stalled", "reason", "message", "wants_turn", "ahead")
+            if name in said
         }
         if "requeue_after" in said:
             changes["requeue_after"] = durations.parse(said["requeue_after"])
@@ -82,6 +83,11 @@ class Failure:
     message: str
 
 
+class Conflict(NamedTuple):
+    reason: str  # Fight, or OwnedByAnother
+    message: str
+
+
 @dataclass(frozen=True)
 class Outcome:
     report: Report = Report()
@@ -89,6 +95,11 @@ class Outcome:
     changed: Sequence[str] = ()  # names of tasks
     counts: Mapping[str, Any] = field(default_factory=dict)  # Operator SDK's ansibleResult
     requeued: bool = False  # by Operator SDK's requeue_after, which leaves the run unfinished
+    steps: Sequence[Step] = ()
+    wrote: Sequence[str] = ()  # what the proxy saw, with no values
+    conflicts: Sequence[Conflict] = ()
+    revision: str = ""  # of the overlay
+    roles_current: Mapping[str, str] | None = None
 
     @property
     def ready(self) -> bool:
@@ -96,13 +107,21 @@ class Outcome:
 
     def masked(self, secrets: Secrets) -> "Outcome":
         message, status = secrets.mask(self.report.message), secrets.mask_data(self.report.status)
+        # One look at all the texts, since there are many and hardly ever does one hold a Secret.
+        texts = [*self.wrote, *(text for step in self.steps for text in (step.name, step.message))]
+        together = "\0".join([*texts, *(each.message for each in self.conflicts)])
+        mask = str if secrets.mask(together) == together else secrets.mask
+        ahead = list(map(secrets.mask, self.report.ahead))
         conditions = {
             name: {**condition, "message": secrets.mask(condition["message"])}
             for name, condition in self.report.conditions.items()
         }
         return dataclasses.replace(
             self,
-            report=dataclasses.replace(self.report, message=message, status=status, conditions=conditions),
+            report=dataclasses.replace(self.report, message=message, status=status, conditions=conditions, ahead=ahead),
+            steps=[step._replace(name=mask(step.name), message=mask(step.message)) for step in self.steps],
+            wrote=list(map(mask, self.wrote)),
+            conflicts=[each._replace(message=mask(each.message)) for each in dict.fromkeys(self.conflicts)],
             failure=self.failure and Failure(self.failure.fault, secrets.mask(self.failure.message)),
             changed=list(map(secrets.mask, self.changed)),
         )
@@ -116,6 +135,7 @@ class Reader:
         self._report = Report()
         self._changed: list[str] = []
         self._counts: dict[str, Any] = {}
+        self.steps = Steps(self._roots)
         self._task: Mapping[str, Any] | None = None
         self._failed_task = ""
         self._misuse = ""
@@ -128,6 +148,7 @@ class Reader:
         """Returns the Events that the role asked for."""
         data = event.get("event_data") or {}
         result = data["res"] if isinstance(data.get("res"), dict) else {}
+        self.steps.note(event, data, result)
         match event.get("event"):
             case "playbook_on_task_start":
                 self._task, self._error = data, ""
@@ -137,7 +158,7 @@ class Reader:
                     self._changed.append(data["task"])
                 return self._read_result(data, result)
             case "runner_on_failed" | "runner_on_unreachable" if not data.get("ignore_errors"):
-                self._failed_task = f"{self._name(data)} failed: {_why(result)}"
+                self._failed_task = f"{self._name(data)} failed: {why(result)}"
             case "playbook_on_no_hosts_matched":
                 self._no_hosts = True
             case "playbook_on_stats":
@@ -161,13 +182,14 @@ class Reader:
                 f"The role reported {size // 2**10} KiB of status, and the limit is {limits.LARGEST_STATUS // 2**10}"
             )
             return Outcome(failure=Failure(Fault.CONTENT, message), changed=self._changed)
-        return Outcome(self._report, self._failure(ending, deadline), self._changed, self._counts, self._requeued)
+        failure = self._failure(ending, deadline)
+        return Outcome(self._report, failure, self._changed, self._counts, self._requeued, self.steps.so_far())
 
     def _read_result(self, data: Mapping[str, Any], result: Mapping[str, Any]) -> list[Notice]:
         action = data.get("resolved_action") or data.get("task_action")
         if action == _REQUEUE:
             self._requeue(data, result.get("results", [result])[-1].get("period"))
-        if action not in (_REPORT, _EVENT):
+        if action not in (_REPORT, EVENT):
             return []
         notices = []
         for item in result.get("results", [result]):
@@ -220,23 +242,3 @@ class Reader:
             elif line.strip() and not re.match(r"\s*(\d+( |$)|\^ column|<<< caused by)", line):
                 lines.append(line.strip())
         return " ".join(lines)
-
-
-@functools.lru_cache(4096)
-def relative(place: str, roots: tuple[Path, ...]) -> str:
-    """`file:line`, from the first of `roots` that holds the file."""
-    if not place.startswith("/"):
-        return place
-    path = Path(place).resolve()
-    return next((str(path.relative_to(root)) for root in roots if path.is_relative_to(root)), place)
-
-
-def _why(result: Mapping[str, Any]) -> str:
-    if "censored" in result:
-        return _HIDDEN
-    results = result.get("results")
-    items = [item for item in results if isinstance(item, dict)] if isinstance(results, list) else []
-    if failed := [_why(item) for item in items if item.get("failed")]:
-        return "; ".join(dict.fromkeys(failed))
-    parts = (result.get("msg") or result.get("reason"), result.get("stderr") or result.get("module_stderr"))
-    return ": ".join(str(part).strip().rstrip(".") for part in parts if part) or "it gave no message"

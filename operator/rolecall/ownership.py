@@ -33,6 +33,24 @@ class Owner:
         referenced = any(reference.get("uid") == self.uid for reference in metadata.get("ownerReferences") or [])
         return referenced or self._annotations().items() <= annotations(metadata).items()
 
+    def rival_in(self, metadata: Object) -> str | None:
+        """The other owner that has the say over an object, such as `Deployment web`."""
+        if metadata.get("uid") == self.uid or self._is_heir_to(metadata):
+            return None
+        notes = annotations(metadata)
+        for reference in metadata.get("ownerReferences") or []:
+            if reference.get("controller"):
+                return f"{reference['kind']} {reference['name']}"
+        if self.native and OWNER_NAME in notes and OWNER_TYPE in notes:
+            return f"{notes[OWNER_TYPE].partition('.')[0]} {notes[OWNER_NAME].lstrip('/')}"
+        return None
+
+    def sibling_in(self, metadata: Object) -> str | None:
+        """That other owner, if it is a resource of the same kind."""
+        kind, rival = self.key.kind, self.rival_in(metadata)
+        alike = any(owner[:2] == (kind.group, kind.name) for owner in claimed_owners(metadata))
+        return rival if rival and alike and rival.startswith(f"{kind.name} ") else None
+
     def mark(self, metadata: Object, namespace: str) -> None:
         """Writes this owner into the metadata of an object that lives in `namespace`."""
         if self.key.kind.namespaced and namespace != self.key.namespace:

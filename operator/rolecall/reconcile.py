@@ -5,10 +5,11 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from rolecall import limits, status, writes
+from rolecall import fields, limits, status, writes
+from rolecall.history import Entry, History
 from rolecall.kube.client import ApiError, Client
 from rolecall.kube.objects import Key, Object, annotations
-from rolecall.outcome import Failure, Fault, Notice, Outcome
+from rolecall.outcome import Failure, Fault, Notice, Outcome, Report
 from rolecall.runs import Runs
 from rolecall.sdk import settings
 from rolecall.watches.schema import Watch
@@ -42,39 +43,48 @@ def is_paused(metadata: Object) -> bool:
 class Reconciler:
     client: Client
     runs: Runs
+    history: History
     _failing_since: dict[Key, tuple[tuple[str, int], float]] = field(default_factory=dict)
 
-    async def reconcile(self, watch: Watch, key: Key) -> Ran | Skipped:
+    async def reconcile(self, watch: Watch, key: Key, cause: str, asked_for: bool) -> Ran | Skipped:
         resource = await self._begin(watch, key)
         if isinstance(resource, Skipped):
             self._failing_since.pop(key, None)
             return resource
+        entry = self.history.begin(key, resource, cause, asked_for, watch.keep_runs)
         refusal, period = limits.refusal(resource), None
         try:
             period = settings.period(watch, resource)
+            fields.left_by(resource)
         except ValueError as error:
             refusal = refusal or (None if resource["metadata"].get("deletionTimestamp") else str(error))
         if refusal:
             outcome = Outcome(failure=Failure(Fault.RESOURCE, refusal))
         else:
-            outcome = await self.runs.run(watch, key, resource)
+            outcome = await self.runs.run(watch, key, resource, entry)
         if watch.finalizer and resource["metadata"].get("deletionTimestamp") and outcome.ready:
             await writes.set_finalizer(self.client, key, resource, watch.finalizer.name, present=False)
             self._failing_since.pop(key, None)
             return Ran(outcome, status.Verdict(True, False, "Finalized", "The clean-up is done"), finalized=True)
-        return dataclasses.replace(await self._publish_what_fits(watch, key, resource, outcome), period=period)
+        return dataclasses.replace(await self._publish_what_fits(watch, entry, resource, outcome), period=period)
 
-    async def _publish_what_fits(self, watch: Watch, key: Key, resource: Object, outcome: Outcome) -> Ran:
+    def forget(self, key: Key) -> None:
+        self.history.forget(key)
+        self.runs.fights.forget(key)
+
+    async def _publish_what_fits(self, watch: Watch, entry: Entry, resource: Object, outcome: Outcome) -> Ran:
         try:
-            return await self._publish(watch, key, resource, outcome)
+            return await self._publish(watch, entry, resource, outcome)
         except ApiError as error:
             if error.status not in (400, 413, 422):
                 raise
             if not watch.native and not outcome.report.status:
-                return await self._publish(watch, key, resource, outcome, status.with_sdk_conditions_only)
+                return await self._publish(watch, entry, resource, outcome, status.with_sdk_conditions_only)
             # The role's fields were refused, and would be again. Say so in what is left.
             failure = Failure(Fault.CONTENT, f"The status that the role reported does not fit the CRD: {error}")
-            return await self._publish(watch, key, resource, Outcome(failure=failure, changed=outcome.changed))
+            return await self._publish(
+                watch, entry, resource, dataclasses.replace(outcome, report=Report(), failure=failure)
+            )
 
     async def _begin(self, watch: Watch, key: Key) -> Object | Skipped:
         resource = await self.client.get(key.path)
@@ -106,10 +116,11 @@ class Reconciler:
         return resource or GONE
 
     async def _publish(
-        self, watch: Watch, key: Key, resource: Object, outcome: Outcome, trim: Callable[[Object], Object] = dict
+        self, watch: Watch, entry: Entry, resource: Object, outcome: Outcome, trim: Callable[[Object], Object] = dict
     ) -> Ran:
-        generation = resource["metadata"].get("generation", 0)
+        key, generation = entry.key, resource["metadata"].get("generation", 0)
         verdict = status.judge(outcome, self._patience_is_over(key, resource, outcome))
+        await entry.finish(outcome, verdict)  # first, so that whoever sees the status can read the run
         before = status.condition(writes.status_of(resource), "Ready")
         news = False
         if _has_status(watch, key, resource):

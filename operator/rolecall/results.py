@@ -2,7 +2,7 @@
 
 import logging
 
-from rolecall import metrics, reconcile
+from rolecall import metrics, reconcile, status
 from rolecall.kube.client import ApiError
 from rolecall.kube.objects import Key
 
@@ -32,9 +32,7 @@ def record(key: Key, result: Result, cause: str, seconds: float) -> None:
         log.error("%s: %s", key, result, exc_info=None if isinstance(result, ApiError) else result)
     else:
         outcome, verdict = result.outcome, result.verdict
-        label = (
-            "failed" if outcome.failure else "stalled" if verdict.stalled else "ready" if verdict.ready else "waiting"
-        )
+        label = status.label(outcome, verdict)
         for task in outcome.changed:
             log.info("%s: changed: %s", key, task)
         level = logging.WARNING if outcome.failure or verdict.stalled else logging.INFO

@@ -7,18 +7,24 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from rolecall import logs, metrics, outcome, tasks, variables, writes
+from rolecall import fields, history, hooks, logs, metrics, outcome, steps, tasks, variables, writes
 from rolecall.engine import workspace
 from rolecall.engine.job import Event, Fallback, Job
 from rolecall.engine.runner import Engine
 from rolecall.kube.client import Client
 from rolecall.kube.objects import Key, Object
 from rolecall.masking import Secrets
+from rolecall.overlay.editions import Edition
+from rolecall.overlay.keeper import Keeper
 from rolecall.ownership import Owner
+from rolecall.proxy.fights import Fights
+from rolecall.proxy.recording import CallsFile, Recorder
+from rolecall.proxy.referee import Referee
+from rolecall.proxy.rehearsal import Rehearsal
 from rolecall.proxy.server import Proxy
 from rolecall.proxy.session import Session
 from rolecall.sdk import settings, transcript
-from rolecall.waking.waker import Waker
+from rolecall.waking.waker import Attention, Waker
 from rolecall.watches.schema import Watch
 
 log = logging.getLogger(__name__)
@@ -34,6 +40,7 @@ class RunOptions:
     shard_labels: Sequence[str] = ()  # the labels by which this operator chooses its resources
     log_events: str = "nothing"  # or tasks, or everything
     keep_output: bool = False
+    calls_file: CallsFile | None = None
 
 
 @dataclass(frozen=True)
@@ -42,17 +49,37 @@ class Runs:
     engine: Engine
     proxy: Proxy
     waker: Waker
-    roots: Sequence[Path]
+    keeper: Keeper
     options: RunOptions
     has_turn: Callable[[Key], bool]
+    fights: Fights = field(default_factory=Fights)
     _told: set[tuple[str, str]] = field(default_factory=set)
 
-    async def run(self, watch: Watch, key: Key, resource: Object) -> outcome.Outcome:
-        metadata, options = resource["metadata"], self.options
-        labels = {name: value for name, value in (metadata.get("labels") or {}).items() if name in options.shard_labels}
-        owner = Owner(key, metadata["uid"], watch.native, options.inject_owners, watch.confined, labels)
-        loop = asyncio.get_running_loop()
-        reader, secrets = outcome.Reader(self.roots), Secrets(resource)
+    async def run(self, watch: Watch, key: Key, resource: Object, entry: history.Entry) -> outcome.Outcome:
+        with self.keeper.edition(watch, resource) as edition:
+            entry.run |= {"revision": edition.revision} if edition.revision else {}
+            result = await self._run(edition, key, resource, entry)
+        return dataclasses.replace(result, revision=edition.revision, roles_current=edition.condition)
+
+    async def rehearse(self, watch: Watch, key: Key, resource: Object, rehearsal: Rehearsal) -> outcome.Outcome:
+        """In check mode, and with nothing written."""
+        with self.keeper.edition(watch, resource) as edition:
+            reader = outcome.Reader([edition.project, edition.collection])
+            quiet = watch.model_copy(update={"watch_dependent_resources": False})
+            with self.waker.attending(quiet, self._owner(watch, key, resource)) as attention:
+                session = self._session(watch, resource, attention, rehearsal.secrets)
+                session.rehearsal = rehearsal
+                with self.proxy.admitting(session) as kubeconfig:
+                    job = self._job(edition, key, resource, kubeconfig)
+                    job = dataclasses.replace(job, arguments=[*job.arguments, "--check", "-v"])
+                    ending = await self.engine.run(job, reader.read)
+        result = dataclasses.replace(reader.outcome(ending, watch.deadline), conflicts=session.referee.conflicts)
+        return dataclasses.replace(result.masked(rehearsal.secrets), revision=edition.revision)
+
+    async def _run(self, edition: Edition, key: Key, resource: Object, entry: history.Entry) -> outcome.Outcome:
+        watch, options, loop = edition.watch, self.options, asyncio.get_running_loop()
+        roots = edition.project, edition.collection
+        reader, secrets = outcome.Reader(roots), Secrets(resource)
         everything = options.log_events == "everything" or settings.wants_output(watch, resource)
         printed = (
             transcript.Transcript() if everything or options.keep_output or options.log_events == "tasks" else None
@@ -73,21 +100,22 @@ class Runs:
                     log.info("%s: task: %s", key, secrets.mask(item))
                 else:
                     notice = dataclasses.replace(item, message=await asyncio.to_thread(secrets.mask, item.message))
-                    await writes.post_event(self.client, key, owner.uid, notice)
+                    await writes.post_event(self.client, key, entry.uid, notice)
 
-        teller = asyncio.create_task(tell())
+        def so_far() -> list[steps.Step]:  # with no messages, which may hold a password that is in no Secret yet
+            return [step._replace(name=secrets.mask(step.name), message="") for step in reader.steps.so_far()]
+
+        teller, progress = asyncio.create_task(tell()), asyncio.create_task(entry.show_progress(so_far))
         try:
-            with (
-                self.waker.attending(watch, owner) as attention,
-                self.proxy.admitting(Session(self.client, owner, attention, secrets)) as kubeconfig,
-            ):
-                job = job_for(watch, resource, kubeconfig, options, self.has_turn(key))
-                ending = await self.engine.run(job, on_event)
+            with self.waker.attending(watch, self._owner(watch, key, resource)) as attention:
+                session = self._session(watch, resource, attention, secrets)
+                with self.proxy.admitting(session) as kubeconfig:
+                    ending = await self.engine.run(self._job(edition, key, resource, kubeconfig), on_event)
             news.put_nowait(None)
             await teller
         finally:
-            await tasks.cancel(teller)
-        self._tell_of(ending.fallbacks, key, secrets)
+            await tasks.cancel(teller, progress)
+        self._tell_of(ending.fallbacks, key, secrets, roots)
         # Only now, since a role may print a password before it makes the Secret.
         if printed and (everything or options.log_events == "tasks") and (text := printed.text(not everything)):
             log.info("%s: output:\n%s", key, secrets.mask(text))
@@ -95,16 +123,37 @@ class Runs:
             transcript.keep(key, logs.run_id(), secrets.mask(printed.text()), settings.kept_runs(watch, resource))
         for place, seconds in reader.timings:
             metrics.TASK_SECONDS.labels(key.kind.name, place).observe(seconds)
+        result = reader.outcome(ending, watch.deadline)
+        result = dataclasses.replace(result, conflicts=session.referee.conflicts, wrote=session.wrote)
         # In a thread, since a tenant chooses how many Secrets there are, and the Lease is renewed on this loop.
-        return await asyncio.to_thread(reader.outcome(ending, watch.deadline).masked, secrets)
+        return await asyncio.to_thread(result.masked, secrets)
 
-    def _tell_of(self, fallbacks: Sequence[Fallback], key: Key, secrets: Secrets) -> None:
+    def _owner(self, watch: Watch, key: Key, resource: Object) -> Owner:
+        metadata, options = resource["metadata"], self.options
+        labels = {name: value for name, value in (metadata.get("labels") or {}).items() if name in options.shard_labels}
+        return Owner(key, metadata["uid"], watch.native, options.inject_owners, watch.confined, labels)
+
+    def _session(self, watch: Watch, resource: Object, attention: Attention, secrets: Secrets) -> Session:
+        owner = attention.interests.owner
+        record = self.fights.record(owner.key, resource) if watch.stop_fights else None
+        left = [] if resource["metadata"].get("deletionTimestamp") else fields.left_by(resource)
+        referee = Referee(owner, self.fights, record, [*watch.leave_fields, *left])
+        recorder = Recorder(self.options.calls_file, owner.key) if self.options.calls_file else None
+        if recorder:
+            recorder.note_the_loops(watch)
+        return Session(self.client, owner, attention, secrets, referee, watch.writes, recorder=recorder)
+
+    def _job(self, edition: Edition, key: Key, resource: Object, kubeconfig: Object) -> Job:
+        job = job_for(edition.watch, resource, kubeconfig, self.options, self.has_turn(key), edition.project)
+        return dataclasses.replace(job, environment={**job.environment, **edition.environment})
+
+    def _tell_of(self, fallbacks: Sequence[Fallback], key: Key, secrets: Secrets, roots: tuple[Path, ...]) -> None:
         for fallback in fallbacks:
             metrics.FALLBACKS.labels(key.kind.name, fallback.reason).inc()
             if (fallback.place, fallback.detail) not in self._told:
                 self._told.add((fallback.place, fallback.detail))
                 what = (
-                    f"Task '{secrets.mask(fallback.task)}' ({outcome.relative(fallback.place, tuple(self.roots))})"
+                    f"Task '{secrets.mask(fallback.task)}' ({steps.relative(fallback.place, roots)})"
                     if fallback.task
                     else "The whole run"
                 )
@@ -117,12 +166,19 @@ def environment_for(watch: Watch) -> dict[str, str]:
 
 
 def job_for(
-    watch: Watch, resource: Object, kubeconfig: Object, options: RunOptions | None = None, turn: bool = True
+    watch: Watch,
+    resource: Object,
+    kubeconfig: Object,
+    options: RunOptions | None = None,
+    turn: bool = True,
+    project: Path | None = None,
 ) -> Job:
     options = options or RunOptions()
     finalizer = watch.finalizer if resource["metadata"].get("deletionTimestamp") else None
     content = finalizer if finalizer and (finalizer.playbook or finalizer.role) else watch
-    from_resource = variables.from_resource(watch, resource) | {"rolecall_turn": turn}
+    # After the resource's, since whoever could name a hook could run any file.
+    from_loop = {"rolecall_turn": turn, "rolecall_hooks": hooks.of(watch, project) if project else {}}
+    from_resource = variables.from_resource(watch, resource) | from_loop
     from_watch = watch.vars | (finalizer.vars if finalizer else {})
     verbosity = settings.verbosity(watch, resource, options.verbosity)
     return Job(

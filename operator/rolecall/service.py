@@ -5,10 +5,10 @@ import contextlib
 import logging
 import os
 import signal
-from collections.abc import Sequence
+from collections.abc import AsyncIterator, Sequence
 from dataclasses import dataclass
 
-from rolecall import election, endpoints, tasks
+from rolecall import announcement, election, endpoints, tasks
 from rolecall.controller import Controller, Options
 from rolecall.following import Follower
 from rolecall.kube.client import ApiError, Client
@@ -21,6 +21,7 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Serving:
+    announced: announcement.Announcement
     metrics_address: str | None = None
     health_address: str | None = None
     secure_metrics: bool = False
@@ -38,7 +39,7 @@ async def serve(credentials: Credentials, watches: Sequence[Watch], options: Opt
 
     with contextlib.suppress(asyncio.CancelledError):
         async with contextlib.aclosing(Client(credentials)) as client, contextlib.AsyncExitStack() as stack:
-            operator = _Operator(client, watches, options, stop, serving.grace)
+            operator = _Operator(client, watches, options, stop, serving)
             metrics = endpoints.metrics_app(client if serving.metrics_need_rbac else None)
             health = endpoints.health_app(operator.why_not_alive, operator.why_not_ready)
             listeners = [
@@ -61,15 +62,18 @@ async def serve(credentials: Credentials, watches: Sequence[Watch], options: Opt
 
 
 class _Operator:
-    def __init__(self, client: Client, watches: Sequence[Watch], options: Options, stop: asyncio.Event, grace: float):
-        self._client, self._watches, self._options, self._stop, self._grace = client, watches, options, stop, grace
+    def __init__(
+        self, client: Client, watches: Sequence[Watch], options: Options, stop: asyncio.Event, serving: Serving
+    ):
+        self._client, self._watches, self._options, self._stop = client, watches, options, stop
+        self._serving = serving
         self._controller: Controller | None = None
 
     async def work(self) -> None:
         """Until `stop`, after which runs may finish. If it is cancelled, they are killed."""
         controller = self._controller = Controller(self._client, self._watches, self._options)
         namespaces = list(self._options.namespaces)
-        async with controller.working(self._grace):
+        async with self._announcing(), controller.working(self._serving.grace):
             follower = asyncio.create_task(Follower(self._client, controller, self._watches, namespaces).run())
             stopped = asyncio.create_task(self._stop.wait())
             kinds = ", ".join(watch.kind for watch in self._watches)
@@ -82,6 +86,14 @@ class _Operator:
             finally:
                 await tasks.cancel(follower, stopped)
             ended.pop().result()
+
+    @contextlib.asynccontextmanager
+    async def _announcing(self) -> AsyncIterator[None]:
+        task = asyncio.create_task(announcement.keep_up(self._client, self._serving.announced))
+        try:
+            yield
+        finally:
+            await tasks.cancel(task)
 
     async def why_not_alive(self) -> str | None:
         """Nothing here depends on the API server, since a restart would not bring that back."""

@@ -3,6 +3,7 @@
 import functools
 import re
 import string
+from collections.abc import Collection
 from typing import Any
 
 _ACRONYMS = ("HTTP", "URL", "IP")
@@ -10,11 +11,12 @@ _LOWER = frozenset(string.ascii_lowercase)
 _UPPER = frozenset(string.ascii_uppercase)
 
 
-def rename_keys(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {convert(key): rename_keys(item) for key, item in value.items()}
+def rename_keys(value: Any, kept: Collection[str] = (), path: str = "spec") -> Any:
+    """`kept` has the paths, such as spec.podLabels, of the fields inside which nothing is renamed."""
+    if isinstance(value, dict) and path not in kept:
+        return {convert(key): rename_keys(item, kept, f"{path}.{key}") for key, item in value.items()}
     if isinstance(value, list):
-        return [rename_keys(item) for item in value]
+        return [rename_keys(item, kept, path) for item in value]
     return value
 
 

@@ -9,7 +9,8 @@ from rolecall.outcome import Fault, Outcome
 
 LONGEST_MESSAGE = 2000
 OURS, SDKS = ("Ready", "Reconciling", "Stalled"), ("Running", "Successful", "Failure")
-_OUR_REASONS = {*Fault, "Reconciled", "Progressing", "Requeued", "Paused", "Stalled"}
+_OUR_REASONS = {*Fault, "Reconciled", "Progressing", "Requeued", "Paused", "Stalled", "Conflict"}
+_CONFLICTS = ("Fight", "OwnedByAnother")
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,9 @@ def judge(outcome: Outcome, patience_over: bool) -> Verdict:
     report, failure = outcome.report, outcome.failure
     if report.stalled:
         return Verdict(False, True, report.reason or "Stalled", report.message or "A person must step in")
+    # A role that has rescued the refusal of a takeover knows what to do about it.
+    if conflicts := [each for each in outcome.conflicts if (each.reason == "Fight") != bool(failure)]:
+        return Verdict(False, True, "Conflict", conflicts[0].message)
     if failure:
         hopeless = failure.fault in (Fault.CONTENT, Fault.DEADLINE, Fault.RESOURCE)
         return Verdict(False, hopeless or patience_over, failure.fault.value, failure.message)
@@ -33,10 +37,23 @@ def judge(outcome: Outcome, patience_over: bool) -> Verdict:
     return Verdict(False, False, report.reason or "Progressing", report.message or "The role has more to do")
 
 
+def label(outcome: Outcome, verdict: Verdict) -> str:
+    return "failed" if outcome.failure else "stalled" if verdict.stalled else "ready" if verdict.ready else "waiting"
+
+
 def after_run(old: Object, generation: int, outcome: Outcome, verdict: Verdict, native: bool, now: str) -> Object:
     """`generation` is the one that the run started from."""
     conditions = _Conditions(old, now)
     conditions.remove("Paused")
+    if outcome.roles_current:
+        conditions.set("RolesCurrent", **outcome.roles_current, observedGeneration=generation)
+    else:
+        conditions.remove("RolesCurrent")
+    if outcome.conflicts:
+        said = " ".join(each.message for each in outcome.conflicts)
+        conditions.set("Conflict", "True", outcome.conflicts[0].reason, said, observedGeneration=generation)
+    elif condition(old, "Conflict").get("reason") in _CONFLICTS and not outcome.failure:  # which may have come first
+        conditions.remove("Conflict")
     for name, reported in outcome.report.conditions.items():
         conditions.set(name, reported["status"], reported["reason"], reported["message"], observedGeneration=generation)
         if reported["status"] == "Absent":
@@ -55,6 +72,7 @@ def after_run(old: Object, generation: int, outcome: Outcome, verdict: Verdict, 
 def with_sdk_conditions_only(status: Object) -> Object:
     """For a CRD whose schema has no room for ours."""
     kept = [entry for entry in _entries(status) if entry.get("type") not in OURS or _is_the_roles(entry)]
+    kept = [entry for entry in kept if entry.get("type") != "RolesCurrent" and entry.get("reason") not in _CONFLICTS]
     return {**status, "conditions": kept}
 
 

@@ -2,22 +2,25 @@
 
 from collections.abc import Hashable
 
-from rolecall import reconcile, status, writes
+from rolecall import fields, reconcile, status, writes
 from rolecall.kube.objects import Key, Object, annotations
+from rolecall.proxy.fights import RECONCILE
 from rolecall.sdk import settings
 from rolecall.watches.schema import Watch
 from rolecall.workqueue import Lane
 
-RECONCILE = "rolecall.dev/reconcile"
 DELETION = "its deletion"
 REPLACEMENT = "a new resource of the same name"
+_ANY_LABEL = "a label that may make it a canary"
 
 
 class Triggers:
     def __init__(self) -> None:
         self._last: dict[Key, dict[str, Hashable]] = {}
 
-    def judge(self, watch: Watch, key: Key, resource: Object, deleted: bool) -> tuple[Lane, str] | None:
+    def judge(
+        self, watch: Watch, key: Key, resource: Object, deleted: bool, has_canaries: bool = False
+    ) -> tuple[Lane, str] | None:
         before = self._last.pop(key, None)
         if deleted:
             return Lane.CHANGE, DELETION  # no role runs, but the loop lets go of it
@@ -26,7 +29,8 @@ class Triggers:
             if not watch.selector.matches(resource["metadata"].get("labels")) and not now[DELETION]:
                 return None
             return (Lane.PERIODIC, "the operator's start") if _was_handled(resource) else (Lane.CHANGE, "its arrival")
-        return next(((Lane.CHANGE, cause) for cause in now if now[cause] != before[cause]), None)
+        causes = [cause for cause in now if now[cause] != before[cause] and (has_canaries or cause != _ANY_LABEL)]
+        return (Lane.CHANGE, causes[0]) if causes else None
 
 
 def _aspects(watch: Watch, metadata: Object) -> dict[str, Hashable]:
@@ -40,6 +44,8 @@ def _aspects(watch: Watch, metadata: Object) -> dict[str, Hashable]:
         f"the annotation {RECONCILE}": notes.get(RECONCILE),
         "its period": settings.annotation(watch, {"metadata": metadata}, "reconcile-period"),
         "its labels": watch.selector.matches(metadata.get("labels")),
+        _ANY_LABEL: hash(frozenset((metadata.get("labels") or {}).items())),
+        f"the annotation {fields.LEAVE}": notes.get(fields.LEAVE),
         "its annotations": watch.watch_annotations_changes and hash(frozenset(notes.items())),
     }
 

@@ -13,11 +13,15 @@ from rolecall.watches.schema import Watch
 _STEERS_ANSIBLE = re.compile(r"_*ansible_|inventory_hostname|(hostvars|groups|vars|omit)$", re.IGNORECASE)
 
 
+def may_come_from_a_spec(name: str) -> bool:
+    return not _STEERS_ANSIBLE.match(name) and name not in ("cr", "rolecall_turn", "rolecall_hooks")
+
+
 def from_resource(watch: Watch, resource: Object) -> dict[str, Any]:
     """Operator SDK's variables, and `cr`. Later entries outrank earlier ones."""
     spec = resource.get("spec")
     spec = spec if isinstance(spec, dict) else {}
-    parameters = snake_case.rename_keys(spec) if watch.snake_case_parameters else spec
+    parameters = snake_case.rename_keys(spec, watch.keep_keys) if watch.snake_case_parameters else spec
     metadata = resource["metadata"]
     # An extra var would hide a `cr` of the role's own. The inventory gives it to Operator SDK's roles instead.
     own_name = "cr" if watch.native or "ANSIBLE_INVENTORY" in os.environ else RESOURCE

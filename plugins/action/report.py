@@ -30,6 +30,7 @@ _ARGUMENTS = {
     "status": {"type": "dict"},
     "conditions": {"type": "list", "elements": "dict", "options": _CONDITION},
     "requeue_after": {"type": "str"},
+    "ahead": {"type": "list", "elements": "str"},
     "wants_turn": {"type": "bool"},
     "metrics": {"type": "list", "elements": "dict", "options": _METRIC},
 }

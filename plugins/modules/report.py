@@ -50,6 +50,10 @@ options:
   requeue_after:
     description: Run again after this long, such as V(5s), unless something wakes the resource first.
     type: str
+  ahead:
+    description: What later runs will do if all goes well, a sentence each. Only C(rolecall plan) shows it.
+    type: list
+    elements: str
   wants_turn:
     description:
       - Asks for one of the turns that C(--max-rolling) limits, or keeps it. The resource is woken when it gets one,

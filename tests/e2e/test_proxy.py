@@ -20,6 +20,7 @@ WRITES = """
     - ansible.builtin.shell: kubectl -n {{ ns }} get configmap by-kubectl || kubectl -n {{ ns }} apply -f -
       args:
         stdin: '{"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "by-kubectl"}}'
+    - ansible.builtin.shell: kubectl -n {{ ns }} get configmap as-protobuf || kubectl -n {{ ns }} create configmap as-protobuf
 """
 
 
@@ -33,6 +34,7 @@ def owned(namespace):
     ("profile", "children"), [("native", {"posted", "applied", "by-kubectl"}), ("sdk", {"posted", "by-kubectl"})]
 )
 def test_what_a_run_creates_is_owned_repaired_and_collected(namespace, operate, profile, children):
+    children |= {"as-protobuf"}
     namespace.apply(config_map("theirs"))
     operator = operate(WRITES, profile=profile)
     namespace.apply(probe())

@@ -59,7 +59,7 @@ def logs(home):
 def test_install_and_kustomize_give_the_same_objects(cluster, folder, namespace):
     built = list(yaml.safe_load_all(cluster.kubectl("kustomize", ROOT / folder).stdout))
     crds = [each for each in built if each["kind"] == "CustomResourceDefinition"]
-    assert len(crds) == (0 if namespace else len(yaml.safe_load((ROOT / "watches.yaml").read_text())))
+    assert len(crds) == (0 if namespace else len(yaml.safe_load((ROOT / "watches.yaml").read_text())) + 1)  # and RunLog
     installed = deployment.objects(cluster.image, namespace)
     assert [each for each in built if each not in installed + crds] == [] and (
         namespace or len(built) == len(installed + crds)
@@ -192,7 +192,7 @@ def test_upgrading_or_removing_the_operator_restarts_no_store_and_deletes_no_dat
     store.edit(healing={"nodeGraceSeconds": 301})
     store.wait_for()
     refusal = cluster.kubectl("delete", "-k", ROOT / "deploy", check=False).stderr
-    assert refusal.count("the CRD stays") == 6
+    assert refusal.count("the CRD stays") == 7
     eventually(lambda: not cluster.kubectl("get", "namespace", home.name, "--ignore-not-found").stdout)
     assert store.uids("pods,persistentvolumeclaims,secrets") == before
     store.assert_whole()

@@ -98,6 +98,23 @@ class Namespace:
     def kubectl(self, *arguments, **options):
         return self.cluster.kubectl("-n", self.name, *arguments, **options)
 
+    def rolecall(self, command, *arguments, **options):
+        return self.cluster.rolecall(command, "-n", self.name, *arguments, **options)
+
+    def ask(self, *arguments, **options):
+        """What a command prints with -o json, whatever its exit code."""
+        result = self.rolecall(*arguments, "-o", "json", check=False, **options)
+        assert result.stdout, result.stderr
+        return json.loads(result.stdout)
+
+    def kubeconfig_of(self, account, folder):
+        """For a new ServiceAccount here, which has no rights yet."""
+        self.kubectl("create", "serviceaccount", account)
+        config = json.loads(self.kubectl("config", "view", "--minify", "--flatten", "-o", "json").stdout)
+        config["users"][0]["user"] = {"token": self.kubectl("create", "token", account).stdout.strip()}
+        (folder / account).write_text(json.dumps(config))
+        return folder / account
+
     def apply(self, *manifests, **options):
         return self.kubectl("apply", "-f", "-", input="\n".join(map(json.dumps, manifests)), **options)
 

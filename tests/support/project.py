@@ -1,5 +1,6 @@
 """A user's project with one kind, Probe, whose role each test writes."""
 
+import json
 import textwrap
 from pathlib import Path
 
@@ -45,6 +46,12 @@ def probe(name="one", **spec):
 
 def config_map(name, **data):
     return {"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": name}, "data": data}
+
+
+def applying(definition, name="Apply it"):
+    """A task, as a line of a role."""
+    options = "apply: true, server_side_apply: {field_manager: rolecall, force_conflicts: true}"
+    return f"- {{name: {name}, kubernetes.core.k8s: {{namespace: '{{{{ ns }}}}', definition: {json.dumps(definition)}, {options}}}}}\n"
 
 
 class Project:

@@ -1,18 +1,39 @@
 """The `rolecall` command. One file a command; each imports what it needs late, so that all start quickly."""
 
 import sys
+from collections.abc import Callable, Sequence
 
 import typer
 
-from rolecall.cli import converge, go_flags, install, run, sandbox
+from rolecall.cli import catalog, converge, create, go_flags, install, logs, plan, publish, rbac, run, sandbox, status
 
-app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, help="An operator whose knowledge is Ansible.")
-app.command()(run.run)
-app.command()(converge.converge)
-app.command()(install.install)
-app.command()(install.uninstall)
-app.add_typer(sandbox.app, name="sandbox")
+_KUBECTLS = ("-n", "--namespace", "--context", "--kubeconfig")
+
+app = typer.Typer(
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["--help", "-h"]},
+    help="An operator whose knowledge is Ansible.",
+)
+_PANELS: dict[str, list[Callable[..., None]]] = {
+    "Look": [status.status, logs.logs, plan.plan, catalog.catalog],
+    "Write": [create.init, converge.converge, rbac.rbac],
+    "Operate": [run.run, install.install, install.uninstall, publish.publish],
+}
+for panel, commands in _PANELS.items():
+    for command in commands:
+        app.command(rich_help_panel=panel)(command)
+app.add_typer(create.app, name="create", rich_help_panel="Write")
+app.add_typer(sandbox.app, name="sandbox", rich_help_panel="Write")
 
 
-def main() -> None:
-    app(go_flags.translated(sys.argv[1:]))
+def command_first(arguments: Sequence[str]) -> list[str]:
+    """People put kubectl's flags before the command as often as after it."""
+    start = 0
+    while start < len(arguments) and arguments[start].partition("=")[0] in _KUBECTLS:
+        start += 1 if "=" in arguments[start] else 2
+    return [*arguments[start : start + 1], *arguments[:start], *arguments[start + 1 :]]
+
+
+def main(name: str = "rolecall") -> None:
+    app(go_flags.translated(command_first(sys.argv[1:])), prog_name=name)

@@ -25,6 +25,12 @@ class Engine(enum.StrEnum):
 
 
 EngineChoice = Annotated[Engine, typer.Option(help="warm forks each run from a loaded Ansible; stock starts it anew.")]
+Overlay = Annotated[
+    str | None, typer.Option(help="Roles and hooks to lay over the project's: a folder, or configmap:[NAMESPACE/]NAME.")
+]
+Record = Annotated[
+    Path | None, typer.Option(envvar="ROLECALL_RECORD", help="Add the rights that are used to this file, for `rbac`.")
+]
 Verbose = Annotated[bool, typer.Option("--verbose", "-v", help="Log the start of each run too.")]
 
 

@@ -1,19 +1,11 @@
 """`rolecall converge`: apply a resource and run its role in the foreground."""
 
-import enum
-import json
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from rolecall.cli import common
-
-
-class Output(enum.StrEnum):
-    TEXT = "text"
-    JSON = "json"
-    YAML = "yaml"
+from rolecall.cli import common, output
 
 
 def converge(
@@ -21,7 +13,9 @@ def converge(
     namespace: Annotated[str | None, typer.Option("--namespace", "-n", help="For objects that name none.")] = None,
     timeout: Annotated[str, typer.Option(help="Give up after this long; 0s for never.")] = "10m",
     delete: Annotated[bool, typer.Option("--delete", help="Delete them instead, and run the finalizer.")] = False,
-    output: Annotated[Output, typer.Option("--output", "-o")] = Output.TEXT,
+    choice: output.Choice = output.Format.TEXT,
+    overlay: common.Overlay = None,
+    record: common.Record = None,
     watches_file: common.WatchesFile = None,
     engine: common.EngineChoice = common.Engine.WARM,
     kubeconfig: common.Kubeconfig = None,
@@ -33,13 +27,13 @@ def converge(
     import contextlib
     import signal
 
-    import yaml
-
-    from rolecall import controller
+    from rolecall import controller, runs
     from rolecall import converge as foreground
     from rolecall.kube import manifests
     from rolecall.kube.client import Client
     from rolecall.kube.credentials import Credentials
+    from rolecall.overlay import keeper, sources
+    from rolecall.proxy.recording import CallsFile
     from rolecall.watches import loading
 
     async def work() -> list[foreground.Progress]:
@@ -50,7 +44,12 @@ def converge(
         credentials = Credentials(kubeconfig, context)
         where = namespace or credentials.default_namespace()
         options = controller.Options(
-            path.absolute().parent, common.default_workers(), engine is common.Engine.WARM, namespaces=[where]
+            path.absolute().parent,
+            common.default_workers(),
+            engine is common.Engine.WARM,
+            namespaces=[where],
+            runs=runs.RunOptions(calls_file=CallsFile(record) if record else None),
+            overlay=keeper.Settings(sources.parse(overlay, where)) if overlay else None,
         )
         async with contextlib.aclosing(Client(credentials)) as client:
             return await foreground.converge(client, watches, options, documents, where, seconds, delete)
@@ -64,10 +63,10 @@ def converge(
         "changed": sum(result.changed for result in results),
         "resources": [{name: getattr(result, name) for name in fields} for result in results],
     }
-    if output is Output.TEXT:
+    if choice is output.Format.TEXT:
         for result in results:
             state = ("deleted" if delete else "Ready") if result.ok else "failed" if result.done else "timed out"
             typer.echo(f"{result.resource}: {state}: {result.message} (runs={result.runs} changed={result.changed})")
     else:
-        typer.echo(json.dumps(summary, indent=2) if output is Output.JSON else yaml.safe_dump(summary, sort_keys=False))
+        output.dump(summary, choice)
     raise typer.Exit(0 if summary["ok"] else 1)

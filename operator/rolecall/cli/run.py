@@ -3,7 +3,6 @@
 import enum
 import logging
 import os
-import re
 import shlex
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -15,6 +14,7 @@ from rolecall.errors import UsageError
 if TYPE_CHECKING:
     from rolecall.election import Rules
     from rolecall.kube.credentials import Credentials
+    from rolecall.overlay import keeper
     from rolecall.watches.schema import Watch
 
 AS_SDK = "as-sdk"  # the context's object, under the name ansible-operator
@@ -47,6 +47,8 @@ def run(
         str | None, typer.Option(help="Time between periodic checks where the watch sets none; 0s for no checks.")
     ] = None,
     graceful_shutdown_timeout: Annotated[str | None, typer.Option(help="How long SIGTERM lets runs finish.")] = None,
+    overlay: common.Overlay = None,
+    record: common.Record = None,
     engine: common.EngineChoice = common.Engine.WARM,
     kubeconfig: common.Kubeconfig = None,
     context: common.Context = None,
@@ -81,8 +83,9 @@ def run(
     """Run the operator. WATCH_NAMESPACE limits it to a comma-separated list of namespaces."""
     import asyncio
 
-    from rolecall import controller, logs, runs, service
+    from rolecall import announcement, controller, logs, project, runs, service
     from rolecall.kube.credentials import Credentials
+    from rolecall.proxy.recording import CallsFile
     from rolecall.sdk import settings
     from rolecall.watches import loading
 
@@ -100,6 +103,7 @@ def run(
         workers = max_concurrent_reconciles or common.default_workers()
         limits = [settings.most_runs(watch) or (workers if as_sdk else None) for watch in watches]
         events = (ansible_log_events or ("tasks" if as_sdk else "nothing")).lower()
+        credentials = Credentials(kubeconfig, context)
         options = controller.Options(
             project=path.absolute().parent,
             # Operator SDK's limit is for each kind, and a role of one may wait for a run of another.
@@ -118,11 +122,23 @@ def run(
                 shard_labels=shard_labels,
                 log_events=events if events in ("nothing", "everything") else "tasks",
                 keep_output=as_sdk,
+                calls_file=CallsFile(record) if record else None,
             ),
+            overlay=_overlay(credentials, overlay, leader_election_id) if overlay else None,
         )
-        credentials = Credentials(kubeconfig, context)
+        # Outside the cluster, an operator for some namespaces may have no rights in any other.
+        home = credentials.default_namespace()
+        announced = announcement.Announcement(
+            name=leader_election_id if leader_election_id != "rolecall" else project.name_of(options.project),
+            namespace=home if credentials.in_pod else next(iter(options.namespaces), home),
+            kinds=[f"{watch.kind}.{watch.group}".rstrip(".") for watch in watches],
+            namespaces=list(options.namespaces),
+            selector=selector,
+            overlay=str(options.overlay.source) if options.overlay else "",
+        )
         lease = leader_election_id, leader_election_namespace, leader_elect_lease_duration, leader_elect_renew_deadline
         serving = service.Serving(
+            announced,
             metrics_address=metrics_bind_address,
             health_address=health_probe_bind_address,
             secure_metrics=metrics_secure,
@@ -140,14 +156,10 @@ def _within(selector: str, watches: list["Watch"]) -> tuple[list["Watch"], list[
     from rolecall.kube import selectors
     from rolecall.watches.schema import Expression
 
-    terms = selectors.parse(selector)
-    if len(terms) != len(re.findall(r"(?:[^,(]|\(.*?\))+", selector)) or not all(
-        re.fullmatch(r"[\w./-]+", term.key) and all(re.fullmatch(r"[\w.-]*", value) for value in term.values)
-        for term in terms
-    ):
-        raise UsageError(
-            f"--selector: write it as for kubectl, such as shard=a or 'shard notin (a,b)', not {selector!r}."
-        )
+    try:
+        terms = selectors.parse_strictly(selector)
+    except ValueError as error:
+        raise UsageError(f"--selector: {error}.") from None
     more = [Expression(key=term.key, operator=term.operator, values=list(term.values)) for term in terms]
     narrowed = [
         watch.model_copy(
@@ -160,6 +172,16 @@ def _within(selector: str, watches: list["Watch"]) -> tuple[list["Watch"], list[
         for watch in watches
     ]
     return narrowed, [term.key for term in terms]
+
+
+def _overlay(credentials: "Credentials", text: str, name: str) -> "keeper.Settings":
+    from rolecall.overlay import keeper, sources
+
+    home = credentials.default_namespace()
+    source = sources.parse(text, home)
+    if isinstance(source, sources.ConfigMap):
+        return keeper.Settings(source, source.accepted)
+    return keeper.Settings(source, sources.ConfigMap(home, f"{name}-volume").accepted if credentials.in_pod else None)
 
 
 def _arguments(text: str) -> list[str]:

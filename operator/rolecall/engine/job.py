@@ -7,7 +7,7 @@ from typing import Any
 RESOURCE = "_rolecall_resource"  # the variable that `cr` falls back on
 
 Event = Mapping[str, Any]  # as ansible-runner emits it
-EventHandler = Callable[[Event], None]
+EventHandler = Callable[[Event], object]
 
 
 @dataclass(frozen=True)

@@ -48,6 +48,20 @@ class Engine:
         if self._servers:
             self._servers.warm_up(environment)
 
+    @property
+    def folder(self) -> Path:
+        return self._workspace.folder
+
+    def preferring(self, collections: Path, roles: Path) -> dict[str, str]:
+        """More for a job's environment, with which Ansible looks in these folders first."""
+        first = {"PYTHONPATH": collections, "ANSIBLE_ROLES_PATH": roles}
+        return {name: f"{path}{os.pathsep}{self._workspace.environment[name]}" for name, path in first.items()}
+
+    def retire(self, environment: Mapping[str, str]) -> None:
+        """No job with these variables is under way, and no more will come."""
+        if self._servers:
+            self._servers.retire(environment)
+
     async def run(self, job: Job, on_event: EventHandler) -> Ending:
         """`on_event` is called in another thread. However this ends, no process and no file of the run is left."""
         loop = asyncio.get_running_loop()

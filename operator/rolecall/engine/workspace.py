@@ -1,6 +1,5 @@
 """The files and the environment that Ansible starts with."""
 
-import configparser
 import json
 import os
 import sys
@@ -12,7 +11,7 @@ from typing import Any
 import ansible_runner
 import yaml
 
-from rolecall import bundle
+from rolecall import ansible_config, bundle
 from rolecall.engine.job import RESOURCE, Job
 
 _DEFAULT_ROLES_PATH = "~/.ansible/roles:/usr/share/ansible/roles:/etc/ansible/roles"
@@ -122,15 +121,8 @@ def _play(job: Job) -> dict[str, Any]:
 
 
 def _configured_roles_path(project: Path) -> str:
-    if path := os.environ.get("ANSIBLE_ROLES_PATH"):
-        return path
-    places = (os.environ.get("ANSIBLE_CONFIG"), project / "ansible.cfg", "~/.ansible.cfg", "/etc/ansible/ansible.cfg")
-    for file in (Path(place).expanduser() for place in places if place):
-        settings = configparser.ConfigParser(interpolation=None, inline_comment_prefixes=(";",), strict=False)
-        if settings.read(file):
-            folders = settings.get("defaults", "roles_path", fallback=_DEFAULT_ROLES_PATH).split(":")
-            return ":".join(str(file.parent / Path(folder.strip()).expanduser()) for folder in folders)
-    return _DEFAULT_ROLES_PATH
+    configured = ":".join(ansible_config.folders(project, "roles_path"))
+    return os.environ.get("ANSIBLE_ROLES_PATH") or configured or _DEFAULT_ROLES_PATH
 
 
 def _locale() -> dict[str, str]:

@@ -102,7 +102,9 @@ class Client:
         content_type: str = "application/json",
         accept: str = "application/json",
         params: Mapping[str, str] | None = None,
+        metadata_only: bool = False,
     ) -> Object:
+        accept = _METADATA.format("") if metadata_only else accept
         data = None if body is None else encode(body)
         headers = {"Content-Type": content_type, "Accept": accept}
         try:
@@ -115,7 +117,7 @@ class Client:
 
     async def get(self, path: str, *, metadata_only: bool = False) -> Object | None:
         try:
-            return await self.request("GET", path, accept=_METADATA.format("") if metadata_only else "application/json")
+            return await self.request("GET", path, metadata_only=metadata_only)
         except ApiError as error:
             if error.status == 404:
                 return None

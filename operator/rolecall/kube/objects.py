@@ -23,6 +23,10 @@ class Kind:
         return self.group, self.version, self.name
 
     @property
+    def with_group(self) -> str:
+        return f"{self.name}.{self.group}".rstrip(".")
+
+    @property
     def api_version(self) -> str:
         return f"{self.group}/{self.version}" if self.group else self.version
 

@@ -1,7 +1,11 @@
 """What an API request is about, read from its path."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
+
+from rolecall.kube.client import APPLY_PATCH
+from rolecall.kube.objects import Kind
 
 _DISCOVERY = re.compile(r"/(version|api(/[^/]+)?|apis(/[^/]+){0,2})/?")
 _OBJECTS = re.compile(r"/(?:api|apis/(?P<group>[^/]+))/(?P<version>[^/]+)/(?P<rest>.+)")
@@ -16,6 +20,38 @@ class Target:
     plural: str
     name: str
     subresource: str
+
+
+@dataclass(frozen=True)
+class Call:
+    """A request about stored objects."""
+
+    method: str
+    kind: Kind
+    target: Target
+    query: Mapping[str, str]
+    content_type: str
+
+    @property
+    def rehearsed(self) -> bool:
+        return "dryRun" in self.query
+
+    @property
+    def is_whole(self) -> bool:
+        """It declares the object, where a patch changes a part."""
+        return self.method == "PUT" or self.content_type == APPLY_PATCH
+
+    @property
+    def manager(self) -> str:
+        return self.query.get("fieldManager", "")
+
+    @property
+    def subject(self) -> str:
+        return f"{self.kind.name} {self.target.name}"
+
+    @property
+    def object_path(self) -> str:
+        return self.kind.path(self.target.namespace, self.target.name)
 
 
 def is_discovery(path: str) -> bool:

@@ -5,26 +5,31 @@ a port whose number was changed, which then clashes with the right one. Once the
 of those fields, its apply removes them. Labels, annotations and what other controllers wrote are left alone.
 """
 
+from collections.abc import Sequence
+
+from rolecall import fields
 from rolecall.kube.objects import Object
 
 _BY_HAND = frozenset({"kubectl-edit", "kubectl-patch", "kubectl-set", "kubectl-replace", "kubectl-client-side-apply"})
 
 
-def claim(entries: list[Object], applier: str) -> list[Object] | None:
-    """The new managedFields, or None if there is nothing to claim."""
+def claim(entries: list[Object], applier: str, spared: Sequence[fields.Path] = ()) -> list[Object] | None:
+    """The new managedFields, or None if there is nothing to claim. An editor of a `spared` field keeps its own."""
     ours = next((entry for entry in entries if _is(entry, "Apply") and entry["manager"] == applier), None)
     if not ours:
         return None
-    fields, others = ours["fieldsV1"], []
+    claimed, others = ours["fieldsV1"], []
+    keepers = [entry for path in spared for entry in fields.managers({"managedFields": entries}, path)]
     for entry in entries:
-        if _is(entry, "Update") and entry["manager"] in _BY_HAND and entry["apiVersion"] == ours["apiVersion"]:
+        by_hand = _is(entry, "Update") and entry["manager"] in _BY_HAND and entry["apiVersion"] == ours["apiVersion"]
+        if by_hand and entry not in keepers:
             edited = dict(entry["fieldsV1"])
             if metadata := edited.pop("f:metadata", None):
                 others.append({**entry, "fieldsV1": {"f:metadata": metadata}})
-            fields = _union(fields, edited)
+            claimed = _union(claimed, edited)
         elif entry is not ours:
             others.append(entry)
-    return None if fields == ours["fieldsV1"] else [{**ours, "fieldsV1": fields}, *others]
+    return None if claimed == ours["fieldsV1"] else [{**ours, "fieldsV1": claimed}, *others]
 
 
 def _is(entry: Object, operation: str) -> bool:

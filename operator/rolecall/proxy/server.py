@@ -12,13 +12,15 @@ from dataclasses import dataclass, field
 
 import aiohttp
 import multidict
+import yarl
 from aiohttp import web
 
 from rolecall.errors import UsageError
 from rolecall.kube.client import ApiError, Client
 from rolecall.kube.objects import Object
-from rolecall.proxy import calls, confinement, identity, tunnel
-from rolecall.proxy.session import Call, Session
+from rolecall.proxy import calls, confinement, identity, permission, tunnel
+from rolecall.proxy.calls import Call
+from rolecall.proxy.session import Session
 
 log = logging.getLogger(__name__)
 
@@ -35,6 +37,43 @@ class _Reply:
     headers: Mapping[str, str]
     body: bytes
     received: float = field(default_factory=time.monotonic)
+
+
+@dataclass(frozen=True)
+class _Exchange:
+    """A request as it goes on to the API server."""
+
+    client: Client
+    request: web.BaseRequest
+    url: yarl.URL
+    body: bytes
+    call: Call | None  # None if it is not about stored objects, or its answer is a stream
+
+    async def reply(self, body: bytes) -> _Reply:
+        async with self.send(body) as upstream:
+            return _Reply(upstream.status, _passed(upstream.headers), await upstream.read())
+
+    async def trial(self, body: bytes) -> Object | None:
+        headers = {**_passed(self.request.headers), "Accept": "application/json"}
+        url = self.url.update_query(dryRun="All")
+        async with self.client.session.request(self.request.method, url, headers=headers, data=body) as upstream:
+            if upstream.status == 429 or upstream.status >= 500:  # the real write might pass, unchecked
+                raise ApiError(upstream.status, await upstream.text(errors="replace"))
+            return dict(await upstream.json()) if upstream.ok else None
+
+    def send(self, body: bytes) -> contextlib.AbstractAsyncContextManager[aiohttp.ClientResponse]:
+        headers = multidict.CIMultiDict(_passed(self.request.headers))
+        if self.call and "protobuf" in headers.get("Accept", ""):  # which we cannot read; such clients take JSON too
+            headers["Accept"] = ",".join(each for each in headers["Accept"].split(",") if "protobuf" not in each)
+        return self.client.session.request(
+            self.request.method,
+            self.url,
+            headers=headers,
+            data=body or None,
+            allow_redirects=False,
+            timeout=_NO_TIME_LIMIT,
+            skip_auto_headers=["Content-Type"],  # the Python client may send none, which means JSON
+        )
 
 
 class Proxy:
@@ -88,41 +127,64 @@ class Proxy:
         if session.owner.confined and not confinement.allows(home, request.method, request.path):
             return _refusal(403, f"This watch is confined to the namespace {home}, and {request.path} is outside it.")
         try:
-            if "Upgrade" in request.headers:
+            exchange = await self._admit(request, session)
+            if "Upgrade" in request.headers and not (session.rehearsal and "dryRun" in exchange.url.query):
                 await tunnel.relay(request, _passed(request.headers), self._client.credentials.access)
                 return web.Response()
             if request.method == "GET" and calls.is_discovery(request.path):
-                return await self._discover(request, session)
-            return await self._forward(request, session)
+                return await self._discover(exchange, session)
+            return await self._forward(exchange, session)
         except ApiError as error:
             return _refusal(error.status or 502, str(error))
         except (aiohttp.ClientError, OSError, asyncio.IncompleteReadError) as error:
             return _refusal(502, f"No answer from the API server: {error}")
 
-    async def _discover(self, request: web.BaseRequest, session: Session) -> web.Response:
-        key = (request.path, request.headers.get("Accept", ""))
+    async def _admit(self, request: web.BaseRequest, session: Session) -> _Exchange:
+        """Raises ApiError for a write that this run may not make."""
+        body = await request.clone(client_max_size=_LARGEST_REQUEST).read() if request.can_read_body else b""
+        url, target = self._client.url(request.raw_path), calls.target(request.path)
+        kind = await self._client.find_kind(target.group, target.version, target.plural) if target else None
+        if permission.is_write(request.method, target, "Upgrade" in request.headers):
+            if session.writes is not None and (
+                why := permission.refusal(session.writes, session.owner.key, kind, target)
+            ):
+                raise ApiError(403, why)
+            if session.rehearsal:
+                url, body = session.rehearsal.enforce(request.method, request.path, url, body)
+        if session.recorder and target:
+            session.recorder.note_request(request.method, target, request.query, request.content_type)
+        streams = request.query.get("watch", "false").lower() not in ("false", "0")
+        stored = target and kind and kind.watchable and not streams and target.subresource in ("", "status", "scale")
+        call = (
+            Call(request.method, kind, target, url.query, request.content_type) if stored and kind and target else None
+        )
+        return _Exchange(self._client, request, url, body, call)
+
+    async def _discover(self, exchange: _Exchange, session: Session) -> web.Response:
+        key = (exchange.request.path, exchange.request.headers.get("Accept", ""))
         reply = self._discovery.get(key)
         # A client asks a second time when the first answer lacked a kind, such as one of a CRD that it just made.
         if not reply or key in session.discovery_asked or time.monotonic() - reply.received > _DISCOVERY_SECONDS:
-            reply = await self._exchange(request, b"")
+            reply = await exchange.reply(b"")
             if reply.status == 200:
                 self._discovery[key] = reply
         session.discovery_asked.add(key)
         return web.Response(status=reply.status, headers=reply.headers, body=reply.body)
 
-    async def _forward(self, request: web.BaseRequest, session: Session) -> web.StreamResponse:
-        body = await request.clone(client_max_size=_LARGEST_REQUEST).read() if request.can_read_body else b""
-        call = await self._call(request)
+    async def _forward(self, exchange: _Exchange, session: Session) -> web.StreamResponse:
+        request, call = exchange.request, exchange.call
         if call:
-            body = await session.before(call, body)
-            reply = await self._exchange(request, body)
+            body = await session.before(call, exchange.body, exchange.trial)
+            reply = await exchange.reply(body)
             if reply.status == 409 and (rebased := await session.rebased(call, body)):
-                reply = await self._exchange(request, rebased)
+                reply = await exchange.reply(rebased)
             if reply.status == 403:  # a task under no_log would not say
                 log.warning("%s: the API server forbids %s %s", session.owner.key, request.method, request.path)
             session.after(call, reply.status, reply.body)
+            if reply.status == 201 and "protobuf" in call.content_type and not call.rehearsed:
+                await session.own_afterwards(call, reply.body)
             return web.Response(status=reply.status, headers=reply.headers, body=reply.body)
-        async with self._send(request, body) as upstream:
+        async with exchange.send(exchange.body) as upstream:
             response = web.StreamResponse(status=upstream.status, headers=_passed(upstream.headers))
             await response.prepare(request)
             try:
@@ -132,34 +194,6 @@ class Proxy:
                 if request.transport:
                     request.transport.abort()  # half an answer must not pass for a whole one
             return response
-
-    async def _call(self, request: web.BaseRequest) -> Call | None:
-        """None for a request that is not about stored objects, or whose answer is a stream."""
-        target = calls.target(request.path)
-        streams = request.query.get("watch", "false").lower() not in ("false", "0")
-        if not target or streams or target.subresource not in ("", "status", "scale"):
-            return None
-        kind = await self._client.find_kind(target.group, target.version, target.plural)
-        if not kind or not kind.watchable:
-            return None
-        return Call(request.method, kind, target, request.query, request.content_type)
-
-    async def _exchange(self, request: web.BaseRequest, body: bytes) -> _Reply:
-        async with self._send(request, body) as upstream:
-            return _Reply(upstream.status, _passed(upstream.headers), await upstream.read())
-
-    def _send(
-        self, request: web.BaseRequest, body: bytes
-    ) -> contextlib.AbstractAsyncContextManager[aiohttp.ClientResponse]:
-        return self._client.session.request(
-            request.method,
-            self._client.url(request.raw_path),
-            headers=_passed(request.headers),
-            data=body or None,
-            allow_redirects=False,
-            timeout=_NO_TIME_LIMIT,
-            skip_auto_headers=["Content-Type"],  # the Python client may send none, which means JSON
-        )
 
 
 def _passed(headers: Mapping[str, str]) -> Mapping[str, str]:

@@ -1,68 +1,75 @@
 """One run's dealings with the API server: which writes get an owner, and what the run has seen."""
 
 import json
-from collections.abc import Mapping
-from dataclasses import dataclass
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 
 import yaml
 
-from rolecall import status, writes
+from rolecall import fields, status, writes
 from rolecall.kube import deep_json, manifests
 from rolecall.kube.client import APPLY_PATCH, MERGE_PATCH, ApiError, Client, encode
-from rolecall.kube.objects import Kind, Object
+from rolecall.kube.objects import Key, Kind, Object
 from rolecall.masking import Secrets
 from rolecall.ownership import Owner
 from rolecall.proxy import hand_edits
-from rolecall.proxy.calls import Target
+from rolecall.proxy.calls import Call
+from rolecall.proxy.recording import Recorder
+from rolecall.proxy.referee import Referee, Trial
+from rolecall.proxy.rehearsal import Change, Rehearsal
 from rolecall.waking.waker import Attention
 
+log = logging.getLogger(__name__)
 
-@dataclass(frozen=True)
-class Call:
-    method: str
-    kind: Kind
-    target: Target
-    query: Mapping[str, str]
-    content_type: str
-
-    @property
-    def rehearsed(self) -> bool:
-        return "dryRun" in self.query
+_MOST_WRITES, _MOST_FIELDS = 50, 5
 
 
+@dataclass
 class Session:
-    def __init__(self, client: Client, owner: Owner, attention: Attention, secrets: Secrets) -> None:
-        self._secrets = secrets
-        self._client = client
-        self.owner = owner
-        self._attention = attention
-        self._seen: dict[tuple[Kind, str, str], Object | None] = {}
-        self.discovery_asked: set[tuple[str, str]] = set()
+    client: Client
+    owner: Owner
+    attention: Attention
+    secrets: Secrets
+    referee: Referee
+    writes: Sequence[str] | None = None  # the kinds, if the watch declares them
+    rehearsal: Rehearsal | None = None
+    recorder: Recorder | None = None
+    discovery_asked: set[tuple[str, str]] = field(default_factory=set)
+    wrote: list[str] = field(default_factory=list)
+    _seen: dict[tuple[Kind, str, str], Object | None] = field(default_factory=dict)
 
-    async def before(self, call: Call, body: bytes) -> bytes:
+    async def before(self, call: Call, body: bytes, trial: Trial) -> bytes:
         """The body to send on."""
         # First, so that no change can fall between the call and the start of the watch.
-        await self._attention.prepare(call.kind, call.target.namespace)
+        await self.attention.prepare(call.kind, call.target.namespace)
+        if self.recorder and call.kind in self.attention.kinds:
+            self.recorder.note_waking(call.kind, call.target.namespace)
         body = self._without_secrets(call, body)
-        creates, applies = call.method == "POST", call.content_type == APPLY_PATCH
-        manifest = _parse(body) if creates or applies or call.method == "PUT" else None
-        if manifest is None:
+        if call.method == "GET" or (call.target.subresource == "status" and not self.rehearsal):
             return body
-        if creates and call.kind.group == self.owner.key.kind.group and self.owner.shard_labels:
-            manifest["metadata"]["labels"] = {**self.owner.shard_labels, **(manifest["metadata"].get("labels") or {})}
-        # A replace or an apply that left the owner out would take it off again.
-        if not call.target.subresource and (creates or self.owner.native):
-            existing = None if creates else await self._existing(call)
-            if self.owner.should_own(manifest["metadata"], existing):
-                self.owner.mark(manifest["metadata"], call.target.namespace)
-                if existing and call.query.get("force", "").lower() == "true" and not call.rehearsed:
-                    await self._claim_hand_edits(call, existing)
-        return encode(manifest)
+        creates = call.method == "POST"
+        live = await self._existing(call) if call.target.name and not creates else None
+        existing = live and live["metadata"]
+        if call.method == "DELETE":
+            if existing:
+                self.referee.check_deletion(call, existing)
+            return body
+        manifest = _parse(body) if creates or call.is_whole else None
+        owned = manifest is not None and self._mark(call, manifest, existing)
+        body = body if manifest is None else encode(manifest)
+        if existing and self.referee.cares(call, existing, body):
+            path = f"{call.object_path}/{call.target.subresource}".rstrip("/")
+            if fresh := await self.client.get(path):
+                body = await self.referee.review(call, fresh, manifest or _parse_patch(body), body, trial)
+        if owned and existing and call.query.get("force", "").lower() == "true" and not call.rehearsed:
+            await self._claim_hand_edits(call, existing)
+        return body
 
     async def rebased(self, call: Call, body: bytes) -> bytes | None:
         """A status write that has met one of the loop's, on top of that. The role may not be of that very kind."""
         wanted = _parse_json(body) if call.target.subresource == "status" and not self.owner.native else None
-        current = wanted and await self._client.get(call.kind.path(call.target.namespace, call.target.name))
+        current = wanted and await self.client.get(call.kind.path(call.target.namespace, call.target.name))
         if not (wanted and current and isinstance(wanted.get("status"), dict)):
             return None
         if not writes.were_ours(wanted["metadata"].get("resourceVersion"), current["metadata"]):
@@ -76,24 +83,86 @@ class Session:
         kind, namespace, name = call.kind, call.target.namespace, call.target.name
         reply = _parse_json(body) if code < 300 else None
         if reply and _is_secret(kind):
-            self._secrets.note(reply)
+            self.secrets.note(reply)
         if call.method == "GET" and not name:
-            self._attention.listed(kind, namespace, call.query, reply)
+            self.attention.listed(kind, namespace, call.query, reply)
             return
-        if call.rehearsed:
-            return
-        metadata = reply["metadata"] if reply and reply.get("kind") == kind.name else None
+        found = reply if reply and reply.get("kind") == kind.name else None
+        metadata = found and found["metadata"]
         name = name or (metadata or {}).get("name", "")
+        previous = self._seen.get((kind, namespace, name))
+        if reply and previous and reply.get("kind") == "Scale" and call.method != "GET":
+            found = fields.put(previous, ("spec", "replicas"), reply["spec"].get("replicas", 0))
+        if call.rehearsed:
+            if self.rehearsal and reply:
+                self._note_rehearsed(call, name, previous, found, reply)
+            return
         if not name:
             return
-        previous = self._seen.get((kind, namespace, name))
         if call.method != "DELETE" and (metadata or code == 404):
-            self._seen[kind, namespace, name] = metadata
+            self._seen[kind, namespace, name] = found
         else:
             self._seen.pop((kind, namespace, name), None)
-        self._attention.touched(kind, namespace, name, metadata)
+        self.attention.touched(kind, namespace, name, metadata)
+        if reply and call.method != "GET" and call.target.subresource != "status" and kind.name != "Event":
+            self._note_written(call, code, f"{kind.name} {name}", previous, found)
         if metadata and call.method in ("POST", "PUT", "PATCH") and (code == 201 or _changed(previous, metadata)):
-            self._attention.wrote(kind, metadata)
+            self.attention.wrote(kind, metadata)
+
+    async def own_afterwards(self, call: Call, created: bytes) -> None:
+        """For a manifest that could not be read on its way in, as those of `kubectl create configmap` cannot."""
+        found = _parse_json(created)
+        if found and self._mark(call, found, None):
+            metadata = {name: found["metadata"].get(name) for name in ("annotations", "labels", "ownerReferences")}
+            path = call.kind.path(call.target.namespace, found["metadata"]["name"])
+            try:
+                marked = await self.client.request("PATCH", path, {"metadata": metadata}, content_type=MERGE_PATCH)
+            except ApiError as error:
+                log.warning("%s: %s gets no owner: %s", self.owner.key, path, error)
+            else:
+                self.attention.touched(call.kind, call.target.namespace, marked["metadata"]["name"], marked["metadata"])
+                self.attention.wrote(call.kind, marked["metadata"])
+            if self.recorder:
+                self.recorder.note("patch", call.target)
+
+    def _note_written(self, call: Call, code: int, subject: str, before: Object | None, after: Object | None) -> None:
+        said = f"{'deleted' if call.method == 'DELETE' else 'created' if code == 201 else 'wrote'} {subject}"
+        if before and after and call.method in ("PUT", "PATCH"):
+            changed = [fields.text(path) for path in self.referee.saw(before, after)]
+            more = f" and {len(changed) - _MOST_FIELDS} more" if len(changed) > _MOST_FIELDS else ""
+            said = f"changed {subject}: {', '.join(changed[:_MOST_FIELDS])}{more}" if changed else ""
+        if said and len(self.wrote) < _MOST_WRITES:
+            self.wrote.append(said)
+
+    def _note_rehearsed(
+        self, call: Call, name: str, before: Object | None, after: Object | None, reply: Object
+    ) -> None:
+        assert self.rehearsal
+        if call.method != "DELETE":
+            changes = [(name, None if call.method == "POST" else before, after)]
+        elif name:
+            changes = [(name, before, None)]
+        else:
+            changes = [
+                (item["metadata"]["name"], item | {"kind": call.kind.name}, None) for item in reply.get("items") or []
+            ]
+        for each, old, new in changes:
+            self.rehearsal.note(Change(Key(call.kind, call.target.namespace, each), old, new))
+
+    def _mark(self, call: Call, manifest: Object, existing: Object | None) -> bool:
+        """Whether the manifest has got this run's owner."""
+        creates, metadata = call.method == "POST", manifest["metadata"]
+        if creates and call.kind.group == self.owner.key.kind.group and self.owner.shard_labels:
+            metadata["labels"] = {**self.owner.shard_labels, **(metadata.get("labels") or {})}
+        # A replace or an apply that left the owner out would take it off again.
+        if (
+            call.target.subresource
+            or not (creates or self.owner.native)
+            or not self.owner.should_own(metadata, existing)
+        ):
+            return False
+        self.owner.mark(metadata, call.target.namespace)
+        return True
 
     def _without_secrets(self, call: Call, body: bytes) -> bytes:
         shown = (
@@ -110,30 +179,38 @@ class Session:
         except (ValueError, yaml.YAMLError):
             return body
         if isinstance(document, list):  # a JSON patch
-            return encode(self._secrets.mask_data(document)) if shown else body
+            return encode(self.secrets.mask_data(document)) if shown else body
         if not isinstance(document, dict):
             return body
         if not shown:
-            self._secrets.note(document)  # now, since the API server may refuse it, and quote it
+            self.secrets.note(document)  # now, since the API server may refuse it, and quote it
             return body
-        return encode(document | {name: self._secrets.mask_data(document[name]) for name in shown if name in document})
+        return encode(document | {name: self.secrets.mask_data(document[name]) for name in shown if name in document})
 
     async def _claim_hand_edits(self, call: Call, existing: Object) -> None:
-        if entries := hand_edits.claim(existing.get("managedFields") or [], call.query.get("fieldManager", "")):
+        spared = self.referee.spared_in(call, existing["uid"])
+        if entries := hand_edits.claim(existing.get("managedFields") or [], call.manager, spared):
             patch = {"metadata": {"managedFields": entries, "resourceVersion": existing["resourceVersion"]}}
-            path = call.kind.path(call.target.namespace, call.target.name)
             try:
-                await self._client.request("PATCH", path, patch, content_type=MERGE_PATCH)
+                await self.client.request("PATCH", call.object_path, patch, content_type=MERGE_PATCH)
             except ApiError as error:
                 if error.status not in (404, 409):  # it has just changed again, and that wakes its owner
                     raise
 
     async def _existing(self, call: Call) -> Object | None:
-        kind, namespace, name = call.kind, call.target.namespace, call.target.name
-        if (kind, namespace, name) in self._seen:
-            return self._seen[kind, namespace, name]
-        found = await self._client.get(kind.path(namespace, name), metadata_only=True)
-        return found and found["metadata"]
+        name = call.kind, call.target.namespace, call.target.name
+        if name not in self._seen:
+            try:
+                self._seen[name] = await self.client.get(call.object_path)
+            except ApiError as error:
+                if error.status != 403 or (self.owner.native and call.is_whole):
+                    raise
+                return None  # a role may be allowed to patch or delete what it may not read
+            if self.recorder:
+                self.recorder.note("get", replace(call.target, subresource=""))
+            if (found := self._seen[name]) and _is_secret(call.kind):
+                self.secrets.note(found)
+        return self._seen[name]
 
 
 def _is_secret(kind: Kind) -> bool:
@@ -143,7 +220,7 @@ def _is_secret(kind: Kind) -> bool:
 def _changed(before: Object | None, after: Object) -> bool:
     """Whether a write made the version that it returned. One that did nothing may return someone else's."""
     measure = "generation" if "generation" in after else "resourceVersion"
-    return before is not None and before.get(measure) != after.get(measure)
+    return before is not None and before["metadata"].get(measure) != after.get(measure)
 
 
 def _parse_json(body: bytes) -> Object | None:
@@ -159,6 +236,15 @@ def _parse(body: bytes) -> Object | None:
         return _parse_json(body) or _with_metadata(manifests.parse(body))
     except (ValueError, yaml.YAMLError):
         return None
+
+
+def _parse_patch(body: bytes) -> Object | None:
+    """None for a JSON patch, which is a list."""
+    try:
+        document = deep_json.loads(body)
+    except ValueError:
+        return None
+    return document if isinstance(document, dict) else None
 
 
 def _with_metadata(document: object) -> Object | None:

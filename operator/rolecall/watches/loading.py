@@ -2,8 +2,9 @@
 
 import difflib
 import logging
+import re
 import typing
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -17,6 +18,7 @@ from rolecall.watches.schema import Content, Section, Watch
 log = logging.getLogger(__name__)
 ContentT = TypeVar("ContentT", bound=Content)
 
+_THE_COLLECTIONS_OWN = ("group", "version", "kind", "playbook", "role", "profile", "finalizer")
 _FIXES = {
     "missing": "this key is required; add it",
     "string_too_short": "this cannot be empty; give it a value",
@@ -38,22 +40,68 @@ def load(path: Path) -> list[Watch]:
 
 
 class _Loader:
-    def __init__(self, source: document.Document) -> None:
+    def __init__(self, source: document.Document, outer: Sequence[Path] = ()) -> None:
+        """`outer` has the folders of the files that lead here, if this one is a collection's."""
         self._source = source
+        self._folders = [*outer, source.path.absolute().parent]
         self.problems: list[str] = []
 
     def watches(self) -> list[Watch]:
         entries = self._source.data
         if not isinstance(entries, list) or not entries:
-            self._refuse((), "write a list of watches, each starting with `- `, with group, version, kind and role")
+            fix = "write a list of watches, each starting with `- `, with group, version, kind and role"
+            self._refuse((), fix if entries else f"{fix}, or add one with `rolecall create api`")
             return []
         found: dict[tuple[str, str, str], Watch] = {}
         for index, entry in enumerate(entries):
-            if watch := self._watch(entry, (index,)):
+            shared = isinstance(entry, dict) and "collection" in entry
+            for watch in filter(None, self._shared(entry, (index,)) if shared else [self._watch(entry, (index,))]):
                 if (watch.group, watch.version, watch.kind) in found:
                     self._refuse((index, "kind"), f"{watch.kind} already has a watch above; remove one of the two")
                 found[watch.group, watch.version, watch.kind] = watch
         return list(found.values())
+
+    def _shared(self, entry: dict[str, Any], location: Location) -> list[Watch]:
+        """The watches of a collection, or of its `kinds`, with the entry's other keys in place of their own."""
+        folder = self._collection(entry["collection"], (*location, "collection"))
+        if not folder:
+            return []
+        inner = _Loader(document.read(folder / "watches.yaml"), self._folders)
+        watches = inner.watches()
+        self.problems += inner.problems
+        offered = [watch.kind for watch in watches]
+        kinds = entry.get("kinds", offered)
+        if not inner.problems and not (isinstance(kinds, list) and kinds and all(kind in offered for kind in kinds)):
+            self._refuse((*location, "kinds"), f"write a list of some of these: [{', '.join(offered)}]")
+            return []
+        settings = {key: value for key, value in entry.items() if key not in ("collection", "kinds")}
+        if fixed := next((key for key in settings if str(key).lower() in _THE_COLLECTIONS_OWN), None):
+            self._refuse((*location, fixed), "the collection sets this; remove it, and choose with `kinds: [...]`")
+            return []
+        stand_in = {"version": "v1", "kind": "Any", "role": "/", "profile": "native"}
+        given = self._watch(stand_in | settings, location)
+        names = given.model_fields_set - {*stand_in, "playbook", "finalizer"} if given else set()
+        changes = {name: getattr(given, name) for name in names}
+        return [
+            watch.model_copy(update=changes | {"vars": watch.vars | changes.get("vars", {})}).brought_by(folder)
+            for watch in watches
+            if watch.kind in kinds
+        ]
+
+    def _collection(self, name: object, location: Location) -> Path | None:
+        if not (isinstance(name, str) and re.fullmatch(r"\w+\.\w+", name)):
+            self._refuse(location, f"write its namespace and name, such as rolecall.ops, not {name!r}")
+            return None
+        candidates = list(paths.collection_candidates(name, self._folders))
+        found = next((folder for folder in candidates if (folder / "watches.yaml").is_file()), None)
+        if not found and any(map(Path.is_dir, candidates)):
+            self._refuse(location, f"{name} brings no watches.yaml; name its role in a watch of your own")
+        elif not found:
+            self._refuse(location, f"it is not installed; run `ansible-galaxy collection install {name}`")
+        elif found.resolve() in map(Path.resolve, self._folders):
+            self._refuse(location, f"this file is part of {name} already; remove the entry")
+            return None
+        return found and found.absolute()
 
     def _watch(self, entry: Any, location: Location) -> Watch | None:
         unknown: list[str] = []
@@ -70,7 +118,7 @@ class _Loader:
                 self._refuse((*location, *detail["loc"]), _fix(detail))
             return None
         # Operator SDK looks in the working directory; a native project can be run from anywhere.
-        bases = [self._source.path.absolute().parent, Path.cwd()]
+        bases = [self._folders[-1], Path.cwd()] if len(self._folders) == 1 else self._folders[-1:]
         bases = list(dict.fromkeys(bases if watch.native else reversed(bases)))
         finalizer = watch.finalizer and self._resolve(watch.finalizer, bases, (*location, "finalizer"))
         return self._resolve(watch, bases, location).model_copy(update={"finalizer": finalizer})

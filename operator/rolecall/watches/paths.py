@@ -1,11 +1,11 @@
-"""Finds the playbook or role that a watch names, in Operator SDK's order."""
+"""Finds the playbook, role or collection that a watch names, in Operator SDK's order."""
 
 import os
 import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from rolecall import bundle
+from rolecall import ansible_config, bundle
 
 _DEFAULT_COLLECTIONS = ("/usr/share/ansible/collections", "~/.ansible/collections")
 
@@ -17,7 +17,7 @@ def playbook_candidates(playbook: str, bases: Sequence[Path]) -> list[Path]:
 def role_candidates(role: str, bases: Sequence[Path]) -> list[Path]:
     if Path(role).is_absolute():
         return [Path(role)]
-    candidates = list(_in_collections(role))
+    candidates = list(_in_collections(role, bases))
     for folder in _from_environment("ANSIBLE_ROLES_PATH"):
         candidates += [Path(folder, role), Path(folder, "roles", role)]
     for base in bases:
@@ -25,15 +25,22 @@ def role_candidates(role: str, bases: Sequence[Path]) -> list[Path]:
     return candidates
 
 
-def _in_collections(role: str) -> Iterator[Path]:
+def _in_collections(role: str, bases: Sequence[Path]) -> Iterator[Path]:
     if role.count(".") != 2 or "/" in role:
         return
-    namespace, collection, name = role.split(".")
+    collection, _, name = role.rpartition(".")
+    yield from (folder / "roles" / name for folder in collection_candidates(collection, bases))
+
+
+def collection_candidates(collection: str, bases: Sequence[Path]) -> Iterator[Path]:
+    configured = _from_environment("ANSIBLE_COLLECTIONS_PATH") or ansible_config.folders(bases[0], "collections_path")
     installed_by_pip = [folder for folder in sys.path if Path(folder, "ansible_collections").is_dir()]
-    for folder in (*(_from_environment("ANSIBLE_COLLECTIONS_PATH") or _DEFAULT_COLLECTIONS), *installed_by_pip):
-        yield Path(folder, "ansible_collections", namespace, collection, "roles", name).expanduser()
-    if (namespace, collection) == ("rolecall", "ops"):
-        yield bundle.ROOT / "roles" / name
+    inside = Path("ansible_collections", *collection.split("."))
+    for folder in configured or _DEFAULT_COLLECTIONS:
+        yield Path(folder.removesuffix("/ansible_collections")).expanduser() / inside
+    if collection == "rolecall.ops":
+        yield bundle.ROOT
+    yield from (folder / inside for folder in installed_by_pip)
 
 
 def _from_environment(name: str) -> list[str]:

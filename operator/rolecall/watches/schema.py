@@ -1,12 +1,13 @@
 """The keys of a watch, with their types and defaults."""
 
 import re
+from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 import pydantic
 from pydantic.alias_generators import to_camel
 
-from rolecall import durations
+from rolecall import durations, fields
 from rolecall.kube import selectors
 
 Duration = Annotated[float, pydantic.BeforeValidator(durations.parse)]
@@ -94,12 +95,26 @@ def _module_pattern(pattern: str) -> str:
     return pattern
 
 
+def _kind_and_group(entry: object) -> str:
+    if isinstance(entry, dict) and "kind" in entry:  # as in `blacklist`
+        entry = f"{entry['kind']}.{entry.get('group') or ''}".rstrip(".")
+    if not (isinstance(entry, str) and re.fullmatch(r"[A-Z][\w-]*(\.[a-z0-9.-]+)?", entry)):
+        raise ValueError(f"write a kind, with or without its group, such as Secret or Deployment.apps, not {entry!r}")
+    return entry
+
+
 class Watch(KindName, Content):
     profile: Literal["native", "sdk"] = "sdk"
     reconcile_period: Duration = 0
     run_deadline: Duration | None = None
     fast_modules: list[Annotated[str, pydantic.AfterValidator(_module_pattern)]] = []
     confined: bool = False
+    writes: list[Annotated[str, pydantic.BeforeValidator(_kind_and_group)]] | None = None
+    leave_fields: list[Annotated[fields.Left, pydantic.PlainValidator(fields.left)]] = []
+    stop_fights: bool = True
+    hooks: list[Name] = []
+    keep_runs: Annotated[int, pydantic.Field(ge=0, le=50)] = 20
+    keep_keys: list[Name] = []
     manage_status: bool = True
     watch_dependent_resources: bool = True
     watch_cluster_scoped_resources: bool = False
@@ -110,11 +125,21 @@ class Watch(KindName, Content):
     selector: Selector = Selector()
     blacklist: list[KindName] = []
     finalizer: Finalizer | None = None
+    _collection: Path | None = None
 
     @pydantic.model_validator(mode="after")
     def _has_content(self) -> Self:
         if not (self.playbook or self.role):
             raise ValueError(f"add `role: NAME` or `playbook: PATH` to say what runs for {self.kind}")
+        return self
+
+    @property
+    def collection(self) -> Path | None:
+        """The folder of the collection that has brought this watch."""
+        return self._collection
+
+    def brought_by(self, collection: Path) -> Self:
+        self._collection = self._collection or collection
         return self
 
     @property

@@ -55,19 +55,20 @@
     stalled: "{{ __app_stuck }}"
     reason: "{{ 'Available' if __app_done else 'RolloutStuck' if __app_stuck else 'RollingOut' }}"
     message: >-
-      {{ __app_available }} of {{ cr.spec.replicas }} replicas are available, {{ __app_updated }} up to date
+      {{ __app_available }} of {{ __app_wanted }} replicas are available, {{ __app_updated }} up to date
       {{- '. See kubectl describe pods -l ' ~ __app_selector_text if __app_stuck else '' }}
     status:
       availableReplicas: "{{ __app_available }}"
       replicas: "{{ __app_running }}"
       selector: "{{ __app_selector_text }}"
   vars:
+    __app_wanted: "{{ __app_applied.result.spec.replicas }}"  # an autoscaler's, if the field is left to one
     __app_seen: "{{ __app_applied.result.status | default({}) }}"
     __app_current: "{{ __app_seen.observedGeneration | default(0) == __app_applied.result.metadata.generation }}"
     __app_available: "{{ __app_seen.availableReplicas | default(0) }}"
     __app_updated: "{{ __app_seen.updatedReplicas | default(0) if __app_current else 0 }}"
     __app_running: "{{ __app_seen.replicas | default(0) }}"
-    __app_done: "{{ __app_current and cr.spec.replicas == __app_available == __app_updated == __app_running }}"
+    __app_done: "{{ __app_current and __app_wanted == __app_available == __app_updated == __app_running }}"
     __app_stuck: >-
       {{ __app_current and not __app_done
          and 'ProgressDeadlineExceeded' in __app_seen.conditions | default([]) | map(attribute='reason') }}

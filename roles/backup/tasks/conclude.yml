@@ -25,5 +25,9 @@
     status: "{{ __backup_result }}"
     requeue_after: "{{ '10ms' if __backup_result.phase == 'Completed' and not __backup_was_recorded else omit }}"
 
+- name: conclude | Run the team's hook, once
+  ansible.builtin.include_tasks: after.yml
+  when: cr.status.hookPending is defined or (not __backup_was_recorded and rolecall_hooks.after_backup is defined)
+
 - name: conclude | End the run
   ansible.builtin.meta: end_role

@@ -40,6 +40,12 @@
     __backup_destination: "{{ cr | rolecall.ops.backup_destination(__backup_cluster) }}"
     __backup_server: "{{ lookup('ansible.builtin.template', 'server.yml.j2') | from_yaml }}"
 
+- name: start | Run the team's hook
+  ansible.builtin.include_tasks: "{{ rolecall_hooks.before_backup }}"
+  when: backup_job_state.phase == 'Absent' and rolecall_hooks.before_backup is defined
+  vars:
+    rolecall_hook: {step: backup}
+
 - name: start | Provide the volume
   ansible.builtin.include_tasks: volume.yml
   when: __backup_destination.claim is mapping

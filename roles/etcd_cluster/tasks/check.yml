@@ -31,6 +31,10 @@
       ansible.builtin.set_fact:
         __etcd_cluster_problems: ["Correct spec.podTemplate or spec.resources: {{ ansible_failed_result.msg }}"]
 
+- name: check | Run the team's hooks
+  ansible.builtin.include_tasks: hooks.yml
+  when: __etcd_cluster_has_hooks and __etcd_cluster_accepted
+
 - name: check | Stop if there is no earlier spec to go on with
   ansible.builtin.include_tasks: refuse.yml
   when: not __etcd_cluster_accepted and not (__etcd_cluster_record and __etcd_cluster_stored and __etcd_cluster_has_service)

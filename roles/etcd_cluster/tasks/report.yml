@@ -31,14 +31,29 @@
     reason: "{{ __etcd_cluster_health.reason }}"
     message: "{{ __etcd_cluster_health.message }}"
     conditions: "{{ __etcd_cluster_health.conditions }}"
+    ahead: >-
+      {{ __etcd_cluster_members | rolecall.ops.etcd_outlook(cr.spec, __etcd_cluster_course.steps, __etcd_cluster_roster.founded)
+         if ansible_check_mode and __etcd_cluster_accepted else omit }}
     status: >-
-      {{ __etcd_cluster_health.status | combine({
+      {{ __etcd_cluster_health.status | combine(__etcd_cluster_settled, {
            'warnings': __etcd_cluster_faults or none,
            'upgrade': __etcd_cluster_upgrade.status,
            'volumesGoneSince': __etcd_cluster_restore.gone_since}) }}
     requeue_after: "{{ __etcd_cluster_health.requeue_after or (__etcd_cluster_due | min ~ 's' if __etcd_cluster_due else omit) }}"
   vars:
+    __etcd_cluster_settled: >-
+      {{ {'settled': cr.spec | rolecall.ops.settled_spec(__etcd_cluster_steps), 'begun': none}
+         if __etcd_cluster_health.ready and not __etcd_cluster_has_hooks else {} }}
     __etcd_cluster_due: "{{ __etcd_cluster_timers + backup_timers | default([]) }}"
+
+- name: report | Run the team's hooks that come after a scale or an upgrade
+  ansible.builtin.include_role:
+    name: rolecall.ops.store
+    tasks_from: after.yml
+  when: __etcd_cluster_has_hooks
+  vars:
+    store_steps: "{{ __etcd_cluster_steps }}"
+    store_health: "{{ __etcd_cluster_health }}"
 
 - name: report | Take turns with other stores to roll
   ansible.builtin.include_role:

@@ -17,6 +17,8 @@ __etcd_cluster_claims: "{{ __etcd_cluster_all_claims | rolecall.ops.etcd_claims(
 __etcd_cluster_old_claims: >-
   {{ __etcd_cluster_claims | map(attribute='metadata.name') | select('match', 'data-' ~ cr.metadata.name ~ '-etcd-[0-9]+-0$') | list }}
 
+__etcd_cluster_steps: {scale: [size], upgrade: [version, image]}
+__etcd_cluster_has_hooks: "{{ rolecall_hooks | default({}) | length > 0 }}"
 __etcd_cluster_accepted: "{{ __etcd_cluster_problems | length == 0 }}"
 __etcd_cluster_has_service: "{{ cr.metadata.name in __etcd_cluster_services | map(attribute='metadata.name') }}"
 __etcd_cluster_record: >-
@@ -25,8 +27,8 @@ __etcd_cluster_proven_pod: "{{ __etcd_cluster_record['pod.json'] | default('{}')
 __etcd_cluster_pod: >-
   {{ __etcd_cluster_course.trial_pod
      or (__etcd_cluster_wanted_pod if __etcd_cluster_accepted and not __etcd_cluster_course.held else __etcd_cluster_proven_pod) }}
-# A restore makes a new cluster, which may have a version that the old one could not go to.
-__etcd_cluster_can_restore: "{{ __etcd_cluster_problems == __etcd_cluster_course.problems }}"
+# A restore makes a new cluster, which may have a version that the old one could not go to. No hook holds it up.
+__etcd_cluster_can_restore: "{{ __etcd_cluster_problems == __etcd_cluster_course.problems or store_hold is defined }}"
 __etcd_cluster_not_bumped: >-
   etcd before 3.4.27 and 3.5.10 cannot raise the revision, so it has gone back: restart every client that watches or caches.
 __etcd_cluster_step: "{{ __etcd_cluster_plan.step }}"

@@ -22,6 +22,10 @@
     - __redis_cluster_accepted
     - __redis_cluster_settings.lines | default([]) != __redis_cluster_lines or not __redis_cluster_settings.checked
 
+- name: check | Run the team's hooks
+  ansible.builtin.include_tasks: hooks.yml
+  when: __redis_cluster_has_hooks and __redis_cluster_accepted
+
 - name: check | Stop if there is no earlier spec to go on with
   ansible.builtin.include_tasks: refuse.yml
   when: >-

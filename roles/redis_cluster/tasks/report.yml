@@ -21,13 +21,28 @@
     reason: "{{ __redis_cluster_health.reason }}"
     message: "{{ __redis_cluster_health.message }}"
     conditions: "{{ __redis_cluster_health.conditions }}"
-    status: "{{ __redis_cluster_health.status }}"
+    ahead: >-
+      {{ __redis_cluster_observed.nodes | rolecall.ops.redis_outlook(cr.spec, __redis_cluster_formed, __redis_cluster_plan.outdated)
+         if ansible_check_mode and __redis_cluster_accepted else omit }}
+    status: "{{ __redis_cluster_health.status | combine(__redis_cluster_settled) }}"
     requeue_after: >-
       {{ __redis_cluster_health.requeue_after
          or (__redis_cluster_due | min | round(0, 'ceil') ~ 's' if __redis_cluster_due else omit) }}
   vars:
+    __redis_cluster_settled: >-
+      {{ {'settled': cr.spec | rolecall.ops.settled_spec(__redis_cluster_steps), 'begun': none}
+         if __redis_cluster_health.ready and not __redis_cluster_has_hooks else {} }}
     __redis_cluster_due: >-
       {{ __redis_cluster_timers + backup_timers | default([]) + __redis_cluster_system | rolecall.ops.redis_overlaps_left(now().timestamp()) }}
+
+- name: report | Run the team's hooks that come after a scale or an upgrade
+  ansible.builtin.include_role:
+    name: rolecall.ops.store
+    tasks_from: after.yml
+  when: __redis_cluster_has_hooks
+  vars:
+    store_steps: "{{ __redis_cluster_steps }}"
+    store_health: "{{ __redis_cluster_health }}"
 
 - name: report | Take turns with other stores to roll
   ansible.builtin.include_role:

@@ -6,7 +6,7 @@
     pod: "{{ __redis_cluster_running[0] }}"
     lines: "{{ __redis_cluster_lines }}"
     names: "{{ (__redis_cluster_settings | rolecall.ops.redis_settings(__redis_cluster_lines)).names }}"
-  when: __redis_cluster_running | length > 0
+  when: __redis_cluster_running | length > 0 and not ansible_check_mode  # a plan runs no command in a pod
   vars:
     __redis_cluster_running: "{{ __redis_cluster_pods | rolecall.ops.redis_running_pods }}"
   register: __redis_cluster_tried

@@ -14,6 +14,8 @@ __redis_cluster_ours:
   namespace: "{{ cr.metadata.namespace }}"
   label_selector: "{{ __redis_cluster_label_query }}"
 
+__redis_cluster_steps: {scale: [shards, replicasPerShard], upgrade: [engine, version, image]}
+__redis_cluster_has_hooks: "{{ rolecall_hooks | default({}) | length > 0 }}"
 __redis_cluster_accepted: "{{ __redis_cluster_problems | length == 0 }}"
 __redis_cluster_restoring: "{{ cr.spec.restoreFrom is defined and __redis_cluster_unrestored | length > 0 }}"
 __redis_cluster_could_roll: "{{ (__redis_cluster_plan.restart + __redis_cluster_plan.fail_over) | length > 0 and __redis_cluster_accepted }}"

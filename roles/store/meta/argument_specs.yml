@@ -25,3 +25,13 @@ argument_specs:
       store_held: {type: bool, required: true, description: A restart is due and is not allowed.}
       store_outdated: {type: bool, required: true, description: Some pod is still to be restarted.}
       store_restarting: {type: bool, required: true, description: Some pod is not back yet.}
+  before:
+    short_description: Run the team's hooks before a step. If one holds the store, the fact store_hold says why
+    options:
+      store_steps: {type: dict, required: true, description: The fields of the spec that each step follows.}
+      store_gate: {type: dict, required: true, description: From the filter roll_gate.}
+  after:
+    short_description: Run the team's hooks after a step, and report store_hold
+    options:
+      store_steps: {type: dict, required: true, description: The fields of the spec that each step follows.}
+      store_health: {type: dict, required: true, description: What the store has reported.}

@@ -4,6 +4,7 @@ import contextlib
 import json
 import os
 import select
+import shutil
 import socket
 import subprocess
 import sys
@@ -108,6 +109,10 @@ class Server:
         self._control.close()
         self._process.kill()
         self._process.wait()
+
+    def remove(self) -> None:
+        self.close()
+        shutil.rmtree(self._folder, ignore_errors=True)
 
     def _start(self) -> None:
         self._control, theirs = socket.socketpair()

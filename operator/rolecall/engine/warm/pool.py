@@ -38,6 +38,11 @@ class Pool:
         except launcher.Unavailable as error:
             return Fallback("server", str(error))
 
+    def retire(self, environment: Mapping[str, str]) -> None:
+        with self._lock:
+            for key in [key for key in self._servers if environment.items() <= key]:
+                self._servers.pop(key).remove()
+
     def close(self) -> None:
         for server in self._servers.values():
             server.close()

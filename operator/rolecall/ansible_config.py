@@ -1,0 +1,15 @@
+"""Settings from the ansible.cfg that a project's runs will read."""
+
+import configparser
+import os
+from pathlib import Path
+
+
+def folders(project: Path, setting: str) -> list[str]:
+    places = (os.environ.get("ANSIBLE_CONFIG"), project / "ansible.cfg", "~/.ansible.cfg", "/etc/ansible/ansible.cfg")
+    for file in (Path(place).expanduser() for place in places if place):
+        settings = configparser.ConfigParser(interpolation=None, inline_comment_prefixes=(";",), strict=False)
+        if settings.read(file):
+            named = filter(None, settings.get("defaults", setting, fallback="").split(":"))
+            return [str(file.parent / Path(folder.strip()).expanduser()) for folder in named]
+    return []

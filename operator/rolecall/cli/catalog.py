@@ -1,0 +1,24 @@
+"""`rolecall catalog`: what this cluster can operate."""
+
+from typing import Annotated
+
+import typer
+
+from rolecall.cli import cluster, common, output
+
+
+def catalog(
+    namespace: Annotated[str, typer.Option("--namespace", "-n", help="Count only here. Default: everywhere.")] = "",
+    choice: output.Choice = output.Format.TEXT,
+    kubeconfig: common.Kubeconfig = None,
+    context: common.Context = None,
+) -> None:
+    """List each kind with the operator that serves it, its abilities, and the states of its resources."""
+    from rolecall.display import resources
+    from rolecall.inspection import reports
+
+    found = cluster.run(kubeconfig, context, lambda client: reports.catalog(client, namespace))
+    if choice is output.Format.TEXT:
+        output.show(resources.catalog(found))
+    else:
+        output.dump(found, choice)

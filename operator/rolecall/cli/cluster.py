@@ -1,0 +1,77 @@
+"""What the commands that look at a cluster share."""
+
+import contextlib
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar
+
+import typer
+
+from rolecall.cli import common
+
+if TYPE_CHECKING:
+    from rolecall.kube.client import Client
+
+T = TypeVar("T")
+_POLL_SECONDS, _COMPLETION_SECONDS = 1.0, 3.0
+
+Namespace = Annotated[str | None, typer.Option("--namespace", "-n", help="Default: that of the kubeconfig context.")]
+
+
+def run(kubeconfig: str | None, context: str | None, work: Callable[["Client"], Coroutine[Any, Any, T]]) -> T:
+    import asyncio
+
+    from rolecall.kube.client import Client
+    from rolecall.kube.credentials import Credentials
+
+    async def connected() -> T:
+        async with contextlib.aclosing(Client(Credentials(kubeconfig, context))) as client:
+            return await work(client)
+
+    with common.explained_errors():
+        return asyncio.run(connected())
+
+
+async def again_and_again(look: Callable[[], Awaitable[T]]) -> AsyncIterator[T]:
+    """After a first answer, it outlasts an API server that is away."""
+    import asyncio
+
+    from rolecall.kube.client import ApiError
+
+    yield await look()
+    is_away = False
+    while True:
+        await asyncio.sleep(_POLL_SECONDS)
+        try:
+            found = await look()
+        except ApiError as error:
+            if 0 < error.status < 500 and error.status != 429:
+                raise
+            if not is_away:
+                typer.echo(f"Trying again: {error}", err=True)
+            is_away = True
+        else:
+            is_away = False
+            yield found
+
+
+def complete_resource(ctx: typer.Context, incomplete: str) -> list[str]:
+    import asyncio
+
+    from rolecall.inspection import reports
+    from rolecall.kube.client import Client
+    from rolecall.kube.credentials import Credentials
+
+    async def names() -> list[str]:
+        credentials = Credentials(ctx.params.get("kubeconfig"), ctx.params.get("context"))
+        async with asyncio.timeout(_COMPLETION_SECONDS), contextlib.aclosing(Client(credentials)) as client:
+            found = await reports.overview(client, None, ctx.params.get("namespace") or credentials.default_namespace())
+        return [f"{item['kind'].lower()}/{item['name']}" for item in found["items"]]
+
+    try:
+        return [name for name in asyncio.run(names()) if name.startswith(incomplete)]
+    except Exception:  # whatever it is, it must not land in the line that is being typed
+        return []
+
+
+def resource_argument(text: str) -> Any:
+    return typer.Argument(metavar="KIND/NAME", help=text, autocompletion=complete_resource, show_default=False)

@@ -1,0 +1,50 @@
+"""`rolecall init` and `rolecall create api`: a new project, and a new kind in it."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from rolecall.cli import common, output
+
+app = typer.Typer(no_args_is_help=True, help="Add a kind to the project in this folder.")
+
+
+def init(
+    domain: Annotated[str, typer.Option(help="Your API groups end in it, as in example.com.")],
+    name: Annotated[str | None, typer.Option("--name", "--project-name", help="Default: that of this folder.")] = None,
+    choice: output.Choice = output.Format.TEXT,
+) -> None:
+    """Start a project in this folder. Nothing is overwritten."""
+    from rolecall.scaffold import new_project
+
+    with common.explained_errors():
+        written = new_project.additions(Path.cwd(), domain, name).write()
+    _tell(written, choice, "rolecall create api --group GROUP --version v1alpha1 --kind KIND")
+
+
+@app.command()
+def api(
+    group: Annotated[str, typer.Option(help="The project's domain is put after it.")],
+    kind: Annotated[str, typer.Option(help="Such as SessionCache.")],
+    version: str = "v1alpha1",
+    plural: Annotated[str | None, typer.Option(help="If it is not regular.")] = None,
+    from_role: Annotated[Path | None, typer.Option(help="Wrap this role, with a spec from its argument_specs.")] = None,
+    choice: output.Choice = output.Format.TEXT,
+) -> None:
+    """Write a CRD, a role, a sample, rights, a watch and a molecule scenario. Nothing is overwritten."""
+    from rolecall.scaffold import new_api
+
+    with common.explained_errors():
+        written = new_api.additions(Path.cwd(), group, version, kind, plural, from_role).write()
+    scenario = next(Path(name).parent.name for name in written["created"] if name.startswith("molecule/"))
+    _tell(written, choice, f"rolecall sandbox up && rolecall sandbox exec -- molecule test -s {scenario}")
+
+
+def _tell(written: Mapping[str, list[str]], choice: output.Format, next_command: str) -> None:
+    if choice is not output.Format.TEXT:
+        output.dump(written, choice)
+        return
+    lines = [f"{verb.capitalize()} {name}" for verb in ("created", "extended") for name in written[verb]]
+    typer.echo("\n".join([*lines, *written["notes"], "", f"Next: {next_command}"]))

@@ -1,0 +1,85 @@
+"""`rolecall publish`: new roles for a running operator, with no new image."""
+
+import dataclasses
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from rolecall.cli import cluster, common, output
+from rolecall.errors import UsageError
+
+if TYPE_CHECKING:
+    from rolecall.kube.client import Client
+    from rolecall.overlay.sources import Verdict
+    from rolecall.overlay.trees import Tree
+
+
+def publish(
+    folder: Annotated[Path | None, typer.Argument(help="With roles/, playbooks/ or hooks/; or one role.")] = None,
+    selector: Annotated[
+        str | None, typer.Option("--selector", "-l", help="Only for resources with these labels.")
+    ] = None,
+    withdraw: Annotated[bool, typer.Option("--withdraw", help="Go back to the operator's own roles.")] = False,
+    withdraw_canary: Annotated[bool, typer.Option("--withdraw-canary", help="Take back the last --selector.")] = False,
+    to: Annotated[str | None, typer.Option(help="The ConfigMap. Default: that of the running operator.")] = None,
+    timeout: Annotated[str, typer.Option(help="How long to wait for the operator's check; 0s for not at all.")] = "2m",
+    namespace: Annotated[str | None, typer.Option("--namespace", "-n", help="The operator's.")] = None,
+    choice: output.Choice = output.Format.TEXT,
+    kubeconfig: common.Kubeconfig = None,
+    context: common.Context = None,
+) -> None:
+    """Lay a folder over the running operator's roles. Exits with 1 if the operator refuses it."""
+    from rolecall.overlay import publishing, trees
+    from rolecall.watches import loading
+
+    async def work(client: "Client") -> "Verdict | None":
+        if bool(folder) + withdraw + withdraw_canary != 1 or (selector is not None and not folder):
+            raise UsageError("Give a folder, with or without --selector; or else --withdraw or --withdraw-canary.")
+        seconds, files = common.duration("--timeout", timeout), _files(folder, selector) if folder else {}
+        if to:
+            place = publishing.target(to, namespace or client.credentials.default_namespace())
+        else:
+            path = folder / "watches.yaml" if folder and (folder / "watches.yaml").exists() else None
+            kinds = [f"{watch.kind}.{watch.group}".rstrip(".") for watch in loading.load(common.watches_path(path))]
+            place = await publishing.find_target(client, kinds, namespace)
+        try:
+            tree = await publishing.publish(client, place, files, "" if withdraw_canary else selector)
+        except trees.Unreadable as error:
+            raise UsageError(f"{place}: {error} Publish for all resources first.") from None
+        if choice is output.Format.TEXT:
+            typer.echo(f"Sent revision {trees.revision(files)} to {place}." if files else f"Updated {place}.")
+        verdict = await publishing.verdict(client, place, tree, seconds) if seconds else None
+        if seconds and not verdict:
+            raise UsageError(f"No operator has checked it in {timeout}. Does one run with --overlay {place}?")
+        return verdict
+
+    verdict = cluster.run(kubeconfig, context, work)
+    if choice is not output.Format.TEXT:
+        output.dump(verdict and dataclasses.asdict(verdict), choice)
+    elif verdict:
+        for problem in verdict.problems.values():
+            typer.echo(f"Error: {problem}", err=True)
+        runs, others = "still run" if verdict.problems else "now run", "All other" if verdict.canary else "All"
+        if verdict.canary:
+            typer.echo(f"Resources with {verdict.selector} {runs} revision {verdict.canary}.")
+        stable = f"revision {verdict.stable}" if verdict.stable else "the operator's own roles"
+        typer.echo(f"{others} resources {'run' if verdict.canary else runs} {stable}.")
+    raise typer.Exit(1 if verdict and verdict.problems else 0)
+
+
+def _files(folder: Path, selector: str | None) -> "Tree":
+    from rolecall.kube import selectors
+    from rolecall.overlay import trees
+
+    try:
+        files = trees.read(folder)
+        if selector is not None and not selectors.parse_strictly(selector):
+            raise ValueError("say which resources get it first, such as ring=first")
+    except trees.Unreadable as error:
+        raise UsageError(str(error)) from None
+    except ValueError as error:
+        raise UsageError(f"--selector: {error}.") from None
+    if not files:
+        raise UsageError(f"{folder} has no files. To go back to the operator's own roles, use --withdraw.")
+    return files

@@ -1,0 +1,58 @@
+"""What the views share. Whatever comes from the cluster is shown as text, never as markup or control codes."""
+
+import datetime
+import re
+from collections.abc import Iterable, Sequence
+
+from rich.table import Table
+from rich.text import Text
+
+_STYLES = {
+    "green": ("Ready", "ready", "ok", "create"),
+    "yellow": ("Progressing", "Pending", "Paused", "Deleting", "Warning", "waiting", "changed", "change", "incomplete"),
+    "bold red": ("Failing", "Stalled", "failed", "stalled", "interrupted", "delete"),
+    "cyan": ("running",),
+}
+_TIME = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:\d\d)")
+
+
+def text(value: object, style: str = "") -> Text:
+    return Text(re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", " ", str(value)), style)
+
+
+def state(word: str) -> Text:
+    return text(word, next((style for style, words in _STYLES.items() if word in words), ""))
+
+
+def heading(title: str) -> Text:
+    return text(f"\n{title}", "bold")
+
+
+def table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> Table:
+    """On a narrow terminal the wide columns wrap, and nothing is cut off."""
+    cells = [[cell if isinstance(cell, Text) else text(cell) for cell in row] for row in rows]
+    result = Table(box=None, pad_edge=False, header_style="dim", show_header=any(columns))
+    for name in columns:
+        result.add_column(text(name.upper()), overflow="fold")
+    for row in cells:
+        result.add_row(*row)
+    return result
+
+
+def is_time(value: object) -> bool:
+    return isinstance(value, str) and bool(_TIME.fullmatch(value))
+
+
+def age(moment: object) -> str:
+    """Negative for a moment that is yet to come."""
+    try:
+        seconds = (datetime.datetime.now(datetime.UTC) - datetime.datetime.fromisoformat(str(moment))).total_seconds()
+    except (ValueError, TypeError):
+        return ""
+    unit, size = next(((u, s) for u, s in (("d", 86400), ("h", 3600), ("m", 60)) if abs(seconds) >= 2 * s), ("s", 1))
+    return f"{int(seconds / size)}{unit}"
+
+
+def ago(moment: object) -> str:
+    found = age(moment)
+    return found and (f"in {found[1:]}" if found.startswith("-") else f"{found} ago")

@@ -1,0 +1,108 @@
+"""Checks an overlay before it takes effect: the text of each changed file, and then that Ansible loads it."""
+
+import asyncio
+import difflib
+import json
+from collections.abc import Collection, Iterator, Mapping
+from pathlib import Path
+
+from rolecall import hooks, outcome
+from rolecall.engine.job import Job
+from rolecall.engine.runner import Engine
+from rolecall.kube.objects import Object
+from rolecall.overlay import proofreading, trees
+from rolecall.overlay.layout import Layout
+from rolecall.overlay.proofreading import Mistake
+from rolecall.watches.schema import Watch
+
+_DEADLINE = 120.0
+
+
+class Unchecked(Exception):
+    """The check itself has failed, which says nothing about the files."""
+
+
+async def check(
+    engine: Engine,
+    environment: Mapping[str, str],
+    layout: Layout,
+    changed: Mapping[str, Path],
+    watches: Collection[Watch],
+) -> None:
+    """Raises Mistake. None of the overlay's tasks runs."""
+    needs = await asyncio.to_thread(_proofread, layout, changed, watches)
+    loaded = [{"hosts": "!all", "gather_facts": False, "tasks": [task]} for task in _imports(layout, changed, watches)]
+    asked = {"hosts": "localhost", "gather_facts": False, "tasks": list(_assertions(needs))}
+    playbook = layout.project / ".check.yml"
+    playbook.write_text(json.dumps([*loaded, asked]))
+    await _run(engine, layout, Job(playbook=str(playbook), environment=environment, deadline=_DEADLINE))
+    contents = [each for watch in map(layout.moved, watches) for each in (watch, watch.finalizer) if each]
+    if any(name.startswith("playbooks/") for name in changed):
+        for file in sorted({content.playbook for content in contents if content.playbook}):
+            job = Job(playbook=file, environment=environment, deadline=_DEADLINE, arguments=["--syntax-check"])
+            await _run(engine, layout, job)
+
+
+def _proofread(layout: Layout, changed: Mapping[str, Path], watches: Collection[Watch]) -> proofreading.Needs:
+    needs = proofreading.Needs()
+    for name, file in changed.items():
+        if name.partition("/")[0] not in trees.PARTS or "/" not in name:
+            raise Mistake(f"{name}: an overlay has only the folders {', '.join(trees.PARTS)}.")
+        if name.startswith("hooks/") and (problem := hooks.problem(name, watches)):
+            raise Mistake(problem)
+        proofreading.read(name, file.read_bytes(), needs)
+    roles = [role for root in (layout.project, layout.collection) for role in root.glob("roles/*/")]
+    whole = {role.name for role in roles if any(role.glob("tasks/main.y*ml")) or (role / "meta").is_dir()}
+    for name, role in _in_roles(changed):
+        if role.name not in whole:
+            close = "".join(f" Did you mean {each}?" for each in difflib.get_close_matches(role.name, whole, n=1))
+            raise Mistake(f"{name}: there is no role {role.name}, and a new one needs tasks/main.yml.{close}")
+    role_of = dict(_in_roles(changed))
+    for name, included, line in needs.includes:
+        folders = [changed[name].parent, *([role_of[name] / "tasks", role_of[name]] if name in role_of else [])]
+        if not any((folder / included).exists() for folder in folders):
+            raise Mistake(f"{name}:{line}: there is no file {included}.")
+    return needs
+
+
+def _in_roles(changed: Mapping[str, Path]) -> Iterator[tuple[str, Path]]:
+    for name, file in changed.items():
+        if name.startswith("roles/") and name.count("/") > 1:
+            yield name, file.parents[name.count("/") - 2]
+
+
+def _imports(layout: Layout, changed: Mapping[str, Path], watches: Collection[Watch]) -> Iterator[Object]:
+    """One for each file, since Ansible reads a file that is included only when a run comes to it."""
+    wanted: dict[tuple[str, str], None] = {}
+    for name, role in _in_roles(changed):
+        full_name = f"rolecall.ops.{role.name}" if role.is_relative_to(layout.collection) else str(role)
+        inner = name.split("/", 2)[2]
+        has_tasks = inner.startswith("tasks/") and proofreading.is_yaml(inner)
+        wanted[full_name, inner.removeprefix("tasks/") if has_tasks else "main"] = None
+    for role_name, tasks in wanted:
+        yield {"ansible.builtin.import_role": {"name": role_name} | ({"tasks_from": tasks} if tasks != "main" else {})}
+    for watch in watches:
+        yield from ({"ansible.builtin.import_tasks": file} for file in hooks.of(watch, layout.project).values())
+
+
+def _assertions(needs: proofreading.Needs) -> Iterator[Object]:
+    for word, named in (("filter", needs.filters), ("test", needs.tests)):
+        for name, place in named.items():
+            condition = {
+                "that": f"'{name}' is {word}",
+                "fail_msg": f"{place}: there is no {word} {name}.",
+                "quiet": True,
+            }
+            yield {"ansible.builtin.assert": condition}
+
+
+async def _run(engine: Engine, layout: Layout, job: Job) -> None:
+    reader = outcome.Reader([layout.project, layout.collection])
+    ending = await engine.run(job, reader.read)
+    failure = reader.outcome(ending, job.deadline).failure if ending.exit_code else None
+    if failure and failure.fault in (outcome.Fault.CRASH, outcome.Fault.DEADLINE):
+        raise Unchecked(failure.message)
+    if failure:
+        raise Mistake(
+            failure.message.partition(" failed: ")[2] if failure.fault is outcome.Fault.TASK else failure.message
+        )

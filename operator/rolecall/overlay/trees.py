@@ -1,0 +1,107 @@
+"""An overlay as data: its files by path, read from a folder or an archive."""
+
+import gzip
+import hashlib
+import io
+import tarfile
+import zlib
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+Tree = Mapping[str, bytes]
+
+PARTS = ("roles", "playbooks", "hooks", "plugins")
+CANARY, SELECTOR = "canary/", "selector"
+_LARGEST, _DEEPEST = 16 * 2**20, 16
+
+
+class Unreadable(Exception):
+    pass
+
+
+def files_in(folder: Path) -> dict[str, Path]:
+    """Links are followed, as a mounted ConfigMap is made of them."""
+    try:
+        tops = list(_visible(folder))
+        if (folder / "tasks").is_dir():
+            role = folder.resolve().name
+            return {f"roles/{role}/{name}": file for top in tops for name, file in _walk(top, top.name)}
+        known = [top for top in tops if top.name in (*PARTS, "canary")]
+        if tops and not known:
+            raise Unreadable(f"{folder} is no role, and has none of the folders {', '.join(PARTS)}.")
+        return dict(entry for top in known for entry in _walk(top, top.name))
+    except OSError as error:
+        raise Unreadable(f"Cannot read {error.filename}: {error.strerror}.") from None
+
+
+def read(folder: Path) -> Tree:
+    files = files_in(folder)
+    try:
+        _check_size(sum(file.stat().st_size for file in files.values()))
+        return {name: file.read_bytes() for name, file in files.items()}
+    except OSError as error:
+        raise Unreadable(f"Cannot read {error.filename}: {error.strerror}.") from None
+
+
+def pack(tree: Tree) -> bytes:
+    """The same files always give the same bytes."""
+    buffer = io.BytesIO()
+    with tarfile.open(fileobj=buffer, mode="w") as archive:
+        for name, content in sorted(tree.items()):
+            member = tarfile.TarInfo(name)
+            member.size = len(content)
+            archive.addfile(member, io.BytesIO(content))
+    return gzip.compress(buffer.getvalue(), mtime=0)
+
+
+def unpack(data: bytes) -> Tree:
+    tree, size = {}, 0
+    try:
+        with tarfile.open(fileobj=io.BytesIO(data), mode="r:gz") as archive:
+            for member in archive:
+                _check_size(size := size + member.size + tarfile.BLOCKSIZE)
+                name = member.name.removeprefix("./")
+                if member.isfile() and (stream := archive.extractfile(member)):
+                    if {"", ".", ".."} & set(name.split("/")):
+                        raise Unreadable(f"The archive has a file outside itself: {name}.")
+                    tree[name] = stream.read()
+    except (tarfile.TarError, OSError, EOFError, zlib.error) as error:
+        raise Unreadable(f"The archive is damaged: {error}.") from None
+    return tree
+
+
+def revision(tree: Tree) -> str:
+    sums = [(name, hashlib.sha256(content).hexdigest()) for name, content in sorted(tree.items())]
+    return hashlib.sha256(repr(sums).encode()).hexdigest()[:10]
+
+
+def split(tree: Tree) -> tuple[Tree, Tree, str]:
+    """The files for all resources, those for the canaries, and the selector that says which these are."""
+    canary = {name.removeprefix(CANARY): content for name, content in tree.items() if name.startswith(CANARY)}
+    selector = canary.pop(SELECTOR, b"").decode("utf-8-sig", errors="replace").strip()
+    return {name: content for name, content in tree.items() if not name.startswith(CANARY)}, canary, selector
+
+
+def joined(stable: Tree, canary: Tree, selector: str) -> Tree:
+    chosen = {**canary, SELECTOR: selector.encode()} if canary else {}
+    return {**stable, **{CANARY + name: content for name, content in chosen.items()}}
+
+
+def _check_size(size: int) -> None:
+    if size > _LARGEST:
+        raise Unreadable(f"An overlay may have {_LARGEST // 2**20} MiB. Put large files in the image.")
+
+
+def _visible(folder: Path) -> Iterator[Path]:
+    hidden = ("__pycache__", "lost+found")
+    return (p for p in sorted(folder.iterdir()) if p.name[0] != "." and p.name[-1] != "~" and p.name not in hidden)
+
+
+def _walk(path: Path, name: str) -> Iterator[tuple[str, Path]]:
+    if name.count("/") > _DEEPEST:
+        raise Unreadable(f"{path} is nested too deeply: does a link lead to its own folder?")
+    if path.is_dir():
+        for child in _visible(path):
+            yield from _walk(child, f"{name}/{child.name}")
+    elif path.is_file() or not path.exists():  # a broken link is reported when it is read
+        yield name, path

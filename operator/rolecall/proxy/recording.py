@@ -1,0 +1,76 @@
+"""Writes down which rights the operator has used, for `rolecall rbac`: one JSON object a line, each once."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from rolecall.errors import UsageError
+from rolecall.kube.client import APPLY_PATCH
+from rolecall.kube.objects import Key, Kind
+from rolecall.proxy.calls import Target
+from rolecall.watches.schema import Watch
+
+_VERBS = {"POST": "create", "PUT": "update", "PATCH": "patch", "DELETE": "delete"}
+_TUNNELS = ("attach", "exec", "portforward")
+
+
+@dataclass
+class CallsFile:
+    path: Path
+    _written: set[str] = field(default_factory=set)
+
+    def __post_init__(self) -> None:
+        try:
+            self.path.parent.mkdir(parents=True, exist_ok=True)
+            self.path.touch()
+        except OSError as error:
+            raise UsageError(f"--record: cannot write {self.path}: {error.strerror}.") from None
+
+    def add(self, entry: Mapping[str, object]) -> None:
+        if (line := json.dumps(entry) + "\n") not in self._written:
+            self._written.add(line)
+            with self.path.open("a") as file:
+                file.write(line)
+
+
+@dataclass(frozen=True)
+class Recorder:
+    file: CallsFile
+    key: Key
+
+    def note(self, verb: str, target: Target) -> None:
+        """A Namespace can be read with a Role in it."""
+        home = target.name if (target.group, target.plural) == ("", "namespaces") else target.namespace
+        resource = f"{target.plural}/{target.subresource}".rstrip("/")
+        local = bool(home) and home == self.key.namespace
+        self.file.add({"verb": verb, "group": target.group, "resource": resource, "ownNamespace": local})
+
+    def note_request(self, method: str, target: Target, query: Mapping[str, str], content_type: str) -> None:
+        if target.subresource in _TUNNELS:  # newer API servers want create for a WebSocket too
+            verbs = ["get", "create"]
+        elif method in _VERBS:
+            verbs = ["deletecollection" if method == "DELETE" and not target.name else _VERBS[method]]
+            verbs += ["create"] if content_type == APPLY_PATCH and not target.subresource else []
+        else:
+            verbs = ["watch" if query.get("watch") in ("true", "True", "1") else "get" if target.name else "list"]
+        for verb in verbs:
+            self.note(verb, target)
+
+    def note_waking(self, kind: Kind, namespace: str) -> None:
+        for verb in ("list", "watch"):
+            self.note(verb, Target(kind.group, kind.version, namespace, kind.plural, "", ""))
+
+    def note_the_loops(self, watch: Watch) -> None:
+        """What the loop may need around any run of this watch."""
+        kind, namespace = self.key.kind, self.key.namespace
+        own = Target(kind.group, kind.version, namespace, kind.plural, "", "")
+        needs = [(own, "get list watch patch" if watch.finalizer else "get list watch")]
+        needs += [(replace(own, subresource="status"), "update")] if watch.manage_status and kind.has_status else []
+        # Some clusters ask for this of whoever sets blockOwnerDeletion.
+        needs += [(replace(own, subresource="finalizers"), "update")] if watch.native else []
+        needs += [(replace(own, group="", plural="events"), "get create patch")]
+        needs += [(replace(own, group="rolecall.dev", plural="runlogs"), "get create update")] * bool(watch.keep_runs)
+        for target, verbs in needs:
+            for verb in verbs.split():
+                self.note(verb, target)

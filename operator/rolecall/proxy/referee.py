@@ -1,0 +1,111 @@
+"""Sees each change to an existing object first, so that a run takes over no object and fights over no field."""
+
+from collections.abc import Awaitable, Callable, Sequence
+
+from rolecall import fields
+from rolecall.kube.client import APPLY_PATCH, ApiError, encode
+from rolecall.kube.objects import Object
+from rolecall.outcome import Conflict
+from rolecall.ownership import Owner
+from rolecall.proxy import fights
+from rolecall.proxy.calls import Call
+
+Trial = Callable[[bytes], Awaitable[Object | None]]  # what a dry run of that body gives, or None if it is refused
+_LABELLING = (("metadata", "labels"), ("metadata", "annotations"))
+
+
+class Referee:
+    def __init__(self, owner: Owner, ring: fights.Fights, record: fights.Record | None, left: Sequence[fields.Left]):
+        """With no `record`, fights are not looked for."""
+        self._owner, self._ring, self._record, self._left = owner, ring, record, left
+        self.conflicts: list[Conflict] = []
+
+    def cares(self, call: Call, existing: Object, body: bytes) -> bool:
+        """Most writes need no closer look, which costs a read and a dry run."""
+        inherited = bool(self._record and f" of {call.subject} is" in self._record.inherited)
+        return inherited or bool(self.spared_in(call, existing["uid"])) or self._may_take_over(call, existing, body)
+
+    def spared_in(self, call: Call, uid: str) -> list[fields.Path]:
+        return self._left_in(call) + (self._record.contested(uid) if self._record else [])
+
+    def check_deletion(self, call: Call, existing: Object) -> None:
+        if self._owner.native and (sibling := self._owner.sibling_in(existing)):
+            self._refuse(call, sibling)
+
+    async def review(self, call: Call, live: Object, manifest: Object | None, body: bytes, trial: Trial) -> bytes:
+        """The body without what it must not change. Raises ApiError if nothing of the kind is possible."""
+        wanted = await trial(body)
+        if not wanted:
+            return body  # the API server will refuse it again, and say why
+        changed = list(fields.differing(live, wanted))
+        if self._may_take_over(call, live["metadata"], body) and self._takes_over(call, live, wanted, changed):
+            self._refuse(call, str(self._owner.rival_in(live["metadata"])))
+        left = [path for path in changed if any(path[: len(each)] == each for each in self._left_in(call))]
+        spared = left + [path for path in changed if path not in left and self._gives_up(call, live, wanted, path)]
+        if not spared:
+            return body
+        if manifest:
+            for path in spared:
+                manifest = _sparing(call, manifest, live, path)
+            body = encode(manifest)
+            wanted = await trial(body)
+        if not wanted or set(spared) & set(fields.differing(live, wanted)):
+            names = ", ".join(map(fields.text, spared))
+            raise ApiError(403, f"{names} of {call.subject} is left to another party, and this write cannot spare it.")
+        return body
+
+    def saw(self, before: Object, after: Object) -> list[fields.Path]:
+        """After a write. Returns the fields that it has changed."""
+        changed = list(fields.differing(before, after))
+        if self._record and before["metadata"]["uid"] == after["metadata"].get("uid"):
+            self._record.overwrote(after, changed)
+            self._ring.wrote(self._owner.key, after, changed)
+        return changed
+
+    def _left_in(self, call: Call) -> list[fields.Path]:
+        kind, name = call.kind.name.lower(), call.target.name
+        return [each.path for each in self._left if each.kind == kind and each.name in (None, name)]
+
+    def _may_take_over(self, call: Call, existing: Object, body: bytes) -> bool:
+        if call.target.subresource or not self._owner.rival_in(existing):
+            return False
+        from_sibling = self._owner.native and bool(self._owner.sibling_in(existing))
+        return from_sibling or call.is_whole or b"ownerReferences" in body
+
+    def _takes_over(self, call: Call, live: Object, wanted: Object, changed: Sequence[fields.Path]) -> bool:
+        """A runbook may patch what others own, as when it labels a pod, but may not declare all of it its own."""
+        owner = self._owner
+        if owner.rival_in(wanted["metadata"]) != owner.rival_in(live["metadata"]):
+            return True
+        if owner.sibling_in(live["metadata"]):
+            return owner.native and bool(changed)
+        overwritten = [path for path in changed if fields.get(live, path) is not fields.ABSENT]
+        return owner.native and call.is_whole and any(path[:2] not in _LABELLING for path in overwritten)
+
+    def _gives_up(self, call: Call, live: Object, wanted: Object, path: fields.Path) -> bool:
+        label = f"{fields.text(path)} of {call.subject} is"
+        if not (self._record and self._record.gives_up(wanted, path, f"The field {label}")):
+            return False
+        party = self._ring.other_party(live, path, call.manager)
+        message = (
+            f"The field {label} also set by {party}, so it is no longer put back. To leave it to them, annotate this "
+            f"resource with {fields.LEAVE}={call.kind.name}/{call.target.name}:{fields.text(path)}. "
+            f"Or stop them, and give {fights.RECONCILE} a new value."
+        )
+        self.conflicts.append(Conflict("Fight", message))
+        return True
+
+    def _refuse(self, call: Call, rival: str) -> None:
+        message = f"{call.subject} belongs to {rival}, and is not taken over. Delete it, or use another name."
+        self.conflicts.append(Conflict("OwnedByAnother", message))
+        raise ApiError(403, message)
+
+
+def _sparing(call: Call, manifest: Object, live: Object, path: fields.Path) -> Object:
+    """An apply leaves the field out, if someone else's claim keeps it there. Other writes repeat the live value."""
+    others = [each for each in fields.managers(live["metadata"], path) if each.get("manager") != call.manager]
+    keeps = call.content_type == APPLY_PATCH and others
+    if path[0] == "data" and call.kind.name == "Secret":
+        manifest = fields.put(manifest, ("stringData", *path[1:]), fields.ABSENT)
+    value = fields.ABSENT if keeps else fields.get(live, path)
+    return dict(fields.put(manifest, path, value))

@@ -1,0 +1,1 @@
+"""What `rolecall init` and `rolecall create api` write."""

@@ -1,0 +1,13 @@
+---
+- name: hooks | Run those that come before a scale or an upgrade
+  ansible.builtin.include_role:
+    name: rolecall.ops.store
+    tasks_from: before.yml
+  vars:
+    store_steps: "{{ __redis_cluster_steps }}"
+    store_gate: "{{ __redis_cluster_gate }}"
+
+- name: hooks | Keep the last spec for as long as one holds the cluster
+  ansible.builtin.set_fact:
+    __redis_cluster_problems: ["{{ store_hold.message }}"]
+  when: store_hold is defined

@@ -1,0 +1,20 @@
+---
+- name: after | Run the hooks of the steps that have ended
+  ansible.builtin.include_tasks: hook.yml
+  loop: "{{ cr | rolecall.ops.steps_to_end(store_steps) if store_health.ready else [] }}"
+  loop_control: {loop_var: rolecall_hook}
+  vars:
+    __store_moment: after
+
+- name: after | Note the spec that the store has reached
+  rolecall.ops.report:
+    status: {settled: "{{ cr.spec | rolecall.ops.settled_spec(store_steps) }}"}
+  when: store_health.ready and store_hold is not defined
+
+- name: after | Say what holds the store, unless something worse is the matter
+  rolecall.ops.report:
+    ready: false
+    reason: "{{ store_hold.reason }}"
+    message: "{{ store_hold.message }}"
+    requeue_after: "{{ store_health.requeue_after or store_hold.requeue_after }}"
+  when: store_hold is defined and (store_health.ready or store_health.reason == 'InvalidSpec')

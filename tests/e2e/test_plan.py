@@ -1,0 +1,77 @@
+"""`rolecall plan` says what would change, and changes nothing."""
+
+import json
+
+from tests.support.project import applying, config_map, probe
+
+
+def everything(namespace):
+    found = namespace.list("probes,configmaps,secrets,pods,runlogs")
+    return {(each["kind"], each["metadata"]["name"]): each["metadata"]["resourceVersion"] for each in found}
+
+
+def test_a_new_spec_and_an_edited_role_are_shown_as_diffs(namespace, project):
+    secret = {
+        "apiVersion": "v1",
+        "kind": "Secret",
+        "metadata": {"name": "pin"},
+        "stringData": {"pin": "{{ '%04d' % (size * 1111) }}"},
+    }
+    role = applying(config_map("settings", size="{{ size | string }}", extra="{{ extra | default(omit) }}")) + applying(
+        secret
+    )
+    project.tasks(role)
+    file = project.write("one.yaml", json.dumps(probe(size=1, extra="yes")))
+    options = {"cwd": project.folder}
+    assert [each["action"] for each in namespace.ask("plan", "-f", file, **options)["plans"][0]["objects"]] == [
+        "create"
+    ] * 3
+    assert not namespace.list("probes")
+    namespace.rolecall("converge", "-f", file, **options)
+    before = everything(namespace)
+    assert "Nothing would change" in namespace.rolecall("plan", "-f", file, **options).stdout
+
+    file.write_text(json.dumps(probe(size=2)))
+    shown = namespace.rolecall("plan", "-f", file, **options).stdout
+    lines = {" ".join(line.split()) for line in shown.splitlines()}
+    assert {"- size: '1'", "+ size: '2'", "- extra: 'yes'", "+ pin: '******** (changed)'"} <= lines
+    assert not any(value in shown for value in ("1111", "2222", "MTExMQ", "MjIyMg"))
+
+    project.tasks(role + "- kubernetes.core.k8s: {state: absent, kind: Secret, name: pin, namespace: '{{ ns }}'}")
+    (plan,) = namespace.ask("plan", "probe/one", **options)["plans"]
+    assert [(each["action"], each["object"]) for each in plan["objects"]] == [
+        ("delete", f"Secret {namespace.name}/pin")
+    ]
+
+    project.tasks("- debug: {msg: '{{ no_such_thing }}'}")
+    result = namespace.rolecall("plan", "probe/one", check=False, **options)
+    assert result.returncode == 1 and "roles/probe/tasks/main.yml:1" in result.stdout
+    assert everything(namespace) == before
+
+
+def test_tasks_that_ignore_check_mode_still_change_nothing(namespace, project):
+    namespace.apply(probe(), config_map("kept", a="1"))
+    namespace.kubectl("wait", "--for=create", "serviceaccount/default")
+    namespace.kubectl("run", "web", "--image=nginx:1.30.0")
+    namespace.kubectl("wait", "--for=condition=Ready", "pod/web", "--timeout=120s")
+    project.tasks("""
+        - name: Touch a file
+          command: touch {{ lookup('env', 'PWD') }}/touched
+        - check_mode: false
+          block:
+            - command: kubectl -n {{ ns }} create configmap new
+            - command: kubectl -n {{ ns }} patch configmap kept -p '{"data":{"a":"2"}}'
+            - command: kubectl -n {{ ns }} delete configmap kept --wait=false
+            - kubernetes.core.k8s: {state: absent, kind: Pod, name: web, namespace: "{{ ns }}", delete_options: {gracePeriodSeconds: 0}}
+            - rolecall.ops.evict_pod: {namespace: "{{ ns }}", name: web, uid: "{{ lookup('kubernetes.core.k8s', kind='Pod', namespace=ns, resource_name='web').metadata.uid }}"}
+            - rolecall.ops.event: {reason: Said, message: Something}
+            - kubernetes.core.k8s_exec: {namespace: "{{ ns }}", pod: web, command: touch /tmp/touched}
+    """)
+    before = everything(namespace)
+    result = namespace.rolecall("plan", "probe/one", "-o", "json", cwd=project.folder, check=False)
+    (plan,) = json.loads(result.stdout)["plans"]
+    assert (result.returncode, plan["result"]) == (3, "incomplete"), plan
+    assert [each["action"] for each in plan["objects"]] == ["create", "change", "delete", "delete"]
+    assert "'Touch a file'" in plan["unforeseen"][0] and "exec on pods/web" in plan["unforeseen"][1]
+    assert everything(namespace) == before and not namespace.events("probe/one")
+    assert namespace.kubectl("exec", "web", "--", "ls", "/tmp").stdout == ""
