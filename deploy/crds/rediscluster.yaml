@@ -520,6 +520,10 @@ spec:
                   description: The size and the version in the spec when the cluster was last Ready.
                   type: object
                   x-kubernetes-preserve-unknown-fields: true
+                hooksResume:
+                  description: The Unix time until which no hook runs, since one has cut a run short. 0 until the next run.
+                  type: integer
+                  format: int64
                 begun:
                   description: The steps whose first hook has passed, each with its goal.
                   type: object

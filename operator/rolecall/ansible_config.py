@@ -13,3 +13,8 @@ def folders(project: Path, setting: str) -> list[str]:
             named = filter(None, settings.get("defaults", setting, fallback="").split(":"))
             return [str(file.parent / Path(folder.strip()).expanduser()) for folder in named]
     return []
+
+
+def collections_path(project: Path) -> list[str]:
+    given = [folder for folder in os.environ.get("ANSIBLE_COLLECTIONS_PATH", "").split(":") if folder]
+    return given or folders(project, "collections_path") or ["~/.ansible/collections", "/usr/share/ansible/collections"]

@@ -37,7 +37,8 @@ async def remove(kubeconfig: str | None, context: str | None, objects: Sequence[
 
 
 async def uninstall(kubeconfig: str | None, context: str | None, force: bool) -> list[str]:
-    crds = _project_crds()
+    """Not those of a collection, whose resources another operator may serve."""
+    crds = _project_crds(with_collections=False)
     async with contextlib.aclosing(Client(Credentials(kubeconfig, context))) as client:
         keys = [await manifests.locate(client, crd) for crd in crds]
         installed = {key: crd for key in keys if (crd := await client.get(key.path))}
@@ -82,14 +83,16 @@ async def _others_keep_runs(client: Client, leaving: Sequence[Object]) -> bool:
     return bool((ours | {(owner["apiVersion"].rpartition("/")[0], owner["kind"]) for owner in owners}) - names)
 
 
-def _project_crds() -> list[Object]:
+def _project_crds(with_collections: bool = True) -> list[Object]:
     root = Path.cwd() if manifests.project_crds(Path.cwd()) else bundle.project_root()
     file = root / "watches.yaml"
     # Otherwise it is not loaded, since its roles may exist only in the image.
     shares = file.exists() and re.search(rb"(?m)^[^#]*\bcollection\s*:", file.read_bytes().replace(b"\0", b""))
-    crds = of_project(root, loading.load(file) if shares else [])
+    crds = of_project(root, loading.load(file) if shares and with_collections else [])
     if not crds:
-        raise UsageError(f"This project has a watches.yaml but no CRDs; put them in {manifests.CRD_FOLDERS[0]}/.")
+        raise UsageError(
+            f"This project has a watches.yaml but no CRDs of its own; they belong in {manifests.CRD_FOLDERS[0]}/."
+        )
     return crds
 
 

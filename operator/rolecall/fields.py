@@ -70,6 +70,9 @@ def differing(before: Any, after: Any, path: Path = ()) -> Iterator[Path]:
     if old is None or new is None or is_recast or not (old or new):
         yield path
         return
+    if isinstance(before, list) and [each for each in old if each in new] != [each for each in new if each in old]:
+        yield path  # in another order
+        return
     for step in old | new:
         pair = old.get(step, ABSENT), new.get(step, ABSENT)
         if isinstance(step, Item) and ABSENT in pair:

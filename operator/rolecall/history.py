@@ -42,7 +42,7 @@ class History:
     def forget(self, key: Key) -> None:
         self._last.pop(key, None)
 
-    async def store(self, entry: "Entry", run: Object, is_news: bool) -> None:
+    async def store(self, entry: "Entry", run: Object, is_news: bool, again: bool = True) -> None:
         """A run that changed nothing and ended as the last did is left out, so a settled resource costs no write."""
         gist, place = hash((entry.uid, _gist(run))), key_for(entry.key, entry.uid)
         if not entry.keep or time.monotonic() < self._refused_until.get(place.namespace, 0):
@@ -59,7 +59,9 @@ class History:
             self._last[entry.key] = gist
         except ApiError as error:  # which fails no run
             self._last.pop(entry.key, None)
-            if error.status in (403, 404):
+            if error.status == 409 and again:  # a write of its progress, cancelled on the way, has landed
+                await self.store(entry, run, is_news, again=False)
+            elif error.status in (403, 404):
                 if not self._refused_until:
                     log.info(
                         "`rolecall logs` will show no runs: that needs the CRD %s, and rights on it",
@@ -92,12 +94,17 @@ class Entry:
             await asyncio.sleep(_SHOW_EVERY)
 
     async def finish(self, outcome: Outcome, verdict: status.Verdict) -> None:
+        # Why a task that was rescued had failed is shown nowhere else, and may hold what nobody could mask.
+        cause = outcome.failure.message if outcome.failure else ""
+        steps = [
+            each if each.is_event or each.message in cause else each._replace(message="") for each in outcome.steps
+        ]
         run = self.run | {
             "seconds": round(time.monotonic() - self._started, 2),
             "result": status.label(outcome, verdict),
             "reason": verdict.reason,
             "message": status.shortened(verdict.message, status.LONGEST_MESSAGE),
-            "tasks": _tasks(outcome.steps),
+            "tasks": _tasks(steps),
         }
         run |= {name: value for name, value in (("revision", outcome.revision), ("wrote", outcome.wrote)) if value}
         is_news = bool(self.asked_for or self._shown or outcome.failure or outcome.changed or outcome.wrote)

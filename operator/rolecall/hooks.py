@@ -8,8 +8,9 @@ from rolecall.watches.schema import Watch
 
 
 def of(watch: Watch, project: Path) -> dict[str, str]:
-    """The variable rolecall_hooks, as in {"before_upgrade": PATH}."""
-    return {file.stem: str(file) for file in sorted((project / "hooks" / watch.kind.lower()).glob("*.y*ml"))}
+    """The variable rolecall_hooks, as in {"before_upgrade": PATH}. The project's replace those of a collection."""
+    folders = [root / "hooks" / watch.kind.lower() for root in (watch.collection, project) if root]
+    return {file.stem: str(file) for folder in folders for file in sorted(folder.glob("*.y*ml"))}
 
 
 def problem(name: str, watches: Collection[Watch]) -> str | None:

@@ -20,6 +20,7 @@ class Owner:
     confined: bool = False
     # For resources of its own API group that it creates, so that the same operator takes them.
     shard_labels: Mapping[str, str] = field(default_factory=dict)
+    is_leaving: bool = False
 
     def should_own(self, wanted: Object, existing: Object | None) -> bool:
         """Whether a write of the metadata `wanted` over `existing` carries this owner. Strangers are not adopted."""

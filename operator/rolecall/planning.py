@@ -89,7 +89,12 @@ def _plan(watch: Watch, edit: Change, others: Sequence[Change], outcome: Outcome
     unforeseen += [f"The role saw {other.key} as it is now, not as the file has it." for other in others]
     if outcome.failure and outcome.failure.fault is Fault.TASK and (steps or unforeseen) and not outcome.conflicts:
         result = "incomplete"
-        unforeseen.append("The run stopped at a task that may only lack what the earlier ones would have done.")
+        why = (
+            "which a plan cannot run"
+            if rehearsal.refused
+            else "that may only lack what the earlier ones would have done"
+        )
+        unforeseen.append(f"The run stopped at a task {why}.")
     else:
         result = status.label(outcome, verdict)
     if result == "waiting":
@@ -99,7 +104,9 @@ def _plan(watch: Watch, edit: Change, others: Sequence[Change], outcome: Outcome
         "resource": str(edit.key),
         "result": result,
         "reason": verdict.reason,
-        "message": verdict.message,
+        "message": verdict.message.partition(" failed: ")[0]
+        if result == "incomplete" and rehearsal.refused
+        else verdict.message,
         "objects": [_describe(change, rehearsal.secrets) for change in changes],
         "steps": steps,
         "ahead": list(outcome.report.ahead),

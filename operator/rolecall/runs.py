@@ -125,13 +125,23 @@ class Runs:
             metrics.TASK_SECONDS.labels(key.kind.name, place).observe(seconds)
         result = reader.outcome(ending, watch.deadline)
         result = dataclasses.replace(result, conflicts=session.referee.conflicts, wrote=session.wrote)
+        if not result.failure:
+            session.referee.run_succeeded()
         # In a thread, since a tenant chooses how many Secrets there are, and the Lease is renewed on this loop.
         return await asyncio.to_thread(result.masked, secrets)
 
     def _owner(self, watch: Watch, key: Key, resource: Object) -> Owner:
         metadata, options = resource["metadata"], self.options
         labels = {name: value for name, value in (metadata.get("labels") or {}).items() if name in options.shard_labels}
-        return Owner(key, metadata["uid"], watch.native, options.inject_owners, watch.confined, labels)
+        return Owner(
+            key,
+            metadata["uid"],
+            watch.native,
+            options.inject_owners,
+            watch.confined,
+            labels,
+            "deletionTimestamp" in metadata,
+        )
 
     def _session(self, watch: Watch, resource: Object, attention: Attention, secrets: Secrets) -> Session:
         owner = attention.interests.owner

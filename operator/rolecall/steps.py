@@ -12,6 +12,9 @@ from rolecall.engine.job import Event
 EVENT = "rolecall.ops.event"
 _HIDDEN = "its output is hidden by no_log"
 _MOST = 5000
+_PREAMBLE = re.compile(r"^(Task failed: |Finalization of task args for '[\w.]+' failed: )+")
+# kubernetes.core quotes the API server's whole answer, often as bytes.
+_STATUS = re.compile(r"""(?:b['"])?\{"kind": ?"Status".*?"message": ?"(.*?)", ?"(?:reason|code)".*\}(?:\\n)?['"]?""")
 # The event of a skip has no result. Only its printed form, under -v, says why.
 _LACKS_CHECK_MODE = re.compile(r'(?i)\bmsg"?: .{0,100}check mode')
 
@@ -75,6 +78,8 @@ def relative(place: str, roots: tuple[Path, ...]) -> str:
     """`file:line`, from the first of `roots` that holds the file."""
     if not place.startswith("/"):
         return place
+    if re.search(r"/run-\w+/play\.yml:", place):  # our own, for a watch that names a role
+        return ""
     path = Path(place).resolve()
     return next((str(path.relative_to(root)) for root in roots if path.is_relative_to(root)), place)
 
@@ -87,4 +92,9 @@ def why(result: Mapping[str, Any]) -> str:
     if failed := [why(item) for item in items if item.get("failed")]:
         return "; ".join(dict.fromkeys(failed))
     parts = (result.get("msg") or result.get("reason"), result.get("stderr") or result.get("module_stderr"))
-    return ": ".join(str(part).strip().rstrip(".") for part in parts if part) or "it gave no message"
+    said = ": ".join(str(part).strip().rstrip(".") for part in parts if part)
+    return _STATUS.sub(_message_of, _PREAMBLE.sub("", said)) or "it gave no message"
+
+
+def _message_of(found: re.Match[str]) -> str:
+    return re.sub(r"\\+([\"'])", r"\1", found[1]).rstrip(".")

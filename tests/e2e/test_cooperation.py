@@ -22,7 +22,7 @@ def test_a_watch_is_held_to_the_kinds_that_it_declares(namespace, operate):
     operate(tasks, writes=["ConfigMap"])
     namespace.apply(probe())
     said = condition(namespace.wait_for("probe/one", status="False"), "Ready")["message"]
-    assert "may not write Secret: add it to `writes`" in said
+    assert "may not write Secret: add it to `writes`" in said and "{" not in said
     assert namespace.get("configmap/allowed") and not namespace.get("secret/extra")
 
 
@@ -50,9 +50,15 @@ def test_an_autoscaler_is_fought_three_times_and_can_be_left_the_field(namespace
 
     operator.stop()
     operator = start_operator()
+    eventually(lambda: operator.finished("web"))
     namespace.patch("app/web", {"spec": {"env": [{"name": "MORE", "value": "1"}]}})
     namespace.wait_for("app/web", "Conflict")
     assert deployed()["replicas"] == 1 and deployed()["template"]["spec"]["containers"][0]["env"]
+
+    namespace.patch("deployment/web", {"spec": {"replicas": 0}})
+    assert not condition(namespace.wait_for("app/web"), "Conflict")
+    scale()  # once the fight is over, this is drift again
+    eventually(lambda: deployed()["replicas"] == 0)
 
     namespace.kubectl("annotate", "app/web", "rolecall.dev/leave-fields=replicas")
     assert (
@@ -60,6 +66,7 @@ def test_an_autoscaler_is_fought_three_times_and_can_be_left_the_field(namespace
         in condition(namespace.wait_for("app/web", "Stalled", reason="ResourceRefused"), "Ready")["message"]
     )
     advice = next(word for word in said.split() if word.startswith("rolecall.dev/leave-fields=")).rstrip(".")
+    scale()
     namespace.kubectl("annotate", "--overwrite", "app/web", advice)
     assert not condition(namespace.wait_for("app/web"), "Conflict") and deployed()["replicas"] == 1
 
@@ -90,6 +97,8 @@ def test_the_object_of_another_resource_is_not_taken_over(namespace, operate, ta
     namespace.apply(probe("first", colour="red"))
     namespace.wait_for("probe/first")
     before = namespace.get("configmap/shared")
+    namespace.apply(probe("second", colour="red"))
+    namespace.wait_for("probe/second")  # it wants the object as it is
     namespace.apply(probe("second", colour="blue"))
     conflict = condition(namespace.wait_for("probe/second", "Stalled", reason="Conflict"), "Conflict")
     assert conflict["reason"] == "OwnedByAnother" and "ConfigMap shared belongs to Probe first" in conflict["message"]

@@ -108,7 +108,7 @@ def test_a_run_that_hangs_is_shown_and_followed(namespace, operate, tmp_path):
         following(namespace, tmp_path / "logs", "logs", "-f", "probe/one") as logs,
         following(namespace, tmp_path / "status", "status", "-w", "probe/one") as status,
     ):
-        eventually(lambda: "for its arrival" in logs() and "Ready" in status())
+        eventually(lambda: "trigger: its arrival" in logs() and "Ready" in status())
         namespace.patch("probe/one", {"spec": {"gate": str(tmp_path / "gate")}})
         eventually(lambda: all("Wait for the gate  roles/probe/tasks/main.yml:7" in each() for each in (logs, status)))
         assert "/one: Pending" in status()
@@ -157,6 +157,6 @@ def test_as_a_plugin_of_kubectl(namespace, probe_crd):
     assert "\x1b[33mPending" in os.read(near, 2**16).decode()
     os.close(near)
 
-    for words, said in (("app/nothing", "There is no App"), ("redisclustr/x", "Did you mean rediscluster")):
+    for words, said in (("app/nothing", "/nothing does not exist"), ("redisclustr/x", "Did you mean rediscluster")):
         result = namespace.rolecall("status", words, check=False)
         assert result.returncode == 1 and said in result.stderr

@@ -6,6 +6,7 @@ import textwrap
 
 import yaml
 
+from rolecall import bundle
 from tests.support.cluster import ROOT, condition
 from tests.support.project import CRD, probe
 from tests.support.waiting import eventually
@@ -75,19 +76,32 @@ def test_each_kind_of_mistake_in_a_folder_is_named_while_the_bundled_role_keeps_
     app = "roles/app/tasks/main.yml"
     good = {app: (ROOT / app).read_text().replace("replicas are available", "replicas are at hand")}
     overlay = folder(tmp_path / "overlay", good)
-    operator = start_operator(f"--overlay={overlay}")
+    copy = tmp_path / "installed/ansible_collections/rolecall/ops"  # which must not hide the overlay
+    shutil.copytree(
+        ROOT, copy, ignore=lambda at, names: [] if at != str(ROOT) else set(names) - {*bundle.COLLECTION_PARTS}
+    )
+    operator = start_operator(
+        f"--overlay={overlay}", environment={"ANSIBLE_COLLECTIONS_PATH": str(tmp_path / "installed")}
+    )
     spec = {"image": "nginx:1.30.0", "replicas": 0}
     namespace.apply({"apiVersion": "rolecall.dev/v1alpha1", "kind": "App", "metadata": {"name": "web"}, "spec": spec})
     assert "at hand" in condition(namespace.wait_for("app/web"), "Ready")["message"]
-    mistakes = {
-        "roles/redis_cluster/tasks/roll.yml": (
-            "- debug: {msg: '{{ 1 | no_such }}'}",
+    hook = "hooks/rediscluster/before_scale.yml"
+    mistakes = [
+        (
+            {"roles/redis_cluster/tasks/roll.yml": "- debug: {msg: '{{ 1 | no_such }}'}"},
             "roll.yml:1: there is no filter no_such",
         ),
-        "hooks/rediscluster/before_scale.yml": ("- debug:\n  whenn: true", "whenn"),
-    }
-    for name, (text, said) in mistakes.items():
-        folder(overlay, good | {name: text})
+        (
+            {hook: "- include_tasks: {file: lib/x.yml}", "hooks/rediscluster/lib/x.yml": "- no_such_module:"},
+            "lib/x.yml:1",
+        ),
+        ({hook: "- include_role: {name: rolecall.ops.stor}"}, "rolecall.ops.stor"),
+        ({"plugins/filter/hooks.py": "from typing import Anyy"}, "plugins/filter/hooks.py: ImportError"),
+        ({hook: "- import_tasks: before_scale.yml"}, "status 250"),
+    ]
+    for files, said in mistakes:
+        folder(overlay, good | files)
         eventually(lambda said=said: said in condition(namespace.get("app/web"), "RolesCurrent")["message"])
         assert "at hand" in condition(namespace.get("app/web"), "Ready")["message"]
     assert "left to stock" not in operator.log
@@ -99,7 +113,8 @@ def test_one_line_turns_on_the_watches_and_crds_of_a_collection(namespace, tmp_p
         "galaxy.yml": "{namespace: team, name: post, version: 1.0.0, readme: galaxy.yml, authors: [us]}",
         "watches.yaml": "- {group: shared.example.com, version: v1, kind: Parcel, role: parcel, profile: native, vars: {word: theirs}}",
         "deploy/crds/parcel.yaml": yaml.safe_dump(crd),
-        "roles/parcel/tasks/main.yml": "- rolecall.ops.report: {message: '{{ word | team.post.loud }}'}",
+        "roles/parcel/tasks/main.yml": "- include_tasks: '{{ rolecall_hooks.after_post }}'",
+        "hooks/parcel/after_post.yml": "- rolecall.ops.report: {message: '{{ word | team.post.loud }}'}",
         "plugins/filter/mine.py": "class FilterModule:\n  filters = lambda _: {'loud': str.upper}",
     }
     resources = [
@@ -124,5 +139,6 @@ def test_one_line_turns_on_the_watches_and_crds_of_a_collection(namespace, tmp_p
     namespace.cluster.inside("ansible-galaxy", "collection", "install", folder(tmp_path / "theirs", files), **options)
     installed = namespace.cluster.rolecall("install", **options).stdout
     assert "parcels.shared.example.com" in installed and "redisclusters.rolecall.dev" in installed
+    assert "no CRDs of its own" in namespace.cluster.rolecall("uninstall", check=False, **options).stderr
     said = namespace.rolecall("converge", "-f", "resources.yaml", **options).stdout
     assert "Ready: MINE" in said and "Ready: 0 of 0 replicas" in said

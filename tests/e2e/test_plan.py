@@ -68,6 +68,8 @@ def test_tasks_that_ignore_check_mode_still_change_nothing(namespace, project):
             - kubernetes.core.k8s_exec: {namespace: "{{ ns }}", pod: web, command: touch /tmp/touched}
     """)
     before = everything(namespace)
+    file = project.write("one.yaml", json.dumps(probe() | {"metadata": {"name": "one", "lables": {"a": "b"}}}))
+    assert namespace.rolecall("plan", "-f", file, check=False).stderr == 'Error: unknown field "metadata.lables"\n'
     result = namespace.rolecall("plan", "probe/one", "-o", "json", cwd=project.folder, check=False)
     (plan,) = json.loads(result.stdout)["plans"]
     assert (result.returncode, plan["result"]) == (3, "incomplete"), plan

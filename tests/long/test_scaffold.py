@@ -16,7 +16,7 @@ argument_specs:
       notice_level: {type: str, choices: [info, warning], default: info}
       notice_s3_days: {type: int, default: 1}
       notice_labels: {type: dict}
-      notice_token: {type: str, no_log: true}
+      notice_token: {type: str, no_log: true, required: true}
       notice_links:
         type: list
         elements: dict
@@ -60,7 +60,6 @@ def test_both_sorts_of_kind_pass_their_scenarios_and_the_linter_untouched(namesp
     cluster.inside("molecule", "test", "--all", **here)
     assert cluster.kubectl("kustomize", project / "deploy").stdout.count("kind: CustomResourceDefinition") == 3
 
-    namespace.kubectl("create", "secret", "generic", "login", "--from-literal=token=open-sesame")
     spec = {
         "noticeText": "{{ 6 * 7 }}",
         "noticeLabels": {"keptAsTyped": "yes"},
@@ -70,6 +69,8 @@ def test_both_sorts_of_kind_pass_their_scenarios_and_the_linter_untouched(namesp
     notice = {"apiVersion": "web.example.org/v1", "kind": "Notice", "metadata": {"name": "one"}, "spec": spec}
     assert "spec.noticeLevel" in namespace.apply(notice | {"spec": spec | {"noticeLevel": "loud"}}, check=False).stderr
     (project / "one.yaml").write_text(yaml.safe_dump(notice))
+    assert "there is no Secret login" in namespace.rolecall("converge", "-f", "one.yaml", check=False, **here).stdout
+    namespace.kubectl("create", "secret", "generic", "login", "--from-literal=token=open-sesame")
     namespace.rolecall("converge", "-f", "one.yaml", **here)
     assert condition(namespace.get("notice/one"), "Ready")["status"] == "True"
     links = [{"link_url": "/more", "opens_new": False}]

@@ -12,6 +12,10 @@ from tests.support.store import DATA, resource
 from tests.support.waiting import eventually
 
 HOOK = """
+- name: Ask another host
+  copy: {content: word, dest: /tmp/word}
+  vars: {ansible_remote_tmp: /proc/none}  # Ansible takes that for a host that it cannot reach
+  when: "'reachable' in lookup('kubernetes.core.k8s', kind='ConfigMap', namespace=cr.metadata.namespace, resource_name='refusals').data"
 - name: Ask for consent
   assert:
     that: "'NAME' not in lookup('kubernetes.core.k8s', kind='ConfigMap', namespace=cr.metadata.namespace, resource_name='refusals').data"
@@ -40,7 +44,7 @@ def home(cluster, tmp_path_factory):
     print(log)
     namespace.rolecall("uninstall", "--operator", cwd=ROOT)
     cluster.kubectl("delete", "namespace", namespace.name, "--wait=false")
-    assert not any(text in log for text in ("Traceback", "forbid", "left to stock", "Error while"))
+    assert not any(text in log for text in ("Traceback", "forbid", "Error while"))
 
 
 def refuse(namespace, *hooks):
@@ -123,6 +127,19 @@ def test_etcd_is_planned_and_its_upgrade_and_backup_have_their_hooks(home, tmp_p
     assert "Announce a learner" in shown and shown.count("Add a learner") == 2 and len(store.ids()) == 3
     assert "Remove a member" in plan(store, tmp_path, size=1) and len(store.ids()) == 3
     assert "Take a backup, then upgrade to 3.5.16" in plan(store, tmp_path, version="3.5.16")
+
+    refuse(home, "before_scale")
+    store.edit(size=1)
+    store.wait_for(status="False", reason="HookFailed")
+    lost = store.followers()[0]
+    store.delete_pods(lost, volumes=True)
+    eventually(lambda: lost not in store.ids() and store.status()["healthyMembers"] == 3)
+    refuse(home, "reachable")
+    eventually(lambda: "cut a run short" in condition(home.get(store.resource), "Ready")["message"])
+    assert len(store.ids()) == 3 and "Ask another host" in home.ask("status", store.resource)["lastFailure"]["message"]
+    store.edit(size=3)
+    refuse(home)
+    assert "hooksResume" not in store.wait_for()["status"]
 
     store.edit(version="3.5.16", maintenanceWindow={"schedule": "0 0 29 2 *", "duration": "1m"})
     store.wait_for(status="False", reason="WaitingForWindow")

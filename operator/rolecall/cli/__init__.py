@@ -1,7 +1,9 @@
 """The `rolecall` command. One file a command; each imports what it needs late, so that all start quickly."""
 
+import importlib.metadata
 import sys
 from collections.abc import Callable, Sequence
+from typing import Annotated
 
 import typer
 
@@ -25,6 +27,21 @@ for panel, commands in _PANELS.items():
         app.command(rich_help_panel=panel)(command)
 app.add_typer(create.app, name="create", rich_help_panel="Write")
 app.add_typer(sandbox.app, name="sandbox", rich_help_panel="Write")
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        typer.echo(f"rolecall {importlib.metadata.version('rolecall')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", help="Print the version.", callback=_print_version, is_eager=True)
+    ] = False,
+) -> None:
+    pass
 
 
 def command_first(arguments: Sequence[str]) -> list[str]:

@@ -1,5 +1,6 @@
 """`rolecall plan`: what a spec, or an edited role, would do now."""
 
+import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -44,7 +45,10 @@ def plan(
         seconds = common.duration("--timeout", timeout)
         watches = [watch.model_copy(update={"run_deadline": seconds}) for watch in loading.load(path)]
         if filename:
-            documents = manifests.read(Path("/dev/stdin") if str(filename) == "-" else filename)
+            files = sorted(filename.glob("*.y*ml")) if filename.is_dir() else [filename]
+            documents = [
+                each for file in files for each in manifests.read(Path("/dev/stdin") if str(file) == "-" else file)
+            ]
             edits = [await planning.rehearse_applying(client, document, where) for document in documents]
         else:
             key = await kinds.key_of(client, resource or [], where)
@@ -54,6 +58,9 @@ def plan(
         options = controller.Options(path.absolute().parent, 1, engine is common.Engine.WARM, overlay=settings)
         return await planning.plan(client, watches, options, edits)
 
+    # With one of these, a module would find the API server by itself, and not through the proxy.
+    for name in [name for name in os.environ if name.startswith(("K8S_AUTH_", "HELM_KUBE"))]:
+        del os.environ[name]
     found = cluster.run(kubeconfig, context, work)
     if choice is output.Format.TEXT:
         for each in found["plans"]:

@@ -30,7 +30,8 @@ def publish(
     context: common.Context = None,
 ) -> None:
     """Lay a folder over the running operator's roles. Exits with 1 if the operator refuses it."""
-    from rolecall.overlay import publishing, trees
+    from rolecall import publishing
+    from rolecall.overlay import trees
     from rolecall.watches import loading
 
     async def work(client: "Client") -> "Verdict | None":
@@ -52,6 +53,8 @@ def publish(
         verdict = await publishing.verdict(client, place, tree, seconds) if seconds else None
         if seconds and not verdict:
             raise UsageError(f"No operator has checked it in {timeout}. Does one run with --overlay {place}?")
+        if verdict and verdict.canary and await publishing.canaries(client, place, verdict.selector) == 0:
+            typer.echo(f"Warning: no resource has {verdict.selector} yet, so nothing is trying it.", err=True)
         return verdict
 
     verdict = cluster.run(kubeconfig, context, work)
@@ -65,6 +68,7 @@ def publish(
             typer.echo(f"Resources with {verdict.selector} {runs} revision {verdict.canary}.")
         stable = f"revision {verdict.stable}" if verdict.stable else "the operator's own roles"
         typer.echo(f"{others} resources {'run' if verdict.canary else runs} {stable}.")
+        typer.echo("`rolecall status -A` shows how they fare. Edits to watches.yaml and to CRDs are not published.")
     raise typer.Exit(1 if verdict and verdict.problems else 0)
 
 

@@ -28,14 +28,16 @@ def heading(title: str) -> Text:
     return text(f"\n{title}", "bold")
 
 
-def table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> Table:
-    """On a narrow terminal the wide columns wrap, and nothing is cut off."""
-    cells = [[cell if isinstance(cell, Text) else text(cell) for cell in row] for row in rows]
-    result = Table(box=None, pad_edge=False, header_style="dim", show_header=any(columns))
+def table(columns: Sequence[str], rows: Iterable[Sequence[object]], one_line: bool = False) -> Table:
+    """On a narrow terminal the wide columns wrap; or with `one_line`, the last one is cut."""
+    result = Table(box=None, pad_edge=False, header_style="dim", show_header=any(columns), expand=one_line)
     for name in columns:
-        result.add_column(text(name.upper()), overflow="fold")
-    for row in cells:
-        result.add_row(*row)
+        is_cut = one_line and name == columns[-1]
+        result.add_column(
+            text(name.upper()), overflow="ellipsis" if one_line else "fold", no_wrap=one_line, ratio=is_cut or None
+        )
+    for row in rows:
+        result.add_row(*(cell if isinstance(cell, Text) else text(cell) for cell in row))
     return result
 
 

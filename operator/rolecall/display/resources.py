@@ -34,14 +34,14 @@ def overview(found: Object, with_namespace: bool) -> RenderableType:
     columns = ["namespace"] * with_namespace + ["name", "state", "reason", "age", "message"]
     nothing = text("No resources." if with_namespace else "No resources in this namespace; -A looks in all.")
     forbidden = [text(f"You may not list {', '.join(found['forbidden'])}.", "yellow")] if found["forbidden"] else []
-    return Group(table(columns, rows) if rows else nothing, *forbidden)
+    return Group(table(columns, rows, one_line=True) if rows else nothing, *forbidden)
 
 
 def catalog(found: Object) -> RenderableType:
     rows = [
         [
             entry["kind"],
-            entry["apiVersion"],
+            entry["apiVersion"].rpartition("/")[0],
             _operators(entry["operators"]),
             "?" if entry["abilities"] is None else ", ".join(entry["abilities"]).replace("tls", "TLS") or "-",
             _counts(entry["resources"]),
@@ -52,7 +52,7 @@ def catalog(found: Object) -> RenderableType:
         return text("This cluster has none of our kinds. `rolecall install` adds them.")
     hidden = any(entry[name] is None for entry in found["kinds"] for name in ("operators", "resources"))
     note = [text("? is what you may not read. With -n, resources are counted in one namespace.", "dim")] * hidden
-    return Group(table(["kind", "version", "operator", "abilities", "resources"], rows), *note)
+    return Group(table(["kind", "group", "operator", "abilities", "resources"], rows), *note)
 
 
 def _operators(operators: list[Object] | None) -> Text:
@@ -101,7 +101,9 @@ def _details(found: Object) -> Iterator[RenderableType]:
     yield from _reported("Reported", found["status"])
     if failure := found["lastFailure"]:
         yield heading(f"Last failure, {ago(failure['time'])}")
-        yield _indented(text(failure["message"], "red"))
+        yield _indented(
+            text("It is the one above." if failure["message"] == found["message"] else failure["message"], "red")
+        )
     if found["events"]:
         yield heading("Events")
         rows = [

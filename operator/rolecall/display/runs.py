@@ -24,7 +24,7 @@ def opening(run: Object) -> Text:
         f"run {run['id']}",
     ]
     when = f"{run['started'][:19].replace('T', ' ')} UTC ({ago(run['started'])})"
-    return text(f"{when}, for {run['trigger']}", "bold") + text(f"  {', '.join(facts)}", "dim")
+    return text(f"{when}, trigger: {run['trigger']}", "bold") + text(f"  {', '.join(facts)}", "dim")
 
 
 def task(found: Object) -> Text:
@@ -64,7 +64,7 @@ def plan(found: Object) -> Iterator[Text]:
         yield from [text(f"     It would say: {step['event']}")] if "event" in step else []
     for title, lines in (("Then, if all goes well", found["ahead"]), ("Cannot be foreseen", found["unforeseen"])):
         yield from [heading(title), *(text(f"  - {line}") for line in lines)] if lines else []
-    if not (found["objects"] or found["steps"]):
+    if not (found["objects"] or found["steps"]) and found["result"] not in ("failed", "incomplete"):
         yield text("\nNothing would change.")
     ending = text(f"\n{_ENDINGS[found['result']]}", str(state(found["result"]).style))
     yield ending + text(f": {found['reason']}: {found['message']}")

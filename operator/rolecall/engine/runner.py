@@ -15,7 +15,7 @@ from pathlib import Path
 
 import ansible_runner
 
-from rolecall import tasks
+from rolecall import ansible_config, tasks
 from rolecall.engine import folders, supervisor
 from rolecall.engine.job import Ending, Event, EventHandler, Fallback, Job
 from rolecall.engine.warm import launcher, pool
@@ -55,7 +55,9 @@ class Engine:
     def preferring(self, collections: Path, roles: Path) -> dict[str, str]:
         """More for a job's environment, with which Ansible looks in these folders first."""
         first = {"PYTHONPATH": collections, "ANSIBLE_ROLES_PATH": roles}
-        return {name: f"{path}{os.pathsep}{self._workspace.environment[name]}" for name, path in first.items()}
+        more = {name: f"{path}{os.pathsep}{self._workspace.environment[name]}" for name, path in first.items()}
+        others = ansible_config.collections_path(self._workspace.project)
+        return more | {"ANSIBLE_COLLECTIONS_PATH": os.pathsep.join([str(collections), *others])}
 
     def retire(self, environment: Mapping[str, str]) -> None:
         """No job with these variables is under way, and no more will come."""

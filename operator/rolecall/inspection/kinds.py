@@ -47,7 +47,11 @@ def named(kinds: Sequence[Served], text: str) -> Kind:
         raise UsageError(f"More than one kind is called {text}: write {choices}.")
     if not fitting:
         close = difflib.get_close_matches(name, [each.kind.name.lower() for each in kinds], n=1)
-        hint = f"Did you mean {close[0]}?" if close and close[0] != name else "`rolecall catalog` lists ours."
+        hint = (
+            f"Did you mean {close[0]}?"
+            if close and close[0] != name
+            else "Write KIND/NAME; `rolecall status` lists those."
+        )
         raise UsageError(f"The cluster has no kind {text}. {hint}")
     return fitting[0].kind
 
@@ -55,6 +59,8 @@ def named(kinds: Sequence[Served], text: str) -> Kind:
 async def key_of(client: Client, words: Sequence[str], namespace: str) -> Key:
     """From KIND/NAME or KIND NAME. The name is empty if only the kind was given."""
     text, _, name = "/".join(words).partition("/")
+    if text.endswith((".yaml", ".yml")) or name.endswith((".yaml", ".yml")):
+        raise UsageError(f"{' '.join(words)} looks like a file. `plan` takes one after -f; otherwise write KIND/NAME.")
     if "/" in name or set(name) & set("?#% ") or name in (".", ".."):
         raise UsageError(f"Name one resource, as in app/web, not {' '.join(words)!r}.")
     kind = named(await served(client), text)
@@ -65,7 +71,7 @@ async def require(client: Client, key: Key) -> Object:
     if not key.name:
         raise UsageError(f"Name the resource too, as in {key.kind.name.lower()}/NAME.")
     if not (resource := await client.get(key.path)):
-        raise UsageError(f"There is no {key}. `rolecall status -A` lists what there is.")
+        raise UsageError(f"{key} does not exist, or no longer. `rolecall status -A` lists what there is.")
     return resource
 
 

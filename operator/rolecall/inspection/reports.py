@@ -22,6 +22,12 @@ async def details(client: Client, key: Key) -> Object:
     operators, run_log, events = await asyncio.gather(
         announcement.find(client), _if_allowed(client, history.key_for(key, uid).path), _if_allowed(client, events_path)
     )
+    if (
+        "." not in key.kind.group
+        and not any(key.kind.with_group in each.kinds for each in operators or [])
+        and not run_log
+    ):
+        raise UsageError(f"{key.kind.name} is not a kind that rolecall operates here. Use kubectl describe.")
     summary, runs = states.summary(key.kind, resource, operators), run_log.get("runs") or []
     happened = sorted(events.get("items", []), key=lambda event: event.get("lastTimestamp") or "")
     running = runs[-1] if runs and runs[-1]["result"] == history.RUNNING else None
@@ -44,8 +50,10 @@ async def overview(client: Client, only: Kind | None, namespace: str) -> Object:
     wanted = [only] if only else kinds.operated(await kinds.served(client), operators or [])
     lists = dict(zip(wanted, await asyncio.gather(*(_list(client, kind, namespace) for kind in wanted)), strict=True))
     forbidden = [kind.name for kind, found in lists.items() if found is None]
-    if forbidden and len(forbidden) == len(wanted):
-        raise UsageError(f"You may not list {', '.join(forbidden)} in {namespace or 'all namespaces'}; try -n.")
+    if forbidden and not any(lists.values()):
+        raise UsageError(
+            f"You may not list {', '.join(forbidden)} in {namespace or 'all namespaces'}, and see no other."
+        )
     items = [states.summary(kind, each, operators) for kind, found in lists.items() for each in found or []]
     return {
         "items": sorted(items, key=lambda item: (item["namespace"], item["kind"], item["name"])),

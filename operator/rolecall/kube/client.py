@@ -171,7 +171,8 @@ class Client:
         self._kinds[path] = _parse_discovery(group, version, await self.get(path) or {})
 
     def _unreachable(self, error: Exception) -> ApiError:
-        return ApiError(0, f"No answer from {self.credentials.access.server}: {error or 'timed out'}")
+        why = re.sub(r" ssl:<[^>]*>", "", str(error)) or "timed out"
+        return ApiError(0, f"No answer from {self.credentials.access.server}: {why}")
 
 
 async def _raise_for_status(reply: aiohttp.ClientResponse) -> None:
@@ -182,7 +183,11 @@ async def _raise_for_status(reply: aiohttp.ClientResponse) -> None:
         message = json.loads(text)["message"]
     except (ValueError, KeyError, TypeError):
         message = text.strip() or reply.reason
-    raise ApiError(reply.status, message)
+    if reply.status == 401:
+        message = f"{message}: the cluster does not accept the credentials; log in again"
+    raise ApiError(
+        reply.status, str(message).rpartition("strict decoding error: ")[2]
+    )  # before that is the whole object
 
 
 def _parse_discovery(group: str, version: str, document: Object) -> list[Kind]:

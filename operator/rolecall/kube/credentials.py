@@ -65,7 +65,7 @@ class Credentials:
                 )
         except kubernetes.config.ConfigException as error:
             raise UsageError(
-                f"No cluster to talk to: {error}\n"
+                f"No cluster to talk to in {self._kubeconfig or '~/.kube/config'}: {error}\n"
                 "Set KUBECONFIG, or run `rolecall sandbox up` and put `rolecall sandbox exec --` before this command."
             ) from None
         return config

@@ -31,9 +31,13 @@ def parse(query: str) -> tuple[Requirement, ...]:
 def parse_strictly(query: str) -> tuple[Requirement, ...]:
     """For what a person has typed."""
     terms = parse(query)
-    if len(terms) != len(re.findall(r"(?:[^,(]|\(.*?\))+", query)) or not all(
-        re.fullmatch(r"[\w./-]+", term.key) and all(re.fullmatch(r"[\w.-]*", value) for value in term.values)
-        for term in terms
+    if (
+        re.search(r"\s(not)?in\s+[^(\s]", query)
+        or len(terms) != len(re.findall(r"(?:[^,(]|\(.*?\))+", query))
+        or not all(
+            re.fullmatch(r"[\w./-]+", term.key) and all(re.fullmatch(r"[\w.-]*", value) for value in term.values)
+            for term in terms
+        )
     ):
         raise ValueError(f"write it as for kubectl, such as shard=a or 'shard notin (a,b)', not {query!r}")
     return terms

@@ -3,10 +3,11 @@
 import asyncio
 import difflib
 import json
+import sys
 from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 
-from rolecall import hooks, outcome
+from rolecall import bundle, hooks, outcome
 from rolecall.engine.job import Job
 from rolecall.engine.runner import Engine
 from rolecall.kube.objects import Object
@@ -16,10 +17,13 @@ from rolecall.overlay.proofreading import Mistake
 from rolecall.watches.schema import Watch
 
 _DEADLINE = 120.0
-
-
-class Unchecked(Exception):
-    """The check itself has failed, which says nothing about the files."""
+_IMPORTER = """import importlib, sys
+for name in sys.argv[1:]:
+    try:
+        importlib.import_module("ansible_collections.rolecall.ops." + name[:-3].replace("/", "."))
+    except Exception as error:
+        sys.exit(f"{name}: {error!r}")
+"""
 
 
 async def check(
@@ -31,8 +35,10 @@ async def check(
 ) -> None:
     """Raises Mistake. None of the overlay's tasks runs."""
     needs = await asyncio.to_thread(_proofread, layout, changed, watches)
-    loaded = [{"hosts": "!all", "gather_facts": False, "tasks": [task]} for task in _imports(layout, changed, watches)]
-    asked = {"hosts": "localhost", "gather_facts": False, "tasks": list(_assertions(needs))}
+    loaded = [
+        {"hosts": "!all", "gather_facts": False, "tasks": [task]} for task in _imports(layout, changed, watches, needs)
+    ]
+    asked = {"hosts": "localhost", "gather_facts": False, "tasks": [*_plugin_imports(changed), *_assertions(needs)]}
     playbook = layout.project / ".check.yml"
     playbook.write_text(json.dumps([*loaded, asked]))
     await _run(engine, layout, Job(playbook=str(playbook), environment=environment, deadline=_DEADLINE))
@@ -53,7 +59,15 @@ def _proofread(layout: Layout, changed: Mapping[str, Path], watches: Collection[
         proofreading.read(name, file.read_bytes(), needs)
     roles = [role for root in (layout.project, layout.collection) for role in root.glob("roles/*/")]
     whole = {role.name for role in roles if any(role.glob("tasks/main.y*ml")) or (role / "meta").is_dir()}
+    shared = {
+        watch.collection for watch in watches if watch.collection and watch.collection.parts[-2:] != ("rolecall", "ops")
+    }
+    theirs = {role.name for folder in shared - {bundle.ROOT} for role in folder.glob("roles/*/")}
     for name, role in _in_roles(changed):
+        if role.name in theirs and not (layout.original / "roles" / role.name).exists():
+            raise Mistake(
+                f"{name}: {role.name} is the role of a collection, which an overlay cannot change. Use a hook."
+            )
         if role.name not in whole:
             close = "".join(f" Did you mean {each}?" for each in difflib.get_close_matches(role.name, whole, n=1))
             raise Mistake(f"{name}: there is no role {role.name}, and a new one needs tasks/main.yml.{close}")
@@ -71,9 +85,11 @@ def _in_roles(changed: Mapping[str, Path]) -> Iterator[tuple[str, Path]]:
             yield name, file.parents[name.count("/") - 2]
 
 
-def _imports(layout: Layout, changed: Mapping[str, Path], watches: Collection[Watch]) -> Iterator[Object]:
+def _imports(
+    layout: Layout, changed: Mapping[str, Path], watches: Collection[Watch], needs: proofreading.Needs
+) -> Iterator[Object]:
     """One for each file, since Ansible reads a file that is included only when a run comes to it."""
-    wanted: dict[tuple[str, str], None] = {}
+    wanted = dict.fromkeys(needs.roles)
     for name, role in _in_roles(changed):
         full_name = f"rolecall.ops.{role.name}" if role.is_relative_to(layout.collection) else str(role)
         inner = name.split("/", 2)[2]
@@ -81,6 +97,9 @@ def _imports(layout: Layout, changed: Mapping[str, Path], watches: Collection[Wa
         wanted[full_name, inner.removeprefix("tasks/") if has_tasks else "main"] = None
     for role_name, tasks in wanted:
         yield {"ansible.builtin.import_role": {"name": role_name} | ({"tasks_from": tasks} if tasks != "main" else {})}
+    for name, included, _ in needs.includes:
+        if name.startswith("hooks/"):
+            yield {"ansible.builtin.import_tasks": str(changed[name].parent / included)}
     for watch in watches:
         yield from ({"ansible.builtin.import_tasks": file} for file in hooks.of(watch, layout.project).values())
 
@@ -96,13 +115,23 @@ def _assertions(needs: proofreading.Needs) -> Iterator[Object]:
             yield {"ansible.builtin.assert": condition}
 
 
+def _plugin_imports(changed: Mapping[str, Path]) -> Iterator[Object]:
+    """Ansible loads a plugin when it is first used, and only warns of a filter that it cannot load."""
+    names = [name for name in changed if name.startswith("plugins/") and name.endswith(".py")]
+    if names:
+        yield {"ansible.builtin.command": {"argv": [sys.executable, "-P", "-c", _IMPORTER, *names]}}
+
+
 async def _run(engine: Engine, layout: Layout, job: Job) -> None:
-    reader = outcome.Reader([layout.project, layout.collection])
-    ending = await engine.run(job, reader.read)
-    failure = reader.outcome(ending, job.deadline).failure if ending.exit_code else None
-    if failure and failure.fault in (outcome.Fault.CRASH, outcome.Fault.DEADLINE):
-        raise Unchecked(failure.message)
-    if failure:
-        raise Mistake(
-            failure.message.partition(" failed: ")[2] if failure.fault is outcome.Fault.TASK else failure.message
-        )
+    """A crash may be the machine's fault, so that alone gets a second try."""
+    for _ in range(2):
+        reader = outcome.Reader([layout.project, layout.collection])
+        ending = await engine.run(job, reader.read)
+        failure = reader.outcome(ending, job.deadline).failure if ending.exit_code else None
+        if not failure:
+            return
+        if failure.fault is not outcome.Fault.CRASH:
+            break
+    assert failure
+    said = failure.message.partition(" failed: ")[2] if failure.fault is outcome.Fault.TASK else failure.message
+    raise Mistake(said.rpartition("non-zero return code: ")[2][:1000])

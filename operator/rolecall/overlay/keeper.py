@@ -9,13 +9,13 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+from rolecall import hooks
 from rolecall.engine.runner import Engine
 from rolecall.errors import UsageError
 from rolecall.kube import selectors
 from rolecall.kube.client import ApiError, Client
 from rolecall.kube.objects import Object
 from rolecall.overlay import sources, trees
-from rolecall.overlay.checking import Unchecked
 from rolecall.overlay.editions import Edition, Revision
 from rolecall.overlay.proofreading import Mistake
 from rolecall.watches.schema import Watch
@@ -70,11 +70,14 @@ class Keeper:
 
     async def start(self) -> None:
         """No run may start before this, or it would lack the team's changes."""
+        for name in (str(file.relative_to(self._project)) for file in self._project.glob("hooks/*/*.y*ml")):
+            if problem := hooks.problem(name, self._watches):
+                log.warning("%s", problem)
         while self._settings and self._version is _NOT_YET:
             try:
                 await self._recall(self._settings)
                 await self._look(self._settings, await self._settings.source.version(self._client))
-            except (ApiError, Unchecked) as error:
+            except ApiError as error:
                 if not self._settings.saved_in:
                     raise UsageError(f"--overlay: {error}") from None
                 log.warning("The overlay %s is not known yet: %s", self._settings.source, error)
@@ -98,7 +101,7 @@ class Keeper:
                     if dataclasses.replace(before, seen=self.verdict.seen) != self.verdict:
                         on_change()
                 await self._save(settings)
-            except (ApiError, Unchecked, OSError) as error:
+            except (ApiError, OSError) as error:
                 log.warning("The overlay %s cannot be followed, and stays as it is: %s", settings.source, error)
                 await asyncio.sleep(_AFTER_TROUBLE)
 
@@ -158,7 +161,7 @@ class Keeper:
     async def _save(self, settings: Settings) -> None:
         """For the next operator process, and for `rolecall publish`, which waits for the verdict."""
         verdict = self.verdict
-        if not settings.saved_in or verdict == self._saved or (not self._saved and verdict.seen == trees.revision({})):
+        if not settings.saved_in or verdict == self._saved or (not self._saved and not self._version):
             return
         files = {slot: revision.tree for slot, revision in self._running.items()}
         tree = trees.joined(files.get("stable", {}), files.get("canary", {}), verdict.selector)

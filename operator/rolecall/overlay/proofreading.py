@@ -24,6 +24,7 @@ class Needs:
     filters: dict[str, str] = field(default_factory=dict)
     tests: dict[str, str] = field(default_factory=dict)
     includes: list[tuple[str, str, int]] = field(default_factory=list)  # the file, what it includes, the line
+    roles: list[tuple[str, str]] = field(default_factory=list)  # each with the file of its tasks
 
 
 def is_yaml(name: str) -> bool:
@@ -60,8 +61,10 @@ def _texts(name: str, root: yaml.Node, needs: Needs, has_tasks: bool) -> None:
             _template(name, line, text, needs)
         elif has_tasks and key in _CONDITIONS and text:
             _template(name, line, f"{{{{ {text} }}}}", needs)
-        elif has_tasks and key in _INCLUDES and is_yaml(text):
+        elif has_tasks and key.removesuffix(" file") in _INCLUDES and is_yaml(text):
             needs.includes.append((name, text, line))
+        elif has_tasks and key.endswith("include_role name"):
+            needs.roles.append((text, "main"))
 
 
 def _scalars(node: yaml.Node, key: str, seen: set[int], is_data: bool = False) -> Iterator[tuple[str, yaml.Node]]:
@@ -76,7 +79,13 @@ def _scalars(node: yaml.Node, key: str, seen: set[int], is_data: bool = False) -
             yield from _scalars(item, key, seen, is_data)
     else:
         for name, item in node.value:
-            word = "" if is_data else str(name.value)
+            word = (
+                f"{key} {name.value}"
+                if key.endswith(("include_tasks", "include_role"))
+                else ""
+                if is_data
+                else str(name.value)
+            )
             holds_tasks = word.endswith(("block", "rescue", "always", "tasks", "handlers", "assert"))
             yield from _scalars(item, word, seen, not holds_tasks)
 

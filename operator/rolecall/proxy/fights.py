@@ -32,6 +32,7 @@ class Record:
 
     epoch: tuple[str, str | None]
     inherited: str = ""  # the Conflict that an earlier operator process raised
+    is_for_an_edit: bool = False  # what this run changes is then no repair
     _fields: dict[tuple[str, fields.Path], _Field] = field(default_factory=dict)
 
     def overwrote(self, after: Object, paths: Iterable[fields.Path]) -> None:
@@ -39,9 +40,16 @@ class Record:
             name, value = (after["metadata"]["uid"], path), _digest(fields.get(after, path))
             known = self._fields.pop(name, None)
             earlier = known.repairs if known and known.value == value else []
-            self._fields[name] = _Field(value, [*earlier, time.monotonic()][-REPAIRS:])
+            self._fields[name] = _Field(
+                value, earlier if self.is_for_an_edit else [*earlier, time.monotonic()][-REPAIRS:]
+            )
         for name in [name for name, known in self._fields.items() if not known.given_up][:-_MOST_FIELDS]:
             del self._fields[name]
+
+    def end_fights(self) -> None:
+        """After a run that met none. The next change to such a field is drift again."""
+        self.inherited = ""
+        self._fields = {name: known for name, known in self._fields.items() if not known.given_up}
 
     def contested(self, uid: str) -> list[fields.Path]:
         now = time.monotonic()
@@ -67,11 +75,14 @@ class Fights:
     def record(self, key: Key, resource: Object) -> Record:
         """A new value of the reconcile annotation starts it anew."""
         epoch = resource["metadata"]["uid"], annotations(resource["metadata"]).get(RECONCILE)
+        found, generation = writes.status_of(resource), resource["metadata"].get("generation")
         if key not in self._records:
-            conflict = status.condition(writes.status_of(resource), "Conflict")
-            self._records[key] = Record(epoch, conflict.get("message", "") if conflict.get("reason") == "Fight" else "")
+            conflict = status.condition(found, "Conflict")
+            goes_on = (conflict.get("reason"), conflict.get("observedGeneration")) == ("Fight", generation)
+            self._records[key] = Record(epoch, conflict["message"] if goes_on else "")
         elif self._records[key].epoch != epoch:
             self._records[key] = Record(epoch)
+        self._records[key].is_for_an_edit = found.get("observedGeneration", generation) != generation
         return self._records[key]
 
     def forget(self, key: Key) -> None:

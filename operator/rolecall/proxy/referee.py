@@ -30,6 +30,8 @@ class Referee:
 
     def check_deletion(self, call: Call, existing: Object) -> None:
         if self._owner.native and (sibling := self._owner.sibling_in(existing)):
+            if self._owner.is_leaving:  # a refusal would keep its finalizer for ever
+                raise ApiError(404, f"{call.subject} belongs to {sibling}, so there is none of ours to delete.")
             self._refuse(call, sibling)
 
     async def review(self, call: Call, live: Object, manifest: Object | None, body: bytes, trial: Trial) -> bytes:
@@ -61,6 +63,10 @@ class Referee:
             self._record.overwrote(after, changed)
             self._ring.wrote(self._owner.key, after, changed)
         return changed
+
+    def run_succeeded(self) -> None:
+        if self._record and not self.conflicts:
+            self._record.end_fights()
 
     def _left_in(self, call: Call) -> list[fields.Path]:
         kind, name = call.kind.name.lower(), call.target.name

@@ -57,6 +57,8 @@ class Session:
             return body
         manifest = _parse(body) if creates or call.is_whole else None
         owned = manifest is not None and self._mark(call, manifest, existing)
+        if manifest is not None and existing and not owned:
+            self._keep_owners(call, manifest["metadata"], existing)
         body = body if manifest is None else encode(manifest)
         if existing and self.referee.cares(call, existing, body):
             path = f"{call.object_path}/{call.target.subresource}".rstrip("/")
@@ -163,6 +165,13 @@ class Session:
             return False
         self.owner.mark(metadata, call.target.namespace)
         return True
+
+    def _keep_owners(self, call: Call, wanted: Object, existing: Object) -> None:
+        """A replace that names none would take another's off, and so would an apply under the same field manager."""
+        setters = [each.get("manager") for each in fields.managers(existing, ("metadata", "ownerReferences"))]
+        would_drop = call.method == "PUT" or call.manager in setters
+        if would_drop and self.owner.rival_in(existing) and existing.get("ownerReferences"):
+            wanted.setdefault("ownerReferences", existing["ownerReferences"])
 
     def _without_secrets(self, call: Call, body: bytes) -> bytes:
         shown = (

@@ -36,6 +36,7 @@ class Wrapped:
     schema: Object = field(default_factory=dict)
     sample: Object = field(default_factory=dict)
     keep_keys: list[str] = field(default_factory=list)
+    secret_fields: list[str] = field(default_factory=list)
     vars: Object = field(default_factory=dict)
 
     @property
@@ -76,6 +77,7 @@ def wrap(source: Path, new: Additions) -> Wrapped:
     new.notes.append(
         "The role's own calls are not in deploy/rbac yet: `rolecall rbac -A` prints them after `molecule test`."
     )
+    new.notes.append("It can reach only its resource's namespace, unless you take `confined` out of its watch.")
     return wrapped
 
 
@@ -170,12 +172,12 @@ def _can_be_default(value: object, schema: Object) -> bool:
 def _secret_reference(name: str, key: str, option: Object, wrapped: Wrapped) -> Object:
     """A password does not belong in a spec, so the watch reads it from a Secret beside the resource."""
     place = f"namespace=cr.metadata.namespace, resource_name=cr.spec.{key}.name"
-    secret = f"lookup('kubernetes.core.k8s', kind='Secret', {place})"
+    missing = f"undef('spec.{key}: there is no Secret ' ~ cr.spec.{key}.name ~ ' with the key ' ~ cr.spec.{key}.key)"
+    secret = f"query('kubernetes.core.k8s', kind='Secret', {place})[0].data[cr.spec.{key}.key] | default({missing})"
+    wrapped.secret_fields.append(key)
     default = option.get("default")
     otherwise = repr(default) if isinstance(default, str) and not re.search(r"\{[{%]|\\", default) else "''"
-    wrapped.vars[name] = (
-        f"{{{{ {secret}.data[cr.spec.{key}.key] | b64decode if '{key}' in cr.spec else {otherwise} }}}}"
-    )
+    wrapped.vars[name] = f"{{{{ {secret} | b64decode if '{key}' in cr.spec else {otherwise} }}}}"
     text = {"type": "string", "minLength": 1}
     description = f"The Secret and its key that hold {name}. {_text(option.get('description'))}".strip()
     return {

@@ -7,8 +7,6 @@ from pathlib import Path
 
 from rolecall import ansible_config, bundle
 
-_DEFAULT_COLLECTIONS = ("/usr/share/ansible/collections", "~/.ansible/collections")
-
 
 def playbook_candidates(playbook: str, bases: Sequence[Path]) -> list[Path]:
     return [base / playbook for base in bases]
@@ -33,10 +31,9 @@ def _in_collections(role: str, bases: Sequence[Path]) -> Iterator[Path]:
 
 
 def collection_candidates(collection: str, bases: Sequence[Path]) -> Iterator[Path]:
-    configured = _from_environment("ANSIBLE_COLLECTIONS_PATH") or ansible_config.folders(bases[0], "collections_path")
     installed_by_pip = [folder for folder in sys.path if Path(folder, "ansible_collections").is_dir()]
     inside = Path("ansible_collections", *collection.split("."))
-    for folder in configured or _DEFAULT_COLLECTIONS:
+    for folder in ansible_config.collections_path(bases[0]):
         yield Path(folder.removesuffix("/ansible_collections")).expanduser() / inside
     if collection == "rolecall.ops":
         yield bundle.ROOT

@@ -14,8 +14,8 @@
   ansible.builtin.set_fact:
     __etcd_cluster_upgrade: "{{ __etcd_cluster_course | rolecall.ops.etcd_upgrade(__etcd_cluster_members, cr, __etcd_cluster_facts) }}"
     __etcd_cluster_restore: >-
-      {{ cr | rolecall.ops.etcd_restore(__etcd_cluster_restores, __etcd_cluster_all_claims, __etcd_cluster_roster, __etcd_cluster_members,
-                                        now().timestamp()) }}
+      {{ (cr | combine({'spec': __etcd_cluster_held_size}, recursive=true) if store_hold is defined else cr) | rolecall.ops.etcd_restore(
+           __etcd_cluster_restores, __etcd_cluster_all_claims, __etcd_cluster_roster, __etcd_cluster_members, now().timestamp()) }}
   vars:
     __etcd_cluster_facts:
       pod: "{{ __etcd_cluster_wanted_pod if __etcd_cluster_accepted else none }}"
@@ -30,5 +30,5 @@
   ansible.builtin.set_fact:
     __etcd_cluster_plan: >-
       {{ __etcd_cluster_members | rolecall.ops.etcd_plan(
-           __etcd_cluster_roster, cr.spec, __etcd_cluster_accepted, __etcd_cluster_quota, __etcd_cluster_system.certificates,
-           __etcd_cluster_upgrade.guard) }}
+           __etcd_cluster_roster, cr.spec | combine(__etcd_cluster_held_size), __etcd_cluster_accepted, __etcd_cluster_quota,
+           __etcd_cluster_system.certificates, __etcd_cluster_upgrade.guard) }}

@@ -43,7 +43,7 @@
   vars:
     __etcd_cluster_settled: >-
       {{ {'settled': cr.spec | rolecall.ops.settled_spec(__etcd_cluster_steps), 'begun': none}
-         if __etcd_cluster_health.ready and not __etcd_cluster_has_hooks else {} }}
+         if __etcd_cluster_has_arrived and not __etcd_cluster_has_hooks else {} }}
     __etcd_cluster_due: "{{ __etcd_cluster_timers + backup_timers | default([]) }}"
 
 - name: report | Run the team's hooks that come after a scale or an upgrade
@@ -53,7 +53,7 @@
   when: __etcd_cluster_has_hooks
   vars:
     store_steps: "{{ __etcd_cluster_steps }}"
-    store_health: "{{ __etcd_cluster_health }}"
+    store_health: "{{ __etcd_cluster_health | combine({'ready': __etcd_cluster_has_arrived}) }}"
 
 - name: report | Take turns with other stores to roll
   ansible.builtin.include_role:

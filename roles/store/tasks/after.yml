@@ -8,7 +8,7 @@
 
 - name: after | Note the spec that the store has reached
   rolecall.ops.report:
-    status: {settled: "{{ cr.spec | rolecall.ops.settled_spec(store_steps) }}"}
+    status: {settled: "{{ cr.spec | rolecall.ops.settled_spec(store_steps) }}", hooksResume: null}
   when: store_health.ready and store_hold is not defined
 
 - name: after | Say what holds the store, unless something worse is the matter

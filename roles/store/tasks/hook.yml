@@ -1,9 +1,26 @@
 ---
+# No rescue catches a host that cannot be reached, or the run's deadline. Without a pause, nothing would be healed.
+- name: hook | Hold the store for a while, if a hook has cut the last run short
+  when: store_hold is not defined and __store_resumes > now().timestamp()
+  vars:
+    __store_resumes: "{{ cr.status.hooksResume | default(1) or now().timestamp() | int + 120 }}"
+  block:
+    - name: hook | Note until when
+      rolecall.ops.report:
+        status: {hooksResume: "{{ __store_resumes }}"}
+    - name: hook | Say why
+      ansible.builtin.set_fact:
+        store_hold: {reason: HookFailed, requeue_after: 30s, message: A hook has cut a run short; rolecall status shows that failure.}
+
 - name: hook | Run it, unless an earlier one holds the store
   when: store_hold is not defined
   vars:
     __store_hook: "{{ __store_moment }}_{{ rolecall_hook.step }}"
   block:
+    - name: hook | Leave word, in case the run ends here
+      rolecall.ops.report:
+        status: {hooksResume: 0}
+
     - name: hook | Run the team's tasks
       ansible.builtin.include_tasks: "{{ rolecall_hooks[__store_hook] }}"
       when: __store_hook in rolecall_hooks
@@ -21,7 +38,12 @@
         status:
           begun: "{{ __store_begun if __store_begun.values() is any else none }}"
           settled: "{{ __store_settled }}"
+          hooksResume: null
   rescue:
+    - name: hook | Take that word back
+      rolecall.ops.report:
+        status: {hooksResume: null}
+
     - name: hook | Hold the store, and try again later
       ansible.builtin.set_fact:
         store_hold:

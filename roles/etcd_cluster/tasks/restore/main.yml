@@ -19,5 +19,5 @@
   ansible.builtin.include_tasks: automatic.yml
   when:
     - cr.spec.healing.restoreAutomatically and __etcd_cluster_restore.request is none
-    - __etcd_cluster_accepted and not __etcd_cluster_course.held
+    - (__etcd_cluster_accepted or store_hold is defined) and not __etcd_cluster_course.held
     - __etcd_cluster_restore.gone_for_good

@@ -6,25 +6,30 @@ from collections.abc import Collection
 
 from rolecall import announcement
 from rolecall.errors import UsageError
-from rolecall.kube.client import Client
+from rolecall.inspection import kinds
+from rolecall.kube.client import ApiError, Client
 from rolecall.overlay import sources, trees
 
 
-async def find_target(client: Client, kinds: Collection[str], namespace: str | None) -> sources.ConfigMap:
+async def find_target(client: Client, wanted: Collection[str], namespace: str | None) -> sources.ConfigMap:
     """That of the running operator. If there are several, of the one which serves these kinds."""
     running = [
         each
         for each in await announcement.find(client) or []
         if each.host and each.overlay.startswith(sources.PREFIX) and namespace in (None, each.namespace)
     ]
-    named = sorted({each.overlay for each in running if {*kinds} & {*each.kinds}})
+    named = sorted({each.overlay for each in running if {*wanted} & {*each.kinds}})
     if len(named) != 1:
-        seen = f"There is more than one overlay for these kinds: {', '.join(named)}." if named else _NONE
-        raise UsageError(f"{seen} Name one with --to NAMESPACE/NAME.")
+        seen = (
+            f"There is more than one overlay for these kinds: {', '.join(named)}."
+            if named
+            else _NONE.format(", ".join(kind.partition(".")[0] for kind in wanted))
+        )
+        raise UsageError(f"{seen} You can name the ConfigMap with --to NAMESPACE/NAME.")
     return target(named[0], "")
 
 
-_NONE = "No operator that you can see serves these kinds with --overlay configmap:NAME."
+_NONE = "No operator that you can see serves {} with --overlay configmap:NAME. Is this the folder of its project?"
 
 
 def target(text: str, namespace: str) -> sources.ConfigMap:
@@ -36,6 +41,8 @@ def target(text: str, namespace: str) -> sources.ConfigMap:
 async def publish(client: Client, place: sources.ConfigMap, files: trees.Tree, selector: str | None) -> trees.Tree:
     """Returns the whole overlay. With a selector, the others keep what they run, even if a later one was refused."""
     found, tree = await client.get(place.key.path), files
+    if found and (found.get("data") or found.get("binaryData")) and sources.ARCHIVE not in found.get("binaryData", {}):
+        raise UsageError(f"The ConfigMap {place.name} holds something else, and is left as it is. Check its name.")
     if selector is not None:
         accepted = await client.get(place.accepted.key.path)
         was_refused = sources.Verdict.of(accepted).problems.get("stable")
@@ -47,6 +54,24 @@ async def publish(client: Client, place: sources.ConfigMap, files: trees.Tree, s
     else:
         await client.request("POST", sources.CONFIG_MAP.path(place.namespace), manifest)
     return tree
+
+
+async def canaries(client: Client, place: sources.ConfigMap, selector: str) -> int | None:
+    """How many resources have these labels. None if the caller may not find out."""
+    operators = [each for each in await announcement.find(client) or [] if each.overlay == str(place)]
+    served = [each.kind for each in await kinds.served(client)]
+    paths = {
+        kind.path(name)
+        for each in operators
+        for kind in served
+        if kind.with_group in each.kinds
+        for name in each.namespaces or [""]
+    }
+    try:
+        pages = [await client.request("GET", path, params={"labelSelector": selector}) for path in paths]
+    except ApiError:
+        return None
+    return sum(len(page["items"]) for page in pages) if paths else None
 
 
 async def verdict(client: Client, place: sources.ConfigMap, tree: trees.Tree, seconds: float) -> sources.Verdict | None:
