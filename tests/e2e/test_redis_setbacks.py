@@ -7,6 +7,7 @@ import yaml
 
 from tests.support.cluster import ROOT, condition
 from tests.support.redis_cluster import DATA, Store
+from tests.support.store import resource
 from tests.support.waiting import eventually
 
 INSIDE = {"inside": True, "environment": {"ROLECALL_POD_NETWORK": "direct"}}
@@ -71,3 +72,25 @@ def test_replicas_are_added_and_the_password_is_dropped_without_a_restart(store)
     store.wait_for()
     assert masters.items() < store.uids("pods").items()
     store.assert_whole(login=False)
+
+
+@pytest.mark.parametrize("kind", ["RedisCluster", "EtcdCluster"])
+def test_a_secret_that_cannot_be_read_is_not_taken_for_missing(namespace, start_operator, tmp_path, kind):
+    """Or the store would get new passwords because of one failed request."""
+    kubeconfig = namespace.kubeconfig_of("blind", tmp_path)
+    rules = [
+        {"apiGroups": ["rolecall.dev", "apps", "policy", "networking.k8s.io"], "resources": ["*"], "verbs": ["*"]},
+        {
+            "apiGroups": [""],
+            "resources": ["configmaps", "events", "persistentvolumeclaims", "pods", "services"],
+            "verbs": ["*"],
+        },
+    ]
+    namespace.apply(
+        {"apiVersion": "rbac.authorization.k8s.io/v1", "kind": "Role", "metadata": {"name": "blind"}, "rules": rules}
+    )
+    namespace.kubectl("create", "rolebinding", "blind", "--role=blind", f"--serviceaccount={namespace.name}:blind")
+    start_operator(f"--kubeconfig={kubeconfig}")
+    namespace.apply(resource(kind, "store", {"version": "3.5.16"} if kind == "EtcdCluster" else {}))
+    failed = namespace.wait_for(f"{kind}/store", status="False")
+    assert "Task 'read | Read the Secrets" in condition(failed, "Ready")["message"]

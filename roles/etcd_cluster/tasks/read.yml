@@ -15,9 +15,8 @@
 - name: read | Read the Secrets
   ansible.builtin.set_fact:
     __etcd_cluster_secrets: >-
-      {% set found = [] %}{% for name in __etcd_cluster_secret_names | unique %}{% set _ = found.extend(
-        query('kubernetes.core.k8s', kind='Secret', namespace=cr.metadata.namespace, resource_name=name))
-      %}{% endfor %}{{ found | rolecall.ops.secret_texts }}
+      {{ query('rolecall.ops.objects', *__etcd_cluster_secret_names | unique | list, kind='Secret', namespace=cr.metadata.namespace)
+         | flatten(1) | rolecall.ops.secret_texts }}
   no_log: true
 
 - name: read | List the members that Kubernetes knows, with their nodes if a pod is new or unwell

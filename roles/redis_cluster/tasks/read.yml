@@ -16,9 +16,8 @@
 - name: read | Read the Secrets, and the Kubernetes nodes if a pod is new or unwell
   ansible.builtin.set_fact:
     __redis_cluster_secrets: >-
-      {% set found = [] %}{% for name in __redis_cluster_secret_names | unique %}{% set _ = found.extend(
-        query('kubernetes.core.k8s', kind='Secret', namespace=cr.metadata.namespace, resource_name=name))
-      %}{% endfor %}{{ found | rolecall.ops.secret_texts }}
+      {{ query('rolecall.ops.objects', *__redis_cluster_secret_names | unique | list, kind='Secret', namespace=cr.metadata.namespace)
+         | flatten(1) | rolecall.ops.secret_texts }}
     __redis_cluster_hosts: >-
       {{ query('kubernetes.core.k8s', kind='Node') if __redis_cluster_pods | rolecall.ops.redis_hosts_needed(cr) else none }}
   no_log: true

@@ -80,7 +80,7 @@ def what_runs_asked_for() -> bool:
 def _collections() -> None:
     wanted = [f"ansible.modules.{name}" for name in inline_modules.BUILTIN]
     wanted += [f"{_KUBERNETES}.{name}" for name in ("modules.k8s", "modules.k8s_info", "lookup.k8s")]
-    for folder in ("action", "filter", "module_utils", "modules"):
+    for folder in ("action", "filter", "lookup", "module_utils", "modules"):
         with contextlib.suppress(Exception):
             package = importlib.import_module(f"ansible_collections.rolecall.ops.plugins.{folder}")
             wanted += [found.name for found in pkgutil.iter_modules(package.__path__, f"{package.__name__}.")]

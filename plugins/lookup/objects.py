@@ -1,0 +1,47 @@
+"""Several reads of the Kubernetes API in one expression."""
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+name: objects
+short_description: Read several Kubernetes objects or lists
+description:
+  - Gives a list for each term, as the lookup C(kubernetes.core.k8s) would, and fails if any read does.
+  - A Jinja loop that collects lookups with C(extend) does not fail. Ansible drops the error, and the object seems not
+    to exist.
+author: The rolecall maintainers
+options:
+  _terms:
+    description: Each is a name, or the arguments of C(kubernetes.core.k8s). Keyword arguments apply to all.
+    type: list
+    elements: raw
+"""
+
+EXAMPLES = r"""
+- name: Read two Secrets
+  ansible.builtin.set_fact:
+    found: "{{ query('rolecall.ops.objects', 'one', 'two', kind='Secret', namespace='shop') | flatten(1) }}"
+"""
+
+RETURN = r"""
+_list:
+  description: For each term, the objects that were found.
+  type: list
+  elements: list
+"""
+
+from typing import Any
+
+from ansible.errors import AnsibleError
+from ansible.plugins.lookup import LookupBase
+from ansible_collections.kubernetes.core.plugins.lookup.k8s import KubernetesLookup
+from kubernetes.dynamic.exceptions import DynamicApiError
+
+
+class LookupModule(LookupBase):
+    def run(self, terms: list[Any], variables: Any = None, **common: Any) -> list[list[Any]]:
+        asked = [common | ({"resource_name": term} if isinstance(term, str) else dict(term)) for term in terms]
+        try:
+            return [KubernetesLookup().run([], **arguments) for arguments in asked]
+        except DynamicApiError as error:
+            raise AnsibleError(error.summary()) from None
