@@ -65,3 +65,34 @@
   confined: true
   playbook: playbooks/etcdrestore.yml
   reconcilePeriod: 10h
+
+- group: rolecall.dev
+  version: v1alpha1
+  kind: Prometheus
+  profile: native
+  confined: true
+  playbook: playbooks/prometheus.yml
+
+- group: rolecall.dev
+  version: v1alpha1
+  kind: ChartRelease
+  profile: native
+  confined: true
+  serviceAccountField: spec.serviceAccountName
+  specVariables: false
+  playbook: playbooks/chartrelease.yml
+  finalizer:
+    name: rolecall.dev/uninstall
+    playbook: playbooks/chartrelease.yml
+
+- group: rolecall.dev
+  version: v1alpha1
+  kind: Stack
+  profile: native
+  confined: true
+  serviceAccountField: spec.serviceAccountName
+  specVariables: false
+  playbook: playbooks/stack.yml
+  finalizer:
+    name: rolecall.dev/remove-in-order
+    playbook: playbooks/stack.yml

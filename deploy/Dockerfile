@@ -5,10 +5,12 @@ ARG BASE=python:3.13-slim
 
 FROM ${BASE} AS build
 COPY . /source
-# Of the hundred collections that come with `ansible`, the roles use one. rattler is only for the sandbox.
+# Of the hundred collections that come with `ansible`, the roles use one. rattler fetches Helm, and is then only for the sandbox.
 RUN python3 -m pip install --prefix /out --ignore-installed --no-cache-dir --no-compile --no-warn-script-location \
         --constraint /source/constraints.txt /source \
     && cd /out/lib/python3*/site-packages \
+    && python3 -c "from pathlib import Path; from shutil import copy; from rolecall_sandbox.packages import cache, tools; \
+copy(tools.HELM.unpack(cache.Cache(Path('/tmp/cache'), print)) / 'usr/local/bin/helm', '/out/bin')" \
     && find ansible_collections -mindepth 1 -maxdepth 1 ! -name kubernetes ! -name rolecall -exec rm -r {} + \
     && rm -r ansible_test rattler py_rattler-* \
     && (python3 -m compileall -qq -j0 --invalidation-mode unchecked-hash . || true)

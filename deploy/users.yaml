@@ -7,7 +7,7 @@ metadata:
   labels: {rbac.authorization.k8s.io/aggregate-to-view: "true"}
 rules:
   - apiGroups: [rolecall.dev]
-    resources: [apps, etcdbackups, etcdclusters, etcdrestores, redisbackups, redisclusters, runlogs]
+    resources: [apps, chartreleases, etcdbackups, etcdclusters, etcdrestores, prometheuses, redisbackups, redisclusters, stacks, runlogs]
     verbs: [get, list, watch]
 ---
 # Not the status, which the roles rely on.
@@ -18,7 +18,7 @@ metadata:
   labels: {rbac.authorization.k8s.io/aggregate-to-edit: "true"}
 rules:
   - apiGroups: [rolecall.dev]
-    resources: [apps, etcdbackups, etcdclusters, etcdrestores, redisbackups, redisclusters]
+    resources: [apps, chartreleases, etcdbackups, etcdclusters, etcdrestores, prometheuses, redisbackups, redisclusters, stacks]
     verbs: [get, list, watch, create, update, patch, delete, deletecollection]
   - apiGroups: [rolecall.dev]
     resources: [apps/scale, etcdclusters/scale]

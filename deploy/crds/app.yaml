@@ -101,6 +101,12 @@ spec:
                         x-kubernetes-int-or-string: true
                         pattern: ^([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]+)?$
                     limits: *quantities
+                podTemplate:
+                  description: >-
+                    Merged over the pod template, as for a store: for volumes, probes and the rest. The container is
+                    named `app`.
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
             status:
               type: object
               default: {observedGeneration: -1}

@@ -9,10 +9,10 @@ kind: ClusterRole
 metadata: {name: rolecall-operator}
 rules:
   - apiGroups: [rolecall.dev]
-    resources: [apps, etcdrestores]
+    resources: [apps, etcdrestores, prometheuses]
     verbs: [get, list, watch]
   - apiGroups: [rolecall.dev]
-    resources: [etcdclusters, redisclusters]
+    resources: [chartreleases, etcdclusters, redisclusters, stacks]
     verbs: [get, list, watch, patch]
   - apiGroups: [rolecall.dev]
     resources: [etcdbackups, redisbackups]
@@ -23,6 +23,7 @@ rules:
   - apiGroups: [rolecall.dev]
     resources:
       [apps/status, etcdbackups/status, etcdclusters/status, etcdrestores/status, redisbackups/status, redisclusters/status,
+       chartreleases/status, prometheuses/status, stacks/status, prometheuses/finalizers,
        apps/finalizers, etcdbackups/finalizers, etcdclusters/finalizers, redisbackups/finalizers, redisclusters/finalizers]
     verbs: [update]
   - apiGroups: [rolecall.dev]
@@ -38,11 +39,14 @@ rules:
     resources: [pods/eviction]
     verbs: [create]
   - apiGroups: [""]
-    resources: [pods/exec]  # to try Redis settings on a scratch server
+    resources: [pods/exec]  # to try settings and rules in a server's own pod, and to reload Prometheus
     verbs: [get, create]
   - apiGroups: [""]
     resources: [namespaces, serviceaccounts]
     verbs: [get, list, watch]
+  - apiGroups: [""]
+    resources: [serviceaccounts]  # only ever one of the resource's own namespace
+    verbs: [impersonate]
   - apiGroups: [""]
     resources: [events]
     verbs: [get, create, patch]
@@ -64,6 +68,9 @@ rules:
   - apiGroups: [monitoring.coreos.com]
     resources: [podmonitors, prometheusrules]
     verbs: [get, list, watch, create, patch, delete]
+  - apiGroups: [monitoring.coreos.com]
+    resources: [servicemonitors]
+    verbs: [get, list, watch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding

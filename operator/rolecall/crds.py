@@ -21,6 +21,10 @@ async def install(kubeconfig: str | None, context: str | None, more: Sequence[Ob
     async with contextlib.aclosing(Client(Credentials(kubeconfig, context))) as client:
         for crd in crds:
             await manifests.install_crd(client, crd)
+        for crd in _borrowed_crds():
+            if not await client.get((await manifests.locate(client, crd)).path, metadata_only=True):
+                await manifests.install_crd(client, crd)
+                crds.append(crd)
         keys = [await manifests.locate(client, manifest) for manifest in more]
         for key, manifest in zip(keys, more, strict=True):
             await client.apply(key.path, manifest)
@@ -83,12 +87,28 @@ async def _others_keep_runs(client: Client, leaving: Sequence[Object]) -> bool:
     return bool((ours | {(owner["apiVersion"].rpartition("/")[0], owner["kind"]) for owner in owners}) - names)
 
 
-def _project_crds(with_collections: bool = True) -> list[Object]:
+def _this_project(with_collections: bool = True) -> tuple[Path, list[Watch]]:
     root = Path.cwd() if manifests.project_crds(Path.cwd()) else bundle.project_root()
     file = root / "watches.yaml"
     # Otherwise it is not loaded, since its roles may exist only in the image.
     shares = file.exists() and re.search(rb"(?m)^[^#]*\bcollection\s*:", file.read_bytes().replace(b"\0", b""))
-    crds = of_project(root, loading.load(file) if shares and with_collections else [])
+    return root, loading.load(file) if shares and with_collections else []
+
+
+def _borrowed_crds() -> list[Object]:
+    """Stand-ins for those of other projects, which are never replaced nor removed."""
+    root, watches = _this_project()
+    folders = sorted({root, *(watch.collection for watch in watches if watch.collection)})
+    return [
+        crd
+        for folder in folders
+        for file in sorted(folder.glob("deploy/crds/if-absent/*.yaml"))
+        for crd in manifests.read(file)
+    ]
+
+
+def _project_crds(with_collections: bool = True) -> list[Object]:
+    crds = of_project(*_this_project(with_collections))
     if not crds:
         raise UsageError(
             f"This project has a watches.yaml but no CRDs of its own; they belong in {manifests.CRD_FOLDERS[0]}/."

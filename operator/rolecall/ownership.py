@@ -26,7 +26,7 @@ class Owner:
         """Whether a write of the metadata `wanted` over `existing` carries this owner. Strangers are not adopted."""
         if not self.marks:
             return False
-        if self.native and any(RETAIN in annotations(metadata) for metadata in (wanted, existing or {})):
+        if self.native and any(map(_is_retained, (wanted, existing or {}))):
             return False
         return existing is None or self.owns(existing) or self._is_heir_to(existing)
 
@@ -77,6 +77,10 @@ class Owner:
             OWNER_NAME: f"{self.key.namespace}/{self.key.name}",
             OWNER_TYPE: f"{kind.name}.{kind.group}".rstrip("."),
         }
+
+
+def _is_retained(metadata: Object) -> bool:
+    return RETAIN in annotations(metadata) or annotations(metadata).get("helm.sh/resource-policy") == "keep"
 
 
 def claimed_owners(metadata: Object) -> set[tuple[str, str, str, str]]:

@@ -56,7 +56,7 @@ async def plan(
             watch, rehearsal = by_kind[edit.key.kind.full_name], Rehearsal(Secrets(edit.after))
             for secret in (each for other in others for each in (other.before, other.after) if _is_secret(each)):
                 rehearsal.secrets.note(secret or {})
-            if refusal := _refusal(edit.after):
+            if refusal := _refusal(watch, edit.after):
                 outcome = Outcome(failure=Failure(Fault.RESOURCE, refusal))
             else:
                 outcome = await runs.rehearse(watch, edit.key, edit.after, rehearsal)
@@ -64,9 +64,10 @@ async def plan(
     return {"changed": any(each["objects"] or each["steps"] for each in plans), "plans": plans}
 
 
-def _refusal(resource: Object) -> str | None:
+def _refusal(watch: Watch, resource: Object) -> str | None:
     try:
         fields.left_by(resource)
+        watch.account_of(resource)
     except ValueError as error:
         return str(error)
     return limits.refusal(resource)

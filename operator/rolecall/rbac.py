@@ -10,7 +10,7 @@ from rolecall.errors import UsageError
 from rolecall.kube.objects import Object
 
 RECORDED = Path(".rolecall/calls")
-_ORDER = ("get", "list", "watch", "create", "update", "patch", "delete", "deletecollection")
+_ORDER = ("get", "list", "watch", "create", "update", "patch", "delete", "deletecollection", "impersonate")
 
 
 class Call(NamedTuple):

@@ -58,6 +58,10 @@ class Reconciler:
             fields.left_by(resource)
         except ValueError as error:
             refusal = refusal or (None if resource["metadata"].get("deletionTimestamp") else str(error))
+        try:
+            watch.account_of(resource)
+        except ValueError as error:
+            refusal = str(error)
         if refusal:
             outcome = Outcome(failure=Failure(Fault.RESOURCE, refusal))
         else:

@@ -151,7 +151,8 @@ class Runs:
         recorder = Recorder(self.options.calls_file, owner.key) if self.options.calls_file else None
         if recorder:
             recorder.note_the_loops(watch)
-        return Session(self.client, owner, attention, secrets, referee, watch.writes, recorder=recorder)
+        client = self.client.acting_as(account) if (account := watch.account_of(resource)) else self.client
+        return Session(client, owner, attention, secrets, referee, watch.writes, recorder=recorder)
 
     def _job(self, edition: Edition, key: Key, resource: Object, kubeconfig: Object) -> Job:
         job = job_for(edition.watch, resource, kubeconfig, self.options, self.has_turn(key), edition.project)
@@ -188,6 +189,8 @@ def job_for(
     content = finalizer if finalizer and (finalizer.playbook or finalizer.role) else watch
     # After the resource's, since whoever could name a hook could run any file.
     from_loop = {"rolecall_turn": turn, "rolecall_hooks": hooks.of(watch, project) if project else {}}
+    if watch.chart:
+        from_loop["rolecall_chart"] = {"path": watch.chart, "overrides": watch.override_values}
     from_resource = variables.from_resource(watch, resource) | from_loop
     from_watch = watch.vars | (finalizer.vars if finalizer else {})
     verbosity = settings.verbosity(watch, resource, options.verbosity)

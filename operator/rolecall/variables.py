@@ -22,6 +22,7 @@ def from_resource(watch: Watch, resource: Object) -> dict[str, Any]:
     spec = resource.get("spec")
     spec = spec if isinstance(spec, dict) else {}
     parameters = snake_case.rename_keys(spec, watch.keep_keys) if watch.snake_case_parameters else spec
+    parameters = parameters if watch.spec_variables else {}
     metadata = resource["metadata"]
     # An extra var would hide a `cr` of the role's own. The inventory gives it to Operator SDK's roles instead.
     own_name = "cr" if watch.native or "ANSIBLE_INVENTORY" in os.environ else RESOURCE

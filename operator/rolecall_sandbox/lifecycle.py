@@ -35,7 +35,8 @@ def up(state: State, nodes: int | None, progress: cache.Progress) -> None:
                     f"The sandbox in {state.folder} is running with --nodes {record.nodes}. "
                     "To change that, first run: rolecall sandbox down"
                 )
-            files.write_atomically(state.catalogue, _catalogue(downloads))
+            images = json.loads(state.catalogue.read_text()) | json.loads(_catalogue(downloads))
+            files.write_atomically(state.catalogue, json.dumps(images))
             control.ask(state, "restore_nodes")
             _wait_until_usable(state, progress)
             return
@@ -61,6 +62,13 @@ def down(state: State) -> bool:
         return True
 
 
+def load_on_request(state: State, name: str, progress: cache.Progress) -> None:
+    state.require_running()
+    os.umask(0o022)
+    image = assemble.image(catalogue.ON_REQUEST[name], cache.Cache(cache.default_folder(), progress))
+    files.write_atomically(state.catalogue, json.dumps(json.loads(state.catalogue.read_text()) | {name: str(image)}))
+
+
 def _catalogue(downloads: cache.Cache) -> str:
     return json.dumps({image.name: str(assemble.image(image, downloads)) for image in catalogue.IMAGES})
 
@@ -72,7 +80,7 @@ def _create(state: State, nodes: int, downloads: cache.Cache) -> None:
     for path in state.contents:
         if os.path.lexists(path):
             raise SandboxError(f"{path} exists and is not a sandbox's. Set ROLECALL_SANDBOX to a new or empty folder.")
-    system, kubernetes = tools.SYSTEM.unpack(downloads), tools.KUBERNETES.unpack(downloads)
+    system, kubernetes, helm = (each.unpack(downloads) for each in (tools.SYSTEM, tools.KUBERNETES, tools.HELM))
     images = _catalogue(downloads)
     state.save(Record(f"rolecall-{os.urandom(12).hex()}", nodes, str(system), str(kubernetes)))
     state.cluster.mkdir(mode=0o700)
@@ -83,9 +91,10 @@ def _create(state: State, nodes: int, downloads: cache.Cache) -> None:
     defaults = "".join(
         f'[ -n "${name}" ] || export {name}={shlex.quote(value)}\n' for name, value in enter.variables(state).items()
     )
-    kubectl = shlex.quote(str(kubernetes / "usr/local/bin/kubectl"))
-    (state.bin / "kubectl").write_text(f'#!/bin/sh\n{defaults}exec {kubectl} "$@"\n')
-    (state.bin / "kubectl").chmod(0o755)
+    for name, root in (("kubectl", kubernetes), ("helm", helm)):
+        program = shlex.quote(str(root / "usr/local/bin" / name))
+        (state.bin / name).write_text(f'#!/bin/sh\n{defaults}exec {program} "$@"\n')
+        (state.bin / name).chmod(0o755)
 
 
 def _launch(state: State, lock: int) -> None:

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import base64
-import hashlib
 import json
 import secrets
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from ..module_utils.manifests import checksum_of, holds
 from ..module_utils.pods import TEMPLATE_CHECKSUM, hosts_needed
 from ..module_utils.quantities import quantity
 
@@ -43,7 +43,7 @@ def override_template(template: Object, *overrides: Object) -> Object:
     merged: Object = {"spec": template["spec"]}
     for override in overrides:
         merged = _merge(merged, override)
-    checksum = hashlib.sha256(json.dumps(merged, sort_keys=True).encode()).hexdigest()[:16]
+    checksum = checksum_of(merged)
     merged = _merge(merged, {"metadata": template["metadata"]})
     return merge_pod(merged, {"metadata": {"annotations": {TEMPLATE_CHECKSUM: checksum}}})
 
@@ -80,12 +80,12 @@ def to_apply(manifests: list[Object], existing: list[Object]) -> list[Object]:
     by_name = {_identity(item): item for item in existing}
     needed = []
     for manifest in json.loads(json.dumps(manifests)):
-        checksum = hashlib.sha256(json.dumps(manifest, sort_keys=True).encode()).hexdigest()[:16]
+        checksum = checksum_of(manifest)
         manifest["metadata"].setdefault("annotations", {})[MANIFEST_CHECKSUM] = checksum
         found = by_name.get(_identity(manifest))
         writers = found["metadata"].get("managedFields", []) if found else []
         others = any(entry["operation"] != "Apply" and entry.get("subresource") != "status" for entry in writers)
-        if not found or others or not _holds(found, manifest):
+        if not found or others or not holds(found, manifest):
             needed.append(manifest)
     return needed
 
@@ -100,16 +100,14 @@ def not_among(existing: list[Object], manifests: list[Object]) -> list[Object]:
     ]
 
 
+def without_labels(existing: list[Object], labels: Object) -> list[str]:
+    return [
+        " ".join(_identity(item)) for item in existing if not holds(item["metadata"].get("labels", {}), dict(labels))
+    ]
+
+
 def _identity(item: Object) -> tuple[str, str]:
     return item["kind"], item["metadata"]["name"]
-
-
-def _holds(found: Any, wanted: Any) -> bool:
-    if isinstance(wanted, dict) and isinstance(found, Mapping):
-        return all(_holds(found.get(name), value) for name, value in wanted.items())
-    if isinstance(wanted, list) and isinstance(found, list):
-        return len(found) == len(wanted) and all(map(_holds, found, wanted))
-    return bool(found == wanted or (found is None and not wanted))
 
 
 def claims_smaller_than(claims: list[Object], size: str | int) -> list[str]:
@@ -154,5 +152,6 @@ class FilterModule:
             secret_texts,
             share_of,
             to_apply,
+            without_labels,
         )
         return {function.__name__: function for function in functions}

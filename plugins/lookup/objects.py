@@ -15,6 +15,10 @@ options:
     description: Each is a name, or the arguments of C(kubernetes.core.k8s). Keyword arguments apply to all.
     type: list
     elements: raw
+  any_kind:
+    description: Of a kind that the cluster does not know, find nothing and do not fail.
+    type: bool
+    default: false
 """
 
 EXAMPLES = r"""
@@ -35,13 +39,21 @@ from typing import Any
 from ansible.errors import AnsibleError
 from ansible.plugins.lookup import LookupBase
 from ansible_collections.kubernetes.core.plugins.lookup.k8s import KubernetesLookup
-from kubernetes.dynamic.exceptions import DynamicApiError
+from kubernetes.dynamic.exceptions import DynamicApiError, ResourceNotFoundError
 
 
 class LookupModule(LookupBase):
-    def run(self, terms: list[Any], variables: Any = None, **common: Any) -> list[list[Any]]:
+    def run(self, terms: list[Any], variables: Any = None, any_kind: bool = False, **common: Any) -> list[list[Any]]:
         asked = [common | ({"resource_name": term} if isinstance(term, str) else dict(term)) for term in terms]
-        try:
-            return [KubernetesLookup().run([], **arguments) for arguments in asked]
-        except DynamicApiError as error:
-            raise AnsibleError(error.summary()) from None
+        return [_read(arguments, any_kind) for arguments in asked]
+
+
+def _read(arguments: dict[str, Any], any_kind: bool) -> list[Any]:
+    try:
+        return list(KubernetesLookup().run([], **arguments))
+    except DynamicApiError as error:
+        raise AnsibleError(error.summary()) from None
+    except ResourceNotFoundError:
+        if any_kind:
+            return []
+        raise

@@ -38,13 +38,21 @@ class PodNetwork:
         return socket.create_connection((ip, port), self._timeout)
 
 
-def execute(namespace: str, pod: str, container: str, command: Sequence[str], timeout: float) -> str:
-    """What a command in a pod prints. Raises OSError when it cannot be run to its end."""
+def execute(
+    namespace: str, pod: str, container: str, command: Sequence[str], timeout: float, given: bytes = b""
+) -> str:
+    """What a command in a pod prints. Raises OSError when it cannot be run to its end.
+
+    Its input is never closed, so it must know how much of `given` to read.
+    """
     import websocket
 
     query = [("container", container), ("stdout", "true"), ("stderr", "true"), *(("command", word) for word in command)]
+    query += [("stdin", "true")] if given else []
     tunnel, channels = _PortForwarder(namespace, timeout).open(pod, "exec", query), [b""] * 4
     try:
+        for start in range(0, len(given), 2**14):
+            tunnel.send_binary(DATA_CHANNEL + given[start : start + 2**14])
         while frame := tunnel.recv():
             channels[frame[0]] += frame[1:]
     except websocket.WebSocketException as error:

@@ -1,15 +1,13 @@
 import pytest
 
+from tests.support import molecule
 from tests.support.cluster import ROOT
-
-SCENARIOS = sorted(path.parent.name for path in ROOT.glob("molecule/*/molecule.yml"))
 
 
 def test_every_role_has_a_scenario():
-    assert {path.parents[1].name for path in ROOT.glob("roles/*/tasks/main.yml")} <= set(SCENARIOS)
+    assert {path.parents[1].name for path in ROOT.glob("roles/*/tasks/main.yml")} <= set(molecule.ALL)
 
 
-@pytest.mark.parametrize("scenario", SCENARIOS)
+@pytest.mark.parametrize("scenario", molecule.QUICK)
 def test_scenario_passes(cluster, scenario):
-    result = cluster.inside("molecule", "test", "-s", scenario, cwd=ROOT)
-    assert "successful=5" in result.stdout + result.stderr  # a step with no playbook would only be skipped
+    molecule.run_scenario(cluster, scenario)

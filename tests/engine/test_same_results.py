@@ -123,11 +123,12 @@ def test_kubernetes_core(start_engine, cluster, kubeconfig):
 
 WATCHES = {watch.kind: watch for watch in loading.load(ROOT / "watches.yaml")}
 TOGETHER = [["App"], ["RedisCluster", "RedisBackup"], ["EtcdCluster", "EtcdBackup", "EtcdRestore"]]
+ELSEWHERE = ["ChartRelease", "Prometheus", "Stack"]  # their tests see that nothing is left to stock Ansible
 
 
 @pytest.mark.parametrize("kinds", TOGETHER, ids=lambda kinds: kinds[0])
 def test_the_bundled_roles(start_engine, namespace, kubeconfig, tmp_path, kinds):
-    assert sorted(WATCHES) == sorted(kind for group in TOGETHER for kind in group)
+    assert sorted(WATCHES) == sorted(kind for group in [*TOGETHER, ELSEWHERE] for kind in group)
     samples = {kind: yaml.safe_load((ROOT / f"deploy/samples/{kind.lower()}.yaml").read_text()) for kind in kinds}
     for sample in samples.values():
         sample["spec"].pop("nodePort", None)

@@ -192,7 +192,7 @@ def test_upgrading_or_removing_the_operator_restarts_no_store_and_deletes_no_dat
     store.edit(healing={"nodeGraceSeconds": 301})
     store.wait_for()
     refusal = cluster.kubectl("delete", "-k", ROOT / "deploy", check=False).stderr
-    assert refusal.count("the CRD stays") == 7
+    assert refusal.count("the CRD stays") == 10
     eventually(lambda: not cluster.kubectl("get", "namespace", home.name, "--ignore-not-found").stdout)
     assert store.uids("pods,persistentvolumeclaims,secrets") == before
     store.assert_whole()

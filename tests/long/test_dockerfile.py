@@ -60,6 +60,7 @@ def build(cluster, tmp_path_factory):
     (folder / "base/Dockerfile").write_text(
         f"FROM docker-archive:{folder}/base.tar AS python\nFROM scratch\nCOPY debian /\n"
         "COPY --from=python /usr/local /usr/local\nENV PATH=/usr/local/bin:/usr/sbin:/usr/bin\n"
+        f"ENV SSL_CERT_FILE=/{installed.SITE}/pip/_vendor/certifi/cacert.pem\n"  # minbase has no authorities
     )
     build(BASE, folder / "base", load=False)
     # pip trusts what this machine trusts, as it must behind a proxy.
@@ -78,11 +79,11 @@ def _lay_out_debian(folder):
 
 
 def test_the_image_is_lean_runs_as_a_user_and_takes_a_backup(build, namespace, start_operator):
-    script = "id -u; ls /usr/local/lib/*/site-packages/ansible_collections; ansible-operator version"
+    script = "id -u; ls /usr/local/lib/*/site-packages/ansible_collections; ansible-operator version; helm version"
     pod = ("run", "look", "--attach", "--rm", "--restart=Never", f"--image={IMAGE}", "--command")
     namespace.kubectl("wait", "--for=create", "serviceaccount/default")
     shown = namespace.kubectl(*pod, "--", "sh", "-ec", f"sleep 2; {script}").stdout
-    assert shown.split()[:4] == ["1001", "kubernetes", "rolecall", "ansible-operator"]
+    assert shown.split()[:4] == ["1001", "kubernetes", "rolecall", "ansible-operator"] and 'Version:"v3.' in shown
 
     start_operator(environment={"ROLECALL_IMAGE": IMAGE})
     Etcd(namespace, "store").create(size=1).back_up("first")
@@ -132,3 +133,19 @@ def test_an_operator_sdk_project_changes_only_its_from_line(build, namespace, pr
     assert namespace.get("probe/one")["status"]["said"] == "HELLO"
     log = [json.loads(line)["msg"] for line in namespace.kubectl("logs", "manager").stdout.splitlines()]
     assert not [line for line in log if "left to stock" in line or "broke off" in line]
+
+
+def test_a_new_project_is_built_deployed_and_given_new_roles(build, namespace, tmp_path):
+    (project := tmp_path / "fronts").mkdir()
+    cluster, here = namespace.cluster, {"cwd": project}
+    cluster.rolecall("init", "--domain=example.io", **here)
+    cluster.rolecall("create", "api", "--group=web", "--kind=Front", **here)
+    build("localhost/fronts:test", project, f"--build-arg=BASE={IMAGE}")
+    cluster.rolecall("install", "--image=localhost/fronts:test", **here)
+    namespace.kubectl("apply", "-f", project / "deploy/samples")
+    namespace.wait_for("front/front-sample")
+    tasks = project / "roles/front/tasks/main.yml"
+    tasks.write_text(tasks.read_text().replace("pods are available", "pods are at hand"))
+    cluster.rolecall("publish", ".", **here)
+    eventually(lambda: "at hand" in namespace.rolecall("logs", "front/front-sample").stdout)
+    cluster.rolecall("uninstall", "--operator", **here)

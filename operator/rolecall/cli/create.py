@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from rolecall.cli import common, output
+from rolecall.errors import UsageError
 
 app = typer.Typer(no_args_is_help=True, help="Add a kind to the project in this folder.")
 
@@ -31,13 +32,21 @@ def api(
     version: str = "v1alpha1",
     plural: Annotated[str | None, typer.Option(help="If it is not regular.")] = None,
     from_role: Annotated[Path | None, typer.Option(help="Wrap this role, with a spec from its argument_specs.")] = None,
+    helm_chart: Annotated[
+        str | None, typer.Option(help="Or operate this chart: a path, REPO/NAME, oci://..., or NAME.")
+    ] = None,
+    helm_chart_repo: Annotated[str | None, typer.Option(help="The address of the repository that has NAME.")] = None,
+    helm_chart_version: Annotated[str | None, typer.Option(help="Default: the latest.")] = None,
     choice: output.Choice = output.Format.TEXT,
 ) -> None:
     """Write a CRD, a role, a sample, rights, a watch and a molecule scenario. Nothing is overwritten."""
-    from rolecall.scaffold import new_api
+    from rolecall.scaffold import charts, new_api
 
     with common.explained_errors():
-        written = new_api.additions(Path.cwd(), group, version, kind, plural, from_role).write()
+        if (helm_chart and from_role) or (not helm_chart and (helm_chart_repo or helm_chart_version)):
+            raise UsageError("Give either --from-role, or --helm-chart with its repository and version.")
+        source = charts.Source(helm_chart, helm_chart_repo, helm_chart_version) if helm_chart else from_role
+        written = new_api.additions(Path.cwd(), group, version, kind, plural, source).write()
     scenario = next(Path(name).parent.name for name in written["created"] if name.startswith("molecule/"))
     _tell(written, choice, f"rolecall sandbox up && rolecall sandbox exec -- molecule test -s {scenario}")
 

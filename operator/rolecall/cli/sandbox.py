@@ -100,11 +100,18 @@ def execute(command: Annotated[list[str], typer.Argument(metavar="-- COMMAND..."
 
 
 @app.command()
-def load(file: Annotated[Path, typer.Argument(help="What `docker save` or `podman save` wrote.")]) -> None:
+def load(
+    file: Annotated[Path, typer.Argument(help="What `docker save` wrote, or an image such as kube-apiserver:v1.34.3.")],
+) -> None:
     """Give every node the images in an archive."""
     with _sandbox() as state:
-        from rolecall_sandbox.images import archive
+        from rolecall_sandbox import lifecycle
+        from rolecall_sandbox.images import archive, catalogue
 
+        if str(file) in catalogue.ON_REQUEST and not file.exists():
+            lifecycle.load_on_request(state, str(file), typer.echo)
+            typer.echo(f"Loaded {file}")
+            return
         for name in archive.load(state, file):
             typer.echo(f"Loaded {name}")
 

@@ -12,6 +12,7 @@ from rolecall.display.parts import age, ago, heading, is_time, state, table, tex
 from rolecall.kube.objects import Object
 
 _FIRST = ("name", "pod", "role")  # the API server sorts keys by the alphabet
+_PRIVATE = "record"  # where a role keeps notes for itself
 _NO_OPERATOR = "No operator is running for it, so this is only what was last seen."
 
 
@@ -98,7 +99,7 @@ def _details(found: Object) -> Iterator[RenderableType]:
             for each in conditions
         ]
         yield _indented(table(["type", "status", "reason", "since", "message"], rows))
-    yield from _reported("Reported", found["status"])
+    yield from _reported("Reported", {name: value for name, value in found["status"].items() if name != _PRIVATE})
     if failure := found["lastFailure"]:
         yield heading(f"Last failure, {ago(failure['time'])}")
         yield _indented(

@@ -1,6 +1,7 @@
 """A small asynchronous client for the API server."""
 
 import asyncio
+import copy
 import json
 import re
 from collections.abc import AsyncIterator, Mapping
@@ -86,6 +87,13 @@ class Client:
         self.credentials = credentials
         self.session = open_session(credentials)
         self._kinds: dict[str, list[Kind]] = {}
+        self.impersonation: Mapping[str, str] = {}
+
+    def acting_as(self, user: str) -> "Client":
+        """On the same connections."""
+        other = copy.copy(self)
+        other.impersonation = {"Impersonate-User": user}
+        return other
 
     async def aclose(self) -> None:
         await self.session.close()
@@ -106,7 +114,7 @@ class Client:
     ) -> Object:
         accept = _METADATA.format("") if metadata_only else accept
         data = None if body is None else encode(body)
-        headers = {"Content-Type": content_type, "Accept": accept}
+        headers = {"Content-Type": content_type, "Accept": accept, **self.impersonation}
         try:
             async with self.session.request(method, self.url(path), data=data, headers=headers, params=params) as reply:
                 await _raise_for_status(reply)

@@ -1,11 +1,23 @@
 """What a run of a confined watch may ask for: its own namespace, and a look at the nodes. Pure."""
 
+from collections.abc import Mapping
+
 from rolecall.proxy import calls
 
 
-def allows(namespace: str, method: str, path: str) -> bool:
+def is_impersonation(header: str) -> bool:
+    return header.lower().startswith("impersonate-")
+
+
+def allows(namespace: str, method: str, path: str, headers: Mapping[str, str] | None = None) -> bool:
+    """As a ServiceAccount of that namespace it may ask for anything, since the account's own rights then decide."""
     if {".", ".."} & set(path.split("/")):
         return False
+    if acting := [(name.lower(), value) for name, value in (headers or {}).items() if is_impersonation(name)]:
+        return all(
+            name == "impersonate-user" and value.startswith(f"system:serviceaccount:{namespace}:")
+            for name, value in acting
+        )
     target = calls.target(path)
     if not target:
         return method == "GET" and (calls.is_discovery(path) or path.startswith("/openapi/"))

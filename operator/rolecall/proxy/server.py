@@ -45,6 +45,7 @@ class _Exchange:
 
     client: Client
     request: web.BaseRequest
+    headers: Mapping[str, str]
     url: yarl.URL
     body: bytes
     call: Call | None  # None if it is not about stored objects, or its answer is a stream
@@ -54,7 +55,7 @@ class _Exchange:
             return _Reply(upstream.status, _passed(upstream.headers), await upstream.read())
 
     async def trial(self, body: bytes) -> Object | None:
-        headers = {**_passed(self.request.headers), "Accept": "application/json"}
+        headers = {**self.headers, "Accept": "application/json"}
         url = self.url.update_query(dryRun="All")
         async with self.client.session.request(self.request.method, url, headers=headers, data=body) as upstream:
             if upstream.status == 429 or upstream.status >= 500:  # the real write might pass, unchecked
@@ -62,7 +63,7 @@ class _Exchange:
             return dict(await upstream.json()) if upstream.ok else None
 
     def send(self, body: bytes) -> contextlib.AbstractAsyncContextManager[aiohttp.ClientResponse]:
-        headers = multidict.CIMultiDict(_passed(self.request.headers))
+        headers = multidict.CIMultiDict(self.headers)
         if self.call and "protobuf" in headers.get("Accept", ""):  # which we cannot read; such clients take JSON too
             headers["Accept"] = ",".join(each for each in headers["Accept"].split(",") if "protobuf" not in each)
         return self.client.session.request(
@@ -124,12 +125,20 @@ class Proxy:
         if not session:
             return _refusal(401, "This token belongs to no run under way.")
         home = session.owner.key.namespace
-        if session.owner.confined and not confinement.allows(home, request.method, request.path):
+        headers = _passed(request.headers)
+        if session.client.impersonation:
+            headers = multidict.CIMultiDict(
+                [
+                    *(each for each in headers.items() if not confinement.is_impersonation(each[0])),
+                    *session.client.impersonation.items(),
+                ]
+            )
+        if session.owner.confined and not confinement.allows(home, request.method, request.path, request.headers):
             return _refusal(403, f"This watch is confined to the namespace {home}, and {request.path} is outside it.")
         try:
-            exchange = await self._admit(request, session)
+            exchange = await self._admit(request, headers, session)
             if "Upgrade" in request.headers and not (session.rehearsal and "dryRun" in exchange.url.query):
-                await tunnel.relay(request, _passed(request.headers), self._client.credentials.access)
+                await tunnel.relay(request, headers, self._client.credentials.access)
                 return web.Response()
             if request.method == "GET" and calls.is_discovery(request.path):
                 return await self._discover(exchange, session)
@@ -139,7 +148,7 @@ class Proxy:
         except (aiohttp.ClientError, OSError, asyncio.IncompleteReadError) as error:
             return _refusal(502, f"No answer from the API server: {error}")
 
-    async def _admit(self, request: web.BaseRequest, session: Session) -> _Exchange:
+    async def _admit(self, request: web.BaseRequest, headers: Mapping[str, str], session: Session) -> _Exchange:
         """Raises ApiError for a write that this run may not make."""
         body = await request.clone(client_max_size=_LARGEST_REQUEST).read() if request.can_read_body else b""
         url, target = self._client.url(request.raw_path), calls.target(request.path)
@@ -151,14 +160,18 @@ class Proxy:
                 raise ApiError(403, why)
             if session.rehearsal:
                 url, body = session.rehearsal.enforce(request.method, request.path, url, body)
-        if session.recorder and target:
+        if session.recorder and "Impersonate-User" in headers:
+            session.recorder.note(
+                "impersonate", calls.Target("", "v1", session.owner.key.namespace, "serviceaccounts", "", "")
+            )
+        elif session.recorder and target:
             session.recorder.note_request(request.method, target, request.query, request.content_type)
         streams = request.query.get("watch", "false").lower() not in ("false", "0")
         stored = target and kind and kind.watchable and not streams and target.subresource in ("", "status", "scale")
         call = (
             Call(request.method, kind, target, url.query, request.content_type) if stored and kind and target else None
         )
-        return _Exchange(self._client, request, url, body, call)
+        return _Exchange(self._client, request, headers, url, body, call)
 
     async def _discover(self, exchange: _Exchange, session: Session) -> web.Response:
         key = (exchange.request.path, exchange.request.headers.get("Accept", ""))
@@ -178,7 +191,7 @@ class Proxy:
             reply = await exchange.reply(body)
             if reply.status == 409 and (rebased := await session.rebased(call, body)):
                 reply = await exchange.reply(rebased)
-            if reply.status == 403:  # a task under no_log would not say
+            if reply.status == 403 and "Impersonate-User" not in exchange.headers:  # a task under no_log would not say
                 log.warning("%s: the API server forbids %s %s", session.owner.key, request.method, request.path)
             session.after(call, reply.status, reply.body)
             if reply.status == 201 and "protobuf" in call.content_type and not call.rehearsed:

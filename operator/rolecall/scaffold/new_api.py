@@ -6,7 +6,8 @@ from pathlib import Path
 
 from rolecall import project
 from rolecall.errors import UsageError
-from rolecall.scaffold import new_project, wrapping
+from rolecall.scaffold import charts, new_project, wrapping
+from rolecall.scaffold.names import plural_of
 from rolecall.scaffold.writing import Additions, render
 
 
@@ -26,18 +27,26 @@ class Api:
         return re.sub(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", "_", self.kind).lower()
 
 
-def additions(folder: Path, group: str, version: str, kind: str, plural: str | None, source: Path | None) -> Additions:
+def additions(
+    folder: Path, group: str, version: str, kind: str, plural: str | None, source: Path | charts.Source | None
+) -> Additions:
     settings = project.read(folder)
     if not settings:
         raise UsageError(f"There is no {project.FILE} here. Run `rolecall init --domain DOMAIN` first, in this folder.")
     is_whole = f".{group}".endswith(f".{settings.domain}")
-    api = _checked(
-        Api(group if is_whole else f"{group}.{settings.domain}", version, kind, plural or _plural(kind.lower()))
-    )
+    api = _checked(Api(group if is_whole else f"{group}.{settings.domain}", version, kind, plural or plural_of(kind)))
     new = Additions(folder)
-    wrapped = wrapping.wrap(source, new) if source else None
+    wrapped = wrapping.wrap(source, new) if isinstance(source, Path) else None
+    chart = charts.adopt(source, new) if isinstance(source, charts.Source) else None
     role = wrapped.name if wrapped else api.snake
-    values = {"api": api, "role": role, "wrapped": wrapped, "name": settings.name}
+    values = {
+        "api": api,
+        "role": role,
+        "wrapped": wrapped,
+        "chart": chart,
+        "given": wrapped or chart,
+        "name": settings.name,
+    }
     templates = {
         f"deploy/crds/{api.lower}.yaml": "crd.yaml",
         f"deploy/samples/{api.lower}.yaml": "sample.yaml",
@@ -49,7 +58,7 @@ def additions(folder: Path, group: str, version: str, kind: str, plural: str | N
     if wrapped and wrapped.needs_facts:
         templates[f"playbooks/{api.lower}.yml"] = "playbook.yml"
     new.files |= {path: render(f"api/{template}", **values) for path, template in templates.items()}
-    if not wrapped:
+    if not source:
         for part in ("tasks", "vars", "meta"):
             new.files[f"roles/{role}/{part}/main.yml"] = render(f"role/{part}.yml", **values)
     new.extend_list("watches.yaml", render("api/watch.yaml", **values).decode())
@@ -73,9 +82,3 @@ def _checked(api: Api) -> Api:
     if broken := next((rule for rule, holds in rules.items() if not holds), None):
         raise UsageError(f"{broken}.")
     return api
-
-
-def _plural(word: str) -> str:
-    if re.search("[^aeiou]y$", word):
-        return f"{word[:-1]}ies"
-    return f"{word}es" if re.search("(s|x|z|ch|sh)$", word) else f"{word}s"

@@ -18,7 +18,13 @@ from rolecall.watches.schema import Content, Section, Watch
 log = logging.getLogger(__name__)
 ContentT = TypeVar("ContentT", bound=Content)
 
-_THE_COLLECTIONS_OWN = ("group", "version", "kind", "playbook", "role", "profile", "finalizer")
+_THE_COLLECTIONS_OWN = ("group", "version", "kind", "playbook", "role", "profile", "finalizer", "chart")
+_FOR_A_CHART = {
+    "role": "rolecall.ops.helm_chart",
+    "specVariables": False,
+    # The name is that of Operator SDK's Helm operator, so that its resources can be taken on.
+    "finalizer": {"name": "helm.sdk.operatorframework.io/uninstall-release", "role": "rolecall.ops.helm_chart"},
+}
 _FIXES = {
     "missing": "this key is required; add it",
     "string_too_short": "this cannot be empty; give it a value",
@@ -111,6 +117,10 @@ class _Loader:
         else:
             for problem in unknown:
                 log.warning("%s (ignored)", problem)
+        if isinstance(entry, dict) and "chart" in entry:
+            if "role" in entry or "playbook" in entry:
+                self._refuse((*location, "chart"), "a watch runs a chart or else a role or playbook; remove one")
+            entry = _FOR_A_CHART | entry | {"profile": "native"}
         try:
             watch = Watch.model_validate(entry)
         except pydantic.ValidationError as error:
@@ -121,7 +131,17 @@ class _Loader:
         bases = [self._folders[-1], Path.cwd()] if len(self._folders) == 1 else self._folders[-1:]
         bases = list(dict.fromkeys(bases if watch.native else reversed(bases)))
         finalizer = watch.finalizer and self._resolve(watch.finalizer, bases, (*location, "finalizer"))
-        return self._resolve(watch, bases, location).model_copy(update={"finalizer": finalizer})
+        chart = watch.chart and self._chart(watch.chart, bases, (*location, "chart"))
+        return self._resolve(watch, bases, location).model_copy(update={"finalizer": finalizer, "chart": chart})
+
+    def _chart(self, chart: str, bases: list[Path], location: Location) -> str:
+        found = next(
+            (path for path in (base / chart for base in bases) if (path / "Chart.yaml").is_file() or path.is_file()),
+            None,
+        )
+        if not found:
+            self._refuse(location, f"there is no {bases[0] / chart}/Chart.yaml; give a chart's folder or its .tgz")
+        return str(found.absolute()) if found else ""
 
     def _known_keys(self, value: Any, section: type[Section], location: Location, unknown: list[str]) -> Any:
         """As Operator SDK reads them: in any case of letters, and an empty value counts as absent."""

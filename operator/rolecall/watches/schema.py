@@ -108,7 +108,11 @@ class Watch(KindName, Content):
     reconcile_period: Duration = 0
     run_deadline: Duration | None = None
     fast_modules: list[Annotated[str, pydantic.AfterValidator(_module_pattern)]] = []
+    chart: str = ""
+    override_values: dict[str, Any] = {}
+    spec_variables: bool = True
     confined: bool = False
+    service_account_field: str = ""
     writes: list[Annotated[str, pydantic.BeforeValidator(_kind_and_group)]] | None = None
     leave_fields: list[Annotated[fields.Left, pydantic.PlainValidator(fields.left)]] = []
     stop_fights: bool = True
@@ -130,8 +134,19 @@ class Watch(KindName, Content):
     @pydantic.model_validator(mode="after")
     def _has_content(self) -> Self:
         if not (self.playbook or self.role):
-            raise ValueError(f"add `role: NAME` or `playbook: PATH` to say what runs for {self.kind}")
+            raise ValueError(f"add `role: NAME`, `playbook: PATH` or `chart: PATH` to say what runs for {self.kind}")
+        if self.override_values and not self.chart:
+            raise ValueError("`overrideValues` is for a `chart`; give a role its `vars`")
         return self
+
+    def account_of(self, resource: dict[str, Any]) -> str | None:
+        """The ServiceAccount that its runs act as. Raises ValueError if it must name one, and does not."""
+        if not self.service_account_field:
+            return None
+        name, namespace = _field(resource, self.service_account_field), resource["metadata"].get("namespace")
+        if not (namespace and isinstance(name, str) and re.fullmatch(r"[a-z0-9][a-z0-9.-]*", name)):
+            raise ValueError(f"{self.service_account_field}: name a ServiceAccount of this resource's namespace.")
+        return f"system:serviceaccount:{namespace}:{name}"
 
     @property
     def collection(self) -> Path | None:

@@ -1,7 +1,7 @@
 """The images that every sandbox has. A new version is one line in IMAGES; a tag is the version of the package."""
 
 from rolecall_sandbox.images.recipe import Image, Layer
-from rolecall_sandbox.packages import installed
+from rolecall_sandbox.packages import installed, tools
 from rolecall_sandbox.packages.conda import Conda
 from rolecall_sandbox.packages.debian import Debian
 
@@ -149,8 +149,16 @@ def seaweedfs(version: str) -> Image:
     return Image(f"chrislusf/seaweedfs:{version}", (*BUSYBOX.layers, layer), config)
 
 
-def python() -> Image:
-    """The minor version that runs this, so that its compiled libraries fit."""
+def kube_apiserver(version: str) -> Image:
+    packages = tools.KUBERNETES if version == tools.KUBERNETES_VERSION else Conda((f"kubernetes-server=={version}",))
+    layer = Layer(
+        "kube-apiserver", packages, take={"usr/local/bin/kube-apiserver": "usr/local/bin"}, folders=ROOT_FOLDERS
+    )
+    return Image(f"kube-apiserver:v{version}", (layer,), {"Env": [PATH]})
+
+
+def python(version: str = installed.VERSION) -> Image:
+    """By default the minor version that runs this, so that its compiled libraries fit."""
     for_wheels = ("librt.so.1", "libresolv.so.2", "libgcc_s.so.1")
     system = Layer(
         "python-system",
@@ -160,12 +168,12 @@ def python() -> Image:
     )
     layer = Layer(
         "python",
-        Conda((f"python={installed.VERSION}", "pip")),
-        take={f"usr/local/bin/python{installed.VERSION}": "usr/local/bin"},
-        copy=("usr/local/lib/lib*.so*", f"usr/local/lib/python{installed.VERSION}/**/*", "usr/local/ssl/*.pem"),
-        links=dict.fromkeys(("usr/local/bin/python", "usr/local/bin/python3"), f"python{installed.VERSION}"),
+        Conda((f"python={version}", "pip")),
+        take={f"usr/local/bin/python{version}": "usr/local/bin"},
+        copy=("usr/local/lib/lib*.so*", f"usr/local/lib/python{version}/**/*", "usr/local/ssl/*.pem"),
+        links=dict.fromkeys(("usr/local/bin/python", "usr/local/bin/python3"), f"python{version}"),
     )
-    return Image(f"python:{installed.VERSION}-slim", (DEBIAN_SLIM, system, layer), {"Cmd": ["python3"], "Env": [PATH]})
+    return Image(f"python:{version}-slim", (DEBIAN_SLIM, system, layer), {"Cmd": ["python3"], "Env": [PATH]})
 
 
 def operator() -> Image:
@@ -178,13 +186,14 @@ def operator() -> Image:
         folders={"opt/ansible": (1001, 0o775)},
         account=("ansible", 1001),
     )
+    helm = Layer("helm", tools.HELM, take={"usr/local/bin/helm": "usr/local/bin"})
     config = {
         "Entrypoint": ["/tini", "--", "/usr/local/bin/ansible-operator", "run", "--watches-file=./watches.yaml"],
         "Env": [PATH, "HOME=/opt/ansible", "LANG=C.UTF-8"],
         "User": "1001",
         "WorkingDir": "/opt/ansible",
     }
-    return Image("rolecall:latest", (*python().layers, libraries, code), config)
+    return Image("rolecall:latest", (*python().layers, helm, libraries, code), config)
 
 
 BUSYBOX = busybox("1.37.0")
@@ -202,5 +211,8 @@ IMAGES = (
     redis_exporter("1.69.0"),
     prometheus("2.53.3"),
     seaweedfs("4.18"),
+    python("3.11"),
     operator(),
 )
+# Large, and seldom needed: `sandbox load NAME` assembles one.
+ON_REQUEST = {image.name: image for image in (kube_apiserver("1.33.4"), kube_apiserver(tools.KUBERNETES_VERSION))}

@@ -14,3 +14,4 @@ KUBERNETES = Conda(
     )
 )
 SYSTEM = Debian(("containerd", "etcd-server", "iptables", "iproute2", "mount", "busybox-static", "catatonit"))
+HELM = Conda(("kubernetes-helm==3.19.0",))  # kubernetes.core's modules need Helm 3

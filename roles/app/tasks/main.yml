@@ -27,10 +27,12 @@
 # Server-side apply removes what a manifest no longer names, so a field taken out of the spec loses its effect.
 - name: Apply the Deployment
   kubernetes.core.k8s:
-    definition: "{{ __app_deployment }}"
+    definition: "{{ __app_deployment | rolecall.ops.merge_pod({'spec': {'template': __app_template}}) }}"
     apply: true
     server_side_apply: {field_manager: rolecall, force_conflicts: true}
   register: __app_applied
+  vars:
+    __app_template: "{{ cr.spec.podTemplate | default({}) | combine({'metadata': {'labels': __app_labels}}, recursive=true) }}"
 
 - name: Apply the Service
   kubernetes.core.k8s:

@@ -10,6 +10,9 @@ __app_metadata:
   namespace: "{{ cr.metadata.namespace }}"
   labels: "{{ __app_labels }}"
 
+__app_has_probe: >-
+  {{ cr.spec.podTemplate.spec.containers | default([]) | selectattr('name', 'eq', 'app') | selectattr('readinessProbe', 'defined') | list is truthy }}
+
 # Manifests are data, not text, so no value from the resource can change their structure.
 __app_deployment:
   apiVersion: apps/v1
@@ -31,7 +34,7 @@ __app_deployment:
             env: "{{ cr.spec.env | default(omit) }}"
             resources: "{{ cr.spec.resources | default(omit) }}"
             ports: "{{ [{'name': 'main', 'containerPort': cr.spec.port}] if 'port' in cr.spec else omit }}"
-            readinessProbe: "{{ {'tcpSocket': {'port': 'main'}, 'periodSeconds': 2} if 'port' in cr.spec else omit }}"
+            readinessProbe: "{{ {'tcpSocket': {'port': 'main'}, 'periodSeconds': 2} if 'port' in cr.spec and not __app_has_probe else omit }}"
 
 __app_service:
   apiVersion: v1

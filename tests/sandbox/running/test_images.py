@@ -15,6 +15,7 @@ VERSION_COMMANDS = {
     "chrislusf/seaweedfs": "weed version",
     "nginx": "nginx -v 2>&1",
     "prom/prometheus": "prometheus --version",
+    "python": "python3 --version",
     "redis": "redis-cli info server",
     "valkey/valkey": "valkey-cli info server",
 }
@@ -22,11 +23,14 @@ VERSION_COMMANDS = {
 
 def test_every_image_runs_and_is_the_version_of_its_tag(sandbox):
     images = {f"image-{n}": image.name for n, image in enumerate(catalogue.IMAGES) if image.name not in NO_SERVERS}
-    sandbox.apply(*(pod(name, image, imagePullPolicy="Always") for name, image in images.items()))
+    commands = {"python:3.11-slim": {"command": ["sleep", "600"]}}
+    sandbox.apply(
+        *(pod(name, image, imagePullPolicy="Always", **commands.get(image, {})) for name, image in images.items())
+    )
     sandbox.wait_ready(*images)
     for name, image in images.items():
         repository, version = image.split(":")
-        version = version.removeprefix("v")
+        version = version.removeprefix("v").removesuffix("-slim")
         if repository == "oliver006/redis_exporter":  # it has no shell
             address = sandbox.get("pod", name)["status"]["podIP"]
             eventually(lambda a=address, v=version: f'version="{v}' in sandbox.fetch(f"http://{a}:9121/metrics"))
@@ -57,7 +61,7 @@ def test_every_image_runs_and_is_the_version_of_its_tag(sandbox):
 def test_the_operators_image_runs_as_a_user_with_only_the_collections_in_use(sandbox):
     sandbox.apply(pod("operator", "localhost/rolecall:latest", command=["sleep", "600"]))
     sandbox.wait_ready("operator")
-    script = "id -u; ls /usr/local/lib/python3*/site-packages/ansible_collections; rolecall --help > /dev/null"
+    script = "id -u; ls /usr/local/lib/python3*/site-packages/ansible_collections; rolecall --help > /dev/null && helm version > /dev/null"
     assert sandbox.in_pod("operator", script).split() == ["1001", "kubernetes", "rolecall"]
     sandbox.kubectl("delete", "pod", "operator", "--wait=false")
 

@@ -1,0 +1,34 @@
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata: {name: shop}
+rules:
+  - {apiGroups: [rolecall.dev], resources: [apps, redisclusters], verbs: [get, create, patch, delete]}
+---
+apiVersion: v1
+kind: ServiceAccount
+metadata: {name: shop}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata: {name: shop}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: shop}
+subjects: [{kind: ServiceAccount, name: shop}]
+---
+apiVersion: rolecall.dev/v1alpha1
+kind: Stack
+metadata:
+  name: shop
+spec:
+  serviceAccountName: shop
+  components:
+    - name: cache
+      version: 7.4.7
+      resource:
+        kind: RedisCluster
+        spec: {shards: 3, replicasPerShard: 0}
+    - name: web
+      version: 1.30.0
+      dependsOn: [cache]
+      resource:
+        kind: App
+        spec: {image: nginx, port: 80}

@@ -1,0 +1,1 @@
+../../examples/bookstore/deploy/samples/bookstore.yaml

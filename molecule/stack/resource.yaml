@@ -1,0 +1,1 @@
+../../deploy/samples/stack.yaml

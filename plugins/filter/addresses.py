@@ -1,0 +1,24 @@
+"""Whether the operator's admin has allowed it to fetch from an address that a resource names."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Sequence
+from typing import Any
+
+# No user, query or escape, so that every client reads it as we do.
+_PLAIN = re.compile(r"(https?|oci)://[a-z0-9.-]+(:\d+)?(/[\w.~+-]*)*", re.ASCII)
+
+
+def address_problem(url: str, allowed: Sequence[str], field: str) -> str:
+    """Empty if there is none. An allowed address covers all that is below it."""
+    if not _PLAIN.fullmatch(url) or {".", ".."} & set(url.split("/")):
+        return f"{field}: write a plain address, with no user, query or escapes, such as https://example.com/releases."
+    if any(f"{url}/".startswith(f"{each.strip().rstrip('/')}/") for each in allowed if _PLAIN.fullmatch(each.strip())):
+        return ""
+    return f"{field}: the operator may not fetch from {url}. Its admin can add that to ROLECALL_ALLOWED_URLS."
+
+
+class FilterModule:
+    def filters(self) -> dict[str, Callable[..., Any]]:
+        return {"address_problem": address_problem}

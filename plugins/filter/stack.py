@@ -1,0 +1,187 @@
+"""What a run of the stack role reads, applies, deletes and reports."""
+
+from __future__ import annotations
+
+import contextlib
+import json
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from ..module_utils import stack_spec
+from ..module_utils.findings import AT_ONCE, LATER, Finding
+from ..module_utils.health import FAILED, PROGRESSING, READY, Health, health_of
+from ..module_utils.manifests import checksum_of, holds
+from ..module_utils.plain import plain
+from ..module_utils.pods import Object, condition, notes, stays
+from ..module_utils.stack_rollout import APPROVE, Rollout
+from ..module_utils.stack_spec import Entry, Refused
+
+Found = Mapping[str, Sequence[Object]]  # by component: its resource, if that exists
+_REFUSED = ("Bad Request", "Forbidden", "Unprocessable Entity")
+_CHECKSUM = "rolecall.dev/manifest-checksum"
+
+
+def stack_resources(cr: Object) -> dict[str, Object]:
+    """By component, as arguments for a lookup."""
+    cr, wanted = plain(cr), []
+    with contextlib.suppress(Refused):
+        wanted = stack_spec.target(cr, _applied(cr), []) if stays(cr) else []
+    return {entry["name"]: _address(cr, entry) for entry in [*wanted, *_applied(cr)]}
+
+
+def stack_drift(cr: Object, found: Found) -> list[Object]:
+    """The resources that differ from the record, each with its `component`."""
+    cr, found = plain(cr), plain(found)
+    return [
+        {"component": entry["name"], "manifest": _stamped(entry)}
+        for entry in _applied(cr)
+        if stays(cr) and not entry.get("leaving") and not _is_foreign(cr, found[entry["name"]])
+        if not (found[entry["name"]] and holds(found[entry["name"]][0], _stamped(entry)))
+    ]
+
+
+def stack_plan(cr: Object, found: Found, attempts: Sequence[Object], polled: Object, now: float) -> Object:
+    """`attempts` are the results of applying the drift. `polled` may have a release's `text`, or a `problem`."""
+    cr, found, polled = plain(cr), plain(found), plain(polled)
+    spec, record = cr["spec"], _record(cr)
+    health = {entry["name"]: _health(cr, entry, found, attempts) for entry in record["applied"]}
+    updates = _note_offer(spec, record, polled)
+    finding, wanted = None, set()
+    try:
+        if stays(cr):
+            rollout = _rollout(cr, record, health, found, now)
+            finding, wanted = rollout.advance(), {entry["name"] for entry in rollout.target}
+    except Refused as refusal:
+        finding = Finding("InvalidSpec", str(refusal), stalled=True)
+    deletion = None
+    if not finding:
+        finding, deletion = _remove_next(cr, record, wanted, found)
+    unwell = [f"{name}: {each.message}" for name, each in health.items() if each.state != READY and name in wanted]
+    if unwell and not finding:
+        finding = Finding("Degraded", " ".join(unwell), any(each.state == FAILED for each in health.values()))
+    final = finding or Finding("Healthy", f"{len(wanted)} of {len(wanted)} components are healthy.")
+    if "updates" in spec and not final.requeue_after:
+        final = final._replace(requeue_after=spec["updates"]["interval"])
+    status = {
+        "components": _shown(cr, record, health),
+        "release": record.get("release", {}).get("name"),
+        "record": json.dumps(record, sort_keys=True),
+    }
+    return {"ready": not finding, **final._asdict(), "conditions": [updates], "status": status, "delete": deletion}
+
+
+def _rollout(cr: Object, record: Object, health: Mapping[str, Health], found: Found, now: float) -> Rollout:
+    spec, release = cr["spec"], cr["spec"].get("release") or record.get("offered")
+    if release and checksum_of(release) == record.get("release", {}).get("checksum"):
+        release = None
+    if release:
+        stack_spec.checked_release(release, spec["components"], "spec.release")
+    return Rollout(
+        record,
+        stack_spec.target(cr, record["applied"], release["steps"] if release else []),
+        health,
+        now,
+        release,
+        taken=tuple(name for name, live in found.items() if _is_foreign(cr, live)),
+        approved=notes(cr).get(APPROVE, "") if spec["approval"] == "Manual" else None,
+        retry=notes(cr).get("rolecall.dev/reconcile", ""),
+    )
+
+
+def _note_offer(spec: Object, record: Object, polled: Object) -> Object:
+    """Returns the condition. A bad release changes nothing, so the last good one stays on offer."""
+    condition, field = {"type": "UpdatesReadable", "status": "Absent", "reason": "NotPolled"}, "spec.updates.url"
+    names = {each["name"] for each in spec["components"]}
+    if "updates" not in spec or any(
+        step["component"] not in names for step in record.get("offered", {}).get("steps", [])
+    ):
+        record.pop("offered", None)
+    if "updates" not in spec:
+        return condition
+    try:
+        if polled.get("problem"):
+            return condition | {"status": "False", "reason": "NotFetched", "message": polled["problem"]}
+        if "text" in polled:
+            record["offered"] = stack_spec.checked_release(
+                stack_spec.parse_release(polled["text"], field), spec["components"], field
+            )
+    except Refused as refusal:
+        return condition | {"status": "False", "reason": "ReleaseRefused", "message": str(refusal)}
+    offered = f"The release on offer is {record['offered']['name']}." if "offered" in record else "None was read yet."
+    return condition | {"status": "True", "reason": "Fetched", "message": offered}
+
+
+def _remove_next(cr: Object, record: Object, wanted: set[str], found: Found) -> tuple[Finding | None, Object | None]:
+    """One at a time, and before what it depends on."""
+    by_name = {entry["name"]: entry for entry in record["applied"]}
+    ordered = dict.fromkeys(each for name in by_name for each in stack_spec.with_dependencies(name, by_name))
+    entry = next((by_name[name] for name in reversed(ordered) if name not in wanted), None)
+    if not entry:
+        return None, None
+    live, message = found[entry["name"]], f"Removing {entry['name']}."
+    if not live or _is_foreign(cr, live):
+        record["applied"].remove(entry)
+        return Finding("Removing", message, requeue_after=AT_ONCE), None
+    entry["leaving"] = True
+    return Finding("Removing", message, requeue_after=LATER), _address(cr, entry) if stays(live[0]) else None
+
+
+def _health(cr: Object, entry: Entry, found: Found, attempts: Sequence[Object]) -> Health:
+    live = found[entry["name"]]
+    for attempt in (each for each in attempts if each.get("failed") and each["item"]["component"] == entry["name"]):
+        is_final = attempt.get("status") in (400, 403, 404, 422) or attempt.get("reason") in _REFUSED
+        is_final |= "Failed to find exact match" in attempt["msg"]  # for its kind
+        return Health(FAILED if is_final else PROGRESSING, str(attempt["msg"])[:600], "Refused")
+    if _is_foreign(cr, live):
+        return Health(FAILED, f"{stack_spec.identity(entry)} is not this Stack's")
+    if live and notes(live[0]).get(_CHECKSUM) != checksum_of(entry["manifest"]):
+        return Health(PROGRESSING, "it is being changed")
+    group = entry["manifest"]["apiVersion"].partition("/")[0]
+    if live and "." in group and not group.endswith(".k8s.io") and not condition(live[0], "Ready"):
+        return Health(PROGRESSING, "it has no Ready condition yet")
+    return health_of(live[0] if live else None)
+
+
+def _shown(cr: Object, record: Object, health: Mapping[str, Health]) -> list[Object]:
+    applied = {entry["name"]: entry for entry in record["applied"]}
+    rows = []
+    for name in dict.fromkeys([*applied, *(each["name"] for each in cr["spec"]["components"] if stays(cr))]):
+        known = health.get(name, Health("Pending"))
+        facts = (
+            {"resource": stack_spec.identity(applied[name]), "version": applied[name]["version"]}
+            if name in applied
+            else {}
+        )
+        rows.append({"name": name, **facts, "state": known.state, "message": known.message})
+    return rows
+
+
+def _record(cr: Object) -> Object:
+    """It is kept as text, since status would lose each null in a component's spec."""
+    return {"applied": []} | dict(json.loads(cr.get("status", {}).get("record", "{}")))
+
+
+def _applied(cr: Object) -> list[Entry]:
+    return list(_record(cr)["applied"])
+
+
+def _stamped(entry: Entry) -> Object:
+    manifest = entry["manifest"]
+    return dict(manifest | {"metadata": manifest["metadata"] | {"annotations": {_CHECKSUM: checksum_of(manifest)}}})
+
+
+def _address(cr: Object, entry: Entry) -> Object:
+    manifest = entry["manifest"]
+    place = {"namespace": cr["metadata"]["namespace"], "resource_name": manifest["metadata"]["name"]}
+    return {"api_version": manifest["apiVersion"], "kind": manifest["kind"], **place}
+
+
+def _is_foreign(cr: Object, live: Sequence[Object]) -> bool:
+    ours = {"app.kubernetes.io/name": "stack", "app.kubernetes.io/instance": cr["metadata"]["name"]}
+    owners = [each["uid"] for item in live for each in item["metadata"].get("ownerReferences", [])]
+    return bool(live) and cr["metadata"]["uid"] not in owners and not holds(live[0]["metadata"].get("labels", {}), ours)
+
+
+class FilterModule:
+    def filters(self) -> dict[str, Callable[..., Any]]:
+        return {function.__name__: function for function in (stack_drift, stack_plan, stack_resources)}

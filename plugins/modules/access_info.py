@@ -1,0 +1,64 @@
+"""Ask what a ServiceAccount may not watch."""
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: access_info
+short_description: Ask what a ServiceAccount may not watch
+description:
+  - It asks as that account, so the operator must be allowed to impersonate it.
+author: The rolecall maintainers
+options:
+  account: {description: "As in C(system:serviceaccount:shop:prometheus).", type: str, required: true}
+  wanted:
+    description: Pairs of a namespace, which is empty for all, and a core resource.
+    type: list
+    elements: list
+    required: true
+"""
+
+EXAMPLES = r"""
+- name: Ask what a ServiceAccount may not watch
+  rolecall.ops.access_info:
+    account: system:serviceaccount:shop:prometheus
+    wanted: [[shop, pods]]
+"""
+
+RETURN = r"""
+denied:
+  description: The pairs that it may not both list and watch.
+  returned: success
+  type: list
+"""
+
+from ansible.module_utils.basic import AnsibleModule
+from kubernetes import client
+
+from ..module_utils.pod_network import api_settings
+
+
+def may(api: client.ApiClient, verb: str, namespace: str, resource: str) -> bool:
+    review = {"spec": {"resourceAttributes": {"verb": verb, "namespace": namespace, "resource": resource}}}
+    return bool(
+        client.AuthorizationV1Api(api).create_self_subject_access_review(review, _request_timeout=30).status.allowed
+    )
+
+
+def main() -> None:
+    options = {
+        "account": {"type": "str", "required": True},
+        "wanted": {"type": "list", "elements": "list", "required": True},
+    }
+    module = AnsibleModule(options, supports_check_mode=True)
+    try:
+        with client.ApiClient(api_settings(), "Impersonate-User", module.params["account"]) as api:
+            denied = [
+                pair for pair in module.params["wanted"] if not all(may(api, verb, *pair) for verb in ("list", "watch"))
+            ]
+    except client.ApiException as error:
+        module.fail_json(msg=f"Cannot ask as {module.params['account']}: {error.body}")
+    module.exit_json(changed=False, denied=denied)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,20 @@
+---
+- name: uninstall | Uninstall it, unless it is that of another chart
+  when: __helm_chart_history.last.chart | default('') == __helm_chart_chart.chart
+  block:
+    - name: uninstall | Let Helm remove its objects
+      kubernetes.core.helm:
+        state: absent
+        release_name: "{{ cr.metadata.name }}"
+        release_namespace: "{{ cr.metadata.namespace }}"
+      when: __helm_chart_history.last.status is not match('uninstall')
+
+    # The module takes that for done, even if a hook before the deletion has failed.
+    - name: uninstall | Finish an uninstall that was cut short
+      ansible.builtin.command:
+        argv: [helm, uninstall, "{{ cr.metadata.name }}", "--namespace={{ cr.metadata.namespace }}"]
+      changed_when: true
+      when: __helm_chart_history.last.status is match('uninstall')
+
+- name: uninstall | End the run
+  ansible.builtin.meta: end_role

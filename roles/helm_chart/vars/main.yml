@@ -1,0 +1,12 @@
+---
+__helm_chart_stored:
+  kind: Secret
+  namespace: "{{ cr.metadata.namespace }}"
+  label_selector: owner=helm,name={{ cr.metadata.name }}
+__helm_chart_is_oci: "{{ helm_chart_remote.repository | default('') is match('oci://') }}"
+__helm_chart_ref: >-
+  {{ helm_chart_path or (helm_chart_remote.repository.rstrip('/') ~ '/' if __helm_chart_is_oci else '') ~ helm_chart_remote.name }}
+__helm_chart_repository: "{{ omit if helm_chart_path or __helm_chart_is_oci else helm_chart_remote.repository }}"
+__helm_chart_chart: >-
+  {{ __helm_chart_read.chart if helm_chart_path else {'chart': helm_chart_remote.name, 'version': helm_chart_remote.version, 'digest': ''} }}
+__helm_chart_objects: "{{ __helm_chart_history.current.objects | default([]) }}"

@@ -1,0 +1,2 @@
+---
+prometheus_repository: prom/prometheus

@@ -1,0 +1,28 @@
+---
+- name: read | Read the server's objects
+  ansible.builtin.set_fact:
+    __prometheus_pods: "{{ query('kubernetes.core.k8s', kind='Pod', **__prometheus_ours) }}"
+    __prometheus_claims: "{{ query('kubernetes.core.k8s', kind='PersistentVolumeClaim', **__prometheus_ours) }}"
+    __prometheus_secrets: "{{ query('kubernetes.core.k8s', kind='Secret', namespace=cr.metadata.namespace, resource_name=__prometheus_name) }}"
+    __prometheus_workloads: >-
+      {{ query('kubernetes.core.k8s', api_version='apps/v1', kind='StatefulSet', namespace=cr.metadata.namespace, resource_name=__prometheus_name)
+         + query('kubernetes.core.k8s', kind='Service', namespace=cr.metadata.namespace, resource_name=cr.metadata.name) }}
+    __prometheus_accounts: >-
+      {{ query('kubernetes.core.k8s', kind='ServiceAccount', namespace=cr.metadata.namespace, resource_name=cr.spec.serviceAccountName) }}
+  no_log: true
+
+- name: read | Stop if the account is missing, or a name is taken
+  when: __prometheus_foreign | length > 0 or __prometheus_accounts | length == 0
+  vars:
+    __prometheus_foreign: >-
+      {{ (__prometheus_secrets + __prometheus_workloads) | rolecall.ops.without_labels(__prometheus_labels) }}
+  block:
+    - name: read | Say which
+      rolecall.ops.report:
+        stalled: true
+        reason: "{{ 'NameTaken' if __prometheus_foreign else 'InvalidSpec' }}"
+        message: >-
+          {{ __prometheus_foreign[0] ~ ' exists, and is not ours. Delete it, or rename the Prometheus.' if __prometheus_foreign
+             else 'spec.serviceAccountName: there is no ServiceAccount ' ~ cr.spec.serviceAccountName ~ '. Create it.' }}
+    - name: read | End the run
+      ansible.builtin.meta: end_role

@@ -1,0 +1,30 @@
+---
+__prometheus_name: "{{ cr.metadata.name }}-prometheus"
+__prometheus_account: system:serviceaccount:{{ cr.metadata.namespace }}:{{ cr.spec.serviceAccountName }}
+__prometheus_image: "{{ cr.spec.image | default(prometheus_repository ~ ':v' ~ cr.spec.version) }}"
+
+# These labels are in the selector of the StatefulSet, which can never change.
+__prometheus_selector:
+  app.kubernetes.io/name: prometheus
+  app.kubernetes.io/instance: "{{ cr.metadata.name }}"
+  app.kubernetes.io/component: server
+__prometheus_labels: "{{ __prometheus_selector | combine({'app.kubernetes.io/managed-by': 'rolecall'}) }}"
+__prometheus_ours:
+  namespace: "{{ cr.metadata.namespace }}"
+  label_selector: "{{ {'matchLabels': __prometheus_labels} | rolecall.ops.selector_text }}"
+__prometheus_running: "{{ __prometheus_pods | rolecall.ops.prometheus_running }}"
+__prometheus_stored: "{{ (__prometheus_secrets | rolecall.ops.secret_texts)[__prometheus_name] | default({}) }}"
+
+# Each kind, with the start of the names of its two selectors.
+__prometheus_kinds: {ServiceMonitor: serviceMonitor, PodMonitor: podMonitor, PrometheusRule: rule}
+
+__prometheus_pod_from_spec:
+  spec:
+    serviceAccountName: "{{ cr.spec.serviceAccountName }}"
+    containers:
+      - name: server
+        image: "{{ __prometheus_image }}"
+        resources: "{{ cr.spec.resources }}"
+__prometheus_apply:
+  field_manager: rolecall
+  force_conflicts: true

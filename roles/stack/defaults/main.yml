@@ -1,0 +1,2 @@
+---
+stack_allowed_urls: "{{ lookup('ansible.builtin.env', 'ROLECALL_ALLOWED_URLS').split(',') }}"
