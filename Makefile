@@ -15,7 +15,7 @@ test: lint  ## Linters, unit tests, molecule scenarios and end-to-end tests
 	env -u ROLECALL_SANDBOX pytest
 	@$(if $(NEW_PYTHON),$(MAKE) test-newest,echo "Not run, for lack of Python 3.13: make test-newest")
 
-test-long: venv  ## Both stores under traffic, the other kinds, the deployed operator and the Dockerfile: over three hours
+test-long: venv  ## Both stores under traffic, the other kinds and scenarios, overlays, the tutorial and the image: over three hours
 	env -u ROLECALL_SANDBOX pytest -rP tests/long/*.py
 
 test-cluster: venv  ## The bundled kinds on a cluster of yours with three nodes: CONTEXT=NAME IMAGE=REGISTRY/rolecall:TAG

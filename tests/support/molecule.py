@@ -3,7 +3,7 @@
 from tests.support.cluster import ROOT
 
 ALL = sorted(path.parent.name for path in ROOT.glob("molecule/*/molecule.yml"))
-QUICK = ["app", "certificates", "etcd_cluster", "redis_cluster"]  # the others run with `make test-long`
+QUICK = ["app", "certificates"]  # the others run with `make test-long`
 
 
 def run_scenario(cluster, scenario):
