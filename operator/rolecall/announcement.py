@@ -10,12 +10,12 @@ import logging
 import socket
 from dataclasses import dataclass
 
+from rolecall.kube import leases
 from rolecall.kube.client import ApiError, Client
-from rolecall.kube.objects import Kind, Object, annotations
+from rolecall.kube.objects import Key, Object, annotations
 
 log = logging.getLogger(__name__)
 
-LEASE = Kind("coordination.k8s.io", "v1", "Lease", "leases", namespaced=True)
 _LABEL, _NOTE = "rolecall.dev/announcement", "rolecall.dev/serves"
 _RENEW_EVERY, _LASTS = 20.0, 60
 
@@ -50,13 +50,13 @@ async def keep_up(client: Client, announcement: Announcement) -> None:
 async def find(client: Client) -> list[Announcement] | None:
     """None if the caller may not see them all."""
     try:
-        leases = (await client.request("GET", LEASE.path(), params={"labelSelector": _LABEL}))["items"]
+        items = (await client.request("GET", leases.LEASE.path(), params={"labelSelector": _LABEL}))["items"]
     except ApiError as error:
         if error.status != 403:
             raise
         return None
     found = []
-    for lease in leases:
+    for lease in items:
         with contextlib.suppress(ValueError, KeyError, TypeError):
             found.append(_read(lease))
     return found
@@ -74,14 +74,13 @@ def _read(lease: Object) -> Announcement:
 async def _write(client: Client, announcement: Announcement, host: str) -> None:
     scope = repr((announcement.name, announcement.kinds, announcement.namespaces, announcement.selector))
     name = f"rolecall-serves-{hashlib.sha256(scope.encode()).hexdigest()[:10]}"
-    path = LEASE.path(announcement.namespace, name)
-    found = await client.get(path)
+    key = Key(leases.LEASE, announcement.namespace, name)
+    found = await client.get(key.path)
     if not host and (found or {}).get("spec", {}).get("holderIdentity") != socket.gethostname():
         return  # the next leader has spoken
     notes = {"labels": {_LABEL: "true"}, "annotations": {_NOTE: json.dumps(dataclasses.asdict(announcement))}}
-    now = datetime.datetime.now(datetime.UTC).strftime("%Y-%m-%dT%H:%M:%S.%fZ")
     lease = {
         "metadata": (found["metadata"] if found else {"name": name}) | notes,
-        "spec": {"holderIdentity": host, "renewTime": now, "leaseDurationSeconds": _LASTS},
+        "spec": {"holderIdentity": host, "renewTime": leases.now(), "leaseDurationSeconds": _LASTS},
     }
-    await client.request(*(("PUT", path) if found else ("POST", LEASE.path(announcement.namespace))), lease)
+    await client.save(key, lease, exists=bool(found))

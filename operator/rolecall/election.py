@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-import datetime
 import logging
 import math
 import secrets
@@ -13,8 +12,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from rolecall import metrics, tasks
+from rolecall.kube import leases
 from rolecall.kube.client import ApiError, Client
-from rolecall.kube.objects import Object
+from rolecall.kube.objects import Key, Object
 
 log = logging.getLogger(__name__)
 
@@ -32,7 +32,7 @@ class Rules:
 class Election:
     def __init__(self, client: Client, rules: Rules) -> None:
         self._client, self._rules = client, rules
-        self._leases = f"/apis/coordination.k8s.io/v1/namespaces/{rules.namespace}/leases"
+        self._key = Key(leases.LEASE, rules.namespace, rules.name)
         self._identity = f"{socket.gethostname()}_{secrets.token_hex(8)}"
         self._seen: Object | None = None
         self._seen_at = self._renewed_at = 0.0
@@ -80,8 +80,7 @@ class Election:
         return held
 
     async def _take_or_renew(self) -> bool:
-        path = f"{self._leases}/{self._rules.name}"
-        lease = await self._client.get(path)
+        lease = await self._client.get(self._key.path)
         spec = lease.get("spec", {}) if lease else {}
         # By our own clock, since the holder's may differ. A Lease that is deleted runs out first.
         if lease and spec != self._seen:
@@ -93,7 +92,7 @@ class Election:
         ):
             self._say(logging.INFO, f"Standing by, as {holder} leads")
             return False
-        now = datetime.datetime.now(datetime.UTC).strftime("%Y-%m-%dT%H:%M:%S.%fZ")
+        now = leases.now()
         if spec.get("holderIdentity") != self._identity:
             spec = spec | {"acquireTime": now, "leaseTransitions": spec.get("leaseTransitions", -1) + 1}
         ours = {
@@ -102,12 +101,12 @@ class Election:
             "leaseDurationSeconds": math.ceil(self._rules.duration),
         }
         wanted = (lease or {"metadata": {"name": self._rules.name}}) | {"spec": spec | ours}
-        self._seen = (await self._client.request(*(("PUT", path) if lease else ("POST", self._leases)), wanted))["spec"]
+        self._seen = (await self._client.save(self._key, wanted, exists=bool(lease)))["spec"]
         return True
 
     async def _release(self) -> None:
         """Only once no run is left, so that a standby need not wait."""
-        path = f"{self._leases}/{self._rules.name}"
+        path = self._key.path
         with contextlib.suppress(ApiError, TimeoutError):
             async with asyncio.timeout(2):
                 lease = await self._client.get(path)

@@ -54,8 +54,7 @@ class History:
             runs = (found or {}).get("runs") or []
             if is_news or not runs or _gist(runs[-1]) != _gist(run):
                 wanted = with_run(found or _new_log(entry), run, entry.keep)
-                method, path = ("PUT", place.path) if found else ("POST", RUN_LOG.path(place.namespace))
-                await self.client.request(method, path, wanted, metadata_only=True)
+                await self.client.save(place, wanted, exists=bool(found), metadata_only=True)
             self._last[entry.key] = gist
         except ApiError as error:  # which fails no run
             self._last.pop(entry.key, None)

@@ -50,9 +50,8 @@ async def publish(client: Client, place: sources.ConfigMap, files: trees.Tree, s
         tree = trees.joined(stable, files, selector)
     manifest = place.holding(tree)
     if found:  # with its version, so that two people cannot undo each other unawares
-        await client.request("PUT", place.key.path, manifest | {"metadata": found["metadata"]})
-    else:
-        await client.request("POST", sources.CONFIG_MAP.path(place.namespace), manifest)
+        manifest["metadata"] = found["metadata"]
+    await client.save(place.key, manifest, exists=bool(found))
     return tree
 
 

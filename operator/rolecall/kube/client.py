@@ -13,7 +13,7 @@ import yarl
 from rolecall import metrics
 from rolecall.kube import deep_json
 from rolecall.kube.credentials import Credentials
-from rolecall.kube.objects import Kind, Object, group_path
+from rolecall.kube.objects import Key, Kind, Object, group_path
 
 FIELD_MANAGER = "rolecall"
 MERGE_PATCH = "application/merge-patch+json"
@@ -130,6 +130,10 @@ class Client:
             if error.status == 404:
                 return None
             raise
+
+    async def save(self, key: Key, manifest: Object, *, exists: bool, metadata_only: bool = False) -> Object:
+        method, path = ("PUT", key.path) if exists else ("POST", key.kind.path(key.namespace))
+        return await self.request(method, path, manifest, metadata_only=metadata_only)
 
     async def apply(self, path: str, manifest: Object) -> Object:
         params = {"fieldManager": f"{FIELD_MANAGER}-cli", "force": "true", "fieldValidation": "Strict"}
