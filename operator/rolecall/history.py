@@ -149,9 +149,7 @@ def _gist(run: Object) -> tuple[object, ...]:
 
 
 def _new_log(entry: Entry) -> Object:
-    key = entry.key
-    owner = {"apiVersion": key.kind.api_version, "kind": key.kind.name, "name": key.name, "uid": entry.uid}
-    metadata = {"name": entry.uid, "ownerReferences": [owner]}
+    metadata = {"name": entry.uid, "ownerReferences": [entry.key.reference(entry.uid)]}
     return {"apiVersion": RUN_LOG.api_version, "kind": RUN_LOG.name, "metadata": metadata}
 
 

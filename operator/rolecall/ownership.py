@@ -60,8 +60,7 @@ class Owner:
         references = metadata.get("ownerReferences") or []
         if any(reference.get("uid") == self.uid for reference in references):
             return
-        kind = self.key.kind
-        ours: Object = {"apiVersion": kind.api_version, "kind": kind.name, "name": self.key.name, "uid": self.uid}
+        ours = self.key.reference(self.uid)
         if self.native and not any(reference.get("controller") for reference in references):
             ours |= {"controller": True, "blockOwnerDeletion": True}
         metadata["ownerReferences"] = [*references, ours]
@@ -72,11 +71,7 @@ class Owner:
         return (key.kind.group, key.kind.name, key.namespace, key.name) in claimed_owners(metadata)
 
     def _annotations(self) -> dict[str, str]:
-        kind = self.key.kind
-        return {
-            OWNER_NAME: f"{self.key.namespace}/{self.key.name}",
-            OWNER_TYPE: f"{kind.name}.{kind.group}".rstrip("."),
-        }
+        return {OWNER_NAME: f"{self.key.namespace}/{self.key.name}", OWNER_TYPE: self.key.kind.with_group}
 
 
 def _is_retained(metadata: Object) -> bool:

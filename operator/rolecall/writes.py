@@ -90,10 +90,9 @@ async def post_event(client: Client, key: Key, uid: str, notice: Notice) -> None
     digest = hashlib.sha256(repr((uid, notice)).encode(errors="replace")).hexdigest()[:16]
     name = f"{key.name[:200].rstrip('.-')}.{digest}"
     path = f"/api/v1/namespaces/{key.namespace or 'default'}/events"
-    subject = {"apiVersion": key.kind.api_version, "kind": key.kind.name, "name": key.name, "uid": uid}
     event = {
         "metadata": {"name": name},
-        "involvedObject": {**subject, "namespace": key.namespace},
+        "involvedObject": key.reference(uid) | {"namespace": key.namespace},
         "type": notice.type,
         "reason": notice.reason,
         "message": status.shortened(notice.message, _LONGEST_EVENT),

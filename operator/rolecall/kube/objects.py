@@ -46,6 +46,10 @@ class Key(NamedTuple):
     def path(self) -> str:
         return self.kind.path(self.namespace, self.name)
 
+    def reference(self, uid: str) -> Object:
+        """As an owner reference or an Event names it."""
+        return {"apiVersion": self.kind.api_version, "kind": self.kind.name, "name": self.name, "uid": uid}
+
     def __str__(self) -> str:
         return f"{self.kind.name} {self.namespace}/{self.name}" if self.namespace else f"{self.kind.name} {self.name}"
 
