@@ -2,10 +2,11 @@
 
 import base64
 import contextlib
+import functools
 import json
 import re
 import urllib.parse
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from rolecall.kube.objects import Object
@@ -44,7 +45,7 @@ class Secrets:
         patterns = [
             re.escape(form) if len(form) >= _LONG else rf"(?<![\w.-]){re.escape(form)}(?![\w-])" for form in forms
         ]
-        return _replaced(data, re.compile("|".join(patterns))) if forms else data
+        return map_strings(functools.partial(re.compile("|".join(patterns)).sub, MASK), data) if forms else data
 
     def _found_in(self, text: str) -> list[str]:
         """The longest first. What the resource itself says, such as its name, is no secret to readers of its status."""
@@ -63,12 +64,13 @@ def _strings(data: Any) -> Iterator[str]:
         yield from _strings(item)
 
 
-def _replaced(data: Any, pattern: re.Pattern[str]) -> Any:
+def map_strings(change: Callable[[str], str], data: Any) -> Any:
+    """At any depth. Keys stay."""
     if isinstance(data, Mapping):
-        return {name: _replaced(item, pattern) for name, item in data.items()}
+        return {name: map_strings(change, item) for name, item in data.items()}
     if isinstance(data, list):
-        return [_replaced(item, pattern) for item in data]
-    return pattern.sub(MASK, data) if isinstance(data, str) else data
+        return [map_strings(change, item) for item in data]
+    return change(data) if isinstance(data, str) else data
 
 
 def _texts(secret: object, field: str) -> list[str]:

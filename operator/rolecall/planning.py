@@ -12,7 +12,7 @@ from rolecall.errors import UsageError
 from rolecall.kube import manifests
 from rolecall.kube.client import APPLY_PATCH, MERGE_PATCH, Client
 from rolecall.kube.objects import Object, annotations
-from rolecall.masking import MASK, Secrets
+from rolecall.masking import MASK, Secrets, map_strings
 from rolecall.outcome import Failure, Fault, Outcome
 from rolecall.proxy.rehearsal import Change, Rehearsal
 from rolecall.waking.waker import Waker
@@ -149,16 +149,8 @@ def _shown(found: Object | None, earlier: Object | None) -> Object | None:
 
 
 def _lines(shown: Object | None, secrets: Secrets) -> list[str]:
-    masked = _masked(shown, secrets)
+    masked = map_strings(secrets.mask, shown)
     return yaml.dump(masked, Dumper=_Dumper, allow_unicode=True, width=2**30).splitlines() if shown else []
-
-
-def _masked(value: Any, secrets: Secrets) -> Any:
-    if isinstance(value, dict):
-        return {name: _masked(item, secrets) for name, item in value.items()}
-    if isinstance(value, list):
-        return [_masked(item, secrets) for item in value]
-    return secrets.mask(value) if isinstance(value, str) else value
 
 
 class _Dumper(yaml.SafeDumper):
