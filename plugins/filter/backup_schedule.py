@@ -20,7 +20,7 @@ FAILURES_KEPT = 3
 def backup_schedule(cr: Object, backups: list[Object], serving: bool, now: float) -> Object:
     """`backups` are this very cluster's. `due` is set when one is to be made now; `wake_in` is in seconds."""
     settings, now = plain(cr["spec"]["backup"]), int(now)
-    backups = sorted(filter(pods.stays, plain(backups)), key=_created)
+    backups = sorted(filter(pods.stays, plain(backups)), key=pods.created)
     scheduled = [each for each in backups if each["metadata"]["labels"].get(TRIGGER) == "schedule"]
     status = _with_last_good(plain(cr.get("status", {}).get("backup", {})), backups)
     plan: Object = {"due": None, "wake_in": [], "problems": [], "expired": _expired(scheduled), "max_age": None}
@@ -37,7 +37,7 @@ def backup_schedule(cr: Object, backups: list[Object], serving: bool, now: float
     dues = [status.get("lastDue"), *(pods.notes(each).get(DUE) for each in scheduled)]
     last = max((pods.timestamp(due) for due in dues if due), default=None)
     upcoming = since if last is None and rhythm.interval else rhythm.after(last or since)
-    retry = _created(scheduled[-1]) + RETRY_SECONDS if scheduled and _phase(scheduled[-1]) == "Failed" else math.inf
+    retry = pods.created(scheduled[-1]) + RETRY_SECONDS if scheduled and _phase(scheduled[-1]) == "Failed" else math.inf
     if serving and now >= min(upcoming, retry) and all(_phase(each) in ("Completed", "Failed") for each in scheduled):
         last = now if last is None else rhythm.latest(upcoming, now) if now >= upcoming else last
         upcoming = rhythm.after(last)
@@ -81,7 +81,7 @@ def _health(status: Object, backups: list[Object], plan: Object, overdue: bool) 
     known = f"The last good backup is {status['lastGood']}, of {good}." if good else "There is no good backup yet."
     if plan["problems"]:
         verdict = "False", "InvalidSchedule", plan["problems"][0]
-    elif last and _phase(last) == "Failed" and not (good and pods.timestamp(good) > _created(last)):
+    elif last and _phase(last) == "Failed" and not (good and pods.timestamp(good) > pods.created(last)):
         verdict = "False", "BackupFailed", f"{last['metadata']['name']} failed: {last['status']['failure']} {known}"
     elif overdue:
         waiting = pods.condition(backups[-1], "Ready").get("message", "") if backups and backups[-1] is not last else ""
@@ -100,10 +100,6 @@ def _home(backup: Object) -> str:
 def _phase(backup: Object) -> str | None:
     phase: str | None = backup.get("status", {}).get("phase")
     return phase
-
-
-def _created(backup: Object) -> float:
-    return pods.timestamp(backup["metadata"]["creationTimestamp"])
 
 
 class FilterModule:

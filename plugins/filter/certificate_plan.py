@@ -7,12 +7,11 @@ import time
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from ..module_utils.pods import Object
 from ..plugin_utils import certificate_rotation as rotation
 from ..plugin_utils import certificate_x509 as x509
 from ..plugin_utils.certificate_request import Refusal, Request
 from ..plugin_utils.certificate_rotation import Authority, Leaf
-
-Object = dict[str, Any]
 
 AUTHORITY = "rolecall.dev/authority"  # marks a Secret as this role's
 PHASE = "rolecall.dev/rotation"

@@ -10,6 +10,7 @@ from ..module_utils.etcd_troubles import alarms, hazard, is_out_of_sight, troubl
 from ..module_utils.findings import AT_ONCE, LATER, SOON, Finding
 from ..module_utils.plain import plain
 from ..module_utils.pods import Object
+from ..plugin_utils.rhythm import seconds
 from .etcd_members import FOUNDING
 
 _DOING = {
@@ -74,12 +75,8 @@ def _within(undertaking: Object | None, finding: Finding | None) -> Finding | No
         return outer._replace(requeue_after=soonest or outer.requeue_after)
     if finding.stalled:
         return finding._replace(requeue_after=soonest or finding.requeue_after or outer.requeue_after)
-    timer = soonest or min(filter(None, (outer.requeue_after, finding.requeue_after)), key=_seconds, default=None)
+    timer = soonest or min(filter(None, (outer.requeue_after, finding.requeue_after)), key=seconds, default=None)
     return Finding(outer.reason, f"{outer.message} {finding.message}", outer.stalled, timer)
-
-
-def _seconds(timer: str) -> float:
-    return float(timer[:-1]) * (60 if timer.endswith("m") else 1)
 
 
 def _findings(members: list[Member], plan: Object, notes: Object, formed: bool, version: str) -> Iterator[Finding]:

@@ -183,7 +183,7 @@ def _host_facts(member: Member, pod: Object | None, hosts: list[Object] | None, 
     if member["ready"] or not pod:
         return {}
     has_state = pods.condition(pod, "Ready")
-    overdue = pods.unready_before(pod, grace_start) if has_state else _created(pod) < grace_start
+    overdue = pods.unready_before(pod, grace_start) if has_state else pods.created(pod) < grace_start
     if hosts is None or not member["host"]:
         return {"overdue": overdue}
     host = next((host for host in hosts if host["metadata"]["name"] == member["host"]), None)
@@ -220,10 +220,6 @@ def _why_dead(member: Member) -> str | None:
 def _is_a_members(claim: Object) -> bool:
     """Not someone's copy, labels and all."""
     return bool(claim["metadata"]["name"].endswith(f"-etcd-{claim['metadata']['labels'].get(INDEX_LABEL)}-0"))
-
-
-def _created(item: Object) -> float:
-    return pods.timestamp(item["metadata"]["creationTimestamp"])
 
 
 def _index(item: Object) -> int:

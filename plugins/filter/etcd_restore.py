@@ -127,7 +127,7 @@ def _request(cr: Object, restores: list[Object], roster: Object) -> Object | Non
 
 def _newest(cluster: str, restores: list[Object]) -> Object | None:
     ours = [each for each in restores if each["spec"]["cluster"] == cluster]
-    return max(ours, key=lambda each: (_created(each), each["metadata"]["name"]), default=None)
+    return max(ours, key=lambda each: (pods.created(each), each["metadata"]["name"]), default=None)
 
 
 def _is_newest(restore: Object, restores: list[Object]) -> bool:
@@ -136,17 +136,13 @@ def _is_newest(restore: Object, restores: list[Object]) -> bool:
 
 
 def _is_older_than(restore: Object, cluster: Object) -> bool:
-    return _created(restore) < _created(cluster) - _TOGETHER
+    return pods.created(restore) < pods.created(cluster) - _TOGETHER
 
 
 def _free_index(roster: Object, members: list[Member]) -> int:
     """One is left out, for a learner that this very run may add."""
     following = max([roster["next"], *(member["index"] + 1 for member in members)])
     return int(following + 1 if roster["founded"] else roster["members"][0]["index"])
-
-
-def _created(item: Object) -> float:
-    return pods.timestamp(item["metadata"]["creationTimestamp"])
 
 
 class FilterModule:

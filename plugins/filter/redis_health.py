@@ -6,11 +6,10 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from ..module_utils.findings import LATER, SOON, Finding, some
+from ..module_utils.pods import Object
 from ..module_utils.redis_survey import Survey, acquainted, owners
 from ..module_utils.redis_topology import ALL_SLOTS, Node, describe_slots, slots_of
 from ..module_utils.redis_troubles import pods, shard_name, troubles
-
-Object = dict[str, Any]
 
 
 def redis_health(

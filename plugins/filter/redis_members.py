@@ -15,6 +15,7 @@ from ..module_utils.pods import (
     is_ready,
     is_running,
     last_exit,
+    notes,
     stays,
     timestamp,
     unready_before,
@@ -109,19 +110,18 @@ def redis_members(found: Object, statefulsets: list[Object], cr: Object, now: fl
 
 
 def _pod_facts(pod: Object, stamps: dict[str, str], claim: Object | None, gone: bool) -> Node:
-    metadata, status = pod["metadata"], pod.get("status", {})
-    facts = {"uid": metadata["uid"], "host": pod["spec"].get("nodeName"), "scheduled": "nodeName" in pod["spec"]}
-    if gone or "deletionTimestamp" in metadata:
+    facts = {"uid": pod["metadata"]["uid"], "host": pod["spec"].get("nodeName"), "scheduled": "nodeName" in pod["spec"]}
+    if gone or not stays(pod):
         return facts | {"terminating": True, "waiting": "is terminating"}
 
-    stamped = metadata.get("annotations", {})
+    stamped = notes(pod)
     facts["outdated"] = stamped.get(TEMPLATE_CHECKSUM) != stamps[TEMPLATE_CHECKSUM]
     facts["older_config"] = stamped.get(CONFIG_REVISION) != stamps[CONFIG_REVISION]
     if is_running(pod):
         (container,) = (each for each in pod["spec"]["containers"] if each["name"] == "server")
         limit = int(quantity(container.get("resources", {}).get("limits", {}).get("memory", 0)))
         facts["sidecar"] = _sidecar_trouble(pod)
-        return facts | {"ip": status["podIP"], "ready": is_ready(pod), "waiting": None, "memory_limit": limit}
+        return facts | {"ip": pod["status"]["podIP"], "ready": is_ready(pod), "waiting": None, "memory_limit": limit}
 
     ended = last_exit(pod)
     log = ended.get("message", "")

@@ -6,9 +6,8 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
+from ..module_utils.pods import Object
 from ..module_utils.redis_topology import Node
-
-Object = dict[str, Any]
 
 SECRETS = "/etc/rolecall/secrets"
 

@@ -9,10 +9,8 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from ..module_utils.manifests import checksum_of, holds
-from ..module_utils.pods import TEMPLATE_CHECKSUM, hosts_needed
+from ..module_utils.pods import TEMPLATE_CHECKSUM, Object, hosts_needed, notes, stays
 from ..module_utils.quantities import quantity
-
-Object = dict[str, Any]
 
 MANIFEST_CHECKSUM = "rolecall.dev/manifest-checksum"
 
@@ -96,7 +94,7 @@ def not_among(existing: list[Object], manifests: list[Object]) -> list[Object]:
     return [
         {"apiVersion": item["apiVersion"], "kind": item["kind"], "metadata": {"name": item["metadata"]["name"]}}
         for item in existing
-        if _identity(item) not in wanted and MANIFEST_CHECKSUM in item["metadata"].get("annotations", {})
+        if _identity(item) not in wanted and MANIFEST_CHECKSUM in notes(item)
     ]
 
 
@@ -115,7 +113,7 @@ def claims_smaller_than(claims: list[Object], size: str | int) -> list[str]:
     return [
         claim["metadata"]["name"]
         for claim in claims
-        if claim["spec"].get("volumeName") and "deletionTimestamp" not in claim["metadata"]
+        if claim["spec"].get("volumeName") and stays(claim)
         if quantity(claim["spec"]["resources"]["requests"]["storage"]) < quantity(size)
     ]
 

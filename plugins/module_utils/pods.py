@@ -36,6 +36,10 @@ def timestamp(text: object) -> float:
     return datetime.fromisoformat(str(text)).timestamp()
 
 
+def created(item: Object) -> float:
+    return timestamp(item["metadata"]["creationTimestamp"])
+
+
 def server(pod: Object) -> Object:
     return next((each for each in pod.get("status", {}).get("containerStatuses", []) if each["name"] == "server"), {})
 
