@@ -38,7 +38,7 @@ def backup_destination(backup: Object, cluster: Object) -> Object:
 
 
 def backup_source(wanted: Object, backups: list[Object]) -> Object:
-    """For a restoreFrom, and the backup object that it names. Without a `source`, `message` says why not."""
+    """For a restoreFrom, and the backup object that it names. Without a `source`, it stands for a Job's state."""
     given = {key: value for key, value in plain(wanted).items() if key in _SOURCE_KEYS}
     if "backup" not in wanted:
         return {"source": given, "checksum": None, "revision": 0, "failed": False}
@@ -48,7 +48,8 @@ def backup_source(wanted: Object, backups: list[Object]) -> Object:
         return facts | {"source": status["source"] | given}
     failed = not backups or status.get("phase") == "Failed"
     state = "does not exist. Name another, or a location" if not backups else "failed" if failed else "is not done yet"
-    return {"source": None, "failed": failed, "message": f"The backup {wanted['backup']} {state}."}
+    message = f"The backup {wanted['backup']} {state}."
+    return {"source": None, "failed": failed, "phase": "Failed" if failed else "Waiting", "message": message}
 
 
 def backup_needs(source: Object) -> list[Object]:

@@ -60,9 +60,8 @@
 - name: restore | seed | See how it stands
   ansible.builtin.set_fact:
     __etcd_cluster_seeding: >-
-      {{ {'phase': 'Failed', 'message': __etcd_cluster_request.refusal, 'stuck': false} if __etcd_cluster_request.refusal
-         else backup_job_state if backup_found.source
-         else {'phase': 'Failed' if backup_found.failed else 'Waiting', 'message': backup_found.message, 'stuck': false} }}
+      {{ {'phase': 'Failed', 'message': __etcd_cluster_request.refusal} if __etcd_cluster_request.refusal
+         else backup_job_state if backup_found.source else backup_found }}
 
 - name: restore | seed | Report that
   rolecall.ops.report:

@@ -24,8 +24,7 @@
 - name: restore | check | Wait for that
   when: __redis_cluster_state.phase != 'Succeeded'
   vars:
-    __redis_cluster_state: >-
-      {{ backup_job_state if backup_found.source else {'phase': 'Failed' if backup_found.failed else 'Waiting', 'message': backup_found.message} }}
+    __redis_cluster_state: "{{ backup_job_state if backup_found.source else backup_found }}"
   block:
     - name: restore | check | Report it
       ansible.builtin.import_tasks: report.yml
