@@ -46,6 +46,19 @@ class Options:
     proxy_port: int = 0
     runs: RunOptions = RunOptions()  # noqa: RUF009  (it is frozen)
     overlay: keeper.Settings | None = None
+    engine: runner.Engine | None = None  # one that outlives the controller
+    proxy: Proxy | None = None
+
+
+@contextlib.asynccontextmanager
+async def engine_for(watches: Collection[Watch], options: Options) -> AsyncIterator[runner.Engine]:
+    contents = [each for watch in watches if not watch.native for each in (watch, watch.finalizer) if each]
+    siblings = [Path(content.role).parent for content in contents if content.role]
+    threads = options.workers + options.spare_workers + 1
+    async with runner.started(options.project, threads, options.warm, siblings) as engine:
+        for watch in watches:
+            engine.expect(environment_for(watch))
+        yield engine
 
 
 @contextlib.asynccontextmanager
@@ -55,16 +68,12 @@ async def running(
     """Starts all that a run needs."""
     if client.credentials.in_pod:  # so modules need no port-forward to reach other pods
         os.environ.setdefault("ROLECALL_POD_NETWORK", "direct")
-    contents = [each for watch in watches if not watch.native for each in (watch, watch.finalizer) if each]
-    siblings = [Path(content.role).parent for content in contents if content.role]
-    proxy = Proxy(client, options.proxy_port)
+    proxy = options.proxy or Proxy(client, options.proxy_port)
     async with (
         contextlib.aclosing(waker.streams),
-        runner.started(options.project, options.workers + options.spare_workers + 1, options.warm, siblings) as engine,
+        contextlib.nullcontext(options.engine) if options.engine else engine_for(watches, options) as engine,
         proxy.serving(),
     ):
-        for watch in watches:
-            engine.expect(environment_for(watch))
         most_lenient = max(map(environment_for, watches), key=len)
         overlay = keeper.Keeper(client, engine, options.project.resolve(), watches, options.overlay, most_lenient)
         await overlay.start()
@@ -132,6 +141,9 @@ class Controller:
         self.queue.add(key, lane, cause)
         if lane is Lane.CHANGE:
             self._asked.setdefault(key, cause)
+
+    def is_running(self, key: Key) -> bool:
+        return key in self._started
 
     def halt(self) -> None:
         """Kills every run, and starts no other."""
@@ -213,6 +225,7 @@ class Controller:
             raise
         except Exception as error:  # whatever it is, the other resources go on and this one is tried again
             result = error
+        del self._started[key]
         comes_back, seconds = self._plan_next(key, result), time.monotonic() - started
         self._pass_turn(key, result)
         results.record(key, result, cause, seconds)

@@ -21,7 +21,7 @@ async def install(kubeconfig: str | None, context: str | None, more: Sequence[Ob
     async with contextlib.aclosing(Client(Credentials(kubeconfig, context))) as client:
         for crd in crds:
             await manifests.install_crd(client, crd)
-        for crd in _borrowed_crds():
+        for crd in borrowed(*_this_project()):
             if not await client.get((await manifests.locate(client, crd)).path, metadata_only=True):
                 await manifests.install_crd(client, crd)
                 crds.append(crd)
@@ -95,9 +95,8 @@ def _this_project(with_collections: bool = True) -> tuple[Path, list[Watch]]:
     return root, loading.load(file) if shares and with_collections else []
 
 
-def _borrowed_crds() -> list[Object]:
+def borrowed(root: Path, watches: Sequence[Watch]) -> list[Object]:
     """Stand-ins for those of other projects, which are never replaced nor removed."""
-    root, watches = _this_project()
     folders = sorted({root, *(watch.collection for watch in watches if watch.collection)})
     return [
         crd

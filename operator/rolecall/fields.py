@@ -65,7 +65,7 @@ def differing(before: Any, after: Any, path: Path = ()) -> Iterator[Path]:
     """Not the status, nor what the API server keeps about an object."""
     if before == after or path in _BOOKKEEPING:
         return
-    old, new = _children(before), _children(after)
+    old, new = children(before), children(after)
     is_recast = ABSENT not in (before, after) and type(before) is not type(after)
     if old is None or new is None or is_recast or not (old or new):
         yield path
@@ -90,7 +90,7 @@ def without_bookkeeping(value: Any, path: Path = ()) -> Any:
 
 def get(value: Any, path: Path) -> Any:
     for step in path:
-        value = (_children(value) or {}).get(step, ABSENT)
+        value = (children(value) or {}).get(step, ABSENT)
     return value
 
 
@@ -98,12 +98,12 @@ def put(value: Any, path: Path, new: Any) -> Any:
     """A copy with `new` at the path, or without that field if `new` is ABSENT. It makes no list item on the way."""
     if not path:
         return new
-    step, children = path[0], _children(value)
+    step, inner = path[0], children(value)
     through_a_list = any(isinstance(each, Item) for each in path[:-1])
-    if children is None or (step not in children and (new is ABSENT or through_a_list)):
+    if inner is None or (step not in inner and (new is ABSENT or through_a_list)):
         return value
-    children[step] = put(children.get(step, ABSENT), path[1:], new)
-    kept = {name: item for name, item in children.items() if item is not ABSENT}
+    inner[step] = put(inner.get(step, ABSENT), path[1:], new)
+    kept = {name: item for name, item in inner.items() if item is not ABSENT}
     return list(kept.values()) if isinstance(step, Item) else kept
 
 
@@ -123,7 +123,7 @@ def _manages(tree: Object, path: Path) -> bool:
     return inner is not None and (not inner or _manages(inner, path[1:]))
 
 
-def _children(value: Any) -> dict[Any, Any] | None:
+def children(value: Any) -> dict[Any, Any] | None:
     """None for what can only change whole."""
     if value is ABSENT:
         return {}

@@ -54,13 +54,16 @@ class Writer(AnyWriter):
     def _connect(self):
         if not self._secret:
             return http.client.HTTPConnection(*self._address, timeout=1)
+        return http.client.HTTPSConnection(*self._address, timeout=1, context=self._context())
+
+    def _context(self):
         found = subprocess.check_output(["kubectl", "-n", self._namespace, "get", "secret", self._secret, "-o", "json"])
         data = {key: base64.b64decode(value).decode() for key, value in json.loads(found)["data"].items()}
         context = ssl.create_default_context(cadata=data["ca.crt"])
         with tempfile.NamedTemporaryFile("w") as file:
             print(data["tls.crt"], data["tls.key"], file=file, flush=True, sep="\n")
             context.load_cert_chain(file.name)
-        return http.client.HTTPSConnection(*self._address, timeout=1, context=context)
+        return context
 
     def _disconnect(self):
         if self._connection:

@@ -7,13 +7,14 @@ import time
 import uuid
 from collections import Counter
 
-INTERVAL = 0.01
-LONGEST_LIFE = 1200
 PATIENCE = 60  # for the first write, the last write and each read
 
 
 class AnyWriter(threading.Thread):
     """Repeats each write until it is acknowledged. A store's own class has FAILURES, _write, _read and _disconnect."""
+
+    INTERVAL = 0.01
+    LONGEST_LIFE = 1200
 
     def __init__(self, password):
         super().__init__(daemon=True)
@@ -27,10 +28,10 @@ class AnyWriter(threading.Thread):
         self.errors = Counter()
 
     def run(self):
-        end = time.monotonic() + LONGEST_LIFE
+        end = time.monotonic() + self.LONGEST_LIFE
         while time.monotonic() < end:
-            last = self._stopping.wait(INTERVAL)
-            key = f"{self._prefix}:{len(self.keys)}"
+            last = self._stopping.wait(self.INTERVAL)
+            key = f"{self._prefix}:{len(self.keys):07}"
             self._insist(lambda key=key: self._write(key, _value(key)), end)
             self.keys.append(key)
             now = time.monotonic()
@@ -45,17 +46,21 @@ class AnyWriter(threading.Thread):
         self._stopping.set()
         self.join(PATIENCE)
         assert self._last_acknowledgement is None, f"the writer did not last to the end: {self.errors}"
-        lost = []
-        for start in range(0, len(self.keys), 500):
-            keys = self.keys[start : start + 500]
-            values = self._insist(lambda keys=keys: self._read(keys), time.monotonic() + PATIENCE)
-            lost += [key for key, value in zip(keys, values, strict=True) if value != _value(key)]
         return {
             "acknowledged": len(self.keys),
-            "lost": lost,
+            "lost": self.missing(self.keys),
             "longest_pause": self.longest_pause,
             "errors": self.errors,
         }
+
+    def missing(self, keys):
+        """Those that are not there, or have another value. Not while it is writing."""
+        lost = []
+        for start in range(0, len(keys), 500):
+            some = keys[start : start + 500]
+            values = self._insist(lambda some=some: self._read(some), time.monotonic() + PATIENCE)
+            lost += [key for key, value in zip(some, values, strict=True) if value != _value(key)]
+        return lost
 
     def _insist(self, action, deadline):
         while True:

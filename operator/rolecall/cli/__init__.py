@@ -7,7 +7,21 @@ from typing import Annotated
 
 import typer
 
-from rolecall.cli import catalog, converge, create, go_flags, install, logs, plan, publish, rbac, run, sandbox, status
+from rolecall.cli import (
+    catalog,
+    converge,
+    create,
+    drill,
+    go_flags,
+    install,
+    logs,
+    plan,
+    publish,
+    rbac,
+    run,
+    sandbox,
+    status,
+)
 
 _KUBECTLS = ("-n", "--namespace", "--context", "--kubeconfig")
 
@@ -19,7 +33,7 @@ app = typer.Typer(
 )
 _PANELS: dict[str, list[Callable[..., None]]] = {
     "Look": [status.status, logs.logs, plan.plan, catalog.catalog],
-    "Write": [create.init, converge.converge, rbac.rbac],
+    "Write": [create.init, converge.converge, drill.drill, rbac.rbac],
     "Operate": [run.run, install.install, install.uninstall, publish.publish],
 }
 for panel, commands in _PANELS.items():

@@ -7,6 +7,7 @@ import threading
 import time
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 import kubernetes
 
@@ -14,6 +15,7 @@ from rolecall.errors import UsageError
 
 _REREAD_AFTER = 60.0  # service account tokens and those of exec plugins rotate
 _OWN_NAMESPACE = Path("/var/run/secrets/kubernetes.io/serviceaccount/namespace")
+_FILES = ("certificate-authority", "client-certificate", "client-key", "tokenFile")
 
 
 @dataclass(frozen=True)
@@ -53,6 +55,19 @@ class Credentials:
         contexts, current = kubernetes.config.list_kube_config_contexts(self._kubeconfig)
         chosen = next((context for context in contexts if context["name"] == self._context), current)
         return str(chosen["context"].get("namespace") or "default")
+
+    def whole_kubeconfig(self) -> dict[str, Any]:
+        """Only the context in use, for programs that would otherwise take the current one."""
+        paths = self._kubeconfig or kubernetes.config.KUBE_CONFIG_DEFAULT_LOCATION
+        merged = kubernetes.config.kube_config.KubeConfigMerger(paths).config
+        context = merged["contexts"].get_with_name(self._context or merged["current-context"]).value
+        config = {"apiVersion": "v1", "kind": "Config", "current-context": context["name"], "contexts": [context]}
+        for part in ("cluster", "user"):
+            node = merged[f"{part}s"].get_with_name(context["context"][part])
+            entry = dict(node.value[part])
+            entry |= {name: str(Path(node.path).absolute().parent / entry[name]) for name in _FILES if name in entry}
+            config[f"{part}s"] = [node.value | {part: entry}]
+        return config
 
     def _load(self, folder: str) -> kubernetes.client.Configuration:
         config = kubernetes.client.Configuration()

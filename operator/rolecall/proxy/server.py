@@ -32,7 +32,7 @@ _NO_TIME_LIMIT = aiohttp.ClientTimeout(sock_connect=10)  # watches and logs stre
 
 
 @dataclass(frozen=True)
-class _Reply:
+class Reply:
     status: int
     headers: Mapping[str, str]
     body: bytes
@@ -40,7 +40,7 @@ class _Reply:
 
 
 @dataclass(frozen=True)
-class _Exchange:
+class Exchange:
     """A request as it goes on to the API server."""
 
     client: Client
@@ -50,9 +50,9 @@ class _Exchange:
     body: bytes
     call: Call | None  # None if it is not about stored objects, or its answer is a stream
 
-    async def reply(self, body: bytes) -> _Reply:
+    async def reply(self, body: bytes) -> Reply:
         async with self.send(body) as upstream:
-            return _Reply(upstream.status, _passed(upstream.headers), await upstream.read())
+            return Reply(upstream.status, _passed(upstream.headers), await upstream.read())
 
     async def trial(self, body: bytes) -> Object | None:
         headers = {**self.headers, "Accept": "application/json"}
@@ -81,7 +81,7 @@ class Proxy:
     def __init__(self, client: Client, port: int = 0) -> None:
         self._client, self._port = client, port
         self._sessions: dict[str, Session] = {}
-        self._discovery: dict[tuple[str, str], _Reply] = {}
+        self._discovery: dict[tuple[str, str], Reply] = {}
         self._cluster: Object = {}
 
     @contextlib.asynccontextmanager
@@ -148,7 +148,7 @@ class Proxy:
         except (aiohttp.ClientError, OSError, asyncio.IncompleteReadError) as error:
             return _refusal(502, f"No answer from the API server: {error}")
 
-    async def _admit(self, request: web.BaseRequest, headers: Mapping[str, str], session: Session) -> _Exchange:
+    async def _admit(self, request: web.BaseRequest, headers: Mapping[str, str], session: Session) -> Exchange:
         """Raises ApiError for a write that this run may not make."""
         body = await request.clone(client_max_size=_LARGEST_REQUEST).read() if request.can_read_body else b""
         url, target = self._client.url(request.raw_path), calls.target(request.path)
@@ -171,9 +171,9 @@ class Proxy:
         call = (
             Call(request.method, kind, target, url.query, request.content_type) if stored and kind and target else None
         )
-        return _Exchange(self._client, request, headers, url, body, call)
+        return Exchange(self._client, request, headers, url, body, call)
 
-    async def _discover(self, exchange: _Exchange, session: Session) -> web.Response:
+    async def _discover(self, exchange: Exchange, session: Session) -> web.Response:
         key = (exchange.request.path, exchange.request.headers.get("Accept", ""))
         reply = self._discovery.get(key)
         # A client asks a second time when the first answer lacked a kind, such as one of a CRD that it just made.
@@ -184,11 +184,15 @@ class Proxy:
         session.discovery_asked.add(key)
         return web.Response(status=reply.status, headers=reply.headers, body=reply.body)
 
-    async def _forward(self, exchange: _Exchange, session: Session) -> web.StreamResponse:
+    async def _pass_on(self, exchange: Exchange, session: Session, body: bytes) -> Reply:
+        """A call about stored objects, with the body that the session has made of it. A drill steps in here."""
+        return await exchange.reply(body)
+
+    async def _forward(self, exchange: Exchange, session: Session) -> web.StreamResponse:
         request, call = exchange.request, exchange.call
         if call:
             body = await session.before(call, exchange.body, exchange.trial)
-            reply = await exchange.reply(body)
+            reply = await self._pass_on(exchange, session, body)
             if reply.status == 409 and (rebased := await session.rebased(call, body)):
                 reply = await exchange.reply(rebased)
             if reply.status == 403 and "Impersonate-User" not in exchange.headers:  # a task under no_log would not say

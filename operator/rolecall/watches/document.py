@@ -1,4 +1,4 @@
-"""Reads watches.yaml as plain data, and remembers the line of every key."""
+"""Reads a file that people type, such as watches.yaml, as plain data, and remembers the line of every key."""
 
 import codecs
 import os
@@ -10,6 +10,7 @@ from typing import Any
 import yaml
 
 from rolecall.errors import UsageError
+from rolecall.kube import manifests
 
 Location = tuple[str | int, ...]
 
@@ -17,6 +18,7 @@ Location = tuple[str | int, ...]
 @dataclass
 class Document:
     path: Path
+    of_watches: bool = True
     data: Any = None
     lines: dict[Location, int] = field(default_factory=dict)
 
@@ -25,21 +27,24 @@ class Document:
         known = _folded(location)
         while known and known not in self.lines:
             known = known[:-1]
-        key = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in location[1:]).lstrip(".")
+        inner = location[1:] if self.of_watches else location
+        key = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in inner).lstrip(".")
         return f"{self.path}:{self.lines.get(known, 1)}: " + (f"{key}: {problem}" if key else problem)
 
 
-def read(path: Path) -> Document:
-    document = Document(path)
+def read(path: Path, of_watches: bool = True) -> Document:
+    """Any other file has no environment variables in it, and is read as kubectl would."""
+    document = Document(path, of_watches)
     try:
-        text = _expand_environment(_decode(path))
+        text = _expand_environment(_decode(document)) if of_watches else _decode(document)
         root = yaml.compose(text, yaml.SafeLoader)
         if root:
             _record_lines(document, root, (), ())
-        document.data = yaml.safe_load(text)
+        document.data = yaml.safe_load(text) if of_watches else manifests.parse(text.encode())
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
-        raise UsageError(f"{path}:{line}: not valid YAML: {error.problem}. {_advice(error, text)}") from None
+        advice = _advice(error, text, of_watches)
+        raise UsageError(f"{path}:{line}: not valid YAML: {error.problem}. {advice}") from None
     except yaml.reader.ReaderError as error:
         line = text.count("\n", 0, error.position) + 1
         raise UsageError(f"{path}:{line}: remove the control character U+{error.character:04X}") from None
@@ -48,12 +53,14 @@ def read(path: Path) -> Document:
     return document
 
 
-def _decode(path: Path) -> str:
+def _decode(document: Document) -> str:
+    path = document.path
     try:
         data = path.read_bytes()
         return data.decode("utf-16" if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig")
     except OSError as error:
-        raise UsageError(f"Cannot read {path}: {error.strerror}. Name the file with --watches-file.") from None
+        advice = " Name the file with --watches-file." * document.of_watches
+        raise UsageError(f"Cannot read {path}: {error.strerror}.{advice}") from None
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise UsageError(f"{path}:{line}: this is not UTF-8; save the file as UTF-8") from None
@@ -67,7 +74,7 @@ def _expand_environment(text: str) -> str:
     return re.sub(r"\$(?:\{(\w+)\}|([A-Za-z_]\w*))", value, text, flags=re.ASCII)
 
 
-def _advice(error: yaml.MarkedYAMLError, text: str) -> str:
+def _advice(error: yaml.MarkedYAMLError, text: str, of_watches: bool) -> str:
     problem = error.problem or ""
     if "\xa0" in text:
         line = text.count("\n", 0, text.index("\xa0")) + 1
@@ -75,7 +82,7 @@ def _advice(error: yaml.MarkedYAMLError, text: str) -> str:
     if "\\t" in problem:
         return "Indent with spaces, not tabs."
     if "another document" in problem:
-        return "Put all watches in one list, with no `---` between them."
+        return "Put all watches in one list, with no `---` between them." if of_watches else "Remove the `---`."
     if "unhashable" in problem:
         return 'Put quotes around a value that starts with "{{".'
     return "Check the indentation and the quotes at this line and the one before."
@@ -94,7 +101,8 @@ def _record_lines(document: Document, node: yaml.Node, location: Location, paren
             name = str(key.value)
             document.lines[_folded((*location, name))] = key.start_mark.line + 1
             if name in seen:
-                problem = "this key is given twice; remove one, or start a new watch with `- `"
+                item = "watch" if document.of_watches else "item"
+                problem = f"this key is given twice; remove one, or start a new {item} with `- `"
                 raise UsageError(document.describe((*location, name), problem))
             seen.add(name)
             _record_lines(document, value, _folded((*location, name)), (*parents, node))

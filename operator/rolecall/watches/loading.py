@@ -125,7 +125,7 @@ class _Loader:
             watch = Watch.model_validate(entry)
         except pydantic.ValidationError as error:
             for detail in error.errors():
-                self._refuse((*location, *detail["loc"]), _fix(detail))
+                self._refuse((*location, *detail["loc"]), fix_for(detail))
             return None
         # Operator SDK looks in the working directory; a native project can be run from anywhere.
         bases = [self._folders[-1], Path.cwd()] if len(self._folders) == 1 else self._folders[-1:]
@@ -185,7 +185,7 @@ def _section_in(annotation: Any) -> type[Section] | None:
     return next((option for option in options if isinstance(option, type) and issubclass(option, Section)), None)
 
 
-def _fix(detail: Mapping[str, Any]) -> str:
+def fix_for(detail: Mapping[str, Any]) -> str:
     if detail["type"] == "value_error":
         return str(detail["ctx"]["error"])
     if detail["type"] in _FIXES:

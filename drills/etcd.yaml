@@ -1,0 +1,41 @@
+---
+resource:
+  apiVersion: rolecall.dev/v1alpha1
+  kind: EtcdCluster
+  metadata: {name: store}
+  spec:
+    version: 3.4.23
+    resources: {requests: {cpu: 10m}}
+edits:
+  - name: grow
+    spec: {size: 5}
+  - name: shrink
+    spec: {size: 3}
+  - name: upgrade
+    spec: {version: 3.5.16}
+  - name: replace
+    delete: [pvc/data-store-etcd-*]
+  - name: backup
+    apply:
+      apiVersion: rolecall.dev/v1alpha1
+      kind: EtcdBackup
+      metadata: {name: first}
+      spec: {cluster: store}
+  - name: restore
+    spec: {deletionPolicy: Delete}
+    apply:
+      apiVersion: rolecall.dev/v1alpha1
+      kind: EtcdRestore
+      metadata: {name: back}
+      spec: {cluster: store, backup: first, force: true}
+bad:
+  - name: an image that does not exist
+    spec: {image: "gcr.io/etcd-development/etcd:absent"}
+  - name: a flag that etcd refuses
+    spec: {config: {no-such-flag: "1"}}
+  - name: a pod that Kubernetes refuses
+    spec: {podTemplate: {spec: {restartPolicy: Never}}}
+witness: [env, PYTHONPATH=.., python, -m, tests.campaign.witness]
+timeout: 5m
+mask:
+  - (?<=etcd-)\d+  # which members stay depends on where the scheduler has put them

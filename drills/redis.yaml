@@ -1,0 +1,42 @@
+---
+resource:
+  apiVersion: rolecall.dev/v1alpha1
+  kind: RedisCluster
+  metadata: {name: cache}
+  spec:
+    version: 7.4.7
+    resources: {requests: {cpu: 10m}}
+edits:
+  - name: grow
+    spec: {shards: 4}
+  - name: shrink
+    spec: {shards: 3}
+  - name: upgrade
+    spec: {version: 8.8.0}
+  - name: replace
+    delete: [pvc/data-cache-shard-0-0, pod/cache-shard-0-0]
+  - name: backup
+    apply:
+      apiVersion: rolecall.dev/v1alpha1
+      kind: RedisBackup
+      metadata: {name: first}
+      spec: {cluster: cache}
+  - name: restore
+    spec: {deletionPolicy: Delete}
+    apply:
+      apiVersion: rolecall.dev/v1alpha1
+      kind: RedisCluster
+      metadata: {name: copy}
+      spec:
+        replicasPerShard: 0
+        resources: {requests: {cpu: 10m}}
+        restoreFrom: {backup: first}
+bad:
+  - name: an image that does not exist
+    spec: {image: "redis:absent"}
+  - name: a setting that Redis refuses
+    spec: {config: {maxmemory-policy: guess}}
+  - name: a pod that Kubernetes refuses
+    spec: {podTemplate: {spec: {restartPolicy: Never}}}
+witness: [env, PYTHONPATH=.., python, -m, tests.campaign.witness]
+timeout: 5m

@@ -1,0 +1,142 @@
+"""`rolecall drill`: see whether a runbook survives being killed at every step."""
+
+import os
+import shlex
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from rolecall.cli import common, output
+from rolecall.errors import UsageError
+
+if TYPE_CHECKING:
+    from rolecall.drill.record import Record
+
+_INSIDE = "ROLECALL_DRILL_INSIDE"
+_RISK = "A drill creates and deletes namespaces and breaks what is in them. To run it there, add --outside-sandbox."
+
+
+def drill(
+    scenario: Annotated[Path, typer.Argument(help="A YAML file with a resource and its edits.", show_default=False)],
+    case: Annotated[
+        list[str] | None, typer.Option(help="Only this case, such as kill-3 or 'api-*'. Repeatable.")
+    ] = None,
+    seed: Annotated[int, typer.Option(help="Decides every random choice.")] = 0,
+    budget: Annotated[str, typer.Option(help="Start no case after this long; 0s for no limit.")] = "0s",
+    jobs: Annotated[int, typer.Option("--jobs", "-j", min=1, max=16, help="How many cases run at once.")] = 1,
+    junit: Annotated[Path | None, typer.Option(help="Write the results to this file too, as JUnit XML.")] = None,
+    journals: Annotated[Path, typer.Option(help="Where each case's journal goes.")] = Path(".rolecall/drill"),
+    keep: Annotated[bool, typer.Option("--keep", help="Leave the namespace of a case that does not settle.")] = False,
+    namespace: Annotated[str, typer.Option("--namespace", "-n", help="How the cases' namespaces begin.")] = "drill",
+    outside_sandbox: Annotated[bool, typer.Option("--outside-sandbox", help="Allow any other cluster.")] = False,
+    choice: output.Choice = output.Format.TEXT,
+    overlay: common.Overlay = None,
+    watches_file: common.WatchesFile = None,
+    engine: common.EngineChoice = common.Engine.WARM,
+    kubeconfig: common.Kubeconfig = None,
+    context: common.Context = None,
+    verbose: Annotated[bool, typer.Option("--verbose", "-v", help="Show the operator's log.")] = False,
+) -> None:
+    """Take a resource through a scenario with kills, API faults and hand edits. Exits with 3 if a case fails."""
+    with common.explained_errors():
+        if not outside_sandbox:
+            kubeconfig = _enter_sandbox(kubeconfig, context)
+
+    import asyncio
+    import contextlib
+    import logging
+    import re
+    import signal
+
+    from rolecall import controller, logs
+    from rolecall.drill import cases, drilling, reporting
+    from rolecall.drill import scenario as scenarios
+    from rolecall.kube.client import Client
+    from rolecall.kube.credentials import Credentials
+    from rolecall.overlay import keeper, sources
+    from rolecall.watches import loading
+
+    records: list[Record] = []
+    folder = journals / scenario.stem
+    given = {"--watches-file": watches_file, "--overlay": overlay, "--kubeconfig": outside_sandbox and kubeconfig}
+    flags = [f"{flag}={value}" for flag, value in (given | {"--context": context}).items() if value]
+    replay = ["rolecall", "drill", str(scenario), f"--seed={seed}", *flags, *["--outside-sandbox"] * outside_sandbox]
+
+    def progress(record: "Record", number: int, total: int | None) -> None:
+        to_stderr = choice is not output.Format.TEXT
+        colour = {"failed": "red", "passed": "green"}.get(reporting.result(record))
+        typer.secho(f"[{number}/{total or '?'}] {reporting.line(record)}", fg=colour, err=to_stderr)
+        if not record.skipped:
+            (folder / f"{record.case}.log").write_text("\n".join([*record.journal, ""]), errors="replace")
+        if record.violation:
+            again = shlex.join([*replay, f"--case={record.case}"])
+            text = f"{reporting.explanation(record)}\njournal: {folder}/{record.case}.log\nreplay: {again}"
+            typer.echo("\n".join(f"    {line}" for line in text.splitlines()), err=to_stderr)
+
+    async def work() -> None:
+        asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, signal.raise_signal, signal.SIGINT)
+        path = common.watches_path(watches_file)
+        watches = loading.load(path)
+        loaded = scenarios.load(scenario, watches, cases.SKIPPABLE)
+        if not re.fullmatch("[a-z0-9][a-z0-9-]{0,29}", namespace):
+            raise UsageError("--namespace: use up to 30 lower-case letters, digits and hyphens.")
+        seconds = common.duration("--budget", budget)
+        settings = drilling.Settings(seed, seconds, case or (), jobs, namespace, keep, not outside_sandbox)
+        for flag, place in (("--journals", folder), ("--junit", junit and junit.parent)):
+            try:
+                Path(place or ".").mkdir(parents=True, exist_ok=True)
+            except OSError as error:
+                raise UsageError(f"{flag}: cannot make {place}: {error.strerror}.") from None
+        credentials = Credentials(kubeconfig, context)
+        layer = keeper.Settings(sources.parse(overlay, credentials.default_namespace())) if overlay else None
+        options = controller.Options(path.absolute().parent, 2, engine is common.Engine.WARM, overlay=layer)
+        async with contextlib.aclosing(Client(credentials)) as client:
+            whole = credentials.whole_kubeconfig()
+            await drilling.drill(client, whole, watches, options, loaded, settings, records, progress)
+
+    logs.start(logging.INFO if verbose else logging.CRITICAL)
+    try:
+        with common.explained_errors():
+            asyncio.run(work())
+    finally:
+        if junit and records:
+            junit.write_bytes(reporting.junit(scenario.stem, seed, records))
+    if choice is output.Format.TEXT:
+        typer.echo(reporting.summary(records))
+    else:
+        output.dump(reporting.data(scenario.stem, seed, records), choice)
+    raise typer.Exit(output.NOT_WELL if any(record.violation for record in records) else 0)
+
+
+def _enter_sandbox(kubeconfig: str | None, context: str | None) -> str:
+    """Starts this command anew inside its network, where checks can reach Services. Returns the kubeconfig to use."""
+    from rolecall.cli import sandbox
+
+    if sys.platform != "linux":
+        raise UsageError(f"{sandbox.NOT_LINUX} {_RISK}")
+
+    from rolecall_sandbox import enter
+    from rolecall_sandbox.errors import SandboxError
+    from rolecall_sandbox.state import State
+
+    state = State.from_environment()
+    named = kubeconfig or os.environ.get("KUBECONFIG")
+    try:
+        if context or (named and Path(named).resolve() != state.kubeconfig):
+            from rolecall.kube.credentials import Credentials
+
+            server = Credentials(kubeconfig, context).access.server
+            if not state.running() or server != Credentials(str(state.kubeconfig)).access.server:
+                raise UsageError(
+                    f"{server} is not the sandbox. {_RISK}\n"
+                    'For the sandbox: rolecall sandbox up && eval "$(rolecall sandbox env)"'
+                )
+        state.require_running()
+        if not os.environ.get(_INSIDE):
+            os.environ[_INSIDE] = "1"
+            enter.execute(state, [sys.executable, "-P", "-m", "rolecall", *sys.argv[1:]])
+    except SandboxError as error:
+        raise UsageError(str(error)) from None
+    return kubeconfig or str(state.kubeconfig)
