@@ -6,9 +6,9 @@ export PATH := $(CURDIR)/.venv/bin:$(PATH)
 # Bytecode for all but the collections that nothing uses. Where Python may write none, every process would compile anew.
 compile = $(1)/bin/python -m compileall -qq -j0 -x 'ansible_collections/(?!kubernetes)|ansible_test' $(1)/lib
 
-.PHONY: demo test test-long test-cluster test-newest bench lint venv
+.PHONY: demo test test-long drill test-cluster test-newest bench lint venv
 
-demo: venv  ## Start the sandbox and the operator, and build an App and a Redis Cluster
+demo: venv  ## Start the sandbox and the operator, build Redis and etcd, take a backup, and heal a lost member
 	@examples/demo.sh
 
 test: lint  ## Linters, unit tests, molecule scenarios and end-to-end tests
@@ -17,6 +17,9 @@ test: lint  ## Linters, unit tests, molecule scenarios and end-to-end tests
 
 test-long: venv  ## Both stores under traffic, the other kinds and scenarios, overlays, the tutorial and the image: over three hours
 	env -u ROLECALL_SANDBOX pytest -rP tests/long/*.py
+
+drill: venv  ## Every drill of every bundled kind, then 30 minutes of random faults: see docs/reliability.md
+	env -u ROLECALL_SANDBOX pytest -s tests/campaign/test_*.py $(ARGS); failed=$$?; python -m tests.campaign.results; exit $$failed
 
 test-cluster: venv  ## The bundled kinds on a cluster of yours with three nodes: CONTEXT=NAME IMAGE=REGISTRY/rolecall:TAG
 	@test -n "$(CONTEXT)" -a -n "$(IMAGE)" || { echo "Name both: make test-cluster CONTEXT=NAME IMAGE=IMAGE"; exit 1; }

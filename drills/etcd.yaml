@@ -39,3 +39,8 @@ witness: [env, PYTHONPATH=.., python, -m, tests.campaign.witness]
 timeout: 5m
 mask:
   - (?<=etcd-)\d+  # which members stay depends on where the scheduler has put them
+ignore:  # what clients, elections and the scheduler decide. The witness checks the members
+  - EtcdCluster:status.members
+  - EtcdCluster:status.leader
+  - EtcdCluster:status.revisionFloor
+  - EtcdBackup:status.size

@@ -6,6 +6,8 @@ resource:
   spec:
     version: 7.4.7
     resources: {requests: {cpu: 10m}}
+    podTemplate: &light  # at the default period, probes take a third of the machine
+      spec: {containers: [{name: server, readinessProbe: {periodSeconds: 6}}]}
 edits:
   - name: grow
     spec: {shards: 4}
@@ -30,6 +32,7 @@ edits:
       spec:
         replicasPerShard: 0
         resources: {requests: {cpu: 10m}}
+        podTemplate: *light
         restoreFrom: {backup: first}
 bad:
   - name: an image that does not exist
@@ -40,3 +43,5 @@ bad:
     spec: {podTemplate: {spec: {restartPolicy: Never}}}
 witness: [env, PYTHONPATH=.., python, -m, tests.campaign.witness]
 timeout: 5m
+ignore:  # what failovers and the scheduler decide. The witness checks the shards
+  - RedisCluster:status.shards

@@ -32,15 +32,20 @@ until tail --bytes=+$((seen + 1)) "$logs/operator.log" | grep Watching >/dev/nul
   sleep 0.2
 done
 
-say "Applying an App and a RedisCluster"
-kubectl apply -f deploy/samples/app.yaml -f deploy/samples/rediscluster.yaml
+# Shows the operator's log for as long as a command waits.
+follow() {
+  local from=$(($(wc -c <"$logs/operator.log") + 1))
+  "$@" >/dev/null &
+  local waiting=$!
+  tail --bytes=+$from --follow --pid=$waiting --sleep-interval=0.2 "$logs/operator.log"
+  wait $waiting || { echo "That did not happen in time. See: rolecall status" >&2; exit 1; }
+  echo
+}
+ready() { kubectl wait --for=condition=Ready --timeout=10m "$@"; }
 
-say "Following the roles"
-kubectl wait --for=condition=Ready --timeout=10m app/web rediscluster/cache >/dev/null &
-waiting=$!
-tail --bytes=+$((seen + 1)) --follow --pid=$waiting --sleep-interval=0.2 "$logs/operator.log"
-wait $waiting || { echo "They did not get ready. See: kubectl describe rolecall" >&2; exit 1; }
-echo
+say "Applying an App, a RedisCluster and an EtcdCluster"
+kubectl apply -f deploy/samples/app.yaml -f deploy/samples/rediscluster.yaml -f deploy/samples/etcdcluster.yaml
+follow ready app/web rediscluster/cache etcdcluster/store
 kubectl get rolecall
 
 # The password goes in through standard input, since command lines are public.
@@ -50,11 +55,37 @@ redis() {
   kubectl get secret cache-auth -o go-template='{{.data.password | base64decode}}' |
     kubectl exec -i "$pod" -- sh -c 'REDISCLI_AUTH=$(cat) redis-cli -c "$@"' sh "$@"
 }
-say "Writing a key through one pod, and reading it through another"
+say "Writing a key through one Redis pod, and reading it through another"
 greeting="hello at $(date +%T)"
 echo "SET greeting \"$greeting\": $(redis cache-shard-0-0 set greeting "$greeting")"
 answer=$(redis cache-shard-2-1 get greeting)
 echo "GET greeting: $answer"
+test "$answer" = "$greeting"
+
+store() { kubectl get etcdcluster/store -o jsonpath="$1"; }
+say "Writing a key to etcd, and taking a backup"
+leader=$(store '{.status.leader}')
+kubectl exec "$leader" -- etcdctl put greeting "$greeting"
+kubectl apply -f deploy/samples/etcdbackup.yaml
+follow ready etcdbackup/by-hand
+kubectl get etcdbackups
+
+say "Destroying the etcd leader, $leader, with its volume"
+kubectl delete --wait=false "pvc/data-$leader" "pod/$leader"
+healed() {
+  for _ in $(seq 600); do
+    [[ " $(store '{.status.members[*].name}') " = *" $leader "* ]] || { ready etcdcluster/store; return; }
+    sleep 1
+  done
+  false
+}
+follow healed
+rolecall status etcdcluster/store
+
+newcomer=$(store '{.status.members[-1].name}')
+say "Reading the key from its replacement, $newcomer"
+answer=$(kubectl exec "$newcomer" -- etcdctl get greeting --print-value-only --consistency=s)
+echo "$answer"
 test "$answer" = "$greeting"
 
 say "It is all still running"
@@ -63,7 +94,7 @@ Look around:
   source .venv/bin/activate && eval "\$(rolecall sandbox env)"   # points this shell's kubectl at the sandbox
   kubectl get rolecall,pods -o wide
   rolecall status rediscluster/cache
-  rolecall logs rediscluster/cache --changed
+  rolecall logs etcdcluster/store --changed
   kubectl scale app web --replicas=3
   tail -f $logs/operator.log
 An edit under roles/ applies at the next run.

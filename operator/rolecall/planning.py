@@ -7,7 +7,7 @@ from typing import Any
 
 import yaml
 
-from rolecall import controller, fields, limits, reconcile, status, writes
+from rolecall import controller, fields, reconcile, status, writes
 from rolecall.errors import UsageError
 from rolecall.kube import manifests
 from rolecall.kube.client import APPLY_PATCH, MERGE_PATCH, Client
@@ -56,21 +56,12 @@ async def plan(
             watch, rehearsal = by_kind[edit.key.kind.full_name], Rehearsal(Secrets(edit.after))
             for secret in (each for other in others for each in (other.before, other.after) if _is_secret(each)):
                 rehearsal.secrets.note(secret or {})
-            if refusal := _refusal(watch, edit.after):
+            if refusal := reconcile.vet(watch, edit.after)[0]:
                 outcome = Outcome(failure=Failure(Fault.RESOURCE, refusal))
             else:
                 outcome = await runs.rehearse(watch, edit.key, edit.after, rehearsal)
             plans.append(_plan(watch, edit, others, outcome, rehearsal))
     return {"changed": any(each["objects"] or each["steps"] for each in plans), "plans": plans}
-
-
-def _refusal(watch: Watch, resource: Object) -> str | None:
-    try:
-        fields.left_by(resource)
-        watch.account_of(resource)
-    except ValueError as error:
-        return str(error)
-    return limits.refusal(resource)
 
 
 def _plan(watch: Watch, edit: Change, others: Sequence[Change], outcome: Outcome, rehearsal: Rehearsal) -> Object:

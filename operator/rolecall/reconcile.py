@@ -52,16 +52,7 @@ class Reconciler:
             self._failing_since.pop(key, None)
             return resource
         entry = self.history.begin(key, resource, cause, asked_for, watch.keep_runs)
-        refusal, period = limits.refusal(resource), None
-        try:
-            period = settings.period(watch, resource)
-            fields.left_by(resource)
-        except ValueError as error:
-            refusal = refusal or (None if resource["metadata"].get("deletionTimestamp") else str(error))
-        try:
-            watch.account_of(resource)
-        except ValueError as error:
-            refusal = str(error)
+        refusal, period = vet(watch, resource)
         if refusal:
             outcome = Outcome(failure=Failure(Fault.RESOURCE, refusal))
         else:
@@ -162,3 +153,18 @@ class Reconciler:
 def _has_status(watch: Watch, key: Key, resource: Object) -> bool:
     # Without a generation, a status write could not be told from an edit, and would cause the next run.
     return watch.manage_status and key.kind.has_status and "generation" in resource["metadata"]
+
+
+def vet(watch: Watch, resource: Object) -> tuple[str | None, float | None]:
+    """Why the role must not run, if there is a reason, and the resource's period."""
+    refusal, period = limits.refusal(resource), None
+    try:
+        period = settings.period(watch, resource)
+        fields.left_by(resource)
+    except ValueError as error:
+        refusal = refusal or (None if resource["metadata"].get("deletionTimestamp") else str(error))
+    try:
+        watch.account_of(resource)
+    except ValueError as error:
+        refusal = str(error)
+    return refusal, period

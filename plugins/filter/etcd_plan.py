@@ -45,6 +45,7 @@ def etcd_plan(
     shown = any(each["healthy"] and not each["outdated"] for each in members)
     proven = founding or (shown and not goal.frozen and not goal.trial)
     restarted = step.member if step and step.action == "restart" else None
+    is_at_rest = leader and not step and len(kept) == goal.size and all(each["healthy"] for each in kept)
     workloads = [
         {key: member[key] for key in ("index", "name", "statefulset")}
         | {
@@ -69,6 +70,7 @@ def etcd_plan(
         "unsealed": [
             member["name"] for member in kept if leader and member["has_claim"] and member["claim_mark"] != cluster_id
         ],
+        "spared": [member["name"] for member in kept if member["removed"] and is_at_rest],
         "relabel": _relabel(kept, workloads, step, certificates),
     }
 

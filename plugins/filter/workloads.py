@@ -46,6 +46,12 @@ def override_template(template: Object, *overrides: Object) -> Object:
     return merge_pod(merged, {"metadata": {"annotations": {TEMPLATE_CHECKSUM: checksum}}})
 
 
+def is_template_of(template: Object, workloads: list[Object]) -> bool:
+    """Of any of them, by the checksum from `override_template`."""
+    checksum = notes(template)[TEMPLATE_CHECKSUM]
+    return any(notes(each["spec"]["template"]).get(TEMPLATE_CHECKSUM) == checksum for each in workloads)
+
+
 def merge_pod(template: Object, patch: Object) -> Object:
     return dict(_merge(template, patch))
 
@@ -142,6 +148,7 @@ class FilterModule:
         functions = (
             claims_smaller_than,
             hosts_needed,
+            is_template_of,
             merge_pod,
             new_password,
             not_among,

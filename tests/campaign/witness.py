@@ -10,6 +10,7 @@ import subprocess
 import sys
 
 from tests.support import etcd_traffic_client, redis_traffic_client
+from tests.support.cluster import condition
 from tests.support.waiting import eventually
 
 
@@ -42,21 +43,21 @@ class Witness:
         self._writer.start()
         assert self._writer.writing.wait(60), f"no write was acknowledged: {self._writer.errors}"
         try:
-            eventually(lambda: self._check_topology(reader, resource) or True, timeout=20)
+            eventually(lambda: self._check_topology(reader, self._when_ready(resource["kind"])) or True, interval=1)
         except AssertionError as error:
             return said | {"problem": f"the servers differ from the status: {error}", "unsound": True}
         return said | ({"problem": f"{len(lost)} acknowledged writes are lost, from {lost[0]}"} if lost else {})
+
+    def _when_ready(self, kind):
+        resource = kubectl(self._namespace, "get", kind, self._name)
+        assert condition(resource, "Ready")["status"] == "True", condition(resource, "Ready")
+        return resource
 
 
 class EtcdWitness(Witness):
     class Client(etcd_traffic_client.Writer):
         INTERVAL = 0.05
         _context = functools.cache(etcd_traffic_client.Writer._context)
-
-        def at(self, host):
-            self._disconnect()
-            self._address = (host, 2379)
-            return self
 
     def _client(self, host):
         return self.Client(host, 2379, None)
@@ -70,16 +71,18 @@ class EtcdWitness(Witness):
     def _check_topology(self, reader, resource):
         shown = {member["name"]: member["id"] for member in resource["status"]["members"]}
         try:
-            listed = reader.at(self._host).call("cluster/member/list")
+            listed = reader.call("cluster/member/list")
             voters = {each["name"]: f"{int(each['ID']):x}" for each in listed["members"] if not each.get("isLearner")}
             assert voters == shown and len(listed["members"]) == resource["spec"]["size"], (listed, shown)
             revision = reader.call("kv/range", key="AA==")["header"]["revision"]
-            domain = f"{self._name}-etcd-peers.{self._namespace}.svc.cluster.local"
-            hashes = {
-                reader.at(f"{pod}.{domain}").call("maintenance/hashkv", revision=revision)["hash"] for pod in shown
-            }
-        except reader.FAILURES as error:
+            hashkv = ["etcdctl", "endpoint", "hashkv", "--cluster", f"--rev={revision}", "-w", "json"]
+            answers = json.loads(
+                subprocess.check_output(["kubectl", "-n", self._namespace, "exec", min(shown), "--", *hashkv])
+            )
+        except (*reader.FAILURES, subprocess.CalledProcessError) as error:
+            reader._disconnect()
             raise AssertionError(repr(error)) from None
+        hashes = {answer["HashKV"]["hash"] for answer in answers}
         assert len(hashes) == 1, f"the members have {len(hashes)} hashes at revision {revision}"
 
 
@@ -88,6 +91,7 @@ class RedisWitness(Witness):
         INTERVAL = 0.05
 
         def views(self):
+            self._disconnect()
             client = self._connected()
             return [
                 client.get_redis_connection(node).execute_command("CLUSTER", "NODES") for node in client.get_nodes()
@@ -114,6 +118,7 @@ class RedisWitness(Witness):
         try:
             views = reader.views()
         except reader.FAILURES as error:
+            reader._disconnect()
             raise AssertionError(repr(error)) from None
         for view in views:  # an open slot would show as one more range
             seen = {line[0]: (line[3], line[8:]) for line in map(str.split, view.decode().splitlines())}

@@ -146,3 +146,17 @@ def test_a_restart_with_no_replicas_says_so_and_loses_nothing(store, writing):
         store.wait_for(timeout=400)
     assert setting(store, "tcp-backlog") == {"511"} and "RestartingWithoutReplica" in store.reasons()
     store.assert_whole()
+
+
+@pytest.mark.parametrize(
+    ("container", "said"),
+    [({"image": "a"}, "give every item of containers a name"), ({"name": "server", "evn": []}, "evn")],
+)
+def test_a_pod_template_that_kubernetes_would_refuse_does_not_stop_healing(store, container, said):
+    store.edit(podTemplate={"spec": {"containers": [container]}})
+    assert said in store.message("Stalled", reason="InvalidSpec")
+    pod, node = next((pod, node) for pod, node in store.nodes().items() if node["role"] == "replica")
+    store.delete_pods(pod, volumes=True)
+    eventually(lambda: store.nodes()[pod].get("id", node["id"]) != node["id"] and store.assert_whole())
+    store.edit(podTemplate=None)
+    store.wait_for()

@@ -58,6 +58,8 @@ def test_both_sorts_of_kind_pass_their_scenarios_and_the_linter_untouched(namesp
     )
     assert "ansible_connection is left out" in made.stdout
     cluster.inside("molecule", "test", "--all", **here)
+    for kind in ("httpproxy", "notice"):
+        assert "kill-all: passed" in cluster.rolecall("drill", f"drills/{kind}.yaml", "--jobs=2", **here).stdout
     assert cluster.kubectl("kustomize", project / "deploy").stdout.count("kind: CustomResourceDefinition") == 3
 
     spec = {

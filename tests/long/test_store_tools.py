@@ -159,3 +159,16 @@ def test_etcd_is_planned_and_its_upgrade_and_backup_have_their_hooks(home, tmp_p
     shown = home.rolecall("status", store.resource).stdout
     print(shown)
     assert "leader" in shown and "Last good time" in shown
+
+
+def test_etcd_is_restored_while_a_hook_holds_it(home):
+    store = Etcd(home, "held").create(size=1)
+    store.back_up("before")
+    refuse(home, "before_scale")
+    store.edit(size=3)
+    store.wait_for(status="False", reason="HookFailed")
+    store.put({"key:0": "later"})
+    home.wait_for(store.restore("back", backup="before", force=True), timeout=400)
+    store.wait_for(status="False", reason="HookFailed")
+    assert len(store.ids()) == 1 and eventually(store.read)["key:0"] == "value 0"
+    refuse(home)

@@ -68,11 +68,9 @@ def drill(
         to_stderr = choice is not output.Format.TEXT
         colour = {"failed": "red", "passed": "green"}.get(reporting.result(record))
         typer.secho(f"[{number}/{total or '?'}] {reporting.line(record)}", fg=colour, err=to_stderr)
-        if not record.skipped:
-            (folder / f"{record.case}.log").write_text("\n".join([*record.journal, ""]), errors="replace")
         if record.violation:
             again = shlex.join([*replay, f"--case={record.case}"])
-            text = f"{reporting.explanation(record)}\njournal: {folder}/{record.case}.log\nreplay: {again}"
+            text = f"{reporting.explanation(record)}\njournal: {record.file}\nreplay: {again}"
             typer.echo("\n".join(f"    {line}" for line in text.splitlines()), err=to_stderr)
 
     async def work() -> None:
@@ -83,7 +81,7 @@ def drill(
         if not re.fullmatch("[a-z0-9][a-z0-9-]{0,29}", namespace):
             raise UsageError("--namespace: use up to 30 lower-case letters, digits and hyphens.")
         seconds = common.duration("--budget", budget)
-        settings = drilling.Settings(seed, seconds, case or (), jobs, namespace, keep, not outside_sandbox)
+        settings = drilling.Settings(folder, seed, seconds, case or (), jobs, namespace, keep, not outside_sandbox)
         for flag, place in (("--journals", folder), ("--junit", junit and junit.parent)):
             try:
                 Path(place or ".").mkdir(parents=True, exist_ok=True)

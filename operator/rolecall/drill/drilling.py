@@ -7,6 +7,7 @@ import fnmatch
 import time
 from collections.abc import AsyncIterator, Callable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 from rolecall import announcement, controller, crds
 from rolecall.drill import cases, gate, judging, walk
@@ -22,6 +23,7 @@ from rolecall.watches.schema import Watch
 
 @dataclass(frozen=True)
 class Settings:
+    journals: Path
     seed: int = 0
     budget: float = 0  # seconds; 0 for none
     only: Sequence[str] = ()  # patterns of case names
@@ -53,7 +55,7 @@ async def drill(
 
         async def run(case: cases.Case, clean: Sequence[Record], total: int | None) -> None:
             async with lanes:
-                record = Record(case.name)
+                record = Record(case.name, settings.journals / f"{case.name}.log")
                 if clean and time.monotonic() > end:
                     record.skipped = "the budget was spent"
                 elif not clean and any(each.violation for each in records):

@@ -3,6 +3,7 @@
 import time
 from collections import Counter
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import NamedTuple
 
 from rolecall.drill.scenario import Oracle
@@ -57,6 +58,7 @@ class Violation(Exception):
 @dataclass
 class Record:
     case: str
+    file: Path | None = None  # gets the journal as it grows
     stages: list[Stage] = field(default_factory=list)
     journal: list[str] = field(default_factory=list)
     violation: Violation | None = None
@@ -72,3 +74,6 @@ class Record:
     def note(self, text: str) -> None:
         self.seconds = time.monotonic() - self._started
         self.journal.append(f"{self.seconds:7.2f}  {text}")
+        if self.file:
+            with self.file.open("a" if self.journal[1:] else "w", errors="replace") as file:
+                print(self.journal[-1], file=file)

@@ -19,6 +19,13 @@ from rolecall.proxy.server import Exchange, Proxy, Reply
 from rolecall.proxy.session import Session
 
 _STATUSES = {"conflict": (409,), "429": (429,), "5xx": (500, 503), "lost-reply": (504,), "failed-read": (500, 503)}
+_WORDING = {  # as the API server's, since some clients pass on only the message
+    409: ("Conflict", "Operation cannot be fulfilled"),
+    429: ("TooManyRequests", "Too many requests"),
+    500: ("InternalError", "Internal error occurred"),
+    503: ("ServiceUnavailable", "the server is currently unable to handle the request"),
+    504: ("Timeout", "Timeout: request did not complete"),
+}
 
 
 @dataclass
@@ -134,9 +141,9 @@ class Saboteur(Proxy):
         code = self._chance.choice(_STATUSES[fault])
         self._struck(point, f"the reply to {point} was lost" if fault == "lost-reply" else f"{code} for {point}")
         self.disturbed.add(session.owner.key)
-        reason = {409: "Conflict", 429: "TooManyRequests", 503: "ServiceUnavailable", 504: "Timeout"}.get(code)
+        reason, message = _WORDING[code]
         status = {"kind": "Status", "apiVersion": "v1", "status": "Failure", "code": code}
-        status |= {"reason": reason or "InternalError", "message": f"a fault of the drill: {fault}"}
+        status |= {"reason": reason, "message": f"{message} (a fault of the drill)"}
         return Reply(code, {"Content-Type": "application/json"}, json.dumps(status).encode())
 
     def _struck(self, point: Point, text: str) -> None:

@@ -11,7 +11,7 @@ from rolecall.drill.mortal import Operator
 from rolecall.drill.record import Record, Snapshot, Violation
 from rolecall.drill.scenario import Oracle
 
-_QUIET_ROUNDS, _MOST_RESTLESS = 2, 4
+_MOST_RESTLESS = 4
 _GLANCE, _LOOK = 0.05, 0.5
 
 
@@ -26,11 +26,11 @@ class Settling:
         self._bench, self._operator, self._record, self._look = bench, operator, record, look
         self._faults, self._since = 0, time.monotonic()
 
-    async def settled(self) -> Snapshot:
-        """After two rounds of runs in a row that have changed nothing. Raises Violation."""
+    async def settled(self, rounds: int) -> Snapshot:
+        """After so many rounds of runs in a row that have changed nothing. Raises Violation."""
         stage, quiet, restless = self._record.stage, 0, 0
         found = await self._converged()
-        while quiet < _QUIET_ROUNDS:
+        while quiet < rounds:
             changes, faults, earlier = len(stage.changes), len(stage.faults), found
             for key in list(self._operator.last):
                 self._operator.ask(key)

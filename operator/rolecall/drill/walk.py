@@ -142,7 +142,7 @@ class _Walker:
             while time.monotonic() < end and not verdict_is("stalled"):
                 await asyncio.sleep(0.1)
         elif move.like is not None:
-            self._found = await self._settling().settled()
+            self._found = await self._settling().settled(rounds=1 if self._clean else 2)
             stage.end = self._found
             self._record.note("settled")
             if move.act is not Act.DELETE:

@@ -1,4 +1,4 @@
-"""The files of one kind: CRD, role, sample, rights, watch and molecule scenario."""
+"""The files of one kind: CRD, role, sample, rights, watch, molecule scenario and drill."""
 
 import re
 from dataclasses import dataclass
@@ -51,6 +51,7 @@ def additions(
         f"deploy/crds/{api.lower}.yaml": "crd.yaml",
         f"deploy/samples/{api.lower}.yaml": "sample.yaml",
         f"deploy/rbac/{api.lower}.yaml": "rbac.yaml",
+        f"drills/{api.lower}.yaml": "drill.yaml",
         f"molecule/{api.snake}/molecule.yml": "molecule.yml",
         f"molecule/{api.snake}/resource.yaml": "sample.yaml",
         f"molecule/{api.snake}/verify.yml": "verify.yml",

@@ -24,16 +24,27 @@
           {{ lookup('ansible.builtin.template', 'pod.yml.j2') | from_yaml
              | rolecall.ops.override_template(__etcd_cluster_pod_from_spec, cr.spec.podTemplate | default({})) }}
     - name: check | Try it, if the user has had a hand in it and it is new
-      ansible.builtin.include_tasks: try_pod.yml
+      ansible.builtin.include_role:
+        name: rolecall.ops.store
+        tasks_from: try_pod.yml
       when: cr.spec.podTemplate is defined and __etcd_cluster_wanted_pod != __etcd_cluster_proven_pod
+      vars:
+        store_pod: "{{ __etcd_cluster_wanted_pod }}"
   rescue:
+    - name: check | Try again if the API server only had a bad moment
+      ansible.builtin.fail:
+        msg: "{{ ansible_failed_result | rolecall.ops.passing_fault }}"
+      when: ansible_failed_result | rolecall.ops.passing_fault is truthy
     - name: check | Refuse it
       ansible.builtin.set_fact:
         __etcd_cluster_problems: ["Correct spec.podTemplate or spec.resources: {{ ansible_failed_result.msg }}"]
 
+# Not between a restore and its first pod, when there is no earlier spec that a hook could hold the cluster to.
 - name: check | Run the team's hooks
   ansible.builtin.include_tasks: hooks.yml
-  when: __etcd_cluster_has_hooks and __etcd_cluster_accepted
+  when:
+    - __etcd_cluster_has_hooks and __etcd_cluster_accepted
+    - __etcd_cluster_record is truthy or cr.status.restore.phase | default('') != 'Growing'
 
 - name: check | Stop if there is no earlier spec to go on with
   ansible.builtin.include_tasks: refuse.yml

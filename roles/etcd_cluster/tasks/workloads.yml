@@ -10,6 +10,16 @@
       metadata: {annotations: "{{ __etcd_cluster_volume_marks }}"}
   loop: "{{ (__etcd_cluster_plan.unsealed + __etcd_cluster_upgrade.unmarked) | unique }}"
 
+- name: workloads | Take back the note of a removal that did not take place
+  kubernetes.core.k8s:
+    state: patched
+    kind: PersistentVolumeClaim
+    namespace: "{{ __etcd_cluster_namespace }}"
+    name: data-{{ item }}
+    definition:
+      metadata: {annotations: {rolecall.dev/removed: null}}
+  loop: "{{ __etcd_cluster_plan.spared }}"
+
 - name: workloads | Find what differs from the plan
   ansible.builtin.set_fact:
     __etcd_cluster_to_apply: >-

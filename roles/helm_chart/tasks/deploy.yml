@@ -45,6 +45,11 @@
       rolecall.ops.report:
         status: {release: "{{ __helm_chart_plan.deployed }}"}
   rescue:
+    - name: deploy | Try again if the API server only had a bad moment
+      ansible.builtin.fail:
+        msg: "{{ ansible_failed_result | rolecall.ops.passing_fault }}"
+      when: ansible_failed_result | rolecall.ops.passing_fault is truthy
+
     - name: deploy | See whether Helm refused before it changed anything. If not, the next run deals with the revision
       ansible.builtin.set_fact:
         __helm_chart_refused: "{{ ansible_failed_result.stderr | default(ansible_failed_result.msg, true) | trim }}"

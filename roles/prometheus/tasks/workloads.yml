@@ -32,4 +32,4 @@
     type: Warning
     reason: VolumesNotGrown
     message: "spec.storage.size: put the size back, or set allowVolumeExpansion on the StorageClass."
-  when: __prometheus_grown.failed | default(false)
+  when: __prometheus_grown.failed | default(false) and __prometheus_grown | rolecall.ops.passing_fault is falsy

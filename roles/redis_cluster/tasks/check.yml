@@ -22,6 +22,10 @@
     - __redis_cluster_accepted
     - __redis_cluster_settings.lines | default([]) != __redis_cluster_lines or not __redis_cluster_settings.checked
 
+- name: check | Try the pod, if the user has had a hand in it
+  ansible.builtin.include_tasks: try_pod.yml
+  when: __redis_cluster_accepted and cr.spec.podTemplate is defined
+
 - name: check | Run the team's hooks
   ansible.builtin.include_tasks: hooks.yml
   when: __redis_cluster_has_hooks and __redis_cluster_accepted

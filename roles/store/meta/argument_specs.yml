@@ -14,6 +14,10 @@ argument_specs:
     options:
       store_small_claims: {type: list, elements: str, required: true, description: The claims below spec.storage.size.}
       store_monitoring: {type: list, required: true, description: The PodMonitor and the PrometheusRule.}
+  try_pod:
+    short_description: Fail if the API server would refuse a StatefulSet with this pod and a volume named data
+    options:
+      store_pod: {type: dict, required: true, description: The pod template.}
   restoring:
     short_description: Report a store that serves nobody until its data is restored
     options:

@@ -17,6 +17,10 @@
         reason: VolumesGrown
         message: Asked for {{ cr.spec.storage.size }} for {{ store_small_claims | join(', ') }}.
   rescue:
+    - name: extras | Try again if the API server only had a bad moment
+      ansible.builtin.fail:
+        msg: "{{ ansible_failed_result | rolecall.ops.passing_fault }}"
+      when: ansible_failed_result | rolecall.ops.passing_fault is truthy
     - name: extras | Say that the class does not allow it
       ansible.builtin.set_fact:
         store_warnings:
@@ -39,6 +43,10 @@
         status:
           prometheusObjects: "{{ cr.spec.monitoring.prometheusOperator or none }}"
   rescue:
+    - name: extras | Try again if the API server only had a bad moment
+      ansible.builtin.fail:
+        msg: "{{ ansible_failed_result | rolecall.ops.passing_fault }}"
+      when: ansible_failed_result | rolecall.ops.passing_fault is truthy
     - name: extras | Say that they could not be made
       ansible.builtin.set_fact:
         store_warnings: >-

@@ -111,6 +111,16 @@ def test_only_the_volume_of_a_member_that_the_operator_removed_is_deleted(world)
     assert world.verdict() == ("discard", "RemovingMember")
 
 
+def test_the_note_of_a_removal_is_taken_back_only_when_no_removal_can_be_under_way(world):
+    world.claims[2]["metadata"]["annotations"][REMOVED] = "true"
+    assert world.plan()["spared"] == ["s-etcd-2-0"]
+    world.cr["spec"]["size"] = 1
+    assert world.plan()["spared"] == []
+    world.cr["spec"]["size"] = 3
+    world.set_state(2, {"waiting": {}})
+    assert world.plan()["spared"] == []
+
+
 def test_a_claim_of_another_cluster_is_named_and_changes_no_id(world):
     world.add(7, cluster_id="aa")
     del world.pods[7], world.statefulsets[7], world.answers["s-etcd-7-0"]

@@ -1,0 +1,27 @@
+"""Tells a bad moment of the API server from its refusal, so that a rescue does not blame the spec for it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from typing import Any
+
+from ..module_utils.pods import Object
+
+# A module quotes the reply with its code; Helm has only the message.
+_PASSING = re.compile(
+    r"""\bcode\\*["']: ?(409|429|5\d\d)\b|Operation cannot be fulfilled|Too many requests|Internal error occurred"""
+    r"|currently unable to handle|Timeout: request did not complete|No answer from the API server|etcdserver: "
+)
+_UNKNOWN_FIELD = "failed to create typed patch object"  # a refusal that comes as a 500
+
+
+def passing_fault(result: Object) -> str:
+    """The message of a failed task or of one of its items, if trying again may well help. Otherwise nothing."""
+    said = [str(each.get(key) or "") for each in (*result.get("results", []), result) for key in ("stderr", "msg")]
+    return next((text for text in said if _PASSING.search(text) and _UNKNOWN_FIELD not in text), "")
+
+
+class FilterModule:
+    def filters(self) -> dict[str, Callable[..., Any]]:
+        return {"passing_fault": passing_fault}

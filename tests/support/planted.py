@@ -1,0 +1,134 @@
+"""Small roles for the kind Probe, each with a bug that one oracle of `rolecall drill` must find."""
+
+import json
+import sys
+from typing import NamedTuple
+
+import yaml
+
+from tests.support.project import applying, config_map, probe
+
+PAGE = applying(config_map("page", text="{{ text }}"), "Write the page")
+READ = "- {name: Read, set_fact: {names: \"{{ query('kubernetes.core.k8s', kind='ConfigMap', namespace=ns) | map(attribute='metadata.name') }}\"}}\n"
+EDIT = {"edits": [{"name": "reword", "spec": {"text": "two"}}]}
+WITNESS = (
+    "import json, sys\nfor line in sys.stdin: print(json.dumps({'problem': 'lost' * ('reword' in line)}), flush=True)"
+)
+
+
+def when(condition, task):
+    return f"{task.rstrip()[:-1]}, when: {json.dumps(condition)}}}\n"
+
+
+def deleting(name, task):
+    return f"- {{name: {task}, kubernetes.core.k8s: {{state: absent, kind: ConfigMap, namespace: '{{{{ ns }}}}', name: {name}}}}}\n"
+
+
+class Bug(NamedTuple):
+    tasks: str
+    case: str
+    oracle: str
+    says: tuple[str, ...]
+    scenario: dict = {}  # noqa: RUF012
+
+
+BUGS = {
+    "the first step is taken for proof of the second": Bug(
+        READ
+        + when("'page' not in names", PAGE)
+        + when("'page' not in names", applying(config_map("index"), "Index it")),
+        "kill-1",
+        "same-end",
+        ("killed after 'Write the page' (roles/probe/tasks/main.yml:2)", "ConfigMap index: is missing", "'Index it'"),
+    ),
+    "a lock outlives its run": Bug(
+        READ
+        + "- {name: Respect the lock, assert: {that: \"'lock' not in names\"}}\n"
+        + when("'page' not in names", applying(config_map("lock"), "Lock"))
+        + PAGE
+        + deleting("lock", "Unlock"),
+        "kill-1",
+        "converges",
+        ("killed after 'Lock'", "Respect the lock"),
+        {"timeout": "8s"},
+    ),
+    "each run writes the time": Bug(
+        applying(config_map("page", at="at {{ now().timestamp() }}"), "Write the time"),
+        "clean",
+        "stays-put",
+        ("'Write the time' (roles/probe/tasks/main.yml:1) changes something", "ConfigMap page: data.at is"),
+    ),
+    "unfinished work is thrown away": Bug(
+        READ
+        + when("'done' not in names", deleting("page", "Start afresh"))
+        + PAGE
+        + applying(config_map("done"), "Mark it as done"),
+        "api-lost-reply",
+        "no-extras",
+        (
+            "the reply to PATCH ConfigMap in 'Write the page'",
+            "ConfigMap page: deleted once, and never in the clean run",
+        ),
+    ),
+    "a failed write is ignored": Bug(
+        READ
+        + when("'done' not in names", PAGE.rstrip()[:-1] + ", ignore_errors: true}")
+        + applying(config_map("done"), "Mark it as done"),
+        "api-conflict",
+        "same-end",
+        ("409 for PATCH ConfigMap in 'Write the page'", "ConfigMap page: is missing"),
+    ),
+    "an edit leaves the old object": Bug(
+        applying(config_map("page-{{ text }}"), "Write the page"),
+        "direct-1",
+        "route",
+        ("ConfigMap page-one: is missing, and is there in the clean run",),
+        EDIT,
+    ),
+    "a bad spec leaves a mark": Bug(
+        PAGE + when("text == 'bad'", applying(config_map("broken"), "Give up")),
+        "bad-1",
+        "heals",
+        ("ConfigMap broken: is there, and not in the clean run; written by 'Give up'",),
+        {"bad": [{"spec": {"text": "bad"}, "hold": "1s"}]},
+    ),
+    "what exists is not looked at": Bug(
+        READ + when("'page' not in names", PAGE),
+        "hand-edit",
+        "same-end",
+        ("ConfigMap page got another data.text", 'data.text is "onex", and "one" in the clean run'),
+    ),
+    "an edit has no effect": Bug(
+        READ + when("'page' not in names", PAGE),
+        "clean",
+        "verify",
+        ("at 'reword'", "Compare"),
+        EDIT | {"verify": "verify.yml"},
+    ),
+    "the witness sees a loss": Bug(
+        PAGE, "clean", "witness", ("at 'reword'", "lost"), EDIT | {"witness": [sys.executable, "-c", WITNESS]}
+    ),
+}
+VERIFY = """
+- hosts: localhost
+  gather_facts: false
+  tasks:
+    - name: Compare
+      assert:
+        that: lookup('kubernetes.core.k8s', kind='ConfigMap', namespace=scenario_namespace, resource_name='page').data.text == cr.spec.text
+"""
+
+
+def drill(cluster, project, tasks, *flags, **scenario):
+    project.tasks(tasks)
+    project.write("verify.yml", VERIFY)
+    project.write("drill.yaml", yaml.safe_dump({"resource": probe(text="one")} | scenario))
+    return cluster.rolecall("drill", "drill.yaml", "--jobs=2", *flags, cwd=project.folder, check=False)
+
+
+def assert_found(cluster, project, bug, *flags):
+    result = drill(cluster, project, bug.tasks, f"--case={bug.case}", *flags, **bug.scenario)
+    assert result.returncode == 3, result.stdout + result.stderr
+    for text in (f"{bug.case}: FAILED", f" {bug.oracle}: at ", *bug.says):
+        assert text in result.stdout, result.stdout
+    return result.stdout
