@@ -31,8 +31,7 @@ def edit(store, chance):
 
 def kill_server(store, chance):
     pod = _victim(store, chance)
-    _signal(pod, signal.SIGKILL)
-    return f"kill the server in {pod['name']}"
+    return f"kill the server in {pod['name']}" + _signal(pod, signal.SIGKILL)
 
 
 def force_delete_pod(store, chance):
@@ -43,10 +42,10 @@ def force_delete_pod(store, chance):
 
 def pause_server(store, chance):
     pod, seconds = _victim(store, chance), chance.randint(3, 25)
-    _signal(pod, signal.SIGSTOP)
+    missed = _signal(pod, signal.SIGSTOP)
     time.sleep(seconds)
     _signal(pod, signal.SIGCONT)
-    return f"pause {pod['name']} for {seconds} s"
+    return f"pause {pod['name']} for {seconds} s{missed}"
 
 
 def wipe_volume(store, chance):
@@ -94,8 +93,11 @@ def _victim(store, chance):
 
 def _signal(pod, number):
     """From outside, since a container's first process ignores these from within. Its mounts name its pod."""
+    missed = ", which was not running"
     for process in psutil.process_iter(["name"]):
         with contextlib.suppress(psutil.Error, OSError):
             is_server = process.info["name"] in ("etcd", "redis-server")
             if is_server and f"/pods/{pod['uid']}/containers/" in Path(f"/proc/{process.pid}/mountinfo").read_text():
                 process.send_signal(number)
+                missed = ""
+    return missed

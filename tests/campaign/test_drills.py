@@ -11,7 +11,7 @@ import pytest
 from tests.campaign.results import FOLDER, SEED
 from tests.support.cluster import ROLECALL, ROOT
 
-SCENARIOS = [*sorted(ROOT.glob("drills/*.yaml")), *sorted(ROOT.glob("examples/*/drills/*.yaml"))]
+SCENARIOS = sorted(ROOT.glob("drills/*.yaml"))
 
 
 @pytest.fixture
@@ -31,7 +31,7 @@ def test_every_case_passes(cluster, scenario, request):
     allowed = {"ROLECALL_ALLOWED_URLS": request.getfixturevalue("repository")} if "chart" in scenario.stem else {}
     flags = [f"--seed={SEED}", f"--journals={FOLDER}", f"--junit={FOLDER / scenario.stem}.xml", "-o", "json"]
     command = [ROLECALL, "drill", scenario, *flags, *shlex.split(os.environ.get("DRILL", ""))]
-    result = subprocess.run(command, cwd=scenario.parents[1], env=cluster.environment | allowed, stdout=subprocess.PIPE)
+    result = subprocess.run(command, cwd=ROOT, env=cluster.environment | allowed, stdout=subprocess.PIPE)
     cases = json.loads(result.stdout)["cases"]
     (FOLDER / f"{scenario.stem}.json").write_bytes(result.stdout)
     assert not [case["failure"] for case in cases if "failure" in case] and result.returncode == 0

@@ -64,9 +64,11 @@ class EtcdWitness(Witness):
 
     def _restored(self, reader, lost, fresh):
         """In place. The writes since the backup go by design, and that they have gone shows that it took place."""
+        lost = set(lost)
         assert fresh[0] in lost, "a write from after the backup is still there"
         self._kept = sorted({*self._backed_up, *fresh} - {*lost})
-        return reader.missing(self._backed_up)
+        survivor = next((n for n, key in enumerate(fresh) if key not in lost), len(fresh))
+        return reader.missing(self._backed_up) + [key for key in fresh[survivor:] if key in lost]
 
     def _check_topology(self, reader, resource):
         shown = {member["name"]: member["id"] for member in resource["status"]["members"]}

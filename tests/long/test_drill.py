@@ -5,6 +5,7 @@ import json
 import pytest
 
 from tests.support import planted
+from tests.support.project import probe
 
 
 @pytest.mark.parametrize("name", planted.BUGS)
@@ -26,3 +27,24 @@ def test_a_sound_role_passes_every_case_and_leaves_nothing(cluster, project):
 def test_cases_past_the_budget_are_reported_as_skipped(cluster, project):
     result = planted.drill(cluster, project, planted.PAGE, "--budget=1s", "--outside-sandbox", "--engine=stock")
     assert result.returncode == 0 and "kill-all: skipped, as the budget was spent" in result.stdout, result.stderr
+
+
+def test_a_case_that_would_test_nothing_is_not_said_to_pass(cluster, project):
+    result = planted.drill(cluster, project, "- debug:", "--case=kill-all", "--case=hand-edit")
+    assert result.stdout.count("skipped, as there was nothing for its fault to strike") == 2, result.stdout
+
+
+def test_an_object_without_a_namespace_is_the_drills_own_or_is_left_alone(cluster, project):
+    role = {"apiVersion": "rbac.authorization.k8s.io/v1", "kind": "ClusterRole", "metadata": {"name": "drilled"}}
+    scenario = {"resource": [role, probe(text="one")], "edits": [{"delete": ["configmap/pa*"]}]}
+    assert planted.drill(cluster, project, planted.PAGE, "--case=down", **scenario).returncode == 0
+    cluster.kubectl("create", "clusterrole", "drilled", "--verb=get", "--resource=pods")  # so the drill's has gone
+    assert "ClusterRole drilled exists already" in planted.drill(cluster, project, planted.PAGE, **scenario).stderr
+    cluster.kubectl("delete", "clusterrole", "drilled")
+
+
+def test_a_role_of_operator_sdk_is_drilled_too(cluster, project):
+    project.watch(profile="sdk")
+    cases = ("--case=kill-all", "--case=api-5xx", "--case=hand-delete")
+    result = planted.drill(cluster, project, planted.PAGE, *cases, **planted.EDIT)
+    assert "5 passed" in result.stdout, result.stdout + result.stderr

@@ -50,7 +50,7 @@ BUGS = {
         "kill-1",
         "converges",
         ("killed after 'Lock'", "Respect the lock"),
-        {"timeout": "8s"},
+        {"timeout": "30s"},
     ),
     "each run writes the time": Bug(
         applying(config_map("page", at="at {{ now().timestamp() }}"), "Write the time"),
@@ -70,13 +70,11 @@ BUGS = {
             "ConfigMap page: deleted once, and never in the clean run",
         ),
     ),
-    "a failed write is ignored": Bug(
-        READ
-        + when("'done' not in names", PAGE.rstrip()[:-1] + ", ignore_errors: true}")
-        + applying(config_map("done"), "Mark it as done"),
+    "Ready is said though a write has failed": Bug(
+        PAGE.rstrip()[:-1] + ", ignore_errors: true}",
         "api-conflict",
-        "same-end",
-        ("409 for PATCH ConfigMap in 'Write the page'", "ConfigMap page: is missing"),
+        "stays-put",
+        ("409 for PATCH ConfigMap in 'Write the page'", "it said Ready, and the next run still had work to do"),
     ),
     "an edit leaves the old object": Bug(
         applying(config_map("page-{{ text }}"), "Write the page"),

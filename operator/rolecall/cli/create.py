@@ -39,7 +39,7 @@ def api(
     helm_chart_version: Annotated[str | None, typer.Option(help="Default: the latest.")] = None,
     choice: output.Choice = output.Format.TEXT,
 ) -> None:
-    """Write a CRD, a role, a sample, rights, a watch and a molecule scenario. Nothing is overwritten."""
+    """Write a CRD, a role, a sample, rights, a watch, a molecule scenario and a drill. Nothing is overwritten."""
     from rolecall.scaffold import charts, new_api
 
     with common.explained_errors():

@@ -95,12 +95,14 @@ def drill(
             await drilling.drill(client, whole, watches, options, loaded, settings, records, progress)
 
     logs.start(logging.INFO if verbose else logging.CRITICAL)
+    is_whole = False
     try:
         with common.explained_errors():
             asyncio.run(work())
+        is_whole = True
     finally:
         if junit and records:
-            junit.write_bytes(reporting.junit(scenario.stem, seed, records))
+            junit.write_bytes(reporting.junit(scenario.stem, seed, records, is_whole))
     if choice is output.Format.TEXT:
         typer.echo(reporting.summary(records))
     else:

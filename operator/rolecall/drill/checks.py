@@ -34,14 +34,14 @@ class Witness:
     def __init__(self, process: asyncio.subprocess.Process, errors: Path, timeout: float) -> None:
         self._process, self._errors, self._timeout = process, errors, timeout
 
-    async def ask(self, news: Object) -> Object:
+    async def ask(self, news: Object, secrets: Secrets) -> Object:
         assert self._process.stdin and self._process.stdout
         with contextlib.suppress(ValueError, TimeoutError, ConnectionError):
             self._process.stdin.write(json.dumps(news).encode() + b"\n")
             answer = json.loads(await asyncio.wait_for(self._process.stdout.readline(), self._timeout))
             if isinstance(answer, dict):
-                return answer
-        last_words = self._errors.read_text(errors="replace")[-2000:]
+                return dict(secrets.mask_data(answer))
+        last_words = secrets.mask(self._errors.read_text(errors="replace"))[-2000:]
         raise Violation(Oracle.WITNESS, "the witness has not answered with a JSON object on one line", last_words)
 
 

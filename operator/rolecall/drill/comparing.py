@@ -26,6 +26,7 @@ _CHOSEN_BY_KUBERNETES = re.compile(
 _MADE_BY_WORKLOADS = ("Pod", "ReplicaSet")
 _LAST_APPLIED = ("metadata", "annotations", "kubectl.kubernetes.io/last-applied-configuration")
 _SALT = os.urandom(32)  # or a weak password could be guessed from its fingerprint
+_HELM_REVISION = "sh.helm.release.v1."
 _SHOWN = 160
 
 
@@ -50,12 +51,13 @@ class Rules:
         return text
 
     def ignores(self, kind: str, name: str) -> bool:
-        return any(part.covers(kind, name) and not part.path for part in self.ignored)
+        is_history = kind == "Secret" and name.startswith(_HELM_REVISION)
+        return is_history or any(part.covers(kind, name) and not part.path for part in self.ignored)
 
 
-def portable(found: Snapshot, namespace: str) -> Snapshot:
-    """With no trace of its namespace, and no value of a Secret."""
-    secrets, result = Secrets({"metadata": {"name": ""}}), {}
+def portable(found: Snapshot, namespace: str, secrets: Secrets) -> Snapshot:
+    """With no trace of its namespace, and no value of its Secrets or of those met before."""
+    result = {}
     secrets.note({"items": [each for (kind, _), each in found.items() if kind == "Secret"]})
     for (kind, name), each in found.items():
         shown = fields.put(each, ("metadata", "managedFields"), fields.ABSENT)

@@ -50,7 +50,8 @@ async def drill(
     end = time.monotonic() + (settings.budget or float("inf"))
     scenario, spec = loaded.scenario, loaded.subject.get("spec") or {}
     async with _bench(client, kubeconfig, watches, options, loaded, settings) as bench:
-        alone = not (await manifests.locate(client, loaded.subject)).kind.namespaced
+        documents = [*scenario.resource, *(each for edit in scenario.edits for each in edit.apply)]
+        alone = not all([(await manifests.locate(client, each)).kind.namespaced for each in documents])
         lanes = asyncio.Semaphore(1 if alone else settings.jobs)
 
         async def run(case: cases.Case, clean: Sequence[Record], total: int | None) -> None:
@@ -62,7 +63,7 @@ async def drill(
                     return
                 else:
                     await walk.walk(bench, case, clean[0].stages if clean else (), record)
-                if clean:
+                if clean and not record.skipped:
                     judging.judge(record, case, clean, scenario, bench.rules)
                 records.append(record)
                 progress(record, len(records), total)

@@ -33,6 +33,10 @@ def _violation(
     first: Stage, second: Stage, stage: Stage, case: Case, scenario: Scenario, rules: comparing.Rules
 ) -> Violation | None:
     assert first.end is not None and second.end is not None and stage.end is not None
+    usual = {point.place for point in (*first.late, *second.late)}
+    late = [f"{point} changes something" for point in dict.fromkeys(stage.late) if point.place not in usual]
+    if late and Oracle.STAYS_PUT not in scenario.skip:
+        return Violation(Oracle.STAYS_PUT, "it said Ready, and the next run still had work to do", "\n".join(late))
     if not stage.same_route:
         rules = dataclasses.replace(rules, ignored=[*rules.ignored, *scenario.history])
     found = {case.oracle: comparing.differences(first.end, second.end, stage.end, rules)}

@@ -1,7 +1,7 @@
 """What a person might do to the objects that a role has written. Pure."""
 
 import random
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from rolecall import fields
@@ -14,10 +14,10 @@ _IDENTITY = ("apiVersion", "kind", "metadata", "status")
 _MOST_TRIES = 20
 
 
-def victims(written: Mapping[Key, Object], found: Snapshot, spared: Sequence[Part], chance: random.Random) -> list[Key]:
+def victims(created: Iterable[Key], found: Snapshot, spared: Sequence[Part], chance: random.Random) -> list[Key]:
     """One of each kind. What has no owner or holds data is left alone, since no role could bring that back."""
     by_kind: dict[str, list[Key]] = {}
-    for key in sorted(written, key=lambda key: (key.kind.name, key.name)):
+    for key in sorted(created, key=lambda key: (key.kind.name, key.name)):
         live = found.get((key.kind.name, key.name))
         is_spared = any(part.covers(key.kind.name, key.name) and not part.path for part in spared)
         if live and live["metadata"].get("ownerReferences") and key.kind.name not in _HOLD_DATA and not is_spared:

@@ -17,10 +17,10 @@ _LONGEST_BACKOFF = 3.0
 
 
 class _Controller(Controller):
-    own: Key
+    is_ours: Callable[[Key], bool]
 
     def ask(self, key: Key, lane: Lane, cause: str) -> None:
-        if key.namespace or key == self.own:  # a kind without namespaces may have resources of other people
+        if key.namespace or self.is_ours(key):  # a kind without namespaces may have resources of other people
             super().ask(key, lane, cause)
 
 
@@ -47,7 +47,7 @@ class Operator:
     def start(self) -> None:
         if not self._life:
             self._controller = _Controller(self._client, self._watches, self._options, self._note)
-            self._controller.own = self._subject
+            self._controller.is_ours = lambda key: key == self._subject or key in self.last
             self.last, self._owed = dict.fromkeys(self.last), Counter()
             self._life = asyncio.create_task(self._live(self._controller))
 
@@ -86,8 +86,18 @@ class Operator:
             self._controller.queue.add(key, Lane.PERIODIC, "the drill's check")
 
     async def _live(self, controller: Controller) -> None:
-        async with controller.working():
-            await Follower(self._client, controller, self._watches, list(self._options.namespaces)).run()
+        async def call_the_roll() -> None:
+            """No watch would tell of one that went while there was no operator."""
+            for key in list(self.last):
+                if not await self._client.get(key.path, metadata_only=True):
+                    self.last.pop(key, None)
+
+        calling = asyncio.create_task(call_the_roll())
+        try:
+            async with controller.working():
+                await Follower(self._client, controller, self._watches, list(self._options.namespaces)).run()
+        finally:
+            await tasks.cancel(calling)
 
     async def _die(self) -> None:
         if self._controller and self._life:

@@ -44,6 +44,7 @@ class Stage:
     authors: dict[tuple[str, str], Point] = field(default_factory=dict)  # the last to write each object
     faults: list[str] = field(default_factory=list)
     struck: list[Point] = field(default_factory=list)
+    late: list[Point] = field(default_factory=list)  # changes by a run that followed Ready
     stumbles: list[str] = field(default_factory=list)  # failures of runs that no fault had touched
     end: Snapshot | None = None
     testimony: Object = field(default_factory=dict)

@@ -68,12 +68,12 @@ def _case(record: Record) -> Object:
     return found
 
 
-def junit(name: str, seed: int, records: Sequence[Record]) -> bytes:
+def junit(name: str, seed: int, records: Sequence[Record], is_whole: bool) -> bytes:
     results = [result(record) for record in records]
     totals = {
-        "tests": str(len(records)),
+        "tests": str(len(records) + (not is_whole)),
         "failures": str(results.count("failed")),
-        "errors": "0",
+        "errors": str(int(not is_whole)),
         "skipped": str(results.count("skipped")),
         "time": f"{sum(record.seconds for record in records):.1f}",
     }
@@ -88,6 +88,9 @@ def junit(name: str, seed: int, records: Sequence[Record]) -> bytes:
             about = {"type": record.violation.oracle.value, "message": _legal(headline(record))}
             ElementTree.SubElement(case, "failure", about).text = _legal(explanation(record))
             ElementTree.SubElement(case, "system-out").text = _legal("\n".join(record.journal))
+    if not is_whole:
+        rest = ElementTree.SubElement(suite, "testcase", classname=name, name="the other cases")
+        ElementTree.SubElement(rest, "error", message="the drill was interrupted, or has met an error")
     ElementTree.indent(root)
     return bytes(ElementTree.tostring(root, "utf-8", xml_declaration=True))
 

@@ -14,6 +14,7 @@ from rolecall.drill.record import Deed, Point, Record
 from rolecall.kube import deep_json
 from rolecall.kube.client import Client
 from rolecall.kube.objects import Key, Object
+from rolecall.masking import Secrets
 from rolecall.proxy.calls import Call
 from rolecall.proxy.server import Exchange, Proxy, Reply
 from rolecall.proxy.session import Session
@@ -64,6 +65,8 @@ class Saboteur(Proxy):
         self._runs: dict[Key, _Run] = {}
         self._deleted: set[str] = set()
         self.disturbed: set[Key] = set()  # resources whose run under way has met a fault
+        self.created: set[Key] = set()
+        self.secrets = Secrets({"metadata": {"name": ""}})  # all that the case has met
         self.written: dict[Key, Object] = {}  # with the last manifest, if there was one
 
     @contextlib.contextmanager
@@ -94,6 +97,8 @@ class Saboteur(Proxy):
         is_aimed = faults.is_aimed_at(point)
         if call.method == "GET":
             reply = await exchange.reply(body)
+            if call.kind.name == "Secret":
+                self.secrets.note(_document(reply) or {})
             found = is_aimed and _document(reply)
             # To fail where there was nothing to find would test nothing.
             return self._fail(point, session) if found and found.get("items", True) else reply
@@ -106,6 +111,8 @@ class Saboteur(Proxy):
         after = _document(reply)
         if after is None:
             return reply
+        if call.kind.name == "Secret":
+            self.secrets.note(after)
         name = call.target.name or after.get("metadata", {}).get("name", "")
         key = Key(call.kind, call.target.namespace, name)
         if name and call.method != "DELETE" and not call.target.subresource:
@@ -129,6 +136,8 @@ class Saboteur(Proxy):
         if before and after:
             what = ": " + (", ".join(map(fields.text, list(fields.differing(before, after))[:5])) or "status")
             verb = "rewrote" if key.kind.name == "Secret" and before.get("data") != after.get("data") else verb
+        if verb == "created":
+            self.created.add(key)
         if verb != "wrote":
             stage.deeds[Deed(verb, key.kind.name, key.name)] += 1
         stage.writes.append(point)

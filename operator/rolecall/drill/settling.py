@@ -36,6 +36,7 @@ class Settling:
                 self._operator.ask(key)
             found = await self._converged()
             moved = comparing.moved(earlier, found, self._bench.rules)
+            stage.late += stage.changes[changes:] if len(stage.faults) == faults else []
             if len(stage.faults) > faults:
                 quiet = restless = 0
             elif not moved and len(stage.changes) == changes:

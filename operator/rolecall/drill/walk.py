@@ -20,7 +20,12 @@ from rolecall.errors import UsageError
 from rolecall.kube import manifests
 from rolecall.kube.client import ApiError
 from rolecall.kube.objects import Key
-from rolecall.masking import Secrets
+
+_MUST_STRIKE = ("kill", "api", "hand")
+
+
+class _Pointless(Exception):
+    """The case would test nothing."""
 
 
 async def walk(bench: Bench, case: Case, clean: Sequence[Stage], record: Record) -> None:
@@ -36,8 +41,18 @@ async def walk(bench: Bench, case: Case, clean: Sequence[Stage], record: Record)
         async with walker.counting_pods(), checks.witness(bench, namespace) as witness:
             for move in case.moves:
                 await walker.make(move, witness)
+        if case.name.startswith(_MUST_STRIKE) and not any(stage.faults for stage in record.stages):
+            raise _Pointless("there was nothing for its fault to strike")
     except Violation as violation:
         record.violation, record.failed_at = violation, record.stage
+    except _Pointless as reason:
+        record.skipped = str(reason)
+    except (ApiError, UsageError) as error:
+        if not clean:
+            raise
+        # The clean runs got past this, so it is the faults' doing, and no reason to end the other cases.
+        record.violation = Violation(Oracle.SAME_END, "the drill could not go on", str(error))
+        record.failed_at = record.stage
     finally:
         await walker.operator.stop()
         record.note("the end")
@@ -53,7 +68,7 @@ class _Walker:
         self._saboteur = Saboteur(bench.client, bench.guards, bench.roots, record, self._chance, self._kill)
         options = dataclasses.replace(bench.options, namespaces=[namespace], engine=bench.engine, proxy=self._saboteur)
         self.operator = Operator(bench.client, bench.watches, options, subject, self._on_result)
-        self._hands = hands.Hands(bench, namespace, subject, self.operator.expect)
+        self._hands = hands.Hands(bench, namespace, subject, self.operator)
         self._found: Snapshot = {}
 
     async def make(self, move: Move, witness: checks.Witness | None) -> None:
@@ -65,7 +80,7 @@ class _Walker:
         scenario, written = self._bench.loaded.scenario, self._saboteur.written
         left = [Part(each.kind, each.name, each.path) for watch in self._bench.watches for each in watch.leave_fields]
         spared = [*scenario.spare, *scenario.ignore, *left]
-        for key in meddling.victims(written, self._found, spared, self._chance):
+        for key in meddling.victims(self._saboteur.created & written.keys(), self._found, spared, self._chance):
             stage = self._begin(move, f"{move.name} {key.kind.name} {key.name} by hand")
             if move.act is Act.DELETE_CHILDREN:
                 done = "was deleted" if await self._hands.delete(key) else ""
@@ -107,9 +122,9 @@ class _Walker:
         except ApiError as error:
             if error.status not in (400, 422) and "typed patch" not in str(error):  # an unknown field gives a 500
                 raise
-            if move.hold is None:
+            if move.hold is None or error.status == 500:
                 raise UsageError(f"{self._bench.loaded.path}: {move.name}: {error}") from None
-            self._record.note(f"the API server has refused it: {error}")
+            raise _Pointless(f"the API server has refused the bad spec: {error}") from None
         if move.operator_down and move.like is not None:
             self.operator.start()
         if move.act in (Act.DELETE, Act.RECREATE):
@@ -137,7 +152,8 @@ class _Walker:
             wanted = move.after_changes
             await self._settling().until(lambda: len(stage.changes) >= wanted or verdict_is("ready"))
         elif move.hold is not None:
-            await self._settling().until(lambda: last() is not None)
+            with contextlib.suppress(Violation):  # a bad spec may make a run hang, and the good one must heal that too
+                await self._settling().until(lambda: last() is not None)
             end = time.monotonic() + move.hold * bool(stage.changes or not verdict_is("ready"))
             while time.monotonic() < end and not verdict_is("stalled"):
                 await asyncio.sleep(0.1)
@@ -149,14 +165,13 @@ class _Walker:
                 await self._check(stage, witness)
 
     async def _check(self, stage: Stage, witness: checks.Witness | None) -> None:
-        bench = self._bench
+        bench, hidden = self._bench, self._saboteur.secrets
         resource = await bench.client.request("GET", self._subject.path)
         if bench.loaded.scenario.verify:
-            hidden = Secrets(resource)
-            hidden.note(await bench.client.request("GET", f"/api/v1/namespaces/{self._namespace}/secrets"))
             await checks.verify(bench, bench.loaded.scenario.verify, self._namespace, resource, stage.name, hidden)
         if witness:
-            stage.testimony = await witness.ask({"case": self._case.name, "stage": stage.name, "resource": resource})
+            news = {"case": self._case.name, "stage": stage.name, "resource": resource}
+            stage.testimony = await witness.ask(news, hidden)
             self._record.note(f"the witness says {stage.testimony}")
             if problem := stage.testimony.get("problem"):
                 raise Violation(Oracle.WITNESS, "the witness has seen a problem", str(problem))
@@ -168,15 +183,13 @@ class _Walker:
         bench = self._bench
         bench.kinds.update(key.kind for key in (*self._saboteur.written, *self.operator.last))
         found = await looking.snapshot(bench.client, self._namespace, bench.kinds, self._elsewhere())
-        return await asyncio.to_thread(comparing.portable, found, self._namespace)
+        return await asyncio.to_thread(comparing.portable, found, self._namespace, self._saboteur.secrets)
 
     def _elsewhere(self) -> list[Key]:
         return [key for key in {self._subject, *self._saboteur.written} if key.namespace != self._namespace]
 
     async def clear(self) -> None:
-        made = {deed[1:] for stage in self._record.stages for deed in stage.deeds if deed.verb == "created"}
-        ours = [key for key in self._elsewhere() if key == self._subject or (key.kind.name, key.name) in made]
-        await self._hands.clear(ours)
+        await self._hands.clear(key for key in self._saboteur.created if key.namespace != self._namespace)
 
     @contextlib.asynccontextmanager
     async def counting_pods(self) -> AsyncIterator[None]:

@@ -33,10 +33,6 @@
         definition:
           spec: {resources: {requests: {storage: "{{ __backup_destination.claim.size }}"}}}
   rescue:
-    - name: volume | Try again if the API server only had a bad moment
-      ansible.builtin.fail:
-        msg: "{{ ansible_failed_result | rolecall.ops.passing_fault }}"
-      when: ansible_failed_result | rolecall.ops.passing_fault is truthy
     - name: volume | Go on with the size that it has
       rolecall.ops.event:
         type: Warning

@@ -24,7 +24,7 @@
     reason: "{{ __prometheus_health.reason }}"
     message: "{{ __prometheus_health.message }}"
     # Nothing tells of a right that is granted.
-    requeue_after: "{{ __prometheus_health.requeue_after or ('30s' if __prometheus_files.left_out else omit) }}"
+    requeue_after: "{{ __prometheus_health.requeue_after or ('30s' if __prometheus_files.left_out or __prometheus_grown.failed | default(false) else omit) }}"
     status:
       loaded: "{{ __prometheus_files.loaded }}"
       leftOut: "{{ __prometheus_files.left_out[:100] or none }}"

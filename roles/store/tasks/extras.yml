@@ -17,16 +17,12 @@
         reason: VolumesGrown
         message: Asked for {{ cr.spec.storage.size }} for {{ store_small_claims | join(', ') }}.
   rescue:
-    - name: extras | Try again if the API server only had a bad moment
-      ansible.builtin.fail:
-        msg: "{{ ansible_failed_result | rolecall.ops.passing_fault }}"
-      when: ansible_failed_result | rolecall.ops.passing_fault is truthy
-    - name: extras | Say that the class does not allow it
+    - name: extras | Say why they could not
       ansible.builtin.set_fact:
         store_warnings:
           - >-
-            spec.storage.size: {{ store_small_claims[0] }} could not grow. Put the size back, or set
-            allowVolumeExpansion on its StorageClass.
+            spec.storage.size: {{ store_small_claims[0] }} could not grow.
+            {{ ansible_failed_result | rolecall.ops.passing_fault or 'Put the size back, or set allowVolumeExpansion on its StorageClass.' }}
 
 - name: extras | Keep the objects for the Prometheus Operator
   when: cr.spec.monitoring.prometheusOperator or cr.status.prometheusObjects is defined
@@ -43,10 +39,6 @@
         status:
           prometheusObjects: "{{ cr.spec.monitoring.prometheusOperator or none }}"
   rescue:
-    - name: extras | Try again if the API server only had a bad moment
-      ansible.builtin.fail:
-        msg: "{{ ansible_failed_result | rolecall.ops.passing_fault }}"
-      when: ansible_failed_result | rolecall.ops.passing_fault is truthy
     - name: extras | Say that they could not be made
       ansible.builtin.set_fact:
         store_warnings: >-

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from rolecall.drill import cases, comparing, scenario
 from rolecall.drill.record import Deed, Point, Stage
 from rolecall.errors import UsageError
+from rolecall.masking import Secrets
 from rolecall.watches import loading
 from tests.support.cluster import ROOT
 
@@ -106,5 +107,5 @@ def test_only_deeds_beyond_both_clean_runs_are_extra():
 def test_no_value_of_a_secret_is_kept_wherever_it_was_copied():
     found = world(page={"text": "open-sesame in here-123"})
     found["Secret", "login"] = {"kind": "Secret", "metadata": {"name": "login"}, "data": {"word": "b3Blbi1zZXNhbWU="}}
-    kept = str(comparing.portable(found, "here-123"))
+    kept = str(comparing.portable(found, "here-123", Secrets({"metadata": {"name": ""}})))
     assert not any(text in kept for text in ("open-sesame", "b3Blbi1zZXNhbWU", "here-123")) and "(secret " in kept

@@ -28,6 +28,9 @@ class CallbackModule(CallbackBase):
     def v2_runner_on_ok(self, result: Any) -> None:
         self._ask({"changed": result.is_changed()})
 
+    def v2_runner_on_failed(self, result: Any, ignore_errors: bool = False) -> None:
+        self._ask({"changed": False})  # which a command says of itself even then; the drill knows what was written
+
     def _ask(self, news: object) -> None:
         assert self._line
         self._line.sendall(json.dumps(news).encode() + b"\n")
