@@ -74,7 +74,7 @@ class Election:
                 held = await self._take_or_renew()
         except (ApiError, TimeoutError) as error:
             if getattr(error, "status", 0) != 409:
-                self._say(logging.WARNING, f"Cannot use the Lease {self._rules.name}: {error or 'no answer'}")
+                self._say(logging.WARNING, f"Cannot use the Lease {self._rules.name}: {str(error) or 'no answer'}")
             return None
         self._renewed_at = started if held else self._renewed_at
         return held

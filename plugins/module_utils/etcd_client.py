@@ -199,4 +199,4 @@ def _blaming(member: Member) -> Iterator[None]:
     try:
         yield
     except (http.client.HTTPException, OSError) as error:
-        raise MemberError(f"{member['name']}: {error or type(error).__name__}") from error
+        raise MemberError(f"{member['name']}: {str(error) or type(error).__name__}") from error

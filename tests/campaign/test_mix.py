@@ -69,7 +69,8 @@ def deck(chance):
 def stores(namespace, start_operator):
     replicas, etcd, redis = Replicas(start_operator, namespace), Etcd(namespace, "store"), Store(namespace, "cache")
     etcd.apply(version="3.5.16", healing={"graceSeconds": 20}, **SMALL)
-    redis.apply(healing={"nodeGraceSeconds": 20}, **SMALL)
+    light = {"spec": {"containers": [{"name": "server", "readinessProbe": {"periodSeconds": 6}}]}}  # as in its drill
+    redis.apply(healing={"nodeGraceSeconds": 20}, podTemplate=light, **SMALL)
     yield replicas, (etcd, redis)
     namespace.cluster.rolecall("sandbox", "up")
 

@@ -116,7 +116,7 @@ class Saboteur(Proxy):
         name = call.target.name or after.get("metadata", {}).get("name", "")
         key = Key(call.kind, call.target.namespace, name)
         if name and call.method != "DELETE" and not call.target.subresource:
-            self.written[key] = _json(body) or self.written.get(key, {})
+            self.written[key] = deep_json.mapping(body) or self.written.get(key, {})
         if call.method == "DELETE" and not name:
             doomed = [each["metadata"] for each in after.get("items") or []]
         elif _is_a_change(call, before, after):
@@ -173,12 +173,4 @@ def _is_a_change(call: Call, before: Object | None, after: Object | None) -> boo
 
 
 def _document(reply: Reply) -> Object | None:
-    return _json(reply.body) if reply.status < 300 else None
-
-
-def _json(body: bytes) -> Object | None:
-    try:
-        found = deep_json.loads(body)
-    except ValueError:
-        return None
-    return found if isinstance(found, dict) else None
+    return deep_json.mapping(reply.body) if reply.status < 300 else None

@@ -16,6 +16,15 @@ def loads(text: str | bytes) -> Any:
         return json.loads(_cut(text.decode() if isinstance(text, bytes) else text))
 
 
+def mapping(body: bytes) -> dict[str, Any] | None:
+    """None for anything else, such as a JSON patch, which is a list."""
+    try:
+        document = loads(body)
+    except ValueError:
+        return None
+    return document if isinstance(document, dict) else None
+
+
 def _cut(text: str) -> str:
     pieces, start, depth = [], 0, 0
     for token in _TOKEN.finditer(text):

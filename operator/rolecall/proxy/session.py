@@ -63,7 +63,7 @@ class Session:
         if existing and self.referee.cares(call, existing, body):
             path = f"{call.object_path}/{call.target.subresource}".rstrip("/")
             if fresh := await self.client.get(path):
-                body = await self.referee.review(call, fresh, manifest or _parse_patch(body), body, trial)
+                body = await self.referee.review(call, fresh, manifest or deep_json.mapping(body), body, trial)
         if owned and existing and call.query.get("force", "").lower() == "true" and not call.rehearsed:
             await self._claim_hand_edits(call, existing)
         return body
@@ -245,15 +245,6 @@ def _parse(body: bytes) -> Object | None:
         return _parse_json(body) or _with_metadata(manifests.parse(body))
     except (ValueError, yaml.YAMLError):
         return None
-
-
-def _parse_patch(body: bytes) -> Object | None:
-    """None for a JSON patch, which is a list."""
-    try:
-        document = deep_json.loads(body)
-    except ValueError:
-        return None
-    return document if isinstance(document, dict) else None
 
 
 def _with_metadata(document: object) -> Object | None:

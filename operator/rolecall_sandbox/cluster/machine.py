@@ -70,12 +70,14 @@ class Machine:
 
     def keep_running(self, *command: str) -> None:
         """Start a program, and start it again whenever it ends."""
+        # Linux may share the processor by session, and each container has one: many pods would starve the API server.
+        is_apart = not self._init
 
         def keep() -> None:
             with (self.logs / f"{command[0]}.log").open("ab") as log:
                 while self.alive:
                     try:
-                        status = self.call(lambda: _spawn(command, subprocess.DEVNULL, log)).wait()
+                        status = self.call(lambda: _spawn(command, subprocess.DEVNULL, log, apart=is_apart)).wait()
                         print(f"{command[0]} on {self.name} ended with status {status}")
                     except (OSError, RuntimeError) as error:
                         print(f"{command[0]} on {self.name} did not start: {error}")
@@ -107,8 +109,12 @@ class Machine:
                 linux.bind(settings, settings, read_only=True)
 
 
-def _spawn(command: tuple[str, ...], stdin: int, output: int | IO[bytes]) -> subprocess.Popen[bytes]:
-    return subprocess.Popen(command, stdin=stdin, stdout=output, stderr=subprocess.STDOUT, env=ENVIRONMENT)
+def _spawn(
+    command: tuple[str, ...], stdin: int, output: int | IO[bytes], apart: bool = False
+) -> subprocess.Popen[bytes]:
+    return subprocess.Popen(
+        command, stdin=stdin, stdout=output, stderr=subprocess.STDOUT, env=ENVIRONMENT, start_new_session=apart
+    )
 
 
 def _lay_out(root: Path, disk: Path, software: Software) -> None:
