@@ -14,3 +14,5 @@ edits:
 bad:
   - name: an image that does not exist
     spec: {image: "prom/prometheus:absent"}
+mask:
+  - _[0-9a-f]{6}(?=\.yaml)  # a hash of the namespace and the name
