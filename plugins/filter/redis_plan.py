@@ -36,6 +36,9 @@ def redis_plan(
     ]
     plan["grant"] = _grants(survey, acl_revision)
     plan["retire"] = redis_changes.retirements(survey)
+    retiring = {pod for step in plan["retire"] for pod in step["pods"]}
+    half_retired = {node["pod"] for node in survey.nodes if node["pod"] in retiring and node["volume"] == "deleted"}
+    plan["replace"] = [step for step in plan["replace"] if step["pod"] not in half_retired]
     if next(troubles(survey), None):
         return plan
     rolling = redis_changes.rolling_step(survey, outdated)

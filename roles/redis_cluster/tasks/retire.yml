@@ -8,6 +8,15 @@
 - name: retire | Make sure that the pods still own nothing
   ansible.builtin.import_tasks: observe.yml
 
+# First, since a claim that is left would bring its pod back. Each lasts as long as its pod.
+- name: retire | Delete their volume claims
+  kubernetes.core.k8s: &claim
+    state: absent
+    kind: PersistentVolumeClaim
+    namespace: "{{ __redis_cluster_namespace }}"
+    name: data-{{ item }}
+  loop: "{{ __redis_cluster_plan.retire | map(attribute='pods') | flatten }}"
+
 - name: retire | Remove the shards that go whole
   kubernetes.core.k8s:
     state: absent
@@ -27,13 +36,8 @@
     server_side_apply: "{{ __redis_cluster_apply }}"
   loop: "{{ __redis_cluster_plan.retire | selectattr('stay') }}"
 
-# Or the old identity on them would come back with the next scale-out.
-- name: retire | Delete their volume claims
-  kubernetes.core.k8s:
-    state: absent
-    kind: PersistentVolumeClaim
-    namespace: "{{ __redis_cluster_namespace }}"
-    name: data-{{ item }}
+- name: retire | Delete the claims that Kubernetes has made anew meanwhile, as it does for a pending pod
+  kubernetes.core.k8s: *claim
   loop: "{{ __redis_cluster_plan.retire | map(attribute='pods') | flatten }}"
 
 - name: retire | Record the removal

@@ -215,6 +215,14 @@ def test_a_pod_that_holds_the_data_stays_whatever_its_claim_looks_like():
     assert "retire" not in steps(nodes)
 
 
+def test_a_removal_that_was_cut_short_is_finished_and_its_pod_is_not_made_anew():
+    nodes = whole_cluster()
+    nodes[1]["volume"] = "deleted"
+    assert list(steps(nodes)) == ["replace"]
+    nodes[1]["leaving"] = True
+    assert list(steps(nodes)) == ["retire"]
+
+
 def test_a_cluster_that_is_too_large_to_form_can_be_shrunk():
     nodes = [*new_cluster(), fresh(3, 0) | {"leaving": True}, fresh(3, 1) | {"leaving": True, "reachable": False}]
     assert redis_plan(nodes, False)["retire"][0]["shard"] == 3
