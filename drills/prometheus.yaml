@@ -16,3 +16,5 @@ bad:
     spec: {image: "prom/prometheus:absent"}
 mask:
   - _[0-9a-f]{6}(?=\.yaml)  # a hash of the namespace and the name
+spare:
+  - StatefulSet:spec.replicas  # it is put back, but the extra pod's volume is kept, as every volume is
