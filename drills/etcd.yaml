@@ -44,3 +44,9 @@ ignore:  # what clients, elections and the scheduler decide. The witness checks 
   - EtcdCluster:status.leader
   - EtcdCluster:status.revisionFloor
   - EtcdBackup:status.size
+  - PersistentVolumeClaim:metadata.labels[rolecall.dev/member]
+  - StatefulSet:metadata.labels[rolecall.dev/member]
+  - StatefulSet:spec.selector.matchLabels[rolecall.dev/member]
+  - StatefulSet:spec.template.metadata.labels[rolecall.dev/member]
+history:
+  - ConfigMap:data.next  # no member's number is used twice

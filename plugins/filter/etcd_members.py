@@ -60,8 +60,13 @@ def etcd_roster(found: Object, cr: Object, now: float) -> Object:
     indexes = sorted({index for kind in parts.values() for index in kind})
     taken = [*indexes, *map(_index, filter(_is_a_members, found.get("other_claims", [])))]
     following = max([int(found["record"].get("next", 0)), *(index + 1 for index in taken)])
-    if not (founded or indexes):
-        indexes, following = [following], following + 1
+    # A newcomer that is on record, but could not be made yet, keeps its name: or each try would take another.
+    last = f"{cr['metadata']['name']}-etcd-{following - 1}-0"
+    unmade = [following - 1] if f"{last}=" in found["record"].get(last, "") and following - 1 not in taken else []
+    if not (founded or indexes or unmade):
+        unmade, following = [following], following + 1
+    named = [*indexes, *unmade]
+    indexes = indexes if founded or indexes else unmade
     zones = pods.zones(found["hosts"], status.get("members", []))
     members = []
     for index in indexes:
@@ -71,7 +76,7 @@ def etcd_roster(found: Object, cr: Object, now: float) -> Object:
         members.append(member | {"zone": zones.get(member["host"]) or member["host"]})
     sizes = [claim["spec"]["resources"]["requests"]["storage"] for claim in found["claims"]]
     smallest = min(sizes, key=quantity, default=spec["storage"]["size"])
-    upcoming = range(following, following + max(spec["size"] - len(members), 0) + 1)
+    upcoming = range(following, following + max(spec["size"] - len(named), 0) + 1)
     return {
         "members": members,
         "founded": founded,
@@ -83,7 +88,7 @@ def etcd_roster(found: Object, cr: Object, now: float) -> Object:
             if name in VOLUME_MARKS
         },
         "next": following,
-        "hostnames": [_hostname(cr, index) for index in [*indexes, *upcoming]],
+        "hostnames": [_hostname(cr, index) for index in [*named, *upcoming]],
         "smallest_volume": smallest,
         "new_volume": max(smallest, spec["storage"]["size"], key=quantity),
     }

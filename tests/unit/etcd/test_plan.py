@@ -103,6 +103,18 @@ def test_any_trace_of_a_cluster_keeps_another_from_being_founded(world, witness)
     assert sum(workload["needs_claim"] for workload in plan["workloads"]) == (0 if witness else 1)
 
 
+@pytest.mark.parametrize("others", [0, 3], ids=["founder", "learner"])
+def test_a_newcomer_whose_objects_were_refused_keeps_its_name_and_its_certificate(world, others):
+    found = {kind: list(getattr(world, kind).values())[:others] for kind in ("pods", "claims", "statefulsets")}
+    world.cr["spec"]["size"], name = 5, f"s-etcd-{others}-0"
+    before, refused, lost = (
+        etcd_roster(found | {"record": record, "hosts": None}, world.cr, NOW)
+        for record in ({}, *({"next": others + 1, name: initial} for initial in (f"{name}=https://it", JOINED)))
+    )
+    assert (refused["members"], refused["hostnames"]) == (before["members"], before["hostnames"])
+    assert name not in str(lost["hostnames"])  # one that has ever started is never named again
+
+
 def test_only_the_volume_of_a_member_that_the_operator_removed_is_deleted(world):
     world.listed = [0]  # as a founder that was put back to its first day would say
     assert world.verdict() == (None, "ForeignMember")
