@@ -12,6 +12,7 @@ from ..module_utils.manifests import checksum_of
 from ..module_utils.plain import plain
 from ..module_utils.pods import Object
 from ..plugin_utils.rhythm import seconds
+from .api_faults import passing_fault
 
 _RETRY_AFTER = 60  # since each attempt makes a revision
 
@@ -49,7 +50,9 @@ def helm_plan(history: Object, wanted: Object, health: list[Object], record: Obj
         return plan("discard", Finding("Interrupted", f"Revision {last['revision']} was cut short.", False, AT_ONCE))
     if last and last["status"] == "failed":
         wait = math.ceil(last["time"] + _RETRY_AFTER - now)
-        is_repeat = last["description"].startswith("Rollback") if current else _matches(last, wanted)
+        # What only met a bad moment of the API server is no reason to give the spec up.
+        may_do_better = not current or passing_fault({"msg": last["description"]})
+        is_repeat = last["description"].startswith("Rollback") or (may_do_better and _matches(last, wanted))
         if is_repeat and wait > 0:
             return plan(None, Finding("ReleaseFailed", last["description"], True, f"{wait}s"))
         if current and not (is_repeat and not failed):

@@ -25,7 +25,9 @@ def test_what_a_template_left_blank_is_no_drift_and_a_finished_job_is_not_run_ag
     assert helm_drift(objects, [[missing | {"spec": {"at": "12:30", "clusterIP": "10.0.0.1"}}], []], "r", "n") == []
 
 
-@given(st.lists(st.sampled_from(["good", "better", "refused", "sick"]), max_size=6), st.sampled_from([0, 2, 3]))
+@given(
+    st.lists(st.sampled_from(["good", "better", "unlucky", "refused", "sick"]), max_size=6), st.sampled_from([0, 2, 3])
+)
 def test_any_series_of_edits_settles_on_a_healthy_revision(edits, lose_every):
     releases, record, now, runs = [], {}, 0, 0
 
@@ -55,11 +57,13 @@ def test_any_series_of_edits_settles_on_a_healthy_revision(edits, lose_every):
                 }
             ]
             plan = helm_plan(history, wanted, health, record, now)
+            fails = word == "refused" or (word == "unlucky" and len(releases) == before)
             if plan["action"] == "deploy":
-                make(wanted["config"], "Upgrade", "failed" if word == "refused" else "deployed")
+                why = "Timeout: request did not complete" if fails and word == "unlucky" else ""
+                make(wanted["config"], f"Upgrade {why}", "failed" if fails else "deployed")
             elif plan["action"] == "roll_back":
                 make(releases[plan["to"] - 1]["config"], "Rollback")
             if not lose_every or runs % lose_every:  # or the run is killed before its status is written
-                record = plan["deployed"] if plan["action"] == "deploy" and word != "refused" else plan["record"]
-        assert plan["reason"] == ("Healthy" if word in ("good", "better") else "UpgradeRolledBack")
-        assert current["config"]["is"] in ("good", "better") and len(releases) - before <= 2
+                record = plan["deployed"] if plan["action"] == "deploy" and not fails else plan["record"]
+        assert plan["reason"] == ("Healthy" if word in ("good", "better", "unlucky") else "UpgradeRolledBack")
+        assert current["config"]["is"] in ("good", "better", "unlucky") and len(releases) - before <= 2
