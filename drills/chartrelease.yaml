@@ -19,3 +19,6 @@ edits:
 bad:
   - name: a value that Kubernetes refuses
     spec: {values: {replicas: -1}}
+ignore:  # Helm counts each try
+  - ChartRelease:status.release.revision
+  - ChartRelease:status.release.healthy.revision
