@@ -82,7 +82,7 @@ def test_files_saved_on_windows_load_the_same(load, encoding):
         (GOOD.replace("widget", "gone"), ":4: role: there is no such role; correct the name"),
         (GOOD.replace("v1", "example.com/v1"), ":2: version: write the two parts separately"),
         (GOOD.replace("  kind: Widget\n", ""), ":1: kind: this key is required"),
-        (GOOD.replace("  role: widget\n", ""), ":1: add `role: NAME` or `playbook: PATH`"),
+        (GOOD.replace("  role: widget\n", ""), ":1: add `role: NAME`, `playbook: PATH` or `chart: PATH`"),
         (GOOD.replace("  version", "\tversion"), ":2: not valid YAML"),
         (GOOD.replace("- ", "  "), ":1: write a list of watches"),
         (GOOD.encode() + b"# caf\xe9\n", ":5: this is not UTF-8"),
