@@ -20,7 +20,7 @@
         reason: Forbidden
         message: >-
           The ServiceAccount {{ cr.spec.serviceAccountName }} needs get, create, patch and delete on each kind of component:
-          {{ ansible_failed_result.msg | regex_search('[\w.]+ [^ ]+ is forbidden') | default('it may not read them', true) }}.
+          {{ ansible_failed_result.msg | regex_search('[A-Za-z0-9_.]+ [^ ]+ is forbidden') | default('it may not read them', true) }}.
         requeue_after: 10s
       when: cr.metadata.deletionTimestamp is not defined
 
