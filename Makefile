@@ -13,10 +13,10 @@ demo: venv  ## Start the sandbox and the operator, build Redis and etcd, take a 
 
 test: lint  ## Linters, unit tests, molecule scenarios and end-to-end tests
 	env -u ROLECALL_SANDBOX pytest
-	@$(if $(NEW_PYTHON),$(MAKE) test-newest,echo "Not run, for lack of Python 3.13: make test-newest")
 
 test-long: venv  ## Both stores under traffic, the other kinds and scenarios, overlays, the tutorial and the image: over three hours
 	env -u ROLECALL_SANDBOX pytest -rP tests/long/*.py
+	@$(if $(NEW_PYTHON),$(MAKE) test-newest,echo "Not run, for lack of Python 3.13: make test-newest")
 
 drill: venv  ## Every drill of every bundled kind, then 30 minutes of random faults: see docs/reliability.md
 	env -u ROLECALL_SANDBOX pytest -s tests/campaign/test_*.py $(ARGS); failed=$$?; python -m tests.campaign.results; exit $$failed
