@@ -31,9 +31,8 @@ CONFIG_REVISION = "rolecall.dev/config-revision"
 
 _ABSENT: Node = {
     **dict.fromkeys(("uid", "host", "ip", "bad_setting", "stuck", "sidecar")),
-    **dict.fromkeys(
-        ("ready", "outdated", "older_config", "failing", "terminating", "data_too_new", "scheduled"), False
-    ),
+    **dict.fromkeys(("ready", "outdated", "older_config", "failing", "terminating", "data_too_new"), False),
+    **dict.fromkeys(("scheduled", "crowded_out"), False),
     "waiting": "does not exist yet",
     "memory_limit": 0,
 }
@@ -131,6 +130,8 @@ def _pod_facts(pod: Object, stamps: dict[str, str], claim: Object | None, gone: 
     elif not claim and not facts["host"]:
         stuck = "it has no volume claim, and only a new pod gets one"
     waiting, failing = why_waiting(pod)
+    # The scheduler tries volumes first, so it gives this reason only for a node where the volume could be used.
+    facts["crowded_out"] = "topology spread constraints" in condition(pod, "PodScheduled").get("message", "")
     trouble = {"bad_setting": None if stuck else refused_setting(log), "data_too_new": data_is_too_new(log)}
     return facts | trouble | {"waiting": waiting, "failing": failing and not trouble["data_too_new"], "stuck": stuck}
 

@@ -94,6 +94,8 @@ def _why_replace(survey: Survey, shard: list[Node], node: Node, backed: bool) ->
         return "its data was written by a newer version", True
     if backed and node["volume"] == "deleted":
         return "its volume claim was deleted", True
+    if backed and node["crowded_out"] and _shares_host(shard, node):
+        return f"its volume is on {node['host']} with another of its shard, and there is now a node without one", True
     if node is shard[0] and not node["leaving"] and not survey.unserved and all(map(survey.is_stray, shard)):
         return "its shard has no master, as all its pods follow another shard's", True
     if node["stuck"]:
@@ -101,3 +103,8 @@ def _why_replace(survey: Survey, shard: list[Node], node: Node, backed: bool) ->
     if node["outdated"] and not node["ready"] and (backed or not node["reachable"]):
         return "it is outdated and does not serve", False
     return None, False
+
+
+def _shares_host(shard: list[Node], node: Node) -> bool:
+    """Pods double up while nodes are few. With local volumes, one of them cannot restart once there are more."""
+    return node["volume"] == "bound" and any(other["ready"] and other["host"] == node["host"] for other in shard)

@@ -43,3 +43,20 @@ def test_the_pods_of_a_lost_node_are_replaced_after_the_grace_time(store, cluste
     cluster.rolecall("sandbox", "node", "start", "node-3")
     store.settle()
     store.assert_whole()
+
+
+def test_pods_that_had_to_share_a_node_move_apart_when_they_restart(store, cluster, writing):
+    def hosts(shard):
+        return {node["host"] for pod, node in store.nodes().items() if pod.startswith(f"cache-shard-{shard}-")}
+
+    cluster.kubectl("cordon", "node-3")
+    store.edit(replicasPerShard=2)
+    store.settle()
+    cluster.kubectl("uncordon", "node-3")
+    assert [len(hosts(shard)) for shard in range(3)] == [2, 2, 2]
+    with writing(store):
+        store.edit(config={"io-threads": "2"})
+        store.settle()
+    assert [len(hosts(shard)) for shard in range(3)] == [3, 3, 3]
+    assert sum("there is now a node without one" in message for message in store.messages("PodReplaced")) == 3
+    eventually(store.assert_whole)

@@ -48,6 +48,7 @@ def fresh(shard, ordinal, node_id=None):
         **dict.fromkeys(["reachable", "ready", "has_synced", "gives_copies", "scheduled"], True),
         **dict.fromkeys(["has_keys", "loading", "link_up", "login_refused", "outdated", "older_config"], False),
         **dict.fromkeys(["leaving", "gone", "lost", "failing", "terminating", "data_too_new", "unaddressed"], False),
+        "crowded_out": False,
         **dict.fromkeys(["master_id", "waiting", "bad_setting", "error", "stuck", "sidecar"]),
         **dict.fromkeys(["offset", "used_memory", "capacity"], 0),
         **{key: [] for key in ("slots", "open_slots")},
@@ -221,6 +222,17 @@ def test_a_removal_that_was_cut_short_is_finished_and_its_pod_is_not_made_anew()
     assert list(steps(nodes)) == ["replace"]
     nodes[1]["leaving"] = True
     assert list(steps(nodes)) == ["retire"]
+
+
+@pytest.mark.parametrize(
+    ("master", "pending", "wiped"),
+    [({}, {}, True), ({"host": "other"}, {}, False), ({"state": "fail"}, {}, False), ({}, {"volume": "none"}, False)],
+)
+def test_a_pod_that_may_not_return_to_its_volume_moves_only_if_its_data_is_served(master, pending, wiped):
+    nodes = whole_cluster()
+    nodes[0] |= {"host": "shared"} | master
+    nodes[1] |= {"host": "shared", "volume": "bound", "crowded_out": True, "reachable": False, "ready": False} | pending
+    assert [step["pod"] for step in redis_plan(nodes, True)["replace"] if step["wipe"]] == ["c-shard-0-1"] * wiped
 
 
 def test_a_cluster_that_is_too_large_to_form_can_be_shrunk():
