@@ -50,3 +50,6 @@ ignore:  # what clients, elections and the scheduler decide. The witness checks 
   - StatefulSet:spec.template.metadata.labels[rolecall.dev/member]
 history:
   - ConfigMap:data.next  # no member's number is used twice
+  - EtcdCluster:status.upgrade  # an upgrade leaves its record, its safety backup and the volume for that
+  - EtcdBackup
+  - PersistentVolumeClaim/store-etcd-backups

@@ -29,7 +29,8 @@ def drills():
                 faults["kills" if case["name"].startswith("kill") else "others"] += len(stage["faults"])
                 if stage["witness"].get("acknowledged"):
                     is_planned = case["name"].startswith(("clean", "kill", "api", "down")) or case["name"] == "hasty"
-                    heard[drill["scenario"], stage["name"] if is_planned else case["name"]].append(stage["witness"])
+                    row = stage["name"] if is_planned else case["name"].rstrip("-0123456789")
+                    heard[drill["scenario"], row].append(stage["witness"])
         points = sum(len(stage["changes"]) for stage in drill["cases"][0]["stages"])
         counts = [results[each] for each in ("passed", "failed", "skipped")]
         rows.append([drill["scenario"], points, *counts, faults["kills"], faults["others"]])
