@@ -65,7 +65,9 @@ def etcd_roster(found: Object, cr: Object, now: float) -> Object:
     unmade = [following - 1] if f"{last}=" in found["record"].get(last, "") and following - 1 not in taken else []
     if not (founded or indexes or unmade):
         unmade, following = [following], following + 1
-    named = [*indexes, *unmade]
+    # One that is being deleted is not named: or the certificate would change once more, after the cluster is Ready.
+    staying = {_index(item) for item in found["claims"] + found["statefulsets"] if pods.stays(item)}
+    named = [*sorted(staying), *unmade]
     indexes = indexes if founded or indexes else unmade
     zones = pods.zones(found["hosts"], status.get("members", []))
     members = []

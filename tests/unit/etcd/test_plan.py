@@ -115,6 +115,21 @@ def test_a_newcomer_whose_objects_were_refused_keeps_its_name_and_its_certificat
     assert name not in str(lost["hostnames"])  # one that has ever started is never named again
 
 
+@pytest.mark.parametrize("lingering", [["pods"], ["claims"], ["pods", "claims"]], ids="+".join)
+def test_the_certificate_does_not_wait_for_a_discarded_member_to_be_gone(world, lingering):
+    def hostnames(kinds):
+        found = {
+            kind: [item for index, item in getattr(world, kind).items() if index < 2 or kind in kinds]
+            for kind in ("pods", "claims", "statefulsets")
+        }
+        return etcd_roster(found | {"record": {"next": 3}, "hosts": None}, world.cr, NOW)["hostnames"]
+
+    assert "s-etcd-2-0" in str(hostnames(["claims"]))
+    world.claims[2]["metadata"]["deletionTimestamp"] = "2026-01-01T00:00:00Z"
+    assert hostnames(lingering) == hostnames([])
+    assert "s-etcd-2-0" in str(hostnames(["statefulsets", *lingering]))
+
+
 def test_only_the_volume_of_a_member_that_the_operator_removed_is_deleted(world):
     world.listed = [0]  # as a founder that was put back to its first day would say
     assert world.verdict() == (None, "ForeignMember")
