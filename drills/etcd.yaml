@@ -44,6 +44,10 @@ ignore:  # what clients, elections and the scheduler decide. The witness checks 
   - EtcdCluster:status.leader
   - EtcdCluster:status.revisionFloor
   - EtcdBackup:status.size
+  - EtcdBackup:status.keys
+  - EtcdBackup:status.revision
+  - EtcdRestore:status.keys
+  - EtcdRestore:status.revision
   - PersistentVolumeClaim:metadata.labels[rolecall.dev/member]
   - StatefulSet:metadata.labels[rolecall.dev/member]
   - StatefulSet:spec.selector.matchLabels[rolecall.dev/member]

@@ -43,5 +43,7 @@ bad:
     spec: {podTemplate: {spec: {restartPolicy: Never}}}
 witness: [env, PYTHONPATH=.., python, -m, tests.campaign.witness]
 timeout: 5m
-ignore:  # what failovers and the scheduler decide. The witness checks the shards
+ignore:  # what clients, failovers and the scheduler decide. The witness checks the shards
   - RedisCluster:status.shards
+  - RedisBackup:status.size
+  - RedisBackup:status.keys

@@ -17,6 +17,8 @@ from rolecall.masking import Secrets
 
 _IDS = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _TIMES = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:?\d\d)?")
+# As in a name. The clean runs may go side by side, and then often agree on the second.
+_STAMPS = re.compile(r"(?<!\d)20\d\d-?[01]\d-?[0-3]\d[-_.Tt]?[0-2]\d-?[0-5]\d-?[0-5]\d(?!\d)")
 _CHOSEN_BY_KUBERNETES = re.compile(
     r"Service:spec\.(clusterIPs?|healthCheckNodePort)"
     r"|PersistentVolumeClaim:(spec\.volumeName|metadata\.annotations\[(pv|volume)\..*)"
@@ -46,7 +48,7 @@ class Rules:
     masks: Sequence[re.Pattern[str]] = ()
 
     def masked(self, text: str) -> str:
-        for pattern in self.masks:
+        for pattern in (*self.masks, _STAMPS):
             text = pattern.sub("*", text)
         return text
 

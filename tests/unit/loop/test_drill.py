@@ -94,6 +94,22 @@ def test_objects_with_random_names_are_counted():
     assert found.text == "there are 2 of this kind, and 1 in the clean run"
 
 
+@pytest.mark.parametrize("form", ["20260102-03040{}", "20260102T03040{}Z", "2026010203040{}", "2026-01-02-03-04-0{}"])
+def test_a_time_in_a_name_is_left_out_though_both_clean_runs_fell_in_one_second(form):
+    def dumps(*seconds, text="a"):
+        names = [f"dump-{form.format(second)}" for second in seconds]
+        return world(index={"last": names[-1]}, **{name: {"text": text} for name in names})
+
+    def made(*seconds):
+        return Stage("", 0, deeds=Counter(Deed("created", *name) for name in dumps(*seconds)))
+
+    assert not comparing.differences(dumps(1), dumps(1), dumps(2), RULES)
+    assert not comparing.extras(made(1), made(1), made(2), RULES)
+    assert comparing.differences(dumps(1), dumps(1), dumps(2, text="b"), RULES)
+    assert comparing.differences(dumps(1), dumps(1), dumps(2, 3), RULES)
+    assert comparing.extras(made(1), made(1), made(2, 3), RULES)
+
+
 def test_only_deeds_beyond_both_clean_runs_are_extra():
     def stage(count):
         return Stage("", 0, deeds=Counter({Deed("deleted", "Pod", "web"): count}))
