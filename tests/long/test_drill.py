@@ -5,7 +5,7 @@ import json
 import pytest
 
 from tests.support import planted
-from tests.support.project import probe
+from tests.support.project import config_map, probe
 
 
 @pytest.mark.parametrize("name", planted.BUGS)
@@ -45,6 +45,8 @@ def test_an_object_without_a_namespace_is_the_drills_own_or_is_left_alone(cluste
 
 def test_a_role_of_operator_sdk_is_drilled_too(cluster, project):
     project.watch(profile="sdk")
+    # Not a server-side apply, which in this profile gives no owner, and so nothing to delete by hand.
+    page = {"namespace": "{{ ns }}", "definition": config_map("page", text="{{ text }}")}
     cases = ("--case=kill-all", "--case=api-5xx", "--case=hand-delete")
-    result = planted.drill(cluster, project, planted.PAGE, *cases, **planted.EDIT)
+    result = planted.drill(cluster, project, json.dumps([{"kubernetes.core.k8s": page}]), *cases, **planted.EDIT)
     assert "5 passed" in result.stdout, result.stdout + result.stderr
