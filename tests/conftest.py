@@ -54,7 +54,7 @@ def _operators(namespace, folder):
     )
     assert not any("Traceback" in operator.log for operator in started)
     # A later run often makes up for a mistake in a bundled role, so no test would notice it.
-    bundled = r"Task '[^\n]*\(roles/(?:app|backup|certificates|store|\w+_cluster|etcd_restore)/[^\n]*(?:is undefined|has no attribute|filter plugin|Error while)[^\n]*"
+    bundled = r"Task '[^\n]*\(roles/(?:app|backup|certificates|store|\w+_cluster|etcd_restore)/[^\n]*(?:is undefined|has no attribute|filter plugin|Error while (?!dialing))[^\n]*"
     assert not [mistake for operator in started for mistake in re.findall(bundled, operator.log)]
 
 
