@@ -100,9 +100,21 @@ def _why_replace(survey: Survey, shard: list[Node], node: Node, backed: bool) ->
         return "its shard has no master, as all its pods follow another shard's", True
     if node["stuck"]:
         return node["stuck"], False
+    if backed and _dials_old_address(node):
+        return "it dials an address that its master has left", False
     if node["outdated"] and not node["ready"] and (backed or not node["reachable"]):
         return "it is outdated and does not serve", False
     return None, False
+
+
+def _dials_old_address(node: Node) -> bool:
+    """A replica that hears of its master's new address from a third node notes it, and dials the old one for ever."""
+    if not node.get("master_ip") or node["link_up"]:
+        return False
+    return any(
+        entry["id"] == node["master_id"] and entry["answering"] and entry["ip"] != node["master_ip"]
+        for entry in node["view"]
+    )
 
 
 def _shares_host(shard: list[Node], node: Node) -> bool:

@@ -44,6 +44,7 @@ nodes:
     id: {description: The node ID., type: str}
     role: {description: C(master) or C(replica)., type: str}
     master_id: {description: The node that a replica follows., type: str}
+    master_ip: {description: The address that a replica dials for its copy., type: str}
     slots: {description: The inclusive ranges that the node claims., type: list}
     open_slots: {description: Slots that it is importing or migrating., type: list}
     has_keys: {description: Whether it holds any key., type: bool}
@@ -104,6 +105,7 @@ def observe(cluster: Cluster, node: Node) -> Node:
         "id": own["id"],
         "role": "master" if "master" in own["flags"] else "replica",
         "master_id": own["master_id"],
+        "master_ip": info.get("master_host"),
         "slots": own["slots"],
         "open_slots": own["open_slots"],
         "has_keys": any(value.startswith("keys=") for value in info.values()),

@@ -35,6 +35,22 @@ def test_all_pods_return_on_new_addresses(store):
     assert store.ask()["hosts"] == addresses
 
 
+def test_a_replica_that_hears_of_its_masters_new_address_at_second_hand_follows_it(store, operator):
+    before = ids(store)
+    roles = {store.nodes()[pod]["role"]: pod for pod in ("cache-shard-0-0", "cache-shard-0-1")}
+    master, replica = roles["master"], roles["replica"]
+    old = store.namespace.get(f"pod/{master}")["status"]["podIP"]
+    with operator.away():
+        for pod in before.keys() - {replica}:  # so that the master cannot tell it
+            store.cli(pod, "cluster", "forget", before[replica])
+        store.namespace.kubectl("exec", master, "--", "rm", "/run/rolecall/operator-password")  # or it would hand over
+        store.delete_pods(master)
+        eventually(lambda: f"{before[master]} {old}:" not in store.cli(replica, "cluster", "nodes"))
+        assert f"master_host:{old}" in store.cli(replica, "info", "replication").split()
+    healed(store)
+    assert ids(store) == before and "PodReplaced" in store.reasons()
+
+
 def test_a_replica_and_then_a_master_lose_their_volumes(store, writing):
     """OT-CONTAINER-KIT/redis-operator 1251, bitnami/charts 15075, valkey-io/valkey-operator 43."""
     for role in ("replica", "master"):

@@ -254,6 +254,16 @@ def test_a_shard_whose_nodes_are_all_gone_waits_for_a_person():
     assert steps(nodes) == {} and verdict(nodes) == ("ShardUnreachable", True, "False")
 
 
+def test_a_replica_that_dials_an_old_address_is_restarted_on_its_volume_while_its_master_serves():
+    nodes = whole_cluster()
+    nodes[1] |= {"link_up": False, "ready": False, "master_ip": nodes[0]["ip"]}
+    assert steps(nodes) == {}
+    nodes[1]["master_ip"] = "10.9.9.9"
+    assert [(step["pod"], step["wipe"]) for step in redis_plan(nodes, True)["replace"]] == [("c-shard-0-1", False)]
+    nodes[0]["reachable"] = False
+    assert "replace" not in steps(nodes)
+
+
 def test_a_new_shard_gets_its_replica_before_its_slots():
     nodes = gossiped([*whole_cluster(), fresh(3, 0), fresh(3, 1)])
     assert steps(nodes) == {"replicate": ["c-shard-3-1"]}
