@@ -6,13 +6,16 @@ export PATH := $(CURDIR)/.venv/bin:$(PATH)
 # Bytecode for all but the collections that nothing uses. Where Python may write none, every process would compile anew.
 compile = $(1)/bin/python -m compileall -qq -j0 -x 'ansible_collections/(?!kubernetes)|ansible_test' $(1)/lib
 
-.PHONY: demo test test-long drill test-cluster test-newest bench lint venv
+.PHONY: demo test test-contract test-long drill test-cluster test-newest bench lint venv
 
 demo: venv  ## Start the sandbox and the operator, build Redis and etcd, take a backup, and heal a lost member
 	@examples/demo.sh
 
 test: lint  ## Linters, unit tests, molecule scenarios and end-to-end tests
 	env -u ROLECALL_SANDBOX pytest
+
+test-contract: venv  ## What every store must pass, for each kind: ARGS="-k redis" picks one
+	env -u ROLECALL_SANDBOX pytest tests/contract/test_*.py $(ARGS)
 
 test-long: venv  ## Both stores under traffic, the other kinds and scenarios, overlays, the tutorial and the image: over three hours
 	env -u ROLECALL_SANDBOX pytest -rP tests/long/*.py

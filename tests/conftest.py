@@ -14,6 +14,8 @@ from tests.support.cluster import Namespace, named, sandbox  # noqa: E402
 from tests.support.operator import Deployed, Operator  # noqa: E402
 from tests.support.project import Project  # noqa: E402
 
+pytest_plugins = ["tests.support.store_fixtures"]
+
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis.settings.load_profile("seeded")
 

@@ -1,4 +1,4 @@
-"""Most modules take one store through their tests in order. A test's docstring names the field reports it replays."""
+"""Fixtures for the tests of stores. Most modules take one store through their tests in order."""
 
 import contextlib
 import random

@@ -1,0 +1,66 @@
+"""What the contract needs to know about each kind of store. A new store adds one class here, and to KINDS."""
+
+import base64
+
+from tests.support.etcd_cluster import KEYS, Etcd
+from tests.support.redis_cluster import Store
+from tests.support.waiting import eventually
+
+
+class Contract:
+    """The operations that are the same for every kind.
+
+    SMALLEST is the cheapest spec that serves, and REDUNDANT the cheapest in which every pod has a copy elsewhere.
+    Both have a password. `write` and `lookup` use an independent client, through the Service.
+    """
+
+    DATA = KEYS
+
+    def declare(self, **spec):
+        """Applies the smallest spec with these fields, and does not wait."""
+        self.apply(**{"resources": {"requests": {"cpu": "10m"}}} | self.SMALLEST | spec)
+        return self
+
+    def start(self, **spec):
+        """Returns when the store is Ready and holds DATA."""
+        self.declare(**spec).wait_for()
+        eventually(lambda: self.write(self.DATA) or True)  # until kube-proxy has the Service
+        return self
+
+    def assert_holds(self, wanted):
+        """A value of None means that the key must not exist."""
+
+        def check():
+            assert self.lookup(list(wanted)) == wanted
+            return True
+
+        eventually(check, timeout=30)
+
+
+class EtcdContract(Contract, Etcd):
+    ID, LABEL = "etcd", "etcd-cluster"
+    SMALLEST = {"version": "3.5.16", "size": 1, "auth": {"enabled": True}}  # noqa: RUF012
+    REDUNDANT = {"size": 3}  # noqa: RUF012
+
+    def write(self, keys):
+        self.put(keys)
+
+    def lookup(self, keys):
+        items = self.ask("get", "--prefix", "").get("kvs", [])
+        found = {base64.b64decode(item["key"]).decode(): base64.b64decode(item["value"]).decode() for item in items}
+        return {key: found.get(key) for key in keys}
+
+
+class RedisContract(Contract, Store):
+    ID, LABEL = "redis", "redis-cluster"
+    SMALLEST = {"shards": 3, "replicasPerShard": 0}  # noqa: RUF012
+    REDUNDANT = {"replicasPerShard": 1}  # noqa: RUF012
+
+    def write(self, keys):
+        self.ask(write=keys)
+
+    def lookup(self, keys):
+        return dict(zip(keys, self.ask(read=keys)["values"], strict=True))
+
+
+KINDS = (EtcdContract, RedisContract)
