@@ -80,6 +80,7 @@
   confined: true
   serviceAccountField: spec.serviceAccountName
   specVariables: false
+  overwriteExisting: true  # Helm itself refuses objects that are not its release's
   playbook: playbooks/chartrelease.yml
   finalizer:
     name: rolecall.dev/uninstall

@@ -225,8 +225,8 @@ spec:
                     enabled: {type: boolean, default: true, description: Whether there is such a NetworkPolicy.}
                     clientsFrom:
                       description: >-
-                        Who may reach the other ports, as `from` in a NetworkPolicy; include the operator's pods.
-                        Without this, anyone.
+                        Who may reach the other ports, as `from` in a NetworkPolicy. Without this, whoever the
+                        namespace's own policies admit.
                       type: array
                       minItems: 1
                       items: {type: object, x-kubernetes-preserve-unknown-fields: true}

@@ -28,6 +28,7 @@ from rolecall.workqueue import Lane
 
 log = logging.getLogger(__name__)
 
+_SOONEST_AFTER_FAILURE = 5.0  # seconds, so that a role's short timer cannot undo the backoff
 _LOOK_AGAIN = 30.0  # at a resource that is not ready, in case nothing wakes it
 _HANGING = 10.0  # seconds after which a run makes room for another, if there is a spare worker
 _TIME_TO_DIE = 120.0  # for a run that is past its deadline, with the API calls around it
@@ -251,7 +252,11 @@ class Controller:
         """Whether it set a timer."""
         if isinstance(result, Exception) or results.has_failed(result):
             self._failures[key] += 1
-            self.queue.add_after(key, workqueue.backoff(self._failures[key]), Lane.RETRY, "a retry")
+            delay = workqueue.backoff(self._failures[key])
+            # What the role had planned before it failed, such as the next backup, does not wait for the backoff.
+            if isinstance(result, reconcile.Ran) and (asked := result.outcome.report.requeue_after) is not None:
+                delay = min(delay, max(asked, _SOONEST_AFTER_FAILURE))
+            self.queue.add_after(key, delay, Lane.RETRY, "a retry")
             return True
         del self._failures[key]
         if isinstance(result, reconcile.Skipped) or result.finalized:

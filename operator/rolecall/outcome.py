@@ -16,7 +16,9 @@ from rolecall.steps import EVENT, Step, Steps, relative, why
 
 _REPORT = "rolecall.ops.report"
 _REQUEUE = "operator_sdk.util.requeue_after"
+_FAIL = ("ansible.builtin.fail", "fail")
 _MOST_NOTES, _MOST_CHANGES = 20, 1000
+NAME_TAKEN = "NameTaken"
 
 
 @dataclass(frozen=True)
@@ -84,7 +86,7 @@ class Failure:
 
 
 class Conflict(NamedTuple):
-    reason: str  # Fight, or OwnedByAnother
+    reason: str  # Fight, OwnedByAnother or NameTaken
     message: str
 
 
@@ -138,6 +140,7 @@ class Reader:
         self.steps = Steps(self._roots)
         self._task: Mapping[str, Any] | None = None
         self._failed_task = ""
+        self._first_failures: dict[str, str] = {}  # by the message of the task
         self._misuse = ""
         self._error = ""
         self._notes: list[str] = []
@@ -158,7 +161,7 @@ class Reader:
                     self._changed.append(data["task"])
                 return self._read_result(data, result)
             case "runner_on_failed" | "runner_on_unreachable" if not data.get("ignore_errors"):
-                self._failed_task = f"{self._name(data)} failed: {why(result)}"
+                self._note_failure(data, result)
             case "playbook_on_no_hosts_matched":
                 self._no_hosts = True
             case "playbook_on_stats":
@@ -184,6 +187,14 @@ class Reader:
             return Outcome(failure=Failure(Fault.CONTENT, message), changed=self._changed)
         failure = self._failure(ending, deadline)
         return Outcome(self._report, failure, self._changed, self._counts, self._requeued, self.steps.so_far())
+
+    def _note_failure(self, data: Mapping[str, Any], result: Mapping[str, Any]) -> None:
+        """A `fail` that repeats the message of a rescued task stands for that task, whose place is the useful one."""
+        self._failed_task, said = f"{self._name(data)} failed: {why(result)}", str(result.get("msg", ""))
+        if (data.get("resolved_action") or data.get("task_action")) in _FAIL and said in self._first_failures:
+            self._failed_task = self._first_failures[said]
+        elif said and len(self._first_failures) < _MOST_NOTES:
+            self._first_failures[said] = self._failed_task
 
     def _read_result(self, data: Mapping[str, Any], result: Mapping[str, Any]) -> list[Notice]:
         action = data.get("resolved_action") or data.get("task_action")

@@ -3,12 +3,20 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from rolecall.kube.objects import Key, Object, annotations, split_api_version
+from rolecall.kube.objects import Key, Kind, Object, annotations, split_api_version
 
 RETAIN = "rolecall.dev/retain"
 # An owner reference cannot leave its namespace. These two can, and wake the owner, but collect no garbage.
 OWNER_NAME = "operator-sdk/primary-resource"
 OWNER_TYPE = "operator-sdk/primary-resource-type"
+# Outlives what an owner reference does not: orphaning, and a restore from a backup of the namespace.
+CREATED_FOR = "rolecall.dev/created-for"
+# Argo CD prunes an object that has an application's labels, no owner, and no manifest in Git.
+_NEVER_PRUNED = {
+    "argocd.argoproj.io/sync-options": "Prune=false,Delete=false",
+    "argocd.argoproj.io/compare-options": "IgnoreExtraneous",
+}
+_IDENTITY_LABELS = ("app.kubernetes.io/name", "app.kubernetes.io/instance")
 
 
 @dataclass(frozen=True)
@@ -21,6 +29,7 @@ class Owner:
     # For resources of its own API group that it creates, so that the same operator takes them.
     shard_labels: Mapping[str, str] = field(default_factory=dict)
     is_leaving: bool = False
+    overwrites: bool = False  # objects that it did not create
 
     def should_own(self, wanted: Object, existing: Object | None) -> bool:
         """Whether a write of the metadata `wanted` over `existing` carries this owner. Strangers are not adopted."""
@@ -33,6 +42,51 @@ class Owner:
     def owns(self, metadata: Object) -> bool:
         referenced = any(reference.get("uid") == self.uid for reference in metadata.get("ownerReferences") or [])
         return referenced or self._annotations().items() <= annotations(metadata).items()
+
+    def signature(self, kind: Kind, namespace: str, name: str) -> str:
+        """The value of CREATED_FOR. It names the object too, so that a renamed copy is not taken for ours."""
+        key = self.key
+        home = f"{key.namespace}/" if key.namespace and key.namespace != namespace else ""
+        return f"{key.kind.with_group}/{home}{key.name}:{kind.name}/{name}"
+
+    def created(self, kind: Kind, existing: Object, wanted: Object | None = None) -> bool:
+        """Whether this resource, or an earlier one of its name, created the object with the metadata `existing`.
+
+        Version 0.1.0 wrote no CREATED_FOR. Its objects are known by the labels that a write of `wanted` repeats.
+        """
+        if existing.get("uid") == self.uid or self.owns(existing) or self._is_heir_to(existing):
+            return True
+        if signature := annotations(existing).get(CREATED_FOR):
+            return signature == self.signature(kind, existing.get("namespace", ""), existing["name"])
+        if wanted is None:
+            return False
+        has, wants = existing.get("labels") or {}, wanted.get("labels") or {}
+        managed = has.get("app.kubernetes.io/managed-by") == "rolecall" and _IDENTITY_LABELS[1] in has
+        retained = _is_retained(existing) and _is_retained(wanted)
+        return (managed or retained) and all(has.get(label) == wants.get(label) for label in _IDENTITY_LABELS)
+
+    def should_adopt(self, kind: Kind, existing: Object, wanted: Object | None = None) -> bool:
+        """Whether the object is one of ours that has lost its owner reference."""
+        if not (self.native and self.marks) or self.is_leaving or "deletionTimestamp" in existing:
+            return False
+        if existing.get("ownerReferences") or self.owns(existing) or existing.get("uid") == self.uid:
+            return False
+        if any(map(_is_retained, (existing, wanted or {}))) or self.rival_in(existing):
+            return False
+        return self.created(kind, existing, wanted)
+
+    def sign(self, kind: Kind, namespace: str, wanted: Object, existing: Object | None) -> None:
+        """Adds CREATED_FOR to the metadata of a write. A replace or an apply without it would take it off."""
+        name, before = wanted.get("name"), annotations(existing or {})
+        if not (name and isinstance(wanted.get("annotations") or {}, dict)) or (existing or {}).get("uid") == self.uid:
+            return
+        if existing is None or self.created(kind, existing, wanted):
+            added = {CREATED_FOR: self.signature(kind, namespace, name)}
+            protected = _NEVER_PRUNED if RETAIN in annotations(wanted) else {}
+            wanted["annotations"] = protected | annotations(wanted) | added
+        elif CREATED_FOR in before:
+            kept = {key: value for key, value in before.items() if key in (CREATED_FOR, *_NEVER_PRUNED)}
+            wanted["annotations"] = annotations(wanted) | kept
 
     def rival_in(self, metadata: Object) -> str | None:
         """The other owner that has the say over an object, such as `Deployment web`."""

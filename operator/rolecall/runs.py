@@ -141,6 +141,7 @@ class Runs:
             watch.confined,
             labels,
             "deletionTimestamp" in metadata,
+            watch.overwrite_existing,
         )
 
     def _session(self, watch: Watch, resource: Object, attention: Attention, secrets: Secrets) -> Session:

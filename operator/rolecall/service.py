@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import json
 import logging
 import os
 import signal
@@ -17,6 +18,8 @@ from rolecall.sdk import role_metrics
 from rolecall.watches.schema import Watch
 
 log = logging.getLogger(__name__)
+
+_NAME_LABEL = "app.kubernetes.io/name"
 
 
 @dataclass(frozen=True)
@@ -52,7 +55,7 @@ async def serve(credentials: Credentials, watches: Sequence[Watch], options: Opt
                 listeners.append(role_metrics.serving())
             for listener in listeners:
                 await stack.enter_async_context(listener)
-            await _learn_own_image(client)
+            await _learn_own_pod(client)
             if not serving.lease:
                 await operator.work()
                 return
@@ -111,17 +114,25 @@ class _Operator:
         return None
 
 
-async def _learn_own_image(client: Client) -> None:
-    """So that the Jobs follow whatever changes the Deployment's image."""
-    name = os.environ.get("ROLECALL_POD")
-    while name and not os.environ.get("ROLECALL_IMAGE"):
+async def _learn_own_pod(client: Client) -> None:
+    """Tells the roles this pod's image, which Jobs run, and its labels, by which a NetworkPolicy can admit it."""
+    name, namespace = os.environ.get("ROLECALL_POD"), client.credentials.default_namespace()
+    while name:
         try:
-            path = f"/api/v1/namespaces/{client.credentials.default_namespace()}/pods/{name}"
-            containers = (await client.request("GET", path))["spec"]["containers"]  # a mesh may put its own first
-            ours = (
-                each for each in containers if any(entry["name"] == "ROLECALL_POD" for entry in each.get("env", []))
-            )
-            os.environ["ROLECALL_IMAGE"] = next(ours, containers[0])["image"]
+            pod = await client.request("GET", f"/api/v1/namespaces/{namespace}/pods/{name}")
         except ApiError as error:
-            log.warning("Cannot read this pod, to learn its image; allow that, or set ROLECALL_IMAGE. %s", error)
+            log.warning("Cannot read this pod, to learn its image and labels; allow that. %s", error)
+            if error.status == 403 and os.environ.get("ROLECALL_IMAGE"):
+                return
             await asyncio.sleep(3)
+            continue
+        containers = pod["spec"]["containers"]  # a mesh may put its own first
+        ours = (each for each in containers if any(entry["name"] == "ROLECALL_POD" for entry in each.get("env", [])))
+        os.environ["ROLECALL_IMAGE"] = os.environ.get("ROLECALL_IMAGE") or next(ours, containers[0])["image"]
+        labels = {key: value for key, value in pod["metadata"].get("labels", {}).items() if key == _NAME_LABEL}
+        peer = {
+            "namespaceSelector": {"matchLabels": {"kubernetes.io/metadata.name": namespace}},
+            "podSelector": {"matchLabels": labels},
+        }
+        os.environ["ROLECALL_OPERATOR_PODS"] = json.dumps(peer)
+        return

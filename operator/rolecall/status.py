@@ -1,16 +1,17 @@
 """Computes a resource's status from the outcome of a run. Pure; docs/status.md gives the rules."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from rolecall.kube.objects import Object
-from rolecall.outcome import Fault, Outcome
+from rolecall.outcome import NAME_TAKEN, Fault, Outcome
 
 LONGEST_MESSAGE = 2000
 OURS, SDKS = ("Ready", "Reconciling", "Stalled"), ("Running", "Successful", "Failure")
 _OUR_REASONS = {*Fault, "Reconciled", "Progressing", "Requeued", "Paused", "Stalled", "Conflict"}
-_CONFLICTS = ("Fight", "OwnedByAnother")
+_CONFLICTS = ("Fight", "OwnedByAnother", NAME_TAKEN)
+_SET_BY_THE_LOOP = (*OURS, "Paused", "Conflict", "RolesCurrent")
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,8 @@ def judge(outcome: Outcome, patience_over: bool) -> Verdict:
         return Verdict(False, True, report.reason or "Stalled", report.message or "A person must step in")
     # A role that has rescued the refusal of a takeover knows what to do about it.
     if conflicts := [each for each in outcome.conflicts if (each.reason == "Fight") != bool(failure)]:
-        return Verdict(False, True, "Conflict", conflicts[0].message)
+        reason, message = conflicts[0]
+        return Verdict(False, True, reason if reason == NAME_TAKEN else "Conflict", message)
     if failure:
         hopeless = failure.fault in (Fault.CONTENT, Fault.DEADLINE, Fault.RESOURCE)
         return Verdict(False, hopeless or patience_over, failure.fault.value, failure.message)
@@ -54,6 +56,9 @@ def after_run(old: Object, generation: int, outcome: Outcome, verdict: Verdict, 
         conditions.set("Conflict", "True", outcome.conflicts[0].reason, said, observedGeneration=generation)
     elif condition(old, "Conflict").get("reason") in _CONFLICTS and not outcome.failure:  # which may have come first
         conditions.remove("Conflict")
+    if native and outcome.failure:
+        unchecked = conditions.true_ones_of_the_role() - outcome.report.conditions.keys()
+        conditions.mark_unchecked(unchecked, "The last run failed before it checked this.", generation)
     for name, reported in outcome.report.conditions.items():
         conditions.set(name, reported["status"], reported["reason"], reported["message"], observedGeneration=generation)
         if reported["status"] == "Absent":
@@ -87,8 +92,9 @@ def with_the_loops_conditions(wanted: Object, current: Object) -> Object:
 
 
 def paused(old: Object, generation: int, now: str) -> Object:
-    """The last findings stand, unless the spec has moved on from them."""
+    """Ready stands, unless the spec has moved on from it. What the role found true is no longer known."""
     conditions = _Conditions(old, now)
+    conditions.mark_unchecked(conditions.true_ones_of_the_role(), "Nothing is checked while paused.", generation)
     message = "No role runs until the annotation rolecall.dev/paused is removed"
     conditions.set("Paused", "True", "Paused", message, observedGeneration=generation)
     ready = condition(old, "Ready")
@@ -145,6 +151,18 @@ class _Conditions:
             "lastTransitionTime": since or self._now,
             **more,
         }
+
+    def true_ones_of_the_role(self) -> frozenset[str]:
+        """Those from `rolecall.ops.report`, which are the ones with a generation."""
+        return frozenset(
+            name
+            for name, entry in self._by_type.items()
+            if name and name not in _SET_BY_THE_LOOP and entry.get("status") == "True" and "observedGeneration" in entry
+        )
+
+    def mark_unchecked(self, names: Iterable[str], why: str, generation: int) -> None:
+        for name in names:
+            self.set(name, "Unknown", "NotChecked", why, observedGeneration=generation)
 
     def switch_off(self, name: str) -> None:
         if name in self._by_type:

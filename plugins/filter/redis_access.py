@@ -9,7 +9,9 @@ import secrets
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
+from ..module_utils.passwords import as_typed
 from ..module_utils.redis_survey import replication_user
+from ..module_utils.redis_topology import Node
 
 # For each user, the hash of each password, and the time at which it stops working or null for the current one.
 Grants = dict[str, dict[str, float | None]]
@@ -95,7 +97,8 @@ def _grants(before: Grants, passwords: Mapping[str, str], now: float, overlap: f
     for user, password in passwords.items():
         ends = {digest: int(now + overlap) if end is None else end for digest, end in before.get(user, {}).items()}
         grants[user] = {digest: end for digest, end in ends.items() if end > now}
-        grants[user][_digest(password)] = None
+        # A client that reads the Secret sends its newline too, and a person or a shell does not.
+        grants[user] |= dict.fromkeys(map(_digest, (password, as_typed(password) or password)))
     return grants
 
 
@@ -125,6 +128,22 @@ def redis_tls_files(material: Mapping[str, str], stored: Mapping[str, str]) -> d
     }
 
 
+def redis_with_certificate(stored: Mapping[str, str], material: Mapping[str, str]) -> dict[str, str]:
+    """The system Secret with this certificate in place of the one that it holds."""
+    logins = {key: value for key, value in stored.items() if not key.startswith("tls-")}
+    return logins | redis_tls_files(material, stored)
+
+
+def redis_certificate_changes(nodes: Sequence[Node]) -> list[Node]:
+    """The input of redis_config that changes nothing but the TLS files, for each node that answers."""
+    return [
+        {key: node[key] for key in ("pod", "ip", "id")}
+        | {"settings": {name: value for name, value in node["wanted_settings"].items() if name.startswith("tls-")}}
+        for node in nodes
+        if node["reachable"]
+    ]
+
+
 def _digest(text: str) -> str:
     return hashlib.sha256(text.encode(errors="surrogateescape")).hexdigest()
 
@@ -132,12 +151,14 @@ def _digest(text: str) -> str:
 class FilterModule:
     def filters(self) -> dict[str, Callable[..., Any]]:
         functions = (
+            redis_certificate_changes,
             redis_logins,
             redis_overlaps_left,
             redis_passwords,
             redis_replication_users,
             redis_tls_files,
             redis_user_problems,
+            redis_with_certificate,
             redis_without_expired,
         )
         return {function.__name__: function for function in functions}

@@ -1,85 +1,26 @@
-"""Filters for the Kubernetes side of any store: its pod template, its volumes and its other children."""
+"""Filters for the Kubernetes side of any store: its volumes, its Secrets and its other children."""
 
 from __future__ import annotations
 
 import base64
 import json
 import secrets
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from typing import Any
 
 from ..module_utils.manifests import checksum_of, holds
-from ..module_utils.pods import TEMPLATE_CHECKSUM, Object, hosts_needed, notes, stays
+from ..module_utils.passwords import as_typed
+from ..module_utils.pods import CREATED_FOR, Object, hosts_needed, notes, stays
 from ..module_utils.quantities import quantity
 
 MANIFEST_CHECKSUM = "rolecall.dev/manifest-checksum"
-
-# The lists of a pod that merge item by item, and what identifies an item. Any other list is replaced.
-MERGE_KEYS = {
-    "containers": "name",
-    "env": "name",
-    "initContainers": "name",
-    "ports": "containerPort",
-    "volumeMounts": "mountPath",
-    "volumes": "name",
-}
-
-
-def override_pod(workload: Object, *overrides: Object) -> Object:
-    return {
-        **workload,
-        "spec": {**workload["spec"], "template": override_template(workload["spec"]["template"], *overrides)},
-    }
-
-
-def override_template(template: Object, *overrides: Object) -> Object:
-    """Merge overrides into a pod template, and stamp it with a checksum of the result.
-
-    The template's own labels and annotations win, because selectors and the role depend on them. They are left out
-    of the checksum, so a setting that is tracked by an annotation of its own can change without a new pod.
-    """
-    merged: Object = {"spec": template["spec"]}
-    for override in overrides:
-        merged = _merge(merged, override)
-    checksum = checksum_of(merged)
-    merged = _merge(merged, {"metadata": template["metadata"]})
-    return merge_pod(merged, {"metadata": {"annotations": {TEMPLATE_CHECKSUM: checksum}}})
-
-
-def is_template_of(template: Object, workloads: list[Object]) -> bool:
-    """Of any of them, by the checksum from `override_template`."""
-    checksum = notes(template)[TEMPLATE_CHECKSUM]
-    return any(notes(each["spec"]["template"]).get(TEMPLATE_CHECKSUM) == checksum for each in workloads)
-
-
-def merge_pod(template: Object, patch: Object) -> Object:
-    return dict(_merge(template, patch))
-
-
-def _merge(base: Any, patch: Any, field: str = "") -> Any:
-    if isinstance(patch, Mapping):
-        merged = dict(base) if isinstance(base, Mapping) else {}
-        for name, value in patch.items():
-            if value is None:
-                merged.pop(name, None)
-            else:
-                merged[name] = _merge(merged.get(name), value, name)
-        return merged
-    key = MERGE_KEYS.get(field)
-    if key and isinstance(patch, list):
-        items = {item[key]: item for item in base or []}
-        for item in patch:
-            if not isinstance(item, Mapping) or key not in item:
-                raise ValueError(f"spec.podTemplate: give every item of {field} a {key}")
-            items[item[key]] = _merge(items.get(item[key]), item)
-        return list(items.values())
-    return patch
 
 
 def to_apply(manifests: list[Object], existing: list[Object]) -> list[Object]:
     """The manifests, stamped with a checksum, without those that an apply would not change.
 
-    That is certain when the object has the same stamp, still has every field, and nobody else has set one.
+    That is certain when the object has the same stamp, still has every field, and nobody else has set one outside its
+    metadata. One without CREATED_FOR is applied too, which signs it and gives it an owner if it has lost its own.
     """
     by_name = {_identity(item): item for item in existing}
     needed = []
@@ -88,20 +29,34 @@ def to_apply(manifests: list[Object], existing: list[Object]) -> list[Object]:
         manifest["metadata"].setdefault("annotations", {})[MANIFEST_CHECKSUM] = checksum
         found = by_name.get(_identity(manifest))
         writers = found["metadata"].get("managedFields", []) if found else []
-        others = any(entry["operation"] != "Apply" and entry.get("subresource") != "status" for entry in writers)
-        if not found or others or not holds(found, manifest):
+        if not found or CREATED_FOR not in notes(found) or any(map(_is_edit, writers)) or not holds(found, manifest):
             needed.append(manifest)
     return needed
+
+
+def _is_edit(entry: Object) -> bool:
+    """Of an entry of managedFields."""
+    beyond_metadata = entry.get("fieldsV1", {}).keys() != {"f:metadata"}
+    return entry["operation"] != "Apply" and entry.get("subresource") != "status" and beyond_metadata
 
 
 def not_among(existing: list[Object], manifests: list[Object]) -> list[Object]:
     """The objects that we applied and no manifest names, cut down to what deleting them needs."""
     wanted = set(map(_identity, manifests))
+    return references([item for item in existing if _identity(item) not in wanted and MANIFEST_CHECKSUM in notes(item)])
+
+
+def references(objects: list[Object]) -> list[Object]:
+    """Each cut down to what deleting it needs."""
     return [
         {"apiVersion": item["apiVersion"], "kind": item["kind"], "metadata": {"name": item["metadata"]["name"]}}
-        for item in existing
-        if _identity(item) not in wanted and MANIFEST_CHECKSUM in notes(item)
+        for item in objects
     ]
+
+
+def metadata_only(objects: list[Object]) -> list[Object]:
+    """For Secrets, of which often only the names and the annotations matter."""
+    return [{"kind": item["kind"], "metadata": item["metadata"]} for item in objects]
 
 
 def without_labels(existing: list[Object], labels: Object) -> list[str]:
@@ -122,6 +77,11 @@ def claims_smaller_than(claims: list[Object], size: str | int) -> list[str]:
         if claim["spec"].get("volumeName") and stays(claim)
         if quantity(claim["spec"]["resources"]["requests"]["storage"]) < quantity(size)
     ]
+
+
+def has_stray_space(password: str) -> bool:
+    """Whether it begins or ends with white space, such as the newline that `echo` adds."""
+    return password != as_typed(password)
 
 
 def share_of(size: str | int, fraction: float) -> int:
@@ -147,13 +107,12 @@ class FilterModule:
     def filters(self) -> dict[str, Callable[..., Any]]:
         functions = (
             claims_smaller_than,
+            has_stray_space,
             hosts_needed,
-            is_template_of,
-            merge_pod,
+            metadata_only,
             new_password,
             not_among,
-            override_pod,
-            override_template,
+            references,
             secret_texts,
             share_of,
             to_apply,

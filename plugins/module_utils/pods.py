@@ -9,6 +9,7 @@ Object = dict[str, Any]
 
 ZONE_LABEL = "topology.kubernetes.io/zone"
 TEMPLATE_CHECKSUM = "rolecall.dev/template-checksum"
+CREATED_FOR = "rolecall.dev/created-for"  # the operator writes it on each object that a run creates
 
 
 def stays(item: Object) -> bool:

@@ -11,7 +11,8 @@ class Contract:
     """The operations that are the same for every kind.
 
     SMALLEST is the cheapest spec that serves, and REDUNDANT the cheapest in which every pod has a copy elsewhere.
-    Both have a password. `write` and `lookup` use an independent client, through the Service.
+    Both have a password. `write` and `lookup` use an independent client, through the Service. SHARED lists objects
+    that it creates besides its pods' own, and FIRST_POD is the first pod, both without the store's name in front.
     """
 
     DATA = KEYS
@@ -41,6 +42,21 @@ class EtcdContract(Contract, Etcd):
     ID, LABEL = "etcd", "etcd-cluster"
     SMALLEST = {"version": "3.5.16", "size": 1, "auth": {"enabled": True}}  # noqa: RUF012
     REDUNDANT = {"size": 3}  # noqa: RUF012
+    FIRST_POD = "etcd-0-0"
+    SHARED = (
+        ("ConfigMap", "etcd-members"),
+        ("Secret", "etcd-system"),
+        ("Secret", "client-tls"),
+        ("Service", "etcd-peers"),
+        ("PodDisruptionBudget", "etcd"),
+    )
+
+    def accepts(self, password):
+        return self.etcdctl(f"--user=root:{password}", "get", "key:0", login=False, check=False).returncode == 0
+
+    def server_ids(self):
+        """Of those that status shows with a whole copy of their data."""
+        return {each["id"] for each in self.members().values() if each["healthy"] and each["role"] != "learner"}
 
     def write(self, keys):
         self.put(keys)
@@ -55,6 +71,28 @@ class RedisContract(Contract, Store):
     ID, LABEL = "redis", "redis-cluster"
     SMALLEST = {"shards": 3, "replicasPerShard": 0}  # noqa: RUF012
     REDUNDANT = {"replicasPerShard": 1}  # noqa: RUF012
+    FIRST_POD = "shard-0-0"
+    SHARED = (
+        ("ConfigMap", "redis-config"),
+        ("Secret", "redis-system"),
+        ("Service", "redis-nodes"),
+        ("PodDisruptionBudget", "redis"),
+        ("NetworkPolicy", "redis"),
+    )
+
+    def accepts(self, password):
+        return self.ask(password=password, check=False).returncode == 0
+
+    def ask(self, **options):
+        if self.namespace.get(self.resource)["spec"]["tls"]["enabled"]:
+            options.setdefault("ca", self.secret("tls", "ca.crt"))
+        return super().ask(**options)
+
+    def server_ids(self):
+        """Of those that status shows with a whole copy of their data."""
+        shards = [each["nodes"] for each in self.status()["shards"]]
+        whole = [nodes for nodes in shards if [node["role"] for node in nodes].count("master") == 1]
+        return {node["id"] for nodes in whole for node in nodes if "id" in node}
 
     def write(self, keys):
         self.ask(write=keys)

@@ -74,7 +74,7 @@ def test_an_autoscaler_is_fought_three_times_and_can_be_left_the_field(namespace
 @pytest.mark.parametrize("tasks", [applying(SHARED), MERGING], ids=["applying", "merging"])
 def test_two_resources_stop_overwriting_one_field(namespace, operate, tasks):
     namespace.apply(config_map("shared"))
-    operator = operate(tasks)
+    operator = operate(tasks, overwriteExisting=True)
     namespace.apply(probe("red", colour="red"), probe("blue", colour="blue"))
     (loser,) = eventually(lambda: [each for each in namespace.list("probes") if condition(each, "Conflict")])
     eventually(lambda: operator.is_idle("red") and operator.is_idle("blue"))

@@ -95,6 +95,12 @@ class Client:
         other.impersonation = {"Impersonate-User": user}
         return other
 
+    def as_itself(self) -> "Client":
+        """With the operator's own rights."""
+        other = copy.copy(self)
+        other.impersonation = {}
+        return other
+
     async def aclose(self) -> None:
         await self.session.close()
 

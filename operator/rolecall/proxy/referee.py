@@ -4,9 +4,9 @@ from collections.abc import Awaitable, Callable, Sequence
 
 from rolecall import fields
 from rolecall.kube.client import APPLY_PATCH, ApiError, encode
-from rolecall.kube.objects import Object
-from rolecall.outcome import Conflict
-from rolecall.ownership import Owner
+from rolecall.kube.objects import Object, annotations
+from rolecall.outcome import NAME_TAKEN, Conflict
+from rolecall.ownership import CREATED_FOR, Owner
 from rolecall.proxy import fights
 from rolecall.proxy.calls import Call
 
@@ -27,6 +27,28 @@ class Referee:
 
     def spared_in(self, call: Call, uid: str) -> list[fields.Path]:
         return self._left_in(call) + (self._record.contested(uid) if self._record else [])
+
+    def is_foreign(self, call: Call, existing: Object, wanted: Object) -> bool:
+        """Whether a manifest has the name of an object that has no controller, and that the resource did not create.
+
+        A manifest with the object's UID was written for that very object, so it is a deliberate change.
+        """
+        owner = self._owner
+        if not owner.native or owner.overwrites or owner.rival_in(existing) or wanted.get("uid") == existing["uid"]:
+            return False
+        return not owner.created(call.kind, existing, wanted)
+
+    def check_overwrite(self, call: Call, live: Object, wanted: Object | None) -> None:
+        """Refuses a write to a foreign object, unless its dry run, `wanted`, shows no change."""
+        if wanted and not any(fields.differing(live, wanted)):
+            return
+        creator, _, subject = annotations(live["metadata"]).get(CREATED_FOR, "").partition(":")
+        kind, _, name = creator.partition("/")
+        is_signed = subject == f"{call.kind.name}/{call.target.name}"
+        whose = f"belongs to {kind.partition('.')[0]} {name}" if is_signed else "was not created for this resource"
+        message = f"{call.subject} {whose}, so it is left as it is. Use another name, or delete it."
+        self.conflicts.append(Conflict(NAME_TAKEN, message))
+        raise ApiError(403, message)
 
     def check_deletion(self, call: Call, existing: Object) -> None:
         if self._owner.native and (sibling := self._owner.sibling_in(existing)):
@@ -85,7 +107,7 @@ class Referee:
             return True
         if owner.sibling_in(live["metadata"]):
             return owner.native and bool(changed)
-        overwritten = [path for path in changed if fields.get(live, path) is not fields.ABSENT]
+        overwritten = [path for path in changed if not owner.overwrites or fields.get(live, path) is not fields.ABSENT]
         return owner.native and call.is_whole and any(path[:2] not in _LABELLING for path in overwritten)
 
     def _gives_up(self, call: Call, live: Object, wanted: Object, path: fields.Path) -> bool:

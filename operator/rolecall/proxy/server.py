@@ -198,6 +198,7 @@ class Proxy:
             if reply.status == 403 and "Impersonate-User" not in exchange.headers:  # a task under no_log would not say
                 log.warning("%s: the API server forbids %s %s", session.owner.key, request.method, request.path)
             session.after(call, reply.status, reply.body)
+            await session.adopt_orphans()
             if reply.status == 201 and "protobuf" in call.content_type and not call.rehearsed:
                 await session.own_afterwards(call, reply.body)
             return web.Response(status=reply.status, headers=reply.headers, body=reply.body)

@@ -10,10 +10,10 @@ import yaml
 from rolecall import fields, status, writes
 from rolecall.kube import deep_json, manifests
 from rolecall.kube.client import APPLY_PATCH, MERGE_PATCH, ApiError, Client, encode
-from rolecall.kube.objects import Key, Kind, Object
+from rolecall.kube.objects import Key, Kind, Object, annotations
 from rolecall.masking import Secrets
 from rolecall.ownership import Owner
-from rolecall.proxy import hand_edits
+from rolecall.proxy import adoption, hand_edits
 from rolecall.proxy.calls import Call
 from rolecall.proxy.recording import Recorder
 from rolecall.proxy.referee import Referee, Trial
@@ -23,6 +23,7 @@ from rolecall.waking.waker import Attention
 log = logging.getLogger(__name__)
 
 _MOST_WRITES, _MOST_FIELDS = 50, 5
+_LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
 
 
 @dataclass
@@ -38,6 +39,7 @@ class Session:
     discovery_asked: set[tuple[str, str]] = field(default_factory=set)
     wrote: list[str] = field(default_factory=list)
     _seen: dict[tuple[Kind, str, str], Object | None] = field(default_factory=dict)
+    _orphans: list[tuple[Call, Object]] = field(default_factory=list)
 
     async def before(self, call: Call, body: bytes, trial: Trial) -> bytes:
         """The body to send on."""
@@ -56,6 +58,14 @@ class Session:
                 self.referee.check_deletion(call, existing)
             return body
         manifest = _parse(body) if creates or call.is_whole else None
+        declared = manifest or _applied_by_client(call, body)
+        if existing and declared and not call.target.subresource:
+            if self.referee.is_foreign(call, existing, declared["metadata"]):
+                await self._refuse_to_overwrite(call, manifest, existing, body, trial)
+            elif self.owner.should_adopt(call.kind, existing, declared["metadata"]) and not call.rehearsed:
+                existing = await self._adopt(call, existing) or existing
+        if manifest is not None and not existing and call.content_type == APPLY_PATCH:
+            self._only_create(call, manifest["metadata"])
         owned = manifest is not None and self._mark(call, manifest, existing)
         if manifest is not None and existing and not owned:
             self._keep_owners(call, manifest["metadata"], existing)
@@ -81,11 +91,19 @@ class Session:
             wanted | {"status": status.with_the_loops_conditions(wanted["status"], writes.status_of(current))}
         )
 
+    async def adopt_orphans(self) -> None:
+        """Gives an owner reference back to each object of ours that the last replies showed without one."""
+        while self._orphans:
+            await self._adopt(*self._orphans.pop())
+
     def after(self, call: Call, code: int, body: bytes) -> None:
         kind, namespace, name = call.kind, call.target.namespace, call.target.name
         reply = _parse_json(body) if code < 300 else None
         if reply and _is_secret(kind):
             self.secrets.note(reply)
+        if reply and call.method != "DELETE" and not (call.target.subresource or call.rehearsed or self.rehearsal):
+            shown = [each.get("metadata") or {} for each in ([reply] if name else reply.get("items") or [])]
+            self._orphans += [(call, each) for each in shown if self.owner.should_adopt(kind, each)]
         if call.method == "GET" and not name:
             self.attention.listed(kind, namespace, call.query, reply)
             return
@@ -114,7 +132,7 @@ class Session:
     async def own_afterwards(self, call: Call, created: bytes) -> None:
         """For a manifest that could not be read on its way in, as those of `kubectl create configmap` cannot."""
         found = _parse_json(created)
-        if found and self._mark(call, found, None):
+        if found and (self._mark(call, found, None) or self.owner.native):
             metadata = {name: found["metadata"].get(name) for name in ("annotations", "labels", "ownerReferences")}
             path = call.kind.path(call.target.namespace, found["metadata"]["name"])
             try:
@@ -156,6 +174,8 @@ class Session:
         creates, metadata = call.method == "POST", manifest["metadata"]
         if creates and call.kind.group == self.owner.key.kind.group and self.owner.shard_labels:
             metadata["labels"] = {**self.owner.shard_labels, **(metadata.get("labels") or {})}
+        if self.owner.native and not call.target.subresource and call.kind.name != "Event":
+            self.owner.sign(call.kind, call.target.namespace, metadata, existing)
         # A replace or an apply that left the owner out would take it off again.
         if (
             call.target.subresource
@@ -165,6 +185,37 @@ class Session:
             return False
         self.owner.mark(metadata, call.target.namespace)
         return True
+
+    async def _refuse_to_overwrite(
+        self, call: Call, manifest: Object | None, existing: Object, body: bytes, trial: Trial
+    ) -> None:
+        """Raises ApiError, unless the write would leave the object as it is."""
+        if manifest is not None:
+            self.owner.sign(call.kind, call.target.namespace, manifest["metadata"], existing)
+        if fresh := await self.client.get(call.object_path):
+            self.referee.check_overwrite(call, fresh, await trial(body if manifest is None else encode(manifest)))
+
+    def _only_create(self, call: Call, wanted: Object) -> None:
+        """Makes an apply fail if someone has taken the name since the run found it free.
+
+        No object has version 1, and an apply that creates its object ignores the version.
+        """
+        if self.owner.native and not (self.owner.overwrites or call.target.subresource or call.rehearsed):
+            wanted.setdefault("resourceVersion", "1")
+
+    async def _adopt(self, call: Call, metadata: Object) -> Object | None:
+        """The object's new metadata, or None if it could not be adopted now."""
+        adopted = await adoption.adopt(self.client, self.owner, call.kind, metadata)
+        if not adopted:
+            return None
+        metadata = adopted["metadata"]
+        namespace = metadata.get("namespace", "")
+        self._seen[call.kind, namespace, metadata["name"]] = adopted
+        self.attention.touched(call.kind, namespace, metadata["name"], metadata)
+        self.attention.wrote(call.kind, metadata)
+        if self.recorder:
+            self.recorder.note("patch", replace(call.target, name=metadata["name"]))
+        return dict(metadata)
 
     def _keep_owners(self, call: Call, wanted: Object, existing: Object) -> None:
         """A replace that names none would take another's off, and so would an apply under the same field manager."""
@@ -224,6 +275,13 @@ class Session:
 
 def _is_secret(kind: Kind) -> bool:
     return (kind.group, kind.name) == ("", "Secret")
+
+
+def _applied_by_client(call: Call, body: bytes) -> Object | None:
+    """The manifest behind a patch from `kubectl apply`, or from a task with `apply: true` and no server-side apply."""
+    patch = _parse_json(body) if call.method == "PATCH" and _LAST_APPLIED.encode() in body else None
+    applied = annotations(patch["metadata"]).get(_LAST_APPLIED) if patch else None
+    return _parse_json(applied.encode()) if isinstance(applied, str) else None
 
 
 def _changed(before: Object | None, after: Object) -> bool:

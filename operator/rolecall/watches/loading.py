@@ -21,6 +21,7 @@ ContentT = TypeVar("ContentT", bound=Content)
 _THE_COLLECTIONS_OWN = ("group", "version", "kind", "playbook", "role", "profile", "finalizer", "chart")
 _FOR_A_CHART = {
     "role": "rolecall.ops.helm_chart",
+    "overwriteExisting": True,  # Helm itself refuses objects that are not its release's
     "specVariables": False,
     # The name is that of Operator SDK's Helm operator, so that its resources can be taken on.
     "finalizer": {"name": "helm.sdk.operatorframework.io/uninstall-release", "role": "rolecall.ops.helm_chart"},

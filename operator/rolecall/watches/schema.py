@@ -116,6 +116,7 @@ class Watch(KindName, Content):
     writes: list[Annotated[str, pydantic.BeforeValidator(_kind_and_group)]] | None = None
     leave_fields: list[Annotated[fields.Left, pydantic.PlainValidator(fields.left)]] = []
     stop_fights: bool = True
+    overwrite_existing: bool = False
     hooks: list[Name] = []
     keep_runs: Annotated[int, pydantic.Field(ge=0, le=50)] = 20
     keep_keys: list[Name] = []

@@ -1,26 +1,22 @@
 ---
-- name: Look for objects that have the name already
-  kubernetes.core.k8s_info:
-    api_version: "{{ item.apiVersion }}"
-    kind: "{{ item.kind }}"
-    namespace: "{{ cr.metadata.namespace }}"
-    field_selectors: ["metadata.name={{ cr.metadata.name }}"]
-    label_selectors: [app.kubernetes.io/name!=app]
-  loop: "{{ [__app_deployment] + ([__app_service] if 'port' in cr.spec else []) }}"
-  loop_control:
-    label: "{{ item.kind }}"
-  register: __app_namesakes
+- name: Look at the objects that have the App's name
+  ansible.builtin.set_fact:
+    __app_namesakes: >-
+      {{ query('rolecall.ops.objects', {'api_version': 'apps/v1', 'kind': 'Deployment'}, {'kind': 'Service'},
+               namespace=cr.metadata.namespace, resource_name=cr.metadata.name) | flatten(1) }}
 
+# The API proxy would refuse the write too. This says so before anything is made.
 - name: Stop rather than take one over
-  when: __app_foreign | map(attribute='metadata.ownerReferences.0.uid', default='') is not subset([cr.metadata.uid])
+  when: __app_taken | length > 0
   vars:
-    __app_foreign: "{{ __app_namesakes.results | map(attribute='resources') | flatten }}"
+    __app_taken: >-
+      {{ (__app_namesakes if 'port' in cr.spec else __app_namesakes | rejectattr('kind', 'eq', 'Service')) | rolecall.ops.taken_names(__app_identity) }}
   block:
     - name: Say which
       rolecall.ops.report:
         stalled: true
         reason: NameTaken
-        message: "{{ __app_foreign[0].kind }} {{ cr.metadata.name }} is not this App's. Delete it, or rename the App."
+        message: "{{ __app_taken | join(' ') }}"
     - name: End the run
       ansible.builtin.meta: end_role
 
@@ -46,9 +42,8 @@
     state: absent
     kind: Service
     namespace: "{{ cr.metadata.namespace }}"
-    label_selectors: ["{{ __app_selector_text }}"]
-    delete_all: true
-  when: cr.spec.port is not defined
+    name: "{{ cr.metadata.name }}"
+  when: cr.spec.port is not defined and 'Service' in __app_namesakes | rolecall.ops.own_objects(__app_identity) | map(attribute='kind')
 
 # No waiting: each change to the Deployment wakes this role again.
 - name: Report the rollout

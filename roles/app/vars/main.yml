@@ -5,6 +5,12 @@ __app_selector:
 __app_selector_text: "{{ __app_selector.items() | map('join', '=') | join(',') }}"
 __app_labels: >-
   {{ __app_selector | combine({'app.kubernetes.io/component': 'server', 'app.kubernetes.io/managed-by': 'rolecall'}) }}
+__app_identity:
+  kind: "{{ cr.kind }}"
+  group: "{{ cr.apiVersion.partition('/')[0] }}"
+  name: "{{ cr.metadata.name }}"
+  label: app
+  names: "{{ cr.metadata.name | regex_escape }}"
 __app_metadata:
   name: "{{ cr.metadata.name }}"
   namespace: "{{ cr.metadata.namespace }}"

@@ -17,11 +17,13 @@
   when: __backup_cluster is truthy and cr.metadata.labels['rolecall.dev/cluster-uid'] | default('') != __backup_cluster.metadata.uid
 
 - name: start | Wait for a cluster that serves, and has no slots to move
-  when: not __backup_serves or __backup_cluster.status.slotsToMove is defined
+  when: not __backup_serves or (__backup_cluster.status.slotsToMove is defined and 'Resharding' in __backup_reasons)
   vars:
+    __backup_reasons: "{{ __backup_cluster.status.conditions | default([]) | map(attribute='reason') }}"
+    # NotChecked: it served when it was last seen, and its runs fail or are paused. The Job makes its own checks.
     __backup_serves: >-
       {{ __backup_cluster.status.conditions | default([]) | selectattr('type', 'eq', 'Available')
-         | selectattr('reason', 'in', ['Serving', 'Alarm']) | list is truthy }}
+         | selectattr('reason', 'in', ['Serving', 'Alarm', 'NotChecked']) | list is truthy }}
   block:
     - name: start | Say so
       rolecall.ops.report:

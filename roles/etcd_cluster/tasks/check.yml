@@ -1,19 +1,24 @@
 ---
 # Under a problem, the cluster keeps the last pod that a member ran, and is still healed.
-- name: check | Find the way from the version that runs to the one that is wanted
+- name: check | Find the way to the version that is wanted, and other people's objects under the names that the cluster needs
   ansible.builtin.set_fact:
-    __etcd_cluster_course: >-
-      {{ cr.spec | rolecall.ops.etcd_course(
-           __etcd_cluster_record, __etcd_cluster_roster.founded, etcd_cluster_upgrade_floors, etcd_cluster_repository) }}
+    __etcd_cluster_course: "{{ __etcd_cluster_course_now }}"
+    __etcd_cluster_taken: >-
+      {{ query('rolecall.ops.objects', *__etcd_cluster_unseen, namespace=cr.metadata.namespace) | flatten(1)
+         | rolecall.ops.taken_names(__etcd_cluster_identity) }}
+  vars:
+    __etcd_cluster_unseen: >-
+      {{ lookup('ansible.builtin.template', 'names.j2') | rolecall.ops.unseen_names(
+           __etcd_cluster_all_claims + __etcd_cluster_config_maps + __etcd_cluster_services + __etcd_cluster_statefulsets
+           + __etcd_cluster_budgets + __etcd_cluster_own_secrets) }}
 
 - name: check | Look for what the CRD cannot refuse
   ansible.builtin.set_fact:
     __etcd_cluster_problems: >-
-      {{ __etcd_cluster_course.problems
+      {{ __etcd_cluster_taken + __etcd_cluster_password_taken + __etcd_cluster_course.problems
          + cr.spec | rolecall.ops.etcd_spec_problems(__etcd_cluster_claims if __etcd_cluster_roster.founded else [], __etcd_cluster_course.known)
          + (lookup('ansible.builtin.template', 'problems.j2') or '').splitlines() | select | list }}
-    __etcd_cluster_gate: "{{ cr.spec | rolecall.ops.roll_gate(rolecall_turn | default(true), now().timestamp()) }}"
-    __etcd_cluster_timers: []
+    __etcd_cluster_gate: "{{ __etcd_cluster_gate_now }}"
 
 - name: check | Work out the pod that every member should have
   when: __etcd_cluster_accepted

@@ -1,4 +1,13 @@
 ---
+- name: credentials | Reserve the name of a new cluster
+  ansible.builtin.include_role:
+    name: rolecall.ops.store
+    tasks_from: reserve_name.yml
+  when: not (__etcd_cluster_stored or __etcd_cluster_services)
+  vars:
+    store_labels: "{{ __etcd_cluster_labels }}"
+    store_port: {name: client, port: 2379, targetPort: client}
+
 - name: credentials | Issue or renew the certificates
   ansible.builtin.include_tasks: issue_certificates.yml
   when: cr.spec.tls.enabled and cr.spec.tls.secrets is not defined
@@ -7,17 +16,13 @@
 - name: credentials | Work out what the system Secret must hold
   ansible.builtin.set_fact:
     __etcd_cluster_system: >-
-      {{ {'trust': '', 'certificates': ''} | combine(__etcd_cluster_stored, __etcd_cluster_tls_files, __etcd_cluster_login) }}
+      {{ {'trust': '', 'certificates': ''} | combine(__etcd_cluster_stored, __etcd_cluster_usable_files, __etcd_cluster_login) }}
     __etcd_cluster_root_password: "{{ __etcd_cluster_secrets[__etcd_cluster_auth_secret].password | default(16 | rolecall.ops.new_password) }}"
   vars:
     __etcd_cluster_login:
       operator-password: "{{ __etcd_cluster_stored['operator-password'] | default(16 | rolecall.ops.new_password) }}"
-    __etcd_cluster_tls_files: >-
-      {{ __etcd_cluster_stored | rolecall.ops.etcd_tls_files(__etcd_cluster_wanted, __etcd_cluster_loaded, now().timestamp())
-         if cr.spec.tls.enabled and not __etcd_cluster_problems | select('match', 'spec.tls') | list else {} }}
-    __etcd_cluster_wanted: >-
-      {{ dict(cr.spec.tls.secrets | zip(cr.spec.tls.secrets.values() | map('extract', __etcd_cluster_secrets)))
-         if 'secrets' in cr.spec.tls else __etcd_cluster_issued }}
+    __etcd_cluster_usable_files: >-
+      {{ __etcd_cluster_tls_files if cr.spec.tls.enabled and not __etcd_cluster_problems | select('match', 'spec.tls') | list else {} }}
   no_log: true
 
 - name: credentials | Store the Secrets

@@ -5,6 +5,7 @@
     tasks_from: refuse.yml
   vars:
     store_problems: "{{ __etcd_cluster_problems }}"
+    store_reason: "{{ __etcd_cluster_refusal }}"
     store_pods: "{{ __etcd_cluster_pods }}"
 
 - name: refuse | Leave everything as it is

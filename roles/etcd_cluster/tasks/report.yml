@@ -1,19 +1,11 @@
 ---
-- name: report | Keep the schedule of backups
-  ansible.builtin.include_role:
-    name: rolecall.ops.backup
-    tasks_from: schedule.yml
-  when: cr.spec.backup is defined or cr.status.backup is defined
-  vars:
-    backup_serving: "{{ cr.status.formed | default(false) }}"
-
 - name: report | Judge the health of the cluster
   ansible.builtin.set_fact:
     __etcd_cluster_health: "{{ __etcd_cluster_members | rolecall.ops.etcd_health(__etcd_cluster_plan, cr, __etcd_cluster_notes) }}"
   vars:
     __etcd_cluster_notes:
       problems: "{{ __etcd_cluster_problems }}"
-      warnings: "{{ store_warnings | default([]) + backup_problems | default([]) + __etcd_cluster_gate.problems }}"
+      warnings: "{{ store_warnings | default([]) + backup_problems | default([]) + __etcd_cluster_gate.problems + __etcd_cluster_password_warnings }}"
       version: "{{ __etcd_cluster_course.version }}"
       undertaking: >-
         {{ {'reason': 'Restoring', 'message': __etcd_cluster_seeding.message, 'whole': not __etcd_cluster_plan.leader}
@@ -28,7 +20,7 @@
   rolecall.ops.report:
     ready: "{{ __etcd_cluster_health.ready }}"
     stalled: "{{ __etcd_cluster_health.stalled }}"
-    reason: "{{ __etcd_cluster_health.reason }}"
+    reason: "{{ __etcd_cluster_refusal if __etcd_cluster_health.reason == 'InvalidSpec' else __etcd_cluster_health.reason }}"
     message: "{{ __etcd_cluster_health.message }}"
     conditions: "{{ __etcd_cluster_health.conditions }}"
     ahead: >-
@@ -43,14 +35,14 @@
   vars:
     __etcd_cluster_settled: >-
       {{ {'settled': cr.spec | rolecall.ops.settled_spec(__etcd_cluster_steps), 'begun': none}
-         if __etcd_cluster_has_arrived and not __etcd_cluster_has_hooks else {} }}
+         if __etcd_cluster_has_arrived and __etcd_cluster_accepted and not __etcd_cluster_has_hooks else {} }}
     __etcd_cluster_due: "{{ __etcd_cluster_timers + backup_timers | default([]) }}"
 
 - name: report | Run the team's hooks that come after a scale or an upgrade
   ansible.builtin.include_role:
     name: rolecall.ops.store
     tasks_from: after.yml
-  when: __etcd_cluster_has_hooks
+  when: __etcd_cluster_has_hooks and __etcd_cluster_unapplied is not defined
   vars:
     store_steps: "{{ __etcd_cluster_steps }}"
     store_health: "{{ __etcd_cluster_health | combine({'ready': __etcd_cluster_has_arrived}) }}"
@@ -65,3 +57,9 @@
     store_held: "{{ (__etcd_cluster_plan.roll_waits or __etcd_cluster_upgrade.waits) and __etcd_cluster_plan.step.action is none }}"
     store_outdated: "{{ __etcd_cluster_members | map(attribute='outdated') is any or __etcd_cluster_course.steps | length > 0 }}"
     store_restarting: "{{ not __etcd_cluster_members | map(attribute='ready') is all or __etcd_cluster_upgrade.under_way }}"
+
+- name: report | Fail the run if a step has failed
+  ansible.builtin.include_role:
+    name: rolecall.ops.store
+    tasks_from: raise_failures.yml
+  when: store_failures is defined

@@ -27,13 +27,32 @@
          | from_yaml_all | list | rolecall.ops.to_apply(
            __etcd_cluster_config_maps + __etcd_cluster_services + __etcd_cluster_budgets + __etcd_cluster_statefulsets) }}
 
-- name: workloads | Apply the Services, the disruption budget, and each member's claim and StatefulSet
+- name: workloads | Provide the Services and the disruption budget
+  when: __etcd_cluster_shared | length > 0
+  vars:
+    __etcd_cluster_shared: "{{ __etcd_cluster_to_apply | selectattr('kind', 'in', ['Service', 'PodDisruptionBudget']) }}"
+  block:
+    - name: workloads | Apply the Services and the disruption budget
+      kubernetes.core.k8s:
+        namespace: "{{ __etcd_cluster_namespace }}"
+        definition: "{{ __etcd_cluster_shared }}"
+        apply: true
+        server_side_apply: "{{ __etcd_cluster_apply }}"
+  rescue:
+    - name: workloads | Go on with the members, and fail at the end
+      ansible.builtin.include_role:
+        name: rolecall.ops.store
+        tasks_from: defer_failure.yml
+
+- name: workloads | Apply the record of members, and each member's claim and StatefulSet
   kubernetes.core.k8s:
     namespace: "{{ __etcd_cluster_namespace }}"
-    definition: "{{ __etcd_cluster_to_apply }}"
+    definition: "{{ __etcd_cluster_of_members }}"
     apply: true
     server_side_apply: "{{ __etcd_cluster_apply }}"
-  when: __etcd_cluster_to_apply | length > 0
+  vars:
+    __etcd_cluster_of_members: "{{ __etcd_cluster_to_apply | rejectattr('kind', 'in', ['Service', 'PodDisruptionBudget']) }}"
+  when: __etcd_cluster_of_members | length > 0
 
 # A kubelet refreshes a mounted Secret within a minute or so, or at once when the pod changes.
 - name: workloads | Let clients reach the voters only, and hurry new certificates into the pods

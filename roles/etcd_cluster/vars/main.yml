@@ -11,6 +11,13 @@ __etcd_cluster_labels: "{{ __etcd_cluster_selector | combine({'app.kubernetes.io
 __etcd_cluster_ours:
   namespace: "{{ cr.metadata.namespace }}"
   label_selector: "{{ __etcd_cluster_selector.items() | map('join', '=') | join(',') }}"
+__etcd_cluster_identity:
+  kind: "{{ cr.kind }}"
+  group: "{{ cr.apiVersion.partition('/')[0] }}"
+  name: "{{ cr.metadata.name }}"
+  label: etcd-cluster
+  names: >-
+    data-{{ cr.metadata.name }}-etcd-[0-9]+-0|{{ cr.metadata.name }}(-auth|-client-tls|-etcd(-([0-9]+(-0)?|peers|members|system|ca|peer-ca|server-tls|peer-tls))?)?
 __etcd_cluster_any_component: app.kubernetes.io/name=etcd-cluster,app.kubernetes.io/instance={{ cr.metadata.name }}
 __etcd_cluster_own_kinds: {api_version: rolecall.dev/v1alpha1, namespace: "{{ cr.metadata.namespace }}"}
 __etcd_cluster_claims: "{{ __etcd_cluster_all_claims | rolecall.ops.etcd_claims('server') }}"
@@ -23,7 +30,13 @@ __etcd_cluster_has_hooks: "{{ rolecall_hooks | default({}) | length > 0 }}"
 __etcd_cluster_held_size: >-
   {{ {'size': (cr.status.begun.scale | default(cr.status.settled)).size} if store_hold is defined else {} }}
 __etcd_cluster_has_arrived: "{{ __etcd_cluster_health.ready and not (__etcd_cluster_plan.roll_waits or __etcd_cluster_upgrade.waits) }}"
-__etcd_cluster_accepted: "{{ __etcd_cluster_problems | length == 0 }}"
+__etcd_cluster_accepted: "{{ __etcd_cluster_problems | length == 0 and __etcd_cluster_unapplied is not defined }}"
+__etcd_cluster_refusal: >-
+  {{ 'NameTaken' if __etcd_cluster_problems == __etcd_cluster_taken | default([]) + __etcd_cluster_password_taken else 'InvalidSpec' }}
+__etcd_cluster_course_now: >-
+  {{ cr.spec | rolecall.ops.etcd_course(
+       __etcd_cluster_record, __etcd_cluster_roster.founded, etcd_cluster_upgrade_floors, etcd_cluster_repository) }}
+__etcd_cluster_gate_now: "{{ cr.spec | rolecall.ops.roll_gate(rolecall_turn | default(true), now().timestamp()) }}"
 __etcd_cluster_has_service: "{{ cr.metadata.name in __etcd_cluster_services | map(attribute='metadata.name') }}"
 __etcd_cluster_record: >-
   {{ (__etcd_cluster_config_maps | selectattr('metadata.name', 'eq', cr.metadata.name ~ '-etcd-members') | list)[0].data | default({}) }}
@@ -48,7 +61,17 @@ __etcd_cluster_auth_secret: "{{ cr.spec.auth.secretName | default(cr.metadata.na
 __etcd_cluster_secret_names: >-
   {{ [cr.metadata.name ~ '-etcd-system'] + ([__etcd_cluster_auth_secret] if cr.spec.auth.enabled else [])
      + (cr.spec.tls.secrets | default({})).values() | list }}
-__etcd_cluster_stored: "{{ __etcd_cluster_secrets[cr.metadata.name ~ '-etcd-system'] | default({}) }}"
+__etcd_cluster_password_taken: "{{ __etcd_cluster_named_secrets | rolecall.ops.password_of_another_store(cr.spec.auth, __etcd_cluster_identity) }}"
+# etcd takes one password for a user, so it cannot accept the Secret's text both with and without a newline.
+__etcd_cluster_password_warnings: >-
+  {{ ['spec.auth: the password in Secret ' ~ __etcd_cluster_auth_secret ~ ' begins or ends with a newline or a space, so a login with the'
+      ~ ' password as typed is refused. Store it without one, as kubectl create secret --from-literal does.']
+     if cr.spec.auth.enabled and __etcd_cluster_secrets[__etcd_cluster_auth_secret].password | default('') | rolecall.ops.has_stray_space else [] }}
+__etcd_cluster_tls_files: >-
+  {{ __etcd_cluster_stored | rolecall.ops.etcd_tls_files(__etcd_cluster_certificates, __etcd_cluster_loaded, now().timestamp()) }}
+__etcd_cluster_certificates: >-
+  {{ dict(cr.spec.tls.secrets | zip(cr.spec.tls.secrets.values() | map('extract', __etcd_cluster_secrets)))
+     if 'secrets' in cr.spec.tls else __etcd_cluster_issued }}
 __etcd_cluster_loaded: "{{ __etcd_cluster_roster.members | rolecall.ops.etcd_has_loaded(__etcd_cluster_stored) }}"
 __etcd_cluster_needs_auth_secret: >-
   {{ __etcd_cluster_accepted and cr.spec.auth.enabled and __etcd_cluster_auth_secret not in __etcd_cluster_secrets }}

@@ -2,6 +2,15 @@
 - name: Read what exists
   ansible.builtin.import_tasks: read.yml
 
+- name: Keep clients away from copies of the pods, and the data away from Argo CD
+  ansible.builtin.include_role:
+    name: rolecall.ops.store
+    tasks_from: protect.yml
+  when: (store_copied_pods + store_prunable) | length > 0
+  vars:
+    store_copied_pods: "{{ __prometheus_labelled_pods | rolecall.ops.copied_pods(__prometheus_identity) }}"
+    store_prunable: "{{ __prometheus_claims | rolecall.ops.prunable_by_argo }}"
+
 - name: Find the monitors and rules that it selects
   ansible.builtin.import_tasks: select.yml
 
@@ -31,3 +40,9 @@
   vars:
     __prometheus_health: >-
       {{ __prometheus_statefulset | rolecall.ops.prometheus_health(__prometheus_pods, __prometheus_reloaded.behind, __prometheus_files) }}
+
+- name: Fail the run if a step has failed
+  ansible.builtin.include_role:
+    name: rolecall.ops.store
+    tasks_from: raise_failures.yml
+  when: store_failures is defined

@@ -1,8 +1,8 @@
 ---
 - name: read | Read the server's objects
   ansible.builtin.set_fact:
-    __prometheus_pods: "{{ query('kubernetes.core.k8s', kind='Pod', **__prometheus_ours) }}"
-    __prometheus_claims: "{{ query('kubernetes.core.k8s', kind='PersistentVolumeClaim', **__prometheus_ours) }}"
+    __prometheus_labelled_pods: "{{ query('kubernetes.core.k8s', kind='Pod', **__prometheus_ours) }}"
+    __prometheus_claims: "{{ query('kubernetes.core.k8s', kind='PersistentVolumeClaim', **__prometheus_ours) | rolecall.ops.own_objects(__prometheus_identity) }}"
     __prometheus_secrets: "{{ query('kubernetes.core.k8s', kind='Secret', namespace=cr.metadata.namespace, resource_name=__prometheus_name) }}"
     __prometheus_workloads: >-
       {{ query('kubernetes.core.k8s', api_version='apps/v1', kind='StatefulSet', namespace=cr.metadata.namespace, resource_name=__prometheus_name)
@@ -15,7 +15,12 @@
   when: __prometheus_foreign | length > 0 or __prometheus_accounts | length == 0
   vars:
     __prometheus_foreign: >-
-      {{ (__prometheus_secrets + __prometheus_workloads) | rolecall.ops.without_labels(__prometheus_labels) }}
+      {{ (__prometheus_secrets + __prometheus_workloads) | rolecall.ops.without_labels(__prometheus_labels)
+         + query('rolecall.ops.objects', *__prometheus_new_claims, kind='PersistentVolumeClaim', namespace=cr.metadata.namespace)
+           | flatten(1) | rolecall.ops.without_labels(__prometheus_labels) }}
+    __prometheus_new_claims: >-
+      {{ range(cr.spec.replicas) | map('string') | map('regex_replace', '^', 'data-' ~ __prometheus_name ~ '-')
+         | difference(__prometheus_claims | map(attribute='metadata.name')) }}
   block:
     - name: read | Say which
       rolecall.ops.report:

@@ -12,6 +12,13 @@ __prometheus_labels: "{{ __prometheus_selector | combine({'app.kubernetes.io/man
 __prometheus_ours:
   namespace: "{{ cr.metadata.namespace }}"
   label_selector: "{{ {'matchLabels': __prometheus_labels} | rolecall.ops.selector_text }}"
+__prometheus_identity:
+  kind: "{{ cr.kind }}"
+  group: "{{ cr.apiVersion.partition('/')[0] }}"
+  name: "{{ cr.metadata.name }}"
+  label: prometheus
+  names: "(data-)?{{ __prometheus_name | regex_escape }}(-[0-9]+)?|{{ cr.metadata.name | regex_escape }}"
+__prometheus_pods: "{{ __prometheus_labelled_pods | rolecall.ops.own_objects(__prometheus_identity) }}"
 __prometheus_running: "{{ __prometheus_pods | rolecall.ops.prometheus_running }}"
 __prometheus_stored: "{{ (__prometheus_secrets | rolecall.ops.secret_texts)[__prometheus_name] | default({}) }}"
 

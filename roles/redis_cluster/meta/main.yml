@@ -4,4 +4,5 @@ galaxy_info:
   description: Builds a Redis or Valkey Cluster on Kubernetes and keeps it whole
   license: Apache-2.0
   min_ansible_version: "2.19"
-dependencies: []
+dependencies:
+  - rolecall.ops.store  # keeps the schedule of backups, before any task of this role can fail

@@ -1,20 +1,29 @@
 ---
 # An obstacle ends the run. Under a problem, the cluster keeps the last spec that was accepted, and is still healed.
+- name: check | Look for other people's objects under the names that the cluster needs
+  ansible.builtin.set_fact:
+    __redis_cluster_taken: >-
+      {{ query('rolecall.ops.objects', *__redis_cluster_unseen, namespace=cr.metadata.namespace) | flatten(1)
+         | rolecall.ops.taken_names(__redis_cluster_identity)
+         + __redis_cluster_named_secrets | rolecall.ops.password_of_another_store(cr.spec.auth, __redis_cluster_identity) }}
+  vars:
+    __redis_cluster_unseen: >-
+      {{ lookup('ansible.builtin.template', 'names.j2') | rolecall.ops.unseen_names(
+           __redis_cluster_claims + __redis_cluster_config_maps + __redis_cluster_services + __redis_cluster_old_statefulsets
+           + __redis_cluster_budgets + __redis_cluster_policies + __redis_cluster_own_secrets) }}
+
 - name: check | Look for what the CRD cannot refuse
   ansible.builtin.set_fact:
     __redis_cluster_obstacles: "{{ (lookup('ansible.builtin.template', 'obstacles.j2') or '').splitlines() | select | list }}"
     __redis_cluster_problems: >-
-      {{ cr.spec.config | default({}) | rolecall.ops.redis_config_problems
+      {{ __redis_cluster_taken
+         + cr.spec.config | default({}) | rolecall.ops.redis_config_problems
          + cr.spec.auth.users | default([]) | rolecall.ops.redis_user_problems
          + cr.spec | rolecall.ops.redis_version_problems(cr.status.dataVersion | default(none))
          + (lookup('ansible.builtin.template', 'secret_problems.j2') or '').splitlines() | select | list }}
-    __redis_cluster_settings: "{{ __redis_cluster_data[cr.metadata.name ~ '-redis-config']['settings.json'] | default('{}') | from_json }}"
-    __redis_cluster_unrestored: "{{ __redis_cluster_data[cr.metadata.name ~ '-redis-restore'] | default({}) }}"
-    __redis_cluster_gate: "{{ cr.spec | rolecall.ops.roll_gate(rolecall_turn | default(true), now().timestamp()) }}"
-    __redis_cluster_timers: []
-  vars:
-    __redis_cluster_data: >-
-      {{ dict(__redis_cluster_config_maps | map(attribute='metadata.name') | zip(__redis_cluster_config_maps | map(attribute='data', default={}))) }}
+    __redis_cluster_settings: "{{ __redis_cluster_stored_settings }}"
+    __redis_cluster_unrestored: "{{ __redis_cluster_stored_restore }}"
+    __redis_cluster_gate: "{{ __redis_cluster_gate_now }}"
 
 - name: check | Try changed settings on a real server
   ansible.builtin.include_tasks: try_config.yml

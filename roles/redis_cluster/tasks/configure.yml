@@ -23,16 +23,11 @@
     message: Applied {{ __redis_cluster_configured.applied | join(', ') }}, without a restart.
   when: __redis_cluster_configured.applied | default([]) | length > 0
 
-# A kubelet refreshes a mounted Secret within a minute or so, or at once when the pod changes.
 - name: configure | Hurry the new certificate into the pods
-  kubernetes.core.k8s:
-    state: patched
-    kind: Pod
-    namespace: "{{ __redis_cluster_namespace }}"
-    name: "{{ item }}"
-    definition:
-      metadata: {annotations: {rolecall.dev/certificate: "{{ __redis_cluster_system['tls-current'] }}"}}
-  loop: "{{ __redis_cluster_configured.lagging | default([]) }}"
+  ansible.builtin.include_tasks: refresh_mounts.yml
+  when: __redis_cluster_lagging | length > 0
+  vars:
+    __redis_cluster_lagging: "{{ __redis_cluster_configured.lagging | default([]) }}"
 
 - name: configure | Observe the result
   ansible.builtin.import_tasks: observe.yml

@@ -1,4 +1,13 @@
 ---
+- name: credentials | Reserve the name of a new cluster
+  ansible.builtin.include_role:
+    name: rolecall.ops.store
+    tasks_from: reserve_name.yml
+  when: not (__redis_cluster_stored or __redis_cluster_services)
+  vars:
+    store_labels: "{{ __redis_cluster_labels }}"
+    store_port: {name: redis, port: 6379, targetPort: redis}
+
 - name: credentials | Issue or renew the certificate
   ansible.builtin.include_tasks: issue_certificate.yml
   when: cr.spec.tls.enabled and cr.spec.tls.secretName is not defined
@@ -23,16 +32,8 @@
       {{ __redis_cluster_certificate | rolecall.ops.redis_tls_files(__redis_cluster_stored)
          if cr.spec.tls.enabled and (__redis_cluster_accepted or not __redis_cluster_certificate | rolecall.ops.certificate_problems)
          else {} }}
-    __redis_cluster_certificate: >-
-      {{ __redis_cluster_secrets[cr.spec.tls.secretName] | default({}) if 'secretName' in cr.spec.tls
-         else certificates_issued[__redis_cluster_name ~ '-tls'] }}
   no_log: true
 
 - name: credentials | Store the Secrets
-  kubernetes.core.k8s:
-    namespace: "{{ __redis_cluster_namespace }}"
-    definition: "{{ lookup('ansible.builtin.template', 'secrets.yml.j2') | from_yaml_all | list }}"
-    apply: true
-    server_side_apply: "{{ __redis_cluster_apply }}"
+  ansible.builtin.include_tasks: store_secrets.yml
   when: __redis_cluster_system != __redis_cluster_stored
-  no_log: true

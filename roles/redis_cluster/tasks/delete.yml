@@ -4,6 +4,7 @@
     name: rolecall.ops.store
     tasks_from: delete.yml
   vars:
+    store_identity: "{{ __redis_cluster_identity }}"
     store_label_query: "{{ __redis_cluster_label_query }}"
 
 - name: delete | Let the resource go

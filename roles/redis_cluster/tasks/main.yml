@@ -1,32 +1,48 @@
 ---
-# Every run starts from what is there now, so it may be stopped after any task.
+# Every run starts from what is there now, so it may be stopped after any task. Backups are started before it, by
+# roles/store/tasks/main.yml. After a step with a rescue has failed, the others go on, and the run fails at its end.
 - name: Carry out the deletion policy
   ansible.builtin.include_tasks: delete.yml
   when: cr.metadata.deletionTimestamp is defined
 
+- name: Renew the certificate first if the runs fail, since a later step may never be reached
+  ansible.builtin.include_tasks: renew_certificate.yml
+  when: cr.spec.tls.enabled and cr | rolecall.ops.may_be_failing
+
 - name: Read what exists
   ansible.builtin.import_tasks: read.yml
 
-- name: Check the spec
-  ansible.builtin.import_tasks: check.yml
+- name: Keep clients away from copies of the pods, and the data away from Argo CD
+  ansible.builtin.include_role:
+    name: rolecall.ops.store
+    tasks_from: protect.yml
+  when: (store_copied_pods + store_prunable) | length > 0
+  vars:
+    store_copied_pods: "{{ __redis_cluster_labelled_pods | rolecall.ops.copied_pods(__redis_cluster_identity) }}"
+    store_prunable: "{{ (__redis_cluster_claims + __redis_cluster_own_secrets) | rolecall.ops.prunable_by_argo }}"
 
-- name: Check the backup that a new cluster starts from
-  ansible.builtin.include_tasks: restore/check.yml
-  when: cr.spec.restoreFrom is defined and not (__redis_cluster_formed or __redis_cluster_claims or __redis_cluster_old_statefulsets)
+- name: Apply the spec
+  block:
+    - name: Check the spec
+      ansible.builtin.import_tasks: check.yml
 
-- name: Provide the credentials
-  ansible.builtin.import_tasks: credentials.yml
+    - name: Check the backup that a new cluster starts from
+      ansible.builtin.include_tasks: restore/check.yml
+      when: cr.spec.restoreFrom is defined and not (__redis_cluster_formed or __redis_cluster_claims or __redis_cluster_old_statefulsets)
 
-- name: Provide the pods
-  ansible.builtin.import_tasks: workloads.yml
+    - name: Provide the credentials
+      ansible.builtin.import_tasks: credentials.yml
+
+    - name: Provide the pods
+      ansible.builtin.import_tasks: workloads.yml
+  rescue:
+    - name: Heal the cluster as it is
+      ansible.builtin.include_tasks: keep_last_spec.yml
 
 - name: Operate the servers
   module_defaults:
-    group/rolecall.ops.redis:
-      namespace: "{{ __redis_cluster_namespace }}"
-      username: "{{ __redis_cluster_operator_user }}"
-      password: "{{ __redis_cluster_system['operator-password'] }}"
-      ca: "{{ __redis_cluster_trusted }}"
+    group/rolecall.ops.redis: "{{ __redis_cluster_login }}"
+  environment: "{{ __redis_cluster_route }}"
   block:
     - name: Observe the nodes
       ansible.builtin.import_tasks: observe.yml
@@ -37,8 +53,13 @@
 
     # Before healing, since nodes with different certificates may not be able to meet.
     - name: Apply settings, users and certificates to the running servers
-      ansible.builtin.include_tasks: configure.yml
       when: (__redis_cluster_plan.configure + __redis_cluster_plan.grant) | length > 0
+      block:
+        - name: Configure the servers
+          ansible.builtin.include_tasks: configure.yml
+      rescue:
+        - name: Heal the cluster as it is
+          ansible.builtin.include_tasks: keep_last_spec.yml
 
     - name: Heal, and join new pods
       ansible.builtin.include_tasks: heal.yml

@@ -5,6 +5,7 @@
     tasks_from: refuse.yml
   vars:
     store_problems: "{{ __redis_cluster_obstacles + __redis_cluster_problems }}"
+    store_reason: "{{ __redis_cluster_refusal }}"
     store_pods: "{{ __redis_cluster_pods }}"
 
 - name: refuse | Leave everything as it is

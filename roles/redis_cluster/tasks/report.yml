@@ -1,12 +1,4 @@
 ---
-- name: report | Keep the schedule of backups
-  ansible.builtin.include_role:
-    name: rolecall.ops.backup
-    tasks_from: schedule.yml
-  when: cr.spec.backup is defined or cr.status.backup is defined
-  vars:
-    backup_serving: "{{ __redis_cluster_formed and not __redis_cluster_unrestored }}"
-
 - name: report | Judge the health of the cluster
   ansible.builtin.set_fact:
     __redis_cluster_health: >-
@@ -18,7 +10,7 @@
   rolecall.ops.report:
     ready: "{{ __redis_cluster_health.ready }}"
     stalled: "{{ __redis_cluster_health.stalled }}"
-    reason: "{{ __redis_cluster_health.reason }}"
+    reason: "{{ __redis_cluster_refusal if __redis_cluster_health.reason == 'InvalidSpec' else __redis_cluster_health.reason }}"
     message: "{{ __redis_cluster_health.message }}"
     conditions: "{{ __redis_cluster_health.conditions }}"
     ahead: >-
@@ -31,7 +23,7 @@
   vars:
     __redis_cluster_settled: >-
       {{ {'settled': cr.spec | rolecall.ops.settled_spec(__redis_cluster_steps), 'begun': none}
-         if __redis_cluster_health.ready and not __redis_cluster_has_hooks else {} }}
+         if __redis_cluster_health.ready and __redis_cluster_accepted and not __redis_cluster_has_hooks else {} }}
     __redis_cluster_due: >-
       {{ __redis_cluster_timers + backup_timers | default([]) + __redis_cluster_system | rolecall.ops.redis_overlaps_left(now().timestamp()) }}
 
@@ -39,7 +31,7 @@
   ansible.builtin.include_role:
     name: rolecall.ops.store
     tasks_from: after.yml
-  when: __redis_cluster_has_hooks
+  when: __redis_cluster_has_hooks and __redis_cluster_unapplied is not defined
   vars:
     store_steps: "{{ __redis_cluster_steps }}"
     store_health: "{{ __redis_cluster_health }}"
@@ -61,3 +53,9 @@
 - name: report | Restore the keys, before any client comes
   ansible.builtin.include_tasks: restore/load.yml
   when: __redis_cluster_unrestored | length > 0
+
+- name: report | Fail the run if a step has failed
+  ansible.builtin.include_role:
+    name: rolecall.ops.store
+    tasks_from: raise_failures.yml
+  when: store_failures is defined

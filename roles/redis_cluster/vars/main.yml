@@ -13,10 +13,29 @@ __redis_cluster_label_query: "{{ __redis_cluster_selector.items() | map('join', 
 __redis_cluster_ours:
   namespace: "{{ cr.metadata.namespace }}"
   label_selector: "{{ __redis_cluster_label_query }}"
+__redis_cluster_identity:
+  kind: "{{ cr.kind }}"
+  group: "{{ cr.apiVersion.partition('/')[0] }}"
+  name: "{{ cr.metadata.name }}"
+  label: redis-cluster
+  names: >-
+    data-{{ cr.metadata.name }}-shard-[0-9]+-[0-9]{1,2}|{{ cr.metadata.name }}(-shard-[0-9]+(-[0-9]{1,2}(-external)?)?|-auth|-tls|-redis(-(nodes|config|system|ca|restore))?)?
 
 __redis_cluster_steps: {scale: [shards, replicasPerShard], upgrade: [engine, version, image]}
 __redis_cluster_has_hooks: "{{ rolecall_hooks | default({}) | length > 0 }}"
-__redis_cluster_accepted: "{{ __redis_cluster_problems | length == 0 }}"
+__redis_cluster_accepted: "{{ __redis_cluster_problems | length == 0 and __redis_cluster_unapplied is not defined }}"
+__redis_cluster_refusal: "{{ 'NameTaken' if __redis_cluster_taken | default([]) and __redis_cluster_problems == __redis_cluster_taken else 'InvalidSpec' }}"
+__redis_cluster_gate_now: "{{ cr.spec | rolecall.ops.roll_gate(rolecall_turn | default(true), now().timestamp()) }}"
+__redis_cluster_data: >-
+  {{ dict(__redis_cluster_config_maps | map(attribute='metadata.name') | zip(__redis_cluster_config_maps | map(attribute='data', default={}))) }}
+__redis_cluster_stored_settings: "{{ __redis_cluster_data[cr.metadata.name ~ '-redis-config']['settings.json'] | default('{}') | from_json }}"
+__redis_cluster_stored_restore: "{{ __redis_cluster_data[cr.metadata.name ~ '-redis-restore'] | default({}) }}"
+__redis_cluster_members_now: >-
+  {{ {'pods': __redis_cluster_pods, 'claims': __redis_cluster_claims, 'hosts': __redis_cluster_hosts}
+     | rolecall.ops.redis_members(__redis_cluster_statefulsets, cr, now().timestamp())
+     | rolecall.ops.redis_with_settings(__redis_cluster_settings, __redis_cluster_hostnames,
+                                        cr.spec.externalAccess.enabled, __redis_cluster_system.get('tls-current'))
+     | rolecall.ops.redis_with_maxmemory(__redis_cluster_pods, __redis_cluster_settings) }}
 __redis_cluster_restoring: "{{ cr.spec.restoreFrom is defined and __redis_cluster_unrestored | length > 0 }}"
 __redis_cluster_could_roll: "{{ (__redis_cluster_plan.restart + __redis_cluster_plan.fail_over) | length > 0 and __redis_cluster_accepted }}"
 __redis_cluster_healing_steps: [replace, meet, promote, claim, replicate, forget, repair]
@@ -37,12 +56,25 @@ __redis_cluster_secret_names: >-
   {{ [cr.metadata.name ~ '-redis-system', __redis_cluster_auth_secret]
      + cr.spec.auth.users | default([]) | map(attribute='secretName')
      + ([cr.spec.tls.secretName] if 'secretName' in cr.spec.tls else []) }}
-__redis_cluster_stored: "{{ __redis_cluster_secrets[cr.metadata.name ~ '-redis-system'] | default({}) }}"
+__redis_cluster_needs_auth_secret: >-
+  {{ __redis_cluster_accepted and cr.spec.auth.enabled and __redis_cluster_auth_secret not in __redis_cluster_secrets }}
+__redis_cluster_certificate: >-
+  {{ __redis_cluster_secrets[cr.spec.tls.secretName] | default({}) if 'secretName' in cr.spec.tls
+     else certificates_issued[__redis_cluster_name ~ '-tls'] }}
 __redis_cluster_trusted: >-
   {{ __redis_cluster_system[__redis_cluster_system['tls-current'] ~ '-ca.crt'] ~ __redis_cluster_system['tls-previous-ca.crt']
      if cr.spec.tls.enabled else omit }}
 
-__redis_cluster_operator_user: rolecall-operator
+__redis_cluster_login:
+  namespace: "{{ cr.metadata.namespace }}"
+  username: rolecall-operator
+  password: "{{ __redis_cluster_system['operator-password'] }}"
+  ca: "{{ __redis_cluster_trusted }}"
+# A NetworkPolicy can name the operator only if it runs in a pod. A port-forward passes every policy.
+__redis_cluster_operator_pods: "{{ (lookup('ansible.builtin.env', 'ROLECALL_OPERATOR_PODS') or '{}') | from_json }}"
+__redis_cluster_route: >-
+  {{ {'ROLECALL_POD_NETWORK': 'port-forward'} if __redis_cluster_closed and not lookup('ansible.builtin.env', 'KUBERNETES_SERVICE_HOST') else {} }}
+
 __redis_cluster_users: >-
   {{ __redis_cluster_own_users + __redis_cluster_layout | rolecall.ops.redis_replication_users
      + cr.spec.auth.users | default([]) }}

@@ -4,10 +4,22 @@ argument_specs:
     short_description: Carry out spec.deletionPolicy
     options:
       store_label_query: {type: str, required: true, description: Selects the store's objects.}
+      store_identity: {type: dict, required: true, description: For the filter own_objects.}
+  reserve_name:
+    short_description: Create a new store's Service, which fails if another store has just taken the name
+    options:
+      store_labels: {type: dict, required: true, description: The store's labels.}
+      store_port: {type: dict, required: true, description: The port for clients.}
+  protect:
+    short_description: Take copies of pods out of the Services, and mark retained objects for Argo CD
+    options:
+      store_copied_pods: {type: list, elements: str, required: true, description: From the filter copied_pods.}
+      store_prunable: {type: list, elements: dict, required: true, description: From the filter prunable_by_argo.}
   refuse:
     short_description: Report a spec with which nothing can be done
     options:
       store_problems: {type: list, elements: str, required: true, description: What to correct.}
+      store_reason: {type: str, required: true, description: InvalidSpec or NameTaken.}
       store_pods: {type: list, required: true, description: The store's pods.}
   extras:
     short_description: Grow volumes and keep monitoring objects. What fails is added to the fact store_warnings

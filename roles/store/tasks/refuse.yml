@@ -3,10 +3,10 @@
   rolecall.ops.report:
     ready: false
     stalled: true
-    reason: InvalidSpec
+    reason: "{{ store_reason }}"
     message: "{{ store_problems | join(' ') }}"
     conditions:
       - type: Available
         status: "{{ 'Unknown' if store_pods else 'False' }}"
-        reason: InvalidSpec
-        message: The servers are left as they are, and are not observed, until the spec is corrected.
+        reason: "{{ store_reason }}"
+        message: The servers are left as they are, and are not observed, until that is corrected.

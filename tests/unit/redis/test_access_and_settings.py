@@ -76,6 +76,8 @@ def test_which_servers_can_load_which_data(data, wanted, fits):
 def test_an_apply_is_left_out_only_when_it_would_change_nothing(change, applied):
     manifest = {"kind": "Service", "metadata": {"name": "a"}, "spec": {"ports": [1]}}
     (stamped,) = to_apply([manifest], [])
+    assert to_apply([manifest], [stamped])  # until the operator has signed it
+    stamped["metadata"]["annotations"]["rolecall.dev/created-for"] = "RedisCluster.rolecall.dev/a:Service/a"
     assert bool(to_apply([manifest], [stamped | change])) is applied
     stamped["metadata"]["managedFields"] = [{"manager": "kubectl-edit", "operation": "Update"}]
     assert to_apply([manifest], [stamped])

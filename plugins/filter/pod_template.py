@@ -1,0 +1,111 @@
+"""Merges a user's podTemplate over the pod that a role has rendered."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from ..module_utils.manifests import checksum_of
+from ..module_utils.pods import TEMPLATE_CHECKSUM, Object, notes
+
+_SPREAD = "topologySpreadConstraints"
+# The lists of a pod that Kubernetes merges item by item, and the field that identifies an item. Others are replaced.
+MERGE_KEYS = {
+    "claims": "name",
+    "containers": "name",
+    "env": "name",
+    "hostAliases": "ip",
+    "imagePullSecrets": "name",
+    "initContainers": "name",
+    "ports": "containerPort",
+    "resourceClaims": "name",
+    "schedulingGates": "name",
+    _SPREAD: "topologyKey",
+    "volumeDevices": "devicePath",
+    "volumeMounts": "mountPath",
+    "volumes": "name",
+}
+# Two items may share that field if they differ in a second one, given here with its default.
+_SECOND_KEYS = {"ports": ("protocol", "TCP"), _SPREAD: ("whenUnsatisfiable", None)}
+_DIRECTIVE = "$patch"
+
+
+def override_pod(workload: Object, *overrides: Object) -> Object:
+    return {
+        **workload,
+        "spec": {**workload["spec"], "template": override_template(workload["spec"]["template"], *overrides)},
+    }
+
+
+def override_template(template: Object, *overrides: Object) -> Object:
+    """Merge overrides into a pod template, and stamp it with a checksum. A new checksum restarts the pods.
+
+    The template's own labels and annotations win, because selectors and the role depend on them. They are left out
+    of the checksum, so a setting that is tracked by an annotation of its own can change without a new pod. So are
+    its own spread constraints, where an override has some: they matter only when a pod is scheduled.
+    """
+    merged: Object = {"spec": template["spec"]}
+    spread = {}
+    for override in overrides:
+        merged = _merge(merged, override)
+        if given := (override.get("spec") or {}).get(_SPREAD):
+            spread = {_SPREAD: given}
+    checksum = checksum_of({**merged, "spec": {**merged["spec"], **spread}})
+    merged = _merge(merged, {"metadata": template["metadata"]})
+    return merge_pod(merged, {"metadata": {"annotations": {TEMPLATE_CHECKSUM: checksum}}})
+
+
+def is_template_of(template: Object, workloads: list[Object]) -> bool:
+    """Of any of them, by the checksum from `override_template`."""
+    checksum = notes(template)[TEMPLATE_CHECKSUM]
+    return any(notes(each["spec"]["template"]).get(TEMPLATE_CHECKSUM) == checksum for each in workloads)
+
+
+def merge_pod(template: Object, patch: Object) -> Object:
+    return dict(_merge(template, patch))
+
+
+def _merge(base: Any, patch: Any, field: str = "") -> Any:
+    if isinstance(patch, Mapping):
+        merged = dict(base) if isinstance(base, Mapping) and patch.get(_DIRECTIVE) != "replace" else {}
+        for name, value in patch.items():
+            if value is None or (isinstance(value, Mapping) and value.get(_DIRECTIVE) == "delete"):
+                merged.pop(name, None)
+            elif (name, value) != (_DIRECTIVE, "replace"):
+                merged[name] = _merge(merged.get(name), value, name)
+        return merged
+    if field in MERGE_KEYS and isinstance(patch, list):
+        return _merge_list(list(base or []), patch, field)
+    return patch
+
+
+def _merge_list(base: list[Any], patch: list[Any], field: str) -> list[Any]:
+    key, replace = MERGE_KEYS[field], {_DIRECTIVE: "replace"}
+    if replace in patch or (field == _SPREAD and not patch):
+        base, patch = [], [item for item in patch if item != replace]
+    if not all(isinstance(item, Mapping) and key in item for item in patch):
+        raise ValueError(f"spec.podTemplate: give every item of {field} a {key}")
+    items = {_identity(item, field): item for item in base}
+    for item in patch:
+        identity = _identity(item, field)
+        if field == _SPREAD and identity not in items:
+            # A constraint on a topology of ours changes ours. If both stayed, one could never be loosened.
+            ours = next((each for each in base if each[key] == item[key] and each in items.values()), None)
+            if ours and not any(_identity(each, field) == _identity(ours, field) for each in patch):
+                items[identity] = items.pop(_identity(ours, field))
+        if item.get(_DIRECTIVE) == "delete":
+            items.pop(identity, None)
+        else:
+            items[identity] = _merge(items.get(identity), item)
+    return list(items.values())
+
+
+def _identity(item: Mapping[str, Any], field: str) -> tuple[Any, Any]:
+    second, default = _SECOND_KEYS.get(field, ("", None))
+    return item[MERGE_KEYS[field]], item.get(second) or default
+
+
+class FilterModule:
+    def filters(self) -> dict[str, Callable[..., Any]]:
+        functions = (is_template_of, merge_pod, override_pod, override_template)
+        return {function.__name__: function for function in functions}

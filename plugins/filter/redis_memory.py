@@ -1,0 +1,56 @@
+"""The default of maxmemory: a share of the memory limit that the server's container really has."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from ..module_utils.pods import Object, notes
+from ..module_utils.quantities import quantity
+from ..module_utils.redis_topology import Node
+from .pod_template import merge_pod
+
+MEMORY_SHARE = "rolecall.dev/memory-share"
+
+
+def redis_with_default_maxmemory(statefulset: Object, share: float) -> Object:
+    """Sets the value that a server starts with, from the limit in the finished pod template.
+
+    The template's checksum stays, since it covers that limit already.
+    """
+    template = statefulset["spec"]["template"]
+    limit = _limit(template["spec"])
+    variable = {"name": "DEFAULT_MAXMEMORY"} | ({"value": str(int(limit * share))} if limit else {"$patch": "delete"})
+    patch = {
+        "metadata": {"annotations": {MEMORY_SHARE: str(share)}},
+        "spec": {"containers": [{"name": "server", "env": [variable]}]},
+    }
+    return {**statefulset, "spec": {**statefulset["spec"], "template": merge_pod(template, patch)}}
+
+
+def redis_with_maxmemory(members: Sequence[Node], pods: Sequence[Object], settings: Object) -> list[Node]:
+    """Adds maxmemory to the `wanted_settings` of each member, unless spec.config has one.
+
+    A pod's limit may differ from its template's, through a LimitRange, a webhook or a resize. A pod without the
+    annotation started with another default, and keeps that: lowering it might evict keys.
+    """
+    if "maxmemory" in (line.split()[0].lower() for line in settings.get("lines", [])):
+        return list(members)
+    wanted = {
+        pod["metadata"]["name"]: {"maxmemory": str(int(_limit(pod["spec"]) * float(notes(pod)[MEMORY_SHARE])))}
+        for pod in pods
+        if MEMORY_SHARE in notes(pod)
+    }
+    return [each | {"wanted_settings": each["wanted_settings"] | wanted.get(each["pod"], {})} for each in members]
+
+
+def _limit(pod_spec: Object) -> int:
+    """In bytes: the container's own, or else the whole pod's. 0 for none."""
+    (server,) = (each for each in pod_spec["containers"] if each["name"] == "server")
+    limits = (((part.get("resources") or {}).get("limits") or {}).get("memory") for part in (server, pod_spec))
+    return int(quantity(next(filter(None, limits), 0)))
+
+
+class FilterModule:
+    def filters(self) -> dict[str, Callable[..., Any]]:
+        return {function.__name__: function for function in (redis_with_default_maxmemory, redis_with_maxmemory)}

@@ -1,0 +1,108 @@
+"""Tells a resource's own objects from others that only have its name or its labels."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from ..module_utils.pods import CREATED_FOR, Object, notes, stays
+
+_NAME, _INSTANCE, _MANAGER = (f"app.kubernetes.io/{label}" for label in ("name", "instance", "managed-by"))
+_NEVER_PRUNED = "argocd.argoproj.io/sync-options"
+
+
+def own_objects(found: Sequence[Object], identity: Object) -> list[Object]:
+    """Those that belong to the store.
+
+    `identity` has the resource's `kind`, `group` and `name`, its `label` (the value of app.kubernetes.io/name), and
+    `names`: a regular expression for the names of its objects.
+    """
+    return [item for item in found if _is_own(item, identity)]
+
+
+def _is_own(item: Object, identity: Object) -> bool:
+    """The operator signs what it creates. StatefulSets do not, nor did version 0.1.0, so name and labels count too."""
+    kind, name, labels = item["kind"], item["metadata"]["name"], _labels(item)
+    if notes(item).get(CREATED_FOR) == f"{identity['kind']}.{identity['group']}/{identity['name']}:{kind}/{name}":
+        return True
+    if not re.fullmatch(identity["names"], name):
+        return False
+    if _has_owner(item, identity):
+        return True
+    if (labels.get(_NAME), labels.get(_INSTANCE)) != (identity["label"], identity["name"]):
+        return False
+    if kind == "Pod":
+        return labels.get("statefulset.kubernetes.io/pod-name") == name
+    if kind in ("Secret", "ConfigMap"):  # which a user may well label like the store, and which the store deletes
+        return any(key.startswith("rolecall.dev/") for key in notes(item))
+    return kind == "PersistentVolumeClaim" or labels.get(_MANAGER) == "rolecall"
+
+
+def copied_pods(found: Sequence[Object], identity: Object) -> list[str]:
+    """The names of copies of the store's pods, such as `kubectl debug --copy-to --keep-labels` makes.
+
+    A pod with a controller is left out: its controller would answer a change of labels with one more pod.
+    """
+    return [
+        pod["metadata"]["name"]
+        for pod in found
+        if stays(pod) and _labels(pod).get(_MANAGER) == "rolecall" and not _is_own(pod, identity)
+        if not pod["metadata"].get("ownerReferences")
+    ]
+
+
+def unseen_names(wanted: str, own: Sequence[Object]) -> list[Object]:
+    """Lookup arguments for each line `API-VERSION KIND NAME` that names none of the store's own objects."""
+    seen = {(item["kind"], item["metadata"]["name"]) for item in own}
+    return [
+        {"api_version": api_version, "kind": kind, "resource_name": name}
+        for api_version, kind, name in map(str.split, filter(None, wanted.splitlines()))
+        if (kind, name) not in seen
+    ]
+
+
+def taken_names(found: Sequence[Object], identity: Object) -> list[str]:
+    """A sentence for each object that has a name which the store needs, and is someone else's."""
+    return [
+        f"{item['kind']} {item['metadata']['name']} belongs to something else, so it is left as it is: "
+        "choose another metadata.name, or delete it."
+        for item in found
+        if not _is_own(item, identity)
+    ]
+
+
+def password_of_another_store(secrets: Sequence[Object], auth: Object, identity: Object) -> list[str]:
+    """A sentence if the store would use NAME-auth by default, and a store of another kind has generated it."""
+    name = f"{identity['name']}-auth"
+    return [
+        f"Secret {name} has the password of a {_labels(secret)[_NAME]} of the same name: "
+        "set spec.auth.secretName, or choose another metadata.name."
+        for secret in secrets
+        if auth["enabled"] and "secretName" not in auth and secret["metadata"]["name"] == name
+        if _labels(secret).get(_MANAGER) == "rolecall" and _labels(secret).get(_NAME) not in (None, identity["label"])
+    ]
+
+
+def prunable_by_argo(retained: Sequence[Object]) -> list[Object]:
+    """The kind and name of each that lacks the annotation which keeps Argo CD from deleting it."""
+    return [
+        {"kind": item["kind"], "name": item["metadata"]["name"]}
+        for item in retained
+        if stays(item) and _NEVER_PRUNED not in notes(item)
+    ]
+
+
+def _has_owner(item: Object, identity: Object) -> bool:
+    owners = item["metadata"].get("ownerReferences", [])
+    return any((owner["kind"], owner["name"]) == (identity["kind"], identity["name"]) for owner in owners)
+
+
+def _labels(item: Object) -> dict[str, str]:
+    return item["metadata"].get("labels") or {}
+
+
+class FilterModule:
+    def filters(self) -> dict[str, Callable[..., Any]]:
+        functions = (copied_pods, own_objects, password_of_another_store, prunable_by_argo, taken_names, unseen_names)
+        return {function.__name__: function for function in functions}

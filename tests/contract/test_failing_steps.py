@@ -1,0 +1,71 @@
+"""A step that keeps failing stops neither backups, nor the renewal of certificates, nor healing."""
+
+import shutil
+import ssl
+
+import pytest
+import yaml
+
+from tests.support.cluster import ROOT, condition
+from tests.support.waiting import eventually
+
+FAILING = {
+    "name": "Ask the change calendar",
+    "ansible.builtin.fail": {"msg": "the calendar is down"},
+}
+
+
+@pytest.fixture(scope="module")
+def project(tmp_path_factory):
+    """The bundled roles, with a task in some files that fails while the store's label `fail` names that file."""
+    folder = tmp_path_factory.mktemp("overlay")
+    for role in ROOT.glob("roles/*_cluster"):
+        tasks = shutil.copytree(role / "tasks", folder / "roles" / role.name / "tasks")
+        for name in ("read", "check"):
+            failing = FAILING | {"when": f"cr.metadata.labels.fail | default('') == '{name}'"}
+            steps = yaml.safe_load((tasks / f"{name}.yml").read_text())
+            (tasks / f"{name}.yml").write_text(yaml.safe_dump([failing, *steps], sort_keys=False))
+    return folder
+
+
+@pytest.fixture(scope="module")
+def operator(start_module_operator, project):
+    return start_module_operator(f"--overlay={project}", inside=True)
+
+
+def fail_in(store, name):
+    store.namespace.kubectl("label", "--overwrite", store.resource, f"fail={name}")
+    store.namespace.kubectl("annotate", "--overwrite", store.resource, f"rolecall.dev/reconcile={name}")
+    eventually(
+        lambda: f"tasks/{name}.yml:1) failed: the calendar" in store.message(status="False", reason="TaskFailed")
+    )
+
+
+def served_certificate(store):
+    """As a client sees it. etcd asks for the client's own certificate only after showing it."""
+    host = f"{store.name}.{store.namespace.name}.svc.cluster.local"
+    script = f"import ssl; print(ssl.get_server_certificate(({host!r}, {store.PORT})))"
+    return ssl.PEM_cert_to_DER_cert(store.namespace.cluster.inside("python", "-c", script).stdout.strip())
+
+
+def test_backups_and_certificates_go_on_when_the_first_task_fails(store):
+    store.start(backup={"interval": "30s"}, tls={"enabled": True, "duration": "60s"})
+    fail_in(store, "read")
+    assert condition(store.namespace.get(store.resource), "Available")["reason"] == "NotChecked"
+    backups, certificate = set(store.backups()), served_certificate(store)
+
+    eventually(lambda: len(set(store.backups()) - backups) >= 2, timeout=180)
+    eventually(lambda: served_certificate(store) != certificate)
+    eventually(lambda: store.status()["backup"]["lastGood"] not in backups)
+    assert condition(store.namespace.get(store.resource), "BackupHealthy")["status"] == "True"
+    store.assert_holds(store.DATA)
+
+
+def test_a_lost_volume_is_healed_while_the_spec_cannot_be_checked(store):
+    store.start(**store.REDUNDANT)
+    fail_in(store, "check")
+    before = store.server_ids()
+    store.delete_pods(f"{store.name}-{store.FIRST_POD}", volumes=True)
+    eventually(lambda: len(store.server_ids()) == len(before) and len(store.server_ids() - before) == 1, timeout=180)
+    assert "the calendar is down" in store.message(status="False", reason="TaskFailed")
+    store.assert_holds(store.DATA)

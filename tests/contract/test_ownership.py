@@ -1,0 +1,107 @@
+"""A store changes and deletes only what is its own."""
+
+from tests.contract.kinds import KINDS
+from tests.support.cluster import condition
+from tests.support.waiting import eventually
+
+CONTENTS = {
+    "ConfigMap": {"apiVersion": "v1", "data": {"mine": "kept"}},
+    "Secret": {"apiVersion": "v1", "stringData": {"password": "my own secret"}},
+    "Service": {"apiVersion": "v1", "spec": {"ports": [{"port": 80}]}},
+    "PodDisruptionBudget": {"apiVersion": "policy/v1", "spec": {"minAvailable": 0}},
+    "NetworkPolicy": {"apiVersion": "networking.k8s.io/v1", "spec": {"podSelector": {"matchLabels": {"a": "b"}}}},
+    "PersistentVolumeClaim": {
+        "apiVersion": "v1",
+        "spec": {"accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": "1Mi"}}},
+    },
+}
+WORKLOADS = "pods,statefulsets,services,configmaps,poddisruptionbudgets,networkpolicies"
+
+
+def create(namespace, kind, name, **metadata):
+    namespace.apply({"kind": kind, "metadata": {"name": name} | metadata} | CONTENTS[kind])
+    return f"{kind}/{name}"
+
+
+def contents(namespace, names):
+    """Without what Kubernetes' own controllers write."""
+    found = {name: namespace.get(name) for name in names}
+    return {
+        name: item
+        and [item.get(part) for part in ("data", "spec")]
+        + [
+            item["metadata"].get(part)
+            for part in ("uid", "labels", "annotations", "ownerReferences", "deletionTimestamp")
+        ]
+        for name, item in found.items()
+    }
+
+
+def test_objects_under_its_names_are_neither_changed_nor_deleted(store):
+    namespace = store.namespace
+    mine = [create(namespace, kind, f"{store.name}-{suffix}") for kind, suffix in store.SHARED]
+    mine.append(create(namespace, "PersistentVolumeClaim", f"data-{store.name}-{store.FIRST_POD}"))
+    before = contents(namespace, mine)
+
+    said = store.declare(deletionPolicy="Delete").message("Stalled", reason="NameTaken")
+    assert all(name.replace("/", " ") + " belongs to something else" in said for name in mine), said
+    assert not store.children(f"{WORKLOADS},secrets,persistentvolumeclaims")
+    namespace.kubectl("delete", store.resource)
+    assert contents(namespace, mine) == before
+
+
+def test_copies_are_no_members_and_orphans_are_adopted(store, operator):
+    namespace, pod = store.start(deletionPolicy="Delete").namespace, f"{store.name}-{store.FIRST_POD}"
+    for item in store.children("persistentvolumeclaims,secrets").values():
+        annotations = item["metadata"]["annotations"]
+        assert annotations["argocd.argoproj.io/sync-options"] == "Prune=false,Delete=false"
+        assert annotations["argocd.argoproj.io/compare-options"] == "IgnoreExtraneous"
+
+    original = namespace.get(f"secret/{store.name}-auth")["metadata"]
+    marks = {"labels": original["labels"], "annotations": original["annotations"]}
+    copies = [create(namespace, kind, f"{store.name}-copy", **marks) for kind in CONTENTS]
+    before, pods = contents(namespace, copies), store.uids("pods")
+    debug = ("--copy-to", f"{store.name}-debug", "--keep-labels", "--container=server", "--image=busybox:1.37.0")
+    namespace.kubectl("debug", pod, *debug, "--profile=restricted", "--", "sleep", "3600")
+    eventually(lambda: "PodCopyRelabelled" in store.reasons())
+    namespace.kubectl("wait", "--for=condition=Ready", f"pod/{store.name}-debug", "--timeout=120s")
+    slices = namespace.list("endpointslices", f"app.kubernetes.io/instance={store.name}")
+    behind = {end["targetRef"]["name"] for each in slices for end in each["endpoints"] or []}
+    assert {f"Pod/{name}" for name in behind} == set(pods)
+    assert f"{store.name}-debug" not in str(store.wait_for()["status"])
+    store.back_up(f"{store.name}-backup")
+    namespace.kubectl("delete", "pod", f"{store.name}-debug", "--grace-period=1")
+
+    namespace.kubectl("delete", store.resource, "--cascade=orphan")
+    store.declare(deletionPolicy="Delete").wait_for()
+    assert store.uids("pods") == pods
+    store.assert_holds(store.DATA)
+    namespace.kubectl("delete", store.resource)
+    eventually(lambda: set(store.children(f"{WORKLOADS},secrets,persistentvolumeclaims")) == set(copies))
+    assert contents(namespace, copies) == before
+
+
+def test_stores_of_one_name_share_no_password(kind, restricted):
+    """Each kind meets the next one in the list."""
+    other = KINDS[(KINDS.index(kind) + 1) % len(KINDS)]
+    stores = [each(restricted, f"same-{kind.ID}") for each in (kind, other)]
+    for store in stores:
+        store.declare(deletionPolicy="Delete")
+
+    def reasons():
+        return [condition(restricted.get(store.resource), "Ready").get("reason") for store in stores]
+
+    eventually(lambda: sorted(map(str, reasons())) == ["Healthy", "NameTaken"])
+    live, stalled = stores if reasons()[0] == "Healthy" else reversed(stores)
+    password = live.secret("auth", "password")
+    restricted.kubectl("delete", stalled.resource)
+    assert live.secret("auth", "password") == password
+    eventually(lambda: live.accepts(password))
+
+    live.edit(deletionPolicy="Retain")
+    live.wait_for()
+    restricted.kubectl("delete", live.resource)
+    stalled.declare(deletionPolicy="Delete")
+    eventually(lambda: stalled.message("Stalled", reason="NameTaken").startswith(f"Secret {live.name}-auth has the"))
+    restricted.kubectl("delete", stalled.resource)
+    assert live.secret("auth", "password") == password
