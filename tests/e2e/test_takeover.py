@@ -1,0 +1,109 @@
+"""Stores and backups that the released commit made are taken over: no pod restarts, and all data reads back."""
+
+import contextlib
+import shutil
+import sys
+
+import pytest
+
+from tests.contract.kinds import EtcdContract, RedisContract
+from tests.support.cluster import ROOT, run
+from tests.support.waiting import eventually
+
+RELEASED = "60d22e4"
+LATER = {f"later:{number}": "written after the backup" for number in range(20)}
+# The Jobs' image has today's code, so the released code comes first on their path.
+RELEASED_JOBS = {
+    "spec": {
+        "volumes": [{"name": "released", "configMap": {"name": "released"}}],
+        "containers": [
+            {
+                "name": "job",
+                "env": [{"name": "PYTHONPATH", "value": "/released/jobs.zip"}],
+                "volumeMounts": [{"name": "released", "mountPath": "/released"}],
+            }
+        ],
+    }
+}
+SPREAD = {"topologyKey": "kubernetes.io/os", "maxSkew": 1, "whenUnsatisfiable": "ScheduleAnyway"}
+POD = {
+    "spec": {
+        "containers": [{"name": "server", "resources": {"limits": {"memory": "512Mi"}}}],
+        "topologySpreadConstraints": [SPREAD],
+    }
+}
+
+
+@contextlib.contextmanager
+def released_operator(namespace, start_operator, folder):
+    """With its own CRDs, roles and Jobs. Afterwards the cluster has today's CRDs again."""
+    run(["git", "archive", f"--output={folder}/released.tar", RELEASED], cwd=ROOT)
+    shutil.unpack_archive(folder / "released.tar", tree := folder / "released", filter="data")
+    jobs = shutil.make_archive(folder / "jobs", "zip", tree / "operator", "rolecall_jobs")
+    namespace.kubectl("create", "configmap", "released", f"--from-file={jobs}")
+    program = ("env", f"PYTHONPATH={tree / 'operator'}", sys.executable, "-m", "rolecall")
+    try:
+        run([*program, "install"], cwd=tree, env=namespace.cluster.environment)
+        operator = start_operator(project=tree, program=program, inside=True)
+        yield
+        operator.stop()
+    finally:
+        namespace.cluster.rolecall("install", cwd=ROOT)
+
+
+def processes(store):
+    return {
+        name: (pod["metadata"]["uid"], [each["restartCount"] for each in pod["status"]["containerStatuses"]])
+        for name, pod in store.children("pods").items()
+    }
+
+
+@pytest.fixture(scope="module")
+def stores(module_namespace, start_module_operator, tmp_path_factory):
+    """Each store, with its processes and its backups as the released operator left them."""
+    etcd, redis = EtcdContract(module_namespace, "etcd"), RedisContract(module_namespace, "redis")
+    common = {"podTemplate": POD, "backup": {"interval": "24h", "podTemplate": RELEASED_JOBS}}
+    with released_operator(module_namespace, start_module_operator, tmp_path_factory.mktemp("released")):
+        etcd.declare(**common)
+        redis.start(**common, **redis.REDUNDANT, tls={"enabled": True})
+        etcd.start(**common)
+        for store in (etcd, redis):
+            eventually(store.backups)
+            store.back_up(f"{store.name}-by-hand")
+        module_namespace.wait_for(etcd.restore("recovery", backup="etcd-by-hand", force=True))
+        for store in (etcd, redis):
+            store.edit(backup={"podTemplate": None})
+            store.settle()
+            eventually(lambda store=store: store.write(LATER) or True)
+    assert "rolecall.dev/created-for" not in module_namespace.get("service/redis")["metadata"]["annotations"]
+    before = {store: (processes(store), store.backups()) for store in (etcd, redis)}
+    operator = start_module_operator(inside=True)
+    for store in before:
+        eventually(lambda store=store: operator.finished(store.name))
+        operator.run_once_more(store.resource)
+    return {store.ID: (store, *found) for store, found in before.items()}
+
+
+@pytest.mark.parametrize("kind", ["etcd", "redis"])
+def test_the_store_goes_on_with_the_same_processes_and_all_its_data(stores, kind):
+    store, running, backups = stores[kind]
+    store.wait_for()
+    store.wait_for("BackupHealthy")
+    assert processes(store) == running
+    store.assert_holds(store.DATA | LATER)
+    assert {name: each["location"] for name, each in store.backups().items()} == {
+        name: each["location"] for name, each in backups.items()
+    }
+    for item in store.children("persistentvolumeclaims,secrets").values():
+        assert "Prune=false" in item["metadata"]["annotations"]["argocd.argoproj.io/sync-options"]
+
+
+@pytest.mark.parametrize("kind", ["etcd", "redis"])
+def test_its_backup_restores_and_the_store_can_be_deleted(stores, kind):
+    store = stores[kind][0]
+    store.remove()
+    eventually(lambda: not store.children("pods,persistentvolumeclaims,secrets,configmaps,services"))
+    copy = type(store)(store.namespace, f"{kind}-copy")
+    copy.declare(restoreFrom={"backup": f"{kind}-by-hand"}).wait_for()
+    copy.assert_holds(store.DATA | dict.fromkeys(LATER))
+    copy.remove()
