@@ -159,6 +159,10 @@ spec:
                 revision: {type: integer, format: int64, description: "It has this revision, and perhaps later ones."}
                 clusterId: {type: string, description: etcd's ID of the cluster.}
                 keptSince: {type: string, format: date-time, description: The time of the oldest scheduled backup that its pruning left.}
+                spared:
+                  description: The times of older ones that it left too, since a restore needs them or they hold other data.
+                  type: array
+                  items: {type: string, format: date-time}
                 pruneError: {type: string, description: Why older backups could not be pruned.}
                 conditions:
                   description: Ready, Reconciling and Stalled.

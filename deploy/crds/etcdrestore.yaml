@@ -27,7 +27,7 @@ spec:
         - {name: Message, type: string, priority: 1, jsonPath: '.status.conditions[?(@.type=="Ready")].message'}
       schema:
         openAPIV3Schema:
-          description: Replaces the data of an EtcdCluster with a backup, once, behind the same Service.
+          description: Replaces the data of an EtcdCluster with a backup, behind the same Service. Each name and spec is tried once.
           type: object
           required: [spec]
           properties:
@@ -44,7 +44,7 @@ spec:
                 - rule: "!(has(self.backup) && has(self.path))"
                   message: remove path; a backup object knows its own
                 - rule: self == oldSelf
-                  message: cannot change; delete this EtcdRestore and create another
+                  message: cannot change; create another EtcdRestore
               properties:
                 cluster:
                   description: The name of an EtcdCluster in this namespace.

@@ -9,11 +9,12 @@ import pkgutil
 import resource
 import signal
 import sys
+import time
 from pathlib import Path
 
-from rolecall_jobs import writing
+from rolecall_jobs import holds, reading, writing
 from rolecall_jobs.context import Context, Result
-from rolecall_jobs.errors import JobError
+from rolecall_jobs.errors import JobError, Refusal
 from rolecall_jobs.request import Request
 
 # By name, so that a Job imports only its own store's client.
@@ -25,13 +26,42 @@ COMMANDS = {
     "redis-backup": "rolecall_jobs.redis.commands:backup",
     "redis-check": "rolecall_jobs.redis.commands:check",
     "redis-load": "rolecall_jobs.redis.commands:load",
+    "find": "__main__:find",
     "delete": "__main__:delete",
 }
 
 
+def find(context: Context) -> Result:
+    """The data of a backup object that may have been created again. The result is empty if there is none."""
+    request, storage = context.request, context.storage
+    assert request.backup
+    backup = request.backup
+    found = reading.earlier_backup(storage, request.place.path, request.store, backup.namespace, backup.name)
+    if not (found and found.manifest):
+        return {}
+    ids = {"backup": found.manifest.backup.uid, "cluster": found.manifest.cluster.uid}
+    return {"status": writing.describe(storage, found.path, found.manifest), "path": found.path, "ids": ids}
+
+
 def delete(context: Context) -> Result:
-    writing.remove(context.storage, context.request.place.path, context.draft.published())
+    folder = context.request.place.path
+    while holds.is_held(context.storage, folder):
+        print(f"Waiting for a restore that reads {context.storage.url(folder)}.", flush=True)
+        time.sleep(5)
+    writing.remove(context.storage, folder, context.draft.published())
     return {}
+
+
+def _run(command: str, context: Context) -> Result:
+    """The hold on a backup stays for the next attempt after a failure, and for the restore that follows a check."""
+    try:
+        result: Result = pkgutil.resolve_name(COMMANDS[command])(context)
+    except Refusal:
+        context.release()
+        raise
+    if not command.endswith("-check"):
+        context.release()
+    return result
 
 
 def _stop(*_: object) -> None:
@@ -45,7 +75,7 @@ def main() -> int:
     os.umask(0o007)  # whoever shares the volume's group may prune
     try:
         context = Context.of(Request.model_validate_json(os.environ["ROLECALL_REQUEST"]))
-        words, status = json.dumps(pkgutil.resolve_name(COMMANDS[sys.argv[1]])(context)), 0
+        words, status = json.dumps(_run(sys.argv[1], context)), 0
     except JobError as error:
         words, status = str(error)[:1500], error.exit_status
     print(f"{words}\nMost memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024} MiB")

@@ -2,10 +2,10 @@
 
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Self, TypeVar
 
-from rolecall_jobs import reading
+from rolecall_jobs import holds, reading
 from rolecall_jobs.encryption import Key
 from rolecall_jobs.errors import JobError, Refusal
 from rolecall_jobs.request import KEY_FILE, VOLUME, Request
@@ -21,6 +21,7 @@ class Context:
     request: Request
     storage: Storage
     key: Key | None
+    _held: list[str] = field(default_factory=list)
 
     @classmethod
     def of(cls, request: Request) -> Self:
@@ -37,7 +38,19 @@ class Context:
         return Draft(self.storage, self.key, self.request)
 
     def find(self, store: str) -> reading.Found:
-        return reading.find(self.storage, self.request.place.path.strip("/"), store, self.request.checksum)
+        """Also keeps the backup from being pruned or deleted, until `release`.
+
+        A volume needs no hold: only its own namespace can mount it, and there the role knows every restore.
+        """
+        found = reading.find(self.storage, self.request.place.path.strip("/"), store, self.request.checksum)
+        if found.manifest and self.request.place.s3:
+            holds.place(self.storage, found.path, self.request.holder)
+            self._held.append(found.path)
+        return found
+
+    def release(self) -> None:
+        while self._held:
+            holds.release(self.storage, self._held.pop(), self.request.holder)
 
 
 def patiently(attempt: Callable[[], Value], seconds: float) -> Value:

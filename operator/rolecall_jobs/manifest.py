@@ -7,12 +7,13 @@ from typing import Annotated, Self
 import pydantic
 
 from rolecall_jobs.errors import Refusal
-from rolecall_jobs.request import Identity, Model
+from rolecall_jobs.request import Identity, Lineage, Model
 from rolecall_jobs.storage import Storage
 
 NAME = "manifest.json"
 FORMAT = 1  # raise it only if an older release would misread the result; it ignores keys that it does not know
 _LARGEST = 4 * 2**20
+_MOST_ANCESTORS = 20  # they must fit in a container's termination message
 
 
 class File(Model):
@@ -37,6 +38,7 @@ class Manifest(Model):
     revision: int | None = None
     cluster_id: str | None = None
     keys: int | None = None
+    lineage: Lineage | None = None
 
     @classmethod
     def read(cls, storage: Storage, folder: str) -> Self:
@@ -58,6 +60,24 @@ class Manifest(Model):
 
     def as_json(self) -> bytes:
         return self.model_dump_json(by_alias=True, exclude_none=True, indent=2).encode() + b"\n"
+
+    @property
+    def line(self) -> Lineage:
+        """A manifest without a lineage has no known ancestors. Its line has the ID that its store still uses."""
+        return self.lineage or Lineage(id=self.cluster_id or self.cluster.uid)
+
+    def descends_from(self, older: "Manifest") -> bool:
+        """Whether this data is what became of that of `older`."""
+        if older.line.id == self.line.id:
+            return True
+        branched = self.line.ancestors.get(older.line.id)
+        return branched is not None and older.time <= branched
+
+    @property
+    def ancestry(self) -> dict[str, str]:
+        """The ancestors of a store that is restored from this backup."""
+        lines = [*self.line.ancestors.items(), (self.line.id, self.time)]
+        return {line: time.isoformat() for line, time in sorted(lines, key=lambda item: item[1])[-_MOST_ANCESTORS:]}
 
     @property
     def checksum(self) -> str:

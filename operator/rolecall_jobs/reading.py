@@ -12,6 +12,7 @@ from rolecall_jobs.manifest import File, Manifest, in_folder
 from rolecall_jobs.storage import Sink, Storage
 
 ENCRYPTED = ".age"
+_MOST_CHOICES = 6
 _PLAIN_ENDINGS = {"etcd": (".db", ".snapshot"), "redis": (".rdb",)}
 
 
@@ -26,6 +27,10 @@ class Found:
     path: str  # what names this very backup from now on
     files: dict[str, File | None]  # by path; a plain file has no record
     manifest: Manifest | None = None
+
+    @property
+    def ancestry(self) -> dict[str, str]:
+        return self.manifest.ancestry if self.manifest else {}
 
 
 def find(storage: Storage, path: str, store: str, checksum: str | None = None) -> Found:
@@ -66,7 +71,58 @@ def _latest(storage: Storage, folders: list[str], store: str, path: str) -> tupl
         raise Refusal(
             f"{storage.url(path)} has backups of several clusters. Set path to one of: {', '.join(homes[:5])}."
         )
-    return max(fitting.items(), key=lambda item: item[1].time)
+    folder, choices = newest(fitting)
+    if choices:
+        raise Refusal(
+            f"The latest backup at {storage.url(path)} does not descend from all the others: the cluster was created "
+            f"again, lost data or went back to an older backup. Set path to the one that you mean: {choices}."
+        )
+    return folder, fitting[folder]
+
+
+def newest(manifests: dict[str, Manifest]) -> tuple[str, str | None]:
+    """The folder of the newest backup. Unless it descends from all the others, also the choices, as text."""
+    ends: dict[str, Manifest] = {}
+    for folder, found in sorted(manifests.items(), key=lambda item: item[1].time, reverse=True):
+        if not any(later.descends_from(found) and not _went_back(found, later) for later in ends.values()):
+            ends[folder] = found
+    choices = [
+        f"{folder} ({sum(file.size for file in found.files)} bytes"
+        + ("" if found.keys is None else f", {found.keys} keys")
+        + ")"
+        for folder, found in ends.items()
+    ]
+    more = f" and {len(choices) - _MOST_CHOICES} older ones" if len(choices) > _MOST_CHOICES else ""
+    return next(iter(ends)), ", ".join(choices[:_MOST_CHOICES]) + more if len(choices) > 1 else None
+
+
+def _went_back(older: Manifest, later: Manifest) -> bool:
+    """Whether etcd's volumes were put back to an earlier state between the two."""
+    return older.line.id == later.line.id and (later.revision or 0) < (older.revision or 0)
+
+
+def earlier_backup(storage: Storage, folder: str, store: str, namespace: str, name: str) -> Found | None:
+    """What a backup object of this name has published before, at `folder` or beside it."""
+    home = folder.rpartition("/")[0]
+    read = {
+        each: Manifest.read(storage, each)
+        for each in manifest.folders_with_one(storage.files(home))
+        if each.rpartition("/")[0] == home and each.endswith(f"Z-{name}")
+    }
+    own = {
+        each: found
+        for each, found in read.items()
+        if (found.store, found.backup.namespace, found.backup.name) == (store, namespace, name)
+    }
+    if not own:
+        return None
+    chosen, choices = (folder, None) if folder in own else newest(own)
+    if choices:
+        raise Refusal(
+            f"Backups of different data have had the name {name} at {storage.url(home)}: {choices}. "
+            "Restore one of them by its path. For a new backup, use a new name."
+        )
+    return find(storage, chosen, store)
 
 
 def read(storage: Storage, path: str, record: File | None, key: Key | None, check: Check, *copies: Sink) -> None:

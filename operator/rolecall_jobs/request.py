@@ -10,6 +10,7 @@ SCRATCH = Path("/scratch")
 STORE_SECRETS = Path("/etc/rolecall/store")
 KEY_FILE = Path("/etc/rolecall/encryption/key")
 S3_CA_FILE = Path("/etc/rolecall/s3/ca.crt")
+HELD_FILE = Path("/etc/rolecall/pod/held")
 
 
 class Model(pydantic.BaseModel):
@@ -42,8 +43,17 @@ class Identity(Model):
     uid: str
 
 
+class Lineage(Model):
+    """Where a store's data comes from. A new line begins whenever a store is founded, restored or emptied."""
+
+    id: str
+    # For each earlier line, the time of the backup at which this data branched off.
+    ancestors: dict[str, pydantic.AwareDatetime] = {}
+
+
 class Request(Model):
     place: Place
+    store: str = ""
     host: str = ""
     tls: bool = False
     server: str = ""  # the engine and version that is to load the data, such as "etcd 3.5.16"
@@ -52,9 +62,11 @@ class Request(Model):
     # For a backup
     cluster: Identity | None = None
     backup: Identity | None = None
+    lineage: Lineage | None = None
     trigger: str = "request"
     keep: int | None = None
     timeout_seconds: int = 3600
 
     # For a restore
     checksum: str | None = None
+    holder: str = "restore"  # names its hold on the backup

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 from typing import Any
 
-from rolecall_jobs import manifest, reading
+from rolecall_jobs import holds, manifest, reading
 from rolecall_jobs.encryption import Key
 from rolecall_jobs.errors import JobError, Refusal
 from rolecall_jobs.manifest import File, Manifest, in_folder
@@ -15,6 +15,7 @@ from rolecall_jobs.request import Request
 from rolecall_jobs.storage import Sink, Storage
 
 PARTIAL = ".partial"
+_MOST_SPARED = 25  # they must fit in a container's termination message
 
 
 class Draft:
@@ -43,7 +44,8 @@ class Draft:
                 self._storage.remove(path)
         with contextlib.suppress(JobError):  # this needs a permission of its own
             self._storage.drop_unfinished_uploads(self._home, before)
-        asked = {"cluster": request.cluster, "backup": request.backup, "trigger": request.trigger}
+        asked: dict[str, Any] = {"cluster": request.cluster, "backup": request.backup, "trigger": request.trigger}
+        asked |= {"lineage": request.lineage}
         recipient = self._key and self._key.recipient
         return {"time": datetime.now(UTC), "recipient": recipient, **asked, **facts}
 
@@ -86,27 +88,16 @@ class Draft:
 
     def finish(self, published: Manifest) -> dict[str, Any]:
         """Prunes, and returns the backup's status."""
-        facts = published.model_dump(by_alias=True, include={"revision", "cluster_id", "keys", "proven"})
-        slots = [",".join(f"{first}-{last}" for first, last in file.slots) for file in published.files if file.slots]
-        result = facts | {
-            "time": _text(published.time),
-            "size": sum(file.size for file in published.files),
-            "checksum": published.checksum,
-            "version": published.version,
-            "engine": published.engine,
-            "location": self._storage.url(self._folder),
-            # A container's last words are limited to 4 KiB.
-            "slots": slots if 0 < len(str(slots)) - 2 < 2500 else None,
-        }
+        result = describe(self._storage, self._folder, published)
         if not self._request.keep:
             return result
         try:
-            return result | {"keptSince": _text(self._prune(published, self._request.keep))}
+            return result | self._prune(published, self._request.keep)
         except JobError as error:
             return result | {"pruneError": str(error)[:500]}
 
-    def _prune(self, newest: Manifest, keep: int) -> datetime:
-        """Returns the time of the oldest that stays."""
+    def _prune(self, newest: Manifest, keep: int) -> dict[str, Any]:
+        """Returns what is left of this cluster's scheduled backups: all from `keptSince` on, and those in `spared`."""
         manifests = {}
         for folder in manifest.folders_with_one(self._storage.files(self._home)):
             with contextlib.suppress(Refusal):  # what cannot be read is not known to be ours
@@ -117,10 +108,31 @@ class Draft:
             for folder, found in manifests.items()
             if folder.rpartition("/")[0] == self._home and folder.endswith(f"Z-{found.backup.name}")
         }
-        gone = expired(ours, newest, keep)
-        for folder in gone:
-            remove(self._storage, folder, ours[folder])
-        return min(found.time for folder, found in ours.items() if folder not in gone and _is_peer(found, newest))
+        due = expired(ours, newest, keep)
+        kept_since = min(found.time for each, found in ours.items() if each not in due and _is_peer(found, newest))
+        for folder in due:
+            if not holds.is_held(self._storage, folder):
+                remove(self._storage, folder, ours.pop(folder))
+        spared = sorted(each.time for each in ours.values() if _is_scheduled(each, newest) and each.time < kept_since)
+        if len(spared) > _MOST_SPARED:
+            kept_since, spared = spared[_MOST_SPARED], spared[:_MOST_SPARED]
+        return {"keptSince": _text(kept_since), "spared": list(map(_text, spared)) or None}
+
+
+def describe(storage: Storage, folder: str, published: Manifest) -> dict[str, Any]:
+    """The status of the backup in `folder`."""
+    facts = published.model_dump(by_alias=True, include={"revision", "cluster_id", "keys", "proven"})
+    slots = [",".join(f"{first}-{last}" for first, last in file.slots) for file in published.files if file.slots]
+    return facts | {
+        "time": _text(published.time),
+        "size": sum(file.size for file in published.files),
+        "checksum": published.checksum,
+        "version": published.version,
+        "engine": published.engine,
+        "location": storage.url(folder),
+        # A container's last words are limited to 4 KiB.
+        "slots": slots if 0 < len(str(slots)) - 2 < 2000 else None,
+    }
 
 
 def expired(manifests: dict[str, Manifest], newest: Manifest, keep: int) -> list[str]:
@@ -129,15 +141,23 @@ def expired(manifests: dict[str, Manifest], newest: Manifest, keep: int) -> list
     return sorted(peers, key=lambda folder: manifests[folder].time, reverse=True)[keep - 1 :]
 
 
-def _is_peer(found: Manifest, newest: Manifest) -> bool:
-    """By UID: a cluster that is made again, empty, must not push out the backups of the one that was lost."""
+def _is_scheduled(found: Manifest, newest: Manifest) -> bool:
+    """Whether the schedule of the same cluster took it. The cluster's ID outlives its resource, with its volumes."""
     return found.trigger == "schedule" and found.cluster == newest.cluster
+
+
+def _is_peer(found: Manifest, newest: Manifest) -> bool:
+    """A cluster that has lost data, or gone back in time, must not push out the backups that still have that data."""
+    return _is_scheduled(found, newest) and newest.descends_from(found)
 
 
 def remove(storage: Storage, folder: str, published: Manifest | None = None) -> None:
     """The manifest goes first, so that no half of a backup is ever offered. With `published`, only its own files go."""
-    own = published and {in_folder(folder, name) for name in (manifest.NAME, *(file.name for file in published.files))}
-    for path in sorted(own or storage.files(folder), key=lambda path: not path.endswith(manifest.NAME)):
+    paths = set(storage.files(folder))
+    if published:
+        own = {in_folder(folder, name) for name in (manifest.NAME, *(file.name for file in published.files))}
+        paths = {path for path in paths if path in own or path.endswith(holds.ENDING)}
+    for path in sorted(paths, key=lambda path: not path.endswith(manifest.NAME)):
         storage.remove(path)
 
 

@@ -4,24 +4,27 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from datetime import UTC, datetime
 from typing import Any
 
-from ..module_utils import pods
+from ..module_utils import pods, records
+from ..module_utils.backup_names import DUE, scheduled_at, scheduled_name
 from ..module_utils.plain import plain
 from ..module_utils.pods import Object
 from ..plugin_utils.rhythm import Rhythm, time_text
 
-TRIGGER, DUE = "rolecall.dev/trigger", "rolecall.dev/due"
 RETRY_SECONDS = 300
 FAILURES_KEPT = 3
 
 
 def backup_schedule(cr: Object, backups: list[Object], serving: bool, now: float) -> Object:
-    """`backups` are this very cluster's. `due` is set when one is to be made now; `wake_in` is in seconds."""
+    """`backups` are this very cluster's. `due` is set when one is to be made now; `wake_in` is in seconds.
+
+    What status says is only a help: without it, the schedule goes on from the backup objects.
+    """
     settings, now = plain(cr["spec"]["backup"]), int(now)
-    backups = sorted(filter(pods.stays, plain(backups)), key=pods.created)
-    scheduled = [each for each in backups if each["metadata"]["labels"].get(TRIGGER) == "schedule"]
+    own = [each for each in plain(backups) if pods.stays(each) and each["spec"]["cluster"] == cr["metadata"]["name"]]
+    backups = sorted(map(_with_record, own), key=lambda each: each["asked"])
+    scheduled = [each for each in backups if scheduled_at(each)]
     status = _with_last_good(plain(cr.get("status", {}).get("backup", {})), backups)
     plan: Object = {"due": None, "wake_in": [], "problems": [], "expired": _expired(scheduled), "max_age": None}
     try:
@@ -34,17 +37,14 @@ def backup_schedule(cr: Object, backups: list[Object], serving: bool, now: float
         return plan | {"status": status, "age_since": good, "condition": _health(status, backups, plan, False)}
 
     since = pods.timestamp(status.setdefault("since", time_text(now)))
-    dues = [status.get("lastDue"), *(pods.notes(each).get(DUE) for each in scheduled)]
+    dues = [status.get("lastDue"), *(pods.notes(each).get(DUE) or time_text(each["asked"]) for each in scheduled)]
     last = max((pods.timestamp(due) for due in dues if due), default=None)
     upcoming = since if last is None and rhythm.interval else rhythm.after(last or since)
-    retry = pods.created(scheduled[-1]) + RETRY_SECONDS if scheduled and _phase(scheduled[-1]) == "Failed" else math.inf
+    retry = scheduled[-1]["asked"] + RETRY_SECONDS if scheduled and _phase(scheduled[-1]) == "Failed" else math.inf
     if serving and now >= min(upcoming, retry) and all(_phase(each) in ("Completed", "Failed") for each in scheduled):
         last = now if last is None else rhythm.latest(upcoming, now) if now >= upcoming else last
         upcoming = rhythm.after(last)
-        plan["due"] = {
-            "time": time_text(last),
-            "name": f"{cr['metadata']['name']}-{datetime.fromtimestamp(now, UTC):%Y%m%d-%H%M%S}",
-        }
+        plan["due"] = {"time": time_text(last), "name": scheduled_name(cr["metadata"]["name"], now)}
     # The next one has time to run, and to be tried again, before it is late.
     start = good or since
     expected = rhythm.after(max(start, since))
@@ -57,6 +57,13 @@ def backup_schedule(cr: Object, backups: list[Object], serving: bool, now: float
     return plan | {"status": status, "age_since": start, "condition": _health(status, scheduled, plan, now >= late)}
 
 
+def _with_record(backup: Object) -> Object:
+    """With the result in its record as its status, and with the time at which it was first `asked` for."""
+    record = records.record_of_backup(backup)
+    status = backup.get("status", {}) | record.get("result", {})
+    return backup | {"status": status, "asked": scheduled_at(backup) or pods.timestamp(record["created"])}
+
+
 def _with_last_good(status: Object, backups: list[Object]) -> Object:
     """Status remembers it, in case its object is deleted."""
     good = [(each["status"]["time"], each["metadata"]["name"]) for each in backups if _phase(each) == "Completed"]
@@ -67,10 +74,14 @@ def _with_last_good(status: Object, backups: list[Object]) -> Object:
 def _expired(scheduled: list[Object]) -> list[str]:
     """Those whose data a later Job has pruned, and all but the last few failures."""
     done = [each for each in scheduled if _phase(each) == "Completed"]
-    kept_since: dict[str, str] = {}
-    for each in done:
-        kept_since[_home(each)] = max(kept_since.get(_home(each), ""), each["status"].get("keptSince", ""))
-    pruned = [each for each in done if each["status"]["time"] < kept_since[_home(each)]]
+    pruners = [each for each in done if "keptSince" in each["status"]]
+    last = {_home(each): each["status"] for each in pruners}
+    pruned = [
+        each
+        for each in done
+        if (left := last.get(_home(each)))
+        if each["status"]["time"] < left["keptSince"] and each["status"]["time"] not in left.get("spared", [])
+    ]
     failed = [each for each in scheduled if _phase(each) == "Failed"]
     return [each["metadata"]["name"] for each in pruned + failed[:-FAILURES_KEPT]]
 
@@ -81,7 +92,7 @@ def _health(status: Object, backups: list[Object], plan: Object, overdue: bool) 
     known = f"The last good backup is {status['lastGood']}, of {good}." if good else "There is no good backup yet."
     if plan["problems"]:
         verdict = "False", "InvalidSchedule", plan["problems"][0]
-    elif last and _phase(last) == "Failed" and not (good and pods.timestamp(good) > pods.created(last)):
+    elif last and _phase(last) == "Failed" and not (good and pods.timestamp(good) > last["asked"]):
         verdict = "False", "BackupFailed", f"{last['metadata']['name']} failed: {last['status']['failure']} {known}"
     elif overdue:
         waiting = pods.condition(backups[-1], "Ready").get("message", "") if backups and backups[-1] is not last else ""

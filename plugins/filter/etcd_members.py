@@ -49,13 +49,14 @@ _SILENT |= dict.fromkeys(("cluster_version", "storage_version"))
 def etcd_roster(found: Object, cr: Object, now: float) -> Object:
     """What Kubernetes alone knows. `found` has the pods, claims, statefulsets, record, and the hosts or null.
 
-    The names of `other_claims`, which a restore makes or leaves, are not used again.
+    The names of `other_claims`, which a restore makes or leaves, are not used again. `cluster_id` is from the
+    store's record, and says that there has been a cluster even if all its volumes are lost.
     """
     spec, status = cr["spec"], cr.get("status", {})
     found = {**found, "claims": list(filter(_is_a_members, found["claims"]))}
     parts = {kind: {_index(item): item for item in found[kind]} for kind in ("pods", "claims", "statefulsets")}
     marks = Counter(pods.notes(item).get(CLUSTER_ID, "") for item in found["statefulsets"] + found["claims"])
-    founded = "clusterId" in status or bool(marks.keys() - {FOUNDING})
+    founded = bool(found.get("cluster_id")) or bool(marks.keys() - {FOUNDING})
     commonest = next((mark for mark, _ in marks.most_common() if mark not in ("", FOUNDING)), "")
     indexes = sorted({index for kind in parts.values() for index in kind})
     taken = [*indexes, *map(_index, filter(_is_a_members, found.get("other_claims", [])))]
@@ -82,7 +83,7 @@ def etcd_roster(found: Object, cr: Object, now: float) -> Object:
     return {
         "members": members,
         "founded": founded,
-        "cluster_id": status.get("clusterId", commonest),
+        "cluster_id": found.get("cluster_id") or commonest,
         "volume_marks": {
             name: value
             for claim in found["claims"]

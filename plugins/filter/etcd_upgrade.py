@@ -6,11 +6,12 @@ import json
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from ..module_utils import etcd_troubles, pods
+from ..module_utils import etcd_troubles, pods, records
 from ..module_utils.etcd_paths import ImpossiblePath, minor, upgrade_path
 from ..module_utils.etcd_steps import Member
 from ..module_utils.etcd_upgrading import Seen, State, advance, is_overdue, obstacle
 from ..module_utils.findings import AT_ONCE, LATER, SOON, Finding
+from ..module_utils.manifests import checksum_of
 from ..module_utils.plain import plain
 from ..module_utils.pods import Object
 from .etcd_versions import DATA_VERSION
@@ -56,6 +57,13 @@ def etcd_upgrade(course: Object, members: list[Member], cr: Object, facts: Objec
     """`facts` has the next version's `pod` or null, the step's `backups`, `auth_enabled`, `may_roll` and `now`."""
     course, members, facts = plain(course), plain(members), plain(facts)
     backup = facts["backups"][0] if facts["backups"] else {}
+    backup = backup and backup | {
+        "status": backup.get("status", {}) | records.record_of_backup(backup).get("result", {})
+    }
+    # By its checksum, since metadata.generation begins at 1 again when the resource is created again.
+    spec, before = checksum_of(plain(cr["spec"])), course["state"]
+    if before.get("generation") == cr["metadata"]["generation"]:  # the state may still have that number
+        before = before | {"generation": spec}
     seen = Seen(
         name=cr["metadata"]["name"],
         members=members,
@@ -64,13 +72,13 @@ def etcd_upgrade(course: Object, members: list[Member], cr: Object, facts: Objec
         pod=facts["pod"],
         size=cr["spec"]["size"],
         settings=plain(cr["spec"]["upgrade"]),
-        generation=cr["metadata"]["generation"],
+        generation=spec,
         backup_phase=backup.get("status", {}).get("phase"),
         auth_enabled=facts["auth_enabled"],
         now=facts["now"],
         may_roll=facts["may_roll"],
     )
-    before, state = course["state"], advance(course["state"], seen)
+    state = advance(before, seen)
     phase, entered = state.get("phase"), state.get("phase") != before.get("phase")
     arrived = entered and phase == "Finishing"
     # A version that no member has run may be a slip of the pen, and correcting it must not count as an upgrade.

@@ -12,24 +12,24 @@ Steps = Mapping[str, Sequence[str]]  # the fields of the spec that each step fol
 
 
 def settled_spec(spec: Object, steps: Steps) -> Object:
-    """For status.settled."""
+    """For `settled` in the store's record."""
     return _part(spec, [name for names in steps.values() for name in names])
 
 
-def steps_to_begin(cr: Object, steps: Steps) -> list[Object]:
+def steps_to_begin(cr: Object, steps: Steps, record: Object) -> list[Object]:
     """Going back to what was settled begins nothing, so that no hook can stand in its way."""
-    begun = plain(cr.get("status", {}).get("begun", {}))
-    return [each for each in _edits(cr, steps) if each["from"] != each["to"] != begun.get(each["step"])]
+    begun = plain(record.get("begun", {}))
+    return [each for each in _edits(cr, steps, record) if each["from"] != each["to"] != begun.get(each["step"])]
 
 
-def steps_to_end(cr: Object, steps: Steps) -> list[Object]:
-    begun = cr.get("status", {}).get("begun", {})
-    return [each for each in _edits(cr, steps) if each["from"] != each["to"] or each["step"] in begun]
+def steps_to_end(cr: Object, steps: Steps, record: Object) -> list[Object]:
+    begun = record.get("begun", {})
+    return [each for each in _edits(cr, steps, record) if each["from"] != each["to"] or each["step"] in begun]
 
 
-def _edits(cr: Object, steps: Steps) -> list[Object]:
+def _edits(cr: Object, steps: Steps, record: Object) -> list[Object]:
     """None for a store that has never been Ready."""
-    settled = cr.get("status", {}).get("settled")
+    settled = record.get("settled")
     return [
         {"step": step, "from": _part(settled, names), "to": _part(cr["spec"], names)}
         for step, names in (steps.items() if settled else ())

@@ -27,6 +27,9 @@ def job_state(jobs: list[Object], found: list[Object]) -> Object:
         "checksum": pods.notes(job["spec"]["template"]).get(pods.TEMPLATE_CHECKSUM),
         "generation": int(notes.get("rolecall.dev/generation", 0)),
         "source": json.loads(notes.get("rolecall.dev/source", "{}")),
+        "found": json.loads(notes.get("rolecall.dev/found", "{}")),
+        "pod": pod and pod["metadata"]["name"],
+        "held": json.loads(pods.notes(pod).get("rolecall.dev/held", "[]")) if pod else [],
     } | _phase(job, pod)
 
 

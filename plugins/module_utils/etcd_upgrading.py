@@ -31,7 +31,7 @@ class Seen:
     pod: dict[str, Any] | None  # for the first step. None under a spec that is refused
     size: int
     settings: dict[str, Any]  # spec.upgrade
-    generation: int
+    generation: str  # changes with every edit of the spec
     backup_phase: str | None
     auth_enabled: bool
     now: float
@@ -163,9 +163,8 @@ def _behind(members: list[Member], version: str) -> list[Member]:
 
 def _is_past_return(state: State, seen: Seen) -> bool:
     """With no quorum to ask, the old release itself tells: it refuses data whose version has risen."""
-    refused = state["phase"] == "RollingBack" and any(
-        not each["outdated"] and re.search(_REFUSES_NEWER_DATA, each["last_words"]) for each in seen.ours
-    )
+    on_old_release = [each for each in seen.ours if each["outdated"] == (state["phase"] == "Rolling")]
+    refused = any(re.search(_REFUSES_NEWER_DATA, each["last_words"]) for each in on_old_release)
     return seen.cluster_minor > minor(seen.running) or (refused and not seen.cluster_minor)
 
 

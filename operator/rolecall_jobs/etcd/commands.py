@@ -21,6 +21,8 @@ from rolecall_jobs.request import SCRATCH, STORE_SECRETS, Request
 WORK, DATA = SCRATCH / "restore", SCRATCH / "data"
 SNAPSHOT, SCRATCH_PORT = WORK / "snapshot.db", 2378
 _NOTES = WORK / "notes.json"
+# From here on the volume may become a member's. roles/etcd_cluster/tasks/restore/seed.yml knows the message.
+_FILLED, _ALREADY_FILLED = SCRATCH / "restored", "The volume already holds restored data, and is left as it is."
 
 
 def backup(context: Context) -> Result:
@@ -32,6 +34,8 @@ def backup(context: Context) -> Result:
     if published:
         return fetch(context)
     member, keys, header = patiently(lambda: _reach_a_member(context.request), 30)
+    if (lineage := context.request.lineage) and lineage.id != _cluster_id(header):
+        raise JobError(f"{context.request.host} is now another cluster: it was restored or created again meanwhile.")
     with draft.discarded_on_failure():
         begun = draft.begin(
             store="etcd",
@@ -69,6 +73,8 @@ def publish(context: Context) -> Result:
 
 
 def fetch(context: Context) -> Result:
+    if _FILLED.exists():  # a backup tool may bring back a Job that had ended
+        raise Refusal(_ALREADY_FILLED)
     found = context.find("etcd")
     ((path, record),) = found.files.items()
     _prepare_scratch()
@@ -79,7 +85,7 @@ def fetch(context: Context) -> Result:
     if has and not has[1] <= wants <= has[1] + 1:
         why = "is too new for" if has[1] > wants else "is more than one minor version behind"
         raise Refusal(f"{url} has data of etcd 3.{has[1]}, which {why} {server}. Set spec.version to 3.{has[1]}.x.")
-    _NOTES.write_text(json.dumps({"location": url}))
+    _NOTES.write_text(json.dumps({"location": url, "ancestors": found.ancestry}))
     return {}
 
 
@@ -87,6 +93,7 @@ def confirm(context: Context) -> Result:
     keys, header = _ask_the_scratch_server()
     notes = json.loads(_NOTES.read_text())
     shutil.rmtree(WORK)
+    _FILLED.touch()
     return {**notes, "clusterId": _cluster_id(header), "revision": int(header["revision"]), "keys": keys}
 
 

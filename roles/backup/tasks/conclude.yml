@@ -1,33 +1,45 @@
 ---
-- name: conclude | Take the result from the Job, unless status has it already
-  ansible.builtin.set_fact:
-    __backup_result: >-
-      {{ cr.status | dict2items | rejectattr('key', 'in', ['conditions', 'observedGeneration']) | items2dict if __backup_recorded
-         else backup_job_state.result | combine({'phase': 'Completed', 'source': backup_job_state.source})
-         if backup_job_state.phase == 'Succeeded' else {'phase': 'Failed', 'failure': backup_job_state.message} }}
-    __backup_was_recorded: "{{ __backup_recorded }}"
+- name: conclude | Write the result into the record, so that the backup is never taken again
+  when: __backup_record.result is not defined or (cr.metadata.annotations['rolecall.dev/record'] | default('')) != __backup_written
   vars:
-    __backup_recorded: "{{ cr.status.phase | default('') in ['Completed', 'Failed'] }}"
+    __backup_written: "{{ (__backup_record | rolecall.ops.record_annotation)['rolecall.dev/record'] }}"
+    __backup_outcome: "{{ {} if 'result' in __backup_record else backup_job_state | rolecall.ops.backup_outcome }}"
+    __backup_owes_hook: "{{ __backup_outcome is truthy and 'foundAs' not in __backup_outcome and rolecall_hooks.after_backup is defined }}"
+    __backup_changes: "{{ __backup_outcome | combine({'hookPending': true} if __backup_owes_hook else {}) }}"
+  block:
+    - name: conclude | Take the store's labels off the volume
+      ansible.builtin.import_tasks: relabel_volume.yml
+    - name: conclude | Write the record
+      ansible.builtin.import_tasks: remember.yml
 
-# Not before status has its result. A failed one stays for a day, for its logs.
-- name: conclude | Delete the Job, whose pod would keep the volume in use
+# A Job that failed stays for a day, for its logs.
+- name: conclude | Delete the Jobs, whose pods would keep the volume in use
   ansible.builtin.include_tasks: remove_job.yml
-  when: __backup_was_recorded and __backup_result.phase == 'Completed' and backup_job_state.phase not in ['Absent', 'Ending']
+  loop: >-
+    {{ query('rolecall.ops.objects', __backup_own_job, __backup_own_job ~ '-find', api_version='batch/v1', kind='Job',
+             namespace=cr.metadata.namespace) | flatten(1) | rejectattr('metadata.deletionTimestamp', 'defined') | list }}
+  loop_control: {loop_var: __backup_ended_job, label: "{{ __backup_ended_job.metadata.name }}"}
+  when: __backup_record.result.phase == 'Completed' or __backup_ended_job.status.failed | default(0) == 0
   vars:
-    backup_job_name: "{{ __backup_own_job }}"
+    backup_job_name: "{{ __backup_ended_job.metadata.name }}"
 
 - name: conclude | Report the result
   rolecall.ops.report:
-    ready: "{{ __backup_result.phase == 'Completed' and __backup_was_recorded }}"  # by then nothing is left to do
+    ready: "{{ __backup_result.phase == 'Completed' }}"
     stalled: "{{ __backup_result.phase == 'Failed' }}"
     reason: "{{ 'Completed' if __backup_result.phase == 'Completed' else 'BackupFailed' }}"
-    message: "{{ __backup_result.failure | default('It is at ' ~ __backup_result.location | default('')) }}"
-    status: "{{ __backup_result }}"
-    requeue_after: "{{ '10ms' if __backup_result.phase == 'Completed' and not __backup_was_recorded else omit }}"
+    message: >-
+      {{ __backup_result.failure if __backup_result.phase == 'Failed'
+         else 'It is at ' ~ __backup_result.location if 'foundAs' not in __backup_record
+         else 'A backup of this name was already taken at ' ~ __backup_result.time ~ ', and is at ' ~ __backup_result.location
+              ~ '. For a new backup, use a new name.' }}
+    status: "{{ __backup_result | combine({'hookPending': __backup_record.hookPending | default(none)}) }}"
+  vars:
+    __backup_result: "{{ __backup_record.result }}"
 
 - name: conclude | Run the team's hook, once
   ansible.builtin.include_tasks: after.yml
-  when: cr.status.hookPending is defined or (not __backup_was_recorded and rolecall_hooks.after_backup is defined)
+  when: __backup_record.hookPending is defined
 
 - name: conclude | End the run
   ansible.builtin.meta: end_role

@@ -1,16 +1,22 @@
 ---
 # The policy is read here, at the last moment.
 - name: delete | Delete the data
-  when: cr.spec.deletionPolicy == 'Delete' and cr.status.source is defined
+  when: cr.spec.deletionPolicy == 'Delete' and __backup_record.result.source is defined
   vars:
     backup_job_name: "{{ __backup_own_job }}-delete"
   block:
-    - name: delete | Run a Job for it
+    - name: delete | See whether a restore in this namespace needs it
+      ansible.builtin.set_fact:
+        __backup_is_held: "{{ __backup_record.result.location | rolecall.ops.is_held(__backup_held) }}"
+        backup_job_state: {phase: Waiting, stuck: false, message: A restore needs this backup. Its data is deleted when that has ended.}
+
+    - name: delete | Run a Job for it, which waits while a restore in another namespace reads it
       ansible.builtin.import_tasks: job.yml
+      when: not __backup_is_held
       vars:
         backup_job:
           purpose: delete
-          source: "{{ cr.status.source }}"
+          source: "{{ __backup_record.result.source }}"
           cluster: >-
             {{ query('kubernetes.core.k8s', kind=__backup_store | capitalize ~ 'Cluster', resource_name=cr.spec.cluster, **__backup_api)
                | first | default({}) }}

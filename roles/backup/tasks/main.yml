@@ -1,5 +1,9 @@
 ---
 # A backup is taken once. Its Job streams the data, verifies it, publishes it and prunes: see docs/backups.md.
+- name: Read what is remembered about this backup
+  ansible.builtin.set_fact:
+    __backup_record: "{{ cr | rolecall.ops.backup_record }}"
+
 - name: Carry out the deletion policy
   ansible.builtin.include_tasks: delete.yml
   when: cr.metadata.deletionTimestamp is defined
@@ -11,12 +15,25 @@
 
 - name: Report a backup that has ended
   ansible.builtin.include_tasks: conclude.yml
-  when: cr.status.phase | default('') in ['Completed', 'Failed'] or backup_job_state.phase in ['Succeeded', 'Failed']
+  when: __backup_record.result is defined or backup_job_state.phase in ['Succeeded', 'Failed']
 
 # Until its pod has started, the Job follows the spec, so that a mistake there can be corrected.
 - name: Start the Job
   ansible.builtin.include_tasks: start.yml
   when: backup_job_state.phase != 'Running'
+
+# A restore may be asked for while the Job runs. The Job reads this annotation when it comes to prune.
+- name: Tell the Job which backups restores need
+  kubernetes.core.k8s:
+    state: patched
+    kind: Pod
+    namespace: "{{ cr.metadata.namespace }}"
+    name: "{{ backup_job_state.pod }}"
+    definition:
+      metadata: {annotations: {rolecall.dev/held: "{{ __backup_held | to_json }}"}}
+  when:
+    - backup_job_state.pod | default(none) is string and cr.metadata.labels['rolecall.dev/trigger'] | default('') == 'schedule'
+    - backup_job_state.held != __backup_held
 
 - name: Report progress
   rolecall.ops.report:

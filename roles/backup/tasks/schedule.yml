@@ -8,12 +8,21 @@
 - name: schedule | Follow the schedule
   when: cr.spec.backup is defined
   block:
+    - name: schedule | Read the store's record, from its claims if the resource does not have it yet
+      ansible.builtin.set_fact:
+        __backup_of: >-
+          {{ cr | rolecall.ops.store_record([] if cr.metadata.annotations['rolecall.dev/record'] is defined else query(
+               'kubernetes.core.k8s', kind='PersistentVolumeClaim', namespace=cr.metadata.namespace, label_selector=__backup_servers_query)) }}
+      vars:
+        __backup_servers_query: >-
+          {{ (__backup_labels | combine({'app.kubernetes.io/component': 'server'})).items() | map('join', '=') | join(',') }}
+
     - name: schedule | See what is due
       ansible.builtin.set_fact:
         __backup_plan: >-
           {{ cr | rolecall.ops.backup_schedule(
-               query('kubernetes.core.k8s', kind=__backup_kind, label_selector='rolecall.dev/cluster-uid=' ~ cr.metadata.uid, **__backup_api),
-               backup_serving, now().timestamp()) }}
+               query('kubernetes.core.k8s', kind=__backup_kind, label_selector='rolecall.dev/cluster-uid=' ~ __backup_of.id, **__backup_api),
+               'formed' in __backup_of and 'loading' not in __backup_of, now().timestamp()) }}
 
     - name: schedule | Ask for a backup, which has no owner so that it outlives the cluster
       kubernetes.core.k8s:
@@ -23,7 +32,7 @@
           metadata:
             name: "{{ __backup_plan.due.name }}"
             namespace: "{{ cr.metadata.namespace }}"
-            labels: "{{ __backup_labels | combine({'rolecall.dev/cluster-uid': cr.metadata.uid, 'rolecall.dev/trigger': 'schedule'}) }}"
+            labels: "{{ __backup_labels | combine({'rolecall.dev/cluster-uid': __backup_of.id, 'rolecall.dev/trigger': 'schedule'}) }}"
             annotations: {rolecall.dev/retain: "true", rolecall.dev/due: "{{ __backup_plan.due.time }}"}
           spec: {cluster: "{{ cr.metadata.name }}"}
       when: __backup_plan.due is mapping

@@ -1,7 +1,10 @@
 ---
+- name: source | Look at the restore's Job, which remembers its source
+  ansible.builtin.import_tasks: observe_job.yml
+
 - name: source | Find the backup
   ansible.builtin.set_fact:
     backup_found: >-
       {{ backup_wanted | rolecall.ops.backup_source(
            query('kubernetes.core.k8s', kind=__backup_kind, resource_name=backup_wanted.backup, **__backup_api)
-           if 'backup' in backup_wanted else []) }}
+           if 'backup' in backup_wanted else [], backup_job_state) }}

@@ -5,23 +5,34 @@
       {{ query('kubernetes.core.k8s', kind=__backup_store | capitalize ~ 'Cluster', resource_name=cr.spec.cluster, **__backup_api)
          | first | default({}) }}
 
-- name: start | Let the cluster find this backup
-  kubernetes.core.k8s:
-    state: patched
-    api_version: "{{ cr.apiVersion }}"
-    kind: "{{ cr.kind }}"
-    namespace: "{{ cr.metadata.namespace }}"
-    name: "{{ cr.metadata.name }}"
-    definition:
-      metadata: {labels: {rolecall.dev/cluster-uid: "{{ __backup_cluster.metadata.uid }}"}}
-  when: __backup_cluster is truthy and cr.metadata.labels['rolecall.dev/cluster-uid'] | default('') != __backup_cluster.metadata.uid
+- name: start | Choose the place, and see whether this name may have been used before
+  ansible.builtin.set_fact:
+    __backup_destination: "{{ cr | rolecall.ops.backup_destination(__backup_cluster) }}"
+    __backup_request: "{{ cr | rolecall.ops.backup_request(__backup_cluster) }}"
 
-- name: start | Wait for a cluster that serves, and has no slots to move
+- name: start | Look for the data of an earlier object of this name
+  ansible.builtin.include_tasks: find.yml
+  when:
+    - backup_job_state.phase == 'Absent' and __backup_request.may_exist
+    - >-
+      __backup_destination.claim is none
+      or query('kubernetes.core.k8s', kind='PersistentVolumeClaim', namespace=cr.metadata.namespace, resource_name=__backup_claim_name) is truthy
+
+- name: start | Refuse to put other data under this name
+  when: backup_job_state.phase in ['Absent', 'Failed'] and __backup_request.refusal is string
+  block:
+    - name: start | Count that as a failure
+      ansible.builtin.set_fact:
+        backup_job_state: {phase: Failed, message: "{{ __backup_request.refusal }}"}
+    - name: start | Report it
+      ansible.builtin.include_tasks: conclude.yml
+
+- name: start | Wait for a cluster that serves all of its data, and has no slots to move
   when: not __backup_serves or __backup_cluster.status.slotsToMove is defined
   vars:
     __backup_serves: >-
       {{ __backup_cluster.status.conditions | default([]) | selectattr('type', 'eq', 'Available')
-         | selectattr('reason', 'in', ['Serving', 'Alarm']) | list is truthy }}
+         | selectattr('reason', 'in', ['Serving', 'Alarm']) | list is truthy and __backup_request.has_data }}
   block:
     - name: start | Say so
       rolecall.ops.report:
@@ -35,9 +46,20 @@
     - name: start | End the run
       ansible.builtin.meta: end_role
 
-- name: start | Choose the place, and see what the servers run
+- name: start | Delete the Job that looked for earlier data
+  ansible.builtin.include_tasks: remove_job.yml
+  when: __backup_has_searched is defined
+  vars:
+    backup_job_name: "{{ __backup_own_job }}-find"
+
+- name: start | Note which cluster's data this backup is of
+  ansible.builtin.include_tasks: remember.yml
+  when: __backup_record.searchedBy | default('') != cr.metadata.uid
+  vars:
+    __backup_changes: {cluster: "{{ __backup_request.cluster_id }}", searchedBy: "{{ cr.metadata.uid }}"}
+
+- name: start | See what the servers run
   ansible.builtin.set_fact:
-    __backup_destination: "{{ cr | rolecall.ops.backup_destination(__backup_cluster) }}"
     __backup_server: "{{ lookup('ansible.builtin.template', 'server.yml.j2') | from_yaml }}"
 
 - name: start | Run the team's hook
@@ -55,7 +77,7 @@
   vars:
     __backup_settings: "{{ __backup_cluster.spec.backup | default({}) }}"
     __backup_prove: "{{ cr.spec.prove | default(__backup_settings.prove) | default(false) }}"
-    __backup_trigger: "{{ cr.metadata.labels['rolecall.dev/trigger'] | default('request') }}"
+    __backup_trigger: "{{ __backup_request.trigger }}"
     backup_job_name: "{{ __backup_own_job }}"
     backup_job:
       purpose: "{{ __backup_store }}{{ '-proven' if __backup_prove else '' }}-backup"
@@ -64,7 +86,8 @@
       server: "{{ __backup_server }}"
       request:
         backup: "{{ __backup_identity }}"
-        cluster: {namespace: "{{ cr.metadata.namespace }}", name: "{{ cr.spec.cluster }}", uid: "{{ __backup_cluster.metadata.uid }}"}
+        cluster: {namespace: "{{ cr.metadata.namespace }}", name: "{{ cr.spec.cluster }}", uid: "{{ __backup_record.cluster }}"}
+        lineage: "{{ __backup_request.lineage }}"
         trigger: "{{ __backup_trigger }}"
         keep: "{{ __backup_settings.keep | default(none) if __backup_trigger == 'schedule' else none }}"
         prove: "{{ __backup_prove }}"

@@ -13,7 +13,7 @@
       metadata:
         name: "{{ __backup_destination.claim.name }}"
         namespace: "{{ cr.metadata.namespace }}"
-        labels: "{{ __backup_labels }}"
+        labels: "{{ __backup_claim_labels }}"
         annotations: {rolecall.dev/retain: "true"}
       spec:
         accessModes: [ReadWriteOnce]

@@ -2,13 +2,26 @@
 __backup_store: "{{ 'etcd' if cr.kind is match('Etcd') else 'redis' }}"
 __backup_kind: "{{ __backup_store | capitalize }}Backup"
 __backup_api: {api_version: rolecall.dev/v1alpha1, namespace: "{{ cr.metadata.namespace }}"}
-__backup_own_job: "{{ cr.metadata.name[:36] | replace('.', '-') | trim('-') }}-{{ cr.metadata.uid[:8] }}"
+__backup_own_job: "{{ cr.metadata.name[:36] | replace('.', '-') | trim('-') }}-{{ __backup_record.id[:8] }}"
 __backup_labels:
   app.kubernetes.io/name: "{{ __backup_store }}-cluster"
   app.kubernetes.io/instance: "{{ cr.spec.cluster | default(cr.metadata.name) }}"
   app.kubernetes.io/component: backup
   app.kubernetes.io/managed-by: rolecall
-__backup_identity: {namespace: "{{ cr.metadata.namespace }}", name: "{{ cr.metadata.name }}", uid: "{{ cr.metadata.uid }}"}
+__backup_identity:
+  namespace: "{{ cr.metadata.namespace }}"
+  name: "{{ cr.metadata.name }}"
+  uid: "{{ __backup_record.foundAs | default(__backup_record.id) }}"
+
+# Neither the store's name nor its instance, so that deleting its claims by those labels leaves the backups.
+__backup_claim_name: "{{ __backup_labels['app.kubernetes.io/instance'] }}-{{ __backup_store }}-backups"
+__backup_claim_labels: >-
+  {{ __backup_labels | combine({'app.kubernetes.io/name': __backup_store ~ '-backup', 'app.kubernetes.io/instance': __backup_claim_name}) }}
+
+# Patterns for the backups that this namespace's restores need.
+__backup_held: >-
+  {{ query('kubernetes.core.k8s', kind=__backup_store | capitalize ~ 'Cluster', **__backup_api)
+     | rolecall.ops.held_backups(query('kubernetes.core.k8s', kind='EtcdRestore', **__backup_api) if __backup_store == 'etcd' else []) }}
 
 # The containers of each Job, in order. `scratch` stands for those of templates/STORE_scratch.yml.j2, which run the
 # store's own image. The others are commands of operator/rolecall_jobs.
@@ -20,6 +33,7 @@ __backup_steps:
   redis-proven-backup: [scratch, redis-backup]
   redis-check: [scratch, redis-check]
   redis-restore: [scratch, redis-load]
+  find: [find]
   delete: [delete]
 
 # What a Job takes over from the servers' spec.podTemplate, so that it can run where they do.

@@ -10,7 +10,7 @@
         namespace: "{{ __etcd_cluster_namespace }}"
         labels: >-
           {{ __etcd_cluster_labels | combine({'app.kubernetes.io/component': 'backup',
-               'rolecall.dev/cluster-uid': cr.metadata.uid, 'rolecall.dev/trigger': 'upgrade'}) }}
+               'rolecall.dev/cluster-uid': store_record.id, 'rolecall.dev/trigger': 'upgrade'}) }}
         annotations: {rolecall.dev/retain: "true"}
       spec: {cluster: "{{ __etcd_cluster_name }}", prove: true}
   when: __etcd_cluster_upgrade.backup is string

@@ -1,19 +1,40 @@
 ---
 # The cluster's own role does the work, in roles/etcd_cluster/tasks/restore/, so that two runs never change one cluster.
-- name: Read the cluster, and any later restore of it
+- name: Read how it stands from the cluster's record
   ansible.builtin.set_fact:
-    __etcd_restore_status: >-
-      {{ cr | rolecall.ops.etcd_restore_status([], []) if cr.status.phase | default('') in ['Completed', 'Failed']
-         else cr | rolecall.ops.etcd_restore_status(
-           query('kubernetes.core.k8s', kind='EtcdCluster', resource_name=cr.spec.cluster, **__etcd_restore_api),
-           query('kubernetes.core.k8s', kind='EtcdRestore', **__etcd_restore_api)) }}
-  vars:
-    __etcd_restore_api: {api_version: "{{ cr.apiVersion }}", namespace: "{{ cr.metadata.namespace }}"}
+    __etcd_restore_state: >-
+      {{ cr | rolecall.ops.etcd_restore_status(query('kubernetes.core.k8s', api_version=cr.apiVersion, kind='EtcdCluster',
+                                                     namespace=cr.metadata.namespace, resource_name=cr.spec.cluster)) }}
+
+- name: Write its result on the object too, in case the cluster is deleted
+  kubernetes.core.k8s:
+    state: patched
+    merge_type: [merge]
+    definition:
+      apiVersion: "{{ cr.apiVersion }}"
+      kind: EtcdRestore
+      metadata:
+        name: "{{ cr.metadata.name }}"
+        namespace: "{{ cr.metadata.namespace }}"
+        annotations: "{{ __etcd_restore_state.record | rolecall.ops.record_annotation }}"
+  when: __etcd_restore_state.record is mapping
+
+- name: Warn that a restore which was created again does nothing
+  rolecall.ops.event:
+    type: Warning
+    reason: NotRepeated
+    message: "{{ __etcd_restore_state.status.message }}"
+  when: __etcd_restore_state.is_repeat
 
 - name: Report how far it has come
   rolecall.ops.report:
     ready: "{{ __etcd_restore_status.phase == 'Completed' }}"
-    stalled: "{{ __etcd_restore_status.phase == 'Failed' or __etcd_restore_status.message is match('spec.cluster') }}"
-    reason: "{{ {'Completed': 'Completed', 'Failed': 'RestoreFailed'}.get(__etcd_restore_status.phase, 'Restoring') }}"
+    stalled: "{{ __etcd_restore_status.phase == 'Failed' or __etcd_restore_is_ignored or __etcd_restore_status.message is match('spec.cluster') }}"
+    reason: >-
+      {{ 'NotRepeated' if __etcd_restore_is_ignored
+         else {'Completed': 'Completed', 'Failed': 'RestoreFailed'}.get(__etcd_restore_status.phase, 'Restoring') }}
     message: "{{ __etcd_restore_status.message }}"
     status: "{{ __etcd_restore_status }}"
+  vars:
+    __etcd_restore_status: "{{ __etcd_restore_state.status }}"
+    __etcd_restore_is_ignored: "{{ __etcd_restore_state.is_repeat and __etcd_restore_status.phase == 'Pending' }}"

@@ -1,15 +1,21 @@
 ---
 - name: after | Run the hooks of the steps that have ended
   ansible.builtin.include_tasks: hook.yml
-  loop: "{{ cr | rolecall.ops.steps_to_end(store_steps) if store_health.ready else [] }}"
+  loop: "{{ cr | rolecall.ops.steps_to_end(store_steps, store_record) if store_health.ready else [] }}"
   loop_control: {loop_var: rolecall_hook}
   vars:
     __store_moment: after
 
 - name: after | Note the spec that the store has reached
-  rolecall.ops.report:
-    status: {settled: "{{ cr.spec | rolecall.ops.settled_spec(store_steps) }}", hooksResume: null}
   when: store_health.ready and store_hold is not defined
+  vars:
+    store_changes: {settled: "{{ cr.spec | rolecall.ops.settled_spec(store_steps) }}"}
+  block:
+    - name: after | Keep it in the record
+      ansible.builtin.import_tasks: remember.yml
+    - name: after | Report it
+      rolecall.ops.report:
+        status: "{{ store_changes | combine({'hooksResume': none}) }}"
 
 - name: after | Say what holds the store, unless something worse is the matter
   rolecall.ops.report:

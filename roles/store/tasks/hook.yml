@@ -25,19 +25,22 @@
       ansible.builtin.include_tasks: "{{ rolecall_hooks[__store_hook] }}"
       when: __store_hook in rolecall_hooks
 
-    - name: hook | Note that the step has begun, or has ended
-      ansible.builtin.set_fact:
-        __store_begun: "{{ __store_begun | default(cr.status.begun | default({})) | combine({rolecall_hook.step: __store_goal}) }}"
-        __store_settled: "{{ __store_settled | default(cr.status.settled) | combine(__store_reached) }}"
+    - name: hook | Keep in the record that the step has begun or ended, so that its hook does not run again
+      ansible.builtin.import_tasks: remember.yml
       vars:
         __store_goal: "{{ rolecall_hook.to if __store_moment == 'before' else none }}"
         __store_reached: "{{ {} if __store_goal else dict.fromkeys(rolecall_hook.from) | combine(rolecall_hook.to) }}"
+        store_changes:
+          begun: >-
+            {{ store_record.begun | default({}) | combine({rolecall_hook.step: __store_goal})
+               | dict2items | selectattr('value') | items2dict or none }}
+          settled: "{{ store_record.settled | combine(__store_reached) | dict2items | rejectattr('value', 'none') | items2dict }}"
 
-    - name: hook | Keep that in status, so that it does not run again
+    - name: hook | Report that
       rolecall.ops.report:
         status:
-          begun: "{{ __store_begun if __store_begun.values() is any else none }}"
-          settled: "{{ __store_settled }}"
+          begun: "{{ {rolecall_hook.step: none} | combine(store_record.begun) if 'begun' in store_record else none }}"
+          settled: "{{ dict.fromkeys(rolecall_hook.from) | combine(store_record.settled) }}"
           hooksResume: null
   rescue:
     - name: hook | Take that word back

@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from plugins.filter.backup_schedule import DUE, TRIGGER, backup_schedule
+from plugins.filter.backup_schedule import backup_schedule
+from plugins.module_utils.backup_names import DUE, TRIGGER
 
 START = datetime(2026, 3, 28, 12, tzinfo=UTC).timestamp()
 
@@ -23,8 +24,9 @@ class World:
         plan = backup_schedule(self.cr, self.backups, True, now)
         if due := plan["due"]:
             metadata = {"name": due["name"], "creationTimestamp": text(now), "labels": {TRIGGER: "schedule"}}
+            metadata |= {"uid": due["name"], "annotations": {DUE: due["time"]}}
             status = {"phase": phase, "time": text(now), "location": "s3://b/s/x", "failure": "No."}
-            self.backups.append({"metadata": metadata | {"annotations": {DUE: due["time"]}}, "status": status})
+            self.backups.append({"metadata": metadata, "spec": {"cluster": "s"}, "status": status})
         if not killed:
             self.cr["status"]["backup"] = {key: value for key, value in plan["status"].items() if value is not None}
         return plan

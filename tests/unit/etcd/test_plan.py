@@ -20,6 +20,8 @@ NOTES = {"problems": [], "warnings": [], "quota": 2**30, "deferred": None, "rota
 
 
 class World:
+    recorded_id = None
+
     """Three healthy members, of which the first leads."""
 
     def __init__(self):
@@ -65,7 +67,7 @@ class World:
 
     def plan(self):
         found = {kind: list(getattr(self, kind).values()) for kind in ("pods", "claims", "statefulsets")}
-        roster = etcd_roster(found | {"record": {}, "hosts": None}, self.cr, NOW)
+        roster = etcd_roster(found | {"record": {}, "hosts": None, "cluster_id": self.recorded_id}, self.cr, NOW)
         entries = [
             {"id": f"id{n}", "name": "started", "peer_url": etcd_peer_url(self.cr, n), "learner": False}
             for n in self.listed
@@ -92,12 +94,12 @@ def test_a_whole_cluster_is_left_alone_and_no_member_could_start_empty(world):
     assert {workload["initial_cluster"] for workload in world.plan()["workloads"]} == {JOINED}
 
 
-@pytest.mark.parametrize("witness", ["claims", "statefulsets", "status", None])
+@pytest.mark.parametrize("witness", ["claims", "statefulsets", "record", None])
 def test_any_trace_of_a_cluster_keeps_another_from_being_founded(world, witness):
     world.answers, world.listed = {}, []
     for kind in {"pods", "claims", "statefulsets"} - {witness}:
         setattr(world, kind, {})
-    world.cr["status"] = {"clusterId": "bb"} if witness == "status" else {}
+    world.recorded_id = "bb" if witness == "record" else None
     plan = world.plan()
     assert plan["cluster_id"] == ("bb" if witness else "founding")
     assert sum(workload["needs_claim"] for workload in plan["workloads"]) == (0 if witness else 1)

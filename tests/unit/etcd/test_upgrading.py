@@ -126,9 +126,10 @@ def run(cr, members, now=1000, **record):
 
 def test_the_grace_time_starts_when_the_volumes_go():
     lost, roster = [member(0, **DOWN | {"holds_data": False})], {"founded": True}
-    first = etcd_restore(cluster(formed=True), [], [], roster, lost, 5000)
-    later = cluster(formed=True, volumesGoneSince=first["gone_since"])
-    assert [etcd_restore(later, [], [], roster, lost, now)["gone_for_good"] for now in (5299, 5300)] == [False, True]
+    facts = {"record": {"formed": True}, "claims": [], "wanted": None}
+    first = etcd_restore(cluster(), facts, roster, lost, 5000)
+    later = cluster(volumesGoneSince=first["gone_since"])
+    assert [etcd_restore(later, facts, roster, lost, now)["gone_for_good"] for now in (5299, 5300)] == [False, True]
 
 
 def test_a_seed_never_gets_the_name_of_a_learner():
@@ -136,7 +137,8 @@ def test_a_seed_never_gets_the_name_of_a_learner():
         "metadata": {"name": "r", "uid": "u", "creationTimestamp": "1970-01-01T00:00:00Z"},
         "spec": {"cluster": "s"},
     }
-    plan = etcd_restore(cluster(), [asked], [], {"founded": True, "next": 1}, [member(0), member(1, learner=True)], 0)
+    facts = {"record": {}, "claims": [], "wanted": asked}
+    plan = etcd_restore(cluster(), facts, {"founded": True, "next": 1}, [member(0), member(1, learner=True)], 0)
     assert plan["request"]["index"] == 3
 
 

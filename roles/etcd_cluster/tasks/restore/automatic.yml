@@ -1,14 +1,13 @@
 ---
-- name: restore | automatic | Find the backups of this very cluster
+- name: restore | automatic | Find the last backup of this very cluster
   ansible.builtin.set_fact:
     __etcd_cluster_usable: >-
-      {{ query('kubernetes.core.k8s', kind='EtcdBackup', **__etcd_cluster_own_kinds) | selectattr('status.clusterId', 'defined')
-         | selectattr('spec.cluster', 'eq', __etcd_cluster_name) | selectattr('status.clusterId', 'eq', __etcd_cluster_roster.cluster_id)
-         | sort(attribute='status.time') | map(attribute='metadata.name') }}
+      {{ query('kubernetes.core.k8s', kind='EtcdBackup', **__etcd_cluster_own_kinds)
+         | rolecall.ops.etcd_last_backup(__etcd_cluster_name, __etcd_cluster_roster.cluster_id) }}
 
 # One for each cluster ID, so one that fails is left to a person. A volume that survived may have later writes.
 - name: restore | automatic | Ask for the last one
-  when: __etcd_cluster_usable | length > 0 and __etcd_cluster_automatic not in __etcd_cluster_restores | map(attribute='metadata.name')
+  when: __etcd_cluster_usable is string and __etcd_cluster_automatic not in __etcd_cluster_restores | map(attribute='metadata.name')
   vars:
     __etcd_cluster_automatic: "{{ __etcd_cluster_name }}-automatic-{{ __etcd_cluster_roster.cluster_id }}"
   block:
@@ -18,9 +17,9 @@
           apiVersion: rolecall.dev/v1alpha1
           kind: EtcdRestore
           metadata: {name: "{{ __etcd_cluster_automatic }}", namespace: "{{ __etcd_cluster_namespace }}"}
-          spec: {cluster: "{{ __etcd_cluster_name }}", backup: "{{ __etcd_cluster_usable | last }}", keepOldVolumes: true}
+          spec: {cluster: "{{ __etcd_cluster_name }}", backup: "{{ __etcd_cluster_usable }}", keepOldVolumes: true}
     - name: restore | automatic | Record it
       rolecall.ops.event:
         type: Warning
         reason: RestoringAutomatically
-        message: Too few volumes are left for a quorum. Restoring {{ __etcd_cluster_usable | last }}; later writes are lost.
+        message: Too few volumes are left for a quorum. Restoring {{ __etcd_cluster_usable }}; later writes are lost.

@@ -1,4 +1,12 @@
 ---
+- name: restore | main | Enter the restores that must never run in the record
+  ansible.builtin.include_role:
+    name: rolecall.ops.store
+    tasks_from: remember.yml
+  when: __etcd_cluster_requests.restores != store_record.restores | default(none)
+  vars:
+    store_changes: {restores: "{{ __etcd_cluster_requests.restores }}"}
+
 - name: restore | main | Drop seeds that nothing asks for any more
   ansible.builtin.include_tasks: drop_seed.yml
   loop: "{{ __etcd_cluster_restore.stale }}"

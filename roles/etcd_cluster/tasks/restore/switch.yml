@@ -1,4 +1,27 @@
 ---
+- name: restore | switch | Enter the new cluster in the record
+  ansible.builtin.include_role:
+    name: rolecall.ops.store
+    tasks_from: remember.yml
+  vars:
+    store_changes: >-
+      {{ store_record | rolecall.ops.etcd_restore_entered(__etcd_cluster_restored, now().timestamp()) | combine(
+           {'clusterId': __etcd_cluster_seed.clusterId, 'ancestors': __etcd_cluster_seed.ancestors | default(none)},
+           {'origin': {'asked': __etcd_cluster_asked, 'location': __etcd_cluster_seed.location}} if __etcd_cluster_asked else {}) }}
+    # A seed that does not say what was asked for has the cluster's UID as its ID, if it is for spec.restoreFrom.
+    __etcd_cluster_asked: >-
+      {{ cr.spec.restoreFrom | rolecall.ops.source_name if __etcd_cluster_seed.id == cr.metadata.uid and 'restoreFrom' in cr.spec
+         else __etcd_cluster_seed.asked | default(none) }}
+    __etcd_cluster_restored:
+      id: "{{ __etcd_cluster_seed.id }}"
+      uid: "{{ __etcd_cluster_seed.uid | default(__etcd_cluster_seed.id) }}"
+      phase: Growing
+      message: The data is restored. {{ '' if __etcd_cluster_seed.bumped else __etcd_cluster_not_bumped }}
+      location: "{{ __etcd_cluster_seed.location }}"
+      keys: "{{ __etcd_cluster_seed['keys'] }}"
+      revision: "{{ __etcd_cluster_seed.revision }}"
+      keepOldVolumes: "{{ __etcd_cluster_seed.keepOldVolumes }}"
+
 # The old members have another cluster ID, so even one that lives on behind a partition cannot reach the new ones.
 - name: restore | switch | Delete the old members' StatefulSets
   kubernetes.core.k8s:
@@ -29,10 +52,8 @@
         labels: {app.kubernetes.io/component: replaced, rolecall.dev/restore: "{{ __etcd_cluster_seed.id }}"}
   loop: "{{ __etcd_cluster_old_claims }}"
 
-- name: restore | switch | Make the seed the first member, once the old ones are gone and status has the new ID
-  when:
-    - (__etcd_cluster_statefulsets + __etcd_cluster_pods + __etcd_cluster_old_claims) | length == 0
-    - cr.status.clusterId | default('') == __etcd_cluster_seed.clusterId
+- name: restore | switch | Make the seed the first member, once the old ones are gone
+  when: (__etcd_cluster_statefulsets + __etcd_cluster_pods + __etcd_cluster_old_claims) | length == 0
   block:
     - name: restore | switch | Delete the Job
       ansible.builtin.include_role:
@@ -77,14 +98,7 @@
       healthyMembers: 0
       leader: null
       volumesGoneSince: null
-      restore:
-        id: "{{ __etcd_cluster_seed.id }}"
-        phase: Growing
-        message: The data is restored. {{ '' if __etcd_cluster_seed.bumped else __etcd_cluster_not_bumped }}
-        location: "{{ __etcd_cluster_seed.location }}"
-        keys: "{{ __etcd_cluster_seed['keys'] }}"
-        revision: "{{ __etcd_cluster_seed.revision }}"
-        keepOldVolumes: "{{ __etcd_cluster_seed.keepOldVolumes }}"
+      restore: "{{ store_record.restore }}"
 
 - name: restore | switch | End the run
   ansible.builtin.meta: end_role

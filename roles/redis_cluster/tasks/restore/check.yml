@@ -6,6 +6,7 @@
     tasks_from: source.yml
   vars:
     backup_wanted: "{{ cr.spec.restoreFrom }}"
+    backup_job_name: "{{ __redis_cluster_name }}-redis-check"
 
 - name: restore | check | Try it on a scratch server
   ansible.builtin.include_role:
@@ -17,6 +18,7 @@
     backup_job:
       purpose: redis-check
       source: "{{ backup_found.source }}"
+      found: "{{ backup_found }}"
       cluster: "{{ cr }}"
       server: "{{ __redis_cluster_server }}"
       request: {checksum: "{{ backup_found.checksum }}"}
@@ -36,6 +38,7 @@
     __redis_cluster_unrestored:
       source: "{{ backup_found.source | combine({'path': backup_job_state.result.path}) | to_json }}"
       checksum: "{{ backup_job_state.result.checksum or '' }}"
+      asked: "{{ cr.spec.restoreFrom | rolecall.ops.source_name }}"
 
 # It has no owner, since it says something about the volumes: that they do not have all of the data yet.
 - name: restore | check | Note that, until the keys are in

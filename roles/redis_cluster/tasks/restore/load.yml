@@ -1,7 +1,7 @@
 ---
 # The cluster has formed as any new one does, and its Service sends it no client. So any number of shards will do.
 - name: restore | load | Copy the keys into a healthy cluster
-  when: __redis_cluster_restoring and cr.status.restore.phase | default('') != 'Completed'
+  when: __redis_cluster_restoring and store_record.restore.phase | default('') != 'Completed'
   vars:
     __redis_cluster_is_whole: "{{ __redis_cluster_health.reason in ['Healthy', 'PartlyApplied'] }}"
     __redis_cluster_state: "{{ backup_job_state }}"
@@ -20,6 +20,23 @@
           server: "{{ __redis_cluster_server }}"
           request: {checksum: "{{ __redis_cluster_unrestored.checksum or none }}"}
 
+    - name: restore | load | Enter the result in the record, after which nothing restores again
+      ansible.builtin.include_role:
+        name: rolecall.ops.store
+        tasks_from: remember.yml
+      when: __redis_cluster_is_whole and backup_job_state.phase == 'Succeeded'
+      vars:
+        __redis_cluster_result: "{{ backup_job_state.result }}"
+        store_changes:
+          ancestors: "{{ __redis_cluster_result.ancestors | default(none) }}"
+          origin: "{{ store_record.origin | combine({'location': __redis_cluster_result.location}) }}"
+          restore:
+            id: "{{ store_record.id }}"
+            phase: Completed
+            message: The data is restored.
+            location: "{{ __redis_cluster_result.location }}"
+            keys: "{{ __redis_cluster_result['keys'] }}"
+
     - name: restore | load | Report it
       ansible.builtin.import_tasks: report.yml
       when: __redis_cluster_is_whole
@@ -29,9 +46,9 @@
         conditions: [{type: Available, status: false, reason: Restoring, message: The data has not been restored yet.}]
       when: not __redis_cluster_is_whole
 
-# Only once status has the result, or restoreFrom was removed. From here on, nothing restores again.
+# Only once the record has the result, or restoreFrom was removed.
 - name: restore | load | End the restore
-  when: not __redis_cluster_restoring or cr.status.restore.phase | default('') == 'Completed'
+  when: not __redis_cluster_restoring or store_record.restore.phase | default('') == 'Completed'
   block:
     - name: restore | load | Delete the Jobs
       ansible.builtin.include_role:
@@ -48,6 +65,26 @@
         kind: ConfigMap
         namespace: "{{ __redis_cluster_namespace }}"
         name: "{{ __redis_cluster_name }}-redis-restore"
+
+    - name: restore | load | Warn if the restore was given up
+      rolecall.ops.event:
+        type: Warning
+        reason: RestoreAbandoned
+        message: spec.restoreFrom was removed before the restore had ended. Clients are let in, and keys may be missing.
+      when: store_record.restore.phase | default('') != 'Completed' and 'loading' in store_record
+
+    - name: restore | load | Let clients in and backups begin
+      ansible.builtin.include_role:
+        name: rolecall.ops.store
+        tasks_from: remember.yml
+      vars:
+        store_changes:
+          loading: null
+          origin: "{{ store_record.origin | default(none) if store_record.restore.phase | default('') == 'Completed' else none }}"
+
+    - name: restore | load | Report the result
+      rolecall.ops.report:
+        status: {restore: "{{ store_record.restore | default(none) }}"}
 
     - name: restore | load | Come back to open the Service
       ansible.builtin.include_role:

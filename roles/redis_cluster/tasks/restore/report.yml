@@ -9,8 +9,7 @@
 - name: restore | report | Say how far the restore has come
   rolecall.ops.report:
     status:
-      restore: >-
-        {{ __redis_cluster_state.result | default({}) | combine({
-             'id': cr.metadata.uid,
-             'phase': {'Succeeded': 'Completed', 'Failed': 'Failed'}.get(__redis_cluster_state.phase, 'Running'),
-             'message': __redis_cluster_state.message}) }}
+      restore:
+        id: "{{ store_record.id }}"
+        phase: "{{ 'Failed' if __redis_cluster_state.phase == 'Failed' else 'Running' }}"
+        message: "{{ __redis_cluster_state.message }}"

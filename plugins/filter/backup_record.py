@@ -1,0 +1,100 @@
+"""A backup object's record, and which backups the restores of a namespace still need."""
+
+from __future__ import annotations
+
+import fnmatch
+import glob
+import json
+from collections.abc import Callable
+from typing import Any
+
+from ..module_utils import pods, records
+from ..module_utils.backup_names import CLUSTER_UID, DUE, TRIGGER, scheduled_at
+from ..module_utils.plain import plain
+from ..module_utils.pods import Object
+
+_CLOCK_SKEW = 60  # seconds between the time in a scheduled backup's name and its creation
+
+
+def backup_record(backup: Object) -> Object:
+    return records.record_of_backup(backup)
+
+
+def backup_request(backup: Object, cluster: Object) -> Object:
+    """How a backup that has no result is to go on. `cluster` is empty if there is none.
+
+    If it `may_exist`, an earlier object of this name may have taken it, so its data is looked for first. With a
+    `refusal`, it must not be taken now.
+    """
+    record, labels = records.record_of_backup(backup), backup["metadata"].get("labels", {})
+    of_cluster = records.own_record(cluster) if cluster else {}
+    asked_at = scheduled_at(backup)
+    is_fresh = (
+        asked_at is not None
+        and DUE in pods.notes(backup)
+        and pods.timestamp(record["created"]) < asked_at + _CLOCK_SKEW
+    )
+    meant = record.get("cluster") or (labels.get(CLUSTER_UID) if asked_at else None)
+    refusal = None
+    if asked_at and not is_fresh and "cluster" not in record and "phase" not in backup.get("status", {}):
+        refusal = "This scheduled backup was created again, and its data is gone or was never written."
+    elif meant and of_cluster and meant != of_cluster["id"]:
+        refusal = f"This backup was meant for an earlier cluster named {cluster['metadata']['name']}, which is gone."
+    is_first_object = record["id"] == backup["metadata"]["uid"]
+    return {
+        "may_exist": record.get("searchedBy") != backup["metadata"]["uid"] and not (is_fresh and is_first_object),
+        "refusal": refusal and f"{refusal} For a new backup, use a new name.",
+        "trigger": "schedule" if asked_at else "upgrade" if labels.get(TRIGGER) == "upgrade" else "request",
+        "cluster_id": of_cluster.get("id"),
+        "has_data": bool(of_cluster.get("formed")) and "loading" not in of_cluster,
+        "lineage": {
+            "id": of_cluster.get("clusterId") or of_cluster.get("line") or of_cluster.get("id"),
+            "ancestors": of_cluster.get("ancestors", {}),
+        },
+    }
+
+
+def backup_outcome(job: Object) -> Object:
+    """What goes into the record when a backup's Job, or the Job that looked for its data, has ended."""
+    job = plain(job)
+    if job["phase"] != "Succeeded":
+        return {"result": {"phase": "Failed", "failure": job["message"]}}
+    found = job["result"]
+    status = {key: value for key, value in found.get("status", found).items() if value is not None}
+    source = job["source"] | ({"path": found["path"]} if "path" in found else {})
+    outcome = {"result": status | {"phase": "Completed", "source": source}}
+    return outcome | ({"foundAs": found["ids"]["backup"], "cluster": found["ids"]["cluster"]} if "ids" in found else {})
+
+
+def held_backups(clusters: list[Object], restores: list[Object]) -> list[str]:
+    """Patterns for the location of every backup that a restore is reading, or has yet to read."""
+    patterns: list[str] = []
+    for restore in filter(pods.stays, restores):
+        if (records.own_record(restore).get("result") or restore.get("status", {})).get("phase") not in records.FINAL:
+            patterns += _patterns(restore["spec"], True)
+    for cluster in filter(pods.stays, clusters):
+        record = records.record_of_store(cluster, [])
+        if "loading" in record:
+            patterns += _patterns(json.loads(record["loading"]["source"]), False)
+        elif "restoreFrom" in cluster["spec"] and not record.get("formed"):
+            # One that is stalled may stay so for weeks, and must not keep a whole folder from being pruned.
+            is_stalled = pods.condition(cluster, "Stalled").get("status") == "True"
+            patterns += _patterns(cluster["spec"]["restoreFrom"], not is_stalled)
+    return sorted(set(patterns))
+
+
+def _patterns(wanted: Object, with_all_below: bool) -> list[str]:
+    if "backup" in wanted:
+        return [f"*Z-{wanted['backup']}"]
+    url = glob.escape(records.source_url(wanted))
+    return [url, url.rpartition("/")[0], *([f"{url}/*"] if with_all_below else [])]  # the path may name a file
+
+
+def is_held(location: str, patterns: list[str]) -> bool:
+    return any(fnmatch.fnmatchcase(location, pattern) for pattern in patterns)
+
+
+class FilterModule:
+    def filters(self) -> dict[str, Callable[..., Any]]:
+        functions = (backup_outcome, backup_record, backup_request, held_backups, is_held)
+        return {function.__name__: function for function in functions}

@@ -1,0 +1,35 @@
+---
+# An object that is applied again from Git has no record, but its name is in the manifest of its data. This needs no
+# cluster that serves, since that cluster may be waiting to be restored from this very backup.
+- name: find | Run a Job that looks for a backup of this name
+  ansible.builtin.import_tasks: job.yml
+  vars:
+    backup_job_name: "{{ __backup_own_job }}-find"
+    backup_job:
+      purpose: find
+      source: "{{ __backup_destination.source }}"
+      cluster: "{{ __backup_cluster }}"
+      request:
+        backup: "{{ __backup_identity }}"
+        timeoutSeconds: "{{ __backup_cluster.spec.backup.timeoutSeconds | default(3600) }}"
+
+- name: find | Report what it has found, or why it could not look
+  ansible.builtin.include_tasks: conclude.yml
+  when: backup_job_state.phase == 'Failed' or backup_job_state.result | default({}) is truthy
+
+- name: find | Wait for it
+  when: backup_job_state.phase != 'Succeeded'
+  block:
+    - name: find | Say so
+      rolecall.ops.report:
+        ready: false
+        reason: "{{ 'JobCannotRun' if backup_job_state.stuck else 'BackingUp' }}"
+        message: "{{ backup_job_state.message }}"
+        status: {phase: Pending}
+    - name: find | End the run
+      ansible.builtin.meta: end_role
+
+- name: find | Go on to the backup's own Job, since the name is new
+  ansible.builtin.set_fact:
+    backup_job_state: {phase: Absent}
+    __backup_has_searched: true

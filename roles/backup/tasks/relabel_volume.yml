@@ -1,0 +1,13 @@
+---
+- name: relabel_volume | Give the backups' claim labels of its own, if it still has the store's
+  kubernetes.core.k8s:
+    state: patched
+    kind: PersistentVolumeClaim
+    namespace: "{{ cr.metadata.namespace }}"
+    name: "{{ __backup_claim_name }}"
+    definition:
+      metadata: {labels: "{{ __backup_claim_labels }}"}
+  when: >-
+    query('kubernetes.core.k8s', kind='PersistentVolumeClaim', namespace=cr.metadata.namespace,
+          label_selector=__backup_labels.items() | map('join', '=') | join(','))
+    | selectattr('metadata.name', 'eq', __backup_claim_name) | list is truthy

@@ -1,0 +1,17 @@
+---
+- name: restore | adopt | Check the volumes against the record and the spec
+  ansible.builtin.include_role:
+    name: rolecall.ops.store
+    tasks_from: adopt.yml
+  vars:
+    # A restored cluster starts from one volume, with no StatefulSet yet.
+    store_volume_count: "{{ 1 if store_record.restore.phase | default('') == 'Growing' else cr.spec.size }}"
+    store_runs: "{{ __etcd_cluster_statefulsets | length > 0 }}"
+    store_has_secret: "{{ __etcd_cluster_stored is truthy or store_record.restore.phase | default('') == 'Growing' }}"
+    store_may_restore: >-
+      {{ cr.spec.healing.restoreAutomatically
+         or (store_record | rolecall.ops.etcd_restore_requests(cr, __etcd_cluster_restores)).wanted is mapping }}
+
+- name: restore | adopt | Start no member meanwhile
+  ansible.builtin.meta: end_role
+  when: store_obstacle is mapping

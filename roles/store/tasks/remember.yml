@@ -1,0 +1,14 @@
+---
+- name: remember | Change the store's record
+  ansible.builtin.set_fact:
+    store_record: "{{ store_record | rolecall.ops.updated_record(store_changes | default({})) }}"
+
+- name: remember | Write it on the volume claims, and then on the resource
+  kubernetes.core.k8s:
+    state: patched
+    namespace: "{{ cr.metadata.namespace }}"
+    definition: "{{ __store_patches }}"
+    merge_type: [merge]
+  when: __store_patches | length > 0
+  vars:
+    __store_patches: "{{ store_record | rolecall.ops.record_patches(cr, store_claims) }}"

@@ -1,0 +1,100 @@
+"""Status and UIDs are no record: objects that are created again over their old data come back as they were."""
+
+from tests.support.cluster import condition
+from tests.support.recreating import RECORD, create, empty_namespace, recreate, saved
+from tests.support.waiting import eventually
+
+LATER = {f"later:{number}": "written after the backup" for number in range(50)}
+FACTS = ("formed", "clusterId", "dataVersion", "settled")
+
+
+def facts(store):
+    return {key: value for key, value in store.wait_for()["status"].items() if key in FACTS}
+
+
+def result(namespace, backup):
+    status = namespace.wait_for(backup)["status"]
+    return {key: status[key] for key in ("time", "checksum", "location", "source")}
+
+
+def rest_the_schedule(store):
+    """Returns the scheduled backups, once the last has ended and the pruned ones are gone."""
+    store.edit(backup={"interval": "24h"})
+    store.wait_for()
+    plural = store.KIND.replace("Cluster", "Backups")
+    eventually(lambda: len(store.namespace.list(plural, "rolecall.dev/trigger=schedule")) == len(store.backups()) == 1)
+    return store.backups()
+
+
+def test_a_namespace_that_is_created_again_over_its_volumes_comes_back_as_it_was(kind, namespace, start_operator):
+    """First with all that Velero keeps, and then from Git. The resources come before the claims and the Secrets."""
+    start_operator(inside=True)
+    store = kind(namespace, "store").start(backup={"interval": "24h", "keep": 1})
+    backup = store.ask_for_backup("by-hand")
+    taken, known = result(namespace, backup), facts(store)
+    scheduled = eventually(store.backups)
+    store.write(LATER)
+    resources = f"{store.KIND.replace('Cluster', 'Backup')},{store.KIND}"
+
+    for annotations, rest in ((True, "configmaps,services,statefulsets"), (False, "")):
+        ours = "app.kubernetes.io/managed-by=rolecall"
+        first = [saved(item, annotations) for item in namespace.list(resources)]
+        data = [saved(item) for item in namespace.list(f"pvc,secrets,{rest}".strip(","), ours)]
+        empty_namespace(namespace)
+        # Without its annotations, nothing tells a resource that it has ever had volumes.
+        create(namespace, *(first + data if annotations else data + first))
+        assert facts(store) == known
+        store.assert_holds(store.DATA | LATER)
+        assert result(namespace, backup) == taken
+        eventually(lambda: set(scheduled) <= set(store.backups()))
+        assert all(store.backups()[name]["checksum"] == scheduled[name]["checksum"] for name in scheduled)
+        store.wait_for("BackupHealthy")
+
+    store.edit(backup={"interval": "5s"})
+    eventually(lambda: not set(scheduled) & set(store.backups()))  # retention still counts it as this cluster's
+    rest_the_schedule(store)
+
+
+def test_a_backup_that_is_created_again_finds_its_own_data(kind, store):
+    namespace = store.namespace
+    store.start()
+    backup = store.ask_for_backup(f"{store.name}-first")
+    taken = result(namespace, backup)
+    store.write(LATER)
+    for annotations in (True, False):
+        recreate(namespace, backup, annotations=annotations)
+        assert result(namespace, backup) == taken
+    assert "already taken" in condition(namespace.get(backup), "Ready")["message"]
+
+    # A copy under another name is a backup of its own.
+    copy = saved(namespace.get(backup))
+    copy["metadata"]["name"] = f"{store.name}-copy"
+    create(namespace, copy)
+    assert result(namespace, backup.replace("-first", "-copy"))["location"].endswith("-copy")
+
+    # The natural clean-up spares the backups, also on a claim that has the store's labels from an earlier release.
+    claim = f"pvc/{store.name}-{kind.ID}-backups"
+    selector = f"app.kubernetes.io/name={kind.LABEL},app.kubernetes.io/instance={store.name}"
+    assert claim.removeprefix("pvc/") not in str(namespace.list("pvc", selector))
+    namespace.kubectl("label", "--overwrite", claim, *selector.split(","))
+    namespace.kubectl("annotate", store.resource, f"{RECORD}-", "rolecall.dev/reconcile=now")
+    eventually(lambda: claim.removeprefix("pvc/") not in str(namespace.list("pvc", selector)))
+    clone = saved(namespace.get(store.resource))
+    namespace.kubectl("delete", store.resource, "--cascade=foreground")
+    namespace.kubectl("delete", "pvc", "-l", selector)
+
+    # A resource that remembers its data founds no empty cluster.
+    create(namespace, clone)
+    assert f"{RECORD}-" in store.message("Stalled", reason="VolumesMissing")
+    assert not store.children("statefulsets,persistentvolumeclaims")
+    namespace.kubectl("delete", store.resource)
+
+    # From Git, into a copy of the resource under another name. The cluster that the backup names is gone.
+    recreate(namespace, backup, annotations=False)
+    clone["metadata"]["name"] = f"{store.name}-2"
+    clone["spec"]["restoreFrom"] = {"backup": f"{store.name}-first"}
+    create(namespace, clone)
+    restored = kind(namespace, f"{store.name}-2")
+    assert restored.wait_for()["status"]["restore"]["location"] == taken["location"]
+    restored.assert_holds(store.DATA | dict.fromkeys(LATER))
+    restored.remove()

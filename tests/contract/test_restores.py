@@ -1,0 +1,102 @@
+"""A restore gives the data that was meant, or refuses and says what to do."""
+
+import re
+
+from tests.support.cluster import condition
+from tests.support.recreating import recreate
+from tests.support.waiting import eventually
+
+LATER = {"later": "written after the backup"}
+
+
+def delete_claims(store):
+    selector = f"app.kubernetes.io/instance={store.name},app.kubernetes.io/component=server"
+    store.namespace.kubectl("delete", "pvc", "-l", selector)
+
+
+def test_restore_from_is_never_taken_as_done_over_volumes_with_other_data(store):
+    namespace, source = store.namespace, {"backup": f"{store.name}-first"}
+    store.start()
+    first = store.back_up(source["backup"])
+    store.write(LATER)
+    namespace.kubectl("delete", store.resource, "--cascade=foreground")
+    store.declare(restoreFrom=source)
+    message = store.message("Stalled", reason="NotRestored")
+    assert "remove spec.restoreFrom" in message and not store.children("statefulsets")
+
+    namespace.kubectl(*re.search("`kubectl (.*)`", message)[1].split())
+    assert store.wait_for()["status"]["restore"]["location"] == first["location"]
+    store.assert_holds(store.DATA | {"later": None})
+
+    # These volumes did come from that source, so it is not restored a second time.
+    store.write(LATER)
+    recreate(namespace, store.resource, annotations=False)
+    assert store.wait_for()["status"]["restore"]["phase"] == "Completed"
+    store.assert_holds(store.DATA | LATER)
+
+    # Another source is not ignored in silence. The same one in other words is accepted.
+    second = store.back_up(f"{store.name}-second")
+    store.edit(restoreFrom={"backup": f"{store.name}-second"})
+    assert "was not restored" in store.message("Stalled")
+    store.assert_holds(LATER)
+    store.edit(restoreFrom={"backup": None} | first["source"])
+    store.wait_for()
+
+    # The second backup descends from the first, so it is the latest.
+    store.remove()
+    eventually(lambda: not store.children("persistentvolumeclaims"))
+    store.declare(restoreFrom={"pvc": first["source"]["pvc"], "path": f"{namespace.name}/{store.name}"})
+    assert store.wait_for()["status"]["restore"]["location"] == second["location"]
+    store.assert_holds(store.DATA | LATER)
+
+
+def test_the_latest_is_refused_if_the_store_came_back_empty(kind, store):
+    store.start()
+    full = store.back_up(f"{store.name}-full")["source"]
+    store.namespace.kubectl("delete", store.resource, "--cascade=foreground")
+    delete_claims(store)
+    store.declare().wait_for()
+    empty = store.back_up(f"{store.name}-empty")["source"]
+    store.remove()
+
+    copy = kind(store.namespace, f"{store.name}-2")
+    copy.declare(restoreFrom=full | {"path": full["path"].rpartition("/")[0]})
+    message = copy.message("Stalled", reason="RestoreFailed")
+    assert full["path"] in message and empty["path"] in message
+    copy.edit(restoreFrom=full)
+    copy.wait_for()
+    copy.assert_holds(store.DATA)
+    copy.remove()
+
+
+def test_neither_retention_nor_deletion_removes_what_a_restore_is_about_to_read(kind, store):
+    namespace = store.namespace
+    store.start()
+    asked = store.back_up(f"{store.name}-asked", deletionPolicy="Delete")
+    store.edit(backup={"interval": "24h", "keep": 1})
+    ((name, source),) = eventually(store.backups).items()
+    store.write(LATER)
+
+    # Their Jobs cannot start yet.
+    stuck = {"podTemplate": {"spec": {"nodeSelector": {"no-such": "node"}}}}
+    copy = kind(namespace, f"{store.name}-2").declare(restoreFrom=source["source"], backup=stuck)
+    other = kind(namespace, f"{store.name}-3").declare(restoreFrom={"backup": f"{store.name}-asked"}, backup=stuck)
+    doomed = f"{store.KIND.replace('Cluster', 'Backup').lower()}/{store.name}-asked"
+    namespace.kubectl("delete", doomed, "--wait=false")
+    waiting = namespace.wait_for(doomed, status="False", reason="DeletingData")
+    assert "A restore needs this backup" in condition(waiting, "Ready")["message"]
+    assert waiting["status"]["location"] == asked["location"]
+    namespace.kubectl("delete", other.resource)
+    eventually(lambda: not namespace.get(doomed))
+
+    store.edit(backup={"interval": "5s"})
+    eventually(lambda: any(each.get("spared") == [source["time"]] for each in store.backups().values()))
+    store.edit(backup={"interval": "24h"})
+    assert name in store.backups()
+    copy.edit(backup=None)
+    copy.wait_for()
+    copy.assert_holds(store.DATA | {"later": None})
+    copy.remove()
+
+    store.edit(backup={"interval": "5s"})
+    eventually(lambda: name not in store.backups())
