@@ -400,7 +400,7 @@ spec:
                       type: object
                       x-kubernetes-preserve-unknown-fields: true
                 restoreFrom:
-                  description: The data that a new cluster starts with. It has no effect once there are volumes with data.
+                  description: The data that a new cluster starts with. It is refused over volumes that hold other data.
                   type: object
                   x-kubernetes-validations:
                     - rule: "[has(self.backup), has(self.pvc), has(self.s3)].exists_one(given, given)"
@@ -584,7 +584,7 @@ spec:
                   description: The last restore.
                   type: object
                   properties:
-                    id: {type: string, description: The UID of the object that asked for it.}
+                    id: {type: string, description: Identifies the request.}
                     phase: {type: string, description: "Running, Growing, Completed or Failed."}
                     message: {type: string, description: "What is being done, or why it failed."}
                     location: {type: string, description: The backup.}

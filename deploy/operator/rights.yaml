@@ -19,7 +19,7 @@ rules:
     verbs: [get, list, watch, create, patch, delete]
   - apiGroups: [rolecall.dev]
     resources: [etcdrestores]
-    verbs: [create]
+    verbs: [create, patch]
   - apiGroups: [rolecall.dev]
     resources:
       [apps/status, etcdbackups/status, etcdclusters/status, etcdrestores/status, redisbackups/status, redisclusters/status,

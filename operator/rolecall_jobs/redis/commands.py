@@ -57,7 +57,7 @@ def load(context: Context) -> Result:
         replay.functions(server.link)
         for database in databases:
             replay.keys(server.link, database, record.slots if record else None)
-    return {"location": context.storage.url(found.path), "keys": replay.finish()}
+    return {"location": context.storage.url(found.path), "ancestors": found.ancestry, "keys": replay.finish()}
 
 
 def _require_unmoved(cluster: Cluster, before: list[Shard]) -> None:

@@ -44,7 +44,7 @@
   ansible.builtin.include_tasks: hooks.yml
   when:
     - __etcd_cluster_has_hooks and __etcd_cluster_accepted
-    - __etcd_cluster_record is truthy or cr.status.restore.phase | default('') != 'Growing'
+    - __etcd_cluster_record is truthy or store_record.restore.phase | default('') != 'Growing'
 
 - name: check | Stop if there is no earlier spec to go on with
   ansible.builtin.include_tasks: refuse.yml

@@ -11,6 +11,10 @@
   ansible.builtin.include_tasks: restore/switch.yml
   when: __etcd_cluster_seed is mapping
 
+- name: Check that the volumes are the ones that are meant, and keep the record on them
+  ansible.builtin.include_tasks: restore/adopt.yml
+  when: not __etcd_cluster_statefulsets or store_record | rolecall.ops.needs_adopting(cr, store_claims)
+
 - name: Check the spec
   ansible.builtin.import_tasks: check.yml
 
@@ -30,7 +34,7 @@
 
     - name: Restore a backup
       ansible.builtin.include_tasks: restore/main.yml
-      when: __etcd_cluster_restore.values() | select | list is truthy
+      when: __etcd_cluster_restore.values() | select | list is truthy or __etcd_cluster_requests.restores != store_record.restores | default(none)
 
     # Before the workloads, so that a new cluster admits no client without it.
     - name: Set the authentication

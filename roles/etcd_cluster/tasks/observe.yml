@@ -9,13 +9,15 @@
   ansible.builtin.set_fact:
     __etcd_cluster_members: >-
       {{ __etcd_cluster_roster | rolecall.ops.etcd_members(__etcd_cluster_observed, __etcd_cluster_pod, __etcd_cluster_system.trust, cr) }}
+    __etcd_cluster_requests: "{{ store_record | rolecall.ops.etcd_restore_requests(cr, __etcd_cluster_restores) }}"
 
 - name: observe | See where an upgrade or a restore stands
   ansible.builtin.set_fact:
     __etcd_cluster_upgrade: "{{ __etcd_cluster_course | rolecall.ops.etcd_upgrade(__etcd_cluster_members, cr, __etcd_cluster_facts) }}"
     __etcd_cluster_restore: >-
       {{ (cr | combine({'spec': __etcd_cluster_held_size}, recursive=true) if store_hold is defined else cr) | rolecall.ops.etcd_restore(
-           __etcd_cluster_restores, __etcd_cluster_all_claims, __etcd_cluster_roster, __etcd_cluster_members, now().timestamp()) }}
+           {'record': store_record, 'claims': __etcd_cluster_all_claims, 'wanted': __etcd_cluster_requests.wanted},
+           __etcd_cluster_roster, __etcd_cluster_members, now().timestamp()) }}
   vars:
     __etcd_cluster_facts:
       pod: "{{ __etcd_cluster_wanted_pod if __etcd_cluster_accepted else none }}"

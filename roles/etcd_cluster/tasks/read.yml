@@ -19,6 +19,11 @@
          | flatten(1) | rolecall.ops.secret_texts }}
   no_log: true
 
+- name: read | Read what is remembered about the cluster
+  ansible.builtin.set_fact:
+    store_claims: "{{ __etcd_cluster_all_claims | rolecall.ops.etcd_recorded_claims }}"
+    store_record: "{{ cr | rolecall.ops.store_record(__etcd_cluster_all_claims | rolecall.ops.etcd_recorded_claims) }}"
+
 - name: read | List the members that Kubernetes knows, with their nodes if a pod is new or unwell
   ansible.builtin.set_fact:
     __etcd_cluster_roster: "{{ __etcd_cluster_found | rolecall.ops.etcd_roster(cr, now().timestamp()) }}"
@@ -30,6 +35,7 @@
       statefulsets: "{{ __etcd_cluster_statefulsets }}"
       other_claims: "{{ __etcd_cluster_all_claims }}"
       record: "{{ __etcd_cluster_record }}"
+      cluster_id: "{{ store_record.clusterId | default(none) }}"
       hosts: >-
         {{ query('kubernetes.core.k8s', kind='Node')
            if __etcd_cluster_pods | rolecall.ops.hosts_needed(cr.status.members | default([])) else none }}

@@ -9,7 +9,9 @@
 
 - name: report | Judge the health of the cluster
   ansible.builtin.set_fact:
-    __etcd_cluster_health: "{{ __etcd_cluster_members | rolecall.ops.etcd_health(__etcd_cluster_plan, cr, __etcd_cluster_notes) }}"
+    __etcd_cluster_health: >-
+      {{ __etcd_cluster_members | rolecall.ops.etcd_health(
+           __etcd_cluster_plan, cr | combine({'status': cr.status | combine(store_record | rolecall.ops.facts_to_remember)}), __etcd_cluster_notes) }}
   vars:
     __etcd_cluster_notes:
       problems: "{{ __etcd_cluster_problems }}"
@@ -23,6 +25,14 @@
       quota: "{{ __etcd_cluster_quota }}"
       deferred: "{{ __etcd_cluster_done.deferred | default(none) }}"
       rotating: "{{ __etcd_cluster_system != __etcd_cluster_stored }}"
+
+- name: report | Remember what must outlive the status
+  ansible.builtin.include_role:
+    name: rolecall.ops.store
+    tasks_from: remember.yml
+  when: store_record | rolecall.ops.updated_record(store_changes) != store_record
+  vars:
+    store_changes: "{{ __etcd_cluster_health.status | combine(__etcd_cluster_settled) | rolecall.ops.facts_to_remember }}"
 
 - name: report | Publish the members, their roles and their health
   rolecall.ops.report:
@@ -41,9 +51,6 @@
            'volumesGoneSince': __etcd_cluster_restore.gone_since}) }}
     requeue_after: "{{ __etcd_cluster_health.requeue_after or (__etcd_cluster_due | min ~ 's' if __etcd_cluster_due else omit) }}"
   vars:
-    __etcd_cluster_settled: >-
-      {{ {'settled': cr.spec | rolecall.ops.settled_spec(__etcd_cluster_steps), 'begun': none}
-         if __etcd_cluster_has_arrived and not __etcd_cluster_has_hooks else {} }}
     __etcd_cluster_due: "{{ __etcd_cluster_timers + backup_timers | default([]) }}"
 
 - name: report | Run the team's hooks that come after a scale or an upgrade

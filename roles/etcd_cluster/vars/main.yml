@@ -18,10 +18,13 @@ __etcd_cluster_old_claims: >-
   {{ __etcd_cluster_claims | map(attribute='metadata.name') | select('match', 'data-' ~ cr.metadata.name ~ '-etcd-[0-9]+-0$') | list }}
 
 __etcd_cluster_steps: {scale: [size], upgrade: [version, image]}
+__etcd_cluster_settled: >-
+  {{ {'settled': cr.spec | rolecall.ops.settled_spec(__etcd_cluster_steps), 'begun': none}
+     if __etcd_cluster_has_arrived and not __etcd_cluster_has_hooks else {} }}
 __etcd_cluster_has_hooks: "{{ rolecall_hooks | default({}) | length > 0 }}"
 # A spec that is refused still gives the size. One that a hook holds does not.
 __etcd_cluster_held_size: >-
-  {{ {'size': (cr.status.begun.scale | default(cr.status.settled)).size} if store_hold is defined else {} }}
+  {{ {'size': (store_record.begun.scale | default(store_record.settled)).size} if store_hold is defined else {} }}
 __etcd_cluster_has_arrived: "{{ __etcd_cluster_health.ready and not (__etcd_cluster_plan.roll_waits or __etcd_cluster_upgrade.waits) }}"
 __etcd_cluster_accepted: "{{ __etcd_cluster_problems | length == 0 }}"
 __etcd_cluster_has_service: "{{ cr.metadata.name in __etcd_cluster_services | map(attribute='metadata.name') }}"

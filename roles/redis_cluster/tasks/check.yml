@@ -6,10 +6,10 @@
     __redis_cluster_problems: >-
       {{ cr.spec.config | default({}) | rolecall.ops.redis_config_problems
          + cr.spec.auth.users | default([]) | rolecall.ops.redis_user_problems
-         + cr.spec | rolecall.ops.redis_version_problems(cr.status.dataVersion | default(none))
+         + cr.spec | rolecall.ops.redis_version_problems(store_record.dataVersion | default(none))
          + (lookup('ansible.builtin.template', 'secret_problems.j2') or '').splitlines() | select | list }}
     __redis_cluster_settings: "{{ __redis_cluster_data[cr.metadata.name ~ '-redis-config']['settings.json'] | default('{}') | from_json }}"
-    __redis_cluster_unrestored: "{{ __redis_cluster_data[cr.metadata.name ~ '-redis-restore'] | default({}) }}"
+    __redis_cluster_unrestored: "{{ store_record.loading | default(__redis_cluster_restore_note) }}"
     __redis_cluster_gate: "{{ cr.spec | rolecall.ops.roll_gate(rolecall_turn | default(true), now().timestamp()) }}"
     __redis_cluster_timers: []
   vars:

@@ -7,6 +7,10 @@
 - name: Read what exists
   ansible.builtin.import_tasks: read.yml
 
+- name: Check that the volumes are the ones that are meant, and keep the record on them
+  ansible.builtin.include_tasks: restore/adopt.yml
+  when: not __redis_cluster_old_statefulsets or store_record | rolecall.ops.needs_adopting(cr, store_claims)
+
 - name: Check the spec
   ansible.builtin.import_tasks: check.yml
 
@@ -39,6 +43,15 @@
     - name: Apply settings, users and certificates to the running servers
       ansible.builtin.include_tasks: configure.yml
       when: (__redis_cluster_plan.configure + __redis_cluster_plan.grant) | length > 0
+
+    # So that its backups neither push out those from before the loss, nor pass for their successors.
+    - name: Begin a new lineage before lost slots are served empty
+      ansible.builtin.include_role:
+        name: rolecall.ops.store
+        tasks_from: remember.yml
+      when: __redis_cluster_plan.claim | length > 0
+      vars:
+        store_changes: {line: "{{ store_record.id }}-{{ cr.metadata.annotations['rolecall.dev/accept-data-loss'] }}", ancestors: null}
 
     - name: Heal, and join new pods
       ansible.builtin.include_tasks: heal.yml

@@ -21,3 +21,10 @@
     __redis_cluster_hosts: >-
       {{ query('kubernetes.core.k8s', kind='Node') if __redis_cluster_pods | rolecall.ops.redis_hosts_needed(cr) else none }}
   no_log: true
+
+- name: read | Read what is remembered about the cluster
+  ansible.builtin.set_fact:
+    store_claims: "{{ __redis_cluster_claims }}"
+    store_record: "{{ cr | rolecall.ops.store_record(__redis_cluster_claims) }}"
+    __redis_cluster_restore_note: >-
+      {{ (__redis_cluster_config_maps | selectattr('metadata.name', 'eq', cr.metadata.name ~ '-redis-restore') | list)[0].data | default({}) }}

@@ -14,6 +14,14 @@
            __redis_cluster_formed, __redis_cluster_plan, __redis_cluster_moves,
            __redis_cluster_problems, store_warnings | default([]) + backup_problems | default([]) + __redis_cluster_gate.problems) }}
 
+- name: report | Remember what must outlive the status
+  ansible.builtin.include_role:
+    name: rolecall.ops.store
+    tasks_from: remember.yml
+  when: store_record | rolecall.ops.updated_record(store_changes) != store_record
+  vars:
+    store_changes: "{{ __redis_cluster_health.status | combine(__redis_cluster_settled) | rolecall.ops.facts_to_remember }}"
+
 - name: report | Publish the shards, their slots and their roles
   rolecall.ops.report:
     ready: "{{ __redis_cluster_health.ready }}"
@@ -29,9 +37,6 @@
       {{ __redis_cluster_health.requeue_after
          or (__redis_cluster_due | min | round(0, 'ceil') ~ 's' if __redis_cluster_due else omit) }}
   vars:
-    __redis_cluster_settled: >-
-      {{ {'settled': cr.spec | rolecall.ops.settled_spec(__redis_cluster_steps), 'begun': none}
-         if __redis_cluster_health.ready and not __redis_cluster_has_hooks else {} }}
     __redis_cluster_due: >-
       {{ __redis_cluster_timers + backup_timers | default([]) + __redis_cluster_system | rolecall.ops.redis_overlaps_left(now().timestamp()) }}
 

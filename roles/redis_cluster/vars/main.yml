@@ -1,7 +1,7 @@
 ---
 __redis_cluster_name: "{{ cr.metadata.name }}"
 __redis_cluster_namespace: "{{ cr.metadata.namespace }}"
-__redis_cluster_formed: "{{ cr.status.formed | default(false) }}"
+__redis_cluster_formed: "{{ store_record.formed | default(false) }}"
 
 # These labels are in the selectors of StatefulSets, which can never change.
 __redis_cluster_selector:
@@ -15,6 +15,9 @@ __redis_cluster_ours:
   label_selector: "{{ __redis_cluster_label_query }}"
 
 __redis_cluster_steps: {scale: [shards, replicasPerShard], upgrade: [engine, version, image]}
+__redis_cluster_settled: >-
+  {{ {'settled': cr.spec | rolecall.ops.settled_spec(__redis_cluster_steps), 'begun': none}
+     if __redis_cluster_health.ready and not __redis_cluster_has_hooks else {} }}
 __redis_cluster_has_hooks: "{{ rolecall_hooks | default({}) | length > 0 }}"
 __redis_cluster_accepted: "{{ __redis_cluster_problems | length == 0 }}"
 __redis_cluster_restoring: "{{ cr.spec.restoreFrom is defined and __redis_cluster_unrestored | length > 0 }}"

@@ -18,6 +18,21 @@ argument_specs:
     short_description: Fail if the API server would refuse a StatefulSet with this pod and a volume named data
     options:
       store_pod: {type: dict, required: true, description: The pod template.}
+  adopt:
+    short_description: Check a store's volumes against its record and its spec. If it must not start, the fact store_obstacle says why
+    options:
+      store_record: {type: dict, required: true, description: "A fact, from the filter store_record."}
+      store_claims: {type: list, required: true, description: The claims that carry the record.}
+      store_runs: {type: bool, required: true, description: Whether it has any StatefulSet.}
+      store_volume_count: {type: int, required: true, description: How many claims it has when it is whole.}
+      store_has_secret: {type: bool, required: true, description: Whether its system Secret exists.}
+      store_may_restore: {type: bool, default: false, description: Whether a restore in place may bring it new volumes.}
+  remember:
+    short_description: Change the fact store_record, and write it on the store's claims and on its resource
+    options:
+      store_record: {type: dict, required: true, description: "A fact, from the filter store_record."}
+      store_claims: {type: list, required: true, description: The claims that carry the record.}
+      store_changes: {type: dict, default: {}, description: The keys to set. Null removes one.}
   restoring:
     short_description: Report a store that serves nobody until its data is restored
     options:
