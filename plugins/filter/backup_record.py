@@ -29,14 +29,11 @@ def backup_request(backup: Object, cluster: Object) -> Object:
     record, labels = records.record_of_backup(backup), backup["metadata"].get("labels", {})
     of_cluster = records.own_record(cluster) if cluster else {}
     asked_at = scheduled_at(backup)
-    is_fresh = (
-        asked_at is not None
-        and DUE in pods.notes(backup)
-        and pods.timestamp(record["created"]) < asked_at + _CLOCK_SKEW
-    )
+    is_scheduled = asked_at is not None and DUE in pods.notes(backup)
+    is_fresh = is_scheduled and pods.created(backup) < (asked_at or 0) + _CLOCK_SKEW
     meant = record.get("cluster") or (labels.get(CLUSTER_UID) if asked_at else None)
     refusal = None
-    if asked_at and not is_fresh and "cluster" not in record and "phase" not in backup.get("status", {}):
+    if asked_at and not is_scheduled:
         refusal = "This scheduled backup was created again, and its data is gone or was never written."
     elif meant and of_cluster and meant != of_cluster["id"]:
         refusal = f"This backup was meant for an earlier cluster named {cluster['metadata']['name']}, which is gone."

@@ -28,11 +28,13 @@
       ansible.builtin.include_tasks: conclude.yml
 
 - name: start | Wait for a cluster that serves all of its data, and has no slots to move
-  when: not __backup_serves or __backup_cluster.status.slotsToMove is defined
+  when: not __backup_serves or (__backup_cluster.status.slotsToMove is defined and 'Resharding' in __backup_reasons)
   vars:
+    __backup_reasons: "{{ __backup_cluster.status.conditions | default([]) | map(attribute='reason') }}"
+    # NotChecked: it served when it was last seen, and its runs fail or are paused. The Job makes its own checks.
     __backup_serves: >-
       {{ __backup_cluster.status.conditions | default([]) | selectattr('type', 'eq', 'Available')
-         | selectattr('reason', 'in', ['Serving', 'Alarm']) | list is truthy and __backup_request.has_data }}
+         | selectattr('reason', 'in', ['Serving', 'Alarm', 'NotChecked']) | list is truthy and __backup_request.has_data }}
   block:
     - name: start | Say so
       rolecall.ops.report:

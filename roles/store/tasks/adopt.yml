@@ -22,14 +22,19 @@
       now: "{{ now().timestamp() }}"
 
 - name: adopt | Take the store's labels off the volume of its backups
-  ansible.builtin.include_role:
-    name: rolecall.ops.backup
-    tasks_from: relabel_volume.yml
   when: cr.metadata.annotations['rolecall.dev/record'] is not defined
+  block:
+    - name: adopt | Relabel it
+      ansible.builtin.include_role:
+        name: rolecall.ops.backup
+        tasks_from: relabel_volume.yml
+  rescue:
+    - name: adopt | Go on with the store, and fail at the end
+      ansible.builtin.import_tasks: defer_failure.yml
 
 # Not the record of volumes that were not asked for. Once they are deleted, the restore can begin.
 - name: adopt | Write the record wherever it is missing
-  ansible.builtin.import_tasks: remember.yml
+  ansible.builtin.import_tasks: try_to_remember.yml
   when: store_obstacle.reason | default('') != 'NotRestored'
 
 - name: adopt | Show the last restore again

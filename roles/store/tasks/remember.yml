@@ -2,6 +2,10 @@
 - name: remember | Change the store's record
   ansible.builtin.set_fact:
     store_record: "{{ store_record | rolecall.ops.updated_record(store_changes | default({})) }}"
+    # The schedule was looked at earlier in this run, when there was nothing to back up.
+    backup_timers: "{{ backup_timers | default([]) + ([1] if __store_has_just_formed and 'backup' in cr.spec else []) }}"
+  vars:
+    __store_has_just_formed: "{{ store_changes.formed | default(false) and 'formed' not in store_record }}"
 
 - name: remember | Write it on the volume claims, and then on the resource
   kubernetes.core.k8s:
