@@ -17,42 +17,37 @@ def result(namespace, backup):
     return {key: status[key] for key in ("time", "checksum", "location", "source")}
 
 
-def rest_the_schedule(store):
-    """Returns the scheduled backups, once the last has ended and the pruned ones are gone."""
-    store.edit(backup={"interval": "24h"})
-    store.wait_for()
-    plural = store.KIND.replace("Cluster", "Backups")
-    eventually(lambda: len(store.namespace.list(plural, "rolecall.dev/trigger=schedule")) == len(store.backups()) == 1)
-    return store.backups()
-
-
 def test_a_namespace_that_is_created_again_over_its_volumes_comes_back_as_it_was(kind, namespace, start_operator):
-    """First with all that Velero keeps, and then from Git. The resources come before the claims and the Secrets."""
+    """First with all that Velero keeps, and then from Git. In the first, the resources come before their volumes."""
     start_operator(inside=True)
     store = kind(namespace, "store").start(backup={"interval": "24h", "keep": 1})
     backup = store.ask_for_backup("by-hand")
     taken, known = result(namespace, backup), facts(store)
-    scheduled = eventually(store.backups)
+    (old,) = scheduled = eventually(store.backups)
     store.write(LATER)
-    resources = f"{store.KIND.replace('Cluster', 'Backup')},{store.KIND}"
+    plural, ours = store.KIND.replace("Cluster", "Backups"), "app.kubernetes.io/managed-by=rolecall"
 
-    for annotations, rest in ((True, "configmaps,services,statefulsets"), (False, "")):
-        ours = "app.kubernetes.io/managed-by=rolecall"
-        first = [saved(item, annotations) for item in namespace.list(resources)]
-        data = [saved(item) for item in namespace.list(f"pvc,secrets,{rest}".strip(","), ours)]
+    def come_back(*manifests):
         empty_namespace(namespace)
-        # Without its annotations, nothing tells a resource that it has ever had volumes.
-        create(namespace, *(first + data if annotations else data + first))
+        create(namespace, *manifests)
         assert facts(store) == known
         store.assert_holds(store.DATA | LATER)
         assert result(namespace, backup) == taken
-        eventually(lambda: set(scheduled) <= set(store.backups()))
-        assert all(store.backups()[name]["checksum"] == scheduled[name]["checksum"] for name in scheduled)
         store.wait_for("BackupHealthy")
 
-    store.edit(backup={"interval": "5s"})
-    eventually(lambda: not set(scheduled) & set(store.backups()))  # retention still counts it as this cluster's
-    rest_the_schedule(store)
+    rest = namespace.list("pvc,secrets,configmaps,services,statefulsets", ours)
+    come_back(*map(saved, namespace.list(f"{plural},{store.KIND}") + rest))
+    assert {name: each["checksum"] for name, each in store.backups().items()} == {old: scheduled[old]["checksum"]}
+
+    # Without its annotations, nothing tells a resource that it has ever had volumes. So these come first.
+    forgotten = saved(namespace.get(f"{plural}/{old}"), annotations=False)
+    from_git = [saved(namespace.get(name), annotations=False) for name in (backup, store.resource)]
+    come_back(*map(saved, namespace.list("pvc,secrets", ours)), *from_git)
+
+    # The schedule has gone on, and its retention has pruned the old backup. That name gets no new data.
+    assert len(store.backups()) == 1
+    create(namespace, forgotten)
+    assert "its data is gone" in namespace.wait_for(f"{plural}/{old}", "Stalled")["status"]["failure"]
 
 
 def test_a_backup_that_is_created_again_finds_its_own_data(kind, store):

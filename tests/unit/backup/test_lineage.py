@@ -1,0 +1,116 @@
+"""Which backup is the latest, which are pruned, and which a restore holds, on a real folder."""
+
+import json
+import os
+import random
+from datetime import UTC, datetime, timedelta
+
+import pytest
+
+from rolecall_jobs import holds, reading, writing
+from rolecall_jobs.errors import Refusal
+from rolecall_jobs.manifest import Manifest
+from rolecall_jobs.request import Request
+from rolecall_jobs.storage import Volume
+
+
+@pytest.fixture
+def storage(tmp_path):
+    return Volume(tmp_path, "claim")
+
+
+def back_up(storage, minute, line="a", ancestors=None, uid="u", keep=None, name=None, **facts):
+    """Without a `line`, the manifest is as the first release wrote it."""
+    name = name or f"b{minute}"
+    request = Request(
+        place={"path": f"n/c/{minute:03}Z-{name}"},
+        cluster={"namespace": "n", "name": "c", "uid": uid},
+        backup={"namespace": "n", "name": name, "uid": str(minute)},
+        lineage=line and {"id": line, "ancestors": ancestors or {}},
+        trigger="schedule",
+        keep=keep,
+    )
+    draft, time = writing.Draft(storage, None, request), datetime(2026, 1, 1, tzinfo=UTC) + timedelta(minutes=minute)
+    begun = draft.begin(**{"store": "redis", "engine": "redis", "version": "8", "time": time} | facts)
+    draft.publish(manifest := Manifest(**begun, files=[draft.write("shard-000.rdb", [b"x"])]))
+    return draft.finish(manifest)
+
+
+def ancestry(storage, minute):
+    return reading.find(storage, f"n/c/{minute:03}Z-b{minute}", "redis").ancestry
+
+
+def minutes(storage):
+    return {int(path.split("/")[2][:3]) for path in storage.files("")}
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_the_latest_is_given_only_if_it_has_the_history_of_every_other(storage, seed):
+    """The model keeps, for each backup, all the backups that its data has passed through."""
+    chance, history, histories, line, ancestors = random.Random(seed), set(), {}, "first", {}
+    for minute in range(8):
+        if histories and (fate := chance.random()) < 0.35:
+            source = chance.choice([max(histories), *histories]) if fate < 0.3 else None
+            line = f"line-{minute}"
+            history, ancestors = (set(), {}) if source is None else (histories[source], ancestry(storage, source))
+        histories[minute] = history = history | {minute}
+        back_up(storage, minute, line, ancestors)
+        if history == histories.keys():
+            assert reading.find(storage, "n/c", "redis").path.endswith(f"b{minute}")
+        else:
+            with pytest.raises(Refusal, match=f"Z-b{minute} .*Z-b{max(histories.keys() - history)} "):
+                reading.find(storage, "n/c", "redis")
+
+
+def test_manifests_without_a_lineage_go_by_the_ids_that_they_have(storage):
+    back_up(storage, 1, line=None)
+    assert "lineage" not in json.loads(b"".join(storage.read("n/c/001Z-b1/manifest.json")))
+    back_up(storage, 2, line="u")
+    assert reading.find(storage, "n/c", "redis").path == "n/c/002Z-b2"
+    back_up(storage, 3, line="u", keep=1)
+    assert minutes(storage) == {3}
+    back_up(storage, 4, line=None, uid="created-again")
+    with pytest.raises(Refusal, match="does not descend"):
+        reading.find(storage, "n/c", "redis")
+
+
+def test_volumes_that_were_put_back_show_in_the_revision(storage):
+    back_up(storage, 1, revision=90)
+    back_up(storage, 2, revision=7)
+    with pytest.raises(Refusal, match="does not descend"):
+        reading.find(storage, "n/c", "redis")
+
+
+def test_retention_spares_what_the_cluster_went_back_from(storage):
+    for minute in (1, 2, 3):
+        back_up(storage, minute)
+    result = back_up(storage, 4, "restored", ancestry(storage, 2), keep=1)
+    assert minutes(storage) == {3, 4}
+    assert (result["keptSince"], result["spared"]) == ("2026-01-01T00:04:00Z", ["2026-01-01T00:03:00Z"])
+
+
+def test_a_hold_keeps_a_backup_until_it_is_released_or_abandoned(storage, tmp_path, monkeypatch):
+    for minute in (1, 2, 3, 4):
+        back_up(storage, minute)
+    for minute in (1, 2):
+        holds.place(storage, f"n/c/00{minute}Z-b{minute}", "other.copy")
+    os.utime(tmp_path / "n/c/002Z-b2/other.copy.hold", (0, 0))
+    monkeypatch.setattr(holds, "HELD_FILE", tmp_path.with_suffix(".held"))
+    holds.HELD_FILE.write_text('["*Z-b3"]')
+    assert len(back_up(storage, 5, keep=1)["spared"]) == 2 and minutes(storage) == {1, 3, 5}
+    holds.release(storage, "n/c/001Z-b1", "other.copy")
+    holds.HELD_FILE.write_text("[]")
+    assert back_up(storage, 6, keep=1)["spared"] is None and minutes(storage) == {6}
+
+
+def test_an_object_finds_the_data_of_its_own_name_and_store_and_never_guesses(storage):
+    def found(name, store="redis"):
+        result = reading.earlier_backup(storage, f"n/c/999Z-{name}", store, "n", name)
+        return result and result.path
+
+    back_up(storage, 1, name="nightly")
+    back_up(storage, 2, name="pre-nightly")
+    assert (found("nightly"), found("night"), found("nightly", "etcd")) == ("n/c/001Z-nightly", None, None)
+    back_up(storage, 3, line="empty", name="nightly")
+    with pytest.raises(Refusal, match=r"003Z-nightly .*001Z-nightly"):
+        found("nightly")

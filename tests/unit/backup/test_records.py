@@ -1,0 +1,210 @@
+"""Records, as objects are created again, copied, or taken over from a release that had only status."""
+
+import copy
+import itertools
+import json
+
+import pytest
+
+from plugins.filter.backup_record import backup_request, held_backups, is_held
+from plugins.filter.etcd_restore import (
+    etcd_restore_entered,
+    etcd_restore_id,
+    etcd_restore_requests,
+    etcd_restore_status,
+)
+from plugins.filter.hooks import steps_to_begin
+from plugins.filter.store_record import record_patches, restore_mismatch, start_obstacle, store_record, updated_record
+from plugins.module_utils.records import RECORD, as_annotation, record_of_backup
+from plugins.plugin_utils.rhythm import time_text
+
+_UIDS = itertools.count()
+S3 = {"bucket": "b", "prefix": "p"}
+
+
+def made(kind, name, at=1000, record=None, status=None, **spec):
+    metadata = {"name": name, "namespace": "n", "uid": f"uid-{next(_UIDS)}", "creationTimestamp": time_text(at)}
+    metadata["annotations"] = as_annotation(record) if record else {}
+    metadata["labels"] = {f"app.kubernetes.io/{part}": part for part in ("name", "instance", "component")}
+    return {"apiVersion": "v", "kind": kind, "metadata": metadata, "spec": spec, "status": status or {}}
+
+
+def claims(*records, store="s"):
+    return [made("Claim", f"data-{store}-etcd-{n}-0", record=record) for n, record in enumerate(records)]
+
+
+@pytest.fixture
+def record():
+    return updated_record(store_record(made("EtcdCluster", "s"), []), {"formed": True, "clusterId": "aa"})
+
+
+def test_a_store_of_the_first_release_keeps_its_uid_and_all_that_status_knew():
+    status = {"formed": True, "dataVersion": "redis 8.8.0", "settled": {"shards": 3}, "readyShards": 3}
+    cr = made("RedisCluster", "s", status=status, restoreFrom={"backup": "x"}, shards=4)
+    cr["status"]["restore"] = {"id": cr["metadata"]["uid"], "phase": "Completed", "location": "s3://b/x"}
+    record = store_record(cr, claims(None))
+    assert (record["id"], record["dataVersion"]) == (cr["metadata"]["uid"], "redis 8.8.0") and "adopted" not in record
+    again = made("RedisCluster", "s", **cr["spec"])
+    assert store_record(again, claims(record)) == record and not restore_mismatch(record, again, claims(record), [])
+    assert [each["from"] for each in steps_to_begin(again, {"scale": ["shards"]}, record)] == [{"shards": 3}]
+
+
+def test_the_volumes_win_and_the_later_record_among_them(record):
+    later, foreign = updated_record(record, {"clusterId": "bb"}), record | {"id": "other", "serial": 99}
+    cr = made("EtcdCluster", "s", record=record)
+    for order in itertools.permutations([record, later, foreign, None]):
+        volumes = claims(*order)
+        assert store_record(cr, volumes) == later
+        lacking = [
+            claim["metadata"]["name"] for claim, has in zip(volumes, order, strict=True) if has in (record, None)
+        ]
+        assert [patch["metadata"]["name"] for patch in record_patches(later, cr, volumes)] == [*lacking, "s"]
+    assert store_record(cr, []) == record
+
+
+@pytest.mark.parametrize("change", [{"name": "copy"}, {"namespace": "other"}])
+def test_a_copy_inherits_nothing(record, change):
+    cr = made("EtcdCluster", "s", record=record)
+    backup = made("EtcdBackup", "s", status={"phase": "Completed"})
+    backup = made("EtcdBackup", "s", record=record_of_backup(backup))
+    assert record_of_backup(backup)["result"] == {"phase": "Completed"}
+    for item in (cr, backup):
+        item["metadata"] |= change
+    assert "formed" not in store_record(cr, []) and "result" not in record_of_backup(backup)
+
+
+def test_cloned_volumes_keep_what_is_known_of_the_data_under_a_new_id(record):
+    cr = made("EtcdCluster", "clone")
+    found = store_record(cr, claims(record, store="clone"))
+    assert (found["id"], found["clusterId"]) == (cr["metadata"]["uid"], "aa")
+    assert len(record_patches(found, cr, claims(record, store="clone"))) == 2
+
+
+@pytest.mark.parametrize("text", ["{", "[]", '{"formed": true}'])
+def test_a_damaged_record_is_written_again_from_the_others(record, text):
+    volumes = claims(record, record)
+    volumes[0]["metadata"]["annotations"][RECORD] = text
+    cr = made("EtcdCluster", "s", record=record)
+    assert len(record_patches(store_record(cr, volumes), cr, volumes)) == 1
+
+
+@pytest.mark.parametrize(
+    ("wanted", "fits"),
+    [
+        ({"s3": S3 | {"secretName": "rotated"}, "path": "n/s/"}, True),
+        ({"s3": {"bucket": "b"}, "path": "p/n/s/1Z-x/manifest.json"}, True),
+        ({"s3": S3, "path": "n/s/2Z-y"}, False),
+        ({"s3": S3, "path": "n"}, False),
+        ({"pvc": {"claimName": "b"}, "path": "p/n/s"}, False),
+        ({"backup": "y"}, False),
+    ],
+)
+def test_volumes_count_as_restored_only_from_their_own_source(record, wanted, fits):
+    cr = made("EtcdCluster", "s", restoreFrom=wanted)
+    assert restore_mismatch(record, cr, claims(record), [])
+    record |= {"origin": {"asked": "s3://b/p/n/s", "location": "s3://b/p/n/s/1Z-x"}}
+    assert (restore_mismatch(record, cr, claims(record), []) is None) == fits
+
+
+@pytest.mark.parametrize(
+    ("volumes", "has_secret", "reasons"),
+    [
+        (3, True, [None, None]),
+        (2, True, ["WaitingForVolumes", None]),
+        (3, False, ["WaitingForVolumes", None]),
+        (0, True, ["WaitingForVolumes", "VolumesMissing"]),
+    ],
+)
+def test_a_store_that_had_data_waits_for_what_is_still_to_arrive(record, volumes, has_secret, reasons):
+    cr, facts = (
+        made("EtcdCluster", "s"),
+        {"volumes": 3, "has_secret": has_secret, "mismatch": None, "may_restore": False},
+    )
+    found = [start_obstacle(record, cr, claims(*[record] * volumes), facts | {"now": now}) for now in (1019, 1020)]
+    assert [each and each["reason"] for each in found] == reasons
+
+
+def restore(name, at=5000, **more):
+    return made("EtcdRestore", name, at, **{"cluster": "s", "backup": "x"} | more)
+
+
+def settle(record, cr, restores):
+    """Runs the cluster until no restore is left. Returns the record, and the names of those that were carried out."""
+    done = []
+    while True:
+        requests = etcd_restore_requests(record, cr, restores)
+        record = updated_record(record, {"restores": requests["restores"]})
+        if not (wanted := requests["wanted"]):
+            return record, done
+        done.append(wanted["metadata"]["name"])
+        for phase in ("Growing", "Completed"):
+            state = {"id": etcd_restore_id(wanted), "uid": wanted["metadata"]["uid"], "phase": phase}
+            record = updated_record(record, etcd_restore_entered(record, state, 5000 + len(record.get("restores", ()))))
+
+
+def test_no_restore_runs_twice_in_whatever_order_they_come_back(record):
+    cr, names = made("EtcdCluster", "s"), [f"r{number}" for number in range(30)]
+    for number, name in enumerate(names):
+        record, done = settle(record, cr, [restore(f"overtaken-{name}", 5000 + number), restore(name, 5001 + number)])
+        assert done == [name]
+    assert len(json.dumps(record)) < 12000
+    cr = made("EtcdCluster", "s", 9000, record=record)
+    for order in itertools.permutations(["r0", "overtaken-r3", "r29"]):
+        again = [restore(name, 9000 + position) for position, name in enumerate(order)]
+        assert settle(record, cr, again)[1] == []
+        assert settle(record, cr, [restore("new", 8999), *again])[1] == ["new"]
+    phases = [etcd_restore_status(restore(name), [cr])["status"]["phase"] for name in ("r0", "overtaken-r3", "new")]
+    assert phases == ["Completed", "Failed", "Pending"]
+    assert settle(record, cr, [restore("r0", 9000, backup="another")])[1] == ["r0"]
+
+
+def test_repeating_the_last_recovery_is_not_reported_as_done(record):
+    record, _ = settle(record, made("EtcdCluster", "s"), [restore("recovery")])
+    down = {"conditions": [{"type": "Stalled", "status": "True", "reason": "QuorumLost"}]}
+    state = etcd_restore_status(restore("recovery"), [made("EtcdCluster", "s", record=record, status=down)])
+    assert state["status"]["phase"] == "Pending" and "another name" in state["status"]["message"]
+
+
+def test_restores_of_the_first_release_are_known_by_their_status_or_their_uid():
+    ended, growing = restore("ended", status={"phase": "Completed"}), restore("growing")
+    status = {"formed": True, "restore": {"id": growing["metadata"]["uid"], "phase": "Growing"}}
+    cr = made("EtcdCluster", "s", status=status)
+    record, done = settle(store_record(cr, claims(None)), cr, [ended, growing])
+    record = updated_record(record, etcd_restore_entered(record, record["restore"] | {"phase": "Completed"}, 0))
+    assert [each["phase"] for each in record["restores"].values()] == ["Completed"] * 2
+    assert done == settle(record, cr, [restore("ended"), restore("growing")])[1] == []
+
+
+@pytest.mark.parametrize(
+    ("spec", "volumes", "names", "runs"),
+    [({}, 0, "a", ["a"]), ({}, 0, "ab", []), ({"restoreFrom": {}}, 0, "a", []), ({}, 1, "a", [])],
+    ids=["alone", "several", "restoreFrom", "volumes without a record"],
+)
+def test_a_restore_that_comes_with_its_cluster_runs_only_if_nothing_is_in_doubt(spec, volumes, names, runs):
+    cr = made("EtcdCluster", "s", **spec)
+    assert settle(store_record(cr, claims(*[None] * volumes)), cr, [restore(name, 1001) for name in names])[1] == runs
+
+
+def test_a_backup_is_never_taken_of_another_cluster_or_of_half_the_data(record):
+    cluster, backup = made("EtcdCluster", "s", record=record), made("EtcdBackup", "b", cluster="s")
+    assert backup_request(backup, cluster)["has_data"]
+    assert not backup_request(backup, made("EtcdCluster", "s", record=record | {"loading": {}}))["has_data"]
+    begun = made("EtcdBackup", "b", record=record_of_backup(backup) | {"cluster": "lost"}, cluster="s")
+    assert "earlier cluster" in backup_request(begun, cluster)["refusal"]
+
+
+def test_a_restore_holds_its_source_until_it_has_ended(record):
+    def held(*items):
+        clusters, restores = (
+            [each for each in items if each["kind"] == kind] for kind in ("EtcdCluster", "EtcdRestore")
+        )
+        return [name for name in "xy" if is_held(f"s3://b/p/n/s/1Z-{name}", held_backups(clusters, restores))]
+
+    latest = made("EtcdCluster", "s", restoreFrom={"s3": S3, "path": "n/s"})
+    assert held(restore("r")) == ["x"] and held(restore("r", status={"phase": "Failed"})) == []
+    assert held(latest) == ["x", "y"] and held(made("EtcdCluster", "s", record=record, **latest["spec"])) == []
+    assert held(made("EtcdCluster", "s", restoreFrom={"s3": S3, "path": "n/s/1Z-y/snapshot.db"})) == ["y"]
+    loading = record | {"loading": {"source": json.dumps({"s3": S3, "path": "n/s/1Z-y"})}}
+    assert held(made("EtcdCluster", "s", record=loading, **latest["spec"])) == ["y"]
+    stalled = copy.deepcopy(latest) | {"status": {"conditions": [{"type": "Stalled", "status": "True"}]}}
+    assert held(stalled) == []
