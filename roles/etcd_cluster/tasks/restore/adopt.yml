@@ -15,3 +15,21 @@
 - name: restore | adopt | Start no member meanwhile
   ansible.builtin.meta: end_role
   when: store_obstacle is mapping
+
+- name: restore | adopt | Forget an earlier cluster of this name, whose volumes have been deleted
+  when: "'version' in __etcd_cluster_record and not (store_claims or __etcd_cluster_roster.founded or __etcd_cluster_statefulsets)"
+  block:
+    - name: restore | adopt | Delete its ConfigMap
+      kubernetes.core.k8s:
+        state: absent
+        kind: ConfigMap
+        namespace: "{{ __etcd_cluster_namespace }}"
+        name: "{{ __etcd_cluster_name }}-etcd-members"
+    - name: restore | adopt | Come back without it
+      rolecall.ops.report:
+        ready: false
+        reason: Bootstrapping
+        message: Removing what is left of an earlier cluster of this name.
+        requeue_after: 10ms
+    - name: restore | adopt | End the run
+      ansible.builtin.meta: end_role
