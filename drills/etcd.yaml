@@ -48,6 +48,10 @@ ignore:  # what clients, elections and the scheduler decide. The witness checks 
   - EtcdBackup:status.revision
   - EtcdRestore:status.keys
   - EtcdRestore:status.revision
+  - EtcdCluster:metadata.annotations[rolecall.dev/record]
+  - EtcdBackup:metadata.annotations[rolecall.dev/record]
+  - EtcdRestore:metadata.annotations[rolecall.dev/record]
+  - PersistentVolumeClaim:metadata.annotations[rolecall.dev/record]
   - PersistentVolumeClaim:metadata.labels[rolecall.dev/member]
   - StatefulSet:metadata.labels[rolecall.dev/member]
   - StatefulSet:spec.selector.matchLabels[rolecall.dev/member]

@@ -47,3 +47,6 @@ ignore:  # what clients, failovers and the scheduler decide. The witness checks 
   - RedisCluster:status.shards
   - RedisBackup:status.size
   - RedisBackup:status.keys
+  - RedisCluster:metadata.annotations[rolecall.dev/record]
+  - RedisBackup:metadata.annotations[rolecall.dev/record]
+  - PersistentVolumeClaim:metadata.annotations[rolecall.dev/record]
