@@ -65,7 +65,14 @@ def test_a_backup_that_is_created_again_finds_its_own_data(kind, store):
     copy = saved(namespace.get(backup))
     copy["metadata"]["name"] = f"{store.name}-copy"
     create(namespace, copy)
-    assert result(namespace, backup.replace("-first", "-copy"))["location"].endswith("-copy")
+    other = backup.replace("-first", "-copy")
+    assert result(namespace, other)["location"].endswith("-copy")
+
+    # One whose data went with it does not pass for a backup.
+    namespace.patch(other, {"spec": {"deletionPolicy": "Delete"}})
+    eventually(lambda: namespace.get(other)["metadata"].get("finalizers"))
+    recreate(namespace, other)
+    assert "Its data was deleted" in namespace.wait_for(other, "Stalled")["status"]["failure"]
 
     # The natural clean-up spares the backups, also on a claim that has the store's labels from an earlier release.
     claim = f"pvc/{store.name}-{kind.ID}-backups"

@@ -8,6 +8,12 @@
   ansible.builtin.include_tasks: delete.yml
   when: cr.metadata.deletionTimestamp is defined
 
+- name: Check that the data of a backup that was created again has not been deleted
+  ansible.builtin.include_tasks: verify.yml
+  when:
+    - cr.spec.deletionPolicy == 'Delete' and __backup_record.result.phase | default('') == 'Completed'
+    - cr.metadata.uid not in [__backup_record.id, __backup_record.searchedBy | default('')]
+
 - name: Look at the Job
   ansible.builtin.import_tasks: observe_job.yml
   vars:

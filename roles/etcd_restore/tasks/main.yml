@@ -1,10 +1,14 @@
 ---
 # The cluster's own role does the work, in roles/etcd_cluster/tasks/restore/, so that two runs never change one cluster.
-- name: Read how it stands from the cluster's record
+- name: Read how it stands from its own record, or else from the cluster's
   ansible.builtin.set_fact:
     __etcd_restore_state: >-
-      {{ cr | rolecall.ops.etcd_restore_status(query('kubernetes.core.k8s', api_version=cr.apiVersion, kind='EtcdCluster',
-                                                     namespace=cr.metadata.namespace, resource_name=cr.spec.cluster)) }}
+      {{ __etcd_restore_ended if __etcd_restore_ended.status.phase in ['Completed', 'Failed'] and __etcd_restore_ended.record is none
+         else cr | rolecall.ops.etcd_restore_status(query('kubernetes.core.k8s', api_version=cr.apiVersion, kind='EtcdCluster',
+                                                          namespace=cr.metadata.namespace, resource_name=cr.spec.cluster)) }}
+  vars:
+    # One that has ended does not read the cluster, whose every change would then start a run.
+    __etcd_restore_ended: "{{ cr | rolecall.ops.etcd_restore_status([]) }}"
 
 - name: Write its result on the object too, in case the cluster is deleted
   kubernetes.core.k8s:
