@@ -1,7 +1,7 @@
 ---
 __redis_cluster_name: "{{ cr.metadata.name }}"
 __redis_cluster_namespace: "{{ cr.metadata.namespace }}"
-__redis_cluster_formed: "{{ cr.status.formed | default(false) }}"
+__redis_cluster_formed: "{{ store_record.formed | default(false) }}"
 
 # These labels are in the selectors of StatefulSets, which can never change.
 __redis_cluster_selector:
@@ -22,6 +22,9 @@ __redis_cluster_identity:
     data-{{ cr.metadata.name }}-shard-[0-9]+-[0-9]{1,2}|{{ cr.metadata.name }}(-shard-[0-9]+(-[0-9]{1,2}(-external)?)?|-auth|-tls|-redis(-(nodes|config|system|ca|restore))?)?
 
 __redis_cluster_steps: {scale: [shards, replicasPerShard], upgrade: [engine, version, image]}
+__redis_cluster_settled: >-
+  {{ {'settled': cr.spec | rolecall.ops.settled_spec(__redis_cluster_steps), 'begun': none}
+     if __redis_cluster_health.ready and __redis_cluster_accepted and not __redis_cluster_has_hooks else {} }}
 __redis_cluster_has_hooks: "{{ rolecall_hooks | default({}) | length > 0 }}"
 __redis_cluster_accepted: "{{ __redis_cluster_problems | length == 0 and __redis_cluster_unapplied is not defined }}"
 __redis_cluster_refusal: "{{ 'NameTaken' if __redis_cluster_taken | default([]) and __redis_cluster_problems == __redis_cluster_taken else 'InvalidSpec' }}"
@@ -29,7 +32,8 @@ __redis_cluster_gate_now: "{{ cr.spec | rolecall.ops.roll_gate(rolecall_turn | d
 __redis_cluster_data: >-
   {{ dict(__redis_cluster_config_maps | map(attribute='metadata.name') | zip(__redis_cluster_config_maps | map(attribute='data', default={}))) }}
 __redis_cluster_stored_settings: "{{ __redis_cluster_data[cr.metadata.name ~ '-redis-config']['settings.json'] | default('{}') | from_json }}"
-__redis_cluster_stored_restore: "{{ __redis_cluster_data[cr.metadata.name ~ '-redis-restore'] | default({}) }}"
+__redis_cluster_restore_note: "{{ __redis_cluster_data[cr.metadata.name ~ '-redis-restore'] | default({}) }}"
+__redis_cluster_stored_restore: "{{ store_record.loading | default(__redis_cluster_restore_note) }}"
 __redis_cluster_members_now: >-
   {{ {'pods': __redis_cluster_pods, 'claims': __redis_cluster_claims, 'hosts': __redis_cluster_hosts}
      | rolecall.ops.redis_members(__redis_cluster_statefulsets, cr, now().timestamp())

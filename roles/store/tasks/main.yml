@@ -7,8 +7,6 @@
       ansible.builtin.include_role:
         name: rolecall.ops.backup
         tasks_from: schedule.yml
-      vars:
-        backup_serving: "{{ cr.status.formed | default(false) }}"
 
     - name: Come back for the next one, even if this run fails
       rolecall.ops.report:
