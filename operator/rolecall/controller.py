@@ -118,7 +118,8 @@ class Controller:
             self._keeper = runs.keeper
             reconciler = reconcile.Reconciler(self._client, runs, history.History(self._client))
             dispatcher = self._dispatcher = asyncio.create_task(self._dispatch(reconciler))
-            following_overlay = asyncio.create_task(runs.keeper.follow(self._run_all_again))
+            follow_overlay = functools.partial(runs.keeper.follow, self._run_all_again)
+            following_overlay = asyncio.create_task(tasks.supervised("Following the overlay", follow_overlay))
             try:
                 yield
                 dispatcher.cancel()
@@ -193,21 +194,32 @@ class Controller:
             make_room = functools.cache(regular_worker.release)  # once, whichever comes first
             timer = loop.call_later(_HANGING, make_room)
 
-            def finish(_: object) -> None:
+            def finish(task: asyncio.Task[None]) -> None:
                 timer.cancel()
                 make_room()
                 any_worker.release()
                 del self._busy[key]
                 self._started.pop(key, None)
                 self.queue.done(key)
+                if not task.cancelled() and (error := task.exception()):  # it may have set no timer for the next run
+                    log.error("%s: the result of the run could not be handled", key, exc_info=error)
+                    self.queue.add_after(key, _LOOK_AGAIN, Lane.RETRY, "a retry")
 
             self._busy[key] = asyncio.create_task(self._work(reconciler, key, ticket))
             self._busy[key].add_done_callback(finish)
 
-        while True:
-            await any_worker.acquire()
-            await regular_worker.acquire()
-            start(*await self.queue.take())
+        async def dispatch() -> None:
+            while True:
+                await any_worker.acquire()
+                await regular_worker.acquire()
+                try:
+                    start(*await self.queue.take())
+                except Exception:
+                    any_worker.release()
+                    regular_worker.release()
+                    raise
+
+        await tasks.supervised("Handing out runs", dispatch)
 
     async def _work(self, reconciler: reconcile.Reconciler, key: Key, ticket: workqueue.Ticket) -> None:
         started = self._started[key] = time.monotonic()

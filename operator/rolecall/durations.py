@@ -1,15 +1,24 @@
-"""Durations as Go writes them, which is how Kubernetes users do: `90s`, `1h30m`, `1.5h`."""
+"""Durations as Go writes them, which is how Kubernetes users do: `90s`, `1h30m`, `1.5h`.
 
+The loop, the commands and the collection's plugins all parse them here.
+"""
+
+import contextlib
 import re
 
-_SECONDS = {"ns": 1e-9, "us": 1e-6, "µs": 1e-6, "ms": 1e-3, "s": 1.0, "m": 60.0, "h": 3600.0}
-_PART = r"([0-9]+\.?[0-9]*|\.[0-9]+)(ns|us|µs|ms|s|m|h)"
+import durationpy
+
+# durationpy also takes a sign, days, weeks and years, and reads `10mm` as months. Go and Helm take none of those.
+_GO_UNITS = {"ns", "us", "µs", "ms", "s", "m", "h"}
+_LONGEST = 2**63 / 1e9  # as in Go: about 292 years
+_SHORTEST = 1e-6  # durationpy rounds less to 0, which often means "never"
 
 
 def parse(text: object) -> float:
-    """The duration in seconds."""
-    if text == "0":
-        return 0.0
-    if not isinstance(text, str) or not re.fullmatch(f"(?:{_PART})+", text):
-        raise ValueError(f"{text!r} is not a duration; write a number with a unit, such as 30s, 5m or 1h30m")
-    return sum(float(number) * _SECONDS[unit] for number, unit in re.findall(_PART, text))
+    """The duration in seconds. Raises ValueError, with what to write."""
+    if isinstance(text, str) and set(re.findall(r"[^0-9.]+", text)) <= _GO_UNITS:
+        with contextlib.suppress(ValueError):
+            seconds: float = durationpy.from_str(text).total_seconds()
+            if seconds <= _LONGEST:
+                return max(seconds, _SHORTEST) if re.search("[1-9]", text) else 0.0
+    raise ValueError(f"{text!r} is not a duration; write a number with a unit, such as 30s, 5m or 1h30m")

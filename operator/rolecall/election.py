@@ -76,6 +76,9 @@ class Election:
             if getattr(error, "status", 0) != 409:
                 self._say(logging.WARNING, f"Cannot use the Lease {self._rules.name}: {str(error) or 'no answer'}")
             return None
+        except Exception:  # the next attempt may work, and the renew deadline still applies
+            log.exception("Cannot use the Lease %s", self._rules.name)
+            return None
         self._renewed_at = started if held else self._renewed_at
         return held
 

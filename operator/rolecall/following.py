@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import functools
 import logging
+from collections import defaultdict
 from collections.abc import Sequence
 
 from rolecall import tasks, triggers, watching
@@ -16,65 +17,104 @@ log = logging.getLogger(__name__)
 
 _LOOK_EVERY, _WHILE_INCOMPLETE, _LONGEST_PAUSE = 30.0, 3.0, 15.0
 
+Scopes = dict[Kind, tuple[str, ...]]  # the namespaces in which each kind can be watched; "" stands for all
+
 
 class Follower:
     def __init__(self, client: Client, controller: Controller, watches: Sequence[Watch], namespaces: Sequence[str]):
         self._client, self._controller, self._watches, self._namespaces = client, controller, watches, namespaces
         self._history = triggers.Triggers()
         self._said: set[str] = set()
+        self._look_soon = False
 
     async def run(self) -> None:
         """Each new start lists every resource, and only what has changed meanwhile causes a run."""
+        await tasks.supervised("Watching the resources", self._run)
+
+    async def _run(self) -> None:
         pause, loop = 0.0, asyncio.get_running_loop()
         while True:
             started = loop.time()
             try:
-                await self._follow(*await self._within_reach())
+                await self._follow(await self._within_reach({}))
             except (ApiError, watching.Broken) as error:
                 pause = 1.0 if loop.time() - started > _LONGEST_PAUSE else min(pause * 1.5 + 1, _LONGEST_PAUSE)
                 log.warning("The watches broke off, and start again in %.0fs: %s", pause, error)
                 await asyncio.sleep(pause)
 
-    async def _follow(self, served: dict[Kind, Watch], namespaces: list[str]) -> None:
-        """Until more or less is within reach."""
-        self._controller.watches |= served
-        kinds = {id(watch): kind for kind, watch in served.items()}
-        handler = functools.partial(self._enqueue, kinds)
-        following = watching.follow(self._client.credentials, served.values(), namespaces, handler)
-        task = asyncio.create_task(following)
+    async def _follow(self, scopes: Scopes) -> None:
+        """Watches each kind in its namespaces. Returns when the kinds or namespaces that can be watched change."""
+        watches = self._controller.watches
+        handler = functools.partial(self._enqueue, {id(watches[kind]): kind for kind in scopes})
+        # kopf watches all its kinds in all its namespaces, so there is one for each set of namespaces.
+        groups: defaultdict[tuple[str, ...], list[Watch]] = defaultdict(list)
+        for kind, namespaces in scopes.items():
+            groups[namespaces].append(watches[kind])
+        running = [
+            asyncio.create_task(watching.follow(self._client.credentials, group, list(filter(None, names)), handler))
+            for names, group in groups.items()
+        ]
+        running.append(asyncio.create_task(self._until_changed(scopes)))
         try:
-            period = _LOOK_EVERY if len(served) == len(self._watches) else _WHILE_INCOMPLETE
-            while not (await asyncio.wait([task], timeout=period))[0]:
-                with contextlib.suppress(ApiError):
-                    if await self._within_reach() != (served, namespaces):
-                        return
-            task.result()
+            ended, _ = await asyncio.wait(running, return_when=asyncio.FIRST_COMPLETED)
+            ended.pop().result()
         finally:
-            await tasks.cancel(task)
+            await tasks.cancel(*running)
 
-    async def _within_reach(self) -> tuple[dict[Kind, Watch], list[str]]:
-        """A namespace that is deleted takes our rights in it along, and that must not stop the work in the others."""
-        served, scopes = await self._served(), self._namespaces or [""]
-        allowed = {(kind, scope) for kind in served for scope in scopes if await self._may_list(kind, scope)}
-        served = {kind: watch for kind, watch in served.items() if any((kind, scope) in allowed for scope in scopes)}
-        usable = [scope for scope in scopes if all((kind, scope) in allowed for kind in served)]
-        return served if usable else {}, list(filter(None, usable))
+    async def _until_changed(self, scopes: Scopes) -> None:
+        while True:
+            await asyncio.sleep(_WHILE_INCOMPLETE if self._look_soon else _LOOK_EVERY)
+            with contextlib.suppress(ApiError):
+                if await self._within_reach(scopes) != scopes:
+                    return
 
-    async def _may_list(self, kind: Kind, namespace: str) -> bool:
-        try:
-            await self._client.current_version(kind.path(namespace if kind.namespaced else ""))
-        except ApiError as error:
-            if error.status != 403:
-                raise
-            self._warn(f"{kind.name} is not operated in {namespace or 'any namespace'} until it may be listed: {error}")
-            return False
-        return True
+    async def _within_reach(self, followed: Scopes) -> Scopes:
+        """A kind that is forbidden or broken in one namespace is left out there, and stops nothing else."""
+        served, scopes = await self._served(), {}
+        self._controller.watches |= served
+        errors: list[ApiError] = []
+        for kind in served:
+            wanted = self._namespaces if kind.namespaced and self._namespaces else [""]
+            usable = []
+            for namespace in wanted:
+                is_followed = namespace in followed.get(kind, ())
+                try:
+                    await self._try(kind, namespace, is_followed)
+                except ApiError as error:
+                    if error.status in (0, 401):  # which is not about this kind
+                        raise
+                    if error.status != 403:
+                        errors.append(error)
+                    if error.status == 403 or not is_followed:  # a watch that works outlasts one failed request
+                        where = namespace or "any namespace"
+                        self._warn(f"{kind.name} is not operated in {where} until it can be watched: {error}")
+                        continue
+                usable.append(namespace)
+            if usable:
+                scopes[kind] = tuple(usable)
+        self._look_soon = bool(errors) or len(scopes) < len(self._watches)
+        return scopes
+
+    async def _try(self, kind: Kind, namespace: str, is_followed: bool) -> None:
+        since = await self._client.current_version(kind.path(namespace))
+        if not is_followed:
+            await self._client.try_watching(kind.path(namespace), since)
 
     async def _served(self) -> dict[Kind, Watch]:
-        for group, version in {(watch.group, watch.version) for watch in self._watches}:
-            await self._client.discover(group, version)
+        versions = {(watch.group, watch.version) for watch in self._watches}
+        failed: dict[tuple[str, str], ApiError] = {}
+        for version in versions:
+            try:
+                await self._client.discover(*version)
+            except ApiError as error:  # as when the server of an aggregated API is down
+                failed[version] = error
+        if failed and len(failed) == len(versions):
+            raise failed.popitem()[1]
         served = {}
         for watch in self._watches:
+            if problem := failed.get((watch.group, watch.version)):
+                self._warn(f"{watch.kind} is not operated until its API group answers: {problem}")
+                continue
             kind = await self._client.find_kind(watch.group, watch.version, watch.kind)
             if not kind or kind.name != watch.kind:
                 self._warn(f"The cluster does not know {watch.kind} yet: check the spelling, or run `rolecall install`")

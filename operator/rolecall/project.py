@@ -6,7 +6,7 @@ from pathlib import Path
 
 import yaml
 
-from rolecall import bundle
+from rolecall import bundle, safe_yaml
 from rolecall.errors import UsageError
 
 FILE = "rolecall.yaml"
@@ -21,7 +21,7 @@ class Project:
 
 def read(folder: Path) -> Project | None:
     try:
-        settings = yaml.safe_load((folder / FILE).read_bytes())
+        settings = safe_yaml.load((folder / FILE).read_bytes())
         return Project(str(settings["name"]), str(settings["domain"]))
     except FileNotFoundError:
         return None

@@ -105,7 +105,10 @@ class Runs:
         def so_far() -> list[steps.Step]:  # with no messages, which may hold a password that is in no Secret yet
             return [step._replace(name=secrets.mask(step.name), message="") for step in reader.steps.so_far()]
 
-        teller, progress = asyncio.create_task(tell()), asyncio.create_task(entry.show_progress(so_far))
+        teller = asyncio.create_task(tasks.supervised(f"{key}: posting Events", tell))
+        progress = asyncio.create_task(
+            tasks.supervised(f"{key}: showing progress", lambda: entry.show_progress(so_far))
+        )
         try:
             with self.waker.attending(watch, self._owner(watch, key, resource)) as attention:
                 session = self._session(watch, resource, attention, secrets)

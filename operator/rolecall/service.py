@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import functools
 import logging
 import os
 import signal
@@ -34,8 +35,15 @@ async def serve(credentials: Credentials, watches: Sequence[Watch], options: Opt
     """Until SIGTERM or SIGINT. A second signal kills the runs that the first left to finish."""
     stop, main = asyncio.Event(), asyncio.current_task()
     assert main
+    operator: _Operator | None = None
+
+    def on_signal() -> None:
+        if stop.is_set() or not (operator and operator.has_started):  # a start may wait for the API server for ever
+            main.cancel()
+        stop.set()
+
     for number in (signal.SIGTERM, signal.SIGINT):
-        asyncio.get_running_loop().add_signal_handler(number, lambda: main.cancel() if stop.is_set() else stop.set())
+        asyncio.get_running_loop().add_signal_handler(number, on_signal)
 
     with contextlib.suppress(asyncio.CancelledError):
         async with contextlib.aclosing(Client(credentials)) as client, contextlib.AsyncExitStack() as stack:
@@ -68,12 +76,15 @@ class _Operator:
         self._client, self._watches, self._options, self._stop = client, watches, options, stop
         self._serving = serving
         self._controller: Controller | None = None
+        self.has_started = False
 
     async def work(self) -> None:
         """Until `stop`, after which runs may finish. If it is cancelled, they are killed."""
+        self.has_started = False
         controller = self._controller = Controller(self._client, self._watches, self._options)
         namespaces = list(self._options.namespaces)
         async with self._announcing(), controller.working(self._serving.grace):
+            self.has_started = True
             follower = asyncio.create_task(Follower(self._client, controller, self._watches, namespaces).run())
             stopped = asyncio.create_task(self._stop.wait())
             kinds = ", ".join(watch.kind for watch in self._watches)
@@ -89,7 +100,8 @@ class _Operator:
 
     @contextlib.asynccontextmanager
     async def _announcing(self) -> AsyncIterator[None]:
-        task = asyncio.create_task(announcement.keep_up(self._client, self._serving.announced))
+        keep_up = functools.partial(announcement.keep_up, self._client, self._serving.announced)
+        task = asyncio.create_task(tasks.supervised("Announcing this operator", keep_up))
         try:
             yield
         finally:

@@ -1,7 +1,32 @@
-"""Ends asyncio tasks whose results no longer matter."""
+"""Keeps long-lived asyncio tasks running, and ends those whose results no longer matter."""
 
 import asyncio
+import logging
+import time
+from collections.abc import Awaitable, Callable
 from typing import Any
+
+log = logging.getLogger(__name__)
+
+_FIRST_PAUSE, _LONGEST_PAUSE = 1.0, 30.0
+
+
+async def supervised(name: str, work: Callable[[], Awaitable[None]]) -> None:
+    """Awaits `work` until it returns or is cancelled. After any error, logs it and starts `work` again.
+
+    asyncio says nothing when a task dies, so the operator would look healthy while part of it has stopped.
+    """
+    pause = _FIRST_PAUSE
+    while True:
+        started = time.monotonic()
+        try:
+            return await work()
+        except Exception:
+            if time.monotonic() - started > _LONGEST_PAUSE:
+                pause = _FIRST_PAUSE
+            log.exception("%s failed, and starts again in %gs", name, pause)
+        await asyncio.sleep(pause)
+        pause = min(pause * 2, _LONGEST_PAUSE)
 
 
 async def outlast(*futures: asyncio.Future[Any]) -> None:

@@ -49,7 +49,8 @@ async def follow(
     stop = threading.Event()
     errors = _Errors(stop)
     logger = logging.getLogger("kopf")
-    logger.handlers, logger.propagate = [errors], False
+    logger.addHandler(errors)
+    logger.propagate = False
     logger.setLevel(logging.ERROR)
     operator = kopf.operator(
         registry=registry,
@@ -62,6 +63,7 @@ async def follow(
 
     async def operate() -> None:
         asyncio.get_running_loop().set_exception_handler(lambda *_: None)  # it would repeat what kopf has logged
+        errors.thread = threading.get_ident()
         await operator
 
     # On a loop of its own, because kopf takes over the signals of the main thread and cancels every task it finds.
@@ -72,6 +74,7 @@ async def follow(
     finally:
         stop.set()
         await tasks.outlast(ended)
+        logger.removeHandler(errors)
         thread.shutdown()
     raise Broken(ended.exception() or errors.first)
 
@@ -82,10 +85,12 @@ class _Errors(logging.Handler):
     def __init__(self, stop: threading.Event) -> None:
         super().__init__()
         self._stop = stop
+        self.thread: int | None = None  # several kopfs may run at once, and they share their logger
         self.first = ""
 
     def emit(self, record: logging.LogRecord) -> None:
-        if record.name != "kopf.objects":  # one resource must not stop the others from being seen
+        # One resource must not stop the others from being seen.
+        if record.thread == self.thread and record.name != "kopf.objects":
             self.first = self.first or record.getMessage()[:500]
             self._stop.set()
 

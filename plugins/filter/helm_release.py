@@ -11,6 +11,8 @@ from typing import Any
 
 import yaml
 
+from rolecall import safe_yaml
+
 from ..module_utils.health import READY, health_of, why_not_running
 from ..module_utils.manifests import holds
 from ..module_utils.plain import plain
@@ -51,7 +53,7 @@ def helm_history(secrets: list[Object]) -> Object:
 
 
 def helm_objects(manifest: str) -> list[Object]:
-    documents = [each for each in yaml.load_all(str(manifest), _Loader) if isinstance(each, dict)]
+    documents = [each for each in safe_yaml.load_all(str(manifest), _Loader) if isinstance(each, dict)]
     return [item for each in documents for item in (each.get("items") or [] if each["kind"] == "List" else [each])]
 
 

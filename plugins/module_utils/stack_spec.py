@@ -10,6 +10,8 @@ from typing import Any
 
 import yaml
 
+from rolecall import safe_yaml
+
 from .pods import Object
 
 Entry = Object  # a component as it is applied: name, version, declared, dependsOn, rollback and manifest
@@ -59,8 +61,10 @@ def parse_release(text: str, field: str) -> object:
     try:
         if len(text) > _LARGEST_RELEASE:
             raise Refused(f"{field}: a release may have {_LARGEST_RELEASE // 2**10} KiB.")
-        return yaml.load(str(text), yaml.BaseLoader)
-    except (yaml.YAMLError, RecursionError):
+        return safe_yaml.load(str(text), yaml.BaseLoader)
+    except safe_yaml.TooLarge as error:
+        raise Refused(f"{field}: the release is refused: {error.problem}.") from None
+    except yaml.YAMLError:
         raise Refused(f"{field}: the release is neither YAML nor JSON.") from None
 
 

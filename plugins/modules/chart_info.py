@@ -35,6 +35,8 @@ from pathlib import Path
 import yaml
 from ansible.module_utils.basic import AnsibleModule
 
+from rolecall import safe_yaml
+
 
 def files_of(path: Path) -> dict[str, bytes]:
     if path.is_dir():
@@ -49,7 +51,7 @@ def main() -> None:
     module = AnsibleModule({"path": {"type": "path", "required": True}}, supports_check_mode=True)
     try:
         files = files_of(Path(module.params["path"]))
-        described = yaml.load(files["Chart.yaml"], yaml.BaseLoader)
+        described = safe_yaml.load(files["Chart.yaml"], yaml.BaseLoader)
         chart = {"chart": described["name"], "version": described["version"]}
     except (OSError, tarfile.TarError, yaml.YAMLError, KeyError, TypeError) as error:
         module.fail_json(msg=f"{module.params['path']} is no chart with a name and a version in Chart.yaml: {error}")

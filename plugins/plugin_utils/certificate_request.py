@@ -7,11 +7,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from rolecall import durations
+
 from .certificate_x509 import Names
 
 SHORTEST, LONGEST = 30, 100 * 8760 * 3600
-_SECONDS = {"ms": 0.001, "s": 1, "m": 60, "h": 3600}
-_PART = r"([0-9]+\.?[0-9]*|\.[0-9]+)(ms|s|m|h)"
 _LABEL = r"[a-z0-9]([-a-z0-9]*[a-z0-9])?"
 _DOMAIN = rf"{_LABEL}(\.{_LABEL})*"
 
@@ -71,9 +71,10 @@ def _names(leaf: Mapping[str, Any], index: int) -> Names:
 
 def _seconds(given: Mapping[str, Any], name: str, least: int) -> int:
     text = str(given[name])
-    if not re.fullmatch(f"(?:{_PART})+", text):
-        raise Refusal(f"certificates_{name}: {text!r} is not a duration; write it like 90s, 30m or 2160h")
-    seconds = int(sum(float(number) * _SECONDS[unit] for number, unit in re.findall(_PART, text)))
+    try:
+        seconds = int(durations.parse(text))
+    except ValueError:
+        raise Refusal(f"certificates_{name}: {text!r} is not a duration; write it like 90s, 30m or 2160h") from None
     if not least <= seconds <= LONGEST:
         raise Refusal(f"certificates_{name}: {text} is out of range; choose from {least}s to {LONGEST // 3600}h")
     return seconds

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-import re
 from datetime import UTC, datetime
 from zoneinfo import ZoneInfo
 
 from cronsim import CronSim, CronSimError
+
+from rolecall import durations
 
 from ..module_utils.pods import Object
 
@@ -40,10 +41,10 @@ class Rhythm:
         return now - (now - missed) % self.interval if self.interval else now
 
 
-def seconds(duration: str) -> int:
-    return sum(
-        int(number) * {"h": 3600, "m": 60, "s": 1}[unit] for number, unit in re.findall(r"(\d+)([hms])", duration)
-    )
+def seconds(duration: str) -> float:
+    """0 for an empty text. Whole seconds are an int, so that they print without a fraction. Raises ValueError."""
+    parsed = durations.parse(duration) if duration else 0.0
+    return int(parsed) if parsed.is_integer() else parsed
 
 
 def time_text(time: float) -> str:

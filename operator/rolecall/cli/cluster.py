@@ -18,7 +18,6 @@ Namespace = Annotated[str | None, typer.Option("--namespace", "-n", help="Defaul
 
 
 def run(kubeconfig: str | None, context: str | None, work: Callable[["Client"], Coroutine[Any, Any, T]]) -> T:
-    import asyncio
 
     from rolecall.kube.client import Client
     from rolecall.kube.credentials import Credentials
@@ -28,7 +27,7 @@ def run(kubeconfig: str | None, context: str | None, work: Callable[["Client"], 
             return await work(client)
 
     with common.explained_errors():
-        return asyncio.run(connected())
+        return common.run_async(connected())
 
 
 async def again_and_again(look: Callable[[], Awaitable[T]]) -> AsyncIterator[T]:

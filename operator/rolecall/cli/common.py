@@ -4,15 +4,19 @@ import contextlib
 import enum
 import logging
 import os
+import signal
 import sys
-from collections.abc import Iterator
+from collections.abc import Coroutine, Iterator
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any, TypeVar
 
 import typer
 
 from rolecall import bundle, durations, logs
 from rolecall.errors import UsageError
+
+T = TypeVar("T")
+_TIME_TO_NOTICE, _TIME_TO_CLEAN_UP = 2, 20  # seconds after SIGTERM
 
 Kubeconfig = Annotated[str | None, typer.Option(help="The kubeconfig file. Default: KUBECONFIG, or ~/.kube/config.")]
 Context = Annotated[str | None, typer.Option(help="The kubeconfig context.")]
@@ -52,6 +56,43 @@ def default_workers() -> int:
 
 def start_logging(verbose: bool) -> None:
     logs.start(logging.DEBUG if verbose else logging.INFO)
+
+
+def run_async(work: Coroutine[Any, Any, T]) -> T:
+    """Runs a command's work. SIGTERM cancels it, so that it cleans up, and ends the process if that takes too long.
+
+    A handler on the event loop would not do: it is never called while the loop is busy, or is reading its input.
+    """
+    import asyncio
+
+    def terminate(*_: object) -> None:
+        signal.signal(signal.SIGTERM, signal.SIG_DFL)
+        signal.raise_signal(signal.SIGTERM)
+
+    async def cancellable() -> T:
+        loop, task = asyncio.get_running_loop(), asyncio.current_task()
+        assert task
+
+        def cancel() -> None:
+            signal.alarm(_TIME_TO_CLEAN_UP)
+            task.cancel()
+
+        def on_sigterm(*_: object) -> None:
+            signal.signal(signal.SIGTERM, signal.SIG_DFL)  # a second one ends it at once
+            signal.signal(signal.SIGALRM, terminate)
+            signal.alarm(_TIME_TO_NOTICE)
+            loop.call_soon_threadsafe(cancel)
+
+        signal.signal(signal.SIGTERM, on_sigterm)
+        try:
+            return await work
+        finally:
+            signal.signal(signal.SIGTERM, signal.SIG_DFL)
+
+    try:
+        return asyncio.run(cancellable())
+    except asyncio.CancelledError:
+        raise typer.Exit(128 + signal.SIGTERM) from None
 
 
 @contextlib.contextmanager

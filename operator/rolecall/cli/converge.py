@@ -23,9 +23,7 @@ def converge(
     verbose: common.Verbose = False,
 ) -> None:
     """Apply a resource and run its role until it is Ready (exit 0) or Stalled (exit 1), with no operator running."""
-    import asyncio
     import contextlib
-    import signal
 
     from rolecall import controller, runs
     from rolecall import converge as foreground
@@ -37,7 +35,6 @@ def converge(
     from rolecall.watches import loading
 
     async def work() -> list[foreground.Progress]:
-        asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, signal.raise_signal, signal.SIGINT)
         path = common.watches_path(watches_file)
         watches, documents = loading.load(path), manifests.read(filename)
         seconds = common.duration("--timeout", timeout)
@@ -56,7 +53,7 @@ def converge(
 
     common.start_logging(verbose)
     with common.explained_errors():
-        results = asyncio.run(work())
+        results = common.run_async(work())
     fields = ("resource", "ok", "reason", "message", "runs", "changed")
     summary = {
         "ok": all(result.ok for result in results),

@@ -44,11 +44,9 @@ def drill(
         if not outside_sandbox:
             kubeconfig = _enter_sandbox(kubeconfig, context)
 
-    import asyncio
     import contextlib
     import logging
     import re
-    import signal
 
     from rolecall import controller, logs
     from rolecall.drill import cases, drilling, reporting
@@ -74,7 +72,6 @@ def drill(
             typer.echo("\n".join(f"    {line}" for line in text.splitlines()), err=to_stderr)
 
     async def work() -> None:
-        asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, signal.raise_signal, signal.SIGINT)
         path = common.watches_path(watches_file)
         watches = loading.load(path)
         loaded = scenarios.load(scenario, watches, cases.SKIPPABLE)
@@ -98,7 +95,7 @@ def drill(
     is_whole = False
     try:
         with common.explained_errors():
-            asyncio.run(work())
+            common.run_async(work())
         is_whole = True
     finally:
         if junit and records:

@@ -59,12 +59,12 @@ def open_session(credentials: Credentials) -> aiohttp.ClientSession:
                 asked = reply.headers.get("Retry-After", "")
                 await asyncio.sleep(min(int(asked) if asked.isdecimal() else 1, _LONGEST_WAIT))
             else:
-                await asyncio.to_thread(credentials.reload)
+                await asyncio.to_thread(credentials.refresh)
         return reply
 
     async def sign(request: aiohttp.ClientRequest, send: aiohttp.ClientHandlerType) -> aiohttp.ClientResponse:
         if credentials.stale:
-            await asyncio.to_thread(credentials.reload)
+            await asyncio.to_thread(credentials.refresh)
         if credentials.access.authorization:
             request.headers["Authorization"] = credentials.access.authorization
         request.server_hostname = credentials.access.tls_name
@@ -120,7 +120,7 @@ class Client:
                 await _raise_for_status(reply)
                 result: Object = await reply.json(content_type=None)
                 return result
-        except (aiohttp.ClientError, TimeoutError) as error:
+        except (aiohttp.ClientError, TimeoutError, json.JSONDecodeError) as error:
             raise self._unreachable(error) from error
 
     async def get(self, path: str, *, metadata_only: bool = False) -> Object | None:
@@ -143,6 +143,15 @@ class Client:
         """The resourceVersion from which a watch on this collection sees every later change."""
         page = await self.request("GET", path, accept=_METADATA.format("List"), params={"limit": "1"})
         return str(page["metadata"]["resourceVersion"])
+
+    async def try_watching(self, path: str, since: str) -> None:
+        """Starts a watch and drops it. Raises ApiError if it is refused, as it may be where a list is not."""
+        params = {"watch": "true", "resourceVersion": since, "timeoutSeconds": "1"}
+        try:
+            async with self.session.get(self.url(path), params=params) as reply:
+                await _raise_for_status(reply)
+        except (aiohttp.ClientError, TimeoutError) as error:
+            raise self._unreachable(error) from error
 
     async def watch_metadata(self, path: str, since: str) -> AsyncIterator[tuple[str, Object]]:
         """Yields (event type, metadata) until the server ends the watch."""

@@ -1,5 +1,6 @@
 """The operator's own access to the cluster: a kubeconfig, or the pod's service account."""
 
+import logging
 import os
 import ssl
 import tempfile
@@ -10,10 +11,15 @@ from pathlib import Path
 from typing import Any
 
 import kubernetes
+import yaml
 
+from rolecall import safe_yaml
 from rolecall.errors import UsageError
 
+log = logging.getLogger(__name__)
+
 _REREAD_AFTER = 60.0  # service account tokens and those of exec plugins rotate
+_RETRY_AFTER = 5.0
 _OWN_NAMESPACE = Path("/var/run/secrets/kubernetes.io/serviceaccount/namespace")
 _FILES = ("certificate-authority", "client-certificate", "client-key", "tokenFile")
 
@@ -38,7 +44,16 @@ class Credentials:
 
     @property
     def stale(self) -> bool:
-        return time.monotonic() - self._loaded_at > _REREAD_AFTER
+        return time.monotonic() > self._fresh_until
+
+    def refresh(self) -> None:
+        """Reloads, and keeps the last credentials if that fails: a file is often empty while it is being replaced."""
+        try:
+            self.reload()
+        except Exception as error:  # the library raises many kinds for a file that is half written
+            self._fresh_until = time.monotonic() + _RETRY_AFTER
+            # Not the error's text, which may quote a token from the file.
+            log.warning("Cannot reload the credentials (%s), so the last ones stay in use", type(error).__name__)
 
     def reload(self) -> None:
         """May run an exec plugin, and so block."""
@@ -47,7 +62,7 @@ class Credentials:
             tls = self._tls(config)
             authorization = next((entry["value"] for entry in config.auth_settings().values()), None)
         self.access = Access(config.host.rstrip("/"), tls, config.tls_server_name, config.proxy, authorization)
-        self._loaded_at = time.monotonic()
+        self._fresh_until = time.monotonic() + _REREAD_AFTER
 
     def default_namespace(self) -> str:
         if self.in_pod:
@@ -75,6 +90,7 @@ class Credentials:
             if self.in_pod:
                 kubernetes.config.load_incluster_config(config)
             else:
+                self._check_files()
                 kubernetes.config.load_kube_config(
                     self._kubeconfig, self._context, config, persist_config=False, temp_file_path=folder
                 )
@@ -84,6 +100,14 @@ class Credentials:
                 "Set KUBECONFIG, or run `rolecall sandbox up` and put `rolecall sandbox exec --` before this command."
             ) from None
         return config
+
+    def _check_files(self) -> None:
+        for name in (self._kubeconfig or kubernetes.config.KUBE_CONFIG_DEFAULT_LOCATION).split(os.pathsep):
+            try:
+                if (path := Path(name).expanduser()).is_file():
+                    safe_yaml.check(path.read_bytes())
+            except (OSError, yaml.YAMLError) as error:
+                raise UsageError(f"Cannot read {name}: {error}") from None
 
     def _tls(self, config: kubernetes.client.Configuration) -> ssl.SSLContext:
         # Connections are pooled by context, so keep it for as long as its files stay the same.

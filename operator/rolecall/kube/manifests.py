@@ -6,6 +6,7 @@ from pathlib import Path
 
 import yaml
 
+from rolecall import safe_yaml
 from rolecall.errors import UsageError
 from rolecall.kube.client import Client
 from rolecall.kube.objects import Key, Object, split_api_version
@@ -23,13 +24,12 @@ class _Loader(yaml.SafeLoader):
 
 
 def parse(text: bytes) -> object:
-    return yaml.load(text, _Loader)
+    return safe_yaml.load(text, _Loader)
 
 
 def read(path: Path) -> list[Object]:
     try:
-        with path.open("rb") as stream:
-            documents = [document for document in yaml.load_all(stream, _Loader) if document is not None]
+        documents = [document for document in safe_yaml.load_all(path.read_bytes(), _Loader) if document is not None]
     except (OSError, yaml.YAMLError) as error:
         raise UsageError(f"Cannot read {path}: {error}") from None
     for number, document in enumerate(documents, 1):

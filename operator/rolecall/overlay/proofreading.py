@@ -8,6 +8,8 @@ import jinja2
 import jinja2.nodes
 import yaml
 
+from rolecall import safe_yaml
+
 _JINJA = jinja2.Environment(extensions=["jinja2.ext.do", "jinja2.ext.loopcontrols"])
 _CONDITIONS = ("when", "changed_when", "failed_when", "until", "that")
 _INCLUDES = ("include_tasks", "ansible.builtin.include_tasks")
@@ -41,6 +43,7 @@ def read(name: str, content: bytes, needs: Needs) -> None:
         elif name.endswith(".j2"):
             _template(name, 1, content.decode(), needs)
         elif is_yaml(name) and "templates" not in folders:
+            safe_yaml.check(content)
             root = yaml.compose(content, yaml.SafeLoader)
             if root and "meta" not in folders:
                 _texts(name, root, needs, has_tasks=not {"vars", "defaults"} & {*folders})
@@ -48,7 +51,8 @@ def read(name: str, content: bytes, needs: Needs) -> None:
         raise Mistake(f"{name}:{error.lineno}: {error.msg}.") from None
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
-        raise Mistake(f"{name}:{line}: not valid YAML: {error.problem}.") from None
+        invalid = "" if isinstance(error, safe_yaml.TooLarge) else "not valid YAML: "
+        raise Mistake(f"{name}:{line}: {invalid}{error.problem}.") from None
     except (ValueError, yaml.YAMLError, RecursionError) as error:
         raise Mistake(f"{name}: cannot be read; save it as UTF-8 text. {error}") from None
 

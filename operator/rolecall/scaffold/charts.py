@@ -9,7 +9,7 @@ from pathlib import Path
 
 import yaml
 
-from rolecall import rbac
+from rolecall import rbac, safe_yaml
 from rolecall.errors import UsageError
 from rolecall.kube import manifests
 from rolecall.kube.objects import Object, split_api_version
@@ -113,10 +113,11 @@ def _rendered_kinds(folder: Path, new: Additions) -> set[tuple[str, str]]:
         new.notes.append(
             f"With its default values the chart does not render, so see to the sample: {result.stderr.strip()}"
         )
-    documents = [
-        each for each in yaml.load_all(result.stdout, yaml.BaseLoader) if isinstance(each, dict) and "kind" in each
-    ]
-    return {(each["apiVersion"], each["kind"]) for each in documents}
+    try:
+        documents = safe_yaml.load_all(result.stdout, yaml.BaseLoader)
+    except yaml.YAMLError as error:
+        raise UsageError(f"--helm-chart: what the chart renders cannot be read: {error}") from None
+    return {(each["apiVersion"], each["kind"]) for each in documents if isinstance(each, dict) and "kind" in each}
 
 
 def _values(text: bytes) -> Object:

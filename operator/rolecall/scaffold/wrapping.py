@@ -7,7 +7,7 @@ from typing import Any
 
 import yaml
 
-from rolecall import snake_case, variables
+from rolecall import safe_yaml, snake_case, variables
 from rolecall.errors import UsageError
 from rolecall.kube.objects import Object
 from rolecall.scaffold.writing import Additions
@@ -102,7 +102,7 @@ def _are_options(options: object) -> bool:
 def _read(role: Path, stem: str) -> Object:
     file = next(role.glob(f"{stem}.y*ml"), None)
     try:
-        found = yaml.load(file.read_bytes(), _Loader) if file else None
+        found = safe_yaml.load(file.read_bytes(), _Loader) if file else None
     except yaml.YAMLError as error:
         raise UsageError(f"--from-role: {file} is not valid YAML: {error}") from None
     return found if isinstance(found, dict) else {}

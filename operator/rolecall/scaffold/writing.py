@@ -10,6 +10,7 @@ from typing import Any
 import jinja2
 import yaml
 
+from rolecall import safe_yaml
 from rolecall.errors import UsageError
 
 # With other brackets, since what is rendered is full of Ansible's Jinja.
@@ -60,7 +61,7 @@ class Additions:
             )
             more = ("" if old.endswith(b"\n") or not old else "\n") + item
             more = more.replace("\n", "\r\n") if b"\r\n" in old else more
-            before, after = (yaml.safe_load(text) for text in (old, old + more.encode()))
+            before, after = (safe_yaml.load(text) for text in (old, old + more.encode()))
             expected = [*((before[key] if key else before) or []), *yaml.safe_load(lines)]
             if after == ({**before, key: expected} if key else expected):
                 self.extended[name] = more.encode()

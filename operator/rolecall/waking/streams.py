@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from rolecall import tasks
 from rolecall.kube.client import ApiError, Client
 from rolecall.kube.objects import Kind, Object
 
@@ -50,14 +51,17 @@ class Streams:
                 self._give_up(kind, scope, error, warn=scope == scopes[-1])
                 continue
             if (kind, scope) not in self._tasks:
-                self._tasks[kind, scope] = asyncio.create_task(self._follow(kind, scope, since))
+                self._tasks[kind, scope] = asyncio.create_task(self._supervise(kind, scope, since))
             return
 
     async def aclose(self) -> None:
-        tasks = list(self._tasks.values())
-        for task in tasks:
-            task.cancel()
-        await asyncio.gather(*tasks, return_exceptions=True)
+        if self._tasks:
+            await tasks.cancel(*self._tasks.values())
+
+    async def _supervise(self, kind: Kind, scope: str, since: str) -> None:
+        versions = iter([since])  # a restart has no version, so it reports a gap and no change stays unseen
+        name = f"The watch on {kind.plural} in {scope or 'all namespaces'}"
+        await tasks.supervised(name, lambda: self._follow(kind, scope, next(versions, "")))
 
     async def _follow(self, kind: Kind, scope: str, since: str) -> None:
         path = kind.path(scope)

@@ -9,6 +9,7 @@ from typing import Any
 
 import yaml
 
+from rolecall import safe_yaml
 from rolecall.errors import UsageError
 from rolecall.kube import manifests
 
@@ -37,12 +38,15 @@ def read(path: Path, of_watches: bool = True) -> Document:
     document = Document(path, of_watches)
     try:
         text = _expand_environment(_decode(document)) if of_watches else _decode(document)
+        safe_yaml.check(text)
         root = yaml.compose(text, yaml.SafeLoader)
         if root:
-            _record_lines(document, root, (), ())
+            _record_lines(document, root, ())
         document.data = yaml.safe_load(text) if of_watches else manifests.parse(text.encode())
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
+        if isinstance(error, safe_yaml.TooLarge):
+            raise UsageError(f"{path}:{line}: {error.problem}") from None
         advice = _advice(error, text, of_watches)
         raise UsageError(f"{path}:{line}: not valid YAML: {error.problem}. {advice}") from None
     except yaml.reader.ReaderError as error:
@@ -88,13 +92,11 @@ def _advice(error: yaml.MarkedYAMLError, text: str, of_watches: bool) -> str:
     return "Check the indentation and the quotes at this line and the one before."
 
 
-def _record_lines(document: Document, node: yaml.Node, location: Location, parents: tuple[yaml.Node, ...]) -> None:
-    if node in parents:
-        raise UsageError(document.describe(location, "this alias refers to itself; write the value out"))
+def _record_lines(document: Document, node: yaml.Node, location: Location) -> None:
     if isinstance(node, yaml.SequenceNode):
         for index, item in enumerate(node.value):
             document.lines[(*location, index)] = item.start_mark.line + 1
-            _record_lines(document, item, (*location, index), (*parents, node))
+            _record_lines(document, item, (*location, index))
     elif isinstance(node, yaml.MappingNode):
         seen: set[str] = set()
         for key, value in node.value:
@@ -105,7 +107,7 @@ def _record_lines(document: Document, node: yaml.Node, location: Location, paren
                 problem = f"this key is given twice; remove one, or start a new {item} with `- `"
                 raise UsageError(document.describe((*location, name), problem))
             seen.add(name)
-            _record_lines(document, value, _folded((*location, name)), (*parents, node))
+            _record_lines(document, value, _folded((*location, name)))
 
 
 def _folded(location: Location) -> Location:

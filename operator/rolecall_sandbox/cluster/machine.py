@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import IO, TypeVar
 
 from rolecall_sandbox import linux
+from rolecall_sandbox.cluster import background
 from rolecall_sandbox.errors import SandboxError
 
 Result = TypeVar("Result")
@@ -83,7 +84,7 @@ class Machine:
                         print(f"{command[0]} on {self.name} did not start: {error}")
                     self._off.wait(RESTART_DELAY)
 
-        threading.Thread(target=keep, daemon=True).start()
+        background.start(keep)
 
     def _boot(self, software: Software, files: Mapping[str, str], isolated: bool) -> None:
         linux.unshare(linux.NEW_MOUNT)

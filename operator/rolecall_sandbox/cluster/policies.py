@@ -5,10 +5,9 @@ import time
 import traceback
 from collections.abc import Collection
 
-from rolecall_sandbox.cluster import policy_rules
+from rolecall_sandbox.cluster import background, policy_rules
 from rolecall_sandbox.cluster.api import Api, Object
 from rolecall_sandbox.cluster.node import Node
-from rolecall_sandbox.errors import SandboxError
 
 POLICIES = "/apis/networking.k8s.io/v1/networkpolicies"
 PODS = "/api/v1/pods"
@@ -21,6 +20,7 @@ class Policies:
         self._api = api
         self._nodes = nodes
         self._objects: dict[str, list[Object]] = {}
+        self._mirrored: set[str] = set()
         self._changed = threading.Event()
 
     def refresh(self) -> None:
@@ -47,7 +47,7 @@ class Policies:
         for node in self._nodes:
             try:
                 node.filter_forwarding(policy_rules.for_node(node.name, *objects))
-            except (OSError, RuntimeError, ValueError, SandboxError):  # the next listing brings another try
+            except Exception:  # the other nodes go on, and the next listing brings another try
                 traceback.print_exc()
 
     def _mirror(self, path: str) -> None:
@@ -61,4 +61,6 @@ class Policies:
                     print(f"The watch of {path} broke: {error}")
                     time.sleep(1)
 
-        threading.Thread(target=follow, daemon=True).start()
+        if path not in self._mirrored:  # enforce_forever may be started again
+            self._mirrored.add(path)
+            background.start(follow)

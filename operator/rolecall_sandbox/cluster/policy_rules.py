@@ -16,7 +16,7 @@ def for_node(node: str, policies: Sequence[Object], pods: Sequence[Object], name
     pods = [pod for pod in pods if _has_address(pod)]
     namespace_labels = {each["metadata"]["name"]: _labels(each) for each in namespaces}
     rules = []
-    for pod in (pod for pod in pods if pod["spec"]["nodeName"] == node):
+    for pod in (pod for pod in pods if pod["spec"].get("nodeName") == node):
         address, namespace = pod["status"]["podIP"], pod["metadata"]["namespace"]
         selecting = [policy for policy in policies if _isolates(policy, pod)]
         if not selecting:
@@ -48,8 +48,9 @@ def _labels(item: Object) -> dict[str, str]:
 
 def _has_address(pod: Object) -> bool:
     """An ended pod still shows its address, which another may have by now."""
-    status = pod["status"]
-    return "podIP" in status and status["phase"] not in ("Succeeded", "Failed") and not pod["spec"].get("hostNetwork")
+    status = pod.get("status", {})
+    is_ipv4 = status.get("podIP") and ":" not in status["podIP"]  # iptables would refuse all the rules for one other
+    return bool(is_ipv4) and status.get("phase") not in ("Succeeded", "Failed") and not pod["spec"].get("hostNetwork")
 
 
 def _isolates(policy: Object, pod: Object) -> bool:

@@ -88,7 +88,7 @@ class Storage:
                 for item in self.api.watch(path):
                     try:
                         handle(item)
-                    except OSError:  # the next watch brings the object again; others need not wait
+                    except Exception:  # the next watch brings the object again; others need not wait
                         traceback.print_exc()
             except (OSError, ValueError) as error:
                 print(f"The watch of {path} broke: {error}")

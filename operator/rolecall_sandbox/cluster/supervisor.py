@@ -11,7 +11,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from rolecall_sandbox import linux
-from rolecall_sandbox.cluster import control_plane, network, node_config, pki, relay
+from rolecall_sandbox.cluster import background, control_plane, network, node_config, pki, relay
 from rolecall_sandbox.cluster.api import Api
 from rolecall_sandbox.cluster.machine import Machine, Software
 from rolecall_sandbox.cluster.node import Node, routes_services
@@ -55,7 +55,7 @@ class Supervisor:
     def run(self, requests: socketserver.BaseServer) -> None:
         """Return when the state folder is deleted, since nobody could find the sandbox after that."""
         signal.signal(signal.SIGTERM, lambda *_: os._exit(0))  # process 1 has no default actions
-        _in_background(lambda: requests.serve_forever(poll_interval=60))
+        background.start(lambda: requests.serve_forever(poll_interval=60))
         self._start_cluster()
         while self.state.mark.is_mount():
             time.sleep(2)
@@ -128,8 +128,8 @@ class Supervisor:
         control_plane.start_etcd(self.hub)
         control_plane.start_api_server(self.hub, self.port)
         registry = mirror.listen((network.HUB, network.MIRROR_PORT), self._images)
-        _in_background(lambda: registry.serve_forever(poll_interval=60))
-        _in_background(lambda: relay.serve_forever(self.listener))
+        background.start(lambda: registry.serve_forever(poll_interval=60))
+        background.start(lambda: relay.serve_forever(self.listener))
         for node in self.nodes.values():
             self._boot_node(node)
         while not self.api.answers("/readyz"):
@@ -140,9 +140,9 @@ class Supervisor:
         # The hub is no node, but kube-proxy wants the name of one.
         control_plane.start_proxy(self.hub, next(iter(self.nodes)), "admin.kubeconfig")
         self.storage.create_class()
-        _in_background(self.storage.provision_forever)
-        _in_background(self.storage.reclaim_forever)
-        _in_background(self.policies.enforce_forever)
+        background.start(self.storage.provision_forever)
+        background.start(self.storage.reclaim_forever)
+        background.start(self.policies.enforce_forever)
         self.started.set()
 
     def _boot_node(self, node: Node) -> None:
@@ -162,10 +162,6 @@ class Supervisor:
     def _images(self) -> dict[str, Path]:
         catalogue = {name: Path(folder) for name, folder in json.loads(self.state.catalogue.read_text()).items()}
         return catalogue | {store.short_name(name): folder for name, folder in self.loaded.items()}
-
-
-def _in_background(action: Callable[[], None]) -> None:
-    threading.Thread(target=action, daemon=True).start()
 
 
 def _passes(check: Callable[[], object]) -> bool:
