@@ -10,6 +10,20 @@ Event = Mapping[str, Any]  # as ansible-runner emits it
 EventHandler = Callable[[Event], object]
 
 
+@dataclass
+class Intake:
+    """What one run has sent to the operator or fetched through it, as the bytes that this takes once parsed."""
+
+    largest_reply: int = 2**27
+    total: int = 0
+
+    def add(self, data: bytes) -> int:
+        """Counts a piece of JSON, and returns what it costs. A value takes about 100 bytes in Python."""
+        cost = 3 * len(data) + 100 * sum(map(data.count, (b"{", b"[", b",")))
+        self.total += cost
+        return cost
+
+
 @dataclass(frozen=True)
 class Job:
     playbook: str = ""
@@ -22,6 +36,7 @@ class Job:
     deadline: float | None = None
     fast_modules: Sequence[str] = ()
     arguments: Sequence[str] = ()  # more for ansible-playbook
+    intake: Intake = field(default_factory=Intake)
 
 
 @dataclass(frozen=True)
@@ -39,3 +54,4 @@ class Ending:
     exit_code: int
     timed_out: bool = False
     fallbacks: Sequence[Fallback] = ()
+    exceeded: str = ""  # why it was stopped for its memory
