@@ -74,6 +74,7 @@ class Fault(enum.StrEnum):
     CONTENT = "PlaybookError"
     DEADLINE = "DeadlineExceeded"
     CRASH = "RunCrashed"
+    MEMORY = "OutOfMemory"
     RESOURCE = "ResourceRefused"
 
 
@@ -211,6 +212,9 @@ class Reader:
 
     def _failure(self, ending: Ending, deadline: float | None) -> Failure | None:
         during = f" in {self._name(self._task)[0].lower()}{self._name(self._task)[1:]}" if self._task else ""
+        if ending.exceeded:
+            advice = "Make the spec smaller, or raise the operator's memory limit"
+            return Failure(Fault.MEMORY, f"The run was killed{during}: {ending.exceeded}. {advice}")
         if ending.timed_out:
             return Failure(Fault.DEADLINE, f"The run passed its deadline of {deadline:g}s{during} and was killed")
         if self._misuse:

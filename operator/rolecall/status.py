@@ -30,7 +30,7 @@ def judge(outcome: Outcome, patience_over: bool) -> Verdict:
     if conflicts := [each for each in outcome.conflicts if (each.reason == "Fight") != bool(failure)]:
         return Verdict(False, True, "Conflict", conflicts[0].message)
     if failure:
-        hopeless = failure.fault in (Fault.CONTENT, Fault.DEADLINE, Fault.RESOURCE)
+        hopeless = failure.fault in (Fault.CONTENT, Fault.DEADLINE, Fault.MEMORY, Fault.RESOURCE)
         return Verdict(False, hopeless or patience_over, failure.fault.value, failure.message)
     if report.ready:
         return Verdict(True, False, report.reason or "Reconciled", report.message or "The resource matches its spec")

@@ -8,6 +8,8 @@ from typing import Any
 from ansible.errors import AnsibleActionFail
 from ansible.plugins.action import ActionBase
 
+from rolecall import durations
+
 from ..plugin_utils.reporting import check_reason
 
 _CONDITION = {
@@ -48,10 +50,12 @@ class ActionModule(ActionBase):
             raise AnsibleActionFail("ready and stalled cannot both be true; leave one out")
         if "reason" in report:
             check_reason("reason", report["reason"])
-        if not re.fullmatch(r"([0-9]+(\.[0-9]+)?(ms|s|m|h))+", report.get("requeue_after", "1s")):
+        try:
+            durations.parse(report.get("requeue_after", "1s"))
+        except ValueError:
             raise AnsibleActionFail(
                 f"requeue_after: write a number with a unit, such as 5s, not {report['requeue_after']}"
-            )
+            ) from None
         for name in ("conditions", "observedGeneration"):
             if name in report.get("status", {}):
                 raise AnsibleActionFail(f"status.{name} is written by the operator; use the options beside status")

@@ -15,6 +15,7 @@ import multidict
 import yarl
 from aiohttp import web
 
+from rolecall.engine.job import Intake
 from rolecall.errors import UsageError
 from rolecall.kube.client import ApiError, Client
 from rolecall.kube.objects import Object
@@ -26,6 +27,10 @@ log = logging.getLogger(__name__)
 
 _DISCOVERY_SECONDS = 30.0
 _LARGEST_REQUEST = 8 * 2**20  # above the API server's own limit, so that it is the one to refuse
+_TOO_LARGE = (
+    "The answer for {} is too large for the operator's memory. "
+    "Ask for fewer objects, with a namespace or a selector, or raise the operator's memory limit."
+)
 _PER_CONNECTION = {"connection", "content-length", "host", "keep-alive", "transfer-encoding", "upgrade"}
 _NOT_PASSED = {"accept-encoding", "authorization", "content-encoding", *_PER_CONNECTION}
 _NO_TIME_LIMIT = aiohttp.ClientTimeout(sock_connect=10)  # watches and logs stream until the run ends
@@ -49,10 +54,16 @@ class Exchange:
     url: yarl.URL
     body: bytes
     call: Call | None  # None if it is not about stored objects, or its answer is a stream
+    intake: Intake
 
     async def reply(self, body: bytes) -> Reply:
         async with self.send(body) as upstream:
-            return Reply(upstream.status, _passed(upstream.headers), await upstream.read())
+            chunks, cost = [], 0
+            async for chunk in upstream.content.iter_any():
+                chunks.append(chunk)
+                if (cost := cost + self.intake.add(chunk)) > self.intake.largest_reply:
+                    raise ApiError(413, _TOO_LARGE.format(self.request.path))
+            return Reply(upstream.status, _passed(upstream.headers), b"".join(chunks))
 
     async def trial(self, body: bytes) -> Object | None:
         headers = {**self.headers, "Accept": "application/json"}
@@ -151,6 +162,8 @@ class Proxy:
     async def _admit(self, request: web.BaseRequest, headers: Mapping[str, str], session: Session) -> Exchange:
         """Raises ApiError for a write that this run may not make."""
         body = await request.clone(client_max_size=_LARGEST_REQUEST).read() if request.can_read_body else b""
+        if session.intake.add(body) > session.intake.largest_reply:
+            raise ApiError(413, "This request has too many values for the operator's memory. Make the object smaller.")
         url, target = self._client.url(request.raw_path), calls.target(request.path)
         kind = await self._client.find_kind(target.group, target.version, target.plural) if target else None
         if permission.is_write(request.method, target, "Upgrade" in request.headers):
@@ -171,7 +184,7 @@ class Proxy:
         call = (
             Call(request.method, kind, target, url.query, request.content_type) if stored and kind and target else None
         )
-        return Exchange(self._client, request, headers, url, body, call)
+        return Exchange(self._client, request, headers, url, body, call, session.intake)
 
     async def _discover(self, exchange: Exchange, session: Session) -> web.Response:
         key = (exchange.request.path, exchange.request.headers.get("Accept", ""))

@@ -7,7 +7,8 @@ from dataclasses import dataclass, field, replace
 
 import yaml
 
-from rolecall import fields, status, writes
+from rolecall import fields, safe_yaml, status, writes
+from rolecall.engine.job import Intake
 from rolecall.kube import deep_json, manifests
 from rolecall.kube.client import APPLY_PATCH, MERGE_PATCH, ApiError, Client, encode
 from rolecall.kube.objects import Key, Kind, Object
@@ -35,6 +36,7 @@ class Session:
     writes: Sequence[str] | None = None  # the kinds, if the watch declares them
     rehearsal: Rehearsal | None = None
     recorder: Recorder | None = None
+    intake: Intake = field(default_factory=Intake)
     discovery_asked: set[tuple[str, str]] = field(default_factory=set)
     wrote: list[str] = field(default_factory=list)
     _seen: dict[tuple[Kind, str, str], Object | None] = field(default_factory=dict)
@@ -45,6 +47,7 @@ class Session:
         await self.attention.prepare(call.kind, call.target.namespace)
         if self.recorder and call.kind in self.attention.kinds:
             self.recorder.note_waking(call.kind, call.target.namespace)
+        _refuse_large_yaml(body)
         body = self._without_secrets(call, body)
         if call.method == "GET" or (call.target.subresource == "status" and not self.rehearsal):
             return body
@@ -220,6 +223,15 @@ class Session:
             if (found := self._seen[name]) and _is_secret(call.kind):
                 self.secrets.note(found)
         return self._seen[name]
+
+
+def _refuse_large_yaml(body: bytes) -> None:
+    """Passing it on unread would write an object with no owner, and with none of the proxy's checks."""
+    if body and not _parse_json(body):
+        try:
+            safe_yaml.check(body)
+        except safe_yaml.TooLarge as error:
+            raise ApiError(413, f"The operator refuses this manifest: {error.problem}.") from None
 
 
 def _is_secret(kind: Kind) -> bool:
