@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from rolecall import history, logs, metrics, reconcile, results, tasks, workqueue
-from rolecall.engine import runner
+from rolecall.engine import memory_guard, runner
 from rolecall.kube.client import Client
 from rolecall.kube.objects import Key, Kind
 from rolecall.overlay import keeper
@@ -44,6 +44,7 @@ class Options:
     workers_by_watch: Sequence[int | None] = ()
     most_turns: int = 0
     proxy_port: int = 0
+    as_sdk: bool = False
     runs: RunOptions = RunOptions()  # noqa: RUF009  (it is frozen)
     overlay: keeper.Settings | None = None
     engine: runner.Engine | None = None  # one that outlives the controller
@@ -55,7 +56,8 @@ async def engine_for(watches: Collection[Watch], options: Options) -> AsyncItera
     contents = [each for watch in watches if not watch.native for each in (watch, watch.finalizer) if each]
     siblings = [Path(content.role).parent for content in contents if content.role]
     threads = options.workers + options.spare_workers + 1
-    async with runner.started(options.project, threads, options.warm, siblings) as engine:
+    memory_limit = memory_guard.find_limit(options.workers, options.as_sdk)
+    async with runner.started(options.project, threads, options.warm, siblings, memory_limit) as engine:
         for watch in watches:
             engine.expect(environment_for(watch))
         yield engine

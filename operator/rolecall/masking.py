@@ -3,6 +3,7 @@
 import base64
 import contextlib
 import functools
+import itertools
 import json
 import re
 import urllib.parse
@@ -14,6 +15,7 @@ from rolecall.kube.objects import Object
 MASK = "********"
 SHORTEST = 6  # a shorter value, such as a port or "true", would spoil more than it hides
 _LONG = 12
+_LARGE = 2**12  # the forms of a larger value take up to 25 times its size, so they are not kept
 _SHORTEST_LINE, _MOST_LINES = 16, 100  # of a value with several, such as a private key
 
 
@@ -22,6 +24,7 @@ class Secrets:
         self._resource = resource
         self._new: set[str] = set()
         self._forms: frozenset[str] = frozenset()
+        self._large: frozenset[str] = frozenset()
         if (resource.get("apiVersion"), resource.get("kind")) == ("v1", "Secret"):
             self.note(resource)
 
@@ -50,8 +53,13 @@ class Secrets:
     def _found_in(self, text: str) -> list[str]:
         """The longest first. What the resource itself says, such as its name, is no secret to readers of its status."""
         new, self._new = self._new, set()
-        self._forms = self._forms.union(*map(_forms, new)) if new else self._forms
-        found = [form for form in self._forms if form in text]
+        if new:
+            large = {value for value in new if len(value) > _LARGE}
+            self._forms = self._forms.union(*map(_forms, new - large), *map(_lines, new))
+            self._large |= large
+        # No form is shorter than its value.
+        fitting = (form for value in self._large if len(value.strip()) <= len(text) for form in _forms(value))
+        found = {form for form in itertools.chain(self._forms, fitting) if form in text}
         metadata = self._resource["metadata"]
         public = json.dumps([metadata["name"], metadata.get("namespace"), self._resource.get("spec")]) if found else ""
         return sorted((form for form in found if form not in public), key=len, reverse=True)
@@ -87,4 +95,8 @@ def _forms(value: str) -> Iterator[str]:
         yield from (quoted, json.dumps(quoted, ensure_ascii=False)[1:-1])  # Ansible prints a result as JSON again
     yield urllib.parse.quote(text, safe="", errors="surrogateescape")
     yield base64.b64encode(value.encode(errors="surrogateescape")).decode()
-    yield from (line.strip() for line in text.splitlines()[:_MOST_LINES] if len(line.strip()) >= _SHORTEST_LINE)
+
+
+def _lines(value: str) -> list[str]:
+    lines = (line.strip() for line in value.strip().splitlines()[:_MOST_LINES])
+    return [line for line in lines if len(line) >= _SHORTEST_LINE]

@@ -70,7 +70,7 @@ class Runs:
                 session = self._session(watch, resource, attention, rehearsal.secrets)
                 session.rehearsal = rehearsal
                 with self.proxy.admitting(session) as kubeconfig:
-                    job = self._job(edition, key, resource, kubeconfig)
+                    job = self._job(edition, session, resource, kubeconfig)
                     job = dataclasses.replace(job, arguments=[*job.arguments, "--check", "-v"])
                     ending = await self.engine.run(job, reader.read)
         result = dataclasses.replace(reader.outcome(ending, watch.deadline), conflicts=session.referee.conflicts)
@@ -113,7 +113,7 @@ class Runs:
             with self.waker.attending(watch, self._owner(watch, key, resource)) as attention:
                 session = self._session(watch, resource, attention, secrets)
                 with self.proxy.admitting(session) as kubeconfig:
-                    ending = await self.engine.run(self._job(edition, key, resource, kubeconfig), on_event)
+                    ending = await self.engine.run(self._job(edition, session, resource, kubeconfig), on_event)
             news.put_nowait(None)
             await teller
         finally:
@@ -155,11 +155,14 @@ class Runs:
         if recorder:
             recorder.note_the_loops(watch)
         client = self.client.acting_as(account) if (account := watch.account_of(resource)) else self.client
-        return Session(client, owner, attention, secrets, referee, watch.writes, recorder=recorder)
+        return Session(
+            client, owner, attention, secrets, referee, watch.writes, recorder=recorder, intake=self.engine.new_intake()
+        )
 
-    def _job(self, edition: Edition, key: Key, resource: Object, kubeconfig: Object) -> Job:
+    def _job(self, edition: Edition, session: Session, resource: Object, kubeconfig: Object) -> Job:
+        key = session.owner.key
         job = job_for(edition.watch, resource, kubeconfig, self.options, self.has_turn(key), edition.project)
-        return dataclasses.replace(job, environment={**job.environment, **edition.environment})
+        return dataclasses.replace(job, environment={**job.environment, **edition.environment}, intake=session.intake)
 
     def _tell_of(self, fallbacks: Sequence[Fallback], key: Key, secrets: Secrets, roots: tuple[Path, ...]) -> None:
         for fallback in fallbacks:

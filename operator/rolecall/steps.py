@@ -11,7 +11,7 @@ from rolecall.engine.job import Event
 
 EVENT = "rolecall.ops.event"
 _HIDDEN = "its output is hidden by no_log"
-_MOST = 5000
+_MOST, _MOST_TEXT = 5000, 4 * 2**20
 _PREAMBLE = re.compile(r"^(Task failed: |Finalization of task args for '[\w.]+' failed: )+")
 # kubernetes.core quotes the API server's whole answer, often as bytes.
 _STATUS = re.compile(r"""(?:b['"])?\{"kind": ?"Status".*?"message": ?"(.*?)", ?"(?:reason|code)".*\}(?:\\n)?['"]?""")
@@ -33,7 +33,8 @@ class Step(NamedTuple):
 class Steps:
     def __init__(self, roots: tuple[Path, ...]) -> None:
         self._roots = roots
-        self._ended: collections.deque[Step] = collections.deque(maxlen=_MOST)
+        self._ended: collections.deque[Step] = collections.deque()
+        self._text = 0  # in their names and messages
         self._under_way: Mapping[str, Any] | None = None
         self._said_changed = False
 
@@ -67,6 +68,10 @@ class Steps:
     def _end(self, step: Step) -> None:
         self._under_way = None
         self._ended.append(step)
+        self._text += len(step.name) + len(step.message)
+        while len(self._ended) > _MOST or self._text > _MOST_TEXT:
+            oldest = self._ended.popleft()
+            self._text -= len(oldest.name) + len(oldest.message)
 
     def _step(self, task: Mapping[str, Any], result: str) -> Step:
         name = str(task.get("task")).removeprefix(f"{task.get('role')} : ")

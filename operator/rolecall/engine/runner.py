@@ -10,38 +10,49 @@ import sys
 import tempfile
 import threading
 import time
-from collections.abc import AsyncIterator, Callable, Mapping, Sequence
+from collections.abc import AsyncIterator, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import ansible_runner
 
 from rolecall import ansible_config, tasks
-from rolecall.engine import folders, supervisor
-from rolecall.engine.job import Ending, Event, EventHandler, Fallback, Job
+from rolecall.engine import folders, memory_guard, supervisor
+from rolecall.engine.job import Ending, EventHandler, Fallback, Intake, Job
+from rolecall.engine.output import Output
 from rolecall.engine.warm import launcher, pool
 from rolecall.engine.workspace import Workspace
 
 _ANSIBLE_PLAYBOOK = (sys.executable, "-P", "-m", "ansible", "playbook")
 _SUPERVISOR_PATIENCE = 10.0
+_REPLIES_IN_THE_LIMIT = 8  # one reply is parsed in one go, which the memory guard cannot interrupt
 
 
 @contextlib.asynccontextmanager
 async def started(
-    project: Path, workers: int, warm: bool, role_folders: Sequence[Path] = ()
+    project: Path, workers: int, warm: bool, role_folders: Sequence[Path] = (), memory_limit: int | None = None
 ) -> AsyncIterator["Engine"]:
     with (
         folders.private() as folder,
         contextlib.closing(pool.Pool(Workspace(folder, project, role_folders))) as servers,
+        contextlib.closing(memory_guard.Guard(memory_limit or memory_guard.find_limit(workers), folder)) as guard,
         concurrent.futures.ThreadPoolExecutor(workers, "run") as threads,
     ):
-        yield Engine(servers.workspace, threads, servers if warm else None)
+        yield Engine(servers.workspace, threads, servers if warm else None, guard)
 
 
 class Engine:
-    def __init__(self, workspace: Workspace, threads: concurrent.futures.Executor, servers: pool.Pool | None) -> None:
+    def __init__(
+        self,
+        workspace: Workspace,
+        threads: concurrent.futures.Executor,
+        servers: pool.Pool | None,
+        guard: memory_guard.Guard,
+    ) -> None:
         self._workspace = workspace
         self._threads = threads
         self._servers = servers
+        self._guard = guard
 
     def expect(self, environment: Mapping[str, str]) -> None:
         """Jobs with this environment will come, so get ready for them now."""
@@ -68,12 +79,7 @@ class Engine:
         """`on_event` is called in another thread. However this ends, no process and no file of the run is left."""
         loop = asyncio.get_running_loop()
         stop = threading.Event()
-
-        def hand_over(event: Event) -> bool:
-            on_event(event)
-            return False  # keep it off the disk
-
-        work = loop.run_in_executor(self._threads, self._run_blocking, job, hand_over, stop)
+        work = loop.run_in_executor(self._threads, self._run_blocking, job, on_event, stop)
         try:
             await asyncio.wait([work], timeout=job.deadline)
             timed_out = not work.done()
@@ -82,21 +88,38 @@ class Engine:
             await tasks.outlast(work)
         return dataclasses.replace(work.result(), timed_out=timed_out)
 
-    def _run_blocking(self, job: Job, on_event: Callable[[Event], bool], stop: threading.Event) -> Ending:
-        with tempfile.TemporaryDirectory(prefix="run-", dir=self._workspace.folder) as folder:
+    def new_intake(self) -> Intake:
+        return Intake(largest_reply=self._guard.limit // _REPLIES_IN_THE_LIMIT)
+
+    def _run_blocking(self, job: Job, on_event: EventHandler, stop: threading.Event) -> Ending:
+        output = Output(job.intake, stop)
+
+        def hand_over(event: dict[str, Any]) -> bool:
+            output.note(event)
+            on_event(event)
+            return False  # keep it off the disk
+
+        with (
+            tempfile.TemporaryDirectory(prefix="run-", dir=self._workspace.folder) as folder,
+            self._guard.guarding(Path(folder), job.intake, stop) as guarded,
+        ):
             arguments, environment = self._workspace.prepare(job, Path(folder))
             config = self._workspace.configure(folder, environment)
-            stock = [sys.executable, "-P", supervisor.__file__, folder, *_ANSIBLE_PLAYBOOK, *arguments]
             launched = self._servers.launch(job, arguments, config.env, folder, stop) if self._servers else None
-            config.command = [launched, *arguments] if isinstance(launched, str) else stock
+            program = launcher.Program(sys.executable)
+            program.fork, program.output = launched if isinstance(launched, launcher.Fork) else None, output
+            config.command = [program, "-P", supervisor.__file__, folder, *_ANSIBLE_PLAYBOOK, *arguments]
             stopper = _Stopper(stop, Path(folder, supervisor.PID_FILE))
             try:
-                _, exit_code = ansible_runner.Runner(config, event_handler=on_event, cancel_callback=stopper).run()
+                _, exit_code = ansible_runner.Runner(config, event_handler=hand_over, cancel_callback=stopper).run()
             finally:
-                if isinstance(launched, launcher.Started):
-                    launched.fork.close()
-            fallbacks = [launched] if isinstance(launched, Fallback) else pool.fallbacks_in(Path(folder))
-            return Ending(128 + signal.SIGKILL if exit_code is None else int(exit_code), fallbacks=fallbacks)
+                if program.fork:
+                    program.fork.close()
+            return Ending(
+                128 + signal.SIGKILL if exit_code is None else int(exit_code),
+                fallbacks=[launched] if isinstance(launched, Fallback) else pool.fallbacks_in(Path(folder)),
+                exceeded=guarded.exceeded or output.exceeded,
+            )
 
 
 class _Stopper:

@@ -8,18 +8,31 @@ and on the SIGHUP that the death of the operator brings. As a script: `superviso
 import contextlib
 import ctypes
 import os
+import resource
 import signal
 import sys
 from collections.abc import Callable
 
 _PR_SET_CHILD_SUBREAPER = 36
 _AWAITED = {signal.SIGTERM, signal.SIGHUP, signal.SIGINT, signal.SIGCHLD}
-PID_FILE = "pid"
+PID_FILE, MEMORY_FILE = "pid", "memory"
 
 
 def adopt_orphans() -> None:
     if sys.platform == "linux":
         ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+
+
+def limit_memory(folder: str) -> None:
+    """Caps each process of the run at the bytes that MEMORY_FILE names, and offers them first to the OOM killer."""
+    if sys.platform != "linux":
+        return
+    with contextlib.suppress(FileNotFoundError), open(f"{folder}/{MEMORY_FILE}") as file:  # noqa: PTH123
+        inherited, hard = resource.getrlimit(resource.RLIMIT_DATA)
+        limits = [each for each in (int(file.read()), inherited) if each != resource.RLIM_INFINITY]
+        resource.setrlimit(resource.RLIMIT_DATA, (min(limits), hard))
+    with contextlib.suppress(OSError), open("/proc/self/oom_score_adj", "w") as file:  # noqa: PTH123
+        file.write("1000")
 
 
 def kill_descendants() -> None:
@@ -45,6 +58,7 @@ def restore_signals() -> None:
 def supervise(folder: str, start: Callable[[], int]) -> int:
     """`start` returns the id of a child. The result is that child's exit code."""
     adopt_orphans()
+    limit_memory(folder)
     signal.pthread_sigmask(signal.SIG_BLOCK, _AWAITED)
     for number in _AWAITED:
         signal.signal(number, lambda *_: None)  # an ignored signal is never delivered, and SIGHUP comes ignored

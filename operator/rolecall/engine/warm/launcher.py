@@ -19,6 +19,7 @@ import ansible_runner.runner
 import pexpect
 import pexpect.fdpexpect
 
+from rolecall.engine.output import Output
 from rolecall.engine.warm import protocol
 
 _START_PATIENCE = 120.0
@@ -56,14 +57,17 @@ class Fork(pexpect.fdpexpect.fdspawn):
         super().close()
 
 
-class Started(str):
-    """Given to ansible-runner as the program to spawn, when a fork is already running it."""
+class Program(str):
+    """Given to ansible-runner as the program to spawn."""
 
-    fork: Fork
+    fork: Fork | None  # that is running it already
+    output: Output
 
 
 def _spawn(program: str, *arguments: Any, **options: Any) -> Any:
-    return program.fork if isinstance(program, Started) else pexpect.spawn(program, *arguments, **options)
+    if not isinstance(program, Program):
+        return pexpect.spawn(program, *arguments, **options)
+    return program.output.attach(program.fork or pexpect.spawn(str(program), *arguments, **options))
 
 
 # A program that only passed the request on would cost a fork of the operator and an interpreter start for each run.
@@ -84,7 +88,7 @@ class Server:
 
     def launch(
         self, arguments: Sequence[str], environment: Mapping[str, str], folder: str, stop: threading.Event
-    ) -> Started:
+    ) -> Fork:
         request = json.dumps({"arguments": arguments, "environment": environment, "folder": folder}).encode()
         with self._lock:
             if time.monotonic() < self._failed_at + _REST_AFTER_FAILURE and self._failure:
@@ -100,9 +104,7 @@ class Server:
                 last_words = (self._folder / "log").read_text(errors="replace").strip().rpartition("\n")[2]
                 self._failure, self._failed_at = f"the fork server does not start: {last_words}", time.monotonic()
                 raise Unavailable(self._failure)
-        started = Started("ansible-playbook")
-        started.fork = fork
-        return started
+        return fork
 
     def close(self) -> None:
         """Runs under way are not touched: each has a supervisor of its own."""

@@ -26,7 +26,7 @@ class Pool:
 
     def launch(
         self, job: Job, arguments: Sequence[str], environment: Mapping[str, str], folder: str, stop: threading.Event
-    ) -> launcher.Started | Fallback:
+    ) -> launcher.Fork | Fallback:
         if self._obstacle:
             return Fallback("version", f"the warm engine cannot be used: {self._obstacle}")
         beside = Path(job.playbook).parent / "collections" / "ansible_collections"
