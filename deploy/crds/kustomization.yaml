@@ -12,3 +12,4 @@ resources:
   - rediscluster.yaml
   - stack.yaml
   - ../runlog
+  - guard/policy.yaml

@@ -3,7 +3,7 @@
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 namespace: rolecall-system
-resources: [prometheus.yaml]
+resources: [prometheus.yaml, reader.yaml]
 configMapGenerator:
   - name: rolecall-dashboard
     files: [dashboard.json]

@@ -5,7 +5,24 @@ metadata: {name: rolecall}
 spec:
   jobLabel: app.kubernetes.io/name
   selector: {matchLabels: {app.kubernetes.io/name: rolecall}}
-  podMetricsEndpoints: [{port: metrics}]
+  podMetricsEndpoints:
+    - port: metrics
+      scheme: https
+      tlsConfig: {insecureSkipVerify: true}  # each pod signs its own certificate
+      authorization: {credentials: {name: rolecall-metrics-token, key: token}}
+---
+# The account whose token the PodMonitor sends. It may only get /metrics.
+apiVersion: v1
+kind: ServiceAccount
+metadata: {name: rolecall-metrics}
+automountServiceAccountToken: false
+---
+apiVersion: v1
+kind: Secret
+metadata:
+  name: rolecall-metrics-token
+  annotations: {kubernetes.io/service-account.name: rolecall-metrics}
+type: kubernetes.io/service-account-token
 ---
 apiVersion: monitoring.coreos.com/v1
 kind: PrometheusRule

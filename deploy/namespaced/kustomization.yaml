@@ -2,7 +2,7 @@
 # The operator for one namespace, in which it also runs. The CRDs come first, once: kubectl apply -k deploy/crds
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
-namespace: default  # yours, here and in the last line
+namespace: default  # yours, here and at the end of the two names below
 resources: [../operator]
 patches:
   - target: {kind: Deployment}
@@ -18,3 +18,7 @@ patches:
     options: {allowNameChange: true}
     patch: |
       - {op: replace, path: /metadata/name, value: rolecall-nodes-default}
+  - target: {kind: ClusterRoleBinding, name: rolecall-metrics-auth}
+    options: {allowNameChange: true}
+    patch: |
+      - {op: replace, path: /metadata/name, value: rolecall-metrics-auth-default}

@@ -23,9 +23,11 @@ spec:
           image: localhost/rolecall:latest
           command: [/tini, --, rolecall, run]
           # By default the runs at once would follow the CPUs of the node, and outgrow the limit below.
-          args: [--leader-elect, --log-format=json, --max-concurrent-reconciles=4, "--overlay=configmap:rolecall-overlay"]
+          args: [--leader-elect, --log-format=json, --max-concurrent-reconciles=4, "--overlay=configmap:rolecall-overlay",
+                 --metrics-secure, --metrics-require-rbac]
           env:
             - {name: ROLECALL_POD, valueFrom: {fieldRef: {fieldPath: metadata.name}}}
+            - {name: ROLECALL_MEMORY_LIMIT, valueFrom: {resourceFieldRef: {resource: limits.memory}}}
             - {name: HOME, value: /tmp}
           ports:
             - {name: metrics, containerPort: 8443}

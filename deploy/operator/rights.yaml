@@ -103,3 +103,17 @@ kind: RoleBinding
 metadata: {name: rolecall-own, namespace: rolecall-system}
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: rolecall-own}
 subjects: [{kind: ServiceAccount, name: rolecall, namespace: rolecall-system}]
+---
+# To ask Kubernetes whose token a request for /metrics has, and whether that account may read them.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata: {name: rolecall-metrics-auth}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: "system:auth-delegator"}
+subjects: [{kind: ServiceAccount, name: rolecall, namespace: rolecall-system}]
+---
+# Bind this, with a ClusterRoleBinding, to whoever may read /metrics.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata: {name: rolecall-metrics-reader}
+rules:
+  - {nonResourceURLs: [/metrics], verbs: [get]}

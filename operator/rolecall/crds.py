@@ -5,11 +5,11 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from rolecall import bundle, history
+from rolecall import bundle, crd_guard, history, project
 from rolecall.errors import UsageError
 from rolecall.inspection import kinds
 from rolecall.kube import manifests
-from rolecall.kube.client import MERGE_PATCH, Client
+from rolecall.kube.client import Client
 from rolecall.kube.credentials import Credentials
 from rolecall.kube.objects import Object
 from rolecall.watches import loading
@@ -17,8 +17,14 @@ from rolecall.watches.schema import Watch
 
 
 async def install(kubeconfig: str | None, context: str | None, more: Sequence[Object] = ()) -> list[str]:
-    crds = [*_project_crds(), _run_log_crd()]
+    crds = _project_crds()
+    if project.read(Path.cwd()):  # also one from before `rolecall init` wrote the label
+        crds = list(map(crd_guard.protected, crds))
+        more = [crd_guard.protected(each) if each["kind"] == "Namespace" else each for each in more]
+    needs_guard = any(map(crd_guard.covers, crds))
+    crds.append(_run_log_crd())
     async with contextlib.aclosing(Client(Credentials(kubeconfig, context))) as client:
+        guard = await crd_guard.install(client) if needs_guard else []
         for crd in crds:
             await manifests.install_crd(client, crd)
         for crd in borrowed(*_this_project()):
@@ -28,7 +34,7 @@ async def install(kubeconfig: str | None, context: str | None, more: Sequence[Ob
         keys = [await manifests.locate(client, manifest) for manifest in more]
         for key, manifest in zip(keys, more, strict=True):
             await client.apply(key.path, manifest)
-    return [*(crd["metadata"]["name"] for crd in crds), *map(str, keys)]
+    return [*(crd["metadata"]["name"] for crd in crds), *guard, *map(str, keys)]
 
 
 async def remove(kubeconfig: str | None, context: str | None, objects: Sequence[Object]) -> list[str]:
@@ -56,10 +62,9 @@ async def uninstall(kubeconfig: str | None, context: str | None, force: bool) ->
         if (crd := await client.get(shared.path)) and not await _others_keep_runs(client, crds):
             installed[shared] = crd
         for key in installed:
-            consent = {"metadata": {"annotations": {"rolecall.dev/delete": "true"}}}  # see deploy/cluster.yaml
-            await client.request("PATCH", key.path, consent, content_type=MERGE_PATCH)
-            await client.request("DELETE", key.path)
-    return [key.name for key in installed]
+            await crd_guard.delete_crd(client, key)
+        guard = await crd_guard.remove_if_unused(client)
+    return [*(key.name for key in installed), *guard]
 
 
 def of_project(root: Path, watches: Sequence[Watch]) -> list[Object]:

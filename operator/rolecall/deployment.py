@@ -9,7 +9,8 @@ from rolecall.kube import manifests
 from rolecall.kube.objects import Object
 
 HOME = "rolecall-system"
-_SHARED = ("ClusterRole", "ValidatingAdmissionPolicy", "ValidatingAdmissionPolicyBinding", "Namespace")
+_SHARED = ("ClusterRole", "Namespace")
+_OF_THE_CLUSTER = ("rolecall-nodes", "system:auth-delegator")  # roles that a RoleBinding cannot grant
 
 
 def objects(image: str, namespace: str | None) -> list[Object]:
@@ -19,27 +20,19 @@ def objects(image: str, namespace: str | None) -> list[Object]:
     folder = bundle.ROOT / "deploy"
     files = map(Path, ("cluster.yaml", "users.yaml", "operator/rights.yaml", "operator/deployment.yaml"))
     found = [each for file in files for each in manifests.read(folder / file)]
-    found = _placed(found, HOME, image, namespace)
-    for binding in (each for each in found if each["kind"] == "ClusterRoleBinding" and namespace):
-        if binding["metadata"]["name"] == "rolecall-nodes":
-            binding["metadata"]["name"] += f"-{namespace}"
-        else:
-            _narrow(binding, namespace)
-    return found
+    return _placed(found, HOME, image, namespace)
 
 
 def _of_project(name: str, image: str, namespace: str | None) -> list[Object]:
     """One that `rolecall init` has made."""
     files = [*sorted(Path("deploy/operator").glob("*.yaml"), reverse=True), *sorted(Path("deploy/rbac").glob("*.yaml"))]
-    found = [each for file in files if file.stem != "kustomization" for each in manifests.read(file)]
+    # `rolecall install` brings the policy in keep-crds.yaml with the CRDs, and it must outlast the operator.
+    found = [each for file in files if file.stem not in ("kustomization", "keep-crds") for each in manifests.read(file)]
     found = [each for each in found if each["kind"] != "CustomResourceDefinition"]
     found.sort(key=lambda each: (each["kind"] != "Namespace", each["kind"] == "Deployment"))
     if not found or found[-1]["kind"] != "Deployment":
         raise UsageError("This project has no Deployment in deploy/operator/. Apply your manifests with kubectl.")
-    found = _placed(found, found[-1]["metadata"].get("namespace", f"{name}-system"), image, namespace)
-    for binding in (each for each in found if each["kind"] == "ClusterRoleBinding" and namespace):
-        _narrow(binding, namespace)
-    return found
+    return _placed(found, found[-1]["metadata"].get("namespace", f"{name}-system"), image, namespace)
 
 
 def _placed(found: list[Object], home: str, image: str, namespace: str | None) -> list[Object]:
@@ -52,11 +45,15 @@ def _placed(found: list[Object], home: str, image: str, namespace: str | None) -
         return found
     own_namespace = {"name": "WATCH_NAMESPACE", "valueFrom": {"fieldRef": {"fieldPath": "metadata.namespace"}}}
     container.setdefault("env", []).append(own_namespace)
+    for binding in (each for each in found if each["kind"] == "ClusterRoleBinding"):
+        if binding["roleRef"]["name"] in _OF_THE_CLUSTER:
+            binding["metadata"]["name"] += f"-{namespace}"
+        else:
+            binding |= {
+                "kind": "RoleBinding",
+                "metadata": {"name": binding["metadata"]["name"], "namespace": namespace},
+            }
     return [each for each in found if each["kind"] != "Namespace"]
-
-
-def _narrow(binding: Object, namespace: str | None) -> None:
-    binding |= {"kind": "RoleBinding", "metadata": {"name": binding["metadata"]["name"], "namespace": namespace}}
 
 
 def own_objects(namespace: str | None) -> list[Object]:

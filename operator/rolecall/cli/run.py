@@ -104,6 +104,9 @@ def run(
         limits = [settings.most_runs(watch) or (workers if as_sdk else None) for watch in watches]
         events = (ansible_log_events or ("tasks" if as_sdk else "nothing")).lower()
         credentials = Credentials(kubeconfig, context)
+        # In a pod the default address is open to the whole cluster. Any of these flags means what it does to the SDK.
+        if credentials.in_pod and not (as_sdk or metrics_bind_address or metrics_secure):
+            metrics_secure = metrics_require_rbac = True
         options = controller.Options(
             project=path.absolute().parent,
             # Operator SDK's limit is for each kind, and a role of one may wait for a run of another.
@@ -115,6 +118,7 @@ def run(
             reconcile_period=common.duration("--reconcile-period", reconcile_period) if reconcile_period else None,
             most_turns=max_rolling,
             proxy_port=proxy_port,
+            as_sdk=as_sdk,
             runs=runs.RunOptions(
                 verbosity=2 * as_sdk if ansible_verbosity is None else ansible_verbosity,
                 arguments=_arguments(ansible_args),

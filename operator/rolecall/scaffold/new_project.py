@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from rolecall import bundle, project
+from rolecall import bundle, crd_guard, project
 from rolecall.errors import UsageError
 from rolecall.scaffold.writing import Additions, render
 
@@ -36,6 +36,7 @@ def additions(folder: Path, domain: str, name: str | None) -> Additions:
         (bundle.ROOT / "deploy/operator/deployment.yaml").read_text(), name
     )
     new.files["deploy/operator/runlog-crd.yaml"] = (bundle.ROOT / "deploy/runlog/crd.yaml").read_bytes()
+    new.files["deploy/operator/keep-crds.yaml"] = crd_guard.FILE.read_bytes()
     for file in sorted((bundle.ROOT / "molecule/_shared").glob("*.yml")):
         new.files[f"molecule/_shared/{file.name}"] = file.read_bytes()
     return new
