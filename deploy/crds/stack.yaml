@@ -130,7 +130,7 @@ spec:
                   description: The version and the health of each.
                   type: array
                   items: {type: object, x-kubernetes-preserve-unknown-fields: true}
-                record: {type: string, description: For the role alone. What it has applied and the way back.}
+                record: {type: string, description: For the role alone. What it has applied and the way back. A Secret keeps a copy.}
                 conditions:
                   type: array
                   x-kubernetes-list-type: map

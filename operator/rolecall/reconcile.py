@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from rolecall import fields, limits, status, writes
+from rolecall import fields, limits, saved_status, status, writes
 from rolecall.history import Entry, History
 from rolecall.kube.client import ApiError, Client
 from rolecall.kube.objects import Key, Object, annotations
@@ -56,7 +56,7 @@ class Reconciler:
         if refusal:
             outcome = Outcome(failure=Failure(Fault.RESOURCE, refusal))
         else:
-            outcome = await self.runs.run(watch, key, resource, entry)
+            outcome = await self._run(watch, key, resource, entry)
         if watch.finalizer and resource["metadata"].get("deletionTimestamp") and outcome.ready:
             await writes.set_finalizer(self.client, key, resource, watch.finalizer.name, present=False)
             self._failing_since.pop(key, None)
@@ -66,6 +66,26 @@ class Reconciler:
     def forget(self, key: Key) -> None:
         self.history.forget(key)
         self.runs.fights.forget(key)
+
+    async def _run(self, watch: Watch, key: Key, resource: Object, entry: Entry) -> Outcome:
+        """Runs the role with its saved status, and saves what it reports before that is written to status."""
+        try:
+            saved = await saved_status.read(self.client, watch, key, resource)
+        except saved_status.Unusable as error:
+            return Outcome(failure=Failure(Fault.RESOURCE, str(error)))
+        except ApiError as error:
+            if error.status != 403:
+                raise
+            return Outcome(failure=Failure(Fault.RESOURCE, f"The operator needs rights on Secrets here: {error}"))
+        outcome = await self.runs.run(watch, key, saved.put_into(resource), entry)
+        try:
+            await saved.update(dict(outcome.report.status))
+        except ApiError as error:
+            # A namespace that is being deleted takes no new Secret, and must not wait for one.
+            if not (resource["metadata"].get("deletionTimestamp") and error.status in (403, 404)):
+                failure = Failure(Fault.TASK, f"Cannot save its status in the Secret {saved.place.name}: {error}")
+                return dataclasses.replace(outcome, failure=outcome.failure or failure)
+        return outcome
 
     async def _publish_what_fits(self, watch: Watch, entry: Entry, resource: Object, outcome: Outcome) -> Ran:
         try:

@@ -1,17 +1,18 @@
 """One run of a watch's content for one resource, from its variables to its outcome."""
 
 import asyncio
+import contextlib
 import dataclasses
 import logging
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from rolecall import fields, history, hooks, logs, metrics, outcome, steps, tasks, variables, writes
+from rolecall import fields, history, hooks, logs, metrics, outcome, saved_status, steps, tasks, variables, writes
 from rolecall.engine import workspace
 from rolecall.engine.job import Event, Fallback, Job
 from rolecall.engine.runner import Engine
-from rolecall.kube.client import Client
+from rolecall.kube.client import ApiError, Client
 from rolecall.kube.objects import Key, Object
 from rolecall.masking import Secrets
 from rolecall.overlay.editions import Edition
@@ -63,6 +64,8 @@ class Runs:
 
     async def rehearse(self, watch: Watch, key: Key, resource: Object, rehearsal: Rehearsal) -> outcome.Outcome:
         """In check mode, and with nothing written."""
+        with contextlib.suppress(ApiError, saved_status.Unusable):  # whoever plans may not read Secrets
+            resource = (await saved_status.read(self.client, watch, key, resource)).put_into(resource)
         with self.keeper.edition(watch, resource) as edition:
             reader = outcome.Reader([edition.project, edition.collection])
             quiet = watch.model_copy(update={"watch_dependent_resources": False})

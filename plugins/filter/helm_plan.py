@@ -24,6 +24,7 @@ def helm_plan(history: Object, wanted: Object, health: list[Object], record: Obj
     """
     history, wanted, health, record = map(plain, (history, wanted, health, record))
     last, current = history["last"], history["current"]
+    record = record if last else {}  # it may be of an earlier resource of this name, whose release is gone
     checksum = checksum_of([wanted[name] for name in ("version", "digest", "config")])
     attempt, following = checksum_of([checksum, wanted["retry"]]), last["revision"] + 1 if last else 1
     is_recorded = bool(current and record.get("revision") == current["revision"] and record.get("checksum"))

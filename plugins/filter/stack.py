@@ -7,7 +7,7 @@ import json
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from ..module_utils import stack_spec
+from ..module_utils import stack_memory, stack_spec
 from ..module_utils.findings import AT_ONCE, LATER, Finding
 from ..module_utils.health import FAILED, PROGRESSING, READY, Health, health_of
 from ..module_utils.manifests import checksum_of, holds
@@ -25,18 +25,20 @@ def stack_resources(cr: Object) -> dict[str, Object]:
     """By component, as arguments for a lookup."""
     cr, wanted = plain(cr), []
     with contextlib.suppress(Refused):
-        wanted = stack_spec.target(cr, _applied(cr), []) if stays(cr) else []
+        wanted = stack_spec.target(cr, _applied(cr), [], lambda entry: entry["declared"]) if stays(cr) else []
     return {entry["name"]: _address(cr, entry) for entry in [*wanted, *_applied(cr)]}
 
 
 def stack_drift(cr: Object, found: Found) -> list[Object]:
     """The resources that differ from the record, each with its `component`."""
     cr, found = plain(cr), plain(found)
+    if not stays(cr) or stack_memory.is_inherited(cr, _record(cr)):
+        return []
     return [
-        {"component": entry["name"], "manifest": _stamped(entry)}
+        {"component": entry["name"], "manifest": _owned(cr, _stamped(entry))}
         for entry in _applied(cr)
-        if stays(cr) and not entry.get("leaving") and not _is_foreign(cr, found[entry["name"]])
-        if not (found[entry["name"]] and holds(found[entry["name"]][0], _stamped(entry)))
+        if not entry.get("leaving") and not _is_foreign(cr, found[entry["name"]])
+        if not (_is_owned(cr, found[entry["name"]]) and holds(found[entry["name"]][0], _stamped(entry)))
     ]
 
 
@@ -48,7 +50,10 @@ def stack_plan(cr: Object, found: Found, attempts: Sequence[Object], polled: Obj
     updates = _note_offer(spec, record, polled)
     finding, wanted = None, set()
     try:
-        if stays(cr):
+        if stack_memory.is_inherited(cr, record):
+            stack_memory.inherit(cr, record, found)
+            finding = Finding("Installing", "Taking over from an earlier Stack of this name.", requeue_after=AT_ONCE)
+        elif stays(cr):
             rollout = _rollout(cr, record, health, found, now)
             finding, wanted = rollout.advance(), {entry["name"] for entry in rollout.target}
     except Refused as refusal:
@@ -62,10 +67,11 @@ def stack_plan(cr: Object, found: Found, attempts: Sequence[Object], polled: Obj
     final = finding or Finding("Healthy", f"{len(wanted)} of {len(wanted)} components are healthy.")
     if "updates" in spec and not final.requeue_after:
         final = final._replace(requeue_after=spec["updates"]["interval"])
+    saved = stack_memory.tidied(cr, record)
     status = {
         "components": _shown(cr, record, health),
         "release": record.get("release", {}).get("name"),
-        "record": json.dumps(record, sort_keys=True),
+        "record": saved and json.dumps(saved, sort_keys=True),
     }
     return {"ready": not finding, **final._asdict(), "conditions": [updates], "status": status, "delete": deletion}
 
@@ -76,9 +82,14 @@ def _rollout(cr: Object, record: Object, health: Mapping[str, Health], found: Fo
         release = None
     if release:
         stack_spec.checked_release(release, spec["components"], "spec.release")
+
+    def starting_version(entry: Entry) -> str:
+        live = found.get(entry["name"], [])
+        return stack_memory.starting_version(entry, record, [] if _is_foreign(cr, live) else live)
+
     return Rollout(
         record,
-        stack_spec.target(cr, record["applied"], release["steps"] if release else []),
+        stack_spec.target(cr, record["applied"], release["steps"] if release else [], starting_version),
         health,
         now,
         release,
@@ -119,8 +130,10 @@ def _remove_next(cr: Object, record: Object, wanted: set[str], found: Found) -> 
     if not entry:
         return None, None
     live, message = found[entry["name"]], f"Removing {entry['name']}."
-    if not live or _is_foreign(cr, live):
-        record["applied"].remove(entry)
+    # `kubectl delete --cascade=orphan` adds that finalizer, and removes it once it has taken the owner off each.
+    is_orphaned = not stays(cr) and ("orphan" in cr["metadata"].get("finalizers", []) or not _is_owned(cr, live))
+    if not live or _is_foreign(cr, live) or is_orphaned:
+        stack_memory.retire(record, entry)
         return Finding("Removing", message, requeue_after=AT_ONCE), None
     entry["leaving"] = True
     return Finding("Removing", message, requeue_after=LATER), _address(cr, entry) if stays(live[0]) else None
@@ -167,7 +180,20 @@ def _applied(cr: Object) -> list[Entry]:
 
 def _stamped(entry: Entry) -> Object:
     manifest = entry["manifest"]
-    return dict(manifest | {"metadata": manifest["metadata"] | {"annotations": {_CHECKSUM: checksum_of(manifest)}}})
+    annotations = {_CHECKSUM: checksum_of(manifest), **stack_memory.marks(entry)}
+    return dict(manifest | {"metadata": manifest["metadata"] | {"annotations": annotations}})
+
+
+def _owned(cr: Object, manifest: Object) -> Object:
+    """With this Stack as its owner, so that one which was orphaned, or restored from a backup, is adopted."""
+    owner = {"apiVersion": cr["apiVersion"], "kind": cr["kind"], "controller": True, "blockOwnerDeletion": True}
+    owner |= {name: cr["metadata"][name] for name in ("name", "uid")}
+    return manifest | {"metadata": manifest["metadata"] | {"ownerReferences": [owner]}}
+
+
+def _is_owned(cr: Object, live: Sequence[Object]) -> bool:
+    owners = [each["uid"] for item in live for each in item["metadata"].get("ownerReferences", [])]
+    return cr["metadata"]["uid"] in owners
 
 
 def _address(cr: Object, entry: Entry) -> Object:
@@ -178,8 +204,7 @@ def _address(cr: Object, entry: Entry) -> Object:
 
 def _is_foreign(cr: Object, live: Sequence[Object]) -> bool:
     ours = {"app.kubernetes.io/name": "stack", "app.kubernetes.io/instance": cr["metadata"]["name"]}
-    owners = [each["uid"] for item in live for each in item["metadata"].get("ownerReferences", [])]
-    return bool(live) and cr["metadata"]["uid"] not in owners and not holds(live[0]["metadata"].get("labels", {}), ours)
+    return bool(live) and not _is_owned(cr, live) and not holds(live[0]["metadata"].get("labels", {}), ours)
 
 
 class FilterModule:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import graphlib
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import yaml
@@ -89,14 +89,21 @@ def checked_release(release: object, components: Sequence[Object], field: str) -
     return release
 
 
-def target(cr: Object, applied: Sequence[Entry], steps: Sequence[Object]) -> list[Entry]:
-    """A version from a release stays until a later one, or an edit of that component's own."""
+def target(
+    cr: Object, applied: Sequence[Entry], steps: Sequence[Object], starting_version: Callable[[Entry], str]
+) -> list[Entry]:
+    """A version from a release stays until a later one, or an edit of that component's own.
+
+    `starting_version` is asked for each component that is not applied yet, and that the release does not name.
+    """
     components = {each["name"]: each for each in in_order(cr["spec"]["components"])}
     running, released = {each["name"]: each for each in applied}, {step["component"]: step["version"] for step in steps}
     entries = {}
     for name in dict.fromkeys(_turns(components, running, list(released))):
         declared, old = components[name].get("version", ""), running.get(name)
         version = released.get(name) or (old["version"] if old and old["declared"] == declared else declared)
+        if not (old or name in released):
+            version = starting_version(_entry(cr, components[name], declared))
         entries[name] = _entry(cr, components[name], version)
         if old and identity(old) != identity(entries[name]):
             raise Refused(f"spec.components: {name} is {identity(old)}, which cannot change. Add another component.")

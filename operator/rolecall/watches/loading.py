@@ -22,6 +22,7 @@ _THE_COLLECTIONS_OWN = ("group", "version", "kind", "playbook", "role", "profile
 _FOR_A_CHART = {
     "role": "rolecall.ops.helm_chart",
     "specVariables": False,
+    "saveStatus": ["release"],
     # The name is that of Operator SDK's Helm operator, so that its resources can be taken on.
     "finalizer": {"name": "helm.sdk.operatorframework.io/uninstall-release", "role": "rolecall.ops.helm_chart"},
 }

@@ -16,5 +16,9 @@
       changed_when: true
       when: __helm_chart_history.last.status is match('uninstall')
 
+- name: uninstall | Forget the saved status, which is about revisions that are gone
+  rolecall.ops.report:
+    status: {release: null}
+
 - name: uninstall | End the run
   ansible.builtin.meta: end_role

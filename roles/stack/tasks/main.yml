@@ -1,6 +1,7 @@
 ---
 # Every call is made as the Stack's ServiceAccount: the watch says so, and the API proxy sees to it.
 # A step is first written into status.record, and is applied by the next run. So no run leaves one that nobody knows of.
+# The watch has `saveStatus: [record]`, so a Stack that is created again gets the record back.
 - name: Read the components
   ansible.builtin.import_tasks: read.yml
 

@@ -70,7 +70,10 @@ def test_install_deploys_the_projects_own_manifests(folder, monkeypatch):
     create(folder)
     monkeypatch.chdir(folder)
     found = deployment.objects("my/image", "team")
-    assert {each["metadata"].get("namespace") for each in found if each["kind"] != "ClusterRole"} == {"team"}
+    assert {each["metadata"].get("namespace") for each in found if "ClusterRole" not in each["kind"]} == {"team"}
+    assert [each["roleRef"]["name"] for each in found if each["kind"] == "ClusterRoleBinding"] == [
+        "system:auth-delegator"
+    ]
     assert found[-1]["metadata"]["name"] == "shop" and "localhost" not in str(found)
 
 

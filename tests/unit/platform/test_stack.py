@@ -15,7 +15,8 @@ from rolecall import status
 class World:
     def __init__(self, components):
         spec = {"serviceAccountName": "a", "components": components, "approval": "Automatic", "timeout": "1m"}
-        self.cr = {"metadata": {"name": "s", "namespace": "n", "uid": "u"}, "spec": spec}
+        metadata = {"name": "s", "namespace": "n", "uid": "u"}
+        self.cr = {"apiVersion": "rolecall.dev/v1alpha1", "kind": "Stack", "metadata": metadata, "spec": spec}
         self.live, self.ages, self.log, self.now = {}, {}, [], 0
         self.broken, self.one_way = set(), set()
 
@@ -130,6 +131,52 @@ def test_a_release_goes_in_its_order_or_goes_back_as_far_as_it_can(components, d
     del world.cr["spec"]["release"]
     world.broken = set()
     assert world.settle()["ready"]
+
+
+@given(platforms(), st.data(), st.sampled_from(["deleted", "orphaned", "collected", "restored", "record lost"]), KILLS)
+def test_a_stack_that_is_created_again_downgrades_nothing(components, data, how, kills):
+    world, names = World(components), [each["name"] for each in components]
+    world.settle()
+    for number in (2, 3):  # the second release need not name what the first has moved
+        moved = data.draw(st.lists(st.sampled_from(names), min_size=1, unique=True))
+        world.cr["spec"]["release"] = {"name": "r", "steps": [{"component": n, "version": str(number)} for n in moved]}
+        world.settle()
+    versions = world.versions()
+    if how in ("deleted", "orphaned"):
+        world.cr["metadata"] |= {"deletionTimestamp": "now", "finalizers": ["orphan"] * (how == "orphaned")}
+        assert world.settle(kills)["ready"] and world.versions() == (versions if how == "orphaned" else {})
+    if how == "collected":  # its finalizer was taken off
+        world.live.clear()
+    for each in world.live.values():
+        del each["metadata"]["ownerReferences"]
+    world.cr["metadata"] = {"name": "s", "namespace": "n", "uid": "another"}
+    world.cr["status"] = {} if how == "record lost" else {"record": world.cr["status"]["record"]}
+    if data.draw(st.booleans()):
+        del world.cr["spec"]["release"]
+    world.log.clear()
+    assert world.settle(kills)["ready"] and world.versions() == versions
+    assert all(version == versions[name] for name, version, _ in world.log)
+    assert all(each["metadata"]["ownerReferences"][0]["uid"] == "another" for each in world.live.values())
+    assert how not in ("deleted", "collected") or not any(unready for *_, unready in world.log)
+
+
+@pytest.mark.parametrize(("declared", "installed"), [("1", "2"), ("1.5", "2"), ("10", "10")])
+def test_a_new_spec_wins_over_a_remembered_version_only_if_it_is_newer(declared, installed):
+    world = World([{"name": "a", "version": "1", "resource": {"kind": "K"}}])
+    world.cr["spec"]["release"] = release("a")
+    world.settle()
+    world.cr["metadata"]["deletionTimestamp"] = "now"
+    world.settle()
+    world.cr["metadata"] = {"name": "s", "namespace": "n", "uid": "another"}
+    world.cr["spec"]["components"][0]["version"] = declared
+    assert world.settle()["ready"] and world.versions() == {"a": installed}
+
+
+def test_a_stack_that_no_release_has_moved_leaves_no_record():
+    world = World([{"name": "a", "version": "1", "resource": {"kind": "K"}}])
+    world.settle()
+    world.cr["metadata"]["deletionTimestamp"] = "now"
+    assert world.settle()["status"]["record"] is None
 
 
 def test_an_approval_is_for_one_content_only():
