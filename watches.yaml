@@ -80,6 +80,7 @@
   confined: true
   serviceAccountField: spec.serviceAccountName
   specVariables: false
+  saveStatus: [release]
   playbook: playbooks/chartrelease.yml
   finalizer:
     name: rolecall.dev/uninstall
@@ -92,6 +93,7 @@
   confined: true
   serviceAccountField: spec.serviceAccountName
   specVariables: false
+  saveStatus: [record]
   playbook: playbooks/stack.yml
   finalizer:
     name: rolecall.dev/remove-in-order

@@ -97,8 +97,13 @@ def prometheus_unchecked(parts: Sequence[Object], stored: Mapping[str, str]) -> 
 def prometheus_files(
     parts: Sequence[Object], stored: Mapping[str, str], checked: Mapping[str, str], cr: Object
 ) -> Object:
-    """A part that could not be checked yet stays as it was. The oldest objects get the room."""
-    parts, stored = plain(parts), plain(stored)
+    """A part that could not be checked yet stays as it was.
+
+    What is loaded keeps its room, and then the oldest objects get it. Age alone would not do: a restore from a backup
+    gives every object a new one.
+    """
+    stored = plain(stored)
+    parts = sorted(plain(parts), key=lambda part: part["file"] not in stored)
     verdicts = json.loads(stored.get(_VERDICTS, "{}")) | plain(checked)
     files: dict[str, str] = {}
     left_out, waiting, size = [], [], 0
@@ -122,7 +127,7 @@ def prometheus_files(
     files |= {"prometheus.yaml": _dump(base), _VERDICTS: json.dumps(kept, sort_keys=True)}
     encoded = {name: base64.b64encode(text.encode(errors="surrogateescape")).decode() for name, text in files.items()}
     return {"data": encoded, "differs": files != stored, "checksum": checksum_of(encoded), "revision": revision} | {
-        "left_out": left_out,
+        "left_out": sorted(left_out, key=lambda each: each["name"]),
         "waiting": waiting,
         "loaded": len(parts) - len(left_out) - len(waiting),
     }

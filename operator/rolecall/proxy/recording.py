@@ -71,6 +71,7 @@ class Recorder:
         needs += [(replace(own, subresource="finalizers"), "update")] if watch.native else []
         needs += [(replace(own, group="", plural="events"), "get create patch")]
         needs += [(replace(own, group="rolecall.dev", plural="runlogs"), "get create update")] * bool(watch.keep_runs)
+        needs += [(replace(own, group="", plural="secrets"), "get create patch delete")] * bool(watch.save_status)
         for target, verbs in needs:
             for verb in verbs.split():
                 self.note(verb, target)
