@@ -5,6 +5,7 @@
     __redis_cluster_obstacles: "{{ (lookup('ansible.builtin.template', 'obstacles.j2') or '').splitlines() | select | list }}"
     __redis_cluster_problems: >-
       {{ cr.spec.config | default({}) | rolecall.ops.redis_config_problems
+         + cr.spec.podTemplate | default({}) | rolecall.ops.pod_size_problems(cr.spec.shards)
          + cr.spec.auth.users | default([]) | rolecall.ops.redis_user_problems
          + cr.spec | rolecall.ops.redis_version_problems(cr.status.dataVersion | default(none))
          + (lookup('ansible.builtin.template', 'secret_problems.j2') or '').splitlines() | select | list }}
