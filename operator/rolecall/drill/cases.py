@@ -12,7 +12,7 @@ from rolecall.kube.objects import Object
 
 CLEAN = ("clean", "clean-again")
 _API_FAULTS = ("conflict", "429", "5xx", "lost-reply", "failed-read")
-FAMILIES = ("kill", "api", "down", "hasty", "recreate", "hand-edit", "hand-delete", "direct", "bad")
+FAMILIES = ("kill", "api", "down", "hasty", "recreate", "hand-edit", "hand-delete", "direct", "bad", "restore")
 SKIPPABLE = (*FAMILIES, *map(str, (Oracle.STAYS_PUT, Oracle.SAME_END, Oracle.NO_EXTRAS)))
 
 
@@ -24,6 +24,7 @@ class Act(enum.Enum):
     DELETE = enum.auto()
     EDIT_CHILDREN = enum.auto()
     DELETE_CHILDREN = enum.auto()
+    RESTORE_NAMESPACE = enum.auto()
 
 
 @dataclass(frozen=True)
@@ -90,12 +91,15 @@ def after(clean: Sequence[Stage], scenario: Scenario, spec: Object, seed: int) -
         return replace(move, same_route=False)
 
     again = Move("delete and create again", Act.RECREATE, 0, same_route=False, spec=spec)
+    # After all the edits, so that finished backups and restores are among the objects.
+    restore = Move("delete and restore the namespace", Act.RESTORE_NAMESPACE, moves[-2].like, same_route=False)
     cases = [
         Case("kill-all", [replace(move, kills=stage.changes) for move, stage in zip(moves, clean, strict=True)]),
         *(Case(f"api-{fault}", moves, fault) for fault in _API_FAULTS),
         Case("down", [replace(move, operator_down=True) for move in moves]),
         Case("recreate", [create, again]),
         Case("recreate-midway", [midway(create), again]),
+        Case("restore", [*moves[:-1], restore], oracle=Oracle.COMES_BACK),
         Case("hand-edit", [create, Move("edit", Act.EDIT_CHILDREN, 0, same_route=False)]),
         Case("hand-delete", [create, Move("delete", Act.DELETE_CHILDREN, 0, same_route=False)]),
     ]

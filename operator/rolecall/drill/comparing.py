@@ -9,7 +9,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from rolecall import fields
+from rolecall import fields, saved_status
 from rolecall.drill.record import Deed, Snapshot, Stage
 from rolecall.drill.scenario import Part
 from rolecall.kube.objects import Object
@@ -63,7 +63,9 @@ def portable(found: Snapshot, namespace: str, secrets: Secrets) -> Snapshot:
     secrets.note({"items": [each for (kind, _), each in found.items() if kind == "Secret"]})
     for (kind, name), each in found.items():
         shown = fields.put(each, ("metadata", "managedFields"), fields.ABSENT)
-        if kind == "Secret":
+        if kind == "Secret" and each.get("type") == saved_status.TYPE:  # the same fields are compared in status
+            shown |= {"data": {}}
+        elif kind == "Secret":
             shown |= {"data": {key: _fingerprint(value) for key, value in (each.get("data") or {}).items()}}
             shown = fields.put(shown, _LAST_APPLIED, fields.ABSENT)
         text = json.dumps(secrets.mask_data(shown)).replace(namespace, "NAMESPACE")
@@ -123,6 +125,26 @@ def differences(first: Snapshot, second: Snapshot, found: Snapshot, rules: Rules
             extra = next((name for k, name in ours if k == kind and (k, name) not in one), "*")
             result.append(Difference(kind, extra, f"there are {count} of this kind, and {counts[0]} in the clean run"))
     return result
+
+
+def changed_by_restore(before: Snapshot, stage: Stage, rules: Rules) -> list[Difference]:
+    """What differs after a restore of the namespace, and what the roles have created, deleted or rewritten since.
+
+    Finished Jobs are not restored, so they are not missed. One that runs again is among the deeds.
+    """
+    assert stage.end is not None
+    old, new = (
+        _grouped({name: each for name, each in found.items() if name[0] not in ("Job", "Pod")}, rules)
+        for found in (before, stage.end)
+    )
+    result = []
+    for name in sorted(old | new):
+        if len(old.get(name, [])) != len(new.get(name, [])):
+            result.append(Difference(*name, "has appeared" if len(new[name]) > len(old[name]) else "has gone"))
+        for a, b in zip(*(_in_order(each.get(name, []), ()) for each in (old, new)), strict=False):
+            result += [Difference(*name, text) for text in _field_differences(a, b, (), "before")]
+    deeds = [deed for deed in sorted(stage.deeds) if deed.name != "*" and not rules.ignores(deed.kind, deed.name)]
+    return [*(Difference(deed.kind, deed.name, f"a role {deed.verb} it after the restore") for deed in deeds), *result]
 
 
 def extras(first: Stage, second: Stage, stage: Stage, rules: Rules) -> list[Difference]:

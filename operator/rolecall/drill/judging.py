@@ -13,16 +13,21 @@ _SUMMARIES = {
     Oracle.SAME_END: "it has not ended as the clean run did",
     Oracle.ROUTE: "creating this spec does not end as editing into it did",
     Oracle.HEALS: "the good spec has not brought back what it made before",
+    Oracle.COMES_BACK: "the namespace has not come back as it was",
     Oracle.NO_EXTRAS: "it has created or deleted more than the clean run did",
 }
 
 
 def judge(record: Record, case: Case, clean: Sequence[Record], scenario: Scenario, rules: comparing.Rules) -> None:
     """Keeps the earliest violation, since the later ones may follow from it."""
-    for stage in record.stages:
+    for number, stage in enumerate(record.stages):
         if stage.like is not None and stage.end is not None:
             first, second = (each.stages[stage.like] for each in clean)
-            if violation := _violation(first, second, stage, case, scenario, rules):
+            if case.oracle is Oracle.COMES_BACK and not stage.same_route:
+                violation = _not_as_it_was(record.stages[number - 1], stage, rules)
+            else:
+                violation = _violation(first, second, stage, case, scenario, rules)
+            if violation:
                 record.violation, record.failed_at = violation, stage
                 return
     if record.violation and case.oracle is Oracle.HEALS and record.violation.oracle is Oracle.CONVERGES:
@@ -39,15 +44,27 @@ def _violation(
         return Violation(Oracle.STAYS_PUT, "it said Ready, and the next run still had work to do", "\n".join(late))
     if not stage.same_route:
         rules = dataclasses.replace(rules, ignored=[*rules.ignored, *scenario.history])
-    found = {case.oracle: comparing.differences(first.end, second.end, stage.end, rules)}
+    oracle = Oracle.SAME_END if case.oracle is Oracle.COMES_BACK else case.oracle
+    found = {oracle: comparing.differences(first.end, second.end, stage.end, rules)}
     if stage.same_route:
         found[Oracle.NO_EXTRAS] = comparing.extras(first, second, stage, rules)
     for oracle, differences in found.items():
         if differences and oracle not in scenario.skip:
-            lines = [_line(each, stage, first, rules) for each in differences]
-            more = [f"and {len(lines) - _MOST_LINES} more"] * (len(lines) > _MOST_LINES)
-            return Violation(oracle, _SUMMARIES[oracle], "\n".join([*lines[:_MOST_LINES], *more]))
+            return _explained(oracle, [_line(each, stage, first, rules) for each in differences])
     return None
+
+
+def _not_as_it_was(before: Stage, stage: Stage, rules: comparing.Rules) -> Violation | None:
+    """Compares with the case's own stage before, where a password or an ID that differs is no chance."""
+    assert before.end is not None and stage.end is not None
+    differences = comparing.changed_by_restore(before.end, stage, rules)
+    lines = [_line(each, stage, before, rules) for each in differences]
+    return _explained(Oracle.COMES_BACK, lines) if lines else None
+
+
+def _explained(oracle: Oracle, lines: Sequence[str]) -> Violation:
+    more = [f"and {len(lines) - _MOST_LINES} more"] * (len(lines) > _MOST_LINES)
+    return Violation(oracle, _SUMMARIES[oracle], "\n".join([*lines[:_MOST_LINES], *more]))
 
 
 def _line(difference: comparing.Difference, stage: Stage, clean: Stage, rules: comparing.Rules) -> str:

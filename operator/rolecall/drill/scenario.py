@@ -25,6 +25,7 @@ class Oracle(enum.StrEnum):
     NO_EXTRAS = "no-extras"
     ROUTE = "route"
     HEALS = "heals"
+    COMES_BACK = "comes-back"
     VERIFY = "verify"
     WITNESS = "witness"
 

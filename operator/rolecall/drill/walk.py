@@ -9,7 +9,7 @@ import time
 from collections.abc import AsyncIterator, Sequence
 
 from rolecall import reconcile, results, tasks
-from rolecall.drill import checks, comparing, hands, looking, meddling, settling
+from rolecall.drill import checks, comparing, hands, looking, meddling, restoring, settling
 from rolecall.drill.bench import Bench
 from rolecall.drill.cases import Act, Case, Faults, Move
 from rolecall.drill.mortal import Operator
@@ -74,7 +74,7 @@ class _Walker:
     async def make(self, move: Move, witness: checks.Witness | None) -> None:
         if move.act not in (Act.EDIT_CHILDREN, Act.DELETE_CHILDREN):
             self._begin(move, move.name)
-            await self._act(move)
+            await (self._restore() if move.act is Act.RESTORE_NAMESPACE else self._act(move))
             await self._wait(move, witness)
             return
         scenario, written = self._bench.loaded.scenario, self._saboteur.written
@@ -103,6 +103,13 @@ class _Walker:
         clean = self._clean[move.like] if self._clean and move.like is not None else None
         self._saboteur.faults = Faults(self._case, move, clean)
         return self._record.stage
+
+    async def _restore(self) -> None:
+        await self.operator.stop()
+        count = await restoring.restore(self._bench, self._namespace, self._settling().wait)
+        self._record.stage.faults.append(f"the namespace was deleted, and its {count} objects were created again")
+        self._record.note(f"FAULT {self._record.stage.faults[-1]}")
+        self.operator.start()
 
     async def _act(self, move: Move) -> None:
         if move.operator_down:
