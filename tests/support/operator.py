@@ -88,9 +88,7 @@ class Deployed(Operator):
         self._namespace, cluster = namespace, namespace.cluster
         self._home = Namespace(cluster, f"operator-{uuid.uuid4().hex[:8]}")
         self._log_file = folder / f"{self._home.name}.log"
-        wanted = [
-            each for each in deployment.objects(cluster.image, self._home.name) if "Admission" not in each["kind"]
-        ]
+        wanted = deployment.objects(cluster.image, self._home.name)
         for each in wanted:
             if (each["kind"], each["metadata"]["name"]) == ("RoleBinding", "rolecall-operator"):
                 each["metadata"] = {"name": self._home.name, "namespace": namespace.name}
@@ -118,6 +116,7 @@ class Deployed(Operator):
                 "delete",
                 f"namespace/{self._home.name}",
                 f"clusterrolebinding/rolecall-nodes-{self._home.name}",
+                f"clusterrolebinding/rolecall-metrics-auth-{self._home.name}",
                 "--wait=false",
             )
         return self.process.wait(60)

@@ -96,6 +96,14 @@ BUGS = {
         "same-end",
         ("ConfigMap page got another data.text", 'data.text is "onex", and "one" in the clean run'),
     ),
+    "the record is kept in status": Bug(
+        when("cr.status.seeded is not defined", applying(config_map("page", text="{{ text }}"), "Seed the page"))
+        + "- {name: Note it, rolecall.ops.report: {status: {seeded: true}}}\n",
+        "restore",
+        "comes-back",
+        ("the namespace was deleted", 'ConfigMap page: data.text is "two", and "one" before', "'Seed the page'"),
+        EDIT,
+    ),
     "an edit has no effect": Bug(
         READ + when("'page' not in names", PAGE),
         "clean",
