@@ -12,6 +12,7 @@ from tests.support import metrics
 from tests.support.cluster import Namespace
 from tests.support.faulty_api import FaultyApi
 from tests.support.project import CRD, probe
+from tests.support.store import resource
 from tests.support.waiting import eventually
 
 TASKS = """
@@ -63,7 +64,7 @@ def test_it_rides_out_what_the_api_server_may_answer(api, namespace, operate):
 
 
 def test_a_crd_may_arrive_late_and_go_and_come_again(namespace, operate):
-    crd, resource = (
+    crd, late = (
         json.loads(json.dumps(each).replace("probes", "lates").replace("Probe", "Late"))
         for each in (CRD, probe(number=1))
     )
@@ -71,7 +72,7 @@ def test_a_crd_may_arrive_late_and_go_and_come_again(namespace, operate):
     eventually(lambda: "does not know Late yet" in operator.log)
     for _ in range(2):
         namespace.kubectl("apply", "-f", "-", input=yaml.safe_dump(crd))
-        eventually(lambda: not namespace.apply(resource, check=False).returncode)
+        eventually(lambda: not namespace.apply(late, check=False).returncode)
         namespace.wait_for("late/one")
         namespace.kubectl("delete", "crd", crd["metadata"]["name"])
 
@@ -111,3 +112,45 @@ def test_a_namespace_that_is_forbidden_stops_no_other(api, namespace, operate):
     operator = operate(TASKS, f"--kubeconfig={api.kubeconfig}", "--reconcile-period=0s", options=options)
     assert_at_work(namespace)
     assert "Probe is not operated in forbidden" in operator.log and "broke off" not in operator.log
+
+
+@pytest.mark.parametrize(("code", "only_watches"), [(403, False), (403, True), (500, False)])
+def test_a_kind_that_is_refused_in_one_namespace_stops_only_there(
+    api, namespace, project, start_operator, code, only_watches
+):
+    other = Namespace(namespace.cluster, f"{namespace.name}-other")
+    namespace.cluster.kubectl("create", "namespace", other.name)
+    refused = f"/namespaces/{namespace.name}/apps"
+    api.fault = lambda request: (
+        code if refused in request.path and ("watch" in request.query or not only_watches) else None
+    )
+    project.tasks(TASKS)
+    project.write("roles/quiet/tasks/main.yml", "- debug:")
+    watches = yaml.safe_load((project.folder / "watches.yaml").read_text())
+    watches.append(watches[0] | {"group": "rolecall.dev", "version": "v1alpha1", "kind": "App", "role": "quiet"})
+    project.write("watches.yaml", yaml.safe_dump(watches))
+    environment = {"WATCH_NAMESPACE": f"{namespace.name},{other.name}"}
+    flags = (f"--kubeconfig={api.kubeconfig}", "--reconcile-period=0s")
+    operator = start_operator(*flags, project=project.folder, environment=environment)
+    for each in (namespace, other):
+        each.apply(resource("App", "web", {"image": "nginx"}))
+    assert_at_work(namespace)
+    other.wait_for("app/web")
+    assert f"App is not operated in {namespace.name}" in operator.log and "broke off" not in operator.log
+    assert not operator.started("web")
+    if code == 500:  # a refusal is looked at again only after 30 s
+        api.fault = lambda request: None
+        namespace.wait_for("app/web")
+    namespace.cluster.kubectl("delete", "namespace", other.name, "--wait=false")
+
+
+def test_the_kubeconfig_may_be_empty_for_a_moment(api, namespace, operate):
+    operator = operate(TASKS, f"--kubeconfig={api.kubeconfig}", "--reconcile-period=0s")
+    assert_at_work(namespace)
+    whole = api.kubeconfig.read_text()
+    api.kubeconfig.write_text("")
+    api.rotate("second")  # so that each watch gets a 401, and reloads
+    api.expire_watches()
+    eventually(lambda: operator.log.count("Cannot reload the credentials") > 3)
+    api.kubeconfig.write_text(whole)
+    assert_at_work(namespace)

@@ -6,7 +6,8 @@ import re
 import pytest
 import yaml
 
-from rolecall import deployment
+from rolecall import crd_guard, deployment
+from rolecall.kube import manifests
 from rolecall_sandbox.packages.conda import Conda
 from tests.support import metrics, monitoring
 from tests.support.certificates import secret
@@ -55,12 +56,26 @@ def logs(home):
     return home.kubectl("logs", "-l", "app.kubernetes.io/name=rolecall", "--tail=-1").stdout
 
 
+def scraped(home, account=None):
+    """The status and the text of the leader's /metrics, for this ServiceAccount of its namespace."""
+    home.kubectl("apply", "-k", ROOT / "deploy/monitoring")
+    token = home.kubectl("create", "token", account).stdout.strip() if account else ""
+    url = f"https://{home.get(f'pod/{leader(home)}')['status']['podIP']}:8443/metrics"
+    script = "import json, sys; from tests.support.metrics import fetch; print(json.dumps(fetch(sys.argv[1], Authorization=input())))"
+    return json.loads(home.cluster.inside("python", "-c", script, url, input=f"Bearer {token}\n", cwd=ROOT).stdout)
+
+
+def test_the_metrics_need_a_token_that_may_read_them(home):
+    eventually(lambda: home.get("lease/rolecall"))
+    assert [scraped(home, account)[0] for account in (None, "default", "rolecall-metrics")] == [401, 403, 200]
+
+
 @pytest.mark.parametrize(("folder", "namespace"), [("deploy", None), ("deploy/namespaced", "default")])
 def test_install_and_kustomize_give_the_same_objects(cluster, folder, namespace):
     built = list(yaml.safe_load_all(cluster.kubectl("kustomize", ROOT / folder).stdout))
     crds = [each for each in built if each["kind"] == "CustomResourceDefinition"]
     assert len(crds) == (0 if namespace else len(yaml.safe_load((ROOT / "watches.yaml").read_text())) + 1)  # and RunLog
-    installed = deployment.objects(cluster.image, namespace)
+    installed = deployment.objects(cluster.image, namespace) + ([] if namespace else manifests.read(crd_guard.FILE))
     assert [each for each in built if each not in installed + crds] == [] and (
         namespace or len(built) == len(installed + crds)
     )
@@ -152,9 +167,7 @@ def test_the_alerts_and_the_dashboard_read_metrics_that_it_serves(home, store, c
     )
     store.edit(backup={"podTemplate": None, "interval": "1h"})
     store.wait_for("BackupHealthy")
-    text = cluster.kubectl(
-        "get", "--raw", f"/api/v1/namespaces/{home.name}/pods/{leader(home)}:8443/proxy/metrics"
-    ).stdout
+    text = scraped(home, "rolecall-metrics")[1]
     names = set(re.findall(r"(?:rolecall|leader)_\w+", str([rules, panels])))
     assert [name for name in names if metrics.value(text, name) is None] == []
 
@@ -193,7 +206,7 @@ def test_upgrading_or_removing_the_operator_restarts_no_store_and_deletes_no_dat
     store.wait_for()
     refusal = cluster.kubectl("delete", "-k", ROOT / "deploy", check=False).stderr
     assert refusal.count("the CRD stays") == 10
-    eventually(lambda: not cluster.kubectl("get", "namespace", home.name, "--ignore-not-found").stdout)
+    eventually(lambda: not home.list("pods"))
     assert store.uids("pods,persistentvolumeclaims,secrets") == before
     store.assert_whole()
 

@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from plugins.plugin_utils import rhythm
 from rolecall import durations, snake_case, variables
 from rolecall.kube import selectors
 from rolecall.proxy import calls
@@ -31,12 +32,17 @@ def test_keys_that_steer_ansible_are_left_out(key, rename):
     assert found["ansible_operator_meta"] == {"name": "n", "namespace": ""}
 
 
-@pytest.mark.parametrize(("text", "seconds"), [("90s", 90), ("1h30m", 5400), ("1.5h", 5400), ("250ms", 0.25), ("0", 0)])
+@pytest.mark.parametrize(
+    ("text", "seconds"),
+    [("90s", 90), ("1h30m", 5400), ("1.5h", 5400), ("250ms", 0.25), ("10ms", 0.01), ("1ns", 1e-6), ("0s", 0), ("0", 0)],
+)
 def test_durations(text, seconds):
-    assert durations.parse(text) == seconds
+    assert durations.parse(text) == rhythm.seconds(text) == seconds
 
 
-@pytest.mark.parametrize("text", [30, "30", "", "5 m", "1d", "-1s", None])
+@pytest.mark.parametrize(
+    "text", [30, "30", "", "5 m", "1d", "-1s", "+1s", "10mm", "1.2.3s", "s", "1s\n", "9" * 400 + "h", "3000000h", None]
+)
 def test_what_is_no_duration(text):
     with pytest.raises(ValueError, match="such as 30s"):
         durations.parse(text)
