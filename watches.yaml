@@ -81,6 +81,7 @@
   serviceAccountField: spec.serviceAccountName
   specVariables: false
   saveStatus: [release]
+  overwriteExisting: true  # Helm itself refuses objects that are not its release's
   playbook: playbooks/chartrelease.yml
   finalizer:
     name: rolecall.dev/uninstall
