@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 import subprocess
 import tarfile
 
@@ -18,6 +19,10 @@ GUARD = "validatingadmissionpolicy/rolecall-keep-crds"
 def await_guard(cluster, name):
     """A policy takes a moment to apply."""
     eventually(lambda: " stays" in cluster.kubectl("delete", name, "--dry-run=server", check=False).stderr)
+
+
+def bundled_crds(cluster):
+    return re.findall(r"(?m)/\w+\.rolecall\.dev$", cluster.kubectl("get", "crds", "-o", "name").stdout)
 
 
 def remove_again_and_again(cluster, *folders):
@@ -40,7 +45,7 @@ def released(tmp_path):
 
 def test_stores_outlast_every_removal_of_an_upgraded_install(cluster, namespace, released):
     cluster.rolecall("uninstall", "--force", cwd=ROOT)
-    eventually(lambda: "rolecall.dev" not in cluster.kubectl("get", "crds", "-o", "name").stdout)
+    eventually(lambda: not bundled_crds(cluster))
     assert not namespace.get(GUARD)
     cluster.kubectl("apply", "-k", released)
     cluster.kubectl("apply", "-k", ROOT / "deploy")
@@ -64,7 +69,7 @@ def test_stores_outlast_every_removal_of_an_upgraded_install(cluster, namespace,
         each.kubectl("delete", "etcdcluster/kept")
     cluster.rolecall("uninstall", cwd=ROOT)
     assert not namespace.get(GUARD)
-    eventually(lambda: "rolecall.dev" not in cluster.kubectl("get", "crds", "-o", "name").stdout)
+    eventually(lambda: not bundled_crds(cluster))
     cluster.rolecall("install", cwd=ROOT)  # with no image
     await_guard(cluster, "crd/redisclusters.rolecall.dev")
 

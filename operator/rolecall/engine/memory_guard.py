@@ -25,11 +25,12 @@ MIB = 2**20
 VARIABLE = "ROLECALL_MEMORY_LIMIT"
 _CGROUP_FILES = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 _LEAST_DEFAULT, _DEFAULT_PER_WORKER = 1024 * MIB, 256 * MIB
+_CLOSE, _NEARLY_OUT = 0.5, 0.88  # of the limit
 _FULL = 0.8  # of the limit. The rest is for what runs allocate between two looks
 _MOST_IN_THE_OPERATOR = 0.25  # of the limit, for one run. Writing up its result takes as much again
 _ORDINARY_RUN = 100 * MIB  # stopping one below this would not cure anything
 _LEAST_PER_PROCESS = 768 * MIB  # this limit also counts memory that is reserved and never used
-_LOOK_EVERY = 0.05
+_LOOK_EVERY, _WHEN_CLOSE = 0.05, 0.015
 
 
 def find_limit(workers: int, as_sdk: bool = False) -> int:
@@ -71,6 +72,8 @@ class Guard:
         self._files_count = _is_in_memory(folder)
         self._runs: set[Guarded] = set()
         self._parents: dict[int, int] = {}
+        self._shared: dict[int, int] = {}
+        self._is_close = False
         self._wanted, self._closed = threading.Event(), threading.Event()
         self._thread = threading.Thread(target=self._look_forever, name="memory guard", daemon=True)
         self._thread.start()
@@ -93,11 +96,12 @@ class Guard:
             self._runs.discard(run)
 
     def _look_forever(self) -> None:
-        while not self._closed.wait(_LOOK_EVERY):
+        while not self._closed.wait(_WHEN_CLOSE if self._is_close else _LOOK_EVERY):
             self._wanted.clear()
             if not self._runs and not self._closed.is_set():
                 self._wanted.wait()
                 self._parents.clear()  # ids may have been used again meanwhile
+                self._shared.clear()
             try:
                 self._look(list(self._runs))
             except Exception:
@@ -114,16 +118,33 @@ class Guard:
         if greediest and held[greediest] > max(self.limit * _MOST_IN_THE_OPERATOR, _ORDINARY_RUN):
             self._stop(greediest, trees[greediest], held[greediest])
         # RSS is quick to read, and counts the pages that forks share many times. So it only tells when all is well.
-        if sum(map(_rss, everyone)) + sum(files.values()) < self.limit * _FULL:
+        resident = {pid: _rss(pid) for pid in everyone}
+        at_most = sum(resident.values()) + sum(files.values())
+        self._is_close = at_most > self.limit * _CLOSE
+        if at_most < self.limit * _FULL:
+            self._shared.clear()
             return
-        shares = {pid: _pss(pid) for pid in everyone}
+        shares = self._shares(resident)
         weights = {run: sum(shares[pid] for pid in trees[run]) + files[run] + held[run] for run in runs}
         total = sum(shares.values()) + sum(files.values())
-        total -= sum(weights.pop(run) for run in runs if run.exceeded)
+        dying = sum(weights.pop(run) for run in runs if run.exceeded)
+        # On a busy machine a killed process takes a while to give its memory back, and others may grow meanwhile.
+        total -= dying if total < self.limit * _NEARLY_OUT else 0
         for run in sorted(weights, key=weights.__getitem__, reverse=True):
             if total > self.limit * _FULL and weights[run] > _ORDINARY_RUN:
                 self._stop(run, trees[run], weights[run])
                 total -= weights[run]
+
+    def _shares(self, resident: dict[int, int]) -> dict[int, int]:
+        """The PSS of each process. That is slow to read, so a look reads the new processes and one other.
+
+        The rest are followed by their RSS.
+        """
+        self._shared = {pid: size for pid, size in self._shared.items() if pid in resident}
+        self._shared.pop(next(iter(self._shared), 0), None)  # the one that was read longest ago
+        for pid in resident.keys() - self._shared.keys():
+            self._shared[pid] = _shared_with_others(pid)
+        return {pid: max(0, size - self._shared[pid]) for pid, size in resident.items()}
 
     def _stop(self, run: Guarded, tree: list[int], used: int) -> None:
         run.exceeded = run.exceeded or (
@@ -160,12 +181,12 @@ def _rss(pid: int) -> int:
     return 0
 
 
-def _pss(pid: int) -> int:
-    """A process's fair share of the pages that it has in common with others."""
+def _shared_with_others(pid: int) -> int:
+    """The part of a process's RSS that is the share of other processes."""
     with contextlib.suppress(psutil.Error):
         info = psutil.Process(pid).memory_full_info()
-        return int(getattr(info, "pss", info.uss))
-    return _rss(pid)
+        return max(0, int(info.rss - getattr(info, "pss", info.uss)))
+    return 0
 
 
 def _size_of_files(folder: Path) -> int:
