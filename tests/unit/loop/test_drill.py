@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rolecall.drill import cases, comparing, scenario
+from rolecall.drill import cases, comparing, restoring, scenario
 from rolecall.drill.record import Deed, Point, Stage
 from rolecall.errors import UsageError
 from rolecall.masking import Secrets
@@ -125,3 +125,22 @@ def test_no_value_of_a_secret_is_kept_wherever_it_was_copied():
     found["Secret", "login"] = {"kind": "Secret", "metadata": {"name": "login"}, "data": {"word": "b3Blbi1zZXNhbWU="}}
     kept = str(comparing.portable(found, "here-123", Secrets({"metadata": {"name": ""}})))
     assert not any(text in kept for text in ("open-sesame", "b3Blbi1zZXNhbWU", "here-123")) and "(secret " in kept
+
+
+def test_after_a_restore_any_change_or_repeated_deed_counts_but_a_finished_job_is_not_missed():
+    job = {"kind": "Job", "metadata": {"name": "seed", "uid": "1"}}
+    before = world(kept={"a": "1"}, founded={"id": "1"}, lost={}) | {("Job", "seed"): job}
+    after = Stage("restore", 0, end=world(kept={"a": "1"}, founded={"id": "2"}))
+    after.deeds.update([Deed("created", "Pod", "*"), Deed("created", "Job", "seed")])
+    assert texts(comparing.changed_by_restore(before, after, RULES)) == [
+        "seed: a role created it after the restore",
+        'founded: data.id is "2", and "1" before',
+        "lost: has gone",
+    ]
+
+
+def test_a_restored_object_has_no_status_uid_owner_or_address():
+    metadata = {"name": "a", "labels": {"b": "c"}, "uid": "1", "ownerReferences": [{"kind": "App"}]}
+    service = {"kind": "Service", "metadata": metadata, "spec": {"clusterIP": "10.0.0.1", "ports": []}, "status": {}}
+    expected = {"kind": "Service", "metadata": {"name": "a", "labels": {"b": "c"}}, "spec": {"ports": []}}
+    assert restoring.is_backed_up(service) and restoring.as_restored(service) == expected
