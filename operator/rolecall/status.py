@@ -32,7 +32,7 @@ def judge(outcome: Outcome, patience_over: bool) -> Verdict:
         reason, message = conflicts[0]
         return Verdict(False, True, reason if reason == NAME_TAKEN else "Conflict", message)
     if failure:
-        hopeless = failure.fault in (Fault.CONTENT, Fault.DEADLINE, Fault.RESOURCE)
+        hopeless = failure.fault in (Fault.CONTENT, Fault.DEADLINE, Fault.MEMORY, Fault.RESOURCE)
         return Verdict(False, hopeless or patience_over, failure.fault.value, failure.message)
     if report.ready:
         return Verdict(True, False, report.reason or "Reconciled", report.message or "The resource matches its spec")

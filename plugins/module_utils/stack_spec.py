@@ -5,10 +5,12 @@ from __future__ import annotations
 import graphlib
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import yaml
+
+from rolecall import safe_yaml
 
 from .pods import Object
 
@@ -59,8 +61,10 @@ def parse_release(text: str, field: str) -> object:
     try:
         if len(text) > _LARGEST_RELEASE:
             raise Refused(f"{field}: a release may have {_LARGEST_RELEASE // 2**10} KiB.")
-        return yaml.load(str(text), yaml.BaseLoader)
-    except (yaml.YAMLError, RecursionError):
+        return safe_yaml.load(str(text), yaml.BaseLoader)
+    except safe_yaml.TooLarge as error:
+        raise Refused(f"{field}: the release is refused: {error.problem}.") from None
+    except yaml.YAMLError:
         raise Refused(f"{field}: the release is neither YAML nor JSON.") from None
 
 
@@ -85,14 +89,21 @@ def checked_release(release: object, components: Sequence[Object], field: str) -
     return release
 
 
-def target(cr: Object, applied: Sequence[Entry], steps: Sequence[Object]) -> list[Entry]:
-    """A version from a release stays until a later one, or an edit of that component's own."""
+def target(
+    cr: Object, applied: Sequence[Entry], steps: Sequence[Object], starting_version: Callable[[Entry], str]
+) -> list[Entry]:
+    """A version from a release stays until a later one, or an edit of that component's own.
+
+    `starting_version` is asked for each component that is not applied yet, and that the release does not name.
+    """
     components = {each["name"]: each for each in in_order(cr["spec"]["components"])}
     running, released = {each["name"]: each for each in applied}, {step["component"]: step["version"] for step in steps}
     entries = {}
     for name in dict.fromkeys(_turns(components, running, list(released))):
         declared, old = components[name].get("version", ""), running.get(name)
         version = released.get(name) or (old["version"] if old and old["declared"] == declared else declared)
+        if not (old or name in released):
+            version = starting_version(_entry(cr, components[name], declared))
         entries[name] = _entry(cr, components[name], version)
         if old and identity(old) != identity(entries[name]):
             raise Refused(f"spec.components: {name} is {identity(old)}, which cannot change. Add another component.")

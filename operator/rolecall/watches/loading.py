@@ -23,6 +23,7 @@ _FOR_A_CHART = {
     "role": "rolecall.ops.helm_chart",
     "overwriteExisting": True,  # Helm itself refuses objects that are not its release's
     "specVariables": False,
+    "saveStatus": ["release"],
     # The name is that of Operator SDK's Helm operator, so that its resources can be taken on.
     "finalizer": {"name": "helm.sdk.operatorframework.io/uninstall-release", "role": "rolecall.ops.helm_chart"},
 }
