@@ -28,6 +28,7 @@ _PASSING = (
     "leader changed",
     "request timed out",
     "server stopped",
+    "too many requests",
 )
 
 
@@ -37,6 +38,10 @@ class MemberError(Exception):
 
 class LoginRefused(MemberError):
     """etcd does not accept our user and password."""
+
+
+class MemberBusy(MemberError):
+    """The member is alive, and declines to answer for now."""
 
 
 class Cluster:
@@ -63,8 +68,9 @@ class Cluster:
         self, member: Member, port: int, tls: ssl.SSLContext | None
     ) -> Iterator[http.client.HTTPConnection]:
         with ExitStack() as stack:
-            with _blaming(member):
+            with _blaming(member, connected=False):
                 sock = stack.enter_context(self._network.connect(member["name"], member["ip"], port))
+            with _blaming(member):
                 if tls:
                     sock = stack.enter_context(tls.wrap_socket(sock, server_hostname=member["name"]))
             connection = http.client.HTTPConnection("localhost", port)
@@ -137,7 +143,8 @@ class Session:
             return dict(json.loads(text))
         reason = json.loads(text).get("message", text) if text.startswith("{") else text.strip()
         refused = "authentication failed" in reason or "permission denied" in reason
-        raise (LoginRefused if refused else MemberError)(f"{self.member['name']}: {reason}")
+        busy = "too many requests" in reason
+        raise (LoginRefused if refused else MemberBusy if busy else MemberError)(f"{self.member['name']}: {reason}")
 
 
 def to_hex(number: str) -> str:
@@ -195,8 +202,10 @@ def _mutual(tls: dict[str, str]) -> ssl.SSLContext:
 
 
 @contextmanager
-def _blaming(member: Member) -> Iterator[None]:
+def _blaming(member: Member, connected: bool = True) -> Iterator[None]:
+    """Silence means busy only once the member has accepted the connection. Before that, it may be the network."""
     try:
         yield
     except (http.client.HTTPException, OSError) as error:
-        raise MemberError(f"{member['name']}: {str(error) or type(error).__name__}") from error
+        kind = MemberBusy if connected and isinstance(error, TimeoutError) else MemberError
+        raise kind(f"{member['name']}: {str(error) or type(error).__name__}") from error

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import socket
 import ssl
 import time
@@ -20,6 +21,12 @@ MAX_THREADS = 32
 POLL_SECONDS = 0.05
 _NO_CHECK_TIME = 0x200000  # OpenSSL's flag: a server whose certificate has expired must be reached to get a new one
 
+_BUSY_REPLIES = {
+    r"^BUSY\b|is busy running": "a script, a function or a module command has not ended",
+    r"loading the dataset": "it is loading its data",
+    r"max number of clients": "it has as many clients as maxclients allows",
+}
+
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
@@ -30,6 +37,10 @@ class NodeError(Exception):
 
 class LoginRefused(NodeError):
     """The node does not accept our user and password."""
+
+
+class NodeBusy(NodeError):
+    """The node is alive, and declines to answer for now."""
 
 
 class _SocketConnection(redis.Connection):
@@ -95,8 +106,9 @@ class Cluster:
     def session(self, node: Node) -> Iterator[Session]:
         params = self._params
         with ExitStack() as stack:
-            with _blaming(node):
+            with _blaming(node, connected=False):
                 sock = stack.enter_context(self._network.connect(node["pod"], node["ip"], params["port"]))
+            with _blaming(node):
                 if self._tls:
                     sock = stack.enter_context(self._tls.wrap_socket(sock))
                 connection = _SocketConnection(
@@ -131,6 +143,30 @@ def open_sessions(module: AnsibleModule, *keys: str) -> Iterator[list[Session]]:
             yield concurrently(lambda node: stack.enter_context(cluster.session(node)), module.params["nodes"])
     except NodeError as error:
         module.fail_json(msg=str(error))
+
+
+def on_each_node(
+    module: AnsibleModule, action: Callable[[Session], Result], *keys: str, in_turn: bool = False
+) -> dict[str, Result]:
+    """The result of `action` for each of the module's nodes, by pod. Each node must have `keys`.
+
+    A NodeError fails the module only once all other nodes have had their turn, so that one pod holds up no other.
+    """
+    require_keys(module, "id", *keys)
+    cluster, nodes = Cluster(module.params), module.params["nodes"]
+
+    def attempt(node: Node) -> Result | NodeError:
+        try:
+            with cluster.session(node) as session:
+                return action(session)
+        except NodeError as error:
+            return error
+
+    outcomes = list(map(attempt, nodes)) if in_turn else concurrently(attempt, nodes)
+    results = {node["pod"]: each for node, each in zip(nodes, outcomes, strict=True) if not isinstance(each, NodeError)}
+    if errors := [str(each) for each in outcomes if isinstance(each, NodeError)]:
+        module.fail_json(msg="; ".join(errors), changed=any(results.values()))
+    return results
 
 
 def require_keys(module: AnsibleModule, *keys: str) -> None:
@@ -171,10 +207,16 @@ def _trusting(authorities: str) -> ssl.SSLContext:
 
 
 @contextmanager
-def _blaming(node: Node) -> Iterator[None]:
+def _blaming(node: Node, connected: bool = True) -> Iterator[None]:
+    """Silence means busy only once the node has accepted the connection. Before that, it may be the network."""
     try:
         yield
     except redis.AuthenticationError as error:
         raise LoginRefused(f"{node['pod']}: the login was refused") from error
     except (redis.RedisError, OSError) as error:
-        raise NodeError(f"{node['pod']}: {error}") from error
+        if connected and isinstance(error, redis.TimeoutError | TimeoutError):
+            raise NodeBusy(f"{node['pod']}: it accepts connections and does not answer in time") from error
+        if why := next((why for words, why in _BUSY_REPLIES.items() if re.search(words, str(error))), None):
+            raise NodeBusy(f"{node['pod']}: {why}") from error
+        refused = isinstance(error, redis.exceptions.NoPermissionError)
+        raise (LoginRefused if refused else NodeError)(f"{node['pod']}: {error}") from error
