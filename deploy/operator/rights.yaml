@@ -39,6 +39,9 @@ rules:
     resources: [pods/eviction]
     verbs: [create]
   - apiGroups: [""]
+    resources: [pods/log]  # to learn whether a server crashed on a damaged volume
+    verbs: [get]
+  - apiGroups: [""]
     resources: [pods/exec]  # to try settings and rules in a server's own pod, and to reload Prometheus
     verbs: [get, create]
   - apiGroups: [""]

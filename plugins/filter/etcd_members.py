@@ -10,7 +10,8 @@ from collections import Counter
 from collections.abc import Callable
 from typing import Any
 
-from ..module_utils import pods
+from ..module_utils import crashes, pods
+from ..module_utils.etcd_log import UNREADABLE, crash_cause
 from ..module_utils.etcd_steps import Member
 from ..module_utils.plain import plain
 from ..module_utils.pods import Object
@@ -28,19 +29,12 @@ FOUNDING = "founding"  # in place of the cluster's ID, until there is one
 
 LARGEST_LAG = 1000  # entries. etcd's own test, 90% of the log, lets a learner lag far behind on a long one.
 
-# How etcd's last words say that its data is of no more use.
-EMPTY = "its volume is empty"
-_DAMAGE = {
-    EMPTY: "find local name",
-    "its volume has an older state than it acknowledged": r"tocommit|raftLog\)\.commitTo",
-    "its volume is corrupt": r"crc mismatch|invalid database|failed to (open database|recover v3 backend|read WAL)"
-    r"|max entry size limit exceeded|mvcc/backend\.newBackend",
-}
 _SILENT: Member = {
     "answered": False,
     "healthy": False,
     "error": None,
     "login_refused": False,
+    "busy": False,
     "alarms": [],
 } | dict.fromkeys(("id", "cluster_id", "version", "applied", "revision", "size", "in_use"))
 _SILENT |= dict.fromkeys(("cluster_version", "storage_version"))
@@ -124,7 +118,9 @@ def etcd_members(roster: Object, observed: Object, template: Object, trust: str,
         # The leader may be one that was put back to an earlier state, and this the newest data there is.
         member["foreign"] |= bool(leader) and not member["listed"] and member["holds_data"] and not member["removed"]
         member["proven"] = member["checksum"] in proven
+        member["damaged"] = _is_damaged(member)
         member["dead"] = _why_dead(member)
+        member["alive"] = _is_alive(member)
         member["caught_up"] = bool(
             leader and member["started"] and member["answered"] and member["applied"] >= leader["applied"] - LARGEST_LAG
         )
@@ -163,7 +159,10 @@ def _member(cr: Object, index: int, pod: Object | None, claim: Object | None, st
         "failing": failing and not running,
         "restarts": pods.server(pod).get("restartCount", 0) if pod else 0,
         "last_words": ended.get("message", ""),
-        "crashed": bool(ended.get("exitCode")) and ended.get("reason") != "OOMKilled" and not running,
+        "crashed": bool(pod and ended and crashes.has_crashed(pod)) and not running,
+        **crash_cause(ended.get("message", "")),
+        "has_been_ready": bool(pod and crashes.has_been_ready(pod)),
+        "restarting": bool(pod and crashes.is_restarting(pod)),
         "checksum": stamps.get(pods.TEMPLATE_CHECKSUM),
         "trust": stamps.get(TRUST),
         "certificates": stamps.get(CERTIFICATES),
@@ -219,9 +218,26 @@ def _why_dead(member: Member) -> str | None:
         return "its volume claim is gone"
     if not member["crashed"]:
         return None
-    damage = next((why for why, words in _DAMAGE.items() if re.search(words, member["last_words"])), None)
+    if member["damaged"]:
+        return str(member["damage"])
     hopeless = member["started"] and member["overdue"] and member["proven"]
-    return damage or ("it keeps crashing" if hopeless else None)
+    return "it keeps crashing" if hopeless and not (member["starved"] or member["restarting"]) else None
+
+
+def _is_damaged(member: Member) -> bool:
+    """A wrong user or mount also makes a volume unreadable, so that counts only in a pod that is known to work."""
+    certain = member["damage"] != UNREADABLE or member["proven"] or member["has_been_ready"]
+    return bool(member["crashed"] and member["damage"] and certain)
+
+
+def _is_alive(member: Member) -> bool:
+    """Its process runs in a pod that can work, so its silence may be a defragmentation, a long replay or a pause."""
+    if member["host_down"] or re.search("CERTIFICATE|ALERT", member["error"] or ""):
+        return False
+    # A pod that no member has been ready with gets until its port opens, or else the grace time.
+    replaying = not (member["busy"] or member["answered"] or member["overdue"])
+    works = member["has_been_ready"] or member["proven"] or replaying
+    return bool(member["restarting"] or (member["ip"] and works))
 
 
 def _is_a_members(claim: Object) -> bool:

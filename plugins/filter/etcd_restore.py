@@ -10,13 +10,14 @@ from collections.abc import Callable
 from typing import Any
 
 from ..module_utils import pods
+from ..module_utils.etcd_log import EMPTY
 from ..module_utils.etcd_paths import numbers
 from ..module_utils.etcd_steps import Member, quorum_of
 from ..module_utils.etcd_troubles import is_out_of_sight
 from ..module_utils.plain import plain
 from ..module_utils.pods import Object
 from ..plugin_utils.rhythm import time_text
-from .etcd_members import EMPTY, INDEX_LABEL, RESTORED, etcd_peer_url
+from .etcd_members import INDEX_LABEL, RESTORED, etcd_peer_url
 
 COMPONENT, RESTORE = "app.kubernetes.io/component", "rolecall.dev/restore"
 BILLION = 10**9

@@ -41,7 +41,7 @@ updated:
   type: list
 """
 
-from ..module_utils.redis_client import Session, concurrently, node_module, open_sessions
+from ..module_utils.redis_client import Session, node_module, on_each_node
 
 
 def update(session: Session, users: dict[str, list[str]], check_mode: bool) -> bool:
@@ -62,9 +62,8 @@ def update(session: Session, users: dict[str, list[str]], check_mode: bool) -> b
 def main() -> None:
     module = node_module(lines={"type": "list", "elements": "str", "required": True, "no_log": True})
     users = {name: rules for _, name, *rules in map(str.split, module.params["lines"])}
-    with open_sessions(module) as sessions:
-        done = concurrently(lambda session: update(session, users, module.check_mode), sessions)
-    module.exit_json(changed=any(done), updated=[s.node["pod"] for s, ok in zip(sessions, done, strict=True) if ok])
+    done = on_each_node(module, lambda session: update(session, users, module.check_mode))
+    module.exit_json(changed=any(done.values()), updated=[pod for pod in done if done[pod]])
 
 
 if __name__ == "__main__":

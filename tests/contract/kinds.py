@@ -3,6 +3,7 @@
 import base64
 
 from tests.support.etcd_cluster import KEYS, Etcd
+from tests.support.processes import overwrite
 from tests.support.redis_cluster import Store
 from tests.support.waiting import eventually
 
@@ -12,6 +13,8 @@ class Contract:
 
     SMALLEST is the cheapest spec that serves, and REDUNDANT the cheapest in which every pod has a copy elsewhere.
     Both have a password. `write` and `lookup` use an independent client, through the Service.
+    `primary` and `secondary` name two pods with the same data. DAMAGE has a script for each kind of file that a server
+    keeps on its volume, and REPAIR is what status must name when the only copy has the first of them.
     """
 
     DATA = KEYS
@@ -41,6 +44,19 @@ class EtcdContract(Contract, Etcd):
     ID, LABEL = "etcd", "etcd-cluster"
     SMALLEST = {"version": "3.5.16", "size": 1, "auth": {"enabled": True}}  # noqa: RUF012
     REDUNDANT = {"size": 3}  # noqa: RUF012
+    REPAIR = "EtcdRestore"
+    DAMAGE = {  # noqa: RUF012
+        "log": overwrite("data/member/wal/*.wal", 500),
+        "emptied log": "truncate -s 0 data/member/wal/*.wal",
+        "database": "truncate -s 12288 data/member/snap/db",
+        "unreadable database": "chmod 0 data/member/snap/db",
+    }
+
+    def primary(self):
+        return self.leader()
+
+    def secondary(self):
+        return self.followers()[0]
 
     def write(self, keys):
         self.put(keys)
@@ -55,6 +71,19 @@ class RedisContract(Contract, Store):
     ID, LABEL = "redis", "redis-cluster"
     SMALLEST = {"shards": 3, "replicasPerShard": 0}  # noqa: RUF012
     REDUNDANT = {"replicasPerShard": 1}  # noqa: RUF012
+    REPAIR = "check-aof --fix"
+    DAMAGE = {  # noqa: RUF012
+        "log": overwrite("appendonlydir/*.incr.aof", 500),
+        "base": overwrite("appendonlydir/*.base.rdb", 20),
+        "identity": "echo va >> nodes.conf",
+        "unreadable log": "chmod 0 appendonlydir/*.incr.aof",
+    }
+
+    def primary(self):
+        return self.masters()[0]
+
+    def secondary(self):
+        return next(pod for pod, node in self.nodes().items() if node["role"] == "replica")
 
     def write(self, keys):
         self.ask(write=keys)
