@@ -7,7 +7,7 @@ from typing import Any
 
 from ..module_utils.findings import LATER, SOON, Finding, some
 from ..module_utils.pods import Object
-from ..module_utils.redis_survey import Survey, acquainted, owners
+from ..module_utils.redis_survey import Survey, acquainted, owners, release
 from ..module_utils.redis_topology import ALL_SLOTS, Node, describe_slots, slots_of
 from ..module_utils.redis_troubles import pods, shard_name, troubles
 
@@ -24,7 +24,7 @@ def redis_health(
     survey = Survey(nodes, formed)
     trouble = next(troubles(survey), None)
     finding = trouble or next(_work_left(survey, plan, moves), None)
-    if problems and not (trouble and trouble.reason in ("ForeignNode", "SlotsLost")):
+    if problems and not (trouble and trouble.reason in ("ForeignNode", "SlotsLost", "VolumeDamaged")):
         # Healing goes on under a spec that is refused, so its timer stays.
         finding = Finding("InvalidSpec", " ".join(problems), True, trouble and trouble.requeue_after)
     if warnings and not finding:
@@ -38,7 +38,7 @@ def redis_health(
         "slotsToMove": moves["remaining"] or None,
     }
     if masters := owners(survey.nodes):
-        newest = max(masters, key=lambda node: (node["engine"] == "valkey", [*map(int, node["version"].split("."))]))
+        newest = max(masters, key=release)
         if not survey.unserved:  # a master that did not answer may be newer still
             status["dataVersion"] = f"{newest['engine']} {newest['version']}"
     return {

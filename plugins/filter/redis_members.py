@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable
 from typing import Any
 
+from ..module_utils.crashes import has_been_ready, has_crashed, is_restarting
 from ..module_utils.pods import (
     TEMPLATE_CHECKSUM,
     Object,
@@ -23,16 +24,16 @@ from ..module_utils.pods import (
     zones,
 )
 from ..module_utils.quantities import quantity
-from ..module_utils.redis_log import data_is_too_new, refused_setting
+from ..module_utils.redis_log import damage, data_is_too_new, refused_setting
 from ..module_utils.redis_topology import Node
 
 SHARD_LABEL = "rolecall.dev/shard"
 CONFIG_REVISION = "rolecall.dev/config-revision"
 
 _ABSENT: Node = {
-    **dict.fromkeys(("uid", "host", "ip", "bad_setting", "stuck", "sidecar")),
+    **dict.fromkeys(("uid", "host", "ip", "bad_setting", "stuck", "sidecar", "template", "damage")),
     **dict.fromkeys(("ready", "outdated", "older_config", "failing", "terminating", "data_too_new"), False),
-    **dict.fromkeys(("scheduled", "crowded_out"), False),
+    **dict.fromkeys(("scheduled", "crowded_out", "has_been_ready", "crashed", "restarting"), False),
     "waiting": "does not exist yet",
     "memory_limit": 0,
 }
@@ -42,6 +43,7 @@ def redis_layout(statefulsets: list[Object], claims: list[Object], spec: Object)
     """How many pods each shard runs now: what the spec asks for, and any more that may still hold data.
 
     Volumes count too, so retained data is found again even if the spec has fewer shards or replicas than it had.
+    A shard's only pod gets a replica for as long as its claim is being deleted, so that the data has a place to go.
     """
     pods = dict.fromkeys(range(spec["shards"]), spec["replicasPerShard"] + 1)
     sizes = {}
@@ -54,6 +56,11 @@ def redis_layout(statefulsets: list[Object], claims: list[Object], spec: Object)
         if not re.fullmatch(r"data-.+-shard-\d+-\d{1,2}", claim["metadata"]["name"]):
             continue  # someone's copy, labels and all
         pods[_shard(claim)] = max(pods.get(_shard(claim), 0), _ordinal(claim["metadata"]["name"]) + 1)
+    for claim in claims:
+        if not stays(claim) and re.fullmatch(r"data-.+-shard-\d+-0", claim["metadata"]["name"]):
+            shard = _shard(claim)
+            if shard in sizes and shard < spec["shards"]:
+                pods[shard] = max(pods[shard], 2)
     return [
         {"shard": shard, "pods": pods[shard], "size": sizes.get(shard, spec["storage"]["size"])}
         for shard in sorted(pods)
@@ -116,14 +123,18 @@ def _pod_facts(pod: Object, stamps: dict[str, str], claim: Object | None, gone: 
     stamped = notes(pod)
     facts["outdated"] = stamped.get(TEMPLATE_CHECKSUM) != stamps[TEMPLATE_CHECKSUM]
     facts["older_config"] = stamped.get(CONFIG_REVISION) != stamps[CONFIG_REVISION]
+    facts |= {"template": stamped.get(TEMPLATE_CHECKSUM), "has_been_ready": has_been_ready(pod)}
+    ended = last_exit(pod)
+    log = ended.get("message", "")
+    if has_crashed(pod) and not is_ready(pod):
+        facts |= {"crashed": True, "damage": damage(log)}
     if is_running(pod):
         (container,) = (each for each in pod["spec"]["containers"] if each["name"] == "server")
         limit = int(quantity(container.get("resources", {}).get("limits", {}).get("memory", 0)))
         facts["sidecar"] = _sidecar_trouble(pod)
         return facts | {"ip": pod["status"]["podIP"], "ready": is_ready(pod), "waiting": None, "memory_limit": limit}
 
-    ended = last_exit(pod)
-    log = ended.get("message", "")
+    facts["restarting"] = is_restarting(pod)
     stuck = None
     if facts["older_config"] and ended:
         stuck = "it failed with an earlier configuration"

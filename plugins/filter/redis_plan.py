@@ -29,6 +29,8 @@ def redis_plan(
     outdated = [node for node in survey.nodes if node["outdated"] or _needs_restart(node, fixed_settings)]
     plan["outdated"] = [node["pod"] for node in outdated]
     if survey.hazard():
+        if rest := survey.without_foreign_volumes():
+            plan |= _healing(rest, consented=False) | {"grant": _grants(rest, acl_revision)}
         return plan
     plan |= _healing(survey, consent == survey.incident())
     plan["configure"] = [
@@ -62,7 +64,7 @@ def _healing(survey: Survey, consented: bool) -> dict[str, Any]:
         "assign": first_masters(survey.shards) if survey.can_form() else [],
         "replace": redis_healing.replacements(survey),
         "meet": redis_healing.meetings(survey),
-        "promote": redis_healing.promotions(survey) + fresh["promote"],
+        "promote": redis_healing.promotions(survey) + redis_healing.evacuations(survey) + fresh["promote"],
         "claim": fresh["claim"],
         "replicate": redis_healing.attachments(survey),
         "forget": redis_healing.ghosts(survey),

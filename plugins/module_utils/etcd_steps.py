@@ -93,11 +93,15 @@ def _bury(members: list[Member], goal: Goal) -> Step | None:
 
 
 def _restart_broken(members: list[Member]) -> Step | None:
-    """How the old spec heals a bad one. A pod that works for others is not traded for one that has yet to."""
+    """Restarts an outdated member that cannot run, so that correcting a bad spec heals it.
+
+    Not one that is only busy, nor one whose volume is at fault. A pod template that works for other members is also
+    not exchanged for one that is still on trial.
+    """
     on_trial = any(each["restartable"] and not (each["outdated"] or each["proven"] or each["dead"]) for each in members)
     for member in members:
-        silent = not (member["answered"] or member["ready"] or member["connected"])
-        if member["outdated"] and member["restartable"] and silent and not (on_trial and member["proven"]):
+        broken = not any(member[fact] for fact in ("answered", "ready", "connected", "alive", "damaged"))
+        if member["outdated"] and member["restartable"] and broken and not (on_trial and member["proven"]):
             return Step("restart", member, "as it is outdated and does not serve")
     return None
 
@@ -105,7 +109,8 @@ def _restart_broken(members: list[Member]) -> Step | None:
 def _drop_surplus_that_is_down(listed: list[Member], goal: Goal) -> Step | None:
     if _count(listed) <= goal.size:
         return None
-    spare = [member for member in listed if member["learner"]] or [member for member in listed if _is_down(member)]
+    down = [member for member in listed if _is_down(member) and not member["alive"]]
+    spare = [member for member in listed if member["learner"]] or down
     return Step("remove", spare[-1], "as the cluster shrinks") if spare else None
 
 

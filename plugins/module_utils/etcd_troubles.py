@@ -70,6 +70,7 @@ def troubles(members: list[Member], formed: bool, version: str) -> Iterator[Find
     for member in listed:
         if not member["learner"] and not member["healthy"]:
             reason = "MemberUnreachable" if member["connected"] and member["ready"] else "MemberDown"
+            reason = "MemberBusy" if _is_busy(member) else reason
             stuck = member["overdue"] and not (member["dead"] or member["host_down"] or member["connected"])
             advice = " If it will not be back, delete its claim and its pod to have it replaced." if stuck else ""
             yield Finding(reason, f"{state(member)}. The others have a quorum.{advice}", stuck, _poll([member]))
@@ -92,18 +93,30 @@ def _without_leader(members: list[Member], formed: bool) -> Finding:
             f"The old certificates lapsed before the members had loaded the new authority. Delete all pods: {details}."
         )
         return Finding("CertificateRefused", message, True, LATER)
+    if all(member["ip"] and member["alive"] for member in unwell) and (busy := list(filter(_is_busy, unwell))):
+        message = (
+            f"{'; '.join(map(state, busy[:3]))}. Clients may have to wait. The operator restarts nothing for this."
+        )
+        return Finding("MemberBusy", message, requeue_after=_poll(unwell))
     if len(unwell) < len(members) or is_out_of_sight(members):
         message = f"The operator cannot ask a leader, and changes nothing: {details}."
         return Finding("MemberUnreachable", message, requeue_after=_poll(unwell))
     usable = sum(member["has_claim"] and not (member["dead"] and not member["lost"]) for member in members)
     if usable < quorum_of(len(members)):
         advice = "Too few volumes are left for a quorum. Bring them back, or create an EtcdRestore"
+        if any(member["damaged"] for member in members):
+            advice += " of a backup or of a snapshot of an undamaged member"
         return Finding("QuorumLost", f"{advice}. Nothing is deleted: {details}.", True, LATER)
     advice = f"Bring back {quorum_of(len(members))} of the {len(members)} members on their volumes"
     stalled = any(member["failing"] or member["lost"] for member in unwell)
     return Finding(
         "QuorumLost", f"There is no quorum. {advice}. Nothing is deleted: {details}.", stalled, _poll(unwell)
     )
+
+
+def _is_busy(member: Member) -> bool:
+    """A member that starts without a quorum is silent too, and has never been ready."""
+    return bool(member["busy"] and member["has_been_ready"] and not member["host_down"])
 
 
 def is_out_of_sight(members: list[Member]) -> bool:
@@ -116,8 +129,12 @@ def state(member: Member) -> str:
         return f"{member['name']} is on {member['host']}, which is not ready"
     if member["dead"]:
         return f"{member['name']} is down, as {member['dead']}"
+    if member["waiting"] and member.get("starved"):
+        return f"{member['name']} has run out of disk space, memory or open files (see kubectl logs)"
     if member["waiting"]:
         return f"{member['name']} {member['waiting']}"
+    if _is_busy(member):
+        return f"{member['name']} is busy ({member['error'].removeprefix(member['name'] + ': ')})"
     if member["error"]:
         return f"{member['name']} does not serve ({member['error'].removeprefix(member['name'] + ': ')})"
     return f"{member['name']} is catching up"

@@ -23,7 +23,8 @@ def retirements(survey: Survey) -> list[dict[str, Any]]:
         )
         never_stored = never_formed or all(node["volume"] == "none" and not node["scheduled"] for node in leaving)
         last_copy = any(node["volume"] == "deleted" and not node["leaving"] for node in owners(shard))
-        if leaving and not holds_data and (never_stored or (settled and not last_copy)):
+        busy = any(node["busy"] for node in leaving)
+        if leaving and not (holds_data or last_copy or busy) and (never_stored or settled):
             staying = sum(not node["leaving"] for node in shard)
             retired.append({"shard": shard[0]["shard"], "stay": staying, "pods": [node["pod"] for node in leaving]})
     return retired
@@ -53,7 +54,7 @@ def rolling_step(survey: Survey, outdated: list[Node]) -> dict[str, list[Node]]:
     """One pod at a time: every replica, then a failover that makes a master into one, then masters that have none."""
     if not outdated:
         return {"restart": [], "failover": []}
-    node = min(outdated, key=lambda node: node["role"] == "master")
+    node = min(outdated, key=lambda node: (node["role"] == "master", node["ready"]))
     replicas = [other for other in survey.nodes if other["master_id"] == node["id"] and other["shard"] == node["shard"]]
     if replicas and node["slots"]:
         return {"restart": [], "failover": [_failover(min(replicas, key=lambda other: other["leaving"]))]}

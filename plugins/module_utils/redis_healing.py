@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from .redis_survey import Survey, acquainted, is_blank, owners, target
+from .redis_survey import Survey, acquainted, is_blank, owners, release, target
 from .redis_topology import Node, slots_of, to_ranges
 
 
@@ -27,15 +27,34 @@ def attachments(survey: Survey) -> list[Node]:
 
 
 def promotions(survey: Survey) -> list[Node]:
-    """The best replica of each master that is certainly gone: every pod of its shard answers, and none is it."""
+    """The best replica of each master that is certainly gone: each pod of its shard is another node, or is damaged.
+
+    Not while a pod of the shard loads its data, as it may have a write that the others lack.
+    """
     masters = {entry["id"] for node in survey.answered for entry in node["view"] if entry["slots"]}
     has_majority = 2 * len(owners(survey.nodes)) > len(masters)
     promoted = []
     for shard in survey.shards:
-        if all(node["reachable"] for node in shard) and not owners(shard) and (heirs := survey.heirs(shard)):
+        known = all(not node["loading"] if node["reachable"] else _is_down_with_damage(survey, node) for node in shard)
+        if known and not owners(shard) and (heirs := survey.heirs(shard)):
             best = max(heirs, key=lambda node: node["offset"])
             promoted.append(target(best) | {"mode": "force" if has_majority else "takeover"})
     return promoted
+
+
+def evacuations(survey: Survey) -> list[Node]:
+    """A planned failover for each master whose volume claim was deleted, as its data would end with its pod."""
+    if any(node["open_slots"] for node in survey.answered):
+        return []
+    failovers = []
+    for shard in survey.shards:
+        head = survey.head(shard)
+        if head and head["slots"] and head["volume"] == "deleted" and not head["busy"]:
+            followers = [node for node in shard if node["reachable"] and node["master_id"] == head["id"]]
+            able = [node for node in followers if node["link_up"] and node["volume"] == "bound" and not node["busy"]]
+            if able and survey.has_majority_for(shard):
+                failovers.append(target(min(able, key=lambda node: node["leaving"])) | {"mode": "planned"})
+    return failovers
 
 
 def ghosts(survey: Survey) -> list[str]:
@@ -72,39 +91,74 @@ def replacements(survey: Survey) -> list[Node]:
     """Pods that serve nobody and will not get better by themselves. `wipe` takes the volume too."""
     replaced = []
     for shard in survey.shards:
-        backed = any(owner["ready"] and owner["state"] == "ok" for owner in owners(shard))
         for node in shard:
             if not node["uid"] or node.get("slots") or node["gone"]:
                 continue
-            why, wipe = _why_replace(survey, shard, node, backed)
-            if why:
-                replaced.append(
-                    {"pod": node["pod"], "uid": node["uid"], "why": why, "wipe": wipe, "force": wipe and node["lost"]}
-                )
+            wipe = _why_wipe(survey, shard, node)
+            if why := wipe or _why_restart(survey, shard, node):
+                step = {"pod": node["pod"], "uid": node["uid"], "why": why}
+                replaced.append(step | {"wipe": bool(wipe), "force": bool(wipe) and node["lost"]})
     return replaced
 
 
-def _why_replace(survey: Survey, shard: list[Node], node: Node, backed: bool) -> tuple[str | None, bool]:
-    """`backed` means that another pod of the shard serves its data."""
-    if node["lost"] and backed:
-        return f"its node {node['host']} is gone", True
-    if node["terminating"] or (node["lost"] and node["scheduled"]):
-        return None, False
+def is_dispensable(survey: Survey, shard: list[Node]) -> bool:
+    """Whether the pods of the shard that do not answer can have no data that is needed."""
+    return survey.has_data(shard) or not (survey.unserved or any(node["open_slots"] for node in survey.answered))
+
+
+def _why_wipe(survey: Survey, shard: list[Node], node: Node) -> str | None:
+    """Why the pod needs a new volume. Each reason needs another pod that is seen to have the data."""
+    backed = survey.has_data(shard)
+    if node["lost"] and backed and survey.has_majority_for(shard):
+        return f"its node {node['host']} is gone"
+    if _is_out_of_reach(node):
+        return None
     if backed and node["data_too_new"]:
-        return "its data was written by a newer version", True
+        return "its data was written by a newer version"
+    if _is_down_with_damage(survey, node) and is_dispensable(survey, shard):
+        return f"its {node['damage']['file']} is damaged"
     if backed and node["volume"] == "deleted":
-        return "its volume claim was deleted", True
-    if backed and node["crowded_out"] and _shares_host(shard, node):
-        return f"its volume is on {node['host']} with another of its shard, and there is now a node without one", True
+        return "its volume claim was deleted"
+    serving = any(owner["ready"] and owner["state"] == "ok" for owner in owners(shard))
+    if serving and node["crowded_out"] and _shares_host(shard, node):
+        return f"its volume is on {node['host']} with another of its shard, and there is now a node without one"
     if node is shard[0] and not node["leaving"] and not survey.unserved and all(map(survey.is_stray, shard)):
-        return "its shard has no master, as all its pods follow another shard's", True
-    if node["stuck"]:
-        return node["stuck"], False
+        return "its shard has no master, as all its pods follow another shard's"
+    return None
+
+
+def _why_restart(survey: Survey, shard: list[Node], node: Node) -> str | None:
+    """Why the pod must be made anew on its volume. That a running server is silent or not ready is no reason."""
+    if _is_out_of_reach(node) or survey.is_damaged(node) or node["restarting"]:
+        return None
+    if not node["ip"]:
+        return node["stuck"] or ("it is outdated and does not run" if node["outdated"] else None)
+    if node["ready"] or node["busy"] or node["login_refused"] or node.get("loading"):
+        return None
+    backed = survey.has_data(shard)
     if backed and _dials_old_address(node):
-        return "it dials an address that its master has left", False
-    if node["outdated"] and not node["ready"] and (backed or not node["reachable"]):
-        return "it is outdated and does not serve", False
-    return None, False
+        return "it dials an address that its master has left"
+    if not node["outdated"]:
+        return None
+    if backed and node["reachable"] and not node["link_up"] and any(_is_newer(each, node) for each in owners(shard)):
+        return "it is outdated, and cannot copy the data of its newer master"
+    proven = any(other["has_been_ready"] and other["template"] == node["template"] for other in survey.nodes)
+    if not proven and not node.get("syncing") and (backed or not node["reachable"]):
+        return "it is outdated, and no pod has been ready with its template"
+    return None
+
+
+def _is_out_of_reach(node: Node) -> bool:
+    return bool(node["terminating"] or (node["lost"] and node["scheduled"]))
+
+
+def _is_down_with_damage(survey: Survey, node: Node) -> bool:
+    """Not while the kubelet tries it again, as a person may just have repaired it."""
+    return survey.is_damaged(node) and not node["ip"]
+
+
+def _is_newer(master: Node, replica: Node) -> bool:
+    return release(master)[:3] > release(replica)[:3]
 
 
 def _dials_old_address(node: Node) -> bool:

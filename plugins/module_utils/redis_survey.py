@@ -34,6 +34,11 @@ def owners(nodes: Iterable[Node]) -> list[Node]:
     return [node for node in nodes if node["reachable"] and node["slots"]]
 
 
+def release(node: Node) -> tuple[int, ...]:
+    """Orders servers by the data that they can load: the engine, then the major, minor and patch version."""
+    return node["engine"] == "valkey", *map(int, node["version"].split("."))
+
+
 def acquainted(nodes: list[Node]) -> bool:
     return all(knows(node["view"], other) for node in nodes for other in nodes if other is not node)
 
@@ -42,6 +47,13 @@ def is_blank(node: Node) -> bool:
     """A master with nothing to lose."""
     holds = node["slots"] or node["open_slots"] or node["has_keys"] or node["loading"]
     return node["role"] == "master" and not holds
+
+
+def _trusts(voter: Node, owner: Node) -> bool:
+    return any(
+        entry["id"] == owner["id"] and entry["slots"] and not {"fail", "fail?"} & set(entry["flags"])
+        for entry in voter["view"]
+    )
 
 
 class Survey:
@@ -76,15 +88,47 @@ class Survey:
         return head is not None and all(node is head or node["master_id"] == head["id"] for node in shard)
 
     def is_stray(self, node: Node) -> bool:
-        """A replica of someone else than its shard's master, while every slot is served: its copy is not needed."""
-        if not node["reachable"] or node["role"] != "replica" or self.unserved:
+        """A replica of someone else than its shard's master, whose copy is not needed."""
+        if not node["reachable"] or node["role"] != "replica":
             return False
-        followed = self._by_id.get(node["master_id"])
+        shard = [other for other in self.nodes if other["shard"] == node["shard"]]
+        followed, head = self._by_id.get(node["master_id"]), self.head(shard)
+        if followed is None and head and all(other["reachable"] for other in shard) and not self._inheritance(node):
+            return True  # whatever state the other shards are in
+        if self.unserved:
+            return False
         if followed is None:
             return self.complete
-        shard = [other for other in self.nodes if other["shard"] == node["shard"]]
-        head = self.head(shard)
         return bool(followed["shard"] != node["shard"] or (head and followed is not head and is_blank(followed)))
+
+    def has_data(self, shard: list[Node]) -> bool:
+        """Whether a master of the shard has its data in memory, and no node gives its slots to another.
+
+        That holds also while the cluster refuses clients because another shard is down.
+        """
+        return any(not owner["loading"] and not self._disputed(owner) for owner in owners(shard))
+
+    def has_majority_for(self, shard: list[Node]) -> bool:
+        """Whether most masters see the shard's master as one, so that no other can have been elected out of sight."""
+        return any(
+            2 * sum(_trusts(voter, owner) for voter in owners(self.nodes))
+            > sum(bool(entry["slots"]) for entry in owner["view"])
+            for owner in owners(shard)
+        )
+
+    def is_damaged(self, node: Node) -> bool:
+        """Whether its files keep the server from starting. Where the pod could be the cause, it must have worked."""
+        if not node["damage"]:
+            return False
+        peers = (other for other in self.answered if other["shard"] == node["shard"] and not other["loading"])
+        proven = node["has_been_ready"] or any(peer["template"] == node["template"] for peer in peers)
+        return bool(node["damage"]["certain"] or proven)
+
+    def _disputed(self, owner: Node) -> bool:
+        """Whether a later election has given all its slots to another node, and it has yet to hear of that."""
+        epoch = max(entry["epoch"] for entry in owner["view"] if entry["id"] == owner["id"])
+        entries = (entry for node in self.answered for entry in node["view"] if entry["id"] != owner["id"])
+        return not slots_of([owner]) & ~slots_of(entry for entry in entries if entry["epoch"] > epoch)
 
     def heirs(self, nodes: Iterable[Node]) -> list[Node]:
         """Replicas that hold a copy of slots which nobody serves."""
@@ -145,6 +189,20 @@ class Survey:
                     )
             seen.append((circle[0]["pod"], slots))
         return None
+
+    def without_foreign_volumes(self) -> Survey | None:
+        """The cluster as if the pods on another cluster's volumes were silent, if they are all in one shard.
+
+        Nothing then introduces them to the others, so the other shards can be healed.
+        """
+        claiming = [circle for circle in self._circles() if any(slots_of(node["view"]) for node in circle)]
+        foreign = [node for circle in sorted(claiming, key=len)[:-1] for node in circle]
+        if len({node["shard"] for node in foreign}) != 1 or len({node["shard"] for node in max(claiming, key=len)}) < 2:
+            return None
+        if any(entry["answering"] for entry in self.outsiders):
+            return None
+        in_doubt = {"reachable": False, "uid": None}
+        return Survey([node | in_doubt if node["shard"] == foreign[0]["shard"] else node for node in self.nodes], True)
 
     def _circles(self) -> list[list[Node]]:
         """The nodes, grouped so that no ID is known in two groups."""

@@ -12,7 +12,9 @@ author: The rolecall maintainers
 extends_documentation_fragment: rolecall.ops.etcd
 options:
   members:
-    description: Each with C(name) and C(ip). One without an address is not asked.
+    description:
+      - Each with C(name) and C(ip). One without an address is not asked.
+      - The log of one whose C(crashed) is true is read, which needs C(get) on C(pods/log).
     type: list
     elements: dict
     required: true
@@ -28,7 +30,8 @@ EXAMPLES = r"""
 RETURN = r"""
 answers:
   description:
-    - By name. Each has C(error), which is null if all went well, C(healthy) and C(login_refused).
+    - By name. Each has C(error), which is null if all went well, C(healthy), C(login_refused) and C(busy).
+    - One that has crashed has only C(damage) and C(starved), and only if its log shows either.
     - One that answered adds C(id), C(cluster_id), C(version), C(leader), C(applied), C(revision), C(size), C(in_use)
       and C(alarms). A healthy leader adds C(cluster_version), and from 3.6 each has a C(storage_version).
   returned: success
@@ -52,11 +55,13 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from typing import Any
 
-from ..module_utils.etcd_client import Cluster, LoginRefused, Member, MemberError, etcd_module, to_hex
+from ..module_utils.etcd_client import Cluster, LoginRefused, Member, MemberBusy, MemberError, etcd_module, to_hex
+from ..module_utils.etcd_log import crash_cause
+from ..module_utils.pod_log import crash_log
 
 
 def ask(cluster: Cluster, member: Member) -> dict[str, Any]:
-    answer: dict[str, Any] = {"error": None, "healthy": False, "login_refused": False}
+    answer: dict[str, Any] = {"error": None, "healthy": False, "login_refused": False, "busy": False}
     try:
         with cluster.session(member) as session:
             status = session.call("maintenance/status")
@@ -71,6 +76,7 @@ def ask(cluster: Cluster, member: Member) -> dict[str, Any]:
                 answer["healthy"] = True
     except MemberError as error:
         answer |= {"error": str(error), "login_refused": isinstance(error, LoginRefused)}
+        answer["busy"] = isinstance(error, MemberBusy)
     return answer
 
 
@@ -113,6 +119,11 @@ def main() -> None:
         ((leader, listed),) = lists.items()
         if len(listed) > sum(answer["healthy"] for answer in answers.values()):
             in_touch = connected(cluster, members[leader])
+    for member in module.params["members"]:
+        if member.get("crashed") and not member.get("host_down"):
+            log = crash_log(module.params["namespace"], member["name"], False, module.params["timeout"])
+            if (cause := crash_cause(log))["damage"] or cause["starved"]:
+                answers[member["name"]] = cause
     module.exit_json(
         changed=False, answers=answers, listed=listed, connected=in_touch, auth_enabled=bool(cluster.token)
     )

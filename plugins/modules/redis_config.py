@@ -42,7 +42,7 @@ lagging:
   type: list
 """
 
-from ..module_utils.redis_client import NodeError, Session, concurrently, node_module, open_sessions
+from ..module_utils.redis_client import NodeError, Session, node_module, on_each_node
 
 OUTCOMES = {"immutable config": "fixed", "Unable to update TLS configuration": "lagging"}
 
@@ -67,13 +67,12 @@ def configure(session: Session, check_mode: bool) -> dict[str, str]:
 
 def main() -> None:
     module = node_module()
-    with open_sessions(module, "settings") as sessions:
-        results = concurrently(lambda session: configure(session, module.check_mode), sessions)
+    results = on_each_node(module, lambda session: configure(session, module.check_mode), "settings")
 
     def named(outcome: str) -> list[str]:
-        return sorted({name for result in results for name in result if result[name] == outcome})
+        return sorted({name for result in results.values() for name in result if result[name] == outcome})
 
-    lagging = [s.node["pod"] for s, result in zip(sessions, results, strict=True) if "lagging" in result.values()]
+    lagging = [pod for pod, result in results.items() if "lagging" in result.values()]
     module.exit_json(changed=bool(named("applied")), applied=named("applied"), fixed=named("fixed"), lagging=lagging)
 
 

@@ -7,7 +7,7 @@ module: redis_failover
 short_description: Promote replicas, and confirm it
 description:
   - One after another. OK from C(CLUSTER FAILOVER) only starts it, so each is then asked until it is a master, and the
-    module fails if one is not.
+    module fails if one is not. It tries all of them first.
   - Mode C(planned) loses no write, and needs the master and a majority. C(force) needs only the majority.
     C(takeover) needs nothing, and is safe only when the master is certainly gone.
 author: The rolecall maintainers
@@ -40,28 +40,34 @@ promoted:
   type: list
 """
 
-from ..module_utils.redis_client import NodeError, Session, node_module, open_sessions, parse_info, wait_until
+from ..module_utils.redis_client import NodeError, Session, node_module, on_each_node, parse_info, wait_until
 from ..module_utils.redis_topology import myself
 
 ARGUMENTS = {"planned": (), "force": ("FORCE",), "takeover": ("TAKEOVER",)}
 
 
-def promote(session: Session, wait: float) -> None:
+def promote(session: Session, wait: float, check_mode: bool) -> bool:
+    """Whether the node was still a replica."""
     pod, mode = session.node["pod"], session.node["mode"]
+    if "master" in myself(session.verified_view())["flags"]:
+        return False
+    if check_mode:
+        return True
     if mode == "planned" and parse_info(session.call("INFO", "replication")).get("master_link_status") != "up":
         raise NodeError(f"{pod}: it is not in touch with its master, so it cannot take over without loss")
     session.call("CLUSTER", "FAILOVER", *ARGUMENTS[mode])
     if not wait_until(lambda: "master" in myself(session.view())["flags"], wait):
         raise NodeError(f"{pod}: it did not become a master within {wait:g} s; its log says why")
+    return True
 
 
 def main() -> None:
     module = node_module(wait={"type": "float", "default": 8})
-    with open_sessions(module, "mode") as sessions:
-        work = [session for session in sessions if "master" not in myself(session.verified_view())["flags"]]
-        for session in [] if module.check_mode else work:
-            promote(session, module.params["wait"])
-    module.exit_json(changed=bool(work), promoted=[session.node["pod"] for session in work])
+    # In turn, since elections that are held at once split the votes.
+    done = on_each_node(
+        module, lambda session: promote(session, module.params["wait"], module.check_mode), "mode", in_turn=True
+    )
+    module.exit_json(changed=any(done.values()), promoted=[pod for pod in done if done[pod]])
 
 
 if __name__ == "__main__":

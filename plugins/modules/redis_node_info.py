@@ -15,6 +15,7 @@ options:
       - The nodes, each with C(pod) and C(ip). Other keys are copied to the result.
       - The settings that its mapping C(wanted_settings) names are read.
       - A node whose C(ip) is empty is not asked.
+      - The log of a silent node is read if its C(crashed) is true, which needs C(get) on C(pods/log).
     type: list
     elements: dict
     required: true
@@ -33,14 +34,16 @@ EXAMPLES = r"""
 
 RETURN = r"""
 nodes:
-  description: The nodes that were given, in order. One that did not answer gains only the first three keys.
+  description: The nodes that were given, in order. One that did not answer gains only the first five keys.
   returned: always
   type: list
   elements: dict
   contains:
     reachable: {description: Whether the node answered., type: bool}
     error: {description: Why it did not., type: str}
-    login_refused: {description: Whether the reason is the password., type: bool}
+    login_refused: {description: Whether the reason is the password or the user's rights., type: bool}
+    busy: {description: Why a live node does not answer or takes no writes for now. Else null., type: str}
+    damage: {description: The C(file) that kept it from starting and whether that is C(certain). Else null., type: dict}
     id: {description: The node ID., type: str}
     role: {description: C(master) or C(replica)., type: str}
     master_id: {description: The node that a replica follows., type: str}
@@ -50,6 +53,7 @@ nodes:
     has_keys: {description: Whether it holds any key., type: bool}
     loading: {description: Whether it is still reading its data., type: bool}
     link_up: {description: Whether it is a replica in touch with its master., type: bool}
+    syncing: {description: Whether it is a replica that is receiving a full copy., type: bool}
     state: {description: Its C(cluster_state)., type: str}
     version: {description: The version of the server., type: str}
     engine: {description: C(redis) or C(valkey)., type: str}
@@ -63,15 +67,23 @@ nodes:
     view: {description: Its C(CLUSTER NODES) with one entry for each line., type: list}
 """
 
+from typing import Any
+
+import redis
+
+from ..module_utils.pod_log import crash_log
 from ..module_utils.redis_client import (
     Cluster,
     LoginRefused,
+    NodeBusy,
     NodeError,
+    Session,
     concurrently,
     node_module,
     parse_info,
     require_keys,
 )
+from ..module_utils.redis_log import damage
 from ..module_utils.redis_topology import Node, myself, parse_nodes
 
 QUESTIONS = (
@@ -82,7 +94,7 @@ QUESTIONS = (
 
 
 def observe(cluster: Cluster, node: Node) -> Node:
-    silent = {**node, "reachable": False, "error": f"{node['pod']}: not running", "login_refused": False}
+    silent = {**node, "reachable": False, "error": f"{node['pod']}: not running", "login_refused": False, "busy": None}
     if not node["ip"]:
         return silent
     try:
@@ -91,6 +103,9 @@ def observe(cluster: Cluster, node: Node) -> Node:
             settings = session.settings(list(node.get("wanted_settings", ())))
             revision = "".join(session.user("rolecall-revision").get("passwords", []))
             replicator = session.user(session.call("CONFIG", "GET", "masteruser")[1] or "default")
+            paused = _is_paused(session)
+    except NodeBusy as error:
+        return silent | {"error": str(error), "busy": str(error).removeprefix(f"{node['pod']}: ")}
     except NodeError as error:
         return silent | {"error": str(error), "login_refused": isinstance(error, LoginRefused)}
 
@@ -102,6 +117,7 @@ def observe(cluster: Cluster, node: Node) -> Node:
     return silent | {
         "reachable": True,
         "error": None,
+        "busy": "its writes are paused" if paused else None,
         "id": own["id"],
         "role": "master" if "master" in own["flags"] else "replica",
         "master_id": own["master_id"],
@@ -111,6 +127,7 @@ def observe(cluster: Cluster, node: Node) -> Node:
         "has_keys": any(value.startswith("keys=") for value in info.values()),
         "loading": info["loading"] == "1",
         "link_up": info.get("master_link_status") == "up",
+        "syncing": info.get("master_sync_in_progress") == "1",
         "state": info["cluster_state"],
         "version": info.get("valkey_version") or info["redis_version"],
         "engine": "valkey" if "valkey_version" in info else "redis",
@@ -125,6 +142,23 @@ def observe(cluster: Cluster, node: Node) -> Node:
     }
 
 
+def _is_paused(session: Session) -> bool:
+    """Redis does not report CLIENT PAUSE WRITE. It holds back any script under it, also one that writes nothing."""
+    try:
+        session.call("EVAL", "return 1", 0)
+    except NodeError as error:
+        return isinstance(error.__cause__, redis.TimeoutError)
+    return False
+
+
+def with_damage(node: Node, params: dict[str, Any]) -> Node:
+    """A server that answers in any way has started, whatever ended the one before it."""
+    if node["reachable"] or node["busy"] or node["login_refused"] or not node.get("crashed") or node.get("lost"):
+        return node | {"damage": None}
+    log = crash_log(params["namespace"], node["pod"], previous=bool(node["ip"]), timeout=params["timeout"])
+    return node | {"damage": damage(log) or node.get("damage")}
+
+
 def _data_bytes(info: dict[str, str]) -> int:
     buffers = ("mem_total_replication_buffers", "mem_aof_buffer", "mem_clients_normal", "mem_cluster_links")
     return max(0, int(info["used_memory"]) - sum(int(info.get(name, 0)) for name in ("used_memory_startup", *buffers)))
@@ -134,7 +168,8 @@ def main() -> None:
     module = node_module()
     require_keys(module)
     cluster = Cluster(module.params)
-    module.exit_json(changed=False, nodes=concurrently(lambda node: observe(cluster, node), module.params["nodes"]))
+    nodes = concurrently(lambda node: with_damage(observe(cluster, node), module.params), module.params["nodes"])
+    module.exit_json(changed=False, nodes=nodes)
 
 
 if __name__ == "__main__":

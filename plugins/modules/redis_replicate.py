@@ -7,7 +7,7 @@ module: redis_replicate
 short_description: Make Redis Cluster nodes replicas of given masters
 description:
   - Sends C(CLUSTER REPLICATE) to each node as soon as it has heard of its master. It does not wait for the data.
-  - The server refuses this for a master that has slots or keys, and the module then fails.
+  - The server refuses this for a master that has slots or keys, and the module fails after the other nodes are done.
 author: The rolecall maintainers
 extends_documentation_fragment: rolecall.ops.redis
 options:
@@ -44,30 +44,27 @@ pending:
   elements: str
 """
 
-from ..module_utils.redis_client import Session, concurrently, node_module, open_sessions, wait_until
+from ..module_utils.redis_client import Session, node_module, on_each_node, wait_until
 from ..module_utils.redis_topology import myself
 
 
-def attach(session: Session, wait: float) -> bool:
+def attach(session: Session, wait: float, check_mode: bool) -> str | None:
+    """`attached`, `pending`, or nothing if the node follows that master already."""
     master_id = session.node["master_id"]
-    heard = wait_until(lambda: any(entry["id"] == master_id for entry in session.view()), wait)
-    if heard:
-        session.call("CLUSTER", "REPLICATE", master_id)
-    return heard
+    if myself(session.verified_view())["master_id"] == master_id:
+        return None
+    if check_mode:
+        return "attached"
+    if not wait_until(lambda: any(entry["id"] == master_id for entry in session.view()), wait):
+        return "pending"
+    session.call("CLUSTER", "REPLICATE", master_id)
+    return "attached"
 
 
 def main() -> None:
     module = node_module(wait={"type": "float", "default": 2})
-    with open_sessions(module, "master_id") as sessions:
-        views = concurrently(Session.verified_view, sessions)
-        work = [
-            session
-            for session, view in zip(sessions, views, strict=True)
-            if myself(view)["master_id"] != session.node["master_id"]
-        ]
-        done = concurrently(lambda session: module.check_mode or attach(session, module.params["wait"]), work)
-    attached = [session.node["pod"] for session, ok in zip(work, done, strict=True) if ok]
-    pending = [session.node["pod"] for session in work if session.node["pod"] not in attached]
+    done = on_each_node(module, lambda session: attach(session, module.params["wait"], module.check_mode), "master_id")
+    attached, pending = ([pod for pod in done if done[pod] == outcome] for outcome in ("attached", "pending"))
     module.exit_json(changed=bool(attached), attached=attached, pending=pending)
 
 

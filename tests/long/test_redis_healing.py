@@ -44,6 +44,7 @@ def test_a_replica_that_hears_of_its_masters_new_address_at_second_hand_follows_
         for pod in before.keys() - {replica}:  # so that the master cannot tell it
             store.cli(pod, "cluster", "forget", before[replica])
         store.namespace.kubectl("exec", master, "--", "rm", "/run/rolecall/operator-password")  # or it would hand over
+        store.cli(replica, "config", "set", "cluster-replica-no-failover", "yes")  # and so it would as it starts
         store.delete_pods(master)
         eventually(lambda: f"{before[master]} {old}:" not in store.cli(replica, "cluster", "nodes"))
         assert f"master_host:{old}" in store.cli(replica, "info", "replication").split()

@@ -5,7 +5,29 @@ set -eu
 
 read -r REDISCLI_AUTH < /run/rolecall/operator-password || true
 export REDISCLI_AUTH
-state=$(printf 'CLUSTER INFO\nINFO persistence replication\n' | "$ENGINE-cli" ${CLI_OPTIONS:-} --user rolecall-operator)
+# The probe's own timeout ends only this shell. With a client left waiting, the kubelet would keep the pod ready.
+ask() { timeout 3 "$ENGINE-cli" ${CLI_OPTIONS:-} --user rolecall-operator "$@"; }
+state=$(printf 'CLUSTER INFO\nINFO persistence replication\n' | ask)
+
+# Whether no more than half of the masters, this one included, answer its pings within half a second.
+is_cut_off() {
+    printf 'INFO server\nCLUSTER NODES\n' | ask | awk '
+        /^server_time_usec:/ { now = substr($0, 18) / 1000 }
+        $3 ~ /master/ && NF > 8 { masters++; if ($3 ~ /myself/ || $5 == 0 || now - $5 < 500) heard++ }
+        END { exit !(masters && 2 * heard <= masters) }'
+}
+
+# A master that is cut off acknowledges writes until cluster-node-timeout has passed, and they are lost when its replica
+# is elected. So it holds writes back as soon as both a replica and most masters are silent. A lost replica alone stops
+# nothing, unlike with min-replicas-to-write, and each pause ends by itself.
+case $state in
+    *cluster_state:ok*role:master*lag=[2-9]* | *cluster_state:ok*role:master*lag=1[0-9]*)
+        deadline=$(($(date +%s) + 3))
+        while is_cut_off && ask client pause 1000 write > /dev/null && [ "$(date +%s)" -lt $deadline ]; do
+            sleep 0.3
+        done
+        ;;
+esac
 
 case $state in
     *master_link_status:down*) echo "not in touch with its master" ;;

@@ -1,27 +1,32 @@
 ---
-- name: replace | Say which pods, and why
-  rolecall.ops.event:
-    type: Warning
-    reason: PodReplaced
-    message: Replacing {{ item.pod }}{{ ' and its volume' if item.wipe else '' }}, as {{ item.why }}.
-  loop: "{{ __redis_cluster_plan.replace }}"
+- name: replace | Replace the pod
+  block:
+    - name: replace | Say which pod, and why
+      rolecall.ops.event:
+        type: Warning
+        reason: PodReplaced
+        message: >-
+          Replacing {{ __redis_cluster_replaced.pod }}{{ ' and its volume' if __redis_cluster_replaced.wipe else '' }},
+          as {{ __redis_cluster_replaced.why }}.
 
-# Only where another pod of the shard serves the same data.
-- name: replace | Delete volume claims that are of no more use
-  kubernetes.core.k8s:
-    state: absent
-    kind: PersistentVolumeClaim
-    namespace: "{{ __redis_cluster_namespace }}"
-    name: data-{{ item.pod }}
-  loop: "{{ __redis_cluster_plan.replace | selectattr('wipe') }}"
+    # Only where another pod of the shard has the same data.
+    - name: replace | Delete a volume claim that is of no more use
+      kubernetes.core.k8s:
+        state: absent
+        kind: PersistentVolumeClaim
+        namespace: "{{ __redis_cluster_namespace }}"
+        name: data-{{ __redis_cluster_replaced.pod }}
+      when: __redis_cluster_replaced.wipe
 
-- name: replace | Delete the pods
-  kubernetes.core.k8s:
-    state: absent
-    kind: Pod
-    namespace: "{{ __redis_cluster_namespace }}"
-    name: "{{ item.pod }}"
-    delete_options:
-      gracePeriodSeconds: "{{ 0 if item.force else omit }}"  # a lost node will never confirm
-      preconditions: {uid: "{{ item.uid }}"}
-  loop: "{{ __redis_cluster_plan.replace }}"
+    - name: replace | Delete the pod
+      kubernetes.core.k8s:
+        state: absent
+        kind: Pod
+        namespace: "{{ __redis_cluster_namespace }}"
+        name: "{{ __redis_cluster_replaced.pod }}"
+        delete_options:
+          gracePeriodSeconds: "{{ 0 if __redis_cluster_replaced.force else omit }}"  # a lost node will never confirm
+          preconditions: {uid: "{{ __redis_cluster_replaced.uid }}"}
+  rescue:
+    - name: replace | Go on with the other pods
+      ansible.builtin.include_tasks: step_failed.yml

@@ -64,6 +64,8 @@ class Model:
                 "doomed": member.doomed,
                 "leftover": True,
                 "founding": False,
+                "alive": member.runs,
+                "damaged": False,
                 "proven": any(other.runs and other.template == member.template for other in self.members),
                 **dict.fromkeys(("host", "zone"), member.index % 3),
                 **dict.fromkeys(("size", "in_use", "revision", "reclaimed_at"), 0),

@@ -1,0 +1,11 @@
+---
+- name: step_failed | Note what failed
+  ansible.builtin.set_fact:
+    __redis_cluster_failures: >-
+      {{ __redis_cluster_failures | default([]) + [ansible_failed_task.name ~ ': ' ~ ansible_failed_result.msg | default('no message')] }}
+
+- name: step_failed | Record the failure
+  rolecall.ops.event:
+    type: Warning
+    reason: HealingFailed
+    message: "{{ __redis_cluster_failures | last | truncate(900) }}"

@@ -1,0 +1,81 @@
+"""Busy is not dead, and damage heals when another pod has the data."""
+
+import datetime
+
+import pytest
+
+from tests.support.cluster import condition
+from tests.support.processes import damage, frozen
+from tests.support.waiting import eventually
+
+OBJECTS = "pods,persistentvolumeclaims"
+EDIT = {"resources": {"requests": {"cpu": "11m"}}}
+
+
+def window(opens_in_hours):
+    hour = (datetime.datetime.now(datetime.UTC).hour + opens_in_hours) % 24
+    return {"schedule": f"0 {hour} * * *", "duration": "3h"}
+
+
+@pytest.fixture(scope="module")
+def redundant(kind, restricted):
+    store = kind(restricted, f"{kind.ID}-redundant").start(**kind.REDUNDANT)
+    yield store
+    store.remove()
+
+
+def wait_until_unready(store, pod):
+    eventually(lambda: condition(store.namespace.get(f"pod/{pod}"), "Ready")["status"] == "False")
+
+
+def test_a_frozen_server_is_busy_and_keeps_its_pod_whatever_edit_is_pending(redundant, operator):
+    store, before = redundant, redundant.uids(OBJECTS)
+    store.edit(maintenanceWindow=window(12), **EDIT)
+    store.wait_for(status="False", reason="WaitingForWindow")
+    pod = store.primary()
+    with frozen(store, pod):
+        wait_until_unready(store, pod)
+        for hours in (-1, 12):  # the window opens, and closes again
+            store.edit(maintenanceWindow=window(hours))
+            eventually(lambda: f"{pod} is busy" in store.message(status="False"))
+            operator.current.run_once_more(store.resource)
+        assert store.uids(OBJECTS) == before
+    store.wait_for(status="False", reason="WaitingForWindow")
+    store.edit(maintenanceWindow=None, resources={"requests": {"cpu": "10m"}})
+    store.settle()
+    assert store.uids(OBJECTS) == before
+    store.assert_holds(store.DATA)
+
+
+def test_a_server_that_cannot_start_for_another_reason_keeps_its_volume(redundant):
+    store, claims = redundant, redundant.uids("persistentvolumeclaims")
+    store.edit(podTemplate={"spec": {"containers": [{"name": "server", "command": ["/no/such/program"]}]}})
+    store.wait_for("Stalled", reason="RolloutStuck")
+    store.edit(podTemplate=None)
+    store.settle()
+    assert store.uids("persistentvolumeclaims") == claims
+    store.assert_holds(store.DATA)
+
+
+def test_each_damaged_file_is_healed_with_a_new_volume_and_a_copy(redundant):
+    store = redundant
+    for number, (name, script) in enumerate(store.DAMAGE.items()):
+        store.write(store.DATA)  # so that the log of a new volume is not empty
+        pod = store.secondary() if number % 2 else store.primary()
+        claim, before = f"PersistentVolumeClaim/data-{pod}", store.uids("persistentvolumeclaims")
+        damage(store, script, pod)
+        eventually(lambda c=claim, b=before: store.uids("persistentvolumeclaims").get(c) != b[c])
+        store.settle()
+        assert {key for key, _ in before.items() - store.uids("persistentvolumeclaims").items()} == {claim}, name
+        store.assert_holds(store.DATA)
+
+
+def test_a_damaged_only_copy_is_stalled_with_its_repair_and_nothing_is_deleted(store, operator):
+    store.start()
+    before = store.uids(OBJECTS)
+    damage(store, next(iter(store.DAMAGE.values())), store.primary())
+    eventually(lambda: store.REPAIR in store.message("Stalled"))
+    store.edit(**EDIT)
+    eventually(lambda: store.REPAIR in store.message("Stalled"))
+    operator.current.run_once_more(store.resource)
+    assert store.uids(OBJECTS) == before
