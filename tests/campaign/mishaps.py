@@ -1,13 +1,11 @@
 """What the random mix does to a store, to the nodes and to the operator. Each returns a line for the log."""
 
-import contextlib
 import signal
 import time
-from pathlib import Path
-
-import psutil
 
 from tests.support.cluster import ROOT
+from tests.support.processes import signal_server
+from tests.support.waiting import eventually
 
 EDITS = {
     "EtcdCluster": {
@@ -22,6 +20,21 @@ EDITS = {
 }
 
 
+class Replicas:
+    """A leader and a standby."""
+
+    def __init__(self, start, namespace):
+        flags = ("--leader-elect", f"--leader-election-namespace={namespace.name}")
+        self._start = lambda ready: start(*flags, inside=True, ready=ready)
+        self._both = [self._start("Watching"), self._start("Standing by")]
+
+    def fail_over(self):
+        leader = eventually(lambda: next((each for each in self._both if "Leading" in each.log), None))
+        leader.kill()
+        self._both = [*(each for each in self._both if each is not leader), self._start("Standing by")]
+        return "kill the leading operator"
+
+
 def edit(store, chance):
     edits = EDITS[store.KIND]
     patch = edits[chance.choice(sorted(edits))](store.namespace.get(store.resource)["spec"])
@@ -29,27 +42,27 @@ def edit(store, chance):
     return f"edit {patch}"
 
 
-def kill_server(store, chance):
-    pod = _victim(store, chance)
+def kill_server(store, chance, victim=None):
+    pod = _victim(store, chance, victim)
     return f"kill the server in {pod['name']}" + _signal(pod, signal.SIGKILL)
 
 
-def force_delete_pod(store, chance):
-    pod = _victim(store, chance)
+def force_delete_pod(store, chance, victim=None):
+    pod = _victim(store, chance, victim)
     store.namespace.kubectl("delete", "pod", pod["name"], "--force", "--grace-period=0", "--ignore-not-found")
     return f"delete {pod['name']} by force"
 
 
-def pause_server(store, chance):
-    pod, seconds = _victim(store, chance), chance.randint(3, 25)
+def pause_server(store, chance, victim=None, seconds=None):
+    pod, seconds = _victim(store, chance, victim), seconds or chance.randint(3, 25)
     missed = _signal(pod, signal.SIGSTOP)
     time.sleep(seconds)
     _signal(pod, signal.SIGCONT)
     return f"pause {pod['name']} for {seconds} s{missed}"
 
 
-def wipe_volume(store, chance):
-    pod = _victim(store, chance)
+def wipe_volume(store, chance, victim=None):
+    pod = _victim(store, chance, victim)
     _signal(pod, signal.SIGSTOP)  # or it could write some of its files anew
     wiped = store.namespace.cluster.rolecall(
         "sandbox", "volume", "wipe", f"data-{pod['name']}", "-n", store.namespace.name, check=False, cwd=ROOT
@@ -69,35 +82,27 @@ def change_leader(store, chance):
     return f"hand over to {heir}" + ("" if done else ", which was refused")
 
 
-def stop_node(cluster, chance):
-    return _node_fault(cluster, chance, "stop", "start")
+def stop_node(cluster, chance, **aim):
+    return _node_fault(cluster, chance, "stop", "start", **aim)
 
 
-def cut_node(cluster, chance):
-    return _node_fault(cluster, chance, "cut", "reconnect")
+def cut_node(cluster, chance, **aim):
+    return _node_fault(cluster, chance, "cut", "reconnect", **aim)
 
 
-def _node_fault(cluster, chance, begin, end):
+def _node_fault(cluster, chance, begin, end, node=None, seconds=None):
     """Either side of the time that Kubernetes takes to notice, and of the stores' grace time."""
-    node, seconds = f"node-{chance.randint(1, 3)}", chance.choice([8, 25, 60])
+    node, seconds = node or f"node-{chance.randint(1, 3)}", seconds or chance.choice([8, 25, 60])
     cluster.rolecall("sandbox", "node", begin, node)
     time.sleep(seconds)
     cluster.rolecall("sandbox", "node", end, node)
     return f"{begin} {node} for {seconds} s"
 
 
-def _victim(store, chance):
+def _victim(store, chance, name):
     pods = [pod for _, pod in sorted(store.children("pods").items()) if pod["status"]["phase"] == "Running"]
-    return chance.choice(pods)["metadata"]
+    return (store.namespace.get(f"pod/{name}") if name else chance.choice(pods))["metadata"]
 
 
 def _signal(pod, number):
-    """From outside, since a container's first process ignores these from within. Its mounts name its pod."""
-    missed = ", which was not running"
-    for process in psutil.process_iter(["name"]):
-        with contextlib.suppress(psutil.Error, OSError):
-            is_server = process.info["name"] in ("etcd", "redis-server")
-            if is_server and f"/pods/{pod['uid']}/containers/" in Path(f"/proc/{process.pid}/mountinfo").read_text():
-                process.send_signal(number)
-                missed = ""
-    return missed
+    return "" if signal_server(pod["uid"], number) else ", which was not running"

@@ -50,7 +50,16 @@ def mix():
     table(["Store", "Fault", "Rounds", "During an edit", "Writes", "Lost", "Longest pause"], rows)
 
 
+def redis_writes():
+    lines = map(json.loads, (FOLDER / "redis-writes.jsonl").read_text().splitlines())
+    latest = {(line["client"], line["replicas"], line["fault"]): line for line in lines}
+    rows = [[*key, *_writes([line])] for key, line in latest.items()]
+    table(["Client", "Replicas", "Fault", "Writes", "Lost", "Longest pause"], rows)
+
+
 if __name__ == "__main__":
     drills()
     if (FOLDER / "mix.jsonl").exists():
         mix()
+    if (FOLDER / "redis-writes.jsonl").exists():
+        redis_writes()

@@ -12,31 +12,17 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from tests.campaign import mishaps
+from tests.campaign.busy_traffic import BusyTraffic
+from tests.campaign.mishaps import Replicas
 from tests.campaign.results import FOLDER, SEED
 from tests.support.cluster import ROLECALL, ROOT
 from tests.support.etcd_cluster import Etcd
 from tests.support.redis_cluster import Store
-from tests.support.waiting import eventually
 
 MINUTES = float(os.environ.get("MIX_MINUTES", "30"))
 CRASHES = (mishaps.kill_server, mishaps.force_delete_pod, mishaps.pause_server, mishaps.wipe_volume)
 OF_NODES = (mishaps.stop_node, mishaps.cut_node)
 SMALL = {"resources": {"requests": {"cpu": "10m"}}}
-
-
-class Replicas:
-    """A leader and a standby."""
-
-    def __init__(self, start, namespace):
-        flags = ("--leader-elect", f"--leader-election-namespace={namespace.name}")
-        self._start = lambda ready: start(*flags, inside=True, ready=ready)
-        self._both = [self._start("Watching"), self._start("Standing by")]
-
-    def fail_over(self):
-        leader = eventually(lambda: next((each for each in self._both if "Leading" in each.log), None))
-        leader.kill()
-        self._both = [*(each for each in self._both if each is not leader), self._start("Standing by")]
-        return "kill the leading operator"
 
 
 @contextlib.contextmanager
@@ -82,11 +68,13 @@ def test_the_stores_converge_after_each_round_and_lose_no_write_that_they_must_k
         witnessing(both[0]) as ask_etcd,
         witnessing(both[1]) as ask_redis,
         ThreadPoolExecutor() as pool,
+        contextlib.ExitStack() as cleanup,
         (FOLDER / "mix.jsonl").open("w") as log,
     ):
         for number, fault in enumerate(deck(chance), 1):
             # Each has dice of its own, so that the order of threads changes no choice.
             dice, started = {store: random.Random(chance.random()) for store in both}, time.monotonic()
+            confirming = cleanup.enter_context(BusyTraffic(both[1], rate=20, wait=True))
             edits = not fault or chance.random() < 0.5
             deeds = {store: [mishaps.edit(store, dice[store])] if edits else [] for store in both}
             time.sleep(chance.uniform(0, 12) * edits)
@@ -96,6 +84,7 @@ def test_the_stores_converge_after_each_round_and_lose_no_write_that_they_must_k
                 struck = list(pool.map(fault, both, dice.values())) if fault else ["", ""]
             print(f"round {number}: {list(deeds.values())}, {struck}", flush=True)
             answers = list(pool.map(lambda ask: ask(), (ask_etcd, ask_redis)))
+            answers[1]["wait"] = confirming.finish()
             for store, strike, answer in zip(both, struck, answers, strict=True):
                 line = {"round": number, "kind": store.KIND, "fault": fault and fault.__name__, "struck": strike}
                 line |= {"edits": deeds[store], "seconds": round(time.monotonic() - started)} | answer
@@ -103,5 +92,8 @@ def test_the_stores_converge_after_each_round_and_lose_no_write_that_they_must_k
                 # Redis replicates asynchronously, so what a crash costs it is counted.
                 may_lose = store.KIND == "RedisCluster" and fault in CRASHES + OF_NODES
                 assert not answer.get("unsound") and (may_lose or not answer["lost"]), line
+            # A key that is being moved is on no replica for a moment: see "Confirmed writes" in docs/reliability.md.
+            moving = fault in CRASHES + OF_NODES and any("'shards'" in deed for deed in deeds[both[1]])
+            assert moving or not answers[1]["wait"]["lost"], answers[1]
             if time.monotonic() > end:
                 break
