@@ -103,7 +103,9 @@ def replacements(survey: Survey) -> list[Node]:
 
 def is_dispensable(survey: Survey, shard: list[Node]) -> bool:
     """Whether the pods of the shard that do not answer can have no data that is needed."""
-    return survey.has_data(shard) or not (survey.unserved or any(node["open_slots"] for node in survey.answered))
+    if owners(shard):
+        return survey.has_data(shard)
+    return not (survey.unserved or any(node["open_slots"] for node in survey.answered))
 
 
 def _why_wipe(survey: Survey, shard: list[Node], node: Node) -> str | None:

@@ -70,7 +70,7 @@ class World:
             {"id": f"id{n}", "name": "started", "peer_url": etcd_peer_url(self.cr, n), "learner": False}
             for n in self.listed
         ]
-        connected = [answer["id"] for answer in self.answers.values()]
+        connected = [answer["id"] for answer in self.answers.values() if "id" in answer]
         observed = {"answers": self.answers, "listed": entries or None, "connected": connected if entries else None}
         template = {"metadata": {"annotations": {TEMPLATE_CHECKSUM: self.checksum}}}
         members = etcd_members(roster, observed, template, "", self.cr)
