@@ -3,6 +3,7 @@
 import base64
 
 from tests.support.etcd_cluster import KEYS, Etcd
+from tests.support.processes import overwrite
 from tests.support.redis_cluster import Store
 from tests.support.waiting import eventually
 
@@ -13,6 +14,8 @@ class Contract:
     SMALLEST is the cheapest spec that serves, and REDUNDANT the cheapest in which every pod has a copy elsewhere.
     Both have a password. `write` and `lookup` use an independent client, through the Service. SHARED lists objects
     that it creates besides its pods' own, and FIRST_POD is the first pod, both without the store's name in front.
+    `primary` and `secondary` name two pods with the same data. DAMAGE has a script for each kind of file that a server
+    keeps on its volume, and REPAIR is what status must name when the only copy has the first of them.
     """
 
     DATA = KEYS
@@ -50,6 +53,19 @@ class EtcdContract(Contract, Etcd):
         ("Service", "etcd-peers"),
         ("PodDisruptionBudget", "etcd"),
     )
+    REPAIR = "EtcdRestore"
+    DAMAGE = {  # noqa: RUF012
+        "log": overwrite("data/member/wal/*.wal", 500),
+        "emptied log": "truncate -s 0 data/member/wal/*.wal",
+        "database": "truncate -s 12288 data/member/snap/db",
+        "unreadable database": "chmod 0 data/member/snap/db",
+    }
+
+    def primary(self):
+        return self.leader()
+
+    def secondary(self):
+        return self.followers()[0]
 
     def accepts(self, password):
         return self.etcdctl(f"--user=root:{password}", "get", "key:0", login=False, check=False).returncode == 0
@@ -79,6 +95,19 @@ class RedisContract(Contract, Store):
         ("PodDisruptionBudget", "redis"),
         ("NetworkPolicy", "redis"),
     )
+    REPAIR = "check-aof --fix"
+    DAMAGE = {  # noqa: RUF012
+        "log": overwrite("appendonlydir/*.incr.aof", 500),
+        "base": overwrite("appendonlydir/*.base.rdb", 20),
+        "identity": "echo va >> nodes.conf",
+        "unreadable log": "chmod 0 appendonlydir/*.incr.aof",
+    }
+
+    def primary(self):
+        return self.masters()[0]
+
+    def secondary(self):
+        return next(pod for pod, node in self.nodes().items() if node["role"] == "replica")
 
     def accepts(self, password):
         return self.ask(password=password, check=False).returncode == 0
