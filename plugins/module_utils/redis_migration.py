@@ -13,12 +13,15 @@ import redis
 from ansible.module_utils.basic import AnsibleModule
 
 from .redis_client import Cluster, NodeError, concurrently, parse_info, require_keys, wait_until
+from .redis_slot_plan import Memory, Refusal
 from .redis_topology import Node, describe_slots, myself, parse_nodes, slots_of, to_bits, to_ranges
 
 # A port-forward stops reading while its replies are unread, so one pipeline must fit in a socket's buffer.
 PIPELINE_BYTES = 64 * 1024
 RETRY_SECONDS = 10
 GOSSIP_SECONDS = 15
+SETTLE_SECONDS = 3
+TRANSACTION_SLOTS = 256
 LANES = 8  # connections to one node, for commands that cannot be pipelined
 
 Command = Sequence[str | bytes | int]
@@ -26,6 +29,14 @@ Command = Sequence[str | bytes | int]
 
 class Refused(NodeError):
     """The node answered with an error."""
+
+
+class Blocked(NodeError):
+    """Going on would evict keys, stall a server or break clients, so the slots stay where they are."""
+
+    def __init__(self, refusal: Refusal) -> None:
+        super().__init__(refusal.message)
+        self.refusal = refusal
 
 
 class Master:
@@ -72,14 +83,27 @@ class Master:
         return self.info("server")
 
     @property
+    def is_valkey(self) -> bool:
+        return "valkey_version" in self._server
+
+    @property
+    def version(self) -> tuple[int, ...]:
+        """The major and the minor number."""
+        return tuple(map(int, self._server["valkey_version" if self.is_valkey else "redis_version"].split(".")[:2]))
+
+    @cached_property
+    def modules(self) -> set[str]:
+        return {fields(module)["name"] for module in self.call("MODULE", "LIST")}
+
+    @property
     def awaits_replicas(self) -> bool:
         """Whether each SETSLOT blocks until the replicas have it."""
-        return any(entry["master_id"] == self.id for entry in self.view) and "valkey_version" in self._server
+        return any(entry["master_id"] == self.id for entry in self.view) and self.is_valkey
 
     @property
     def hides_keys(self) -> bool:
-        """Whether it counts no keys in a slot that it neither owns nor imports. Valkey calls itself Redis 7.2."""
-        return tuple(map(int, self._server["redis_version"].split(".")[:2])) >= (8, 4)
+        """Whether it counts no keys in a slot that it neither owns nor imports."""
+        return not self.is_valkey and self.version >= (8, 4)
 
     def sees(self, owner: Master) -> int:
         """The slots that this node takes to be the owner's."""
@@ -87,6 +111,31 @@ class Master:
 
     def info(self, *sections: str) -> dict[str, str]:
         return parse_info(self.call("INFO", *sections).decode(errors="replace"))
+
+    def setting(self, name: str) -> int:
+        return int(self.call("CONFIG", "GET", name)[1])
+
+    def memory(self) -> Memory:
+        """Without maxmemory, its capacity is that which the node was given with, if any."""
+        info = self.info("memory", "replication")
+        backlog = int(info["repl_backlog_size"]) if info["repl_backlog_active"] == "1" else 0
+        return Memory(
+            used=int(info["used_memory"]) - int(info["mem_not_counted_for_evict"]),
+            capacity=int(info["maxmemory"]) or int(self.node.get("capacity", 0)),
+            backlog_left=max(backlog - int(info["mem_replication_backlog"]), 0),
+        )
+
+    def settled_memory(self) -> Memory:
+        """Its memory once it has freed what the last move left: deleted keys, and the buffer of a large key."""
+
+        def is_settled() -> bool:
+            info = self.info("memory")
+            buffers = int(info["mem_clients_normal"])
+            return info["lazyfree_pending_objects"] == "0" and buffers < max(int(info["used_memory"]) // 50, 1 << 19)
+
+        if self.memory().capacity:
+            wait_until(is_settled, SETTLE_SECONDS)
+        return self.memory()
 
     def databases(self) -> list[int]:
         """Those that hold keys. Valkey can have several."""
@@ -108,6 +157,31 @@ class Master:
         # So each connection carries one command at a time, and together they share the wait for the replicas.
         self._lanes = self._lanes or [Master(self._cluster, self.node) for _ in range(LANES)]
         concurrently(lambda n: [self._lanes[n].call(*command) for command in commands[n::LANES]], range(LANES))
+
+    def transaction(self, commands: Sequence[Command]) -> list[Any]:
+        self.call("MULTI")
+        *queued, replies = self.replies([*commands, ("EXEC",)])
+        for reply in [*queued, *(replies if isinstance(replies, list) else [replies])]:
+            if isinstance(reply, Exception):
+                raise Refused(f"{self.pod}: a transaction with {_name(commands[0])} failed: {reply}")
+        return list(replies)
+
+    def count_hidden_keys(self, slots: Sequence[int]) -> dict[int, int]:
+        """As `count_keys`, with hidden keys. They show while a slot is importing, which a transaction keeps unseen."""
+        counts = self.count_keys(slots)
+        # STABLE would wipe a marker that is already there.
+        hidden = each_slot(bits_of(slots) & ~self.slots & ~self.open_slots) if self.hides_keys else []
+        for start in range(0, len(hidden), TRANSACTION_SLOTS):
+            batch = hidden[start : start + TRANSACTION_SLOTS]
+            commands: list[Command] = []
+            for slot in batch:
+                commands += [
+                    ("CLUSTER", "SETSLOT", slot, "IMPORTING", self.id),
+                    ("CLUSTER", "COUNTKEYSINSLOT", slot),
+                    ("CLUSTER", "SETSLOT", slot, "STABLE"),
+                ]
+            counts.update(zip(batch, self.transaction(commands)[1::3], strict=True))
+        return counts
 
     def call(self, *command: str | bytes | int) -> Any:
         return self.run([command])[0]

@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import takewhile
 
+from . import redis_migration_reversal as reversal
 from .redis_client import NodeError, concurrently, wait_until
-from .redis_migration import GOSSIP_SECONDS, Master, Masters, Refused, bits_of, each_slot
+from .redis_migration import GOSSIP_SECONDS, Blocked, Master, Masters, Refused, bits_of, each_slot
+from .redis_migration_checks import Checks, no_room
+from .redis_slot_plan import LAST_RESERVE, MIB
 from .redis_topology import myself
-
-MIB = 1 << 20
 
 # Commands on several keys may be put off while their slot is open, so a batch is a fraction of a second's work.
 BATCH_SLOTS = 256
@@ -25,7 +28,10 @@ MIGRATE_SECONDS = 1
 PARCEL_KEYS = 500
 PARCEL_BYTES = 2 * MIB
 SLOWEST_BYTES_A_SECOND = 5 * MIB
-LARGEST_KEY = 512 * MIB  # the most that a server accepts as one argument, by default
+
+# Clients write to the target during a batch, so its memory is read again after this much time or data.
+WATCH_SECONDS = 0.02
+WATCH_BYTES = 128 * 1024
 
 
 @dataclass
@@ -43,35 +49,77 @@ class Classic:
 
     def __init__(self, masters: Masters) -> None:
         self._masters = masters
+        self.checks = Checks(masters, atomic=False)
 
     def move_batch(self, source: Master, target: Master, bits: int) -> int:
-        """Moves the first few of the slots, and returns those."""
+        """Moves the first few of the slots, and returns those. Raises Blocked if they stay with the source."""
         most = BATCH_REPLICATED_SLOTS if source.awaits_replicas or target.awaits_replicas else BATCH_SLOTS
         slots = _within(source.count_keys(each_slot(bits)[:most]), BATCH_KEYS)
-        parcels = _pack(source, slots)
-        sizes = dict.fromkeys(slots, 0)
-        for parcel in parcels:
-            sizes[parcel.slot] += parcel.size
-        slots = _within(sizes, BATCH_BYTES)
-        parcels = [parcel for parcel in parcels if parcel.slot <= slots[-1]]
-        for parcel in parcels:
-            if parcel.size > LARGEST_KEY:
-                raise NodeError(
-                    f"{source.pod}: a key in slot {parcel.slot} takes {parcel.size // MIB} MiB, too much for classic "
-                    "migration. Split or delete it, or upgrade to Redis 8.4 or Valkey 9"
-                )
-        self.transfer(source, target, slots, parcels)
+        slots = list(self.checks.batch(source, target, slots, BATCH_BYTES))
+        try:
+            self.transfer(source, target, slots, _pack(source, slots))
+        except NodeError as error:
+            if is_final(error):
+                with suppress(NodeError):  # The repair tries again, and the first error is the one to report.
+                    self.take_back(source, target, slots)
+            raise
         return bits_of(slots)
 
-    def transfer(self, source: Master, target: Master, slots: Sequence[int], known: Sequence[Parcel] = ()) -> None:
-        """Works from any point at which an earlier transfer stopped, as long as the source owns the slots."""
+    def take_back(self, source: Master, target: Master, slots: Sequence[int]) -> None:
+        """Ends a transfer with all keys on the source, which owns the slots. Raises Blocked if they no longer fit."""
+        self._masters.look()
+        arrived = target.count_hidden_keys(slots)
+        if filled := [slot for slot in slots if arrived[slot]]:
+            self._open(source, target, filled)
+            self.checks.require(source, dict(self.checks.usage(target, filled)), reserve=0)
+        if untouched := [slot for slot in slots if not arrived[slot]]:
+            # Closed first, so that no client writes there after the count.
+            target.set_slots(untouched, "STABLE")
+            target.look()
+            arrived |= target.count_hidden_keys(untouched)
+            source.set_slots([slot for slot in untouched if not arrived[slot]], "STABLE")
+        if filled := [slot for slot in slots if arrived[slot]]:
+            self._open(source, target, filled)
+            for start in range(0, len(filled), reversal.SWAP_SLOTS):
+                self._swap(source, target, filled[start : start + reversal.SWAP_SLOTS])
+            self.transfer(target, source, filled, reserve=0)
+        self._masters.await_owner(source, bits_of(slots))
+
+    def _swap(self, source: Master, target: Master, slots: list[int]) -> None:
+        """Makes the target the owner of open slots, wherever their keys are."""
+        left = source.count_keys(slots)
+        if emptied := [slot for slot in slots if not left[slot]]:
+            self.hand_over(target, emptied)
+        if split := [slot for slot in slots if left[slot]]:
+            reversal.drop_stale_copies(source, target, split)
+            target.set_slots(split, "STABLE")
+            reversal.release(source, target, split)
+            reversal.claim(self._masters, target, source, split)
+            self._open(target, source, split)
+
+    def _open(self, source: Master, target: Master, slots: Sequence[int]) -> None:
         _await_epoch(source, target)
+        target.set_slots([slot for slot in slots if slot in target.migrating], "STABLE")  # left by a swap
         target.set_slots(slots, "IMPORTING", source.id)
         source.set_slots(slots, "MIGRATING", target.id)
-        self._send(source, target, known)
+
+    def transfer(
+        self,
+        source: Master,
+        target: Master,
+        slots: Sequence[int],
+        known: Sequence[Parcel] = (),
+        reserve: float = LAST_RESERVE,
+    ) -> None:
+        """Works from any point at which an earlier transfer stopped, as long as the source owns the slots.
+
+        Raises Blocked, with the slots open, rather than use the target's `reserve`.
+        """
+        self._open(source, target, slots)
+        self._send(source, target, known, reserve)
         # The source creates no key in an open slot, so this ends.
         while parcels := _pack(source, slots):
-            self._send(source, target, parcels)
+            self._send(source, target, parcels, reserve)
         # After a failover, an empty answer from the old master would prove nothing.
         source.look()
         if any(source.migrating.get(slot) != target.id for slot in slots):
@@ -92,8 +140,16 @@ class Classic:
 
         concurrently(tell, [master for master in self._masters.all if master.is_master and master is not owner])
 
-    def _send(self, source: Master, target: Master, parcels: Sequence[Parcel]) -> None:
+    def _send(self, source: Master, target: Master, parcels: Sequence[Parcel], reserve: float) -> None:
+        allowed, until = 0, 0.0
         for group in _groups(parcels):
+            size = sum(parcel.size for parcel in group)
+            if size > allowed or time.monotonic() > until:
+                room = target.memory().room(reserve)
+                if size > room and size > (room := target.settled_memory().room(reserve)):
+                    raise no_room(target, f"filled up while slot {group[0].slot} was moving there")
+                allowed, until = min(room, WATCH_BYTES), time.monotonic() + WATCH_SECONDS
+            allowed -= size
             try:
                 self._migrate(source, target, group, MIGRATE_SECONDS)
             except Refused as error:
@@ -112,6 +168,11 @@ class Classic:
         options = (database, int(seconds * 1000), "REPLACE", "AUTH2", *self._masters.login)
         commands = [("MIGRATE", *address, "", *options, "KEYS", *parcel.keys) for parcel in group]
         source.run(commands, database, slow_seconds=seconds * len(group))
+
+
+def is_final(error: NodeError) -> bool:
+    """Whether a transfer that failed so should be taken back. If the ends cannot reach each other, that fails too."""
+    return isinstance(error, Blocked) or (isinstance(error, Refused) and "IOERR" not in str(error))
 
 
 def _await_epoch(source: Master, target: Master) -> None:
@@ -162,13 +223,13 @@ def _pack(source: Master, slots: Sequence[int]) -> list[Parcel]:
 
 
 def _groups(parcels: Sequence[Parcel]) -> Iterator[list[Parcel]]:
-    """The parcels of each pipeline."""
+    """The parcels of each pipeline. It has few bytes, as the target's memory is not watched while it is sent."""
     group: list[Parcel] = []
     for parcel in parcels:
         if group and (
             len(group) == PIPELINE_DEPTH
             or parcel.database != group[0].database
-            or max(parcel.size, group[0].size) > PARCEL_BYTES
+            or parcel.size + sum(each.size for each in group) > PARCEL_BYTES
         ):
             yield group
             group = []

@@ -5,16 +5,20 @@ from __future__ import annotations
 from collections import defaultdict
 from dataclasses import dataclass
 
+from . import redis_migration_reversal as reversal
 from .redis_client import NodeError, concurrently
-from .redis_migration import Command, Master, Masters, Refused, bits_of, each_slot, fields
-from .redis_migration_classic import BATCH_SLOTS, Classic
+from .redis_migration import Blocked, Master, Masters, bits_of, each_slot, fields
+from .redis_migration_classic import BATCH_SLOTS, Classic, is_final
+from .redis_migration_definitions import copy_functions, require_indexes
+from .redis_slot_plan import BATCH_RESERVE
 from .redis_topology import ALL_SLOTS, slots_of
 
 
 @dataclass(frozen=True)
 class Remedy:
-    owner: Master  # in the end
+    owner: Master  # in the end, unless the move cannot end
     source: Master | None = None  # the present owner, if keys must move
+    unclaimed: bool = False  # whether the source has yet to claim the slot, as a move was being turned around
 
 
 def diagnose(masters: Masters, gone: list[str]) -> dict[Remedy, list[int]]:
@@ -30,61 +34,97 @@ def diagnose(masters: Masters, gone: list[str]) -> dict[Remedy, list[int]]:
     unowned = ALL_SLOTS & ~slots_of(claims)
     slots = each_slot(marked | unowned)
     active = [master for master in masters.all if master.is_master]
-    counts = concurrently(lambda master: _count_keys(master, slots), active) if slots else []
+    counts = concurrently(lambda master: master.count_hidden_keys(slots), active) if slots else []
     successors = _successors(masters) if marked else {}
     remedies = defaultdict(list)
     for slot in slots:
         holders = [master for master, count in zip(active, counts, strict=True) if count[slot]]
         if owner := next((master for master in active if master.slots >> slot & 1), None):
             remedies[_with_owner(slot, owner, holders, successors, gone)].append(slot)
+        elif remedy := _half_swapped(slot, active, holders, successors):
+            remedies[remedy].append(slot)
         elif holders or marked >> slot & 1:
             remedies[_without_owner(slot, active, holders)].append(slot)
     return remedies
 
 
-def apply(masters: Masters, remedy: Remedy, slots: list[int]) -> None:
+def apply(masters: Masters, remedy: Remedy, slots: list[int]) -> int:
+    """Closes the slots, and returns how many of them were taken back, as their move could not end."""
     classic = Classic(masters)
-    owner = remedy.owner
+    owner, source = remedy.owner, remedy.source
+    if source and remedy.unclaimed:
+        reversal.claim(masters, source, owner, slots)
+    if source or not owner.slots:
+        copy_functions([source] if source else [master for master in masters.all if master.slots], owner)
+    taken_back: list[int] = []
     for start in range(0, len(slots), BATCH_SLOTS):
         batch = slots[start : start + BATCH_SLOTS]
-        if remedy.source:
-            classic.transfer(remedy.source, owner, batch)
+        if source:
+            taken_back += _finish_or_take_back(classic, source, owner, batch)
         else:
             classic.hand_over(owner, batch)
     masters.look()
-    settled = set(slots)
+    settled = set(slots) - set(taken_back)
     for master in masters.all:
-        if stale := [slot for slot in slots if master.open_slots >> slot & 1]:
+        if stale := [slot for slot in sorted(settled) if master.open_slots >> slot & 1]:
             master.set_slots(stale, "STABLE")
             master.look()
             # A client that was redirected earlier may have written here since the keys were counted.
-            if master is not owner and (late := [slot for slot, keys in _count_keys(master, stale).items() if keys]):
-                classic.transfer(owner, master, late)
+            if master is not owner and (
+                late := [slot for slot, keys in master.count_hidden_keys(stale).items() if keys]
+            ):
+                taken_back += _finish_or_take_back(classic, owner, master, late)
                 settled -= set(late)
     masters.await_owner(owner, bits_of(settled))
+    return len(taken_back)
 
 
-def _count_keys(master: Master, slots: list[int]) -> dict[int, int]:
-    """Hidden keys too. They show while their slot is importing, which in a transaction no client can notice."""
-    counts = master.count_keys(slots)
-    # STABLE would wipe a marker that is already there.
-    hidden = each_slot(bits_of(slots) & ~master.slots & ~master.open_slots) if master.hides_keys else []
-    for start in range(0, len(hidden), BATCH_SLOTS):
-        batch = hidden[start : start + BATCH_SLOTS]
-        commands: list[Command] = []
-        for slot in batch:
-            commands += [
-                ("CLUSTER", "SETSLOT", slot, "IMPORTING", master.id),
-                ("CLUSTER", "COUNTKEYSINSLOT", slot),
-                ("CLUSTER", "SETSLOT", slot, "STABLE"),
-            ]
-        master.call("MULTI")
-        *queued, replies = master.replies([*commands, ("EXEC",)])
-        for reply in [*queued, *(replies if isinstance(replies, list) else [replies])]:
-            if isinstance(reply, Exception):
-                raise Refused(f"{master.pod}: the keys in slots that it does not own could not be counted: {reply}")
-        counts.update(zip(batch, replies[1::3], strict=True))
-    return counts
+def _finish_or_take_back(classic: Classic, source: Master, target: Master, slots: list[int]) -> list[int]:
+    """Returns the slots that were taken back. If neither end has room for all of them, each half is tried alone."""
+    try:
+        _finish(classic, source, target, slots, BATCH_RESERVE)
+        return []
+    except NodeError as error:
+        if not is_final(error):
+            raise
+    try:
+        classic.take_back(source, target, slots)
+        return slots
+    except Blocked:
+        source.look()
+        if bits_of(slots) & ~source.slots:  # It was turned around, and the next repair starts from there.
+            raise
+    if half := len(slots) // 2:
+        return [
+            slot
+            for part in (slots[:half], slots[half:])
+            for slot in _finish_or_take_back(classic, source, target, part)
+        ]
+    try:
+        _finish(classic, source, target, slots, reserve=0)
+    except Blocked as error:
+        raise NodeError(
+            f"Slot {slots[0]} has keys on {source.pod} and {target.pod}, and neither can take the other's. Clients "
+            f"are served, but commands on several of its keys may get TRYAGAIN. {error}"
+        ) from error
+    return []
+
+
+def _finish(classic: Classic, source: Master, target: Master, slots: list[int], reserve: float) -> None:
+    require_indexes(source, target, atomic=False)
+    classic.checks.require(target, dict(classic.checks.usage(source, slots)), reserve)
+    classic.transfer(source, target, slots, reserve=reserve / 2)
+
+
+def _half_swapped(
+    slot: int, masters: list[Master], holders: list[Master], successors: dict[str, Master]
+) -> Remedy | None:
+    """A source has released the slot to turn its move around, and the target has not claimed it yet."""
+    for source in masters:
+        target = successors.get(source.migrating.get(slot, ""))
+        if target and source.sees(target) >> slot & 1 and set(holders) <= {source, target}:
+            return Remedy(source, target, unclaimed=True)
+    return None
 
 
 def _with_owner(
@@ -93,7 +133,9 @@ def _with_owner(
     others = [master for master in holders if master is not owner]
     peer = owner.migrating.get(slot)
     target = successors.get(peer) if peer else None
-    if len({*others, *filter(None, [target])}) > 1 or any(slot in master.migrating for master in others):
+    # After a move was turned around, its first source may still have its marker.
+    rivals = [master for master in others if slot in master.migrating and master is not target]
+    if len({*others, *filter(None, [target])}) > 1 or rivals:
         raise NodeError(
             f"Slot {slot} belongs to {owner.pod}, but has keys on {_pods(others)} that no migration accounts for. "
             "Decide which copies count, and delete or migrate the others"

@@ -10,19 +10,22 @@ description:
     their target owns already are skipped.
   - It first waits for atomic migrations that are still running, and refuses to start while a slot is open.
   - On success no slot is open and no migration runs. After a failure, run M(rolecall.ops.redis_repair_slots).
-  - Classic migration stops both ends for as long as one key takes to copy, and refuses a key above 512 MiB.
+  - The target gets the source's function libraries before its slots.
+  - Each batch is measured first. The module stops, and returns RV(refusal), at a slot that does not fit in the
+    target's memory, at a key whose copy would block a master for half of C(cluster-node-timeout), and where functions
+    or search indexes would break. A batch during which the target fills up is taken back.
   - Avoid V(classic) on servers that have V(atomic). If the target fails over during a batch, Redis 8.8 deletes the
     keys that have arrived.
 author: The rolecall maintainers
 extends_documentation_fragment: rolecall.ops.redis
 options:
   nodes:
-    description: All masters, each with C(pod), C(ip) and C(id).
+    description: All masters, each with C(pod), C(ip) and C(id). C(capacity), in bytes, stands in for C(maxmemory 0).
     type: list
     elements: dict
     required: true
   moves:
-    description: The moves, as the filter C(redis_slot_moves) plans them.
+    description: The moves, as M(rolecall.ops.redis_plan_moves) plans them.
     type: list
     elements: dict
     required: true
@@ -51,7 +54,7 @@ EXAMPLES = r"""
     namespace: shop
     password: "{{ password }}"
     nodes: "{{ masters }}"
-    moves: "{{ (masters | rolecall.ops.redis_slot_moves).moves }}"
+    moves: "{{ planned.moves }}"
 """
 
 RETURN = r"""
@@ -63,15 +66,21 @@ method:
   description: V(classic) or V(atomic).
   returned: success
   type: str
+refusal:
+  description: Why the next slot cannot move, as C(reason) and C(message). Null if nothing is in the way.
+  returned: success
+  type: dict
 """
 
 import time
 from typing import Any
 
 from ..module_utils.redis_client import NodeError, node_module
-from ..module_utils.redis_migration import Master, Masters, open_masters
-from ..module_utils.redis_migration_atomic import Atomic
+from ..module_utils.redis_migration import Blocked, Master, Masters, open_masters
+from ..module_utils.redis_migration_atomic import Atomic, choose_mover
 from ..module_utils.redis_migration_classic import Classic
+from ..module_utils.redis_migration_definitions import copy_functions, require_indexes, require_same_functions
+from ..module_utils.redis_slot_plan import Refusal
 from ..module_utils.redis_topology import SLOT_COUNT, describe_slots, to_bits
 
 MOVE = {
@@ -118,23 +127,29 @@ def still_to_do(masters: Masters, moves: list[Move]) -> list[Move]:
     return [(source, target, bits & source.slots) for source, target, bits in moves if bits & source.slots]
 
 
-def choose(method: str, masters: Masters, atomic: Atomic) -> Atomic | Classic:
-    lacking = atomic.lacking()
-    if method == "atomic" and lacking:
-        raise NodeError(f"method: atomic needs Redis 8.4 or Valkey 9, unlike {', '.join(lacking)}: use auto")
-    return Classic(masters) if method == "classic" or lacking else atomic
-
-
-def carry_out(masters: Masters, mover: Atomic | Classic, moves: list[Move], deadline: float) -> int:
-    moved = 0
+def carry_out(
+    masters: Masters, mover: Atomic | Classic, moves: list[Move], deadline: float
+) -> tuple[int, Refusal | None]:
+    """Returns how many slots moved, and what stopped the rest, unless that was the time."""
+    moved, refusal = 0, None
     for source, target, bits in moves:
         done = 0
-        while done != bits and (not (moved or done) or time.monotonic() < deadline):
-            done |= mover.move_batch(source, target, bits & ~done)
+        try:
+            while done != bits and (not (moved or done) or time.monotonic() < deadline):
+                if not done:
+                    require_same_functions([source, target])
+                    require_indexes(source, target, isinstance(mover, Atomic))
+                    copy_functions([source], target)
+                done |= mover.move_batch(source, target, bits & ~done)
+        except Blocked as error:
+            refusal = error.refusal
         if done:
             masters.await_owner(target, done)
+            copy_functions([source], target)  # those that were loaded meanwhile
         moved += done.bit_count()
-    return moved
+        if refusal:
+            break
+    return moved, refusal
 
 
 def main() -> None:
@@ -148,15 +163,17 @@ def main() -> None:
     with open_masters(module) as masters:
         moves = read_moves(masters, module.params["moves"])
         atomic = Atomic(masters, module.params["task_timeout"])
-        mover = choose(module.params["method"], masters, atomic)
+        mover = choose_mover(masters, module.params["method"], atomic)
         leftovers = 0 if module.check_mode else atomic.finish_leftovers()
         masters.await_single_claims()
         moves = still_to_do(masters, moves)
         if module.check_mode:
-            moved = sum(bits.bit_count() for _, _, bits in moves)
+            moved, refusal = sum(bits.bit_count() for _, _, bits in moves), None
         else:
-            moved = carry_out(masters, mover, moves, deadline)
-    module.exit_json(changed=bool(moved or leftovers), moved=moved, method=mover.name)
+            moved, refusal = carry_out(masters, mover, moves, deadline)
+    module.exit_json(
+        changed=bool(moved or leftovers), moved=moved, method=mover.name, refusal=refusal and refusal._asdict()
+    )
 
 
 if __name__ == "__main__":

@@ -8,8 +8,9 @@ short_description: Finish or close interrupted Redis Cluster slot migrations
 description:
   - Finishes the move of an open slot if its owner is migrating it or another master has some of its keys, and
     otherwise closes it. Of a key that is on both ends, the owner's copy wins.
+  - Takes a move back if it cannot end, as when the keys do not fit in the target's memory or one is too large to copy.
   - Gives a slot without an owner to the one master that has its keys. It never assigns a lost slot empty.
-  - Waits for atomic migrations, and cancels those that keep failing or take too long.
+  - Waits for atomic migrations, and cancels those that keep failing, do not fit or take too long.
   - Where a repair could lose keys, it repairs nothing and fails with the reason.
 author: The rolecall maintainers
 extends_documentation_fragment: rolecall.ops.redis
@@ -43,6 +44,10 @@ repaired:
   description: The number of slots that it repaired, plus the number of atomic migrations that it saw to their end.
   returned: success
   type: int
+taken_back:
+  description: How many of those slots stayed with their owner, because their move could not end.
+  returned: success
+  type: int
 """
 
 from ..module_utils.redis_client import node_module
@@ -59,11 +64,12 @@ def main() -> None:
         atomic = Atomic(masters, module.params["task_timeout"])
         repaired = len({task.name for task in atomic.running()}) if module.check_mode else atomic.finish_leftovers()
         masters.await_single_claims()
+        taken_back = 0
         for remedy, slots in diagnose(masters, module.params["gone"]).items():
             if not module.check_mode:
-                apply(masters, remedy, slots)
+                taken_back += apply(masters, remedy, slots)
             repaired += len(slots)
-    module.exit_json(changed=bool(repaired), repaired=repaired)
+    module.exit_json(changed=bool(repaired), repaired=repaired, taken_back=taken_back)
 
 
 if __name__ == "__main__":

@@ -283,7 +283,8 @@ def test_a_failing_migration_gives_the_servers_reason(stage):
     result = stage.move(source, target, [[slot, slot]], method="classic")
     target("ACL", "SETUSER", OPERATOR["username"], "+@all")
     assert "NOPERM" in result["msg"] and OPERATOR["password"] not in str(result)
-    assert stage.repair().get("repaired") == 1
+    assert stage.repair().get("repaired") == 0 and stage.owner(slot) is source  # It was taken back.
+    assert stage.move(source, target, [[slot, slot]], method="classic").get("moved") == 1
     if stage.kind == VALKEY:
         with setting(target, "masterauth", "wrong"):
             assert "WRONGPASS" in stage.move(target, source, [[slot, slot]])["msg"]

@@ -1,20 +1,39 @@
 ---
+- name: reshard | Wait for any slot move that a killed run left going
+  rolecall.ops.redis_repair_slots:
+    nodes: "{{ __redis_cluster_plan.masters }}"
+
+- name: reshard | Measure the slots, and place them where they fit
+  rolecall.ops.redis_plan_moves:
+    nodes: "{{ __redis_cluster_plan.masters }}"
+    method: "{{ redis_cluster_migration }}"
+  register: __redis_cluster_placed
+
 - name: reshard | Move slots straight to their final owners, for a few seconds
   rolecall.ops.redis_move_slots:
     nodes: "{{ __redis_cluster_plan.masters }}"
-    moves: "{{ __redis_cluster_moves.moves }}"
+    moves: "{{ __redis_cluster_placed.moves }}"
     method: "{{ redis_cluster_migration }}"
     seconds: "{{ redis_cluster_batch_seconds }}"
+  when: __redis_cluster_placed.moves | length > 0
   register: __redis_cluster_moved
 
-- name: reshard | Record the batch
-  rolecall.ops.event:
-    reason: SlotsMoved
-    message: Moved {{ __redis_cluster_moved.moved }} slots by {{ __redis_cluster_moved.method }} migration.
-  when: __redis_cluster_moved.moved > 0
+# A run that moved some slots reports no refusal, since the next one may find another place for the rest.
+- name: reshard | Note why no slot can move, for the status
+  ansible.builtin.set_fact:
+    __redis_cluster_reshard_refusal: "{{ __redis_cluster_moved.refusal | default(__redis_cluster_placed.refusal) }}"
+  when: __redis_cluster_moved.moved | default(0) == 0
 
-- name: reshard | Observe the new owners
-  ansible.builtin.import_tasks: observe.yml
+- name: reshard | End the run after a batch
+  when: __redis_cluster_moved.moved | default(0) > 0
+  block:
+    - name: reshard | Record the batch
+      rolecall.ops.event:
+        reason: SlotsMoved
+        message: Moved {{ __redis_cluster_moved.moved }} slots by {{ __redis_cluster_moved.method }} migration.
 
-- name: reshard | End the run
-  ansible.builtin.import_tasks: finish.yml
+    - name: reshard | Observe the new owners
+      ansible.builtin.import_tasks: observe.yml
+
+    - name: reshard | End the run
+      ansible.builtin.import_tasks: finish.yml

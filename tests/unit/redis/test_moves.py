@@ -4,18 +4,18 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from plugins.filter.redis_moves import MIB, redis_slot_moves
+from plugins.filter.redis_moves import redis_slot_moves
 from plugins.module_utils.redis_survey import even_share
 from plugins.module_utils.redis_topology import ALL_SLOTS, SLOT_COUNT, to_bits, to_ranges
 
 
-def master(shard, slots, leaving=False, used=0, capacity=0):
+def master(shard, slots, leaving=False):
     names = {"pod": f"pod-{shard}", "ip": "", "id": f"id-{shard}", "shard": shard}
-    return names | {"slots": slots, "leaving": leaving, "used_memory": used, "capacity": capacity}
+    return names | {"slots": slots, "leaving": leaving}
 
 
-def resized(old, new, **memory):
-    return [master(n, [even_share(n, old)] if n < old else [], n >= new, **memory) for n in range(max(old, new))]
+def resized(old, new):
+    return [master(n, [even_share(n, old)] if n < old else [], n >= new) for n in range(max(old, new))]
 
 
 @st.composite
@@ -49,7 +49,7 @@ def test_the_shards_that_stay_end_even_and_then_nothing_moves(masters):
     done = after(masters, redis_slot_moves(masters)["moves"])
     sizes = [count(entry) for entry in done if not entry["leaving"]]
     assert sum(sizes) == SLOT_COUNT and max(sizes) - min(sizes) <= 1
-    assert redis_slot_moves(done) == {"moves": [], "remaining": 0, "shortfall": None}
+    assert redis_slot_moves(done) == {"moves": [], "remaining": 0}
 
 
 @given(clusters())
@@ -93,17 +93,6 @@ def test_growing_and_shrinking_again_restores_the_ranges(shards):
     assert [entry["slots"] for entry in after(back, redis_slot_moves(back)["moves"])[:3]] == [
         [even_share(shard, 3)] for shard in range(3)
     ]
-
-
-def test_a_shrink_that_would_not_fit_names_the_field_and_the_fix():
-    shortfall = redis_slot_moves(resized(6, 3, used=100 * MIB, capacity=190 * MIB))["shortfall"]
-    assert shortfall.startswith("spec.shards: with 3 shards, pod-0 would hold about 201 MiB and has room for 190 MiB")
-    assert "spec.resources.limits.memory" in shortfall
-
-
-@pytest.mark.parametrize(("old", "new", "capacity"), [(6, 3, 201 * MIB), (6, 3, 0), (3, 4, 50 * MIB)])
-def test_a_shrink_that_fits_or_has_no_limit_and_any_growth_go_ahead(old, new, capacity):
-    assert redis_slot_moves(resized(old, new, used=100 * MIB, capacity=capacity))["shortfall"] is None
 
 
 def test_a_slot_that_two_masters_claim_or_none_does_causes_no_move():
