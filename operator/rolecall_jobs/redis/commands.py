@@ -8,6 +8,7 @@ from rolecall_jobs.errors import JobError, Refusal
 from rolecall_jobs.manifest import File, Manifest
 from rolecall_jobs.redis import copying, scratch
 from rolecall_jobs.redis.nodes import Cluster, Shard
+from rolecall_jobs.redis.omissions import Omissions
 from rolecall_jobs.redis.rdb import RdbCheck
 from rolecall_jobs.redis.replay import Replay
 
@@ -38,21 +39,30 @@ def backup(context: Context) -> Result:
 
 
 def check(context: Context) -> Result:
-    """Before any pod is made: whether every file is whole, and the new cluster's version loads it."""
+    """Before any pod is made: whether every file is whole, the new version loads it, and all of it can be copied."""
     found, engine = context.find("redis"), context.request.server.split()[0]
-    for path, databases in _loaded(context, found, scratch.Scratch(context.request.server)):
+    server = scratch.Scratch(context.request.server)
+    omissions = Omissions(server)
+    for path, rdb, databases in _loaded(context, found, server):
         if engine == "redis" and (others := sorted(databases.keys() - {0})):
             raise Refusal(
                 f"{context.storage.url(path)} has keys in database {others[0]}, and a Redis Cluster has only "
                 "database 0. Move them there, and save it again."
             )
+        if not context.request.accept_omissions:
+            omissions.inspect(rdb, databases)
+    if omitted := omissions.describe():
+        raise Refusal(
+            f"A restore copies keys and functions, and would leave out {omitted}. To restore the rest and create "
+            "these again yourself, set spec.restoreFrom.acceptOmissions to true."
+        )
     return {"path": found.path, "checksum": found.manifest and found.manifest.checksum}
 
 
 def load(context: Context) -> Result:
     found, server = context.find("redis"), scratch.Scratch(context.request.server)
     replay = patiently(lambda: Replay(Cluster(context.request)), 30)
-    for path, databases in _loaded(context, found, server):
+    for path, _, databases in _loaded(context, found, server):
         record = found.files[path]
         replay.functions(server.link)
         for database in databases:
@@ -71,18 +81,28 @@ def _require_unmoved(cluster: Cluster, before: list[Shard]) -> None:
 
 def _prove(context: Context, files: list[File]) -> int:
     server, keys = scratch.Scratch(context.request.server), 0
+    omissions = Omissions(server)
     for file in files:
         rdb = RdbCheck()
         with scratch.RDB.open("wb") as copy:
             context.draft.verify(file, rdb, copy)
-        keys += sum(server.load(file.name, rdb.writer).values())
+        databases = server.load(file.name, rdb.writer)
+        keys += sum(databases.values())
+        omissions.inspect(rdb, databases)
+    if omitted := omissions.describe():
+        raise Refusal(
+            f"The backup is not proven, and was discarded: a restore would leave out {omitted}. Set prove to false "
+            "to keep such backups. They can be restored with spec.restoreFrom.acceptOmissions."
+        )
     return keys
 
 
-def _loaded(context: Context, found: reading.Found, server: scratch.Scratch) -> Iterator[tuple[str, dict[int, int]]]:
+def _loaded(
+    context: Context, found: reading.Found, server: scratch.Scratch
+) -> Iterator[tuple[str, RdbCheck, dict[int, int]]]:
     """Each file in turn, while the scratch server holds it."""
     for path, record in found.files.items():
         rdb = RdbCheck()
         with scratch.RDB.open("wb") as copy:
             reading.read(context.storage, path, record, context.key, rdb, copy)
-        yield path, server.load(context.storage.url(path), rdb.writer)
+        yield path, rdb, server.load(context.storage.url(path), rdb.writer)

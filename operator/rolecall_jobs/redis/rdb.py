@@ -1,21 +1,32 @@
 """The format of an RDB: a header, entries, an end mark, and a CRC-64 of all that."""
 
 import re
+import string
 
 import anycrc
 
 _CRC = 8
 _HEAD = 256
+
+# The start of a module's own data: its opcode, the 64-bit ID of a module type, and whether it precedes the keys.
+_MODULE_DATA = re.compile(rb"\xf7\x81(.{8})\x02[\x01\x02]", re.DOTALL)
+_MODULE_DATA_BYTES = 12
+_NAME_CHARACTERS = string.ascii_uppercase + string.ascii_lowercase + string.digits + "-_"
+
 _crc64 = anycrc.Model("CRC64-REDIS").calc
 
 
 class RdbCheck:
     def __init__(self) -> None:
         self._crc = 0
-        self._head = self._tail = self._last = b""
+        self._head = self._tail = self._last = self._recent = b""
+        self.may_have_module_data = False  # A value may hold the same bytes.
 
     def write(self, data: bytes) -> None:
         self._head += data[: max(0, _HEAD - len(self._head))]
+        window = self._recent + data
+        self.may_have_module_data = self.may_have_module_data or bool(_MODULE_DATA.search(window))
+        self._recent = window[-_MODULE_DATA_BYTES:]
         data = self._tail + data
         body, self._tail = data[:-_CRC], data[-_CRC:]
         if body:
@@ -33,3 +44,16 @@ class RdbCheck:
         """Such as "redis 8.8.0"."""
         found = re.search(rb"(redis|valkey)-ver.([\d.]+)", self._head, re.DOTALL)
         return b" ".join(found.groups()).decode() if found else "an unknown version"
+
+
+def module_data(rdb: bytes) -> set[tuple[str, bytes]]:
+    """What modules keep outside keys, with the name of each one's type. The RDB must have no keys and no functions."""
+    starts = list(_MODULE_DATA.finditer(rdb))
+    ends = [found.start() for found in starts[1:]] + [len(rdb) - 1 - _CRC]
+    return {(_type_name(found[1]), rdb[found.start() : end]) for found, end in zip(starts, ends, strict=False)}
+
+
+def _type_name(module_id: bytes) -> str:
+    """An ID is nine characters of six bits each, and ten bits for a version."""
+    number = int.from_bytes(module_id, "big") >> 10
+    return "".join(_NAME_CHARACTERS[number >> shift & 63] for shift in range(48, -1, -6))

@@ -1,5 +1,7 @@
 """The server beside us in the pod, which loads one RDB at a time and can be reached only through a file."""
 
+import contextlib
+import re
 import socket
 
 from rolecall_jobs.context import patiently
@@ -8,7 +10,9 @@ from rolecall_jobs.redis.nodes import Link
 from rolecall_jobs.request import SCRATCH
 
 # roles/backup/templates/redis_scratch.yml.j2 has these too. The server does not find the file if it restarts.
-RDB, _SOCKET = SCRATCH / "next.rdb", SCRATCH / "server.sock"
+RDB, _SOCKET, _LOG = SCRATCH / "next.rdb", SCRATCH / "server.sock", SCRATCH / "server.log"
+
+_UNKNOWN_TYPE = re.compile(r"no matching module(?: type)? '([\w-]+)'")
 
 
 class Scratch:
@@ -22,6 +26,11 @@ class Scratch:
         try:
             self.link.call("DEBUG", "RELOAD", "NOSAVE")
         except JobError:
+            if unknown := _UNKNOWN_TYPE.findall(_log()):
+                raise Refusal(
+                    f"{name} has data of the module type {unknown[-1]}, which {self._server} does not know. Use an "
+                    "image with that module."
+                ) from None
             raise Refusal(
                 f"{self._server} cannot load {name}, which {writer} wrote. Use that version or a later one, with "
                 "its modules. If that is so already, the scratch server ran out of memory."
@@ -30,6 +39,21 @@ class Scratch:
         spaces = self.link.info("keyspace").items()
         return {int(name[2:]): int(counts.split(",")[0].removeprefix("keys=")) for name, counts in spaces}
 
+    def save(self) -> bytes:
+        """What it holds now, as an RDB."""
+        self.link.call("CONFIG", "SET", "dbfilename", RDB.name)
+        self.link.call("SAVE")
+        try:
+            return RDB.read_bytes()
+        finally:
+            RDB.unlink()
+
+
+def _log() -> str:
+    with contextlib.suppress(FileNotFoundError):
+        return _LOG.read_text(errors="replace")
+    return ""
+
 
 def _connect() -> Link:
     sock = socket.socket(socket.AF_UNIX)
@@ -37,5 +61,5 @@ def _connect() -> Link:
         sock.connect(str(_SOCKET))
     except OSError as error:
         sock.close()
-        raise JobError(f"The scratch server does not answer: {error}") from error
+        raise JobError(f"The scratch server does not answer: {error}. {_log()[-300:]}".strip()) from error
     return Link("the scratch server", sock)

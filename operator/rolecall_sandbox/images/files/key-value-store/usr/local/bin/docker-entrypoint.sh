@@ -16,6 +16,13 @@ if [ "${1:-}" = "$engine-server" ]; then
   esac
 fi
 
+# The official Redis 8 image loads every module in this folder. Here it is empty, unless a pod mounts something there.
+if [ "${1:-}" = redis-server ]; then
+  for module in /usr/local/lib/redis/modules/*.so; do
+    [ ! -x "$module" ] || set -- "$@" --loadmodule "$module"
+  done
+fi
+
 if [ "${1:-}" = "$engine-server" ] && [ "$(id -u)" -eq 0 ]; then
   chown -R "$engine" . || true
   exec setpriv --reuid "$engine" --regid "$engine" --clear-groups "$@"
