@@ -6,11 +6,13 @@ action_groups:
     - redis_acl
     - redis_claim_slots
     - redis_config
+    - redis_copy_definitions
     - redis_failover
     - redis_forget
     - redis_meet
     - redis_move_slots
     - redis_node_info
+    - redis_plan_moves
     - redis_repair_slots
     - redis_replicate
     - redis_slots

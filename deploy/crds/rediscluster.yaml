@@ -408,6 +408,11 @@ spec:
                     - rule: "!(has(self.backup) && has(self.path))"
                       message: remove path; a backup object knows its own
                   properties:
+                    acceptOmissions:
+                      description: >-
+                        Restore the keys even if the backup also has what a restore cannot copy, such as search indexes
+                        and the compaction rules of time series. Without this, it is refused with their names.
+                      type: boolean
                     backup:
                       description: The name of a RedisBackup.
                       type: string

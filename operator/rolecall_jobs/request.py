@@ -57,4 +57,5 @@ class Request(Model):
     timeout_seconds: int = 3600
 
     # For a restore
+    accept_omissions: bool = False
     checksum: str | None = None

@@ -54,7 +54,6 @@ def _slots_to_move(nodes: list[Node], shards: int) -> int:
         return 0
     masters = [
         {"id": str(shard), "shard": shard, "slots": to_ranges(bits), "leaving": shard >= shards}
-        | {"used_memory": 0, "capacity": 0}
         for shard, bits in held.items()
     ]
     return int(redis_slot_moves(masters)["remaining"])

@@ -30,12 +30,14 @@ def redis_health(
     if warnings and not finding:
         finding = Finding("PartlyApplied", " ".join(warnings), stalled=True)
     healthy = Finding("Healthy", f"{len(survey.shards)} shards on {len(nodes)} nodes serve all 16384 slots.")
+    if refusal := moves["refusal"]:
+        healthy = Finding("Healthy", f"{healthy.message} Their shares stay uneven: {refusal['message']}")
     status = {
         "formed": survey.formed,
         "version": ", ".join(sorted({node["version"] for node in survey.answered})) or None,
         "readyShards": sum(_shard_is_ready(survey, shard) for shard in survey.shards),
         "shards": [_shard_status(shard) for shard in survey.shards],
-        "slotsToMove": moves["remaining"] or None,
+        "slotsToMove": None if refusal else moves["remaining"] or None,  # Backups wait while it is set.
     }
     if masters := owners(survey.nodes):
         newest = max(masters, key=lambda node: (node["engine"] == "valkey", [*map(int, node["version"].split("."))]))
@@ -57,9 +59,14 @@ def _work_left(survey: Survey, plan: Object, moves: Object) -> Iterator[Finding]
         yield Finding("Configuring", f"New settings or credentials are still to reach {behind}.", requeue_after=SOON)
     if waiting := [node for node in survey.nodes if node["unaddressed"]]:
         yield Finding("WaitingForAddress", f"No load balancer address yet for {pods(waiting)}.", requeue_after=LATER)
-    if moves["shortfall"]:
-        yield Finding("InsufficientMemory", moves["shortfall"], stalled=True)
-    if moves["remaining"]:
+    refusal = moves["refusal"]
+    # Once exactly the wanted shards have slots, the spec is met even if their shares cannot be evened out.
+    if refusal and any(master["leaving"] == bool(master["slots"]) for master in plan["masters"]):
+        message = (
+            f"The change of spec.shards has stopped, and can be put back. All keys are served. {refusal['message']}"
+        )
+        yield Finding(refusal["reason"], message, stalled=True, requeue_after="30s")
+    if moves["remaining"] and not refusal:
         yield Finding("Resharding", f"{moves['remaining']} slots left to move.", requeue_after="10ms")
     if leaving := [node for node in survey.nodes if node["leaving"]]:
         yield Finding("ScalingIn", f"Still to remove: {pods(leaving)}.", requeue_after=SOON)

@@ -8,12 +8,12 @@ from typing import Any
 from ..module_utils import redis_changes, redis_healing
 from ..module_utils.redis_placement import first_masters
 from ..module_utils.redis_survey import Survey, is_blank, owners, replication_user, target
-from ..module_utils.redis_topology import Node
+from ..module_utils.redis_topology import Node, to_bits
 from ..module_utils.redis_troubles import troubles
 
 STEPS = (
     "assign", "replace", "meet", "promote", "claim", "replicate", "forget", "configure", "grant", "repair",
-    "retire", "hand_over", "restart", "fail_over", "masters", "spread",
+    "retire", "hand_over", "restart", "fail_over", "masters", "spread", "start_empty",
 )  # fmt: skip
 
 
@@ -57,13 +57,16 @@ def redis_plan(
 def _healing(survey: Survey, consented: bool) -> dict[str, Any]:
     fresh = redis_healing.fresh_start(survey) if consented else {"promote": [], "claim": []}
     all_masters = [target(node) for node in survey.answered if node["role"] == "master"]
-    interrupted = not survey.unserved and any(node["open_slots"] for node in survey.answered)
+    opened = to_bits([slot, slot] for node in survey.answered for slot in node["open_slots"])
+    # While a move is being turned around, its slots are open and no master claims them.
+    interrupted = opened and not survey.unserved & ~opened
     return {
         "assign": first_masters(survey.shards) if survey.can_form() else [],
         "replace": redis_healing.replacements(survey),
         "meet": redis_healing.meetings(survey),
         "promote": redis_healing.promotions(survey) + fresh["promote"],
         "claim": fresh["claim"],
+        "start_empty": [node["id"] for node in fresh["promote"] + fresh["claim"]],
         "replicate": redis_healing.attachments(survey),
         "forget": redis_healing.ghosts(survey),
         "repair": all_masters if interrupted and owners(survey.nodes) and survey.complete else [],

@@ -42,7 +42,7 @@ def masters(survey: Survey) -> list[Node]:
     """The input of the slot planner: one master for each shard."""
     return [
         target(head)
-        | {key: head[key] for key in ("shard", "slots", "used_memory", "capacity")}
+        | {key: head[key] for key in ("shard", "slots", "capacity")}
         | {"leaving": all(node["leaving"] for node in shard)}
         for shard in survey.shards
         if (head := survey.head(shard))

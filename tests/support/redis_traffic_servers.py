@@ -188,10 +188,10 @@ class Servers:
         return json.loads(done.stdout)
 
     def shards(self, leaving=()):
-        """The input of the filter redis_slot_moves."""
+        """The input of the filter redis_slot_moves and the module redis_plan_moves."""
         return [
             {"pod": server.pod, "ip": server.ip, "id": server.id, "shard": shard, "slots": server.slots()}
-            | {"leaving": server in leaving, "used_memory": 0, "capacity": 0}
+            | {"leaving": server in leaving}
             for shard, server in enumerate(self.masters())
         ]
 

@@ -31,6 +31,11 @@
 - name: heal | With a person's consent, serve lost slots empty
   when: __redis_cluster_plan.claim | length > 0
   block:
+    - name: heal | Load the other shards' functions before the first client comes
+      rolecall.ops.redis_copy_definitions:
+        nodes: "{{ __redis_cluster_plan.all_masters }}"
+        receivers: "{{ __redis_cluster_plan.start_empty }}"
+      failed_when: false  # The cluster is down until the slots are claimed. A later step tries again.
     - name: heal | Claim the slots
       rolecall.ops.redis_claim_slots:
         nodes: "{{ __redis_cluster_plan.claim }}"
@@ -66,6 +71,10 @@
         reason: NodesForgotten
         message: Forgot {{ __redis_cluster_plan.forget | join(', ') }}.
 
+- name: heal | Give a shard that is served empty the functions and search indexes of the others
+  ansible.builtin.include_tasks: copy_definitions.yml
+  when: __redis_cluster_plan.start_empty | length > 0
+
 - name: heal | Finish a slot move that was cut short
   when: __redis_cluster_plan.repair | length > 0
   block:
@@ -77,7 +86,7 @@
     - name: heal | Record the repair
       rolecall.ops.event:
         reason: SlotsRepaired
-        message: Finished the move of {{ __redis_cluster_repaired.repaired }} open slots.
+        message: "Closed {{ __redis_cluster_repaired.repaired }} open slots, {{ __redis_cluster_repaired.taken_back }} of them by taking the move back."
 
 - name: heal | Observe the result
   ansible.builtin.import_tasks: observe.yml

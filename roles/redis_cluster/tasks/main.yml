@@ -55,7 +55,7 @@
 
     - name: Move a batch of slots
       ansible.builtin.include_tasks: reshard.yml
-      when: __redis_cluster_moves.moves | length > 0 and not __redis_cluster_moves.shortfall and __redis_cluster_accepted
+      when: __redis_cluster_moves.moves | length > 0 and __redis_cluster_accepted
 
     - name: Move masters off pods that are leaving, or to an even spread
       ansible.builtin.include_tasks: move_masters.yml

@@ -21,8 +21,8 @@ __redis_cluster_restoring: "{{ cr.spec.restoreFrom is defined and __redis_cluste
 __redis_cluster_could_roll: "{{ (__redis_cluster_plan.restart + __redis_cluster_plan.fail_over) | length > 0 and __redis_cluster_accepted }}"
 __redis_cluster_healing_steps: [replace, meet, promote, claim, replicate, forget, repair]
 __redis_cluster_moves: >-
-  {{ __redis_cluster_plan.masters | rolecall.ops.redis_slot_moves if __redis_cluster_plan.masters
-     else {"moves": [], "remaining": 0, "shortfall": none} }}
+  {{ (__redis_cluster_plan.masters | rolecall.ops.redis_slot_moves if __redis_cluster_plan.masters else {"moves": [], "remaining": 0})
+     | combine({"refusal": __redis_cluster_reshard_refusal | default(none)}) }}
 __redis_cluster_layout: "{{ __redis_cluster_old_statefulsets | rolecall.ops.redis_layout(__redis_cluster_claims, cr.spec) }}"
 
 # Clients are sent to names rather than pod addresses when they must check a certificate, or are outside.

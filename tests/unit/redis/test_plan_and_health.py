@@ -9,7 +9,7 @@ from plugins.filter.redis_plan import STEPS, redis_plan
 from plugins.module_utils.redis_survey import Survey, even_share
 from plugins.module_utils.redis_topology import parse_nodes
 
-NO_MOVES = {"remaining": 0, "shortfall": None}
+NO_MOVES = {"remaining": 0, "refusal": None}
 
 
 def steps(nodes, formed=True, **options):

@@ -19,7 +19,9 @@
       source: "{{ backup_found.source }}"
       cluster: "{{ cr }}"
       server: "{{ __redis_cluster_server }}"
-      request: {checksum: "{{ backup_found.checksum }}"}
+      request:
+        checksum: "{{ backup_found.checksum }}"
+        acceptOmissions: "{{ cr.spec.restoreFrom.acceptOmissions | default(false) }}"
 
 - name: restore | check | Wait for that
   when: __redis_cluster_state.phase != 'Succeeded'
