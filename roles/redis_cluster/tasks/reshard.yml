@@ -33,7 +33,7 @@
         message: Moved {{ __redis_cluster_moved.moved }} slots by {{ __redis_cluster_moved.method }} migration.
 
     - name: reshard | Observe the new owners
-      ansible.builtin.import_tasks: observe.yml
+      ansible.builtin.include_tasks: observe.yml
 
     - name: reshard | End the run
-      ansible.builtin.import_tasks: finish.yml
+      ansible.builtin.include_tasks: finish.yml
