@@ -14,6 +14,7 @@ from .redis_slot_plan import BATCH_RESERVE, MIB, MORE_MEMORY, Refusal, Usage, me
 BYTES_A_SECOND = 100 * MIB
 OPAQUE_BYTES_A_SECOND = 25 * MIB  # for streams and the types of modules, of which only the size is known
 ELEMENTS_A_SECOND = 700_000
+SLOWEST_BYTES_A_SECOND = 10 * MIB  # what that comes to for the smallest elements
 
 STREAMED_LENGTH = 512  # Atomic migration sends a longer collection element by element, which blocks nobody.
 COLLECTIONS = ("hash", "set", "zset", "list", "stream")
@@ -30,12 +31,13 @@ class Checks:
         timeout, *lengths = map(min, zip(*settings, strict=True))
         self._timeout = timeout / 1000
         self._longest_value = min(lengths)
+        self._harmless_size = min(self._timeout / 2 * SLOWEST_BYTES_A_SECOND, self._longest_value)
 
     def usage(
         self, master: Master, slots: Sequence[int], most_keys: int | None = None, elements: int = ALL_ELEMENTS
     ) -> Iterator[tuple[int, Usage]]:
         """The slots in their order. With `most_keys`, only that many keys of each are looked at."""
-        scale = Scale(master, find_rules=not self._atomic and "timeseries" in master.modules, elements=elements)
+        scale = Scale(master, find_rules=self._drops_rules(master), elements=elements)
         for slot, contents in scale.measure(slots, most_keys):
             whole = [key for key in contents.notable if not self._is_streamed(key)]
             obstacles = (f"Key {_quoted(key.name)} on {master.pod} {why}" for key in whole if (why := self._why(key)))
@@ -44,6 +46,10 @@ class Checks:
     def batch(self, source: Master, target: Master, slots: Sequence[int], most_bytes: int) -> dict[int, Usage]:
         """The first few of the slots, which can move now. Raises Blocked if not even the first can."""
         room = target.memory().room(BATCH_RESERVE)
+        whole = source.memory().used
+        if whole <= min(room * BATCH_SHARE, most_bytes, self._harmless_size) and not self._drops_rules(source):
+            # All that the source holds would pass as one key, so there is no need to measure.
+            return dict.fromkeys(slots, Usage(whole // len(slots)))
         batch: dict[int, Usage] = {}
         size = 0
         for slot, usage in self.usage(source, slots):
@@ -67,6 +73,10 @@ class Checks:
                 raise no_room(
                     target, f"has room for {mebibytes(room)}, and slot {min(slots)} needs {mebibytes(needed)}"
                 )
+
+    def _drops_rules(self, master: Master) -> bool:
+        """MIGRATE copies a time series as DUMP does, without its compaction rules."""
+        return not self._atomic and "timeseries" in master.modules
 
     def _is_streamed(self, key: Key) -> bool:
         return self._atomic and key.type in COLLECTIONS and key.length > STREAMED_LENGTH

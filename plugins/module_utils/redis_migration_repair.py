@@ -54,8 +54,8 @@ def apply(masters: Masters, remedy: Remedy, slots: list[int]) -> int:
     owner, source = remedy.owner, remedy.source
     if source and remedy.unclaimed:
         reversal.claim(masters, source, owner, slots)
-    if source or not owner.slots:
-        copy_functions([source] if source else [master for master in masters.all if master.slots], owner)
+    if not source and not owner.slots:
+        copy_functions([master for master in masters.all if master.slots], owner)
     taken_back: list[int] = []
     for start in range(0, len(slots), BATCH_SLOTS):
         batch = slots[start : start + BATCH_SLOTS]
@@ -113,6 +113,7 @@ def _finish_or_take_back(classic: Classic, source: Master, target: Master, slots
 def _finish(classic: Classic, source: Master, target: Master, slots: list[int], reserve: float) -> None:
     require_indexes(source, target, atomic=False)
     classic.checks.require(target, dict(classic.checks.usage(source, slots)), reserve)
+    copy_functions([source], target)
     classic.transfer(source, target, slots, reserve=reserve / 2)
 
 

@@ -58,9 +58,11 @@ def _present(master: Master, keys: list[bytes], database: int) -> list[bytes]:
 
 def _at_once(master: Master, commands: list[Command]) -> None:
     """Runs the commands with no client's in between."""
-    if not master.is_valkey:
+    if master.is_valkey:
+        # Its SETSLOT waits for the replicas and serves clients meanwhile, and in a transaction that crashes 9.1. With
+        # no replica connected, a short pipeline runs in one go. The replicas resume without a full copy.
+        master.run([("CLIENT", "KILL", "TYPE", "replica"), *commands])
+    elif master.version < (7, 4):  # These refuse every transaction while they are out of memory.
+        master.run(commands)
+    else:
         master.transaction(commands)
-        return
-    # Valkey's SETSLOT waits for the replicas and serves clients meanwhile. In a transaction, that crashes 9.1. With no
-    # replica connected it does not wait, so a short pipeline runs in one go. The replicas resume without a full copy.
-    master.run([("CLIENT", "KILL", "TYPE", "replica"), *commands])
