@@ -37,7 +37,7 @@ class Checks:
         self, master: Master, slots: Sequence[int], most_keys: int | None = None, elements: int = ALL_ELEMENTS
     ) -> Iterator[tuple[int, Usage]]:
         """The slots in their order. With `most_keys`, only that many keys of each are looked at."""
-        scale = Scale(master, find_rules=self._drops_rules(master), elements=elements)
+        scale = Scale(master, find_rules="timeseries" in master.modules, elements=elements)
         for slot, contents in scale.measure(slots, most_keys):
             whole = [key for key in contents.notable if not self._is_streamed(key)]
             obstacles = (f"Key {_quoted(key.name)} on {master.pod} {why}" for key in whole if (why := self._why(key)))
@@ -47,7 +47,7 @@ class Checks:
         """The first few of the slots, which can move now. Raises Blocked if not even the first can."""
         room = target.memory().room(BATCH_RESERVE)
         whole = source.memory().used
-        if whole <= min(room * BATCH_SHARE, most_bytes, self._harmless_size) and not self._drops_rules(source):
+        if whole <= min(room * BATCH_SHARE, most_bytes, self._harmless_size) and "timeseries" not in source.modules:
             # All that the source holds would pass as one key, so there is no need to measure.
             return dict.fromkeys(slots, Usage(whole // len(slots)))
         batch: dict[int, Usage] = {}
@@ -74,20 +74,16 @@ class Checks:
                     target, f"has room for {mebibytes(room)}, and slot {min(slots)} needs {mebibytes(needed)}"
                 )
 
-    def _drops_rules(self, master: Master) -> bool:
-        """MIGRATE copies a time series as DUMP does, without its compaction rules."""
-        return not self._atomic and "timeseries" in master.modules
-
     def _is_streamed(self, key: Key) -> bool:
         return self._atomic and key.type in COLLECTIONS and key.length > STREAMED_LENGTH
 
     def _why(self, key: Key) -> str | None:
         """Why a key that is copied in one piece cannot move, and what to do about it."""
         upgrade = "" if self._atomic else ", or upgrade to Redis 8.4 or Valkey 9"
-        if key.has_rules:
+        if key.has_rules:  # Both kinds of migration copy a time series as DUMP does.
             return (
-                "is a time series with compaction rules, which classic migration would drop. Upgrade to Redis 8.4, or "
-                "remove its rules with TS.DELETERULE and create them again afterwards."
+                "is a time series with compaction rules, which a move would drop. Remove them with TS.DELETERULE, and "
+                "create them again afterwards."
             )
         what = f"is a {key.type} of {mebibytes(key.size)}"
         if not self._atomic and key.size > self._longest_value:

@@ -292,10 +292,8 @@ def test_search_indexes_and_compaction_rules_are_never_left_behind(kind, tmp_pat
         assert servers.module("redis_move_slots", moves=moves, method="classic")["refusal"] == refusal
         if kind == OLD:
             target("FT.CREATE", "products")
-            refusal = servers.module("redis_move_slots", moves=moves)["refusal"]
-            assert "'{b}ruled'" in refusal["message"] and "compaction rules" in refusal["message"]
-            source("DEL", "{b}ruled")
+        refusal = servers.module("redis_move_slots", moves=moves)["refusal"]
+        assert "'{b}ruled'" in refusal["message"] and "compaction rules" in refusal["message"]
+        source("DEL", "{b}ruled")
         assert servers.module("redis_move_slots", moves=moves).get("moved") == 1
         assert target("FT._LIST") == [b"products"] and target("TS.INFO", "{b}plain") == [b"rules", []]
-        if kind == REDIS:
-            assert target("TS.INFO", "{b}ruled") == [b"rules", [b"a rule"]]
