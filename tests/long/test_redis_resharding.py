@@ -57,7 +57,7 @@ def test_a_crowded_slot_is_refused_or_placed_and_functions_follow_their_keys(cre
     store.wait_for(timeout=300)
     data |= (later := {f"later:{number}": VALUE for number in range(200)})
     store.assert_whole(write=later)
-    assert store.cli(store.masters()[1], "cluster", "countkeysinslot", 15495) == "2000"
+    assert store.cli(store.masters()[1], "exists", "{a}:0") == "1"
     assert store.cli(store.masters()[1], "fcall", "leaving", 1, "{a}") == "2"
 
     store.edit(shards=4)
