@@ -17,8 +17,8 @@ test: lint  ## Linters, unit tests, molecule scenarios and end-to-end tests
 test-contract: venv  ## What every store must pass, for each kind: ARGS="-k redis" picks one
 	env -u ROLECALL_SANDBOX pytest tests/contract/test_*.py $(ARGS)
 
-test-long: venv  ## Both stores under traffic, the other kinds and scenarios, overlays, the tutorial and the image: over three hours
-	env -u ROLECALL_SANDBOX pytest -rP tests/long/*.py
+test-long: venv  ## The contract, both stores under traffic, the other kinds, overlays, the tutorial and the image: over four hours
+	env -u ROLECALL_SANDBOX pytest -rP tests/contract/test_*.py tests/long/*.py
 	@$(if $(NEW_PYTHON),$(MAKE) test-newest,echo "Not run, for lack of Python 3.13: make test-newest")
 
 drill: venv  ## Every drill of every bundled kind, then 30 minutes of random faults: see docs/reliability.md

@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import os
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -15,6 +16,7 @@ from rolecall_jobs.storage import CHUNK
 
 PART = 16 * 2**20  # an upload has at most 10,000 parts, so a file at most 156 GiB
 COPIED_PART = 256 * 2**20
+_CREDENTIALS = ("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN")
 _ADVICE = {
     "NoSuchBucket": "create the bucket, or correct s3.bucket",
     "InvalidAccessKeyId": "correct the Secret in s3.secretName",
@@ -39,9 +41,11 @@ class S3:
             s3={"addressing_style": bucket.addressing},
         )
         trusted = str(S3_CA_FILE) if S3_CA_FILE.exists() else None
+        # A Secret that was made from a file ends in a newline, and the error for such a header would quote the key.
+        login = {name.lower(): os.environ[name].strip() for name in _CREDENTIALS if name in os.environ}
         with self._blaming(""):
             self._client = boto3.client(
-                "s3", endpoint_url=bucket.endpoint, region_name=bucket.region, verify=trusted, config=config
+                "s3", endpoint_url=bucket.endpoint, region_name=bucket.region, verify=trusted, config=config, **login
             )
 
     def url(self, path: str) -> str:

@@ -69,7 +69,11 @@ def test_copies_are_no_members_and_orphans_are_adopted(store, operator):
     behind = {end["targetRef"]["name"] for each in slices for end in each["endpoints"] or []}
     assert {f"Pod/{name}" for name in behind} == set(pods)
     assert f"{store.name}-debug" not in str(store.wait_for()["status"])
-    store.back_up(f"{store.name}-backup")
+    claim = create(namespace, "PersistentVolumeClaim", f"{store.name}-{store.ID}-backups")
+    backup = store.ask_for_backup(f"{store.name}-backup")
+    namespace.wait_for(backup, "Stalled", reason="NameTaken")
+    namespace.kubectl("delete", claim)
+    namespace.wait_for(backup)
     namespace.kubectl("delete", "pod", f"{store.name}-debug", "--grace-period=1")
 
     namespace.kubectl("delete", store.resource, "--cascade=orphan")

@@ -16,7 +16,8 @@
     - backup_job_state.phase == 'Absent' and __backup_request.may_exist
     - >-
       __backup_destination.claim is none
-      or query('kubernetes.core.k8s', kind='PersistentVolumeClaim', namespace=cr.metadata.namespace, resource_name=__backup_claim_name) is truthy
+      or query('kubernetes.core.k8s', kind='PersistentVolumeClaim', namespace=cr.metadata.namespace, label_selector='app.kubernetes.io/component=backup')
+         | selectattr('metadata.name', 'eq', __backup_claim_name) | list is truthy
 
 - name: start | Refuse to put other data under this name
   when: backup_job_state.phase in ['Absent', 'Failed'] and __backup_request.refusal is string

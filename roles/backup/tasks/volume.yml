@@ -5,6 +5,20 @@
       {{ query('kubernetes.core.k8s', kind='PersistentVolumeClaim', namespace=cr.metadata.namespace,
                resource_name=__backup_destination.claim.name) }}
 
+- name: volume | Stop rather than write to someone else's
+  when: __backup_claims | rolecall.ops.without_labels({'app.kubernetes.io/managed-by': 'rolecall', 'app.kubernetes.io/component': 'backup'}) is truthy
+  block:
+    - name: volume | Say so
+      rolecall.ops.report:
+        stalled: true
+        reason: NameTaken
+        message: >-
+          PersistentVolumeClaim {{ __backup_destination.claim.name }} belongs to something else, so no backup is written to it.
+          Name a claim in backup.pvc.claimName, which may be this one.
+        status: {phase: Pending}
+    - name: volume | End the run
+      ansible.builtin.meta: end_role
+
 - name: volume | Create it, with no owner
   kubernetes.core.k8s:
     definition:
