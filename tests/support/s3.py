@@ -23,7 +23,9 @@ class Bucket:
         self._host, self._certificate, self._root = host, certificate, f"http://127.0.0.1:{port}/buckets/{_BUCKET}"
 
     def admit(self, namespace):
-        namespace.apply(secret("s3", **CREDENTIALS), secret("s3-ca", **{"ca.crt": self._certificate}))
+        """The keys end in a newline, as in a Secret that was made from files."""
+        login = {name: f"{value}\n" for name, value in CREDENTIALS.items()}
+        namespace.apply(secret("s3", **login), secret("s3-ca", **{"ca.crt": self._certificate}))
 
     def at(self, prefix):
         """The `s3` of a spec."""
