@@ -28,7 +28,10 @@ def slots(store):
 
 
 def assert_values(store, data):
-    assert store.ask(read=list(data))["values"] == list(data.values())
+    """A few at a time, since a reply counts toward maxmemory, and a long one would itself evict keys."""
+    keys = list(data)
+    for part in (keys[start : start + 700] for start in range(0, len(keys), 700)):
+        assert store.ask(read=part)["values"] == [data[key] for key in part]
 
 
 @pytest.mark.parametrize(("engine", "version"), KINDS)
@@ -55,6 +58,7 @@ def test_a_crowded_slot_is_refused_or_placed_and_functions_follow_their_keys(cre
     data = {key: value for key, value in data.items() if not key.startswith("{c}")}
     store.edit(shards=3)
     store.wait_for(timeout=300)
+    assert counter(store, "stats", "evicted_keys") == 0
     data |= (later := {f"later:{number}": VALUE for number in range(200)})
     store.assert_whole(write=later)
     assert store.cli(store.masters()[1], "exists", "{a}:0") == "1"
