@@ -33,6 +33,9 @@ SLOWEST_BYTES_A_SECOND = 5 * MIB
 WATCH_SECONDS = 0.02
 WATCH_BYTES = 128 * 1024
 
+# The size of a message on the cluster bus, which also has news of a tenth of the nodes.
+MESSAGE_BYTES, GOSSIP_BYTES_A_NODE = 3072, 16
+
 
 @dataclass
 class Parcel:
@@ -128,7 +131,7 @@ class Classic:
 
     def hand_over(self, owner: Master, slots: Sequence[int]) -> None:
         """The owner goes first: were it told last, an interruption would leave the slots without one."""
-        owner.set_slots(slots, "NODE", owner.id)
+        _take_slots(owner, slots)
 
         def tell(master: Master) -> None:
             try:
@@ -173,6 +176,18 @@ class Classic:
 def is_final(error: NodeError) -> bool:
     """Whether a transfer that failed so should be taken back. If the ends cannot reach each other, that fails too."""
     return isinstance(error, Blocked) or (isinstance(error, Refused) and "IOERR" not in str(error))
+
+
+def _take_slots(owner: Master, slots: Sequence[int]) -> None:
+    """The new owner queues a message to every node for each slot. Those count toward maxmemory, so they must fit."""
+    nodes = len(owner.view)
+    slot_bytes = nodes * (MESSAGE_BYTES + nodes * GOSSIP_BYTES_A_NODE)
+    while slots:
+        if owner.memory().room(0) < 2 * slot_bytes * len(slots):
+            wait_until(lambda: int(owner.info("memory")["mem_cluster_links"]) < 4 * slot_bytes, 1)
+        count = max(owner.memory().room(0) // (2 * slot_bytes), 1)
+        owner.set_slots(slots[:count], "NODE", owner.id)
+        slots = slots[count:]
 
 
 def _await_epoch(source: Master, target: Master) -> None:

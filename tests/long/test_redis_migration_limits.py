@@ -297,3 +297,11 @@ def test_search_indexes_and_compaction_rules_are_never_left_behind(kind, tmp_pat
         source("DEL", "{b}ruled")
         assert servers.module("redis_move_slots", moves=moves).get("moved") == 1
         assert target("FT._LIST") == [b"products"] and target("TS.INFO", "{b}plain") == [b"rules", []]
+
+
+@pytest.mark.parametrize("shared", [OLD], indirect=True, ids="-".join)
+def test_announcing_a_batch_of_slots_evicts_nothing(stage):
+    """The new owner queues a message to every node for each slot, and those count toward maxmemory."""
+    source, target = stage.owner(9000), stage.owner(12000)
+    with room(target, MIB):
+        assert stage.move(source, target, [[8000, 8511]], seconds=60).get("moved") == 512
