@@ -45,7 +45,7 @@ def test_a_namespace_that_is_created_again_over_its_volumes_comes_back_as_it_was
     come_back(*map(saved, namespace.list("pvc,secrets", ours)), *from_git)
 
     # The schedule has gone on, and its retention has pruned the old backup. That name gets no new data.
-    assert len(store.backups()) == 1
+    assert len(eventually(store.backups)) == 1
     create(namespace, forgotten)
     assert "its data is gone" in namespace.wait_for(f"{plural}/{old}", "Stalled")["status"]["failure"]
 
