@@ -80,6 +80,7 @@
   confined: true
   serviceAccountField: spec.serviceAccountName
   specVariables: false
+  saveStatus: [release]
   overwriteExisting: true  # Helm itself refuses objects that are not its release's
   playbook: playbooks/chartrelease.yml
   finalizer:
@@ -93,6 +94,7 @@
   confined: true
   serviceAccountField: spec.serviceAccountName
   specVariables: false
+  saveStatus: [record]
   playbook: playbooks/stack.yml
   finalizer:
     name: rolecall.dev/remove-in-order

@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from rolecall import history, logs, metrics, reconcile, results, tasks, workqueue
-from rolecall.engine import runner
+from rolecall.engine import memory_guard, runner
 from rolecall.kube.client import Client
 from rolecall.kube.objects import Key, Kind
 from rolecall.overlay import keeper
@@ -45,6 +45,7 @@ class Options:
     workers_by_watch: Sequence[int | None] = ()
     most_turns: int = 0
     proxy_port: int = 0
+    as_sdk: bool = False
     runs: RunOptions = RunOptions()  # noqa: RUF009  (it is frozen)
     overlay: keeper.Settings | None = None
     engine: runner.Engine | None = None  # one that outlives the controller
@@ -56,7 +57,8 @@ async def engine_for(watches: Collection[Watch], options: Options) -> AsyncItera
     contents = [each for watch in watches if not watch.native for each in (watch, watch.finalizer) if each]
     siblings = [Path(content.role).parent for content in contents if content.role]
     threads = options.workers + options.spare_workers + 1
-    async with runner.started(options.project, threads, options.warm, siblings) as engine:
+    memory_limit = memory_guard.find_limit(options.workers, options.as_sdk)
+    async with runner.started(options.project, threads, options.warm, siblings, memory_limit) as engine:
         for watch in watches:
             engine.expect(environment_for(watch))
         yield engine
@@ -119,7 +121,8 @@ class Controller:
             self._keeper = runs.keeper
             reconciler = reconcile.Reconciler(self._client, runs, history.History(self._client))
             dispatcher = self._dispatcher = asyncio.create_task(self._dispatch(reconciler))
-            following_overlay = asyncio.create_task(runs.keeper.follow(self._run_all_again))
+            follow_overlay = functools.partial(runs.keeper.follow, self._run_all_again)
+            following_overlay = asyncio.create_task(tasks.supervised("Following the overlay", follow_overlay))
             try:
                 yield
                 dispatcher.cancel()
@@ -194,21 +197,32 @@ class Controller:
             make_room = functools.cache(regular_worker.release)  # once, whichever comes first
             timer = loop.call_later(_HANGING, make_room)
 
-            def finish(_: object) -> None:
+            def finish(task: asyncio.Task[None]) -> None:
                 timer.cancel()
                 make_room()
                 any_worker.release()
                 del self._busy[key]
                 self._started.pop(key, None)
                 self.queue.done(key)
+                if not task.cancelled() and (error := task.exception()):  # it may have set no timer for the next run
+                    log.error("%s: the result of the run could not be handled", key, exc_info=error)
+                    self.queue.add_after(key, _LOOK_AGAIN, Lane.RETRY, "a retry")
 
             self._busy[key] = asyncio.create_task(self._work(reconciler, key, ticket))
             self._busy[key].add_done_callback(finish)
 
-        while True:
-            await any_worker.acquire()
-            await regular_worker.acquire()
-            start(*await self.queue.take())
+        async def dispatch() -> None:
+            while True:
+                await any_worker.acquire()
+                await regular_worker.acquire()
+                try:
+                    start(*await self.queue.take())
+                except Exception:
+                    any_worker.release()
+                    regular_worker.release()
+                    raise
+
+        await tasks.supervised("Handing out runs", dispatch)
 
     async def _work(self, reconciler: reconcile.Reconciler, key: Key, ticket: workqueue.Ticket) -> None:
         started = self._started[key] = time.monotonic()

@@ -68,5 +68,6 @@ class Request(Model):
     timeout_seconds: int = 3600
 
     # For a restore
+    accept_omissions: bool = False
     checksum: str | None = None
     holder: str = "restore"  # names its hold on the backup

@@ -12,6 +12,7 @@ from collections.abc import Callable
 from typing import Any
 
 from ..module_utils import pods, records
+from ..module_utils.etcd_log import EMPTY
 from ..module_utils.etcd_paths import numbers
 from ..module_utils.etcd_steps import Member, quorum_of
 from ..module_utils.etcd_troubles import is_out_of_sight
@@ -20,7 +21,7 @@ from ..module_utils.manifests import checksum_of
 from ..module_utils.plain import plain
 from ..module_utils.pods import Object
 from ..plugin_utils.rhythm import time_text
-from .etcd_members import EMPTY, INDEX_LABEL, RESTORED, etcd_peer_url
+from .etcd_members import INDEX_LABEL, RESTORED, etcd_peer_url
 from .store_record import ARRIVAL_SECONDS
 
 COMPONENT, RESTORE = "app.kubernetes.io/component", "rolecall.dev/restore"

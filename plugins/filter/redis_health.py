@@ -7,7 +7,7 @@ from typing import Any
 
 from ..module_utils.findings import LATER, SOON, Finding, some
 from ..module_utils.pods import Object
-from ..module_utils.redis_survey import Survey, acquainted, owners
+from ..module_utils.redis_survey import Survey, acquainted, owners, release
 from ..module_utils.redis_topology import ALL_SLOTS, Node, describe_slots, slots_of
 from ..module_utils.redis_troubles import pods, shard_name, troubles
 
@@ -24,21 +24,23 @@ def redis_health(
     survey = Survey(nodes, formed)
     trouble = next(troubles(survey), None)
     finding = trouble or next(_work_left(survey, plan, moves), None)
-    if problems and not (trouble and trouble.reason in ("ForeignNode", "SlotsLost")):
+    if problems and not (trouble and trouble.reason in ("ForeignNode", "SlotsLost", "VolumeDamaged")):
         # Healing goes on under a spec that is refused, so its timer stays.
         finding = Finding("InvalidSpec", " ".join(problems), True, trouble and trouble.requeue_after)
     if warnings and not finding:
         finding = Finding("PartlyApplied", " ".join(warnings), stalled=True)
     healthy = Finding("Healthy", f"{len(survey.shards)} shards on {len(nodes)} nodes serve all 16384 slots.")
+    if refusal := moves["refusal"]:
+        healthy = Finding("Healthy", f"{healthy.message} Their shares stay uneven: {refusal['message']}")
     status = {
         "formed": survey.formed,
         "version": ", ".join(sorted({node["version"] for node in survey.answered})) or None,
         "readyShards": sum(_shard_is_ready(survey, shard) for shard in survey.shards),
         "shards": [_shard_status(shard) for shard in survey.shards],
-        "slotsToMove": moves["remaining"] or None,
+        "slotsToMove": None if refusal else moves["remaining"] or None,  # Backups wait while it is set.
     }
     if masters := owners(survey.nodes):
-        newest = max(masters, key=lambda node: (node["engine"] == "valkey", [*map(int, node["version"].split("."))]))
+        newest = max(masters, key=release)
         if not survey.unserved:  # a master that did not answer may be newer still
             status["dataVersion"] = f"{newest['engine']} {newest['version']}"
     return {
@@ -57,9 +59,14 @@ def _work_left(survey: Survey, plan: Object, moves: Object) -> Iterator[Finding]
         yield Finding("Configuring", f"New settings or credentials are still to reach {behind}.", requeue_after=SOON)
     if waiting := [node for node in survey.nodes if node["unaddressed"]]:
         yield Finding("WaitingForAddress", f"No load balancer address yet for {pods(waiting)}.", requeue_after=LATER)
-    if moves["shortfall"]:
-        yield Finding("InsufficientMemory", moves["shortfall"], stalled=True)
-    if moves["remaining"]:
+    refusal = moves["refusal"]
+    # Once exactly the wanted shards have slots, the spec is met even if their shares cannot be evened out.
+    if refusal and any(master["leaving"] == bool(master["slots"]) for master in plan["masters"]):
+        message = (
+            f"The change of spec.shards has stopped, and can be put back. All keys are served. {refusal['message']}"
+        )
+        yield Finding(refusal["reason"], message, stalled=True, requeue_after="30s")
+    if moves["remaining"] and not refusal:
         yield Finding("Resharding", f"{moves['remaining']} slots left to move.", requeue_after="10ms")
     if leaving := [node for node in survey.nodes if node["leaving"]]:
         yield Finding("ScalingIn", f"Still to remove: {pods(leaving)}.", requeue_after=SOON)

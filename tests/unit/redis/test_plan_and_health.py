@@ -9,7 +9,7 @@ from plugins.filter.redis_plan import STEPS, redis_plan
 from plugins.module_utils.redis_survey import Survey, even_share
 from plugins.module_utils.redis_topology import parse_nodes
 
-NO_MOVES = {"remaining": 0, "shortfall": None}
+NO_MOVES = {"remaining": 0, "refusal": None}
 
 
 def steps(nodes, formed=True, **options):
@@ -48,7 +48,10 @@ def fresh(shard, ordinal, node_id=None):
         **dict.fromkeys(["reachable", "ready", "has_synced", "gives_copies", "scheduled"], True),
         **dict.fromkeys(["has_keys", "loading", "link_up", "login_refused", "outdated", "older_config"], False),
         **dict.fromkeys(["leaving", "gone", "lost", "failing", "terminating", "data_too_new", "unaddressed"], False),
-        "crowded_out": False,
+        **dict.fromkeys(["crowded_out", "restarting", "syncing"], False),
+        **dict.fromkeys(["busy", "damage"]),
+        "template": "present",
+        "has_been_ready": True,
         **dict.fromkeys(["master_id", "waiting", "bad_setting", "error", "stuck", "sidecar"]),
         **dict.fromkeys(["offset", "used_memory", "capacity"], 0),
         **{key: [] for key in ("slots", "open_slots")},
