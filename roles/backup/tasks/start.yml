@@ -28,6 +28,10 @@
     - name: start | Report it
       ansible.builtin.include_tasks: conclude.yml
 
+- name: start | See what the servers run
+  ansible.builtin.set_fact:
+    __backup_server: "{{ lookup('ansible.builtin.template', 'server.yml.j2') | from_yaml if __backup_cluster else none }}"
+
 - name: start | Wait for a cluster that serves all of its data, and has no slots to move
   when: not __backup_serves or (__backup_cluster.status.slotsToMove is defined and 'Resharding' in __backup_reasons)
   vars:
@@ -35,7 +39,7 @@
     # NotChecked: it served when it was last seen, and its runs fail or are paused. The Job makes its own checks.
     __backup_serves: >-
       {{ __backup_cluster.status.conditions | default([]) | selectattr('type', 'eq', 'Available')
-         | selectattr('reason', 'in', ['Serving', 'Alarm', 'NotChecked']) | list is truthy and __backup_request.has_data }}
+         | selectattr('reason', 'in', ['Serving', 'Alarm', 'NotChecked']) | list is truthy and __backup_request.has_data and __backup_server is mapping }}
   block:
     - name: start | Say so
       rolecall.ops.report:
@@ -60,10 +64,6 @@
   when: __backup_record.searchedBy | default('') != cr.metadata.uid
   vars:
     __backup_changes: {cluster: "{{ __backup_request.cluster_id }}", searchedBy: "{{ cr.metadata.uid }}"}
-
-- name: start | See what the servers run
-  ansible.builtin.set_fact:
-    __backup_server: "{{ lookup('ansible.builtin.template', 'server.yml.j2') | from_yaml }}"
 
 - name: start | Run the team's hook
   ansible.builtin.include_tasks: "{{ rolecall_hooks.before_backup }}"
