@@ -29,7 +29,7 @@ def steps_to_end(cr: Object, steps: Steps, record: Object) -> list[Object]:
 
 def _edits(cr: Object, steps: Steps, record: Object) -> list[Object]:
     """None for a store that has never been Ready."""
-    settled = record.get("settled")
+    settled = record.get("settled", {})
     return [
         {"step": step, "from": _part(settled, names), "to": _part(cr["spec"], names)}
         for step, names in (steps.items() if settled else ())

@@ -6,7 +6,8 @@
                resource_name=__backup_destination.claim.name) }}
 
 - name: volume | Stop rather than write to someone else's
-  when: __backup_claims | rolecall.ops.without_labels({'app.kubernetes.io/managed-by': 'rolecall', 'app.kubernetes.io/component': 'backup'}) is truthy
+  when: >-
+    __backup_claims | rolecall.ops.without_labels({'app.kubernetes.io/managed-by': 'rolecall', 'app.kubernetes.io/component': 'backup'}) is truthy
   block:
     - name: volume | Say so
       rolecall.ops.report:
