@@ -1,5 +1,5 @@
 ---
-- name: remember | Change the store's record
+- name: remember | Change the store's record  # noqa: var-naming[no-role-prefix] (a fact of the backup role)
   ansible.builtin.set_fact:
     store_record: "{{ store_record | rolecall.ops.updated_record(store_changes | default({})) }}"
     # The schedule was looked at earlier in this run, when there was nothing to back up.

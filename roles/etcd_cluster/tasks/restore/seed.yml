@@ -69,7 +69,7 @@
           ansible.builtin.include_tasks: drop_seed.yml
           vars:
             __etcd_cluster_stale: {id: "{{ __etcd_cluster_request.id }}", claim: "data-{{ __etcd_cluster_request.name }}"}
-        - name: restore | seed | See it go
+        - name: restore | seed | See it go  # noqa: var-naming[no-role-prefix] (a fact of the backup role)
           ansible.builtin.set_fact:
             backup_job_state: {phase: Ending, message: The Job is being replaced., stuck: false}
 

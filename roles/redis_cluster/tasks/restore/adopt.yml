@@ -1,6 +1,6 @@
 ---
 # restore/check.yml has settled on a backup before there were claims to write that on.
-- name: restore | adopt | Take a restore that has begun into the record
+- name: restore | adopt | Take a restore that has begun into the record  # noqa: var-naming[no-role-prefix] (a fact of the store role)
   ansible.builtin.set_fact:
     store_record: >-
       {{ store_record | rolecall.ops.updated_record({
