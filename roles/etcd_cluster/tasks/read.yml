@@ -38,7 +38,7 @@
           | rolecall.ops.secret_texts)[cr.metadata.name ~ '-etcd-system'] | default({}) }}
   no_log: true
 
-- name: read | Read what is remembered about the cluster
+- name: read | Read what is remembered about the cluster  # noqa: var-naming[no-role-prefix] (facts for the store role)
   ansible.builtin.set_fact:
     store_claims: "{{ __etcd_cluster_all_claims | rolecall.ops.etcd_recorded_claims }}"
     store_record: "{{ cr | rolecall.ops.store_record(__etcd_cluster_all_claims | rolecall.ops.etcd_recorded_claims) }}"

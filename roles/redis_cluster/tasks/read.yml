@@ -52,7 +52,7 @@
       {{ __redis_cluster_pods | map(attribute='metadata.labels') | list
          + [cr.spec.podTemplate.metadata.labels | default({}) | combine(__redis_cluster_labels, {'rolecall.dev/shard': '0'})] }}
 
-- name: read | Read what is remembered about the cluster
+- name: read | Read what is remembered about the cluster  # noqa: var-naming[no-role-prefix] (facts for the store role)
   ansible.builtin.set_fact:
     store_claims: "{{ __redis_cluster_claims }}"
     store_record: "{{ cr | rolecall.ops.store_record(__redis_cluster_claims) }}"
