@@ -23,7 +23,8 @@ _CAUSES = {
     EMPTY: r"find local name",
     OLDER: r"tocommit|raftLog\)\.commitTo",
     CORRUPT: r"crc mismatch|invalid database|max entry size limit exceeded|cannot use none as id|\bwal(pb)?: |\bsnap: "
-    r"|failed to (open database|recover v3 backend|(open|read) WAL)|(open|read) wal error|(is|not) a directory"
+    r"|failed to (open database|recover v3 backend|(open|read) WAL)|(open|read) wal error|data inconsistency"
+    r"|/var/lib/etcd.*(is|not) a directory"
     r"|backend\.newBackend|/bbolt\.|mvcc\.\(\*store\)\.restore|mvcc\.restoreChunk|raft\.(newRaft|newLog)",
 }
 # Also in the trace of a member that the data did not kill, such as one that refuses the data of a newer version.
@@ -43,4 +44,5 @@ def _fatal_part(log: str) -> str:
     """The fatal message and the stack that failed. Earlier warnings and the other goroutines prove nothing."""
     if found := _FATAL_LINE.search(log):
         return "\n\ngoroutine ".join(log[found.start() :].split("\n\ngoroutine ")[:2])
-    return "" if "\n\ngoroutine " in log else log[-2048:]
+    # The pod's status may have cut the start of the message off.
+    return "\n".join(re.findall(r"find local name|tocommit|crc mismatch|invalid database", log[-2048:]))

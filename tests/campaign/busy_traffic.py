@@ -1,5 +1,6 @@
 """Runs busy_client.py against a RedisCluster while a test does something to it."""
 
+import contextlib
 import json
 import subprocess
 import sys
@@ -23,11 +24,10 @@ class BusyTraffic:
 
     def __enter__(self):
         self._start()
-        try:
+        with contextlib.ExitStack() as on_failure:
+            on_failure.push(self)
             eventually(lambda: self._output().count("writing") == len(busy_client.TAGS))
-        except BaseException:
-            self.__exit__()
-            raise
+            on_failure.pop_all()
         return self
 
     def __exit__(self, *_):

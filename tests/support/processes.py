@@ -49,7 +49,7 @@ def damage(store, script, *pods):
             mounts = pod["spec"]["containers"][0]["volumeMounts"]
             (path,) = (mount["mountPath"] for mount in mounts if mount["name"] == "data")
             folder = f"/proc/{servers_of(pod['metadata']['uid'])[0].pid}/root{path}"
-            subprocess.run(["sh", "-ec", script], cwd=folder, check=True)
+            subprocess.run(["sh", "-ec", script], cwd=folder, check=True, capture_output=True)
         for pod in found:
             signal_server(pod["metadata"]["uid"], signal.SIGKILL)
 

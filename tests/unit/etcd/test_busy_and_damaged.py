@@ -62,6 +62,7 @@ def test_an_unreadable_volume_is_kept_while_a_new_pod_template_may_be_the_cause(
         ("panic: some bug" + STACKS % "main.main()", None),
         ("SIGABRT: abort" + STACKS % "go.etcd.io/bbolt.(*Tx).page()", None),
         ('{"level":"warn","error":"snap: crc mismatch"}\n{"level":"fatal","error":"address already in use"}', None),
+        ('{"level":"fatal","error":"read /tmp: is a directory"}', None),
         ("flag provided but not defined: -no-such-flag", None),
     ],
 )
