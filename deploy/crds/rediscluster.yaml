@@ -400,7 +400,7 @@ spec:
                       type: object
                       x-kubernetes-preserve-unknown-fields: true
                 restoreFrom:
-                  description: The data that a new cluster starts with. It has no effect once there are volumes with data.
+                  description: The data that a new cluster starts with. It is refused over volumes that hold other data.
                   type: object
                   x-kubernetes-validations:
                     - rule: "[has(self.backup), has(self.pvc), has(self.s3)].exists_one(given, given)"
@@ -408,6 +408,11 @@ spec:
                     - rule: "!(has(self.backup) && has(self.path))"
                       message: remove path; a backup object knows its own
                   properties:
+                    acceptOmissions:
+                      description: >-
+                        Restore the keys even if the backup also has what a restore cannot copy, such as search indexes
+                        and the compaction rules of time series. Without this, it is refused with their names.
+                      type: boolean
                     backup:
                       description: The name of a RedisBackup.
                       type: string
@@ -584,7 +589,7 @@ spec:
                   description: The last restore.
                   type: object
                   properties:
-                    id: {type: string, description: The UID of the object that asked for it.}
+                    id: {type: string, description: Identifies the request.}
                     phase: {type: string, description: "Running, Growing, Completed or Failed."}
                     message: {type: string, description: "What is being done, or why it failed."}
                     location: {type: string, description: The backup.}

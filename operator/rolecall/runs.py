@@ -1,17 +1,18 @@
 """One run of a watch's content for one resource, from its variables to its outcome."""
 
 import asyncio
+import contextlib
 import dataclasses
 import logging
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from rolecall import fields, history, hooks, logs, metrics, outcome, steps, tasks, variables, writes
+from rolecall import fields, history, hooks, logs, metrics, outcome, saved_status, steps, tasks, variables, writes
 from rolecall.engine import workspace
 from rolecall.engine.job import Event, Fallback, Job
 from rolecall.engine.runner import Engine
-from rolecall.kube.client import Client
+from rolecall.kube.client import ApiError, Client
 from rolecall.kube.objects import Key, Object
 from rolecall.masking import Secrets
 from rolecall.overlay.editions import Edition
@@ -63,6 +64,8 @@ class Runs:
 
     async def rehearse(self, watch: Watch, key: Key, resource: Object, rehearsal: Rehearsal) -> outcome.Outcome:
         """In check mode, and with nothing written."""
+        with contextlib.suppress(ApiError, saved_status.Unusable):  # whoever plans may not read Secrets
+            resource = (await saved_status.read(self.client, watch, key, resource)).put_into(resource)
         with self.keeper.edition(watch, resource) as edition:
             reader = outcome.Reader([edition.project, edition.collection])
             quiet = watch.model_copy(update={"watch_dependent_resources": False})
@@ -70,7 +73,7 @@ class Runs:
                 session = self._session(watch, resource, attention, rehearsal.secrets)
                 session.rehearsal = rehearsal
                 with self.proxy.admitting(session) as kubeconfig:
-                    job = self._job(edition, key, resource, kubeconfig)
+                    job = self._job(edition, session, resource, kubeconfig)
                     job = dataclasses.replace(job, arguments=[*job.arguments, "--check", "-v"])
                     ending = await self.engine.run(job, reader.read)
         result = dataclasses.replace(reader.outcome(ending, watch.deadline), conflicts=session.referee.conflicts)
@@ -105,12 +108,15 @@ class Runs:
         def so_far() -> list[steps.Step]:  # with no messages, which may hold a password that is in no Secret yet
             return [step._replace(name=secrets.mask(step.name), message="") for step in reader.steps.so_far()]
 
-        teller, progress = asyncio.create_task(tell()), asyncio.create_task(entry.show_progress(so_far))
+        teller = asyncio.create_task(tasks.supervised(f"{key}: posting Events", tell))
+        progress = asyncio.create_task(
+            tasks.supervised(f"{key}: showing progress", lambda: entry.show_progress(so_far))
+        )
         try:
             with self.waker.attending(watch, self._owner(watch, key, resource)) as attention:
                 session = self._session(watch, resource, attention, secrets)
                 with self.proxy.admitting(session) as kubeconfig:
-                    ending = await self.engine.run(self._job(edition, key, resource, kubeconfig), on_event)
+                    ending = await self.engine.run(self._job(edition, session, resource, kubeconfig), on_event)
             news.put_nowait(None)
             await teller
         finally:
@@ -153,11 +159,14 @@ class Runs:
         if recorder:
             recorder.note_the_loops(watch)
         client = self.client.acting_as(account) if (account := watch.account_of(resource)) else self.client
-        return Session(client, owner, attention, secrets, referee, watch.writes, recorder=recorder)
+        return Session(
+            client, owner, attention, secrets, referee, watch.writes, recorder=recorder, intake=self.engine.new_intake()
+        )
 
-    def _job(self, edition: Edition, key: Key, resource: Object, kubeconfig: Object) -> Job:
+    def _job(self, edition: Edition, session: Session, resource: Object, kubeconfig: Object) -> Job:
+        key = session.owner.key
         job = job_for(edition.watch, resource, kubeconfig, self.options, self.has_turn(key), edition.project)
-        return dataclasses.replace(job, environment={**job.environment, **edition.environment})
+        return dataclasses.replace(job, environment={**job.environment, **edition.environment}, intake=session.intake)
 
     def _tell_of(self, fallbacks: Sequence[Fallback], key: Key, secrets: Secrets, roots: tuple[Path, ...]) -> None:
         for fallback in fallbacks:

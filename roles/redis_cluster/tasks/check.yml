@@ -18,8 +18,9 @@
     __redis_cluster_problems: >-
       {{ __redis_cluster_taken
          + cr.spec.config | default({}) | rolecall.ops.redis_config_problems
+         + cr.spec.podTemplate | default({}) | rolecall.ops.pod_size_problems(cr.spec.shards)
          + cr.spec.auth.users | default([]) | rolecall.ops.redis_user_problems
-         + cr.spec | rolecall.ops.redis_version_problems(cr.status.dataVersion | default(none))
+         + cr.spec | rolecall.ops.redis_version_problems(store_record.dataVersion | default(none))
          + (lookup('ansible.builtin.template', 'secret_problems.j2') or '').splitlines() | select | list }}
     __redis_cluster_settings: "{{ __redis_cluster_stored_settings }}"
     __redis_cluster_unrestored: "{{ __redis_cluster_stored_restore }}"

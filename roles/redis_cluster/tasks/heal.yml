@@ -39,6 +39,11 @@
 - name: heal | With a person's consent, serve lost slots empty
   when: __redis_cluster_plan.claim | length > 0
   block:
+    - name: heal | Load the other shards' functions before the first client comes
+      rolecall.ops.redis_copy_definitions:
+        nodes: "{{ __redis_cluster_plan.all_masters }}"
+        receivers: "{{ __redis_cluster_plan.start_empty }}"
+      failed_when: false  # The cluster is down until the slots are claimed. A later step tries again.
     - name: heal | Claim the slots
       rolecall.ops.redis_claim_slots:
         nodes: "{{ __redis_cluster_plan.claim }}"
@@ -77,6 +82,13 @@
         message: Forgot {{ __redis_cluster_plan.forget | join(', ') }}.
   rescue: *note_the_failure
 
+- name: heal | Give a shard that is served empty the functions and search indexes of the others
+  when: __redis_cluster_plan.start_empty | length > 0
+  block:
+    - name: heal | Copy them
+      ansible.builtin.include_tasks: copy_definitions.yml
+  rescue: *note_the_failure
+
 - name: heal | Finish a slot move that was cut short
   when: __redis_cluster_plan.repair | length > 0
   block:
@@ -88,7 +100,7 @@
     - name: heal | Record the repair
       rolecall.ops.event:
         reason: SlotsRepaired
-        message: Finished the move of {{ __redis_cluster_repaired.repaired }} open slots.
+        message: "Closed {{ __redis_cluster_repaired.repaired }} open slots, {{ __redis_cluster_repaired.taken_back }} of them by taking the move back."
   rescue: *note_the_failure
 
 - name: heal | Observe the result

@@ -21,6 +21,10 @@
     store_copied_pods: "{{ __redis_cluster_labelled_pods | rolecall.ops.copied_pods(__redis_cluster_identity) }}"
     store_prunable: "{{ (__redis_cluster_claims + __redis_cluster_own_secrets) | rolecall.ops.prunable_by_argo }}"
 
+- name: Check that the volumes are the ones that are meant, and keep the record on them
+  ansible.builtin.include_tasks: restore/adopt.yml
+  when: not __redis_cluster_old_statefulsets or store_record | rolecall.ops.needs_adopting(cr, store_claims)
+
 - name: Apply the spec
   block:
     - name: Check the spec
@@ -61,6 +65,15 @@
         - name: Heal the cluster as it is
           ansible.builtin.include_tasks: keep_last_spec.yml
 
+    # So that its backups neither push out those from before the loss, nor pass for their successors.
+    - name: Begin a new lineage before lost slots are served empty
+      ansible.builtin.include_role:
+        name: rolecall.ops.store
+        tasks_from: remember.yml
+      when: __redis_cluster_plan.claim | length > 0
+      vars:
+        store_changes: {line: "{{ store_record.id }}-{{ cr.metadata.annotations['rolecall.dev/accept-data-loss'] }}", ancestors: null}
+
     - name: Heal, and join new pods
       ansible.builtin.include_tasks: heal.yml
       when: __redis_cluster_healing_steps | map('extract', __redis_cluster_plan) | flatten | length > 0
@@ -76,7 +89,7 @@
 
     - name: Move a batch of slots
       ansible.builtin.include_tasks: reshard.yml
-      when: __redis_cluster_moves.moves | length > 0 and not __redis_cluster_moves.shortfall and __redis_cluster_accepted
+      when: __redis_cluster_moves.moves | length > 0 and __redis_cluster_accepted
 
     - name: Move masters off pods that are leaving, or to an even spread
       ansible.builtin.include_tasks: move_masters.yml
