@@ -48,8 +48,10 @@ def test_a_replica_that_hears_of_its_masters_new_address_at_second_hand_follows_
         store.delete_pods(master)
         eventually(lambda: f"{before[master]} {old}:" not in store.cli(replica, "cluster", "nodes"))
         assert f"master_host:{old}" in store.cli(replica, "info", "replication").split()
+    eventually(lambda: "PodReplaced" in store.reasons())
+    operator.current.run_once_more(store.resource)  # until a run has ended, status is Ready from before the fault
     healed(store)
-    assert ids(store) == before and "PodReplaced" in store.reasons()
+    assert ids(store) == before
 
 
 def test_a_replica_and_then_a_master_lose_their_volumes(store, writing):
