@@ -33,7 +33,7 @@ def _is_own(item: Object, identity: Object) -> bool:
     if (labels.get(_NAME), labels.get(_INSTANCE)) != (identity["label"], identity["name"]):
         return False
     if kind == "Pod":
-        return labels.get("statefulset.kubernetes.io/pod-name") == name
+        return bool(labels.get("statefulset.kubernetes.io/pod-name") == name)
     if kind in ("Secret", "ConfigMap"):  # which a user may well label like the store, and which the store deletes
         return any(key.startswith("rolecall.dev/") for key in notes(item))
     return kind == "PersistentVolumeClaim" or labels.get(_MANAGER) == "rolecall"

@@ -16,8 +16,8 @@ __etcd_cluster_identity:
   group: "{{ cr.apiVersion.partition('/')[0] }}"
   name: "{{ cr.metadata.name }}"
   label: etcd-cluster
-  names: >-
-    data-{{ cr.metadata.name }}-etcd-[0-9]+-0|{{ cr.metadata.name }}(-auth|-client-tls|-etcd(-([0-9]+(-0)?|peers|members|system|ca|peer-ca|server-tls|peer-tls))?)?
+  names: "data-{{ cr.metadata.name }}-etcd-[0-9]+-0|\
+    {{ cr.metadata.name }}(-auth|-client-tls|-etcd(-([0-9]+(-0)?|peers|members|system|ca|peer-ca|server-tls|peer-tls))?)?"
 __etcd_cluster_any_component: app.kubernetes.io/name=etcd-cluster,app.kubernetes.io/instance={{ cr.metadata.name }}
 __etcd_cluster_own_kinds: {api_version: rolecall.dev/v1alpha1, namespace: "{{ cr.metadata.namespace }}"}
 __etcd_cluster_claims: "{{ __etcd_cluster_all_claims | rolecall.ops.etcd_claims('server') }}"

@@ -2,7 +2,8 @@
 - name: read | Read the server's objects
   ansible.builtin.set_fact:
     __prometheus_labelled_pods: "{{ query('kubernetes.core.k8s', kind='Pod', **__prometheus_ours) }}"
-    __prometheus_claims: "{{ query('kubernetes.core.k8s', kind='PersistentVolumeClaim', **__prometheus_ours) | rolecall.ops.own_objects(__prometheus_identity) }}"
+    __prometheus_claims: >-
+      {{ query('kubernetes.core.k8s', kind='PersistentVolumeClaim', **__prometheus_ours) | rolecall.ops.own_objects(__prometheus_identity) }}
     __prometheus_secrets: "{{ query('kubernetes.core.k8s', kind='Secret', namespace=cr.metadata.namespace, resource_name=__prometheus_name) }}"
     __prometheus_workloads: >-
       {{ query('kubernetes.core.k8s', api_version='apps/v1', kind='StatefulSet', namespace=cr.metadata.namespace, resource_name=__prometheus_name)

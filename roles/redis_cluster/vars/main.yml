@@ -18,8 +18,8 @@ __redis_cluster_identity:
   group: "{{ cr.apiVersion.partition('/')[0] }}"
   name: "{{ cr.metadata.name }}"
   label: redis-cluster
-  names: >-
-    data-{{ cr.metadata.name }}-shard-[0-9]+-[0-9]{1,2}|{{ cr.metadata.name }}(-shard-[0-9]+(-[0-9]{1,2}(-external)?)?|-auth|-tls|-redis(-(nodes|config|system|ca|restore))?)?
+  names: "data-{{ cr.metadata.name }}-shard-[0-9]+-[0-9]{1,2}|\
+    {{ cr.metadata.name }}(-shard-[0-9]+(-[0-9]{1,2}(-external)?)?|-auth|-tls|-redis(-(nodes|config|system|ca|restore))?)?"
 
 __redis_cluster_steps: {scale: [shards, replicasPerShard], upgrade: [engine, version, image]}
 __redis_cluster_settled: >-
