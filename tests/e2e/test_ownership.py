@@ -9,6 +9,7 @@ from tests.support.project import applying, config_map, probe
 from tests.support.waiting import eventually
 
 PAGE = config_map("page", colour="{{ colour }}")
+LABELLED = {"name": "page", "labels": {"app.kubernetes.io/instance": "one", "app.kubernetes.io/managed-by": "rolecall"}}
 
 
 def task(definition, **options):
@@ -17,8 +18,13 @@ def task(definition, **options):
 
 @pytest.mark.parametrize(
     "tasks",
-    [applying(PAGE), task(PAGE, apply=True), task(PAGE, force=True)],
-    ids=["server-side-apply", "client-side-apply", "replace"],
+    [
+        applying(PAGE),
+        task(PAGE | {"metadata": LABELLED}, apply=True, server_side_apply={"field_manager": "gentle"}),
+        task(PAGE, apply=True),
+        task(PAGE, force=True),
+    ],
+    ids=["forced-apply", "apply-with-our-labels", "client-side-apply", "replace"],
 )
 def test_an_object_that_was_there_first_is_not_overwritten(namespace, operate, tasks):
     namespace.kubectl("create", "configmap", "page", "--from-literal=mine=kept")

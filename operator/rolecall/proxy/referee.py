@@ -39,8 +39,8 @@ class Referee:
         return not owner.created(call.kind, existing, wanted)
 
     def check_overwrite(self, call: Call, live: Object, wanted: Object | None) -> None:
-        """Refuses a write to a foreign object, unless its dry run, `wanted`, shows no change."""
-        if wanted and not any(fields.differing(live, wanted)):
+        """Refuses a write to a foreign object, unless its dry run, `wanted`, shows that it overwrites nothing."""
+        if wanted and (not any(fields.differing(live, wanted)) or self._only_adds(call, wanted["metadata"])):
             return
         creator, _, subject = annotations(live["metadata"]).get(CREATED_FOR, "").partition(":")
         kind, _, name = creator.partition("/")
@@ -49,6 +49,11 @@ class Referee:
         message = f"{call.subject} {whose}, so it is left as it is. Use another name, or delete it."
         self.conflicts.append(Conflict(NAME_TAKEN, message))
         raise ApiError(403, message)
+
+    def _only_adds(self, call: Call, after: Object) -> bool:
+        """An apply without force cannot change another's field. But it must not add the labels that mean ours."""
+        unforced = call.content_type == APPLY_PATCH and call.query.get("force", "").lower() != "true"
+        return unforced and CREATED_FOR not in annotations(after) and not self._owner.created(call.kind, after, after)
 
     def check_deletion(self, call: Call, existing: Object) -> None:
         if self._owner.native and (sibling := self._owner.sibling_in(existing)):
