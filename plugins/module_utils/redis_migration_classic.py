@@ -33,6 +33,10 @@ SLOWEST_BYTES_A_SECOND = 5 * MIB
 WATCH_SECONDS = 0.02
 WATCH_BYTES = 128 * 1024
 
+# For each slot that it takes, Redis 7 queues a message to every node. Until they are sent, they count as used memory.
+ANNOUNCEMENT_BYTES = 6 * 1024
+ANNOUNCEMENT_SHARE = 1 / 4  # of the owner's room, for one pipeline
+
 
 @dataclass
 class Parcel:
@@ -128,7 +132,10 @@ class Classic:
 
     def hand_over(self, owner: Master, slots: Sequence[int]) -> None:
         """The owner goes first: were it told last, an interruption would leave the slots without one."""
-        owner.set_slots(slots, "NODE", owner.id)
+        room = int(owner.memory().room(0) * ANNOUNCEMENT_SHARE)
+        step = max(room // (ANNOUNCEMENT_BYTES * len(owner.view)), 1)
+        for start in range(0, len(slots), step):
+            owner.set_slots(slots[start : start + step], "NODE", owner.id)
 
         def tell(master: Master) -> None:
             try:
