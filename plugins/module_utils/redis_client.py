@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import socket
 import ssl
+import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -18,6 +19,7 @@ from .pod_network import PodNetwork
 from .redis_topology import Node, myself, parse_nodes
 
 MAX_THREADS = 32
+THREAD_STACK_BYTES = 2**20  # The default of 8 MiB counts in full against the memory limit of a run's process.
 POLL_SECONDS = 0.05
 _NO_CHECK_TIME = 0x200000  # OpenSSL's flag: a server whose certificate has expired must be reached to get a new one
 
@@ -176,6 +178,7 @@ def require_keys(module: AnsibleModule, *keys: str) -> None:
 
 
 def concurrently(action: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+    threading.stack_size(THREAD_STACK_BYTES)
     with ThreadPoolExecutor(MAX_THREADS) as pool:
         return list(pool.map(action, items))
 
