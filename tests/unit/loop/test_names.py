@@ -40,8 +40,13 @@ def test_durations(text, seconds):
     assert durations.parse(text) == rhythm.seconds(text) == seconds
 
 
+@pytest.mark.parametrize("text", ["3000000h", "99999999h"])
+def test_a_duration_that_stands_for_never_is_the_longest_there_is(text):
+    assert durations.parse(text) == rhythm.seconds(text) == 2**63 / 1e9
+
+
 @pytest.mark.parametrize(
-    "text", [30, "30", "", "5 m", "1d", "-1s", "+1s", "10mm", "1.2.3s", "s", "1s\n", "9" * 400 + "h", "3000000h", None]
+    "text", [30, "30", "", "5 m", "1d", "-1s", "+1s", "10mm", "1.2.3s", "s", "1s\n", "9" * 400 + "h", None]
 )
 def test_what_is_no_duration(text):
     with pytest.raises(ValueError, match="such as 30s"):
