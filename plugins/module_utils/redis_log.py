@@ -14,6 +14,7 @@ AOF, NODES_CONF = "append-only file", "nodes.conf"
 _DAMAGE = (
     (NODES_CONF, True, r"corrupted cluster config file|Unknown flag in \w* ?cluster config|nodes\.conf is missing"),
     (AOF, False, r"Unknown command '.*' reading the append only file|contains (AUX )?module data"),
+    (AOF, False, r"Error reading the append only file \S+, error: "),  # Valkey, of a command that it cannot run
     (NODES_CONF, False, r"Can't open \S+ in order to acquire a lock|cluster node config (from|file stat)"),
     (AOF, False, r"(append|AOF).*(Permission denied|Input/output error|Read-only file system)"),
     (

@@ -150,6 +150,8 @@ def test_an_only_pod_whose_claim_was_deleted_gets_a_replica():
         ("Can't open nodes.conf in order to acquire a lock: Permission denied", NODES_CONF, False),
         ("Fatal error: can't open the append log file a.aof for reading: Permission denied", AOF, False),
         ("Unknown command 'JSON.SET' reading the append only file a.aof", AOF, False),
+        ("Error reading the append only file a.aof, error: unknown command 'SXT', with args", AOF, False),
+        ("Error reading the append only file a.aof, error: wrong number of arguments for 'get' command", AOF, False),
         ("Can't handle RDB format version 14\nError reading the RDB base file a.rdb", None, None),
         ("Can't open the append-only file a.aof: No space left on device", None, None),
         ("Out Of Memory allocating 16 bytes!\nredis-server(loadAppendOnlyFiles+0x1)", None, None),
