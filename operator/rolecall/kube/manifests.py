@@ -1,6 +1,7 @@
 """Reads manifests from files and applies them, for the commands that stand in for kubectl."""
 
 import asyncio
+import io
 import re
 from pathlib import Path
 
@@ -29,8 +30,11 @@ def parse(text: bytes) -> object:
 
 def read(path: Path) -> list[Object]:
     try:
-        documents = [document for document in safe_yaml.load_all(path.read_bytes(), _Loader) if document is not None]
-    except (OSError, yaml.YAMLError) as error:
+        stream = io.BytesIO(path.read_bytes())  # Of a stream, an error quotes no line, which may be a Secret's.
+        stream.name = str(path)
+        safe_yaml.check(stream.getvalue())
+        documents = [document for document in yaml.load_all(stream, _Loader) if document is not None]
+    except (OSError, ValueError, yaml.YAMLError) as error:
         raise UsageError(f"Cannot read {path}: {error}") from None
     for number, document in enumerate(documents, 1):
         match document:

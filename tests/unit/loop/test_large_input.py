@@ -68,6 +68,14 @@ def test_a_projects_own_file_is_refused_too(tmp_path):
         project.read(tmp_path)
 
 
+@pytest.mark.parametrize("line", ["password: hunter2: x", "size: !!int x"])
+def test_a_mistake_in_a_manifest_is_explained_without_quoting_its_line(line, tmp_path):
+    (file := tmp_path / "secret.yaml").write_text(f"stringData:\n  {line}\n")
+    with pytest.raises(UsageError, match="Cannot read") as refusal:
+        manifests.read(file)
+    assert "hunter2" not in str(refusal.value)
+
+
 def test_ordinary_aliases_are_read_and_a_mistake_is_left_to_the_loader():
     assert safe_yaml.load("a: &a {x: 1}\nb: {<<: *a, y: *a}") == {"a": {"x": 1}, "b": {"x": 1, "y": {"x": 1}}}
     with pytest.raises(yaml.parser.ParserError):
