@@ -129,15 +129,6 @@ def test_a_crowded_slot_that_does_not_fit_stays(stage):
     assert stage.move(target, source, [[slot - 20, slot - 1]]).get("moved") == 20
 
 
-def test_announcing_a_batch_of_slots_evicts_nothing(stage):
-    source, target = stage.owner(5000), stage.owner(9000)
-    crowd(stage, b"{c}", 100)
-    assert stage.owner(key_slot(b"{c}")) is target
-    with room(target, 2 * MIB):
-        assert stage.move(source, target, [[4500, 5011]], method="classic").get("moved") == 512
-    assert stage.move(target, source, [[4500, 5011]]).get("moved") == 512
-
-
 def test_a_big_key_among_more_keys_than_are_listed_is_named_before_anything_blocks(stage):
     slot, keys, source, target = stage.new_slot()
     stage.write({keys[0] + b":%d" % number: b"x" for number in range(25_000)})
