@@ -10,7 +10,7 @@ from typing import Any
 
 from ..module_utils.manifests import checksum_of, holds
 from ..module_utils.passwords import as_typed
-from ..module_utils.pods import CREATED_FOR, Object, hosts_needed, notes, stays
+from ..module_utils.pods import CREATED_FOR, Object, host_names, hosts_needed, notes, stays
 from ..module_utils.quantities import quantity
 
 MANIFEST_CHECKSUM = "rolecall.dev/manifest-checksum"
@@ -108,6 +108,7 @@ class FilterModule:
         functions = (
             claims_smaller_than,
             has_stray_space,
+            host_names,
             hosts_needed,
             metadata_only,
             new_password,

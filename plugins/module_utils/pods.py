@@ -73,6 +73,12 @@ def host_of(pod: Object | None, claim: Object | None) -> str | None:
     return scheduled or (notes(claim).get("volume.kubernetes.io/selected-node") if claim else None)
 
 
+def host_names(pods: list[Object], claims: list[Object]) -> list[str]:
+    """The nodes that matter to a store. A list of all nodes can be too large for a run."""
+    named = [*(host_of(pod, None) for pod in pods), *(host_of(None, claim) for claim in claims)]
+    return sorted(set(filter(None, named)))
+
+
 def zones(hosts: list[Object] | None, reported: list[Object]) -> dict[str, str | None]:
     """By node. `reported` are the entries of status, which spare most runs from reading the nodes."""
     known = {entry["host"]: entry.get("zone") for entry in reported if "host" in entry}

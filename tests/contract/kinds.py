@@ -101,6 +101,7 @@ class RedisContract(Contract, Store):
         "base": overwrite("appendonlydir/*.base.rdb", 20),
         "identity": "echo va >> nodes.conf",
         "unreadable log": "chmod 0 appendonlydir/*.incr.aof",
+        "manifest": "sed -i '/ type i/d' appendonlydir/*.manifest",
     }
 
     def primary(self):

@@ -98,5 +98,7 @@ def test_resources_outlast_the_removal_of_a_scaffolded_operator(cluster, namespa
     assert_untouched(home, crd, f"tills.shop.{domain}/{till['metadata']['name']}")
     cluster.rolecall("uninstall", "--force", cwd=tmp_path)
     assert namespace.get(GUARD), "the bundled CRDs still need it"
-    cluster.kubectl("annotate", "namespace", home.name, "rolecall.dev/delete=true")
+    cluster.kubectl("annotate", "namespace", home.name, "rolecall.dev/delete=false")
+    assert "the namespace stays" in cluster.kubectl("delete", "namespace", home.name, check=False).stderr
+    cluster.kubectl("annotate", "--overwrite", "namespace", home.name, "rolecall.dev/delete=true")
     cluster.kubectl("delete", "namespace", home.name, "--wait=false")

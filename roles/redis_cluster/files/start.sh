@@ -85,6 +85,10 @@ if [ -e "$1" ]; then
     [ -s /data/nodes.conf ] || refuse "nodes.conf is missing or empty, and there is data."
     for base in /data/appendonlydir/*.base.rdb; do
         [ -s "$base" ] || [ ! -e "$base" ] || refuse "The append-only file is incomplete: $base is empty."
+        [ ! -e "$base" ] || grep -q ' type b' "$1" || refuse "The append-only file is incomplete: its manifest names no base file."
+    done
+    for increment in /data/appendonlydir/*.incr.aof; do
+        [ ! -s "$increment" ] || grep -q ' type i' "$1" || refuse "The append-only file is incomplete: its manifest names no incremental file."
     done
 elif [ -e /data/nodes.conf ]; then
     if [ -e /data/appendonlydir ] && [ "$(ls -A /data/appendonlydir 2>&1)" ] && grep -qE "$has_role" /data/nodes.conf; then

@@ -42,7 +42,8 @@
 - name: read | Read the Kubernetes nodes if a pod is new or unwell, and see whether anyone may connect
   ansible.builtin.set_fact:
     __redis_cluster_hosts: >-
-      {{ query('kubernetes.core.k8s', kind='Node') if __redis_cluster_pods | rolecall.ops.redis_hosts_needed(cr) else none }}
+      {{ query('rolecall.ops.objects', *__redis_cluster_pods | rolecall.ops.host_names(__redis_cluster_claims), kind='Node') | flatten(1)
+         if __redis_cluster_pods | rolecall.ops.redis_hosts_needed(cr) else none }}
     __redis_cluster_closed: >-
       {{ 'clientsFrom' in cr.spec.networkPolicy
          or __redis_cluster_all_policies | rolecall.ops.isolating_policies(__redis_cluster_pod_labels)
