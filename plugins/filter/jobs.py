@@ -14,10 +14,19 @@ _HINDRANCES = ("Image", "ConfigError", "CrashLoop")
 
 
 def job_state(jobs: list[Object], found: list[Object]) -> Object:
-    """`phase` is Absent, Waiting, Running, Succeeded, Failed, Ending, or Lost if the result went with its pod."""
+    """`phase` is Absent, Waiting, Running, Succeeded, Failed, Ending, or Lost if the result went with its pod.
+
+    A Job that only has the name that we need is `foreign`. Ours waits for it to go.
+    """
     if not jobs:
         return {"phase": "Absent", "message": "The Job is being made.", "stuck": False}
     job = plain(jobs[0])
+    if job["metadata"].get("labels", {}).get("app.kubernetes.io/managed-by") != "rolecall":
+        message = (
+            f"Job {job['metadata']['name']} belongs to something else, so it is left as it is: "
+            "choose another metadata.name, or delete it."
+        )
+        return {"phase": "Waiting", "message": message, "stuck": True, "foreign": True}
     uid = job["metadata"]["uid"]
     own = [pod for pod in plain(found) if pod["metadata"]["labels"].get("batch.kubernetes.io/controller-uid") == uid]
     pod = max(own, key=lambda pod: str(pod["metadata"]["creationTimestamp"]), default=None)

@@ -19,7 +19,7 @@
 
 - name: job | Replace one that is outdated, has lost its result, or failed before the last edit
   when:
-    - backup_job_state.phase not in ['Absent', 'Ending']
+    - backup_job_state.phase not in ['Absent', 'Ending'] and backup_job_state.foreign is not defined
     - >-
       backup_job_state.phase == 'Lost'
       or backup_job_state.checksum != __backup_manifest.spec.template.metadata.annotations['rolecall.dev/template-checksum']

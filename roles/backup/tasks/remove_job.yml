@@ -1,6 +1,6 @@
 ---
 # In the foreground, so that no Job of the same name starts while a pod of this one still writes.
-- name: remove_job | Delete it with its pods
+- name: remove_job | Delete it with its pods, unless it is someone else's
   kubernetes.core.k8s:
     state: absent
     api_version: batch/v1
@@ -8,3 +8,6 @@
     namespace: "{{ cr.metadata.namespace }}"
     name: "{{ backup_job_name }}"
     delete_options: {propagationPolicy: Foreground}
+  when: >-
+    query('kubernetes.core.k8s', api_version='batch/v1', kind='Job', namespace=cr.metadata.namespace, resource_name=backup_job_name)
+    | rolecall.ops.without_labels({'app.kubernetes.io/managed-by': 'rolecall'}) is falsy
