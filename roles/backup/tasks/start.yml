@@ -53,6 +53,11 @@
     - name: start | End the run
       ansible.builtin.meta: end_role
 
+# Before the search is noted as done, since a claim that is refused here has not been searched.
+- name: start | Provide the volume
+  ansible.builtin.include_tasks: volume.yml
+  when: __backup_destination.claim is mapping
+
 - name: start | Delete the Job that looked for earlier data
   ansible.builtin.include_tasks: remove_job.yml
   when: __backup_has_searched is defined
@@ -70,10 +75,6 @@
   when: backup_job_state.phase == 'Absent' and rolecall_hooks.before_backup is defined
   vars:
     rolecall_hook: {step: backup}
-
-- name: start | Provide the volume
-  ansible.builtin.include_tasks: volume.yml
-  when: __backup_destination.claim is mapping
 
 - name: start | Run the Job
   ansible.builtin.import_tasks: job.yml
