@@ -69,7 +69,8 @@ class Manifest(Model):
     def descends_from(self, older: "Manifest") -> bool:
         """Whether this data is what became of that of `older`."""
         if older.line.id == self.line.id:
-            return True
+            # An etcd cluster that starts again empty in the same resource may get the cluster ID that it had.
+            return older.cluster.uid == self.cluster.uid or not (older.lineage and self.lineage)
         branched = self.line.ancestors.get(older.line.id)
         return branched is not None and older.time <= branched
 

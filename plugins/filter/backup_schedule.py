@@ -25,7 +25,10 @@ def backup_schedule(cr: Object, backups: list[Object], serving: bool, now: float
     own = [each for each in plain(backups) if pods.stays(each) and each["spec"]["cluster"] == cr["metadata"]["name"]]
     backups = sorted(map(_with_record, own), key=lambda each: each["asked"])
     scheduled = [each for each in backups if scheduled_at(each)]
-    status = _with_last_good(plain(cr.get("status", {}).get("backup", {})), backups)
+    status = plain(cr.get("status", {}).get("backup", {}))
+    if not (serving or backups):  # the resource may be starting again empty, and then these are about other data
+        status |= dict.fromkeys(status.keys() & {"lastDue", "lastGood", "lastGoodTime"})
+    status = _with_last_good(status, backups)
     plan: Object = {"due": None, "wake_in": [], "problems": [], "expired": _expired(scheduled), "max_age": None}
     try:
         rhythm = Rhythm(settings, "spec.backup") if settings.keys() & {"interval", "schedule"} else None
@@ -67,7 +70,7 @@ def _with_record(backup: Object) -> Object:
 def _with_last_good(status: Object, backups: list[Object]) -> Object:
     """Status remembers it, in case its object is deleted."""
     good = [(each["status"]["time"], each["metadata"]["name"]) for each in backups if _phase(each) == "Completed"]
-    time, name = max([(status.get("lastGoodTime", ""), status.get("lastGood", "")), *good])
+    time, name = max([(status.get("lastGoodTime") or "", status.get("lastGood") or ""), *good])
     return status | ({"lastGood": name, "lastGoodTime": time} if time else {})
 
 

@@ -91,7 +91,7 @@ def etcd_restore_entered(record: Object, restore: Object, now: float) -> Object:
         # A restore that began before there was a record has its UID as its ID.
         key = next((key for key, each in ended.items() if each.get("uid") == restore["id"] != key), restore["id"])
         ended = ended | {key: {"time": time_text(now)} | record.get("restores", {}).get(key, {}) | entry}
-    older = sorted(ended, key=lambda key: ended[key].get("time", "9"))[:-_MOST_DETAILED]
+    older = sorted(ended, key=lambda key: ended[key].get("time", ""))[:-_MOST_DETAILED]
     ended = ended | {key: {name: ended[key][name] for name in ("phase", "time") if name in ended[key]} for key in older}
     shown = {key: value for key, value in restore.items() if key != "uid"}
     return {"restores": ended or None} | ({} if restore["phase"] == "Failed" else {"restore": shown})

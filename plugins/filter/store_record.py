@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Callable
+from pathlib import PurePosixPath
 from typing import Any
 
 from ..module_utils import pods, records
@@ -74,7 +75,10 @@ def restore_mismatch(record: Object, cr: Object, claims: list[Object], backups: 
     if not (wanted and claims):
         return None
     asked = records.source_name(wanted)
-    names = {asked, *(records.record_of_backup(each).get("result", {}).get("location") for each in backups)}
+    location = records.record_of_backup(backups[0]).get("result", {}).get("location") if backups else None
+    # Once a backup's data is deleted, its name may be used again. The name of its folder has its time too.
+    is_reused = location and PurePosixPath(location).name != PurePosixPath(origin.get("location", location)).name
+    names = {location} if is_reused else {asked, location}
     if (names - {None}) & {origin.get("asked"), origin.get("location"), record.get("restore", {}).get("location")}:
         return None
     came_from = origin.get("location") or origin.get("asked")

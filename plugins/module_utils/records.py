@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import json
 import re
+import uuid
 from collections import Counter
 
 from . import pods
@@ -79,6 +80,10 @@ def _from_status(cr: Object, claims: list[Object]) -> Object:
         record["origin"] = {"asked": source_name(cr["spec"]["restoreFrom"])}
     if claims and not record.get("formed"):
         record["adopted"] = max(map(pods.created, [cr, *claims]))  # volumes whose history is not known
+    elif not record and pods.condition(cr, "Available"):
+        # A person has removed the record, to start again empty. Under its old ID, the empty store's backups would
+        # pass for successors of the old ones, and push them out.
+        record["id"] = str(uuid.uuid5(uuid.NAMESPACE_OID, "{uid}/{resourceVersion}".format(**cr["metadata"])))
     return record
 
 

@@ -100,3 +100,44 @@ def test_neither_retention_nor_deletion_removes_what_a_restore_is_about_to_read(
 
     store.edit(backup={"interval": "5s"})
     eventually(lambda: name not in store.backups())
+
+
+def test_a_resource_that_starts_again_empty_keeps_its_old_backups_apart(kind, store, operator):
+    namespace = store.namespace
+    store.start(backup={"interval": "24h", "keep": 1})
+    ((name, full),) = eventually(store.backups).items()
+    with operator.away():
+        namespace.kubectl("delete", *store.children("statefulsets"))
+        delete_claims(store)
+    advice = re.search("`kubectl (.*)`", store.message("Stalled", reason="VolumesMissing"))[1]
+    namespace.kubectl(*advice.split())
+    store.wait_for()
+    (empty,) = eventually(lambda: [each for other, each in store.backups().items() if other != name])
+    store.remove()
+
+    copy = kind(namespace, f"{store.name}-2")
+    copy.declare(restoreFrom=full["source"] | {"path": f"{namespace.name}/{store.name}"})
+    message = copy.message("Stalled", reason="RestoreFailed")
+    assert full["source"]["path"] in message and empty["source"]["path"] in message
+    copy.remove()
+
+
+def test_volumes_do_not_pass_for_a_later_backup_of_the_same_name(kind, store):
+    namespace, name = store.namespace, f"{store.name}-nightly"
+    first = store.start().back_up(name, deletionPolicy="Delete")
+    copy = kind(namespace, f"{store.name}-2").declare(restoreFrom={"backup": name})
+    copy.wait_for()
+    namespace.kubectl("delete", copy.resource, "--cascade=foreground")
+    namespace.kubectl("delete", store.KIND.replace("Cluster", "Backup"), name)
+    store.write(LATER)
+    store.back_up(name)
+    assert first["location"] in copy.declare(restoreFrom={"backup": name}).message("Stalled", reason="NotRestored")
+
+    # It has never used these volumes, so its deletion policy does not cover them.
+    kept = copy.uids("persistentvolumeclaims,secrets")
+    copy.remove()
+    assert copy.uids("persistentvolumeclaims,secrets") == kept
+    copy.declare().wait_for()
+    copy.assert_holds(store.DATA | {"later": None})
+    copy.remove()
+    eventually(lambda: not copy.children("persistentvolumeclaims"))

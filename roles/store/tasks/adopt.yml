@@ -7,7 +7,8 @@
     __store_named_backups: >-
       {{ query('kubernetes.core.k8s', api_version=cr.apiVersion, kind=cr.kind | replace('Cluster', 'Backup'),
                namespace=cr.metadata.namespace, resource_name=cr.spec.restoreFrom.backup)
-         if cr.spec.restoreFrom.backup is defined and store_record | rolecall.ops.restore_mismatch(cr, store_claims, []) else [] }}
+         if cr.spec.restoreFrom.backup is defined and (not store_runs or store_record | rolecall.ops.restore_mismatch(cr, store_claims, []))
+         else [] }}
 
 - name: adopt | See whether a store that does not run may start on them
   ansible.builtin.set_fact:

@@ -1,7 +1,10 @@
 ---
 # The resource never owns its data, so only this step can remove it. The policy is read here, at the last moment.
 - name: delete | Remove the data
-  when: cr.spec.deletionPolicy == 'Delete'
+  when:
+    - cr.spec.deletionPolicy == 'Delete'
+    # Such a resource has refused the volumes that an earlier one retained, so they are not its data.
+    - "'NotRestored' not in cr.status.conditions | default([]) | map(attribute='reason')"
   block:
     # StatefulSets first, since they would claim their volumes again.
     - name: delete | Find the store's own objects among those with its labels

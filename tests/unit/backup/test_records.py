@@ -7,6 +7,7 @@ import json
 import pytest
 
 from plugins.filter.backup_record import backup_request, held_backups, is_held
+from plugins.filter.backup_schedule import backup_schedule
 from plugins.filter.etcd_restore import (
     etcd_restore_entered,
     etcd_restore_id,
@@ -208,3 +209,34 @@ def test_a_restore_holds_its_source_until_it_has_ended(record):
     assert held(made("EtcdCluster", "s", record=loading, **latest["spec"])) == ["y"]
     stalled = copy.deepcopy(latest) | {"status": {"conditions": [{"type": "Stalled", "status": "True"}]}}
     assert held(stalled) == []
+
+
+def test_a_resource_whose_record_is_removed_with_its_volumes_gets_another_id():
+    cr = made("RedisCluster", "s")
+    first = store_record(cr, [])
+    cr["metadata"]["resourceVersion"] = "7"
+    cr["status"]["conditions"] = [{"type": "Available", "status": "False", "reason": "VolumesMissing"}]
+    assert store_record(cr, []) == store_record(cr, []) and store_record(cr, [])["id"] != first["id"]
+
+
+@pytest.mark.parametrize(("location", "fits"), [("b/1Z-x", True), ("mirror/1Z-x", True), ("b/2Z-x", False)])
+def test_a_name_that_was_used_again_is_another_source(record, location, fits):
+    record |= {"origin": {"asked": "the backup x", "location": "s3://b/1Z-x"}}
+    cr = made("EtcdCluster", "s", restoreFrom={"backup": "x"})
+    backup = made("EtcdBackup", "x", status={"phase": "Completed", "location": f"s3://{location}"})
+    assert (restore_mismatch(record, cr, claims(record), [backup]) is None) == fits
+
+
+def test_the_newest_restore_keeps_its_details_beside_many_of_unknown_time(record):
+    record |= {"restores": {str(number): {"phase": "Completed", "uid": "old"} for number in range(10)}}
+    failure = {"id": "new", "uid": "new", "phase": "Failed", "message": "why"}
+    assert etcd_restore_entered(record, failure, 5000)["restores"]["new"]["message"] == "why"
+
+
+def test_a_resource_that_starts_again_empty_forgets_the_backups_of_its_old_data():
+    old = {"since": time_text(0), "lastDue": time_text(0), "lastGood": "old", "lastGoodTime": time_text(5)}
+    cr = made("RedisCluster", "s", status={"backup": old}, backup={"interval": "24h", "timeoutSeconds": 3600})
+    plan = backup_schedule(cr, [], False, 100)
+    assert plan["condition"]["reason"] == "NoBackupYet"
+    cr["status"]["backup"] = {key: value for key, value in plan["status"].items() if value}
+    assert backup_schedule(cr, [], True, 110)["due"]
