@@ -6,4 +6,4 @@ metadata:
 spec:
   version: 3.5.16
   size: 1
-  backup: {schedule: "@yearly"}
+  backup: {schedule: "0 0 1 1 *"}

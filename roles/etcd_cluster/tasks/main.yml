@@ -58,8 +58,20 @@
 
     # Before the workloads, so that a new cluster admits no client without it.
     - name: Set the authentication
-      ansible.builtin.include_tasks: authenticate.yml
       when: __etcd_cluster_plan.leader is mapping and __etcd_cluster_accepted and __etcd_cluster_auth_differs
+      block:
+        - name: Turn it on or off, or change the password
+          ansible.builtin.include_tasks: authenticate.yml
+      rescue:
+        - name: Go on with the members, and fail at the end
+          ansible.builtin.include_role:
+            name: rolecall.ops.store
+            tasks_from: defer_failure.yml
+        - name: Fail now if no client has been let in yet, since this run would do that
+          ansible.builtin.include_role:
+            name: rolecall.ops.store
+            tasks_from: raise_failures.yml
+          when: not __etcd_cluster_members | map(attribute='pod_serves') is any
 
     - name: Provide a volume and a pod for each member
       ansible.builtin.import_tasks: workloads.yml

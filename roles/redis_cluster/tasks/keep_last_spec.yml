@@ -25,3 +25,15 @@
 - name: keep_last_spec | Match the pods to the shards
   ansible.builtin.set_fact:
     __redis_cluster_members: "{{ __redis_cluster_members_now }}"
+
+- name: keep_last_spec | Close the NetworkPolicy if the namespace has been closed
+  kubernetes.core.k8s:
+    namespace: "{{ __redis_cluster_namespace }}"
+    definition: "{{ __redis_cluster_policy }}"
+    apply: true
+    server_side_apply: "{{ __redis_cluster_apply }}"
+  vars:
+    __redis_cluster_policy: >-
+      {{ [lookup('ansible.builtin.template', 'network_policy.yml.j2') | from_yaml] | rolecall.ops.to_apply(__redis_cluster_policies) }}
+  when: __redis_cluster_closed and __redis_cluster_policies is truthy and __redis_cluster_policy is truthy
+  failed_when: false  # this may be the very write that has failed, and the run fails at its end anyway
