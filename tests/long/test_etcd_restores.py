@@ -94,7 +94,9 @@ def test_what_cannot_be_restored_is_refused_before_there_is_a_member(restricted,
     ]:
         store.apply(version=version, size=1, restoreFrom=source, **SMALL)
         assert said in store.message("Stalled", reason="RestoreFailed")
-        assert not store.children("statefulsets,services")
+        assert not store.children("statefulsets")
+        # The Service reserves the name, and has no pod behind it.
+        assert [each["spec"].get("selector") for each in store.children("services").values()] == [None]
     store.apply(version="3.5.16", size=1, restoreFrom=sealed | {"encryption": {"secretName": "age"}}, **SMALL)
     store.assert_whole()
     store.remove()
