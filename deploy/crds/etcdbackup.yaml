@@ -160,9 +160,9 @@ spec:
                 clusterId: {type: string, description: etcd's ID of the cluster.}
                 keptSince: {type: string, format: date-time, description: The time of the oldest scheduled backup that its pruning left.}
                 spared:
-                  description: The times of older ones that it left too, since a restore needs them or they hold other data.
+                  description: The times of older ones that it left too, since a restore needs them or they hold other data. A series is FIRST/LAST.
                   type: array
-                  items: {type: string, format: date-time}
+                  items: {type: string}
                 pruneError: {type: string, description: Why older backups could not be pruned.}
                 conditions:
                   description: Ready, Reconciling and Stalled.

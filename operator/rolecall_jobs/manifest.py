@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from datetime import timedelta
 from typing import Annotated, Self
 
 import pydantic
@@ -13,6 +14,7 @@ from rolecall_jobs.storage import Storage
 NAME = "manifest.json"
 FORMAT = 1  # raise it only if an older release would misread the result; it ignores keys that it does not know
 _LARGEST = 4 * 2**20
+_OVERLAP = timedelta(seconds=30)  # backups this close may have read their revisions in either order
 _MOST_ANCESTORS = 20  # they must fit in a container's termination message
 
 
@@ -91,6 +93,19 @@ class Manifest(Model):
 
 class TooNew(Refusal):
     """A later release wrote it."""
+
+
+def rollbacks(manifests: dict[str, Manifest]) -> dict[str, str]:
+    """For each backup that etcd's volumes were put back from, the first later one with a lower revision."""
+    by_time = sorted(manifests.items(), key=lambda item: item[1].time)
+    found = {}
+    for index, (folder, older) in enumerate(by_time):
+        for witness, later in by_time[index + 1 :]:
+            is_behind = (later.revision or 0) < (older.revision or 0) and later.time - older.time > _OVERLAP
+            if is_behind and later.line.id == older.line.id:
+                found[folder] = witness
+                break
+    return found
 
 
 def in_folder(folder: str, name: str) -> str:

@@ -83,8 +83,11 @@ def _latest(storage: Storage, folders: list[str], store: str, path: str) -> tupl
 def newest(manifests: dict[str, Manifest]) -> tuple[str, str | None]:
     """The folder of the newest backup. Unless it descends from all the others, also the choices, as text."""
     ends: dict[str, Manifest] = {}
+    rollbacks = manifest.rollbacks(manifests)
     for folder, found in sorted(manifests.items(), key=lambda item: item[1].time, reverse=True):
-        if not any(later.descends_from(found) and not _went_back(found, later) for later in ends.values()):
+        since = manifests[rollbacks[folder]].time if folder in rollbacks else None
+        heirs = (later for later in ends.values() if since is None or later.time < since)
+        if not any(later.descends_from(found) for later in heirs):
             ends[folder] = found
     choices = [
         f"{folder} ({sum(file.size for file in found.files)} bytes"
@@ -94,11 +97,6 @@ def newest(manifests: dict[str, Manifest]) -> tuple[str, str | None]:
     ]
     more = f" and {len(choices) - _MOST_CHOICES} older ones" if len(choices) > _MOST_CHOICES else ""
     return next(iter(ends)), ", ".join(choices[:_MOST_CHOICES]) + more if len(choices) > 1 else None
-
-
-def _went_back(older: Manifest, later: Manifest) -> bool:
-    """Whether etcd's volumes were put back to an earlier state between the two."""
-    return older.line.id == later.line.id and (later.revision or 0) < (older.revision or 0)
 
 
 def earlier_backup(storage: Storage, folder: str, store: str, namespace: str, name: str) -> Found | None:

@@ -2,6 +2,7 @@
 
 import contextlib
 import hashlib
+import itertools
 import time
 from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
@@ -15,7 +16,7 @@ from rolecall_jobs.request import Request
 from rolecall_jobs.storage import Sink, Storage
 
 PARTIAL = ".partial"
-_MOST_SPARED = 25  # they must fit in a container's termination message
+_MOST_SPANS = 20  # they must fit in a container's termination message
 
 
 class Draft:
@@ -37,7 +38,7 @@ class Draft:
 
     def begin(self, **facts: Any) -> dict[str, Any]:
         """The manifest so far. Also makes room: what Jobs that were killed have left is past its deadline by now."""
-        request = self._request
+        request, now = self._request, datetime.now(UTC)  # the facts are of this moment, and making room may be slow
         before = time.time() - request.timeout_seconds
         for path, written in self._storage.files(self._home).items():
             if path.endswith(PARTIAL) and written < before:
@@ -47,7 +48,7 @@ class Draft:
         asked: dict[str, Any] = {"cluster": request.cluster, "backup": request.backup, "trigger": request.trigger}
         asked |= {"lineage": request.lineage}
         recipient = self._key and self._key.recipient
-        return {"time": datetime.now(UTC), "recipient": recipient, **asked, **facts}
+        return {"time": now, "recipient": recipient, **asked, **facts}
 
     def write(self, name: str, chunks: Iterable[bytes], **facts: Any) -> File:
         name += reading.ENCRYPTED if self._key else ""
@@ -108,15 +109,17 @@ class Draft:
             for folder, found in manifests.items()
             if folder.rpartition("/")[0] == self._home and folder.endswith(f"Z-{found.backup.name}")
         }
-        due = expired(ours, newest, keep)
-        kept_since = min(found.time for each, found in ours.items() if each not in due and _is_peer(found, newest))
-        for folder in due:
-            if not holds.is_held(self._storage, folder):
-                remove(self._storage, folder, ours.pop(folder))
-        spared = sorted(each.time for each in ours.values() if _is_scheduled(each, newest) and each.time < kept_since)
-        if len(spared) > _MOST_SPARED:
-            kept_since, spared = spared[_MOST_SPARED], spared[:_MOST_SPARED]
-        return {"keptSince": _text(kept_since), "spared": list(map(_text, spared)) or None}
+        # The first backup after a rollback stays too. Once the revision has caught up, nothing else shows the rollback.
+        pinned = {folder for pair in manifest.rollbacks(ours).items() for folder in pair} - {self._folder}
+        rotating = {folder: found for folder, found in ours.items() if folder not in pinned}
+        due = expired(rotating, newest, keep)
+        kept_since = min(found.time for each, found in rotating.items() if each not in due and _is_peer(found, newest))
+        removed = [folder for folder in due if not holds.is_held(self._storage, folder)]
+        for folder in removed:
+            remove(self._storage, folder, ours[folder])
+        older = [(found.time, each in removed) for each, found in ours.items() if _is_scheduled(found, newest)]
+        spared = _spans(sorted(each for each in older if each[0] < kept_since))
+        return {"keptSince": _text(kept_since), "spared": spared or None}
 
 
 def describe(storage: Storage, folder: str, published: Manifest) -> dict[str, Any]:
@@ -139,6 +142,15 @@ def expired(manifests: dict[str, Manifest], newest: Manifest, keep: int) -> list
     """The folders to prune. `newest` stays whatever the clocks said."""
     peers = [each for each, found in manifests.items() if _is_peer(found, newest) and found.backup != newest.backup]
     return sorted(peers, key=lambda folder: manifests[folder].time, reverse=True)[keep - 1 :]
+
+
+def _spans(backups: list[tuple[datetime, bool]]) -> list[str]:
+    """Each series of backups that were not removed, as `FIRST/LAST`, or as its time if it has only one."""
+    groups = itertools.groupby(backups, key=lambda backup: backup[1])
+    series = [[moment for moment, _ in group] for is_removed, group in groups if not is_removed]
+    if len(series) > _MOST_SPANS:
+        series[: -_MOST_SPANS + 1] = [[series[0][0], series[-_MOST_SPANS][-1]]]
+    return ["/".join(map(_text, sorted({times[0], times[-1]}))) for times in series]
 
 
 def _is_scheduled(found: Manifest, newest: Manifest) -> bool:

@@ -83,10 +83,15 @@ def _expired(scheduled: list[Object]) -> list[str]:
         each
         for each in done
         if (left := last.get(_home(each)))
-        if each["status"]["time"] < left["keptSince"] and each["status"]["time"] not in left.get("spared", [])
+        if each["status"]["time"] < left["keptSince"] and not _is_spared(each["status"]["time"], left)
     ]
     failed = [each for each in scheduled if _phase(each) == "Failed"]
     return [each["metadata"]["name"] for each in pruned + failed[:-FAILURES_KEPT]]
+
+
+def _is_spared(time: str, left: Object) -> bool:
+    spans = (span.split("/") for span in left.get("spared", []))
+    return any(span[0] <= time <= span[-1] for span in spans)
 
 
 def _health(status: Object, backups: list[Object], plan: Object, overdue: bool) -> dict[str, str]:

@@ -7,6 +7,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from plugins.filter.backup_schedule import _expired
 from rolecall_jobs import holds, reading, writing
 from rolecall_jobs.errors import Refusal
 from rolecall_jobs.manifest import Manifest
@@ -79,6 +80,42 @@ def test_volumes_that_were_put_back_show_in_the_revision(storage):
     back_up(storage, 2, revision=7)
     with pytest.raises(Refusal, match="does not descend"):
         reading.find(storage, "n/c", "redis")
+
+
+def test_backups_that_overlap_do_not_pass_for_a_rollback(storage):
+    moment = datetime(2026, 1, 1, tzinfo=UTC)
+    back_up(storage, 0, revision=101, time=moment)
+    back_up(storage, 1, revision=100, time=moment + timedelta(seconds=5))
+    back_up(storage, 2, revision=200, keep=1)
+    assert minutes(storage) == {2}
+
+
+def test_backups_from_before_a_rollback_stay_even_when_the_revision_has_caught_up(storage):
+    for minute, revision in enumerate((5, 80, 90, 7, 50, 100, 200)):
+        back_up(storage, minute, revision=revision, keep=1 if minute > 2 else None)
+    assert minutes(storage) == {1, 2, 3, 6}
+    with pytest.raises(Refusal, match=r"006Z-b6 [^,]*, n/c/002Z-b2 [^,]*$"):
+        reading.find(storage, "n/c", "redis")
+    for minute in (1, 2):
+        writing.remove(storage, f"n/c/00{minute}Z-b{minute}")
+    back_up(storage, 7, revision=300, keep=1)
+    assert minutes(storage) == {7}
+
+
+@pytest.mark.parametrize(
+    "held", [range(1, 50), range(1, 38, 2), range(1, 60, 2)], ids=["series", "every-other", "many"]
+)
+def test_objects_go_with_their_data_however_many_are_spared(storage, held):
+    results = {minute: back_up(storage, minute) for minute in range(62)}
+    for minute in held:
+        holds.place(storage, f"n/c/{minute:03}Z-b{minute}", "other.copy")
+    results[62] = back_up(storage, 62, keep=1)
+    backups = [
+        {"metadata": {"name": minute}, "status": each | {"phase": "Completed"}} for minute, each in results.items()
+    ]
+    gone, stale = set(_expired(backups)), results.keys() - minutes(storage)
+    assert {60, 61} <= gone <= stale and (gone == stale or held == range(1, 60, 2))
+    assert len(json.dumps(results[62])) < 2048
 
 
 def test_retention_spares_what_the_cluster_went_back_from(storage):
