@@ -31,7 +31,8 @@ def redis_plan(
     if survey.hazard():
         if rest := survey.without_foreign_volumes():
             plan |= _healing(rest, consented=False) | {"grant": _grants(rest, acl_revision)}
-        return plan
+        # These could undo what a person does with a node of their own, such as a move of slots to it.
+        return plan | {"forget": [], "repair": []} if survey.strangers else plan
     plan |= _healing(survey, consent == survey.incident())
     plan["configure"] = [
         target(node) | {"settings": changes} for node in survey.answered if (changes := _differences(node))

@@ -36,7 +36,8 @@ def promotions(survey: Survey) -> list[Node]:
     promoted = []
     for shard in survey.shards:
         known = all(not node["loading"] if node["reachable"] else _is_down_with_damage(survey, node) for node in shard)
-        if known and not owners(shard) and (heirs := survey.heirs(shard)):
+        heirs = survey.heirs(shard)
+        if known and heirs and not owners(shard) and not any(map(survey.has_live_rival, heirs)):
             best = max(heirs, key=lambda node: node["offset"])
             promoted.append(target(best) | {"mode": "force" if has_majority else "takeover"})
     return promoted

@@ -68,8 +68,10 @@ class Survey:
         ids = {node["id"] for node in self.answered}
         # Until every pod has answered, an unknown ID may simply be the pod that did not.
         self.outsiders = [entry for entry in entries if entry["id"] not in ids] if self.complete else []
+        self.strangers = [entry for entry in self.outsiders if entry["answering"]]
         self.unowned = ALL_SLOTS & ~slots_of(entries)
         self.unserved = ALL_SLOTS & ~slots_of(self.answered)
+        self._served_elsewhere = slots_of(entry for entry in entries if entry["answering"] and entry["id"] not in ids)
         self.formed = formed or not self.unowned
         self._by_id = {node["id"]: node for node in self.answered}
 
@@ -139,6 +141,10 @@ class Survey:
             if not node["loading"] and (node["has_keys"] or node["has_synced"])
         ]
 
+    def has_live_rival(self, heir: Node) -> bool:
+        """Whether the cluster hears from a node that has some of the heir's slots, and that did not answer us."""
+        return bool(self._inheritance(heir) & self._served_elsewhere)
+
     def lost(self) -> int:
         """Slots whose data no pod has. Known only once every pod has answered, and has loaded its data."""
         if not self.complete or self.can_form() or any(node["loading"] for node in self.nodes):
@@ -174,10 +180,12 @@ class Survey:
         )
 
     def hazard(self) -> str | None:
-        """A sign that two clusters are mixed, or would be by a MEET. Nothing may be changed while there is one."""
-        for entry in self.outsiders:
-            if entry["answering"]:
-                return f"Node {entry['id']} at {entry['ip']} has joined, and is not one of this cluster's pods."
+        """A sign that two clusters are mixed, or would be by a MEET. Planned work waits while there is one."""
+        for entry in self.strangers:
+            return f"Node {entry['id']} at {entry['ip']} has joined, and is not one of this cluster's pods."
+        return self._foreign_volumes()
+
+    def _foreign_volumes(self) -> str | None:
         seen: list[tuple[str, int]] = []
         for circle in self._circles():
             slots = slots_of(entry for node in circle for entry in node["view"])
@@ -195,11 +203,11 @@ class Survey:
 
         Nothing then introduces them to the others, so the other shards can be healed.
         """
+        if not self._foreign_volumes():
+            return self
         claiming = [circle for circle in self._circles() if any(slots_of(node["view"]) for node in circle)]
         foreign = [node for circle in sorted(claiming, key=len)[:-1] for node in circle]
         if len({node["shard"] for node in foreign}) != 1 or len({node["shard"] for node in max(claiming, key=len)}) < 2:
-            return None
-        if any(entry["answering"] for entry in self.outsiders):
             return None
         in_doubt = {"reachable": False, "uid": None}
         return Survey([node | in_doubt if node["shard"] == foreign[0]["shard"] else node for node in self.nodes], True)

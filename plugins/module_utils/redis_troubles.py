@@ -17,7 +17,7 @@ CONSENT = "rolecall.dev/accept-data-loss"
 def troubles(survey: Survey) -> Iterator[Finding]:
     if hazard := survey.hazard():
         heals = survey.without_foreign_volumes() is not None
-        held = "Only the other shards are healed" if heals else "Nothing is changed"
+        held = "Scaling and restarts wait" if heals else "Nothing is changed"
         yield Finding(
             "ForeignNode", f"{hazard} {held} until a person has separated them.", True, LATER if heals else None
         )
@@ -121,6 +121,7 @@ def _loss_findings(survey: Survey) -> Iterator[Finding]:
             f"No pod has the data of slots {describe_slots(lost)}. Restore the volumes. To go on without that data "
             f"instead, annotate this resource with {CONSENT}={survey.incident()}",
             stalled=True,
+            requeue_after=LATER,  # an annotation starts no run
         )
     if survey.unserved:
         message = f"Slots {describe_slots(survey.unserved)} wait for a replica to become their master."

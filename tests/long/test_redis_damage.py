@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import re
 import shlex
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -97,6 +98,45 @@ def test_a_pod_of_each_shard_is_damaged_at_once(store, scripts):
     eventually(store.assert_whole)
 
 
+def test_pods_are_healed_beside_a_node_that_a_person_has_joined(store):
+    namespace, before, replica = store.namespace, store.uids(CLAIMS), pair(store, 1)[1]
+    policy = {"apiVersion": "networking.k8s.io/v1", "kind": "NetworkPolicy", "metadata": {"name": "guest"}}
+    namespace.apply(policy | {"spec": {"podSelector": {}, "ingress": [{}]}})
+    flags = shlex.split("--copy-to=guest --same-node --profile=restricted -c server")
+    server = "exec $ENGINE-server --cluster-enabled yes --dir /run/rolecall --save ''"
+    namespace.kubectl("debug", pair(store, 2)[1], *flags, "--", "sh", "-c", server)  # a copy holds its claim
+    guest_id = eventually(
+        lambda: namespace.kubectl("exec", "guest", "--", "redis-cli", "cluster", "myid").stdout.strip()
+    )
+    address = eventually(lambda: namespace.get("pod/guest")["status"].get("podIP"))
+    store.cli(replica, "cluster", "meet", address, "6379")
+    eventually(lambda: all(guest_id in store.cli(pod, "cluster", "nodes") for pod in store.masters()))
+    damage(store, "echo va >> nodes.conf", replica)
+    eventually(lambda: renewed(store, before) == {replica})
+    eventually(lambda: "master_link_status:up" in store.cli(replica, "info", "replication", check=False))
+    assert guest_id in store.message("Stalled", reason="ForeignNode")
+    assert guest_id in store.cli(store.masters()[0], "cluster", "nodes")
+    namespace.kubectl("delete", "pod/guest", "networkpolicy/guest")
+    store.settle()
+    eventually(store.assert_whole)
+
+
+def test_an_empty_replica_that_serves_a_lost_shard_begins_a_new_lineage(create):
+    store = create("emptied")
+    master, replica = pair(store, 1)
+    assert store.cli(master, "config", "set", "rdb-key-save-delay", "100000000") == "OK"  # no copy ever ends
+    store.delete_pods(replica, volumes=True, grace=0)
+    eventually(lambda: "master_sync_in_progress:1" in store.cli(replica, "info", "replication", check=False))
+    store.delete_pods(master, volumes=True, grace=0)
+    code = re.search(r"accept-data-loss=(\w+)", store.message("Stalled", reason="SlotsLost"))[1]
+    store.namespace.kubectl("annotate", store.resource, f"rolecall.dev/accept-data-loss={code}")
+    store.settle()
+    assert "ReplicaPromoted" in store.reasons()
+    record = json.loads(store.namespace.get(store.resource)["metadata"]["annotations"]["rolecall.dev/record"])
+    assert record["line"].endswith(code)
+    store.remove()
+
+
 def test_a_master_whose_claim_is_deleted_hands_over(store, writing):
     before, master = store.uids(CLAIMS), store.masters()[0]
     with writing(store):
@@ -180,3 +220,19 @@ def test_the_identity_of_an_only_copy_is_rebuilt_as_the_docs_say(store):
     store.settle()
     assert store.uids(CLAIMS) == before
     store.assert_whole()
+
+
+def test_valkey_gets_a_new_volume_for_each_kind_of_damaged_log(create):
+    store = create("valkey", engine="valkey", version="9.1.0")
+    before, pods = store.uids(CLAIMS), [pair(store, shard)[1] for shard in range(3)]
+    scripts = (
+        overwrite("appendonlydir/*.incr.aof", 500),
+        overwrite("appendonlydir/*.base.rdb", 20),
+        r"printf '*1\r\n$3\r\nSXT\r\n' | tee -a appendonlydir/*.incr.aof",
+    )
+    for pod, script in zip(pods, scripts, strict=True):
+        damage(store, script, pod)
+    eventually(lambda: renewed(store, before) == set(pods))
+    store.settle()
+    eventually(store.assert_whole)
+    store.remove()

@@ -1,4 +1,5 @@
 import json
+import time
 
 import pytest
 
@@ -116,6 +117,7 @@ def test_a_downgrade_is_refused(store):
 
 def test_an_eviction_fails_over_first(store, operator, writing):
     store.settle()
+    time.sleep(20)  # Redis lets a replica stand for election once in four node timeouts, as one just has
     master = store.masters()[0]
     eviction = {"apiVersion": "policy/v1", "kind": "Eviction", "metadata": {"name": master}}
     path = f"/api/v1/namespaces/{store.namespace.name}/pods/{master}/eviction"
@@ -138,16 +140,6 @@ def test_volumes_grow(store):
     store.assert_whole()
 
 
-def test_a_restart_with_no_replicas_says_so_and_loses_nothing(store, writing):
-    store.edit(replicasPerShard=0)
-    store.wait_for()
-    with writing(store, pause=float("inf")):
-        store.edit(config={"tcp-backlog": None})
-        store.wait_for(timeout=400)
-    assert setting(store, "tcp-backlog") == {"511"} and "RestartingWithoutReplica" in store.reasons()
-    store.assert_whole()
-
-
 @pytest.mark.parametrize(
     ("container", "said"),
     [({"image": "a"}, "give every item of containers a name"), ({"name": "server", "evn": []}, "evn")],
@@ -160,3 +152,13 @@ def test_a_pod_template_that_kubernetes_would_refuse_does_not_stop_healing(store
     eventually(lambda: store.nodes()[pod].get("id", node["id"]) != node["id"] and store.assert_whole())
     store.edit(podTemplate=None)
     store.wait_for()
+
+
+def test_a_restart_with_no_replicas_says_so_and_loses_nothing(store, writing):
+    store.edit(replicasPerShard=0)
+    store.wait_for()
+    with writing(store, pause=float("inf")):
+        store.edit(config={"tcp-backlog": None})
+        store.wait_for(timeout=400)
+    assert setting(store, "tcp-backlog") == {"511"} and "RestartingWithoutReplica" in store.reasons()
+    store.assert_whole()

@@ -57,10 +57,10 @@
 
     # Before healing, since nodes with different certificates may not be able to meet.
     - name: Apply settings, users and certificates to the running servers
-      when: (__redis_cluster_plan.configure + __redis_cluster_plan.grant) | length > 0
       block:
         - name: Configure the servers
           ansible.builtin.include_tasks: configure.yml
+          when: (__redis_cluster_plan.configure + __redis_cluster_plan.grant) | length > 0
       rescue:
         - name: Heal the cluster as it is
           ansible.builtin.include_tasks: keep_last_spec.yml
@@ -70,7 +70,7 @@
       ansible.builtin.include_role:
         name: rolecall.ops.store
         tasks_from: remember.yml
-      when: __redis_cluster_plan.claim | length > 0
+      when: __redis_cluster_plan.start_empty | length > 0
       vars:
         store_changes: {line: "{{ store_record.id }}-{{ cr.metadata.annotations['rolecall.dev/accept-data-loss'] }}", ancestors: null}
 

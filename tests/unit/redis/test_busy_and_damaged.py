@@ -1,5 +1,7 @@
 """What the planner does about servers that are busy, and about volumes that are damaged."""
 
+import itertools
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -53,6 +55,8 @@ def test_a_busy_server_is_named_and_outlasts_a_scale_in():
 @given(st.sets(st.integers(0, 5), min_size=1), st.sets(st.integers(0, 5)), st.booleans())
 def test_a_damaged_volume_goes_exactly_when_its_master_answers(broken, busy, outdated):
     nodes = [node | {"outdated": outdated, "state": "fail", "ready": False} for node in whole_cluster()]
+    for node, index in itertools.product(nodes, broken):
+        node["view"][index] |= {"connected": False, "answering": False}
     for index in broken | busy:
         nodes[index] = damaged(nodes[index]) if index in broken else changed(nodes[index], BUSY[0])
     well = set(range(6)) - broken - busy

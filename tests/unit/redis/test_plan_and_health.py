@@ -196,11 +196,34 @@ def test_a_volume_from_another_cluster_is_never_met():
     assert verdict(nodes)[:2] == ("ForeignNode", True)
 
 
-def test_nothing_is_changed_while_a_stranger_is_in_the_cluster():
+def test_a_stranger_is_left_alone_while_the_pods_are_healed():
     nodes = wipe(whole_cluster(), 1)
+    healing = steps(nodes)
     nodes[0]["view"].append(entry(fresh(9, 0)))
-    assert steps(nodes) == {}
+    assert steps(nodes) == {step: pods for step, pods in healing.items() if step != "forget"}
+    assert steps(nodes)["replicate"] == ["c-shard-0-1"]
     assert verdict(nodes)[:2] == ("ForeignNode", True)
+
+
+def test_a_strangers_slots_hold_up_no_promotion_in_another_shard():
+    nodes = wipe(whole_cluster(), 0)
+    nodes[2]["view"].append(entry(fresh(9, 0), slots=[[16383, 16383]]))
+    assert steps(nodes)["promote"] == ["c-shard-0-1"]
+
+
+@pytest.mark.parametrize("is_complete", [True, False])
+def test_no_replica_is_promoted_over_a_stranger_that_has_taken_slots(is_complete):
+    nodes = wipe(whole_cluster(), 0)
+    nodes[5]["reachable"] = is_complete
+    assert "promote" in steps(nodes)
+    nodes[2]["view"].append(entry(fresh(9, 0), slots=[[0, 5460]]))
+    assert not steps(nodes).keys() & {"promote", "forget", "claim", "replicate"}
+
+
+def test_a_pod_that_has_joined_another_cluster_is_never_met():
+    nodes = wipe(whole_cluster(), 1, 3)
+    nodes[1]["view"].append(entry(fresh(9, 0), slots=[[0, 99]]))
+    assert steps(nodes)["replicate"] == ["c-shard-1-1"] and "c-shard-0-1" not in steps(nodes)["meet"]
 
 
 def test_nobody_is_forgotten_while_a_marker_may_name_it():
