@@ -33,6 +33,8 @@ def test_clients_must_log_in_and_the_password_of_root_can_change(store, operator
     store.namespace.patch("secret/store-auth", {"stringData": {"password": new}})
     eventually(store.read)
     assert "authentication failed" in store.etcdctl(f"--user=root:{old}", "get", "a", login=False, check=False).stderr
+    operator.current.run_once_more(store.resource)
+    store.wait_for()
     assert old not in operator.current.log and new not in operator.current.log
 
 

@@ -58,10 +58,11 @@
 
     # Before the workloads, so that a new cluster admits no client without it.
     - name: Set the authentication
-      when: __etcd_cluster_plan.leader is mapping and __etcd_cluster_accepted and __etcd_cluster_auth_differs
       block:
+        # Not on the block, whose condition Ansible tests again for each included task. This step makes it false.
         - name: Turn it on or off, or change the password
           ansible.builtin.include_tasks: authenticate.yml
+          when: __etcd_cluster_plan.leader is mapping and __etcd_cluster_accepted and __etcd_cluster_auth_differs
       rescue:
         - name: Go on with the members, and fail at the end
           ansible.builtin.include_role:

@@ -1,8 +1,9 @@
 ---
 # The cluster has formed as any new one does, and its Service sends it no client. So any number of shards will do.
 - name: restore | load | Copy the keys into a healthy cluster
-  when: __redis_cluster_restoring and store_record.restore.phase | default('') != 'Completed'
   vars:
+    # Not the block's condition, which Ansible would test again between changing the record and writing it.
+    __redis_cluster_is_loading: "{{ __redis_cluster_restoring and store_record.restore.phase | default('') != 'Completed' }}"
     __redis_cluster_is_whole: "{{ __redis_cluster_health.reason in ['Healthy', 'PartlyApplied'] }}"
     __redis_cluster_state: "{{ backup_job_state }}"
   block:
@@ -10,7 +11,7 @@
       ansible.builtin.include_role:
         name: rolecall.ops.backup
         tasks_from: job.yml
-      when: __redis_cluster_is_whole
+      when: __redis_cluster_is_loading and __redis_cluster_is_whole
       vars:
         backup_job_name: "{{ __redis_cluster_name }}-redis-restore"
         backup_job:
@@ -24,7 +25,7 @@
       ansible.builtin.include_role:
         name: rolecall.ops.store
         tasks_from: remember.yml
-      when: __redis_cluster_is_whole and backup_job_state.phase == 'Succeeded'
+      when: __redis_cluster_is_loading and __redis_cluster_is_whole and backup_job_state.phase == 'Succeeded'
       vars:
         __redis_cluster_result: "{{ backup_job_state.result }}"
         store_changes:
@@ -39,12 +40,12 @@
 
     - name: restore | load | Report it
       ansible.builtin.import_tasks: report.yml
-      when: __redis_cluster_is_whole
+      when: __redis_cluster_is_loading and __redis_cluster_is_whole
 
     - name: restore | load | Until then, keep the cluster's own verdict
       rolecall.ops.report:
         conditions: [{type: Available, status: false, reason: Restoring, message: The data has not been restored yet.}]
-      when: not __redis_cluster_is_whole
+      when: __redis_cluster_is_loading and not __redis_cluster_is_whole
 
 # Only once the record has the result, or restoreFrom was removed.
 - name: restore | load | End the restore
