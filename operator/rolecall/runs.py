@@ -199,6 +199,7 @@ def job_for(
     content = finalizer if finalizer and (finalizer.playbook or finalizer.role) else watch
     # After the resource's, since whoever could name a hook could run any file.
     from_loop = {"rolecall_turn": turn, "rolecall_hooks": hooks.of(watch, project) if project else {}}
+    from_loop["rolecall_sets_owners"] = options.inject_owners
     if watch.chart:
         from_loop["rolecall_chart"] = {"path": watch.chart, "overrides": watch.override_values}
     from_resource = variables.from_resource(watch, resource) | from_loop

@@ -14,7 +14,12 @@ _STEERS_ANSIBLE = re.compile(r"_*ansible_|inventory_hostname|(hostvars|groups|va
 
 
 def may_come_from_a_spec(name: str) -> bool:
-    return not _STEERS_ANSIBLE.match(name) and name not in ("cr", "rolecall_turn", "rolecall_hooks")
+    return not _STEERS_ANSIBLE.match(name) and name not in (
+        "cr",
+        "rolecall_turn",
+        "rolecall_hooks",
+        "rolecall_sets_owners",
+    )
 
 
 def from_resource(watch: Watch, resource: Object) -> dict[str, Any]:

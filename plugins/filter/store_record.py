@@ -94,6 +94,18 @@ def restore_mismatch(record: Object, cr: Object, claims: list[Object], backups: 
     )
 
 
+def has_accepted_volumes(cr: Object, claims: list[Object]) -> bool:
+    """False if the resource has refused the volumes that an earlier one retained, or might have.
+
+    Status does not say before the first run, nor after a failed run or a pause.
+    """
+    available = pods.condition(cr, "Available")
+    if available.get("status") in ("True", "False"):
+        return bool(available.get("reason") != "NotRestored")
+    are_older = any(pods.created(claim) < pods.created(cr) for claim in records.data_claims(cr, claims))
+    return not (are_older and "restoreFrom" in cr["spec"])
+
+
 def start_obstacle(record: Object, cr: Object, claims: list[Object], facts: Object) -> Object | None:
     """Why a store that has no StatefulSet must not be started now, as the arguments of rolecall.ops.report.
 
@@ -129,6 +141,7 @@ class FilterModule:
     def filters(self) -> dict[str, Callable[..., Any]]:
         functions = (
             facts_to_remember,
+            has_accepted_volumes,
             needs_adopting,
             record_annotation,
             record_patches,

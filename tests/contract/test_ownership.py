@@ -85,6 +85,14 @@ def test_copies_are_no_members_and_orphans_are_adopted(store, operator):
     assert contents(namespace, copies) == before
 
 
+def test_the_deletion_policy_holds_under_an_operator_that_sets_no_owners(kind, namespace, start_operator):
+    start_operator("--inject-owner-ref=false", inside=True)
+    store = kind(namespace, "unowned").declare(deletionPolicy="Delete")
+    store.wait_for()
+    namespace.kubectl("delete", store.resource)
+    eventually(lambda: not store.children("statefulsets,persistentvolumeclaims,secrets"))
+
+
 def test_stores_of_one_name_share_no_password(kind, restricted):
     """Each kind meets the next one in the list."""
     other = KINDS[(KINDS.index(kind) + 1) % len(KINDS)]

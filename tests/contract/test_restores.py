@@ -122,7 +122,7 @@ def test_a_resource_that_starts_again_empty_keeps_its_old_backups_apart(kind, st
     copy.remove()
 
 
-def test_volumes_do_not_pass_for_a_later_backup_of_the_same_name(kind, store):
+def test_volumes_do_not_pass_for_a_later_backup_of_the_same_name(kind, store, operator):
     namespace, name = store.namespace, f"{store.name}-nightly"
     first = store.start().back_up(name, deletionPolicy="Delete")
     copy = kind(namespace, f"{store.name}-2").declare(restoreFrom={"backup": name})
@@ -135,7 +135,15 @@ def test_volumes_do_not_pass_for_a_later_backup_of_the_same_name(kind, store):
 
     # It has never used these volumes, so its deletion policy does not cover them.
     kept = copy.uids("persistentvolumeclaims,secrets")
+    copy.edit(deletionPolicy="Delete")
+    finalizers = eventually(lambda: namespace.get(copy.resource)["metadata"].get("finalizers"))
     copy.remove()
+    assert copy.uids("persistentvolumeclaims,secrets") == kept
+    with operator.away():  # nor when it is deleted before its first run
+        copy.declare(restoreFrom={"backup": name}, deletionPolicy="Delete")
+        namespace.patch(copy.resource, {"metadata": {"finalizers": finalizers}})
+        namespace.kubectl("delete", copy.resource, "--wait=false")
+    eventually(lambda: not namespace.get(copy.resource))
     assert copy.uids("persistentvolumeclaims,secrets") == kept
     copy.declare().wait_for()
     copy.assert_holds(store.DATA | {"later": None})

@@ -1,10 +1,7 @@
 ---
 # The resource never owns its data, so only this step can remove it. The policy is read here, at the last moment.
 - name: delete | Remove the data
-  when:
-    - cr.spec.deletionPolicy == 'Delete'
-    # Such a resource has refused the volumes that an earlier one retained, so they are not its data.
-    - "'NotRestored' not in cr.status.conditions | default([]) | map(attribute='reason')"
+  when: cr.spec.deletionPolicy == 'Delete'
   block:
     # StatefulSets first, since they would claim their volumes again.
     - name: delete | Find the store's own objects among those with its labels
@@ -23,6 +20,8 @@
         hidden_fields: [data, metadata.annotations]
       vars:
         __store_workloads: "{{ __store_objects | selectattr('kind', 'eq', 'StatefulSet') }}"
-        __store_orphaned: >-
-          {{ 'orphan' in cr.metadata.finalizers or __store_workloads | rejectattr('metadata.ownerReferences', 'defined') | list is truthy }}
-      when: __store_objects | length > 0 and not __store_orphaned
+        __store_ownerless: "{{ __store_workloads | rejectattr('metadata.ownerReferences', 'defined') | list is truthy }}"
+        __store_orphaned: "{{ 'orphan' in cr.metadata.finalizers or (__store_ownerless and rolecall_sets_owners | default(true)) }}"
+      when:
+        - __store_objects | length > 0 and not __store_orphaned
+        - cr | rolecall.ops.has_accepted_volumes(__store_objects | selectattr('kind', 'eq', 'PersistentVolumeClaim') | list)
