@@ -122,7 +122,25 @@ def test_each_sort_of_failed_upgrade_leaves_the_store_serving(ns, operator):
     eventually(lambda: books(ns)["title"] == "New")
 
 
+def test_an_orphaned_release_goes_on_serving_and_is_adopted(ns, operator, start_module_operator, project):
+    """The operator is down meanwhile, so that it never sees the finalizer `orphan`."""
+    resource, before = ns.get("bookstore/books"), revisions(ns)
+    operator.stop()
+    ns.kubectl("delete", "bookstore/books", "--cascade=orphan", "--wait=false")
+    eventually(lambda: "orphan" not in ns.get("bookstore/books")["metadata"]["finalizers"])
+    again = start_module_operator(project=project)
+    eventually(lambda: not ns.get("bookstore/books"))
+    assert revisions(ns) == before and books(ns)["books"] == [BOOK]
+    ns.apply({key: resource[key] for key in ("apiVersion", "kind", "spec")} | {"metadata": {"name": "books"}})
+    uid = ns.wait_for("bookstore/books")["metadata"]["uid"]
+    assert [owner["uid"] for owner in ns.get("deployment/books-web")["metadata"]["ownerReferences"]] == [uid]
+    assert revisions(ns) == before
+    again.stop()
+
+
 def test_an_upgrade_that_is_killed_is_done_again_and_deleting_uninstalls(ns, operator, start_module_operator, project):
+    operator.stop()
+    operator = start_module_operator(project=project)
     hook = {"annotations": {"helm.sh/hook": "pre-upgrade"}, "name": "slow"}
     pod = {
         "securityContext": {"runAsNonRoot": True, "runAsUser": 1, "seccompProfile": {"type": "RuntimeDefault"}},
@@ -162,6 +180,27 @@ def test_an_upgrade_that_is_killed_is_done_again_and_deleting_uninstalls(ns, ope
     assert json.loads(helm(ns, "list", "--all", "-o", "json")) == []
     eventually(lambda: not ns.list("deployments,statefulsets,services,secrets,pods"))
     assert ns.get("configmap/kept") and ns.get("configmap/books-web") and ns.list("persistentvolumeclaims")
+
+
+@pytest.mark.parametrize("flag", ["--inject-owner-ref=true", "--inject-owner-ref=false"])
+def test_a_release_that_was_taken_on_stays_only_if_it_is_orphaned(namespace, start_operator, flag):
+    namespace.cluster.rolecall("install", cwd=EXAMPLE)
+    sample = yaml.safe_load((EXAMPLE / "deploy/samples/bookstore.yaml").read_text()) | {"spec": {}}
+    helm(namespace, "install", "books", EXAMPLE / "charts/bookstore", "--set=database.image=redis:7.4.7")
+    operator = start_operator(flag, project=EXAMPLE)
+    namespace.apply(sample)
+    namespace.wait_for("bookstore/books")
+    operator.stop()
+    namespace.kubectl("delete", "bookstore/books", "--cascade=orphan", "--wait=false")
+    eventually(lambda: "orphan" not in namespace.get("bookstore/books")["metadata"]["finalizers"])
+    start_operator(flag, project=EXAMPLE)
+    eventually(lambda: not namespace.get("bookstore/books"))
+    assert revisions(namespace) == [(1, "deployed")]
+
+    namespace.apply(sample)
+    namespace.wait_for("bookstore/books")
+    namespace.kubectl("delete", "bookstore/books")
+    eventually(lambda: not namespace.list("deployments,statefulsets,services,secrets"))
 
 
 def test_a_scaffolded_kind_runs_with_the_scaffolded_rights(namespace, start_operator, tmp_path):

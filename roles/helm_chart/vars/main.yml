@@ -3,6 +3,7 @@ __helm_chart_stored:
   kind: Secret
   namespace: "{{ cr.metadata.namespace }}"
   label_selector: owner=helm,name={{ cr.metadata.name }}
+__helm_chart_marker: "{{ cr.metadata.name }}-{{ cr.kind | lower }}-owner"
 __helm_chart_is_oci: "{{ helm_chart_remote.repository | default('') is match('oci://') }}"
 __helm_chart_ref: >-
   {{ helm_chart_path or (helm_chart_remote.repository.rstrip('/') ~ '/' if __helm_chart_is_oci else '') ~ helm_chart_remote.name }}
