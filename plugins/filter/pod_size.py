@@ -9,17 +9,19 @@ from typing import Any
 from ..module_utils.plain import plain
 from ..module_utils.pods import Object
 
-_MOST = 2 * 2**20  # a run takes about 100 times as much
+_MOST_IN_STATEFULSETS = 2 * 2**20  # a run takes about 100 times as much
+_MOST_IN_PODS = 4 * 2**20  # one answer of the API server lists them all, with their managedFields
 
 
-def pod_size_problems(template: Object, workloads: int) -> list[str]:
-    """`workloads` is how many StatefulSets get the template."""
+def pod_size_problems(template: Object, statefulsets: int, replicas: int) -> list[str]:
+    """Each of the `statefulsets` has `replicas` pods."""
     size = len(json.dumps(plain(template), separators=(",", ":")))
-    if size * workloads <= _MOST:
+    most = min(_MOST_IN_STATEFULSETS, _MOST_IN_PODS // replicas) // statefulsets
+    if size <= most:
         return []
     return [
-        f"spec.podTemplate has {size // 2**10} KiB, and with {workloads} StatefulSets it may have "
-        f"{_MOST // workloads // 2**10}. Move the bulk to a ConfigMap, for example with envFrom."
+        f"spec.podTemplate has {size // 2**10} KiB, and with {statefulsets * replicas} pods it may have "
+        f"{most // 2**10}. Move the bulk to a ConfigMap, for example with envFrom."
     ]
 
 

@@ -18,7 +18,7 @@
     __redis_cluster_problems: >-
       {{ __redis_cluster_taken
          + cr.spec.config | default({}) | rolecall.ops.redis_config_problems
-         + cr.spec.podTemplate | default({}) | rolecall.ops.pod_size_problems(cr.spec.shards)
+         + cr.spec.podTemplate | default({}) | rolecall.ops.pod_size_problems(cr.spec.shards, cr.spec.replicasPerShard + 1)
          + cr.spec.auth.users | default([]) | rolecall.ops.redis_user_problems
          + cr.spec | rolecall.ops.redis_version_problems(store_record.dataVersion | default(none))
          + (lookup('ansible.builtin.template', 'secret_problems.j2') or '').splitlines() | select | list }}

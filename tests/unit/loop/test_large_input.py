@@ -136,4 +136,6 @@ def test_a_large_secret_is_masked_in_each_form():
 
 def test_a_pod_template_is_refused_by_its_size_times_its_copies():
     template = {"metadata": {"annotations": {"a": "x" * 400_000}}}
-    assert not pod_size_problems(template, 3) and "spec.podTemplate has 390 KiB" in pod_size_problems(template, 100)[0]
+    assert not pod_size_problems(template, 3, 2)
+    assert "spec.podTemplate has 390 KiB" in pod_size_problems(template, 100, 1)[0]
+    assert "with 18 pods it may have 227" in pod_size_problems(template, 3, 6)[0]
