@@ -124,7 +124,8 @@ def prometheus_files(
         f"{FOLDER}/revision-{revision}"
     )  # matches nothing, and the server shows what it has loaded
     kept = {part["checksum"]: verdicts[part["checksum"]] for part in parts if part.get("checksum") in verdicts}
-    files |= {"prometheus.yaml": _dump(base), _VERDICTS: json.dumps(kept, sort_keys=True)}
+    # While no server runs, no checksum matches. The verdicts hold again once the same image is back.
+    files |= {"prometheus.yaml": _dump(base), _VERDICTS: json.dumps(verdicts if waiting else kept, sort_keys=True)}
     encoded = {name: base64.b64encode(text.encode(errors="surrogateescape")).decode() for name, text in files.items()}
     return {"data": encoded, "differs": files != stored, "checksum": checksum_of(encoded), "revision": revision} | {
         "left_out": sorted(left_out, key=lambda each: each["name"]),
