@@ -151,7 +151,7 @@ def test_the_alerts_and_the_dashboard_read_metrics_that_it_serves(home, store, c
     (rules,) = (
         each["spec"]
         for each in yaml.safe_load_all((folder / "prometheus.yaml").read_text())
-        if "groups" in each["spec"]
+        if each["kind"] == "PrometheusRule"
     )
     panels = [panel["targets"][0]["expr"] for panel in json.loads((folder / "dashboard.json").read_text())["panels"]]
     asked = [

@@ -140,7 +140,9 @@ def test_it_scrapes_the_operator_and_both_stores_and_our_alert_fires(home):
     small = {"resources": {"requests": {"cpu": "10m"}}}
     home.kubectl("apply", "-f", ROOT / "deploy/monitoring/prometheus.yaml")
     reader = f"--serviceaccount={home.name}:rolecall-metrics"  # as reader.yaml does for rolecall-system
-    home.kubectl("create", "clusterrolebinding", home.name, "--clusterrole=rolecall-metrics-reader", reader)
+    home.kubectl(
+        "create", "clusterrolebinding", f"{home.name}-metrics", "--clusterrole=rolecall-metrics-reader", reader
+    )
     Store(home, "cache").apply(replicasPerShard=0, monitoring={"enabled": True, "prometheusOperator": True}, **small)
     etcd = Etcd(home, "store").create(monitoring={"prometheusOperator": True})
     await_status(home, 8)

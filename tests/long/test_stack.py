@@ -146,7 +146,8 @@ def test_it_acts_as_its_account_polls_only_where_allowed_and_refuses_what_is_mal
         eventually(
             lambda: f"{namespace.name}:shop" in said(namespace, "shop", status="False")
         )  # Helm may do nothing yet
-        assert not asked and not namespace.list("secrets,apps.rolecall.dev")
+        assert not asked and not namespace.list("apps.rolecall.dev")
+        assert {secret["type"] for secret in namespace.list("secrets")} == {"rolecall.dev/saved-status"}
         namespace.kubectl(
             "create", "rolebinding", "edit", "--clusterrole=edit", f"--serviceaccount={namespace.name}:shop"
         )

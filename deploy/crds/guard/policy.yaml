@@ -27,7 +27,7 @@ spec:
       expression: >-
         has(oldObject.metadata.deletionTimestamp)
         || (has(oldObject.metadata.annotations) && 'rolecall.dev/delete' in oldObject.metadata.annotations
-            && oldObject.metadata.annotations['rolecall.dev/delete'] == 'true')
+        && oldObject.metadata.annotations['rolecall.dev/delete'] == 'true')
   validations:
     - expression: variables.allowed || request.resource.resource == 'namespaces'
       message: this would delete every resource of the kind, so the CRD stays. To remove it, run `rolecall uninstall`
