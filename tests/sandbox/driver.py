@@ -29,8 +29,8 @@ class Sandbox:
     def run(self, *arguments, **options):
         return self._run(self.command(*arguments), **options)
 
-    def start(self, *arguments):
-        return subprocess.Popen(self.command(*arguments), env=self.env, stdout=subprocess.PIPE, text=True)
+    def start(self, *arguments, **options):
+        return subprocess.Popen(self.command(*arguments), env=self.env, stdout=subprocess.PIPE, text=True, **options)
 
     def inside(self, script):
         return self.run("exec", "--", "sh", "-ec", script).stdout.strip()

@@ -1,3 +1,4 @@
+import functools
 import os
 import pty
 import shlex
@@ -27,7 +28,8 @@ def test_it_keeps_the_terminal(sandbox):
 
 @pytest.mark.parametrize("sent", [signal.SIGTERM, signal.SIGINT, signal.SIGPIPE])
 def test_the_command_is_the_very_process(sandbox, sent):
-    with sandbox.start("exec", "--", "sh", "-c", "echo $$; exec sleep 60") as process:
+    restore = functools.partial(signal.signal, sent, signal.SIG_DFL)  # a shell's background job ignores SIGINT
+    with sandbox.start("exec", "--", "sh", "-c", "echo $$; exec sleep 60", preexec_fn=restore) as process:
         assert int(process.stdout.readline()) == process.pid
         process.send_signal(sent)
         assert process.wait() == -sent
