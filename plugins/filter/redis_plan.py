@@ -28,12 +28,13 @@ def redis_plan(
     plan: dict[str, Any] = {step: [] for step in STEPS} | {"everyone": [target(node) for node in survey.answered]}
     outdated = [node for node in survey.nodes if node["outdated"] or _needs_restart(node, fixed_settings)]
     plan["outdated"] = [node["pod"] for node in outdated]
+    consented = consent == survey.incident() and not survey.may_hide_data()
     if survey.hazard():
         if rest := survey.without_foreign_volumes():
-            plan |= _healing(rest, consented=False) | {"grant": _grants(rest, acl_revision)}
+            plan |= _healing(rest, consented) | {"grant": _grants(rest, acl_revision)}
         # These could undo what a person does with a node of their own, such as a move of slots to it.
         return plan | {"forget": [], "repair": []} if survey.strangers else plan
-    plan |= _healing(survey, consent == survey.incident())
+    plan |= _healing(survey, consented)
     plan["configure"] = [
         target(node) | {"settings": changes} for node in survey.answered if (changes := _differences(node))
     ]

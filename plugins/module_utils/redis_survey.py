@@ -185,6 +185,10 @@ class Survey:
             return f"Node {entry['id']} at {entry['ip']} has joined, and is not one of this cluster's pods."
         return self._foreign_volumes()
 
+    def may_hide_data(self) -> bool:
+        """Whether slots that seem lost may be on a foreign node or volume. An empty master has none of them."""
+        return bool(self._foreign_volumes() or any(entry["slots"] or entry["master_id"] for entry in self.strangers))
+
     def _foreign_volumes(self) -> str | None:
         seen: list[tuple[str, int]] = []
         for circle in self._circles():

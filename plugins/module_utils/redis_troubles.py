@@ -16,6 +16,8 @@ CONSENT = "rolecall.dev/accept-data-loss"
 
 def troubles(survey: Survey) -> Iterator[Finding]:
     if hazard := survey.hazard():
+        if survey.lost() and not survey.may_hide_data():
+            yield from _loss_findings(survey)
         heals = survey.without_foreign_volumes() is not None
         held = "Scaling and restarts wait" if heals else "Nothing is changed"
         yield Finding(

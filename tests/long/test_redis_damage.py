@@ -98,19 +98,26 @@ def test_a_pod_of_each_shard_is_damaged_at_once(store, scripts):
     eventually(store.assert_whole)
 
 
-def test_pods_are_healed_beside_a_node_that_a_person_has_joined(store):
-    namespace, before, replica = store.namespace, store.uids(CLAIMS), pair(store, 1)[1]
+def join_guest(store):
+    """Starts an empty server in the pod `guest`, and returns its ID once every master knows it."""
+    namespace = store.namespace
     policy = {"apiVersion": "networking.k8s.io/v1", "kind": "NetworkPolicy", "metadata": {"name": "guest"}}
     namespace.apply(policy | {"spec": {"podSelector": {}, "ingress": [{}]}})
     flags = shlex.split("--copy-to=guest --same-node --profile=restricted -c server")
     server = "exec $ENGINE-server --cluster-enabled yes --dir /run/rolecall --save ''"
-    namespace.kubectl("debug", pair(store, 2)[1], *flags, "--", "sh", "-c", server)  # a copy holds its claim
+    namespace.kubectl("debug", f"{store.name}-shard-2-0", *flags, "--", "sh", "-c", server)  # a copy holds its claim
     guest_id = eventually(
         lambda: namespace.kubectl("exec", "guest", "--", "redis-cli", "cluster", "myid").stdout.strip()
     )
     address = eventually(lambda: namespace.get("pod/guest")["status"].get("podIP"))
-    store.cli(replica, "cluster", "meet", address, "6379")
+    store.cli(store.masters()[0], "cluster", "meet", address, "6379")
     eventually(lambda: all(guest_id in store.cli(pod, "cluster", "nodes") for pod in store.masters()))
+    return guest_id
+
+
+def test_pods_are_healed_beside_a_node_that_a_person_has_joined(store):
+    namespace, before, replica = store.namespace, store.uids(CLAIMS), pair(store, 1)[1]
+    guest_id = join_guest(store)
     damage(store, "echo va >> nodes.conf", replica)
     eventually(lambda: renewed(store, before) == {replica})
     eventually(lambda: "master_link_status:up" in store.cli(replica, "info", "replication", check=False))
@@ -119,6 +126,20 @@ def test_pods_are_healed_beside_a_node_that_a_person_has_joined(store):
     namespace.kubectl("delete", "pod/guest", "networkpolicy/guest")
     store.settle()
     eventually(store.assert_whole)
+
+
+def test_a_loss_is_named_and_can_be_accepted_beside_an_empty_foreign_node(create):
+    store = create("visited", replicasPerShard=0)
+    guest_id = join_guest(store)
+    store.delete_pods("visited-shard-1-0", volumes=True, grace=0)
+    code = re.search(r"accept-data-loss=(\w+)", store.message("Stalled", reason="SlotsLost"))[1]
+    store.namespace.kubectl("annotate", store.resource, f"rolecall.dev/accept-data-loss={code}")
+    eventually(lambda: "DataLossAccepted" in store.reasons())
+    eventually(lambda: "cluster_state:ok" in store.cli("visited-shard-0-0", "cluster", "info"))
+    assert guest_id in store.message("Stalled", reason="ForeignNode")
+    store.namespace.kubectl("delete", "pod/guest", "networkpolicy/guest")
+    store.settle()
+    store.remove()
 
 
 def test_an_empty_replica_that_serves_a_lost_shard_begins_a_new_lineage(create):

@@ -177,6 +177,15 @@ def test_lost_slots_are_served_empty_only_with_consent_to_that_very_loss():
     assert steps(nodes, consent=Survey(nodes, True).incident())["claim"] == ["c-shard-0-0"]
 
 
+@pytest.mark.parametrize("holds", [{}, {"slots": [[0, 0]]}, {"master_id": "id00"}], ids=["nothing", "slot", "copy"])
+def test_a_stranger_holds_up_consent_only_if_it_may_have_data(holds):
+    nodes = wipe(whole_cluster(), 0, 1)
+    others = [*nodes[2]["view"][:2], entry(fresh(9, 0)) | holds]
+    nodes = [node | {"view": node["view"] + others} for node in gossiped(nodes)]
+    assert verdict(nodes)[0] == ("ForeignNode" if holds else "SlotsLost") and not steps(nodes)
+    assert steps(nodes, consent=Survey(nodes, True).incident()).get("claim") == (None if holds else ["c-shard-0-0"])
+
+
 def test_a_replica_that_never_synced_is_no_heir():
     nodes = wipe(whole_cluster(), 0)
     nodes[1] |= {"has_keys": False, "has_synced": False}
