@@ -17,6 +17,7 @@
   finalizer:
     name: rolecall.dev/delete-data
     playbook: playbooks/rediscluster.yml
+    unlessOrphaned: true
     onlyIf: {spec.deletionPolicy: Delete}
 
 - group: rolecall.dev
@@ -30,6 +31,7 @@
   finalizer:
     name: rolecall.dev/delete-data
     playbook: playbooks/etcdcluster.yml
+    unlessOrphaned: true
     onlyIf: {spec.deletionPolicy: Delete}
 
 - group: rolecall.dev
@@ -86,6 +88,7 @@
   finalizer:
     name: rolecall.dev/uninstall
     playbook: playbooks/chartrelease.yml
+    unlessOrphaned: true
 
 - group: rolecall.dev
   version: v1alpha1

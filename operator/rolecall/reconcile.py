@@ -1,11 +1,13 @@
 """Brings one resource a step closer to its spec: a fresh read, one run, one status write."""
 
+import asyncio
+import contextlib
 import dataclasses
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from rolecall import fields, limits, saved_status, status, writes
+from rolecall import fields, limits, orphaning, saved_status, status, writes
 from rolecall.history import Entry, History
 from rolecall.kube.client import ApiError, Client
 from rolecall.kube.objects import Key, Object, annotations
@@ -51,12 +53,17 @@ class Reconciler:
         if isinstance(resource, Skipped):
             self._failing_since.pop(key, None)
             return resource
+        if await self._let_go_if_orphaned(watch, key, resource):
+            verdict = status.Verdict(True, False, "Orphaned", "It is deleted with --cascade=orphan, so all is left")
+            return Ran(Outcome(), verdict, finalized=True)
+        unmarked = await self._keep_marker(watch, key, resource)
         entry = self.history.begin(key, resource, cause, asked_for, watch.keep_runs)
         refusal, period = vet(watch, resource)
         if refusal:
             outcome = Outcome(failure=Failure(Fault.RESOURCE, refusal))
         else:
             outcome = await self._run(watch, key, resource, entry)
+        outcome = dataclasses.replace(outcome, failure=outcome.failure or unmarked)
         if watch.finalizer and resource["metadata"].get("deletionTimestamp") and outcome.ready:
             await writes.set_finalizer(self.client, key, resource, watch.finalizer.name, present=False)
             self._failing_since.pop(key, None)
@@ -66,6 +73,25 @@ class Reconciler:
     def forget(self, key: Key) -> None:
         self.history.forget(key)
         self.runs.fights.forget(key)
+
+    async def _let_go_if_orphaned(self, watch: Watch, key: Key, resource: Object) -> bool:
+        if not (watch.finalizer and orphaning.applies(watch, resource) and "deletionTimestamp" in resource["metadata"]):
+            return False
+        if not await orphaning.is_orphaned(self.client, key, resource):
+            return False
+        self._failing_since.pop(key, None)
+        # Shielded, since this task is cancelled as soon as the resource is gone.
+        await asyncio.shield(orphaning.let_go(self.client, key, resource, watch.finalizer.name))
+        return True
+
+    async def _keep_marker(self, watch: Watch, key: Key, resource: Object) -> Failure | None:
+        """A failure is reported after the run, which may have a store to heal."""
+        if orphaning.applies(watch, resource) and "deletionTimestamp" not in resource["metadata"]:
+            try:
+                await orphaning.keep_marker(self.client, key, resource["metadata"]["uid"])
+            except ApiError as error:
+                return Failure(Fault.TASK, f"Cannot write the Secret that would show --cascade=orphan: {error}")
+        return None
 
     async def _run(self, watch: Watch, key: Key, resource: Object, entry: Entry) -> Outcome:
         """Runs the role with its saved status, and saves what it reports before that is written to status."""
@@ -121,6 +147,9 @@ class Reconciler:
             return ON_HOLD
         if watch.finalizer and not metadata.get("deletionTimestamp"):
             wanted = watch.finalizer.is_wanted_by(resource)
+            if wanted and watch.finalizer.unless_orphaned and not orphaning.applies(watch, resource):
+                with contextlib.suppress(ApiError):  # first, as it may be deleted at once. _keep_marker reports errors
+                    await orphaning.keep_marker(self.client, key, metadata["uid"])
             resource = await writes.set_finalizer(self.client, key, resource, watch.finalizer.name, present=wanted)
         if resource and not watch.native and _has_status(watch, key, resource):
             resource = await writes.update_status(

@@ -53,7 +53,7 @@ class Saved:
 
 async def read(client: Client, watch: Watch, key: Key, resource: Object) -> Saved:
     """Makes no request for a watch that saves nothing. Raises Unusable."""
-    place = _place(key)
+    place = secret_of(key, "status")
     secret = await client.get(place.path) if watch.save_status else None
     stored = deep_json.mapping(base64.b64decode((secret.get("data") or {}).get(_ENTRY, ""))) if secret else {}
     if stored is None or (secret and secret.get("type") != TYPE):
@@ -64,7 +64,8 @@ async def read(client: Client, watch: Watch, key: Key, resource: Object) -> Save
     )
 
 
-def _place(key: Key) -> Key:
+def secret_of(key: Key, purpose: str) -> Key:
+    """The hash keeps it apart from the Secrets of users, and of a kind of the same name in another group."""
     digest = hashlib.sha256(f"{key.kind.with_group}/{key.name}".encode()).hexdigest()[:6]
-    name = f"{key.name[:150].rstrip('.-')}-{key.kind.name.lower()}-status-{digest}"
+    name = f"{key.name[:150].rstrip('.-')}-{key.kind.name.lower()}-{purpose}-{digest}"
     return Key(_SECRET, key.namespace or "default", name)

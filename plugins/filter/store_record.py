@@ -94,16 +94,14 @@ def restore_mismatch(record: Object, cr: Object, claims: list[Object], backups: 
     )
 
 
-def has_accepted_volumes(cr: Object, claims: list[Object]) -> bool:
-    """False if the resource has refused the volumes that an earlier one retained, or might have.
+def has_accepted_volumes(cr: Object, claims: list[Object], backups: list[Object]) -> bool:
+    """False if an earlier resource has left them, and they hold other data than spec.restoreFrom asks for.
 
-    Status does not say before the first run, nor after a failed run or a pause.
+    `backups` has the one that it names. Status cannot tell: it is empty at first, and Unknown after a pause.
     """
-    available = pods.condition(cr, "Available")
-    if available.get("status") in ("True", "False"):
-        return bool(available.get("reason") != "NotRestored")
-    are_older = any(pods.created(claim) < pods.created(cr) for claim in records.data_claims(cr, claims))
-    return not (are_older and "restoreFrom" in cr["spec"])
+    record = records.record_of_store(cr, claims)
+    has_founded_them = record["id"] == cr["metadata"]["uid"] and not record.keys() & {"adopted", "clonedFrom"}
+    return has_founded_them or not restore_mismatch(record, cr, claims, backups)
 
 
 def start_obstacle(record: Object, cr: Object, claims: list[Object], facts: Object) -> Object | None:

@@ -85,12 +85,53 @@ def test_copies_are_no_members_and_orphans_are_adopted(store, operator):
     assert contents(namespace, copies) == before
 
 
+def delete_while_paused(store, *flags):
+    """So that the operator sees the deletion only when Kubernetes has done its part."""
+    namespace = store.namespace
+    namespace.kubectl("annotate", store.resource, "rolecall.dev/paused=true")
+    namespace.wait_for(store.resource, "Paused")
+    namespace.kubectl("delete", store.resource, "--wait=false", *flags)
+    eventually(lambda: namespace.get(store.resource)["metadata"]["finalizers"] == ["rolecall.dev/delete-data"])
+    namespace.kubectl("annotate", store.resource, "rolecall.dev/paused-")
+    eventually(lambda: not namespace.get(store.resource))
+
+
 def test_the_deletion_policy_holds_under_an_operator_that_sets_no_owners(kind, namespace, start_operator):
     start_operator("--inject-owner-ref=false", inside=True)
-    store = kind(namespace, "unowned").declare(deletionPolicy="Delete")
-    store.wait_for()
+    store = kind(namespace, "unowned").start(deletionPolicy="Delete")
+    before = store.uids("pods,persistentvolumeclaims,secrets")
+    delete_while_paused(store, "--cascade=orphan")
+    store.declare(deletionPolicy="Delete").wait_for()
+    assert store.uids("pods,persistentvolumeclaims,secrets") == before
     namespace.kubectl("delete", store.resource)
     eventually(lambda: not store.children("statefulsets,persistentvolumeclaims,secrets"))
+
+
+def test_the_deletion_policy_covers_exactly_the_volumes_that_were_accepted(kind, store):
+    data, source = "persistentvolumeclaims,secrets", {"backup": f"{store.name}-nightly"}
+    store.start().back_up(source["backup"])
+    copy = kind(store.namespace, f"{store.name}-2").declare(restoreFrom=source)
+    copy.wait_for()
+    copy.remove()
+    copy.declare(restoreFrom=source, deletionPolicy="Delete").wait_for()
+    delete_while_paused(copy, "--cascade=foreground")
+    eventually(lambda: not copy.children(data))
+
+    kept = store.uids(data)
+    store.namespace.kubectl("delete", store.resource, "--cascade=orphan")
+    store.declare(restoreFrom=source, deletionPolicy="Delete").message("Stalled", reason="PartlyApplied")
+    store.remove()
+    assert store.uids(data) == kept
+    about = f"--field-selector=reason=DataRetained,involvedObject.name={store.name}"
+    assert store.namespace.kubectl("get", "events", about, "-o", "name").stdout
+
+    store.declare(deletionPolicy="Delete", podTemplate={"spec": {"containers": [{"image": "unnamed"}]}})
+    store.message("Stalled", reason="InvalidSpec")
+    assert not store.children("statefulsets")
+    delete_while_paused(store, "--cascade=orphan")
+    store.declare().wait_for()
+    assert store.uids(data) == kept
+    store.assert_holds(store.DATA)
 
 
 def test_stores_of_one_name_share_no_password(kind, restricted):

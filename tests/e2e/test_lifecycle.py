@@ -87,6 +87,22 @@ def test_a_finalizer_holds_deletion_until_its_run_succeeds(namespace, operate, t
     assert cleaned.exists()
 
 
+def test_a_finalizer_can_be_skipped_under_cascade_orphan_even_if_the_operator_was_down(namespace, operate, tmp_path):
+    tasks = f"- {{ansible.builtin.command: 'mkdir {tmp_path}/cleaned-{{{{ cr.metadata.name }}}}', when: leaving is defined}}"
+    finalizer = {"name": "test.rolecall.dev/clean", "vars": {"leaving": True}, "unlessOrphaned": True}
+    operator, cascades = operate(tasks, finalizer=finalizer), ("orphan", "background", "foreground")
+    namespace.apply(*map(probe, cascades))
+    for cascade in cascades:
+        namespace.wait_for(f"probe/{cascade}")
+    operator.stop()
+    for cascade in cascades:
+        namespace.kubectl("delete", f"probe/{cascade}", f"--cascade={cascade}", "--wait=false")
+    eventually(lambda: all(each["metadata"]["finalizers"] == [finalizer["name"]] for each in namespace.list("probes")))
+    operate(tasks, finalizer=finalizer)
+    eventually(lambda: not namespace.list("probes,secrets"))
+    assert {path.name for path in tmp_path.glob("cleaned-*")} == {"cleaned-background", "cleaned-foreground"}
+
+
 def test_the_deadline_kills_the_whole_process_tree(namespace, operate):
     tasks, sleeping = sleeper()
     operator = operate(tasks, runDeadline="12s")

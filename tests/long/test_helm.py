@@ -203,6 +203,28 @@ def test_a_release_that_was_taken_on_stays_only_if_it_is_orphaned(namespace, sta
     eventually(lambda: not namespace.list("deployments,statefulsets,services,secrets"))
 
 
+def test_a_resource_that_is_refused_takes_nothing_with_it(namespace, start_operator, tmp_path):
+    project = shutil.copytree(EXAMPLE, tmp_path / "bookstore")
+    namespace.cluster.rolecall("install", cwd=project)
+    sample = yaml.safe_load((project / "deploy/samples/bookstore.yaml").read_text())
+    namespace.kubectl("create", "secret", "generic", "books-bookstore-owner", "--from-literal=password=mine")
+    operator = start_operator(project=project)
+    namespace.apply(sample)
+    namespace.wait_for("bookstore/books")
+    namespace.kubectl("delete", "bookstore/books", "--cascade=orphan")
+    operator.stop()
+
+    chart = project / "charts/bookstore/Chart.yaml"
+    chart.write_text(yaml.safe_dump(yaml.safe_load(chart.read_text()) | {"name": "another"}))
+    start_operator(project=project)
+    namespace.apply(sample)
+    namespace.wait_for("bookstore/books", "Stalled", reason="ReleaseTaken")
+    left = [*namespace.list("deployments,statefulsets,services"), namespace.get("secret/books-bookstore-owner")]
+    assert len(left) > 3 and not any(item["metadata"].get("ownerReferences") for item in left)
+    namespace.kubectl("delete", "bookstore/books")
+    assert revisions(namespace) == [(1, "deployed")]
+
+
 def test_a_scaffolded_kind_runs_with_the_scaffolded_rights(namespace, start_operator, tmp_path):
     (tmp_path / "repository").mkdir()
     (project := tmp_path / "mine").mkdir()

@@ -8,6 +8,7 @@ import yaml
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import rsa
 
+from rolecall import orphaning
 from tests.support import web
 from tests.support.cluster import ROOT, condition, run
 from tests.support.etcd_cluster import Etcd
@@ -147,7 +148,7 @@ def test_it_acts_as_its_account_polls_only_where_allowed_and_refuses_what_is_mal
             lambda: f"{namespace.name}:shop" in said(namespace, "shop", status="False")
         )  # Helm may do nothing yet
         assert not asked and not namespace.list("apps.rolecall.dev")
-        assert {secret["type"] for secret in namespace.list("secrets")} == {"rolecall.dev/saved-status"}
+        assert {secret["type"] for secret in namespace.list("secrets")} == {"rolecall.dev/saved-status", orphaning.TYPE}
         namespace.kubectl(
             "create", "rolebinding", "edit", "--clusterrole=edit", f"--serviceaccount={namespace.name}:shop"
         )

@@ -71,7 +71,8 @@ class Recorder:
         needs += [(replace(own, subresource="finalizers"), "update")] if watch.native else []
         needs += [(replace(own, group="", plural="events"), "get create patch")]
         needs += [(replace(own, group="rolecall.dev", plural="runlogs"), "get create update")] * bool(watch.keep_runs)
-        needs += [(replace(own, group="", plural="secrets"), "get create patch delete")] * bool(watch.save_status)
+        has_secret = watch.save_status or (watch.finalizer and watch.finalizer.unless_orphaned)
+        needs += [(replace(own, group="", plural="secrets"), "get create patch delete")] * bool(has_secret)
         for target, verbs in needs:
             for verb in verbs.split():
                 self.note(verb, target)

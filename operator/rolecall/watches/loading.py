@@ -24,8 +24,12 @@ _FOR_A_CHART = {
     "overwriteExisting": True,  # Helm itself refuses objects that are not its release's
     "specVariables": False,
     "saveStatus": ["release"],
-    # The name is that of Operator SDK's Helm operator, so that its resources can be taken on.
-    "finalizer": {"name": "helm.sdk.operatorframework.io/uninstall-release", "role": "rolecall.ops.helm_chart"},
+    "finalizer": {
+        # That of Operator SDK's Helm operator, so that its resources can be taken on.
+        "name": "helm.sdk.operatorframework.io/uninstall-release",
+        "role": "rolecall.ops.helm_chart",
+        "unlessOrphaned": True,
+    },
 }
 _FIXES = {
     "missing": "this key is required; add it",

@@ -78,6 +78,7 @@ def _field(value: Any, path: str) -> Any:
 class Finalizer(Content):
     name: Name
     only_if: dict[str, Any] = {}
+    unless_orphaned: bool = False
 
     def is_wanted_by(self, resource: dict[str, Any]) -> bool:
         return all(_field(resource, path) == value for path, value in self.only_if.items())

@@ -10,23 +10,6 @@
   ansible.builtin.include_tasks: uninstall.yml
   when: cr.metadata.deletionTimestamp is defined
 
-# The release's own objects cannot show it: those of a release that was taken on never had an owner.
-- name: Keep an empty Secret, which loses its owner if the resource is deleted with --cascade=orphan
-  kubernetes.core.k8s:
-    kind: Secret
-    namespace: "{{ cr.metadata.namespace }}"
-    name: "{{ __helm_chart_marker }}"
-    definition:
-      metadata:
-        ownerReferences:  # also under --inject-owner-ref=false
-          - apiVersion: "{{ cr.apiVersion }}"
-            kind: "{{ cr.kind }}"
-            name: "{{ cr.metadata.name }}"
-            uid: "{{ cr.metadata.uid }}"
-            controller: true
-            blockOwnerDeletion: true
-  when: cr.metadata.uid not in __helm_chart_markers | map(attribute='ownerReferences', default=[]) | flatten | map(attribute='uid')
-
 - name: Judge the release's health, and choose the step
   ansible.builtin.import_tasks: observe.yml
 

@@ -10,8 +10,6 @@
     - name: read | Decode them
       ansible.builtin.set_fact:
         __helm_chart_history: "{{ query('kubernetes.core.k8s', **__helm_chart_stored) | rolecall.ops.helm_history }}"
-        __helm_chart_markers: >-
-          {{ query('kubernetes.core.k8s', kind='Secret', namespace=cr.metadata.namespace, resource_name=__helm_chart_marker) | map(attribute='metadata') }}
 
     - name: read | Read each object of the release
       ansible.builtin.set_fact:

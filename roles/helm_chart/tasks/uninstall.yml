@@ -1,11 +1,6 @@
 ---
-# `kubectl delete --cascade=orphan` adds that finalizer, and removes it once it has taken the owner off each object.
-- name: uninstall | Leave the release running if the resource is deleted with --cascade=orphan
-  ansible.builtin.meta: end_role
-  when: "'orphan' in cr.metadata.finalizers or __helm_chart_markers | rejectattr('ownerReferences', 'defined') | list is truthy"
-
 - name: uninstall | Uninstall it, unless it is that of another chart
-  when: __helm_chart_history.last.chart | default('') == __helm_chart_chart.chart
+  when: __helm_chart_is_ours
   block:
     - name: uninstall | Let Helm remove its objects
       kubernetes.core.helm:

@@ -1,25 +1,34 @@
 """Whether a store's deletion policy covers the volumes that it has found."""
 
+import json
+
 import pytest
 
 from plugins.filter.store_record import has_accepted_volumes
 
+LABELS = {f"app.kubernetes.io/{part}": "c" for part in ("name", "instance", "component")}
+CREATED = "2026-01-01T00:00:00Z"
 
+
+@pytest.mark.parametrize("available", ["True", "False", "Unknown"])
 @pytest.mark.parametrize(
-    ("available", "claim_year", "expected"),
+    ("record", "expected"),
     [
-        ({"status": "True", "reason": "Serving"}, 2025, True),
-        ({"status": "False", "reason": "NotRestored"}, 2025, False),
-        ({"status": "Unknown", "reason": "Paused"}, 2025, False),
-        ({"status": "Unknown", "reason": "Paused"}, 2027, True),
-        (None, 2025, False),
+        ({"id": "earlier", "origin": {"asked": "the backup nightly"}}, True),
+        ({"id": "earlier", "origin": {"asked": "the backup weekly"}}, False),
+        ({"id": "earlier"}, False),
+        ({"id": "earlier", "of": "EtcdCluster/n/cloned"}, False),
+        ({"id": "this", "origin": {"asked": "the backup weekly"}}, True),
+        (None, False),
     ],
 )
-def test_older_volumes_count_only_once_a_run_has_accepted_them(available, claim_year, expected):
+def test_the_record_decides_whatever_status_says(record, expected, available):
     cr = {
-        "metadata": {"name": "c", "creationTimestamp": "2026-01-01T00:00:00Z"},
+        "kind": "EtcdCluster",
+        "metadata": {"namespace": "n", "name": "c", "uid": "this", "creationTimestamp": CREATED},
         "spec": {"restoreFrom": {"backup": "nightly"}},
-        "status": {"conditions": [available | {"type": "Available"}] if available else []},
+        "status": {"conditions": [{"type": "Available", "status": available}]},
     }
-    claim = {"metadata": {"name": "data-c-etcd-0-0", "creationTimestamp": f"{claim_year}-01-01T00:00:00Z"}}
-    assert has_accepted_volumes(cr, [claim]) is expected
+    notes = record and {"rolecall.dev/record": json.dumps({"of": "EtcdCluster/n/c", "created": CREATED} | record)}
+    metadata = {"name": "data-c-etcd-0-0", "creationTimestamp": CREATED, "labels": LABELS, "annotations": notes or {}}
+    assert has_accepted_volumes(cr, [{"metadata": metadata}], []) is expected
