@@ -7,14 +7,8 @@ operator that is busy or down never sees it. So the resource owns an empty Secre
 from rolecall import saved_status, writes
 from rolecall.kube.client import MERGE_PATCH, Client
 from rolecall.kube.objects import Key, Object
-from rolecall.watches.schema import Watch
 
 TYPE = "rolecall.dev/owner-marker"
-
-
-def applies(watch: Watch, resource: Object) -> bool:
-    finalizer = watch.finalizer
-    return bool(finalizer and finalizer.unless_orphaned and finalizer.name in _finalizers(resource))
 
 
 async def keep_marker(client: Client, key: Key, uid: str) -> None:
@@ -45,11 +39,14 @@ async def is_orphaned(client: Client, key: Key, resource: Object) -> bool:
     return found is not None and not found["metadata"].get("ownerReferences")
 
 
-async def let_go(client: Client, key: Key, resource: Object, finalizer: str) -> None:
-    """The marker goes last, since the next try would take a resource without one for not orphaned."""
-    await writes.set_finalizer(client, key, resource, finalizer, present=False)
+async def remove_finalizer(client: Client, key: Key, resource: Object, name: str) -> Object | None:
+    """And then the marker, since a resource that has the finalizer without it passes for not orphaned."""
+    if name not in _finalizers(resource):
+        return resource
+    written = await writes.set_finalizer(client, key, resource, name, present=False)
     if await _read_marker(client, key):
         await client.request("DELETE", _place(key).path)
+    return written
 
 
 async def _read_marker(client: Client, key: Key) -> Object | None:

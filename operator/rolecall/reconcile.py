@@ -1,7 +1,6 @@
 """Brings one resource a step closer to its spec: a fresh read, one run, one status write."""
 
 import asyncio
-import contextlib
 import dataclasses
 import time
 from collections.abc import Callable
@@ -14,7 +13,7 @@ from rolecall.kube.objects import Key, Object, annotations
 from rolecall.outcome import Failure, Fault, Notice, Outcome, Report
 from rolecall.runs import Runs
 from rolecall.sdk import settings
-from rolecall.watches.schema import Watch
+from rolecall.watches.schema import Finalizer, Watch
 
 PAUSED = "rolecall.dev/paused"
 _PATIENCE = 600.0  # seconds of nothing but failures before a resource is Stalled
@@ -49,14 +48,16 @@ class Reconciler:
     _failing_since: dict[Key, tuple[tuple[str, int], float]] = field(default_factory=dict)
 
     async def reconcile(self, watch: Watch, key: Key, cause: str, asked_for: bool) -> Ran | Skipped:
-        resource = await self._begin(watch, key)
-        if isinstance(resource, Skipped):
+        begun = await self._begin(watch, key)
+        if isinstance(begun, Skipped):
             self._failing_since.pop(key, None)
-            return resource
+            return begun
+        resource, unmarked = begun
         if await self._let_go_if_orphaned(watch, key, resource):
-            verdict = status.Verdict(True, False, "Orphaned", "It is deleted with --cascade=orphan, so all is left")
+            verdict = status.Verdict(
+                True, False, "Orphaned", "It is deleted with --cascade=orphan, so nothing is removed"
+            )
             return Ran(Outcome(), verdict, finalized=True)
-        unmarked = await self._keep_marker(watch, key, resource)
         entry = self.history.begin(key, resource, cause, asked_for, watch.keep_runs)
         refusal, period = vet(watch, resource)
         if refusal:
@@ -75,23 +76,28 @@ class Reconciler:
         self.runs.fights.forget(key)
 
     async def _let_go_if_orphaned(self, watch: Watch, key: Key, resource: Object) -> bool:
-        if not (watch.finalizer and orphaning.applies(watch, resource) and "deletionTimestamp" in resource["metadata"]):
+        if not (watch.finalizer and watch.finalizer.unless_orphaned and "deletionTimestamp" in resource["metadata"]):
             return False
         if not await orphaning.is_orphaned(self.client, key, resource):
             return False
         self._failing_since.pop(key, None)
         # Shielded, since this task is cancelled as soon as the resource is gone.
-        await asyncio.shield(orphaning.let_go(self.client, key, resource, watch.finalizer.name))
+        await asyncio.shield(orphaning.remove_finalizer(self.client, key, resource, watch.finalizer.name))
         return True
 
-    async def _keep_marker(self, watch: Watch, key: Key, resource: Object) -> Failure | None:
-        """A failure is reported after the run, which may have a store to heal."""
-        if orphaning.applies(watch, resource) and "deletionTimestamp" not in resource["metadata"]:
+    async def _keep_finalizer(
+        self, finalizer: Finalizer, key: Key, resource: Object
+    ) -> tuple[Object | None, Failure | None]:
+        """It is added only once its marker exists. A failure is reported after the run, which may heal a store."""
+        wanted = finalizer.is_wanted_by(resource)
+        if finalizer.unless_orphaned and not wanted:
+            return await orphaning.remove_finalizer(self.client, key, resource, finalizer.name), None
+        if finalizer.unless_orphaned:
             try:
                 await orphaning.keep_marker(self.client, key, resource["metadata"]["uid"])
             except ApiError as error:
-                return Failure(Fault.TASK, f"Cannot write the Secret that would show --cascade=orphan: {error}")
-        return None
+                return resource, Failure(Fault.TASK, f"Cannot write the Secret that its finalizer needs: {error}")
+        return await writes.set_finalizer(self.client, key, resource, finalizer.name, present=wanted), None
 
     async def _run(self, watch: Watch, key: Key, resource: Object, entry: Entry) -> Outcome:
         """Runs the role with its saved status, and saves what it reports before that is written to status."""
@@ -127,7 +133,7 @@ class Reconciler:
                 watch, entry, resource, dataclasses.replace(outcome, report=Report(), failure=failure)
             )
 
-    async def _begin(self, watch: Watch, key: Key) -> Object | Skipped:
+    async def _begin(self, watch: Watch, key: Key) -> tuple[Object, Failure | None] | Skipped:
         resource = await self.client.get(key.path)
         if not resource:
             return GONE
@@ -145,19 +151,16 @@ class Reconciler:
                     self.client, key, resource, lambda old: status.paused(old, generation, writes.now())
                 )
             return ON_HOLD
+        unmarked = None
         if watch.finalizer and not metadata.get("deletionTimestamp"):
-            wanted = watch.finalizer.is_wanted_by(resource)
-            if wanted and watch.finalizer.unless_orphaned and not orphaning.applies(watch, resource):
-                with contextlib.suppress(ApiError):  # first, as it may be deleted at once. _keep_marker reports errors
-                    await orphaning.keep_marker(self.client, key, metadata["uid"])
-            resource = await writes.set_finalizer(self.client, key, resource, watch.finalizer.name, present=wanted)
+            resource, unmarked = await self._keep_finalizer(watch.finalizer, key, resource)
         if resource and not watch.native and _has_status(watch, key, resource):
             resource = await writes.update_status(
                 self.client, key, resource, lambda old: status.sdk_running(old, writes.now())
             )
         if resource and resource["metadata"].get("deletionTimestamp") != metadata.get("deletionTimestamp"):
             return await self._begin(watch, key)  # deleted between the read and those writes
-        return resource or GONE
+        return (resource, unmarked) if resource else GONE
 
     async def _publish(
         self, watch: Watch, entry: Entry, resource: Object, outcome: Outcome, trim: Callable[[Object], Object] = dict

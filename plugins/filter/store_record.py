@@ -95,13 +95,16 @@ def restore_mismatch(record: Object, cr: Object, claims: list[Object], backups: 
 
 
 def has_accepted_volumes(cr: Object, claims: list[Object], backups: list[Object]) -> bool:
-    """False if an earlier resource has left them, and they hold other data than spec.restoreFrom asks for.
+    """False if an earlier resource has left them, and this one has not run on them as the data of spec.restoreFrom.
 
-    `backups` has the one that it names. Status cannot tell: it is empty at first, and Unknown after a pause.
+    `backups` has the one that it names. That may have been deleted or replaced since, so it proves no acceptance.
     """
     record = records.record_of_store(cr, claims)
     has_founded_them = record["id"] == cr["metadata"]["uid"] and not record.keys() & {"adopted", "clonedFrom"}
-    return has_founded_them or not restore_mismatch(record, cr, claims, backups)
+    if has_founded_them or "restoreFrom" not in cr["spec"] or not records.data_claims(cr, claims):
+        return True
+    is_other_data = all(restore_mismatch(record, cr, claims, found) for found in ([], backups))
+    return bool(cr.get("status", {}).get("formed")) and not is_other_data
 
 
 def start_obstacle(record: Object, cr: Object, claims: list[Object], facts: Object) -> Object | None:

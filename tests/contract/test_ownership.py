@@ -109,11 +109,13 @@ def test_the_deletion_policy_holds_under_an_operator_that_sets_no_owners(kind, n
 
 def test_the_deletion_policy_covers_exactly_the_volumes_that_were_accepted(kind, store):
     data, source = "persistentvolumeclaims,secrets", {"backup": f"{store.name}-nightly"}
-    store.start().back_up(source["backup"])
+    store.start().back_up(source["backup"], deletionPolicy="Delete")
     copy = kind(store.namespace, f"{store.name}-2").declare(restoreFrom=source)
     copy.wait_for()
     copy.remove()
     copy.declare(restoreFrom=source, deletionPolicy="Delete").wait_for()
+    store.namespace.kubectl("delete", store.KIND.replace("Cluster", "Backup"), source["backup"])
+    store.back_up(source["backup"])  # which a store that runs ignores
     delete_while_paused(copy, "--cascade=foreground")
     eventually(lambda: not copy.children(data))
 
@@ -132,6 +134,12 @@ def test_the_deletion_policy_covers_exactly_the_volumes_that_were_accepted(kind,
     store.declare().wait_for()
     assert store.uids(data) == kept
     store.assert_holds(store.DATA)
+
+    store.namespace.kubectl("delete", store.resource, "--cascade=orphan")
+    store.declare(deletionPolicy="Delete")
+    eventually(lambda: store.namespace.get(store.resource)["metadata"].get("finalizers"))
+    store.namespace.kubectl("delete", store.resource)  # before a run has adopted the StatefulSets
+    eventually(lambda: not store.children(f"statefulsets,{data}"))
 
 
 def test_stores_of_one_name_share_no_password(kind, restricted):

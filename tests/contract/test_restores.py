@@ -145,6 +145,11 @@ def test_volumes_do_not_pass_for_a_later_backup_of_the_same_name(kind, store, op
         namespace.kubectl("delete", copy.resource, "--wait=false")
     eventually(lambda: not namespace.get(copy.resource))
     assert copy.uids("persistentvolumeclaims,secrets") == kept
+    copy.declare(restoreFrom={"backup": name}, deletionPolicy="Delete").message("Stalled", reason="NotRestored")
+    with operator.away():  # nor when the backup's object goes too
+        namespace.kubectl("delete", f"{store.KIND.replace('Cluster', 'Backup')}/{name}", copy.resource, "--wait=false")
+    eventually(lambda: not namespace.get(copy.resource))
+    assert copy.uids("persistentvolumeclaims,secrets") == kept
     copy.declare().wait_for()
     copy.assert_holds(store.DATA | {"later": None})
     copy.remove()

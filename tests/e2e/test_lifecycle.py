@@ -103,6 +103,26 @@ def test_a_finalizer_can_be_skipped_under_cascade_orphan_even_if_the_operator_wa
     assert {path.name for path in tmp_path.glob("cleaned-*")} == {"cleaned-background", "cleaned-foreground"}
 
 
+def test_such_a_finalizer_comes_after_its_marker_and_goes_with_it(namespace, operate):
+    finalizer = {
+        "name": "test.rolecall.dev/clean",
+        "vars": {"a": 1},
+        "unlessOrphaned": True,
+        "onlyIf": {"spec.value": 1},
+    }
+    namespace.kubectl("create", "quota", "full", "--hard=secrets=0")
+    eventually(lambda: namespace.get("quota/full")["status"].get("used"))
+    operate(ECHO, finalizer=finalizer)
+    namespace.apply(probe(value=1))
+    resource = namespace.wait_for("probe/one", status="False")
+    assert "exceeded quota" in condition(resource, "Ready")["message"]
+    assert resource["status"]["seen"] == 1 and "finalizers" not in resource["metadata"]
+    namespace.kubectl("delete", "quota/full")
+    assert namespace.wait_for("probe/one")["metadata"]["finalizers"] and namespace.list("secrets")
+    namespace.apply(probe(value=2))
+    assert "finalizers" not in namespace.wait_for("probe/one")["metadata"] and not namespace.list("secrets")
+
+
 def test_the_deadline_kills_the_whole_process_tree(namespace, operate):
     tasks, sleeping = sleeper()
     operator = operate(tasks, runDeadline="12s")

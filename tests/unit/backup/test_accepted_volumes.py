@@ -12,22 +12,23 @@ CREATED = "2026-01-01T00:00:00Z"
 
 @pytest.mark.parametrize("available", ["True", "False", "Unknown"])
 @pytest.mark.parametrize(
-    ("record", "expected"),
+    ("record", "has_run", "expected"),
     [
-        ({"id": "earlier", "origin": {"asked": "the backup nightly"}}, True),
-        ({"id": "earlier", "origin": {"asked": "the backup weekly"}}, False),
-        ({"id": "earlier"}, False),
-        ({"id": "earlier", "of": "EtcdCluster/n/cloned"}, False),
-        ({"id": "this", "origin": {"asked": "the backup weekly"}}, True),
-        (None, False),
+        ({"id": "earlier", "origin": {"asked": "the backup nightly"}}, True, True),
+        ({"id": "earlier", "origin": {"asked": "the backup nightly"}}, False, False),
+        ({"id": "earlier", "origin": {"asked": "the backup weekly"}}, True, False),
+        ({"id": "earlier"}, True, False),
+        ({"id": "earlier", "of": "EtcdCluster/n/cloned"}, False, False),
+        ({"id": "this", "origin": {"asked": "the backup weekly"}}, False, True),
+        (None, False, False),
     ],
 )
-def test_the_record_decides_whatever_status_says(record, expected, available):
+def test_an_earlier_clusters_volumes_count_once_this_one_has_run_on_them(record, has_run, expected, available):
     cr = {
         "kind": "EtcdCluster",
         "metadata": {"namespace": "n", "name": "c", "uid": "this", "creationTimestamp": CREATED},
         "spec": {"restoreFrom": {"backup": "nightly"}},
-        "status": {"conditions": [{"type": "Available", "status": available}]},
+        "status": {"formed": has_run, "conditions": [{"type": "Available", "status": available}]},
     }
     notes = record and {"rolecall.dev/record": json.dumps({"of": "EtcdCluster/n/c", "created": CREATED} | record)}
     metadata = {"name": "data-c-etcd-0-0", "creationTimestamp": CREATED, "labels": LABELS, "annotations": notes or {}}
