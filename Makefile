@@ -43,11 +43,12 @@ lint: venv
 
 venv: .venv/installed  ## Leaves .venv/bin/rolecall, with everything the tests need
 
-.venv/installed: pyproject.toml constraints.txt
+.venv/installed: pyproject.toml constraints.txt operator/rolecall/cores.py
 	@test -n "$(PYTHON)" || { echo "Python 3.11 or newer is needed: install it, or run make PYTHON=/its/path"; exit 1; }
 	@echo "Installing into .venv; this takes a minute or two."
 	@test -x .venv/bin/pip || $(PYTHON) -m venv .venv
 	@.venv/bin/pip install --quiet --no-compile --constraint constraints.txt --editable '.[test]'
+	@.venv/bin/rolecall install-sdk-ansible >/dev/null
 	@$(call compile,.venv)
 	@# So that plain ansible-playbook and ansible-doc find this checkout as the collection rolecall.ops.
 	@collection=$$(echo .venv/lib/python3*/site-packages)/ansible_collections/rolecall/ops; mkdir -p $$collection; \
@@ -58,5 +59,6 @@ venv: .venv/installed  ## Leaves .venv/bin/rolecall, with everything the tests n
 	@test -n "$(NEW_PYTHON)" || { echo "Python 3.13 is needed: install it, or set NEW_PYTHON=/its/path"; exit 1; }
 	$(NEW_PYTHON) -m venv .venv-newest
 	.venv-newest/bin/pip install --quiet --no-compile --editable . 'ansible==15.*' 'ansible-core==2.22.*' pytest hypothesis
+	.venv-newest/bin/rolecall install-sdk-ansible
 	@$(call compile,.venv-newest)
 	@touch $@

@@ -11,9 +11,10 @@ RUN python3 -m pip install --prefix /out --ignore-installed --no-cache-dir --no-
     && cd /out/lib/python3*/site-packages \
     && python3 -c "from pathlib import Path; from shutil import copy; from rolecall_sandbox.packages import cache, tools; \
 copy(tools.HELM.unpack(cache.Cache(Path('/tmp/cache'), print)) / 'usr/local/bin/helm', '/out/bin')" \
+    && PIP_NO_CACHE_DIR=1 python3 -m rolecall install-sdk-ansible \
     && find ansible_collections -mindepth 1 -maxdepth 1 ! -name kubernetes ! -name rolecall -exec rm -r {} + \
     && rm -r ansible_test rattler py_rattler-* \
-    && (python3 -m compileall -qq -j0 --invalidation-mode unchecked-hash . || true)
+    && (python3 -m compileall -qq -f -j0 --invalidation-mode unchecked-hash . || true)
 
 FROM ${BASE}
 COPY --from=build /out /usr/local
@@ -23,7 +24,7 @@ RUN ln -s dnf /usr/local/bin/microdnf && ln -s dnf /usr/local/bin/yum \
     && (! command -v apt-get || (dnf install ca-certificates curl && dnf clean all)) \
     && echo 'ansible:x:1001:0::/opt/ansible:/bin/sh' >> /etc/passwd \
     && mkdir -p /opt/ansible/.ansible/tmp && chown -R 1001:0 /opt/ansible && chmod -R ug+rwx /opt/ansible
-ENV HOME=/opt/ansible LANG=C.UTF-8
+ENV HOME=/opt/ansible USER_NAME=ansible USER_UID=1001 LANG=C.UTF-8
 WORKDIR /opt/ansible
 USER 1001
 ENTRYPOINT ["/tini", "--", "/usr/local/bin/ansible-operator", "run", "--watches-file=./watches.yaml"]

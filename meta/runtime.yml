@@ -1,5 +1,5 @@
 ---
-requires_ansible: ">=2.19.0"
+requires_ansible: ">=2.18.0"  # the plugins. The roles need 2.19
 
 action_groups:
   redis:  # the modules that log in to nodes

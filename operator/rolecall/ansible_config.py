@@ -4,9 +4,11 @@ import configparser
 import os
 from pathlib import Path
 
+OUTSIDE_THE_PROJECT = ("~/.ansible.cfg", "/etc/ansible/ansible.cfg")
+
 
 def folders(project: Path, setting: str) -> list[str]:
-    places = (os.environ.get("ANSIBLE_CONFIG"), project / "ansible.cfg", "~/.ansible.cfg", "/etc/ansible/ansible.cfg")
+    places = (os.environ.get("ANSIBLE_CONFIG"), project / "ansible.cfg", *OUTSIDE_THE_PROJECT)
     for file in (Path(place).expanduser() for place in places if place):
         settings = configparser.ConfigParser(interpolation=None, inline_comment_prefixes=(";",), strict=False)
         if settings.read(file):

@@ -20,7 +20,7 @@ from rolecall.overlay import keeper
 from rolecall.proxy.server import Proxy
 from rolecall.results import Result
 from rolecall.runs import RunOptions, Runs, environment_for
-from rolecall.sdk import known_metrics, transcript
+from rolecall.sdk import known_metrics
 from rolecall.turns import Turns
 from rolecall.waking.waker import Waker
 from rolecall.watches.schema import Watch
@@ -60,7 +60,7 @@ async def engine_for(watches: Collection[Watch], options: Options) -> AsyncItera
     memory_limit = memory_guard.find_limit(options.workers, options.as_sdk)
     async with runner.started(options.project, threads, options.warm, siblings, memory_limit) as engine:
         for watch in watches:
-            engine.expect(environment_for(watch))
+            engine.expect(watch.core, environment_for(watch))
         yield engine
 
 
@@ -77,8 +77,7 @@ async def running(
         contextlib.nullcontext(options.engine) if options.engine else engine_for(watches, options) as engine,
         proxy.serving(),
     ):
-        most_lenient = max(map(environment_for, watches), key=len)
-        overlay = keeper.Keeper(client, engine, options.project.resolve(), watches, options.overlay, most_lenient)
+        overlay = keeper.Keeper(client, engine, options.project.resolve(), watches, options.overlay, environment_for)
         await overlay.start()
         yield Runs(client, engine, proxy, waker, overlay, options.runs, has_turn)
 
@@ -250,8 +249,7 @@ class Controller:
         if results.is_over(result):
             self._known.discard(key)
             reconciler.forget(key)
-            if self._options.runs.keep_output:
-                transcript.forget(key)
+            reconciler.runs.forget(self.watches[key.kind], key)
         if self._on_result:
             self._on_result(key, result)
 

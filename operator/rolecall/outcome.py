@@ -12,11 +12,12 @@ from typing import Any, NamedTuple
 from rolecall import durations, limits
 from rolecall.engine.job import Ending, Event
 from rolecall.masking import Secrets
-from rolecall.steps import EVENT, Step, Steps, relative, why
+from rolecall.steps import EVENT, QUOTED_SOURCE, Step, Steps, relative, why
 
 _REPORT = "rolecall.ops.report"
 _REQUEUE = "operator_sdk.util.requeue_after"
 _FAIL = ("ansible.builtin.fail", "fail")
+_ERRORS = ("[ERROR]: ", "ERROR! ")  # from ansible-core 2.19 on, and in 2.18
 _MOST_NOTES, _MOST_CHANGES = 20, 1000
 NAME_TAKEN = "NameTaken"
 
@@ -173,7 +174,7 @@ class Reader:
                 self._counts["completion"] = event["created"]
             case "error":
                 self._error = event.get("stdout", "")
-            case "verbose" if self._task is None and (self._error or event.get("stdout", "").startswith("[ERROR]")):
+            case "verbose" if self._task is None and (self._error or event.get("stdout", "").startswith(_ERRORS)):
                 if len(self._error) < limits.LONGEST_OUTPUT:  # before the play starts, errors come as bare lines
                     self._error += event.get("stdout", "") + "\n"
             case "verbose":
@@ -251,7 +252,8 @@ class Reader:
     def _tidy(self, error: str) -> str:
         """Ansible's message with its origins, but not the source lines that it quotes."""
         lines = []
-        for line in re.sub(r"\x1b\[[0-9;]*m|^\[ERROR\]: ", "", error).splitlines():
+        error = QUOTED_SOURCE.sub(r"\nOrigin: \g<file>:\g<line>", error)
+        for line in re.sub(r"\x1b\[[0-9;]*m|^\[ERROR\]: |^ERROR! ", "", error).splitlines():
             if line.startswith("Origin: "):
                 lines.append(f"({relative(line.removeprefix('Origin: '), self._roots)})")
             elif line.strip() and not re.match(r"\s*(\d+( |$)|\^ column|<<< caused by)", line):

@@ -30,8 +30,6 @@ from rolecall.watches.schema import Watch
 
 log = logging.getLogger(__name__)
 
-_AS_LENIENT_AS_2_18 = {"ANSIBLE_ALLOW_BROKEN_CONDITIONALS": "true", "ANSIBLE_ALLOW_EMBEDDED_TEMPLATES": "true"}
-
 
 @dataclass(frozen=True)
 class RunOptions:
@@ -78,6 +76,13 @@ class Runs:
                     ending = await self.engine.run(job, reader.read)
         result = dataclasses.replace(reader.outcome(ending, watch.deadline), conflicts=session.referee.conflicts)
         return dataclasses.replace(result.masked(rehearsal.secrets), revision=edition.revision)
+
+    def forget(self, watch: Watch, key: Key) -> None:
+        """Removes the files that the runs of a deleted resource have left."""
+        if not watch.native:
+            self.engine.forget(runner_folder(watch, key.namespace, key.name))
+        if self.options.keep_output:
+            transcript.forget(key)
 
     async def _run(self, edition: Edition, key: Key, resource: Object, entry: history.Entry) -> outcome.Outcome:
         watch, options, loop = edition.watch, self.options, asyncio.get_running_loop()
@@ -183,7 +188,11 @@ class Runs:
 
 
 def environment_for(watch: Watch) -> dict[str, str]:
-    return {} if watch.native else _AS_LENIENT_AS_2_18 | workspace.sdk_environment()
+    return {} if watch.native else workspace.sdk_environment()
+
+
+def runner_folder(watch: Watch, namespace: str, name: str) -> Path:
+    return Path(watch.group, watch.version, watch.kind, namespace, name)
 
 
 def job_for(
@@ -195,7 +204,8 @@ def job_for(
     project: Path | None = None,
 ) -> Job:
     options = options or RunOptions()
-    finalizer = watch.finalizer if resource["metadata"].get("deletionTimestamp") else None
+    metadata = resource["metadata"]
+    finalizer = watch.finalizer if metadata.get("deletionTimestamp") else None
     content = finalizer if finalizer and (finalizer.playbook or finalizer.role) else watch
     # After the resource's, since whoever could name a hook could run any file.
     from_loop = {"rolecall_turn": turn, "rolecall_hooks": hooks.of(watch, project) if project else {}}
@@ -210,9 +220,14 @@ def job_for(
         role=content.role,
         gather_facts=not watch.native,
         text_vars=from_resource if watch.mark_unsafe else {},
+        wholly_unsafe=from_resource.keys() - {"ansible_operator_meta"}
+        if "mark_unsafe" in watch.model_fields_set
+        else (),
         template_vars=from_watch if watch.mark_unsafe else from_resource | from_watch,
         kubeconfig=kubeconfig,
         environment=environment_for(watch),
+        core=watch.core,
+        runner_folder=None if watch.native else runner_folder(watch, metadata.get("namespace", ""), metadata["name"]),
         fast_modules=watch.fast_modules,
         deadline=watch.deadline,
         arguments=[*["-v"] * verbosity, *options.arguments],

@@ -12,7 +12,15 @@ from rolecall.engine.job import Event
 EVENT = "rolecall.ops.event"
 _HIDDEN = "its output is hidden by no_log"
 _MOST, _MOST_TEXT = 5000, 4 * 2**20
-_PREAMBLE = re.compile(r"^(Task failed: |Finalization of task args for '[\w.]+' failed: )+")
+_PREAMBLE = re.compile(
+    r"^(Task failed: |Finalization of task args for '[\w.]+' failed: |The task includes an .* variable\.\. )+"
+)
+# ansible-core 2.18 ends an error with its place, the source lines there, and general advice.
+QUOTED_SOURCE = re.compile(
+    r"\s*The error appears to be in '(?P<file>[^\n]*)': line (?P<line>\d+), column .*", re.DOTALL
+)
+_UNSAFE_CONDITION = "Conditional is marked as unsafe, and cannot be evaluated"
+_SAFE_CONDITION = "it would run text from outside the role as code. Write its variables without {{ }}"
 # kubernetes.core quotes the API server's whole answer, often as bytes.
 _STATUS = re.compile(r"""(?:b['"])?\{"kind": ?"Status".*?"message": ?"(.*?)", ?"(?:reason|code)".*\}(?:\\n)?['"]?""")
 # The event of a skip has no result. Only its printed form, under -v, says why.
@@ -83,7 +91,9 @@ def relative(place: str, roots: tuple[Path, ...]) -> str:
     """`file:line`, from the first of `roots` that holds the file."""
     if not place.startswith("/"):
         return place
-    if re.search(r"/run-\w+/play\.yml:", place):  # our own, for a watch that names a role
+    if re.search(
+        r"/run-\w+/play\.yml:|/runner/.*/project/run-\w+\.yml:", place
+    ):  # our own, for a watch that names a role
         return ""
     path = Path(place).resolve()
     return next((str(path.relative_to(root)) for root in roots if path.is_relative_to(root)), place)
@@ -97,7 +107,8 @@ def why(result: Mapping[str, Any]) -> str:
     if failed := [why(item) for item in items if item.get("failed")]:
         return "; ".join(dict.fromkeys(failed))
     parts = (result.get("msg") or result.get("reason"), result.get("stderr") or result.get("module_stderr"))
-    said = ": ".join(str(part).strip().rstrip(".") for part in parts if part)
+    said = ": ".join(QUOTED_SOURCE.sub("", str(part)).strip().rstrip(".") for part in parts if part)
+    said = said.replace(_UNSAFE_CONDITION, f"{_UNSAFE_CONDITION}: {_SAFE_CONDITION}")
     return _STATUS.sub(_message_of, _PREAMBLE.sub("", said)) or "it gave no message"
 
 

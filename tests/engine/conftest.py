@@ -6,6 +6,7 @@ import threading
 import pytest
 import yaml
 
+from rolecall import cores
 from rolecall.engine import runner
 from rolecall.engine.job import Job
 
@@ -28,10 +29,11 @@ class Run:
 class Driver:
     """An engine on a loop of its own, for tests that are not asynchronous."""
 
-    def __init__(self, loop, engine):
-        self._loop, self._engine = loop, engine
+    def __init__(self, loop, engine, core):
+        self._loop, self._engine, self._core = loop, engine, core
 
     def start(self, job, events=None):
+        job = dataclasses.replace(job, core=self._core) if self._core else job
         return asyncio.run_coroutine_threadsafe(
             self._engine.run(job, ([] if events is None else events).append), self._loop
         )
@@ -51,15 +53,21 @@ def start_engine():
     thread.start()
     stack = contextlib.AsyncExitStack()
 
-    def start(project, warm=True):
+    def start(project, warm=True, core=None):
+        """With `core`, every job runs on that one."""
         entering = stack.enter_async_context(runner.started(project, 2, warm))
-        return Driver(loop, asyncio.run_coroutine_threadsafe(entering, loop).result())
+        return Driver(loop, asyncio.run_coroutine_threadsafe(entering, loop).result(), core)
 
     yield start
     asyncio.run_coroutine_threadsafe(stack.aclose(), loop).result()
     loop.call_soon_threadsafe(loop.stop)
     thread.join()
     loop.close()
+
+
+@pytest.fixture(params=[cores.CURRENT, cores.SDK])
+def core(request):
+    return cores.named(request.param)
 
 
 @pytest.fixture

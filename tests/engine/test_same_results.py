@@ -23,6 +23,7 @@ _VOLATILE_KEY = re.compile(
 )
 _VOLATILE_TEXT = (
     (r"\r", ""),
+    (r'  File "[^\n]*\n(    [^\n]*\n)*|  File \\".*?\\n(    .*?\\n)*', ""),  # a module's frames, which 2.18 reports
     (r"/[^\s\"']*/run-\w+[^\s\"']*", "RUN"),
     (r"/[^\s\"']*/rolecall-\w+", "WORKSPACE"),
     (r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", "UID"),
@@ -30,8 +31,8 @@ _VOLATILE_TEXT = (
     (r'(resourceVersion"?: )["\']?\d+', r"\1"),
     (r"jid=[\w.]+", "jid="),
 )
-# Python itself prints these, with their source line, whenever a stock process imports Ansible.
-_IMPORT_NOISE = re.compile(r".*DeprecationWarning.*|  from \S+ import .*")
+# Python itself prints these, with their source line, once in each process.
+_IMPORT_NOISE = re.compile(r".*(Deprecation|Future)Warning.*|  from \S+ import .*|  self.SINGLE_VAR = .*")
 
 
 def comparable(events, *names):
@@ -80,7 +81,7 @@ def assert_fast_except_where_named(run):
     )
 
 
-def test_ansibles_own_features(start_engine, tmp_path):
+def test_ansibles_own_features(start_engine, tmp_path, core):
     def play(engine):
         scratch = tmp_path / uuid.uuid4().hex
         scratch.mkdir()
@@ -89,8 +90,8 @@ def test_ansibles_own_features(start_engine, tmp_path):
         assert run.ending.exit_code == 2 and "Facts" in run.results, run.output
         return run, comparable(run.events, scratch)
 
-    _, stock = play(start_engine(PROJECT, warm=False))
-    engine = start_engine(PROJECT)
+    _, stock = play(start_engine(PROJECT, warm=False, core=core))
+    engine = start_engine(PROJECT, core=core)
     for _ in range(2):  # the second inherits what the first compiled
         run, warm = play(engine)
         assert_same(warm, stock)
@@ -99,7 +100,7 @@ def test_ansibles_own_features(start_engine, tmp_path):
     assert [reasons[f"Stock: {name}"] for name in ("async", "become", "unlisted")] == ["async", "become", "module"]
 
 
-def test_kubernetes_core(start_engine, cluster, kubeconfig):
+def test_kubernetes_core(start_engine, cluster, kubeconfig, core):
     def play(warm):
         namespace = Namespace(cluster, f"test-{uuid.uuid4().hex[:8]}")
         cluster.kubectl("create", "namespace", namespace.name)
@@ -108,7 +109,7 @@ def test_kubernetes_core(start_engine, cluster, kubeconfig):
             namespace.kubectl("run", "target", "--image=busybox:1.37.0", "--", "sh", "-c", "echo up; sleep 900")
             namespace.kubectl("wait", "--for=condition=Ready", "pod/target", "--timeout=120s")
             variables = {"text": "{{ not evaluated }} é", "ns": namespace.name}
-            run = start_engine(PROJECT, warm).run(
+            run = start_engine(PROJECT, warm, core).run(
                 PROJECT / "kubernetes.yml", text_vars=variables, kubeconfig=kubeconfig
             )
         finally:

@@ -1,6 +1,5 @@
 """Edits, crashes and cancels, which a long-lived server could get wrong."""
 
-import importlib.metadata
 import os
 import shutil
 import tempfile
@@ -9,6 +8,7 @@ import uuid
 import psutil
 import pytest
 
+from rolecall import cores
 from rolecall.engine.job import Job
 from tests.support.cluster import ROOT
 from tests.support.project import Project
@@ -34,7 +34,7 @@ def servers():
     return [child for child in psutil.Process().children() if "rolecall.engine.warm.server" in child.cmdline()]
 
 
-def test_an_edit_applies_at_the_next_run(start_engine, project, monkeypatch):
+def test_an_edit_applies_at_the_next_run(start_engine, project, monkeypatch, core):
     ours = "collections/ansible_collections/rolecall/ops"
     shutil.copytree(ROOT / "plugins", project.folder / ours / "plugins")
     monkeypatch.setenv("ANSIBLE_COLLECTIONS_PATH", str(project.folder / "collections"))
@@ -60,7 +60,7 @@ def test_an_edit_applies_at_the_next_run(start_engine, project, monkeypatch):
     job = play(project, "")
     for edit in edits:
         edit("old")
-    engine = start_engine(project.folder)
+    engine = start_engine(project.folder, core=core)
     for done in range(len(edits) + 1):
         if done:
             edits[done - 1]("new")  # as long as the old word, and often within the same second
@@ -74,10 +74,10 @@ def test_an_edit_applies_at_the_next_run(start_engine, project, monkeypatch):
     assert engine.run_job(job).results["module"]["word"] == "fixed"
 
 
-def test_a_filter_that_starts_to_take_the_context_still_works(start_engine, project):
+def test_a_filter_that_starts_to_take_the_context_still_works(start_engine, project, core):
     project.write("roles/probe/filter_plugins/f.py", FILTER.format("old"))
     job = play(project, "- {name: say, debug: {msg: '{{ 0 | word }}'}}\n- pause: {seconds: 1}")
-    engine = start_engine(project.folder)
+    engine = start_engine(project.folder, core=core)
     assert engine.run_job(job).results["say"]["msg"] == "old"
     source = FILTER.format("new").replace(
         "lambda _: 'new'", "__import__('jinja2').pass_context(lambda context, _: 'new')"
@@ -97,16 +97,27 @@ def test_a_failing_event_handler_leaves_no_run_behind(start_engine, project):
     eventually(lambda: psutil.Process().children(recursive=True) == servers())
 
 
-def test_nothing_passes_from_one_run_to_the_next(start_engine, project):
+def test_nothing_passes_from_one_run_to_the_next(start_engine, project, core):
     project.write(
         "roles/probe/library/local.py",
         MODULE.format("import json; json.calls = getattr(json, 'calls', 0) + 1", "json.calls"),
     )
     job = play(project, "- {name: count, local: {}}\n- {name: random, debug: {msg: '{{ 1000000000000 | random }}'}}")
-    engine = start_engine(project.folder)
+    engine = start_engine(project.folder, core=core)
     first, second = engine.run_job(job).results, engine.run_job(job).results
     assert first["count"]["word"] == second["count"]["word"] == 1
     assert first["random"]["msg"] != second["random"]["msg"]
+
+
+def test_a_filter_with_constant_arguments_is_called_each_time(start_engine, project, tmp_path, core):
+    file = tmp_path / "made"
+    tasks = """
+        - {name: look, debug: {msg: "{{ 'FILE' is exists }}!"}}
+        - file: {path: FILE, state: touch}
+    """
+    job = play(project, tasks.replace("FILE", str(file)))
+    engine = start_engine(project.folder, core=core)
+    assert [engine.run_job(job).results["look"]["msg"] for _ in range(2)] == ["False!", "True!"]
 
 
 def test_the_death_of_the_server_loses_no_run(start_engine, project, tmp_path):
@@ -138,15 +149,14 @@ def test_a_server_that_cannot_start_leaves_runs_to_stock(start_engine, project, 
     ]
 
 
-def test_an_untested_ansible_runs_stock(start_engine, project, monkeypatch):
-    monkeypatch.setattr(importlib.metadata, "version", lambda _: "2.99.0")
-    ending = start_engine(project.folder).run_job(play(project, "- debug: {}")).ending
+def test_an_untested_ansible_runs_stock(start_engine, project):
+    ending = start_engine(project.folder, core=cores.Core("2.99.0")).run_job(play(project, "- debug: {}")).ending
     assert ending.exit_code == 0 and not servers()
     assert [entry.reason for entry in ending.fallbacks] == ["version"] and "2.99.0" in ending.fallbacks[0].detail
 
 
 @pytest.mark.parametrize("warm", [True, False], ids=["warm", "stock"])
-def test_a_cancel_leaves_no_process_or_file(start_engine, project, tmp_path, warm):
+def test_a_cancel_leaves_no_process_or_file(start_engine, project, tmp_path, warm, core):
     marker = f"600.{uuid.uuid4().int % 10**9}"
     job = play(
         project,
@@ -161,7 +171,7 @@ def test_a_cancel_leaves_no_process_or_file(start_engine, project, tmp_path, war
     def sleeping():
         return sum(p.info["cmdline"] == ["sleep", marker] for p in psutil.process_iter(["cmdline"]))
 
-    under_way = start_engine(project.folder, warm).start(job)
+    under_way = start_engine(project.folder, warm, core).start(job)
     eventually(lambda: sleeping() == 3)
     under_way.cancel()
     eventually(lambda: not list(tmp_path.glob("tmp/*/run-*")))

@@ -20,6 +20,7 @@ from rolecall.cli import (
     rbac,
     run,
     sandbox,
+    sdk_ansible,
     status,
 )
 
@@ -34,7 +35,7 @@ app = typer.Typer(
 _PANELS: dict[str, list[Callable[..., None]]] = {
     "Look": [status.status, logs.logs, plan.plan, catalog.catalog],
     "Write": [create.init, converge.converge, drill.drill, rbac.rbac],
-    "Operate": [run.run, install.install, install.uninstall, publish.publish],
+    "Operate": [run.run, install.install, install.uninstall, publish.publish, sdk_ansible.install_sdk_ansible],
 }
 for panel, commands in _PANELS.items():
     for command in commands:

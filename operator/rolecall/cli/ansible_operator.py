@@ -5,6 +5,7 @@ import sys
 
 import typer
 
+from rolecall import cores
 from rolecall.cli import go_flags, run
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, add_completion=False)
@@ -14,7 +15,7 @@ app.command()(run.run)
 @app.command()
 def version() -> None:
     """Print the version."""
-    ours, ansible = map(importlib.metadata.version, ("rolecall", "ansible-core"))
+    ours, ansible = importlib.metadata.version("rolecall"), cores.sdk().version
     typer.echo(f'ansible-operator version: "rolecall {ours}", ansible-core version: "{ansible}"')
 
 

@@ -8,12 +8,15 @@ import signal
 import sys
 from collections.abc import Coroutine, Iterator
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 import typer
 
 from rolecall import bundle, durations, logs
 from rolecall.errors import UsageError
+
+if TYPE_CHECKING:
+    from rolecall.watches.schema import Watch
 
 T = TypeVar("T")
 _TIME_TO_NOTICE, _TIME_TO_CLEAN_UP = 2, 20  # seconds after SIGTERM
@@ -40,6 +43,16 @@ Verbose = Annotated[bool, typer.Option("--verbose", "-v", help="Log the start of
 
 def watches_path(given: Path | None) -> Path:
     return given or bundle.project_root() / "watches.yaml"
+
+
+def watches_to_run(path: Path) -> list["Watch"]:
+    """Refuses those that could not run here, or would give wrong results."""
+    from rolecall import preflight
+    from rolecall.watches import loading
+
+    watches = loading.load(path)
+    preflight.check(watches)
+    return watches
 
 
 def duration(flag: str, text: str) -> float:

@@ -32,11 +32,10 @@ def converge(
     from rolecall.kube.credentials import Credentials
     from rolecall.overlay import keeper, sources
     from rolecall.proxy.recording import CallsFile
-    from rolecall.watches import loading
 
     async def work() -> list[foreground.Progress]:
         path = common.watches_path(watches_file)
-        watches, documents = loading.load(path), manifests.read(filename)
+        watches, documents = common.watches_to_run(path), manifests.read(filename)
         seconds = common.duration("--timeout", timeout)
         credentials = Credentials(kubeconfig, context)
         where = namespace or credentials.default_namespace()

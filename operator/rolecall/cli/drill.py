@@ -54,7 +54,6 @@ def drill(
     from rolecall.kube.client import Client
     from rolecall.kube.credentials import Credentials
     from rolecall.overlay import keeper, sources
-    from rolecall.watches import loading
 
     records: list[Record] = []
     folder = journals / scenario.stem
@@ -73,7 +72,7 @@ def drill(
 
     async def work() -> None:
         path = common.watches_path(watches_file)
-        watches = loading.load(path)
+        watches = common.watches_to_run(path)
         loaded = scenarios.load(scenario, watches, cases.SKIPPABLE)
         if not re.fullmatch("[a-z0-9][a-z0-9-]{0,29}", namespace):
             raise UsageError("--namespace: use up to 30 lower-case letters, digits and hyphens.")

@@ -36,14 +36,13 @@ def plan(
     from rolecall.kube import manifests
     from rolecall.overlay import keeper, sources
     from rolecall.proxy.rehearsal import Change
-    from rolecall.watches import loading
 
     async def work(client: "Client") -> "Object":
         if bool(resource) == bool(filename):
             raise UsageError("Give either -f FILE or KIND/NAME.")
         path, where = common.watches_path(watches_file), namespace or client.credentials.default_namespace()
         seconds = common.duration("--timeout", timeout)
-        watches = [watch.model_copy(update={"run_deadline": seconds}) for watch in loading.load(path)]
+        watches = [watch.model_copy(update={"run_deadline": seconds}) for watch in common.watches_to_run(path)]
         if filename:
             files = sorted(filename.glob("*.y*ml")) if filename.is_dir() else [filename]
             documents = [

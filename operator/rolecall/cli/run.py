@@ -86,8 +86,7 @@ def run(
     from rolecall import announcement, controller, logs, project, runs, service
     from rolecall.kube.credentials import Credentials
     from rolecall.proxy.recording import CallsFile
-    from rolecall.sdk import settings
-    from rolecall.watches import loading
+    from rolecall.sdk import project_config, settings
 
     as_sdk = invocation.obj == AS_SDK
     in_detail = verbose or zap_devel or zap_log_level.isdecimal()
@@ -99,7 +98,9 @@ def run(
         if metrics_require_rbac and not metrics_secure:
             raise UsageError("--metrics-require-rbac would take tokens in the clear: add --metrics-secure.")
         path = common.watches_path(watches_file)
-        watches, shard_labels = _within(selector, loading.load(path))
+        if as_sdk:
+            project_config.pass_over(path.absolute().parent)
+        watches, shard_labels = _within(selector, common.watches_to_run(path))
         workers = max_concurrent_reconciles or common.default_workers()
         limits = [settings.most_runs(watch) or (workers if as_sdk else None) for watch in watches]
         events = (ansible_log_events or ("tasks" if as_sdk else "nothing")).lower()

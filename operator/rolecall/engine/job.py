@@ -1,8 +1,11 @@
 """What the loop asks of an engine, and what it gets back."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
+
+from rolecall import cores
 
 RESOURCE = "_rolecall_resource"  # the variable that `cr` falls back on
 
@@ -30,9 +33,12 @@ class Job:
     role: str = ""
     gather_facts: bool = False  # for a role; a playbook says so itself
     text_vars: Mapping[str, Any] = field(default_factory=dict)  # never evaluated
+    wholly_unsafe: Collection[str] = ()  # those of text_vars in which 2.18 gets plain words marked too
     template_vars: Mapping[str, Any] = field(default_factory=dict)  # may hold Jinja, and outrank text_vars
     kubeconfig: Mapping[str, Any] = field(default_factory=dict, repr=False)
     environment: Mapping[str, str] = field(default_factory=dict)
+    core: cores.Core = field(default_factory=cores.current)
+    runner_folder: Path | None = None  # for Operator SDK's surroundings: GROUP/VERSION/KIND/NAMESPACE/NAME
     deadline: float | None = None
     fast_modules: Sequence[str] = ()
     arguments: Sequence[str] = ()  # more for ansible-playbook

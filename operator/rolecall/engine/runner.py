@@ -16,7 +16,7 @@ from typing import Any
 
 import ansible_runner
 
-from rolecall import ansible_config, tasks
+from rolecall import ansible_config, cores, tasks
 from rolecall.engine import folders, memory_guard, supervisor
 from rolecall.engine.job import Ending, EventHandler, Fallback, Intake, Job
 from rolecall.engine.output import Output
@@ -54,10 +54,10 @@ class Engine:
         self._servers = servers
         self._guard = guard
 
-    def expect(self, environment: Mapping[str, str]) -> None:
-        """Jobs with this environment will come, so get ready for them now."""
+    def expect(self, core: cores.Core, environment: Mapping[str, str]) -> None:
+        """Jobs with this core and environment will come, so get ready for them now."""
         if self._servers:
-            self._servers.warm_up(environment)
+            self._servers.warm_up(core, environment)
 
     @property
     def folder(self) -> Path:
@@ -74,6 +74,10 @@ class Engine:
         """No job with these variables is under way, and no more will come."""
         if self._servers:
             self._servers.retire(environment)
+
+    def forget(self, runner_folder: Path) -> None:
+        """Removes what the jobs of a deleted resource have left there."""
+        self._workspace.runner_folders.remove(runner_folder)
 
     async def run(self, job: Job, on_event: EventHandler) -> Ending:
         """`on_event` is called in another thread. However this ends, no process and no file of the run is left."""
@@ -102,13 +106,14 @@ class Engine:
         with (
             tempfile.TemporaryDirectory(prefix="run-", dir=self._workspace.folder) as folder,
             self._guard.guarding(Path(folder), job.intake, stop) as guarded,
+            self._workspace.prepared(job, Path(folder)) as invocation,
         ):
-            arguments, environment = self._workspace.prepare(job, Path(folder))
-            config = self._workspace.configure(folder, environment)
-            launched = self._servers.launch(job, arguments, config.env, folder, stop) if self._servers else None
+            config = self._workspace.configure(folder, invocation.environment, invocation.working_folder)
+            whole = dataclasses.replace(invocation, environment=config.env)
+            launched = self._servers.launch(job, whole, folder, stop) if self._servers else None
             program = launcher.Program(sys.executable)
             program.fork, program.output = launched if isinstance(launched, launcher.Fork) else None, output
-            config.command = [program, "-P", supervisor.__file__, folder, *_ANSIBLE_PLAYBOOK, *arguments]
+            config.command = [program, "-P", supervisor.__file__, folder, *_ANSIBLE_PLAYBOOK, *invocation.arguments]
             stopper = _Stopper(stop, Path(folder, supervisor.PID_FILE))
             try:
                 _, exit_code = ansible_runner.Runner(config, event_handler=hand_over, cancel_callback=stopper).run()

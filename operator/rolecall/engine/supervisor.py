@@ -48,11 +48,14 @@ def kill_descendants() -> None:
             os.waitpid(-1, 0)
 
 
-def restore_signals() -> None:
+def become_the_run() -> None:
     """In a fork of the supervisor."""
     for number in _AWAITED:
         signal.signal(number, signal.SIG_DFL)
     signal.pthread_sigmask(signal.SIG_SETMASK, ())
+    # The terminal is only the supervisor's lifeline. A command that would prompt on it must fail, not wait.
+    os.setsid()
+    os.dup2(os.open(os.devnull, os.O_RDWR), 0)
 
 
 def supervise(folder: str, start: Callable[[], int]) -> int:
@@ -77,7 +80,10 @@ def supervise(folder: str, start: Callable[[], int]) -> int:
 
 
 def _spawn_command() -> int:
-    return os.posix_spawn(sys.argv[2], sys.argv[2:], os.environ, setsigmask=(), setsigdef=_AWAITED)
+    if not (pid := os.fork()):
+        become_the_run()
+        os.execv(sys.argv[2], sys.argv[2:])
+    return pid
 
 
 if __name__ == "__main__":

@@ -1,10 +1,12 @@
 """The files and the environment that Ansible starts with."""
 
+import contextlib
 import json
 import os
 import sys
 import sysconfig
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -12,12 +14,30 @@ import ansible_runner
 import yaml
 
 from rolecall import ansible_config, bundle
+from rolecall.cores import Core
+from rolecall.engine import unsafe_text
 from rolecall.engine.job import RESOURCE, Job
+from rolecall.engine.runner_folders import RunnerFolders
 
 _DEFAULT_ROLES_PATH = "~/.ansible/roles:/usr/share/ansible/roles:/etc/ansible/roles"
 _FOR_SDK = Path(__file__).with_name("for_sdk")
+NO_SETTINGS = _FOR_SDK / "empty.cfg"
+_SDK_HOSTS = (
+    'localhost ansible_connection=local ansible_python_interpreter="{{ ansible_playbook_python }}" '
+    f'cr="{{{{ {RESOURCE} }}}}"\n'
+)
+_PATH_VARIABLES = ("ANSIBLE_CONFIG", "ANSIBLE_COLLECTIONS_PATH", "ANSIBLE_ROLES_PATH")
 _POLL_SECONDS = 0.2  # how soon a run that must stop is noticed
 _Dumper = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
+
+
+@dataclass(frozen=True)
+class Invocation:
+    """Of ansible-playbook."""
+
+    arguments: Sequence[str]
+    environment: Mapping[str, str]
+    working_folder: Path
 
 
 class Workspace:
@@ -27,6 +47,7 @@ class Workspace:
         self.folder = folder
         self.project = project
         self.inventory = os.environ.get("ANSIBLE_INVENTORY") or self._write_inventory()
+        self.runner_folders = RunnerFolders(folder / "runner", _SDK_HOSTS)
         self.environment = {
             "PATH": _joined(sysconfig.get_path("scripts"), os.environ.get("PATH")),
             "ANSIBLE_ROLES_PATH": _joined(
@@ -45,12 +66,16 @@ class Workspace:
         ours = self._link_collection() if bundle.IS_CHECKOUT else None
         self.environment["PYTHONPATH"] = _joined(ours, os.environ.get("PYTHONPATH"), str(_FOR_SDK))
 
-    def prepare(self, job: Job, folder: Path) -> tuple[list[str], dict[str, str]]:
-        """Writes one run's files into its folder. Returns ansible-playbook's arguments and environment."""
+    def environment_on(self, core: Core, more: Mapping[str, str]) -> dict[str, str]:
+        environment = {**self.environment, **more}
+        return environment | {"PYTHONPATH": _joined(str(core.folder or ""), environment["PYTHONPATH"])}
+
+    @contextlib.contextmanager
+    def prepared(self, job: Job, folder: Path) -> Iterator[Invocation]:
+        """Writes one run's files into its folder."""
         kubeconfig = _write(folder / "kubeconfig", json.dumps(job.kubeconfig))
         (folder / "tmp").mkdir()
-        environment = {
-            **self.environment,
+        own = {
             "KUBECONFIG": kubeconfig,
             "K8S_AUTH_KUBECONFIG": kubeconfig,
             "KUBECACHEDIR": f"{folder}/tmp/kubectl",
@@ -58,26 +83,27 @@ class Workspace:
             **dict.fromkeys(
                 ("TMPDIR", "ANSIBLE_LOCAL_TEMP", "ANSIBLE_REMOTE_TMP", "ANSIBLE_ASYNC_DIR"), f"{folder}/tmp"
             ),
-            **job.environment,
         }
-        arguments = ["-i", self.inventory]
-        # Files, because a command line is public. One tag on the whole mapping keeps both text and types:
-        # a tag on each string would turn "1" into 1.
-        if job.text_vars:
-            arguments += ["-e", "@" + _write(folder / "text.yml", "--- !unsafe\n" + _dump(dict(job.text_vars)))]
-        if job.template_vars:
-            arguments += ["-e", "@" + _write(folder / "vars.yml", _dump(dict(job.template_vars)))]
-        return [
-            *arguments,
-            *job.arguments,
-            job.playbook or _write(folder / "play.yml", _dump([_play(job)])),
-        ], environment
+        environment = self.environment_on(job.core, {**own, **job.environment})
+        inventory, working_folder, play = Path(self.inventory), self.project, folder / "play.yml"
+        if job.runner_folder:
+            inventory, working_folder = self.runner_folders.prepare(job.runner_folder)
+            play = working_folder / f"{folder.name}.yml"  # there, since its folder is `playbook_dir`
+            environment |= self._paths_from_the_project(environment)
+        playbook = job.playbook or _write(play, _dump([_play(job, environment["ANSIBLE_ROLES_PATH"])]))
+        try:
+            arguments = ["-i", str(inventory), *_variable_files(job, folder), *job.arguments, playbook]
+            yield Invocation(arguments, environment, working_folder)
+        finally:
+            play.unlink(missing_ok=True)
 
-    def configure(self, folder: str, environment: Mapping[str, str]) -> ansible_runner.RunnerConfig:
+    def configure(
+        self, folder: str, environment: Mapping[str, str], working_folder: Path
+    ) -> ansible_runner.RunnerConfig:
         """ansible-runner's settings, with the whole environment that it would give Ansible. The command is ours."""
         config = ansible_runner.RunnerConfig(
             folder,
-            project_dir=str(self.project),
+            project_dir=str(working_folder),
             playbook="unused",
             envvars=dict(environment),
             fact_cache_type="memory",
@@ -87,6 +113,15 @@ class Workspace:
         config.pexpect_timeout = _POLL_SECONDS
         config.suppress_output_file = True
         return config
+
+    def _paths_from_the_project(self, environment: Mapping[str, str]) -> dict[str, str]:
+        """For a run in another folder, the settings that Ansible would find from the project's."""
+        given = {"ANSIBLE_CONFIG": "ansible.cfg", **os.environ, **environment}
+        return {
+            name: _joined(*(str(self.project / Path(part).expanduser()) for part in given[name].split(os.pathsep)))
+            for name in _PATH_VARIABLES
+            if given.get(name)
+        }
 
     def _write_inventory(self) -> str:
         host = {
@@ -111,12 +146,30 @@ def sdk_environment() -> dict[str, str]:
     }
 
 
-def _play(job: Job) -> dict[str, Any]:
-    role = Path(job.role)
-    # Under its full name, a collection's role finds that collection's modules by their short names.
-    in_collection = len(role.parts) > 5 and role.parts[-5] == "ansible_collections"
-    name = ".".join((*role.parts[-4:-2], role.name)) if in_collection else job.role
-    play: dict[str, Any] = {"name": role.name, "hosts": "localhost", "roles": [name]}
+def _variable_files(job: Job, folder: Path) -> Iterator[str]:
+    """Arguments that name files, because a command line is public."""
+    if job.core.series == (2, 18):
+        # JSON, as from Operator SDK: 2.18 gives strings from YAML another type.
+        texts = {name: unsafe_text.marked(value, name in job.wholly_unsafe) for name, value in job.text_vars.items()}
+        files = {"vars.json": json.dumps({**texts, **job.template_vars}, default=str)}
+    else:
+        # One tag on the whole mapping keeps both text and types: a tag on each string would turn "1" into 1.
+        files = {"text.yml": "--- !unsafe\n" + _dump(dict(job.text_vars))} if job.text_vars else {}
+        files |= {"vars.yml": _dump(dict(job.template_vars))} if job.template_vars else {}
+    for name, text in files.items():
+        yield from ("-e", "@" + _write(folder / name, text))
+
+
+def _play(job: Job, roles_path: str) -> dict[str, Any]:
+    role, name = Path(job.role), job.role
+    if len(role.parts) > 5 and role.parts[-5] == "ansible_collections":
+        # Under its full name, a collection's role finds that collection's modules by their short names.
+        name = ".".join((*role.parts[-4:-2], role.name))
+    elif job.runner_folder:  # `role_name` is what the play calls it
+        places = (Path(folder, role.name).expanduser() for folder in roles_path.split(os.pathsep))
+        first = next(filter(Path.exists, places), None)
+        name = role.name if first and first.resolve() == role.resolve() else name
+    play: dict[str, Any] = {"hosts": "localhost", "roles": [name]} | ({} if job.runner_folder else {"name": role.name})
     return play if job.gather_facts else play | {"gather_facts": False}
 
 

@@ -1,13 +1,14 @@
 """Checks an overlay before it takes effect: the text of each changed file, and then that Ansible loads it."""
 
 import asyncio
+import contextlib
 import difflib
 import json
 import sys
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 
-from rolecall import bundle, hooks, outcome
+from rolecall import bundle, cores, hooks, outcome
 from rolecall.engine.job import Job
 from rolecall.engine.runner import Engine
 from rolecall.kube.objects import Object
@@ -15,6 +16,8 @@ from rolecall.overlay import proofreading, trees
 from rolecall.overlay.layout import Layout
 from rolecall.overlay.proofreading import Mistake
 from rolecall.watches.schema import Watch
+
+Environments = Mapping[cores.Core, Mapping[str, str]]
 
 _DEADLINE = 120.0
 _IMPORTER = """import importlib, sys
@@ -28,7 +31,7 @@ for name in sys.argv[1:]:
 
 async def check(
     engine: Engine,
-    environment: Mapping[str, str],
+    environments: Environments,
     layout: Layout,
     changed: Mapping[str, Path],
     watches: Collection[Watch],
@@ -41,11 +44,16 @@ async def check(
     asked = {"hosts": "localhost", "gather_facts": False, "tasks": [*_plugin_imports(changed), *_assertions(needs)]}
     playbook = layout.project / ".check.yml"
     playbook.write_text(json.dumps([*loaded, asked]))
-    await _run(engine, layout, Job(playbook=str(playbook), environment=environment, deadline=_DEADLINE))
-    contents = [each for watch in map(layout.moved, watches) for each in (watch, watch.finalizer) if each]
+    jobs = [
+        Job(playbook=str(playbook), core=core, environment=environment, deadline=_DEADLINE)
+        for core, environment in environments.items()
+    ]
+    await _run_on_any(engine, layout, jobs)
     if any(name.startswith("playbooks/") for name in changed):
-        for file in sorted({content.playbook for content in contents if content.playbook}):
-            job = Job(playbook=file, environment=environment, deadline=_DEADLINE, arguments=["--syntax-check"])
+        moved = map(layout.moved, watches)
+        played = [(each.playbook, watch.core) for watch in moved for each in (watch, watch.finalizer) if each]
+        for file, core in dict.fromkeys(pair for pair in played if pair[0]):
+            job = Job(file, core=core, environment=environments[core], deadline=_DEADLINE, arguments=["--syntax-check"])
             await _run(engine, layout, job)
 
 
@@ -120,6 +128,14 @@ def _plugin_imports(changed: Mapping[str, Path]) -> Iterator[Object]:
     names = [name for name in changed if name.startswith("plugins/") and name.endswith(".py")]
     if names:
         yield {"ansible.builtin.command": {"argv": [sys.executable, "-P", "-c", _IMPORTER, *names]}}
+
+
+async def _run_on_any(engine: Engine, layout: Layout, jobs: Sequence[Job]) -> None:
+    """One core has to accept it. Which watches will include a file is not known before they run."""
+    for job in jobs[:-1]:
+        with contextlib.suppress(Mistake):
+            return await _run(engine, layout, job)
+    await _run(engine, layout, jobs[-1])
 
 
 async def _run(engine: Engine, layout: Layout, job: Job) -> None:

@@ -36,14 +36,15 @@ class Revision:
         self.environment = engine.preferring(self.layout.site, self.layout.project / "roles")
         self._holders = 1
 
-    async def prepare(self, check_for: Collection[Watch] | None, environment: Mapping[str, str]) -> "Revision":
+    async def prepare(self, check_for: Collection[Watch] | None, environments: checking.Environments) -> "Revision":
         try:
             try:
                 changed = await asyncio.to_thread(self.layout.build, self.tree)
             except (IsADirectoryError, NotADirectoryError, FileExistsError) as error:
                 raise Mistake(f"{Path(error.filename).name} is a file in one place and a folder in another.") from None
             if check_for is not None:
-                await checking.check(self._engine, {**environment, **self.environment}, self.layout, changed, check_for)
+                whole = {core: {**environment, **self.environment} for core, environment in environments.items()}
+                await checking.check(self._engine, whole, self.layout, changed, check_for)
         except BaseException:
             self.release()
             raise

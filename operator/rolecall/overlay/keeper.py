@@ -40,11 +40,11 @@ class Keeper:
         project: Path,
         watches: Collection[Watch],
         settings: Settings | None,
-        environment: Mapping[str, str],
+        environment_for: Callable[[Watch], Mapping[str, str]],
     ) -> None:
-        """`environment` is the one in which overlays are checked."""
         self._client, self._engine, self._project, self._watches = client, engine, project, watches
-        self._settings, self._environment = settings, environment
+        self._settings = settings
+        self._environments = {watch.core: environment_for(watch) for watch in watches}  # in which overlays are checked
         self._running: dict[str, Revision] = {}
         self._version: object = _NOT_YET
         self._saved: sources.Verdict | None = None
@@ -156,7 +156,7 @@ class Keeper:
         if known := next((each for each in (*self._running.values(), *more) if each.name == name), None):
             return known.hold()
         revision = Revision(self._engine, self._project, files)
-        return await revision.prepare(None if checked else self._watches, self._environment)
+        return await revision.prepare(None if checked else self._watches, self._environments)
 
     async def _save(self, settings: Settings) -> None:
         """For the next operator process, and for `rolecall publish`, which waits for the verdict."""

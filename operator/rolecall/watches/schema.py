@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, Self
 import pydantic
 from pydantic.alias_generators import to_camel
 
-from rolecall import durations, fields
+from rolecall import bundle, cores, durations, fields
 from rolecall.kube import selectors
 
 Duration = Annotated[float, pydantic.BeforeValidator(durations.parse)]
@@ -104,8 +104,16 @@ def _kind_and_group(entry: object) -> str:
     return entry
 
 
+def _core_name(name: object) -> str:
+    """Without quotes, YAML reads a version as a number."""
+    text = f"{name:.2f}" if isinstance(name, float) else str(name)
+    cores.named(text)
+    return text
+
+
 class Watch(KindName, Content):
     profile: Literal["native", "sdk"] = "sdk"
+    ansible_core: Annotated[str, pydantic.BeforeValidator(_core_name)] = ""
     reconcile_period: Duration = 0
     run_deadline: Duration | None = None
     fast_modules: list[Annotated[str, pydantic.AfterValidator(_module_pattern)]] = []
@@ -163,6 +171,18 @@ class Watch(KindName, Content):
     @property
     def native(self) -> bool:
         return self.profile == "native"
+
+    @property
+    def core(self) -> cores.Core:
+        """The ansible-core that its runs use."""
+        return cores.named(self.ansible_core or (cores.CURRENT if self.native or self.is_bundled else cores.SDK))
+
+    @property
+    def is_bundled(self) -> bool:
+        """Whether it names a role or playbook of rolecall.ops."""
+        path = Path(self.playbook or self.role)
+        in_bundle = any(path.is_relative_to(bundle.ROOT / part) for part in ("roles", "playbooks"))
+        return in_bundle or "/ansible_collections/rolecall/ops/" in str(path)
 
     @property
     def deadline(self) -> float | None:

@@ -189,7 +189,7 @@ def operator() -> Image:
     helm = Layer("helm", tools.HELM, take={"usr/local/bin/helm": "usr/local/bin"})
     config = {
         "Entrypoint": ["/tini", "--", "/usr/local/bin/ansible-operator", "run", "--watches-file=./watches.yaml"],
-        "Env": [PATH, "HOME=/opt/ansible", "LANG=C.UTF-8"],
+        "Env": [PATH, "HOME=/opt/ansible", "USER_NAME=ansible", "USER_UID=1001", "LANG=C.UTF-8"],
         "User": "1001",
         "WorkingDir": "/opt/ansible",
     }

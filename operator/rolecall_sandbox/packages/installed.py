@@ -9,7 +9,7 @@ from pathlib import Path
 
 from packaging.requirements import Requirement
 
-from rolecall import bundle
+from rolecall import bundle, cores
 
 VERSION = f"{sys.version_info.major}.{sys.version_info.minor}"
 SITE = f"usr/local/lib/python{VERSION}/site-packages"
@@ -21,10 +21,11 @@ _COLLECTIONS = ("kubernetes",)
 
 @dataclasses.dataclass(frozen=True)
 class Libraries:
-    """All that rolecall requires."""
+    """All that rolecall requires, and Operator SDK's ansible-core if that is installed."""
 
     def fingerprint(self) -> object:
-        return VERSION, sorted((name, found.version) for name, found in _required().items())
+        versions = sorted((name, found.version) for name, found in _required().items())
+        return VERSION, versions, cores.is_installed(cores.sdk()) and cores.sdk().version
 
     def files(self) -> Iterator[tuple[str, Path]]:
         for distribution in _required().values():
@@ -32,6 +33,9 @@ class Libraries:
                 top, *rest = file.parts
                 if top not in ("..", *_UNUSED) and (top != "ansible_collections" or rest[0] in _COLLECTIONS):
                     yield from _with_bytecode(f"{SITE}/{file}", Path(str(distribution.locate_file(file))))
+        if folder := cores.sdk().folder:
+            found = sorted(filter(Path.is_file, folder.rglob("*")))
+            yield from ((f"{SITE}/{each.relative_to(folder.parent)}", each) for each in found)
 
 
 @dataclasses.dataclass(frozen=True)

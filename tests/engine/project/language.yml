@@ -23,7 +23,7 @@
     - {name: Skipped, debug: {msg: x}, when: numbers | length > 5}
     - {name: Assert, assert: {that: [1 == 1, "numbers == [1]"], fail_msg: no}, ignore_errors: true}
     - {name: Loop, debug: {msg: "{{ item }} {{ ansible_loop.index }}"}, loop: [a, b, c], when: item != 'b', loop_control: {extended: true}}
-    - {name: With, set_fact: {total: "{{ total | default(0) + item.value }}"}, with_dict: {a: 1, b: 2}}
+    - {name: With, set_fact: {total: "{{ total | default(0) | int + item.value }}"}, with_dict: {a: 1, b: 2}}
     - {name: After the loop, debug: {msg: "{{ total }} {{ item | default('no item') }}"}}
     - {name: Empty loop, debug: {msg: x}, loop: []}
     - {name: Include tasks, include_tasks: tasks/included.yml, loop: [1, 2]}

@@ -11,9 +11,8 @@ import ansible.utils.vars
 import kubernetes
 from ansible import constants
 from ansible.cli.playbook import PlaybookCLI
-from ansible.parsing.vault import VaultSecretsContext
 
-from rolecall.engine.warm import memory, protocol, this_run
+from rolecall.engine.warm import api, memory, protocol, this_run
 
 
 def run_playbook(arguments: list[str], environment: dict[str, str], folder: Path) -> int:
@@ -22,6 +21,9 @@ def run_playbook(arguments: list[str], environment: dict[str, str], folder: Path
     os.environ.update(environment)
     this_run.folder, this_run.started = folder, (folder / "kubeconfig").stat().st_ctime_ns
     this_run.content = os.environ.pop(protocol.CONTENT)
+    this_run.project = Path.cwd()
+    os.chdir(os.environ.pop(protocol.WORKING_FOLDER))
+    this_run.written = (folder,) if Path.cwd() == this_run.project else (folder, Path.cwd().parent)
     this_run.fast_modules = os.environ.pop(protocol.FAST_MODULES).split()
     sys.argv = ["ansible-playbook", *arguments]
 
@@ -38,7 +40,6 @@ def run_playbook(arguments: list[str], environment: dict[str, str], folder: Path
     except SystemExit as ending:
         return int(ending.code or 0)
     finally:
-        vault = VaultSecretsContext.current(optional=True)
-        if vault and not vault.secrets:  # or what it has compiled may have been decrypted
+        if not api.core.may_have_decrypted():
             memory.hand_back()
     return 0

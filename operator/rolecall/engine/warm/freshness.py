@@ -1,11 +1,11 @@
 """Notices that code or settings which the server has loaded were edited. Roles and templates are read by each run."""
 
 import sys
-import sysconfig
 import time
 from collections.abc import Iterator
 from pathlib import Path
 
+import ansible
 from ansible import constants
 from ansible.plugins import loader
 
@@ -36,7 +36,7 @@ def _settings() -> Iterator[Path]:
 
 
 def _loaded_code() -> Iterator[Path]:
-    installed = sysconfig.get_path("purelib")
+    installed = str(Path(ansible.__file__).parents[1])
     for name, module in list(sys.modules.items()):
         if name.startswith("ansible.plugins."):
             if not (file := module.__file__ or installed).startswith(installed):

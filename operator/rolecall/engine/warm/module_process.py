@@ -14,13 +14,10 @@ from typing import Any
 
 import ansible.module_utils
 from ansible.executor import module_common
-from ansible.module_utils import _internal, basic
-from ansible.module_utils._internal import _traceback
-from ansible.module_utils._internal._ansiballz import _loader
-from ansible.module_utils.common import warnings
+from ansible.module_utils import basic
 from ansible.plugins import loader
 
-from rolecall.engine.warm import memory
+from rolecall.engine.warm import api, memory
 
 
 @dataclass(frozen=True)
@@ -59,8 +56,7 @@ def _compile(path: str, name: str, text: bytes) -> Source | None:
         python_name = module_common._get_ansible_module_fqn(path)
     except ValueError:
         python_name = f"ansible.legacy.{name}"
-    profile = module_common._get_module_metadata(tree).serialization_profile
-    return Source(python_name, compile(tree, path, "exec", dont_inherit=True), profile)
+    return Source(python_name, compile(tree, path, "exec", dont_inherit=True), api.core.module_profile(tree))
 
 
 def run(call: Call, folder: str) -> tuple[int, str, str]:
@@ -85,9 +81,9 @@ def run(call: Call, folder: str) -> tuple[int, str, str]:
         try:
             try:
                 exec(call.source.code, vars(main))
-                raise RuntimeError("New-style module did not handle its own exit.")
             except Exception as error:
-                _loader._handle_exception(error, call.source.profile)
+                api.core.end_module(error, call.source.profile)
+            api.core.end_module(None, call.source.profile)
         except SystemExit as ending:
             code = ending.code or 0
     if not isinstance(code, int):
@@ -135,13 +131,7 @@ def _as_module_side(call: Call, main: types.ModuleType) -> Iterator[None]:
     own_utilities = [path for path in loader.module_utils_loader._get_paths(subdirs=False) if Path(path).is_dir()]
     replacements: list[tuple[Any, str, Any]] = [
         (basic, "_ANSIBLE_ARGS", call.parameters.encode()),
-        (basic, "_ANSIBLE_PROFILE", call.source.profile),
-        (basic, "_PARSED_MODULE_ARGS", None),
-        (_internal, "is_controller", False),  # or warnings would skip the scrubbing of no_log values
-        (_traceback, "_is_traceback_enabled", _traceback._is_module_traceback_enabled),
-        (_traceback, "_module_tracebacks_enabled_events", None),
-        (warnings, "_global_warnings", {}),
-        (warnings, "_global_deprecations", {}),
+        *api.core.module_globals(call.source.profile),
         (ansible.module_utils, "__path__", [*own_utilities, *ansible.module_utils.__path__]),
         (sys, "argv", [main.__file__]),
     ]

@@ -7,10 +7,8 @@ import multiprocessing.queues
 import pickle
 from typing import Any
 
-from ansible.module_utils._internal import _datatag
+from rolecall.engine.warm import api
 
-# Immutable, and slow to take apart.
-_SHARED = (_datatag._AnsibleTaggedStr, _datatag._AnsibleTagsMapping)
 _lent: list[object] = []
 
 
@@ -21,7 +19,7 @@ class InMemory(multiprocessing.queues.SimpleQueue):  # type: ignore[type-arg]
     def put(self, obj: Any) -> None:
         stream = io.BytesIO()
         pickler = pickle.Pickler(stream)
-        pickler.dispatch_table = copyreg.dispatch_table | dict.fromkeys(_SHARED, _lend)
+        pickler.dispatch_table = copyreg.dispatch_table | dict.fromkeys(api.core.IMMUTABLE, _lend)
         try:
             pickler.dump(obj)
             self._messages.append(pickle.loads(stream.getvalue()))

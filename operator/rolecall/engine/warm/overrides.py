@@ -6,16 +6,19 @@ from typing import Any
 from ansible import constants
 from ansible.plugins import loader
 
+from rolecall.engine.warm import api
+
 
 def allow() -> None:
     """Call when all is loaded."""
     load = loader.PluginLoader._load_module_source
     preloaded = {name: module.__file__ for name, module in sys.modules.items() if name.startswith("ansible.plugins.")}
 
-    def load_module_source(plugins: Any, *, python_module_name: str, path: str) -> Any:
-        if preloaded.get(python_module_name, path) != path:
-            del preloaded[python_module_name], sys.modules[python_module_name]
-            constants.config._plugins.get(plugins.type, {}).pop(python_module_name.rpartition(".")[2], None)
-        return load(plugins, python_module_name=python_module_name, path=path)
+    def load_module_source(plugins: Any, *arguments: Any, **options: Any) -> Any:
+        name, path = api.core.plugin_being_loaded(plugins, *arguments, **options)
+        if preloaded.get(name, path) != path:
+            del preloaded[name], sys.modules[name]
+            constants.config._plugins.get(plugins.type, {}).pop(name.rpartition(".")[2], None)
+        return load(plugins, *arguments, **options)
 
     loader.PluginLoader._load_module_source = load_module_source

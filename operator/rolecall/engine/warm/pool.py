@@ -3,12 +3,13 @@
 import json
 import tempfile
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
 
+from rolecall.cores import Core
 from rolecall.engine.job import Fallback, Job
 from rolecall.engine.warm import launcher, protocol, support
-from rolecall.engine.workspace import Workspace
+from rolecall.engine.workspace import Invocation, Workspace
 
 _PRELOADED = ("kubernetes/core", "rolecall/ops")
 
@@ -16,43 +17,45 @@ _PRELOADED = ("kubernetes/core", "rolecall/ops")
 class Pool:
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
-        self._obstacle = support.obstacle()
-        self._servers: dict[frozenset[tuple[str, str]], launcher.Server] = {}
+        self._servers: dict[tuple[Core, frozenset[tuple[str, str]]], launcher.Server] = {}
         self._lock = threading.Lock()
 
-    def warm_up(self, environment: Mapping[str, str]) -> None:
-        if not self._obstacle:
-            self._server(environment)
+    def warm_up(self, core: Core, environment: Mapping[str, str]) -> None:
+        if not support.obstacle(core):
+            self._server(core, environment)
 
-    def launch(
-        self, job: Job, arguments: Sequence[str], environment: Mapping[str, str], folder: str, stop: threading.Event
-    ) -> launcher.Fork | Fallback:
-        if self._obstacle:
-            return Fallback("version", f"the warm engine cannot be used: {self._obstacle}")
+    def launch(self, job: Job, invocation: Invocation, folder: str, stop: threading.Event) -> launcher.Fork | Fallback:
+        if obstacle := support.obstacle(job.core):
+            return Fallback("version", f"the warm engine cannot be used: {obstacle}")
         beside = Path(job.playbook).parent / "collections" / "ansible_collections"
         if job.playbook and (own := next((name for name in _PRELOADED if (beside / name).exists()), None)):
             return Fallback("collection", f"{beside / own} hides the installed copy; put it on the collections path")
-        extra = {protocol.CONTENT: job.playbook or job.role, protocol.FAST_MODULES: " ".join(job.fast_modules)}
+        environment = {
+            **invocation.environment,
+            protocol.CONTENT: job.playbook or job.role,
+            protocol.FAST_MODULES: " ".join(job.fast_modules),
+            protocol.WORKING_FOLDER: str(invocation.working_folder),
+        }
         try:
-            return self._server(job.environment).launch(arguments, {**environment, **extra}, folder, stop)
+            return self._server(job.core, job.environment).launch(invocation.arguments, environment, folder, stop)
         except launcher.Unavailable as error:
             return Fallback("server", str(error))
 
     def retire(self, environment: Mapping[str, str]) -> None:
         with self._lock:
-            for key in [key for key in self._servers if environment.items() <= key]:
+            for key in [key for key in self._servers if environment.items() <= key[1]]:
                 self._servers.pop(key).remove()
 
     def close(self) -> None:
         for server in self._servers.values():
             server.close()
 
-    def _server(self, environment: Mapping[str, str]) -> launcher.Server:
-        key, workspace = frozenset(environment.items()), self.workspace
+    def _server(self, core: Core, environment: Mapping[str, str]) -> launcher.Server:
+        key, workspace = (core, frozenset(environment.items())), self.workspace
         with self._lock:
             if key not in self._servers:
                 folder = tempfile.mkdtemp(prefix="server-", dir=workspace.folder)
-                whole = workspace.configure(folder, {**workspace.environment, **environment}).env
+                whole = workspace.configure(folder, workspace.environment_on(core, environment), workspace.project).env
                 del whole["AWX_ISOLATED_DATA_DIR"]
                 self._servers[key] = launcher.Server(Path(folder), workspace.project, whole)
             return self._servers[key]

@@ -11,7 +11,7 @@ import ansible.cli.playbook  # noqa: F401  (first: it sets Ansible up as a contr
 from ansible.plugins import loader
 from ansible.utils.display import Display
 
-from rolecall.engine.warm import memory, module_process, overrides, speedups
+from rolecall.engine.warm import api, memory, module_process, overrides, speedups
 from rolecall.engine.warm.speedups import inline_modules, inline_tasks
 
 _BY_SHORT_AND_FULL_NAME = {
@@ -28,8 +28,6 @@ _KUBERNETES = "ansible_collections.kubernetes.core.plugins"
 _ON_DEMAND = [f"{_KUBERNETES}.modules.{name}" for name in inline_modules.KUBERNETES]
 _IMPORTED_LATE = (
     "_strptime",
-    "ansible.module_utils._internal._json._profiles._module_legacy_c2m",
-    "ansible.module_utils._internal._json._profiles._module_legacy_m2c",
     "ansible.playbook.handler_task_include",
     "ansible_collections.ansible.builtin.plugins.filter",
     "ansible_collections.ansible.builtin.plugins.modules",
@@ -44,7 +42,7 @@ _IMPORTED_LATE = (
 def _unheard() -> Iterator[None]:
     """Ansible gives each warning once. One that no run heard must not count."""
     display = Display()
-    given = set(display._warns), set(display._deprecations)
+    given = display._warns.copy(), display._deprecations.copy()
     yield
     display._warns, display._deprecations = given
 
@@ -62,7 +60,7 @@ def everything() -> None:
     loader.vars_loader.get("host_group_vars")  # kept as an instance, so not class_only
     loader.filter_loader.get("default")
     loader.test_loader.get("defined")
-    _import(_IMPORTED_LATE)
+    _import((*_IMPORTED_LATE, *api.core.IMPORTED_LATE))
     _collections()
     list(loader.callback_loader.all(class_only=True))  # late, as awx_display takes over all output
     speedups.install()
@@ -94,7 +92,7 @@ def _collections() -> None:
 def _import(names: Iterable[str]) -> None:
     """What fails to load is left for the run that needs it, which then reports it as stock Ansible does."""
     for name in names:
-        with contextlib.suppress(Exception):
+        with contextlib.suppress(Exception, SystemExit):  # a module without a main guard runs as it is imported
             module = importlib.import_module(name)
             if ".modules." in name and not hasattr(module, "__path__"):
                 module_process.source(str(module.__file__), name)

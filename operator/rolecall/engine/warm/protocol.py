@@ -8,4 +8,5 @@ its exit code. So the server never holds anything of a resource, and a run needs
 RUN = b"r"
 CONTENT = "ROLECALL_CONTENT"  # in the environment of a request: the path of the playbook or role
 FAST_MODULES = "ROLECALL_FAST_MODULES"  # likewise: patterns, separated by spaces
+WORKING_FOLDER = "ROLECALL_WORKING_FOLDER"  # likewise
 FALLBACKS = "fallbacks.jsonl"  # in a run's folder

@@ -83,10 +83,7 @@ def _run(arguments: list[str], environment: dict[str, str], folder: Path) -> NoR
 
     code = 250
     try:
-        supervisor.restore_signals()
-        # The terminal is only the supervisor's lifeline. A command that would prompt on it must fail, not wait.
-        os.setsid()
-        os.dup2(os.open(os.devnull, os.O_RDWR), 0)
+        supervisor.become_the_run()
         code = fork.run_playbook(arguments, environment, folder)
     except BaseException:
         traceback.print_exc()

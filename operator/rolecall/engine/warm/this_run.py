@@ -6,7 +6,8 @@ from typing import Any
 
 from rolecall.engine.warm import protocol
 
-folder = Path("/nonexistent")
+folder = project = Path("/nonexistent")
+written: tuple[Path, ...] = ()  # the folders that are for runs to write in
 started = 0  # in nanoseconds
 content = ""  # the playbook or role
 fast_modules: list[str] = []
@@ -14,9 +15,11 @@ fast_modules: list[str] = []
 
 def is_content(path: str) -> bool:
     """Whether a file is part of the project or of a collection, and so holds nothing of a resource."""
-    roots = (Path.cwd(), Path(content).parent.parent, folder.parent / "inventory.yml")
+    roots = (project, Path(content).parent.parent, folder.parent / "inventory.yml")
     file = Path(path)
-    if file.is_relative_to(folder) or not ("ansible_collections" in file.parts or any(map(file.is_relative_to, roots))):
+    if any(map(file.is_relative_to, written)) or not (
+        "ansible_collections" in file.parts or any(map(file.is_relative_to, roots))
+    ):
         return False
     try:
         return file.stat().st_ctime_ns < started

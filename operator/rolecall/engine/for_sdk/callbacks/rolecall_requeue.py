@@ -15,6 +15,7 @@ class CallbackModule(CallbackBase):
 
     def v2_runner_on_ok(self, result: Any) -> None:
         """The callback that writes the events has had its turn already."""
-        if result.task.resolved_action == "operator_sdk.util.requeue_after":
+        task = result.task if hasattr(result, "task") else result._task  # 2.18 has only the latter
+        if task.resolved_action == "operator_sdk.util.requeue_after":
             sys.stdout.flush()
             os._exit(0)

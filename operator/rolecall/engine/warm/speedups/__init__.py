@@ -3,7 +3,11 @@
 import importlib
 import pkgutil
 
+from rolecall.engine.warm import api
+
 
 def install() -> None:
-    for found in pkgutil.iter_modules(__path__, f"{__name__}."):
-        importlib.import_module(found.name).install()
+    for package in map(importlib.import_module, (__name__, f"{__name__}.for_{api.SERIES}")):
+        for found in pkgutil.iter_modules(package.__path__, f"{package.__name__}."):
+            if not found.ispkg:
+                importlib.import_module(found.name).install()

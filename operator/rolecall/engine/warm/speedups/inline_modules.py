@@ -9,18 +9,14 @@ without become, async or a time-out. The module's own source runs, with the same
 
 import fnmatch
 import functools
-import json
 import sys
 from pathlib import Path
 from typing import Any
 
 from ansible import constants
-from ansible.errors import AnsibleError
-from ansible.executor import module_common
-from ansible.module_utils.common.json import Direction, get_module_encoder
 from ansible.plugins.action import ActionBase
 
-from rolecall.engine.warm import module_process, this_run
+from rolecall.engine.warm import api, module_process, this_run
 
 BUILTIN = ("command", "copy", "file", "find", "ping", "setup", "slurp", "stat", "tempfile", "uri", "wait_for")
 KUBERNETES = (
@@ -67,22 +63,13 @@ def install() -> None:
         finally:
             chosen.pop()
 
-    def modify_module(**options: Any) -> Any:
+    def modify_module(*arguments: Any, **options: Any) -> Any:
         if not (chosen and (source := chosen[-1])):
-            return modify(**options)
-        encoder = get_module_encoder(source.profile, Direction.CONTROLLER_TO_MODULE)
-        try:
-            parameters = json.dumps({"ANSIBLE_MODULE_ARGS": options["module_args"]}, cls=encoder)
-        except TypeError as error:
-            raise AnsibleError(f"Failed to serialize arguments for the {options['module_name']!r} module.") from error
+            return modify(*arguments, **options)
+        parameters = api.core.module_parameters(source.profile, *arguments, **options)
         payload = _Payload(b"in process")
         payload.call = module_process.Call(source, parameters, {k: str(v) for k, v in options["environment"].items()})
-        return module_common._BuiltModule(
-            b_module_data=payload,
-            module_style="new",
-            shebang=f"#!{sys.executable}",
-            serialization_profile=source.profile,
-        )
+        return api.core.built_module(payload, source.profile)
 
     def low_level_execute_command(action: Any, cmd: str, *arguments: Any, **options: Any) -> Any:
         if not isinstance(payload := options.get("in_data"), _Payload):

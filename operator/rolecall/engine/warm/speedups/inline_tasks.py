@@ -10,19 +10,15 @@ a worker would change, and its messages are pickled and delivered by Ansible's o
 import contextlib
 import copy
 import functools
-import io
-import os
-import sys
 from collections.abc import Iterator
 from typing import Any
 
-from ansible._internal import _task
 from ansible.executor import task_queue_manager
 from ansible.executor.process import worker
 from ansible.plugins import loader, strategy
 from ansible.utils.display import Display
 
-from rolecall.engine.warm import module_process, outbox, this_run
+from rolecall.engine.warm import api, module_process, outbox, this_run
 from rolecall.engine.warm.speedups import inline_modules
 
 BUILTIN_ACTIONS = (
@@ -91,7 +87,8 @@ class _Inline:
     exitcode = 0
     pid = None
 
-    def __init__(self, play: Any, **given: Any) -> None:
+    def __init__(self, play: Any, *arguments: Any, **options: Any) -> None:
+        given = api.core.worker_arguments(*arguments, **options)
         vars(self).update({f"_{name}": value for name, value in given.items()})
         self._play = play
         self._loader = given["loader"]
@@ -103,14 +100,8 @@ class _Inline:
         self._play_context = given["play_context"].copy()
 
     def start(self) -> None:
-        context = _task.TaskContext
         with self._like_a_worker(), module_process.process_state_restored():
-            if hasattr(context, "create"):
-                current = context.create(task=self._task, task_vars=self._task_vars, host_name=self._host.name)
-            else:
-                current = context(self._task)
-            with current:
-                _Forked._run(self)
+            api.core.run_worker(self, _Forked._run)
         strategy.results_thread_main(_Reading(self._play, self._final_q))
 
     def is_alive(self) -> bool:
@@ -121,24 +112,15 @@ class _Inline:
 
     @contextlib.contextmanager
     def _like_a_worker(self) -> Iterator[None]:
-        """No terminal, messages through the queue, and a file cache that ends with the task."""
+        """Messages through the queue, and a file cache that ends with the task."""
         display, files = Display(), self._loader
-        kept = (sys.stdout, sys.stderr, files._FILE_CACHE, files._basedir)
-        standard, nowhere = [os.dup(descriptor) for descriptor in (0, 1, 2)], os.open(os.devnull, os.O_RDWR)
-        sys.stdout.flush()
-        for descriptor in (0, 1, 2):
-            os.dup2(nowhere, descriptor)
-        sys.stdout, sys.stderr, files._FILE_CACHE = io.StringIO(), io.StringIO(), dict(files._FILE_CACHE)
-        display._final_q = self._final_q
+        kept = (files._FILE_CACHE, files._basedir)
+        files._FILE_CACHE, display._final_q = dict(files._FILE_CACHE), self._final_q
         try:
             yield
         finally:
             display._final_q = worker.current_worker = None
-            sys.stdout, sys.stderr, files._FILE_CACHE, files._basedir = kept
-            for descriptor, original in enumerate(standard):
-                os.dup2(original, descriptor)
-                os.close(original)
-            os.close(nowhere)
+            files._FILE_CACHE, files._basedir = kept
 
 
 def _shallow_copy(parent: Any) -> Any:

@@ -13,6 +13,8 @@ from typing import Any
 
 from ansible.plugins import loader
 
+from rolecall.engine.warm import api
+
 _Loader = loader.PluginLoader
 
 
@@ -28,7 +30,7 @@ def install() -> None:
         key = (id(plugins), name, arguments, tuple(collection_list or ()), *options.items())
         if key not in known:
             found = find(plugins, name, *arguments, collection_list=collection_list, **options)
-            if found.deprecated or found.raw_error_list or not found.resolved:
+            if found.deprecated or api.core.had_load_errors(found) or not found.resolved:
                 return found
             known[key] = found
         return copy.copy(known[key])

@@ -1,3 +1,3 @@
 ---
 # Our own modules under Operator SDK's names. A copy of operator_sdk.util on the collections path hides them.
-requires_ansible: ">=2.19.0"
+requires_ansible: ">=2.18.0"

@@ -10,9 +10,8 @@ from typing import Any
 
 from ansible._internal._datatag._tags import Origin, SourceWasEncrypted, TrustedAsTemplate
 from ansible.parsing import dataloader
-from ansible.utils.display import Display
 
-from rolecall.engine.warm import memory, this_run
+from rolecall.engine.warm import parsed_files, this_run
 
 
 def install() -> None:
@@ -27,27 +26,6 @@ def install() -> None:
         ):
             return parse(data=data, file_name=file_name, **options)
         key = ("yaml", origin, str.__str__(data), TrustedAsTemplate.is_tagged_on(data), *options.items())
-        if (found := memory.take(key)) is not None:
-            return found
-        display = Display()
-        said: list[object] = []
-        for method in ("warning", "deprecated"):
-            setattr(display, method, _noting(getattr(display, method), said))
-        try:
-            parsed = parse(data=data, file_name=file_name, **options)
-        finally:
-            del display.warning, display.deprecated
-        if not said:
-            memory.remember(key, parsed, for_this_run=False)
-        return parsed
+        return parsed_files.recall_or_parse(key, lambda: parse(data=data, file_name=file_name, **options))
 
     dataloader.from_yaml = cached
-
-
-def _noting(method: Any, said: list[object]) -> Any:
-    def noted(*arguments: Any, **options: Any) -> None:
-        _skip_stackwalk = True
-        said.append(arguments)
-        method(*arguments, **options)
-
-    return noted

@@ -1,0 +1,32 @@
+"""Ends a run on ansible-core 2.18 before the first task of a bundled role, or of a copy of one.
+
+There a number from a template is text, so their arithmetic on slots and quorums would be wrong.
+"""
+
+import os
+import sys
+from typing import Any
+
+from ansible.plugins.callback import CallbackBase
+from ansible.release import __version__ as ansible_version
+
+_AUTHOR = "The rolecall maintainers"
+
+
+class CallbackModule(CallbackBase):
+    CALLBACK_VERSION = 2.0
+    CALLBACK_TYPE = "notification"
+    CALLBACK_NAME = "rolecall_role_guard"
+    CALLBACK_NEEDS_ENABLED = not ansible_version.startswith("2.18.")
+
+    def v2_playbook_on_task_start(self, task: Any, is_conditional: bool) -> None:
+        about = task._role and task._role._metadata and task._role._metadata.galaxy_info
+        if isinstance(about, dict) and about.get("author") == _AUTHOR:
+            self._display.error(
+                f"The role {task._role.get_name()} gives wrong results on ansible-core 2.18. "
+                "Add `ansibleCore: current` to the watch.",
+                wrap_text=False,
+            )
+            sys.stdout.flush()
+            sys.stderr.flush()
+            os._exit(1)

@@ -1,0 +1,57 @@
+"""The folder that Operator SDK gives each resource, with its inventory and the working folder of its runs.
+
+Roles read a resource's group or namespace from these paths, and keep files there from one run to the next.
+"""
+
+import contextlib
+import os
+import shutil
+import stat
+from pathlib import Path
+
+_ROOT = Path("/tmp/ansible-operator/runner")
+
+
+class RunnerFolders:
+    def __init__(self, private: Path, hosts: str) -> None:
+        """`private` is used where another user has taken the usual place. `hosts` is the default inventory."""
+        self._private, self._hosts = private, hosts
+
+    def prepare(self, resource: Path) -> tuple[Path, Path]:
+        """Returns the inventory and the working folder. `resource` is GROUP/VERSION/KIND/NAMESPACE/NAME."""
+        folder = self._root() / resource
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        for part in ("env", "inventory", "project"):
+            (folder / part).mkdir(exist_ok=True)
+        inventory, given = folder / "inventory", os.environ.get("ANSIBLE_INVENTORY")
+        files = _contents(Path(given)) if given else {Path("hosts"): (self._hosts.encode(), 0o600)}
+        if _contents(inventory) != files:  # seldom, so a plan can read it beside a run
+            shutil.rmtree(inventory)
+            inventory.mkdir()
+            for name, (content, mode) in files.items():
+                (inventory / name).parent.mkdir(parents=True, exist_ok=True)
+                (inventory / name).write_bytes(content)
+                (inventory / name).chmod(mode)
+        return inventory, folder / "project"
+
+    def remove(self, resource: Path) -> None:
+        shutil.rmtree(self._root() / resource, ignore_errors=True)
+
+    def _root(self) -> Path:
+        """Whoever owns the place could change the inventory, and so run commands as this user."""
+        for folder in (_ROOT.parent, _ROOT):
+            with contextlib.suppress(OSError):
+                folder.mkdir(mode=0o700)
+        with contextlib.suppress(OSError):
+            owners = {folder.lstat().st_uid for folder in (_ROOT.parent, _ROOT)}
+            if owners <= {0, os.getuid()} and os.access(_ROOT, os.W_OK | os.X_OK):
+                return _ROOT
+        return self._private
+
+
+def _contents(path: Path) -> dict[Path, tuple[bytes, int]]:
+    """Of a folder's files, or of one file as `hosts`. With their modes, since an inventory may be a script."""
+    files = {file.relative_to(path): file for file in path.rglob("*")} if path.is_dir() else {Path("hosts"): path}
+    return {
+        name: (file.read_bytes(), stat.S_IMODE(file.stat().st_mode)) for name, file in files.items() if file.is_file()
+    }

@@ -1,0 +1,1 @@
+"""Speed-ups for ansible-core 2.18."""
