@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from rolecall import fields, limits, orphaning, saved_status, status, variables, writes
+from rolecall import fields, limits, orphaning, saved_status, status, writes
 from rolecall.history import Entry, History
 from rolecall.kube.client import ApiError, Client
 from rolecall.kube.objects import Key, Object, annotations
@@ -209,7 +209,7 @@ def _has_status(watch: Watch, key: Key, resource: Object) -> bool:
 
 def vet(watch: Watch, resource: Object) -> tuple[str | None, float | None]:
     """Why the role must not run, if there is a reason, and the resource's period."""
-    refusal, period = limits.refusal(resource) or variables.refusal(watch, resource), None
+    refusal, period = limits.refusal(resource), None
     try:
         period = settings.period(watch, resource)
         fields.left_by(resource)

@@ -5,7 +5,6 @@ import re
 from typing import Any
 
 from rolecall import snake_case
-from rolecall.engine import unsafe_text
 from rolecall.engine.job import RESOURCE
 from rolecall.kube.objects import Object
 from rolecall.watches.schema import Watch
@@ -21,14 +20,6 @@ def may_come_from_a_spec(name: str) -> bool:
         "rolecall_hooks",
         "rolecall_sets_owners",
     )
-
-
-def refusal(watch: Watch, resource: Object) -> str | None:
-    """Why the resource cannot be given to the role as text, if there is a reason."""
-    if watch.core.series > (2, 18) or not watch.mark_unsafe:
-        return None
-    path = next(unsafe_text.keys_beyond_marks(resource), None)
-    return path and f"{path}: ansible-core 2.18 cannot keep this key as text. Rename it."
 
 
 def from_resource(watch: Watch, resource: Object) -> dict[str, Any]:

@@ -2,14 +2,17 @@
 
 import json
 
+import pytest
+
 from tests.support.certificates import secret
 from tests.support.cluster import condition
 from tests.support.project import probe
 
+pytestmark = pytest.mark.parametrize("core", ["current", "2.18"])
 READ, MADE = 'pass"word-é', "made-by-the-role"
 
 
-def test_values_of_secrets_are_masked_wherever_a_role_shows_them(namespace, operate):
+def test_values_of_secrets_are_masked_wherever_a_role_shows_them(namespace, operate, core):
     namespace.apply(secret("login", password=READ, user=namespace.name))
     tasks = f"""
         - debug: {{msg: "before its Secret exists: {MADE}"}}
@@ -24,7 +27,7 @@ def test_values_of_secrets_are_masked_wherever_a_role_shows_them(namespace, oper
         - name: Fail with {{{{ both }}}}
           fail: {{msg: "{{{{ both }}}} {{{{ [both] | to_json }}}}"}}
     """
-    operator = operate(tasks, "--ansible-log-events=everything", "--ansible-verbosity=3")
+    operator = operate(tasks, "--ansible-log-events=everything", "--ansible-verbosity=3", ansibleCore=core)
     namespace.apply(probe())
     status = namespace.wait_for("probe/one", status="False", reason="TaskFailed")["status"]
     operator.stop()
@@ -35,7 +38,7 @@ def test_values_of_secrets_are_masked_wherever_a_role_shows_them(namespace, oper
     assert not any(text in shown for text in ("word-", MADE, namespace.get("secret/login")["data"]["password"]))
 
 
-def test_a_confined_run_reaches_nothing_outside_its_namespace(namespace, operate):
+def test_a_confined_run_reaches_nothing_outside_its_namespace(namespace, operate, core):
     tasks = """
         - command: kubectl {{ item }}
           loop:
@@ -51,14 +54,14 @@ def test_a_confined_run_reaches_nothing_outside_its_namespace(namespace, operate
           failed_when: false
         - rolecall.ops.report: {status: {refused: "{{ tried.results | map(attribute='stderr') | map('regex_search', 'confined') | map('string') }}"}}
     """
-    operate(tasks, confined=True)
+    operate(tasks, confined=True, ansibleCore=core)
     namespace.apply(probe())
     assert [each == "confined" for each in namespace.wait_for("probe/one")["status"]["refused"]] == [False] * 2 + [
         True
     ] * 6
 
 
-def test_a_resource_beyond_the_limits_is_refused_and_hides_no_other(namespace, operate):
+def test_a_resource_beyond_the_limits_is_refused_and_hides_no_other(namespace, operate, core):
     def create(name, spec):
         text = json.dumps(probe(name)).replace('"spec": {}', f'"spec": {spec}')
         namespace.kubectl(
@@ -71,7 +74,7 @@ def test_a_resource_beyond_the_limits_is_refused_and_hides_no_other(namespace, o
 
     abyss = '{"a":' + "[" * 5000 + "]" * 5000 + "}"
     create("listed", abyss)
-    operator = operate("- rolecall.ops.report: {status: {text: \"{{ 'x' * count }}\"}}")
+    operator = operate("- rolecall.ops.report: {status: {text: \"{{ 'x' * count }}\"}}", ansibleCore=core)
     create("watched", abyss)
     create("parsed", '{"a":' + "[" * 600 + "]" * 600 + "}")
     namespace.kubectl("annotate", "probe/parsed", "kopf.zalando.org/last-handled-configuration=x")

@@ -2,10 +2,12 @@
 
 import json
 import sys
+from pathlib import Path
 
 import pytest
 import yaml
 
+from rolecall import cores
 from tests.support import metrics
 from tests.support.certificates import secret
 from tests.support.cluster import condition
@@ -81,6 +83,7 @@ def sdk(module_namespace, start_module_operator, tmp_path_factory):
     project.write("elsewhere/probe/meta/main.yml", "collections: [operator_sdk.util, kubernetes.core]")
     project.write("elsewhere/probe/defaults/main.yml", 'ns: "{{ ansible_operator_meta.namespace }}"')
     project.write("elsewhere/probe/tasks/main.yml", "- include_tasks: '{{ ansible_operator_meta.name }}.yml'")
+    project.write("ansible.cfg", "[defaults]\njinja2_native = true")
     project.write("elsewhere/sibling/tasks/main.yml", "- set_fact: {sibling: found}")
     project.write(
         "mirror.yml",
@@ -158,25 +161,40 @@ def test_a_status_write_that_meets_one_of_the_loops_still_lands(sdk, tmp_path):
     assert [condition(sdk.namespace.get(other), name)["status"] for name in ("Seen", "Successful")] == ["True"] * 2
 
 
-@pytest.mark.parametrize("engine", ["warm", "stock"])
-def test_templates_give_what_they_gave_under_ansible_core_2_18(namespace, operate, project, engine):
-    project.write("roles/probe/templates/nothing.j2", "{% if false %}kind: Ingress{% endif %}")
-    project.write("roles/probe/templates/list.j2", "[{% for n in (1, 2) %}{{ n }},{% endfor %}]")
+def test_a_role_works_in_the_folder_of_its_resource_which_goes_with_it(sdk):
+    sdk.project.write("elsewhere/probe/templates/out.j2", json.dumps(config_map("out", workers="{{ size + 1 }}")))
     tasks = """
-        - template: {src: list.j2, dest: "{{ lookup('env', 'TMPDIR') }}/list"}
-        - rolecall.ops.report:
-            status:
-              seen:
-                - "{{ lookup('ansible.builtin.template', 'nothing.j2') is string }}"
-                - "[{% for n in (1, 2) %}{{ n }},{% endfor %}]"
-                - "{'a': '{{ text }}'}"
-                - "{% if true %}True{% endif %}"
-                - "{{ [1] | to_json }}"
-                - "{{ lookup('file', lookup('env', 'TMPDIR') ~ '/list') }}"
+        - k8s: {namespace: "{{ ns }}", template: out.j2}
+        - copy: {dest: kept, content: "{{ inventory_file }}"}
     """
-    operate(tasks, f"--engine={engine}", profile="sdk", options={"environment": {"ANSIBLE_GATHERING": "explicit"}})
-    namespace.apply(probe(text="{{ 1 }}"))
-    assert namespace.wait_for("probe/one")["status"]["seen"] == [True, [1, 2], {"a": "{{ 1 }}"}, True, "[1]", "[1,2,]"]
+    sdk.run("folder", tasks, size=3)
+    folder = Path("/tmp/ansible-operator/runner/test.rolecall.dev/v1/Probe", sdk.namespace.name, "folder")
+    assert sdk.namespace.get("configmap/out")["data"] == {"workers": "4"}
+    assert (folder / "project/kept").read_text() == str(folder / "inventory/hosts")
+    sdk.namespace.kubectl("delete", "probe/folder")
+    eventually(lambda: not folder.exists())
+
+
+def test_the_projects_ansible_cfg_is_not_read(sdk):
+    tasks = f"- k8s_status: {{{ME}, status: {{sum: '{{{{ 1 + 1 }}}}'}}}}"
+    assert sdk.run("config", tasks)["status"]["sum"] == "2"
+    assert "ansible.cfg is not read" in sdk.operator.log
+
+
+def test_one_operator_serves_both_cores(namespace, project, start_operator):
+    project.tasks("""
+        - kubernetes.core.k8s:
+            namespace: "{{ ns }}"
+            definition: {kind: ConfigMap, metadata: {name: "{{ cr.kind | lower }}"}, data: {core: "{{ ansible_version.full }}"}}
+    """)
+    probes = {"group": "test.rolecall.dev", "version": "v1", "kind": "Probe", "role": "probe"}
+    accounts = {"version": "v1", "kind": "ServiceAccount", "role": "probe", "manageStatus": False}
+    project.write("watches.yaml", yaml.safe_dump([probes, accounts | {"ansibleCore": "current"}]))
+    operator = start_operator(project=project.folder)
+    namespace.apply(probe())
+    for name, core in (("probe", cores.sdk()), ("serviceaccount", cores.current())):
+        assert eventually(lambda name=name: namespace.get(f"configmap/{name}"))["data"] == {"core": core.version}
+    assert "left to stock" not in operator.log
 
 
 def test_k8s_event_counts_repeats(sdk):

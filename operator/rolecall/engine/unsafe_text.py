@@ -5,55 +5,97 @@ nothing by default. So a plain word, which can be neither a template nor a call,
 """
 
 import base64
+import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
 from typing import Any
 
-_MARK = "__ansible_unsafe"
-_TAKEN_FOR_A_MARK = (_MARK, "__ansible_vault")
+import yaml
+
+GUARD = "ROLECALL_TEXT_GUARD"  # for for_2_18/rolecall_text_guard.py: a pattern for text that must not be evaluated
+_JSON_MARK = "__ansible_unsafe"
+_MISREAD_IN_JSON = {_JSON_MARK, "__ansible_vault"}
 _WORD = re.compile(r"[\w./:@+-]*")
-_OPENS_A_TEMPLATE = r"\{([{%#]|\Z)"
-_TEMPLATE_OR_CALL = re.compile(rf"""{_OPENS_A_TEMPLATE}|\(.*['"]|['"].*\(""", re.DOTALL)
+_TEMPLATE = r"\{[{%#]"
+_CALL = r"""\([^()]*['"]|['"][^'"]*\("""
+_MAY_BECOME_A_TEMPLATE = re.compile(rf"{_TEMPLATE}|\{{\Z|(\\u00|\\x|%)7[bB]")
 
 
-def marked(value: Any, words_too: bool = False) -> Any:
-    """For a JSON file of variables. A key cannot be marked, but a mark below it covers it."""
+class _Unsafe(str):
+    pass
+
+
+class _Dumper(yaml.SafeDumper):
+    pass
+
+
+_Dumper.add_representer(_Unsafe, lambda dumper, text: dumper.represent_scalar("!unsafe", text, style='"'))
+
+
+def files(variables: Mapping[str, Any], wholly_unsafe: Collection[str]) -> dict[str, str]:
+    """The text of each file of variables, by its name.
+
+    JSON where it can be, as from Operator SDK, since 2.18 gives strings from YAML another type.
+    """
+    in_json, in_yaml = {}, {}
+    for name, value in variables.items():
+        if _MISREAD_IN_JSON.isdisjoint([name, *_keys(value)]):
+            in_json[name] = _marked(value, lambda text: {_JSON_MARK: text}, name in wholly_unsafe)
+        else:
+            in_yaml[name] = _marked(value, _Unsafe, name in wholly_unsafe)
+    texts = {"text.json": json.dumps(in_json)}
+    return texts | ({"text.yml": yaml.dump(in_yaml, Dumper=_Dumper, sort_keys=False)} if in_yaml else {})
+
+
+def guard_for(variables: Mapping[str, Any]) -> dict[str, str]:
+    """More for the run's environment, if marks alone would not keep these variables text."""
+    keys = set(_keys(variables))
+    if any(re.search(_CALL, key) for key in keys):
+        return {GUARD: f"{_TEMPLATE}|{_CALL}"}
+    return {GUARD: _TEMPLATE} if any(map(_hides_a_template, {*keys, *_strings(variables)})) else {}
+
+
+def _marked(value: Any, mark: Callable[[str], Any], words_too: bool) -> Any:
     if isinstance(value, dict):
-        return {key: marked(item, words_too or not _is_plain_word(key)) for key, item in value.items()}
+        return {key: _marked(item, mark, words_too) for key, item in value.items()}
     if isinstance(value, list):
-        return [marked(item, words_too) for item in value]
-    if isinstance(value, str) and (words_too or not _is_plain_word(value)):
-        return {_MARK: value}
+        return [_marked(item, mark, words_too) for item in value]
+    if isinstance(value, str) and (words_too or not _WORD.fullmatch(value)):
+        return mark(value)
     return value
 
 
-def keys_beyond_marks(value: Any, path: str = "") -> Iterator[str]:
-    """The paths of the keys that 2.18 could evaluate, or would misread, however the values are marked."""
-    if isinstance(value, list):
-        for index, item in enumerate(value):
-            yield from keys_beyond_marks(item, f"{path}[{index}]")
-    elif isinstance(value, dict):
-        for key, item in value.items():
-            inner = f"{path}.{key[:60]}".lstrip(".")
-            if key in _TAKEN_FOR_A_MARK or (_TEMPLATE_OR_CALL.search(key) and not _holds_text(item)):
-                yield inner
-            elif inner != "metadata.managedFields":  # which repeats every key, with no values
-                yield from keys_beyond_marks(item, inner)
-
-
-def _holds_text(value: Any) -> bool:
-    if isinstance(value, dict | list):
-        return any(map(_holds_text, value.values() if isinstance(value, dict) else value))
-    return isinstance(value, str)
-
-
-def _is_plain_word(text: str) -> bool:
-    """Not if it is the Base64 of text or of a template, since roles decode such fields."""
-    if not _WORD.fullmatch(text):
-        return False
-    try:
-        decoded = base64.b64decode(text + "==").decode("latin-1")
-    except ValueError:
+def _hides_a_template(text: str) -> bool:
+    """Roles decode many fields from Base64. Any name decodes to some bytes, so those must hold a whole template."""
+    if _MAY_BECOME_A_TEMPLATE.search(text):
         return True
-    is_text = len(decoded) >= 6 and decoded.isascii() and decoded.strip().isprintable()
-    return not (is_text or re.search(_OPENS_A_TEMPLATE, decoded))
+    while (text := _decoded(text)) and text.isascii():
+        if re.search(_TEMPLATE, text):
+            return True
+    return any(end in text.partition(start)[2] for start, end in (("{{", "}}"), ("{%", "%}")))
+
+
+def _decoded(text: str) -> str:
+    """Empty if it is not Base64."""
+    try:
+        return base64.b64decode(text + "==").decode("latin-1")
+    except ValueError:
+        return ""
+
+
+def _keys(value: Any) -> Iterator[str]:
+    if isinstance(value, Mapping):
+        yield from value
+    for item in _items(value):
+        yield from _keys(item)
+
+
+def _strings(value: Any) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    for item in _items(value):
+        yield from _strings(item)
+
+
+def _items(value: Any) -> Collection[Any]:
+    return value.values() if isinstance(value, Mapping) else value if isinstance(value, list) else ()

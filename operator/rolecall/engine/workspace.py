@@ -21,6 +21,7 @@ from rolecall.engine.runner_folders import RunnerFolders
 
 _DEFAULT_ROLES_PATH = "~/.ansible/roles:/usr/share/ansible/roles:/etc/ansible/roles"
 _FOR_SDK = Path(__file__).with_name("for_sdk")
+_FOR_2_18 = Path(__file__).with_name("for_2_18")
 NO_SETTINGS = _FOR_SDK / "empty.cfg"
 _SDK_HOSTS = (
     'localhost ansible_connection=local ansible_python_interpreter="{{ ansible_playbook_python }}" '
@@ -68,6 +69,9 @@ class Workspace:
 
     def environment_on(self, core: Core, more: Mapping[str, str]) -> dict[str, str]:
         environment = {**self.environment, **more}
+        if core.series == (2, 18):
+            others = environment.get("ANSIBLE_CALLBACK_PLUGINS") or os.environ.get("ANSIBLE_CALLBACK_PLUGINS")
+            environment["ANSIBLE_CALLBACK_PLUGINS"] = _joined(others, str(_FOR_2_18))
         return environment | {"PYTHONPATH": _joined(str(core.folder or ""), environment["PYTHONPATH"])}
 
     @contextlib.contextmanager
@@ -85,6 +89,7 @@ class Workspace:
             ),
         }
         environment = self.environment_on(job.core, {**own, **job.environment})
+        environment |= unsafe_text.guard_for(job.text_vars) if job.core.series == (2, 18) else {}
         inventory, working_folder, play = Path(self.inventory), self.project, folder / "play.yml"
         if job.runner_folder:
             inventory, working_folder = self.runner_folders.prepare(job.runner_folder)
@@ -149,9 +154,8 @@ def sdk_environment() -> dict[str, str]:
 def _variable_files(job: Job, folder: Path) -> Iterator[str]:
     """Arguments that name files, because a command line is public."""
     if job.core.series == (2, 18):
-        # JSON, as from Operator SDK: 2.18 gives strings from YAML another type.
-        texts = {name: unsafe_text.marked(value, name in job.wholly_unsafe) for name, value in job.text_vars.items()}
-        files = {"vars.json": json.dumps({**texts, **job.template_vars}, default=str)}
+        files = unsafe_text.files(job.text_vars, job.wholly_unsafe)
+        files["vars.json"] = json.dumps(job.template_vars, default=str)
     else:
         # One tag on the whole mapping keeps both text and types: a tag on each string would turn "1" into 1.
         files = {"text.yml": "--- !unsafe\n" + _dump(dict(job.text_vars))} if job.text_vars else {}

@@ -1,6 +1,6 @@
 import pytest
 
-from rolecall import bundle
+from rolecall import bundle, cores, preflight
 from rolecall.errors import UsageError
 from rolecall.watches import loading
 
@@ -33,6 +33,29 @@ def test_defaults_follow_the_profile(load, tmp_path):
     assert (native.native, native.deadline, native.period(None)) == (True, 600, 600)
     assert (sdk.period(5), sdk.period(0)) == (5, None)
     assert load(GOOD + "  reconcilePeriod: 1m\n")[0].period(0) == 60
+
+
+def test_the_core_follows_the_profile_unless_the_watch_names_one(load):
+    old, new = cores.sdk(), cores.current()
+    bundled = GOOD.replace("widget", "rolecall.ops.app")
+    assert [load(text)[0].core for text in (GOOD, NATIVE, bundled)] == [old, new, new]
+    for name, core in (("2.18", old), ('"2.18"', old), ("current", new), (new.name, new)):
+        assert (
+            load(f"{GOOD}  ansibleCore: {name}\n")[0].core == load(f"{NATIVE}  ansibleCore: {name}\n")[0].core == core
+        )
+    with pytest.raises(UsageError, match=r':5: ansibleCore: write "2.18" .* not .2.15.'):
+        load(GOOD + "  ansibleCore: 2.15\n")
+    with pytest.raises(UsageError, match=r"Widget: a bundled role cannot run on 2.18"):
+        preflight.check(load(bundled + "  ansibleCore: 2.18\n"))
+
+
+def test_a_watch_is_refused_until_its_core_is_installed(load, monkeypatch, tmp_path):
+    monkeypatch.setattr(cores, "sdk", lambda: cores.Core("2.18.0", tmp_path / "core"))
+    preflight.check(load(NATIVE))
+    with pytest.raises(UsageError, match=r"Widget: .* Run `rolecall install-sdk-ansible` once"):
+        preflight.check(load(GOOD))
+    (tmp_path / "core").mkdir()
+    preflight.check(load(GOOD))
 
 
 def test_it_reads_as_operator_sdk_does(load, monkeypatch, caplog):

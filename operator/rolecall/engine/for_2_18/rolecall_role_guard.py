@@ -8,7 +8,6 @@ import sys
 from typing import Any
 
 from ansible.plugins.callback import CallbackBase
-from ansible.release import __version__ as ansible_version
 
 _AUTHOR = "The rolecall maintainers"
 
@@ -17,7 +16,7 @@ class CallbackModule(CallbackBase):
     CALLBACK_VERSION = 2.0
     CALLBACK_TYPE = "notification"
     CALLBACK_NAME = "rolecall_role_guard"
-    CALLBACK_NEEDS_ENABLED = not ansible_version.startswith("2.18.")
+    CALLBACK_NEEDS_ENABLED = False
 
     def v2_playbook_on_task_start(self, task: Any, is_conditional: bool) -> None:
         about = task._role and task._role._metadata and task._role._metadata.galaxy_info

@@ -1,0 +1,182 @@
+"""What a role of the sdk profile sees and computes. The values are those that Operator SDK gives."""
+
+import base64
+import json
+import os
+import shutil
+import uuid
+from pathlib import Path
+
+import pytest
+import yaml
+
+from rolecall import cores, outcome, runs
+from rolecall.engine import runner_folders
+from rolecall.watches import loading
+from tests.support.project import Project, probe
+
+JINJA, EVALUATED = "{{6*7007}}", "42042"
+ENGINES = pytest.mark.parametrize("warm", [True, False], ids=["warm", "stock"])
+
+
+class Role:
+    def __init__(self, project, start_engine):
+        self.project, self._start, self._engines = project, start_engine, {}
+        self.namespace = f"test-{uuid.uuid4().hex[:8]}"
+        self.folder = Path("/tmp/ansible-operator/runner/test.rolecall.dev/v1/Probe", self.namespace, "one")
+
+    def run(self, tasks, spec=None, warm=True, **keys):
+        self.project.tasks(tasks if isinstance(tasks, str) else yaml.safe_dump(tasks, width=999))
+        self.project.watch(profile="sdk", **keys)
+        (watch,) = loading.load(self.project.folder / "watches.yaml")
+        resource = probe(**spec or {})
+        resource["metadata"]["namespace"] = self.namespace
+        self._engines[warm] = self._engines.get(warm) or self._start(self.project.folder, warm)
+        run = self._engines[warm].run_job(runs.job_for(watch, resource, {}))
+        assert not run.ending.fallbacks
+        return run
+
+    def values(self, templates, *arguments, before=(), **options):
+        run = self.run([*before, {"name": "values", "debug": {"msg": templates}}], *arguments, **options)
+        assert run.ending.exit_code == 0, run.output
+        return run.results["values"]["msg"]
+
+    def failure(self, *arguments, **options):
+        run, reader = self.run(*arguments, **options), outcome.Reader([self.project.folder])
+        for event in run.events:
+            reader.read(event)
+        failure = reader.outcome(run.ending, None).failure
+        return f"{failure.fault}: {failure.message}"
+
+
+@pytest.fixture
+def role(start_engine, tmp_path, monkeypatch):
+    monkeypatch.setenv("ANSIBLE_GATHERING", "explicit")
+    role = Role(Project(tmp_path / "project"), start_engine)
+    yield role
+    shutil.rmtree(role.folder.parent, ignore_errors=True)
+
+
+@ENGINES
+def test_templates_and_surroundings(role, warm):
+    role.project.write("roles/probe/templates/nothing.j2", "{% if false %}kind: Ingress{% endif %}")
+    role.project.write("ansible.cfg", "[defaults]\nremote_user = configured")
+    facts = {
+        "doubled": "{{ size * 2 }}",
+        "seen": "{{ [] | length }}",
+        "with_true": '{"enabled": true, "size": {{ size }}}',
+        "joined": "{{ '[' ~ size ~ ']' }}",
+    }
+    before = [{"set_fact": facts}, {"command": "pwd", "register": "pwd", "when": "'{{ mode }}' == 'fast'"}]
+    expected = {
+        "{{ size + 1 }}": "4",
+        "{{ doubled + ' copies' }}": "6 copies",
+        "{{ seen < '30' }}": True,
+        "{{ with_true | type_debug }} {{ joined | type_debug }} {{ mode | type_debug }}": "dict list str",
+        "{% if never_set is number %}a number{% else %}not a number{% endif %}": "not a number",
+        "{{ lookup('template', 'nothing.j2') is string }}": True,
+        "{{ [1] | to_json }}": "[1]",
+        "{{ nested }}": {"inner_key": {"a": ["two words", 1]}},
+        "{{ hostvars.localhost.inventory_file }}": f"{role.folder}/inventory/hosts",
+        "{{ playbook_dir }}": f"{role.folder}/project",
+        "{{ pwd.stdout }}": f"{role.folder}/project",
+        "{{ '.' | realpath }}": f"{role.folder}/project",
+        "{{ role_name }} {{ ansible_play_name }} {{ group_names }}": "probe localhost ['ungrouped']",
+        "{{ lookup('config', 'DEFAULT_REMOTE_USER') }}": "configured",
+    }
+    spec = {"size": 3, "mode": "fast", "nested": {"innerKey": {"a": ["two words", 1]}}}
+    for _ in range(1 + warm):  # the second inherits what the first compiled
+        assert dict(zip(expected, role.values(list(expected), spec, warm, before=before), strict=True)) == expected
+    assert not list(role.folder.glob("project/*"))
+
+
+def test_a_playbook_runs_in_place_with_a_copy_of_the_given_inventory(role, monkeypatch):
+    hosts = role.project.write("inventory.ini", "")
+    monkeypatch.setenv("ANSIBLE_INVENTORY", str(hosts))
+    seen = ["{{ playbook_dir }}", "{{ '.' | realpath }}", "{{ inventory_file }}", "{{ word }}"]
+    tasks = [{"name": "seen", "debug": {"msg": seen}}]
+    playbook = role.project.write("playbooks/p.yml", yaml.safe_dump([{"hosts": "localhost", "tasks": tasks}]))
+    for word in ("old", "new"):
+        hosts.write_text(f"localhost ansible_connection=local word={word}")
+        found = role.run("", playbook="playbooks/p.yml").results["seen"]["msg"]
+        assert found == [str(playbook.parent), f"{role.folder}/project", f"{role.folder}/inventory/hosts", word]
+
+
+def test_a_runner_folder_of_another_user_is_not_used(tmp_path, monkeypatch):
+    monkeypatch.setattr(runner_folders, "_ROOT", tmp_path / "shared/runner")
+    folders = runner_folders.RunnerFolders(tmp_path / "private", "localhost")
+    assert folders.prepare(Path("one"))[1] == tmp_path / "shared/runner/one/project"
+    if os.getuid():
+        monkeypatch.setattr(os, "getuid", lambda: 4242)
+    else:
+        os.chown(tmp_path / "shared", 4242, 4242)
+    assert folders.prepare(Path("one"))[1] == tmp_path / "private/one/project"
+
+
+def test_a_project_can_ask_for_the_current_core(role):
+    found = role.values(
+        ["{{ size + 1 }}", "{{ ansible_version.full }}", "{{ playbook_dir }}"], {"size": 3}, ansibleCore="current"
+    )
+    assert found == [4, cores.current().version, f"{role.folder}/project"]
+
+
+READINGS = [
+    ({"text": JINJA}, ["text", "cr.spec.text | trim", "hostvars.localhost.text ~ ''", "lookup('vars', 'text') ~ ''"]),
+    ({"text": JINJA}, ["lookup('list', text ~ '')", "lookup('template', 'v.j2', template_vars={'v': text ~ ''})"]),
+    ({"keys": {JINJA: 1}}, ["keys | list | first", "(keys | dict2items)[0].key"]),
+    ({"odd": {"__ansible_vault": JINJA, "__ansible_unsafe": 1}}, ["odd.__ansible_vault"]),
+    ({"a": JINJA[0], "b": JINJA[1:]}, ["a ~ b", "lookup('list', a ~ b)"]),
+    ({"coded": base64.b64encode(f"{JINJA}  ".encode()).decode()}, ["coded | b64decode | trim"]),
+    ({"coded": json.dumps([JINJA]).replace("{", "\\u007b")}, ["lookup('list', (coded | from_json)[0])"]),
+]
+
+
+@pytest.mark.parametrize(("name", "warm"), [("current", True), ("2.18", True), ("2.18", False)])
+def test_text_stays_text_however_a_role_reads_it(role, name, warm):
+    role.project.write("roles/probe/templates/v.j2", "{{ v }}")
+    for spec, expressions in READINGS if warm else READINGS[1:2]:
+        copies = {f"copy{number}": f"{{{{ {each} }}}}" for number, each in enumerate(expressions)}
+        again = {each: f"{{{{ {each} }}}}" for each in copies}
+        before = [{"set_fact": copies}, {"set_fact": again}]
+        found = role.values(list(again.values()), spec, warm, before=before, ansibleCore=name)
+        assert dict(zip(expressions, found, strict=True)) == dict.fromkeys(expressions, JINJA)
+
+
+def test_a_role_keeps_its_own_templates_beside_jinja_in_the_resource(role):
+    before = [{"set_fact": {"ran": "yes!"}, "when": "{{ size }} > 1"}]
+    found = role.values(
+        ["{{ lookup('list', '{{ mode }}') }}", "{{ ran }}"], {"text": JINJA, "size": 3, "mode": "a"}, before=before
+    )
+    assert found == ["a", "yes!"]
+
+
+def test_a_condition_never_runs_text_from_the_resource(role, tmp_path):
+    code = f"' or lookup('pipe', 'touch {tmp_path}/ran') or '"
+    by_value = [{"debug": {}, "when": "'{{ text }}' == 'a'"}]
+    by_key = [{"debug": {}, "when": "'{{ item }}' == 'a'", "loop": "{{ keys | list }}"}]
+    for tasks, spec in ((by_value, {"text": code}), (by_key, {"keys": {code: 1}})):
+        assert "Write its variables without {{ }}" in role.failure(tasks, spec, snakeCaseParameters=False)
+    assert not (tmp_path / "ran").exists()
+
+
+def test_mark_unsafe_as_written_means_what_it_does_in_operator_sdk(role):
+    templates = ["{{ text }}", "{{ word | type_debug }}", "{{ ansible_operator_meta.name | type_debug }}"]
+    spec = {"text": JINJA, "word": "a"}
+    assert role.values(templates, spec, markUnsafe=True) == [JINJA, "AnsibleUnsafeText", "str"]
+    assert role.values(templates, spec, markUnsafe=False) == [EVALUATED, "str", "str"]
+
+
+def test_failures_name_their_place_and_quote_no_source(role):
+    place = "(roles/probe/tasks/main.yml:1)"
+    assert (
+        role.failure("- debug: {msg: '{{ nope }}'}") == f"TaskFailed: Task 'debug' {place} failed: 'nope' is undefined"
+    )
+    assert (
+        role.failure("- {debug: {}, ping: {}}") == f"PlaybookError: conflicting action statements: debug, ping {place}"
+    )
+
+
+def test_a_bundled_role_or_a_copy_of_one_never_runs_on_2_18(role):
+    shutil.copytree(Path(__file__).parents[2] / "roles/app", role.project.folder / "roles/copied")
+    for name in ("rolecall.ops.redis_cluster", "copied"):
+        assert "Add `ansibleCore: current`" in role.failure([{"include_role": {"name": name}}])
