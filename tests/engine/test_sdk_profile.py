@@ -142,6 +142,21 @@ def test_text_stays_text_however_a_role_reads_it(role, name, warm):
         assert dict(zip(expressions, found, strict=True)) == dict.fromkeys(expressions, JINJA)
 
 
+def test_text_that_a_task_has_fetched_stays_text(role):
+    role.project.write("roles/probe/templates/outer.j2", "{% include 'inner.j2' %}")
+    role.project.write("roles/probe/templates/inner.j2", "{{ lookup('list', got.stdout ~ '') }}")
+    fetched = role.project.write("fetched", JINJA)
+    copies = {
+        "a": "{{ hostvars.localhost.got.stdout ~ '' }}",
+        "b": "{{ lookup('list', got.stdout ~ '') }}",
+        "c": f"{{{{ lookup('list', lookup('file', '{fetched}') ~ '') }}}}",
+        "d": "{{ lookup('template', 'outer.j2') }}",
+        "own": "{{ lookup('list', '{{ role_name }}/' ~ got.rc) }}",
+    }
+    before = [{"command": f"cat {fetched}", "register": "got"}, {"set_fact": copies}]
+    assert role.values([f"{{{{ {name} }}}}" for name in copies], before=before) == [JINJA] * 4 + ["probe/0"]
+
+
 def test_a_role_keeps_its_own_templates_beside_jinja_in_the_resource(role):
     before = [{"set_fact": {"ran": "yes!"}, "when": "{{ size }} > 1"}]
     found = role.values(

@@ -1,20 +1,29 @@
-"""Marks text unsafe again where ansible-core 2.18 loses the mark.
+"""Marks Jinja from outside the role as unsafe again, where ansible-core 2.18 loses the mark.
 
-It loses it in the keys of a map, in what is read through `hostvars`, and in a lookup's argument that was put together
-from pieces. The next template would then evaluate a resource's text. This acts only in a run whose resource holds
-Jinja, so that all others see Ansible unchanged. It is a callback because Ansible loads those early, on either engine.
+It loses it in what is read through `hostvars`, in a lookup's argument that was put together from pieces, and in the
+keys of a map. The next template would then evaluate the text of a resource, or of an object that the run fetched.
+Text without Jinja is never touched. This is a callback because Ansible loads those early, on either engine.
 """
 
 import functools
 import os
 import re
+from dataclasses import dataclass
 from typing import Any
 
 from ansible.plugins.callback import CallbackBase
-from ansible.template import Templar
+from ansible.template import AnsibleContext, Templar
 from ansible.utils.unsafe_proxy import wrap_var
+from ansible.vars.hostvars import HostVarsVars
 
-_rendering: list[str] = []  # the source of each template under way
+_TEMPLATE = r"\{[{%#]"
+_BLOCK = re.compile(r"""\{\{(?:[^'"{}]|'[^']*'|"[^"]*")*\}\}""")
+
+
+@dataclass
+class _Rendering:
+    source: str
+    read_outside_text: bool
 
 
 class CallbackModule(CallbackBase):
@@ -26,36 +35,73 @@ class CallbackModule(CallbackBase):
     def __init__(self) -> None:
         super().__init__()
         self.disabled = True  # it needs to hear of no event
-        if pattern := os.environ.get("ROLECALL_TEXT_GUARD"):
-            _guard(re.compile(pattern))
+        # Set for a resource that holds Jinja, which may be where no mark can be: then any template may have read it.
+        given = os.environ.get("ROLECALL_TEXT_GUARD")
+        self._dangerous, self._suspects_all = re.compile(given or _TEMPLATE), bool(given)
+        self._under_way: list[_Rendering] = []
+        self._follow_reads()
+        self._mark_results()
+        self._mark_lookup_arguments()
 
+    def _follow_reads(self) -> None:
+        update, read = AnsibleContext._update_unsafe, HostVarsVars.__getitem__
 
-def _guard(dangerous: re.Pattern[str]) -> None:
-    render, look_up = Templar.do_template, Templar._lookup
+        def update_unsafe(context: Any, value: Any) -> None:  # an included template has a context of its own
+            update(context, value)
+            if context.unsafe and self._under_way:
+                self._under_way[-1].read_outside_text = True
 
-    @functools.wraps(render)
-    def do_template(templar: Any, data: Any, *arguments: Any, **options: Any) -> Any:
-        _rendering.append(str(data))
-        try:
-            result = render(templar, data, *arguments, **options)
-        finally:
-            _rendering.pop()
-        return result if result is data else marked(result, spare_source=False)  # `data` if it could not be rendered
+        def read_host_variable(variables: Any, name: str) -> Any:
+            value = read(variables, name)
+            if self._under_way and _holds_unsafe(value):
+                self._under_way[-1].read_outside_text = True
+            return value
 
-    @functools.wraps(look_up)
-    def lookup(templar: Any, name: str, /, *terms: Any, **options: Any) -> Any:
-        return look_up(templar, name, *marked(terms, spare_source=True), **marked(options, spare_source=True))
+        AnsibleContext._update_unsafe, HostVarsVars.__getitem__ = update_unsafe, read_host_variable
 
-    def marked(value: Any, spare_source: bool) -> Any:
-        """`spare_source` leaves what the role itself has written, as in `lookup('env', '{{ name }}')`."""
+    def _mark_results(self) -> None:
+        render = Templar.do_template
+
+        @functools.wraps(render)
+        def do_template(templar: Any, data: Any, *arguments: Any, **options: Any) -> Any:
+            rendering = _Rendering(str(data), self._suspects_all)
+            self._under_way.append(rendering)
+            try:
+                result = render(templar, data, *arguments, **options)
+            finally:
+                self._under_way.pop()
+            # It is `data` itself if that could not be rendered yet.
+            return self._marked(result, "") if rendering.read_outside_text and result is not data else result
+
+        Templar.do_template = Templar._do_template = do_template
+
+    def _mark_lookup_arguments(self) -> None:
+        look_up = Templar._lookup
+
+        @functools.wraps(look_up)
+        def lookup(templar: Any, name: str, /, *terms: Any, **options: Any) -> Any:
+            has_looked_up = getattr(templar.cur_context, "unsafe", False)
+            if self._under_way and (self._under_way[-1].read_outside_text or has_looked_up):
+                terms, options = self._marked((terms, options), self._under_way[-1].source)
+            return look_up(templar, name, *terms, **options)
+
+        Templar._lookup = lookup
+
+    def _marked(self, value: Any, source: str) -> Any:
+        """But for the Jinja that `source` itself has, as in `lookup('env', '{{ name }}')`."""
         if isinstance(value, str):
-            is_own = spare_source and any(value in source for source in _rendering)
-            return wrap_var(value) if dangerous.search(value) and not is_own else value
+            if not self._dangerous.search(value) or value in source:
+                return value
+            rest = _BLOCK.sub(lambda block: " " if block[0] in source else block[0], value) if source else value
+            return wrap_var(value) if self._dangerous.search(rest) else value
         if type(value) in (list, tuple):
-            return type(value)(marked(item, spare_source) for item in value)
+            return type(value)(self._marked(item, source) for item in value)
         if isinstance(value, dict):
-            return {marked(key, spare_source): marked(item, spare_source) for key, item in value.items()}
+            return {self._marked(key, source): self._marked(item, source) for key, item in value.items()}
         return value
 
-    Templar.do_template = Templar._do_template = do_template
-    Templar._lookup = lookup
+
+def _holds_unsafe(value: Any) -> bool:
+    if isinstance(value, dict | list):
+        return any(map(_holds_unsafe, value.values() if isinstance(value, dict) else value))
+    return getattr(value, "__UNSAFE__", False) is True
