@@ -14,6 +14,7 @@ from pathlib import Path
 
 from rolecall import history, logs, metrics, reconcile, results, tasks, workqueue
 from rolecall.engine import memory_guard, runner
+from rolecall.galaxy import viewing
 from rolecall.kube.client import Client
 from rolecall.kube.objects import Key, Kind
 from rolecall.overlay import keeper
@@ -58,7 +59,8 @@ async def engine_for(watches: Collection[Watch], options: Options) -> AsyncItera
     siblings = [Path(content.role).parent for content in contents if content.role]
     threads = options.workers + options.spare_workers + 1
     memory_limit = memory_guard.find_limit(options.workers, options.as_sdk)
-    async with runner.started(options.project, threads, options.warm, siblings, memory_limit) as engine:
+    view = viewing.for_runs(options.project, watches)
+    async with runner.started(options.project, threads, options.warm, siblings, memory_limit, view) as engine:
         for watch in watches:
             engine.expect(watch.core, environment_for(watch))
         yield engine

@@ -10,7 +10,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from rolecall import durations, limits
+from rolecall.engine import missing_plugins
 from rolecall.engine.job import Ending, Event
+from rolecall.galaxy import advice
 from rolecall.masking import Secrets
 from rolecall.steps import EVENT, QUOTED_SOURCE, Step, Steps, relative, why
 
@@ -177,6 +179,8 @@ class Reader:
             case "verbose" if self._task is None and (self._error or event.get("stdout", "").startswith(_ERRORS)):
                 if len(self._error) < limits.LONGEST_OUTPUT:  # before the play starts, errors come as bare lines
                     self._error += event.get("stdout", "") + "\n"
+            case "verbose" if plugin := missing_plugins.in_note(event.get("stdout", "")):
+                self._failed_task += f". {advice.for_missing(plugin)}"
             case "verbose":
                 self._notes = [*self._notes[-_MOST_NOTES:], event.get("stdout", "")]
         return []
@@ -225,8 +229,8 @@ class Reader:
     def _failure(self, ending: Ending, deadline: float | None) -> Failure | None:
         during = f" in {self._name(self._task)[0].lower()}{self._name(self._task)[1:]}" if self._task else ""
         if ending.exceeded:
-            advice = "Make the spec smaller, or raise the operator's memory limit"
-            return Failure(Fault.MEMORY, f"The run was killed{during}: {ending.exceeded}. {advice}")
+            fix = "Make the spec smaller, or raise the operator's memory limit"
+            return Failure(Fault.MEMORY, f"The run was killed{during}: {ending.exceeded}. {fix}")
         if ending.timed_out:
             return Failure(Fault.DEADLINE, f"The run passed its deadline of {deadline:g}s{during} and was killed")
         if self._misuse:
@@ -241,7 +245,7 @@ class Reader:
         if self._counts and self._failed_task:
             return Failure(Fault.TASK, self._failed_task)
         if self._error and ending.exit_code < 128:
-            return Failure(Fault.CONTENT, self._tidy(self._error))
+            return Failure(Fault.CONTENT, advice.added_to(self._tidy(self._error)))
         notes = "".join(f"\n{note}" for note in self._notes if note.strip())
         return Failure(Fault.CRASH, f"Ansible ended with status {ending.exit_code}{during}{notes}")
 

@@ -1,14 +1,16 @@
 """Refuses, before the first run, a watch that could not run here or would give wrong results."""
 
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 
 from rolecall import cores
 from rolecall.errors import UsageError
+from rolecall.galaxy import fitness
 from rolecall.watches.schema import Watch
 
 
-def check(watches: Sequence[Watch]) -> None:
-    if problems := list(_core_problems(watches)):
+def check(watches: Sequence[Watch], project: Path) -> None:
+    if problems := [*_core_problems(watches), *fitness.problems(project, watches)]:
         raise UsageError("\n".join(problems))
 
 

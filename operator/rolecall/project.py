@@ -10,7 +10,7 @@ from rolecall import bundle, safe_yaml
 from rolecall.errors import UsageError
 
 FILE = "rolecall.yaml"
-_IN_THE_IMAGE = Path("/opt/ansible")
+IN_THE_IMAGE = Path("/opt/ansible")
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ def read(folder: Path) -> Project | None:
 
 
 def name_of(folder: Path) -> str:
-    if folder.resolve() in (bundle.ROOT, _IN_THE_IMAGE) and not (folder / FILE).exists():
+    if folder.resolve() in (bundle.ROOT, IN_THE_IMAGE) and not (folder / FILE).exists():
         return "rolecall"
     found = read(folder)
     return (

@@ -7,7 +7,9 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from rolecall.engine import missing_plugins
 from rolecall.engine.job import Event
+from rolecall.galaxy import advice
 
 EVENT = "rolecall.ops.event"
 _HIDDEN = "its output is hidden by no_log"
@@ -65,6 +67,9 @@ class Steps:
                 self._end(self._step(task, "ignored"))
             case "runner_on_failed" | "runner_on_unreachable":
                 self._end(self._step(task, "failed")._replace(message=why(result)))
+            case "verbose" if self._ended and (plugin := missing_plugins.in_note(event.get("stdout", ""))):
+                failed = self._ended[-1]
+                self._ended[-1] = failed._replace(message=f"{failed.message}. {advice.for_missing(plugin)}")
             case "runner_on_ok":
                 has_changed = result.get("changed") or self._said_changed
                 step = self._step(task, "changed" if has_changed else "ok")
@@ -109,7 +114,7 @@ def why(result: Mapping[str, Any]) -> str:
     parts = (result.get("msg") or result.get("reason"), result.get("stderr") or result.get("module_stderr"))
     said = ": ".join(QUOTED_SOURCE.sub("", str(part)).strip().rstrip(".") for part in parts if part)
     said = said.replace(_UNSAFE_CONDITION, f"{_UNSAFE_CONDITION}: {_SAFE_CONDITION}")
-    return _STATUS.sub(_message_of, _PREAMBLE.sub("", said)) or "it gave no message"
+    return advice.added_to(_STATUS.sub(_message_of, _PREAMBLE.sub("", said))) or "it gave no message"
 
 
 def _message_of(found: re.Match[str]) -> str:

@@ -9,6 +9,7 @@ import typer
 
 from rolecall.cli import (
     catalog,
+    check,
     converge,
     create,
     drill,
@@ -34,7 +35,7 @@ app = typer.Typer(
 )
 _PANELS: dict[str, list[Callable[..., None]]] = {
     "Look": [status.status, logs.logs, plan.plan, catalog.catalog],
-    "Write": [create.init, converge.converge, drill.drill, rbac.rbac],
+    "Write": [create.init, check.check, converge.converge, drill.drill, rbac.rbac],
     "Operate": [run.run, install.install, install.uninstall, publish.publish, sdk_ansible.install_sdk_ansible],
 }
 for panel, commands in _PANELS.items():

@@ -51,7 +51,7 @@ def watches_to_run(path: Path) -> list["Watch"]:
     from rolecall.watches import loading
 
     watches = loading.load(path)
-    preflight.check(watches)
+    preflight.check(watches, path.absolute().parent)
     return watches
 
 

@@ -18,6 +18,7 @@ import ansible_runner
 
 from rolecall import ansible_config, cores, tasks
 from rolecall.engine import folders, memory_guard, supervisor
+from rolecall.engine.collection_view import View
 from rolecall.engine.job import Ending, EventHandler, Fallback, Intake, Job
 from rolecall.engine.output import Output
 from rolecall.engine.warm import launcher, pool
@@ -30,11 +31,16 @@ _REPLIES_IN_THE_LIMIT = 8  # one reply is parsed in one go, which the memory gua
 
 @contextlib.asynccontextmanager
 async def started(
-    project: Path, workers: int, warm: bool, role_folders: Sequence[Path] = (), memory_limit: int | None = None
+    project: Path,
+    workers: int,
+    warm: bool,
+    role_folders: Sequence[Path] = (),
+    memory_limit: int | None = None,
+    view: View | None = None,
 ) -> AsyncIterator["Engine"]:
     with (
         folders.private() as folder,
-        contextlib.closing(pool.Pool(Workspace(folder, project, role_folders))) as servers,
+        contextlib.closing(pool.Pool(Workspace(folder, project, role_folders, view))) as servers,
         contextlib.closing(memory_guard.Guard(memory_limit or memory_guard.find_limit(workers), folder)) as guard,
         concurrent.futures.ThreadPoolExecutor(workers, "run") as threads,
     ):

@@ -16,12 +16,14 @@ import yaml
 from rolecall import ansible_config, bundle
 from rolecall.cores import Core
 from rolecall.engine import unsafe_text
+from rolecall.engine.collection_view import View
 from rolecall.engine.job import RESOURCE, Job
 from rolecall.engine.runner_folders import RunnerFolders
 
 _DEFAULT_ROLES_PATH = "~/.ansible/roles:/usr/share/ansible/roles:/etc/ansible/roles"
-_FOR_SDK = Path(__file__).with_name("for_sdk")
-NO_SETTINGS = _FOR_SDK / "empty.cfg"
+FOR_SDK = Path(__file__).with_name("for_sdk")
+_CALLBACKS = Path(__file__).with_name("callbacks")
+NO_SETTINGS = FOR_SDK / "empty.cfg"
 _SDK_HOSTS = (
     'localhost ansible_connection=local ansible_python_interpreter="{{ ansible_playbook_python }}" '
     f'cr="{{{{ {RESOURCE} }}}}"\n'
@@ -43,7 +45,9 @@ class Invocation:
 class Workspace:
     """What all runs of one operator share."""
 
-    def __init__(self, folder: Path, project: Path, role_folders: Sequence[Path] = ()) -> None:
+    def __init__(
+        self, folder: Path, project: Path, role_folders: Sequence[Path] = (), view: View | None = None
+    ) -> None:
         self.folder = folder
         self.project = project
         self.inventory = os.environ.get("ANSIBLE_INVENTORY") or self._write_inventory()
@@ -53,6 +57,7 @@ class Workspace:
             "ANSIBLE_ROLES_PATH": _joined(
                 str(project / "roles"), _configured_roles_path(project), *map(str, role_folders)
             ),
+            "ANSIBLE_CALLBACK_PLUGINS": _callbacks(),
             "ANSIBLE_NO_TARGET_SYSLOG": "1",  # or modules write their arguments to the system log
             "ANSIBLE_NOCOLOR": "1",
             "ANSIBLE_FORCE_COLOR": "0",
@@ -64,10 +69,12 @@ class Workspace:
         }
         # Ansible looks on Python's path last, so a project's own operator_sdk.util comes before ours.
         ours = self._link_collection() if bundle.IS_CHECKOUT else None
-        self.environment["PYTHONPATH"] = _joined(ours, os.environ.get("PYTHONPATH"), str(_FOR_SDK))
+        self.environment["PYTHONPATH"] = _joined(ours, os.environ.get("PYTHONPATH"), str(FOR_SDK))
+        self._view = (view or View()).linked(folder / "view", project, ours)
 
     def environment_on(self, core: Core, more: Mapping[str, str]) -> dict[str, str]:
         environment = {**self.environment, **more}
+        environment |= self._view.environment(core, more)
         return environment | {"PYTHONPATH": _joined(str(core.folder or ""), environment["PYTHONPATH"])}
 
     @contextlib.contextmanager
@@ -141,9 +148,11 @@ class Workspace:
 
 
 def sdk_environment() -> dict[str, str]:
-    return {
-        "ANSIBLE_CALLBACK_PLUGINS": _joined(os.environ.get("ANSIBLE_CALLBACK_PLUGINS"), str(_FOR_SDK / "callbacks"))
-    }
+    return {"ANSIBLE_CALLBACK_PLUGINS": _joined(_callbacks(), str(FOR_SDK / "callbacks"))}
+
+
+def _callbacks() -> str:
+    return _joined(os.environ.get("ANSIBLE_CALLBACK_PLUGINS"), str(_CALLBACKS))
 
 
 def _variable_files(job: Job, folder: Path) -> Iterator[str]:

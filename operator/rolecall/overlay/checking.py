@@ -11,6 +11,7 @@ from pathlib import Path
 from rolecall import bundle, cores, hooks, outcome
 from rolecall.engine.job import Job
 from rolecall.engine.runner import Engine
+from rolecall.galaxy import checking, image, installed
 from rolecall.kube.objects import Object
 from rolecall.overlay import proofreading, trees
 from rolecall.overlay.layout import Layout
@@ -38,6 +39,7 @@ async def check(
 ) -> None:
     """Raises Mistake. None of the overlay's tasks runs."""
     needs = await asyncio.to_thread(_proofread, layout, changed, watches)
+    await asyncio.to_thread(_check_collections, layout, changed, watches)
     loaded = [
         {"hosts": "!all", "gather_facts": False, "tasks": [task]} for task in _imports(layout, changed, watches, needs)
     ]
@@ -85,6 +87,17 @@ def _proofread(layout: Layout, changed: Mapping[str, Path], watches: Collection[
         if not any((folder / included).exists() for folder in folders):
             raise Mistake(f"{name}:{line}: there is no file {included}.")
     return needs
+
+
+def _check_collections(layout: Layout, changed: Mapping[str, Path], watches: Collection[Watch]) -> None:
+    """Ansible looks for a lookup, or for a filter that `map` is given, only when a run comes to it."""
+    names = {file: name for name, file in changed.items()}
+    ours = {"rolecall.ops": installed.Collection("rolecall.ops", layout.collection)}
+    for watch in map(layout.moved, watches):
+        held = image.Image(image.shown(layout.original, image.playbooks_of(watch)) | ours)
+        if found := checking.first_lacking(layout.project, watch, held, names):
+            use, fix = found
+            raise Mistake(f"{names[use.file]}:{use.line}: {fix}")
 
 
 def _in_roles(changed: Mapping[str, Path]) -> Iterator[tuple[str, Path]]:

@@ -8,7 +8,7 @@ from rolecall.errors import UsageError
 from rolecall.scaffold.writing import Additions, render
 
 _LABEL = "[a-z0-9]([-a-z0-9]*[a-z0-9])?"
-_MAY_EXIST = ("README.md", ".gitignore", ".dockerignore")
+_MAY_EXIST = ("requirements.yml", "README.md", ".gitignore", ".dockerignore")
 _RENDERED = (project.FILE, "watches.yaml", "Dockerfile", "deploy/kustomization.yaml", "deploy/operator/rights.yaml")
 
 
@@ -30,6 +30,8 @@ def additions(folder: Path, domain: str, name: str | None) -> Additions:
     for path in (*_RENDERED, *_MAY_EXIST):
         if path in _MAY_EXIST and (folder / path).exists():
             new.notes.append(f"Your {path} is kept as it is.")
+        elif path == "requirements.yml" and (folder / "requirements.yaml").exists():
+            new.notes.append("Rename your requirements.yaml to requirements.yml, which the Dockerfile installs.")
         else:
             new.files[path] = render(f"project/{path.removeprefix('.')}", name=name, domain=domain)
     new.files["deploy/operator/deployment.yaml"] = _renamed(

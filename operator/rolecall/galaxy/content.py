@@ -1,0 +1,300 @@
+"""Follows a watch through its playbooks and roles, and notes each plugin and role that they name.
+
+A role is read whole, since which of its files a run comes to depends on the resource. Where a name is computed,
+everything that it could be is read.
+"""
+
+import glob
+import os
+import re
+from collections.abc import Container, Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+import jinja2
+import yaml
+
+from rolecall import ansible_config
+from rolecall import project as projects
+from rolecall.errors import UsageError
+from rolecall.galaxy import core_files, expressions, installed, nodes
+from rolecall.watches.schema import Watch
+
+Search = tuple[str, ...]  # what `collections:` names
+
+_SHARED_ROLES = ("~/.ansible/roles", "/usr/share/ansible/roles", "/etc/ansible/roles")
+_TASK_LISTS = ("pre_tasks", "tasks", "post_tasks", "handlers", "block", "rescue", "always")
+_CONDITIONS = ("when", "changed_when", "failed_when", "until")
+_BARE_EXPRESSIONS = {"assert": "that", "debug": "var"}
+_JINJA = re.compile(r"\{\{.*?}}|\{%.*%}", re.DOTALL)
+
+
+class Use(NamedTuple):
+    file: Path
+    line: int
+    kind: str  # module, role, playbook, lookup, filter or test
+    name: str
+    search: Search = ()
+
+
+class Content:
+    def __init__(
+        self, project: Path, collections: Mapping[str, installed.Collection], jinja_in: Container[Path] | None = None
+    ) -> None:
+        """With `jinja_in`, Jinja is parsed only in those files, which is most of the work."""
+        self._project, self._collections, self._jinja_in = project, collections, jinja_in
+        self._seen: set[tuple[Path, str, Search]] = set()
+        self._playbook_folders: list[Path] = []
+        self.uses: list[Use] = []
+        self.homes = [project]  # the folders that may have plugins of their own
+        self.unread: list[str] = []  # each with the cause
+
+    @property
+    def collections(self) -> set[str]:
+        """Those whose roles or playbooks have been read."""
+        return {name for name, copy in self._collections.items() if any(map(copy.holds, self.homes[1:]))}
+
+    def add_watch(self, watch: Watch) -> "Content":
+        for each in filter(None, (watch, watch.finalizer)):
+            if each.playbook:
+                self._playbook(Path(each.playbook))
+            elif each.role:
+                self._role(Path(each.role), ())
+        for file in _yaml_under(self._project / "hooks" / watch.kind.lower()):
+            self._task_file(file, ())
+        return self
+
+    def add_variables(self, file: Path) -> None:
+        self._open(file, "variables")
+
+    def _playbook(self, file: Path) -> None:
+        root = self._open(file, "playbook")
+        if not root:
+            return
+        self.homes.append(file.parent)
+        self._playbook_folders.append(file.parent)
+        for variables in _yaml_under(file.parent / "group_vars", file.parent / "host_vars"):
+            self.add_variables(variables)
+        for template in _files_under(file.parent / "templates"):
+            self._template(template)
+        for node in nodes.items(root):
+            play = nodes.fields(node)
+            search = (*_own_collection(file.parent), *_search(play))
+            for key in play.keys() & {"import_playbook", "ansible.builtin.import_playbook"}:
+                self._import_playbook(file, play[key])
+            for name in nodes.scalars(play.get("vars_files")):
+                for variables in self._files(file, nodes.text(name), "vars"):
+                    self.add_variables(variables)
+            for entry in nodes.items(play.get("roles")):
+                self._role_entry(file, entry, search)
+            self._tasks(file, (task for key in _TASK_LISTS for task in nodes.items(play.get(key))), search)
+
+    def _import_playbook(self, file: Path, node: yaml.Node) -> None:
+        name = nodes.text(node)
+        if re.fullmatch(r"\w+\.\w+\.\w+", name) and not name.endswith((".yml", ".yaml")):
+            self.uses.append(Use(file, nodes.line(node), "playbook", name))
+            collection, _, short = name.rpartition(".")
+            copy = self._collections.get(collection)
+            name = f"{copy.folder}/playbooks/{short}.y{{{{ }}}}ml" if copy else ""
+        for playbook in self._files(file, name, ""):
+            self._playbook(playbook)
+
+    def _role_entry(self, file: Path, entry: yaml.Node, search: Search) -> None:
+        given = nodes.fields(entry)
+        self._conditions(file, (given.get(key) for key in _CONDITIONS))
+        node = given.get("role") or given.get("name") or entry
+        self._named_role(Use(file, nodes.line(node), "role", nodes.text(node), (*_search(given), *search)))
+
+    def _named_role(self, use: Use) -> None:
+        names = [use.name] if use.name.count(".") >= 2 else [f"{each}.{use.name}" for each in use.search]
+        in_collections = [
+            folder
+            for collection, _, short in (name.rpartition(".") for name in names)
+            if collection in self._collections
+            for folder in self._matches([self._collections[collection].folder / "roles"], short)
+        ]
+        own = self._matches(self._role_folders(use.file), use.name)
+        if use.name and not own and not _JINJA.search(use.name):
+            self.uses.append(use)
+        shared = self._matches([Path(folder).expanduser() for folder in _SHARED_ROLES], use.name)
+        for folder in [*in_collections, *own] or ([] if _JINJA.search(use.name) else shared):
+            self._role(folder, use.search)
+
+    def _role_folders(self, file: Path) -> list[Path]:
+        configured = os.environ.get("ANSIBLE_ROLES_PATH", "").split(":")
+        configured += ansible_config.folders(self._project, "roles_path")
+        shared = [Path(folder).expanduser() for folder in _SHARED_ROLES]
+        siblings = [home.parent for home in self.homes[1:] if home not in self._playbook_folders]
+        folders = [
+            *(folder / "roles" for folder in (*self._playbook_folders, self._project)),
+            *(self._project / folder for folder in configured if folder),
+            *(folder for folder in siblings if file.is_relative_to(folder) and not _own_collection(folder)),
+        ]
+        return [folder for folder in folders if folder not in shared]
+
+    def _role(self, folder: Path, search: Search) -> None:
+        if not (folder.is_dir() and self._is_new(folder, "role", search)):
+            return
+        self.homes.append(folder)
+        search = _own_collection(folder.parent) or search
+        for file in folder.glob("meta/main.y*ml"):
+            meta = nodes.fields(self._read(file))
+            search = tuple(dict.fromkeys((*_search(meta), *search)))
+            self._texts(file, nodes.scalars(meta.get("dependencies")))
+            for entry in nodes.items(meta.get("dependencies")):
+                self._role_entry(file, entry, search)
+        for file in _yaml_under(folder / "tasks", folder / "handlers"):
+            self._task_file(file, search)
+        for file in _yaml_under(folder / "vars", folder / "defaults"):
+            self.add_variables(file)
+        for file in _files_under(folder / "templates"):
+            self._template(file)
+
+    def _task_file(self, file: Path, search: Search) -> None:
+        self._tasks(file, nodes.items(self._open(file, "tasks", search)), search)
+
+    def _tasks(self, file: Path, tasks: Iterable[yaml.Node], outer: Search) -> None:
+        for node in tasks:
+            task = nodes.fields(node)
+            search = tuple(dict.fromkeys((*_search(task), *outer)))
+            self._conditions(file, (task.get(key) for key in _CONDITIONS))
+            self._conditions(file, [nodes.fields(task.get("loop_control")).get("break_when")])
+            self._tasks(file, (inner for key in _TASK_LISTS[-3:] for inner in nodes.items(task.get(key))), search)
+            actions = []
+            for key, value in nodes.pairs(node):
+                word = nodes.text(key)
+                if word.startswith("with_"):
+                    self.uses.append(Use(file, nodes.line(key), "lookup", word.removeprefix("with_")))
+                elif word in ("action", "local_action"):
+                    named = nodes.text(nodes.fields(value).get("module") or value)
+                    actions.append((named.partition(" ")[0], key, value))
+                elif word not in core_files.keywords():
+                    actions.append((word, key, value))
+            if len(actions) == 1 and re.fullmatch(r"[\w.-]+", actions[0][0]):  # else it is data, or computed
+                name, key, value = actions[0]
+                self._action(Use(file, nodes.line(key), "module", name, search), value, task.get("args"))
+
+    def _action(self, use: Use, value: yaml.Node, more: yaml.Node | None) -> None:
+        self.uses.append(use)
+        action = re.sub(r"^ansible\.(builtin|legacy)\.", "", use.name)
+        arguments = nodes.fields(more) | nodes.fields(value)
+        inline = dict(re.findall(r"(\w+)=((?:\{\{.*?}}|\S)+)", nodes.text(value)))
+        given = inline | {key: nodes.text(node) for key, node in arguments.items()}
+        target = given.get("file") or nodes.text(value)
+        if action in _BARE_EXPRESSIONS:
+            self._conditions(use.file, [arguments.get(_BARE_EXPRESSIONS[action])])
+        elif action in ("include_role", "import_role"):
+            line = nodes.line(arguments["name"]) if "name" in arguments else use.line
+            self._named_role(use._replace(kind="role", line=line, name=given.get("name") or given.get("role", "")))
+        elif action in ("include_tasks", "import_tasks"):
+            for file in self._files(use.file, target, "tasks"):
+                self._task_file(file, use.search)
+        elif action == "include_vars":
+            for file in self._files(use.file, target, "vars"):
+                self.add_variables(file)
+
+    def _open(self, file: Path, purpose: str, search: Search = ()) -> yaml.Node | None:
+        """Notes what its Jinja names. Returns nothing for a file that has been read for this purpose."""
+        root = self._read(file) if self._is_new(file, purpose, search) else None
+        self._texts(file, nodes.scalars(root))
+        return root
+
+    def _read(self, file: Path) -> yaml.Node | None:
+        try:
+            return nodes.read(file)
+        except UsageError as error:
+            self._template(file)  # some keep their manifests among the tasks
+            if "found another document" not in str(error):
+                self.unread.append(str(error))
+            return None
+
+    def _texts(self, file: Path, texts: Iterable[yaml.Node]) -> None:
+        for node in texts:
+            if "{{" in node.value or "{%" in node.value:
+                self._jinja(file, node.value, node)
+            for name in re.findall(r"(?:\{\{[^'\"{}]*}}|[\w./-])+\.j2\b", node.value) if ".j2" in node.value else ():
+                for template in self._files(file, name, "templates"):
+                    self._template(template)
+
+    def _conditions(self, file: Path, conditions: Iterable[yaml.Node | None]) -> None:
+        for node in (node for condition in conditions for node in nodes.scalars(condition)):
+            if nodes.text(node) and "{%" not in node.value:  # a template within it has been read as any other is
+                self._jinja(file, f"{{{{ {_JINJA.sub('0', node.value)} }}}}", node)
+
+    def _template(self, file: Path) -> None:
+        if self._is_new(file, "template"):
+            self._jinja(file, _text_of(file), None)
+
+    def _jinja(self, file: Path, text: str, node: yaml.Node | None) -> None:
+        if self._jinja_in is not None and file not in self._jinja_in:
+            return
+        try:
+            named = expressions.named_in(text)
+        except jinja2.TemplateSyntaxError as error:
+            line = nodes.line(node) if node else error.lineno
+            self.unread.append(f"{nodes.shown(file)}:{line}: not valid Jinja: {error.message}")
+            return
+        for each in named:
+            self.uses.append(Use(file, _line_of(each.name, file, node) if node else each.line, each.kind, each.name))
+
+    def _files(self, origin: Path, name: str, usual_folder: str) -> list[Path]:
+        """What a name in `origin` may lead to. One that is wholly computed could be anything, and leads nowhere."""
+        role = [home for home in self.homes[1:] if origin.is_relative_to(home)][-1:]
+        for variable, folders in (("playbook_dir", self._playbook_folders), ("role_path", role)):
+            name = re.sub(rf"^\{{\{{ *{variable} *}}}}", lambda _: str(folders[-1]), name) if folders else name  # noqa: B023
+        if re.fullmatch(r"[./]*(ya?ml|j2)?", _JINJA.sub("", name)):
+            return []
+        bases = [origin.parent, *role, *self._playbook_folders]
+        places = [folder for base in bases for folder in (base / usual_folder, base)]
+        return [file for file in self._matches(places, name) if file.is_file()]
+
+    def _matches(self, folders: Iterable[Path], name: str) -> list[Path]:
+        """In the first folder that has any."""
+        name = re.sub(f"^{projects.IN_THE_IMAGE}(?=/)", lambda _: str(self._project), name)
+        pattern = re.sub(r"\*+", "*", "*".join(map(glob.escape, _JINJA.split(name))))
+        for folder in folders if name else ():
+            if found := sorted(glob.glob(pattern, root_dir=folder)):  # noqa: PTH207  (it may be absolute)
+                return [Path(os.path.normpath(folder / each)) for each in found]
+        return []
+
+    def _is_new(self, path: Path, purpose: str, search: Search = ()) -> bool:
+        key = path.resolve(), purpose, tuple(sorted(set(search)))
+        is_new = key not in self._seen
+        self._seen.add(key)
+        return is_new
+
+
+def _own_collection(folder: Path) -> Search:
+    """If this is a collection's folder of roles or of playbooks, short names in it mean that collection's."""
+    about = installed.about(folder.parent) if folder.name in ("roles", "playbooks") else {}
+    if folder.parts[-4:-3] == (installed.FOLDER,):
+        return (".".join(folder.parts[-3:-1]),)
+    return (f"{about['namespace']}.{about['name']}",) if {"namespace", "name"} <= about.keys() else ()
+
+
+def _search(section: Mapping[str, yaml.Node]) -> Search:
+    return tuple(map(nodes.text, nodes.items(section.get("collections"))))
+
+
+def _line_of(name: str, file: Path, node: yaml.Node) -> int:
+    """A value's own lines are not those of the file, since YAML folds them."""
+    first, last = nodes.line(node), node.end_mark.line + 1
+    lines = _text_of(file).split("\n")[first - 1 : last] if last > first else []
+    word = re.compile(rf"(?<![\w.]){re.escape(name)}\b")
+    return next((first + offset for offset, line in enumerate(lines) if word.search(line)), first)
+
+
+def _text_of(file: Path) -> str:
+    try:
+        return file.read_text(encoding="utf-8-sig", errors="replace")
+    except OSError:
+        return ""
+
+
+def _files_under(*folders: Path) -> Iterator[Path]:
+    for folder in folders:
+        yield from (file for file in sorted(folder.rglob("[!.]*[!~]")) if file.is_file())
+
+
+def _yaml_under(*folders: Path) -> Iterator[Path]:
+    return (file for file in _files_under(*folders) if file.suffix in (".yml", ".yaml", ".json", ""))

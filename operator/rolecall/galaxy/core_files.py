@@ -1,0 +1,35 @@
+"""What ansible-core says of itself in its data files."""
+
+import functools
+import importlib.util
+from pathlib import Path
+from typing import Any
+
+from rolecall import cores
+from rolecall.galaxy import installed, nodes
+
+_UNDOCUMENTED = ("listen", "loop_with")
+
+
+def folder(core: cores.Core) -> Path:
+    if core.folder and cores.is_installed(core):
+        return core.folder / "ansible"
+    spec = importlib.util.find_spec("ansible")
+    assert spec and spec.origin
+    return Path(spec.origin).parent
+
+
+@functools.cache
+def keywords() -> frozenset[str]:
+    return frozenset((*nodes.fields(nodes.read(folder(cores.current()) / "keyword_desc.yml")), *_UNDOCUMENTED))
+
+
+@functools.cache
+def routing(core: Path) -> dict[str, Any]:
+    """Where the plugins that were once part of Ansible have gone."""
+    return installed.routing_in(core / "config/ansible_builtin_runtime.yml")
+
+
+def redirect(routes: dict[str, Any], section: str, name: str) -> str:
+    entry = (routes.get(section) or {}).get(name)
+    return str(entry.get("redirect") or "") if isinstance(entry, dict) else ""

@@ -1,0 +1,75 @@
+"""YAML as nodes, which keep their lines, and keep `2.10` as it was typed."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from rolecall import safe_yaml
+from rolecall.errors import UsageError
+
+LOADER: Any = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+
+
+def read(file: Path) -> yaml.Node | None:
+    try:
+        content = file.read_bytes()
+        safe_yaml.check(content)
+        root: yaml.Node | None = yaml.compose(content, LOADER)
+    except OSError as error:
+        raise UsageError(f"{shown(file)}: cannot be read: {error.strerror}.") from None
+    except yaml.MarkedYAMLError as error:
+        at = error.problem_mark.line + 1 if error.problem_mark else 1
+        said = ", ".join(filter(None, (error.context, error.problem)))
+        raise UsageError(f"{shown(file)}:{at}: not valid YAML: {said}.") from None
+    except yaml.YAMLError:
+        raise UsageError(f"{shown(file)}: cannot be read; save it as UTF-8 text.") from None
+    return None if is_null(root) else root
+
+
+def is_null(node: yaml.Node | None) -> bool:
+    return node is None or node.tag == "tag:yaml.org,2002:null"
+
+
+def text(node: yaml.Node | None) -> str:
+    return str(node.value).strip() if isinstance(node, yaml.ScalarNode) and not is_null(node) else ""
+
+
+def items(node: yaml.Node | None) -> list[yaml.Node]:
+    """Ansible takes a single value where it wants a list."""
+    if isinstance(node, yaml.SequenceNode):
+        return list(node.value)
+    return [node] if node and not is_null(node) else []
+
+
+def pairs(node: yaml.Node | None) -> Iterator[tuple[yaml.Node, yaml.Node]]:
+    """Those that `<<` merges in come first."""
+    for key, value in node.value if isinstance(node, yaml.MappingNode) else ():
+        if key.tag == "tag:yaml.org,2002:merge":
+            yield from (pair for merged in items(value) for pair in pairs(merged))
+    if isinstance(node, yaml.MappingNode):
+        yield from (pair for pair in node.value if pair[0].tag != "tag:yaml.org,2002:merge")
+
+
+def fields(node: yaml.Node | None) -> dict[str, yaml.Node]:
+    return {text(key): value for key, value in pairs(node)}
+
+
+def scalars(node: yaml.Node | None) -> Iterator[yaml.Node]:
+    """The values that Ansible may take for templates."""
+    if node is None or node.tag in ("!unsafe", "!vault"):
+        return
+    if isinstance(node, yaml.ScalarNode):
+        yield node
+    else:
+        for child in node.value:
+            yield from scalars(child[1] if isinstance(node, yaml.MappingNode) else child)
+
+
+def line(node: yaml.Node) -> int:
+    return int(node.start_mark.line) + 1
+
+
+def shown(file: Path) -> str:
+    return str(file.relative_to(Path.cwd()) if file.is_relative_to(Path.cwd()) else file)

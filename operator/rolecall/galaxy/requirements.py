@@ -1,0 +1,147 @@
+"""What a project's build installs: the entries of requirements.yml, and what its Dockerfile adds by name."""
+
+import contextlib
+import re
+import tarfile
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from rolecall.errors import UsageError
+from rolecall.galaxy import installed, nodes, versions
+
+FILE = "requirements.yml"
+_FILES = (FILE, "requirements.yaml")
+_DOCKERFILES = ("Dockerfile", "Containerfile", "build/Dockerfile")
+_NAME = r"[A-Za-z_]\w*\.[A-Za-z_]\w*"
+_TYPES = ("galaxy", "git", "url", "file", "dir", "subdirs")
+_EXAMPLE = "such as `- name: community.general`"
+
+
+@dataclass(frozen=True)
+class Requirement:
+    name: str  # empty for a source that does not tell which collection it holds
+    version: str
+    place: str
+    source: str = ""
+    dependencies: Mapping[str, str] = field(default_factory=dict)  # if the source is at hand
+
+
+@dataclass
+class Requirements:
+    collections: list[Requirement] = field(default_factory=list)
+    roles: set[str] = field(default_factory=set)
+    file: str = FILE
+
+
+def builds_an_image(project: Path) -> bool:
+    return any((project / name).is_file() for name in (*_FILES, *_DOCKERFILES))
+
+
+def of(project: Path) -> Requirements:
+    files = [project / name for name in _FILES if (project / name).is_file()]
+    found = Requirements(file=files[0].name if files else FILE)
+    for word, place in _installed_by_dockerfile(project):
+        name, _, version = word.partition(":")
+        if word.endswith((".yml", ".yaml")):
+            files.append(project / re.sub(r"^(--requirements-file=)?(\$\{?HOME}?/|~/|/opt/ansible/)?", "", word))
+        elif re.fullmatch(_NAME, name):
+            found.collections.append(Requirement(name, version, place))
+    for file in filter(Path.is_file, dict.fromkeys(files)):
+        _read(file, project, found)
+    return found
+
+
+def _installed_by_dockerfile(project: Path) -> Iterator[tuple[str, str]]:
+    for file in filter(Path.is_file, (project / name for name in _DOCKERFILES)):
+        text = re.sub(r"(?m)^[ \t]*#.*", "", file.read_text(encoding="utf-8-sig", errors="replace"))
+        for command in re.finditer(r"ansible-galaxy +(?:collection +)?install((?:\\\n|[^&;|\n])*)", text):
+            line = text.count("\n", 0, command.start()) + 1
+            yield from ((word.strip("'\""), f"{nodes.shown(file)}:{line}") for word in command[1].split())
+
+
+def _read(file: Path, project: Path, found: Requirements) -> None:
+    def refuse(node: yaml.Node, fix: str) -> UsageError:
+        return UsageError(f"{nodes.shown(file)}:{nodes.line(node)}: {fix}.")
+
+    root = nodes.read(file)
+    if isinstance(root, yaml.ScalarNode):
+        raise refuse(root, f"write `collections:`, and below it a list with entries {_EXAMPLE}")
+    for key, value in nodes.pairs(root):
+        if nodes.text(key) not in ("collections", "roles"):
+            raise refuse(key, f"ansible-galaxy knows only the keys `collections` and `roles`, not `{nodes.text(key)}`")
+        if not (isinstance(value, yaml.SequenceNode) or nodes.is_null(value)):
+            raise refuse(value, f"write a list whose entries start with `- `, {_EXAMPLE}")
+    sections = nodes.fields(root)
+    for entry in nodes.items(root if isinstance(root, yaml.SequenceNode) else sections.get("roles")):
+        found.roles |= _role_names(entry, project)
+    for entry in nodes.items(sections.get("collections")):
+        try:
+            found.collections += _collections(entry, project, f"{nodes.shown(file)}:{nodes.line(entry)}")
+        except ValueError as error:
+            raise refuse(entry, str(error)) from None
+
+
+def _role_names(entry: yaml.Node, project: Path, may_include: bool = True) -> set[str]:
+    given = {key: nodes.text(value) for key, value in nodes.fields(entry).items()}
+    if "include" in given and may_include:
+        included = nodes.items(nodes.read(project / given["include"]))
+        return {name for each in included for name in _role_names(each, project, may_include=False)}
+    source, *more = (given.get("name") or given.get("role") or given.get("src") or nodes.text(entry)).split(",")
+    return {more[1].strip() if len(more) > 1 else _last_part(source).removesuffix(".tar.gz")}
+
+
+def _collections(entry: yaml.Node, project: Path, place: str) -> list[Requirement]:
+    given = {key: nodes.text(value) for key, value in nodes.fields(entry).items()} or {"name": nodes.text(entry)}
+    name, version, kind = given.get("name", ""), given.get("version", ""), given.get("type", "")
+    if kind not in ("", *_TYPES):
+        raise ValueError(f"write one of {', '.join(_TYPES)} as its type, not {kind!r}")
+    short, _, inline = name.partition(":")
+    if re.fullmatch(_NAME, short) and "/" not in inline and (kind in ("", "galaxy") or given.get("source")):
+        if kind in ("", "galaxy") and versions.allowed(version or inline) is None:
+            raise ValueError(f'write a version such as "1.2.0" or ">=1.2.0,<2.0.0", not {version or inline!r}')
+        if kind not in ("dir", "file"):
+            return [Requirement(short, version or inline, place)]
+    source = given.get("source") or name
+    if kind in ("git", "url") or re.match(r"git[+@]|\w+://", source):
+        return [_remote(source, version, place)]
+    if not source or not (kind in _TYPES[1:] or "/" in source or source.endswith(".gz") or (project / source).exists()):
+        raise ValueError(f"name a collection with its namespace, {_EXAMPLE}" + (f", not {source!r}" if source else ""))
+    at_hand = [
+        Requirement(
+            f"{about['namespace']}.{about['name']}",
+            str(about.get("version") or ""),
+            place,
+            source,
+            about["dependencies"] if isinstance(about.get("dependencies"), dict) else {},
+        )
+        for about in _about_local(project / Path(source).expanduser())
+        if "namespace" in about and "name" in about
+    ]
+    return at_hand or [_remote(source, version, place)]  # the build may make it, or fetch it
+
+
+def _about_local(path: Path) -> Iterator[dict[str, Any]]:
+    if path.is_dir():
+        own = installed.about(path)
+        yield from [own] if own else map(installed.about, sorted(path.glob("*/")))
+        return
+    with contextlib.suppress(OSError, tarfile.TarError, EOFError, KeyError, ValueError), tarfile.open(path) as archive:
+        if manifest := archive.extractfile("MANIFEST.json"):
+            yield installed.about_in(manifest.read())
+
+
+def _remote(source: str, version: str, place: str) -> Requirement:
+    """By custom, an archive and a repository are named after their collection."""
+    source, _, revision = source.partition(",")
+    if archive := re.fullmatch(r"(\w+)-(\w+)-(\d.*)\.tar\.gz", _last_part(source)):
+        return Requirement(f"{archive[1]}.{archive[2]}", archive[3], place, source)
+    name = _last_part(source).replace("operator-sdk-ansible-util", "operator_sdk.util")
+    return Requirement(name if re.fullmatch(_NAME, name) else "", version or revision, place, source)
+
+
+def _last_part(source: str) -> str:
+    return source.strip().rstrip("/").rpartition("/")[2].removesuffix(".git")

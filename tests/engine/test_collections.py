@@ -1,0 +1,143 @@
+"""What real runs see of the collections, and what they say of a plugin that is not there."""
+
+import asyncio
+import dataclasses
+
+import pytest
+
+from rolecall import controller, cores, outcome, runs
+from rolecall.overlay.editions import Revision
+from rolecall.overlay.proofreading import Mistake
+from rolecall.watches import loading
+from tests.support.collections import install, watch, write
+
+SECRET = "hunter2"
+GENERAL = "needs the collection community.general: add that to requirements.yml"
+# Each fails, and is rescued, so that one run shows them all.
+HIDDEN = {
+    'debug: {msg: "{{ password | json_query(password) }}"}': f"json_query {GENERAL}",
+    'debug: {msg: "{{ item | community.general.dict_kv(1) }}"}, loop: [1, 2]': f"community.general.dict_kv {GENERAL}",
+    'debug: {msg: "{{ password | to_jsn if password else 0 }}"}': "to_jsn was not found: correct its name",
+    "debug: {}, when: password is ansible.utils.ipv4": "ansible.utils.ipv4 needs the collection ansible.utils",
+    "debug: {msg: \"{{ [password] | map('ipaddr') | list }}\"}": "ipaddr needs the collection ansible.netcommon",
+    "debug: {msg: \"{{ lookup('community.general.dig', password) }}\"}": f"The lookup community.general.dig {GENERAL}",
+    "debug: {}, loop: \"{{ q('dig', password) }}\"": f"The lookup dig {GENERAL}",
+    "template: {src: broken.j2, dest: /dev/null}": f"community.general.counter {GENERAL}",
+    "kubernetes.core.k8s: {template: broken.j2}": f"community.general.counter {GENERAL}",
+    "include_tasks: \"{{ 'a.yml' | json_query('a') }}\"": f"json_query {GENERAL}",
+    "action: \"{{ 'community.general.ini_file' }}\"": f"The module community.general.ini_file {GENERAL}",
+    "debug: {msg: \"{{ [{'a': 1}] | selectattr('a', password) | list }}\"}": "whose name is computed",
+    'fail: {msg: "{{ password }}"}': "",
+}
+
+
+@pytest.fixture(autouse=True)
+def _own_collections_path(tmp_path, monkeypatch):
+    monkeypatch.setenv("ANSIBLE_COLLECTIONS_PATH", str(tmp_path / "installed"))
+
+
+def run_each(project, warm=True, overlay=None):
+    """The outcome of one run of each watch."""
+    watches = loading.load(project / "watches.yaml")
+
+    async def work():
+        async with controller.engine_for(watches, controller.Options(project, 2, warm)) as engine:
+            more = {}
+            if overlay:
+                environments = {each.core: runs.environment_for(each) for each in watches}
+                more = (await Revision(engine, project, overlay).prepare(watches, environments)).environment
+            return await asyncio.gather(*(run(engine, each, more) for each in watches))
+
+    async def run(engine, each, more):
+        resource = {"metadata": {"name": "one", "namespace": "here"}, "spec": {"password": SECRET}}
+        job, reader = runs.job_for(each, resource, {}), outcome.Reader([project])
+        job = dataclasses.replace(job, gather_facts=False, environment={**job.environment, **more})
+        ending = await engine.run(job, reader.read)
+        assert not [fallback for fallback in ending.fallbacks if not fallback.task]
+        return reader.outcome(ending, None)
+
+    return asyncio.run(work())
+
+
+BOTH_CORES = watch("New") + watch("Old", "role: thing")
+
+
+@pytest.mark.parametrize("warm", [True, False])
+def test_a_missing_plugin_is_named_under_no_log_and_nothing_else_is(tmp_path, warm):
+    tasks = [f"- {{block: [{{{task}, no_log: true}}], rescue: [meta: noop]}}" for task in HIDDEN]
+    files = {
+        "Dockerfile": "FROM rolecall",
+        "watches.yaml": BOTH_CORES,
+        "roles/thing/tasks/main.yml": "\n".join([*tasks, f"- {{{next(iter(HIDDEN))}, no_log: true, name: Last}}"]),
+        "roles/thing/templates/broken.j2": "a: {{ password | community.general.counter }}",
+    }
+    write(tmp_path, files)
+    for result in run_each(tmp_path, warm):
+        failed = [step.message for step in result.steps if step.result == "failed"]
+        for (task, expected), said in zip(HIDDEN.items(), failed[:-1], strict=True):
+            assert expected in said if expected else said == "its output is hidden by no_log", task
+        assert result.failure.message.startswith("Task 'Last' (roles/thing/tasks/main.yml:")
+        assert f"json_query {GENERAL}" in result.failure.message
+        assert SECRET not in repr(result)
+
+
+def test_a_run_sees_what_is_listed_or_installed_and_no_more_of_the_bundle(tmp_path, monkeypatch):
+    install(tmp_path / "installed", "by.galaxy", dependencies={"ansible.utils": "*"})
+    install(tmp_path / "site", "by.pip")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path / "site"))
+    files = {
+        "requirements.yml": "collections: [by.galaxy]",
+        "watches.yaml": BOTH_CORES,
+        "roles/thing/tasks/main.yml": """
+            - assert: {that: [0 | by.pip.version == 0 | by.galaxy.version, "'ansible.utils.ipaddr' is filter"]}
+            - {operator_sdk.util.k8s_status: {}, when: false}
+            - {kubernetes.core.k8s: {}, when: false}
+            - {rolecall.ops.report: {}, when: false}
+            - {name: Query, debug: {msg: "{{ {} | json_query('a') }}"}}
+        """,
+    }
+    write(tmp_path, files)
+    for result in run_each(tmp_path):
+        assert result.failure.message.startswith("Task 'Query'") and GENERAL in result.failure.message
+
+
+@pytest.mark.parametrize(
+    ("task", "said"),
+    [
+        ("ini_file: {}", "The module ini_file"),
+        ("{include_tasks: module.yml, no_log: true}", "The module community.general.ini_file"),
+        ("{debug: {}, with_dig: [a], no_log: true}", "The lookup dig"),
+    ],
+)
+def test_what_keeps_ansible_from_reading_a_task_comes_with_its_collection(tmp_path, task, said):
+    files = {"roles/thing/tasks/main.yml": f"- {task}", "roles/thing/tasks/module.yml": "- community.general.ini_file:"}
+    write(tmp_path, files | {"Dockerfile": "", "watches.yaml": BOTH_CORES})
+    for result in run_each(tmp_path, warm=False):
+        assert f"{said} {GENERAL}" in result.failure.message
+
+
+def test_beside_an_old_kubernetes_core_the_newer_core_gets_ours_also_under_an_overlay(tmp_path, caplog):
+    caplog.set_level("INFO")
+    install(tmp_path / "installed", "kubernetes.core", "2.4.0")
+    which = "- fail: {msg: \"{{ 'ours' if 'kubernetes.core.k8s_config_resource_name' is filter else 'theirs' }}\"}"
+    files = {"Dockerfile": "", "watches.yaml": BOTH_CORES, "roles/thing/tasks/main.yml": which}
+    write(tmp_path, files)
+    new, old = run_each(tmp_path, overlay={"roles/thing/vars/main.yml": b"a: 1"})
+    assert new.failure.message.endswith("failed: ours")
+    assert "failed: ours" not in old.failure.message
+    assert (
+        f"the installed kubernetes.core 2.4.0 gives wrong results on ansible-core {cores.current().name}" in caplog.text
+    )
+
+
+def test_an_overlay_is_refused_for_a_lookup_that_the_operator_lacks(tmp_path):
+    """Listing it does not help, as the image that runs was built before."""
+    write(
+        tmp_path,
+        {"requirements.yml": "collections: [my.things]", "watches.yaml": watch(), "roles/thing/tasks/main.yml": "[]"},
+    )
+    overlay = {"roles/thing/tasks/main.yml": b"- debug:\n    msg: \"{{ q('my.things.find') }}\""}
+    with pytest.raises(
+        Mistake, match=r"main.yml:2: the lookup my.things.find needs the collection my.things, which the op"
+    ):
+        run_each(tmp_path, warm=False, overlay=overlay)
