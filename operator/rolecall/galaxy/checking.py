@@ -31,10 +31,10 @@ def check(watches_file: Path, watches: Several[Watch]) -> Verdict:
             if isinstance(answer := finder.find(use), plugins.Lacking):
                 lacking[use._replace(search=())] = _fix(use, answer, wanted, is_built)
         unchecked += content.unread
-        if absent := sorted(held.copies.keys() - held.at_hand.keys()):
+        if held.unseen:
             unchecked.append(
-                f"{', '.join(absent)}: not installed here, so neither its plugins nor what it depends on are known. "
-                f"Run `ansible-galaxy install -r {wanted.file}`."
+                f"{', '.join(sorted(held.unseen))}: not installed here as listed, so the plugins and "
+                f"dependencies may differ. Run `ansible-galaxy install -r {wanted.file}`."
             )
     problems = [f"{nodes.shown(use.file)}:{use.line}: {fix}" for use, fix in sorted(lacking.items())]
     unfit = [*fitness.pin_problems(project, watches, wanted), *fitness.problems(project, watches)]

@@ -5,22 +5,28 @@ import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from rolecall import ansible_config, bundle
+from rolecall import ansible_config, bundle, project
 
 
 def playbook_candidates(playbook: str, bases: Sequence[Path]) -> list[Path]:
-    return [base / playbook for base in bases]
+    return [*(base / playbook for base in bases), *_outside_the_image(playbook, bases)]
 
 
 def role_candidates(role: str, bases: Sequence[Path]) -> list[Path]:
     if Path(role).is_absolute():
-        return [Path(role)]
+        return [Path(role), *_outside_the_image(role, bases)]
     candidates = list(_in_collections(role, bases))
     for folder in _from_environment("ANSIBLE_ROLES_PATH"):
         candidates += [Path(folder, role), Path(folder, "roles", role)]
     for base in bases:
         candidates += [base / "roles" / role, base / role]
     return candidates
+
+
+def _outside_the_image(path: str, bases: Sequence[Path]) -> list[Path]:
+    """Older projects name their content by its place in the image."""
+    is_in_image = Path(path).is_relative_to(project.IN_THE_IMAGE)
+    return [base / Path(path).relative_to(project.IN_THE_IMAGE) for base in bases if is_in_image]
 
 
 def _in_collections(role: str, bases: Sequence[Path]) -> Iterator[Path]:

@@ -141,6 +141,13 @@ def test_in_the_image_what_is_installed_decides(check, project, home, monkeypatc
     assert not image.hidden(project)
 
 
+@pytest.mark.parametrize("content", ["role: /opt/ansible/roles/thing", "playbook: /opt/ansible/site.yml"])
+def test_a_path_in_the_image_leads_into_the_project(check, content):
+    files = {"site.yml": "- roles: [/opt/ansible/roles/thing]", TASKS: "- ini_file:"}
+    problems = check(files | {"watches.yaml": watch(more=content)})
+    assert lacking(problems) == [f"{TASKS}:1 module ini_file community.general"]
+
+
 def test_only_a_project_that_builds_an_image_has_collections_hidden(project):
     assert not image.hidden(project)
     write(project, {"Dockerfile": "RUN ansible-galaxy collection install \\\n  ansible.netcommon && ls a.b"})
