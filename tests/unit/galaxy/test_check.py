@@ -23,7 +23,9 @@ def lacking(problems):
 
 
 EVERY_WAY = {
-    "watches.yaml": watch(more="playbook: playbooks/site.yml, vars: {a: '{{ 1 | community.general.hashids_encode }}'}"),
+    "watches.yaml": watch(
+        more="profile: native, playbook: playbooks/site.yml, vars: {a: '{{ 1 | community.general.hashids_encode }}'}"
+    ),
     "playbooks/site.yml": """
         - import_playbook: more.yml
         - hosts: localhost
@@ -126,7 +128,9 @@ def test_a_misspelt_name_is_found_unless_the_image_gets_another_version(check):
 def test_dependencies_count_and_so_do_the_roles_of_a_collection(check, home):
     role = {"roles/role/tasks/main.yml": "- {act: {}, when: a | ansible.utils.ipaddr and b | json_query}"}
     folder = install(home, "my.things", dependencies={"ansible.netcommon": "*"}, files=role)
-    assert lacking(check({"watches.yaml": watch(more="role: my.things.role")}))[-1].startswith("watches.yaml:1 role")
+    assert lacking(check({"watches.yaml": watch(more="profile: native, role: my.things.role")}))[-1].startswith(
+        "watches.yaml:1 role"
+    )
     assert lacking(check({"requirements.yml": "collections: [my.things]"})) == [
         f"{folder}/roles/role/tasks/main.yml:1 filter json_query community.general"
     ]
@@ -144,7 +148,7 @@ def test_in_the_image_what_is_installed_decides(check, project, home, monkeypatc
 @pytest.mark.parametrize("content", ["role: /opt/ansible/roles/thing", "playbook: /opt/ansible/site.yml"])
 def test_a_path_in_the_image_leads_into_the_project(check, content):
     files = {"site.yml": "- roles: [/opt/ansible/roles/thing]", TASKS: "- ini_file:"}
-    problems = check(files | {"watches.yaml": watch(more=content)})
+    problems = check(files | {"watches.yaml": watch(more=f"profile: native, {content}")})
     assert lacking(problems) == [f"{TASKS}:1 module ini_file community.general"]
 
 
