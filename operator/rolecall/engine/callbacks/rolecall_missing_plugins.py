@@ -65,7 +65,16 @@ class CallbackModule(CallbackBase):
     def __init__(self, *arguments: Any, **options: Any) -> None:
         super().__init__(*arguments, **options)
         _noted[:] = [mmap.mmap(-1, 256)]
-        _write("")
+        _write("no task yet")
+
+    @property
+    def disabled(self) -> bool:
+        """While nothing is noted, since 2.18 copies each result for each callback that is not."""
+        return _noted[0][:1] == b" "
+
+    @disabled.setter
+    def disabled(self, _: bool) -> None:
+        """The base class sets it."""
 
     def v2_playbook_on_task_start(self, task: Any, is_conditional: bool = False) -> None:
         _write("")
