@@ -35,7 +35,7 @@ def test_defaults_follow_the_profile(load, tmp_path):
     assert load(GOOD + "  reconcilePeriod: 1m\n")[0].period(0) == 60
 
 
-def test_the_core_follows_the_profile_unless_the_watch_names_one(load):
+def test_the_core_follows_the_profile_unless_the_watch_names_one(load, tmp_path):
     old, new = cores.sdk(), cores.current()
     bundled = GOOD.replace("widget", "rolecall.ops.app")
     assert [load(text)[0].core for text in (GOOD, NATIVE, bundled)] == [old, new, new]
@@ -46,16 +46,16 @@ def test_the_core_follows_the_profile_unless_the_watch_names_one(load):
     with pytest.raises(UsageError, match=r':5: ansibleCore: write "2.18" .* not .2.15.'):
         load(GOOD + "  ansibleCore: 2.15\n")
     with pytest.raises(UsageError, match=r"Widget: a bundled role cannot run on 2.18"):
-        preflight.check(load(bundled + "  ansibleCore: 2.18\n"))
+        preflight.check(load(bundled + "  ansibleCore: 2.18\n"), tmp_path)
 
 
 def test_a_watch_is_refused_until_its_core_is_installed(load, monkeypatch, tmp_path):
     monkeypatch.setattr(cores, "sdk", lambda: cores.Core("2.18.0", tmp_path / "core"))
-    preflight.check(load(NATIVE))
+    preflight.check(load(NATIVE), tmp_path)
     with pytest.raises(UsageError, match=r"Widget: .* Run `rolecall install-sdk-ansible` once"):
-        preflight.check(load(GOOD))
+        preflight.check(load(GOOD), tmp_path)
     (tmp_path / "core").mkdir()
-    preflight.check(load(GOOD))
+    preflight.check(load(GOOD), tmp_path)
 
 
 def test_it_reads_as_operator_sdk_does(load, monkeypatch, caplog):
