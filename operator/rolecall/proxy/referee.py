@@ -100,10 +100,10 @@ class Referee:
         return [each.path for each in self._left if each.kind == kind and each.name in (None, name)]
 
     def _may_take_over(self, call: Call, existing: Object, body: bytes) -> bool:
-        if call.target.subresource or not self._owner.rival_in(existing):
+        """Operator SDK's roles are let be: many take every owner off a Secret that they were given, to keep it."""
+        if call.target.subresource or not (self._owner.native and self._owner.rival_in(existing)):
             return False
-        from_sibling = self._owner.native and bool(self._owner.sibling_in(existing))
-        return from_sibling or call.is_whole or b"ownerReferences" in body
+        return bool(self._owner.sibling_in(existing)) or call.is_whole or b"ownerReferences" in body
 
     def _takes_over(self, call: Call, live: Object, wanted: Object, changed: Sequence[fields.Path]) -> bool:
         """A runbook may patch what others own, as when it labels a pod, but may not declare all of it its own."""
@@ -111,9 +111,9 @@ class Referee:
         if owner.rival_in(wanted["metadata"]) != owner.rival_in(live["metadata"]):
             return True
         if owner.sibling_in(live["metadata"]):
-            return owner.native and bool(changed)
+            return bool(changed)
         overwritten = [path for path in changed if not owner.overwrites or fields.get(live, path) is not fields.ABSENT]
-        return owner.native and call.is_whole and any(path[:2] not in _LABELLING for path in overwritten)
+        return call.is_whole and any(path[:2] not in _LABELLING for path in overwritten)
 
     def _gives_up(self, call: Call, live: Object, wanted: Object, path: fields.Path) -> bool:
         label = f"{fields.text(path)} of {call.subject} is"

@@ -70,7 +70,7 @@ class Session:
         if manifest is not None and not existing and call.content_type == APPLY_PATCH:
             self._only_create(call, manifest["metadata"])
         owned = manifest is not None and self._mark(call, manifest, existing)
-        if manifest is not None and existing and not owned:
+        if manifest is not None and existing and not owned and self.owner.native:
             self._keep_owners(call, manifest["metadata"], existing)
         body = body if manifest is None else encode(manifest)
         if existing and self.referee.cares(call, existing, body):
