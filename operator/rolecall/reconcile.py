@@ -173,7 +173,8 @@ class Reconciler:
         if _has_status(watch, key, resource):
 
             def change(old: Object) -> Object:
-                return trim(status.after_run(old, generation, outcome, verdict, watch.native, writes.now()))
+                observes = not watch.roles_observe_generation
+                return trim(status.after_run(old, generation, outcome, verdict, watch.native, writes.now(), observes))
 
             written = await writes.update_status(self.client, key, resource, change)
             if not written:

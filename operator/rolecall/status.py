@@ -11,6 +11,8 @@ LONGEST_MESSAGE = 2000
 OURS, SDKS = ("Ready", "Reconciling", "Stalled"), ("Running", "Successful", "Failure")
 _OUR_REASONS = {*Fault, "Reconciled", "Progressing", "Requeued", "Paused", "Stalled", "Conflict"}
 _CONFLICTS = ("Fight", "OwnedByAnother", NAME_TAKEN)
+_MATCHES = "The resource matches its spec"
+_ON_HOLD = "No role runs until the annotation rolecall.dev/paused is removed"
 _SET_BY_THE_LOOP = (*OURS, "Paused", "Conflict", "RolesCurrent")
 
 
@@ -35,7 +37,7 @@ def judge(outcome: Outcome, patience_over: bool) -> Verdict:
         hopeless = failure.fault in (Fault.CONTENT, Fault.DEADLINE, Fault.MEMORY, Fault.RESOURCE)
         return Verdict(False, hopeless or patience_over, failure.fault.value, failure.message)
     if report.ready:
-        return Verdict(True, False, report.reason or "Reconciled", report.message or "The resource matches its spec")
+        return Verdict(True, False, report.reason or "Reconciled", report.message or _MATCHES)
     return Verdict(False, False, report.reason or "Progressing", report.message or "The role has more to do")
 
 
@@ -43,8 +45,10 @@ def label(outcome: Outcome, verdict: Verdict) -> str:
     return "failed" if outcome.failure else "stalled" if verdict.stalled else "ready" if verdict.ready else "waiting"
 
 
-def after_run(old: Object, generation: int, outcome: Outcome, verdict: Verdict, native: bool, now: str) -> Object:
-    """`generation` is the one that the run started from."""
+def after_run(
+    old: Object, generation: int, outcome: Outcome, verdict: Verdict, native: bool, now: str, observes: bool = True
+) -> Object:
+    """`generation` is the one that the run started from. Without `observes`, only the conditions get it."""
     conditions = _Conditions(old, now)
     conditions.remove("Paused")
     if outcome.roles_current:
@@ -65,18 +69,27 @@ def after_run(old: Object, generation: int, outcome: Outcome, verdict: Verdict, 
             conditions.remove(name)
     reconciling = not verdict.ready and not verdict.stalled
     for name, holds in (("Ready", verdict.ready), ("Reconciling", reconciling), ("Stalled", verdict.stalled)):
-        message = verdict.message if holds or name == "Ready" else ""
-        if native or not _is_the_roles(condition(old, name)):
+        marks_ready_as_ours = not native and verdict.ready and verdict.message != _MATCHES
+        message = verdict.message if holds or name == "Ready" or marks_ready_as_ours else ""
+        if native or not _is_the_roles(condition(old, name), old):
             conditions.set(name, str(holds), verdict.reason, message, observedGeneration=generation)
     if not native and not outcome.requeued:
         _sdk_after_run(conditions, outcome)
-    fields = {**old, **outcome.report.status, "observedGeneration": generation, "conditions": conditions.as_list()}
-    return {name: _without_nulls(value) for name, value in fields.items() if value is not None}
+        added = [name for name in OURS if not _is_the_roles(condition(old, name), old)]
+        # Operator SDK's order, for whatever reads by index. Ours go where they move none but the last.
+        if outcome.failure:
+            conditions.move_to_end("Running", "Failure", *added, "Successful")
+        else:
+            conditions.move_to_end("Running", "Successful", *added, "Failure")
+    fields = {**outcome.report.status, "conditions": conditions.as_list()}
+    fields |= {"observedGeneration": generation} if observes else {}
+    kept = {name: value for name, value in old.items() if name not in fields}
+    return kept | {name: _without_nulls(value) for name, value in fields.items() if value is not None}
 
 
 def with_sdk_conditions_only(status: Object) -> Object:
     """For a CRD whose schema has no room for ours."""
-    kept = [entry for entry in _entries(status) if entry.get("type") not in OURS or _is_the_roles(entry)]
+    kept = [entry for entry in _entries(status) if entry.get("type") not in OURS or _is_the_roles(entry, status)]
     kept = [entry for entry in kept if entry.get("type") != "RolesCurrent" and entry.get("reason") not in _CONFLICTS]
     return {**status, "conditions": kept}
 
@@ -85,9 +98,9 @@ def with_the_loops_conditions(wanted: Object, current: Object) -> Object:
     """What a role wants to write, with the loop's own conditions as they are now."""
     if "conditions" not in wanted:
         return wanted
-    theirs = [entry for entry in _entries(wanted) if not _is_the_loops(entry)]
+    theirs = [entry for entry in _entries(wanted) if not _is_the_loops(entry, wanted)]
     taken = {entry.get("type") for entry in theirs}
-    loops = [entry for entry in _entries(current) if _is_the_loops(entry) and entry["type"] not in taken]
+    loops = [entry for entry in _entries(current) if _is_the_loops(entry, current) and entry["type"] not in taken]
     return {**wanted, "conditions": theirs + loops}
 
 
@@ -95,11 +108,10 @@ def paused(old: Object, generation: int, now: str) -> Object:
     """Ready stands, unless the spec has moved on from it. What the role found true is no longer known."""
     conditions = _Conditions(old, now)
     conditions.mark_unchecked(conditions.true_ones_of_the_role(), "Nothing is checked while paused.", generation)
-    message = "No role runs until the annotation rolecall.dev/paused is removed"
-    conditions.set("Paused", "True", "Paused", message, observedGeneration=generation)
+    conditions.set("Paused", "True", "Paused", _ON_HOLD, observedGeneration=generation)
     ready = condition(old, "Ready")
     if not ready or ready.get("observedGeneration") != generation:
-        conditions.set("Ready", "Unknown", "Paused", message, observedGeneration=generation)
+        conditions.set("Ready", "Unknown", "Paused", _ON_HOLD, observedGeneration=generation)
     return {**old, "conditions": conditions.as_list()}
 
 
@@ -114,13 +126,21 @@ def condition(status: Object, name: str) -> Object:
     return next((entry for entry in _entries(status) if entry.get("type") == name), {})
 
 
-def _is_the_roles(entry: Object) -> bool:
-    """Many of Operator SDK's roles keep a Ready condition of their own, with k8s_status."""
-    return bool(entry) and "observedGeneration" not in entry and entry.get("reason") not in _OUR_REASONS
+def _is_the_roles(entry: Object, status: Object) -> bool:
+    """Many of Operator SDK's roles keep a Ready condition of their own, with k8s_status.
+
+    It may have a generation, and a reason such as ours. But ours has a fixed text, or that of Reconciling or Stalled.
+    """
+    if not entry or ("observedGeneration" not in entry and entry.get("reason") not in _OUR_REASONS):
+        return bool(entry)
+    if entry["type"] != "Ready" or entry.get("message") in (_MATCHES, _ON_HOLD) or entry.get("reason") in [*Fault]:
+        return False
+    others = (condition(status, name) for name in ("Reconciling", "Stalled"))
+    return not any(all(other.get(name) == entry.get(name) for name in ("reason", "message")) for other in others)
 
 
-def _is_the_loops(entry: Object) -> bool:
-    return entry.get("type") in SDKS or (entry.get("type") in OURS and not _is_the_roles(entry))
+def _is_the_loops(entry: Object, status: Object) -> bool:
+    return entry.get("type") in SDKS or (entry.get("type") in OURS and not _is_the_roles(entry, status))
 
 
 def _sdk_after_run(conditions: "_Conditions", outcome: Outcome) -> None:
@@ -170,6 +190,11 @@ class _Conditions:
 
     def remove(self, name: str) -> None:
         self._by_type.pop(name, None)
+
+    def move_to_end(self, *names: str) -> None:
+        for name in names:
+            if name in self._by_type:
+                self._by_type[name] = self._by_type.pop(name)
 
     def as_list(self) -> list[Object]:
         return list(self._by_type.values())

@@ -2,6 +2,7 @@
 
 import difflib
 import logging
+import os
 import re
 import typing
 from collections.abc import Mapping, Sequence
@@ -138,7 +139,10 @@ class _Loader:
         bases = list(dict.fromkeys(bases if watch.native else reversed(bases)))
         finalizer = watch.finalizer and self._resolve(watch.finalizer, bases, (*location, "finalizer"))
         chart = watch.chart and self._chart(watch.chart, bases, (*location, "chart"))
-        return self._resolve(watch, bases, location).model_copy(update={"finalizer": finalizer, "chart": chart})
+        watch = self._resolve(watch, bases, location).model_copy(update={"finalizer": finalizer, "chart": chart})
+        if not (watch.native or self.problems) and _mentions(watch, bases[0], b"observedGeneration"):
+            return watch.leaving_generation_to_roles()
+        return watch
 
     def _chart(self, chart: str, bases: list[Path], location: Location) -> str:
         found = next(
@@ -184,6 +188,12 @@ class _Loader:
 
     def _refuse(self, location: Location, problem: str) -> None:
         self.problems.append(self._source.describe(location, problem))
+
+
+def _mentions(content: Content, project: Path, word: bytes) -> bool:
+    """In the role or playbook, or in one that it may include."""
+    files = paths.content_files(Path(content.playbook or content.role), project)
+    return any(word in file.read_bytes() for file in files if os.access(file, os.R_OK))
 
 
 def _section_in(annotation: Any) -> type[Section] | None:

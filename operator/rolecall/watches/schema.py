@@ -133,6 +133,7 @@ class Watch(KindName, Content):
     blacklist: list[KindName] = []
     finalizer: Finalizer | None = None
     _collection: Path | None = None
+    _roles_observe_generation: bool = False
 
     @pydantic.model_validator(mode="after")
     def _has_content(self) -> Self:
@@ -158,6 +159,15 @@ class Watch(KindName, Content):
 
     def brought_by(self, collection: Path) -> Self:
         self._collection = self._collection or collection
+        return self
+
+    @property
+    def roles_observe_generation(self) -> bool:
+        """Whether `status.observedGeneration` may be the role's, which would take our value for work that is done."""
+        return self._roles_observe_generation
+
+    def leaving_generation_to_roles(self) -> Self:
+        self._roles_observe_generation = True
         return self
 
     @property

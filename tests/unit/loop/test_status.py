@@ -51,3 +51,15 @@ def test_a_new_verdict_drops_the_old_reason_and_timer():
     waiting = Report().updated({"ready": False, "reason": "Waiting", "requeue_after": "1s", "status": {"a": 1}})
     assert waiting.updated({"status": {"b": 2}}).requeue_after == 1
     assert waiting.updated({"ready": True}) == Report(status={"a": 1})
+
+
+@given(st.lists(outcomes, min_size=1), st.sampled_from(["Reconciled", "Progressing", "Own"]), st.booleans())
+def test_in_the_sdk_profile_ready_follows_each_run_unless_it_is_the_roles(history, reason, with_generation):
+    theirs = {"type": "Ready", "status": "Unknown", "reason": reason, "message": "The role's own words"}
+    theirs |= {"observedGeneration": 1} if with_generation else {}
+    ours, shared = {}, {"conditions": [theirs]}
+    for outcome in history:
+        verdict = status.judge(outcome, False)
+        ours, shared = (status.after_run(old, 1, outcome, verdict, False, "now") for old in (ours, shared))
+        assert status.condition(ours, "Ready")["status"] == str(verdict.ready)
+        assert status.condition(shared, "Ready") == theirs

@@ -1,0 +1,92 @@
+"""What public Operator SDK projects rely on, each reduced to a few tasks. One operator serves all."""
+
+import pytest
+
+from tests.support.certificates import secret
+from tests.support.cluster import condition
+from tests.support.project import Project, config_map, probe
+from tests.support.waiting import eventually
+
+ME = "api_version: test.rolecall.dev/v1, kind: Probe, name: '{{ me }}', namespace: '{{ ns }}'"
+DEFAULTS = """
+    ns: "{{ ansible_operator_meta.namespace }}"
+    me: "{{ ansible_operator_meta.name }}"
+    whole: "{{ _test_rolecall_dev_probe }}"
+"""
+# By the name of the resource.
+TASKS = {
+    "disown": """
+        - k8s: {definition: {apiVersion: v1, kind: Secret, metadata: {name: lent, namespace: "{{ ns }}", ownerReferences: null}}}
+        - k8s: {force: true, definition: {apiVersion: v1, kind: ConfigMap, metadata: {name: lent, namespace: "{{ ns }}"}}}
+    """,
+    "generation": f"""
+        - when: whole.status.observedGeneration | default(0) | int != whole.metadata.generation
+          block:
+            - assert: {{that: "query('k8s', kind='ConfigMap', namespace=ns, resource_name='go-on') | length > 0"}}
+            - k8s_status: {{{ME}, status: {{done: true, observedGeneration: "{{{{ whole.metadata.generation }}}}"}}}}
+    """,
+    "ready": f"""
+        - k8s_status:
+            {{{ME}, replace: true, status: {{conditions: ["{{{{ _test_rolecall_dev_probe_spec.said }}}}"], members: [{{name: a, address: null}}]}}}}
+    """,
+}
+
+
+def write_project(folder):
+    project = Project(folder)
+    project.write("roles/probe/meta/main.yml", "collections: [operator_sdk.util, kubernetes.core]")
+    project.write("roles/probe/defaults/main.yml", DEFAULTS)
+    project.tasks("- include_tasks: '{{ me }}.yml'")
+    for name, tasks in TASKS.items():
+        project.write(f"roles/probe/tasks/{name}.yml", tasks)
+    project.watch(profile="sdk")
+    return project
+
+
+@pytest.fixture(scope="module")
+def here(probe_crd, module_namespace, start_module_operator, tmp_path_factory):
+    project = write_project(tmp_path_factory.mktemp("project"))
+    start_module_operator(project=project.folder, environment={"ANSIBLE_GATHERING": "explicit"})
+    return module_namespace
+
+
+def ended(namespace, name):
+    def check():
+        found = namespace.get(f"probe/{name}")
+        assert "True" in (condition(found, each).get("status") for each in ("Successful", "Failure"))
+        return found
+
+    found = eventually(check)
+    assert condition(found, "Failure")["status"] == "False", condition(found, "Failure")["message"]
+    return found
+
+
+def test_a_role_may_take_the_owner_off_an_object_that_has_a_controller(here):
+    here.apply(config_map("lender"))
+    uid = here.get("configmap/lender")["metadata"]["uid"]
+    owner = {"apiVersion": "v1", "kind": "ConfigMap", "name": "lender", "uid": uid, "controller": True}
+    for each in (secret("lent", key="value"), config_map("lent", key="value")):
+        each["metadata"]["ownerReferences"] = [owner]
+        here.apply(each)
+    here.apply(probe("disown"))
+    ended(here, "disown")
+    assert not any("ownerReferences" in here.get(name)["metadata"] for name in ("secret/lent", "configmap/lent"))
+
+
+def test_a_role_that_skips_a_generation_it_has_seen_is_not_told_so_after_a_failure(here):
+    here.apply(probe("generation"))
+    eventually(lambda: condition(here.get("probe/generation"), "Failure").get("status") == "True")
+    here.apply(config_map("go-on"))
+    eventually(lambda: condition(here.get("probe/generation"), "Successful").get("status") == "True")
+    status = here.get("probe/generation")["status"]
+    assert (status.get("done"), int(status["observedGeneration"])) == (True, 1)
+
+
+def test_a_roles_status_stays_as_it_wrote_it_and_conditions_come_in_the_same_order(here):
+    said = {"type": "Ready", "status": "False", "reason": "Progressing", "message": "One member is starting"}
+    here.apply(probe("ready", said=said))
+    found = ended(here, "ready")
+    assert said.items() <= condition(found, "Ready").items()
+    assert found["status"]["members"] == [{"name": "a", "address": None}]
+    types = [each["type"] for each in found["status"]["conditions"]]
+    assert (types[:3], types[-1]) == (["Ready", "Running", "Successful"], "Failure")
