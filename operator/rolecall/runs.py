@@ -165,7 +165,15 @@ class Runs:
             recorder.note_the_loops(watch)
         client = self.client.acting_as(account) if (account := watch.account_of(resource)) else self.client
         return Session(
-            client, owner, attention, secrets, referee, watch.writes, recorder=recorder, intake=self.engine.new_intake()
+            client,
+            owner,
+            attention,
+            secrets,
+            referee,
+            watch.writes,
+            watch.unmasked_status,
+            recorder=recorder,
+            intake=self.engine.new_intake(),
         )
 
     def _job(self, edition: Edition, session: Session, resource: Object, kubeconfig: Object) -> Job:

@@ -25,6 +25,10 @@ TASKS = {
             - assert: {{that: "query('k8s', kind='ConfigMap', namespace=ns, resource_name='go-on') | length > 0"}}
             - k8s_status: {{{ME}, status: {{done: true, observedGeneration: "{{{{ whole.metadata.generation }}}}"}}}}
     """,
+    "password": f"""
+        - set_fact: {{word: "{{{{ lookup('k8s', kind='Secret', namespace=ns, resource_name='admin').data.word | b64decode }}}}"}}
+        - k8s_status: {{{ME}, status: {{adminPassword: "{{{{ word }}}}", other: "{{{{ word }}}}"}}}}
+    """,
     "ready": f"""
         - k8s_status:
             {{{ME}, replace: true, status: {{conditions: ["{{{{ _test_rolecall_dev_probe_spec.said }}}}"], members: [{{name: a, address: null}}]}}}}
@@ -39,14 +43,18 @@ def write_project(folder):
     project.tasks("- include_tasks: '{{ me }}.yml'")
     for name, tasks in TASKS.items():
         project.write(f"roles/probe/tasks/{name}.yml", tasks)
-    project.watch(profile="sdk")
+    project.watch(profile="sdk", unmaskedStatus=["adminPassword"])
     return project
 
 
 @pytest.fixture(scope="module")
-def here(probe_crd, module_namespace, start_module_operator, tmp_path_factory):
+def operator(probe_crd, start_module_operator, tmp_path_factory):
     project = write_project(tmp_path_factory.mktemp("project"))
-    start_module_operator(project=project.folder, environment={"ANSIBLE_GATHERING": "explicit"})
+    return start_module_operator(project=project.folder, environment={"ANSIBLE_GATHERING": "explicit"})
+
+
+@pytest.fixture
+def here(operator, module_namespace):
     return module_namespace
 
 
@@ -90,3 +98,10 @@ def test_a_roles_status_stays_as_it_wrote_it_and_conditions_come_in_the_same_ord
     assert found["status"]["members"] == [{"name": "a", "address": None}]
     types = [each["type"] for each in found["status"]["conditions"]]
     assert (types[:3], types[-1]) == (["Ready", "Running", "Successful"], "Failure")
+
+
+def test_a_password_is_kept_in_status_only_where_the_watch_says_so_and_the_log_says_how(here, operator):
+    here.apply(secret("admin", word="read-back-later"), probe("password"))
+    status = ended(here, "password")["status"]
+    assert (status["adminPassword"], status["other"]) == ("read-back-later", "********")
+    assert "`unmaskedStatus: [other]`" in operator.log and "read-back-later" not in operator.log

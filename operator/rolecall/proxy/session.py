@@ -35,6 +35,7 @@ class Session:
     secrets: Secrets
     referee: Referee
     writes: Sequence[str] | None = None  # the kinds, if the watch declares them
+    unmasked_status: Sequence[str] = ()
     rehearsal: Rehearsal | None = None
     recorder: Recorder | None = None
     intake: Intake = field(default_factory=Intake)
@@ -248,7 +249,22 @@ class Session:
         if not shown:
             self.secrets.note(document)  # now, since the API server may refuse it, and quote it
             return body
-        return encode(document | {name: self.secrets.mask_data(document[name]) for name in shown if name in document})
+        masked = {name: self.secrets.mask_data(document[name]) for name in shown if name in document}
+        if isinstance(masked.get("status"), dict):
+            masked["status"] = self._masked_as_asked(document["status"], masked["status"])
+        return encode(document | masked)
+
+    def _masked_as_asked(self, given: Object, masked: Object) -> Object:
+        """A role may keep a password in status, and read it back. So masking a field must not pass unnoticed."""
+        wanted = masked | {name: given[name] for name in self.unmasked_status if name in given}
+        if names := ", ".join(name for name in given if name != "conditions" and wanted[name] != given[name]):
+            log.warning(
+                "%s: a Secret's value is masked in its status. If the role or its users need that value there, "
+                "add `unmaskedStatus: [%s]` to the watch.",
+                self.owner.key,
+                names,
+            )
+        return wanted
 
     async def _claim_hand_edits(self, call: Call, existing: Object) -> None:
         spared = self.referee.spared_in(call, existing["uid"])

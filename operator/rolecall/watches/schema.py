@@ -129,6 +129,7 @@ class Watch(KindName, Content):
     hooks: list[Name] = []
     keep_runs: Annotated[int, pydantic.Field(ge=0, le=50)] = 20
     save_status: list[Name] = []
+    unmasked_status: list[Name] = []
     keep_keys: list[Name] = []
     manage_status: bool = True
     watch_dependent_resources: bool = True
