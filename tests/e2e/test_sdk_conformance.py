@@ -260,6 +260,17 @@ def test_metrics_need_a_token_and_have_the_names_that_dashboards_read(sdk):
     assert metrics.value(text, "rolecall_task_duration_seconds_count", task="elsewhere/probe/tasks/metrics.yml:1") == 1
 
 
+def test_a_metric_reaches_its_own_operator_while_another_has_the_port(sdk, namespace, operate):
+    address, tasks = (
+        metrics.free_address(),
+        "- operator_sdk.util.osdk_metric: {name: own, description: Own, gauge: {set: 7}}",
+    )
+    operate(tasks, f"--metrics-bind-address={address}", profile="sdk")
+    namespace.apply(probe())
+    namespace.wait_for("probe/one")
+    assert metrics.value(metrics.fetch(f"http://{address}/metrics")[1], "own") == 7
+
+
 def test_the_annotations_set_the_period_the_verbosity_and_the_kept_output(sdk):
     notes = {f"{NOTE}reconcile-period": "300ms", f"{NOTE}verbosity": "3", f"{NOTE}max-runner-artifacts": "2"}
     resource = sdk.start("noted", "- debug: {msg: only when verbose, verbosity: 3}", notes)

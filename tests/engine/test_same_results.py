@@ -30,6 +30,7 @@ _VOLATILE_TEXT = (
     (r"\d{4}-\d\d-\d\d[ T]\d\d:\d\d:\d\d[.\d]*Z?|\w{3}, \d\d \w{3} \d{4} [\d:]+ GMT|\d:\d\d:\d\d\.\d+", "TIME"),
     (r'(resourceVersion"?: )["\']?\d+', r"\1"),
     (r"jid=[\w.]+", "jid="),
+    (r" at 0x[0-9a-f]+", " at ADDRESS"),
 )
 # Python itself prints these, with their source line, once in each process.
 _IMPORT_NOISE = re.compile(r".*(Deprecation|Future)Warning.*|  from \S+ import .*|  self.SINGLE_VAR = .*")

@@ -6,6 +6,7 @@ import ssl
 
 import pytest
 
+from rolecall import cores
 from rolecall_sandbox.images import assemble, catalogue, store
 from rolecall_sandbox.packages import cache, installed
 from rolecall_sandbox.packages.conda import Conda
@@ -118,7 +119,8 @@ def test_an_operator_sdk_project_changes_only_its_from_line(build, namespace, pr
     project.tasks("""
         - command: sh -c 'openssl version && ssh -V'
         - operator_sdk.util.k8s_status:
-            {api_version: test.rolecall.dev/v1, kind: Probe, name: one, namespace: "{{ ns }}", status: {said: "{{ word | my.things.loud }}"}}
+            {api_version: test.rolecall.dev/v1, kind: Probe, name: one, namespace: "{{ ns }}",
+             status: {said: "{{ word | my.things.loud }}", core: "{{ ansible_version.full }}", inventory: "{{ inventory_file }}"}}
     """)
     build(DERIVED, project.folder)
     namespace.kubectl("create", "role", "manager", "--verb=*", "--resource=probes,probes/status,leases")
@@ -130,7 +132,9 @@ def test_an_operator_sdk_project_changes_only_its_from_line(build, namespace, pr
     namespace.kubectl("run", "manager", f"--image={DERIVED}", *variables, "--", *flags)
     namespace.apply(probe(word="hello"))
     eventually(lambda: condition(namespace.get("probe/one"), "Successful").get("status") == "True")
-    assert namespace.get("probe/one")["status"]["said"] == "HELLO"
+    status = namespace.get("probe/one")["status"]
+    assert (status["said"], status["core"]) == ("HELLO", cores.named(cores.SDK).version)
+    assert status["inventory"].startswith(f"/tmp/ansible-operator/runner/test.rolecall.dev/v1/Probe/{namespace.name}/")
     log = [json.loads(line)["msg"] for line in namespace.kubectl("logs", "manager").stdout.splitlines()]
     assert not [line for line in log if "left to stock" in line or "broke off" in line]
 

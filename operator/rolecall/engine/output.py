@@ -3,6 +3,7 @@
 It keeps all that was printed since the last event, and pexpect keeps all that was printed at all, to look for prompts.
 """
 
+import re
 import threading
 from typing import Any
 
@@ -13,6 +14,7 @@ _MARK = "\x1b[K"  # around the data of each event in the stream
 _LONGEST_PIECE = 4 * 2**20
 _MOST_PIECES = 4
 _LONGEST_NAME = 2**12
+_RESULT_LINE = re.compile(r"^(?:ok|changed|skipping|failed|fatal): \[", re.MULTILINE)
 
 
 class Output:
@@ -46,6 +48,8 @@ class Output:
         """Called for each event. A text that is too long is left out whole, as half a secret would escape the mask."""
         self._pending, self._allowed = 0, _LONGEST_PIECE
         data = event.get("event_data") or {}
+        if isinstance(data.get("res"), dict) and "censored" in data["res"]:
+            event["stdout"] = _from_the_result_on(event.get("stdout") or "")
         for holder, name, most in ((event, "stdout", limits.LONGEST_OUTPUT), (data, "task", _LONGEST_NAME)):
             if isinstance(holder.get(name), str) and len(holder[name]) > most:
                 holder[name] = f"(more than {most // 2**10} KiB of text is left out)"
@@ -65,3 +69,9 @@ class Output:
             self._allowed += _LONGEST_PIECE
         self._pending += len(text)
         return text
+
+
+def _from_the_result_on(printed: str) -> str:
+    """Since 2.19, Ansible prints a task's error above its result, and does so under `no_log` too."""
+    starts = [found.start() for found in _RESULT_LINE.finditer(printed)]
+    return printed[starts[-1] :] if starts else ""

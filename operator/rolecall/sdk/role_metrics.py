@@ -2,6 +2,7 @@
 
 import contextlib
 import logging
+import os
 from collections.abc import AsyncIterator
 from typing import Any
 
@@ -36,8 +37,10 @@ async def serving() -> AsyncIterator[None]:
     try:
         try:
             await web.TCPSite(runner, "127.0.0.1", PORT).start()
-        except OSError as error:
-            log.warning("osdk_metric will not reach this operator: port %d is not free (%s)", PORT, error.strerror)
+        except OSError:  # another operator on this machine has it, and must not get our metrics
+            await web.TCPSite(runner, "127.0.0.1", 0).start()
+            address = os.environ["ROLECALL_OSDK_METRIC_ADDRESS"] = f"http://127.0.0.1:{runner.addresses[0][1]}/metrics"
+            log.warning("Port %d is not free. With your own operator_sdk.util, give osdk_metric %s", PORT, address)
         yield
     finally:
         await runner.cleanup()

@@ -1,6 +1,7 @@
 """Creates or changes a metric that the operator serves."""
 
 import json
+import os
 import urllib.error
 import urllib.request
 
@@ -19,7 +20,8 @@ _KINDS = {
 def main() -> None:
     named = {"name": {"required": True}, "description": {"required": True}}
     kinds = {kind: {"type": "dict", "options": options} for kind, options in _KINDS.items()}
-    module = AnsibleModule({"address": {"default": "http://127.0.0.1:5050/metrics"}, **named, **kinds})
+    address = os.environ.get("ROLECALL_OSDK_METRIC_ADDRESS", "http://127.0.0.1:5050/metrics")
+    module = AnsibleModule({"address": {"default": address}, **named, **kinds})
     body = json.dumps({name: module.params[name] for name in (*named, *kinds)}).encode()
     try:
         direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
