@@ -111,8 +111,9 @@ class Outcome:
     def ready(self) -> bool:
         return self.report.ready and not self.failure
 
-    def masked(self, secrets: Secrets) -> "Outcome":
+    def masked(self, secrets: Secrets, unmasked_status: Sequence[str] = ()) -> "Outcome":
         message, status = secrets.mask(self.report.message), secrets.mask_data(self.report.status)
+        status |= {name: value for name, value in self.report.status.items() if name in unmasked_status}
         # One look at all the texts, since there are many and hardly ever does one hold a Secret.
         texts = [*self.wrote, *(text for step in self.steps for text in (step.name, step.message))]
         together = "\0".join([*texts, *(each.message for each in self.conflicts)])

@@ -139,7 +139,7 @@ class Runs:
         if not result.failure:
             session.referee.run_succeeded()
         # In a thread, since a tenant chooses how many Secrets there are, and the Lease is renewed on this loop.
-        return await asyncio.to_thread(result.masked, secrets)
+        return await asyncio.to_thread(result.masked, secrets, watch.unmasked_status)
 
     def _owner(self, watch: Watch, key: Key, resource: Object) -> Owner:
         metadata, options = resource["metadata"], self.options

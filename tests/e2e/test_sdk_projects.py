@@ -29,6 +29,10 @@ TASKS = {
         - set_fact: {{word: "{{{{ lookup('k8s', kind='Secret', namespace=ns, resource_name='admin').data.word | b64decode }}}}"}}
         - k8s_status: {{{ME}, status: {{adminPassword: "{{{{ word }}}}", other: "{{{{ word }}}}"}}}}
     """,
+    "reported": """
+        - set_fact: {word: "{{ lookup('k8s', kind='Secret', namespace=ns, resource_name='admin').data.word | b64decode }}"}
+        - rolecall.ops.report: {status: {adminPassword: "{{ word }}", other: "{{ word }}"}}
+    """,
     "ready": f"""
         - k8s_status:
             {{{ME}, replace: true, status: {{conditions: ["{{{{ _test_rolecall_dev_probe_spec.said }}}}"], members: [{{name: a, address: null}}]}}}}
@@ -105,3 +109,9 @@ def test_a_password_is_kept_in_status_only_where_the_watch_says_so_and_the_log_s
     status = ended(here, "password")["status"]
     assert (status["adminPassword"], status["other"]) == ("read-back-later", "********")
     assert "`unmaskedStatus: [other]`" in operator.log and "read-back-later" not in operator.log
+
+
+def test_a_password_that_is_reported_is_kept_in_the_same_fields(here):
+    here.apply(secret("admin", word="read-back-later"), probe("reported"))
+    status = ended(here, "reported")["status"]
+    assert (status["adminPassword"], status["other"]) == ("read-back-later", "********")
