@@ -1,5 +1,7 @@
 """What public Operator SDK projects rely on, each reduced to a few tasks. One operator serves all."""
 
+import socket
+
 import pytest
 
 from tests.support.certificates import secret
@@ -28,6 +30,13 @@ TASKS = {
     "password": f"""
         - set_fact: {{word: "{{{{ lookup('k8s', kind='Secret', namespace=ns, resource_name='admin').data.word | b64decode }}}}"}}
         - k8s_status: {{{ME}, status: {{adminPassword: "{{{{ word }}}}", other: "{{{{ word }}}}"}}}}
+    """,
+    "web-proxy": f"""
+        - environment: {{HTTPS_PROXY: "{{{{ web_proxy }}}}"}}
+          block:
+            - k8s_info: {{{ME}}}
+            - k8s_status: {{{ME}, status: {{done: true}}}}
+            - command: kubectl get probes -n {{{{ ns }}}}
     """,
     "reported": """
         - set_fact: {word: "{{ lookup('k8s', kind='Secret', namespace=ns, resource_name='admin').data.word | b64decode }}"}
@@ -115,3 +124,10 @@ def test_a_password_that_is_reported_is_kept_in_the_same_fields(here):
     here.apply(secret("admin", word="read-back-later"), probe("reported"))
     status = ended(here, "reported")["status"]
     assert (status["adminPassword"], status["other"]) == ("read-back-later", "********")
+
+
+def test_a_web_proxy_in_a_tasks_environment_does_not_get_its_calls_to_kubernetes(here):
+    with socket.socket() as refusing:
+        refusing.bind(("127.0.0.1", 0))
+        here.apply(probe("web-proxy", webProxy=f"http://127.0.0.1:{refusing.getsockname()[1]}"))
+        assert ended(here, "web-proxy")["status"]["done"]

@@ -16,6 +16,7 @@ from rolecall.watches import loading
 from tests.support.project import Project, probe
 
 JINJA, EVALUATED = "{{6*7007}}", "42042"
+WEB_PROXY = "http://proxy.invalid:3128"  # never called
 ENGINES = pytest.mark.parametrize("warm", [True, False], ids=["warm", "stock"])
 
 
@@ -195,3 +196,23 @@ def test_a_bundled_role_or_a_copy_of_one_never_runs_on_2_18(role):
     shutil.copytree(Path(__file__).parents[2] / "roles/app", role.project.folder / "roles/copied")
     for name in ("rolecall.ops.redis_cluster", "copied"):
         assert "Add `ansibleCore: current`" in role.failure([{"include_role": {"name": name}}])
+
+
+@pytest.mark.parametrize(
+    ("given", "changed"),
+    [
+        ({}, {}),
+        ({"NO_PROXY": ".svc"}, {}),
+        ({"HTTPS_PROXY": WEB_PROXY, "NO_PROXY": ".svc, 127.0.0.1,localhost"}, {}),
+        ({"HTTPS_PROXY": WEB_PROXY}, {"NO_PROXY": "127.0.0.1"}),
+        ({"https_proxy": WEB_PROXY, "no_proxy": ".svc", "NO_PROXY": "127.0.0.1"}, {"no_proxy": ".svc,127.0.0.1"}),
+    ],
+)
+def test_proxy_settings_that_a_role_copies_into_pods_change_only_where_they_must(role, monkeypatch, given, changed):
+    names = ("HTTPS_PROXY", "https_proxy", "NO_PROXY", "no_proxy")
+    for name in names:
+        monkeypatch.delenv(name, raising=False)
+    for name, value in given.items():
+        monkeypatch.setenv(name, value)
+    seen = role.values({name: f"{{{{ lookup('env', '{name}') }}}}" for name in names})
+    assert seen == dict.fromkeys(names, "") | given | changed

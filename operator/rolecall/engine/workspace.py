@@ -30,6 +30,7 @@ _SDK_HOSTS = (
     f'cr="{{{{ {RESOURCE} }}}}"\n'
 )
 _PATH_VARIABLES = ("ANSIBLE_CONFIG", "ANSIBLE_COLLECTIONS_PATH", "ANSIBLE_ROLES_PATH")
+_LOOPBACK = "127.0.0.1"
 _POLL_SECONDS = 0.2  # how soon a run that must stop is noticed
 _Dumper = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
 
@@ -63,10 +64,7 @@ class Workspace:
             "ANSIBLE_NOCOLOR": "1",
             "ANSIBLE_FORCE_COLOR": "0",
             **_locale(),
-            **{
-                name: _joined("127.0.0.1", os.environ.get(name.swapcase()), os.environ.get(name), by=",")
-                for name in ("NO_PROXY", "no_proxy")
-            },
+            **_no_proxy(),
         }
         # Ansible looks on Python's path last, so a project's own operator_sdk.util comes before ours.
         ours = self._link_collection() if bundle.IS_CHECKOUT else None
@@ -188,6 +186,16 @@ def _play(job: Job, roles_path: str) -> dict[str, Any]:
 def _configured_roles_path(project: Path) -> str:
     configured = ":".join(ansible_config.folders(project, "roles_path"))
     return os.environ.get("ANSIBLE_ROLES_PATH") or configured or _DEFAULT_ROLES_PATH
+
+
+def _no_proxy() -> dict[str, str]:
+    """Keeps calls to our own proxy from a web proxy. Only where needed, since roles copy these into their pods."""
+    if not (os.environ.get("https_proxy") or os.environ.get("HTTPS_PROXY")):
+        return {}
+    given = {name: os.environ[name] for name in ("no_proxy", "NO_PROXY") if name in os.environ} or {"NO_PROXY": ""}
+    name, hosts = next(iter(given.items()))  # the one that clients go by
+    is_covered = {_LOOPBACK, "*"} & {host.strip() for host in hosts.split(",")}
+    return {} if is_covered else {name: _joined(hosts or given.get("NO_PROXY"), _LOOPBACK, by=",")}
 
 
 def _locale() -> dict[str, str]:

@@ -105,6 +105,7 @@ class Proxy:
         self._cluster = {
             "server": f"https://{identity.ADDRESS}:{listener.getsockname()[1]}",
             "certificate-authority-data": base64.b64encode(certificate).decode(),
+            "proxy-url": "",  # or the Python client would go through the HTTPS_PROXY of a task's `environment`
         }
         runner = web.ServerRunner(web.Server(self._handle, handler_cancellation=True), shutdown_timeout=1)
         await runner.setup()
