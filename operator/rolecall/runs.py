@@ -172,6 +172,7 @@ class Runs:
             referee,
             watch.writes,
             watch.unmasked_status,
+            watch.status_use.reads,
             recorder=recorder,
             intake=self.engine.new_intake(),
         )

@@ -31,6 +31,10 @@ TASKS = {
         - set_fact: {{word: "{{{{ lookup('k8s', kind='Secret', namespace=ns, resource_name='admin').data.word | b64decode }}}}"}}
         - k8s_status: {{{ME}, status: {{adminPassword: "{{{{ word }}}}", other: "{{{{ word }}}}"}}}}
     """,
+    "read-back": f"""
+        - set_fact: {{word: "{{{{ lookup('k8s', kind='Secret', namespace=ns, resource_name='admin').data.word | b64decode }}}}"}}
+        - k8s_status: {{{ME}, status: {{token: "{{{{ whole['status']['token'] | default(word) }}}}"}}}}
+    """,
     "web-proxy": f"""
         - environment: {{HTTPS_PROXY: "{{{{ web_proxy }}}}"}}
           block:
@@ -118,6 +122,15 @@ def test_a_password_is_kept_in_status_only_where_the_watch_says_so_and_the_log_s
     status = ended(here, "password")["status"]
     assert (status["adminPassword"], status["other"]) == ("read-back-later", "********")
     assert "`unmaskedStatus: [other]`" in operator.log and "read-back-later" not in operator.log
+
+
+def test_a_role_never_reads_a_mask_back_for_its_password(here):
+    here.apply(secret("admin", word="read-back-later"), probe("read-back"))
+    eventually(lambda: condition(here.get("probe/read-back"), "Failure").get("status") == "True")
+    found = here.get("probe/read-back")
+    assert "add `unmaskedStatus: [token]` to the watch" in condition(found, "Failure")["message"]
+    assert "token" not in found["status"] and "read-back-later" not in str(found)
+    here.kubectl("delete", "probe/read-back")
 
 
 def test_a_password_that_is_reported_is_kept_in_the_same_fields(here):

@@ -36,6 +36,7 @@ class Session:
     referee: Referee
     writes: Sequence[str] | None = None  # the kinds, if the watch declares them
     unmasked_status: Sequence[str] = ()
+    status_read_back: frozenset[str] = frozenset()
     rehearsal: Rehearsal | None = None
     recorder: Recorder | None = None
     intake: Intake = field(default_factory=Intake)
@@ -255,14 +256,21 @@ class Session:
         return encode(document | masked)
 
     def _masked_as_asked(self, given: Object, masked: Object) -> Object:
-        """A role may keep a password in status, and read it back. So masking a field must not pass unnoticed."""
+        """Raises ApiError if the role reads a masked field back, since it would take the mask for the password."""
         wanted = masked | {name: given[name] for name in self.unmasked_status if name in given}
-        if names := ", ".join(name for name in given if name != "conditions" and wanted[name] != given[name]):
+        names = [name for name in given if name != "conditions" and wanted[name] != given[name]]
+        if read_back := ", ".join(name for name in names if name in self.status_read_back):
+            raise ApiError(
+                403,
+                f"The role reads {read_back} back from status, where a Secret's value would be masked. "
+                f"To show it to all who may read the resource, add `unmaskedStatus: [{read_back}]` to the watch.",
+            )
+        if names:
             log.warning(
-                "%s: a Secret's value is masked in its status. If the role or its users need that value there, "
+                "%s: a Secret's value is masked in its status. If its users need that value there, "
                 "add `unmaskedStatus: [%s]` to the watch.",
                 self.owner.key,
-                names,
+                ", ".join(names),
             )
         return wanted
 

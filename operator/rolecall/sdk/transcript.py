@@ -25,7 +25,8 @@ class Transcript:
         if len(text) > limits.LONGEST_OUTPUT:  # not cut, since half of a secret would escape the mask
             text = f"({len(text)} characters are left out)"
         action = (event.get("event_data") or {}).get("task_action") or ""
-        notable = event["event"] in _ALWAYS_OF_INTEREST or action.rpartition(".")[2] == "debug"
+        is_debug = action.rpartition(".")[2] == "debug" and not event["event"].endswith("skipped")
+        notable = event["event"] in _ALWAYS_OF_INTEREST or is_debug
         self._pieces.append((text, notable))
         self._length += len(text)
         while self._length > limits.LONGEST_OUTPUT:

@@ -2,7 +2,6 @@
 
 import difflib
 import logging
-import os
 import re
 import typing
 from collections.abc import Mapping, Sequence
@@ -12,7 +11,7 @@ from typing import Any, TypeVar
 import pydantic
 
 from rolecall.errors import UsageError
-from rolecall.watches import document, paths
+from rolecall.watches import document, paths, status_use
 from rolecall.watches.document import Location
 from rolecall.watches.schema import Content, Section, Watch
 
@@ -140,9 +139,9 @@ class _Loader:
         finalizer = watch.finalizer and self._resolve(watch.finalizer, bases, (*location, "finalizer"))
         chart = watch.chart and self._chart(watch.chart, bases, (*location, "chart"))
         watch = self._resolve(watch, bases, location).model_copy(update={"finalizer": finalizer, "chart": chart})
-        if not (watch.native or self.problems) and _mentions(watch, bases[0], b"observedGeneration"):
-            return watch.leaving_generation_to_roles()
-        return watch
+        if watch.native or self.problems:
+            return watch
+        return watch.using_status(status_use.of(Path(watch.playbook or watch.role), bases[0]))
 
     def _chart(self, chart: str, bases: list[Path], location: Location) -> str:
         found = next(
@@ -188,12 +187,6 @@ class _Loader:
 
     def _refuse(self, location: Location, problem: str) -> None:
         self.problems.append(self._source.describe(location, problem))
-
-
-def _mentions(content: Content, project: Path, word: bytes) -> bool:
-    """In the role or playbook, or in one that it may include."""
-    files = paths.content_files(Path(content.playbook or content.role), project)
-    return any(word in file.read_bytes() for file in files if os.access(file, os.R_OK))
 
 
 def _section_in(annotation: Any) -> type[Section] | None:

@@ -29,18 +29,6 @@ def _outside_the_image(path: str, bases: Sequence[Path]) -> list[Path]:
     return [base / Path(path).relative_to(project.IN_THE_IMAGE) for base in bases if is_in_image]
 
 
-def content_files(content: Path, project: Path) -> Iterator[Path]:
-    """The YAML and templates of a role or playbook, and of the roles and tasks that lie beside it."""
-    folders = [project / "roles"]
-    if content.is_file():
-        folders += [content.parent / "roles", content.parent / "tasks"]
-        yield from filter(Path.is_file, content.parent.glob("*.y*ml"))
-    else:
-        folders.append(content.parent if content.parent.name == "roles" else content)
-    for folder in dict.fromkeys(folders):
-        yield from (file for file in folder.rglob("*") if file.suffix in (".yml", ".yaml", ".j2") and file.is_file())
-
-
 def _in_collections(role: str, bases: Sequence[Path]) -> Iterator[Path]:
     if role.count(".") != 2 or "/" in role:
         return

@@ -9,6 +9,7 @@ from pydantic.alias_generators import to_camel
 
 from rolecall import bundle, cores, durations, fields
 from rolecall.kube import selectors
+from rolecall.watches.status_use import StatusUse
 
 Duration = Annotated[float, pydantic.BeforeValidator(durations.parse)]
 Name = Annotated[str, pydantic.StringConstraints(min_length=1)]
@@ -142,7 +143,7 @@ class Watch(KindName, Content):
     blacklist: list[KindName] = []
     finalizer: Finalizer | None = None
     _collection: Path | None = None
-    _roles_observe_generation: bool = False
+    _status_use: StatusUse = StatusUse()
 
     @pydantic.model_validator(mode="after")
     def _has_content(self) -> Self:
@@ -171,12 +172,11 @@ class Watch(KindName, Content):
         return self
 
     @property
-    def roles_observe_generation(self) -> bool:
-        """Whether `status.observedGeneration` may be the role's, which would take our value for work that is done."""
-        return self._roles_observe_generation
+    def status_use(self) -> StatusUse:
+        return self._status_use
 
-    def leaving_generation_to_roles(self) -> Self:
-        self._roles_observe_generation = True
+    def using_status(self, use: StatusUse) -> Self:
+        self._status_use = use
         return self
 
     @property

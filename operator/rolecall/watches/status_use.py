@@ -1,0 +1,34 @@
+"""What the roles of an Operator SDK project do with status, as far as their text shows. Many keep a record there."""
+
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+_READ = re.compile(r"""\bstatus(?:['"]\])?(?:\.get\(['"]|\.|\[['"])(\w+)""")
+_FOR_PEOPLE = {"conditions", "message"}
+
+
+@dataclass(frozen=True)
+class StatusUse:
+    observes_generation: bool = False  # then they would take our `observedGeneration` for work that is done
+    reads: frozenset[str] = frozenset()  # the top-level fields whose values they may act on
+
+
+def of(content: Path, project: Path) -> StatusUse:
+    """`content` is a role or a playbook."""
+    text = "\n".join(file.read_text(errors="replace") for file in _files(content, project) if os.access(file, os.R_OK))
+    return StatusUse("observedGeneration" in text, frozenset(_READ.findall(text)) - _FOR_PEOPLE)
+
+
+def _files(content: Path, project: Path) -> Iterator[Path]:
+    """Its YAML and templates, and those of the roles and tasks beside it, which it may include."""
+    folders = [project / "roles"]
+    if content.is_file():
+        folders += [content.parent / "roles", content.parent / "tasks"]
+        yield from filter(Path.is_file, content.parent.glob("*.y*ml"))
+    else:
+        folders.append(content.parent if content.parent.name == "roles" else content)
+    for folder in dict.fromkeys(folders):
+        yield from (file for file in folder.rglob("*") if file.suffix in (".yml", ".yaml", ".j2") and file.is_file())
