@@ -17,6 +17,7 @@ SHORTEST = 6  # a shorter value, such as a port or "true", would spoil more than
 _LONG = 12
 _LARGE = 2**12  # the forms of a larger value take up to 25 times its size, so they are not kept
 _SHORTEST_LINE, _MOST_LINES = 16, 100  # of a value with several, such as a private key
+_AS_GO_ESCAPES = {ord(sign): f"\\u{ord(sign):04x}" for sign in "&<>\u2028\u2029"}  # as in kubectl's annotation
 
 
 class Secrets:
@@ -87,11 +88,13 @@ def _texts(secret: object, field: str) -> list[str]:
 
 
 def _forms(value: str) -> Iterator[str]:
-    """As it is, and as JSON, Python, a URL and a Secret would write it."""
+    """As it is, and as JSON, Go, Python, YAML, a shell, a URL and a Secret would write it."""
     text = value.strip()
     if len(text) < SHORTEST:
         return
-    for quoted in (text, json.dumps(text)[1:-1], json.dumps(text, ensure_ascii=False)[1:-1], repr(text)[1:-1]):
+    in_json = json.dumps(text, ensure_ascii=False)[1:-1]
+    in_quotes = repr(text)[1:-1], text.replace("'", "''"), text.replace("'", "'\"'\"'")
+    for quoted in {text, json.dumps(text)[1:-1], in_json, in_json.translate(_AS_GO_ESCAPES), *in_quotes}:
         yield from (quoted, json.dumps(quoted, ensure_ascii=False)[1:-1])  # Ansible prints a result as JSON again
     yield urllib.parse.quote(text, safe="", errors="surrogateescape")
     yield base64.b64encode(value.encode(errors="surrogateescape")).decode()

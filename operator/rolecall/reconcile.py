@@ -173,7 +173,7 @@ class Reconciler:
         if _has_status(watch, key, resource):
 
             def change(old: Object) -> Object:
-                observes = not watch.status_use.observes_generation
+                observes = not watch.role_text.observes_generation
                 return trim(status.after_run(old, generation, outcome, verdict, watch.native, writes.now(), observes))
 
             written = await writes.update_status(self.client, key, resource, change)

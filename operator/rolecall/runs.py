@@ -172,7 +172,7 @@ class Runs:
             referee,
             watch.writes,
             watch.unmasked_status,
-            watch.status_use.reads,
+            watch.role_text.status_reads,
             recorder=recorder,
             intake=self.engine.new_intake(),
         )

@@ -1,6 +1,5 @@
 """The variables that a run receives from its resource."""
 
-import os
 import re
 from typing import Any
 
@@ -11,6 +10,16 @@ from rolecall.watches.schema import Watch
 
 # These choose where, how and as whom Ansible runs a task, so whoever may write a resource must not set them.
 _STEERS_ANSIBLE = re.compile(r"_*ansible_|inventory_hostname|(hostvars|groups|vars|omit)$", re.IGNORECASE)
+# Of those names, the ones that Ansible or a plugin may read or set. `ansible_image`, say, is only a role's.
+_MEANT_FOR_ANSIBLE = re.compile(
+    r"ansible_(.*(become|interpreter|pass|pipelining|sudo|timeout).*|(admin|async|buildah|check|chroot|collection"
+    r"|common|config|connection|control|dependent|deprecation|diff|doas|docker|dzdo|enable|env|executable|facts|failed"
+    r"|forks|host|httpapi|ignore|index|inventory|ksu|kubectl|libssh|limit|local|lookup|loop|machinectl|managed|module"
+    r"|netconf|network|no|oc|operator|paramiko|parent|pbrun|persistent|pfexec|play|playbook|pmrun|podman|port|private"
+    r"|psrp|python|remote|role|run|runas|scp|search|sesu|sftp|shell|skip|ssh|sshpass|su|system|user|verbosity|version"
+    r"|target|win|winrm)(_.*)?)"
+)
+_WITHOUT_CODE = str.maketrans("{}()", "[][]")
 
 
 def may_come_from_a_spec(name: str) -> bool:
@@ -30,12 +39,34 @@ def from_resource(watch: Watch, resource: Object) -> dict[str, Any]:
     parameters = parameters if watch.spec_variables else {}
     metadata = resource["metadata"]
     # An extra var would hide a `cr` of the role's own. The inventory gives it to Operator SDK's roles instead.
-    own_name = "cr" if watch.native or "ANSIBLE_INVENTORY" in os.environ else RESOURCE
+    own_name = "cr" if watch.native else RESOURCE
+    resource = resource if watch.native else _with_harmless_failure(resource)
     whole = re.sub(r"[.-]", "_", f"_{watch.group}_{watch.kind.lower()}")
     return {
-        **{name: value for name, value in parameters.items() if not _STEERS_ANSIBLE.match(name)},
+        **{name: value for name, value in parameters.items() if _is_passed(name, watch)},
         "ansible_operator_meta": {"name": metadata["name"], "namespace": metadata.get("namespace", "")},
         whole: {"spec": {}} | resource,
         f"{whole}_spec": spec,
         own_name: resource,
     }
+
+
+def _is_passed(name: str, watch: Watch) -> bool:
+    is_the_roles = name in watch.role_text.ansible_names and not _MEANT_FOR_ANSIBLE.fullmatch(name)
+    return is_the_roles or not _STEERS_ANSIBLE.match(name)
+
+
+def _with_harmless_failure(resource: Object) -> Object:
+    """The last failure often quotes a template. On 2.18, Jinja in the resource changes what a role's templates give."""
+    status = resource.get("status")
+    conditions = status.get("conditions") if isinstance(status, dict) else None
+    if not (
+        isinstance(status, dict) and isinstance(conditions, list) and all(isinstance(each, dict) for each in conditions)
+    ):
+        return resource
+    said = [each.get("message") for each in conditions if each.get("type") == "Failure" and each.get("message")]
+    harmless = [
+        each | {"message": str(each["message"]).translate(_WITHOUT_CODE)} if each.get("message") in said else each
+        for each in conditions
+    ]
+    return resource | {"status": status | {"conditions": harmless}}

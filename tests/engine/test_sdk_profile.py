@@ -26,11 +26,11 @@ class Role:
         self.namespace = f"test-{uuid.uuid4().hex[:8]}"
         self.folder = Path("/tmp/ansible-operator/runner/test.rolecall.dev/v1/Probe", self.namespace, "one")
 
-    def run(self, tasks, spec=None, warm=True, **keys):
+    def run(self, tasks, spec=None, warm=True, status=None, **keys):
         self.project.tasks(tasks if isinstance(tasks, str) else yaml.safe_dump(tasks, width=999))
         self.project.watch(profile="sdk", **keys)
         (watch,) = loading.load(self.project.folder / "watches.yaml")
-        resource = probe(**spec or {})
+        resource = probe(**spec or {}) | ({"status": status} if status else {})
         resource["metadata"]["namespace"] = self.namespace
         self._engines[warm] = self._engines.get(warm) or self._start(self.project.folder, warm)
         run = self._engines[warm].run_job(runs.job_for(watch, resource, {}))
@@ -94,13 +94,19 @@ def test_templates_and_surroundings(role, warm):
 def test_a_playbook_runs_in_place_with_a_copy_of_the_given_inventory(role, monkeypatch):
     hosts = role.project.write("inventory.ini", "")
     monkeypatch.setenv("ANSIBLE_INVENTORY", str(hosts))
-    seen = ["{{ playbook_dir }}", "{{ '.' | realpath }}", "{{ inventory_file }}", "{{ word }}"]
-    tasks = [{"name": "seen", "debug": {"msg": seen}}]
+    seen = ["{{ playbook_dir }}", "{{ '.' | realpath }}", "{{ inventory_file }}", "{{ word }}", "{{ before }} {{ cr }}"]
+    tasks = [{"set_fact": {"before": "{{ cr.kind }}", "cr": "mine"}}, {"name": "seen", "debug": {"msg": seen}}]
     playbook = role.project.write("playbooks/p.yml", yaml.safe_dump([{"hosts": "localhost", "tasks": tasks}]))
     for word in ("old", "new"):
         hosts.write_text(f"localhost ansible_connection=local word={word}")
         found = role.run("", playbook="playbooks/p.yml").results["seen"]["msg"]
-        assert found == [str(playbook.parent), f"{role.folder}/project", f"{role.folder}/inventory/hosts", word]
+        assert found == [
+            str(playbook.parent),
+            f"{role.folder}/project",
+            f"{role.folder}/inventory/hosts",
+            word,
+            "Probe mine",
+        ]
 
 
 def test_a_runner_folder_of_another_user_is_not_used(tmp_path, monkeypatch):
@@ -126,6 +132,7 @@ READINGS = [
     ({"text": JINJA}, ["lookup('list', text ~ '')", "lookup('template', 'v.j2', template_vars={'v': text ~ ''})"]),
     ({"keys": {JINJA: 1}}, ["keys | list | first", "(keys | dict2items)[0].key"]),
     ({"odd": {"__ansible_vault": JINJA, "__ansible_unsafe": 1}}, ["odd.__ansible_vault"]),
+    ({"spaced": JINJA.replace("{{", "{ {")}, ["spaced | replace(' ', '')"]),
     ({"a": JINJA[0], "b": JINJA[1:]}, ["a ~ b", "lookup('list', a ~ b)"]),
     ({"coded": base64.b64encode(f"{JINJA}  ".encode()).decode()}, ["coded | b64decode | trim"]),
     ({"coded": json.dumps([JINJA]).replace("{", "\\u007b")}, ["lookup('list', (coded | from_json)[0])"]),
@@ -159,20 +166,66 @@ def test_text_that_a_task_has_fetched_stays_text(role):
 
 
 def test_a_role_keeps_its_own_templates_beside_jinja_in_the_resource(role):
-    before = [{"set_fact": {"ran": "yes!"}, "when": "{{ size }} > 1"}]
-    found = role.values(
-        ["{{ lookup('list', '{{ mode }}') }}", "{{ ran }}"], {"text": JINJA, "size": 3, "mode": "a"}, before=before
+    before = [
+        {"set_fact": {"ran": "yes!", "image": "{{ other | default('{{ mode }}/app') }}"}, "when": "{{ size }} > 1"}
+    ]
+    templates = ["{{ lookup('list', '{{ mode }}') }}", "{{ ran }}", "{{ image }}"]
+    assert role.values(templates, {"text": JINJA, "size": 3, "mode": "a"}, before=before) == ["a", "yes!", "a/app"]
+
+
+@ENGINES
+def test_text_without_jinja_changes_no_template(role, warm):
+    role.project.write(
+        "roles/probe/defaults/main.yml", "{registry: quay.io, pg_image: \"{{ registry | default('x') }}/pg\"}"
     )
-    assert found == ["a", "yes!"]
+    db = {"kind": "pg", "port": 5432, "schedule": "0 3 * * *", "note": 'It\'s the "main" one (for now)'}
+    failed = {"conditions": [{"type": "Failure", "message": "Task 'a' (main.yml:1) failed: {{ size }} is undefined"}]}
+    images = {
+        "a": "{{ vars[db.kind ~ '_image'] }}",
+        "b": "{{ db.image | default('{{ registry }}/pg') }}",
+        "c": "{{ _test_rolecall_dev_probe.spec.image | default('{{ registry }}/pg') }}",
+        "d": "{{ '{{' }} {{ db.kind }}_image }}",
+    }
+    conditions = ["{{ db.port }} > 1", "'{{ db.schedule }}' == '0 3 * * *'", "{{ db }}.kind | default('') == 'pg'"]
+    before = [
+        {"set_fact": images, "when": [*conditions, "'{{ cr.metadata.name }}' == 'one'"]},
+        {"assert": {"that": "db.port | default(0) == {{ db.port }}"}},
+        {"debug": "var=db.port|default(0)"},
+    ]
+    templates = [*(f"{{{{ {name} }}}}" for name in images), "{{ db.note | type_debug }}", "{{ cr | first }}"]
+    found = role.values(templates, {"db": db}, warm, before=before, status=failed)
+    assert found == ["quay.io/pg"] * 4 + ["str", "apiVersion"]
 
 
-def test_a_condition_never_runs_text_from_the_resource(role, tmp_path):
-    code = f"' or lookup('pipe', 'touch {tmp_path}/ran') or '"
-    by_value = [{"debug": {}, "when": "'{{ text }}' == 'a'"}]
-    by_key = [{"debug": {}, "when": "'{{ item }}' == 'a'", "loop": "{{ keys | list }}"}]
-    for tasks, spec in ((by_value, {"text": code}), (by_key, {"keys": {code: 1}})):
-        assert "Write its variables without {{ }}" in role.failure(tasks, spec, snakeCaseParameters=False)
+@ENGINES
+def test_text_never_becomes_part_of_an_expression(role, tmp_path, warm):
+    call = f"lookup('pipe', 'touch {tmp_path}/ran')"
+    spec = {"call": call, "quoted": f"' or {call} or '", "keys": {f"' or {call} or '": 1}, "flip": "b' or 'a"}
+    spec |= {"bare": "1 or 1", "coded": base64.b64encode(call.encode()).decode(), "odd": call.replace("oo", "o-o")}
+    tasks = [
+        {"debug": {}, "when": "'{{ quoted }}' == 'a'"},
+        {"debug": {}, "when": "'{{ item }}' == 'a'", "loop": "{{ keys | list }}"},
+        {"debug": {}, "when": "'{{ flip | upper }}' == 'a'"},
+        {"debug": {}, "when": "{{ bare }} > 1"},
+        {"debug": {}, "failed_when": "{{ coded | b64decode }}"},
+        {"debug": {}, "changed_when": "{{ odd | replace('o-o', 'oo') }}"},
+        {"assert": {"that": "{{ call }}"}},
+        {"assert": {"that": "{{ [call] }}"}},
+        {"debug": {"var": "{{ call }}"}},
+    ]
+    rescued = [{"block": [task], "rescue": [{"meta": "noop"}]} for task in tasks]
+    built = [{"set_fact": {"built": "{{ '{{' ~ call ~ '}}' }}"}}, {"name": "built", "debug": {"msg": "{{ built }}"}}]
+    run = role.run(rescued + built, spec, warm, snakeCaseParameters=False)
+    failed = [str(event["event_data"]["res"]) for event in run.events if event["event"] == "runner_on_failed"]
+    assert ["Write its variables without {{ }}" in each for each in failed] == [True] * len(tasks)
+    assert run.results["built"]["msg"] == f"{{{{{call}}}}}"
     assert not (tmp_path / "ran").exists()
+
+
+def test_a_spec_key_that_only_starts_like_ansibles_is_passed(role):
+    spec = {"ansibleImage": "a:1", "ansibleConnection": "ssh", "ansibleUnknown": "x"}
+    templates = ["{{ ansible_image }}", "{{ ansible_connection }}", "{{ ('ansible_' ~ 'unknown') in vars }}"]
+    assert role.values(templates, spec) == ["a:1", "local", False]
 
 
 def test_mark_unsafe_as_written_means_what_it_does_in_operator_sdk(role):

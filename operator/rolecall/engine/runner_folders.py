@@ -13,9 +13,12 @@ _ROOT = Path("/tmp/ansible-operator/runner")
 
 
 class RunnerFolders:
-    def __init__(self, private: Path, hosts: str) -> None:
-        """`private` is used where another user has taken the usual place. `hosts` is the default inventory."""
-        self._private, self._hosts = private, hosts
+    def __init__(self, private: Path, hosts: str, more: str = "") -> None:
+        """`private` is used where another user has taken the usual place.
+
+        `hosts` is the default inventory, and `more` is added to one that the user gives.
+        """
+        self._private, self._hosts, self._more = private, hosts, more
 
     def prepare(self, resource: Path) -> tuple[Path, Path]:
         """Returns the inventory and the working folder. `resource` is GROUP/VERSION/KIND/NAMESPACE/NAME."""
@@ -24,7 +27,9 @@ class RunnerFolders:
         for part in ("env", "inventory", "project"):
             (folder / part).mkdir(exist_ok=True)
         inventory, given = folder / "inventory", os.environ.get("ANSIBLE_INVENTORY")
-        files = _contents(Path(given)) if given else {Path("hosts"): (self._hosts.encode(), 0o600)}
+        files = {Path("hosts"): (self._hosts.encode(), 0o600)}
+        if given:  # ours is read first, so that theirs outranks it
+            files = {Path("0-rolecall"): (self._more.encode(), 0o600), **_contents(Path(given))}
         if _contents(inventory) != files:  # seldom, so a plan can read it beside a run
             shutil.rmtree(inventory)
             inventory.mkdir()

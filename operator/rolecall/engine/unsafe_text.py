@@ -1,24 +1,25 @@
 """Keeps a resource's text from being evaluated on ansible-core 2.18, which evaluates all that is not marked unsafe.
 
-A mark has a price: a condition such as `when: "'{{ mode }}' == 'fast'"` refuses marked text, and Operator SDK marks
-nothing by default. So a plain word, which can be neither a template nor a call, is left as it is.
+A mark spreads to all that a template makes of the variable that holds it, which Operator SDK's roles do not expect. So
+only text that is or may become a template is marked. The two guards in for_2_18/ see to the rest.
 """
 
 import base64
 import json
 import re
 from collections.abc import Callable, Collection, Iterator, Mapping
+from pathlib import Path
 from typing import Any
 
 import yaml
 
-GUARD = "ROLECALL_TEXT_GUARD"  # for for_2_18/rolecall_text_guard.py: a pattern for text that must not be evaluated
 _JSON_MARK = "__ansible_unsafe"
 _MISREAD_IN_JSON = {_JSON_MARK, "__ansible_vault"}
 _WORD = re.compile(r"[\w./:@+-]*")
 _TEMPLATE = r"\{[{%#]"
-_CALL = r"""\([^()]*['"]|['"][^'"]*\("""
-_MAY_BECOME_A_TEMPLATE = re.compile(rf"{_TEMPLATE}|\{{\Z|(\\u00|\\x|%)7[bB]")
+_MAY_BECOME_A_TEMPLATE = re.compile(r"""\{[\s'"\\]*[{%]|\{#|\{\s*\Z|(\\u00|\\x|%)7[bB]""")
+_LOOKUP = re.compile(r"lookup|query|q\s*\(.*,.*\)")
+_ESCAPED_BRACKET = re.compile(r"(\\u00|\\x|%)28")
 
 
 class _Unsafe(str):
@@ -35,34 +36,45 @@ _Dumper.add_representer(_Unsafe, lambda dumper, text: dumper.represent_scalar("!
 def files(variables: Mapping[str, Any], wholly_unsafe: Collection[str]) -> dict[str, str]:
     """The text of each file of variables, by its name.
 
-    JSON where it can be, as from Operator SDK, since 2.18 gives strings from YAML another type.
+    JSON with sorted keys where it can be, as from Operator SDK, since 2.18 gives strings from YAML another type.
     """
     in_json, in_yaml = {}, {}
     for name, value in variables.items():
         if _MISREAD_IN_JSON.isdisjoint([name, *_keys(value)]):
             in_json[name] = _marked(value, lambda text: {_JSON_MARK: text}, name in wholly_unsafe)
         else:
-            in_yaml[name] = _marked(value, _Unsafe, name in wholly_unsafe)
-    texts = {"text.json": json.dumps(in_json)}
+            in_yaml[name] = _marked(value, _Unsafe, all_text=True)
+    texts = {"text.json": json.dumps(in_json, sort_keys=True)}
     return texts | ({"text.yml": yaml.dump(in_yaml, Dumper=_Dumper, sort_keys=False)} if in_yaml else {})
 
 
-def guard_for(variables: Mapping[str, Any]) -> dict[str, str]:
-    """More for the run's environment, if marks alone would not keep these variables text."""
-    keys = set(_keys(variables))
-    if any(re.search(_CALL, key) for key in keys):
-        return {GUARD: f"{_TEMPLATE}|{_CALL}"}
-    return {GUARD: _TEMPLATE} if any(map(_hides_a_template, {*keys, *_strings(variables)})) else {}
+def guards_for(variables: Mapping[str, Any], folder: Path) -> dict[str, str]:
+    """The environment that the guards need for these variables. Writes a file for them into the run's folder."""
+    texts = {*_keys(variables), *_strings(variables)}
+    environment = {"ROLECALL_RESOURCE_HAS_JINJA": "1"} if any(map(_hides_a_template, texts)) else {}
+    texts |= {layer for text in texts for layer in _layers(text) if layer.isascii() or _LOOKUP.search(layer)}
+    others = {text for text in map(str.strip, texts) if not _WORD.fullmatch(text)}
+    others |= {"("} if any(map(_ESCAPED_BRACKET.search, others)) else set()
+    if others:
+        (folder / "texts.json").write_text(json.dumps(sorted(others)))
+        environment["ROLECALL_RESOURCE_TEXTS"] = str(folder / "texts.json")
+    return environment
 
 
-def _marked(value: Any, mark: Callable[[str], Any], words_too: bool) -> Any:
+def _marked(value: Any, mark: Callable[[str], Any], all_text: bool) -> Any:
     if isinstance(value, dict):
-        return {key: _marked(item, mark, words_too) for key, item in value.items()}
+        return {key: _marked(item, mark, all_text) for key, item in value.items()}
     if isinstance(value, list):
-        return [_marked(item, mark, words_too) for item in value]
-    if isinstance(value, str) and (words_too or not _WORD.fullmatch(value)):
+        return [_marked(item, mark, all_text) for item in value]
+    if isinstance(value, str) and (all_text or _hides_a_template(value)):
         return mark(value)
     return value
+
+
+def _layers(text: str) -> Iterator[str]:
+    """What it gives if it is decoded from Base64, once or again."""
+    while text := _decoded(text):
+        yield text
 
 
 def _hides_a_template(text: str) -> bool:

@@ -29,6 +29,7 @@ _SDK_HOSTS = (
     'localhost ansible_connection=local ansible_python_interpreter="{{ ansible_playbook_python }}" '
     f'cr="{{{{ {RESOURCE} }}}}"\n'
 )
+_FOR_OWN_HOSTS = f"[all:vars]\ncr={{{{ {RESOURCE} }}}}\n"
 _PATH_VARIABLES = ("ANSIBLE_CONFIG", "ANSIBLE_COLLECTIONS_PATH", "ANSIBLE_ROLES_PATH")
 _LOOPBACK = "127.0.0.1"
 _POLL_SECONDS = 0.2  # how soon a run that must stop is noticed
@@ -53,7 +54,7 @@ class Workspace:
         self.folder = folder
         self.project = project
         self.inventory = os.environ.get("ANSIBLE_INVENTORY") or self._write_inventory()
-        self.runner_folders = RunnerFolders(folder / "runner", _SDK_HOSTS)
+        self.runner_folders = RunnerFolders(folder / "runner", _SDK_HOSTS, _FOR_OWN_HOSTS)
         self.environment = {
             "PATH": _joined(sysconfig.get_path("scripts"), os.environ.get("PATH")),
             "ANSIBLE_ROLES_PATH": _joined(
@@ -93,7 +94,7 @@ class Workspace:
             ),
         }
         environment = self.environment_on(job.core, {**own, **job.environment})
-        environment |= unsafe_text.guard_for(job.text_vars) if job.core.series == (2, 18) else {}
+        environment |= unsafe_text.guards_for(job.text_vars, folder) if job.core.series == (2, 18) else {}
         inventory, working_folder, play = Path(self.inventory), self.project, folder / "play.yml"
         if job.runner_folder:
             inventory, working_folder = self.runner_folders.prepare(job.runner_folder)
@@ -161,7 +162,7 @@ def _variable_files(job: Job, folder: Path) -> Iterator[str]:
     """Arguments that name files, because a command line is public."""
     if job.core.series == (2, 18):
         files = unsafe_text.files(job.text_vars, job.wholly_unsafe)
-        files["vars.json"] = json.dumps(job.template_vars, default=str)
+        files["vars.json"] = json.dumps(json.loads(json.dumps(job.template_vars, default=str)), sort_keys=True)
     else:
         # One tag on the whole mapping keeps both text and types: a tag on each string would turn "1" into 1.
         files = {"text.yml": "--- !unsafe\n" + _dump(dict(job.text_vars))} if job.text_vars else {}

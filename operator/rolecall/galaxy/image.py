@@ -66,7 +66,8 @@ def of(project: Path, wanted: Requirements, playbooks: Iterable[str] = ()) -> Im
     unseen = {name for name, ranges in listed.items() if not all(_fits(here.get(name), each) for each in ranges)}
     # A folder whose name starts with a dot is where ansible-galaxy has put things, and is not copied.
     roots = [root for root in configured(project) if _is_part_of(project.resolve(), root.resolve())]
-    own = installed.under([*map(beside, playbooks), *roots, project / "collections"])
+    roots += [project / "collections"] if requirements.dockerfile_mentions(project, "collections") else []
+    own = installed.under([*map(beside, playbooks), *roots])
     from_pip = on_pythons_path()
     copies = {name: from_pip.get(name) for name in ALWAYS} | {name: here.get(name) for name in listed} | own
     return Image(copies, frozenset(unseen - own.keys()))

@@ -45,7 +45,8 @@ class Lacking:
 class Finder:
     def __init__(self, image: Image, core: Path, homes: Sequence[Path], roles: Names[str] = ()) -> None:
         """`core` is the folder of ansible-core. The first of `homes` is the project."""
-        self._image, self._core, self._homes, self._roles = image, core, list(dict.fromkeys(homes)), roles
+        self._image, self._core, self._roles = image, core, roles
+        self._project, self._homes = homes[0], list(dict.fromkeys(homes[1:]))
         self._names: dict[tuple[Path, str], set[str]] = {}
         self._answers: dict[tuple[object, ...], Found | Lacking] = {}
 
@@ -103,7 +104,7 @@ class Finder:
         return any(name in self._names_in(folder, each) for each in sections for folder in self._own_folders(each))
 
     def _own_folders(self, section: str) -> Iterator[Path]:
-        project, setting = self._homes[0], _BESIDE[section]
+        project, setting = self._project, _BESIDE[section]
         configured = os.environ.get(f"ANSIBLE_{setting.upper()}", "").split(":")
         configured += ansible_config.folders(project, setting)
         yield from (project / folder for folder in configured if folder)

@@ -47,7 +47,7 @@ def of(project: Path) -> Requirements:
     for word, place in _installed_by_dockerfile(project):
         name, _, version = word.partition(":")
         if word.endswith((".yml", ".yaml")):
-            files.append(project / re.sub(r"^(--requirements-file=)?(\$\{?HOME}?/|~/|/opt/ansible/)?", "", word))
+            files.append(project / _source_of(word.removeprefix("--requirements-file="), project))
         elif re.fullmatch(_NAME, name):
             found.collections.append(Requirement(name, version, place))
     for file in filter(Path.is_file, dict.fromkeys(files)):
@@ -55,9 +55,32 @@ def of(project: Path) -> Requirements:
     return found
 
 
-def _installed_by_dockerfile(project: Path) -> Iterator[tuple[str, str]]:
+def dockerfile_mentions(project: Path, word: str) -> bool:
+    return any(re.search(rf"\b{word}\b", text) for _, text in _dockerfiles(project))
+
+
+def _dockerfiles(project: Path) -> Iterator[tuple[Path, str]]:
     for file in filter(Path.is_file, (project / name for name in _DOCKERFILES)):
-        text = re.sub(r"(?m)^[ \t]*#.*", "", file.read_text(encoding="utf-8-sig", errors="replace"))
+        yield file, re.sub(r"(?m)^[ \t]*#.*", "", file.read_text(encoding="utf-8-sig", errors="replace"))
+
+
+def _source_of(path: str, project: Path) -> Path:
+    """Where in the project a file of the image comes from."""
+    wanted = _from_home(path)
+    for _, text in _dockerfiles(project):
+        for *sources, target in map(str.split, re.findall(r"(?m)^\s*(?:COPY|ADD) +(\S.*)", text)):
+            for source in map(Path, sources):
+                if (project / source).is_file() and wanted in (_from_home(target), _from_home(target) / source.name):
+                    return source
+    return wanted
+
+
+def _from_home(path: str) -> Path:
+    return Path(re.sub(r"^(\$\{?HOME}?|~|/opt/ansible)(/|$)", "", path))
+
+
+def _installed_by_dockerfile(project: Path) -> Iterator[tuple[str, str]]:
+    for file, text in _dockerfiles(project):
         for command in re.finditer(r"ansible-galaxy +(?:collection +)?install((?:\\\n|[^&;|\n])*)", text):
             line = text.count("\n", 0, command.start()) + 1
             yield from ((word.strip("'\""), f"{nodes.shown(file)}:{line}") for word in command[1].split())

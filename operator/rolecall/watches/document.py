@@ -42,7 +42,7 @@ def read(path: Path, of_watches: bool = True) -> Document:
         root = yaml.compose(text, yaml.SafeLoader)
         if root:
             _record_lines(document, root, ())
-        document.data = yaml.safe_load(text) if of_watches else manifests.parse(text.encode())
+        document.data = _watches_in(text) if of_watches else manifests.parse(text.encode())
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         if isinstance(error, safe_yaml.TooLarge):
@@ -55,6 +55,19 @@ def read(path: Path, of_watches: bool = True) -> Document:
     except ValueError as error:
         raise UsageError(f"{path}: not valid YAML: {error}. Put quotes around the value if it is text.") from None
     return document
+
+
+def _watches_in(text: str) -> Any:
+    """Those of the sdk profile are read as Operator SDK reads them, to which `12:30` is text."""
+    entries, as_go = yaml.safe_load(text), manifests.parse(text.encode())
+    if not (isinstance(entries, list) and isinstance(as_go, list)):
+        return entries
+    return [
+        theirs
+        if isinstance(ours, dict) and "kind" in ours and ours.get("profile", "sdk") == "sdk" and "chart" not in ours
+        else ours
+        for ours, theirs in zip(entries, as_go, strict=True)
+    ]
 
 
 def _decode(document: Document) -> str:

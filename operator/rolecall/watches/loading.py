@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 import pydantic
 
 from rolecall.errors import UsageError
-from rolecall.watches import document, paths, status_use
+from rolecall.watches import document, paths, role_text
 from rolecall.watches.document import Location
 from rolecall.watches.schema import Content, Section, Watch
 
@@ -141,7 +141,7 @@ class _Loader:
         watch = self._resolve(watch, bases, location).model_copy(update={"finalizer": finalizer, "chart": chart})
         if watch.native or self.problems:
             return watch
-        return watch.using_status(status_use.of(Path(watch.playbook or watch.role), bases[0]))
+        return watch.with_role_text(role_text.of(Path(watch.playbook or watch.role), bases[0]))
 
     def _chart(self, chart: str, bases: list[Path], location: Location) -> str:
         found = next(

@@ -9,7 +9,7 @@ from pydantic.alias_generators import to_camel
 
 from rolecall import bundle, cores, durations, fields
 from rolecall.kube import selectors
-from rolecall.watches.status_use import StatusUse
+from rolecall.watches.role_text import RoleText
 
 Duration = Annotated[float, pydantic.BeforeValidator(durations.parse)]
 Name = Annotated[str, pydantic.StringConstraints(min_length=1)]
@@ -143,7 +143,7 @@ class Watch(KindName, Content):
     blacklist: list[KindName] = []
     finalizer: Finalizer | None = None
     _collection: Path | None = None
-    _status_use: StatusUse = StatusUse()
+    _role_text: RoleText = RoleText()
 
     @pydantic.model_validator(mode="after")
     def _has_content(self) -> Self:
@@ -172,11 +172,11 @@ class Watch(KindName, Content):
         return self
 
     @property
-    def status_use(self) -> StatusUse:
-        return self._status_use
+    def role_text(self) -> RoleText:
+        return self._role_text
 
-    def using_status(self, use: StatusUse) -> Self:
-        self._status_use = use
+    def with_role_text(self, text: RoleText) -> Self:
+        self._role_text = text
         return self
 
     @property

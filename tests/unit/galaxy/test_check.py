@@ -193,3 +193,20 @@ def test_a_new_project_builds_with_no_network(tmp_path, home):
     assert checking.check(tmp_path / "watches.yaml", loading.load(tmp_path / "watches.yaml")) == checking.Verdict(
         [], []
     )
+
+
+def test_a_file_of_requirements_is_followed_through_the_dockerfile(check):
+    files = {TASKS: "- community.general.ini_file:", "ansible/reqs.yml": "collections: [community.general]"}
+    for target, installed in (("/tmp/requirements.yml", "/tmp/requirements.yml"), ("${HOME}/", "reqs.yml")):
+        copy = f"COPY --chown=1001 ansible/reqs.yml {target}"
+        assert not check(
+            files | {"Dockerfile": f"FROM x\n{copy}\nRUN ansible-galaxy collection install -r {installed}"}
+        )
+
+
+def test_plugins_at_the_projects_root_do_not_count_for_a_role(check, project):
+    install(project / "collections", "my.things", files={"plugins/modules/act.py": ""})
+    filters = "class FilterModule:\n  def filters(self): return {'loud': str.upper}"
+    files = {TASKS: "- my.things.act: {a: '{{ 1 | loud }}'}", "filter_plugins/mine.py": filters, "Dockerfile": "FROM x"}
+    assert len(check(files)) == 2
+    assert len(check({"Dockerfile": "FROM x\nCOPY collections ${HOME}/.ansible/collections"})) == 1

@@ -16,7 +16,7 @@ from ansible.template import AnsibleContext, Templar
 from ansible.utils.unsafe_proxy import wrap_var
 from ansible.vars.hostvars import HostVarsVars
 
-_TEMPLATE = r"\{[{%#]"
+_TEMPLATE = re.compile(r"\{[{%#]")
 _BLOCK = re.compile(r"""\{\{(?:[^'"{}]|'[^']*'|"[^"]*")*\}\}""")
 
 
@@ -36,8 +36,7 @@ class CallbackModule(CallbackBase):
         super().__init__()
         self.disabled = True  # it needs to hear of no event
         # Set for a resource that holds Jinja, which may be where no mark can be: then any template may have read it.
-        given = os.environ.get("ROLECALL_TEXT_GUARD")
-        self._dangerous, self._suspects_all = re.compile(given or _TEMPLATE), bool(given)
+        self._suspects_all = "ROLECALL_RESOURCE_HAS_JINJA" in os.environ
         self._under_way: list[_Rendering] = []
         self._follow_reads()
         self._mark_results()
@@ -71,7 +70,9 @@ class CallbackModule(CallbackBase):
             finally:
                 self._under_way.pop()
             # It is `data` itself if that could not be rendered yet.
-            return self._marked(result, "") if rendering.read_outside_text and result is not data else result
+            if not rendering.read_outside_text or result is data:
+                return result
+            return self._marked(result, _inner_templates(rendering.source))
 
         Templar.do_template = Templar._do_template = do_template
 
@@ -90,15 +91,21 @@ class CallbackModule(CallbackBase):
     def _marked(self, value: Any, source: str) -> Any:
         """But for the Jinja that `source` itself has, as in `lookup('env', '{{ name }}')`."""
         if isinstance(value, str):
-            if not self._dangerous.search(value) or value in source:
+            if not _TEMPLATE.search(value) or value in source:
                 return value
             rest = _BLOCK.sub(lambda block: " " if block[0] in source else block[0], value) if source else value
-            return wrap_var(value) if self._dangerous.search(rest) else value
+            return wrap_var(value) if _TEMPLATE.search(rest) else value
         if type(value) in (list, tuple):
             return type(value)(self._marked(item, source) for item in value)
         if isinstance(value, dict):
             return {self._marked(key, source): self._marked(item, source) for key, item in value.items()}
         return value
+
+
+@functools.lru_cache(maxsize=1024)
+def _inner_templates(source: str) -> str:
+    """Those for a second round, as in `{{ image | default('{{ registry }}/app') }}`."""
+    return "\n".join(inner for block in _BLOCK.findall(source) for inner in _BLOCK.findall(block[2:-2]))
 
 
 def _holds_unsafe(value: Any) -> bool:

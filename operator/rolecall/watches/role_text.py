@@ -1,4 +1,4 @@
-"""What the roles of an Operator SDK project do with status, as far as their text shows. Many keep a record there."""
+"""What the roles of an Operator SDK project rely on, as far as their text shows. Many keep a record in status."""
 
 import os
 import re
@@ -11,15 +11,17 @@ _FOR_PEOPLE = {"conditions", "message"}
 
 
 @dataclass(frozen=True)
-class StatusUse:
+class RoleText:
     observes_generation: bool = False  # then they would take our `observedGeneration` for work that is done
-    reads: frozenset[str] = frozenset()  # the top-level fields whose values they may act on
+    status_reads: frozenset[str] = frozenset()  # the top-level fields whose values they may act on
+    ansible_names: frozenset[str] = frozenset()  # the variables that start like Ansible's own
 
 
-def of(content: Path, project: Path) -> StatusUse:
+def of(content: Path, project: Path) -> RoleText:
     """`content` is a role or a playbook."""
     text = "\n".join(file.read_text(errors="replace") for file in _files(content, project) if os.access(file, os.R_OK))
-    return StatusUse("observedGeneration" in text, frozenset(_READ.findall(text)) - _FOR_PEOPLE)
+    reads, names = frozenset(_READ.findall(text)) - _FOR_PEOPLE, frozenset(re.findall(r"\bansible_\w+", text))
+    return RoleText("observedGeneration" in text, reads, names)
 
 
 def _files(content: Path, project: Path) -> Iterator[Path]:

@@ -1,0 +1,40 @@
+import re
+from pathlib import Path
+
+import pytest
+
+from rolecall import cores, variables
+from rolecall.watches import loading, role_text
+from rolecall.watches.schema import Watch
+
+
+@pytest.mark.parametrize(
+    ("text", "reads"),
+    [
+        ("{{ found.resources[0].status.word }}", {"word"}),
+        ("""{{ cr['status']["word"] }} {{ cr.status.get('other') }}""", {"word", "other"}),
+        ("status:\n  word: {{ secret.data.word }}\nstatus: {other: 1}", set()),
+        ("{{ pod_status.word }} {{ pod.status.message }} {{ pod.status.conditions }}", set()),
+    ],
+)
+def test_the_fields_that_a_role_beside_it_reads_are_found(tmp_path, text, reads):
+    (tmp_path / "roles/included/tasks").mkdir(parents=True)
+    (tmp_path / "roles/included/tasks/main.yml").write_text(text)
+    assert role_text.of(tmp_path / "roles/thing", tmp_path).status_reads == reads
+
+
+def test_no_variable_that_ansible_or_a_plugin_reads_comes_from_a_spec():
+    bundle = Path(cores.sdk().folder).parent
+    places = [bundle / "ansible", cores.sdk().folder / "ansible", bundle / "ansible_collections/kubernetes/core"]
+    files = [file for place in places for part in ("config/*.yml", "plugins/**/*.py") for file in place.glob(part)]
+    names = {name for file in files for name in re.findall(r"name: (ansible_\w+)", file.read_text())}
+    assert len(names) > 100
+    watch = Watch(version="v1", kind="A", role="a").with_role_text(role_text.RoleText(ansible_names=frozenset(names)))
+    given = variables.from_resource(watch, {"metadata": {"name": "one"}, "spec": dict.fromkeys(names, "x")})
+    assert sorted(names & given.keys()) == []
+
+
+def test_the_vars_of_an_sdk_watch_are_read_as_operator_sdk_reads_them(tmp_path):
+    (tmp_path / "roles/a").mkdir(parents=True)
+    (tmp_path / "watches.yaml").write_text("- {version: v1, kind: A, role: roles/a, vars: {at: 12:30}}")
+    assert loading.load(tmp_path / "watches.yaml")[0].vars == {"at": "12:30"}
