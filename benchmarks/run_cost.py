@@ -18,8 +18,8 @@ def measure(cluster: Cluster, peer: str | None) -> dict[str, Any]:
         "stock, gathering facts": (["--engine=stock"], {"environment": {}}),
         "warm, gathering facts": (["--engine=warm"], {"environment": {}}),
     }
-    if peer:
-        contenders["ansible-operator"] = ([], {"program": peer})
+    if peer:  # first, since it ends if another has taken port 5050
+        contenders = {"ansible-operator": ([], {"program": peer}), **contenders}
     samples: dict[str, list[float]] = {name: [] for name in contenders}
     with contextlib.ExitStack() as stack:
         started = {}
