@@ -269,3 +269,13 @@ def test_proxy_settings_that_a_role_copies_into_pods_change_only_where_they_must
         monkeypatch.setenv(name, value)
     seen = role.values({name: f"{{{{ lookup('env', '{name}') }}}}" for name in names})
     assert seen == dict.fromkeys(names, "") | given | changed
+
+
+def test_facts_that_are_gathered_later_are_seen_and_no_task_changes_them(role):
+    before = [
+        {"setup": {"gather_subset": "!all,!min,user"}},
+        {"setup": {"gather_subset": "!all,!min,env"}},
+        {"debug": {"msg": "{{ ansible_env.update(ADDED=1) }}"}},
+    ]
+    templates = ["{{ ansible_user_id is string }}", "{{ 'PATH' in ansible_env }}", "{{ 'ADDED' in ansible_env }}"]
+    assert role.values(templates, before=before) == [True, True, False]
