@@ -19,7 +19,7 @@ _MEANT_FOR_ANSIBLE = re.compile(
     r"|psrp|python|remote|role|run|runas|scp|search|sesu|sftp|shell|skip|ssh|sshpass|su|system|user|verbosity|version"
     r"|target|win|winrm)(_.*)?)"
 )
-_WITHOUT_CODE = str.maketrans("{}()", "[][]")
+_WITHOUT_CODE = str.maketrans("{}", "[]")
 
 
 def may_come_from_a_spec(name: str) -> bool:

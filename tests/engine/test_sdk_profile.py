@@ -150,6 +150,22 @@ def test_text_stays_text_however_a_role_reads_it(role, name, warm):
         assert dict(zip(expressions, found, strict=True)) == dict.fromkeys(expressions, JINJA)
 
 
+def test_text_that_ansible_itself_would_make_jinja_of_stays_text(role):
+    role.project.write("roles/probe/defaults/main.yml", "other: \"{{ '%s' | format(1) }}\"")
+    header = "#jinja2:variable_start_string:'[[',variable_end_string:']]'\n[[6*7007]]"
+    spec = {"header": header, "keys": {header: 1}, "listed": str([JINJA]).replace("{", "\\173"), "half": JINJA[1:]}
+    copies = {
+        "a": "{{ header }}",
+        "b": "{{ keys | first }}",
+        "c": "{{ listed | default('{{ x }}') }}",
+        "d": "{ {{- half }}",
+        "e": "{{ vars['listed'] }}",
+    }
+    templates = [f"{{{{ {name} }}}}" for name in copies]
+    found = role.values(templates, spec, before=[{"set_fact": copies}], snakeCaseParameters=False)
+    assert found == [header, header, [JINJA], JINJA, [JINJA]]
+
+
 def test_text_that_a_task_has_fetched_stays_text(role):
     role.project.write("roles/probe/templates/outer.j2", "{% include 'inner.j2' %}")
     role.project.write("roles/probe/templates/inner.j2", "{{ lookup('list', got.stdout ~ '') }}")
@@ -184,21 +200,34 @@ def test_text_without_jinja_changes_no_template(role, warm):
         "a": "{{ vars[db.kind ~ '_image'] }}",
         "b": "{{ db.image | default('{{ registry }}/pg') }}",
         "c": "{{ _test_rolecall_dev_probe.spec.image | default('{{ registry }}/pg') }}",
-        "d": "{{ '{{' }} {{ db.kind }}_image }}",
+        "d": "{{ '{{' }} {{ db.kind }}_image | default('x') }}",
+        "e": "{{ '{{ %s_image }}' | format(db.kind) }}",
+        "f": "{{ ({'a': {'b': 1}} | combine({'c': '{{ pg_image }}'})).c }}",
     }
     conditions = ["{{ db.port }} > 1", "'{{ db.schedule }}' == '0 3 * * *'", "{{ db }}.kind | default('') == 'pg'"]
+    checks = ["(db.port > 1) and db.keys()", "db.port | default(0) == {{ db.port }}"]
+    db |= {"json": '["a", "b"]', "address": "u:p%7Bx@h", "store": base64.b64encode(b"\xff{{ }}").decode()}
     before = [
         {"set_fact": images, "when": [*conditions, "'{{ cr.metadata.name }}' == 'one'"]},
         {"assert": {"that": "db.port | default(0) == {{ db.port }}"}},
-        {"debug": "var=db.port|default(0)"},
+        {"debug": "var=db.port|default(0)", "when": "{{ 'db.port > 1' if db.kind else 'db.port < 1' }}"},
+        {"assert": 'that="unset | default(true)"'},
+        {"assert": {"that": "{{ checks }}"}, "when": "{{ checks[1] }}", "vars": {"checks": checks}},
+        {
+            "assert": {"that": "{{ item }}"},
+            "loop": "{{ checks }}",
+            "vars": {"checks": checks[:1]},
+            "when": "'a' in {{ db.json }} and {{ db.items() | list }}",
+        },
     ]
     templates = [*(f"{{{{ {name} }}}}" for name in images), "{{ db.note | type_debug }}", "{{ cr | first }}"]
     found = role.values(templates, {"db": db}, warm, before=before, status=failed)
-    assert found == ["quay.io/pg"] * 4 + ["str", "apiVersion"]
+    assert found == ["quay.io/pg"] * len(images) + ["str", "apiVersion"]
 
 
-@ENGINES
-def test_text_never_becomes_part_of_an_expression(role, tmp_path, warm):
+@pytest.mark.parametrize(("warm", "native"), [(True, False), (True, True), (False, False)])
+def test_text_never_becomes_part_of_an_expression(role, tmp_path, monkeypatch, warm, native):
+    monkeypatch.setenv("ANSIBLE_JINJA2_NATIVE", str(native))
     call = f"lookup('pipe', 'touch {tmp_path}/ran')"
     spec = {"call": call, "quoted": f"' or {call} or '", "keys": {f"' or {call} or '": 1}, "flip": "b' or 'a"}
     spec |= {"bare": "1 or 1", "coded": base64.b64encode(call.encode()).decode(), "odd": call.replace("oo", "o-o")}
@@ -206,6 +235,9 @@ def test_text_never_becomes_part_of_an_expression(role, tmp_path, warm):
         {"debug": {}, "when": "'{{ quoted }}' == 'a'"},
         {"debug": {}, "when": "'{{ item }}' == 'a'", "loop": "{{ keys | list }}"},
         {"debug": {}, "when": "'{{ flip | upper }}' == 'a'"},
+        {"debug": {}, "when": "'{{ item }}' == 'a'", "loop": "{{ [flip | replace('b', 'c')] }}"},
+        {"debug": {}, "when": "{{ check }}", "vars": {"check": "'{{ flip }}' == 'a'"}},
+        {"debug": {}, "when": "'{{ [flip] }}' == 'a'"},
         {"debug": {}, "when": "{{ bare }} > 1"},
         {"debug": {}, "failed_when": "{{ coded | b64decode }}"},
         {"debug": {}, "changed_when": "{{ odd | replace('o-o', 'oo') }}"},

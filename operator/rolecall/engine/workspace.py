@@ -94,7 +94,7 @@ class Workspace:
             ),
         }
         environment = self.environment_on(job.core, {**own, **job.environment})
-        environment |= unsafe_text.guards_for(job.text_vars, folder) if job.core.series == (2, 18) else {}
+        environment |= unsafe_text.GUARDS if job.text_vars and job.core.series == (2, 18) else {}
         inventory, working_folder, play = Path(self.inventory), self.project, folder / "play.yml"
         if job.runner_folder:
             inventory, working_folder = self.runner_folders.prepare(job.runner_folder)

@@ -1,55 +1,64 @@
-"""Keeps a resource's text from becoming part of an expression on ansible-core 2.18.
+"""Keeps text from becoming part of an expression on ansible-core 2.18.
 
-2.18 renders `when: "'{{ mode }}' == 'a'"` and then evaluates the result. So it does with `that` of `assert`, with `var`
-of `debug`, and with a template that a role has put together. Text without Jinja is not marked unsafe, so it is looked
-for here. It passes as a plain word, or inside quotes that it does not end.
+2.18 renders `when: "'{{ mode }}' == 'a'"` and then evaluates the result. So it does with `that` of `assert`, and with
+`var` of `debug`. What each `{{ }}` has put in is noted, and looked for in the expression. It passes if the role's YAML
+has it, if it is a word or a plain value, or if it is inside quotes that it does not end.
 """
 
-import collections
+import contextlib
 import functools
-import json
 import os
 import re
-from collections.abc import Iterator
-from pathlib import Path
+from collections.abc import Callable, Iterator
 from typing import Any
 
+from ansible import template
 from ansible.errors import AnsibleError
+from ansible.executor.task_executor import TaskExecutor
 from ansible.parsing.yaml.objects import AnsibleUnicode
 from ansible.playbook.conditional import Conditional
-from ansible.plugins.action import ActionBase
 from ansible.plugins.callback import CallbackBase
-from ansible.template import Templar
-from ansible.utils.unsafe_proxy import wrap_var
+
+from rolecall.engine import jinja_text
 
 _REFUSAL = "it would run text from outside the role as code. Write its variables without {{ }}"
 _CONDITION = re.compile(r"\{% (?:set __cres =|if) (.*) %\}(?:\{\{ \[true if __cres| True \{% else)", re.DOTALL)
-_QUOTED = re.compile(r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\"""", re.DOTALL)
-_BLOCK = re.compile(rf"\{{[{{%](?:{_QUOTED.pattern}|[^'\"])*?(?:[}}%]\}}|\Z)", re.DOTALL)
-_CALL = re.compile(r"(\w*)\s*\(")
 
 
-class _Resource:
-    """Its texts other than plain words, from the file that engine/unsafe_text.py writes."""
+class _Notes:
+    """What templates have put into their results."""
 
-    def __init__(self, file: Path) -> None:
-        self._file = file
+    def __init__(self) -> None:
+        self._values: list[tuple[Any, int]] = []  # each with the number of results before it
+        self._results: dict[str, int] = {}
+        self._sources: set[str] = set()
 
-    @functools.cached_property
-    def _texts(self) -> list[str]:
-        return [text.lower() for text in json.loads(self._file.read_text())]
+    def add_value(self, value: Any) -> None:
+        self._values.append((value, len(self._results)))
 
-    def is_code_in(self, expression: str, written: str) -> bool:
-        """`written` is what the role itself has. A filter may have changed the text, so any new call counts too."""
-        if any("(" in text for text in self._texts) and _calls(expression) - _calls(written):
-            return True
-        expression, written = expression.lower(), written.lower()
-        quoted = [each[1:-1] for each in _QUOTED.findall(expression)]
-        return any(
-            expression.count(text) - sum(each.count(text) for each in quoted) > written.count(text)
-            for text in self._texts
-            if text in expression and re.search(r"""[\w'"]""", text)
-        )
+    def add_result(self, source: str, result: Any) -> None:
+        """Where a variable's own template is put in, only the values that went into that count."""
+        self._sources.add(source)
+        if isinstance(result, str):
+            self._results.setdefault(result, len(self._results))
+
+    def have_made_code_of(self, expression: str, templar: Any) -> bool:
+        pieces: set[str] = set()
+        for value, count in self._values:
+            texts = [text for text in jinja_text.strings_in(value) if text is value or text == expression]
+            pieces.update(text for text in texts if not self._is_the_roles(text, count))
+            pieces.update([] if isinstance(value, str) else [str(value)])
+        pieces = {piece for piece in pieces if not jinja_text.is_word(piece)}
+        if not jinja_text.has_code_from(expression, pieces):
+            return False
+        # Seldom reached. A loop's item, for one, is a copy that no longer shows that it is from the role's YAML.
+        variables = jinja_text.strings_in(dict(templar.available_variables))
+        pieces -= {text for text in variables if isinstance(text, AnsibleUnicode)}
+        pieces.difference_update(*(jinja_text.strings_of(source, templar.environment) for source in self._sources))
+        return jinja_text.has_code_from(expression, pieces)
+
+    def _is_the_roles(self, text: str, results_before: int) -> bool:
+        return isinstance(text, AnsibleUnicode) or self._results.get(text, results_before) < results_before
 
 
 class CallbackModule(CallbackBase):
@@ -61,80 +70,83 @@ class CallbackModule(CallbackBase):
     def __init__(self) -> None:
         super().__init__()
         self.disabled = True  # it needs to hear of no event
+        self._notes: _Notes | None = None
         self._task: Any = None
         self._condition: Any = None
-        if file := os.environ.get("ROLECALL_RESOURCE_TEXTS"):
-            self._resource = _Resource(Path(file))
-            self._follow_expressions()
+        if "ROLECALL_GUARD_TEXT" in os.environ:
+            self._follow_tasks()
+            self._follow_values()
             self._guard_templates()
 
-    def _follow_expressions(self) -> None:
-        run, check = ActionBase.run, Conditional._check_conditional
+    @contextlib.contextmanager
+    def _during(self, task: Any, condition: Any, notes: _Notes | None) -> Iterator[None]:
+        before = self._task, self._condition, self._notes
+        self._task, self._condition, self._notes = task, condition, notes
+        try:
+            yield
+        finally:
+            self._task, self._condition, self._notes = before
 
-        @functools.wraps(run)
-        def run_action(action: Any, *arguments: Any, **options: Any) -> Any:
-            self._task = action._task
-            return run(action, *arguments, **options)
+    def _follow_tasks(self) -> None:
+        execute, check = TaskExecutor._execute, Conditional._check_conditional
+
+        @functools.wraps(execute)
+        def execute_task(executor: Any, *arguments: Any, **options: Any) -> Any:
+            renders_first = executor._task.action.endswith(("assert", "debug"))
+            with self._during(executor._task, None, _Notes() if renders_first else None):
+                return execute(executor, *arguments, **options)
 
         @functools.wraps(check)
-        def check_conditional(holder: Any, conditional: Any, *arguments: Any) -> Any:
-            self._condition = conditional
-            try:
-                return check(holder, conditional, *arguments)
-            finally:
-                self._condition = None
+        def check_conditional(holder: Any, condition: Any, templar: Any, *arguments: Any) -> Any:
+            notes = None if isinstance(condition, AnsibleUnicode) else self._notes
+            if isinstance(condition, str) and jinja_text.OPENER.search(condition):
+                notes = _Notes()
+            with self._during(None, condition, notes):
+                return check(holder, condition, templar, *arguments)
 
-        ActionBase.run, Conditional._check_conditional = run_action, check_conditional
+        TaskExecutor._execute, Conditional._check_conditional = execute_task, check_conditional
+
+    def _follow_values(self) -> None:
+        """Jinja passes the value of each `{{ }}` to its environment's `finalize`."""
+        set_up = template.AnsibleNativeEnvironment.__init__
+
+        def noting(finalize: Callable[[Any], Any]) -> Callable[[Any], Any]:
+            def put_in(value: Any) -> Any:
+                value = finalize(value)
+                if self._notes:
+                    self._notes.add_value(value)
+                return value
+
+            return put_in
+
+        def set_up_native(environment: Any, *arguments: Any, **options: Any) -> None:
+            set_up(environment, *arguments, **options)
+            environment.finalize = noting(environment.finalize)
+
+        template._ansible_finalize = noting(template._ansible_finalize)
+        template.AnsibleNativeEnvironment.__init__ = set_up_native
 
     def _guard_templates(self) -> None:
-        render = Templar.do_template
+        render = template.Templar.do_template
 
         @functools.wraps(render)
         def do_template(templar: Any, data: Any, *arguments: Any, **options: Any) -> Any:
-            expression = self._expression_in(data)
-            if expression and self._resource.is_code_in(expression, _BLOCK.sub(" ", self._written())):
-                raise AnsibleError(_REFUSAL)
-            result = render(templar, data, *arguments, **options)
-            return self._marked(result, data) if result is not data and _builds_templates(str(data)) else result
+            notes = self._notes
+            if not notes:
+                return render(templar, data, *arguments, **options)
+            if expression := self._expression_in(data):
+                if notes.have_made_code_of(expression, templar):
+                    raise AnsibleError(_REFUSAL)
+                with self._during(None, None, None):
+                    return render(templar, data, *arguments, **options)
+            notes.add_result(data, result := render(templar, data, *arguments, **options))
+            return result
 
-        Templar.do_template = Templar._do_template = do_template
+        template.Templar.do_template = template.Templar._do_template = do_template
 
     def _expression_in(self, data: Any) -> str | None:
-        """If Ansible has made this template around an expression, which is not simply as the role has it."""
-        if self._condition is not None and (found := _CONDITION.match(data)):
-            is_as_written = isinstance(self._condition, AnsibleUnicode) and found[1] == self._condition
-            return None if is_as_written else found[1]
-        variable = self._task and self._task.action.endswith("debug") and self._task.args.get("var")
+        """If Ansible has made this template around an expression."""
+        if self._condition is not None:
+            return found[1] if (found := _CONDITION.match(data)) else None
+        variable = self._task.args.get("var") if self._task.action.endswith("debug") else None
         return variable if isinstance(variable, str) and data == f"{{{{{variable}}}}}" else None
-
-    def _written(self) -> str:
-        if isinstance(self._condition, AnsibleUnicode):
-            return str(self._condition)
-        return " ".join(_strings(self._task._ds)) if self._task else ""
-
-    def _marked(self, value: Any, source: str) -> Any:
-        if isinstance(value, str) and not hasattr(value, "__UNSAFE__"):
-            built = (block for block in _BLOCK.findall(value) if block not in source)
-            return wrap_var(value) if any(self._resource.is_code_in(block, "") for block in built) else value
-        if type(value) in (list, tuple):
-            return type(value)(self._marked(item, source) for item in value)
-        if type(value) is dict:
-            return {key: self._marked(item, source) for key, item in value.items()}
-        return value
-
-
-@functools.lru_cache(maxsize=1024)
-def _builds_templates(source: str) -> bool:
-    """As `{{ '{{' }}` and `{% raw %}` do."""
-    return any(re.search(r"""['"][^'"]*\{|^\{%\W*raw""", block) for block in _BLOCK.findall(source))
-
-
-def _calls(expression: str) -> collections.Counter[str]:
-    return collections.Counter(_CALL.findall(_QUOTED.sub("''", expression)))
-
-
-def _strings(value: Any) -> Iterator[str]:
-    if isinstance(value, str):
-        yield value
-    for item in value.values() if isinstance(value, dict) else value if isinstance(value, list) else ():
-        yield from _strings(item)

@@ -1,29 +1,46 @@
-"""Marks Jinja from outside the role as unsafe again, where ansible-core 2.18 loses the mark.
+"""Marks Jinja as unsafe, on ansible-core 2.18, if a template has made it and it is not the role's own.
 
-It loses it in what is read through `hostvars`, in a lookup's argument that was put together from pieces, and in the
-keys of a map. The next template would then evaluate the text of a resource, or of an object that the run fetched.
-Text without Jinja is never touched. This is a callback because Ansible loads those early, on either engine.
+2.18 loses the mark in what is read through `hostvars`, in a lookup's argument that was put together from pieces, and
+in the keys of a map. And text without Jinja, which has no mark, can be decoded or joined into Jinja. The next template
+would then evaluate the text of a resource, or of an object that the run fetched. Text without Jinja is never touched.
+This is a callback because Ansible loads those early, on either engine.
 """
 
 import functools
 import os
-import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from ansible.plugins.callback import CallbackBase
 from ansible.template import AnsibleContext, Templar
-from ansible.utils.unsafe_proxy import wrap_var
+from ansible.utils.unsafe_proxy import AnsibleUnsafe, wrap_var
 from ansible.vars.hostvars import HostVarsVars
 
-_TEMPLATE = re.compile(r"\{[{%#]")
-_BLOCK = re.compile(r"""\{\{(?:[^'"{}]|'[^']*'|"[^"]*")*\}\}""")
+from rolecall.engine import jinja_text
 
 
 @dataclass
 class _Rendering:
+    templar: Any
     source: str
-    read_outside_text: bool
+    read: list[Any] = field(default_factory=list)
+
+    def marked(self, value: Any) -> Any:
+        if isinstance(value, str):
+            is_text = isinstance(value, AnsibleUnsafe) or not jinja_text.OPENER.search(value)
+            return value if is_text or jinja_text.is_made_of(value, *self._own) else wrap_var(value)
+        if type(value) in (list, tuple):
+            return type(value)(map(self.marked, value))
+        if isinstance(value, dict):
+            return {self.marked(key): self.marked(item) for key, item in value.items()}
+        return value
+
+    @functools.cached_property
+    def _own(self) -> tuple[set[str], set[str]]:
+        """The texts in the source, as in `default('{{ registry }}/app')`, and the Jinja in what it has read."""
+        read = (text for text in jinja_text.strings_in(self.read) if not isinstance(text, AnsibleUnsafe))
+        written = jinja_text.strings_of(self.source, self.templar.environment, with_text=True)
+        return written, {*filter(jinja_text.OPENER.search, read)}
 
 
 class CallbackModule(CallbackBase):
@@ -35,44 +52,36 @@ class CallbackModule(CallbackBase):
     def __init__(self) -> None:
         super().__init__()
         self.disabled = True  # it needs to hear of no event
-        # Set for a resource that holds Jinja, which may be where no mark can be: then any template may have read it.
-        self._suspects_all = "ROLECALL_RESOURCE_HAS_JINJA" in os.environ
         self._under_way: list[_Rendering] = []
-        self._follow_reads()
-        self._mark_results()
-        self._mark_lookup_arguments()
+        if "ROLECALL_GUARD_TEXT" in os.environ:
+            self._follow_reads()
+            self._mark_results()
+            self._mark_lookup_arguments()
 
     def _follow_reads(self) -> None:
         update, read = AnsibleContext._update_unsafe, HostVarsVars.__getitem__
 
-        def update_unsafe(context: Any, value: Any) -> None:  # an included template has a context of its own
-            update(context, value)
-            if context.unsafe and self._under_way:
-                self._under_way[-1].read_outside_text = True
-
-        def read_host_variable(variables: Any, name: str) -> Any:
-            value = read(variables, name)
-            if self._under_way and _holds_unsafe(value):
-                self._under_way[-1].read_outside_text = True
+        def note(value: Any) -> Any:
+            if self._under_way:
+                self._under_way[-1].read.append(value)
             return value
 
-        AnsibleContext._update_unsafe, HostVarsVars.__getitem__ = update_unsafe, read_host_variable
+        AnsibleContext._update_unsafe = lambda context, value: update(context, note(value))
+        HostVarsVars.__getitem__ = lambda variables, name: note(read(variables, name))
 
     def _mark_results(self) -> None:
         render = Templar.do_template
 
         @functools.wraps(render)
         def do_template(templar: Any, data: Any, *arguments: Any, **options: Any) -> Any:
-            rendering = _Rendering(str(data), self._suspects_all)
+            rendering = _Rendering(templar, str(data))
             self._under_way.append(rendering)
             try:
                 result = render(templar, data, *arguments, **options)
             finally:
                 self._under_way.pop()
             # It is `data` itself if that could not be rendered yet.
-            if not rendering.read_outside_text or result is data:
-                return result
-            return self._marked(result, _inner_templates(rendering.source))
+            return result if result is data else rendering.marked(result)
 
         Templar.do_template = Templar._do_template = do_template
 
@@ -81,34 +90,9 @@ class CallbackModule(CallbackBase):
 
         @functools.wraps(look_up)
         def lookup(templar: Any, name: str, /, *terms: Any, **options: Any) -> Any:
-            has_looked_up = getattr(templar.cur_context, "unsafe", False)
-            if self._under_way and (self._under_way[-1].read_outside_text or has_looked_up):
-                terms, options = self._marked((terms, options), self._under_way[-1].source)
+            if self._under_way:
+                rendering = self._under_way[-1]
+                terms, options = _Rendering(templar, rendering.source, rendering.read).marked((terms, options))
             return look_up(templar, name, *terms, **options)
 
         Templar._lookup = lookup
-
-    def _marked(self, value: Any, source: str) -> Any:
-        """But for the Jinja that `source` itself has, as in `lookup('env', '{{ name }}')`."""
-        if isinstance(value, str):
-            if not _TEMPLATE.search(value) or value in source:
-                return value
-            rest = _BLOCK.sub(lambda block: " " if block[0] in source else block[0], value) if source else value
-            return wrap_var(value) if _TEMPLATE.search(rest) else value
-        if type(value) in (list, tuple):
-            return type(value)(self._marked(item, source) for item in value)
-        if isinstance(value, dict):
-            return {self._marked(key, source): self._marked(item, source) for key, item in value.items()}
-        return value
-
-
-@functools.lru_cache(maxsize=1024)
-def _inner_templates(source: str) -> str:
-    """Those for a second round, as in `{{ image | default('{{ registry }}/app') }}`."""
-    return "\n".join(inner for block in _BLOCK.findall(source) for inner in _BLOCK.findall(block[2:-2]))
-
-
-def _holds_unsafe(value: Any) -> bool:
-    if isinstance(value, dict | list):
-        return any(map(_holds_unsafe, value.values() if isinstance(value, dict) else value))
-    return getattr(value, "__UNSAFE__", False) is True

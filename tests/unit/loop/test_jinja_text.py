@@ -1,0 +1,36 @@
+"""The guards' reading of an expression, against Jinja's own."""
+
+import jinja2
+from hypothesis import given
+from hypothesis import strategies as st
+
+from rolecall.engine import jinja_text
+
+texts = st.lists(
+    st.sampled_from(["'", '"', "\\", " or ", "a", "1", "(", ")", "[", "]", ",", " "]), min_size=1, max_size=9
+)
+
+
+def tokens(expression):
+    try:
+        return [(kind, text) for _, kind, text in jinja2.Environment().lex(f"{{{{{expression}}}}}")][1:-1]
+    except jinja2.TemplateSyntaxError:
+        return None
+
+
+@given(texts.map("".join), st.sampled_from("'\""))
+def test_text_that_passes_inside_quotes_is_one_string(text, quote):
+    expression = f"{quote}{text}{quote}==x"
+    if not jinja_text.has_code_from(expression, [text]) and (found := tokens(expression)):
+        assert [kind for kind, _ in found] == ["string", "operator", "name"]
+
+
+@given(texts.map("".join))
+def test_text_that_passes_outside_quotes_has_no_name(text):
+    if not jinja_text.has_code_from(f"x=={text}", [text]) and (found := tokens(text)):
+        assert "name" not in [kind for kind, _ in found]
+
+
+@given(texts.map("".join))
+def test_any_text_passes_as_a_value_in_a_list(text):
+    assert not jinja_text.has_code_from(f"x in {[text]}", [str([text])])
