@@ -57,7 +57,7 @@ def _is_passed(name: str, watch: Watch) -> bool:
 
 
 def _with_harmless_failure(resource: Object) -> Object:
-    """The last failure often quotes a template. On 2.18, Jinja in the resource changes what a role's templates give."""
+    """The last failure often quotes a role's template. 2.18 would evaluate that, or take the original for text."""
     status = resource.get("status")
     conditions = status.get("conditions") if isinstance(status, dict) else None
     if not (

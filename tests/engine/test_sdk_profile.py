@@ -4,6 +4,7 @@ import base64
 import json
 import os
 import shutil
+import textwrap
 import uuid
 from pathlib import Path
 
@@ -181,12 +182,61 @@ def test_text_that_a_task_has_fetched_stays_text(role):
     assert role.values([f"{{{{ {name} }}}}" for name in copies], before=before) == [JINJA] * 4 + ["probe/0"]
 
 
-def test_a_role_keeps_its_own_templates_beside_jinja_in_the_resource(role):
-    before = [
-        {"set_fact": {"ran": "yes!", "image": "{{ other | default('{{ mode }}/app') }}"}, "when": "{{ size }} > 1"}
-    ]
-    templates = ["{{ lookup('list', '{{ mode }}') }}", "{{ ran }}", "{{ image }}"]
-    assert role.values(templates, {"text": JINJA, "size": 3, "mode": "a"}, before=before) == ["a", "yes!", "a/app"]
+@ENGINES
+@pytest.mark.parametrize("note", [JINJA, "{{ registry }}"], ids=["other", "like the role's"])
+def test_a_role_keeps_its_own_templates_beside_jinja_in_the_resource(role, warm, note):
+    role.project.write("roles/probe/defaults/main.yml", "{registry: quay.io, pg_image: '{{ registry }}/pg'}")
+    facts = {
+        "by_name": "{{ vars[db.kind ~ '_image'] }}",
+        "by_default": "{{ db.image | default('{{ registry }}/pg') }}",
+        "from_whole": "{{ cr.spec.db.image | default('{{ registry }}/pg') }}",
+        "built": "{{ '{{' }} {{ db.kind }}_image }}",
+        "merged": "{{ db | combine({'image': '{{ registry }}/pg'}) }}",
+        "words": "{{ {'all': db.note.split(), 'image': '{{ registry }}/pg'} }}",
+        "as_json": "{{ db | to_json }}",
+    }
+    expected = {
+        **{f"{{{{ {name} }}}}": "quay.io/pg" for name in ("by_name", "by_default", "from_whole", "built", "size")},
+        "{{ merged }}": {"kind": "pg", "port": 5432, "note": note, "image": "quay.io/pg"},
+        "{{ words }}": {"all": note.split(), "image": "quay.io/pg"},
+        "{{ lookup('list', '{{ registry }}/' ~ db.kind) }}": "quay.io/pg",
+        "{{ merged.kind | type_debug }} {{ merged.note | type_debug }}": "str AnsibleUnsafeText",
+        "{{ as_json is string and (as_json | from_json) == (db | to_yaml | from_yaml) == db }}": True,
+        "{{ ('a: ' ~ (db.note | to_json)) | from_yaml }}": {"a": note},
+    }
+    before = [{"set_fact": facts, "when": "{{ db.port }} > 1"}]
+    spec = {"db": {"kind": "pg", "port": 5432, "note": note}, "size": JINJA}
+    found = role.values(list(expected), spec, warm, before=before, vars={"size": "{{ pg_image }}"})
+    assert dict(zip(expected, found, strict=True)) == expected
+
+
+def test_text_that_is_like_a_template_of_the_role_stays_text(role):
+    role.project.write("roles/probe/defaults/main.yml", "{password: hidden, url: '{{ password }}'}")
+    text = "{{ password }}"
+    spec = {"db": {"note": text, "loud": text.upper()}, "coded": base64.b64encode(text.encode()).decode(), "all": []}
+    copies = {
+        "{{ vars['db'].note ~ '' }}": text,
+        "{{ vars.get('db').note ~ '' }}": text,
+        "{{ vars['db'].loud | lower ~ '' }}": text,
+        "{{ vars['coded'] | b64decode }}": text,
+        "{{ db.note ~ '' if db else '{{ password }}' }}": text,
+        "{{ db.loud | replace('{{', '{{ ') | lower ~ '' }}": "{{  password }}",
+        "{% set _ = all.append(coded | b64decode) %}{{ all[0] }}": text,
+        "{% set _ = db.update(added=coded | b64decode) %}{{ db.added }}": text,
+    }
+    facts = {f"copy{number}": each for number, each in enumerate(copies)}
+    found = role.values([f"{{{{ {name} }}}}" for name in facts], spec, before=[{"set_fact": facts}])
+    assert dict(zip(copies, found, strict=True)) == copies
+
+
+def test_text_that_ansible_marks_still_marks_all_that_is_made_of_it(role):
+    tasks = """
+    - set_fact: {both: "{{ [summary, db.note, '{{ $labels.job }}'] }}"}
+      vars: {summary: !unsafe "{{ $value }}"}
+    - {name: both, debug: {msg: "{{ both }}"}}
+    """
+    run = role.run(textwrap.dedent(tasks), {"db": {"note": JINJA}})
+    assert run.results["both"]["msg"] == ["{{ $value }}", JINJA, "{{ $labels.job }}"]
 
 
 @ENGINES

@@ -1,7 +1,7 @@
 """Keeps a resource's text from being evaluated on ansible-core 2.18, which evaluates all that is not marked unsafe.
 
-A mark spreads to all that a template makes of the variable that holds it, which Operator SDK's roles do not expect. So
-only text that holds Jinja is marked. The two guards in for_2_18/ see to the rest.
+Operator SDK's roles do not expect marked text, so only text that holds Jinja is marked. The two guards in for_2_18/
+see to the rest.
 """
 
 import json
@@ -13,6 +13,7 @@ import yaml
 from rolecall.engine import jinja_text
 
 GUARDS = {"ROLECALL_GUARD_TEXT": "1"}  # in a run's environment
+NARROWLY_MARKED = "_rolecall_narrowly_marked"  # names the variables that get narrow_mark.py's mark
 _JSON_MARK = "__ansible_unsafe"
 _MISREAD_IN_JSON = {_JSON_MARK, "__ansible_vault"}
 
@@ -33,7 +34,9 @@ def files(variables: Mapping[str, Any], wholly_unsafe: Collection[str]) -> dict[
 
     JSON with sorted keys where it can be, as from Operator SDK, since 2.18 gives strings from YAML another type.
     """
-    in_json, in_yaml = {}, {}
+    variables = {name: value for name, value in variables.items() if name != NARROWLY_MARKED}
+    in_json: dict[str, Any] = {NARROWLY_MARKED: [*variables.keys() - wholly_unsafe]} if variables else {}
+    in_yaml = {}
     for name, value in variables.items():
         if _MISREAD_IN_JSON.isdisjoint([name, *_keys(value)]):
             in_json[name] = _marked(value, lambda text: {_JSON_MARK: text}, name in wholly_unsafe)

@@ -1,6 +1,7 @@
 """The guards' reading of an expression, against Jinja's own."""
 
 import jinja2
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -34,3 +35,16 @@ def test_text_that_passes_outside_quotes_has_no_name(text):
 @given(texts.map("".join))
 def test_any_text_passes_as_a_value_in_a_list(text):
     assert not jinja_text.has_code_from(f"x in {[text]}", [str([text])])
+
+
+@pytest.mark.parametrize(
+    ("source", "depths"),
+    [
+        ("{{ vars[db.tls['mode']] }}", {"vars": 1, "db": 2}),
+        ("{{ db.kind }}{% if db | length %}{{ ports[1:].a }}{% endif %}", {"db": 0, "ports": 0}),
+        ("{% extends 'other' %}{{ db.kind }}", {}),
+        ("{{ db.kind", {}),
+    ],
+)
+def test_a_name_counts_whole_wherever_more_than_its_items_may_be_used(source, depths):
+    assert jinja_text.depths_of(source, jinja2.Environment()) == depths

@@ -1,0 +1,49 @@
+"""An unsafe mark for ansible-core 2.18 that stays with its own text.
+
+Ansible's mark spreads to the whole result of a template that reads a variable with marked text anywhere in it. Text
+that Operator SDK would not have marked must not do that: the role's own templates in that result would stay literal.
+"""
+
+from collections.abc import Mapping
+from typing import Any
+
+from ansible.parsing.yaml import dumper
+from ansible.template import AnsibleContext, native_helpers
+from ansible.utils.native_jinja import NativeJinjaText
+from ansible.utils.unsafe_proxy import AnsibleUnsafeText
+
+
+class _Text(AnsibleUnsafeText):
+    pass
+
+
+class _NativeText(NativeJinjaText, _Text):
+    """From a filter such as `to_json`. Ansible makes no list or map of it."""
+
+
+def install() -> None:
+    """Only beside rolecall_text_guard, which marks the Jinja that a template makes of such text."""
+    update, is_unsafe = AnsibleContext._update_unsafe, native_helpers._is_unsafe
+
+    def update_unsafe(context: Any, value: Any) -> None:
+        if not context.unsafe:
+            update(context, value)
+            context.unsafe = context.unsafe and _spreads(value, dict)
+
+    AnsibleContext._update_unsafe = update_unsafe
+    native_helpers._is_unsafe = lambda value: is_unsafe(value) and _spreads(value, Mapping)
+    dumper.AnsibleDumper.add_multi_representer(_Text, dumper.represent_unicode)
+    _Text.__name__, _NativeText.__name__ = "AnsibleUnsafeText", "NativeJinjaUnsafeText"  # for `type_debug`
+
+
+def mark(text: str) -> str:
+    return _NativeText(text) if isinstance(text, NativeJinjaText) else _Text(text)
+
+
+def _spreads(value: Any, maps: Any) -> bool:
+    """Looks into the `maps` that Ansible does: `hostvars`, which is no dict, renders each variable as it is read."""
+    if isinstance(value, maps):
+        return any(_spreads(item, maps) for item in (*value, *value.values()))
+    if isinstance(value, list | tuple):
+        return any(_spreads(item, maps) for item in value)
+    return getattr(value, "__UNSAFE__", False) is True and not isinstance(value, _Text)
