@@ -15,7 +15,7 @@ from rolecall.kube.objects import Key, Object, split_api_version
 CRD_FOLDERS = ("deploy/crds", "config/crd/bases")  # ours, and Operator SDK's
 
 
-class _Loader(yaml.SafeLoader):
+class Loader(yaml.SafeLoader):
     """Leaves as text what kubectl does: dates, and `12:30`, which YAML 1.1 takes for a number in base 60."""
 
     def resolve(self, kind: type[yaml.Node], value: str, implicit: tuple[bool, bool]) -> str:
@@ -25,7 +25,7 @@ class _Loader(yaml.SafeLoader):
 
 
 def parse(text: bytes) -> object:
-    return safe_yaml.load(text, _Loader)
+    return safe_yaml.load(text, Loader)
 
 
 def read(path: Path) -> list[Object]:
@@ -33,7 +33,7 @@ def read(path: Path) -> list[Object]:
         stream = io.BytesIO(path.read_bytes())  # Of a stream, an error quotes no line, which may be a Secret's.
         stream.name = str(path)
         safe_yaml.check(stream.getvalue())
-        documents = [document for document in yaml.load_all(stream, _Loader) if document is not None]
+        documents = [document for document in yaml.load_all(stream, Loader) if document is not None]
     except (OSError, ValueError, yaml.YAMLError) as error:
         raise UsageError(f"Cannot read {path}: {error}") from None
     for number, document in enumerate(documents, 1):

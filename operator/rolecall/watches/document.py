@@ -14,6 +14,23 @@ from rolecall.errors import UsageError
 from rolecall.kube import manifests
 
 Location = tuple[str | int, ...]
+_TAG = "tag:yaml.org,2002:"
+
+
+class _SdkLoader(manifests.Loader):
+    """Go's YAML has more ways to write a boolean or a number, and its JSON gives `1.0` to Ansible as `1`."""
+
+    bool_values = manifests.Loader.bool_values | {"y": True, "n": False}
+
+    def construct_number(self, node: yaml.ScalarNode) -> float:
+        number = self.construct_yaml_float(node)
+        return int(number) if number.is_integer() and abs(number) < 1e21 else number
+
+
+_SdkLoader.add_implicit_resolver(f"{_TAG}bool", re.compile("[yYnN]$"), "yYnN")
+_SdkLoader.add_implicit_resolver(f"{_TAG}int", re.compile("0o[0-7]+$"), "0")
+_SdkLoader.add_implicit_resolver(f"{_TAG}float", re.compile(r"[-+]?\d+(\.\d*)?[eE][-+]?\d\d?$"), "-+0123456789")
+_SdkLoader.add_constructor(f"{_TAG}float", _SdkLoader.construct_number)
 
 
 @dataclass
@@ -58,8 +75,8 @@ def read(path: Path, of_watches: bool = True) -> Document:
 
 
 def _watches_in(text: str) -> Any:
-    """Those of the sdk profile are read as Operator SDK reads them, to which `12:30` is text."""
-    entries, as_go = yaml.safe_load(text), manifests.parse(text.encode())
+    """Those of the sdk profile are read as Operator SDK reads them, to which `12:30` is text and `y` is true."""
+    entries, as_go = yaml.safe_load(text), safe_yaml.load(text, _SdkLoader)
     if not (isinstance(entries, list) and isinstance(as_go, list)):
         return entries
     return [
