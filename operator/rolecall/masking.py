@@ -13,6 +13,7 @@ from typing import Any
 from rolecall.kube.objects import Object
 
 MASK = "********"
+WHOLE_MASK = re.compile(rf"(?<!\*){re.escape(MASK)}(?!\*)")  # and no longer row of asterisks
 SHORTEST = 6  # a shorter value, such as a port or "true", would spoil more than it hides
 _LONG = 12
 _LARGE = 2**12  # the forms of a larger value take up to 25 times its size, so they are not kept

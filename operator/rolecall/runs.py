@@ -24,6 +24,7 @@ from rolecall.proxy.referee import Referee
 from rolecall.proxy.rehearsal import Rehearsal
 from rolecall.proxy.server import Proxy
 from rolecall.proxy.session import Session
+from rolecall.proxy.status_masks import StatusMasks
 from rolecall.sdk import settings, transcript
 from rolecall.waking.waker import Attention, Waker
 from rolecall.watches.schema import Watch
@@ -171,8 +172,7 @@ class Runs:
             secrets,
             referee,
             watch.writes,
-            watch.unmasked_status,
-            watch.role_text.status_reads,
+            StatusMasks.of(watch, resource),
             recorder=recorder,
             intake=self.engine.new_intake(),
         )

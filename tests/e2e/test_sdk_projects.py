@@ -35,6 +35,12 @@ TASKS = {
         - set_fact: {{word: "{{{{ lookup('k8s', kind='Secret', namespace=ns, resource_name='admin').data.word | b64decode }}}}"}}
         - k8s_status: {{{ME}, status: {{token: "{{{{ whole['status']['token'] | default(word) }}}}"}}}}
     """,
+    "by-alias": f"""
+        - set_fact: {{word: "{{{{ lookup('k8s', kind='Secret', namespace=ns, resource_name='admin').data.word | b64decode }}}}"}}
+        - set_fact: {{known: "{{{{ whole.status | default({{}}) }}}}"}}
+        - k8s: {{definition: {{apiVersion: v1, kind: Secret, metadata: {{name: login, namespace: "{{{{ ns }}}}"}}, data: {{word: "{{{{ known.login | default(word) | b64encode }}}}"}}}}}}
+        - k8s_status: {{{ME}, status: {{login: "{{{{ word }}}}"}}}}
+    """,
     "web-proxy": f"""
         - environment: {{HTTPS_PROXY: "{{{{ web_proxy }}}}"}}
           block:
@@ -131,6 +137,16 @@ def test_a_role_never_reads_a_mask_back_for_its_password(here):
     assert "add `unmaskedStatus: [token]` to the watch" in condition(found, "Failure")["message"]
     assert "token" not in found["status"] and "read-back-later" not in str(found)
     here.kubectl("delete", "probe/read-back")
+
+
+def test_a_mask_that_a_role_reads_back_under_another_name_is_written_nowhere(here):
+    here.apply(secret("admin", word="read-back-later"), probe("by-alias"))
+    assert ended(here, "by-alias")["status"]["login"] == "********"
+    here.apply(probe("by-alias", again=True))
+    eventually(lambda: condition(here.get("probe/by-alias"), "Failure").get("status") == "True")
+    assert "add `unmaskedStatus: [login]`" in condition(here.get("probe/by-alias"), "Failure")["message"]
+    assert here.get("secret/login")["data"] == here.get("secret/admin")["data"]
+    here.kubectl("delete", "probe/by-alias")
 
 
 def test_a_password_that_is_reported_is_kept_in_the_same_fields(here):

@@ -19,6 +19,7 @@ from rolecall.proxy.calls import Call
 from rolecall.proxy.recording import Recorder
 from rolecall.proxy.referee import Referee, Trial
 from rolecall.proxy.rehearsal import Change, Rehearsal
+from rolecall.proxy.status_masks import StatusMasks
 from rolecall.waking.waker import Attention
 
 log = logging.getLogger(__name__)
@@ -35,8 +36,7 @@ class Session:
     secrets: Secrets
     referee: Referee
     writes: Sequence[str] | None = None  # the kinds, if the watch declares them
-    unmasked_status: Sequence[str] = ()
-    status_read_back: frozenset[str] = frozenset()
+    status_masks: StatusMasks = field(default_factory=StatusMasks)
     rehearsal: Rehearsal | None = None
     recorder: Recorder | None = None
     intake: Intake = field(default_factory=Intake)
@@ -252,27 +252,8 @@ class Session:
             return body
         masked = {name: self.secrets.mask_data(document[name]) for name in shown if name in document}
         if isinstance(masked.get("status"), dict):
-            masked["status"] = self._masked_as_asked(document["status"], masked["status"])
+            masked["status"] = self.status_masks.as_asked(self.owner.key, document["status"], masked["status"])
         return encode(document | masked)
-
-    def _masked_as_asked(self, given: Object, masked: Object) -> Object:
-        """Raises ApiError if the role reads a masked field back, since it would take the mask for the password."""
-        wanted = masked | {name: given[name] for name in self.unmasked_status if name in given}
-        names = [name for name in given if name != "conditions" and wanted[name] != given[name]]
-        if read_back := ", ".join(name for name in names if name in self.status_read_back):
-            raise ApiError(
-                403,
-                f"The role reads {read_back} back from status, where a Secret's value would be masked. "
-                f"To show it to all who may read the resource, add `unmaskedStatus: [{read_back}]` to the watch.",
-            )
-        if names:
-            log.warning(
-                "%s: a Secret's value is masked in its status. If its users need that value there, "
-                "add `unmaskedStatus: [%s]` to the watch.",
-                self.owner.key,
-                ", ".join(names),
-            )
-        return wanted
 
     async def _claim_hand_edits(self, call: Call, existing: Object) -> None:
         spared = self.referee.spared_in(call, existing["uid"])

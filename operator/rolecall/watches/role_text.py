@@ -6,8 +6,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-_READ = re.compile(r"""\bstatus(?:['"]\])?(?:\.get\(['"]|\.|\[['"])(\w+)""")
-_FOR_PEOPLE = {"conditions", "message"}
+from rolecall.masking import WHOLE_MASK
+
+_READ = re.compile(r"""\bstatus(?:['"]\])?(?: ?\| ?d(?:efault)?\(\{\}\)\))?(?:\.get\(['"]|\.|\[['"])(\w+)""")
+FOR_PEOPLE = {"conditions", "message"}
 
 
 @dataclass(frozen=True)
@@ -15,13 +17,14 @@ class RoleText:
     observes_generation: bool = False  # then they would take our `observedGeneration` for work that is done
     status_reads: frozenset[str] = frozenset()  # the top-level fields whose values they may act on
     ansible_names: frozenset[str] = frozenset()  # the variables that start like Ansible's own
+    has_own_mask: bool = False  # then that may be theirs in status too
 
 
 def of(content: Path, project: Path) -> RoleText:
     """`content` is a role or a playbook."""
     text = "\n".join(file.read_text(errors="replace") for file in _files(content, project) if os.access(file, os.R_OK))
-    reads, names = frozenset(_READ.findall(text)) - _FOR_PEOPLE, frozenset(re.findall(r"\bansible_\w+", text))
-    return RoleText("observedGeneration" in text, reads, names)
+    reads, names = frozenset(_READ.findall(text)) - FOR_PEOPLE, frozenset(re.findall(r"\bansible_\w+", text))
+    return RoleText("observedGeneration" in text, reads, names, bool(WHOLE_MASK.search(text)))
 
 
 def _files(content: Path, project: Path) -> Iterator[Path]:

@@ -13,6 +13,7 @@ from rolecall.watches.schema import Watch
     [
         ("{{ found.resources[0].status.word }}", {"word"}),
         ("""{{ cr['status']["word"] }} {{ cr.status.get('other') }}""", {"word", "other"}),
+        ("{{ (cr.status | default({})).word }}", {"word"}),
         ("status:\n  word: {{ secret.data.word }}\nstatus: {other: 1}", set()),
         ("{{ pod_status.word }} {{ pod.status.message }} {{ pod.status.conditions }}", set()),
     ],
@@ -36,5 +37,7 @@ def test_no_variable_that_ansible_or_a_plugin_reads_comes_from_a_spec():
 
 def test_the_vars_of_an_sdk_watch_are_read_as_operator_sdk_reads_them(tmp_path):
     (tmp_path / "roles/a").mkdir(parents=True)
-    (tmp_path / "watches.yaml").write_text("- {version: v1, kind: A, role: roles/a, vars: {at: 12:30}}")
-    assert loading.load(tmp_path / "watches.yaml")[0].vars == {"at": "12:30"}
+    values = "[12:30, y, N, 1e3, 1.0, 1.5, 0o17, 'y', '1e3', 1e, 1e999]"
+    (tmp_path / "watches.yaml").write_text(f"- {{version: v1, kind: A, role: roles/a, vars: {{all: {values}}}}}")
+    found = loading.load(tmp_path / "watches.yaml")[0].vars["all"]
+    assert str(found) == str(["12:30", True, False, 1000, 1, 1.5, 15, "y", "1e3", "1e", "1e999"])

@@ -1,0 +1,62 @@
+"""Keeps a role of the sdk profile, which may hold a password in status, from taking the mask there for the password."""
+
+import base64
+import logging
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from rolecall import writes
+from rolecall.kube.client import ApiError
+from rolecall.kube.objects import Key, Object
+from rolecall.masking import MASK, WHOLE_MASK
+from rolecall.watches.role_text import FOR_PEOPLE
+from rolecall.watches.schema import Watch
+
+log = logging.getLogger(__name__)
+_MASK = re.compile(WHOLE_MASK.pattern.encode() + b"|" + base64.b64encode(MASK.encode()))
+
+
+@dataclass(frozen=True)
+class StatusMasks:
+    """Each holds names of top-level fields of status."""
+
+    unmasked: Sequence[str] = ()
+    read_back: frozenset[str] = frozenset()
+    masked_before: Sequence[str] = ()
+
+    @classmethod
+    def of(cls, watch: Watch, resource: Object) -> "StatusMasks":
+        status = {} if watch.native or watch.role_text.has_own_mask else writes.status_of(resource)
+        masked = [name for name, value in status.items() if name not in FOR_PEOPLE and WHOLE_MASK.search(str(value))]
+        return cls(watch.unmasked_status, watch.role_text.status_reads, masked)
+
+    def as_asked(self, key: Key, given: Object, masked: Object) -> Object:
+        """The status to write. Raises ApiError if the role's text shows that it reads a masked field back."""
+        wanted = masked | {name: given[name] for name in self.unmasked if name in given}
+        names = [name for name in given if name != "conditions" and wanted[name] != given[name]]
+        if read_back := ", ".join(name for name in names if name in self.read_back):
+            raise ApiError(
+                403,
+                f"The role reads {read_back} back from status, where a Secret's value would be masked. "
+                f"To show it to all who may read the resource, add `unmaskedStatus: [{read_back}]` to the watch.",
+            )
+        if names:
+            log.warning(
+                "%s: a Secret's value is masked in its status. If its users need that value there, "
+                "add `unmaskedStatus: [%s]` to the watch.",
+                key,
+                ", ".join(names),
+            )
+        return wanted
+
+    def refuse_copy(self, body: bytes, arguments: Iterable[str]) -> None:
+        """Raises ApiError if a write or a pod's command has the mask, read back in a way that the text did not show."""
+        if self.masked_before and (_MASK.search(body) or _MASK.search(" ".join(arguments).encode())):
+            names = ", ".join(self.masked_before)
+            raise ApiError(
+                403,
+                f"The role would pass on {MASK}, which stands for a Secret's value in the status of this resource. "
+                f"To keep that value there, for all who may read the resource, add `unmaskedStatus: [{names}]` "
+                "to the watch. Then correct the status with `kubectl edit --subresource=status`.",
+            )

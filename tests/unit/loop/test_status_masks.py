@@ -1,0 +1,24 @@
+import pytest
+
+from rolecall.kube.client import ApiError
+from rolecall.proxy.status_masks import StatusMasks
+from rolecall.watches.role_text import RoleText
+from rolecall.watches.schema import Watch
+
+WATCH = Watch(version="v1", kind="A", role="a")
+MASKED = {"status": {"login": {"url": "redis://:********@db"}, "message": "Set ********", "host": "db"}}
+
+
+@pytest.mark.parametrize(
+    ("body", "command"),
+    [(b'{"value": "********"}', []), (b'{"word": "KioqKioqKio="}', []), (b"", ["passwd", "--new=********"])],
+)
+def test_a_mask_from_status_is_passed_on_nowhere(body, command):
+    with pytest.raises(ApiError, match=r"`unmaskedStatus: \[login\]`"):
+        StatusMasks.of(WATCH, MASKED).refuse_copy(body, command)
+
+
+def test_other_asterisks_pass():
+    assert StatusMasks.of(WATCH, MASKED).refuse_copy(b"/********* banner", ["0 * * * *"]) is None
+    assert not StatusMasks.of(WATCH, {"status": {"message": "********"}}).masked_before
+    assert not StatusMasks.of(WATCH.with_role_text(RoleText(has_own_mask=True)), MASKED).masked_before
