@@ -357,7 +357,12 @@ def test_facts_that_are_gathered_later_are_seen_and_no_task_changes_them(role):
     before = [
         {"setup": {"gather_subset": "!all,!min,user"}},
         {"setup": {"gather_subset": "!all,!min,env"}},
-        {"debug": {"msg": "{{ ansible_env.update(ADDED=1) }}"}},
+        {"debug": {"msg": "{{ ansible_env.update(ADDED=1) }} {{ vars.ansible_facts.env.update(ADDED=1) }}"}},
+        {"set_fact": {"kept": 1, "cacheable": True}},
+        {"set_fact": {"kept": True, "cacheable": True}},
     ]
     templates = ["{{ ansible_user_id is string }}", "{{ 'PATH' in ansible_env }}", "{{ 'ADDED' in ansible_env }}"]
-    assert role.values(templates, before=before) == [True, True, False]
+    templates += ["{{ 'ADDED' in ansible_facts.env }}", "{{ ansible_facts.kept | type_debug }}"]
+    templates += ["{{ ansible_user_id | type_debug }} {{ ansible_facts.user_id | type_debug }}"]
+    expected = [True, True, False, False, "bool", "AnsibleUnsafeText AnsibleUnsafeText"]
+    assert role.values(templates, before=before) == expected

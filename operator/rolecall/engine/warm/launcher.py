@@ -23,7 +23,7 @@ from rolecall.engine.output import Output
 from rolecall.engine.warm import protocol
 
 _START_PATIENCE = 120.0
-_GATHER = 0.01  # seconds between reads, so that one read takes several events
+_GATHER = 0.03  # seconds between reads, so that one read takes several events
 _REST_AFTER_FAILURE = 60.0
 
 

@@ -3,6 +3,7 @@
 import contextlib
 import importlib
 import pkgutil
+import ssl
 import sys
 import warnings
 from collections.abc import Iterable, Iterator
@@ -61,6 +62,7 @@ def everything() -> None:
     loader.filter_loader.get("default")
     loader.test_loader.get("defined")
     _import((*_IMPORTED_LATE, *api.core.IMPORTED_LATE))
+    ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)  # OpenSSL loads its algorithms for the first one
     _collections()
     list(loader.callback_loader.all(class_only=True))  # late, as awx_display takes over all output
     speedups.install()
