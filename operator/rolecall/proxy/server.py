@@ -172,7 +172,8 @@ class Proxy:
                 why := permission.refusal(session.writes, session.owner.key, kind, target)
             ):
                 raise ApiError(403, why)
-            if target and target.subresource != "status" and target.plural != "events":
+            is_own = target and (kind, target.name) == (session.owner.key.kind, session.owner.key.name)
+            if target and not is_own and target.subresource != "status" and target.plural != "events":
                 session.status_masks.refuse_copy(body, request.query.getall("command", ()))
             if session.rehearsal:
                 url, body = session.rehearsal.enforce(request.method, request.path, url, body)

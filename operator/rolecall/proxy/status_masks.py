@@ -14,7 +14,7 @@ from rolecall.watches.role_text import FOR_PEOPLE
 from rolecall.watches.schema import Watch
 
 log = logging.getLogger(__name__)
-_MASK = re.compile(WHOLE_MASK.pattern.encode() + b"|" + base64.b64encode(MASK.encode()))
+_BASE64 = re.compile(r"[A-Za-z0-9+/]{10,}")
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,7 @@ class StatusMasks:
 
     def refuse_copy(self, body: bytes, arguments: Iterable[str]) -> None:
         """Raises ApiError if a write or a pod's command has the mask, read back in a way that the text did not show."""
-        if self.masked_before and (_MASK.search(body) or _MASK.search(" ".join(arguments).encode())):
+        if self.masked_before and _has_mask(" ".join([body.decode(errors="replace"), *arguments])):
             names = ", ".join(self.masked_before)
             raise ApiError(
                 403,
@@ -60,3 +60,10 @@ class StatusMasks:
                 f"To keep that value there, for all who may read the resource, add `unmaskedStatus: [{names}]` "
                 "to the watch. Then correct the status with `kubectl edit --subresource=status`.",
             )
+
+
+def _has_mask(text: str) -> bool:
+    """Also in a URL, and in the base64 of a Secret."""
+    coded = (each for each in _BASE64.findall(text) if "KioqKioq" in each and len(each) % 4 != 1)  # six asterisks
+    decoded = (base64.b64decode(f"{each}==").decode(errors="replace") for each in coded)
+    return any(WHOLE_MASK.search(each.replace("%2A", "*")) for each in (text, *decoded))

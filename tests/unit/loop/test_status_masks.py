@@ -1,3 +1,5 @@
+import base64
+
 import pytest
 
 from rolecall.kube.client import ApiError
@@ -11,7 +13,12 @@ MASKED = {"status": {"login": {"url": "redis://:********@db"}, "message": "Set *
 
 @pytest.mark.parametrize(
     ("body", "command"),
-    [(b'{"value": "********"}', []), (b'{"word": "KioqKioqKio="}', []), (b"", ["passwd", "--new=********"])],
+    [
+        (b'{"value": "********"}', []),
+        (b"redis://:" + b"%2A" * 8 + b"@db", []),
+        *((b'{"word": "%s"}' % base64.b64encode(b"a" * count + b"********" + b"\n" * count), []) for count in range(4)),
+        (b"", ["passwd", "--new=********"]),
+    ],
 )
 def test_a_mask_from_status_is_passed_on_nowhere(body, command):
     with pytest.raises(ApiError, match=r"`unmaskedStatus: \[login\]`"):
@@ -19,6 +26,8 @@ def test_a_mask_from_status_is_passed_on_nowhere(body, command):
 
 
 def test_other_asterisks_pass():
-    assert StatusMasks.of(WATCH, MASKED).refuse_copy(b"/********* banner", ["0 * * * *"]) is None
+    assert (
+        StatusMasks.of(WATCH, MASKED).refuse_copy(b"/********* " + base64.b64encode(b"*" * 14), ["0 * * * *"]) is None
+    )
     assert not StatusMasks.of(WATCH, {"status": {"message": "********"}}).masked_before
     assert not StatusMasks.of(WATCH.with_role_text(RoleText(has_own_mask=True)), MASKED).masked_before
