@@ -22,6 +22,11 @@ class _SdkLoader(manifests.Loader):
 
     bool_values = manifests.Loader.bool_values | {"y": True, "n": False}
 
+    def flatten_mapping(self, node: yaml.MappingNode) -> None:
+        super().flatten_mapping(node)
+        for key, _ in node.value:
+            key.tag = f"{_TAG}str" if key.value in ("y", "Y", "n", "N") else key.tag  # no one means a boolean
+
     def construct_number(self, node: yaml.ScalarNode) -> float:
         number = self.construct_yaml_float(node)
         return int(number) if number.is_integer() and abs(number) < 1e21 else number
@@ -29,7 +34,7 @@ class _SdkLoader(manifests.Loader):
 
 _SdkLoader.add_implicit_resolver(f"{_TAG}bool", re.compile("[yYnN]$"), "yYnN")
 _SdkLoader.add_implicit_resolver(f"{_TAG}int", re.compile("0o[0-7]+$"), "0")
-_SdkLoader.add_implicit_resolver(f"{_TAG}float", re.compile(r"[-+]?\d+(\.\d*)?[eE][-+]?\d\d?$"), "-+0123456789")
+_SdkLoader.add_implicit_resolver(f"{_TAG}float", re.compile(r"[-+]?(\.\d+|\d+(\.\d*)?)([eE][-+]?\d\d?)?$"), None)
 _SdkLoader.add_constructor(f"{_TAG}float", _SdkLoader.construct_number)
 
 

@@ -37,7 +37,7 @@ def test_no_variable_that_ansible_or_a_plugin_reads_comes_from_a_spec():
 
 def test_the_vars_of_an_sdk_watch_are_read_as_operator_sdk_reads_them(tmp_path):
     (tmp_path / "roles/a").mkdir(parents=True)
-    values = "[12:30, y, N, 1e3, 1.0, 1.5, 0o17, 'y', '1e3', 1e, 1e999]"
+    values = "[12:30, y, N, 1e3, 1.0, 1.5, 0o17, 'y', '1e3', 1e, 1e999, -.5, 08, {y: n}]"
     (tmp_path / "watches.yaml").write_text(f"- {{version: v1, kind: A, role: roles/a, vars: {{all: {values}}}}}")
     found = loading.load(tmp_path / "watches.yaml")[0].vars["all"]
-    assert str(found) == str(["12:30", True, False, 1000, 1, 1.5, 15, "y", "1e3", "1e", "1e999"])
+    assert str(found) == str(["12:30", True, False, 1000, 1, 1.5, 15, "y", "1e3", "1e", "1e999", -0.5, 8, {"y": False}])
