@@ -191,15 +191,20 @@ def test_a_role_keeps_its_own_templates_beside_jinja_in_the_resource(role, warm,
         "by_default": "{{ db.image | default('{{ registry }}/pg') }}",
         "from_whole": "{{ cr.spec.db.image | default('{{ registry }}/pg') }}",
         "built": "{{ '{{' }} {{ db.kind }}_image }}",
+        "by_get": "{{ '{{' }} {{ db.get('kind') }}_image }}",
+        "replaced": "{{ '{{ KIND_image }}' | replace('KIND', db.kind) }}",
+        "mapped": r"{{ [db.kind] | map('regex_replace', '^(.+)$', '{{ \1_image }}') | first }}",
         "merged": "{{ db | combine({'image': '{{ registry }}/pg'}) }}",
         "words": "{{ {'all': db.note.split(), 'image': '{{ registry }}/pg'} }}",
         "as_json": "{{ db | to_json }}",
     }
     expected = {
-        **{f"{{{{ {name} }}}}": "quay.io/pg" for name in ("by_name", "by_default", "from_whole", "built", "size")},
+        **{f"{{{{ {name} }}}}": "quay.io/pg" for name in (*[*facts][:-3], "size")},
+        "{{ as_json | trim }}": {"kind": "pg", "port": 5432, "note": note},
         "{{ merged }}": {"kind": "pg", "port": 5432, "note": note, "image": "quay.io/pg"},
         "{{ words }}": {"all": note.split(), "image": "quay.io/pg"},
         "{{ lookup('list', '{{ registry }}/' ~ db.kind) }}": "quay.io/pg",
+        "{{ lookup('list', '{{ registry }}') == 'quay.io' and lookup('list', '{{ db.port }}') is match('5') }}": True,
         "{{ merged.kind | type_debug }} {{ merged.note | type_debug }}": "str AnsibleUnsafeText",
         "{{ as_json is string and (as_json | from_json) == (db | to_yaml | from_yaml) == db }}": True,
         "{{ ('a: ' ~ (db.note | to_json)) | from_yaml }}": {"a": note},
@@ -213,30 +218,74 @@ def test_a_role_keeps_its_own_templates_beside_jinja_in_the_resource(role, warm,
 def test_text_that_is_like_a_template_of_the_role_stays_text(role):
     role.project.write("roles/probe/defaults/main.yml", "{password: hidden, url: '{{ password }}'}")
     text = "{{ password }}"
-    spec = {"db": {"note": text, "loud": text.upper()}, "coded": base64.b64encode(text.encode()).decode(), "all": []}
+    spec = {"db": {"note": text, "loud": text.upper()}, "coded": base64.b64encode(text.encode()).decode()}
+    spec |= {"all": [], "keys": {text: 1}}
     copies = {
         "{{ vars['db'].note ~ '' }}": text,
         "{{ vars.get('db').note ~ '' }}": text,
         "{{ vars['db'].loud | lower ~ '' }}": text,
         "{{ vars['coded'] | b64decode }}": text,
+        "{{ vars.get('coded') | b64decode }}": text,
+        r"{{ coded | b64decode | regex_replace('{{\s*NAME\s*}}', '') }}": text,
+        "{{ coded | b64decode if '{{' not in coded }}": text,
+        "{{ keys | first }}{{ '{{' if not keys else '' }}": text,
         "{{ db.note ~ '' if db else '{{ password }}' }}": text,
         "{{ db.loud | replace('{{', '{{ ') | lower ~ '' }}": "{{  password }}",
         "{% set _ = all.append(coded | b64decode) %}{{ all[0] }}": text,
         "{% set _ = db.update(added=coded | b64decode) %}{{ db.added }}": text,
     }
     facts = {f"copy{number}": each for number, each in enumerate(copies)}
-    found = role.values([f"{{{{ {name} }}}}" for name in facts], spec, before=[{"set_fact": facts}])
+    found = role.values(
+        [f"{{{{ {name} }}}}" for name in facts], spec, before=[{"set_fact": facts}], snakeCaseParameters=False
+    )
     assert dict(zip(copies, found, strict=True)) == copies
+
+
+@ENGINES
+def test_text_stays_text_in_the_local_variables_of_an_included_file(role, warm):
+    files = {
+        "show": "{{ local }}",
+        "joined": "{% set local = '' ~ text %}{% include 'show' %}",
+        "parsed": "{% for local in listed | from_yaml %}{% include 'show' %}{% endfor %}",
+        "key": "{% for local in keys %}{% include 'show' %}{% endfor %}",
+        "grouped": "{% set local = [{'a': text ~ ''}] | groupby('a') %}{% include 'group' %}",
+        "group": "{{ local[0][1][0].a }}",
+        "own": "{% set local = '{{ role_name }}' %}{% include 'show' %}",
+        "own_inside": "{% include 'own' %}",
+    }
+    for name, text in files.items():
+        role.project.write(f"roles/probe/templates/{name}", text)
+    expected = dict.fromkeys(["joined", "parsed", "key", "grouped"], JINJA) | {"own": "probe", "own_inside": "probe"}
+    spec = {"text": JINJA, "listed": f"- '{JINJA}'", "keys": {JINJA: 1}}
+    templates = {name: f"{{{{ lookup('template', '{name}') }}}}" for name in expected}
+    assert role.values(templates, spec, warm, snakeCaseParameters=False) == expected
+
+
+@ENGINES
+def test_text_stays_text_in_the_name_of_a_task_file(role, warm):
+    role.project.write(f"roles/probe/tasks/{JINJA}.yml", "- set_fact: {included: as named}")
+    role.project.write(f"roles/probe/tasks/{EVALUATED}.yml", "- set_fact: {included: evaluated}")
+    before = [{"include_tasks": "{{ text }}.yml"}]
+    assert role.values("{{ included }}", {"text": JINJA}, warm, before=before) == "as named"
+
+
+def test_text_stays_text_in_the_delimiters_that_k8s_is_given(role):
+    role.project.write("roles/probe/templates/k.j2", "[[ undef(text ~ ' in ' ~ own ~ lookup('list', '[[ 1 ]]')) ]]")
+    template = {"path": "k.j2", "variable_start_string": "[[", "variable_end_string": "]]"}
+    task = {"kubernetes.core.k8s": {"template": template}, "vars": {"own": "[[ role_name ]]"}}
+    assert "[[6*7007]] in probe1" in role.failure([task], {"text": "[[6*7007]]"})
 
 
 def test_text_that_ansible_marks_still_marks_all_that_is_made_of_it(role):
     tasks = """
     - set_fact: {both: "{{ [summary, db.note, '{{ $labels.job }}'] }}"}
       vars: {summary: !unsafe "{{ $value }}"}
-    - {name: both, debug: {msg: "{{ both }}"}}
+    - set_fact: {by_item: "{{ [item, '{{ $labels.job }}'] }}"}
+      with_items: ["{{ db.note }}"]
+    - {name: both, debug: {msg: "{{ both + by_item }}"}}
     """
     run = role.run(textwrap.dedent(tasks), {"db": {"note": JINJA}})
-    assert run.results["both"]["msg"] == ["{{ $value }}", JINJA, "{{ $labels.job }}"]
+    assert run.results["both"]["msg"] == ["{{ $value }}", *[JINJA, "{{ $labels.job }}"] * 2]
 
 
 @ENGINES

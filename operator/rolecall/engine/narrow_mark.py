@@ -9,6 +9,7 @@ from typing import Any
 
 from ansible.parsing.yaml import dumper
 from ansible.template import AnsibleContext, native_helpers
+from ansible.utils import unsafe_proxy
 from ansible.utils.native_jinja import NativeJinjaText
 from ansible.utils.unsafe_proxy import AnsibleUnsafeText
 
@@ -18,12 +19,18 @@ class _Text(AnsibleUnsafeText):
 
 
 class _NativeText(NativeJinjaText, _Text):
-    """From a filter such as `to_json`. Ansible makes no list or map of it."""
+    """From a filter such as `to_json`. Ansible makes no list or map of it, but does of what its methods give."""
+
+    def __new__(cls, text: str) -> Any:
+        return _Text(text)
+
+    def __reduce__(self) -> Any:
+        return mark, (NativeJinjaText(self._strip_unsafe()),)
 
 
 def install() -> None:
     """Only beside rolecall_text_guard, which marks the Jinja that a template makes of such text."""
-    update, is_unsafe = AnsibleContext._update_unsafe, native_helpers._is_unsafe
+    update, is_unsafe, wrap = AnsibleContext._update_unsafe, native_helpers._is_unsafe, unsafe_proxy.wrap_var
 
     def update_unsafe(context: Any, value: Any) -> None:
         if not context.unsafe:
@@ -32,12 +39,13 @@ def install() -> None:
 
     AnsibleContext._update_unsafe = update_unsafe
     native_helpers._is_unsafe = lambda value: is_unsafe(value) and _spreads(value, Mapping)
+    unsafe_proxy.wrap_var = lambda value: wrap(value._strip_unsafe() if type(value) is _Text else value)  # for items
     dumper.AnsibleDumper.add_multi_representer(_Text, dumper.represent_unicode)
     _Text.__name__, _NativeText.__name__ = "AnsibleUnsafeText", "NativeJinjaUnsafeText"  # for `type_debug`
 
 
-def mark(text: str) -> str:
-    return _NativeText(text) if isinstance(text, NativeJinjaText) else _Text(text)
+def mark(text: str) -> Any:
+    return str.__new__(_NativeText, text) if isinstance(text, NativeJinjaText) else _Text(text)
 
 
 def _spreads(value: Any, maps: Any) -> bool:

@@ -1,9 +1,8 @@
 """Notes which Jinja a template uses while it is rendered, for the text guard in for_2_18/."""
 
 import types
-from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import jinja2
@@ -11,53 +10,88 @@ import jinja2
 from rolecall.engine import jinja_text
 
 
-@dataclass(frozen=True)
-class _Read:
-    value: Any
-    jinja: list[str]  # as it was read: a template can add to a list or a map
-    name: str | None
-    environment: jinja2.Environment | None
+def _jinja_in(value: Any) -> Iterator[tuple[str, bool]]:
+    """Each text that holds Jinja, and whether that is the role's own. A key has no mark, so it must be from YAML."""
+    if isinstance(value, str):
+        if jinja_text.OPENER.search(value):
+            yield value, not hasattr(value, "__UNSAFE__")
+    elif isinstance(value, dict):
+        for key, item in value.items():
+            if isinstance(key, str) and jinja_text.OPENER.search(key):
+                yield key, hasattr(key, "ansible_pos")
+            yield from _jinja_in(item)
+    elif isinstance(value, list | tuple):
+        for item in value:
+            yield from _jinja_in(item)
+
+
+class _Variable:
+    """One that holds Jinja. Of `db` in `db.kind`, or of `vars` in `vars[name]`, only that item counts as used."""
+
+    def __init__(self, value: Any, jinja: set[tuple[str, bool]], depth: int) -> None:
+        self._jinja = jinja  # as it was read: a template can add to a list or a map
+        self._value = value  # kept, as are its items, so that no other object gets one of their ids
+        self._depths = {id(value): depth}
+        self._items: dict[int, Any] = {}
+
+    def used_by(self, container: Any, item: Any) -> set[tuple[str, bool]]:
+        depth = self._depths.get(id(container))
+        if not depth or id(item) in self._items:
+            return set()
+        if isinstance(item, types.BuiltinMethodType):
+            self._depths.clear()
+            return self._jinja
+        self._items[id(item)] = item
+        if depth > 1 and isinstance(item, dict | list):
+            self._depths[id(item)] = depth - 1
+            return set()
+        return self._jinja.intersection(_jinja_in(item))
 
 
 class Rendering:
     def __init__(self, source: str, environment: jinja2.Environment) -> None:
         self._source, self._environment = source, environment
-        self._reads: list[_Read] = []
-        self._items: list[tuple[Any, Any]] = []
+        self._files: set[str] = set()
+        self._depths: dict[str, int] | None = None
+        self._variables: dict[str, _Variable] = {}
+        self._used: set[tuple[str, bool]] = set()
+        self._origins = jinja_text.Origins()
+        self._unparsed: list[str | Path] = [source]  # few templates make Jinja, so the rest waits until one has
 
-    def note_read(self, value: Any, name: str | None = None, environment: jinja2.Environment | None = None) -> None:
-        """All of a value counts as used, unless it has a name in the source, which that environment parses."""
-        if jinja := [*filter(jinja_text.OPENER.search, jinja_text.strings_in(value))]:
-            self._reads.append(_Read(value, jinja, name, environment))
+    def note_file(self, path: str) -> None:
+        """One that the template includes, imports or extends."""
+        if path not in self._files:
+            self._files.add(path)
+            self._unparsed.append(Path(path))
 
-    def note_item(self, container: Any, item: Any) -> None:
-        if self._reads:
-            self._items.append((container, item))
+    def note_value(self, value: Any) -> None:
+        self._used.update(_jinja_in(value))
+
+    def note_variable(self, name: str, value: Any, environment: jinja2.Environment) -> None:
+        """One that the template's own source names, which that environment parses."""
+        if not (jinja := set(_jinja_in(value))):
+            return
+        if self._depths is None:
+            self._depths = jinja_text.depths_of(self._source, environment)
+        if self._depths.get(name) and isinstance(value, dict | list):
+            self._variables[name] = _Variable(value, jinja, self._depths[name])  # a loop reads it in each turn
+        else:
+            self._used |= jinja
+
+    def noted(self, container: Any, item: Any) -> Any:
+        """The item, as the template is to get it."""
+        if self._variables and type(item) is types.BuiltinMethodType and item.__qualname__ == "dict.get":
+            return lambda *arguments: self.noted(container, item(*arguments))
+        for variable in self._variables.values():
+            self._used |= variable.used_by(container, item)
+        return item
 
     def origins(self) -> jinja_text.Origins:
-        """Of `db` in `db.kind`, or of `vars` in `vars[name]`, only that item counts."""
-        items = defaultdict(list)
-        for container, item in self._items:
-            items[id(container)].append(item)
-        environments = {read.environment for read in self._reads if read.environment}
-        depths = {each: jinja_text.depths_of(self._source, each) for each in environments}
-        used: list[str] = []
-        for read in self._reads:
-            depth = depths[read.environment].get(read.name, 0) if read.name and read.environment else 0
-            parts = list(_parts(read.value, depth, items))
-            is_whole = not depth or any(isinstance(part, types.BuiltinMethodType) for part in parts)
-            in_parts = set() if is_whole else set(jinja_text.strings_in(parts))
-            used += (text for text in read.jinja if is_whole or text in in_parts)
-        return jinja_text.Origins(
-            written=jinja_text.strings_of(self._source, self._environment, with_text=True),
-            read={text for text in used if not hasattr(text, "__UNSAFE__")},
-            marked={text for text in used if hasattr(text, "__UNSAFE__")},
-        )
-
-
-def _parts(value: Any, depth: int, items: dict[int, list[Any]]) -> Iterator[Any]:
-    if depth and isinstance(value, dict | list):
-        for item in {id(item): item for item in items[id(value)]}.values():
-            yield from _parts(item, depth - 1, items)
-    else:
-        yield value
+        """As far as the template has come."""
+        while self._unparsed:
+            source = self._unparsed.pop()
+            source = source.read_text(errors="replace") if isinstance(source, Path) else source
+            self._origins.add_written(jinja_text.texts_of(source, self._environment))
+        while self._used:
+            self._origins.add_used(*self._used.pop())
+        return self._origins
