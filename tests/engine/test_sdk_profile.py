@@ -226,6 +226,7 @@ def test_text_that_is_like_a_template_of_the_role_stays_text(role):
         "{{ vars['db'].loud | lower ~ '' }}": text,
         "{{ vars['coded'] | b64decode }}": text,
         "{{ vars.get('coded') | b64decode }}": text,
+        "{% set decoded = coded | b64decode %}{% block a %}{{ decoded }}{% endblock %}": text,
         r"{{ coded | b64decode | regex_replace('{{\s*NAME\s*}}', '') }}": text,
         "{{ coded | b64decode if '{{' not in coded }}": text,
         "{{ keys | first }}{{ '{{' if not keys else '' }}": text,
@@ -252,10 +253,12 @@ def test_text_stays_text_in_the_local_variables_of_an_included_file(role, warm):
         "group": "{{ local[0][1][0].a }}",
         "own": "{% set local = '{{ role_name }}' %}{% include 'show' %}",
         "own_inside": "{% include 'own' %}",
+        "header": "#jinja2:block_start_string:'<%',block_end_string:'%>'\n<% print lookup('list', '{{ role_name }}') %>",
     }
     for name, text in files.items():
         role.project.write(f"roles/probe/templates/{name}", text)
-    expected = dict.fromkeys(["joined", "parsed", "key", "grouped"], JINJA) | {"own": "probe", "own_inside": "probe"}
+    expected = dict.fromkeys(["joined", "parsed", "key", "grouped"], JINJA)
+    expected |= dict.fromkeys(["own", "own_inside", "header"], "probe")
     spec = {"text": JINJA, "listed": f"- '{JINJA}'", "keys": {JINJA: 1}}
     templates = {name: f"{{{{ lookup('template', '{name}') }}}}" for name in expected}
     assert role.values(templates, spec, warm, snakeCaseParameters=False) == expected
@@ -263,17 +266,36 @@ def test_text_stays_text_in_the_local_variables_of_an_included_file(role, warm):
 
 @ENGINES
 def test_text_stays_text_in_the_name_of_a_task_file(role, warm):
-    role.project.write(f"roles/probe/tasks/{JINJA}.yml", "- set_fact: {included: as named}")
-    role.project.write(f"roles/probe/tasks/{EVALUATED}.yml", "- set_fact: {included: evaluated}")
-    before = [{"include_tasks": "{{ text }}.yml"}]
-    assert role.values("{{ included }}", {"text": JINJA}, warm, before=before) == "as named"
+    role.project.write(f"roles/probe/tasks/{EVALUATED}.yml", "- debug: {}")
+    run = role.run([{"include_tasks": "{{ text }}.yml"}], {"text": JINJA}, warm)
+    assert run.ending.exit_code and f"{JINJA}.yml" in run.output and EVALUATED not in run.output
 
 
-def test_text_stays_text_in_the_delimiters_that_k8s_is_given(role):
-    role.project.write("roles/probe/templates/k.j2", "[[ undef(text ~ ' in ' ~ own ~ lookup('list', '[[ 1 ]]')) ]]")
-    template = {"path": "k.j2", "variable_start_string": "[[", "variable_end_string": "]]"}
-    task = {"kubernetes.core.k8s": {"template": template}, "vars": {"own": "[[ role_name ]]"}}
-    assert "[[6*7007]] in probe1" in role.failure([task], {"text": "[[6*7007]]"})
+@ENGINES
+def test_text_stays_text_in_the_message_of_a_task_that_failed_on_it(role, warm):
+    role.project.write("roles/probe/templates/k.j2", "{{ {'small': 1}[text] }}")
+    failing = {
+        "k8s": {"kubernetes.core.k8s": {"template": "k.j2"}},
+        "looped": {"kubernetes.core.k8s": {"template": "{{ text }}.j2"}, "loop": [1]},
+        "label": {"debug": {}, "loop": [1], "loop_control": {"label": "{{ {}[text] }}"}},
+        "file": {"include_vars": "{{ text }}.yml", "failed_when": "text in file.message"},
+    }
+    before = [task | {"register": name, "ignore_errors": True} for name, task in failing.items()]
+    before += [{"block": [failing["k8s"]], "rescue": [{"set_fact": {"rescued": "{{ ansible_failed_result.msg }}"}}]}]
+    templates = [f"{{{{ text in {name} | string }}}}" for name in (*failing, "rescued")] + ["{{ file is failed }}"]
+    assert role.values(templates, {"text": JINJA}, warm, before=before) == [True] * len(templates)
+
+
+@pytest.mark.parametrize(("opener", "closer"), [("[[", "]]"), ("<<", ">>")])
+def test_text_stays_text_in_the_delimiters_that_k8s_is_given(role, opener, closer):
+    def block(code):
+        return f"{opener} {code} {closer}"
+
+    role.project.write("roles/probe/templates/k.j2", block(f"undef(texts ~ own ~ lookup('list', '{block(1)}'))"))
+    template = {"path": "k.j2", "variable_start_string": opener, "variable_end_string": closer}
+    task = {"kubernetes.core.k8s": {"template": template}, "vars": {"own": block("role_name")}}
+    texts = [block("6*7007"), block("size")]
+    assert f"{texts}probe1" in role.failure([task], {"texts": texts, "size": 3})
 
 
 def test_text_that_ansible_marks_still_marks_all_that_is_made_of_it(role):
@@ -301,16 +323,23 @@ def test_text_without_jinja_changes_no_template(role, warm):
         "c": "{{ _test_rolecall_dev_probe.spec.image | default('{{ registry }}/pg') }}",
         "d": "{{ '{{' }} {{ db.kind }}_image | default('x') }}",
         "e": "{{ '{{ %s_image }}' | format(db.kind) }}",
+        "g": "{{ db.image | default('{{ KIND_image }}') | replace('KIND', db.kind) }}",
+        "h": "{{ opener }} {{ db.kind }}_image }}",
+        "i": "{{ pattern | replace('KIND', db.kind) }}",
         "f": "{{ ({'a': {'b': 1}} | combine({'c': '{{ pg_image }}'})).c }}",
     }
+    parts = {"opener": "{{ '{{' }}", "pattern": "{% raw %}{{ KIND_image }}{% endraw %}"}
     conditions = ["{{ db.port }} > 1", "'{{ db.schedule }}' == '0 3 * * *'", "{{ db }}.kind | default('') == 'pg'"]
     checks = ["(db.port > 1) and db.keys()", "db.port | default(0) == {{ db.port }}"]
-    db |= {"json": '["a", "b"]', "address": "u:p%7Bx@h", "store": base64.b64encode(b"\xff{{ }}").decode()}
+    db |= {"op": ">=", "json": '["a", "b"]', "address": "u:p%7Bx@h", "store": base64.b64encode(b"\xff{{ }}").decode()}
     before = [
-        {"set_fact": images, "when": [*conditions, "'{{ cr.metadata.name }}' == 'one'"]},
+        {"set_fact": images, "when": [*conditions, "'{{ cr.metadata.name }}' == 'one'"], "vars": parts},
         {"assert": {"that": "db.port | default(0) == {{ db.port }}"}},
         {"debug": "var=db.port|default(0)", "when": "{{ 'db.port > 1' if db.kind else 'db.port < 1' }}"},
         {"assert": 'that="unset | default(true)"'},
+        {"assert": {"that": "{{ item }}"}, "loop": ["db.port <= {{ db.port }} + 1"], "when": "{{ gate }}"},
+        {"assert": {"that": "{{ item.key }}"}, "loop": "{{ rules | dict2items }}", "vars": {"rules": {"1 in [1]": 1}}},
+        {"assert": {"that": ["db.port is version('1', '{{ db.op }}') and db.port >= 1"]}},
         {"assert": {"that": "{{ checks }}"}, "when": "{{ checks[1] }}", "vars": {"checks": checks}},
         {
             "assert": {"that": "{{ item }}"},
@@ -320,7 +349,7 @@ def test_text_without_jinja_changes_no_template(role, warm):
         },
     ]
     templates = [*(f"{{{{ {name} }}}}" for name in images), "{{ db.note | type_debug }}", "{{ cr | first }}"]
-    found = role.values(templates, {"db": db}, warm, before=before, status=failed)
+    found = role.values(templates, {"db": db}, warm, before=before, status=failed, vars={"gate": "db.port in [5432]"})
     assert found == ["quay.io/pg"] * len(images) + ["str", "apiVersion"]
 
 
@@ -330,6 +359,9 @@ def test_text_never_becomes_part_of_an_expression(role, tmp_path, monkeypatch, w
     call = f"lookup('pipe', 'touch {tmp_path}/ran')"
     spec = {"call": call, "quoted": f"' or {call} or '", "keys": {f"' or {call} or '": 1}, "flip": "b' or 'a"}
     spec |= {"bare": "1 or 1", "coded": base64.b64encode(call.encode()).decode(), "odd": call.replace("oo", "o-o")}
+    in_double_quotes = call.replace("'", '"')
+    spec |= {"escaped": rf"x\'] | default({in_double_quotes}) }}}}", "listed": json.dumps([f"{call} == ''"])}
+    spec |= {"literal": rf"'a\' ~ {in_double_quotes} ~ \'b'"}
     tasks = [
         {"debug": {}, "when": "'{{ quoted }}' == 'a'"},
         {"debug": {}, "when": "'{{ item }}' == 'a'", "loop": "{{ keys | list }}"},
@@ -343,6 +375,11 @@ def test_text_never_becomes_part_of_an_expression(role, tmp_path, monkeypatch, w
         {"assert": {"that": "{{ call }}"}},
         {"assert": {"that": "{{ [call] }}"}},
         {"debug": {"var": "{{ call }}"}},
+        {"debug": {"var": "keys['{{ escaped }}']"}},
+        {"assert": {"that": "{{ listed }}"}},
+        {"assert": {"that": "{{ item }}"}, "loop": ["{{ call }} == ''"]},
+        {"assert": {"that": "{{ item }}"}, "loop": "{{ listed }}"},
+        *[{"debug": {}, "when": "{{ literal }}"}] * native,
     ]
     rescued = [{"block": [task], "rescue": [{"meta": "noop"}]} for task in tasks]
     built = [{"set_fact": {"built": "{{ '{{' ~ call ~ '}}' }}"}}, {"name": "built", "debug": {"msg": "{{ built }}"}}]

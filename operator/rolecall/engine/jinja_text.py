@@ -6,25 +6,20 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-import jinja2
-from jinja2 import nodes
-
 HEADER = "#jinja2:"  # sets other delimiters for what follows
 OPENER = re.compile(rf"\{{[{{%#]|{HEADER}")
 _SIGNS = (HEADER, "{#")
-_REPLACING = {"replace", "regex_replace"}
-_SEARCHING = _REPLACING | {"split", "regex_search", "regex_findall", "startswith", "endswith", "find", "count"}
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 _STRING = re.compile(rf"\\.|({_QUOTED})", re.DOTALL)
 _BLOCK = re.compile(rf"\{{[{{%](?:(?![}}%]\}})(?>{_QUOTED}|\\.|.))*+(?:[}}%]\}})?", re.DOTALL)
 _CALL = re.compile(r"(?<!\w)(\w++|[)\]'])\s*+\(")
-_WORD = re.compile(r"\s*+[\w./:@+-]*+\s*+")
+_WORD = re.compile(r"\s*+(?:[!=<>]++[\d.]*+|[\w./:@+-]*+)\s*+")
 _ONLY_VALUES = re.compile(r"(?:[\s\d\[\]{}(),:.+-]|''|true|false|none|null)*+", re.IGNORECASE)
 _PLACEHOLDER = re.compile(r"%[sd(]|\\|\{\d*\}")
 
 
 def is_word(text: str) -> bool:
-    """Such as a name, a number or an image, which can neither end quotes nor call anything."""
+    """Such as a name, a number, an image or `>=`, which can neither end quotes nor call anything."""
     return bool(_WORD.fullmatch(text))
 
 
@@ -51,9 +46,11 @@ class Origins:
         self._own_blocks: set[str] = set()
         self._foreign_blocks: set[str] = set()
         self._calls: Counter[str] = Counter()
-        self._has_parts = False
+        self._has_parts = self._replaces = self._has_read_own = False
 
-    def add_written(self, texts: Iterable[str]) -> None:
+    def add_written(self, texts: Iterable[str], replaces: bool, replaces_in_a_block: bool) -> None:
+        self._replaces |= replaces
+        self._has_parts |= replaces_in_a_block
         for text in {*texts} - self.written:
             self.written.add(text)
             self._own_blocks |= _blocks_and_signs(text)
@@ -64,6 +61,8 @@ class Origins:
     def add_used(self, text: str, is_own: bool) -> None:
         if is_own:
             self._own_blocks |= _blocks_and_signs(text)
+            self._has_parts |= not all(each.endswith(("}}", "%}")) for each in _BLOCK.findall(text))
+            self._has_read_own = True
         elif text not in self._foreign:
             self._foreign.add(text)
             self._foreign_blocks |= _blocks_and_signs(text)
@@ -71,74 +70,17 @@ class Origins:
     def is_the_roles(self, text: str) -> bool:
         """Whether all Jinja in that template's result is the role's own, and not also in other text that it has used.
 
-        If it has written only a part of a block, it puts blocks together. Then any counts that adds no call.
+        If it has only a part of a block, or replaces text in one, it builds blocks. Then any counts that adds no call.
         """
         if text in self.written and text not in self._foreign:
             return True
         others = {
             each for each in _blocks_and_signs(text) if each not in self._own_blocks or each in self._foreign_blocks
         }
-        if not self._has_parts or self._foreign or not others.isdisjoint(_SIGNS):
+        builds = self._has_parts or (self._replaces and self._has_read_own)
+        if not builds or self._foreign or not others.isdisjoint(_SIGNS):
             return not others
         return all(Counter(_CALL.findall(_blanked(block))) <= self._calls for block in others)
-
-
-def depths_of(source: str, environment: jinja2.Environment) -> dict[str, int]:
-    """For each name in a template, the fewest keys that follow it: 1 for `db` in `db.kind ~ db['tls'].mode`."""
-    depths: dict[str, int] = {}
-    waiting: list[tuple[nodes.Node, int]] = [(_parsed(source, environment), 0)]
-    while waiting:
-        node, depth = waiting.pop()
-        if isinstance(node, nodes.Extends):  # another file then uses the same variables
-            return {}
-        if isinstance(node, nodes.Name):
-            depths[node.name] = min(depth, depths.get(node.name, depth))
-        is_key = isinstance(node, nodes.Getattr | nodes.Getitem) and not isinstance(vars(node).get("arg"), nodes.Slice)
-        container = vars(node)["node"] if is_key else None
-        waiting += ((child, depth + 1 if child is container else 0) for child in node.iter_child_nodes())
-    return depths
-
-
-def strings_of(source: str, environment: jinja2.Environment) -> set[str]:
-    """Those in a template's blocks."""
-    return set(strings_in([node.value for node in _parsed(source, environment).find_all(nodes.Const)]))
-
-
-def texts_of(source: str, environment: jinja2.Environment) -> set[str]:
-    """All that is written in a template and may get into its result, and so nothing that it only searches for."""
-    texts: set[str] = set()
-    # Ansible doubles the backslashes in a task's strings, and not those in a file's.
-    waiting: list[nodes.Node] = [_parsed(each, environment) for each in {source, source.replace("\\", "\\\\")}]
-    while waiting:
-        node = waiting.pop()
-        texts.update(strings_in([getattr(node, "value", None), getattr(node, "data", None)]))
-        name, subject, arguments = _application(node)
-        if name in _REPLACING and isinstance(subject, nodes.Const) and _BLOCK.search(str(subject.value)):
-            texts.add("{{")  # it changes a block, as if it put one together
-        patterns: list[nodes.Node] = [*arguments[:1]] if name in _SEARCHING else []
-        is_comparison = isinstance(node, nodes.Compare | nodes.Operand | nodes.Test)
-        for child in node.iter_child_nodes():
-            if not (isinstance(child, nodes.Const) and (is_comparison or any(child is each for each in patterns))):
-                waiting.append(child)
-    return texts
-
-
-def _application(node: nodes.Node) -> tuple[str, nodes.Node | None, list[nodes.Expr]]:
-    """The name of a filter or a method, what it is applied to, and its arguments."""
-    if isinstance(node, nodes.Call) and isinstance(node.node, nodes.Getattr):
-        return node.node.attr, node.node.node, node.args
-    if not isinstance(node, nodes.Filter):
-        return "", None, []
-    if node.name == "map" and node.args and isinstance(node.args[0], nodes.Const):
-        return str(node.args[0].value).rpartition(".")[2], node.node, node.args[1:]
-    return node.name.rpartition(".")[2], node.node, node.args
-
-
-def _parsed(source: str, environment: jinja2.Environment) -> nodes.Template:
-    try:
-        return environment.parse(source)
-    except jinja2.TemplateSyntaxError:  # it has set other delimiters
-        return nodes.Template([])
 
 
 def strings_in(value: Any) -> Iterator[str]:

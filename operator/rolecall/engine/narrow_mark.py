@@ -4,7 +4,8 @@ Ansible's mark spreads to the whole result of a template that reads a variable w
 that Operator SDK would not have marked must not do that: the role's own templates in that result would stay literal.
 """
 
-from collections.abc import Mapping
+import operator
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from ansible.parsing.yaml import dumper
@@ -12,6 +13,8 @@ from ansible.template import AnsibleContext, native_helpers
 from ansible.utils import unsafe_proxy
 from ansible.utils.native_jinja import NativeJinjaText
 from ansible.utils.unsafe_proxy import AnsibleUnsafeText
+
+from rolecall.engine import jinja_text
 
 
 class _Text(AnsibleUnsafeText):
@@ -46,6 +49,25 @@ def install() -> None:
 
 def mark(text: str) -> Any:
     return str.__new__(_NativeText, text) if isinstance(text, NativeJinjaText) else _Text(text)
+
+
+def if_jinja(text: str) -> Any:
+    return mark(text) if jinja_text.OPENER.search(text) and not isinstance(text, AnsibleUnsafeText) else text
+
+
+def with_texts(value: Any, change: Callable[[str], str]) -> Any:
+    """The very same value if no text in it changes."""
+    if isinstance(value, str):
+        return change(value)
+    if not isinstance(value, dict | list | tuple):
+        return value
+    old = [*value, *value.values()] if isinstance(value, dict) else value
+    new = [with_texts(item, change) for item in old]
+    if all(map(operator.is_, old, new)):
+        return value
+    if isinstance(value, dict):
+        return dict(zip(new[: len(value)], new[len(value) :], strict=True))
+    return getattr(value, "_make", type(value))(new)  # `groupby` gives named tuples
 
 
 def _spreads(value: Any, maps: Any) -> bool:

@@ -7,7 +7,7 @@ from typing import Any
 
 import jinja2
 
-from rolecall.engine import jinja_text
+from rolecall.engine import jinja_source, jinja_text
 
 
 def _jinja_in(value: Any) -> Iterator[tuple[str, bool]]:
@@ -50,6 +50,7 @@ class _Variable:
 
 class Rendering:
     def __init__(self, source: str, environment: jinja2.Environment) -> None:
+        source = source.partition("\n")[2] if source.startswith(jinja_text.HEADER) else source
         self._source, self._environment = source, environment
         self._files: set[str] = set()
         self._depths: dict[str, int] | None = None
@@ -69,10 +70,11 @@ class Rendering:
 
     def note_variable(self, name: str, value: Any, environment: jinja2.Environment) -> None:
         """One that the template's own source names, which that environment parses."""
+        self._environment = environment  # with the file's own delimiters
         if not (jinja := set(_jinja_in(value))):
             return
         if self._depths is None:
-            self._depths = jinja_text.depths_of(self._source, environment)
+            self._depths = jinja_source.depths_of(self._source, environment)
         if self._depths.get(name) and isinstance(value, dict | list):
             self._variables[name] = _Variable(value, jinja, self._depths[name])  # a loop reads it in each turn
         else:
@@ -91,7 +93,8 @@ class Rendering:
         while self._unparsed:
             source = self._unparsed.pop()
             source = source.read_text(errors="replace") if isinstance(source, Path) else source
-            self._origins.add_written(jinja_text.texts_of(source, self._environment))
+            written = jinja_source.written_in(source, self._environment)
+            self._origins.add_written(written.texts, written.replaces, written.replaces_in_a_block)
         while self._used:
             self._origins.add_used(*self._used.pop())
         return self._origins

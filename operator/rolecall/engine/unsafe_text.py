@@ -1,6 +1,6 @@
 """Keeps a resource's text from being evaluated on ansible-core 2.18, which evaluates all that is not marked unsafe.
 
-Operator SDK's roles do not expect marked text, so only text that holds Jinja is marked. The two guards in for_2_18/
+Operator SDK's roles do not expect marked text, so only text that holds Jinja is marked. The guards in for_2_18/
 see to the rest.
 """
 
@@ -13,6 +13,7 @@ import yaml
 from rolecall.engine import jinja_text
 
 GUARDS = {"ROLECALL_GUARD_TEXT": "1"}  # in a run's environment
+ROLES_OWN_FILE = "vars.json"  # of the variables that may hold templates
 NARROWLY_MARKED = "_rolecall_narrowly_marked"  # names the variables that get narrow_mark.py's mark
 _JSON_MARK = "__ansible_unsafe"
 _MISREAD_IN_JSON = {_JSON_MARK, "__ansible_vault"}

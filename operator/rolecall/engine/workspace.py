@@ -162,7 +162,8 @@ def _variable_files(job: Job, folder: Path) -> Iterator[str]:
     """Arguments that name files, because a command line is public."""
     if job.core.series == (2, 18):
         files = unsafe_text.files(job.text_vars, job.wholly_unsafe)
-        files["vars.json"] = json.dumps(json.loads(json.dumps(job.template_vars, default=str)), sort_keys=True)
+        as_json = json.loads(json.dumps(job.template_vars, default=str))
+        files[unsafe_text.ROLES_OWN_FILE] = json.dumps(as_json, sort_keys=True)
     else:
         # One tag on the whole mapping keeps both text and types: a tag on each string would turn "1" into 1.
         files = {"text.yml": "--- !unsafe\n" + _dump(dict(job.text_vars))} if job.text_vars else {}

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rolecall.engine import jinja_text
+from rolecall.engine import jinja_source, jinja_text
 
 texts = st.lists(
     st.sampled_from(["'", '"', "\\", " or ", "a", "1", "(", ")", "[", "]", ",", " "]), min_size=1, max_size=9
@@ -47,4 +47,4 @@ def test_any_text_passes_as_a_value_in_a_list(text):
     ],
 )
 def test_a_name_counts_whole_wherever_more_than_its_items_may_be_used(source, depths):
-    assert jinja_text.depths_of(source, jinja2.Environment()) == depths
+    assert jinja_source.depths_of(source, jinja2.Environment()) == depths

@@ -7,55 +7,93 @@ has it, if it is a word or a plain value, or if it is inside quotes that it does
 
 import contextlib
 import functools
+import json
 import os
 import re
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
-from ansible import template
+from ansible import context, template
 from ansible.errors import AnsibleError
 from ansible.executor.task_executor import TaskExecutor
 from ansible.parsing.yaml.objects import AnsibleUnicode
 from ansible.playbook.conditional import Conditional
 from ansible.plugins.callback import CallbackBase
 
-from rolecall.engine import jinja_text
+from rolecall.engine import jinja_source, jinja_text, unsafe_text
 
 _REFUSAL = "it would run text from outside the role as code. Write its variables without {{ }}"
 _CONDITION = re.compile(r"\{% (?:set __cres =|if) (.*) %\}(?:\{\{ \[true if __cres| True \{% else)", re.DOTALL)
 
 
+def _keys_and_strings_in(value: Any) -> Iterator[Any]:
+    yield from value if isinstance(value, dict) else [value] if isinstance(value, str) else ()
+    for item in value.values() if isinstance(value, dict) else value if isinstance(value, list) else ():
+        yield from _keys_and_strings_in(item)
+
+
+def _strings_of_the_watch() -> set[str]:
+    file = next(each for each in context.CLIARGS["extra_vars"] if each.endswith(unsafe_text.ROLES_OWN_FILE))
+    return set(jinja_text.strings_in(json.loads(Path(file.removeprefix("@")).read_bytes())))
+
+
+@dataclass
 class _Notes:
     """What templates have put into their results."""
 
-    def __init__(self) -> None:
-        self._values: list[tuple[Any, int]] = []  # each with the number of results before it
-        self._results: dict[str, int] = {}
-        self._sources: set[str] = set()
+    _values: list[tuple[Any, int]] = field(default_factory=list)  # each with the number of results before it
+    _results: dict[str, int] = field(default_factory=dict)
+    _sources: set[str] = field(default_factory=set)
+    _under_way: list[list[Any]] = field(default_factory=list)  # the values of each template
+
+    def copy(self) -> "_Notes":
+        return _Notes([*self._values], {**self._results}, {*self._sources})
 
     def add_value(self, value: Any) -> None:
         self._values.append((value, len(self._results)))
+        for values in self._under_way[-1:]:
+            values.append(value)
 
-    def add_result(self, source: str, result: Any) -> None:
-        """Where a variable's own template is put in, only the values that went into that count."""
+    def rendered(self, source: str, render: Callable[[], Any]) -> Any:
+        """Where a variable's own template is put in, only the values that went into that count.
+
+        But all of a result counts if Ansible has read text in it as a list, or as a string with escapes.
+        """
+        values: list[Any] = []
+        self._under_way.append(values)
+        try:
+            result = render()
+        finally:
+            self._under_way.pop()
+        texts = (each for each in values if isinstance(each, str) and not isinstance(each, AnsibleUnicode))
+        if any(not (jinja_text.is_word(text) or (isinstance(result, str) and text in result)) for text in texts):
+            self._values.append((result, len(self._results)))
         self._sources.add(source)
         if isinstance(result, str):
             self._results.setdefault(result, len(self._results))
+        return result
 
-    def have_made_code_of(self, expression: str, templar: Any) -> bool:
+    def have_made_code_of(self, expression: str, templar: Any, doubles_backslashes: bool) -> bool:
+        def is_code(pieces: set[str]) -> bool:
+            backslash = "\\" * (1 + doubles_backslashes)
+            written = (piece.replace("\\", backslash) for piece in pieces)
+            return jinja_text.has_code_from(expression.replace("\\", backslash), written)
+
         pieces: set[str] = set()
         for value, count in self._values:
             texts = [text for text in jinja_text.strings_in(value) if text is value or text == expression]
             pieces.update(text for text in texts if not self._is_the_roles(text, count))
             pieces.update([] if isinstance(value, str) else [str(value)])
         pieces = {piece for piece in pieces if not jinja_text.is_word(piece)}
-        if not jinja_text.has_code_from(expression, pieces):
+        if not is_code(pieces):
             return False
         # Seldom reached. A loop's item, for one, is a copy that no longer shows that it is from the role's YAML.
-        variables = jinja_text.strings_in(dict(templar.available_variables))
-        pieces -= {text for text in variables if isinstance(text, AnsibleUnicode)}
-        pieces.difference_update(*(jinja_text.strings_of(source, templar.environment) for source in self._sources))
-        return jinja_text.has_code_from(expression, pieces)
+        variables = _keys_and_strings_in(dict(templar.available_variables))
+        pieces -= {text for text in variables if isinstance(text, AnsibleUnicode)} | _strings_of_the_watch()
+        pieces.difference_update(*(jinja_source.strings_of(source, templar.environment) for source in self._sources))
+        return is_code(pieces)
 
     def _is_the_roles(self, text: str, results_before: int) -> bool:
         return isinstance(text, AnsibleUnicode) or self._results.get(text, results_before) < results_before
@@ -88,12 +126,17 @@ class CallbackModule(CallbackBase):
             self._task, self._condition, self._notes = before
 
     def _follow_tasks(self) -> None:
-        execute, check = TaskExecutor._execute, Conditional._check_conditional
+        run, execute, check = TaskExecutor.run, TaskExecutor._execute, Conditional._check_conditional
 
-        @functools.wraps(execute)
-        def execute_task(executor: Any, *arguments: Any, **options: Any) -> Any:
+        @functools.wraps(run)
+        def run_task(executor: Any) -> Any:
             renders_first = executor._task.action.endswith(("assert", "debug"))
             with self._during(executor._task, None, _Notes() if renders_first else None):
+                return run(executor)
+
+        @functools.wraps(execute)
+        def execute_item(executor: Any, *arguments: Any, **options: Any) -> Any:
+            with self._during(executor._task, None, self._notes and self._notes.copy()):  # with those of its loop
                 return execute(executor, *arguments, **options)
 
         @functools.wraps(check)
@@ -104,7 +147,8 @@ class CallbackModule(CallbackBase):
             with self._during(None, condition, notes):
                 return check(holder, condition, templar, *arguments)
 
-        TaskExecutor._execute, Conditional._check_conditional = execute_task, check_conditional
+        TaskExecutor.run, TaskExecutor._execute = run_task, execute_item
+        Conditional._check_conditional = check_conditional
 
     def _follow_values(self) -> None:
         """Jinja passes the value of each `{{ }}` to its environment's `finalize`."""
@@ -135,12 +179,11 @@ class CallbackModule(CallbackBase):
             if not notes:
                 return render(templar, data, *arguments, **options)
             if expression := self._expression_in(data):
-                if notes.have_made_code_of(expression, templar):
+                if notes.have_made_code_of(expression, templar, doubles_backslashes=self._condition is None):
                     raise AnsibleError(_REFUSAL)
                 with self._during(None, None, None):
                     return render(templar, data, *arguments, **options)
-            notes.add_result(data, result := render(templar, data, *arguments, **options))
-            return result
+            return notes.rendered(data, functools.partial(render, templar, data, *arguments, **options))
 
         template.Templar.do_template = template.Templar._do_template = do_template
 

@@ -7,12 +7,10 @@ This is a callback because Ansible loads those early, on either engine.
 """
 
 import functools
-import operator
 import os
 from collections.abc import Callable
 from typing import Any
 
-from ansible.parsing.dataloader import DataLoader
 from ansible.parsing.yaml.objects import AnsibleUnicode
 from ansible.plugins.callback import CallbackBase
 from ansible.template import AnsibleContext, AnsibleEnvironment, Templar
@@ -25,27 +23,16 @@ from rolecall.engine import jinja_text, narrow_mark, unsafe_text
 from rolecall.engine.rendering import Rendering
 
 
-def _with_texts(value: Any, change: Callable[[str], str]) -> Any:
-    """The very same value if no text in it changes."""
-    if isinstance(value, str):
-        return change(value)
-    if not isinstance(value, dict | list | tuple):
-        return value
-    old = [*value, *value.values()] if isinstance(value, dict) else value
-    new = [_with_texts(item, change) for item in old]
-    if all(map(operator.is_, old, new)):
-        return value
-    if isinstance(value, dict):
-        return dict(zip(new[: len(value)], new[len(value) :], strict=True))
-    return getattr(value, "_make", type(value))(new)  # `groupby` gives named tuples
-
-
 def _marked(value: Any, rendering: Rendering) -> Any:
     def mark(text: str) -> str:
         is_text = isinstance(text, AnsibleUnsafe) or not jinja_text.OPENER.search(text)
         return text if is_text or rendering.origins().is_the_roles(text) else narrow_mark.mark(text)
 
-    return _with_texts(value, mark)
+    return narrow_mark.with_texts(value, mark)
+
+
+def _other_openers(templar: Any) -> set[str]:
+    return {templar.environment.variable_start_string, templar.environment.block_start_string} - {"{{", "{%"}
 
 
 def _narrowed(text: str) -> str:
@@ -64,13 +51,13 @@ class CallbackModule(CallbackBase):
         super().__init__()
         self.disabled = True  # it needs to hear of no event
         self._under_way: list[Rendering] = []
+        self._saw_other_delimiters = False
         if "ROLECALL_GUARD_TEXT" in os.environ:
             self._follow_variables()
             self._follow_items()
             self._follow_files()
             self._mark_results()
             self._mark_local_variables()
-            self._mark_paths()
             self._mark_lookup_arguments()
             self._narrow_marks()
 
@@ -79,9 +66,11 @@ class CallbackModule(CallbackBase):
 
         def resolve_or_missing(context: Any, name: str) -> Any:
             value = resolve(context, name)
-            if self._under_way and context.name:  # that of an included file
+            if not self._under_way or name in context.vars:  # the template has set those itself
+                return value
+            if context.name:  # that of an included file
                 self._under_way[-1].note_value(value)
-            elif self._under_way:
+            else:
                 self._under_way[-1].note_variable(name, value, context.environment)
             return value
 
@@ -115,21 +104,28 @@ class CallbackModule(CallbackBase):
 
         AnsibleEnvironment._load_template = load_template
 
-    def _is_text_in_other_delimiters(self, templar: Any, data: Any) -> bool:
+    def _keep_text_in_other_delimiters(self) -> None:
         """kubernetes.core sets a file's delimiters for all that its task renders, also for the variables."""
-        openers = {templar.environment.variable_start_string, templar.environment.block_start_string} - {"{{", "{%"}
-        if isinstance(data, AnsibleUnicode) or not any(opener in data for opener in openers):
-            return False
-        return not (self._under_way and data in self._under_way[-1].origins().written)
+        render, self._saw_other_delimiters = Templar.template, True
+
+        @functools.wraps(render)
+        def template(templar: Any, data: Any, *arguments: Any, **options: Any) -> Any:
+            is_file = options.get("escape_backslashes") is False
+            is_plain = isinstance(data, str) and not isinstance(data, AnsibleUnicode) and not is_file
+            if is_plain and any(opener in data for opener in _other_openers(templar)):
+                is_written = self._under_way and data in self._under_way[-1].origins().written
+                return render(templar, data, *arguments, **options) if is_written else data
+            return render(templar, data, *arguments, **options)
+
+        Templar.template = template
 
     def _mark_results(self) -> None:
         render = Templar.do_template
 
         @functools.wraps(render)
         def do_template(templar: Any, data: Any, *arguments: Any, **options: Any) -> Any:
-            is_file = options.get("escape_backslashes") is False
-            if not is_file and self._is_text_in_other_delimiters(templar, data):
-                return data
+            if _other_openers(templar) and not self._saw_other_delimiters:  # only then, as it slows every value
+                self._keep_text_in_other_delimiters()
             rendering = Rendering(str(data), templar.environment)
             self._under_way.append(rendering)
             try:
@@ -153,19 +149,6 @@ class CallbackModule(CallbackBase):
 
         AnsibleJ2Vars.__getitem__ = read_variable
 
-    def _mark_paths(self) -> None:
-        """`include_tasks` renders its file's name once more after it has made a path of it."""
-
-        def marking(find: Callable[..., str]) -> Callable[..., str]:
-            def find_path(*arguments: Any, **options: Any) -> str:
-                path = find(*arguments, **options)
-                return narrow_mark.mark(path) if jinja_text.OPENER.search(path) else path
-
-            return find_path
-
-        DataLoader.path_dwim = marking(DataLoader.path_dwim)
-        DataLoader.path_dwim_relative = marking(DataLoader.path_dwim_relative)
-
     def _mark_lookup_arguments(self) -> None:
         look_up = Templar._lookup
 
@@ -185,4 +168,4 @@ class CallbackModule(CallbackBase):
         narrow_mark.install()
         variables = load_extra_vars.extra_vars
         for name in variables.pop(unsafe_text.NARROWLY_MARKED, ()):
-            variables[name] = _with_texts(variables[name], _narrowed)
+            variables[name] = narrow_mark.with_texts(variables[name], _narrowed)
