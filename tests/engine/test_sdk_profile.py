@@ -133,6 +133,7 @@ READINGS = [
     ({"text": JINJA}, ["lookup('list', text ~ '')", "lookup('template', 'v.j2', template_vars={'v': text ~ ''})"]),
     ({"keys": {JINJA: 1}}, ["keys | list | first", "(keys | dict2items)[0].key"]),
     ({"odd": {"__ansible_vault": JINJA, "__ansible_unsafe": 1}}, ["odd.__ansible_vault"]),
+    ({"odd": {"__ansible_vault": 1, JINJA: 1}}, ["odd | last ~ ''"]),
     ({"spaced": JINJA.replace("{{", "{ {")}, ["spaced | replace(' ', '')"]),
     ({"a": JINJA[0], "b": JINJA[1:]}, ["a ~ b", "lookup('list', a ~ b)"]),
     ({"coded": base64.b64encode(f"{JINJA}  ".encode()).decode()}, ["coded | b64decode | trim"]),
@@ -272,17 +273,31 @@ def test_text_stays_text_in_the_name_of_a_task_file(role, warm):
 
 
 @ENGINES
+def test_text_stays_text_in_the_names_of_a_role_and_a_play(role, warm):
+    role.project.write(
+        "roles/other/tasks/main.yml", "- {name: seen, debug: {msg: '{{ [ansible_play_name, role_names] }}'}}"
+    )
+    role.project.write("other.yml", "- include_role: {name: '{{ text }}/../other'}")
+    tasks = [{"include_tasks": "{{ file | default('{{ word }}.yml') }}"}]
+    role.project.write("p.yml", yaml.safe_dump([{"name": "{{ listed }}", "hosts": "localhost", "tasks": tasks}]))
+    run = role.run("", {"text": JINJA, "listed": str([JINJA]), "word": "other"}, warm, playbook="p.yml")
+    assert run.results["seen"]["msg"] == [str([JINJA]), [f"{JINJA}/../other"]]
+
+
+@ENGINES
 def test_text_stays_text_in_the_message_of_a_task_that_failed_on_it(role, warm):
     role.project.write("roles/probe/templates/k.j2", "{{ {'small': 1}[text] }}")
     failing = {
         "k8s": {"kubernetes.core.k8s": {"template": "k.j2"}},
         "looped": {"kubernetes.core.k8s": {"template": "{{ text }}.j2"}, "loop": [1]},
         "label": {"debug": {}, "loop": [1], "loop_control": {"label": "{{ {}[text] }}"}},
+        "retried": {"ping": {}, "failed_when": "{}[text] < 1", "until": "text in retried | string", "retries": 1},
         "file": {"include_vars": "{{ text }}.yml", "failed_when": "text in file.message"},
     }
     before = [task | {"register": name, "ignore_errors": True} for name, task in failing.items()]
     before += [{"block": [failing["k8s"]], "rescue": [{"set_fact": {"rescued": "{{ ansible_failed_result.msg }}"}}]}]
-    templates = [f"{{{{ text in {name} | string }}}}" for name in (*failing, "rescued")] + ["{{ file is failed }}"]
+    templates = [f"{{{{ text in {name} | string }}}}" for name in (*failing, "rescued")]
+    templates += ["{{ file is failed }}", "{{ retried.attempts == 1 and text in retried.failed_when_result }}"]
     assert role.values(templates, {"text": JINJA}, warm, before=before) == [True] * len(templates)
 
 
@@ -338,6 +353,7 @@ def test_text_without_jinja_changes_no_template(role, warm):
         {"debug": "var=db.port|default(0)", "when": "{{ 'db.port > 1' if db.kind else 'db.port < 1' }}"},
         {"assert": 'that="unset | default(true)"'},
         {"assert": {"that": "{{ item }}"}, "loop": ["db.port <= {{ db.port }} + 1"], "when": "{{ gate }}"},
+        {"assert": {"that": ["{{ item }}"]}, "loop": ["db.port <= {{ db.port }} + 1"], "when": "{{ item }}"},
         {"assert": {"that": "{{ item.key }}"}, "loop": "{{ rules | dict2items }}", "vars": {"rules": {"1 in [1]": 1}}},
         {"assert": {"that": ["db.port is version('1', '{{ db.op }}') and db.port >= 1"]}},
         {"assert": {"that": "{{ checks }}"}, "when": "{{ checks[1] }}", "vars": {"checks": checks}},
@@ -362,6 +378,7 @@ def test_text_never_becomes_part_of_an_expression(role, tmp_path, monkeypatch, w
     in_double_quotes = call.replace("'", '"')
     spec |= {"escaped": rf"x\'] | default({in_double_quotes}) }}}}", "listed": json.dumps([f"{call} == ''"])}
     spec |= {"literal": rf"'a\' ~ {in_double_quotes} ~ \'b'"}
+    spec |= {"in_yaml": {"__ansible_vault": 1, spec["quoted"]: 1}, call: {"__ansible_vault": 1}}
     tasks = [
         {"debug": {}, "when": "'{{ quoted }}' == 'a'"},
         {"debug": {}, "when": "'{{ item }}' == 'a'", "loop": "{{ keys | list }}"},
@@ -379,6 +396,7 @@ def test_text_never_becomes_part_of_an_expression(role, tmp_path, monkeypatch, w
         {"assert": {"that": "{{ listed }}"}},
         {"assert": {"that": "{{ item }}"}, "loop": ["{{ call }} == ''"]},
         {"assert": {"that": "{{ item }}"}, "loop": "{{ listed }}"},
+        {"debug": {}, "when": "{{ item }}", "loop": ["{{ call }} == ''"]},
         *[{"debug": {}, "when": "{{ literal }}"}] * native,
     ]
     rescued = [{"block": [task], "rescue": [{"meta": "noop"}]} for task in tasks]

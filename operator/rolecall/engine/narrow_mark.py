@@ -51,8 +51,9 @@ def mark(text: str) -> Any:
     return str.__new__(_NativeText, text) if isinstance(text, NativeJinjaText) else _Text(text)
 
 
-def if_jinja(text: str) -> Any:
-    return mark(text) if jinja_text.OPENER.search(text) and not isinstance(text, AnsibleUnsafeText) else text
+def if_jinja(value: Any) -> Any:
+    is_unmarked = isinstance(value, str) and not isinstance(value, AnsibleUnsafeText)
+    return mark(value) if is_unmarked and jinja_text.OPENER.search(value) else value
 
 
 def with_texts(value: Any, change: Callable[[str], str]) -> Any:

@@ -5,7 +5,7 @@ see to the rest.
 """
 
 import json
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
 import yaml
@@ -40,21 +40,30 @@ def files(variables: Mapping[str, Any], wholly_unsafe: Collection[str]) -> dict[
     in_yaml = {}
     for name, value in variables.items():
         if _MISREAD_IN_JSON.isdisjoint([name, *_keys(value)]):
-            in_json[name] = _marked(value, lambda text: {_JSON_MARK: text}, name in wholly_unsafe)
+            in_json[name] = _marked(value, name in wholly_unsafe)
         else:
-            in_yaml[name] = _marked(value, _Unsafe, all_text=True)
+            in_yaml[_Unsafe(name)] = _wholly_marked(value)
     texts = {"text.json": json.dumps(in_json, sort_keys=True)}
     return texts | ({"text.yml": yaml.dump(in_yaml, Dumper=_Dumper, sort_keys=False)} if in_yaml else {})
 
 
-def _marked(value: Any, mark: Callable[[str], Any], all_text: bool) -> Any:
+def _marked(value: Any, all_text: bool) -> Any:
     if isinstance(value, dict):
-        return {key: _marked(item, mark, all_text) for key, item in value.items()}
+        return {key: _marked(item, all_text) for key, item in value.items()}
     if isinstance(value, list):
-        return [_marked(item, mark, all_text) for item in value]
+        return [_marked(item, all_text) for item in value]
     if isinstance(value, str) and (all_text or jinja_text.OPENER.search(value)):
-        return mark(value)
+        return {_JSON_MARK: value}
     return value
+
+
+def _wholly_marked(value: Any) -> Any:
+    """Its keys too, since the guards take any other string from YAML for the role's own."""
+    if isinstance(value, dict):
+        return {_wholly_marked(key): _wholly_marked(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_wholly_marked(item) for item in value]
+    return _Unsafe(value) if isinstance(value, str) else value
 
 
 def _keys(value: Any) -> Iterator[str]:

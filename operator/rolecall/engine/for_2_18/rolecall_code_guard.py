@@ -7,6 +7,7 @@ has it, if it is a word or a plain value, or if it is inside quotes that it does
 
 import contextlib
 import functools
+import itertools
 import json
 import os
 import re
@@ -43,13 +44,16 @@ def _strings_of_the_watch() -> set[str]:
 class _Notes:
     """What templates have put into their results."""
 
-    _values: list[tuple[Any, int]] = field(default_factory=list)  # each with the number of results before it
+    _values: list[tuple[Any, int]] = field(default_factory=list)  # not yet read, with the number of results before each
+    _pieces: set[str] = field(default_factory=set)  # from outside the role, and more than a word
+    _items: set[str] = field(default_factory=set)  # likewise, in a list or a map
     _results: dict[str, int] = field(default_factory=dict)
     _sources: set[str] = field(default_factory=set)
     _under_way: list[list[Any]] = field(default_factory=list)  # the values of each template
 
     def copy(self) -> "_Notes":
-        return _Notes([*self._values], {**self._results}, {*self._sources})
+        self._read_values()
+        return _Notes([], {*self._pieces}, {*self._items}, {**self._results}, {*self._sources})
 
     def add_value(self, value: Any) -> None:
         self._values.append((value, len(self._results)))
@@ -81,12 +85,8 @@ class _Notes:
             written = (piece.replace("\\", backslash) for piece in pieces)
             return jinja_text.has_code_from(expression.replace("\\", backslash), written)
 
-        pieces: set[str] = set()
-        for value, count in self._values:
-            texts = [text for text in jinja_text.strings_in(value) if text is value or text == expression]
-            pieces.update(text for text in texts if not self._is_the_roles(text, count))
-            pieces.update([] if isinstance(value, str) else [str(value)])
-        pieces = {piece for piece in pieces if not jinja_text.is_word(piece)}
+        self._read_values()
+        pieces = {piece for piece in self._pieces if piece in expression} | (self._items & {expression})
         if not is_code(pieces):
             return False
         # Seldom reached. A loop's item, for one, is a copy that no longer shows that it is from the role's YAML.
@@ -94,6 +94,14 @@ class _Notes:
         pieces -= {text for text in variables if isinstance(text, AnsibleUnicode)} | _strings_of_the_watch()
         pieces.difference_update(*(jinja_source.strings_of(source, templar.environment) for source in self._sources))
         return is_code(pieces)
+
+    def _read_values(self) -> None:
+        while self._values:
+            value, count = self._values.pop()
+            texts = {text for text in jinja_text.strings_in(value) if not self._is_the_roles(text, count)}
+            pieces, items = (texts, ()) if isinstance(value, str) else ({str(value)}, texts)
+            self._pieces.update(itertools.filterfalse(jinja_text.is_word, pieces))
+            self._items.update(itertools.filterfalse(jinja_text.is_word, items))
 
     def _is_the_roles(self, text: str, results_before: int) -> bool:
         return isinstance(text, AnsibleUnicode) or self._results.get(text, results_before) < results_before
@@ -109,6 +117,7 @@ class CallbackModule(CallbackBase):
         super().__init__()
         self.disabled = True  # it needs to hear of no event
         self._notes: _Notes | None = None
+        self._of_loop = _Notes()
         self._task: Any = None
         self._condition: Any = None
         if "ROLECALL_GUARD_TEXT" in os.environ:
@@ -126,28 +135,36 @@ class CallbackModule(CallbackBase):
             self._task, self._condition, self._notes = before
 
     def _follow_tasks(self) -> None:
-        run, execute, check = TaskExecutor.run, TaskExecutor._execute, Conditional._check_conditional
+        run, get_items, execute = TaskExecutor.run, TaskExecutor._get_loop_items, TaskExecutor._execute
+        check = Conditional._check_conditional
 
         @functools.wraps(run)
         def run_task(executor: Any) -> Any:
-            renders_first = executor._task.action.endswith(("assert", "debug"))
-            with self._during(executor._task, None, _Notes() if renders_first else None):
+            try:
                 return run(executor)
+            finally:
+                self._of_loop = _Notes()
+
+        @functools.wraps(get_items)
+        def get_loop_items(executor: Any) -> Any:
+            with self._during(executor._task, None, self._of_loop):
+                return get_items(executor)
 
         @functools.wraps(execute)
         def execute_item(executor: Any, *arguments: Any, **options: Any) -> Any:
-            with self._during(executor._task, None, self._notes and self._notes.copy()):  # with those of its loop
+            renders_first = executor._task.action.endswith(("assert", "debug"))
+            with self._during(executor._task, None, self._of_loop.copy() if renders_first else None):
                 return execute(executor, *arguments, **options)
 
         @functools.wraps(check)
         def check_conditional(holder: Any, condition: Any, templar: Any, *arguments: Any) -> Any:
             notes = None if isinstance(condition, AnsibleUnicode) else self._notes
             if isinstance(condition, str) and jinja_text.OPENER.search(condition):
-                notes = _Notes()
+                notes = self._of_loop.copy()
             with self._during(None, condition, notes):
                 return check(holder, condition, templar, *arguments)
 
-        TaskExecutor.run, TaskExecutor._execute = run_task, execute_item
+        TaskExecutor.run, TaskExecutor._get_loop_items, TaskExecutor._execute = run_task, get_loop_items, execute_item
         Conditional._check_conditional = check_conditional
 
     def _follow_values(self) -> None:

@@ -1,7 +1,7 @@
-"""Marks the Jinja in error messages and in paths, which ansible-core 2.18 leaves unmarked and then renders.
+"""Marks the Jinja in error messages, paths and names, which ansible-core 2.18 leaves unmarked and then renders.
 
-A message quotes the text that a task failed on, and `rescue` or `register` makes a variable of it. `include_tasks`
-renders its file's name once more after it has made a path of it.
+A message quotes the text that a task failed on, and `rescue` or `register` makes a variable of it. So are the names of
+a role and a play. `include_tasks` renders its file's name once more after it has made a path of it.
 """
 
 import functools
@@ -9,9 +9,13 @@ import os
 from collections.abc import Callable
 from typing import Any
 
+from ansible.errors import AnsibleError
 from ansible.executor.task_executor import TaskExecutor
 from ansible.parsing.dataloader import DataLoader
+from ansible.playbook.play import Play
+from ansible.playbook.role import Role
 from ansible.plugins.callback import CallbackBase
+from ansible.utils.unsafe_proxy import AnsibleUnsafe
 
 from rolecall.engine import narrow_mark
 
@@ -31,6 +35,15 @@ def _mark_failure(result: Any) -> Any:
 
 def _followed_by(function: Callable[..., Any], mark: Callable[[Any], Any]) -> Callable[..., Any]:
     return functools.wraps(function)(lambda *arguments, **options: mark(function(*arguments, **options)))
+
+
+def _keeping_marks(find_path: Callable[..., str]) -> Callable[..., str]:
+    @functools.wraps(find_path)
+    def find(*arguments: Any, **options: Any) -> Any:
+        path = find_path(*arguments, **options)
+        return narrow_mark.if_jinja(path) if any(isinstance(each, AnsibleUnsafe) for each in arguments) else path
+
+    return find
 
 
 def _with_marking_action(found: tuple[Any, Any]) -> tuple[Any, Any]:
@@ -54,7 +67,10 @@ class CallbackModule(CallbackBase):
             (TaskExecutor, "run", _mark_failure),
             (TaskExecutor, "_execute", _mark_failure),  # a loop registers each item's result for the next
             (TaskExecutor, "_get_action_handler_with_module_context", _with_marking_action),
-            (DataLoader, "path_dwim", narrow_mark.if_jinja),
-            (DataLoader, "path_dwim_relative", narrow_mark.if_jinja),
+            (AnsibleError, "__str__", narrow_mark.if_jinja),
+            (Role, "get_name", narrow_mark.if_jinja),
+            (Play, "get_validated_value", narrow_mark.if_jinja),  # it makes text of a list
         ):
             setattr(owner, name, _followed_by(getattr(owner, name), mark))
+        DataLoader.path_dwim = _keeping_marks(DataLoader.path_dwim)
+        DataLoader.path_dwim_relative = _keeping_marks(DataLoader.path_dwim_relative)
