@@ -470,3 +470,27 @@ def test_facts_that_are_gathered_later_are_seen_and_no_task_changes_them(role):
     templates += ["{{ ansible_user_id | type_debug }} {{ ansible_facts.user_id | type_debug }}"]
     expected = [True, True, False, False, "bool", "AnsibleUnsafeText AnsibleUnsafeText"]
     assert role.values(templates, before=before) == expected
+
+
+@pytest.mark.parametrize("native", [False, True], ids=["classic", "native"])
+def test_a_list_that_is_rendered_twice_is_the_same_under_both_engines(role, monkeypatch, native):
+    monkeypatch.setenv("ANSIBLE_JINJA2_NATIVE", str(native))
+    role.project.write(
+        "roles/probe/defaults/main.yml",
+        yaml.safe_dump({"ports": "[{{ size }}, 2]", "words": "[{{ size }}, true]", "broken": "[{{ size }}"}),
+    )
+    templates = ["{{ ports.append(7) }}", "{{ ports | length }}", *["{{ words | type_debug }}", "{{ broken }}"] * 2]
+    warm, stock = (role.values(templates, {"size": 3}, warm=warm) for warm in (True, False))
+    assert warm == stock
+    assert warm[1:4] == ([2, "str", "[3"] if native else ["2", "list", "[3"])
+
+
+def test_bytes_and_sets_in_the_result_of_a_fast_module_become_text_and_lists(role):
+    module = """
+        from ansible.module_utils.basic import AnsibleModule
+        AnsibleModule({}).exit_json(found={b"key": [b"caf\\xc3\\xa9"], "unique": {1}})
+    """
+    role.project.write("roles/probe/library/raw_result.py", textwrap.dedent(module))
+    before = [{"raw_result": {}, "register": "result"}]
+    found = role.values("{{ result.found }}", before=before, fastModules=["raw_result"])
+    assert found == {"key": ["café"], "unique": [1]}

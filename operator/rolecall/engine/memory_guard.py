@@ -31,6 +31,7 @@ _MOST_IN_THE_OPERATOR = 0.25  # of the limit, for one run. Writing up its result
 _ORDINARY_RUN = 100 * MIB  # stopping one below this would not cure anything
 _LEAST_PER_PROCESS = 768 * MIB  # this limit also counts memory that is reserved and never used
 _LOOK_EVERY, _WHEN_CLOSE = 0.05, 0.015
+_SHORT_PAUSE = 2.0  # between runs. Too short for the kernel to go through all process ids
 
 
 def find_limit(workers: int, as_sdk: bool = False) -> int:
@@ -99,8 +100,9 @@ class Guard:
         while not self._closed.wait(_WHEN_CLOSE if self._is_close else _LOOK_EVERY):
             self._wanted.clear()
             if not self._runs and not self._closed.is_set():
-                self._wanted.wait()
-                self._parents.clear()  # ids may have been used again meanwhile
+                if not self._wanted.wait(_SHORT_PAUSE):
+                    self._parents.clear()  # ids may be used again meanwhile
+                    self._wanted.wait()
                 self._shared.clear()
             try:
                 self._look(list(self._runs))

@@ -63,6 +63,7 @@ def everything() -> None:
     loader.test_loader.get("defined")
     _import((*_IMPORTED_LATE, *api.core.IMPORTED_LATE))
     ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)  # OpenSSL loads its algorithms for the first one
+    inline_modules.is_listed("")  # compiles the list's patterns
     _collections()
     list(loader.callback_loader.all(class_only=True))  # late, as awx_display takes over all output
     speedups.install()

@@ -1,14 +1,16 @@
 """Looks each plugin's name up once a run.
 
 Why: for every task Ansible resolves a dozen names, each with a search of a collection's folder, and lists the folders
-of connection plugins again to clean the facts.
+of connection plugins again to clean the facts. For each filter it lists the collection's filter files.
 
 Guard: answers end with the run, or when a role brings a plugin folder. A name that is missing, deprecated or fails to
 load is looked up every time, and so warns as usual.
 """
 
 import copy
-from collections.abc import Hashable
+import pkgutil
+import types
+from collections.abc import Hashable, Iterable
 from typing import Any
 
 from ansible.plugins import loader
@@ -42,10 +44,16 @@ def install() -> None:
             known[id(plugins)] = list(everything(plugins, path_only=True))
         return iter(known[id(plugins)])
 
+    def iter_modules(path: Iterable[str], prefix: str) -> Any:
+        if (key := (prefix, *path)) not in known:
+            known[key] = list(pkgutil.iter_modules(path, prefix))
+        return iter(known[key])
+
     def clear_caches(plugins: Any) -> None:
         known.clear()
         clear(plugins)
 
+    loader.pkgutil = types.SimpleNamespace(**{**vars(pkgutil), "iter_modules": iter_modules})
     _Loader.find_plugin_with_context, _Loader.all, _Loader._clear_caches = (
         find_plugin_with_context,
         all_plugins,
