@@ -313,6 +313,19 @@ def test_text_stays_text_in_the_delimiters_that_k8s_is_given(role, opener, close
     assert f"{texts}probe1" in role.failure([task], {"texts": texts, "size": 3})
 
 
+def test_the_interpreter_is_found_under_any_delimiters(role):
+    assert role.values("{{ vars.ansible_python_interpreter == ansible_playbook_python }}") is True
+
+
+@ENGINES
+def test_a_key_of_the_role_keeps_its_template_in_a_copy_and_a_key_of_the_resource_stays_text(role, warm):
+    role.project.write("roles/probe/defaults/main.yml", 'labels: {"{{ mode }}/part": x}')
+    before = [{"set_fact": {"copy": "{{ labels }}", "theirs": "{{ given }}"}}]
+    before += [{"set_fact": {"both": "{{ copy | list + theirs | list }}", "text": "{{ copy | to_nice_yaml }}"}}]
+    found = role.values(["{{ both }}", "{{ text }}"], {"mode": "fast", "given": {JINJA: 1}}, warm, before=before)
+    assert found == [["fast/part", JINJA], "'fast/part': x\n"]
+
+
 def test_text_that_ansible_marks_still_marks_all_that_is_made_of_it(role):
     tasks = """
     - set_fact: {both: "{{ [summary, db.note, '{{ $labels.job }}'] }}"}
@@ -345,6 +358,8 @@ def test_text_without_jinja_changes_no_template(role, warm):
     }
     parts = {"opener": "{{ '{{' }}", "pattern": "{% raw %}{{ KIND_image }}{% endraw %}"}
     conditions = ["{{ db.port }} > 1", "'{{ db.schedule }}' == '0 3 * * *'", "{{ db }}.kind | default('') == 'pg'"]
+    conditions += ["'{{ db.tier }}' == unset | default('default')", "{{ db.port }} in {{ (1e-05, db.port) }}"]
+    db |= {"tier": "default"}
     checks = ["(db.port > 1) and db.keys()", "db.port | default(0) == {{ db.port }}"]
     db |= {"op": ">=", "json": '["a", "b"]', "address": "u:p%7Bx@h", "store": base64.b64encode(b"\xff{{ }}").decode()}
     before = [
@@ -379,7 +394,12 @@ def test_text_never_becomes_part_of_an_expression(role, tmp_path, monkeypatch, w
     spec |= {"escaped": rf"x\'] | default({in_double_quotes}) }}}}", "listed": json.dumps([f"{call} == ''"])}
     spec |= {"literal": rf"'a\' ~ {in_double_quotes} ~ \'b'"}
     spec |= {"in_yaml": {"__ansible_vault": 1, spec["quoted"]: 1}, call: {"__ansible_vault": 1}}
+    spec |= {"method": "(6)['__mul__'](7)", "function": "+lookup", "arguments": f"('pipe', 'touch {tmp_path}/ran')"}
     tasks = [
+        {"debug": {}, "when": "{{ method }} > 1"},
+        {"debug": {"var": "{{ method }}"}},
+        {"debug": {}, "when": "'' {{ function }} {{ arguments }}"},
+        {"debug": {}, "when": "'' {{ function }} ('env', 'HOME')"},
         {"debug": {}, "when": "'{{ quoted }}' == 'a'"},
         {"debug": {}, "when": "'{{ item }}' == 'a'", "loop": "{{ keys | list }}"},
         {"debug": {}, "when": "'{{ flip | upper }}' == 'a'"},

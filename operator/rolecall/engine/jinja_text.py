@@ -12,9 +12,12 @@ _SIGNS = (HEADER, "{#")
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 _STRING = re.compile(rf"\\.|({_QUOTED})", re.DOTALL)
 _BLOCK = re.compile(rf"\{{[{{%](?:(?![}}%]\}})(?>{_QUOTED}|\\.|.))*+(?:[}}%]\}})?", re.DOTALL)
-_CALL = re.compile(r"(?<!\w)(\w++|[)\]'])\s*+\(")
+_CALL = re.compile(r"""((?<!\w)\w++|[)\]}'"])\s*+\(""")
 _WORD = re.compile(r"\s*+(?:[!=<>]++[\d.]*+|[\w./:@+-]*+)\s*+")
-_ONLY_VALUES = re.compile(r"(?:[\s\d\[\]{}(),:.+-]|''|true|false|none|null)*+", re.IGNORECASE)
+_ONLY_VALUES = re.compile(r"(?:\de[+-]?\d|[\s\d\[\]{}(),:.+-]|''|true|false|none|null)*+", re.IGNORECASE)
+_CALL_OR_SUBSCRIPT = re.compile(r"[\w)\]}'.]\s*+[(\[]")
+_KEYWORDS = frozenset({"in", "not", "and", "or", "if", "else"})  # after which a parenthesis is no call
+_LAST_NAME = re.compile(r"(?<!\w)\w++$")
 _PLACEHOLDER = re.compile(r"%[sd(]|\\|\{\d*\}")
 
 
@@ -26,15 +29,33 @@ def is_word(text: str) -> bool:
 def has_code_from(expression: str, pieces: Iterable[str]) -> bool:
     """Whether one of the pieces ends the quotes that it is in, or stands outside any and is more than a value."""
     spans = [found.span() for found in _STRING.finditer(expression) if found[1]]
+    calls = [found for found in _CALL.finditer(expression) if found[1] not in _KEYWORDS]
+    ends_of_callees, starts_of_arguments = {call.end(1) for call in calls}, {call.end() - 1 for call in calls}
     for piece in pieces:
-        is_value = _ONLY_VALUES.fullmatch(_blanked(piece))
+        code = _blanked(piece)
+        is_value = _ONLY_VALUES.fullmatch(code) and not _CALL_OR_SUBSCRIPT.search(code)
+        first, end = len(piece) - len(piece.lstrip()), len(piece.rstrip())
         start = -1
         while (start := expression.find(piece, start + 1)) >= 0:
             before = bisect.bisect_left(spans, (start,))
             quotes_end = spans[before - 1][1] if before else 0
-            if start + len(piece) >= quotes_end if start < quotes_end else not is_value:
+            if start < quotes_end:
+                if start + len(piece) >= quotes_end:
+                    return True
+            elif not is_value or start + first in starts_of_arguments or start + end in ends_of_callees:
                 return True
     return False
+
+
+def called_in(code: str) -> set[str]:
+    """The names that a parenthesis follows, in quotes too."""
+    return set(_CALL.findall(code)) - _KEYWORDS
+
+
+def called_words(expression: str, words: Iterable[str]) -> set[str]:
+    """The last name of each of these words, if the expression calls that name."""
+    names = {name for word in words for name in _LAST_NAME.findall(word.rstrip())}
+    return names & called_in(_blanked(expression))
 
 
 class Origins:

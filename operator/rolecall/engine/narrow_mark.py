@@ -31,6 +31,12 @@ class _NativeText(NativeJinjaText, _Text):
         return mark, (NativeJinjaText(self._strip_unsafe()),)
 
 
+class _OwnKey(str):
+    """A key with the role's own Jinja. Without `ansible_pos`, which those from YAML have, it would count as text."""
+
+    ansible_pos = (None, 0, 0)
+
+
 def install() -> None:
     """Only beside rolecall_text_guard, which marks the Jinja that a template makes of such text."""
     update, is_unsafe, wrap = AnsibleContext._update_unsafe, native_helpers._is_unsafe, unsafe_proxy.wrap_var
@@ -44,6 +50,7 @@ def install() -> None:
     native_helpers._is_unsafe = lambda value: is_unsafe(value) and _spreads(value, Mapping)
     unsafe_proxy.wrap_var = lambda value: wrap(value._strip_unsafe() if type(value) is _Text else value)  # for items
     dumper.AnsibleDumper.add_multi_representer(_Text, dumper.represent_unicode)
+    dumper.AnsibleDumper.add_representer(_OwnKey, dumper.represent_unicode)
     _Text.__name__, _NativeText.__name__ = "AnsibleUnsafeText", "NativeJinjaUnsafeText"  # for `type_debug`
 
 
@@ -51,19 +58,25 @@ def mark(text: str) -> Any:
     return str.__new__(_NativeText, text) if isinstance(text, NativeJinjaText) else _Text(text)
 
 
+def own_key(key: str) -> str:
+    is_known = hasattr(key, "ansible_pos") or isinstance(key, AnsibleUnsafeText)
+    return key if is_known or not jinja_text.OPENER.search(key) else _OwnKey(key)
+
+
 def if_jinja(value: Any) -> Any:
     is_unmarked = isinstance(value, str) and not isinstance(value, AnsibleUnsafeText)
     return mark(value) if is_unmarked and jinja_text.OPENER.search(value) else value
 
 
-def with_texts(value: Any, change: Callable[[str], str]) -> Any:
+def with_texts(value: Any, change: Callable[[str], str], change_key: Callable[[str], str] | None = None) -> Any:
     """The very same value if no text in it changes."""
     if isinstance(value, str):
         return change(value)
     if not isinstance(value, dict | list | tuple):
         return value
     old = [*value, *value.values()] if isinstance(value, dict) else value
-    new = [with_texts(item, change) for item in old]
+    keys = [with_texts(key, change_key or change) for key in value] if isinstance(value, dict) else []
+    new = [*keys, *(with_texts(item, change, change_key) for item in old[len(keys) :])]
     if all(map(operator.is_, old, new)):
         return value
     if isinstance(value, dict):

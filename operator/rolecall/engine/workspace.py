@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import shlex
 import sys
 import sysconfig
 from collections.abc import Iterator, Mapping, Sequence
@@ -26,7 +27,7 @@ _CALLBACKS = Path(__file__).with_name("callbacks")
 _FOR_2_18 = Path(__file__).with_name("for_2_18")
 NO_SETTINGS = FOR_SDK / "empty.cfg"
 _SDK_HOSTS = (
-    'localhost ansible_connection=local ansible_python_interpreter="{{ ansible_playbook_python }}" '
+    f"localhost ansible_connection=local ansible_python_interpreter={shlex.quote(sys.executable)} "
     f'cr="{{{{ {RESOURCE} }}}}"\n'
 )
 _FOR_OWN_HOSTS = f"[all:vars]\ncr={{{{ {RESOURCE} }}}}\n"

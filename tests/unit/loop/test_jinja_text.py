@@ -2,7 +2,7 @@
 
 import jinja2
 import pytest
-from hypothesis import given
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from rolecall.engine import jinja_source, jinja_text
@@ -30,6 +30,40 @@ def test_text_that_passes_inside_quotes_is_one_string(text, quote):
 def test_text_that_passes_outside_quotes_has_no_name(text):
     if not jinja_text.has_code_from(f"x=={text}", [text]) and (found := tokens(text)):
         assert "name" not in [kind for kind, _ in found]
+
+
+def calls(expression):
+    try:
+        return len(list(jinja2.Environment().parse(f"{{{{{expression}}}}}").find_all(jinja2.nodes.Call)))
+    except jinja2.TemplateSyntaxError:
+        return 0
+
+
+def made_of(*parts):
+    return st.lists(st.sampled_from([*parts, "(", ")", "()", "[", "]", "[1]", "'a'", " ", ",", "1"]), max_size=5).map(
+        "".join
+    )
+
+
+@settings(max_examples=1000)
+@given(made_of(), made_of(), st.sampled_from(["{}{}", "f {} {}", "f[0]{}{}", "f[{}] {}", "{} + f {} (1 + 1)"]))
+@example("(1)['a']", "()", "{}{}")
+@example("", "()", "f[0]{}{}")
+@example("1", "['a']", "{} + f {} (1 + 1)")
+def test_values_that_pass_make_no_call(first, second, role):
+    expression, pieces = role.format(first, second), [each for each in (first, second) if each.strip()]
+    if not jinja_text.has_code_from(expression, pieces):
+        assert calls(expression) <= calls(role.format(first.strip() and "+1+", second.strip() and "+1+"))
+
+
+@settings(max_examples=1000)
+@given(made_of("f", "(f)", "[f]"))
+@example("(f)()")
+@example("[f][1]()")
+def test_text_adds_no_call_to_a_template_that_the_role_builds(text):
+    origins = jinja_text.Origins()
+    origins.add_written(["{{", "}}"], replaces=False, replaces_in_a_block=False)
+    assert not (calls(text) and origins.is_the_roles(f"{{{{{text}}}}}"))
 
 
 @given(texts.map("".join))

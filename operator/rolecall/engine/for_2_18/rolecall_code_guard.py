@@ -2,7 +2,7 @@
 
 2.18 renders `when: "'{{ mode }}' == 'a'"` and then evaluates the result. So it does with `that` of `assert`, and with
 `var` of `debug`. What each `{{ }}` has put in is noted, and looked for in the expression. It passes if the role's YAML
-has it, if it is a word or a plain value, or if it is inside quotes that it does not end.
+has it, if it is a word or a plain value that makes no call, or if it is inside quotes that it does not end.
 """
 
 import contextlib
@@ -47,13 +47,14 @@ class _Notes:
     _values: list[tuple[Any, int]] = field(default_factory=list)  # not yet read, with the number of results before each
     _pieces: set[str] = field(default_factory=set)  # from outside the role, and more than a word
     _items: set[str] = field(default_factory=set)  # likewise, in a list or a map
+    _words: set[str] = field(default_factory=set)  # from outside the role
     _results: dict[str, int] = field(default_factory=dict)
     _sources: set[str] = field(default_factory=set)
     _under_way: list[list[Any]] = field(default_factory=list)  # the values of each template
 
     def copy(self) -> "_Notes":
         self._read_values()
-        return _Notes([], {*self._pieces}, {*self._items}, {**self._results}, {*self._sources})
+        return _Notes([], {*self._pieces}, {*self._items}, {*self._words}, {**self._results}, {*self._sources})
 
     def add_value(self, value: Any) -> None:
         self._values.append((value, len(self._results)))
@@ -87,13 +88,14 @@ class _Notes:
 
         self._read_values()
         pieces = {piece for piece in self._pieces if piece in expression} | (self._items & {expression})
-        if not is_code(pieces):
+        called = jinja_text.called_words(expression, self._words).difference(*map(jinja_text.called_in, self._sources))
+        if not (called or is_code(pieces)):
             return False
         # Seldom reached. A loop's item, for one, is a copy that no longer shows that it is from the role's YAML.
         variables = _keys_and_strings_in(dict(templar.available_variables))
-        pieces -= {text for text in variables if isinstance(text, AnsibleUnicode)} | _strings_of_the_watch()
-        pieces.difference_update(*(jinja_source.strings_of(source, templar.environment) for source in self._sources))
-        return is_code(pieces)
+        own = {text for text in variables if isinstance(text, AnsibleUnicode)} | _strings_of_the_watch()
+        own.update(*(jinja_source.strings_of(source, templar.environment) for source in self._sources))
+        return bool(called.difference(*map(jinja_text.called_in, own))) or is_code(pieces - own)
 
     def _read_values(self) -> None:
         while self._values:
@@ -101,6 +103,7 @@ class _Notes:
             texts = {text for text in jinja_text.strings_in(value) if not self._is_the_roles(text, count)}
             pieces, items = (texts, ()) if isinstance(value, str) else ({str(value)}, texts)
             self._pieces.update(itertools.filterfalse(jinja_text.is_word, pieces))
+            self._words.update(filter(jinja_text.is_word, pieces))
             self._items.update(itertools.filterfalse(jinja_text.is_word, items))
 
     def _is_the_roles(self, text: str, results_before: int) -> bool:

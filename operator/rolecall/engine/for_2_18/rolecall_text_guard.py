@@ -28,7 +28,7 @@ def _marked(value: Any, rendering: Rendering) -> Any:
         is_text = isinstance(text, AnsibleUnsafe) or not jinja_text.OPENER.search(text)
         return text if is_text or rendering.origins().is_the_roles(text) else narrow_mark.mark(text)
 
-    return narrow_mark.with_texts(value, mark)
+    return narrow_mark.with_texts(value, mark, lambda key: narrow_mark.own_key(mark(key)))
 
 
 def _other_openers(templar: Any) -> set[str]:
