@@ -514,3 +514,10 @@ def test_bytes_and_sets_in_the_result_of_a_fast_module_become_text_and_lists(rol
     before = [{"raw_result": {}, "register": "result"}]
     found = role.values("{{ result.found }}", before=before, fastModules=["raw_result"])
     assert found == {"key": ["café"], "unique": [1]}
+
+
+def test_the_distribution_that_the_warm_engine_remembers_is_what_stock_ansible_finds(role):
+    facts = "{{ ansible_facts | dict2items | selectattr('key', 'match', 'lsb|distribution') | items2dict }}"
+    stock, first, second = (role.values(facts, warm=warm, before=[{"setup": {}}]) for warm in (False, True, True))
+    assert stock["distribution"]
+    assert stock == first == second
