@@ -7,11 +7,10 @@ from typing import Any
 from benchmarks import stage
 from tests.support.cluster import Cluster, Namespace
 
-_ROUNDS = 5
 _WARM_RUNS_A_ROUND = 10  # the kernel counts CPU in steps of 10 ms
 
 
-def measure(cluster: Cluster, peer: str | None) -> dict[str, Any]:
+def measure(cluster: Cluster, peer: str | None, rounds: int) -> dict[str, Any]:
     contenders: dict[str, tuple[list[str], dict[str, Any]]] = {
         "stock": (["--engine=stock"], {}),
         "warm": (["--engine=warm"], {}),
@@ -29,7 +28,7 @@ def measure(cluster: Cluster, peer: str | None) -> dict[str, Any]:
             namespace.apply(stage.widget("demo"))
             _await_tick(namespace, 0)
         tick = 0
-        for _ in range(_ROUNDS):
+        for _ in range(rounds):
             for name, (namespace, operator) in started.items():
                 runs = _WARM_RUNS_A_ROUND if name.startswith("warm") else 1
                 before = operator.cpu_seconds()
