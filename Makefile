@@ -29,7 +29,7 @@ test-cluster: venv  ## The bundled kinds on a cluster of yours with three nodes:
 	TEST_CONTEXT="$(CONTEXT)" TEST_IMAGE="$(IMAGE)" TEST_DEPLOYED=1 pytest $(addprefix tests/e2e/test_,app.py etcd.py redis.py redis_input.py)
 
 test-newest: .venv-newest/installed  ## The warm engine against stock Ansible, on the newest supported ansible-core
-	env -u ROLECALL_SANDBOX .venv-newest/bin/pytest tests/engine/test_same_results.py tests/engine/test_sdk_profile.py -k 'not bundled_roles'
+	env -u ROLECALL_SANDBOX .venv-newest/bin/pytest tests/engine/test_same_results.py tests/engine/test_sdk_*.py -k 'not bundled_roles'
 
 bench: venv  ## About 35 minutes. ARGS="--peer PATH" adds an ansible-operator binary; ARGS=--help lists the rest
 	python -m benchmarks $(ARGS)

@@ -22,7 +22,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("--only", choices=_PARTS, action="append", help="run only this part; may be repeated")
     parser.add_argument("--peer", metavar="PATH", help="an ansible-operator binary to measure too")
-    parser.add_argument("--rounds", type=int, default=5, help="of `cost`; use more on a machine whose speed varies")
+    parser.add_argument("--rounds", type=int, default=5, help="how many times `cost` measures each engine")
     parser.add_argument("--chart", metavar="FILE", type=Path, help="draw the CPU of a run as SVG")
     options = parser.parse_args()
     peer = options.peer and shutil.which(options.peer)

@@ -1,6 +1,7 @@
 import asyncio
 import contextlib
 import dataclasses
+import shutil
 import threading
 
 import pytest
@@ -9,6 +10,8 @@ import yaml
 from rolecall import cores
 from rolecall.engine import runner
 from rolecall.engine.job import Job
+from tests.support.project import Project
+from tests.support.sdk_role import Role
 
 
 @dataclasses.dataclass
@@ -63,6 +66,14 @@ def start_engine():
     loop.call_soon_threadsafe(loop.stop)
     thread.join()
     loop.close()
+
+
+@pytest.fixture
+def role(start_engine, tmp_path, monkeypatch):
+    monkeypatch.setenv("ANSIBLE_GATHERING", "explicit")
+    role = Role(Project(tmp_path / "project"), start_engine)
+    yield role
+    shutil.rmtree(role.folder.parent, ignore_errors=True)
 
 
 @pytest.fixture(params=[cores.CURRENT, cores.SDK])

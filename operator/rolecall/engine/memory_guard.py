@@ -31,7 +31,7 @@ _MOST_IN_THE_OPERATOR = 0.25  # of the limit, for one run. Writing up its result
 _ORDINARY_RUN = 100 * MIB  # stopping one below this would not cure anything
 _LEAST_PER_PROCESS = 768 * MIB  # this limit also counts memory that is reserved and never used
 _LOOK_EVERY, _WHEN_CLOSE = 0.05, 0.015
-_SHORT_PAUSE = 2.0  # between runs. Too short for the kernel to go through all process ids
+_SHORT_PAUSE = 2.0  # seconds between runs in which the kernel will not use a process id again
 
 
 def find_limit(workers: int, as_sdk: bool = False) -> int:

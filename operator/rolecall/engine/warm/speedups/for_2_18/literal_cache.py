@@ -16,7 +16,7 @@ _Json2Python = native_helpers.Json2Python
 
 
 def install() -> None:
-    """In place of a syntax tree, Ansible's steps pass on the text and whether JSON's words are to be read in it."""
+    """Ansible calls parse, visit and literal_eval in turn. The first two now only collect the cache's key."""
     native_helpers.ast = SimpleNamespace(
         Constant=ast.Constant,
         parse=lambda text, mode: (text, False),

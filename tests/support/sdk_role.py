@@ -1,0 +1,43 @@
+"""A role of the sdk profile that a test writes and runs on an engine, with no cluster."""
+
+import uuid
+from pathlib import Path
+
+import pytest
+import yaml
+
+from rolecall import outcome, runs
+from rolecall.watches import loading
+from tests.support.project import probe
+
+ENGINES = pytest.mark.parametrize("warm", [True, False], ids=["warm", "stock"])
+
+
+class Role:
+    def __init__(self, project, start_engine):
+        self.project, self._start, self._engines = project, start_engine, {}
+        self.namespace = f"test-{uuid.uuid4().hex[:8]}"
+        self.folder = Path("/tmp/ansible-operator/runner/test.rolecall.dev/v1/Probe", self.namespace, "one")
+
+    def run(self, tasks, spec=None, warm=True, status=None, **keys):
+        self.project.tasks(tasks if isinstance(tasks, str) else yaml.safe_dump(tasks, width=999))
+        self.project.watch(profile="sdk", **keys)
+        (watch,) = loading.load(self.project.folder / "watches.yaml")
+        resource = probe(**spec or {}) | ({"status": status} if status else {})
+        resource["metadata"]["namespace"] = self.namespace
+        self._engines[warm] = self._engines.get(warm) or self._start(self.project.folder, warm)
+        run = self._engines[warm].run_job(runs.job_for(watch, resource, {}))
+        assert not run.ending.fallbacks
+        return run
+
+    def values(self, templates, *arguments, before=(), **options):
+        run = self.run([*before, {"name": "values", "debug": {"msg": templates}}], *arguments, **options)
+        assert run.ending.exit_code == 0, run.output
+        return run.results["values"]["msg"]
+
+    def failure(self, *arguments, **options):
+        run, reader = self.run(*arguments, **options), outcome.Reader([self.project.folder])
+        for event in run.events:
+            reader.read(event)
+        failure = reader.outcome(run.ending, None).failure
+        return f"{failure.fault}: {failure.message}"
