@@ -41,6 +41,12 @@ TASKS = {
         - k8s: {{definition: {{apiVersion: v1, kind: Secret, metadata: {{name: login, namespace: "{{{{ ns }}}}"}}, data: {{word: "{{{{ known.login | default(word) | b64encode }}}}"}}}}}}
         - k8s_status: {{{ME}, status: {{login: "{{{{ word }}}}"}}}}
     """,
+    "in-pod": f"""
+        - set_fact: {{word: "{{{{ lookup('k8s', kind='Secret', namespace=ns, resource_name='admin').data.word | b64decode }}}}"}}
+        - set_fact: {{known: "{{{{ whole.status | default({{}}) }}}}"}}
+        - kubernetes.core.k8s_exec: {{namespace: "{{{{ ns }}}}", pod: server, command: "touch /{{{{ known.login | default('first') }}}}.login"}}
+        - k8s_status: {{{ME}, status: {{login: "{{{{ word }}}}"}}}}
+    """,
     "web-proxy": f"""
         - environment: {{HTTPS_PROXY: "{{{{ web_proxy }}}}"}}
           block:
@@ -147,6 +153,19 @@ def test_a_mask_that_a_role_reads_back_under_another_name_is_written_nowhere(her
     assert "add `unmaskedStatus: [login]`" in condition(here.get("probe/by-alias"), "Failure")["message"]
     assert here.get("secret/login")["data"] == here.get("secret/admin")["data"]
     here.kubectl("delete", "probe/by-alias")
+
+
+def test_a_mask_that_a_role_reads_back_reaches_no_command_in_a_pod(here):
+    here.kubectl("wait", "--for=create", "serviceaccount/default")
+    here.kubectl("run", "server", "--image=busybox:1.37.0", "--", "sleep", "900")
+    here.kubectl("wait", "--for=condition=Ready", "pod/server", "--timeout=120s")
+    here.apply(secret("admin", word="read-back-later"), probe("in-pod"))
+    assert ended(here, "in-pod")["status"]["login"] == "********"
+    here.apply(probe("in-pod", again=True))
+    eventually(lambda: condition(here.get("probe/in-pod"), "Failure").get("status") == "True")
+    assert "add `unmaskedStatus: [login]`" in condition(here.get("probe/in-pod"), "Failure")["message"]
+    assert here.kubectl("exec", "server", "--", "sh", "-c", "echo /*.login").stdout.split() == ["/first.login"]
+    here.kubectl("delete", "probe/in-pod")
 
 
 def test_a_password_that_is_reported_is_kept_in_the_same_fields(here):
