@@ -315,3 +315,32 @@ def test_mark_unsafe_as_written_means_what_it_does_in_operator_sdk(role):
     spec = {"text": JINJA, "word": "a"}
     assert role.values(templates, spec, markUnsafe=True) == [JINJA, "AnsibleUnsafeText", "str"]
     assert role.values(templates, spec, markUnsafe=False) == [EVALUATED, "str", "str"]
+
+
+@ENGINES
+def test_a_role_can_build_a_template_from_single_braces_but_text_cannot_complete_one(role, warm):
+    role.project.write("roles/probe/defaults/main.yml", "{pg_image: quay.io/pg, brace: '{'}")
+    own = [
+        "{{ '{' ~ '{ pg_image }' ~ '}' }}",
+        "{{ '{' }}{{ '{' }} {{ kind }}_image }}",
+        "{{ '{' }}{ {{ kind }}_image }}",
+        "{{ empty + '{' + '{ ' + kind + '_image }}' }}",
+        "{{ '{' * 2 }} {{ kind }}_image {{ '}' * 2 }}",
+        "{{ ['{', '{'] | join }} pg_image }}",
+        "{{ ['{', '{ ', kind, '_image }}'] | join }}",
+        "{{ brace }}{{ brace }} {{ kind }}_image }}",
+        "{% set left = '{' %}{{ left ~ left }} {{ kind }}_image }}",
+    ]
+    text = [
+        "{{ '{' ~ half }}",
+        "{{ brace }}{{ half }}",
+        "{{ theirs }}{{ theirs }}{{ half[1:] }}",
+        "{{ coded | b64decode | replace('{' ~ '{ a', '') }}",
+        "{{ coded | b64decode if brace * 2 not in coded }}",
+    ]
+    expected = dict.fromkeys(own, "quay.io/pg") | dict.fromkeys(text, JINJA)
+    facts = {f"copy{number}": each for number, each in enumerate(expected)}
+    spec = {"kind": "pg", "empty": "", "half": JINJA[1:], "theirs": "{"}
+    spec |= {"coded": base64.b64encode(JINJA.encode()).decode()}
+    found = role.values([f"{{{{ {name} }}}}" for name in facts], spec, warm, before=[{"set_fact": facts}])
+    assert dict(zip(expected, found, strict=True)) == expected

@@ -1,10 +1,12 @@
 """What the source of a template shows, by Jinja's own parser, for the guards in for_2_18/. Pure."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 import jinja2
 from jinja2 import nodes
 
+from rolecall.engine import single_braces
 from rolecall.engine.jinja_text import OPENER, strings_in
 
 _REPLACING = {"replace", "regex_replace"}
@@ -18,10 +20,11 @@ class Written:
     replaces_in_a_block: bool = False
 
 
-def written_in(source: str, environment: jinja2.Environment) -> Written:
+def written_in(source: str, environment: jinja2.Environment, brace_variables: Mapping[str, str]) -> Written:
     written = Written()
     # Ansible doubles the backslashes in a task's strings, and not those in a file's.
-    waiting: list[nodes.Node] = [_parsed(each, environment) for each in {source, source.replace("\\", "\\\\")}]
+    trees = [_parsed(each, environment) for each in {source, source.replace("\\", "\\\\")}]
+    waiting = [single_braces.joined(tree, brace_variables) for tree in trees]
     while waiting:
         node = waiting.pop()
         written.texts.update(strings_in([getattr(node, "value", None), getattr(node, "data", None)]))

@@ -7,7 +7,7 @@ from typing import Any
 
 import jinja2
 
-from rolecall.engine import jinja_source, jinja_text
+from rolecall.engine import jinja_source, jinja_text, single_braces
 
 
 def _jinja_in(value: Any) -> Iterator[tuple[str, bool]]:
@@ -55,6 +55,7 @@ class Rendering:
         self._files: set[str] = set()
         self._depths: dict[str, int] | None = None
         self._variables: dict[str, _Variable] = {}
+        self._brace_variables: dict[str, str] = {}
         self._used: set[tuple[str, bool]] = set()
         self._origins = jinja_text.Origins()
         self._unparsed: list[str | Path] = [source]  # few templates make Jinja, so the rest waits until one has
@@ -71,6 +72,8 @@ class Rendering:
     def note_variable(self, name: str, value: Any, environment: jinja2.Environment) -> None:
         """One that the template's own source names, which that environment parses."""
         self._environment = environment  # with the file's own delimiters
+        if hasattr(value, "ansible_pos") and single_braces.has_one(value):  # from the role's YAML
+            self._brace_variables[name] = value
         if not (jinja := set(_jinja_in(value))):
             return
         if self._depths is None:
@@ -93,7 +96,7 @@ class Rendering:
         while self._unparsed:
             source = self._unparsed.pop()
             source = source.read_text(errors="replace") if isinstance(source, Path) else source
-            written = jinja_source.written_in(source, self._environment)
+            written = jinja_source.written_in(source, self._environment, self._brace_variables)
             self._origins.add_written(written.texts, written.replaces, written.replaces_in_a_block)
         while self._used:
             self._origins.add_used(*self._used.pop())

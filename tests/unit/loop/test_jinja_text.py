@@ -66,6 +66,17 @@ def test_text_adds_no_call_to_a_template_that_the_role_builds(text):
     assert not (calls(text) and origins.is_the_roles(f"{{{{{text}}}}}"))
 
 
+@given(
+    st.lists(st.sampled_from(["'{'", "'{ a'", "'%'", "'a'", "own", "text", "('{' * 2)"]), min_size=1, max_size=5),
+    st.sampled_from([("", " ~ ", ""), ("", " + ", ""), ("", " }}{{ ", ""), ("[", ", ", "] | join")]),
+)
+def test_single_braces_count_as_the_roles_jinja_exactly_if_they_make_it_without_the_text(parts, form):
+    source, environment = "{{ " + form[0] + form[1].join(parts) + form[2] + " }}", jinja2.Environment()
+    written = jinja_source.written_in(source, environment, {"own": "{"}).texts
+    rendered = environment.from_string(source).render(own="{", text="x")
+    assert any(map(jinja_text.OPENER.search, written)) == bool(jinja_text.OPENER.search(rendered))
+
+
 @given(texts.map("".join))
 def test_any_text_passes_as_a_value_in_a_list(text):
     assert not jinja_text.has_code_from(f"x in {[text]}", [str([text])])
