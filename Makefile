@@ -12,16 +12,16 @@ demo: venv  ## Start the sandbox and the operator, build Redis and etcd, take a 
 	@examples/demo.sh
 
 test: lint  ## Linters, unit tests, molecule scenarios and end-to-end tests
-	env -u ROLECALL_SANDBOX pytest
+	env -u ROLECALL_SANDBOX pytest -m "not slow"
 
 test-contract: venv  ## What every store must pass, for each kind: ARGS="-k redis" picks one
 	env -u ROLECALL_SANDBOX pytest tests/contract/test_*.py $(ARGS)
 
 test-long: venv  ## The contract, both stores under traffic, the other kinds, overlays, the tutorial and the image: over four hours
-	env -u ROLECALL_SANDBOX pytest -rP tests/contract/test_*.py tests/long/*.py
+	env -u ROLECALL_SANDBOX pytest -rP -m slow tests/contract/test_*.py tests/e2e
 	@$(if $(NEW_PYTHON),$(MAKE) test-newest,echo "Not run, for lack of Python 3.13: make test-newest")
 
-drill: venv  ## Every drill of every bundled kind, then 30 minutes of random faults: see docs/reliability.md
+drill: venv  ## Every drill of every bundled kind, then 30 minutes of random faults: see docs/internals/reliability.md
 	env -u ROLECALL_SANDBOX pytest -s tests/campaign/test_*.py $(ARGS); failed=$$?; python -m tests.campaign.results; exit $$failed
 
 test-cluster: venv  ## The bundled kinds on a cluster of yours with three nodes: CONTEXT=NAME IMAGE=REGISTRY/rolecall:TAG
@@ -43,7 +43,7 @@ lint: venv
 
 venv: .venv/installed  ## Leaves .venv/bin/rolecall, with everything the tests need
 
-.venv/installed: pyproject.toml constraints.txt operator/rolecall/cores.py
+.venv/installed: pyproject.toml constraints.txt operator/rolecall/config/ansible_core.py
 	@test -n "$(PYTHON)" || { echo "Python 3.11 or newer is needed: install it, or run make PYTHON=/its/path"; exit 1; }
 	@echo "Installing into .venv; this takes a minute or two."
 	@test -x .venv/bin/pip || $(PYTHON) -m venv .venv

@@ -1,1 +1,1 @@
-"""`make bench`: the figures in docs/performance.md."""
+"""`make bench`: the figures in docs/internals/performance.md."""

@@ -1,4 +1,4 @@
-"""The bar chart in docs/performance.md."""
+"""The bar chart in docs/internals/performance.md."""
 
 from collections.abc import Mapping
 

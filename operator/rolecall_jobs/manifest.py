@@ -1,4 +1,4 @@
-"""manifest.json, which lies beside a backup's data and is written last. docs/backups.md describes the format."""
+"""manifest.json, which lies beside a backup's data and is written last. See docs/operate/backups.md."""
 
 import hashlib
 import json

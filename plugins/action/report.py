@@ -8,7 +8,7 @@ from typing import Any
 from ansible.errors import AnsibleActionFail
 from ansible.plugins.action import ActionBase
 
-from rolecall import durations
+from rolecall.config import durations
 
 from ..plugin_utils.reporting import check_reason
 

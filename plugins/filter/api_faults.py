@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from ..module_utils.pods import Object, condition
+from ..module_utils.kube.pods import Object, condition
 
 # A module quotes the reply with its code; Helm has only the message.
 _PASSING = re.compile(

@@ -6,10 +6,10 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from ..module_utils import records
+from ..module_utils.kube.pods import Object
 from ..module_utils.plain import plain
-from ..module_utils.pods import Object
-from ..module_utils.quantities import quantity
+from ..plugin_utils import records
+from ..plugin_utils.quantities import quantity
 
 _SOURCE_KEYS = ("s3", "pvc", "path", "encryption")
 

@@ -8,10 +8,11 @@ import json
 from collections.abc import Callable
 from typing import Any
 
-from ..module_utils import pods, records
-from ..module_utils.backup_names import CLUSTER_UID, DUE, TRIGGER, scheduled_at
+from ..module_utils.kube import pods
+from ..module_utils.kube.pods import Object
 from ..module_utils.plain import plain
-from ..module_utils.pods import Object
+from ..plugin_utils import records
+from ..plugin_utils.backup_names import CLUSTER_UID, DUE, TRIGGER, scheduled_at
 
 _CLOCK_SKEW = 60  # seconds between the time in a scheduled backup's name and its creation
 

@@ -6,11 +6,12 @@ import math
 from collections.abc import Callable
 from typing import Any
 
-from ..module_utils import pods, records
-from ..module_utils.backup_names import DUE, scheduled_at, scheduled_name
+from ..module_utils.kube import pods
+from ..module_utils.kube.pods import Object
 from ..module_utils.plain import plain
-from ..module_utils.pods import Object
-from ..plugin_utils.rhythm import Rhythm, time_text
+from ..plugin_utils import records
+from ..plugin_utils.backup_names import DUE, scheduled_at, scheduled_name
+from ..plugin_utils.schedule import Rhythm, time_text
 
 RETRY_SECONDS = 300
 FAILURES_KEPT = 3

@@ -7,11 +7,10 @@ import time
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from ..module_utils.pods import Object
-from ..plugin_utils import certificate_rotation as rotation
-from ..plugin_utils import certificate_x509 as x509
-from ..plugin_utils.certificate_request import Refusal, Request
-from ..plugin_utils.certificate_rotation import Authority, Leaf
+from ..module_utils.kube.pods import Object
+from ..plugin_utils.certificates import rotation, x509
+from ..plugin_utils.certificates.request import Refusal, Request
+from ..plugin_utils.certificates.rotation import Authority, Leaf
 
 AUTHORITY = "rolecall.dev/authority"  # marks a Secret as this role's
 PHASE = "rolecall.dev/rotation"

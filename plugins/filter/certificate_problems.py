@@ -8,7 +8,7 @@ from typing import Any
 
 from cryptography.x509 import Certificate, ExtendedKeyUsage
 
-from ..plugin_utils import certificate_x509 as x509
+from ..plugin_utils.certificates import x509
 
 
 def certificate_problems(

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from ..module_utils.etcd_steps import Member
-from ..module_utils.etcd_troubles import alarms, hazard, is_out_of_sight, troubles
 from ..module_utils.findings import AT_ONCE, LATER, SOON, Finding
+from ..module_utils.kube.pods import Object
 from ..module_utils.plain import plain
-from ..module_utils.pods import Object
-from ..plugin_utils.rhythm import seconds
+from ..plugin_utils.etcd.diagnosis import alarms, hazard, is_out_of_sight, troubles
+from ..plugin_utils.etcd.steps import Member
+from ..plugin_utils.schedule import seconds
 from .etcd_members import FOUNDING
 
 _DOING = {

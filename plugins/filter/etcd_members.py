@@ -10,12 +10,13 @@ from collections import Counter
 from collections.abc import Callable
 from typing import Any
 
-from ..module_utils import crashes, pods
-from ..module_utils.etcd_log import UNREADABLE, crash_cause
-from ..module_utils.etcd_steps import Member
+from ..module_utils import crashes
+from ..module_utils.etcd.log import UNREADABLE, crash_cause
+from ..module_utils.kube import pods
+from ..module_utils.kube.pods import Object
 from ..module_utils.plain import plain
-from ..module_utils.pods import Object
-from ..module_utils.quantities import quantity
+from ..plugin_utils.etcd.steps import Member
+from ..plugin_utils.quantities import quantity
 from .etcd_versions import DATA_VERSION, VOLUME_MARKS
 
 INDEX_LABEL = "rolecall.dev/member"

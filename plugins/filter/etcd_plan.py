@@ -6,11 +6,11 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from ..module_utils.etcd_steps import Goal, Member, Step, next_step, quorum_of
-from ..module_utils.etcd_troubles import alarms, hazard, of_another_version
+from ..module_utils.kube.pods import Object
 from ..module_utils.plain import plain
-from ..module_utils.pods import Object
-from ..module_utils.quantities import quantity
+from ..plugin_utils.etcd.diagnosis import alarms, hazard, of_another_version
+from ..plugin_utils.etcd.steps import Goal, Member, Step, next_step, quorum_of
+from ..plugin_utils.quantities import quantity
 from .etcd_members import FOUNDING
 
 # etcd reads its initial cluster only on an empty volume, and fails if that does not name it. Every member that has

@@ -11,16 +11,17 @@ import json
 from collections.abc import Callable
 from typing import Any
 
-from ..module_utils import pods, records
-from ..module_utils.etcd_log import EMPTY
-from ..module_utils.etcd_paths import numbers
-from ..module_utils.etcd_steps import Member, quorum_of
-from ..module_utils.etcd_troubles import is_out_of_sight
+from ..module_utils.etcd.log import EMPTY
 from ..module_utils.findings import some
-from ..module_utils.manifests import checksum_of
+from ..module_utils.kube import pods
+from ..module_utils.kube.manifests import checksum_of
+from ..module_utils.kube.pods import Object
 from ..module_utils.plain import plain
-from ..module_utils.pods import Object
-from ..plugin_utils.rhythm import time_text
+from ..plugin_utils import records
+from ..plugin_utils.etcd.diagnosis import is_out_of_sight
+from ..plugin_utils.etcd.steps import Member, quorum_of
+from ..plugin_utils.etcd.upgrade_paths import numbers
+from ..plugin_utils.schedule import time_text
 from .etcd_members import INDEX_LABEL, RESTORED, etcd_peer_url
 from .store_record import ARRIVAL_SECONDS
 

@@ -14,8 +14,8 @@ from typing import Any
 from cryptography.x509 import Certificate
 from cryptography.x509.oid import ExtensionOID
 
-from ..module_utils.etcd_steps import Member
-from ..plugin_utils import certificate_x509 as x509
+from ..plugin_utils.certificates import x509
+from ..plugin_utils.etcd.steps import Member
 from .certificate_problems import certificate_problems
 
 Files = Mapping[str, str]

@@ -6,14 +6,16 @@ import json
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from ..module_utils import etcd_troubles, pods, records
-from ..module_utils.etcd_paths import ImpossiblePath, minor, upgrade_path
-from ..module_utils.etcd_steps import Member
-from ..module_utils.etcd_upgrading import Seen, State, advance, is_overdue, obstacle
 from ..module_utils.findings import AT_ONCE, LATER, SOON, Finding
-from ..module_utils.manifests import checksum_of
+from ..module_utils.kube import pods
+from ..module_utils.kube.manifests import checksum_of
+from ..module_utils.kube.pods import Object
 from ..module_utils.plain import plain
-from ..module_utils.pods import Object
+from ..plugin_utils import records
+from ..plugin_utils.etcd import diagnosis
+from ..plugin_utils.etcd.steps import Member
+from ..plugin_utils.etcd.upgrade_paths import ImpossiblePath, minor, upgrade_path
+from ..plugin_utils.etcd.upgrade_phases import Seen, State, advance, is_overdue, obstacle
 from .etcd_versions import DATA_VERSION
 
 _EDITS_WAIT = "Other edits reach the pods only once spec.version is put back."
@@ -124,7 +126,7 @@ def _finding(state: State, seen: Seen, backup: Object) -> Finding | None:
         return None
     left = [step for step in seen.steps if step != to]
     doing = f"Upgrading to {to}" + (f", on the way to {left[-1]}" if left and seen.steps[0] == to else "")
-    awaited = next((etcd_troubles.state(each) for each in seen.members if each["name"] == state.get("awaited")), None)
+    awaited = next((diagnosis.state(each) for each in seen.members if each["name"] == state.get("awaited")), None)
     if phase == "RolledBack":
         message = (
             f"The upgrade to {to} was rolled back to {seen.running}. {state['failure']}. Change the spec to try again."

@@ -6,10 +6,10 @@ import re
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from ..module_utils import pods
-from ..module_utils.etcd_paths import numbers
-from ..module_utils.pods import Object
-from ..module_utils.quantities import quantity
+from ..module_utils.kube import pods
+from ..module_utils.kube.pods import Object
+from ..plugin_utils.etcd.upgrade_paths import numbers
+from ..plugin_utils.quantities import quantity
 
 DATA_VERSION = "rolecall.dev/data-version"
 PEER_ADDRESSING = "rolecall.dev/peer-addressing"

@@ -7,11 +7,11 @@ from collections.abc import Callable
 from typing import Any
 
 from ..module_utils.findings import AT_ONCE, Finding
-from ..module_utils.health import FAILED, READY
-from ..module_utils.manifests import checksum_of
+from ..module_utils.kube.manifests import checksum_of
+from ..module_utils.kube.pods import Object
 from ..module_utils.plain import plain
-from ..module_utils.pods import Object
-from ..plugin_utils.rhythm import seconds
+from ..plugin_utils.object_health import FAILED, READY
+from ..plugin_utils.schedule import seconds
 from .api_faults import passing_fault
 
 _RETRY_AFTER = 60  # since each attempt makes a revision

@@ -11,12 +11,12 @@ from typing import Any
 
 import yaml
 
-from rolecall import safe_yaml
+from rolecall.util import safe_yaml
 
-from ..module_utils.health import READY, health_of, why_not_running
-from ..module_utils.manifests import holds
+from ..module_utils.kube.manifests import holds
+from ..module_utils.kube.pods import Object, is_ready, notes, stays, timestamp
 from ..module_utils.plain import plain
-from ..module_utils.pods import Object, is_ready, notes, stays, timestamp
+from ..plugin_utils.object_health import READY, health_of, why_not_running
 
 _RUN_ONCE = ("Job", "Pod")
 _WORKLOADS = ("Deployment", "StatefulSet", "DaemonSet", "Job")

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
+from ..module_utils.kube.pods import Object
 from ..module_utils.plain import plain
-from ..module_utils.pods import Object
 
 Steps = Mapping[str, Sequence[str]]  # the fields of the spec that each step follows
 

@@ -6,9 +6,9 @@ import json
 from collections.abc import Callable
 from typing import Any
 
-from ..module_utils import pods
+from ..module_utils.kube import pods
+from ..module_utils.kube.pods import Object
 from ..module_utils.plain import plain
-from ..module_utils.pods import Object
 
 _HINDRANCES = ("Image", "ConfigError", "CrashLoop")
 

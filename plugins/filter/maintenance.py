@@ -6,9 +6,9 @@ import math
 from collections.abc import Callable
 from typing import Any
 
+from ..module_utils.kube.pods import Object
 from ..module_utils.plain import plain
-from ..module_utils.pods import Object
-from ..plugin_utils.rhythm import Rhythm, seconds, time_text
+from ..plugin_utils.schedule import Rhythm, seconds, time_text
 
 
 def roll_gate(spec: Object, has_turn: bool, now: float) -> Object:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from ..module_utils.pods import Object
+from ..module_utils.kube.pods import Object
 
 
 def isolating_policies(policies: Sequence[Object], pod_labels: Sequence[Mapping[str, str]]) -> list[str]:

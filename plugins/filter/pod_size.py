@@ -6,8 +6,8 @@ import json
 from collections.abc import Callable
 from typing import Any
 
+from ..module_utils.kube.pods import Object
 from ..module_utils.plain import plain
-from ..module_utils.pods import Object
 
 _MOST_IN_STATEFULSETS = 2 * 2**20  # a run takes about 100 times as much
 _MOST_IN_PODS = 4 * 2**20  # one answer of the API server lists them all, with their managedFields

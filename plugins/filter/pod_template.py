@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from ..module_utils.manifests import checksum_of
-from ..module_utils.pods import TEMPLATE_CHECKSUM, Object, notes
+from ..module_utils.kube.manifests import checksum_of
+from ..module_utils.kube.pods import TEMPLATE_CHECKSUM, Object, notes
 
 _SPREAD = "topologySpreadConstraints"
 # The lists of a pod that Kubernetes merges item by item, and the field that identifies an item. Others are replaced.

@@ -10,11 +10,11 @@ from typing import Any
 import yaml
 
 from ..module_utils.findings import SOON, Finding, some
-from ..module_utils.health import READY, health_of, why_not_running
-from ..module_utils.manifests import checksum_of
+from ..module_utils.kube.manifests import checksum_of
+from ..module_utils.kube.pods import Object, is_running, server
 from ..module_utils.plain import plain
-from ..module_utils.pods import Object, is_running, server
 from ..module_utils.scrape_configs import FOLDER, LeftOut, Translation, namespaces_of
+from ..plugin_utils.object_health import READY, health_of, why_not_running
 
 _ROOM = 900 * 2**10  # a Secret holds 1 MiB
 _DISCOVERS = {"ServiceMonitor": ("endpoints", "services", "pods"), "PodMonitor": ("pods",)}

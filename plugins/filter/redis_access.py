@@ -9,9 +9,9 @@ import secrets
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from ..module_utils.passwords import as_typed
-from ..module_utils.redis_survey import replication_user
-from ..module_utils.redis_topology import Node
+from ..module_utils.redis.cluster_state import replication_user
+from ..module_utils.redis.topology import Node
+from ..plugin_utils.passwords import as_typed
 
 # For each user, the hash of each password, and the time at which it stops working or null for the current one.
 Grants = dict[str, dict[str, float | None]]

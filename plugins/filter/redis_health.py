@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from ..module_utils.findings import LATER, SOON, Finding, some
-from ..module_utils.pods import Object
-from ..module_utils.redis_survey import Survey, acquainted, owners, release
-from ..module_utils.redis_topology import ALL_SLOTS, Node, describe_slots, slots_of
-from ..module_utils.redis_troubles import pods, shard_name, troubles
+from ..module_utils.kube.pods import Object
+from ..module_utils.redis.cluster_state import Survey, acquainted, owners, release
+from ..module_utils.redis.topology import ALL_SLOTS, Node, describe_slots, slots_of
+from ..plugin_utils.redis.diagnosis import pods, shard_name, troubles
 
 
 def redis_health(

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 from ..module_utils.crashes import has_been_ready, has_crashed, is_restarting
-from ..module_utils.pods import (
+from ..module_utils.kube.pods import (
     TEMPLATE_CHECKSUM,
     Object,
     condition,
@@ -23,9 +23,9 @@ from ..module_utils.pods import (
     why_waiting,
     zones,
 )
-from ..module_utils.quantities import quantity
-from ..module_utils.redis_log import damage, data_is_too_new, refused_setting
-from ..module_utils.redis_topology import Node
+from ..module_utils.redis.log import damage, data_is_too_new, refused_setting
+from ..module_utils.redis.topology import Node
+from ..plugin_utils.quantities import quantity
 
 SHARD_LABEL = "rolecall.dev/shard"
 CONFIG_REVISION = "rolecall.dev/config-revision"

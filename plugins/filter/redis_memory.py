@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from ..module_utils.pods import Object, notes
-from ..module_utils.quantities import quantity
-from ..module_utils.redis_topology import Node
+from ..module_utils.kube.pods import Object, notes
+from ..module_utils.redis.topology import Node
+from ..plugin_utils.quantities import quantity
 from .pod_template import merge_pod
 
 MEMORY_SHARE = "rolecall.dev/memory-share"

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from ..module_utils.redis_slot_plan import even_moves
-from ..module_utils.redis_topology import Node, slots_of
+from ..module_utils.redis.slot_plan import even_moves
+from ..module_utils.redis.topology import Node, slots_of
 
 
 def redis_slot_moves(masters: list[Node]) -> dict[str, Any]:

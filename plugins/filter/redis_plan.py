@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Collection
 from typing import Any
 
-from ..module_utils import redis_changes, redis_healing
-from ..module_utils.redis_placement import first_masters
-from ..module_utils.redis_survey import Survey, is_blank, owners, replication_user, target
-from ..module_utils.redis_topology import Node, to_bits
-from ..module_utils.redis_troubles import troubles
+from ..module_utils.redis.cluster_state import Survey, is_blank, owners, replication_user, target
+from ..module_utils.redis.topology import Node, to_bits
+from ..plugin_utils.redis import changes as redis_changes
+from ..plugin_utils.redis import healing
+from ..plugin_utils.redis.diagnosis import troubles
+from ..plugin_utils.redis.placement import first_masters
 
 STEPS = (
     "assign", "replace", "meet", "promote", "claim", "replicate", "forget", "configure", "grant", "repair",
@@ -59,20 +60,20 @@ def redis_plan(
 
 
 def _healing(survey: Survey, consented: bool) -> dict[str, Any]:
-    fresh = redis_healing.fresh_start(survey) if consented else {"promote": [], "claim": []}
+    fresh = healing.fresh_start(survey) if consented else {"promote": [], "claim": []}
     all_masters = [target(node) for node in survey.answered if node["role"] == "master"]
     opened = to_bits([slot, slot] for node in survey.answered for slot in node["open_slots"])
     # While a move is being turned around, its slots are open and no master claims them.
     interrupted = opened and not survey.unserved & ~opened
     return {
         "assign": first_masters(survey.shards) if survey.can_form() else [],
-        "replace": redis_healing.replacements(survey),
-        "meet": redis_healing.meetings(survey),
-        "promote": redis_healing.promotions(survey) + redis_healing.evacuations(survey) + fresh["promote"],
+        "replace": healing.replacements(survey),
+        "meet": healing.meetings(survey),
+        "promote": healing.promotions(survey) + healing.evacuations(survey) + fresh["promote"],
         "claim": fresh["claim"],
         "start_empty": [node["id"] for node in fresh["promote"] + fresh["claim"]],
-        "replicate": redis_healing.attachments(survey),
-        "forget": redis_healing.ghosts(survey),
+        "replicate": healing.attachments(survey),
+        "forget": healing.ghosts(survey),
         "repair": all_masters if interrupted and owners(survey.nodes) and survey.complete else [],
         "all_masters": all_masters,
         "gone": sorted({entry["id"] for entry in survey.outsiders}),

@@ -6,8 +6,8 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from ..module_utils.pods import Object
-from ..module_utils.redis_topology import Node
+from ..module_utils.kube.pods import Object
+from ..module_utils.redis.topology import Node
 
 SECRETS = "/etc/rolecall/secrets"
 

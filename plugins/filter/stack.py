@@ -7,14 +7,14 @@ import json
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from ..module_utils import stack_memory, stack_spec
 from ..module_utils.findings import AT_ONCE, LATER, Finding
-from ..module_utils.health import FAILED, PROGRESSING, READY, Health, health_of
-from ..module_utils.manifests import checksum_of, holds
+from ..module_utils.kube.manifests import checksum_of, holds
+from ..module_utils.kube.pods import Object, condition, notes, stays
 from ..module_utils.plain import plain
-from ..module_utils.pods import Object, condition, notes, stays
-from ..module_utils.stack_rollout import APPROVE, Rollout
-from ..module_utils.stack_spec import Entry, Refused
+from ..plugin_utils.object_health import FAILED, PROGRESSING, READY, Health, health_of
+from ..plugin_utils.stack import components, remembered_versions
+from ..plugin_utils.stack.components import Entry, Refused
+from ..plugin_utils.stack.rollout import APPROVE, Rollout
 
 Found = Mapping[str, Sequence[Object]]  # by component: its resource, if that exists
 _REFUSED = ("Bad Request", "Forbidden", "Unprocessable Entity")
@@ -25,14 +25,14 @@ def stack_resources(cr: Object) -> dict[str, Object]:
     """By component, as arguments for a lookup."""
     cr, wanted = plain(cr), []
     with contextlib.suppress(Refused):
-        wanted = stack_spec.target(cr, _applied(cr), [], lambda entry: entry["declared"]) if stays(cr) else []
+        wanted = components.target(cr, _applied(cr), [], lambda entry: entry["declared"]) if stays(cr) else []
     return {entry["name"]: _address(cr, entry) for entry in [*wanted, *_applied(cr)]}
 
 
 def stack_drift(cr: Object, found: Found) -> list[Object]:
     """The resources that differ from the record, each with its `component`."""
     cr, found = plain(cr), plain(found)
-    if not stays(cr) or stack_memory.is_inherited(cr, _record(cr)):
+    if not stays(cr) or remembered_versions.is_inherited(cr, _record(cr)):
         return []
     return [
         {"component": entry["name"], "manifest": _owned(cr, _stamped(entry))}
@@ -50,8 +50,8 @@ def stack_plan(cr: Object, found: Found, attempts: Sequence[Object], polled: Obj
     updates = _note_offer(spec, record, polled)
     finding, wanted = None, set()
     try:
-        if stack_memory.is_inherited(cr, record):
-            stack_memory.inherit(cr, record, found)
+        if remembered_versions.is_inherited(cr, record):
+            remembered_versions.inherit(cr, record, found)
             finding = Finding("Installing", "Taking over from an earlier Stack of this name.", requeue_after=AT_ONCE)
         elif stays(cr):
             rollout = _rollout(cr, record, health, found, now)
@@ -67,7 +67,7 @@ def stack_plan(cr: Object, found: Found, attempts: Sequence[Object], polled: Obj
     final = finding or Finding("Healthy", f"{len(wanted)} of {len(wanted)} components are healthy.")
     if "updates" in spec and not final.requeue_after:
         final = final._replace(requeue_after=spec["updates"]["interval"])
-    saved = stack_memory.tidied(cr, record)
+    saved = remembered_versions.tidied(cr, record)
     status = {
         "components": _shown(cr, record, health),
         "release": record.get("release", {}).get("name"),
@@ -81,15 +81,15 @@ def _rollout(cr: Object, record: Object, health: Mapping[str, Health], found: Fo
     if release and checksum_of(release) == record.get("release", {}).get("checksum"):
         release = None
     if release:
-        stack_spec.checked_release(release, spec["components"], "spec.release")
+        components.checked_release(release, spec["components"], "spec.release")
 
     def starting_version(entry: Entry) -> str:
         live = found.get(entry["name"], [])
-        return stack_memory.starting_version(entry, record, [] if _is_foreign(cr, live) else live)
+        return remembered_versions.starting_version(entry, record, [] if _is_foreign(cr, live) else live)
 
     return Rollout(
         record,
-        stack_spec.target(cr, record["applied"], release["steps"] if release else [], starting_version),
+        components.target(cr, record["applied"], release["steps"] if release else [], starting_version),
         health,
         now,
         release,
@@ -113,8 +113,8 @@ def _note_offer(spec: Object, record: Object, polled: Object) -> Object:
         if polled.get("problem"):
             return condition | {"status": "False", "reason": "NotFetched", "message": polled["problem"]}
         if "text" in polled:
-            record["offered"] = stack_spec.checked_release(
-                stack_spec.parse_release(polled["text"], field), spec["components"], field
+            record["offered"] = components.checked_release(
+                components.parse_release(polled["text"], field), spec["components"], field
             )
     except Refused as refusal:
         return condition | {"status": "False", "reason": "ReleaseRefused", "message": str(refusal)}
@@ -125,7 +125,7 @@ def _note_offer(spec: Object, record: Object, polled: Object) -> Object:
 def _remove_next(cr: Object, record: Object, wanted: set[str], found: Found) -> tuple[Finding | None, Object | None]:
     """One at a time, and before what it depends on."""
     by_name = {entry["name"]: entry for entry in record["applied"]}
-    ordered = dict.fromkeys(each for name in by_name for each in stack_spec.with_dependencies(name, by_name))
+    ordered = dict.fromkeys(each for name in by_name for each in components.with_dependencies(name, by_name))
     entry = next((by_name[name] for name in reversed(ordered) if name not in wanted), None)
     if not entry:
         return None, None
@@ -133,7 +133,7 @@ def _remove_next(cr: Object, record: Object, wanted: set[str], found: Found) -> 
     # `kubectl delete --cascade=orphan` adds that finalizer, and removes it once it has taken the owner off each.
     is_orphaned = not stays(cr) and ("orphan" in cr["metadata"].get("finalizers", []) or not _is_owned(cr, live))
     if not live or _is_foreign(cr, live) or is_orphaned:
-        stack_memory.retire(record, entry)
+        remembered_versions.retire(record, entry)
         return Finding("Removing", message, requeue_after=AT_ONCE), None
     entry["leaving"] = True
     return Finding("Removing", message, requeue_after=LATER), _address(cr, entry) if stays(live[0]) else None
@@ -146,7 +146,7 @@ def _health(cr: Object, entry: Entry, found: Found, attempts: Sequence[Object]) 
         is_final |= "Failed to find exact match" in attempt["msg"]  # for its kind
         return Health(FAILED if is_final else PROGRESSING, str(attempt["msg"])[:600], "Refused")
     if _is_foreign(cr, live):
-        return Health(FAILED, f"{stack_spec.identity(entry)} is not this Stack's")
+        return Health(FAILED, f"{components.identity(entry)} is not this Stack's")
     if live and notes(live[0]).get(_CHECKSUM) != checksum_of(entry["manifest"]):
         return Health(PROGRESSING, "it is being changed")
     group = entry["manifest"]["apiVersion"].partition("/")[0]
@@ -161,7 +161,7 @@ def _shown(cr: Object, record: Object, health: Mapping[str, Health]) -> list[Obj
     for name in dict.fromkeys([*applied, *(each["name"] for each in cr["spec"]["components"] if stays(cr))]):
         known = health.get(name, Health("Pending"))
         facts = (
-            {"resource": stack_spec.identity(applied[name]), "version": applied[name]["version"]}
+            {"resource": components.identity(applied[name]), "version": applied[name]["version"]}
             if name in applied
             else {}
         )
@@ -180,7 +180,7 @@ def _applied(cr: Object) -> list[Entry]:
 
 def _stamped(entry: Entry) -> Object:
     manifest = entry["manifest"]
-    annotations = {_CHECKSUM: checksum_of(manifest), **stack_memory.marks(entry)}
+    annotations = {_CHECKSUM: checksum_of(manifest), **remembered_versions.marks(entry)}
     return dict(manifest | {"metadata": manifest["metadata"] | {"annotations": annotations}})
 
 

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from ..module_utils.pods import CREATED_FOR, Object, notes, stays
+from ..module_utils.kube.pods import CREATED_FOR, Object, notes, stays
 
 _NAME, _INSTANCE, _MANAGER = (f"app.kubernetes.io/{label}" for label in ("name", "instance", "managed-by"))
 _NEVER_PRUNED = "argocd.argoproj.io/sync-options"

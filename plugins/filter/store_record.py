@@ -1,6 +1,6 @@
 """A store's record: reading it, changing it, and deciding whether the store may start on the volumes that it finds.
 
-docs/backups.md lists what is in it.
+docs/operate/backups.md lists what is in it.
 """
 
 from __future__ import annotations
@@ -10,10 +10,11 @@ from collections.abc import Callable
 from pathlib import PurePosixPath
 from typing import Any
 
-from ..module_utils import pods, records
 from ..module_utils.findings import Finding
+from ..module_utils.kube import pods
+from ..module_utils.kube.pods import Object
 from ..module_utils.plain import plain
-from ..module_utils.pods import Object
+from ..plugin_utils import records
 
 ARRIVAL_SECONDS = 20  # how long objects that are created together may take to arrive
 

@@ -8,10 +8,10 @@ import secrets
 from collections.abc import Callable
 from typing import Any
 
-from ..module_utils.manifests import checksum_of, holds
-from ..module_utils.passwords import as_typed
-from ..module_utils.pods import CREATED_FOR, Object, host_names, hosts_needed, notes, stays
-from ..module_utils.quantities import quantity
+from ..module_utils.kube.manifests import checksum_of, holds
+from ..module_utils.kube.pods import CREATED_FOR, Object, host_names, hosts_needed, notes, stays
+from ..plugin_utils.passwords import as_typed
+from ..plugin_utils.quantities import quantity
 
 MANIFEST_CHECKSUM = "rolecall.dev/manifest-checksum"
 

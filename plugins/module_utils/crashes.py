@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from .pods import Object, condition, is_ready, last_exit, server, timestamp
+from .kube.pods import Object, condition, is_ready, last_exit, server, timestamp
 
 # A server that lacks one of these fails in the same places as one whose files are damaged.
 _LACKS_RESOURCES = re.compile(

@@ -8,8 +8,8 @@ import tempfile
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
-from .manifests import checksum_of
-from .pods import Object
+from .kube.manifests import checksum_of
+from .kube.pods import Object
 
 FOLDER = "/etc/prometheus/config"
 _ACCOUNT = "/var/run/secrets/kubernetes.io/serviceaccount/"

@@ -34,7 +34,7 @@ denied:
 from ansible.module_utils.basic import AnsibleModule
 from kubernetes import client
 
-from ..module_utils.pod_network import api_settings
+from ..module_utils.kube.pod_network import api_settings
 
 
 def may(api: client.ApiClient, verb: str, namespace: str, resource: str) -> bool:

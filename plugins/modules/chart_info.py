@@ -35,7 +35,7 @@ from pathlib import Path
 import yaml
 from ansible.module_utils.basic import AnsibleModule
 
-from rolecall import safe_yaml
+from rolecall.util import safe_yaml
 
 
 def files_of(path: Path) -> dict[str, bytes]:

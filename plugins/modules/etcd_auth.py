@@ -38,7 +38,7 @@ deferred:
   type: str
 """
 
-from ..module_utils.etcd_client import MemberError, Session, acting_module, open_session
+from ..module_utils.etcd.client import MemberError, Session, acting_module, open_session
 
 
 def create(session: Session, path: str, **request: str) -> bool:

@@ -35,7 +35,7 @@ deferred:
   type: str
 """
 
-from ..module_utils.etcd_client import MemberError, Session, acting_module, open_session
+from ..module_utils.etcd.client import MemberError, Session, acting_module, open_session
 
 
 def has_history_before(session: Session, revision: int) -> bool:

@@ -30,7 +30,7 @@ size:
   type: int
 """
 
-from ..module_utils.etcd_client import acting_module, open_session
+from ..module_utils.etcd.client import acting_module, open_session
 
 
 def main() -> None:

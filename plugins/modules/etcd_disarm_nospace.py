@@ -25,7 +25,7 @@ deferred:
   type: str
 """
 
-from ..module_utils.etcd_client import acting_module, open_session
+from ..module_utils.etcd.client import acting_module, open_session
 
 
 def main() -> None:

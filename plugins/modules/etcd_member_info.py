@@ -55,9 +55,9 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from typing import Any
 
-from ..module_utils.etcd_client import Cluster, LoginRefused, Member, MemberBusy, MemberError, etcd_module, to_hex
-from ..module_utils.etcd_log import crash_cause
-from ..module_utils.pod_log import crash_log
+from ..module_utils.etcd.client import Cluster, LoginRefused, Member, MemberBusy, MemberError, etcd_module, to_hex
+from ..module_utils.etcd.log import crash_cause
+from ..module_utils.kube.pod_log import crash_log
 
 
 def ask(cluster: Cluster, member: Member) -> dict[str, Any]:

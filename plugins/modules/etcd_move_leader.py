@@ -31,7 +31,7 @@ deferred:
   type: str
 """
 
-from ..module_utils.etcd_client import acting_module, open_session, to_decimal
+from ..module_utils.etcd.client import acting_module, open_session, to_decimal
 
 
 def main() -> None:

@@ -44,7 +44,7 @@ from http import HTTPStatus
 from ansible.module_utils.basic import AnsibleModule
 from kubernetes import client
 
-from ..module_utils.pod_network import api_settings
+from ..module_utils.kube.pod_network import api_settings
 
 
 def main() -> None:

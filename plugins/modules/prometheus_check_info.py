@@ -33,7 +33,7 @@ import re
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils.pod_network import execute
+from ..module_utils.kube.pod_network import execute
 
 # On its input, and not in the command, which the API server logs.
 SCRIPT = """

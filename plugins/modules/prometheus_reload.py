@@ -37,7 +37,7 @@ from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils.pod_network import PodNetwork, execute
+from ..module_utils.kube.pod_network import PodNetwork, execute
 from ..module_utils.scrape_configs import FOLDER
 
 PORT, TIMEOUT = 9090, 5

@@ -41,7 +41,7 @@ updated:
   type: list
 """
 
-from ..module_utils.redis_client import Session, node_module, on_each_node
+from ..module_utils.redis.client import Session, node_module, on_each_node
 
 
 def update(session: Session, users: dict[str, list[str]], check_mode: bool) -> bool:

@@ -34,8 +34,8 @@ claimed:
   type: str
 """
 
-from ..module_utils.redis_client import NodeError, node_module, open_sessions
-from ..module_utils.redis_topology import describe_slots, myself, slots_of, to_bits, to_ranges
+from ..module_utils.redis.client import NodeError, node_module, open_sessions
+from ..module_utils.redis.topology import describe_slots, myself, slots_of, to_bits, to_ranges
 
 
 def ends(bits: int) -> list[int]:

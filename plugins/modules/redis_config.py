@@ -42,7 +42,7 @@ lagging:
   type: list
 """
 
-from ..module_utils.redis_client import NodeError, Session, node_module, on_each_node
+from ..module_utils.redis.client import NodeError, Session, node_module, on_each_node
 
 OUTCOMES = {"immutable config": "fixed", "Unable to update TLS configuration": "lagging"}
 

@@ -55,8 +55,8 @@ import json
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils.pod_network import execute
-from ..module_utils.redis_log import refused_setting
+from ..module_utils.kube.pod_network import execute
+from ..module_utils.redis.log import refused_setting
 
 SCRIPT = r"""
 folder=$(mktemp -d /run/rolecall/check.XXXXXX) && cd "$folder" || exit

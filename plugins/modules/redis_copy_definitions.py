@@ -46,10 +46,10 @@ missing_indexes:
   elements: str
 """
 
-from ..module_utils.redis_client import node_module, parse_info, wait_until
-from ..module_utils.redis_migration import GOSSIP_SECONDS, Master, Masters, each_slot, open_masters
-from ..module_utils.redis_migration_atomic import Atomic
-from ..module_utils.redis_migration_definitions import carries_indexes, copy_functions, indexes
+from ..module_utils.redis.client import node_module, parse_info, wait_until
+from ..module_utils.redis.migration import GOSSIP_SECONDS, Master, Masters, each_slot, open_masters
+from ..module_utils.redis.migration_atomic import Atomic
+from ..module_utils.redis.migration_definitions import carries_indexes, copy_functions, indexes
 
 TASK_SECONDS = 30
 

@@ -40,8 +40,8 @@ promoted:
   type: list
 """
 
-from ..module_utils.redis_client import NodeError, Session, node_module, on_each_node, parse_info, wait_until
-from ..module_utils.redis_topology import myself
+from ..module_utils.redis.client import NodeError, Session, node_module, on_each_node, parse_info, wait_until
+from ..module_utils.redis.topology import myself
 
 ARGUMENTS = {"planned": (), "force": ("FORCE",), "takeover": ("TAKEOVER",)}
 

@@ -39,8 +39,8 @@ forgotten:
   type: list
 """
 
-from ..module_utils.redis_client import NodeError, Session, concurrently, node_module, open_sessions
-from ..module_utils.redis_topology import myself
+from ..module_utils.redis.client import NodeError, Session, concurrently, node_module, open_sessions
+from ..module_utils.redis.topology import myself
 
 
 def forget(session: Session, ids: list[str]) -> None:

@@ -38,8 +38,8 @@ settled:
   type: bool
 """
 
-from ..module_utils.redis_client import Session, concurrently, node_module, open_sessions, wait_until
-from ..module_utils.redis_topology import Node, knows
+from ..module_utils.redis.client import Session, concurrently, node_module, open_sessions, wait_until
+from ..module_utils.redis.topology import Node, knows
 
 
 def main() -> None:

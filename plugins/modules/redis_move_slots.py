@@ -75,13 +75,13 @@ refusal:
 import time
 from typing import Any
 
-from ..module_utils.redis_client import NodeError, node_module
-from ..module_utils.redis_migration import Blocked, Master, Masters, open_masters
-from ..module_utils.redis_migration_atomic import Atomic, choose_mover
-from ..module_utils.redis_migration_classic import Classic
-from ..module_utils.redis_migration_definitions import copy_functions, require_indexes, require_same_functions
-from ..module_utils.redis_slot_plan import Refusal
-from ..module_utils.redis_topology import SLOT_COUNT, describe_slots, to_bits
+from ..module_utils.redis.client import NodeError, node_module
+from ..module_utils.redis.migration import Blocked, Master, Masters, open_masters
+from ..module_utils.redis.migration_atomic import Atomic, choose_mover
+from ..module_utils.redis.migration_classic import Classic
+from ..module_utils.redis.migration_definitions import copy_functions, require_indexes, require_same_functions
+from ..module_utils.redis.slot_plan import Refusal
+from ..module_utils.redis.topology import SLOT_COUNT, describe_slots, to_bits
 
 MOVE = {
     "source": {"type": "str", "required": True},

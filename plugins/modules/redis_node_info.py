@@ -71,8 +71,8 @@ from typing import Any
 
 import redis
 
-from ..module_utils.pod_log import crash_log
-from ..module_utils.redis_client import (
+from ..module_utils.kube.pod_log import crash_log
+from ..module_utils.redis.client import (
     Cluster,
     LoginRefused,
     NodeBusy,
@@ -83,8 +83,8 @@ from ..module_utils.redis_client import (
     parse_info,
     require_keys,
 )
-from ..module_utils.redis_log import damage
-from ..module_utils.redis_topology import Node, myself, parse_nodes
+from ..module_utils.redis.log import damage
+from ..module_utils.redis.topology import Node, myself, parse_nodes
 
 QUESTIONS = (
     ("CLUSTER", "NODES"),

@@ -49,14 +49,14 @@ refusal:
   type: dict
 """
 
-from ..module_utils.redis_client import concurrently, node_module, require_keys
-from ..module_utils.redis_migration import Blocked, Master, Masters, each_slot, open_masters
-from ..module_utils.redis_migration_atomic import Atomic, choose_mover
-from ..module_utils.redis_migration_checks import Checks
-from ..module_utils.redis_migration_definitions import require_indexes, require_same_functions
-from ..module_utils.redis_migration_sizes import ALL_ELEMENTS, FEW_ELEMENTS, LISTED_KEYS
-from ..module_utils.redis_slot_plan import MIB, Placement, Usage, even_moves, place, slots_in
-from ..module_utils.redis_topology import slots_of, to_ranges
+from ..module_utils.redis.client import concurrently, node_module, require_keys
+from ..module_utils.redis.migration import Blocked, Master, Masters, each_slot, open_masters
+from ..module_utils.redis.migration_atomic import Atomic, choose_mover
+from ..module_utils.redis.migration_checks import Checks
+from ..module_utils.redis.migration_definitions import require_indexes, require_same_functions
+from ..module_utils.redis.migration_sizes import ALL_ELEMENTS, FEW_ELEMENTS, LISTED_KEYS
+from ..module_utils.redis.slot_plan import MIB, Placement, Usage, even_moves, place, slots_in
+from ..module_utils.redis.topology import slots_of, to_ranges
 
 # Every run of a reshard plans anew, so the work is bounded: about half a second, over all masters.
 SAMPLE_KEYS = 200_000

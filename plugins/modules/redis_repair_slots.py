@@ -50,10 +50,10 @@ taken_back:
   type: int
 """
 
-from ..module_utils.redis_client import node_module
-from ..module_utils.redis_migration import open_masters
-from ..module_utils.redis_migration_atomic import Atomic
-from ..module_utils.redis_migration_repair import apply, diagnose
+from ..module_utils.redis.client import node_module
+from ..module_utils.redis.migration import open_masters
+from ..module_utils.redis.migration_atomic import Atomic
+from ..module_utils.redis.migration_repair import apply, diagnose
 
 
 def main() -> None:

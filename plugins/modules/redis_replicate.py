@@ -44,8 +44,8 @@ pending:
   elements: str
 """
 
-from ..module_utils.redis_client import Session, node_module, on_each_node, wait_until
-from ..module_utils.redis_topology import myself
+from ..module_utils.redis.client import Session, node_module, on_each_node, wait_until
+from ..module_utils.redis.topology import myself
 
 
 def attach(session: Session, wait: float, check_mode: bool) -> str | None:

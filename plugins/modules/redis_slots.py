@@ -36,8 +36,8 @@ assigned:
   type: dict
 """
 
-from ..module_utils.redis_client import NodeError, Session, concurrently, node_module, open_sessions
-from ..module_utils.redis_topology import Node, describe_slots, myself, slots_of, to_bits, to_ranges
+from ..module_utils.redis.client import NodeError, Session, concurrently, node_module, open_sessions
+from ..module_utils.redis.topology import Node, describe_slots, myself, slots_of, to_bits, to_ranges
 
 
 def missing_slots(node: Node, views: list[list[Node]]) -> list[list[int]]:

@@ -1,4 +1,4 @@
-"""Where the campaign keeps its results. As a program, it prints the tables of docs/reliability.md."""
+"""Where the campaign keeps its results. As a program, it prints the tables of docs/internals/reliability.md."""
 
 import json
 import os

@@ -11,17 +11,17 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from tests.campaign import mishaps
+from tests.campaign import faults
 from tests.campaign.busy_traffic import BusyTraffic
-from tests.campaign.mishaps import Replicas
+from tests.campaign.faults import Replicas
 from tests.campaign.results import FOLDER, SEED
 from tests.support.cluster import ROLECALL, ROOT
 from tests.support.etcd_cluster import Etcd
 from tests.support.redis_cluster import Store
 
 MINUTES = float(os.environ.get("MIX_MINUTES", "30"))
-CRASHES = (mishaps.kill_server, mishaps.force_delete_pod, mishaps.pause_server, mishaps.wipe_volume)
-OF_NODES = (mishaps.stop_node, mishaps.cut_node)
+CRASHES = (faults.kill_server, faults.force_delete_pod, faults.pause_server, faults.wipe_volume)
+OF_NODES = (faults.stop_node, faults.cut_node)
 SMALL = {"resources": {"requests": {"cpu": "10m"}}}
 
 
@@ -46,7 +46,7 @@ def witnessing(store):
 
 def deck(chance):
     """Each once, in any order, and then again: so that even a short mix has them all."""
-    cards = [*CRASHES, *OF_NODES, mishaps.change_leader, Replicas.fail_over, None]
+    cards = [*CRASHES, *OF_NODES, faults.change_leader, Replicas.fail_over, None]
     for _ in range(100):
         yield from chance.sample(cards, len(cards))
 
@@ -76,7 +76,7 @@ def test_the_stores_converge_after_each_round_and_lose_no_write_that_they_must_k
             dice, started = {store: random.Random(chance.random()) for store in both}, time.monotonic()
             confirming = cleanup.enter_context(BusyTraffic(both[1], rate=20, wait=True))
             edits = not fault or chance.random() < 0.5
-            deeds = {store: [mishaps.edit(store, dice[store])] if edits else [] for store in both}
+            deeds = {store: [faults.edit(store, dice[store])] if edits else [] for store in both}
             time.sleep(chance.uniform(0, 12) * edits)
             if fault in OF_NODES or fault is Replicas.fail_over:
                 struck = [fault(cluster, chance) if fault in OF_NODES else replicas.fail_over()] * 2
@@ -92,7 +92,7 @@ def test_the_stores_converge_after_each_round_and_lose_no_write_that_they_must_k
                 # Redis replicates asynchronously, so what a crash costs it is counted.
                 may_lose = store.KIND == "RedisCluster" and fault in CRASHES + OF_NODES
                 assert not answer.get("unsound") and (may_lose or not answer["lost"]), line
-            # A key that is being moved is on no replica for a moment: see "Confirmed writes" in docs/reliability.md.
+            # A key that is being moved is on no replica for a moment: see "Confirmed writes" in docs/internals/reliability.md.
             moving = fault in CRASHES + OF_NODES and any("'shards'" in deed for deed in deeds[both[1]])
             assert moving or not answers[1]["wait"]["lost"], answers[1]
             if time.monotonic() > end:

@@ -6,7 +6,7 @@ import time
 
 import pytest
 
-from tests.campaign import mishaps
+from tests.campaign import faults
 from tests.campaign.busy_traffic import BusyPod, BusyTraffic
 from tests.campaign.results import FOLDER, SEED
 from tests.support.processes import damage, frozen
@@ -19,7 +19,7 @@ RATE = 560  # with the time that a sleep overshoots, about 500 writes a second t
 
 @pytest.fixture(scope="module")
 def operators(start_module_operator, module_namespace):
-    return mishaps.Replicas(start_module_operator, module_namespace)
+    return faults.Replicas(start_module_operator, module_namespace)
 
 
 @pytest.fixture(scope="module", params=[1, 2], ids=["one_replica", "two_replicas"])
@@ -56,7 +56,7 @@ def test_a_confirmed_write_survives_the_end_of_its_master(store, fault):
         if fault == "lose_unsynced_writes":  # as a power failure would, which the sandbox's nodes cannot have
             damage(store, "truncate -s -3000 appendonlydir/*.incr.aof", master)
         else:
-            getattr(mishaps, fault)(store, None, master)
+            getattr(faults, fault)(store, None, master)
         eventually(lambda: restarts(store, master) != before)
         store.settle()
         assert not record(store, CONFIRMED, fault, traffic.finish())["lost"]
@@ -66,10 +66,10 @@ def test_a_confirmed_write_survives_the_end_of_its_master(store, fault):
 def test_a_confirmed_write_survives_a_change_of_master(store, operators, cluster, fault):
     master, chance = store.masters()[0], random.Random(SEED)
     strike = {
-        "pause_server": lambda: mishaps.pause_server(store, chance, master, seconds=12),
-        "change_leader": lambda: mishaps.change_leader(store, chance),
+        "pause_server": lambda: faults.pause_server(store, chance, master, seconds=12),
+        "change_leader": lambda: faults.change_leader(store, chance),
         "fail_over": operators.fail_over,
-        "stop_node": lambda: mishaps.stop_node(cluster, chance, node=store.nodes()[master]["host"], seconds=8),
+        "stop_node": lambda: faults.stop_node(cluster, chance, node=store.nodes()[master]["host"], seconds=8),
     }[fault]
     with BusyTraffic(store, rate=100, wait=True) as traffic:
         strike()
@@ -80,7 +80,7 @@ def test_a_confirmed_write_survives_a_change_of_master(store, operators, cluster
 def test_a_cut_off_master_loses_no_confirmed_write_and_soon_stops_acknowledging_others(store, cluster):
     node = store.nodes()[store.masters()[0]]["host"]
     with BusyPod(store, node, rate=RATE, wait=False) as plain, BusyPod(store, node, rate=100, wait=True) as confirmed:
-        mishaps.cut_node(cluster, None, node=node, seconds=15)
+        faults.cut_node(cluster, None, node=node, seconds=15)
         store.settle()
         unconfirmed = record(store, PLAIN, "cut_node", plain.finish())
         assert not record(store, CONFIRMED, "cut_node", confirmed.finish())["lost"]

@@ -9,6 +9,8 @@ import yaml
 from tests.support.cluster import ROOT, condition
 from tests.support.waiting import eventually
 
+pytestmark = pytest.mark.slow
+
 FAILING = {
     "name": "Ask the change calendar",
     "ansible.builtin.fail": {"msg": "the calendar is down"},

@@ -8,6 +8,8 @@ from tests.support.cluster import condition
 from tests.support.processes import damage, frozen
 from tests.support.waiting import eventually
 
+pytestmark = pytest.mark.slow
+
 OBJECTS = "pods,persistentvolumeclaims"
 EDIT = {"resources": {"requests": {"cpu": "11m"}}}
 

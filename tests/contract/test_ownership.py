@@ -1,8 +1,12 @@
 """A store changes and deletes only what is its own."""
 
+import pytest
+
 from tests.contract.kinds import KINDS
 from tests.support.cluster import condition
 from tests.support.waiting import eventually
+
+pytestmark = pytest.mark.slow
 
 CONTENTS = {
     "ConfigMap": {"apiVersion": "v1", "data": {"mine": "kept"}},

@@ -1,8 +1,12 @@
 """Status and UIDs are no record: objects that are created again over their old data come back as they were."""
 
+import pytest
+
 from tests.support.cluster import condition
 from tests.support.recreating import RECORD, create, empty_namespace, recreate, saved
 from tests.support.waiting import eventually
+
+pytestmark = pytest.mark.slow
 
 LATER = {f"later:{number}": "written after the backup" for number in range(50)}
 FACTS = ("formed", "clusterId", "dataVersion", "settled")

@@ -2,9 +2,13 @@
 
 import re
 
+import pytest
+
 from tests.support.cluster import condition
 from tests.support.recreating import recreate
 from tests.support.waiting import eventually
+
+pytestmark = pytest.mark.slow
 
 LATER = {"later": "written after the backup"}
 

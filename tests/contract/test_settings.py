@@ -1,7 +1,11 @@
 """No setting silently does nothing."""
 
+import pytest
+
 from tests.support.cluster import condition
 from tests.support.waiting import eventually
+
+pytestmark = pytest.mark.slow
 
 
 def test_a_password_with_a_newline_works_as_typed_or_status_names_it(store):

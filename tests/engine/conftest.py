@@ -7,7 +7,7 @@ import threading
 import pytest
 import yaml
 
-from rolecall import cores
+from rolecall.config import ansible_core
 from rolecall.engine import runner
 from rolecall.engine.job import Job
 from tests.support.project import Project
@@ -76,9 +76,9 @@ def role(start_engine, tmp_path, monkeypatch):
     shutil.rmtree(role.folder.parent, ignore_errors=True)
 
 
-@pytest.fixture(params=[cores.CURRENT, cores.SDK])
+@pytest.fixture(params=[ansible_core.CURRENT, ansible_core.SDK])
 def core(request):
-    return cores.named(request.param)
+    return ansible_core.named(request.param)
 
 
 @pytest.fixture

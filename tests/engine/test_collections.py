@@ -5,10 +5,11 @@ import dataclasses
 
 import pytest
 
-from rolecall import controller, cores, outcome, runs
-from rolecall.overlay.editions import Revision
-from rolecall.overlay.proofreading import Mistake
-from rolecall.watches import loading
+from rolecall.config import ansible_core, watches_file
+from rolecall.loop import controller, executor
+from rolecall.overlay.revision import Revision
+from rolecall.overlay.syntax_check import Mistake
+from rolecall.run import outcome
 from tests.support.collections import install, watch, write
 
 SECRET = "hunter2"
@@ -38,19 +39,19 @@ def _own_collections_path(tmp_path, monkeypatch):
 
 def run_each(project, warm=True, overlay=None):
     """The outcome of one run of each watch."""
-    watches = loading.load(project / "watches.yaml")
+    watches = watches_file.load(project / "watches.yaml")
 
     async def work():
         async with controller.engine_for(watches, controller.Options(project, 2, warm)) as engine:
             more = {}
             if overlay:
-                environments = {each.core: runs.environment_for(each) for each in watches}
+                environments = {each.core: executor.environment_for(each) for each in watches}
                 more = (await Revision(engine, project, overlay).prepare(watches, environments)).environment
             return await asyncio.gather(*(run(engine, each, more) for each in watches))
 
     async def run(engine, each, more):
         resource = {"metadata": {"name": "one", "namespace": "here"}, "spec": {"password": SECRET}}
-        job, reader = runs.job_for(each, resource, {}), outcome.Reader([project])
+        job, reader = executor.job_for(each, resource, {}), outcome.Reader([project])
         job = dataclasses.replace(job, gather_facts=False, environment={**job.environment, **more})
         ending = await engine.run(job, reader.read)
         assert not [fallback for fallback in ending.fallbacks if not fallback.task]
@@ -126,7 +127,8 @@ def test_beside_an_old_kubernetes_core_the_newer_core_gets_ours_also_under_an_ov
     assert new.failure.message.endswith("failed: ours")
     assert "failed: ours" not in old.failure.message
     assert (
-        f"the installed kubernetes.core 2.4.0 gives wrong results on ansible-core {cores.current().name}" in caplog.text
+        f"the installed kubernetes.core 2.4.0 gives wrong results on ansible-core {ansible_core.current().name}"
+        in caplog.text
     )
 
 

@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 import yaml
 
-from rolecall import runs
-from rolecall.watches import loading
+from rolecall.config import watches_file
+from rolecall.loop import executor
 from tests.support.cluster import ROOT, Namespace
 
 PROJECT = Path(__file__).with_name("project")
@@ -123,7 +123,7 @@ def test_kubernetes_core(start_engine, cluster, kubeconfig, core):
     assert_fast_except_where_named(run)
 
 
-WATCHES = {watch.kind: watch for watch in loading.load(ROOT / "watches.yaml")}
+WATCHES = {watch.kind: watch for watch in watches_file.load(ROOT / "watches.yaml")}
 TOGETHER = [["App"], ["RedisCluster", "RedisBackup"], ["EtcdCluster", "EtcdBackup", "EtcdRestore"]]
 ELSEWHERE = ["ChartRelease", "Prometheus", "Stack"]  # their tests see that nothing is left to stock Ansible
 
@@ -144,7 +144,7 @@ def test_the_bundled_roles(start_engine, namespace, kubeconfig, tmp_path, kinds)
 
     engines = {warm: start_engine(ROOT, warm) for warm in (True, False)}
     for kind, sample in samples.items():
-        job = runs.job_for(
+        job = executor.job_for(
             WATCHES[kind], namespace.get(f"{kind}.rolecall.dev/{sample['metadata']['name']}"), kubeconfig
         )
         engines[True].run_job(job)  # with no proxy there are no owners, so this run takes them off

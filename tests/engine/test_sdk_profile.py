@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from rolecall import cores
+from rolecall.config import ansible_core
 from rolecall.engine import runner_folders
 from tests.support.sdk_role import ENGINES
 
@@ -80,7 +80,7 @@ def test_a_project_can_ask_for_the_current_core(role):
     found = role.values(
         ["{{ size + 1 }}", "{{ ansible_version.full }}", "{{ playbook_dir }}"], {"size": 3}, ansibleCore="current"
     )
-    assert found == [4, cores.current().version, f"{role.folder}/project"]
+    assert found == [4, ansible_core.current().version, f"{role.folder}/project"]
 
 
 def test_a_spec_key_that_only_starts_like_ansibles_is_passed(role):

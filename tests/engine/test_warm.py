@@ -8,7 +8,7 @@ import uuid
 import psutil
 import pytest
 
-from rolecall import cores
+from rolecall.config import ansible_core
 from rolecall.engine.job import Job
 from tests.support.cluster import ROOT
 from tests.support.project import Project
@@ -150,7 +150,7 @@ def test_a_server_that_cannot_start_leaves_runs_to_stock(start_engine, project, 
 
 
 def test_an_untested_ansible_runs_stock(start_engine, project):
-    ending = start_engine(project.folder, core=cores.Core("2.99.0")).run_job(play(project, "- debug: {}")).ending
+    ending = start_engine(project.folder, core=ansible_core.Core("2.99.0")).run_job(play(project, "- debug: {}")).ending
     assert ending.exit_code == 0 and not servers()
     assert [entry.reason for entry in ending.fallbacks] == ["version"] and "2.99.0" in ending.fallbacks[0].detail
 

@@ -1,4 +1,4 @@
-"""The figures in docs/sandbox.md: `python -m tests.sandbox.measure`. It downloads everything into a new cache."""
+"""The figures in docs/start/sandbox.md: `python -m tests.sandbox.measure`. It downloads everything into a new cache."""
 
 import os
 import statistics

@@ -5,7 +5,7 @@ import re
 import subprocess
 import uuid
 
-from rolecall import deployment
+from rolecall_tools.install import deployment
 from tests.support.cluster import ROLECALL, ROOT, Namespace
 from tests.support.waiting import eventually
 

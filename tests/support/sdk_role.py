@@ -6,8 +6,9 @@ from pathlib import Path
 import pytest
 import yaml
 
-from rolecall import outcome, runs
-from rolecall.watches import loading
+from rolecall.config import watches_file
+from rolecall.loop import executor
+from rolecall.run import outcome
 from tests.support.project import probe
 
 ENGINES = pytest.mark.parametrize("warm", [True, False], ids=["warm", "stock"])
@@ -22,11 +23,11 @@ class Role:
     def run(self, tasks, spec=None, warm=True, status=None, **keys):
         self.project.tasks(tasks if isinstance(tasks, str) else yaml.safe_dump(tasks, width=999))
         self.project.watch(profile="sdk", **keys)
-        (watch,) = loading.load(self.project.folder / "watches.yaml")
+        (watch,) = watches_file.load(self.project.folder / "watches.yaml")
         resource = probe(**spec or {}) | ({"status": status} if status else {})
         resource["metadata"]["namespace"] = self.namespace
         self._engines[warm] = self._engines.get(warm) or self._start(self.project.folder, warm)
-        run = self._engines[warm].run_job(runs.job_for(watch, resource, {}))
+        run = self._engines[warm].run_job(executor.job_for(watch, resource, {}))
         assert not run.ending.fallbacks
         return run
 

@@ -1,4 +1,4 @@
-"""The commands of docs/tutorial.md, run in one shell."""
+"""The commands of docs/start/tutorial.md, run in one shell."""
 
 import os
 import re
@@ -10,7 +10,7 @@ from tests.support.cluster import ROOT
 
 def follow(folder, environment):
     """Checks what the page promises, and returns the project's folder."""
-    page = (ROOT / "docs/tutorial.md").read_text()
+    page = (ROOT / "docs/start/tutorial.md").read_text()
     script = "".join(re.findall(r"```sh\n(.*?)```", page, re.DOTALL))
     with (folder / "said").open("w") as out:
         command = ["bash", "-c", f"trap 'echo \"EXIT $?: $BASH_COMMAND\"' ERR\n{script}"]

@@ -13,7 +13,6 @@ from rolecall.cli import (
     converge,
     create,
     drill,
-    go_flags,
     install,
     logs,
     plan,
@@ -24,6 +23,7 @@ from rolecall.cli import (
     sdk_ansible,
     status,
 )
+from rolecall.sdk import go_flags
 
 _KUBECTLS = ("-n", "--namespace", "--context", "--kubeconfig")
 

@@ -5,8 +5,9 @@ import sys
 
 import typer
 
-from rolecall import cores
-from rolecall.cli import go_flags, run
+from rolecall.cli import run
+from rolecall.config import ansible_core
+from rolecall.sdk import go_flags
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, add_completion=False)
 app.command()(run.run)
@@ -15,7 +16,7 @@ app.command()(run.run)
 @app.command()
 def version() -> None:
     """Print the version."""
-    ours, ansible = importlib.metadata.version("rolecall"), cores.sdk().version
+    ours, ansible = importlib.metadata.version("rolecall"), ansible_core.sdk().version
     typer.echo(f'ansible-operator version: "rolecall {ours}", ansible-core version: "{ansible}"')
 
 

@@ -14,8 +14,8 @@ def catalog(
     context: common.Context = None,
 ) -> None:
     """List each kind with the operator that serves it, its abilities, and the states of its resources."""
-    from rolecall.display import resources
-    from rolecall.inspection import reports
+    from rolecall_tools.display import resources
+    from rolecall_tools.inspection import reports
 
     found = cluster.run(kubeconfig, context, lambda client: reports.catalog(client, namespace))
     if choice is output.Format.TEXT:

@@ -17,13 +17,14 @@ def check(
 
     It needs no cluster and no network, and runs nothing of the project.
     """
+    from rolecall.config import watches_file as loading
+    from rolecall.config import yaml_document
     from rolecall.galaxy import checking
-    from rolecall.watches import document, loading
 
     with common.explained_errors():
         if not watches_file.exists():
             raise UsageError(f"There is no {watches_file}. Run this in a project's folder, or give --watches-file.")
-        watches = loading.load(watches_file) if document.read(watches_file).data else []  # as `init` leaves it
+        watches = loading.load(watches_file) if yaml_document.read(watches_file).data else []  # as `init` leaves it
         verdict = checking.check(watches_file.absolute(), watches)
     if choice is not output.Format.TEXT:
         output.dump({"ok": not verdict.problems, "problems": verdict.problems, "unchecked": verdict.unchecked}, choice)

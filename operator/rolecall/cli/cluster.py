@@ -56,9 +56,9 @@ async def again_and_again(look: Callable[[], Awaitable[T]]) -> AsyncIterator[T]:
 def complete_resource(ctx: typer.Context, incomplete: str) -> list[str]:
     import asyncio
 
-    from rolecall.inspection import reports
     from rolecall.kube.client import Client
     from rolecall.kube.credentials import Credentials
+    from rolecall_tools.inspection import reports
 
     async def names() -> list[str]:
         credentials = Credentials(ctx.params.get("kubeconfig"), ctx.params.get("context"))

@@ -12,11 +12,13 @@ from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 import typer
 
-from rolecall import bundle, durations, logs
+from rolecall import bundle
+from rolecall.config import durations
 from rolecall.errors import UsageError
+from rolecall.telemetry import logs
 
 if TYPE_CHECKING:
-    from rolecall.watches.schema import Watch
+    from rolecall.config.watch import Watch
 
 T = TypeVar("T")
 _TIME_TO_NOTICE, _TIME_TO_CLEAN_UP = 2, 20  # seconds after SIGTERM
@@ -47,10 +49,10 @@ def watches_path(given: Path | None) -> Path:
 
 def watches_to_run(path: Path) -> list["Watch"]:
     """Refuses those that could not run here, or would give wrong results."""
-    from rolecall import preflight
-    from rolecall.watches import loading
+    from rolecall.config import watches_file
+    from rolecall.loop import preflight
 
-    watches = loading.load(path)
+    watches = watches_file.load(path)
     preflight.check(watches, path.absolute().parent)
     return watches
 

@@ -25,13 +25,13 @@ def converge(
     """Apply a resource and run its role until it is Ready (exit 0) or Stalled (exit 1), with no operator running."""
     import contextlib
 
-    from rolecall import controller, runs
-    from rolecall import converge as foreground
     from rolecall.kube import manifests
     from rolecall.kube.client import Client
     from rolecall.kube.credentials import Credentials
-    from rolecall.overlay import keeper, sources
+    from rolecall.loop import controller, executor
+    from rolecall.overlay import manager, sources
     from rolecall.proxy.recording import CallsFile
+    from rolecall_tools import converge as foreground
 
     async def work() -> list[foreground.Progress]:
         path = common.watches_path(watches_file)
@@ -44,8 +44,8 @@ def converge(
             common.default_workers(),
             engine is common.Engine.WARM,
             namespaces=[where],
-            runs=runs.RunOptions(calls_file=CallsFile(record) if record else None),
-            overlay=keeper.Settings(sources.parse(overlay, where)) if overlay else None,
+            runs=executor.RunOptions(calls_file=CallsFile(record) if record else None),
+            overlay=manager.Settings(sources.parse(overlay, where)) if overlay else None,
         )
         async with contextlib.aclosing(Client(credentials)) as client:
             return await foreground.converge(client, watches, options, documents, where, seconds, delete)

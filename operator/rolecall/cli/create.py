@@ -18,7 +18,7 @@ def init(
     choice: output.Choice = output.Format.TEXT,
 ) -> None:
     """Start a project in this folder. Nothing is overwritten."""
-    from rolecall.scaffold import new_project
+    from rolecall_tools.scaffold import new_project
 
     with common.explained_errors():
         written = new_project.additions(Path.cwd(), domain, name).write()
@@ -40,7 +40,7 @@ def api(
     choice: output.Choice = output.Format.TEXT,
 ) -> None:
     """Write a CRD, a role, a sample, rights, a watch, a molecule scenario and a drill. Nothing is overwritten."""
-    from rolecall.scaffold import charts, new_api
+    from rolecall_tools.scaffold import charts, new_api
 
     with common.explained_errors():
         if (helm_chart and from_role) or (not helm_chart and (helm_chart_repo or helm_chart_version)):

@@ -12,7 +12,7 @@ from rolecall.cli import common, output
 from rolecall.errors import UsageError
 
 if TYPE_CHECKING:
-    from rolecall.drill.record import Record
+    from rolecall_tools.drill.record import Record
 
 _INSIDE = "ROLECALL_DRILL_INSIDE"
 _RISK = "A drill creates and deletes namespaces and breaks what is in them. To run it there, add --outside-sandbox."
@@ -48,12 +48,13 @@ def drill(
     import logging
     import re
 
-    from rolecall import controller, logs
-    from rolecall.drill import cases, drilling, reporting
-    from rolecall.drill import scenario as scenarios
     from rolecall.kube.client import Client
     from rolecall.kube.credentials import Credentials
-    from rolecall.overlay import keeper, sources
+    from rolecall.loop import controller
+    from rolecall.overlay import manager, sources
+    from rolecall.telemetry import logs
+    from rolecall_tools.drill import cases, reporting, runner
+    from rolecall_tools.drill import scenario as scenarios
 
     records: list[Record] = []
     folder = journals / scenario.stem
@@ -77,18 +78,18 @@ def drill(
         if not re.fullmatch("[a-z0-9][a-z0-9-]{0,29}", namespace):
             raise UsageError("--namespace: use up to 30 lower-case letters, digits and hyphens.")
         seconds = common.duration("--budget", budget)
-        settings = drilling.Settings(folder, seed, seconds, case or (), jobs, namespace, keep, not outside_sandbox)
+        settings = runner.Settings(folder, seed, seconds, case or (), jobs, namespace, keep, not outside_sandbox)
         for flag, place in (("--journals", folder), ("--junit", junit and junit.parent)):
             try:
                 Path(place or ".").mkdir(parents=True, exist_ok=True)
             except OSError as error:
                 raise UsageError(f"{flag}: cannot make {place}: {error.strerror}.") from None
         credentials = Credentials(kubeconfig, context)
-        layer = keeper.Settings(sources.parse(overlay, credentials.default_namespace())) if overlay else None
+        layer = manager.Settings(sources.parse(overlay, credentials.default_namespace())) if overlay else None
         options = controller.Options(path.absolute().parent, 2, engine is common.Engine.WARM, overlay=layer)
         async with contextlib.aclosing(Client(credentials)) as client:
             whole = credentials.whole_kubeconfig()
-            await drilling.drill(client, whole, watches, options, loaded, settings, records, progress)
+            await runner.drill(client, whole, watches, options, loaded, settings, records, progress)
 
     logs.start(logging.INFO if verbose else logging.CRITICAL)
     is_whole = False

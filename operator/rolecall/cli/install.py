@@ -21,7 +21,7 @@ def install(
     """Install or update the CRDs of the project in the current folder, else the bundled ones."""
     import asyncio
 
-    from rolecall import crds, deployment
+    from rolecall_tools.install import crds, deployment
 
     with common.explained_errors():
         if namespace and not image:
@@ -41,7 +41,7 @@ def uninstall(
     """Remove those CRDs. Refuses while resources of their kinds exist, since they would go too."""
     import asyncio
 
-    from rolecall import crds, deployment
+    from rolecall_tools.install import crds, deployment
 
     with common.explained_errors():
         if namespace and not operator:

@@ -29,7 +29,7 @@ def logs(
     context: common.Context = None,
 ) -> None:
     """Show recent runs task by task, with what caused each, how long it took and what it changed."""
-    from rolecall.inspection import kinds, reports
+    from rolecall_tools.inspection import kinds, reports
 
     async def work(client: "Client") -> None:
         key = await kinds.key_of(client, resource, namespace or client.credentials.default_namespace())
@@ -59,7 +59,7 @@ class _Printer:
     _tasks_shown: dict[str, list[tuple[str, str]]] = field(default_factory=dict)
 
     def show(self, run: "Object") -> None:
-        from rolecall.display import runs
+        from rolecall_tools.display import runs
 
         name, has_ended = run["id"], run["result"] != "running"
         if name in self.done:

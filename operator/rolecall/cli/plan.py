@@ -30,12 +30,13 @@ def plan(
 
     Exits with 1 if a run would fail or stall, and with 3 if the plan could not follow it to its end.
     """
-    from rolecall import controller, planning
-    from rolecall.display import runs
-    from rolecall.inspection import kinds
     from rolecall.kube import manifests
-    from rolecall.overlay import keeper, sources
-    from rolecall.proxy.rehearsal import Change
+    from rolecall.loop import controller
+    from rolecall.overlay import manager, sources
+    from rolecall.proxy.dry_run import Change
+    from rolecall_tools import planning
+    from rolecall_tools.display import runs
+    from rolecall_tools.inspection import kinds
 
     async def work(client: "Client") -> "Object":
         if bool(resource) == bool(filename):
@@ -53,7 +54,7 @@ def plan(
             key = await kinds.key_of(client, resource or [], where)
             live = await kinds.require(client, key)
             edits = [Change(key, live, live)]
-        settings = keeper.Settings(sources.parse(overlay, where)) if overlay else None
+        settings = manager.Settings(sources.parse(overlay, where)) if overlay else None
         options = controller.Options(path.absolute().parent, 1, engine is common.Engine.WARM, overlay=settings)
         return await planning.plan(client, watches, options, edits)
 

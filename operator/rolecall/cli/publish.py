@@ -30,9 +30,9 @@ def publish(
     context: common.Context = None,
 ) -> None:
     """Lay a folder over the running operator's roles. Exits with 1 if the operator refuses it."""
-    from rolecall import publishing
+    from rolecall.config import watches_file
     from rolecall.overlay import trees
-    from rolecall.watches import loading
+    from rolecall_tools import publishing
 
     async def work(client: "Client") -> "Verdict | None":
         if bool(folder) + withdraw + withdraw_canary != 1 or (selector is not None and not folder):
@@ -42,7 +42,9 @@ def publish(
             place = publishing.target(to, namespace or client.credentials.default_namespace())
         else:
             path = folder / "watches.yaml" if folder and (folder / "watches.yaml").exists() else None
-            kinds = [f"{watch.kind}.{watch.group}".rstrip(".") for watch in loading.load(common.watches_path(path))]
+            kinds = [
+                f"{watch.kind}.{watch.group}".rstrip(".") for watch in watches_file.load(common.watches_path(path))
+            ]
             place = await publishing.find_target(client, kinds, namespace)
         try:
             tree = await publishing.publish(client, place, files, "" if withdraw_canary else selector)

@@ -18,8 +18,8 @@ def rbac(
     choice: output.Choice = output.Format.YAML,
 ) -> None:
     """Print the smallest Role that covers the calls recorded while this project's tests ran."""
-    from rolecall import project
-    from rolecall import rbac as rights
+    from rolecall.config import project
+    from rolecall_tools import rbac as rights
 
     with common.explained_errors():
         calls = rights.read(paths or [rights.RECORDED])

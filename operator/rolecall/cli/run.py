@@ -12,10 +12,10 @@ from rolecall.cli import common
 from rolecall.errors import UsageError
 
 if TYPE_CHECKING:
-    from rolecall.election import Rules
+    from rolecall.config.watch import Watch
     from rolecall.kube.credentials import Credentials
-    from rolecall.overlay import keeper
-    from rolecall.watches.schema import Watch
+    from rolecall.loop.leader_election import Rules
+    from rolecall.overlay import manager
 
 AS_SDK = "as-sdk"  # the context's object, under the name ansible-operator
 _SPARE_WORKERS = 8
@@ -83,10 +83,13 @@ def run(
     """Run the operator. WATCH_NAMESPACE limits it to a comma-separated list of namespaces."""
     import asyncio
 
-    from rolecall import announcement, controller, logs, project, runs, service
+    from rolecall.config import project
+    from rolecall.kube import heartbeat
     from rolecall.kube.credentials import Credentials
+    from rolecall.loop import controller, executor, service
     from rolecall.proxy.recording import CallsFile
     from rolecall.sdk import project_config, settings
+    from rolecall.telemetry import logs
 
     as_sdk = invocation.obj == AS_SDK
     in_detail = verbose or zap_devel or zap_log_level.isdecimal()
@@ -120,7 +123,7 @@ def run(
             most_turns=max_rolling,
             proxy_port=proxy_port,
             as_sdk=as_sdk,
-            runs=runs.RunOptions(
+            runs=executor.RunOptions(
                 verbosity=2 * as_sdk if ansible_verbosity is None else ansible_verbosity,
                 arguments=_arguments(ansible_args),
                 inject_owners=inject_owner_ref,
@@ -133,7 +136,7 @@ def run(
         )
         # Outside the cluster, an operator for some namespaces may have no rights in any other.
         home = credentials.default_namespace()
-        announced = announcement.Announcement(
+        announced = heartbeat.Announcement(
             name=leader_election_id if leader_election_id != "rolecall" else project.name_of(options.project),
             namespace=home if credentials.in_pod else next(iter(options.namespaces), home),
             kinds=[f"{watch.kind}.{watch.group}".rstrip(".") for watch in watches],
@@ -158,8 +161,8 @@ def run(
 
 def _within(selector: str, watches: list["Watch"]) -> tuple[list["Watch"], list[str]]:
     """The watches, each narrowed by the selector, and the labels that it names."""
+    from rolecall.config.watch import Expression
     from rolecall.kube import selectors
-    from rolecall.watches.schema import Expression
 
     try:
         terms = selectors.parse_strictly(selector)
@@ -179,14 +182,14 @@ def _within(selector: str, watches: list["Watch"]) -> tuple[list["Watch"], list[
     return narrowed, [term.key for term in terms]
 
 
-def _overlay(credentials: "Credentials", text: str, name: str) -> "keeper.Settings":
-    from rolecall.overlay import keeper, sources
+def _overlay(credentials: "Credentials", text: str, name: str) -> "manager.Settings":
+    from rolecall.overlay import manager, sources
 
     home = credentials.default_namespace()
     source = sources.parse(text, home)
     if isinstance(source, sources.ConfigMap):
-        return keeper.Settings(source, source.accepted)
-    return keeper.Settings(source, sources.ConfigMap(home, f"{name}-volume").accepted if credentials.in_pod else None)
+        return manager.Settings(source, source.accepted)
+    return manager.Settings(source, sources.ConfigMap(home, f"{name}-volume").accepted if credentials.in_pod else None)
 
 
 def _arguments(text: str) -> list[str]:
@@ -197,7 +200,7 @@ def _arguments(text: str) -> list[str]:
 
 
 def _lease(credentials: "Credentials", name: str, namespace: str | None, duration: str, deadline: str) -> "Rules":
-    from rolecall.election import Rules
+    from rolecall.loop.leader_election import Rules
 
     lasts = common.duration("--leader-elect-lease-duration", duration)
     tries = common.duration("--leader-elect-renew-deadline", deadline)

@@ -7,10 +7,10 @@ from rolecall.cli import common
 
 def install_sdk_ansible() -> None:
     """Add ansible-core 2.18, on which Operator SDK's projects run, beside the installed one."""
-    from rolecall import cores
+    from rolecall.config import ansible_core
 
-    core = cores.sdk()
-    if not cores.is_installed(core):
+    core = ansible_core.sdk()
+    if not ansible_core.is_installed(core):
         with common.explained_errors():
-            cores.install_sdk()
+            ansible_core.install_sdk()
     typer.echo(f"ansible-core {core.version} is in {core.folder}")

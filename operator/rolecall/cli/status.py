@@ -25,8 +25,8 @@ def status(
     """Show how a resource is, what it is doing and what last failed. Exits with 3 if it is not Ready."""
     from rich.live import Live
 
-    from rolecall.display import resources
-    from rolecall.inspection import kinds, reports, states
+    from rolecall_tools.display import resources
+    from rolecall_tools.inspection import kinds, reports, states
 
     def view(found: "Object") -> "RenderableType":
         return resources.overview(found, everywhere) if "items" in found else resources.details(found)

@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from rolecall import ansible_config
-from rolecall.cores import Core
+from rolecall.config import ansible_config
+from rolecall.config.ansible_core import Core
 
 _PATH = "ANSIBLE_COLLECTIONS_PATH"
 

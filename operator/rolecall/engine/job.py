@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from rolecall import cores
+from rolecall.config import ansible_core
 
 RESOURCE = "_rolecall_resource"  # the variable that `cr` falls back on
 
@@ -37,7 +37,7 @@ class Job:
     template_vars: Mapping[str, Any] = field(default_factory=dict)  # may hold Jinja, and outrank text_vars
     kubeconfig: Mapping[str, Any] = field(default_factory=dict, repr=False)
     environment: Mapping[str, str] = field(default_factory=dict)
-    core: cores.Core = field(default_factory=cores.current)
+    core: ansible_core.Core = field(default_factory=ansible_core.current)
     runner_folder: Path | None = None  # for Operator SDK's surroundings: GROUP/VERSION/KIND/NAMESPACE/NAME
     deadline: float | None = None
     fast_modules: Sequence[str] = ()

@@ -7,7 +7,7 @@ import re
 import threading
 from typing import Any
 
-from rolecall import limits
+from rolecall.config import limits
 from rolecall.engine.job import Intake
 
 _MARK = "\x1b[K"  # around the data of each event in the stream

@@ -16,13 +16,14 @@ from typing import Any
 
 import ansible_runner
 
-from rolecall import ansible_config, cores, tasks
+from rolecall.config import ansible_config, ansible_core
 from rolecall.engine import folders, memory_guard, supervisor
 from rolecall.engine.collection_view import View
 from rolecall.engine.job import Ending, EventHandler, Fallback, Intake, Job
 from rolecall.engine.output import Output
 from rolecall.engine.warm import launcher, pool
 from rolecall.engine.workspace import Workspace
+from rolecall.util import aio
 
 _ANSIBLE_PLAYBOOK = (sys.executable, "-P", "-m", "ansible", "playbook")
 _SUPERVISOR_PATIENCE = 10.0
@@ -60,7 +61,7 @@ class Engine:
         self._servers = servers
         self._guard = guard
 
-    def expect(self, core: cores.Core, environment: Mapping[str, str]) -> None:
+    def expect(self, core: ansible_core.Core, environment: Mapping[str, str]) -> None:
         """Jobs with this core and environment will come, so get ready for them now."""
         if self._servers:
             self._servers.warm_up(core, environment)
@@ -95,7 +96,7 @@ class Engine:
             timed_out = not work.done()
         finally:
             stop.set()
-            await tasks.outlast(work)
+            await aio.outlast(work)
         return dataclasses.replace(work.result(), timed_out=timed_out)
 
     def new_intake(self) -> Intake:

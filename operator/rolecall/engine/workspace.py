@@ -14,18 +14,19 @@ from typing import Any
 import ansible_runner
 import yaml
 
-from rolecall import ansible_config, bundle
-from rolecall.cores import Core
+from rolecall import bundle
+from rolecall.config import ansible_config
+from rolecall.config.ansible_core import Core
 from rolecall.engine import unsafe_text
 from rolecall.engine.collection_view import View
 from rolecall.engine.job import RESOURCE, Job
 from rolecall.engine.runner_folders import RunnerFolders
 
 _DEFAULT_ROLES_PATH = "~/.ansible/roles:/usr/share/ansible/roles:/etc/ansible/roles"
-FOR_SDK = Path(__file__).with_name("for_sdk")
+
 _CALLBACKS = Path(__file__).with_name("callbacks")
 _FOR_2_18 = Path(__file__).with_name("for_2_18")
-NO_SETTINGS = FOR_SDK / "empty.cfg"
+NO_SETTINGS = bundle.SDK_CONTENT / "empty.cfg"
 _SDK_HOSTS = (
     f"localhost ansible_connection=local ansible_python_interpreter={shlex.quote(sys.executable)} "
     f'cr="{{{{ {RESOURCE} }}}}"\n'
@@ -70,7 +71,7 @@ class Workspace:
         }
         # Ansible looks on Python's path last, so a project's own operator_sdk.util comes before ours.
         ours = self._link_collection() if bundle.IS_CHECKOUT else None
-        self.environment["PYTHONPATH"] = _joined(ours, os.environ.get("PYTHONPATH"), str(FOR_SDK))
+        self.environment["PYTHONPATH"] = _joined(ours, os.environ.get("PYTHONPATH"), str(bundle.SDK_CONTENT))
         self._view = (view or View()).linked(folder / "view", project, ours)
 
     def environment_on(self, core: Core, more: Mapping[str, str]) -> dict[str, str]:
@@ -152,7 +153,7 @@ class Workspace:
 
 
 def sdk_environment() -> dict[str, str]:
-    return {"ANSIBLE_CALLBACK_PLUGINS": _joined(_callbacks(), str(FOR_SDK / "callbacks"))}
+    return {"ANSIBLE_CALLBACK_PLUGINS": _joined(_callbacks(), str(bundle.SDK_CONTENT / "callbacks"))}
 
 
 def _callbacks() -> str:

@@ -1,6 +1,6 @@
 """What to do about a plugin that a run has not found."""
 
-from rolecall import cores
+from rolecall.config import ansible_core
 from rolecall.engine import missing_plugins
 from rolecall.galaxy import core_files, image, plugins, requirements
 
@@ -25,7 +25,7 @@ def for_missing(plugin: missing_plugins.Plugin) -> str:
 
 def _collection_of(plugin: missing_plugins.Plugin) -> str:
     short = plugin.name.removeprefix("ansible.builtin.").removeprefix("ansible.legacy.")
-    routes = core_files.routing(core_files.folder(cores.current())) if "." not in short else {}
+    routes = core_files.routing(core_files.folder(ansible_core.current())) if "." not in short else {}
     sections = [section for kind in plugin.kind.split(" or ") for section in plugins.SECTIONS.get(kind, ())]
     name = next(filter(None, (core_files.redirect(routes, section, short) for section in sections)), plugin.name)
     return ".".join(name.split(".")[:2]) if name.count(".") >= 2 else ""

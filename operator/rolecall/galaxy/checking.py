@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from rolecall.config.watch import Watch
 from rolecall.galaxy import core_files, fitness, image, nodes, plugins, requirements
 from rolecall.galaxy.content import Content, Use
-from rolecall.watches.schema import Watch
 
 
 @dataclass(frozen=True)

@@ -14,11 +14,11 @@ from typing import NamedTuple
 import jinja2
 import yaml
 
-from rolecall import ansible_config
-from rolecall import project as projects
+from rolecall.config import ansible_config
+from rolecall.config import project as projects
+from rolecall.config.watch import Watch
 from rolecall.errors import UsageError
 from rolecall.galaxy import core_files, expressions, installed, nodes
-from rolecall.watches.schema import Watch
 
 Search = tuple[str, ...]  # what `collections:` names
 

@@ -5,14 +5,14 @@ import importlib.util
 from pathlib import Path
 from typing import Any
 
-from rolecall import cores
+from rolecall.config import ansible_core
 from rolecall.galaxy import installed, nodes
 
 _UNDOCUMENTED = ("listen", "loop_with")
 
 
-def folder(core: cores.Core) -> Path:
-    if core.folder and cores.is_installed(core):
+def folder(core: ansible_core.Core) -> Path:
+    if core.folder and ansible_core.is_installed(core):
         return core.folder / "ansible"
     spec = importlib.util.find_spec("ansible")
     assert spec and spec.origin
@@ -21,7 +21,7 @@ def folder(core: cores.Core) -> Path:
 
 @functools.cache
 def keywords() -> frozenset[str]:
-    return frozenset((*nodes.fields(nodes.read(folder(cores.current()) / "keyword_desc.yml")), *_UNDOCUMENTED))
+    return frozenset((*nodes.fields(nodes.read(folder(ansible_core.current()) / "keyword_desc.yml")), *_UNDOCUMENTED))
 
 
 @functools.cache

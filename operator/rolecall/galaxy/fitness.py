@@ -6,12 +6,12 @@ from pathlib import Path
 
 from packaging.version import Version
 
-from rolecall import cores
+from rolecall.config import ansible_core
+from rolecall.config.watch import Watch
 from rolecall.galaxy import core_files, image, installed, plugins, versions
 from rolecall.galaxy.content import Content
 from rolecall.galaxy.installed import Collection
 from rolecall.galaxy.requirements import Requirements
-from rolecall.watches.schema import Watch
 
 _KUBERNETES = "kubernetes.core"
 # From 2.19 on, only text that is marked as trusted is rendered. These are the first versions that mark a template
@@ -20,7 +20,7 @@ _FIRST_TO_RENDER = {_KUBERNETES: Version("5.3.0"), "community.kubernetes": Versi
 _NEEDS_TRUST = (2, 19)
 
 
-def replacement(project: Path, watches: Several[Watch], core: cores.Core) -> Collection | None:
+def replacement(project: Path, watches: Several[Watch], core: ansible_core.Core) -> Collection | None:
     """Our own kubernetes.core, if the installed one is wrong for this core and is there for a watch on another."""
     theirs, ours = image.on_this_machine(project).get(_KUBERNETES), installed.with_ansible().get(_KUBERNETES)
     is_wanted = theirs and _has_older(watches) and _leaves_unrendered(theirs, core)
@@ -74,7 +74,7 @@ def _unfit(copy: Collection, watch: Watch) -> str:
     needed = versions.allowed(copy.requires_ansible)
     if not (needed and versions.all_above(needed, Version(Version(core.version).base_version))):
         return ""
-    can_move = core != cores.current() and cores.current().version in needed
+    can_move = core != ansible_core.current() and ansible_core.current().version in needed
     return (
         f"{what} needs ansible-core {needed}, and this watch runs on {core.version}. "
         "Pin an older version of it in requirements.yml, and install that"
@@ -85,11 +85,11 @@ def _unfit(copy: Collection, watch: Watch) -> str:
 def _unrendered(what: str, name: str, watch: Watch) -> str:
     fix = f"Use version {_FIRST_TO_RENDER[name]} or newer"
     fix += ", or remove it and get rolecall's own" if name == _KUBERNETES else ""
-    fix += "" if watch.is_bundled else f'; or give the watch `ansibleCore: "{cores.SDK}"`'
+    fix += "" if watch.is_bundled else f'; or give the watch `ansibleCore: "{ansible_core.SDK}"`'
     return f"{what} leaves `template:` unrendered on ansible-core {watch.core.name}, and reports success. {fix}."
 
 
-def _leaves_unrendered(copy: Collection, core: cores.Core) -> bool:
+def _leaves_unrendered(copy: Collection, core: ansible_core.Core) -> bool:
     first = _FIRST_TO_RENDER.get(copy.name)
     return bool(first and core.series >= _NEEDS_TRUST and copy.version and copy.version < first)
 

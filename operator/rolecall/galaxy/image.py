@@ -7,13 +7,13 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from rolecall import ansible_config, bundle
-from rolecall import project as projects
-from rolecall.engine import workspace
+from rolecall import bundle
+from rolecall.config import ansible_config
+from rolecall.config import project as projects
+from rolecall.config.watch import Watch
 from rolecall.galaxy import installed, requirements, versions
 from rolecall.galaxy.installed import Collection
 from rolecall.galaxy.requirements import Requirements
-from rolecall.watches.schema import Watch
 
 ALWAYS = ("kubernetes.core", "operator_sdk.util", "rolecall.ops")  # what deploy/Dockerfile keeps
 
@@ -40,7 +40,7 @@ def configured(project: Path) -> list[Path]:
 def on_pythons_path() -> dict[str, Collection]:
     """As a run has it: without the folder of the program, and with our own."""
     given = filter(None, os.environ.get("PYTHONPATH", "").split(os.pathsep))
-    found = installed.under([*given, workspace.FOR_SDK, *sys.path[0 if sys.flags.safe_path else 1 :]])
+    found = installed.under([*given, bundle.SDK_CONTENT, *sys.path[0 if sys.flags.safe_path else 1 :]])
     return found | {"rolecall.ops": Collection("rolecall.ops", bundle.ROOT)}
 
 

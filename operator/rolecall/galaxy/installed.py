@@ -13,8 +13,8 @@ from typing import Any
 import yaml
 from packaging.version import Version
 
-from rolecall import safe_yaml
 from rolecall.galaxy import nodes, versions
+from rolecall.util import safe_yaml
 
 FOLDER = "ansible_collections"
 

@@ -6,8 +6,8 @@ from typing import Any
 
 import yaml
 
-from rolecall import safe_yaml
 from rolecall.errors import UsageError
+from rolecall.util import safe_yaml
 
 LOADER: Any = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 

@@ -11,7 +11,7 @@ from pathlib import Path
 import jinja2.filters
 import jinja2.tests
 
-from rolecall import ansible_config
+from rolecall.config import ansible_config
 from rolecall.galaxy import core_files
 from rolecall.galaxy.content import Use
 from rolecall.galaxy.image import Image

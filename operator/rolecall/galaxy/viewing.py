@@ -4,9 +4,9 @@ import logging
 from collections.abc import Collection as Several
 from pathlib import Path
 
+from rolecall.config.watch import Watch
 from rolecall.engine.collection_view import View
 from rolecall.galaxy import fitness, image
-from rolecall.watches.schema import Watch
 
 log = logging.getLogger(__name__)
 

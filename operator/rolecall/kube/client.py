@@ -9,8 +9,8 @@ from typing import Any
 
 import aiohttp
 import yarl
+from prometheus_client import Counter
 
-from rolecall import metrics
 from rolecall.kube import deep_json
 from rolecall.kube.credentials import Credentials
 from rolecall.kube.objects import Key, Kind, Object, group_path
@@ -21,6 +21,7 @@ APPLY_PATCH = "application/apply-patch+yaml"
 _METADATA = "application/json;as=PartialObjectMetadata{};g=meta.k8s.io;v=v1,application/json"
 _WATCH_SECONDS = 300
 _ATTEMPTS, _LONGEST_WAIT = 4, 5
+_REQUESTS = Counter("rest_client_requests", "Requests to the API server.", ["code", "host", "method"])
 
 
 class ApiError(Exception):
@@ -50,7 +51,7 @@ def open_session(credentials: Credentials) -> aiohttp.ClientSession:
         """Only after an answer which says that nothing was done. For an eviction, 429 is the answer itself."""
         for attempt in range(1, _ATTEMPTS + 1):
             reply = await sign(request, send)
-            metrics.REQUESTS.labels(reply.status, request.url.raw_authority, request.method).inc()
+            _REQUESTS.labels(reply.status, request.url.raw_authority, request.method).inc()
             throttled = reply.status == 429 and not request.url.path.endswith("/eviction")
             if attempt == _ATTEMPTS or not (throttled or (reply.status == 401 and attempt == 1)):
                 break

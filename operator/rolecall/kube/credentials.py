@@ -13,8 +13,8 @@ from typing import Any
 import kubernetes
 import yaml
 
-from rolecall import safe_yaml
 from rolecall.errors import UsageError
+from rolecall.util import safe_yaml
 
 log = logging.getLogger(__name__)
 

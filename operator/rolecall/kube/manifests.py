@@ -7,10 +7,10 @@ from pathlib import Path
 
 import yaml
 
-from rolecall import safe_yaml
 from rolecall.errors import UsageError
 from rolecall.kube.client import Client
 from rolecall.kube.objects import Key, Object, split_api_version
+from rolecall.util import safe_yaml
 
 CRD_FOLDERS = ("deploy/crds", "config/crd/bases")  # ours, and Operator SDK's
 

@@ -1,1 +1,1 @@
-"""Roles, playbooks and hooks that are laid over the operator's own while it runs. docs/overlays.md has the rules."""
+"""Roles, playbooks and hooks that replace the operator's own while it runs. See docs/operate/overlays.md."""

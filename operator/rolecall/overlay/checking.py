@@ -8,17 +8,19 @@ import sys
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 
-from rolecall import bundle, cores, hooks, outcome
+from rolecall import bundle
+from rolecall.config import ansible_core
+from rolecall.config.watch import Watch
 from rolecall.engine.job import Job
 from rolecall.engine.runner import Engine
 from rolecall.galaxy import checking, image, installed
 from rolecall.kube.objects import Object
-from rolecall.overlay import proofreading, trees
+from rolecall.overlay import syntax_check, trees
 from rolecall.overlay.layout import Layout
-from rolecall.overlay.proofreading import Mistake
-from rolecall.watches.schema import Watch
+from rolecall.overlay.syntax_check import Mistake
+from rolecall.run import hooks, outcome
 
-Environments = Mapping[cores.Core, Mapping[str, str]]
+Environments = Mapping[ansible_core.Core, Mapping[str, str]]
 
 _DEADLINE = 120.0
 _IMPORTER = """import importlib, sys
@@ -59,14 +61,14 @@ async def check(
             await _run(engine, layout, job)
 
 
-def _proofread(layout: Layout, changed: Mapping[str, Path], watches: Collection[Watch]) -> proofreading.Needs:
-    needs = proofreading.Needs()
+def _proofread(layout: Layout, changed: Mapping[str, Path], watches: Collection[Watch]) -> syntax_check.Needs:
+    needs = syntax_check.Needs()
     for name, file in changed.items():
         if name.partition("/")[0] not in trees.PARTS or "/" not in name:
             raise Mistake(f"{name}: an overlay has only the folders {', '.join(trees.PARTS)}.")
         if name.startswith("hooks/") and (problem := hooks.problem(name, watches)):
             raise Mistake(problem)
-        proofreading.read(name, file.read_bytes(), needs)
+        syntax_check.read(name, file.read_bytes(), needs)
     roles = [role for root in (layout.project, layout.collection) for role in root.glob("roles/*/")]
     whole = {role.name for role in roles if any(role.glob("tasks/main.y*ml")) or (role / "meta").is_dir()}
     shared = {
@@ -107,14 +109,14 @@ def _in_roles(changed: Mapping[str, Path]) -> Iterator[tuple[str, Path]]:
 
 
 def _imports(
-    layout: Layout, changed: Mapping[str, Path], watches: Collection[Watch], needs: proofreading.Needs
+    layout: Layout, changed: Mapping[str, Path], watches: Collection[Watch], needs: syntax_check.Needs
 ) -> Iterator[Object]:
     """One for each file, since Ansible reads a file that is included only when a run comes to it."""
     wanted = dict.fromkeys(needs.roles)
     for name, role in _in_roles(changed):
         full_name = f"rolecall.ops.{role.name}" if role.is_relative_to(layout.collection) else str(role)
         inner = name.split("/", 2)[2]
-        has_tasks = inner.startswith("tasks/") and proofreading.is_yaml(inner)
+        has_tasks = inner.startswith("tasks/") and syntax_check.is_yaml(inner)
         wanted[full_name, inner.removeprefix("tasks/") if has_tasks else "main"] = None
     for role_name, tasks in wanted:
         yield {"ansible.builtin.import_role": {"name": role_name} | ({"tasks_from": tasks} if tasks != "main" else {})}
@@ -125,7 +127,7 @@ def _imports(
         yield from ({"ansible.builtin.import_tasks": file} for file in hooks.of(watch, layout.project).values())
 
 
-def _assertions(needs: proofreading.Needs) -> Iterator[Object]:
+def _assertions(needs: syntax_check.Needs) -> Iterator[Object]:
     for word, named in (("filter", needs.filters), ("test", needs.tests)):
         for name, place in named.items():
             condition = {

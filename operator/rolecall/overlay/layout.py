@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import TypeVar
 
 from rolecall import bundle
+from rolecall.config.watch import Content, Watch
 from rolecall.overlay import trees
-from rolecall.watches.schema import Content, Watch
 
 ContentT = TypeVar("ContentT", bound=Content)
 

@@ -8,7 +8,7 @@ import logging
 
 from rolecall.kube.client import MERGE_PATCH, ApiError, Client
 from rolecall.kube.objects import Kind, Object
-from rolecall.ownership import Owner
+from rolecall.proxy.ownership import Owner
 
 log = logging.getLogger(__name__)
 

@@ -7,19 +7,19 @@ of those fields, its apply removes them. Labels, annotations and what other cont
 
 from collections.abc import Sequence
 
-from rolecall import fields
+from rolecall.kube import field_paths
 from rolecall.kube.objects import Object
 
 _BY_HAND = frozenset({"kubectl-edit", "kubectl-patch", "kubectl-set", "kubectl-replace", "kubectl-client-side-apply"})
 
 
-def claim(entries: list[Object], applier: str, spared: Sequence[fields.Path] = ()) -> list[Object] | None:
+def claim(entries: list[Object], applier: str, spared: Sequence[field_paths.Path] = ()) -> list[Object] | None:
     """The new managedFields, or None if there is nothing to claim. An editor of a `spared` field keeps its own."""
     ours = next((entry for entry in entries if _is(entry, "Apply") and entry["manager"] == applier), None)
     if not ours:
         return None
     claimed, others = ours["fieldsV1"], []
-    keepers = [entry for path in spared for entry in fields.managers({"managedFields": entries}, path)]
+    keepers = [entry for path in spared for entry in field_paths.managers({"managedFields": entries}, path)]
     for entry in entries:
         by_hand = _is(entry, "Update") and entry["manager"] in _BY_HAND and entry["apiVersion"] == ours["apiVersion"]
         if by_hand and entry not in keepers:

@@ -5,11 +5,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from rolecall.config.watch import Watch
 from rolecall.errors import UsageError
 from rolecall.kube.client import APPLY_PATCH
 from rolecall.kube.objects import Key, Kind
 from rolecall.proxy.calls import Target
-from rolecall.watches.schema import Watch
 
 _VERBS = {"POST": "create", "PUT": "update", "PATCH": "patch", "DELETE": "delete"}
 _TUNNELS = ("attach", "exec", "portforward")

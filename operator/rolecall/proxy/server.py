@@ -19,9 +19,10 @@ from rolecall.engine.job import Intake
 from rolecall.errors import UsageError
 from rolecall.kube.client import ApiError, Client
 from rolecall.kube.objects import Object
-from rolecall.proxy import calls, confinement, identity, permission, tunnel
+from rolecall.proxy import allowed_writes, calls, namespace_scope, tunnel
 from rolecall.proxy.calls import Call
 from rolecall.proxy.session import Session
+from rolecall.util import tls as identity
 
 log = logging.getLogger(__name__)
 
@@ -141,11 +142,11 @@ class Proxy:
         if session.client.impersonation:
             headers = multidict.CIMultiDict(
                 [
-                    *(each for each in headers.items() if not confinement.is_impersonation(each[0])),
+                    *(each for each in headers.items() if not namespace_scope.is_impersonation(each[0])),
                     *session.client.impersonation.items(),
                 ]
             )
-        if session.owner.confined and not confinement.allows(home, request.method, request.path, request.headers):
+        if session.owner.confined and not namespace_scope.allows(home, request.method, request.path, request.headers):
             return _refusal(403, f"This watch is confined to the namespace {home}, and {request.path} is outside it.")
         try:
             exchange = await self._admit(request, headers, session)
@@ -167,9 +168,9 @@ class Proxy:
             raise ApiError(413, "This request has too many values for the operator's memory. Make the object smaller.")
         url, target = self._client.url(request.raw_path), calls.target(request.path)
         kind = await self._client.find_kind(target.group, target.version, target.plural) if target else None
-        if permission.is_write(request.method, target, "Upgrade" in request.headers):
+        if allowed_writes.is_write(request.method, target, "Upgrade" in request.headers):
             if session.writes is not None and (
-                why := permission.refusal(session.writes, session.owner.key, kind, target)
+                why := allowed_writes.refusal(session.writes, session.owner.key, kind, target)
             ):
                 raise ApiError(403, why)
             is_own = target and (kind, target.name) == (session.owner.key.kind, session.owner.key.name)

@@ -7,20 +7,22 @@ from dataclasses import dataclass, field, replace
 
 import yaml
 
-from rolecall import fields, safe_yaml, status, writes
 from rolecall.engine.job import Intake
-from rolecall.kube import deep_json, manifests
+from rolecall.kube import deep_json, field_paths, manifests
 from rolecall.kube.client import APPLY_PATCH, MERGE_PATCH, ApiError, Client, encode
 from rolecall.kube.objects import Key, Kind, Object, annotations
-from rolecall.masking import Secrets
-from rolecall.ownership import Owner
 from rolecall.proxy import adoption, hand_edits
 from rolecall.proxy.calls import Call
+from rolecall.proxy.conflict_guard import Referee, Trial
+from rolecall.proxy.dry_run import Change, Rehearsal
+from rolecall.proxy.ownership import Owner
 from rolecall.proxy.recording import Recorder
-from rolecall.proxy.referee import Referee, Trial
-from rolecall.proxy.rehearsal import Change, Rehearsal
 from rolecall.proxy.status_masks import StatusMasks
-from rolecall.waking.waker import Attention
+from rolecall.proxy.tracker import Tracker
+from rolecall.run.redaction import Secrets
+from rolecall.status import conditions
+from rolecall.status import writer as writes
+from rolecall.util import safe_yaml
 
 log = logging.getLogger(__name__)
 
@@ -32,7 +34,7 @@ _LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
 class Session:
     client: Client
     owner: Owner
-    attention: Attention
+    attention: Tracker
     secrets: Secrets
     referee: Referee
     writes: Sequence[str] | None = None  # the kinds, if the watch declares them
@@ -93,7 +95,7 @@ class Session:
             return None
         wanted["metadata"]["resourceVersion"] = current["metadata"]["resourceVersion"]
         return encode(
-            wanted | {"status": status.with_the_loops_conditions(wanted["status"], writes.status_of(current))}
+            wanted | {"status": conditions.with_the_loops_conditions(wanted["status"], writes.status_of(current))}
         )
 
     async def adopt_orphans(self) -> None:
@@ -117,7 +119,7 @@ class Session:
         name = name or (metadata or {}).get("name", "")
         previous = self._seen.get((kind, namespace, name))
         if reply and previous and reply.get("kind") == "Scale" and call.method != "GET":
-            found = fields.put(previous, ("spec", "replicas"), reply["spec"].get("replicas", 0))
+            found = field_paths.put(previous, ("spec", "replicas"), reply["spec"].get("replicas", 0))
         if call.rehearsed:
             if self.rehearsal and reply:
                 self._note_rehearsed(call, name, previous, found, reply)
@@ -153,7 +155,7 @@ class Session:
     def _note_written(self, call: Call, code: int, subject: str, before: Object | None, after: Object | None) -> None:
         said = f"{'deleted' if call.method == 'DELETE' else 'created' if code == 201 else 'wrote'} {subject}"
         if before and after and call.method in ("PUT", "PATCH"):
-            changed = [fields.text(path) for path in self.referee.saw(before, after)]
+            changed = [field_paths.text(path) for path in self.referee.saw(before, after)]
             more = f" and {len(changed) - _MOST_FIELDS} more" if len(changed) > _MOST_FIELDS else ""
             said = f"changed {subject}: {', '.join(changed[:_MOST_FIELDS])}{more}" if changed else ""
         if said and len(self.wrote) < _MOST_WRITES:
@@ -224,7 +226,7 @@ class Session:
 
     def _keep_owners(self, call: Call, wanted: Object, existing: Object) -> None:
         """A replace that names none would take another's off, and so would an apply under the same field manager."""
-        setters = [each.get("manager") for each in fields.managers(existing, ("metadata", "ownerReferences"))]
+        setters = [each.get("manager") for each in field_paths.managers(existing, ("metadata", "ownerReferences"))]
         would_drop = call.method == "PUT" or call.manager in setters
         if would_drop and self.owner.rival_in(existing) and existing.get("ownerReferences"):
             wanted.setdefault("ownerReferences", existing["ownerReferences"])

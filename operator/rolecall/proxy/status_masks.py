@@ -6,12 +6,12 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from rolecall import writes
+from rolecall.config.role_text import FOR_PEOPLE
+from rolecall.config.watch import Watch
 from rolecall.kube.client import ApiError
 from rolecall.kube.objects import Key, Object
-from rolecall.masking import MASK, WHOLE_MASK
-from rolecall.watches.role_text import FOR_PEOPLE
-from rolecall.watches.schema import Watch
+from rolecall.status import writer
+from rolecall.util.mask import MASK, WHOLE_MASK
 
 log = logging.getLogger(__name__)
 _BASE64 = re.compile(r"[A-Za-z0-9+/]{10,}")
@@ -27,7 +27,7 @@ class StatusMasks:
 
     @classmethod
     def of(cls, watch: Watch, resource: Object) -> "StatusMasks":
-        status = {} if watch.native or watch.role_text.has_own_mask else writes.status_of(resource)
+        status = {} if watch.native or watch.role_text.has_own_mask else writer.status_of(resource)
         masked = [name for name, value in status.items() if name not in FOR_PEOPLE and WHOLE_MASK.search(str(value))]
         return cls(watch.unmasked_status, watch.role_text.status_reads, masked)
 

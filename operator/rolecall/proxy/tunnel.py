@@ -7,8 +7,8 @@ from collections.abc import Coroutine, Mapping
 import yarl
 from aiohttp import web
 
-from rolecall import tasks
 from rolecall.kube.credentials import Access
+from rolecall.util import aio
 
 
 async def relay(request: web.BaseRequest, headers: Mapping[str, str], access: Access) -> None:
@@ -79,4 +79,4 @@ async def _until_either_ends(*pumps: Coroutine[None, None, None]) -> None:
     try:
         await asyncio.wait(running, return_when=asyncio.FIRST_COMPLETED)
     finally:
-        await tasks.cancel(*running)
+        await aio.cancel(*running)

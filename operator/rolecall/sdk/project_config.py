@@ -4,7 +4,7 @@ import logging
 import os
 from pathlib import Path
 
-from rolecall import ansible_config
+from rolecall.config import ansible_config
 from rolecall.engine import workspace
 
 log = logging.getLogger(__name__)

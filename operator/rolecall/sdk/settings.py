@@ -2,9 +2,9 @@
 
 import os
 
-from rolecall import durations
+from rolecall.config import durations
+from rolecall.config.watch import Watch
 from rolecall.kube.objects import Object, annotations
-from rolecall.watches.schema import Watch
 
 PREFIX = "ansible.sdk.operatorframework.io/"
 

@@ -5,7 +5,7 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from rolecall import limits
+from rolecall.config import limits
 from rolecall.engine.job import Event
 from rolecall.kube.objects import Key
 

@@ -9,7 +9,8 @@ from pathlib import Path
 
 from packaging.requirements import Requirement
 
-from rolecall import bundle, cores
+from rolecall import bundle
+from rolecall.config import ansible_core
 
 VERSION = f"{sys.version_info.major}.{sys.version_info.minor}"
 SITE = f"usr/local/lib/python{VERSION}/site-packages"
@@ -25,7 +26,7 @@ class Libraries:
 
     def fingerprint(self) -> object:
         versions = sorted((name, found.version) for name, found in _required().items())
-        return VERSION, versions, cores.is_installed(cores.sdk()) and cores.sdk().version
+        return VERSION, versions, ansible_core.is_installed(ansible_core.sdk()) and ansible_core.sdk().version
 
     def files(self) -> Iterator[tuple[str, Path]]:
         for distribution in _required().values():
@@ -33,7 +34,7 @@ class Libraries:
                 top, *rest = file.parts
                 if top not in ("..", *_UNUSED) and (top != "ansible_collections" or rest[0] in _COLLECTIONS):
                     yield from _with_bytecode(f"{SITE}/{file}", Path(str(distribution.locate_file(file))))
-        if folder := cores.sdk().folder:
+        if folder := ansible_core.sdk().folder:
             found = sorted(filter(Path.is_file, folder.rglob("*")))
             yield from ((f"{SITE}/{each.relative_to(folder.parent)}", each) for each in found)
 
@@ -47,7 +48,7 @@ class OwnCode:
 
     def files(self) -> Iterator[tuple[str, Path]]:
         packages = Path(bundle.__file__).parents[1]
-        roots = {name: packages / name for name in ("rolecall", "rolecall_jobs", "rolecall_sandbox")}
+        roots = {name: packages / name for name in ("rolecall", "rolecall_jobs", "rolecall_sandbox", "rolecall_tools")}
         for part in (*bundle.COLLECTION_PARTS, "deploy", "watches.yaml"):
             roots[f"ansible_collections/rolecall/ops/{part}"] = bundle.ROOT / part
         places = {Path(SITE, name): root for name, root in roots.items()} | {Path(): bundle.ROOT / "deploy/image"}

@@ -1,5 +1,5 @@
 ---
-# A backup is taken once. Its Job streams the data, verifies it, publishes it and prunes: see docs/backups.md.
+# A backup is taken once. Its Job streams the data, verifies it, publishes it and prunes: see docs/operate/backups.md.
 - name: Read what is remembered about this backup
   ansible.builtin.set_fact:
     __backup_record: "{{ cr | rolecall.ops.backup_record }}"

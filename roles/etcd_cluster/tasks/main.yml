@@ -88,7 +88,7 @@
             name: rolecall.ops.store
             tasks_from: defer_failure.yml
 
-    # Each action has a file in steps/. plugins/module_utils/etcd_steps.py says when which is safe.
+    # Each action has a file in steps/. plugins/plugin_utils/etcd/steps.py says when which is safe.
     - name: Take the step
       ansible.builtin.include_tasks: steps/{{ __etcd_cluster_step.action }}.yml
       when: __etcd_cluster_step.action is string

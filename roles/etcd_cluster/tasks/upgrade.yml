@@ -1,5 +1,5 @@
 ---
-# plugins/module_utils/etcd_upgrading.py has the phases. The restarts themselves are the usual steps.
+# plugins/plugin_utils/etcd/upgrade_phases.py has the phases. The restarts themselves are the usual steps.
 - name: upgrade | Ask for a backup that is proved by restoring it
   kubernetes.core.k8s:
     definition:

@@ -25,7 +25,7 @@
   vars:
     __stack_record: "{{ cr.status.record | default('{}') | from_json }}"
 
-# plugins/module_utils/stack_rollout.py has the gates, the approval and the way back.
+# plugins/plugin_utils/stack/rollout.py has the gates, the approval and the way back.
 - name: Choose the next step
   ansible.builtin.set_fact:
     __stack_plan: >-

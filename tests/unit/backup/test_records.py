@@ -16,8 +16,8 @@ from plugins.filter.etcd_restore import (
 )
 from plugins.filter.hooks import steps_to_begin
 from plugins.filter.store_record import record_patches, restore_mismatch, start_obstacle, store_record, updated_record
-from plugins.module_utils.records import RECORD, as_annotation, record_of_backup
-from plugins.plugin_utils.rhythm import time_text
+from plugins.plugin_utils.records import RECORD, as_annotation, record_of_backup
+from plugins.plugin_utils.schedule import time_text
 
 _UIDS = itertools.count()
 S3 = {"bucket": "b", "prefix": "p"}

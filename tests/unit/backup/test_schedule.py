@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from plugins.filter.backup_schedule import backup_schedule
-from plugins.module_utils.backup_names import DUE, TRIGGER
+from plugins.plugin_utils.backup_names import DUE, TRIGGER
 
 START = datetime(2026, 3, 28, 12, tzinfo=UTC).timestamp()
 

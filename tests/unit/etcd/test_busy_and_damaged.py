@@ -2,8 +2,8 @@
 
 import pytest
 
-from plugins.module_utils.etcd_log import CORRUPT, EMPTY, OLDER, UNREADABLE, crash_cause
-from plugins.module_utils.pods import TEMPLATE_CHECKSUM
+from plugins.module_utils.etcd.log import CORRUPT, EMPTY, OLDER, UNREADABLE, crash_cause
+from plugins.module_utils.kube.pods import TEMPLATE_CHECKSUM
 from tests.unit.etcd.test_plan import LONG_AGO, World
 
 DB = '{"level":"panic","msg":"failed to open database","error":"open /var/lib/etcd/data/member/snap/db: %s"}'

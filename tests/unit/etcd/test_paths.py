@@ -5,7 +5,7 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
-from plugins.module_utils.etcd_paths import ImpossiblePath, minor, numbers, upgrade_path
+from plugins.plugin_utils.etcd.upgrade_paths import ImpossiblePath, minor, numbers, upgrade_path
 from tests.support.cluster import ROOT
 
 FLOORS = yaml.safe_load((ROOT / "roles/etcd_cluster/defaults/main.yml").read_text())["etcd_cluster_upgrade_floors"]

@@ -13,7 +13,7 @@ from plugins.filter.etcd_members import (
     etcd_roster,
 )
 from plugins.filter.etcd_plan import JOINED, etcd_plan
-from plugins.module_utils.pods import TEMPLATE_CHECKSUM
+from plugins.module_utils.kube.pods import TEMPLATE_CHECKSUM
 
 NOW, LONG_AGO = 1000, "1970-01-01T00:00:00Z"
 NOTES = {"problems": [], "warnings": [], "quota": 2**30, "deferred": None, "rotating": False}

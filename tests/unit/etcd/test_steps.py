@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from plugins.module_utils.etcd_steps import Goal, next_step, quorum_of
+from plugins.plugin_utils.etcd.steps import Goal, next_step, quorum_of
 
 GOOD, BETTER, BAD = "good", "better", "bad"  # pod templates. No pod starts with the last.
 

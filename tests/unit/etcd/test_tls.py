@@ -3,7 +3,7 @@ from hypothesis import strategies as st
 
 from plugins.filter.certificate_problems import certificate_problems
 from plugins.filter.etcd_tls import etcd_tls_files
-from plugins.plugin_utils import certificate_x509 as x509
+from plugins.plugin_utils.certificates import x509
 
 NOW = 1_800_000_000
 

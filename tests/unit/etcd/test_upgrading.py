@@ -5,7 +5,7 @@ import pytest
 
 from plugins.filter.etcd_restore import BILLION, etcd_restore, etcd_revision_bump, volumes_are_gone
 from plugins.filter.etcd_upgrade import etcd_course, etcd_upgrade
-from plugins.module_utils.etcd_upgrading import Seen, advance, obstacle
+from plugins.plugin_utils.etcd.upgrade_phases import Seen, advance, obstacle
 
 POD = {"image": "new"}
 ROLLING = {"phase": "Rolling", "from": "3.4.16", "done": [], "to": "3.5.16", "pod": POD, "backup": "before"}

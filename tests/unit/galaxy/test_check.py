@@ -6,10 +6,10 @@ import sys
 import pytest
 
 from rolecall import bundle
-from rolecall import project as projects
+from rolecall.config import project as projects
+from rolecall.config import watches_file
 from rolecall.galaxy import checking, image
-from rolecall.scaffold import new_api, new_project
-from rolecall.watches import loading
+from rolecall_tools.scaffold import new_api, new_project
 from tests.support.collections import install, watch, write
 
 TASKS = "roles/thing/tasks/main.yml"
@@ -161,7 +161,7 @@ def test_only_a_project_that_builds_an_image_has_collections_hidden(project):
 
 def test_what_cannot_be_read_is_told(project):
     write(project, {TASKS: "- a: [", "roles/thing/templates/a.j2": "a\n{{ a", "requirements.yml": "collections: [a.b]"})
-    verdict = checking.check(project / "watches.yaml", loading.load(project / "watches.yaml"))
+    verdict = checking.check(project / "watches.yaml", watches_file.load(project / "watches.yaml"))
     assert [note.partition(": not ")[0] for note in verdict.unchecked] == [
         f"{TASKS}:2",
         "roles/thing/templates/a.j2:2",
@@ -172,7 +172,7 @@ def test_what_cannot_be_read_is_told(project):
 @pytest.mark.parametrize("folder", [".", "examples/bookstore", "examples/gateway"])
 def test_our_own_projects_pass(folder, home):
     file = bundle.ROOT / folder / "watches.yaml"
-    assert checking.check(file, loading.load(file)) == checking.Verdict([], [])
+    assert checking.check(file, watches_file.load(file)) == checking.Verdict([], [])
 
 
 def test_the_dockerfile_of_our_image_keeps_what_the_check_counts_on():
@@ -190,7 +190,7 @@ def test_a_new_project_builds_with_no_network(tmp_path, home):
     )
     assert built.returncode == 0, built.stderr
     new_api.additions(tmp_path, "web", "v1", "Widget", None, None).write()
-    assert checking.check(tmp_path / "watches.yaml", loading.load(tmp_path / "watches.yaml")) == checking.Verdict(
+    assert checking.check(tmp_path / "watches.yaml", watches_file.load(tmp_path / "watches.yaml")) == checking.Verdict(
         [], []
     )
 

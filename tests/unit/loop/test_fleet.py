@@ -6,15 +6,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from plugins.filter.maintenance import roll_gate
-from rolecall import turns
-from rolecall.cli import go_flags
 from rolecall.kube import deep_json
+from rolecall.loop import rollout_limiter
+from rolecall.sdk import go_flags
 
 
 @given(st.integers(1, 3), st.lists(st.tuples(st.integers(0, 5), st.booleans())))
 def test_no_more_than_the_cap_have_a_turn_and_none_waits_for_a_free_one(most, reports):
     woken, wanting = [], set()
-    fleet = turns.Turns(most, lambda key, _: woken.append(key))
+    fleet = rollout_limiter.Turns(most, lambda key, _: woken.append(key))
     for key, wanted in reports:
         fleet.update(key, wanted)
         wanting = wanting | {key} if wanted else wanting - {key}
@@ -23,8 +23,8 @@ def test_no_more_than_the_cap_have_a_turn_and_none_waits_for_a_free_one(most, re
 
 
 def test_a_turn_that_lasts_too_long_goes_to_the_next(monkeypatch):
-    monkeypatch.setattr(turns, "LONGEST_TURN", -1)
-    fleet = turns.Turns(1, lambda *_: None)
+    monkeypatch.setattr(rollout_limiter, "LONGEST_TURN", -1)
+    fleet = rollout_limiter.Turns(1, lambda *_: None)
     for key in "ab":
         fleet.update(key, True)
     assert (fleet.has_one("a"), fleet.has_one("b")) == (False, True)

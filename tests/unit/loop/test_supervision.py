@@ -5,10 +5,10 @@ import json
 
 import pytest
 
-from rolecall import tasks
 from rolecall.kube.credentials import Credentials
 from rolecall.kube.objects import Kind
-from rolecall.waking.streams import Streams
+from rolecall.loop.dependents.metadata_watches import Streams
+from rolecall.util import aio
 from rolecall_sandbox.cluster import background, policy_rules
 
 PODS = Kind("", "v1", "Pod", "pods", True)
@@ -29,7 +29,7 @@ class BreaksOnce:
 
 
 def test_a_watch_of_dependents_that_dies_is_logged_and_starts_again_with_a_gap(caplog, monkeypatch):
-    monkeypatch.setattr(tasks, "_FIRST_PAUSE", 0)
+    monkeypatch.setattr(aio, "_FIRST_PAUSE", 0)
 
     async def watch():
         heard = asyncio.Queue()

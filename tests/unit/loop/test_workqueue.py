@@ -3,8 +3,8 @@ import asyncio
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rolecall import workqueue
-from rolecall.workqueue import Lane, WorkQueue
+from rolecall.loop import workqueue
+from rolecall.loop.workqueue import Lane, WorkQueue
 
 
 def take_now(queue):

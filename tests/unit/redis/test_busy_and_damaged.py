@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from plugins.filter.redis_members import SHARD_LABEL, redis_layout
 from plugins.filter.redis_plan import redis_plan
-from plugins.module_utils.redis_log import AOF, NODES_CONF, damage, refused_setting
+from plugins.module_utils.redis.log import AOF, NODES_CONF, damage, refused_setting
 from tests.unit.redis.test_members import SPEC, member
 from tests.unit.redis.test_plan_and_health import entry, fresh, gossiped, health, steps, verdict, whole_cluster, wipe
 

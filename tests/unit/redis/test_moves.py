@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from plugins.filter.redis_moves import redis_slot_moves
-from plugins.module_utils.redis_survey import even_share
-from plugins.module_utils.redis_topology import ALL_SLOTS, SLOT_COUNT, to_bits, to_ranges
+from plugins.module_utils.redis.cluster_state import even_share
+from plugins.module_utils.redis.topology import ALL_SLOTS, SLOT_COUNT, to_bits, to_ranges
 
 
 def master(shard, slots, leaving=False):

@@ -4,9 +4,9 @@ from itertools import product
 from hypothesis import given
 from hypothesis import strategies as st
 
-from plugins.module_utils.redis_placement import choose_masters, first_masters
-from plugins.module_utils.redis_survey import group_by_shard
-from plugins.module_utils.redis_topology import SLOT_COUNT, describe_slots, to_bits, to_ranges
+from plugins.module_utils.redis.cluster_state import group_by_shard
+from plugins.module_utils.redis.topology import SLOT_COUNT, describe_slots, to_bits, to_ranges
+from plugins.plugin_utils.redis.placement import choose_masters, first_masters
 
 # For each shard, the hosts of its pods.
 layouts = st.lists(st.lists(st.integers(0, 7), min_size=1, max_size=3), min_size=3, max_size=6)

@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 
 from plugins.filter.redis_health import redis_health
 from plugins.filter.redis_plan import STEPS, redis_plan
-from plugins.module_utils.redis_survey import Survey, even_share
-from plugins.module_utils.redis_topology import parse_nodes
+from plugins.module_utils.redis.cluster_state import Survey, even_share
+from plugins.module_utils.redis.topology import parse_nodes
 
 NO_MOVES = {"remaining": 0, "refusal": None}
 

@@ -6,8 +6,8 @@ import pytest
 
 from plugins.filter.redis_health import redis_health
 from plugins.filter.redis_plan import redis_plan
-from plugins.module_utils.redis_slot_plan import MIB, Memory, Usage, even_moves, place, slots_in
-from plugins.module_utils.redis_topology import SLOT_COUNT
+from plugins.module_utils.redis.slot_plan import MIB, Memory, Usage, even_moves, place, slots_in
+from plugins.module_utils.redis.topology import SLOT_COUNT
 from tests.unit.redis.test_moves import after, count, resized
 from tests.unit.redis.test_plan_and_health import gossiped, whole_cluster
 

@@ -7,7 +7,7 @@ from tests.support.cluster import ROOT, run
 # As when a slot is handed over among Valkey masters with replicas.
 NESTED = """
 import resource, threading
-from plugins.module_utils.redis_client import MAX_THREADS, concurrently
+from plugins.module_utils.redis.client import MAX_THREADS, concurrently
 from plugins.module_utils.redis_migration import LANES
 
 resource.setrlimit(resource.RLIMIT_DATA, (768 << 20, 768 << 20))

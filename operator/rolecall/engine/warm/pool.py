@@ -6,7 +6,7 @@ import threading
 from collections.abc import Mapping
 from pathlib import Path
 
-from rolecall.cores import Core
+from rolecall.config.ansible_core import Core
 from rolecall.engine.job import Fallback, Job
 from rolecall.engine.warm import launcher, protocol, support
 from rolecall.engine.workspace import Invocation, Workspace

@@ -2,7 +2,7 @@
 
 import sys
 
-from rolecall.cores import Core
+from rolecall.config.ansible_core import Core
 
 TESTED = ("2.18", "2.19", "2.21", "2.22")
 

@@ -1,0 +1,121 @@
+"""Follows the watched kinds with kopf, and only tells what it sees: kopf stores nothing and retries nothing."""
+
+import asyncio
+import concurrent.futures
+import json
+import logging
+import threading
+import types
+from collections.abc import Callable, Collection
+from typing import Any
+
+import kopf
+from kopf._cogs.clients import api as kopf_api
+
+from rolecall.config.watch import Watch
+from rolecall.kube import deep_json
+from rolecall.kube.client import open_session
+from rolecall.kube.credentials import Credentials
+from rolecall.kube.objects import Object
+from rolecall.util import aio
+
+Handler = Callable[[Watch, Object, bool], None]  # the watch, the resource, whether it was deleted
+
+kopf_api.json = types.SimpleNamespace(**vars(json) | {"loads": deep_json.loads})  # type: ignore[attr-defined,assignment]
+
+
+class Broken(Exception):
+    """Some kind is no longer followed."""
+
+
+async def follow(
+    credentials: Credentials, watches: Collection[Watch], namespaces: Collection[str], handler: Handler
+) -> None:
+    """Runs until it is cancelled or Broken, and calls `handler` on the caller's event loop."""
+    loop = asyncio.get_running_loop()
+    registry = kopf.OperatorRegistry()
+
+    @kopf.on.login(registry=registry)
+    async def login(**_: Any) -> kopf.AiohttpSession:
+        return kopf.AiohttpSession(server=credentials.access.server, aiohttp_session=open_session(credentials))
+
+    async def tell(event: kopf.RawEvent, param: Watch, **_: Any) -> None:
+        loop.call_soon_threadsafe(handler, param, dict(event["object"]), event["type"] == "DELETED")
+
+    for number, watch in enumerate(watches):
+        selector: dict[str, Any] = {"group": watch.group, "version": watch.version, "kind": watch.kind}
+        kopf.on.event(**selector, id=f"watch-{number}", param=watch, registry=registry)(tell)  # type: ignore[arg-type]
+
+    stop = threading.Event()
+    errors = _Errors(stop)
+    logger = logging.getLogger("kopf")
+    logger.addHandler(errors)
+    logger.propagate = False
+    logger.setLevel(logging.ERROR)
+    operator = kopf.operator(
+        registry=registry,
+        settings=_settings(),
+        standalone=True,
+        clusterwide=not namespaces,
+        namespaces=namespaces,
+        stop_flag=stop,
+    )
+
+    async def operate() -> None:
+        asyncio.get_running_loop().set_exception_handler(lambda *_: None)  # it would repeat what kopf has logged
+        errors.thread = threading.get_ident()
+        await operator
+
+    # On a loop of its own, because kopf takes over the signals of the main thread and cancels every task it finds.
+    thread = concurrent.futures.ThreadPoolExecutor(1, "kopf")
+    ended = loop.run_in_executor(thread, asyncio.run, operate())
+    try:
+        await asyncio.wait([ended])
+    finally:
+        stop.set()
+        await aio.outlast(ended)
+        logger.removeHandler(errors)
+        thread.shutdown()
+    raise Broken(ended.exception() or errors.first)
+
+
+class _Errors(logging.Handler):
+    """When one of kopf's watchers dies, all that it does is log. So that stops it whole, to be started again."""
+
+    def __init__(self, stop: threading.Event) -> None:
+        super().__init__()
+        self._stop = stop
+        self.thread: int | None = None  # several kopfs may run at once, and they share their logger
+        self.first = ""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        # One resource must not stop the others from being seen.
+        if record.thread == self.thread and record.name != "kopf.objects":
+            self.first = self.first or record.getMessage()[:500]
+            self._stop.set()
+
+
+class _NoMemory(kopf.DiffBaseStorage):
+    """kopf's own would parse an annotation and copy the whole resource at each event, and can fail at both."""
+
+    def build(self, **_: Any) -> Any:
+        return {}
+
+    def fetch(self, **_: Any) -> None:
+        return None
+
+    def store(self, **_: Any) -> None:
+        return None
+
+
+def _settings() -> kopf.OperatorSettings:
+    settings = kopf.OperatorSettings()
+    settings.posting.enabled = False
+    settings.scanning.disabled = True  # which would need the right to watch CRDs and namespaces
+    settings.persistence.finalizer = "rolecall.dev/unused"  # kopf strips the one named here
+    settings.persistence.diffbase_storage = _NoMemory()
+    settings.networking.error_backoffs = ()
+    settings.watching.server_timeout = 300
+    settings.watching.client_timeout = 330
+    settings.watching.connect_timeout = 10
+    return settings

@@ -1,0 +1,62 @@
+"""Tells whether a resource is being deleted with `--cascade=orphan`, for a finalizer with `unlessOrphaned`.
+
+That flag adds the finalizer `orphan`, which Kubernetes removes as soon as it has taken the owner off each object. An
+operator that is busy or down never sees it. So the resource owns an empty Secret, which is left without an owner.
+"""
+
+from rolecall.kube.client import MERGE_PATCH, Client
+from rolecall.kube.objects import Key, Object
+from rolecall.status import saved_status, writer
+
+TYPE = "rolecall.dev/owner-marker"
+
+
+async def keep_marker(client: Client, key: Key, uid: str) -> None:
+    """Raises ApiError if the Secret cannot be written, or is someone else's."""
+    place, owners = _place(key), [key.reference(uid)]
+    found = await _read_marker(client, key)
+    if found and found["metadata"].get("ownerReferences") == owners:
+        return
+    # The marker may have lost its owner because the resource is being deleted right now.
+    resource = await client.get(key.path, metadata_only=True)
+    if not resource or "deletionTimestamp" in resource["metadata"]:
+        return
+    metadata: Object = {"ownerReferences": owners}
+    if found:
+        await client.request("PATCH", place.path, {"metadata": metadata}, content_type=MERGE_PATCH)
+    else:
+        metadata |= {"name": place.name, "labels": {"app.kubernetes.io/managed-by": "rolecall"}}
+        await client.save(
+            place, {"apiVersion": "v1", "kind": "Secret", "type": TYPE, "metadata": metadata}, exists=False
+        )
+
+
+async def is_orphaned(client: Client, key: Key, resource: Object) -> bool:
+    """A marker that is gone shows nothing, since `--cascade=foreground` deletes it first."""
+    if "orphan" in _finalizers(resource):
+        return True
+    found = await _read_marker(client, key)
+    return found is not None and not found["metadata"].get("ownerReferences")
+
+
+async def remove_finalizer(client: Client, key: Key, resource: Object, name: str) -> Object | None:
+    """And then the marker, since a resource that has the finalizer without it passes for not orphaned."""
+    if name not in _finalizers(resource):
+        return resource
+    written = await writer.set_finalizer(client, key, resource, name, present=False)
+    if await _read_marker(client, key):
+        await client.request("DELETE", _place(key).path)
+    return written
+
+
+async def _read_marker(client: Client, key: Key) -> Object | None:
+    found = await client.get(_place(key).path)
+    return found if found and found.get("type") == TYPE else None
+
+
+def _finalizers(resource: Object) -> list[str]:
+    return resource["metadata"].get("finalizers") or []
+
+
+def _place(key: Key) -> Key:
+    return saved_status.secret_of(key, "owner")

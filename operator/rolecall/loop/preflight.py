@@ -1,0 +1,26 @@
+"""Refuses, before the first run, a watch that could not run here or would give wrong results."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from rolecall.config import ansible_core
+from rolecall.config.watch import Watch
+from rolecall.errors import UsageError
+from rolecall.galaxy import fitness
+
+
+def check(watches: Sequence[Watch], project: Path) -> None:
+    if problems := [*_core_problems(watches), *fitness.problems(project, watches)]:
+        raise UsageError("\n".join(problems))
+
+
+def _core_problems(watches: Sequence[Watch]) -> Iterator[str]:
+    if kinds := [watch.kind for watch in watches if not ansible_core.is_installed(watch.core)]:
+        yield (
+            f"{', '.join(kinds)}: this needs ansible-core {ansible_core.SDK}, as Operator SDK has it. "
+            f"Run `{ansible_core.INSTALL_COMMAND}` once. If the roles are written for {ansible_core.current().name}, "
+            "add `ansibleCore: current` to each watch instead."
+        )
+    for watch in watches:
+        if watch.is_bundled and watch.core.series < (2, 19):
+            yield f"{watch.kind}: a bundled role cannot run on {watch.core.name}. Write `ansibleCore: current`."

@@ -1,0 +1,183 @@
+"""Follows the overlay's source, adopts each revision that passes the check, and keeps the last good one."""
+
+import asyncio
+import contextlib
+import dataclasses
+import json
+import logging
+from collections.abc import Callable, Collection, Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from rolecall.config.watch import Watch
+from rolecall.engine.runner import Engine
+from rolecall.errors import UsageError
+from rolecall.kube import selectors
+from rolecall.kube.client import ApiError, Client
+from rolecall.kube.objects import Object
+from rolecall.overlay import sources, trees
+from rolecall.overlay.revision import Edition, Revision
+from rolecall.overlay.syntax_check import Mistake
+from rolecall.run import hooks
+
+log = logging.getLogger(__name__)
+
+_LOOK_EVERY, _AFTER_TROUBLE = 1.5, 10.0
+_NOT_YET = object()
+
+
+@dataclass(frozen=True)
+class Settings:
+    source: sources.Source
+    saved_in: sources.ConfigMap | None = None  # without it, a start with a broken overlay is refused
+
+
+class Keeper:
+    def __init__(
+        self,
+        client: Client,
+        engine: Engine,
+        project: Path,
+        watches: Collection[Watch],
+        settings: Settings | None,
+        environment_for: Callable[[Watch], Mapping[str, str]],
+    ) -> None:
+        self._client, self._engine, self._project, self._watches = client, engine, project, watches
+        self._settings = settings
+        self._environments = {watch.core: environment_for(watch) for watch in watches}  # in which overlays are checked
+        self._running: dict[str, Revision] = {}
+        self._version: object = _NOT_YET
+        self._saved: sources.Verdict | None = None
+        self.verdict = sources.Verdict()
+
+    @contextlib.contextmanager
+    def edition(self, watch: Watch, resource: Object) -> Iterator[Edition]:
+        verdict = self.verdict
+        chosen = verdict.selector and selectors.matches(
+            selectors.parse(verdict.selector), resource["metadata"].get("labels")
+        )
+        revision = self._running.get("canary" if chosen else "stable")
+        ran = f"revision {revision.name}{', as a canary' if chosen else ''}" if revision else "the operator's own roles"
+        condition = {"status": "True", "reason": "Canary" if chosen else "Published", "message": f"Ran {ran}."}
+        if verdict.problems:
+            message = f"Ran {ran}. {' '.join(verdict.problems.values())}"
+            condition = {"status": "False", "reason": "RevisionRefused", "message": message}
+        if revision:
+            with revision.edition(watch, condition) as edition:
+                yield edition
+        else:
+            yield Edition(watch, self._project, condition=condition if verdict.problems else None)
+
+    async def start(self) -> None:
+        """No run may start before this, or it would lack the team's changes."""
+        for name in (str(file.relative_to(self._project)) for file in self._project.glob("hooks/*/*.y*ml")):
+            if problem := hooks.problem(name, self._watches):
+                log.warning("%s", problem)
+        while self._settings and self._version is _NOT_YET:
+            try:
+                await self._recall(self._settings)
+                await self._look(self._settings, await self._settings.source.version(self._client))
+            except ApiError as error:
+                if not self._settings.saved_in:
+                    raise UsageError(f"--overlay: {error}") from None
+                log.warning("The overlay %s is not known yet: %s", self._settings.source, error)
+                if self._running:
+                    return
+                await asyncio.sleep(_LOOK_EVERY)
+        if self._settings and not self._settings.saved_in and self.verdict.problems:
+            raise UsageError(f"--overlay: {' '.join(self.verdict.problems.values())}")
+
+    async def follow(self, on_change: Callable[[], None]) -> None:
+        last = self._version
+        while settings := self._settings:
+            await asyncio.sleep(_LOOK_EVERY)
+            before = self.verdict
+            try:
+                version = await settings.source.version(self._client)
+                is_at_rest = version == last or isinstance(settings.source, sources.ConfigMap)  # not half copied
+                last = version
+                if is_at_rest and version != self._version:
+                    await self._look(settings, version)
+                    if dataclasses.replace(before, seen=self.verdict.seen) != self.verdict:
+                        on_change()
+                await self._save(settings)
+            except (ApiError, OSError) as error:
+                log.warning("The overlay %s cannot be followed, and stays as it is: %s", settings.source, error)
+                await asyncio.sleep(_AFTER_TROUBLE)
+
+    async def _recall(self, settings: Settings) -> None:
+        found = await self._client.get(settings.saved_in.key.path) if settings.saved_in else None
+        with contextlib.suppress(trees.Unreadable, Mistake, ValueError):
+            self._saved = sources.Verdict.of(found) if found else None
+            await self._adopt(sources.tree_in(found), checked=True)
+
+    async def _look(self, settings: Settings, version: object) -> None:
+        try:
+            await self._adopt(await settings.source.read(self._client), checked=False)
+        except trees.Unreadable as error:
+            problems = {"stable": f"The overlay {settings.source} is refused: {error}"}
+            self.verdict = dataclasses.replace(self.verdict, seen="", problems=problems)
+        self._version = version
+        for problem in self.verdict.problems.values():
+            log.warning("%s", problem)
+
+    async def _adopt(self, tree: trees.Tree, checked: bool) -> None:
+        """All at once, so that on promotion no canary goes back to the old revision meanwhile."""
+        stable, canary, selector = trees.split(tree)
+        ready: dict[str, Revision] = {}
+        problems: dict[str, str] = {}
+        with contextlib.ExitStack() as unless_adopted:
+            for slot, files in (("stable", stable), ("canary", canary)):
+                try:
+                    if files and slot == "canary":
+                        _check_selector(selector)
+                    if files:
+                        ready[slot] = await self._revision(files, checked, ready.values())
+                except Mistake as mistake:
+                    problems[slot] = f"Revision {trees.revision(files)} is refused: {mistake}"
+                if slot in ready:
+                    unless_adopted.callback(ready[slot].release)
+            unless_adopted.pop_all()
+        # A refusal changes nothing for anyone: not for the canaries either, if it was to replace them.
+        kept = {*problems, *(["canary"] if problems and not canary else [])} & self._running.keys()
+        ready |= {slot: self._running[slot].hold() for slot in kept}
+        selector = self.verdict.selector if "canary" in kept else selector if "canary" in ready else ""
+        old, self._running = self._running, ready
+        names = {slot: revision.name for slot, revision in ready.items()}
+        if names != {slot: revision.name for slot, revision in old.items()}:
+            canaries = f", and {names['canary']} for {selector}" if "canary" in names else ""
+            log.info("The roles are now %s%s", names.get("stable", "the operator's own"), canaries)
+        self.verdict = sources.Verdict(trees.revision(tree), selector=selector, problems=problems, **names)
+        for revision in old.values():
+            revision.release()
+
+    async def _revision(self, files: trees.Tree, checked: bool, more: Collection[Revision]) -> Revision:
+        name = trees.revision(files)
+        if known := next((each for each in (*self._running.values(), *more) if each.name == name), None):
+            return known.hold()
+        revision = Revision(self._engine, self._project, files)
+        return await revision.prepare(None if checked else self._watches, self._environments)
+
+    async def _save(self, settings: Settings) -> None:
+        """For the next operator process, and for `rolecall publish`, which waits for the verdict."""
+        verdict = self.verdict
+        if not settings.saved_in or verdict == self._saved or (not self._saved and not self._version):
+            return
+        files = {slot: revision.tree for slot, revision in self._running.items()}
+        tree = trees.joined(files.get("stable", {}), files.get("canary", {}), verdict.selector)
+        data = {"verdict.json": json.dumps(dataclasses.asdict(verdict), indent=1)}
+        try:
+            manifest = await asyncio.to_thread(settings.saved_in.holding, tree, data)
+        except UsageError as error:
+            log.warning("The last good overlay will not outlive this process. %s", error)
+            manifest = settings.saved_in.holding({}, data)
+        await self._client.apply(settings.saved_in.key.path, manifest)
+        self._saved = verdict
+
+
+def _check_selector(selector: str) -> None:
+    try:
+        if not selectors.parse_strictly(selector):
+            raise ValueError("say which resources get it first, such as ring=first")
+    except ValueError as error:
+        raise Mistake(f"{trees.CANARY}{trees.SELECTOR}: {error}.") from None

@@ -1,0 +1,104 @@
+"""Finds the mistakes in a file that Ansible would meet only when it came to that line. Pure."""
+
+import ast
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+import jinja2
+import jinja2.nodes
+import yaml
+
+from rolecall.util import safe_yaml
+
+_JINJA = jinja2.Environment(extensions=["jinja2.ext.do", "jinja2.ext.loopcontrols"])
+_CONDITIONS = ("when", "changed_when", "failed_when", "until", "that")
+_INCLUDES = ("include_tasks", "ansible.builtin.include_tasks")
+
+
+class Mistake(Exception):
+    pass
+
+
+@dataclass
+class Needs:
+    """What must exist, each with the place that names it."""
+
+    filters: dict[str, str] = field(default_factory=dict)
+    tests: dict[str, str] = field(default_factory=dict)
+    includes: list[tuple[str, str, int]] = field(default_factory=list)  # the file, what it includes, the line
+    roles: list[tuple[str, str]] = field(default_factory=list)  # each with the file of its tasks
+
+
+def is_yaml(name: str) -> bool:
+    return name.endswith((".yml", ".yaml"))
+
+
+def read(name: str, content: bytes, needs: Needs) -> None:
+    folders = name.split("/")[:-1]
+    if "files" in folders or "molecule" in folders or content.startswith((b"$ANSIBLE_VAULT", b"#jinja2:")):
+        return
+    try:
+        if name.endswith(".py"):
+            ast.parse(content, name)
+        elif name.endswith(".j2"):
+            _template(name, 1, content.decode(), needs)
+        elif is_yaml(name) and "templates" not in folders:
+            safe_yaml.check(content)
+            root = yaml.compose(content, yaml.SafeLoader)
+            if root and "meta" not in folders:
+                _texts(name, root, needs, has_tasks=not {"vars", "defaults"} & {*folders})
+    except SyntaxError as error:
+        raise Mistake(f"{name}:{error.lineno}: {error.msg}.") from None
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        invalid = "" if isinstance(error, safe_yaml.TooLarge) else "not valid YAML: "
+        raise Mistake(f"{name}:{line}: {invalid}{error.problem}.") from None
+    except (ValueError, yaml.YAMLError, RecursionError) as error:
+        raise Mistake(f"{name}: cannot be read; save it as UTF-8 text. {error}") from None
+
+
+def _texts(name: str, root: yaml.Node, needs: Needs, has_tasks: bool) -> None:
+    for key, node in _scalars(root, "", set()):
+        line, text = node.start_mark.line + 1, node.value
+        is_template = "{{" in text or "{%" in text
+        if is_template:
+            _template(name, line, text, needs)
+        elif has_tasks and key in _CONDITIONS and text:
+            _template(name, line, f"{{{{ {text} }}}}", needs)
+        elif has_tasks and key.removesuffix(" file") in _INCLUDES and is_yaml(text):
+            needs.includes.append((name, text, line))
+        elif has_tasks and key.endswith("include_role name"):
+            needs.roles.append((text, "main"))
+
+
+def _scalars(node: yaml.Node, key: str, seen: set[int], is_data: bool = False) -> Iterator[tuple[str, yaml.Node]]:
+    """Each with the keyword that it is the value of. Inside a module's arguments, `when` is just a word."""
+    if node.tag in ("!unsafe", "!vault") or id(node) in seen:
+        return
+    seen.add(id(node))
+    if isinstance(node, yaml.ScalarNode):
+        yield key, node
+    elif isinstance(node, yaml.SequenceNode):
+        for item in node.value:
+            yield from _scalars(item, key, seen, is_data)
+    else:
+        for name, item in node.value:
+            word = (
+                f"{key} {name.value}"
+                if key.endswith(("include_tasks", "include_role"))
+                else ""
+                if is_data
+                else str(name.value)
+            )
+            holds_tasks = word.endswith(("block", "rescue", "always", "tasks", "handlers", "assert"))
+            yield from _scalars(item, word, seen, not holds_tasks)
+
+
+def _template(name: str, line: int, text: str, needs: Needs) -> None:
+    try:
+        tree = _JINJA.parse(text)
+    except jinja2.TemplateSyntaxError as error:
+        raise Mistake(f"{name}:{line + error.lineno - 1}: not valid Jinja: {error.message}") from None
+    for kind, named in ((jinja2.nodes.Filter, needs.filters), (jinja2.nodes.Test, needs.tests)):
+        for node in tree.find_all(kind):
+            named.setdefault(node.name, f"{name}:{line + node.lineno - 1}")

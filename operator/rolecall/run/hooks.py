@@ -1,0 +1,30 @@
+"""A team's own task files, which a role runs before and after one of its steps."""
+
+import re
+from collections.abc import Collection
+from pathlib import Path
+
+from rolecall.config.watch import Watch
+
+
+def of(watch: Watch, project: Path) -> dict[str, str]:
+    """The variable rolecall_hooks, as in {"before_upgrade": PATH}. The project's replace those of a collection."""
+    folders = [root / "hooks" / watch.kind.lower() for root in (watch.collection, project) if root]
+    return {file.stem: str(file) for folder in folders for file in sorted(folder.glob("*.y*ml"))}
+
+
+def problem(name: str, watches: Collection[Watch]) -> str | None:
+    """Why the file hooks/... would never run. What hooks include belongs in a folder of its own."""
+    _, folder, *rest = name.split("/")
+    steps = {watch.kind.lower(): watch.hooks for watch in watches}
+    if not rest:
+        return f"{name}: move it to hooks/KIND/." if Path(name).suffix in (".yml", ".yaml") else None
+    if folder not in steps:
+        return f"{name}: name its folder after a kind, in lower case: one of {', '.join(steps)}."
+    allowed = [f"{moment}_{step}" for step in steps[folder] for moment in ("before", "after")]
+    stem = Path(name).stem
+    if len(rest) > 1 or not re.search(r"\.ya?ml$", name):
+        return None
+    if not allowed:
+        return f"{name}: the watch of this kind lists no steps under `hooks`, so nothing would run it."
+    return None if stem in allowed else f"{name}: this kind has the hooks {', '.join(allowed)}."

@@ -1,0 +1,105 @@
+"""Keeps the values of the Secrets that a run touched out of all that is shown of it. Pure."""
+
+import base64
+import contextlib
+import functools
+import itertools
+import json
+import re
+import urllib.parse
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any
+
+from rolecall.kube.objects import Object
+from rolecall.util.mask import MASK
+
+SHORTEST = 6  # a shorter value, such as a port or "true", would spoil more than it hides
+_LONG = 12
+_LARGE = 2**12  # the forms of a larger value take up to 25 times its size, so they are not kept
+_SHORTEST_LINE, _MOST_LINES = 16, 100  # of a value with several, such as a private key
+_AS_GO_ESCAPES = {ord(sign): f"\\u{ord(sign):04x}" for sign in "&<>\u2028\u2029"}  # as in kubectl's annotation
+
+
+class Secrets:
+    def __init__(self, resource: Object) -> None:
+        self._resource = resource
+        self._new: set[str] = set()
+        self._forms: frozenset[str] = frozenset()
+        self._large: frozenset[str] = frozenset()
+        if (resource.get("apiVersion"), resource.get("kind")) == ("v1", "Secret"):
+            self.note(resource)
+
+    def note(self, document: Object) -> None:
+        """A Secret, or a list of them."""
+        items = document.get("items")
+        for secret in items if isinstance(items, list) else [document]:
+            self._new.update(_texts(secret, "stringData"))
+            for encoded in _texts(secret, "data"):
+                with contextlib.suppress(ValueError):
+                    self._new.add(base64.b64decode(encoded).decode(errors="surrogateescape"))
+
+    def mask(self, text: str) -> str:
+        for form in self._found_in(text):
+            text = text.replace(form, MASK)
+        return text
+
+    def mask_data(self, data: Any) -> Any:
+        """Programs read this back. So keys stay, and so does a name with a short value in it, such as db-postgres-0."""
+        forms = self._found_in("\0".join(_strings(data)))
+        patterns = [
+            re.escape(form) if len(form) >= _LONG else rf"(?<![\w.-]){re.escape(form)}(?![\w-])" for form in forms
+        ]
+        return map_strings(functools.partial(re.compile("|".join(patterns)).sub, MASK), data) if forms else data
+
+    def _found_in(self, text: str) -> list[str]:
+        """The longest first. What the resource itself says, such as its name, is no secret to readers of its status."""
+        new, self._new = self._new, set()
+        if new:
+            large = {value for value in new if len(value) > _LARGE}
+            self._forms = self._forms.union(*map(_forms, new - large), *map(_lines, new))
+            self._large |= large
+        # No form is shorter than its value.
+        fitting = (form for value in self._large if len(value.strip()) <= len(text) for form in _forms(value))
+        found = {form for form in itertools.chain(self._forms, fitting) if form in text}
+        metadata = self._resource["metadata"]
+        public = json.dumps([metadata["name"], metadata.get("namespace"), self._resource.get("spec")]) if found else ""
+        return sorted((form for form in found if form not in public), key=len, reverse=True)
+
+
+def _strings(data: Any) -> Iterator[str]:
+    if isinstance(data, str):
+        yield data
+    for item in data.values() if isinstance(data, Mapping) else data if isinstance(data, list) else ():
+        yield from _strings(item)
+
+
+def map_strings(change: Callable[[str], str], data: Any) -> Any:
+    """At any depth. Keys stay."""
+    if isinstance(data, Mapping):
+        return {name: map_strings(change, item) for name, item in data.items()}
+    if isinstance(data, list):
+        return [map_strings(change, item) for item in data]
+    return change(data) if isinstance(data, str) else data
+
+
+def _texts(secret: object, field: str) -> list[str]:
+    entries = secret.get(field) if isinstance(secret, dict) else None
+    return [text for text in entries.values() if isinstance(text, str)] if isinstance(entries, dict) else []
+
+
+def _forms(value: str) -> Iterator[str]:
+    """As it is, and as JSON, Go, Python, YAML, a shell, a URL and a Secret would write it."""
+    text = value.strip()
+    if len(text) < SHORTEST:
+        return
+    in_json = json.dumps(text, ensure_ascii=False)[1:-1]
+    in_quotes = repr(text)[1:-1], text.replace("'", "''"), text.replace("'", "'\"'\"'")
+    for quoted in {text, json.dumps(text)[1:-1], in_json, in_json.translate(_AS_GO_ESCAPES), *in_quotes}:
+        yield from (quoted, json.dumps(quoted, ensure_ascii=False)[1:-1])  # Ansible prints a result as JSON again
+    yield urllib.parse.quote(text, safe="", errors="surrogateescape")
+    yield base64.b64encode(value.encode(errors="surrogateescape")).decode()
+
+
+def _lines(value: str) -> list[str]:
+    lines = (line.strip() for line in value.strip().splitlines()[:_MOST_LINES])
+    return [line for line in lines if len(line) >= _SHORTEST_LINE]

@@ -1,0 +1,1 @@
+"""What the operator writes about a resource: conditions, Events and the run log."""

@@ -1,0 +1,123 @@
+"""All that the loop itself writes to the cluster: status, finalizers and Events."""
+
+import collections
+import datetime
+import hashlib
+import logging
+from collections.abc import Awaitable, Callable
+
+from rolecall.kube.client import MERGE_PATCH, ApiError, Client
+from rolecall.kube.objects import Key, Object
+from rolecall.run.outcome import Notice
+from rolecall.status import conditions
+
+log = logging.getLogger(__name__)
+
+_ATTEMPTS = 5
+_LONGEST_EVENT = 1000
+_recent: collections.deque[tuple[str, ...]] = collections.deque(maxlen=200)  # UID, version before, version after
+_refused: set[str] = set()  # namespaces in which Events cannot be posted
+
+
+def now() -> str:
+    return datetime.datetime.now(datetime.UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
+def status_of(resource: Object) -> Object:
+    found = resource.get("status")
+    return found if isinstance(found, dict) else {}
+
+
+async def update_status(
+    client: Client, key: Key, resource: Object, change: Callable[[Object], Object]
+) -> Object | None:
+    """Writes nothing if `change` leaves the status as it is."""
+
+    async def write(current: Object) -> Object:
+        wanted = change(status_of(current))
+        if wanted == status_of(current):
+            return current
+        written = await client.request("PUT", f"{key.path}/status", {**current, "status": wanted})
+        _recent.append(
+            (written["metadata"]["uid"], *(each["metadata"]["resourceVersion"] for each in (current, written)))
+        )
+        return written
+
+    return await _under_lock(client, key, resource, write)
+
+
+def were_ours(since: str | None, metadata: Object) -> bool:
+    """Whether the loop's status writes are all that has happened to an object since that version."""
+    reached = since
+    for uid, before, after in _recent:
+        if (uid, before) == (metadata["uid"], reached):
+            reached = after
+    return since != reached == metadata["resourceVersion"]
+
+
+async def set_finalizer(client: Client, key: Key, resource: Object, name: str, present: bool) -> Object | None:
+    async def write(current: Object) -> Object:
+        metadata = current["metadata"]
+        finalizers = metadata.get("finalizers") or []
+        if (name in finalizers) == present or (present and metadata.get("deletionTimestamp")):
+            return current
+        wanted = [*finalizers, name] if present else [other for other in finalizers if other != name]
+        patch = {"metadata": {"finalizers": wanted, "resourceVersion": metadata["resourceVersion"]}}
+        return await client.request("PATCH", key.path, patch, content_type=MERGE_PATCH)
+
+    return await _under_lock(client, key, resource, write)
+
+
+async def _under_lock(
+    client: Client, key: Key, resource: Object, write: Callable[[Object], Awaitable[Object]]
+) -> Object | None:
+    """Tries again on a fresh copy when someone else wrote first. None if the resource is gone, or is a new one."""
+    current: Object | None = resource
+    attempts = 0
+    while current and current["metadata"]["uid"] == resource["metadata"]["uid"]:
+        try:
+            return await write(current)
+        except ApiError as error:
+            attempts += 1
+            if error.status not in (404, 409) or attempts == _ATTEMPTS:
+                raise
+        current = await client.get(key.path)
+    return None
+
+
+async def post_event(client: Client, key: Key, uid: str, notice: Notice) -> None:
+    """A repeat raises the count of the first. An Event that cannot be posted fails no run."""
+    digest = hashlib.sha256(repr((uid, notice)).encode(errors="replace")).hexdigest()[:16]
+    name = f"{key.name[:200].rstrip('.-')}.{digest}"
+    path = f"/api/v1/namespaces/{key.namespace or 'default'}/events"
+    event = {
+        "metadata": {"name": name},
+        "involvedObject": key.reference(uid) | {"namespace": key.namespace},
+        "type": notice.type,
+        "reason": notice.reason,
+        "message": conditions.shortened(notice.message, _LONGEST_EVENT),
+        "source": {"component": "rolecall"},
+        "reportingComponent": "rolecall",
+        "firstTimestamp": now(),
+        "lastTimestamp": now(),
+        "count": 1,
+    }
+    try:
+        await _post_or_count(client, path, name, event)
+    except ApiError as error:
+        if key.namespace not in _refused:
+            log.warning("%s: cannot post the Event %s: %s", key, notice.reason, error)
+        if error.status == 403:
+            _refused.add(key.namespace)
+
+
+async def _post_or_count(client: Client, path: str, name: str, event: Object) -> None:
+    """In this order, since Operator SDK's projects may create Events and not read them."""
+    try:
+        await client.request("POST", path, event)
+    except ApiError as error:
+        if error.status != 409:
+            raise
+        earlier = await client.get(f"{path}/{name}") or {}
+        patch = {"count": earlier.get("count", 1) + 1, "lastTimestamp": now()}
+        await client.request("PATCH", f"{path}/{name}", patch, content_type=MERGE_PATCH)

@@ -1,0 +1,1 @@
+"""The operator's own log, metrics and health probes."""

@@ -1,0 +1,129 @@
+"""Applies resources and works on them in the foreground, with the same loop but no operator running."""
+
+import asyncio
+import contextlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from rolecall.config.watch import Watch
+from rolecall.errors import UsageError
+from rolecall.kube import manifests
+from rolecall.kube.client import Client
+from rolecall.kube.objects import Key, Object
+from rolecall.loop import reconciler
+from rolecall.loop.controller import Controller, Options
+from rolecall.loop.results import Result
+from rolecall.loop.workqueue import Lane
+from rolecall_tools.install import crds
+
+_MOST_FAILURES = 3  # in a row; the operator would go on trying, but here a person is waiting
+
+
+@dataclass
+class Progress:
+    resource: str
+    done: bool = False
+    ok: bool = False
+    reason: str = "TimedOut"
+    message: str = "No run finished"
+    runs: int = 0
+    changed: int = 0
+    failures: int = 0
+
+    def record(self, result: Result, deleting: bool) -> None:
+        if isinstance(result, reconciler.Skipped):
+            self.done, self.ok = True, deleting and result is not reconciler.ON_HOLD
+            self.reason, self.message = "Deleted" if self.ok else "NotRun", f"Not run, as {result.why}"
+            return
+        self.runs += 1
+        if isinstance(result, Exception):
+            self.failures += 1
+            self.reason, self.message = "Error", str(result)
+        else:
+            self.failures = self.failures + 1 if result.outcome.failure else 0
+            self.changed += result.outcome.counts.get("changed", 0)  # tasks under no_log too
+            self.reason, self.message = result.verdict.reason, result.verdict.message
+            self.done, self.ok = result.verdict.ready or result.verdict.stalled, result.verdict.ready
+        self.done |= self.failures >= _MOST_FAILURES
+
+
+async def converge(
+    client: Client,
+    watches: Sequence[Watch],
+    options: Options,
+    documents: Sequence[Object],
+    namespace: str,
+    timeout: float,
+    delete: bool,
+) -> list[Progress]:
+    """Documents of kinds that no watch names, such as a Secret, are applied or deleted too.
+
+    A resource that one of the runs makes or reads is run as well, since that run may be waiting for it.
+    """
+    by_type = {(f"{watch.group}/{watch.version}".lstrip("/"), watch.kind): watch for watch in watches}
+    if not any((document["apiVersion"], document["kind"]) in by_type for document in documents):
+        known = ", ".join(f"{kind} ({api_version})" for api_version, kind in by_type)
+        raise UsageError(f"The file holds no resource of a watched kind: {known}. Check it, or use --watches-file.")
+    await _install_missing_crds(client, crds.of_project(options.project, watches), documents)
+
+    progress: dict[Key, Progress] = {}
+    finished = asyncio.Event()
+
+    def on_result(key: Key, result: Result) -> None:
+        if key in progress and not progress[key].done:
+            progress[key].record(result, delete)
+        if all(entry.done for entry in progress.values()):
+            finished.set()
+
+    def on_touch(key: Key) -> None:
+        watch = by_type.get((key.kind.api_version, key.kind.name))
+        if watch and not delete and key not in progress and key not in followed:
+            followed.add(key)
+            controller.watches[key.kind] = watch
+            controller.queue.add(key, Lane.CHANGE, "a resource that relies on it")
+
+    followed: set[Key] = set()
+    controller = Controller(client, watches, options, on_result, on_touch)
+    others: list[Key] = []
+    for document in documents:
+        key = await manifests.locate(client, document, namespace)
+        watch = by_type.get((document["apiVersion"], document["kind"]))
+        if not watch and delete:
+            others.append(key)
+            continue
+        changed = await (_delete(client, key) if delete else _apply(client, key, document))
+        if watch:
+            progress[key] = Progress(str(key), changed=int(changed))
+            controller.watches[key.kind] = watch
+            controller.ask(key, Lane.CHANGE, "rolecall converge")
+    async with controller.working():
+        with contextlib.suppress(TimeoutError):
+            await asyncio.wait_for(finished.wait(), timeout or None)
+    if all(entry.ok for entry in progress.values()):
+        for key in reversed(others):  # last, since a finalizer may need them
+            await _delete(client, key)
+    return list(progress.values())
+
+
+async def _install_missing_crds(client: Client, known: Sequence[Object], documents: Sequence[Object]) -> None:
+    """The whole group, since a role may read the other kinds in it."""
+    groups = {document["apiVersion"].rpartition("/")[0] for document in documents}
+    for crd in known:
+        spec = crd["spec"]
+        if spec["group"] in groups and not await client.find_kind(
+            spec["group"], spec["versions"][0]["name"], spec["names"]["kind"]
+        ):
+            await manifests.install_crd(client, crd)
+
+
+async def _apply(client: Client, key: Key, document: Object) -> bool:
+    before = await client.get(key.path, metadata_only=True)
+    after = await client.apply(key.path, document)
+    return not before or before["metadata"].get("generation") != after["metadata"].get("generation")
+
+
+async def _delete(client: Client, key: Key) -> bool:
+    found = await client.get(key.path, metadata_only=True)
+    if found:
+        await client.request("DELETE", key.path)
+    return bool(found)

@@ -1,0 +1,1 @@
+"""Installs and removes a project's CRDs and its operator."""

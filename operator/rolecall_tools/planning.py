@@ -1,0 +1,172 @@
+"""Runs a role in check mode on a spec that is not applied, and says what it would do."""
+
+import difflib
+import json
+from collections.abc import Sequence
+from typing import Any
+
+import yaml
+
+from rolecall.config.watch import Watch
+from rolecall.errors import UsageError
+from rolecall.kube import field_paths, manifests
+from rolecall.kube.client import APPLY_PATCH, MERGE_PATCH, Client
+from rolecall.kube.objects import Object, annotations
+from rolecall.loop import controller, reconciler
+from rolecall.loop.dependents.router import Waker
+from rolecall.proxy.dry_run import Change, Rehearsal
+from rolecall.run.outcome import Failure, Fault, Outcome
+from rolecall.run.redaction import Secrets, map_strings
+from rolecall.status import conditions, writer
+from rolecall.util.mask import MASK
+
+_LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
+
+
+async def rehearse_applying(client: Client, document: Object, namespace: str) -> Change:
+    """As `kubectl apply` would, so that a field which has left the file leaves the object."""
+    key = await manifests.locate(client, document, namespace)
+    live, params = await client.get(key.path), {"dryRun": "All", "fieldValidation": "Strict"}
+    if not live:
+        return Change(key, None, await client.request("POST", key.kind.path(key.namespace), document, params=params))
+    appliers = [
+        each["manager"] for each in field_paths.managers(live["metadata"], ("spec",)) if each["operation"] == "Apply"
+    ]
+    last_applied = annotations(live["metadata"]).get(_LAST_APPLIED)
+    if appliers and not last_applied:
+        params, patch, content_type = params | {"fieldManager": appliers[0], "force": "true"}, document, APPLY_PATCH
+    else:
+        patch, content_type = _with_removals(document, json.loads(last_applied or "{}")), MERGE_PATCH
+        patch["metadata"] |= {"namespace": key.namespace} if key.namespace else {}
+    return Change(key, live, await client.request("PATCH", key.path, patch, content_type=content_type, params=params))
+
+
+async def plan(
+    client: Client, watches: Sequence[Watch], options: controller.Options, edits: Sequence[Change]
+) -> Object:
+    by_kind = {(watch.group, watch.version, watch.kind): watch for watch in watches}
+    watched = [edit for edit in edits if edit.key.kind.full_name in by_kind]
+    if not watched:
+        known = ", ".join(f"{watch.kind} ({watch.group}/{watch.version})" for watch in watches)
+        raise UsageError(f"This is no resource of a watched kind: {known}. Run this in the folder of its project.")
+    others = [edit for edit in edits if edit not in watched and _differs(edit)]
+    plans = []
+    waker = Waker(client, (), lambda *_: None)
+    async with controller.running(client, watches, options, waker, lambda _: True) as runs:
+        for edit in watched:
+            assert edit.after
+            watch, rehearsal = by_kind[edit.key.kind.full_name], Rehearsal(Secrets(edit.after))
+            for secret in (each for other in others for each in (other.before, other.after) if _is_secret(each)):
+                rehearsal.secrets.note(secret or {})
+            if refusal := reconciler.vet(watch, edit.after)[0]:
+                outcome = Outcome(failure=Failure(Fault.RESOURCE, refusal))
+            else:
+                outcome = await runs.rehearse(watch, edit.key, edit.after, rehearsal)
+            plans.append(_plan(watch, edit, others, outcome, rehearsal))
+    return {"changed": any(each["objects"] or each["steps"] for each in plans), "plans": plans}
+
+
+def _plan(watch: Watch, edit: Change, others: Sequence[Change], outcome: Outcome, rehearsal: Rehearsal) -> Object:
+    verdict = conditions.judge(outcome, patience_over=False)
+    steps: list[Object] = []
+    for step in outcome.steps:
+        if step.result == "changed":
+            steps.append({"task": step.name, "place": step.place})
+        elif step.is_event and step.message and steps:
+            steps[-1].setdefault("event", step.message)
+    unforeseen = [
+        f"'{step.name}' ({step.place}) has no check mode, and was left out."
+        for step in outcome.steps
+        if step.result == "unforeseen"
+    ]
+    unforeseen += [f"{what} has no dry run, and was refused." for what in rehearsal.refused]
+    unforeseen += [f"The role saw {other.key} as it is now, not as the file has it." for other in others]
+    if outcome.failure and outcome.failure.fault is Fault.TASK and (steps or unforeseen) and not outcome.conflicts:
+        result = "incomplete"
+        why = (
+            "which a plan cannot run"
+            if rehearsal.refused
+            else "that may only lack what the earlier ones would have done"
+        )
+        unforeseen.append(f"The run stopped at a task {why}.")
+    else:
+        result = conditions.label(outcome, verdict)
+    if result == "waiting":
+        unforeseen.append("Later runs depend on what these steps bring about, and on what happens meanwhile.")
+    changes = [*others, *([edit] if _differs(edit) else []), *rehearsal.changes]
+    return {
+        "resource": str(edit.key),
+        "result": result,
+        "reason": verdict.reason,
+        "message": verdict.message.partition(" failed: ")[0]
+        if result == "incomplete" and rehearsal.refused
+        else verdict.message,
+        "objects": [_describe(change, rehearsal.secrets) for change in changes],
+        "steps": steps,
+        "ahead": list(outcome.report.ahead),
+        "unforeseen": list(dict.fromkeys(unforeseen)),
+        "notes": _notes(watch, edit.after or {}, outcome),
+    }
+
+
+def _notes(watch: Watch, resource: Object, outcome: Outcome) -> list[str]:
+    ran = conditions.condition(writer.status_of(resource), "RolesCurrent").get("message", "").partition(".")[0]
+    notes = {
+        "It is paused, so no role will run until it is resumed.": reconciler.is_paused(resource["metadata"]),
+        "The watch's selector does not choose it, so no role will run.": not watch.selector.matches(
+            resource["metadata"].get("labels")
+        ),
+        f"The operator {ran.lower()}, and this plan did not; --overlay names one.": "revision" in ran
+        and not outcome.revision,
+    }
+    return [note for note, holds in notes.items() if holds]
+
+
+def _describe(change: Change, secrets: Secrets) -> Object:
+    before, after = (_shown(one, other) for one, other in ((change.before, None), (change.after, change.before)))
+    diff = difflib.unified_diff(_lines(before, secrets), _lines(after, secrets), "now", "planned", n=2, lineterm="")
+    action = "create" if not change.before else "change" if change.after else "delete"
+    return {"object": str(change.key), "action": action, "diff": "\n".join(list(diff)[2:]) if change.after else ""}
+
+
+def _shown(found: Object | None, earlier: Object | None) -> Object | None:
+    """A Secret shows only which of its values change, however short they are."""
+    shown: Object | None = found and field_paths.without_bookkeeping(found)
+    if shown and _is_secret(found):
+        old = (earlier or {}).get("data") or {}
+        data = shown.get("data") or {}
+        shown["data"] = {key: MASK + " (changed)" * (old.get(key, value) != value) for key, value in data.items()}
+    if shown and not shown["metadata"].get("annotations", True):
+        del shown["metadata"]["annotations"]
+    return shown
+
+
+def _lines(shown: Object | None, secrets: Secrets) -> list[str]:
+    masked = map_strings(secrets.mask, shown)
+    return yaml.dump(masked, Dumper=_Dumper, allow_unicode=True, width=2**30).splitlines() if shown else []
+
+
+class _Dumper(yaml.SafeDumper):
+    """A file in a ConfigMap differs line by line."""
+
+    def represent_scalar(self, tag: str, value: Any, style: str | None = None) -> yaml.ScalarNode:
+        return super().represent_scalar(tag, value, "|" if "\n" in value else style)
+
+
+def _with_removals(wanted: Object, last: Object) -> Object:
+    patch: Object = {
+        name: dict.fromkeys(old) if name in ("annotations", "labels") and isinstance(old, dict) else None
+        for name, old in last.items()
+    }
+    for name, value in wanted.items():
+        old = last.get(name)
+        patch[name] = _with_removals(value, old if isinstance(old, dict) else {}) if isinstance(value, dict) else value
+    return patch
+
+
+def _differs(change: Change) -> bool:
+    return not change.before or any(field_paths.differing(change.before, change.after))
+
+
+def _is_secret(found: Object | None) -> bool:
+    return bool(found and found.get("kind") == "Secret")

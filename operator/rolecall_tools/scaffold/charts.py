@@ -1,0 +1,135 @@
+"""Makes a kind of a Helm chart: its values become the sample, and what it renders the operator's rights."""
+
+import re
+import shutil
+import subprocess
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+import yaml
+
+from rolecall.errors import UsageError
+from rolecall.kube import manifests
+from rolecall.kube.objects import Object, split_api_version
+from rolecall.util import safe_yaml
+from rolecall_tools import rbac
+from rolecall_tools.scaffold.names import plural_of
+from rolecall_tools.scaffold.writing import Additions
+
+_VERBS = ("get", "list", "watch", "create", "update", "patch", "delete")
+_OF_THE_CLUSTER = re.compile(
+    r"Cluster.*|.*(Class|WebhookConfiguration)|CustomResourceDefinition|Namespace|PersistentVolume|APIService"
+)
+_PLAIN_HEAD = re.compile(r"(?m)^apiVersion: *[\"']?([\w./-]+)[\"']? *\nkind: *[\"']?(\w+)")
+
+
+@dataclass(frozen=True)
+class Source:
+    reference: str
+    repository: str | None = None
+    version: str | None = None
+
+
+@dataclass(frozen=True)
+class Chart:
+    path: str
+    sample: Object
+    rules: list[Object]
+    is_confined: bool
+
+    @property
+    def schema(self) -> Object:
+        """Helm checks the values, by the chart's own schema if it has one. These are for `kubectl explain`."""
+        anything = {"x-kubernetes-preserve-unknown-fields": True}
+        named = {name: {"description": f"See {self.path}/values.yaml."} | anything for name in self.sample}
+        return (
+            {"description": "The chart's values.", "type": "object"}
+            | anything
+            | ({"properties": named} if named else {})
+        )
+
+
+def adopt(source: Source, new: Additions) -> Chart:
+    """The chart is copied into the project, unless it is there already."""
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = _fetched(source, Path(scratch))
+        inside = folder.is_relative_to(new.folder.resolve())
+        path = str(folder.relative_to(new.folder.resolve())) if inside else f"charts/{folder.name}"
+        files = {file.relative_to(folder): file.read_bytes() for file in sorted(folder.rglob("*")) if file.is_file()}
+        files = {name: content for name, content in files.items() if ".git" not in name.parts}
+        kinds = _rendered_kinds(folder, new)
+    new.files |= {} if inside else {f"{path}/{name}": content for name, content in files.items()}
+    is_confined = not any(_OF_THE_CLUSTER.fullmatch(kind) for _, kind in kinds)
+    if not is_confined:
+        new.notes.append(
+            "The chart has cluster-wide objects, so its watch is not confined: let only admins write this kind."
+        )
+    # Those that the default values leave out, as far as the templates name them plainly.
+    templates = (
+        text.decode(errors="replace")
+        for name, text in files.items()
+        if "templates" in name.parts and "tests" not in name.parts
+    )
+    kinds |= {pair for text in templates for pair in _PLAIN_HEAD.findall(text)}
+    kinds = {pair for pair in kinds if not (is_confined and _OF_THE_CLUSTER.fullmatch(pair[1]))}
+    calls = {(split_api_version(version)[0], plural_of(kind), verb) for version, kind in kinds for verb in _VERBS}
+    calls |= {("", "secrets", verb) for verb in _VERBS} | {
+        ("", "pods", verb) for verb in ("list", "watch", "get", "delete")
+    }
+    if any(kind.endswith("Role") for _, kind in kinds):
+        new.notes.append(
+            "The chart makes Roles, so add their rules to deploy/rbac too: one can grant only what one has."
+        )
+    return Chart(path, _values(files.get(Path("values.yaml"), b"")), rbac.rules(calls), is_confined)
+
+
+def _fetched(source: Source, scratch: Path) -> Path:
+    local = Path(source.reference)
+    if (local / "Chart.yaml").is_file():
+        return local.resolve()
+    if local.is_dir():
+        raise UsageError(f"--helm-chart: {local} has no Chart.yaml.")
+    if local.is_file():
+        try:
+            shutil.unpack_archive(local, scratch, "gztar", filter="data")
+        except (OSError, shutil.Error):
+            raise UsageError(f"--helm-chart: {local} is no chart's archive.") from None
+    else:
+        more = [
+            f"--{name}={value}" for name, value in (("repo", source.repository), ("version", source.version)) if value
+        ]
+        if (result := _helm("pull", "--untar", f"--untardir={scratch}", *more, "--", source.reference)).returncode:
+            raise UsageError(
+                f"--helm-chart: there is no such folder, and Helm cannot fetch it. {result.stderr.strip()}"
+            )
+    if not (found := next(scratch.glob("*/Chart.yaml"), None)):
+        raise UsageError(f"--helm-chart: {source.reference} has no Chart.yaml.")
+    return found.parent.resolve()
+
+
+def _rendered_kinds(folder: Path, new: Additions) -> set[tuple[str, str]]:
+    result = _helm("template", "--include-crds", "--skip-tests", "sample", str(folder))
+    if result.returncode:
+        new.notes.append(
+            f"With its default values the chart does not render, so see to the sample: {result.stderr.strip()}"
+        )
+    try:
+        documents = safe_yaml.load_all(result.stdout, yaml.BaseLoader)
+    except yaml.YAMLError as error:
+        raise UsageError(f"--helm-chart: what the chart renders cannot be read: {error}") from None
+    return {(each["apiVersion"], each["kind"]) for each in documents if isinstance(each, dict) and "kind" in each}
+
+
+def _values(text: bytes) -> Object:
+    try:
+        values = manifests.parse(text)
+    except yaml.YAMLError as error:
+        raise UsageError(f"--helm-chart: its values.yaml is not valid YAML: {error}") from None
+    return {str(name): value for name, value in values.items() if value is not None} if isinstance(values, dict) else {}
+
+
+def _helm(*arguments: str) -> "subprocess.CompletedProcess[str]":
+    if not shutil.which("helm"):
+        raise UsageError("--helm-chart needs Helm 3 on PATH. The sandbox has it: put `rolecall sandbox exec --` first.")
+    return subprocess.run(["helm", *arguments], capture_output=True, text=True, check=False)

@@ -1,0 +1,211 @@
+"""What the etcd_* modules share: their common options, and sessions with etcd's JSON gateway."""
+
+from __future__ import annotations
+
+import http.client
+import json
+import ssl
+import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from typing import Any
+
+from ansible.module_utils.basic import AnsibleModule
+
+from ..kube.pod_network import PodNetwork
+
+Member = dict[str, Any]
+
+CLIENT_PORT, METRICS_PORT = 2379, 2381
+_NEEDS_LOGIN = ("user name is empty", "invalid auth token", "revision of auth store is old")
+# Normal for some seconds after any join, restart or election.
+_PASSING = (
+    "unhealthy cluster",
+    "in sync with leader",
+    "not enough started members",
+    "not leader",
+    "no leader",
+    "leader changed",
+    "request timed out",
+    "server stopped",
+    "too many requests",
+)
+
+
+class MemberError(Exception):
+    """A member could not be reached, or refused a request. The message names it."""
+
+
+class LoginRefused(MemberError):
+    """etcd does not accept our user and password."""
+
+
+class MemberBusy(MemberError):
+    """The member is alive, and declines to answer for now."""
+
+
+class Cluster:
+    """Opens sessions. They share one login, since a learner accepts a token but cannot give one."""
+
+    def __init__(self, params: dict[str, Any]) -> None:
+        self.params = params
+        self.token: str | None = None
+        self._network = PodNetwork(params["namespace"], params["timeout"])
+        self._tls = _mutual(params["tls"]) if params["tls"] else None
+
+    @contextmanager
+    def session(self, member: Member) -> Iterator[Session]:
+        with self._connection(member, CLIENT_PORT, self._tls) as connection:
+            yield Session(self, member, connection)
+
+    def metrics(self, member: Member) -> str:
+        with self._connection(member, METRICS_PORT, None) as connection, _blaming(member):
+            connection.request("GET", "/metrics")
+            return connection.getresponse().read().decode()
+
+    @contextmanager
+    def _connection(
+        self, member: Member, port: int, tls: ssl.SSLContext | None
+    ) -> Iterator[http.client.HTTPConnection]:
+        with ExitStack() as stack:
+            with _blaming(member, connected=False):
+                sock = stack.enter_context(self._network.connect(member["name"], member["ip"], port))
+            with _blaming(member):
+                if tls:
+                    sock = stack.enter_context(tls.wrap_socket(sock, server_hostname=member["name"]))
+            connection = http.client.HTTPConnection("localhost", port)
+            connection.sock, connection.auto_open = sock, False
+            yield connection
+
+
+class Session:
+    def __init__(self, cluster: Cluster, member: Member, connection: http.client.HTTPConnection) -> None:
+        self.member = member
+        self._cluster = cluster
+        self._connection = connection
+
+    @property
+    def logged_in(self) -> bool:
+        return bool(self._cluster.token)
+
+    def call(self, path: str, /, **request: Any) -> dict[str, Any]:
+        """Logs in when etcd asks for it. The reply leaves out whatever is false or zero."""
+        try:
+            return self._post(path, request, self._cluster.token)
+        except MemberError as error:
+            if not any(phrase in str(error) for phrase in _NEEDS_LOGIN):
+                raise
+        params = self._cluster.params
+        login = {"name": params["username"], "password": params["password"]}
+        self._cluster.token = self._post("auth/authenticate", login, None)["token"]
+        return self._post(path, request, self._cluster.token)
+
+    def read(self) -> dict[str, Any]:
+        """A linearizable read, which only a voter that is in touch with a quorum answers. Returns its header."""
+        return dict(self.call("kv/range", key="AA==", count_only=True)["header"])
+
+    def members(self) -> list[Member]:
+        """As up to date as this member is: `read` first."""
+        return [
+            {
+                "id": to_hex(entry["ID"]),
+                "name": entry.get("name", ""),  # empty until it has started
+                "peer_url": entry["peerURLs"][0],
+                "learner": entry.get("isLearner", False),
+            }
+            for entry in self.call("cluster/member/list")["members"]
+        ]
+
+    def cluster_version(self) -> str | None:
+        """The minor version that the members have agreed on, such as 3.5.0. It never goes back by itself."""
+        with _blaming(self.member):
+            self._connection.request("GET", "/version")
+            agreed = json.load(self._connection.getresponse())["etcdcluster"]
+        return str(agreed) if agreed[0].isdigit() else None  # or "not_decided"
+
+    def verify(self) -> None:
+        """Makes sure that this is still the member that the plan was made for, and that it has a quorum."""
+        found = to_hex(self.read()["member_id"])
+        if found != self.member["id"]:
+            raise MemberError(f"{self.member['name']}: expected member {self.member['id']}, found {found}")
+
+    def wait_up_to(self, seconds: float) -> None:
+        self._connection.sock.settimeout(seconds)
+
+    def _post(self, path: str, request: dict[str, Any], token: str | None) -> dict[str, Any]:
+        # Without Accept, etcd does not see that this came through its gateway, and takes the server for the user.
+        headers = {"Accept": "application/json"} | ({"Authorization": token} if token else {})
+        with _blaming(self.member):
+            self._connection.request("POST", f"/v3/{path}", json.dumps(request), headers)
+            response = self._connection.getresponse()
+            text = response.read().decode(errors="replace")
+        if response.status == 200:
+            return dict(json.loads(text))
+        reason = json.loads(text).get("message", text) if text.startswith("{") else text.strip()
+        refused = "authentication failed" in reason or "permission denied" in reason
+        busy = "too many requests" in reason
+        raise (LoginRefused if refused else MemberBusy if busy else MemberError)(f"{self.member['name']}: {reason}")
+
+
+def to_hex(number: str) -> str:
+    """The gateway writes IDs in decimal, and etcd's logs and etcdctl in hexadecimal."""
+    return f"{int(number):x}"
+
+
+def to_decimal(identity: str) -> str:
+    return str(int(identity, 16))
+
+
+def etcd_module(**options: Any) -> AnsibleModule:
+    """A module with the options of the `etcd` documentation fragment."""
+    text = {"type": "str", "required": True}
+    common = {
+        "namespace": text,
+        "tls": {"type": "dict", "options": {"ca": text, "certificate": text, "key": text | {"no_log": True}}},
+        "username": {"type": "str", "default": "root"},
+        "password": {"type": "str", "default": "", "no_log": True},
+        "timeout": {"type": "float", "default": 10},
+    }
+    return AnsibleModule(argument_spec=common | options, supports_check_mode=True)
+
+
+def acting_module(**options: Any) -> AnsibleModule:
+    """One that sends its request to a single member, `via`."""
+    text = {"type": "str", "required": True}
+    via = {"type": "dict", "required": True, "options": {"name": text, "ip": text, "id": text}}
+    return etcd_module(via=via, **options)
+
+
+@contextmanager
+def open_session(module: AnsibleModule) -> Iterator[Session]:
+    """With `via`. A refusal that will pass ends the module with `deferred`, and any other fails it."""
+    try:
+        with Cluster(module.params).session(module.params["via"]) as session:
+            session.verify()
+            yield session
+    except MemberError as error:
+        if any(phrase in str(error) for phrase in _PASSING):
+            module.exit_json(changed=False, deferred=str(error))
+        module.fail_json(msg=str(error))
+
+
+def _mutual(tls: dict[str, str]) -> ssl.SSLContext:
+    """Pods are dialled by address, which no certificate names. Each member shows its ID before it is changed."""
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    context.check_hostname = False
+    context.verify_flags |= ssl.VERIFY_X509_PARTIAL_CHAIN
+    context.load_verify_locations(cadata=tls["ca"])
+    with tempfile.NamedTemporaryFile("w") as file:  # ssl takes a key only from a file
+        print(tls["certificate"], tls["key"], sep="\n", file=file, flush=True)
+        context.load_cert_chain(file.name)
+    return context
+
+
+@contextmanager
+def _blaming(member: Member, connected: bool = True) -> Iterator[None]:
+    """Silence means busy only once the member has accepted the connection. Before that, it may be the network."""
+    try:
+        yield
+    except (http.client.HTTPException, OSError) as error:
+        kind = MemberBusy if connected and isinstance(error, TimeoutError) else MemberError
+        raise kind(f"{member['name']}: {str(error) or type(error).__name__}") from error

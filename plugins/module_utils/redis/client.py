@@ -1,0 +1,225 @@
+"""What the redis_* modules share: their common options, and sessions with many nodes at once."""
+
+from __future__ import annotations
+
+import re
+import socket
+import ssl
+import threading
+import time
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
+from typing import Any, TypeVar
+
+import redis
+from ansible.module_utils.basic import AnsibleModule
+
+from ..kube.pod_network import PodNetwork
+from .topology import Node, myself, parse_nodes
+
+MAX_THREADS = 32
+THREAD_STACK_BYTES = 2**20  # The default of 8 MiB counts in full against the memory limit of a run's process.
+POLL_SECONDS = 0.05
+_NO_CHECK_TIME = 0x200000  # OpenSSL's flag: a server whose certificate has expired must be reached to get a new one
+
+_BUSY_REPLIES = {
+    r"^BUSY\b|is busy running": "a script, a function or a module command has not ended",
+    r"loading the dataset": "it is loading its data",
+    r"max number of clients": "it has as many clients as maxclients allows",
+}
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+class NodeError(Exception):
+    """A node could not be reached, or refused a command. The message names the pod."""
+
+
+class LoginRefused(NodeError):
+    """The node does not accept our user and password."""
+
+
+class NodeBusy(NodeError):
+    """The node is alive, and declines to answer for now."""
+
+
+class _SocketConnection(redis.Connection):
+    """redis-py's protocol over a socket that is already open."""
+
+    def __init__(self, sock: socket.socket, **options: Any) -> None:
+        super().__init__(protocol=2, decode_responses=True, **options)
+        self._open_socket = sock
+
+    def _connect(self) -> socket.socket:
+        return self._open_socket
+
+    def _host_error(self) -> str:
+        return "the node"
+
+
+class Session:
+    """A logged-in connection to one node."""
+
+    def __init__(self, node: Node, connection: redis.Connection) -> None:
+        self.node = node
+        self._connection = connection
+
+    def pipeline(self, *commands: Sequence[str | int]) -> list[Any]:
+        with _blaming(self.node):
+            self._connection.send_packed_command(self._connection.pack_commands(commands))
+            return [self._connection.read_response() for _ in commands]
+
+    def call(self, *command: str | int) -> Any:
+        return self.pipeline(command)[0]
+
+    def settings(self, names: Sequence[str]) -> dict[str, str]:
+        return _pairs(self.call("CONFIG", "GET", *names)) if names else {}
+
+    def user(self, name: str) -> dict[str, Any]:
+        """Empty if there is no such user."""
+        return _pairs(self.call("ACL", "GETUSER", name) or [])
+
+    def view(self) -> list[Node]:
+        return parse_nodes(self.call("CLUSTER", "NODES"))
+
+    def verified_view(self) -> list[Node]:
+        """The node's view, once it has shown that it is still the node that the plan was made for."""
+        view = self.view()
+        found = myself(view)
+        if (found["id"], found["ip"]) != (self.node["id"], self.node["ip"]):
+            raise NodeError(
+                f"{self.node['pod']}: expected node {self.node['id']} at {self.node['ip']}, "
+                f"found {found['id']} at {found['ip']}"
+            )
+        return view
+
+
+class Cluster:
+    """Opens sessions with the nodes that a module was given."""
+
+    def __init__(self, params: dict[str, Any]) -> None:
+        self._params = params
+        self._network = PodNetwork(params["namespace"], params["timeout"])
+        self._tls = _trusting(params["ca"]) if params.get("ca") else None
+
+    @contextmanager
+    def session(self, node: Node) -> Iterator[Session]:
+        params = self._params
+        with ExitStack() as stack:
+            with _blaming(node, connected=False):
+                sock = stack.enter_context(self._network.connect(node["pod"], node["ip"], params["port"]))
+            with _blaming(node):
+                if self._tls:
+                    sock = stack.enter_context(self._tls.wrap_socket(sock))
+                connection = _SocketConnection(
+                    sock, username=params["username"], password=params["password"], socket_timeout=params["timeout"]
+                )
+                stack.callback(connection.disconnect)
+                connection.connect()
+            yield Session(node, connection)
+
+
+def node_module(**options: Any) -> AnsibleModule:
+    """A module with the options of the `redis` documentation fragment."""
+    common = {
+        "namespace": {"type": "str", "required": True},
+        "nodes": {"type": "list", "elements": "dict", "required": True},
+        "username": {"type": "str", "default": "default"},
+        "password": {"type": "str", "required": True, "no_log": True},
+        "ca": {"type": "str"},
+        "port": {"type": "int", "default": 6379},
+        "timeout": {"type": "float", "default": 5},
+    }
+    return AnsibleModule(argument_spec=common | options, supports_check_mode=True)
+
+
+@contextmanager
+def open_sessions(module: AnsibleModule, *keys: str) -> Iterator[list[Session]]:
+    """Sessions with all of the module's nodes, each of which must have `keys`. A NodeError fails the module."""
+    require_keys(module, "id", *keys)
+    try:
+        cluster = Cluster(module.params)
+        with ExitStack() as stack:
+            yield concurrently(lambda node: stack.enter_context(cluster.session(node)), module.params["nodes"])
+    except NodeError as error:
+        module.fail_json(msg=str(error))
+
+
+def on_each_node(
+    module: AnsibleModule, action: Callable[[Session], Result], *keys: str, in_turn: bool = False
+) -> dict[str, Result]:
+    """The result of `action` for each of the module's nodes, by pod. Each node must have `keys`.
+
+    A NodeError fails the module only once all other nodes have had their turn, so that one pod holds up no other.
+    """
+    require_keys(module, "id", *keys)
+    cluster, nodes = Cluster(module.params), module.params["nodes"]
+
+    def attempt(node: Node) -> Result | NodeError:
+        try:
+            with cluster.session(node) as session:
+                return action(session)
+        except NodeError as error:
+            return error
+
+    outcomes = list(map(attempt, nodes)) if in_turn else concurrently(attempt, nodes)
+    results = {node["pod"]: each for node, each in zip(nodes, outcomes, strict=True) if not isinstance(each, NodeError)}
+    if errors := [str(each) for each in outcomes if isinstance(each, NodeError)]:
+        module.fail_json(msg="; ".join(errors), changed=any(results.values()))
+    return results
+
+
+def require_keys(module: AnsibleModule, *keys: str) -> None:
+    for index, node in enumerate(module.params["nodes"]):
+        if missing := [key for key in ("pod", "ip", *keys) if key not in node]:
+            module.fail_json(msg=f"nodes[{index}] needs the keys: {', '.join(missing)}")
+
+
+def concurrently(action: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+    threading.stack_size(THREAD_STACK_BYTES)
+    with ThreadPoolExecutor(MAX_THREADS) as pool:
+        return list(pool.map(action, items))
+
+
+def wait_until(condition: Callable[[], bool], seconds: float) -> bool:
+    deadline = time.monotonic() + seconds
+    while not condition():
+        if time.monotonic() >= deadline:
+            return False
+        time.sleep(POLL_SECONDS)
+    return True
+
+
+def parse_info(text: str) -> dict[str, str]:
+    return dict(line.split(":", 1) for line in text.splitlines() if ":" in line)
+
+
+def _pairs(reply: list[Any]) -> dict[str, Any]:
+    return dict(zip(reply[::2], reply[1::2], strict=True))
+
+
+def _trusting(authorities: str) -> ssl.SSLContext:
+    """Pods are dialled by address, which no certificate names. Each node shows its ID before it is changed."""
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    context.check_hostname = False
+    context.verify_flags |= ssl.VERIFY_X509_PARTIAL_CHAIN | _NO_CHECK_TIME
+    context.load_verify_locations(cadata=authorities)
+    return context
+
+
+@contextmanager
+def _blaming(node: Node, connected: bool = True) -> Iterator[None]:
+    """Silence means busy only once the node has accepted the connection. Before that, it may be the network."""
+    try:
+        yield
+    except redis.AuthenticationError as error:
+        raise LoginRefused(f"{node['pod']}: the login was refused") from error
+    except (redis.RedisError, OSError) as error:
+        if connected and isinstance(error, redis.TimeoutError | TimeoutError):
+            raise NodeBusy(f"{node['pod']}: it accepts connections and does not answer in time") from error
+        if why := next((why for words, why in _BUSY_REPLIES.items() if re.search(words, str(error))), None):
+            raise NodeBusy(f"{node['pod']}: {why}") from error
+        refused = isinstance(error, redis.exceptions.NoPermissionError)
+        raise (LoginRefused if refused else NodeError)(f"{node['pod']}: {error}") from error

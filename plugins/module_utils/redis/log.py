@@ -1,0 +1,56 @@
+"""What a server that did not start says in its log."""
+
+from __future__ import annotations
+
+import re
+from typing import Any
+
+from ..crashes import lacks_resources
+
+AOF, NODES_CONF = "append-only file", "nodes.conf"
+
+# What is damaged, whether that is certain, and how the log says so. The first that matches counts. The uncertain
+# ones have other causes too, such as an image without a module that the data needs, or another user in podTemplate.
+_DAMAGE = (
+    (NODES_CONF, True, r"corrupted cluster config file|Unknown flag in \w* ?cluster config|nodes\.conf is missing"),
+    (AOF, False, r"Unknown command '.*' reading the append only file|contains (AUX )?module data"),
+    (AOF, False, r"Error reading the append only file \S+, error: "),  # Valkey, of a command that it cannot run
+    (NODES_CONF, False, r"Can't open \S+ in order to acquire a lock|cluster node config (from|file stat)"),
+    (AOF, False, r"(append|AOF).*(Permission denied|Input/output error|Read-only file system)"),
+    (
+        AOF,
+        True,
+        r"(Bad file format|Unexpected end of file|Unrecoverable error) reading the append only file"
+        r"|FATAL AOF MANIFEST FILE ERROR|Unable to obtain the AOF file|the truncated file is not the last file"
+        r"|Error reading the RDB (base file|preamble)|Internal error in RDB reading|Wrong RDB checksum"
+        r"|The append log file .* doesn't exist|(append|AOF).*(Is|Not) a directory|The append-only file is incomplete",
+    ),
+    (NODES_CONF, False, r"\(clusterLoadConfig\+"),
+    (AOF, False, r"\(loadAppendOnlyFiles\+"),
+)
+
+
+def refused_setting(log: str) -> str | None:
+    """The line that the server refused, and its reason."""
+    if "AOF MANIFEST FILE ERROR" in log:  # it quotes a line in the same way
+        return None
+    # Redis 8 keeps a name that it does not know for its modules, and gives up only after loading them.
+    if unknown := re.search(r"Unresolved Configuration\(s\) Detected:\n.*>>> '(.*)'", log):
+        return f"{unknown[1]} (no such setting)"
+    if refused := re.search(r">>> '(.*)'\n(.*)", log):
+        return f"{refused[1]} ({refused[2]})"
+    if rule := re.search(r"Error loading ACL rule (.*)", log):
+        return f"the ACL rule {rule[1]}"
+    return None
+
+
+def data_is_too_new(log: str) -> bool:
+    return bool(re.search(r"Can't handle RDB format version [1-9]\d\b", log))
+
+
+def damage(log: str) -> dict[str, Any] | None:
+    """Which `file` kept the server from starting, and whether it is `certain` that the file is at fault."""
+    before_report = log.partition("------ INFO OUTPUT")[0]  # the rest of a crash report names memory in any case
+    if "Ready to accept connections" in log or data_is_too_new(log) or lacks_resources(before_report):
+        return None
+    return next(({"file": file, "certain": sure} for file, sure, words in _DAMAGE if re.search(words, log)), None)

@@ -1,0 +1,89 @@
+"""Function libraries and search indexes. Each master has its own, and needs them before it serves their keys."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from ..findings import some
+from .migration import Blocked, Master, fields
+from .slot_plan import Refusal
+
+
+class Library(NamedTuple):
+    code: bytes
+    functions: list[str]
+
+
+def libraries(master: Master) -> dict[str, Library]:
+    found = {}
+    for reply in master.call("FUNCTION", "LIST", "WITHCODE"):
+        entry = fields(reply)
+        code = reply[reply.index(b"library_code") + 1]  # as it is, since it need not be text
+        found[entry["library_name"]] = Library(code, [fields(function)["name"] for function in entry["functions"]])
+    return found
+
+
+def indexes(master: Master) -> set[str]:
+    if "search" not in master.modules:
+        return set()
+    databases = {0, *master.databases()}
+    return {
+        name.decode(errors="replace") for database in databases for name in master.run([("FT._LIST",)], database)[0]
+    }
+
+
+def require_same_functions(masters: Sequence[Master]) -> None:
+    """Raises Blocked if a function's name means different code on two masters that serve slots.
+
+    Moving slots between those would change what a call does, and Redis's atomic migration overwrites the target's.
+    """
+    seen: dict[str, tuple[Master, bytes]] = {}
+    for master in (master for master in masters if master.slots):
+        for name, library in libraries(master).items():
+            for label in (f"Function library {name}", *(f"Function {each.lower()}" for each in library.functions)):
+                first, code = seen.setdefault(label, (master, library.code))
+                if code != library.code:
+                    message = (
+                        f"{label} differs between {first.pod} and {master.pod}, so moving slots would change what it "
+                        "does. Load one version on every master, with FUNCTION LOAD REPLACE."
+                    )
+                    raise Blocked(Refusal("DefinitionsDiffer", message))
+
+
+def carries_indexes(source: Master, atomic: bool) -> bool:
+    """Redis's search module sends its definitions ahead of the keys of an atomic migration."""
+    return atomic and not source.is_valkey
+
+
+def require_indexes(source: Master, target: Master, atomic: bool) -> None:
+    """Raises Blocked if the target would lack a search index. No command gives a client an index's whole definition."""
+    if not carries_indexes(source, atomic) and (missing := indexes(source) - indexes(target)):
+        upgrade = "" if source.is_valkey else " Or upgrade to Redis 8.4, which copies indexes."
+        message = (
+            f"{target.pod} lacks the search indexes {some(sorted(missing))}, so searches would miss the keys that move "
+            f"there. Run their FT.CREATE on that pod.{upgrade}"
+        )
+        raise Blocked(Refusal("DefinitionsDiffer", message))
+
+
+def copy_functions(sources: Sequence[Master], target: Master, check_mode: bool = False) -> list[str]:
+    """Gives the target the libraries of the sources, and returns the names of those that it needed.
+
+    The first source to have a library or function wins. So does the target if it serves slots. If it does not, its
+    copy may be outdated, as clients load functions only on masters with slots.
+    """
+    own = libraries(target)
+    settled = dict(own) if target.slots else {}
+    copied = []
+    for source in sources:
+        for name, library in libraries(source).items():
+            taken = {function.lower() for other in settled.values() for function in other.functions}
+            if name in settled or taken & {function.lower() for function in library.functions}:
+                continue
+            settled[name] = library
+            if name not in own or own[name].code != library.code:
+                copied.append(name)
+                if not check_mode:
+                    target.call("FUNCTION", "LOAD", "REPLACE", library.code)
+    return copied

@@ -1,0 +1,31 @@
+"""The names and labels of backup objects."""
+
+from __future__ import annotations
+
+import re
+from datetime import UTC, datetime
+
+from ..module_utils.kube.pods import Object
+
+TRIGGER, DUE = "rolecall.dev/trigger", "rolecall.dev/due"
+CLUSTER_UID = "rolecall.dev/cluster-uid"  # the `id` in the cluster's record
+_TIME = "%Y%m%d-%H%M%S"
+
+
+def scheduled_name(cluster: str, now: float) -> str:
+    return f"{cluster}-{datetime.fromtimestamp(now, UTC):{_TIME}}"
+
+
+def scheduled_at(backup: Object) -> float | None:
+    """When the schedule asked for this backup. None for any other, such as a copy under another name.
+
+    It is read from the name, which is all that stays the same when the object is created again.
+    """
+    metadata = backup["metadata"]
+    time = re.fullmatch(rf"{re.escape(backup['spec']['cluster'])}-(\d{{8}}-\d{{6}})", metadata["name"])
+    if not time or metadata.get("labels", {}).get(TRIGGER) != "schedule":
+        return None
+    try:
+        return datetime.strptime(time[1], _TIME).replace(tzinfo=UTC).timestamp()
+    except ValueError:
+        return None

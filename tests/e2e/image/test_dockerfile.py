@@ -1,0 +1,157 @@
+"""deploy/Dockerfile itself, built with buildah on Debian with the sandbox's Python. It needs root, pip and apt."""
+
+import json
+import os
+import ssl
+
+import pytest
+
+from rolecall.config import ansible_core
+from rolecall_sandbox.images import assemble, catalogue, store
+from rolecall_sandbox.packages import cache, installed
+from rolecall_sandbox.packages.conda import Conda
+from rolecall_sandbox.packages.debian import Debian
+from tests.support.cluster import ROOT, condition, run
+from tests.support.etcd_cluster import Etcd, program
+from tests.support.project import probe
+from tests.support.waiting import eventually
+
+pytestmark = pytest.mark.slow
+
+BASE, IMAGE, DERIVED = "localhost/base:test", "localhost/built:test", "localhost/derived:test"
+LIMITS = ("--ulimit=nofile=1024:1024", "--ulimit=nproc=4096:4096")  # its defaults may be more than the machine allows
+
+
+@pytest.fixture(scope="module")
+def build(cluster, tmp_path_factory):
+    """Builds an image and gives it to the nodes. Ours is built first."""
+    folder = tmp_path_factory.mktemp("buildah")
+    (folder / "policy.json").write_text('{"default": [{"type": "insecureAcceptAnything"}]}')
+    (folder / "registries.conf").touch()
+    # The build uses the host's network, yet buildah looks for the program that would set one up.
+    (folder / "netavark").symlink_to("/bin/false")
+    settings = f'[engine]\nhelper_binaries_dir = ["{folder}"]\n[network]\nnetwork_config_dir = "{folder}/networks"'
+    (folder / "containers.conf").write_text(settings)
+    policy = f"--signature-policy={folder}/policy.json"
+    # Its libraries are expected under /usr/local, so it gets them there in a mount namespace of its own.
+    prefix = program(Conda(("buildah==1.43.0",)), "buildah").parents[1]
+    buildah = [
+        "unshare",
+        "--mount",
+        "sh",
+        "-ec",
+        'mount --bind "$0" /usr/local; exec /usr/local/bin/buildah "$@"',
+        prefix,
+    ]
+    buildah += ["--storage-driver=vfs", f"--root={folder}/root"]
+    buildah += [f"--runroot={folder}/run", f"--registries-conf={folder}/registries.conf"]
+
+    def build(image, context, *flags, load=True):
+        environment = os.environ | {"TMPDIR": str(folder)}
+        environment["CONTAINERS_CONF"] = str(folder / "containers.conf")
+        options = {"cwd": context, "env": environment, "timeout": 1800}
+        run([*buildah, "build", policy, "--isolation=chroot", *LIMITS, *flags, "-t", image, "."], **options)
+        if not load:
+            return
+        run([*buildah, "push", policy, image, f"docker-archive:{folder}/image.tar:{image}"], **options)
+        cluster.rolecall("sandbox", "load", folder / "image.tar")
+        (folder / "image.tar").unlink()
+
+    python = assemble.image(catalogue.python(), cache.Cache(cache.default_folder(), print))
+    store.export(python, "base:1", folder / "base.tar")
+    _lay_out_debian(folder / "base")
+    (folder / "base/Dockerfile").write_text(
+        f"FROM docker-archive:{folder}/base.tar AS python\nFROM scratch\nCOPY debian /\n"
+        "COPY --from=python /usr/local /usr/local\nENV PATH=/usr/local/bin:/usr/sbin:/usr/bin\n"
+        f"ENV SSL_CERT_FILE=/{installed.SITE}/pip/_vendor/certifi/cacert.pem\n"  # minbase has no authorities
+    )
+    build(BASE, folder / "base", load=False)
+    # pip trusts what this machine trusts, as it must behind a proxy.
+    trust = f"--volume={ssl.get_default_verify_paths().cafile}:/{installed.SITE}/pip/_vendor/certifi/cacert.pem:ro"
+    build(IMAGE, ROOT, "-f", "deploy/Dockerfile", trust, f"--build-arg=BASE={BASE}")
+    return build
+
+
+def _lay_out_debian(folder):
+    """From the archive that this machine uses, and by way of its proxy if it has one."""
+    tool = Debian(("debootstrap",)).unpack(cache.Cache(cache.default_folder(), print))
+    environment = os.environ | {"DEBOOTSTRAP_DIR": str(tool / "usr/share/debootstrap")}
+    command = ["unshare", "--mount", tool / "usr/sbin/debootstrap", "--variant=minbase", "trixie", folder / "debian"]
+    run(command, env=environment)
+    run(["cp", "-rT", "/etc/apt/apt.conf.d", folder / "debian/etc/apt/apt.conf.d"])
+
+
+def test_the_image_is_lean_runs_as_a_user_and_takes_a_backup(build, namespace, start_operator):
+    script = "id -u; ls /usr/local/lib/*/site-packages/ansible_collections; ansible-operator version; helm version"
+    pod = ("run", "look", "--attach", "--rm", "--restart=Never", f"--image={IMAGE}", "--command")
+    namespace.kubectl("wait", "--for=create", "serviceaccount/default")
+    shown = namespace.kubectl(*pod, "--", "sh", "-ec", f"sleep 2; {script}").stdout
+    assert shown.split()[:4] == ["1001", "kubernetes", "rolecall", "ansible-operator"] and 'Version:"v3.' in shown
+
+    start_operator(environment={"ROLECALL_IMAGE": IMAGE})
+    Etcd(namespace, "store").create(size=1).back_up("first")
+    events = [event for event in namespace.list("events") if "first" in event["involvedObject"]["name"]]
+    assert any(IMAGE in event["message"] for event in events)
+
+
+def test_an_operator_sdk_project_changes_only_its_from_line(build, namespace, project):
+    """With a scaffolded project's Dockerfile, the package lines of real ones, and no more rights than it has."""
+    project.write("mine/galaxy.yml", "{namespace: my, name: things, version: 1.0.0, readme: galaxy.yml, authors: [us]}")
+    project.write("mine/plugins/filter/mine.py", "class FilterModule:\n  filters = lambda _: {'loud': str.upper}")
+    project.write("requirements.yml", "collections: [{source: ./mine, type: dir}]")
+    project.write(
+        "Dockerfile",
+        f"""
+        FROM {IMAGE}
+        USER root
+        RUN dnf update --security --bugfix -y && dnf install -y openssl && curl --version
+        RUN microdnf --setopt install_weak_deps=0 install -y openssh-clients libffi-devel python3.12-devel which \\
+            && test -e /usr/include/*/ffi.h && yum remove -y libffi-devel which && ! test -e /usr/include/*/ffi.h \\
+            && microdnf clean all
+        RUN dnf install -y no-such-package 2>&1 | grep "cannot install no-such-package.*use apt-get"
+        USER 1001
+        COPY --chown=1001 mine mine
+        COPY requirements.yml ${{HOME}}/requirements.yml
+        RUN ansible-galaxy collection install -r ${{HOME}}/requirements.yml && chmod -R ug+rwx ${{HOME}}/.ansible
+        COPY watches.yaml ${{HOME}}/watches.yaml
+        COPY roles/ ${{HOME}}/roles/
+        """,
+    )
+    project.write("watches.yaml", "- {group: test.rolecall.dev, version: v1, kind: Probe, role: probe}")
+    project.tasks("""
+        - command: sh -c 'openssl version && ssh -V'
+        - operator_sdk.util.k8s_status:
+            {api_version: test.rolecall.dev/v1, kind: Probe, name: one, namespace: "{{ ns }}",
+             status: {said: "{{ word | my.things.loud }}", core: "{{ ansible_version.full }}", inventory: "{{ inventory_file }}"}}
+    """)
+    build(DERIVED, project.folder)
+    namespace.kubectl("create", "role", "manager", "--verb=*", "--resource=probes,probes/status,leases")
+    namespace.kubectl(
+        "create", "rolebinding", "manager", "--role=manager", f"--serviceaccount={namespace.name}:default"
+    )
+    flags = ["--leader-elect", "--leader-election-id=probe", "--health-probe-bind-address=:6789"]
+    variables = ["--env=ANSIBLE_GATHERING=explicit", f"--env=WATCH_NAMESPACE={namespace.name}"]
+    namespace.kubectl("run", "manager", f"--image={DERIVED}", *variables, "--", *flags)
+    namespace.apply(probe(word="hello"))
+    eventually(lambda: condition(namespace.get("probe/one"), "Successful").get("status") == "True")
+    status = namespace.get("probe/one")["status"]
+    assert (status["said"], status["core"]) == ("HELLO", ansible_core.named(ansible_core.SDK).version)
+    assert status["inventory"].startswith(f"/tmp/ansible-operator/runner/test.rolecall.dev/v1/Probe/{namespace.name}/")
+    log = [json.loads(line)["msg"] for line in namespace.kubectl("logs", "manager").stdout.splitlines()]
+    assert not [line for line in log if "left to stock" in line or "broke off" in line]
+
+
+def test_a_new_project_is_built_deployed_and_given_new_roles(build, namespace, tmp_path):
+    (project := tmp_path / "fronts").mkdir()
+    cluster, here = namespace.cluster, {"cwd": project}
+    cluster.rolecall("init", "--domain=example.io", **here)
+    cluster.rolecall("create", "api", "--group=web", "--kind=Front", **here)
+    build("localhost/fronts:test", project, f"--build-arg=BASE={IMAGE}")
+    cluster.rolecall("install", "--image=localhost/fronts:test", **here)
+    namespace.kubectl("apply", "-f", project / "deploy/samples")
+    namespace.wait_for("front/front-sample")
+    tasks = project / "roles/front/tasks/main.yml"
+    tasks.write_text(tasks.read_text().replace("pods are available", "pods are at hand"))
+    cluster.rolecall("publish", ".", **here)
+    eventually(lambda: "at hand" in namespace.rolecall("logs", "front/front-sample").stdout)
+    cluster.rolecall("uninstall", "--operator", **here)

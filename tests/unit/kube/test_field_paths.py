@@ -1,0 +1,65 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from rolecall.kube import field_paths
+from rolecall.kube.objects import Key, Kind
+from rolecall.proxy import flapping
+
+KEYS = st.sampled_from(["a", "b", "example.com/c"])
+VALUES = st.recursive(
+    st.integers(0, 2) | st.lists(st.integers(0, 1), min_size=1, max_size=2),
+    lambda inner: (
+        st.dictionaries(KEYS, inner, min_size=1)
+        | st.dictionaries(st.sampled_from("xy"), inner, min_size=1).map(
+            lambda each: [{"name": n, "v": v} for n, v in each.items()]
+        )
+    ),
+    max_leaves=8,
+)
+OBJECTS = st.fixed_dictionaries({"spec": VALUES})
+
+
+@given(OBJECTS, OBJECTS)
+def test_each_difference_has_a_name_that_leads_back_to_it(before, after):
+    for path in field_paths.differing(before, after):
+        assert field_paths.left(f"Kind/name:{field_paths.text(path)}").path == path
+        assert field_paths.get(before, path) != field_paths.get(after, path)
+
+
+@given(OBJECTS, OBJECTS)
+def test_putting_a_field_back_removes_that_difference_and_makes_no_other(before, after):
+    differences = set(field_paths.differing(before, after))
+    for path in differences:
+        mended = field_paths.put(after, path, field_paths.get(before, path))
+        assert field_paths.get(mended, path) == field_paths.get(before, path)
+        assert all(field_paths.get(mended, other) == field_paths.get(after, other) for other in differences - {path})
+
+
+def test_status_and_bookkeeping_are_no_difference():
+    assert not list(
+        field_paths.differing({"metadata": {"generation": 1}}, {"metadata": {"generation": 2}, "status": {"a": 1}})
+    )
+
+
+@pytest.mark.parametrize(
+    "entry", ["spec.replicas", "Deployment", "Deployment:", "Deployment:spec..x", "Deployment:a[b"]
+)
+def test_a_bad_entry_is_refused_with_an_example(entry):
+    with pytest.raises(ValueError, match="such as Deployment:spec"):
+        field_paths.left(entry)
+
+
+@pytest.mark.parametrize(
+    ("values", "minutes_apart", "gives_up"),
+    [([1, 1], 1, False), ([1, 1, 1], 1, True), ([1, 1, 1], 8, False), ([1, 2, 1, 2, 1, 2, 1], 0, False)],
+)
+def test_only_the_same_value_put_back_often_is_a_fight(monkeypatch, values, minutes_apart, gives_up):
+    key, now = Key(Kind("", "v1", "Widget", "widgets", True), "ns", "one"), 0
+    record = flapping.Fights().record(key, {"metadata": {"uid": "owner"}})
+    monkeypatch.setattr(flapping.time, "monotonic", lambda: now)
+    for value in values:
+        record.overwrote({"metadata": {"uid": "child"}, "size": value}, [("size",)])
+        now += 60 * minutes_apart
+    assert record.gives_up({"metadata": {"uid": "child"}, "size": 1}, ("size",), "label") == gives_up
+    assert not record.gives_up({"metadata": {"uid": "child"}, "size": 3}, ("size",), "label")

@@ -1,0 +1,48 @@
+import pytest
+
+from rolecall.kube.objects import Key, Kind
+from rolecall.loop.dependents.dependencies import Interests
+from rolecall.loop.dependents.metadata_watches import Change
+from rolecall.proxy.ownership import Owner
+
+PODS = Kind("", "v1", "Pod", "pods", True)
+KEY = Key(Kind("example.com", "v1", "Widget", "widgets", True), "ns", "one")
+OWNED = {"ownerReferences": [{"uid": "u"}]}
+
+
+def pod(version, **metadata):
+    return {"namespace": "ns", "name": "p", "resourceVersion": str(version), **metadata}
+
+
+def change(version, event_type="MODIFIED", **metadata):
+    return Change(PODS, event_type, pod(version, **metadata))
+
+
+def test_news_is_what_came_after_the_first_read():
+    interests = Interests(Owner(KEY, "u", native=True))
+    interests.add_object(PODS, "ns", "p", pod(5))
+    interests.add_object(PODS, "ns", "p", pod(7))
+    assert [interests.is_news(change(version)) for version in (4, 5, 6, 7)] == [False, False, True, True]
+
+
+def test_a_child_that_the_run_never_touched_is_news_and_a_namesake_owners_child_is_not():
+    interests = Interests(Owner(KEY, "u", native=True))
+    assert interests.is_news(change(1, **OWNED))
+    assert not interests.is_news(change(1, ownerReferences=[{"uid": "older", "name": "one"}]))
+
+
+@pytest.mark.parametrize(
+    ("happened", "news"),
+    [
+        (change(6, generation=1, **OWNED), False),
+        (change(6, "ADDED", generation=1, **OWNED), False),
+        (change(6, generation=2, **OWNED), True),
+        (change(6, generation=1, labels={"a": "b"}, **OWNED), True),
+        (change(6, "DELETED", generation=1, **OWNED), True),
+        (change(6, generation=2), False),
+    ],
+)
+def test_the_sdk_profile_ignores_creation_status_and_strangers(happened, news):
+    interests = Interests(Owner(KEY, "u", native=False))
+    interests.add_object(PODS, "ns", "p", pod(5, generation=1, **OWNED))
+    assert interests.is_news(happened) is news

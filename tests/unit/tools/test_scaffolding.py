@@ -1,0 +1,102 @@
+import pytest
+
+from rolecall.config import watches_file
+from rolecall.errors import UsageError
+from rolecall_tools.install import deployment
+from rolecall_tools.scaffold import new_api, new_project
+
+
+@pytest.fixture
+def folder(tmp_path):
+    (tmp_path / "README.md").write_text("mine")
+    new_project.additions(tmp_path, "example.com", "shop").write()
+    return tmp_path
+
+
+def create(folder, kind="Widget", group="web", version="v1", source=None):
+    return new_api.additions(folder, group, version, kind, None, source).write()
+
+
+def contents(folder):
+    return {file: file.read_bytes() for file in folder.rglob("*") if file.is_file()}
+
+
+def test_nothing_is_overwritten_and_a_refusal_writes_nothing(folder):
+    create(folder)
+    (folder / "roles/gadget/tasks").mkdir(parents=True)
+    (folder / "roles/gadget/tasks/main.yml").write_text("mine")
+    before = contents(folder)
+    for again in (
+        lambda: create(folder),
+        lambda: create(folder, "Gadget"),
+        lambda: new_project.additions(folder, "a.b", None),
+    ):
+        with pytest.raises(UsageError):
+            again()
+    assert contents(folder) == before and (folder / "README.md").read_text() == "mine"
+
+
+@pytest.mark.parametrize(
+    ("option", "value"), [("kind", "widget"), ("kind", "../X"), ("group", "Web"), ("version", "1")]
+)
+def test_a_bad_name_says_which_option(folder, option, value):
+    with pytest.raises(UsageError, match=f"--{option}"):
+        create(folder, **{option: value})
+
+
+@pytest.mark.parametrize("text", ["- collection: rolecall.ops", "  - collection: rolecall.ops\r\n# the end\r\n"])
+def test_a_watch_is_added_to_the_file_as_it_was_saved(folder, text):
+    (folder / "watches.yaml").write_bytes(text.encode())
+    create(folder, "Policy")
+    assert (folder / "watches.yaml").read_bytes().startswith(text.encode())
+    assert watches_file.load(folder / "watches.yaml")[-1].kind == "Policy"
+    assert "policies.web.example.com" in (folder / "deploy/crds/policy.yaml").read_text()
+
+
+def test_a_list_that_cannot_be_extended_is_left_to_the_user(folder):
+    (folder / "watches.yaml").write_text("[{collection: rolecall.ops}]")
+    assert "Add this to watches.yaml" in create(folder)["notes"][0]
+    assert (folder / "watches.yaml").read_text() == "[{collection: rolecall.ops}]"
+
+
+def test_a_role_with_no_argument_specs_is_told_what_to_add(folder):
+    (folder / "old/tasks").mkdir(parents=True)
+    (folder / "old/tasks/main.yml").touch()
+    with pytest.raises(UsageError, match=r"meta/argument_specs\.yml must describe"):
+        create(folder, source=folder / "old")
+
+
+def test_install_deploys_the_projects_own_manifests(folder, monkeypatch):
+    create(folder)
+    monkeypatch.chdir(folder)
+    found = deployment.objects("my/image", "team")
+    assert {each["metadata"].get("namespace") for each in found if "ClusterRole" not in each["kind"]} == {"team"}
+    assert [each["roleRef"]["name"] for each in found if each["kind"] == "ClusterRoleBinding"] == [
+        "system:auth-delegator"
+    ]
+    assert found[-1]["metadata"]["name"] == "shop" and "localhost" not in str(found)
+
+
+@pytest.mark.parametrize(
+    ("entry", "said"),
+    [
+        ("{collection: rolecall}", "collection: write its namespace and name"),
+        ("{collection: kubernetes.core}", "brings no watches.yaml"),
+        ("{collection: rolecall.ops, kinds: [Redis]}", "kinds: write a list of some of these: [App, RedisCluster"),
+        ("{collection: rolecall.ops, kind: App}", "kind: the collection sets this"),
+        ("{collection: rolecall.ops, reconcilePeriod: 5}", "reconcilePeriod: "),
+        ("{collection: rolecall.ops, selectr: {}}", "did you mean `selector`"),
+        ("{collection: rolecall.ops, writes: [deployments]}", "writes[0]: write a kind"),
+    ],
+)
+def test_a_wrong_line_for_a_collection_says_the_fix(tmp_path, entry, said):
+    (tmp_path / "watches.yaml").write_text(f"- {entry}")
+    with pytest.raises(UsageError) as refusal:
+        watches_file.load(tmp_path / "watches.yaml")
+    assert said in str(refusal.value)
+
+
+def test_keys_beside_a_collection_replace_its_own(tmp_path):
+    (tmp_path / "watches.yaml").write_text("- {collection: rolecall.ops, kinds: [RedisCluster], reconcilePeriod: 5m}")
+    (watch,) = watches_file.load(tmp_path / "watches.yaml")
+    assert (watch.reconcile_period, watch.confined, watch.finalizer.name) == (300, True, "rolecall.dev/delete-data")
