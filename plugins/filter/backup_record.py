@@ -30,7 +30,7 @@ def backup_request(backup: Object, cluster: Object) -> Object:
     record, labels = records.record_of_backup(backup), backup["metadata"].get("labels", {})
     of_cluster = records.own_record(cluster) if cluster else {}
     asked_at = scheduled_at(backup)
-    is_scheduled = asked_at is not None and DUE in pods.notes(backup)
+    is_scheduled = asked_at is not None and DUE in pods.annotations_of(backup)
     is_fresh = is_scheduled and pods.created(backup) < (asked_at or 0) + _CLOCK_SKEW
     meant = record.get("cluster") or (labels.get(CLUSTER_UID) if asked_at else None)
     refusal = None
@@ -67,10 +67,10 @@ def backup_outcome(job: Object) -> Object:
 def held_backups(clusters: list[Object], restores: list[Object]) -> list[str]:
     """Patterns for the location of every backup that a restore is reading, or has yet to read."""
     patterns: list[str] = []
-    for restore in filter(pods.stays, restores):
+    for restore in filter(pods.not_terminating, restores):
         if (records.own_record(restore).get("result") or restore.get("status", {})).get("phase") not in records.FINAL:
             patterns += _patterns(restore["spec"], True)
-    for cluster in filter(pods.stays, clusters):
+    for cluster in filter(pods.not_terminating, clusters):
         record = records.record_of_store(cluster, [])
         if "loading" in record:
             patterns += _patterns(json.loads(record["loading"]["source"]), False)

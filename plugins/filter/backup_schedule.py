@@ -23,7 +23,11 @@ def backup_schedule(cr: Object, backups: list[Object], serving: bool, now: float
     What status says is only a help: without it, the schedule goes on from the backup objects.
     """
     settings, now = plain(cr["spec"]["backup"]), int(now)
-    own = [each for each in plain(backups) if pods.stays(each) and each["spec"]["cluster"] == cr["metadata"]["name"]]
+    own = [
+        each
+        for each in plain(backups)
+        if pods.not_terminating(each) and each["spec"]["cluster"] == cr["metadata"]["name"]
+    ]
     backups = sorted(map(_with_record, own), key=lambda each: each["asked"])
     scheduled = [each for each in backups if scheduled_at(each)]
     status = plain(cr.get("status", {}).get("backup", {}))
@@ -41,7 +45,10 @@ def backup_schedule(cr: Object, backups: list[Object], serving: bool, now: float
         return plan | {"status": status, "age_since": good, "condition": _health(status, backups, plan, False)}
 
     since = pods.timestamp(status.setdefault("since", time_text(now)))
-    dues = [status.get("lastDue"), *(pods.notes(each).get(DUE) or time_text(each["asked"]) for each in scheduled)]
+    dues = [
+        status.get("lastDue"),
+        *(pods.annotations_of(each).get(DUE) or time_text(each["asked"]) for each in scheduled),
+    ]
     last = max((pods.timestamp(due) for due in dues if due), default=None)
     upcoming = since if last is None and rhythm.interval else rhythm.after(last or since)
     retry = scheduled[-1]["asked"] + RETRY_SECONDS if scheduled and _phase(scheduled[-1]) == "Failed" else math.inf

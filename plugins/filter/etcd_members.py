@@ -50,7 +50,7 @@ def etcd_roster(found: Object, cr: Object, now: float) -> Object:
     spec, status = cr["spec"], cr.get("status", {})
     found = {**found, "claims": list(filter(_is_a_members, found["claims"]))}
     parts = {kind: {_index(item): item for item in found[kind]} for kind in ("pods", "claims", "statefulsets")}
-    marks = Counter(pods.notes(item).get(CLUSTER_ID, "") for item in found["statefulsets"] + found["claims"])
+    marks = Counter(pods.annotations_of(item).get(CLUSTER_ID, "") for item in found["statefulsets"] + found["claims"])
     founded = bool(found.get("cluster_id")) or bool(marks.keys() - {FOUNDING})
     commonest = next((mark for mark, _ in marks.most_common() if mark not in ("", FOUNDING)), "")
     indexes = sorted({index for kind in parts.values() for index in kind})
@@ -62,7 +62,7 @@ def etcd_roster(found: Object, cr: Object, now: float) -> Object:
     if not (founded or indexes or unmade):
         unmade, following = [following], following + 1
     # One that is being deleted is not named: or the certificate would change once more, after the cluster is Ready.
-    staying = {_index(item) for item in found["claims"] + found["statefulsets"] if pods.stays(item)}
+    staying = {_index(item) for item in found["claims"] + found["statefulsets"] if pods.not_terminating(item)}
     named = [*sorted(staying), *unmade]
     indexes = indexes if founded or indexes else unmade
     zones = pods.zones(found["hosts"], status.get("members", []))
@@ -82,7 +82,7 @@ def etcd_roster(found: Object, cr: Object, now: float) -> Object:
         "volume_marks": {
             name: value
             for claim in found["claims"]
-            for name, value in pods.notes(claim).items()
+            for name, value in pods.annotations_of(claim).items()
             if name in VOLUME_MARKS
         },
         "next": following,
@@ -101,7 +101,10 @@ def etcd_members(roster: Object, observed: Object, template: Object, trust: str,
         number = re.search(r"-etcd-(\d+)-0\.", url)
         member = _member(cr, int(number[1]) if number else -1, None, None, None)
         members.append(member if member["peer_url"] == url else member | {"name": url, "peer_url": url, "index": -1})
-    checksum, reclaimed = pods.notes(template)[pods.TEMPLATE_CHECKSUM], cr.get("status", {}).get("reclaimedAt", {})
+    checksum, reclaimed = (
+        pods.annotations_of(template)[pods.TEMPLATE_CHECKSUM],
+        cr.get("status", {}).get("reclaimedAt", {}),
+    )
     for member in members:
         answer, entry = observed["answers"].get(member["name"], {}), listed.get(member["peer_url"], {})
         member |= _SILENT | answer | {"answered": "id" in answer, "reclaimed_at": reclaimed.get(member["name"])}
@@ -140,13 +143,13 @@ def _hostname(cr: Object, index: int) -> str:
 
 def _member(cr: Object, index: int, pod: Object | None, claim: Object | None, statefulset: Object | None) -> Member:
     workload = f"{cr['metadata']['name']}-etcd-{index}"
-    stamps, marks = pods.notes(pod) if pod else {}, pods.notes(claim) if claim else {}
-    lives = bool(pod and pods.stays(pod))
+    stamps, marks = pods.annotations_of(pod) if pod else {}, pods.annotations_of(claim) if claim else {}
+    lives = bool(pod and pods.not_terminating(pod))
     template = statefulset["spec"]["template"] if statefulset else None
     waiting, failing = (
         pods.why_waiting(pod) if pod and lives else ("is terminating" if pod else "has no pod yet", False)
     )
-    holds_data = bool(claim and pods.stays(claim) and claim.get("status", {}).get("phase") != "Lost")
+    holds_data = bool(claim and pods.not_terminating(claim) and claim.get("status", {}).get("phase") != "Lost")
     running = bool(pod and pods.is_running(pod))
     ended = pods.last_exit(pod) if pod and not pods.is_ready(pod) else {}
     return {
@@ -178,10 +181,10 @@ def _member(cr: Object, index: int, pod: Object | None, claim: Object | None, st
         "holds_data": holds_data,
         "doomed": bool(claim) and not holds_data,
         "removed": REMOVED in marks,
-        "next_checksum": template and pods.notes(template).get(pods.TEMPLATE_CHECKSUM),
-        "leftover": any(item and pods.stays(item) for item in (claim, statefulset)),
+        "next_checksum": template and pods.annotations_of(template).get(pods.TEMPLATE_CHECKSUM),
+        "leftover": any(item and pods.not_terminating(item) for item in (claim, statefulset)),
         "restartable": lives and holds_data,
-        "host": pods.host_of(pod, claim),
+        "host": pods.node_of(pod, claim),
         **dict.fromkeys(("lost", "overdue", "host_down"), False),
         "zone": None,
     }

@@ -12,7 +12,7 @@ from collections.abc import Callable
 from typing import Any
 
 from ..module_utils.etcd.log import EMPTY
-from ..module_utils.findings import some
+from ..module_utils.findings import name_list
 from ..module_utils.kube import pods
 from ..module_utils.kube.manifests import checksum_of
 from ..module_utils.kube.pods import Object
@@ -39,15 +39,19 @@ def etcd_claims(claims: list[Object], component: str) -> list[Object]:
 
 def etcd_filled_seed(claims: list[Object]) -> Object | None:
     """Once there is one, the switch goes on whatever becomes of the request."""
-    for claim in filter(pods.stays, etcd_claims(claims, "restore")):
-        if RESTORED in pods.notes(claim):
-            return {"claim": claim["metadata"]["name"], **json.loads(pods.notes(claim)[RESTORED])}
+    for claim in filter(pods.not_terminating, etcd_claims(claims, "restore")):
+        if RESTORED in pods.annotations_of(claim):
+            return {"claim": claim["metadata"]["name"], **json.loads(pods.annotations_of(claim)[RESTORED])}
     return None
 
 
 def etcd_recorded_claims(claims: list[Object]) -> list[Object]:
     """The claims that carry the store's record: a seed from the moment that it is filled, else the members'."""
-    filled = [claim for claim in etcd_claims(claims, "restore") if pods.stays(claim) and RESTORED in pods.notes(claim)]
+    filled = [
+        claim
+        for claim in etcd_claims(claims, "restore")
+        if pods.not_terminating(claim) and RESTORED in pods.annotations_of(claim)
+    ]
     return filled or etcd_claims(claims, "server")
 
 
@@ -64,7 +68,7 @@ def etcd_restore_requests(record: Object, cr: Object, restores: list[Object]) ->
             continue
         if outcome := _known_outcome(restore, record):
             ended[etcd_restore_id(restore)] = outcome
-        elif pods.stays(restore):
+        elif pods.not_terminating(restore):
             waiting.append(restore)
     waiting.sort(key=lambda each: (pods.created(each), each["metadata"]["name"]))
     wanted = None
@@ -127,7 +131,11 @@ def etcd_restore(cr: Object, facts: Object, roster: Object, members: list[Member
     growing = record.get("restore", {}).get("phase") == "Growing"
     return {
         "request": request,
-        "stale": [{"claim": claim["metadata"]["name"], "id": uid} for uid, claim in seeds.items() if pods.stays(claim)],
+        "stale": [
+            {"claim": claim["metadata"]["name"], "id": uid}
+            for uid, claim in seeds.items()
+            if pods.not_terminating(claim)
+        ],
         "gone_since": gone_since,
         "gone_for_good": bool(gone_since) and pods.timestamp(gone_since) + cr["spec"]["healing"]["graceSeconds"] <= now,
         "growing": growing,
@@ -221,7 +229,7 @@ def _why_not_meant(restore: Object, waiting: list[Object], record: Object, cr: O
         if "restoreFrom" in cr["spec"]:
             return f"This came together with {name}, which starts from its spec.restoreFrom. {advice}."
         if len(came_along) > 1:
-            choices = some(each["metadata"]["name"] for each in came_along)
+            choices = name_list(each["metadata"]["name"] for each in came_along)
             return f"Several restores came together with {name}, in no known order: {choices}. {advice}."
     return None if restore is waiting[-1] else "A later EtcdRestore of the same cluster has taken its place."
 
@@ -246,7 +254,7 @@ def etcd_last_backup(backups: list[Object], name: str, cluster_id: str) -> str |
     results = {
         each["metadata"]["name"]: records.record_of_backup(each).get("result", {})
         for each in backups
-        if pods.stays(each) and each["spec"]["cluster"] == name
+        if pods.not_terminating(each) and each["spec"]["cluster"] == name
     }
     usable = [(result["time"], each) for each, result in results.items() if result.get("clusterId") == cluster_id]
     return str(max(usable)[1]) if usable else None

@@ -86,7 +86,7 @@ def etcd_spec_problems(spec: Object, claims: list[Object], version_is_known: boo
     ):
         problems.append("spec.maintenance.quota leaves no room to defragment: make spec.storage.size twice as large.")
     wanted = etcd_volume_marks(spec)
-    marks = [pods.notes(claim) for claim in claims if pods.stays(claim)]
+    marks = [pods.annotations_of(claim) for claim in claims if pods.not_terminating(claim)]
     version = max((mark[DATA_VERSION] for mark in marks if DATA_VERSION in mark), default=wanted[DATA_VERSION])
     if version != wanted[DATA_VERSION] and not version_is_known:
         problems.append(

@@ -14,7 +14,7 @@ import yaml
 from rolecall.util import safe_yaml
 
 from ..module_utils.kube.manifests import holds
-from ..module_utils.kube.pods import Object, is_ready, notes, stays, timestamp
+from ..module_utils.kube.pods import Object, annotations_of, is_ready, not_terminating, timestamp
 from ..module_utils.plain import plain
 from ..plugin_utils.object_health import READY, health_of, why_not_running
 
@@ -85,7 +85,7 @@ def helm_kept(found: list[list[Object]], uid: str) -> list[Object]:
     """Patches that take this owner off."""
     patches = []
     for item in (
-        item for live in plain(found) for item in live if notes(item).get("helm.sh/resource-policy") == "keep"
+        item for live in plain(found) for item in live if annotations_of(item).get("helm.sh/resource-policy") == "keep"
     ):
         owners = item["metadata"].get("ownerReferences", [])
         metadata = {name: item["metadata"][name] for name in ("name", "namespace") if name in item["metadata"]}
@@ -130,7 +130,7 @@ def helm_stuck_pods(unwell: list[Object], pods: list[Object]) -> list[Object]:
         {name: pod["metadata"][name] for name in ("name", "namespace", "uid")}
         for pod in pods
         for owner in pod["metadata"].get("ownerReferences", [])
-        if owner["kind"] == "StatefulSet" and wanted.get(owner["name"]) and stays(pod) and not is_ready(pod)
+        if owner["kind"] == "StatefulSet" and wanted.get(owner["name"]) and not_terminating(pod) and not is_ready(pod)
         if pod["metadata"]["labels"].get("controller-revision-hash") != wanted[owner["name"]]
     ]
 

@@ -30,22 +30,22 @@ def job_state(jobs: list[Object], found: list[Object]) -> Object:
     uid = job["metadata"]["uid"]
     own = [pod for pod in plain(found) if pod["metadata"]["labels"].get("batch.kubernetes.io/controller-uid") == uid]
     pod = max(own, key=lambda pod: str(pod["metadata"]["creationTimestamp"]), default=None)
-    notes = pods.notes(job)
+    notes = pods.annotations_of(job)
     return {
         "stuck": False,
-        "checksum": pods.notes(job["spec"]["template"]).get(pods.TEMPLATE_CHECKSUM),
+        "checksum": pods.annotations_of(job["spec"]["template"]).get(pods.TEMPLATE_CHECKSUM),
         "generation": int(notes.get("rolecall.dev/generation", 0)),
         "source": json.loads(notes.get("rolecall.dev/source", "{}")),
         "found": json.loads(notes.get("rolecall.dev/found", "{}")),
         "pod": pod and pod["metadata"]["name"],
-        "held": json.loads(pods.notes(pod).get("rolecall.dev/held", "[]")) if pod else [],
+        "held": json.loads(pods.annotations_of(pod).get("rolecall.dev/held", "[]")) if pod else [],
     } | _phase(job, pod)
 
 
 def _phase(job: Object, pod: Object | None) -> Object:
     name = f"Job {job['metadata']['name']}"
     status = pod.get("status", {}) if pod else {}
-    if not pods.stays(job):
+    if not pods.not_terminating(job):
         return {"phase": "Ending", "message": f"{name} is being replaced."}
     if status.get("phase") == "Succeeded":
         (ended,) = (each["state"]["terminated"] for each in status["containerStatuses"] if each["name"] == "job")

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from ..module_utils.findings import some
+from ..module_utils.findings import name_list
 from ..module_utils.kube.pods import Object
 from ..module_utils.redis.topology import SLOT_COUNT, Node, slots_of, to_ranges
 from ..plugin_utils.etcd.steps import Member
@@ -18,11 +18,11 @@ def redis_outlook(nodes: list[Node], spec: Object, formed: bool, outdated: Seque
     restarting = [pod for pod in outdated if pod not in leaving]
     moving = _slots_to_move(nodes, spec["shards"]) if formed else 0
     steps = {
-        f"Start {_count(len(absent), 'pod')} and join them to the cluster: {some(absent)}": absent,
+        f"Start {_count(len(absent), 'pod')} and join them to the cluster: {name_list(absent)}": absent,
         f"Share the {SLOT_COUNT:,} slots among {_count(spec['shards'], 'master')}": not formed,
         f"Restart {_count(len(restarting), 'pod')}, one at a time, and a master only after a failover": restarting,
         f"Move {_count(moving, 'slot')}, so that each of {_count(spec['shards'], 'shard')} has an even share": moving,
-        f"Remove {_count(len(leaving), 'pod')} with their volumes: {some(leaving)}": leaving,
+        f"Remove {_count(len(leaving), 'pod')} with their volumes: {name_list(leaving)}": leaving,
     }
     return [text for text, is_due in steps.items() if is_due]
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from ..module_utils.kube.manifests import checksum_of
-from ..module_utils.kube.pods import TEMPLATE_CHECKSUM, Object, notes
+from ..module_utils.kube.pods import TEMPLATE_CHECKSUM, Object, annotations_of
 
 _SPREAD = "topologySpreadConstraints"
 # The lists of a pod that Kubernetes merges item by item, and the field that identifies an item. Others are replaced.
@@ -57,8 +57,8 @@ def override_template(template: Object, *overrides: Object) -> Object:
 
 def is_template_of(template: Object, workloads: list[Object]) -> bool:
     """Of any of them, by the checksum from `override_template`."""
-    checksum = notes(template)[TEMPLATE_CHECKSUM]
-    return any(notes(each["spec"]["template"]).get(TEMPLATE_CHECKSUM) == checksum for each in workloads)
+    checksum = annotations_of(template)[TEMPLATE_CHECKSUM]
+    return any(annotations_of(each["spec"]["template"]).get(TEMPLATE_CHECKSUM) == checksum for each in workloads)
 
 
 def merge_pod(template: Object, patch: Object) -> Object:

@@ -9,7 +9,7 @@ from typing import Any
 
 import yaml
 
-from ..module_utils.findings import SOON, Finding, some
+from ..module_utils.findings import SOON, Finding, name_list
 from ..module_utils.kube.manifests import checksum_of
 from ..module_utils.kube.pods import Object, is_running, server
 from ..module_utils.plain import plain
@@ -155,8 +155,8 @@ def prometheus_health(statefulset: Object, pods: Sequence[Object], behind: Seque
     elif behind:
         finding = Finding("Reloading", " ".join(f"{each['pod']} {each['why']}." for each in behind), requeue_after=SOON)
     elif files["waiting"]:
-        finding = Finding("Checking", f"Not checked yet: {some(files['waiting'])}.", requeue_after=SOON)
-    left_out = f" Left out: {some(each['name'] for each in files['left_out'])}." if files["left_out"] else ""
+        finding = Finding("Checking", f"Not checked yet: {name_list(files['waiting'])}.", requeue_after=SOON)
+    left_out = f" Left out: {name_list(each['name'] for each in files['left_out'])}." if files["left_out"] else ""
     loaded = Finding("Loaded", f"{files['loaded']} monitors and rules are loaded.{left_out}")
     return {"ready": not finding, **(finding or loaded)._asdict()}
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
-from ..module_utils.findings import LATER, SOON, Finding, some
+from ..module_utils.findings import LATER, SOON, Finding, name_list
 from ..module_utils.kube.pods import Object
 from ..module_utils.redis.cluster_state import Survey, acquainted, owners, release
 from ..module_utils.redis.topology import ALL_SLOTS, Node, describe_slots, slots_of
@@ -53,9 +53,9 @@ def redis_health(
 
 def _work_left(survey: Survey, plan: Object, moves: Object) -> Iterator[Finding]:
     if plan["outdated"]:
-        yield Finding("RollingUpdate", f"Still to restart: {some(plan['outdated'])}.", requeue_after=SOON)
+        yield Finding("RollingUpdate", f"Still to restart: {name_list(plan['outdated'])}.", requeue_after=SOON)
     if plan["configure"] or plan["grant"]:
-        behind = some(dict.fromkeys(node["pod"] for node in plan["configure"] + plan["grant"]))
+        behind = name_list(dict.fromkeys(node["pod"] for node in plan["configure"] + plan["grant"]))
         yield Finding("Configuring", f"New settings or credentials are still to reach {behind}.", requeue_after=SOON)
     if waiting := [node for node in survey.nodes if node["unaddressed"]]:
         yield Finding("WaitingForAddress", f"No load balancer address yet for {pods(waiting)}.", requeue_after=LATER)

@@ -10,14 +10,14 @@ from ..module_utils.crashes import has_been_ready, has_crashed, is_restarting
 from ..module_utils.kube.pods import (
     TEMPLATE_CHECKSUM,
     Object,
+    annotations_of,
     condition,
-    host_of,
-    hosts_needed,
     is_ready,
     is_running,
     last_exit,
-    notes,
-    stays,
+    must_read_nodes,
+    node_of,
+    not_terminating,
     timestamp,
     unready_before,
     why_waiting,
@@ -47,17 +47,17 @@ def redis_layout(statefulsets: list[Object], claims: list[Object], spec: Object)
     """
     pods = dict.fromkeys(range(spec["shards"]), spec["replicasPerShard"] + 1)
     sizes = {}
-    for statefulset in filter(stays, statefulsets):
+    for statefulset in filter(not_terminating, statefulsets):
         shard = _shard(statefulset)
         pods[shard] = max(pods.get(shard, 0), statefulset["spec"]["replicas"])
         # The claim template can never change; the claims themselves are grown instead.
         sizes[shard] = statefulset["spec"]["volumeClaimTemplates"][0]["spec"]["resources"]["requests"]["storage"]
-    for claim in filter(stays, claims):
+    for claim in filter(not_terminating, claims):
         if not re.fullmatch(r"data-.+-shard-\d+-\d{1,2}", claim["metadata"]["name"]):
             continue  # someone's copy, labels and all
         pods[_shard(claim)] = max(pods.get(_shard(claim), 0), _ordinal(claim["metadata"]["name"]) + 1)
     for claim in claims:
-        if not stays(claim) and re.fullmatch(r"data-.+-shard-\d+-0", claim["metadata"]["name"]):
+        if not not_terminating(claim) and re.fullmatch(r"data-.+-shard-\d+-0", claim["metadata"]["name"]):
             shard = _shard(claim)
             if shard in sizes and shard < spec["shards"]:
                 pods[shard] = max(pods[shard], 2)
@@ -68,7 +68,7 @@ def redis_layout(statefulsets: list[Object], claims: list[Object], spec: Object)
 
 
 def redis_hosts_needed(pods: list[Object], cr: Object) -> bool:
-    return hosts_needed(pods, _reported(cr))
+    return must_read_nodes(pods, _reported(cr))
 
 
 def redis_running_pods(pods: list[Object]) -> list[str]:
@@ -100,7 +100,7 @@ def redis_members(found: Object, statefulsets: list[Object], cr: Object, now: fl
         pod, claim, gone = pods.get(name), claims.get(name), name not in wanted
         shard, stamps = (_shard(pods[name]), {}) if gone else wanted[name]
         member = _ABSENT | (_pod_facts(pod, stamps, claim, gone) if pod else {})
-        host = host_of(pod, claim)
+        host = node_of(pod, claim)
         grace_start = now - spec["healing"]["nodeGraceSeconds"]
         # A network volume names the node that it was made for, which may have gone long ago.
         tied = member["scheduled"] or bool(pod and _unschedulable_before(pod, grace_start))
@@ -117,10 +117,10 @@ def redis_members(found: Object, statefulsets: list[Object], cr: Object, now: fl
 
 def _pod_facts(pod: Object, stamps: dict[str, str], claim: Object | None, gone: bool) -> Node:
     facts = {"uid": pod["metadata"]["uid"], "host": pod["spec"].get("nodeName"), "scheduled": "nodeName" in pod["spec"]}
-    if gone or not stays(pod):
+    if gone or not not_terminating(pod):
         return facts | {"terminating": True, "waiting": "is terminating"}
 
-    stamped = notes(pod)
+    stamped = annotations_of(pod)
     facts["outdated"] = stamped.get(TEMPLATE_CHECKSUM) != stamps[TEMPLATE_CHECKSUM]
     facts["older_config"] = stamped.get(CONFIG_REVISION) != stamps[CONFIG_REVISION]
     facts |= {"template": stamped.get(TEMPLATE_CHECKSUM), "has_been_ready": has_been_ready(pod)}
@@ -161,7 +161,7 @@ def _sidecar_trouble(pod: Object) -> str | None:
 
 
 def _volume(claim: Object | None) -> str:
-    if claim and not stays(claim):
+    if claim and not not_terminating(claim):
         return "deleted"
     return "bound" if claim and claim["spec"].get("volumeName") else "none"
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from ..module_utils.kube.pods import Object, notes
+from ..module_utils.kube.pods import Object, annotations_of
 from ..module_utils.redis.topology import Node
 from ..plugin_utils.quantities import quantity
 from .pod_template import merge_pod
@@ -37,9 +37,9 @@ def redis_with_maxmemory(members: Sequence[Node], pods: Sequence[Object], settin
     if "maxmemory" in (line.split()[0].lower() for line in settings.get("lines", [])):
         return list(members)
     wanted = {
-        pod["metadata"]["name"]: {"maxmemory": str(int(_limit(pod["spec"]) * float(notes(pod)[MEMORY_SHARE])))}
+        pod["metadata"]["name"]: {"maxmemory": str(int(_limit(pod["spec"]) * float(annotations_of(pod)[MEMORY_SHARE])))}
         for pod in pods
-        if MEMORY_SHARE in notes(pod)
+        if MEMORY_SHARE in annotations_of(pod)
     }
     return [each | {"wanted_settings": each["wanted_settings"] | wanted.get(each["pod"], {})} for each in members]
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from ..module_utils.findings import AT_ONCE, LATER, Finding
 from ..module_utils.kube.manifests import checksum_of, holds
-from ..module_utils.kube.pods import Object, condition, notes, stays
+from ..module_utils.kube.pods import Object, annotations_of, condition, not_terminating
 from ..module_utils.plain import plain
 from ..plugin_utils.object_health import FAILED, PROGRESSING, READY, Health, health_of
 from ..plugin_utils.stack import components, remembered_versions
@@ -25,14 +25,14 @@ def stack_resources(cr: Object) -> dict[str, Object]:
     """By component, as arguments for a lookup."""
     cr, wanted = plain(cr), []
     with contextlib.suppress(Refused):
-        wanted = components.target(cr, _applied(cr), [], lambda entry: entry["declared"]) if stays(cr) else []
+        wanted = components.target(cr, _applied(cr), [], lambda entry: entry["declared"]) if not_terminating(cr) else []
     return {entry["name"]: _address(cr, entry) for entry in [*wanted, *_applied(cr)]}
 
 
 def stack_drift(cr: Object, found: Found) -> list[Object]:
     """The resources that differ from the record, each with its `component`."""
     cr, found = plain(cr), plain(found)
-    if not stays(cr) or remembered_versions.is_inherited(cr, _record(cr)):
+    if not not_terminating(cr) or remembered_versions.is_inherited(cr, _record(cr)):
         return []
     return [
         {"component": entry["name"], "manifest": _owned(cr, _stamped(entry))}
@@ -53,7 +53,7 @@ def stack_plan(cr: Object, found: Found, attempts: Sequence[Object], polled: Obj
         if remembered_versions.is_inherited(cr, record):
             remembered_versions.inherit(cr, record, found)
             finding = Finding("Installing", "Taking over from an earlier Stack of this name.", requeue_after=AT_ONCE)
-        elif stays(cr):
+        elif not_terminating(cr):
             rollout = _rollout(cr, record, health, found, now)
             finding, wanted = rollout.advance(), {entry["name"] for entry in rollout.target}
     except Refused as refusal:
@@ -94,8 +94,8 @@ def _rollout(cr: Object, record: Object, health: Mapping[str, Health], found: Fo
         now,
         release,
         taken=tuple(name for name, live in found.items() if _is_foreign(cr, live)),
-        approved=notes(cr).get(APPROVE, "") if spec["approval"] == "Manual" else None,
-        retry=notes(cr).get("rolecall.dev/reconcile", ""),
+        approved=annotations_of(cr).get(APPROVE, "") if spec["approval"] == "Manual" else None,
+        retry=annotations_of(cr).get("rolecall.dev/reconcile", ""),
     )
 
 
@@ -131,12 +131,14 @@ def _remove_next(cr: Object, record: Object, wanted: set[str], found: Found) -> 
         return None, None
     live, message = found[entry["name"]], f"Removing {entry['name']}."
     # `kubectl delete --cascade=orphan` adds that finalizer, and removes it once it has taken the owner off each.
-    is_orphaned = not stays(cr) and ("orphan" in cr["metadata"].get("finalizers", []) or not _is_owned(cr, live))
+    is_orphaned = not not_terminating(cr) and (
+        "orphan" in cr["metadata"].get("finalizers", []) or not _is_owned(cr, live)
+    )
     if not live or _is_foreign(cr, live) or is_orphaned:
         remembered_versions.retire(record, entry)
         return Finding("Removing", message, requeue_after=AT_ONCE), None
     entry["leaving"] = True
-    return Finding("Removing", message, requeue_after=LATER), _address(cr, entry) if stays(live[0]) else None
+    return Finding("Removing", message, requeue_after=LATER), _address(cr, entry) if not_terminating(live[0]) else None
 
 
 def _health(cr: Object, entry: Entry, found: Found, attempts: Sequence[Object]) -> Health:
@@ -147,7 +149,7 @@ def _health(cr: Object, entry: Entry, found: Found, attempts: Sequence[Object]) 
         return Health(FAILED if is_final else PROGRESSING, str(attempt["msg"])[:600], "Refused")
     if _is_foreign(cr, live):
         return Health(FAILED, f"{components.identity(entry)} is not this Stack's")
-    if live and notes(live[0]).get(_CHECKSUM) != checksum_of(entry["manifest"]):
+    if live and annotations_of(live[0]).get(_CHECKSUM) != checksum_of(entry["manifest"]):
         return Health(PROGRESSING, "it is being changed")
     group = entry["manifest"]["apiVersion"].partition("/")[0]
     if live and "." in group and not group.endswith(".k8s.io") and not condition(live[0], "Ready"):
@@ -158,7 +160,7 @@ def _health(cr: Object, entry: Entry, found: Found, attempts: Sequence[Object]) 
 def _shown(cr: Object, record: Object, health: Mapping[str, Health]) -> list[Object]:
     applied = {entry["name"]: entry for entry in record["applied"]}
     rows = []
-    for name in dict.fromkeys([*applied, *(each["name"] for each in cr["spec"]["components"] if stays(cr))]):
+    for name in dict.fromkeys([*applied, *(each["name"] for each in cr["spec"]["components"] if not_terminating(cr))]):
         known = health.get(name, Health("Pending"))
         facts = (
             {"resource": components.identity(applied[name]), "version": applied[name]["version"]}

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from ..module_utils.kube.pods import CREATED_FOR, Object, notes, stays
+from ..module_utils.kube.pods import CREATED_FOR, Object, annotations_of, not_terminating
 
 _NAME, _INSTANCE, _MANAGER = (f"app.kubernetes.io/{label}" for label in ("name", "instance", "managed-by"))
 _NEVER_PRUNED = "argocd.argoproj.io/sync-options"
@@ -24,7 +24,10 @@ def own_objects(found: Sequence[Object], identity: Object) -> list[Object]:
 def _is_own(item: Object, identity: Object) -> bool:
     """The operator signs what it creates. StatefulSets do not, nor did version 0.1.0, so name and labels count too."""
     kind, name, labels = item["kind"], item["metadata"]["name"], _labels(item)
-    if notes(item).get(CREATED_FOR) == f"{identity['kind']}.{identity['group']}/{identity['name']}:{kind}/{name}":
+    if (
+        annotations_of(item).get(CREATED_FOR)
+        == f"{identity['kind']}.{identity['group']}/{identity['name']}:{kind}/{name}"
+    ):
         return True
     if not re.fullmatch(identity["names"], name):
         return False
@@ -35,7 +38,7 @@ def _is_own(item: Object, identity: Object) -> bool:
     if kind == "Pod":
         return bool(labels.get("statefulset.kubernetes.io/pod-name") == name)
     if kind in ("Secret", "ConfigMap"):  # which a user may well label like the store, and which the store deletes
-        return any(key.startswith("rolecall.dev/") for key in notes(item))
+        return any(key.startswith("rolecall.dev/") for key in annotations_of(item))
     return kind == "PersistentVolumeClaim" or labels.get(_MANAGER) == "rolecall"
 
 
@@ -47,7 +50,7 @@ def copied_pods(found: Sequence[Object], identity: Object) -> list[str]:
     return [
         pod["metadata"]["name"]
         for pod in found
-        if stays(pod) and _labels(pod).get(_MANAGER) == "rolecall" and not _is_own(pod, identity)
+        if not_terminating(pod) and _labels(pod).get(_MANAGER) == "rolecall" and not _is_own(pod, identity)
         if not pod["metadata"].get("ownerReferences")
     ]
 
@@ -89,7 +92,7 @@ def prunable_by_argo(retained: Sequence[Object]) -> list[Object]:
     return [
         {"kind": item["kind"], "name": item["metadata"]["name"]}
         for item in retained
-        if stays(item) and _NEVER_PRUNED not in notes(item)
+        if not_terminating(item) and _NEVER_PRUNED not in annotations_of(item)
     ]
 
 

@@ -55,7 +55,7 @@ def record_patches(record: Object, cr: Object, claims: list[Object]) -> list[Obj
             "kind": "PersistentVolumeClaim",
             "metadata": {"name": claim["metadata"]["name"], "annotations": annotations},
         }
-        for claim in filter(pods.stays, records.data_claims(cr, claims))
+        for claim in filter(pods.not_terminating, records.data_claims(cr, claims))
         if (found := records.any_record(claim)) != record and found.get("id") in own
     ]
     if records.any_record(cr) == record:
@@ -72,7 +72,7 @@ def source_name(wanted: Object) -> str:
 def restore_mismatch(record: Object, cr: Object, claims: list[Object], backups: list[Object]) -> str | None:
     """What to tell the user if the volumes did not come from spec.restoreFrom. `backups` has the one that it names."""
     wanted, origin = cr["spec"].get("restoreFrom"), record.get("origin", {})
-    claims = list(filter(pods.stays, records.data_claims(cr, claims)))
+    claims = list(filter(pods.not_terminating, records.data_claims(cr, claims)))
     if not (wanted and claims):
         return None
     asked = records.source_name(wanted)
@@ -116,7 +116,7 @@ def start_obstacle(record: Object, cr: Object, claims: list[Object], facts: Obje
     `may_restore` in place, and `now`.
     """
     everything = records.data_claims(cr, claims)
-    claims = list(filter(pods.stays, everything))
+    claims = list(filter(pods.not_terminating, everything))
     waited = facts["now"] - max(map(pods.created, [cr, *claims]))
     is_whole = len(claims) >= facts["volumes"] and facts["has_secret"]
     finding = None

@@ -9,14 +9,14 @@ from collections.abc import Callable
 from typing import Any
 
 from ..module_utils.kube.manifests import checksum_of, holds
-from ..module_utils.kube.pods import CREATED_FOR, Object, host_names, hosts_needed, notes, stays
+from ..module_utils.kube.pods import CREATED_FOR, Object, annotations_of, must_read_nodes, node_names, not_terminating
 from ..plugin_utils.passwords import as_typed
 from ..plugin_utils.quantities import quantity
 
 MANIFEST_CHECKSUM = "rolecall.dev/manifest-checksum"
 
 
-def to_apply(manifests: list[Object], existing: list[Object]) -> list[Object]:
+def changed_manifests(manifests: list[Object], existing: list[Object]) -> list[Object]:
     """The manifests, stamped with a checksum, without those that an apply would not change.
 
     That is certain when the object has the same stamp, still has every field, and nobody else has set one outside its
@@ -29,7 +29,12 @@ def to_apply(manifests: list[Object], existing: list[Object]) -> list[Object]:
         manifest["metadata"].setdefault("annotations", {})[MANIFEST_CHECKSUM] = checksum
         found = by_name.get(_identity(manifest))
         writers = found["metadata"].get("managedFields", []) if found else []
-        if not found or CREATED_FOR not in notes(found) or any(map(_is_edit, writers)) or not holds(found, manifest):
+        if (
+            not found
+            or CREATED_FOR not in annotations_of(found)
+            or any(map(_is_edit, writers))
+            or not holds(found, manifest)
+        ):
             needed.append(manifest)
     return needed
 
@@ -40,10 +45,12 @@ def _is_edit(entry: Object) -> bool:
     return entry["operation"] != "Apply" and entry.get("subresource") != "status" and beyond_metadata
 
 
-def not_among(existing: list[Object], manifests: list[Object]) -> list[Object]:
+def prunable(existing: list[Object], manifests: list[Object]) -> list[Object]:
     """The objects that we applied and no manifest names, cut down to what deleting them needs."""
     wanted = set(map(_identity, manifests))
-    return references([item for item in existing if _identity(item) not in wanted and MANIFEST_CHECKSUM in notes(item)])
+    return references(
+        [item for item in existing if _identity(item) not in wanted and MANIFEST_CHECKSUM in annotations_of(item)]
+    )
 
 
 def references(objects: list[Object]) -> list[Object]:
@@ -74,7 +81,7 @@ def claims_smaller_than(claims: list[Object], size: str | int) -> list[str]:
     return [
         claim["metadata"]["name"]
         for claim in claims
-        if claim["spec"].get("volumeName") and stays(claim)
+        if claim["spec"].get("volumeName") and not_terminating(claim)
         if quantity(claim["spec"]["resources"]["requests"]["storage"]) < quantity(size)
     ]
 
@@ -108,15 +115,15 @@ class FilterModule:
         functions = (
             claims_smaller_than,
             has_stray_space,
-            host_names,
-            hosts_needed,
+            node_names,
+            must_read_nodes,
             metadata_only,
             new_password,
-            not_among,
+            prunable,
             references,
             secret_texts,
             share_of,
-            to_apply,
+            changed_manifests,
             without_labels,
         )
         return {function.__name__: function for function in functions}

@@ -16,6 +16,6 @@ class Finding(NamedTuple):
     requeue_after: str | None = None
 
 
-def some(names: Iterable[str], limit: int = 6) -> str:
+def name_list(names: Iterable[str], limit: int = 6) -> str:
     listed = list(names)
     return ", ".join(listed[:limit]) + (f" and {len(listed) - limit} more" if len(listed) > limit else "")

@@ -28,7 +28,7 @@ def identity(item: Object) -> str:
 def any_record(item: Object) -> Object:
     """The record on an object, whoever it is about. Empty if there is none, or if it is damaged."""
     try:
-        record = json.loads(pods.notes(item).get(RECORD, "{}"))
+        record = json.loads(pods.annotations_of(item).get(RECORD, "{}"))
     except ValueError:
         return {}
     return record if isinstance(record, dict) and {"of", "id", "created"} <= record.keys() else {}
@@ -58,7 +58,7 @@ def data_claims(cr: Object, claims: list[Object]) -> list[Object]:
 
 def record_of_store(cr: Object, claims: list[Object]) -> Object:
     """The record on the volumes wins, since it describes the data. The resource's own copy outlives their loss."""
-    claims = list(filter(pods.stays, data_claims(cr, claims)))
+    claims = list(filter(pods.not_terminating, data_claims(cr, claims)))
     own, found = own_record(cr), list(filter(None, map(any_record, claims)))
     if found:
         votes = Counter(record["id"] for record in found)

@@ -12,11 +12,11 @@ TEMPLATE_CHECKSUM = "rolecall.dev/template-checksum"
 CREATED_FOR = "rolecall.dev/created-for"  # the operator writes it on each object that a run creates
 
 
-def stays(item: Object) -> bool:
+def not_terminating(item: Object) -> bool:
     return "deletionTimestamp" not in item["metadata"]
 
 
-def notes(item: Object) -> dict[str, str]:
+def annotations_of(item: Object) -> dict[str, str]:
     return item["metadata"].get("annotations") or {}
 
 
@@ -46,7 +46,7 @@ def server(pod: Object) -> Object:
 
 
 def is_running(pod: Object) -> bool:
-    return stays(pod) and "running" in server(pod).get("state", {}) and "podIP" in pod["status"]
+    return not_terminating(pod) and "running" in server(pod).get("state", {}) and "podIP" in pod["status"]
 
 
 def last_exit(pod: Object) -> Object:
@@ -67,15 +67,15 @@ def why_waiting(pod: Object) -> tuple[str, bool]:
     return (f"cannot start ({waiting['message']})", False) if waiting.get("message") else ("is starting", False)
 
 
-def host_of(pod: Object | None, claim: Object | None) -> str | None:
+def node_of(pod: Object | None, claim: Object | None) -> str | None:
     """A pod that waits for the node of its local volume has no node of its own."""
     scheduled: str | None = pod["spec"].get("nodeName") if pod else None
-    return scheduled or (notes(claim).get("volume.kubernetes.io/selected-node") if claim else None)
+    return scheduled or (annotations_of(claim).get("volume.kubernetes.io/selected-node") if claim else None)
 
 
-def host_names(pods: list[Object], claims: list[Object]) -> list[str]:
+def node_names(pods: list[Object], claims: list[Object]) -> list[str]:
     """The nodes that matter to a store. A list of all nodes can be too large for a run."""
-    named = [*(host_of(pod, None) for pod in pods), *(host_of(None, claim) for claim in claims)]
+    named = [*(node_of(pod, None) for pod in pods), *(node_of(None, claim) for claim in claims)]
     return sorted(set(filter(None, named)))
 
 
@@ -87,7 +87,7 @@ def zones(hosts: list[Object] | None, reported: list[Object]) -> dict[str, str |
     }
 
 
-def hosts_needed(pods: list[Object], reported: list[Object]) -> bool:
+def must_read_nodes(pods: list[Object], reported: list[Object]) -> bool:
     """Whether the Kubernetes nodes must be read: status has the zones, until a pod moves or is unwell."""
     known = zones(None, reported)
     return any(pod["spec"].get("nodeName") not in known or not is_ready(pod) for pod in pods)

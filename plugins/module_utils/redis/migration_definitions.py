@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ..findings import some
+from ..findings import name_list
 from .migration import Blocked, Master, fields
 from .slot_plan import Refusal
 
@@ -61,7 +61,7 @@ def require_indexes(source: Master, target: Master, atomic: bool) -> None:
     if not carries_indexes(source, atomic) and (missing := indexes(source) - indexes(target)):
         upgrade = "" if source.is_valkey else " Or upgrade to Redis 8.4, which copies indexes."
         message = (
-            f"{target.pod} lacks the search indexes {some(sorted(missing))}, so searches would miss the keys that move "
+            f"{target.pod} lacks the search indexes {name_list(sorted(missing))}, so searches would miss the keys that move "
             f"there. Run their FT.CREATE on that pod.{upgrade}"
         )
         raise Blocked(Refusal("DefinitionsDiffer", message))

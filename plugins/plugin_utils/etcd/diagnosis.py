@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ...module_utils.findings import LATER, SOON, Finding, some
+from ...module_utils.findings import LATER, SOON, Finding, name_list
 from .steps import Member, quorum_of
 
 
@@ -21,14 +21,14 @@ def hazard(members: list[Member]) -> Finding | None:
     """While there is one, nothing is changed."""
     if corrupt := alarms(members).get("CORRUPT"):
         message = (
-            f"The alarm CORRUPT names {some(corrupt)}, and etcd takes no writes. Compare `etcdctl endpoint hashkv` of "
+            f"The alarm CORRUPT names {name_list(corrupt)}, and etcd takes no writes. Compare `etcdctl endpoint hashkv` of "
             "all members, remove the one that differs with `etcdctl member remove`, delete its claim, and run "
             "`etcdctl alarm disarm`."
         )
         return Finding("Corrupt", message, stalled=True, requeue_after=LATER)
     if foreign := [member["name"] for member in members if member["foreign"]]:
         message = (
-            f"Added or removed by hand, or on a volume of another cluster or of another time: {some(foreign)}. Nothing "
+            f"Added or removed by hand, or on a volume of another cluster or of another time: {name_list(foreign)}. Nothing "
             "is changed. Compare `etcdctl endpoint status` of all pods, then remove the member or claim that is wrong."
         )
         return Finding("ForeignMember", message, stalled=True, requeue_after=LATER)
@@ -78,7 +78,7 @@ def troubles(members: list[Member], formed: bool, version: str) -> Iterator[Find
         if member["learner"]:
             yield Finding("Joining", f"The learner {state(member)}.", requeue_after=_poll([member]))
     if unready := [member["name"] for member in listed if not member["ready"]]:
-        yield Finding("WaitingForPods", f"Not ready yet: {some(unready)}.", requeue_after=LATER)
+        yield Finding("WaitingForPods", f"Not ready yet: {name_list(unready)}.", requeue_after=LATER)
 
 
 def _without_leader(members: list[Member], formed: bool) -> Finding:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from ...module_utils.findings import LATER, SOON, Finding, some
+from ...module_utils.findings import LATER, SOON, Finding, name_list
 from ...module_utils.redis.cluster_state import Survey, acquainted, group_by_shard, owners
 from ...module_utils.redis.log import AOF
 from ...module_utils.redis.topology import Node, describe_slots
@@ -141,7 +141,7 @@ def _agreement_findings(survey: Survey) -> Iterator[Finding]:
             message = f"The pods of {shard_name(shard)} do not all follow one master among them yet."
             yield Finding("AttachingReplicas", message, requeue_after=SOON)
     if survey.outsiders:
-        gone = some(sorted({entry["id"] for entry in survey.outsiders}))
+        gone = name_list(sorted({entry["id"] for entry in survey.outsiders}))
         yield Finding("GhostNodes", f"The cluster still lists nodes that no pod is: {gone}.", requeue_after=SOON)
     truth = {node["id"]: (node["master_id"], node["slots"]) for node in nodes}
     if not all(node["state"] == "ok" and _sees(node, truth) for node in nodes):
@@ -161,4 +161,4 @@ def shard_name(shard: list[Node]) -> str:
 
 
 def pods(nodes: Iterable[Node]) -> str:
-    return some(node["pod"] for node in nodes)
+    return name_list(node["pod"] for node in nodes)

@@ -8,7 +8,7 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping, Sequence
 
-from ...module_utils.kube.pods import Object, notes, stays
+from ...module_utils.kube.pods import Object, annotations_of, not_terminating
 from .components import Entry, identity
 
 VERSION, DECLARED = "rolecall.dev/version", "rolecall.dev/declared-version"
@@ -23,7 +23,7 @@ def inherit(cr: Object, record: Object, found: Mapping[str, Sequence[Object]]) -
     """Keeps the components that still exist. The others are installed again, in order, if the new spec has them."""
     declared = {each["name"]: each.get("version", "") for each in cr["spec"]["components"]}
     for entry in list(record["applied"]):
-        if not any(map(stays, found[entry["name"]])):
+        if not any(map(not_terminating, found[entry["name"]])):
             retire(record, entry)
             record["rollout"] = None
         elif entry["name"] in declared and _version_for(declared[entry["name"]], entry) == entry["version"]:
@@ -43,7 +43,7 @@ def tidied(cr: Object, record: Object) -> Object | None:
     retired = {name: each for name, each in record.get("retired", {}).items() if name not in applied}
     kept = {name: value for name, value in record.items() if name != "retired"}
     kept |= {"owner": cr["metadata"]["uid"]} | ({"retired": retired} if retired else {})
-    if stays(cr) or applied:
+    if not_terminating(cr) or applied:
         return kept
     return {name: kept[name] for name in ("release", "retired") if name in kept} or None
 
@@ -56,8 +56,8 @@ def marks(entry: Entry) -> dict[str, str]:
 def starting_version(entry: Entry, record: Object, live: Sequence[Object]) -> str:
     """For a component that is not in the record. `entry` has the version of the spec."""
     earlier = record.get("retired", {}).get(identity(entry))
-    if live and VERSION in notes(live[0]):
-        earlier = {"version": notes(live[0])[VERSION], "declared": notes(live[0]).get(DECLARED, "")}
+    if live and VERSION in annotations_of(live[0]):
+        earlier = {"version": annotations_of(live[0])[VERSION], "declared": annotations_of(live[0]).get(DECLARED, "")}
     return _version_for(entry["declared"], earlier) if earlier else str(entry["declared"])
 
 

@@ -15,7 +15,7 @@
   ansible.builtin.set_fact:
     __etcd_cluster_upgrade: "{{ __etcd_cluster_course | rolecall.ops.etcd_upgrade(__etcd_cluster_members, cr, __etcd_cluster_facts) }}"
     __etcd_cluster_restore: >-
-      {{ (cr | combine({'spec': __etcd_cluster_held_size}, recursive=true) if store_hold is defined else cr) | rolecall.ops.etcd_restore(
+      {{ (cr | combine({'spec': __etcd_cluster_held_size}, recursive=true) if store_hook_block is defined else cr) | rolecall.ops.etcd_restore(
            {'record': store_record, 'claims': __etcd_cluster_all_claims, 'wanted': __etcd_cluster_requests.wanted},
            __etcd_cluster_roster, __etcd_cluster_members, now().timestamp()) }}
   vars:

@@ -56,5 +56,5 @@
       record: "{{ __etcd_cluster_record }}"
       cluster_id: "{{ store_record.clusterId | default(none) }}"
       hosts: >-
-        {{ query('rolecall.ops.objects', *__etcd_cluster_pods | rolecall.ops.host_names(__etcd_cluster_all_claims), kind='Node') | flatten(1)
-           if __etcd_cluster_pods | rolecall.ops.hosts_needed(cr.status.members | default([])) else none }}
+        {{ query('rolecall.ops.objects', *__etcd_cluster_pods | rolecall.ops.node_names(__etcd_cluster_all_claims), kind='Node') | flatten(1)
+           if __etcd_cluster_pods | rolecall.ops.must_read_nodes(cr.status.members | default([])) else none }}

@@ -4,7 +4,7 @@
     name: rolecall.ops.store
     tasks_from: refuse.yml
   vars:
-    store_problems: "{{ __etcd_cluster_problems }}"
+    store_spec_errors: "{{ __etcd_cluster_problems }}"
     store_reason: "{{ __etcd_cluster_refusal }}"
     store_pods: "{{ __etcd_cluster_pods }}"
 

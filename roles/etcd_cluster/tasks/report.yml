@@ -51,17 +51,17 @@
     tasks_from: after.yml
   when: __etcd_cluster_has_hooks and __etcd_cluster_unapplied is not defined
   vars:
-    store_steps: "{{ __etcd_cluster_steps }}"
+    store_hook_fields: "{{ __etcd_cluster_steps }}"
     store_health: "{{ __etcd_cluster_health | combine({'ready': __etcd_cluster_has_arrived}) }}"
 
 - name: report | Take turns with other stores to roll
   ansible.builtin.include_role:
     name: rolecall.ops.store
     tasks_from: turn.yml
-  when: not __etcd_cluster_health.stalled and (store_held or not __etcd_cluster_health.ready)
+  when: not __etcd_cluster_health.stalled and (store_rollout_deferred or not __etcd_cluster_health.ready)
   vars:
-    store_gate: "{{ __etcd_cluster_gate }}"
-    store_held: "{{ (__etcd_cluster_plan.roll_waits or __etcd_cluster_upgrade.waits) and __etcd_cluster_plan.step.action is none }}"
+    store_rollout_gate: "{{ __etcd_cluster_gate }}"
+    store_rollout_deferred: "{{ (__etcd_cluster_plan.roll_waits or __etcd_cluster_upgrade.waits) and __etcd_cluster_plan.step.action is none }}"
     store_outdated: "{{ __etcd_cluster_members | map(attribute='outdated') is any or __etcd_cluster_course.steps | length > 0 }}"
     store_restarting: "{{ not __etcd_cluster_members | map(attribute='ready') is all or __etcd_cluster_upgrade.under_way }}"
 

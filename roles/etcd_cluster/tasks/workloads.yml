@@ -24,7 +24,7 @@
   ansible.builtin.set_fact:
     __etcd_cluster_to_apply: >-
       {{ (lookup('ansible.builtin.template', 'shared.yml.j2') ~ lookup('ansible.builtin.template', 'members.yml.j2'))
-         | from_yaml_all | list | rolecall.ops.to_apply(
+         | from_yaml_all | list | rolecall.ops.changed_manifests(
            __etcd_cluster_config_maps + __etcd_cluster_services + __etcd_cluster_budgets + __etcd_cluster_statefulsets) }}
 
 - name: workloads | Provide the Services and the disruption budget

@@ -31,7 +31,7 @@ __etcd_cluster_settled: >-
 __etcd_cluster_has_hooks: "{{ rolecall_hooks | default({}) | length > 0 }}"
 # A spec that is refused still gives the size. One that a hook holds does not.
 __etcd_cluster_held_size: >-
-  {{ {'size': (store_record.begun.scale | default(store_record.settled)).size} if store_hold is defined else {} }}
+  {{ {'size': (store_record.begun.scale | default(store_record.settled)).size} if store_hook_block is defined else {} }}
 __etcd_cluster_has_arrived: "{{ __etcd_cluster_health.ready and not (__etcd_cluster_plan.roll_waits or __etcd_cluster_upgrade.waits) }}"
 __etcd_cluster_accepted: "{{ __etcd_cluster_problems | length == 0 and __etcd_cluster_unapplied is not defined }}"
 __etcd_cluster_refusal: >-
@@ -48,7 +48,7 @@ __etcd_cluster_pod: >-
   {{ __etcd_cluster_course.trial_pod
      or (__etcd_cluster_wanted_pod if __etcd_cluster_accepted and not __etcd_cluster_course.held else __etcd_cluster_proven_pod) }}
 # A restore makes a new cluster, which may have a version that the old one could not go to. No hook holds it up.
-__etcd_cluster_can_restore: "{{ __etcd_cluster_problems == __etcd_cluster_course.problems or store_hold is defined }}"
+__etcd_cluster_can_restore: "{{ __etcd_cluster_problems == __etcd_cluster_course.problems or store_hook_block is defined }}"
 __etcd_cluster_not_bumped: >-
   etcd before 3.4.27 and 3.5.10 cannot raise the revision, so it has gone back: restart every client that watches or caches.
 __etcd_cluster_step: "{{ __etcd_cluster_plan.step }}"

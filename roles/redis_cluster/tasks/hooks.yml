@@ -4,10 +4,10 @@
     name: rolecall.ops.store
     tasks_from: before.yml
   vars:
-    store_steps: "{{ __redis_cluster_steps }}"
-    store_gate: "{{ __redis_cluster_gate }}"
+    store_hook_fields: "{{ __redis_cluster_steps }}"
+    store_rollout_gate: "{{ __redis_cluster_gate }}"
 
 - name: hooks | Keep the last spec for as long as one holds the cluster
   ansible.builtin.set_fact:
-    __redis_cluster_problems: ["{{ store_hold.message }}"]
-  when: store_hold is defined
+    __redis_cluster_problems: ["{{ store_hook_block.message }}"]
+  when: store_hook_block is defined

@@ -34,6 +34,6 @@
     server_side_apply: "{{ __redis_cluster_apply }}"
   vars:
     __redis_cluster_policy: >-
-      {{ [lookup('ansible.builtin.template', 'network_policy.yml.j2') | from_yaml] | rolecall.ops.to_apply(__redis_cluster_policies) }}
+      {{ [lookup('ansible.builtin.template', 'network_policy.yml.j2') | from_yaml] | rolecall.ops.changed_manifests(__redis_cluster_policies) }}
   when: __redis_cluster_closed and __redis_cluster_policies is truthy and __redis_cluster_policy is truthy
   failed_when: false  # this may be the very write that has failed, and the run fails at its end anyway

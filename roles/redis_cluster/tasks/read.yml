@@ -42,7 +42,7 @@
 - name: read | Read the Kubernetes nodes if a pod is new or unwell, and see whether anyone may connect
   ansible.builtin.set_fact:
     __redis_cluster_hosts: >-
-      {{ query('rolecall.ops.objects', *__redis_cluster_pods | rolecall.ops.host_names(__redis_cluster_claims), kind='Node') | flatten(1)
+      {{ query('rolecall.ops.objects', *__redis_cluster_pods | rolecall.ops.node_names(__redis_cluster_claims), kind='Node') | flatten(1)
          if __redis_cluster_pods | rolecall.ops.redis_hosts_needed(cr) else none }}
     __redis_cluster_closed: >-
       {{ 'clientsFrom' in cr.spec.networkPolicy

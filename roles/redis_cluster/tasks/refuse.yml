@@ -4,7 +4,7 @@
     name: rolecall.ops.store
     tasks_from: refuse.yml
   vars:
-    store_problems: "{{ __redis_cluster_obstacles + __redis_cluster_problems }}"
+    store_spec_errors: "{{ __redis_cluster_obstacles + __redis_cluster_problems }}"
     store_reason: "{{ __redis_cluster_refusal }}"
     store_pods: "{{ __redis_cluster_pods }}"
 

@@ -38,7 +38,7 @@
     tasks_from: after.yml
   when: __redis_cluster_has_hooks and __redis_cluster_unapplied is not defined
   vars:
-    store_steps: "{{ __redis_cluster_steps }}"
+    store_hook_fields: "{{ __redis_cluster_steps }}"
     store_health: "{{ __redis_cluster_health }}"
 
 - name: report | Take turns with other stores to roll
@@ -47,9 +47,9 @@
     tasks_from: turn.yml
   when: not (__redis_cluster_health.ready or __redis_cluster_health.stalled)
   vars:
-    store_gate: "{{ __redis_cluster_gate }}"
+    store_rollout_gate: "{{ __redis_cluster_gate }}"
     # Users and certificates that are on their way keep their own short timer.
-    store_held: >-
+    store_rollout_deferred: >-
       {{ __redis_cluster_could_roll and not __redis_cluster_gate.allowed
          and not __redis_cluster_plan.grant + __redis_cluster_configured.lagging | default([]) }}
     store_outdated: "{{ __redis_cluster_plan.outdated | length > 0 }}"

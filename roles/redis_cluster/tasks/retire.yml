@@ -31,7 +31,7 @@
     namespace: "{{ __redis_cluster_namespace }}"
     definition: >-
       {{ __redis_cluster_statefulsets | selectattr('metadata.name', 'eq', __redis_cluster_name ~ '-shard-' ~ item.shard)
-         | map('combine', {'spec': {'replicas': item.stay}}, recursive=true) | list | rolecall.ops.to_apply([]) }}
+         | map('combine', {'spec': {'replicas': item.stay}}, recursive=true) | list | rolecall.ops.changed_manifests([]) }}
     apply: true
     server_side_apply: "{{ __redis_cluster_apply }}"
   loop: "{{ __redis_cluster_plan.retire | selectattr('stay') }}"

@@ -15,11 +15,11 @@
 - name: workloads | Find what differs from the spec, and match the pods to the shards
   ansible.builtin.set_fact:
     __redis_cluster_to_apply: >-
-      {{ (__redis_cluster_shared + (__redis_cluster_statefulsets if __redis_cluster_accepted else [])) | rolecall.ops.to_apply(
+      {{ (__redis_cluster_shared + (__redis_cluster_statefulsets if __redis_cluster_accepted else [])) | rolecall.ops.changed_manifests(
            __redis_cluster_config_maps + __redis_cluster_services + __redis_cluster_budgets + __redis_cluster_policies
            + __redis_cluster_old_statefulsets) }}
     __redis_cluster_unwanted: >-
-      {{ (__redis_cluster_services + __redis_cluster_policies) | rolecall.ops.not_among(__redis_cluster_shared)
+      {{ (__redis_cluster_services + __redis_cluster_policies) | rolecall.ops.prunable(__redis_cluster_shared)
          if __redis_cluster_accepted else [] }}
     __redis_cluster_small_claims: "{{ __redis_cluster_claims | rolecall.ops.claims_smaller_than(cr.spec.storage.size) }}"
     __redis_cluster_members: "{{ __redis_cluster_members_now }}"

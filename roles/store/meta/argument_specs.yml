@@ -18,7 +18,7 @@ argument_specs:
   refuse:
     short_description: Report a spec with which nothing can be done
     options:
-      store_problems: {type: list, elements: str, required: true, description: What to correct.}
+      store_spec_errors: {type: list, elements: str, required: true, description: What to correct.}
       store_reason: {type: str, required: true, description: InvalidSpec or NameTaken.}
       store_pods: {type: list, required: true, description: The store's pods.}
   extras:
@@ -31,11 +31,11 @@ argument_specs:
     options:
       store_pod: {type: dict, required: true, description: The pod template.}
   adopt:
-    short_description: Check a store's volumes against its record and its spec. If it must not start, the fact store_obstacle says why
+    short_description: Check a store's volumes against its record and its spec. If it must not start, the fact store_fatal_error says why
     options:
       store_record: {type: dict, required: true, description: "A fact, from the filter store_record."}
       store_claims: {type: list, required: true, description: The claims that carry the record.}
-      store_runs: {type: bool, required: true, description: Whether it has any StatefulSet.}
+      store_has_statefulsets: {type: bool, required: true, description: Whether it has any StatefulSet.}
       store_volume_count: {type: int, required: true, description: How many claims it has when it is whole.}
       store_has_secret: {type: bool, required: true, description: Whether its system Secret exists.}
       store_may_restore: {type: bool, default: false, description: Whether a restore in place may bring it new volumes.}
@@ -52,17 +52,17 @@ argument_specs:
   turn:
     short_description: Ask for a turn to roll, keep it, or say why the roll waits
     options:
-      store_gate: {type: dict, required: true, description: From the filter roll_gate.}
-      store_held: {type: bool, required: true, description: A restart is due and is not allowed.}
+      store_rollout_gate: {type: dict, required: true, description: From the filter roll_gate.}
+      store_rollout_deferred: {type: bool, required: true, description: A restart is due and is not allowed.}
       store_outdated: {type: bool, required: true, description: Some pod is still to be restarted.}
       store_restarting: {type: bool, required: true, description: Some pod is not back yet.}
   before:
-    short_description: Run the team's hooks before a step. If one holds the store, the fact store_hold says why
+    short_description: Run the team's hooks before a step. If one holds the store, the fact store_hook_block says why
     options:
-      store_steps: {type: dict, required: true, description: The fields of the spec that each step follows.}
-      store_gate: {type: dict, required: true, description: From the filter roll_gate.}
+      store_hook_fields: {type: dict, required: true, description: The fields of the spec that each step follows.}
+      store_rollout_gate: {type: dict, required: true, description: From the filter roll_gate.}
   after:
-    short_description: Run the team's hooks after a step, and report store_hold
+    short_description: Run the team's hooks after a step, and report store_hook_block
     options:
-      store_steps: {type: dict, required: true, description: The fields of the spec that each step follows.}
+      store_hook_fields: {type: dict, required: true, description: The fields of the spec that each step follows.}
       store_health: {type: dict, required: true, description: What the store has reported.}

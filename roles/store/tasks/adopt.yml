@@ -7,12 +7,12 @@
     __store_named_backups: >-
       {{ query('kubernetes.core.k8s', api_version=cr.apiVersion, kind=cr.kind | replace('Cluster', 'Backup'),
                namespace=cr.metadata.namespace, resource_name=cr.spec.restoreFrom.backup)
-         if cr.spec.restoreFrom.backup is defined and (not store_runs or store_record | rolecall.ops.restore_mismatch(cr, store_claims, []))
+         if cr.spec.restoreFrom.backup is defined and (not store_has_statefulsets or store_record | rolecall.ops.restore_mismatch(cr, store_claims, []))
          else [] }}
 
 - name: adopt | See whether a store that does not run may start on them
   ansible.builtin.set_fact:
-    store_obstacle: "{{ none if store_runs else store_record | rolecall.ops.start_obstacle(cr, store_claims, __store_facts) }}"
+    store_fatal_error: "{{ none if store_has_statefulsets else store_record | rolecall.ops.start_obstacle(cr, store_claims, __store_facts) }}"
     store_warnings: "{{ store_warnings | default([]) + ([__store_mismatch] if __store_mismatch else []) }}"
   vars:
     __store_facts:
@@ -36,21 +36,21 @@
 # Not the record of volumes that were not asked for. Once they are deleted, the restore can begin.
 - name: adopt | Write the record wherever it is missing
   ansible.builtin.import_tasks: try_to_remember.yml
-  when: store_obstacle.reason | default('') != 'NotRestored'
+  when: store_fatal_error.reason | default('') != 'NotRestored'
 
 - name: adopt | Show the last restore again
   rolecall.ops.report:
     status: {restore: "{{ store_record.restore }}"}
-  when: store_record.restore is defined and cr.status.restore is not defined and store_obstacle is none
+  when: store_record.restore is defined and cr.status.restore is not defined and store_fatal_error is none
 
 - name: adopt | Say why no server is started
   rolecall.ops.report:
     ready: false
-    stalled: "{{ store_obstacle.stalled }}"
-    reason: "{{ store_obstacle.reason }}"
-    message: "{{ store_obstacle.message }}"
-    requeue_after: "{{ store_obstacle.requeue_after or omit }}"
-    conditions: [{type: Available, status: false, reason: "{{ store_obstacle.reason }}", message: No server runs.}]
+    stalled: "{{ store_fatal_error.stalled }}"
+    reason: "{{ store_fatal_error.reason }}"
+    message: "{{ store_fatal_error.message }}"
+    requeue_after: "{{ store_fatal_error.requeue_after or omit }}"
+    conditions: [{type: Available, status: false, reason: "{{ store_fatal_error.reason }}", message: No server runs.}]
     # Or these would take the place of a record that a person removes.
     status: "{{ dict.fromkeys(['formed', 'clusterId', 'dataVersion', 'revisionFloor', 'restore', 'settled', 'begun']) }}"
-  when: store_obstacle is mapping
+  when: store_fatal_error is mapping

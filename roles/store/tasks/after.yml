@@ -1,15 +1,15 @@
 ---
 - name: after | Run the hooks of the steps that have ended
   ansible.builtin.include_tasks: hook.yml
-  loop: "{{ cr | rolecall.ops.steps_to_end(store_steps, store_record) if store_health.ready else [] }}"
+  loop: "{{ cr | rolecall.ops.steps_to_end(store_hook_fields, store_record) if store_health.ready else [] }}"
   loop_control: {loop_var: rolecall_hook}
   vars:
     __store_moment: after
 
 - name: after | Note the spec that the store has reached
-  when: store_health.ready and store_hold is not defined
+  when: store_health.ready and store_hook_block is not defined
   vars:
-    store_changes: {settled: "{{ cr.spec | rolecall.ops.settled_spec(store_steps) }}"}
+    store_changes: {settled: "{{ cr.spec | rolecall.ops.settled_spec(store_hook_fields) }}"}
   block:
     - name: after | Keep it in the record
       ansible.builtin.import_tasks: remember.yml
@@ -20,7 +20,7 @@
 - name: after | Say what holds the store, unless something worse is the matter
   rolecall.ops.report:
     ready: false
-    reason: "{{ store_hold.reason }}"
-    message: "{{ store_hold.message }}"
-    requeue_after: "{{ store_health.requeue_after or store_hold.requeue_after }}"
-  when: store_hold is defined and (store_health.ready or store_health.reason == 'InvalidSpec')
+    reason: "{{ store_hook_block.reason }}"
+    message: "{{ store_hook_block.message }}"
+    requeue_after: "{{ store_health.requeue_after or store_hook_block.requeue_after }}"
+  when: store_hook_block is defined and (store_health.ready or store_health.reason == 'InvalidSpec')

@@ -1,7 +1,7 @@
 ---
 # No rescue catches a host that cannot be reached, or the run's deadline. Without a pause, nothing would be healed.
 - name: hook | Hold the store for a while, if a hook has cut the last run short
-  when: store_hold is not defined and __store_resumes > now().timestamp()
+  when: store_hook_block is not defined and __store_resumes > now().timestamp()
   vars:
     __store_resumes: "{{ cr.status.hooksResume | default(1) or now().timestamp() | int + 120 }}"
   block:
@@ -10,10 +10,10 @@
         status: {hooksResume: "{{ __store_resumes }}"}
     - name: hook | Say why
       ansible.builtin.set_fact:
-        store_hold: {reason: HookFailed, requeue_after: 30s, message: A hook has cut a run short; rolecall status shows that failure.}
+        store_hook_block: {reason: HookFailed, requeue_after: 30s, message: A hook has cut a run short; rolecall status shows that failure.}
 
 - name: hook | Run it, unless an earlier one holds the store
-  when: store_hold is not defined
+  when: store_hook_block is not defined
   vars:
     __store_hook: "{{ __store_moment }}_{{ rolecall_hook.step }}"
   block:
@@ -49,7 +49,7 @@
 
     - name: hook | Hold the store, and try again later
       ansible.builtin.set_fact:
-        store_hold:
+        store_hook_block:
           reason: HookFailed
           requeue_after: 30s
           message: >-

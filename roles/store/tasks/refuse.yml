@@ -4,7 +4,7 @@
     ready: false
     stalled: true
     reason: "{{ store_reason }}"
-    message: "{{ store_problems | join(' ') }}"
+    message: "{{ store_spec_errors | join(' ') }}"
     conditions:
       - type: Available
         status: "{{ 'Unknown' if store_pods else 'False' }}"

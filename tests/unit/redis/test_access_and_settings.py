@@ -10,7 +10,7 @@ from plugins.filter.redis_access import (
     redis_without_expired,
 )
 from plugins.filter.redis_settings import redis_hostnames, redis_settings, redis_version_problems
-from plugins.filter.workloads import to_apply
+from plugins.filter.workloads import changed_manifests
 
 OWN = {f"rolecall-{user}": user for user in ("operator", "replication", "exporter")}
 
@@ -75,12 +75,12 @@ def test_which_servers_can_load_which_data(data, wanted, fits):
 )
 def test_an_apply_is_left_out_only_when_it_would_change_nothing(change, applied):
     manifest = {"kind": "Service", "metadata": {"name": "a"}, "spec": {"ports": [1]}}
-    (stamped,) = to_apply([manifest], [])
-    assert to_apply([manifest], [stamped])  # until the operator has signed it
+    (stamped,) = changed_manifests([manifest], [])
+    assert changed_manifests([manifest], [stamped])  # until the operator has signed it
     stamped["metadata"]["annotations"]["rolecall.dev/created-for"] = "RedisCluster.rolecall.dev/a:Service/a"
-    assert bool(to_apply([manifest], [stamped | change])) is applied
+    assert bool(changed_manifests([manifest], [stamped | change])) is applied
     stamped["metadata"]["managedFields"] = [{"manager": "kubectl-edit", "operation": "Update"}]
-    assert to_apply([manifest], [stamped])
+    assert changed_manifests([manifest], [stamped])
 
 
 def test_an_overlap_ends_under_a_refused_spec_as_it_would_otherwise():

@@ -8,7 +8,7 @@ from tests.support.cluster import ROOT, run
 NESTED = """
 import resource, threading
 from plugins.module_utils.redis.client import MAX_THREADS, concurrently
-from plugins.module_utils.redis_migration import LANES
+from plugins.module_utils.redis.migration import LANES
 
 resource.setrlimit(resource.RLIMIT_DATA, (768 << 20, 768 << 20))
 all_started = threading.Barrier(MAX_THREADS * LANES, timeout=20)

@@ -6,7 +6,7 @@
   vars:
     # A restored cluster starts from one volume, with no StatefulSet yet.
     store_volume_count: "{{ 1 if store_record.restore.phase | default('') == 'Growing' else cr.spec.size }}"
-    store_runs: "{{ __etcd_cluster_statefulsets | length > 0 }}"
+    store_has_statefulsets: "{{ __etcd_cluster_statefulsets | length > 0 }}"
     store_has_secret: "{{ __etcd_cluster_stored is truthy or store_record.restore.phase | default('') == 'Growing' }}"
     store_may_restore: >-
       {{ cr.spec.healing.restoreAutomatically
@@ -14,7 +14,7 @@
 
 - name: restore | adopt | Start no member meanwhile
   ansible.builtin.meta: end_role
-  when: store_obstacle is mapping
+  when: store_fatal_error is mapping
 
 - name: restore | adopt | Forget an earlier cluster of this name, whose volumes have been deleted
   when: "'version' in __etcd_cluster_record and not (store_claims or __etcd_cluster_roster.founded or __etcd_cluster_statefulsets)"

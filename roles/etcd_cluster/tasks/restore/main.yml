@@ -29,7 +29,7 @@
       ansible.builtin.include_tasks: automatic.yml
       when:
         - cr.spec.healing.restoreAutomatically and __etcd_cluster_restore.request is none
-        - (__etcd_cluster_accepted or store_hold is defined) and not __etcd_cluster_course.held
+        - (__etcd_cluster_accepted or store_hook_block is defined) and not __etcd_cluster_course.held
         - __etcd_cluster_restore.gone_for_good
   rescue:
     - name: restore | main | Go on with the members, and fail at the end

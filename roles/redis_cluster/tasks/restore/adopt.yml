@@ -16,9 +16,9 @@
     tasks_from: adopt.yml
   vars:
     store_volume_count: "{{ cr.spec.shards * (cr.spec.replicasPerShard + 1) }}"
-    store_runs: "{{ __redis_cluster_old_statefulsets | length > 0 }}"
+    store_has_statefulsets: "{{ __redis_cluster_old_statefulsets | length > 0 }}"
     store_has_secret: "{{ __redis_cluster_stored is truthy }}"
 
 - name: restore | adopt | Start no server meanwhile
   ansible.builtin.meta: end_role
-  when: store_obstacle is mapping
+  when: store_fatal_error is mapping
