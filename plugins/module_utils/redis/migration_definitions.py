@@ -61,8 +61,8 @@ def require_indexes(source: Master, target: Master, atomic: bool) -> None:
     if not carries_indexes(source, atomic) and (missing := indexes(source) - indexes(target)):
         upgrade = "" if source.is_valkey else " Or upgrade to Redis 8.4, which copies indexes."
         message = (
-            f"{target.pod} lacks the search indexes {name_list(sorted(missing))}, so searches would miss the keys that move "
-            f"there. Run their FT.CREATE on that pod.{upgrade}"
+            f"{target.pod} lacks the search indexes {name_list(sorted(missing))}, so searches would miss the keys "
+            f"that move there. Run their FT.CREATE on that pod.{upgrade}"
         )
         raise Blocked(Refusal("DefinitionsDiffer", message))
 

@@ -21,15 +21,17 @@ def hazard(members: list[Member]) -> Finding | None:
     """While there is one, nothing is changed."""
     if corrupt := alarms(members).get("CORRUPT"):
         message = (
-            f"The alarm CORRUPT names {name_list(corrupt)}, and etcd takes no writes. Compare `etcdctl endpoint hashkv` of "
-            "all members, remove the one that differs with `etcdctl member remove`, delete its claim, and run "
+            f"The alarm CORRUPT names {name_list(corrupt)}, and etcd takes no writes. Compare "
+            "`etcdctl endpoint hashkv` of all members, remove the one that differs with `etcdctl member remove`, "
+            "delete its claim, and run "
             "`etcdctl alarm disarm`."
         )
         return Finding("Corrupt", message, stalled=True, requeue_after=LATER)
     if foreign := [member["name"] for member in members if member["foreign"]]:
         message = (
-            f"Added or removed by hand, or on a volume of another cluster or of another time: {name_list(foreign)}. Nothing "
-            "is changed. Compare `etcdctl endpoint status` of all pods, then remove the member or claim that is wrong."
+            f"Added or removed by hand, or on a volume of another cluster or of another time: {name_list(foreign)}. "
+            "Nothing is changed. Compare `etcdctl endpoint status` of all pods, "
+            "then remove the member or claim that is wrong."
         )
         return Finding("ForeignMember", message, stalled=True, requeue_after=LATER)
     return None
