@@ -1,0 +1,58 @@
+# `mkdocs serve` shows the manual, and `mkdocs build --strict` fails on a broken link or anchor.
+# A page names a file outside docs/ by its path in backticks, because the site cannot link to it.
+site_name: rolecall
+site_description: A Kubernetes operator whose logic is Ansible roles
+site_dir: .rolecall/site
+theme:
+  name: readthedocs
+
+validation:
+  omitted_files: warn
+  absolute_links: warn
+  unrecognized_links: warn
+  anchors: warn
+
+nav:
+  - Overview: index.md
+  - Start:
+      - Tutorial: start/tutorial.md
+      - The sandbox: start/sandbox.md
+      - Migrating from Operator SDK: start/migrating.md
+  - Operate:
+      - Deploying: operate/deploying.md
+      - On call: operate/on-call.md
+      - Backups: operate/backups.md
+      - Overlays: operate/overlays.md
+      - Other controllers: operate/cooperation.md
+      - Security: operate/security.md
+  - Kinds:
+      - RedisCluster: kinds/redis.md
+      - EtcdCluster: kinds/etcd.md
+      - App: kinds/app.md
+      - Prometheus: kinds/prometheus.md
+      - Helm charts: kinds/helm.md
+      - Stack: kinds/stack.md
+      - Gateway example: kinds/gateway.md
+  - Write roles:
+      - Writing a role: write-roles/roles.md
+      - Drills: write-roles/drill.md
+      - Certificates: write-roles/certificates.md
+  - Reference:
+      - Commands: reference/commands.md
+      - watches.yaml: reference/watches.md
+      - Status: reference/status.md
+      - Fields:
+          - App: reference/fields/app.md
+          - ChartRelease: reference/fields/chartrelease.md
+          - EtcdBackup: reference/fields/etcdbackup.md
+          - EtcdCluster: reference/fields/etcdcluster.md
+          - EtcdRestore: reference/fields/etcdrestore.md
+          - Prometheus: reference/fields/prometheus.md
+          - RedisBackup: reference/fields/redisbackup.md
+          - RedisCluster: reference/fields/rediscluster.md
+          - Stack: reference/fields/stack.md
+  - Internals:
+      - Architecture: internals/architecture.md
+      - The warm engine: internals/engine.md
+      - Performance: internals/performance.md
+      - Reliability: internals/reliability.md
