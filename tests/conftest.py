@@ -1,4 +1,7 @@
-"""Fixtures for tests on the sandbox. They use the one that ROLECALL_SANDBOX names, else start their own."""
+"""Selects tests by marker, and provides the fixtures for tests that need a cluster.
+
+The cluster is the sandbox that ROLECALL_SANDBOX names. Without that variable, each pytest process starts its own.
+"""
 
 import contextlib
 import os
@@ -10,7 +13,7 @@ import pytest
 
 pytest.register_assert_rewrite("tests.support")
 
-from tests.support.cluster import Namespace, named, sandbox  # noqa: E402
+from tests.support.cluster import ROOT, Namespace, named, sandbox  # noqa: E402
 from tests.support.operator import Deployed, Operator  # noqa: E402
 from tests.support.project import Project  # noqa: E402
 
@@ -20,8 +23,32 @@ hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, 
 hypothesis.settings.load_profile("seeded")
 
 
+@pytest.hookimpl(tryfirst=True)  # before pytest applies -m
+def pytest_collection_modifyitems(config, items):
+    for item in items:
+        if "needs_cluster" in item.fixturenames:
+            item.add_marker("cluster")
+        if item.path.is_relative_to(ROOT / "tests/campaign"):
+            item.add_marker("slow")
+    if not config.option.markexpr:
+        _deselect_slow_tests(config, items)
+
+
+def _deselect_slow_tests(config, items):
+    """The slow tests take hours, so keep only those whose file is named on the command line."""
+    named_files = {(config.invocation_params.dir / argument.partition("::")[0]).resolve() for argument in config.args}
+    slow = {item for item in items if item.get_closest_marker("slow") and item.path.resolve() not in named_files}
+    config.hook.pytest_deselected(items=list(slow))
+    items[:] = [item for item in items if item not in slow]
+
+
 @pytest.fixture(scope="session")
-def cluster(tmp_path_factory):
+def needs_cluster():
+    """Every fixture that provides a cluster depends on this one, which gives its tests the `cluster` marker."""
+
+
+@pytest.fixture(scope="session")
+def cluster(needs_cluster, tmp_path_factory):
     folder, context = tmp_path_factory.mktemp("sandbox"), os.environ.get("TEST_CONTEXT")
     with named(context, folder) if context else sandbox(folder) as cluster:
         yield cluster
@@ -37,10 +64,11 @@ def _namespace(cluster):
 
 @contextlib.contextmanager
 def _operators(namespace, folder):
+    """Yields a function that starts an operator. Afterwards, stops them all and checks their logs for errors."""
     started = []
 
     def start(*flags, deployed=False, **options):
-        """TEST_DEPLOYED puts every operator of the bundled kinds in a pod, under its own ServiceAccount."""
+        """With TEST_DEPLOYED set, every operator of the bundled kinds runs in a pod, under its own ServiceAccount."""
         in_pod = deployed or (os.environ.get("TEST_DEPLOYED") and "project" not in options)
         started.append((Deployed if in_pod else Operator)(namespace, folder, *flags, **options))
         return started[-1]
@@ -55,9 +83,9 @@ def _operators(namespace, folder):
         if isinstance(operator, Deployed)
     )
     assert not any("Traceback" in operator.log for operator in started)
-    # A later run often makes up for a mistake in a bundled role, so no test would notice it.
-    bundled = r"Task '[^\n]*\(roles/(?:app|backup|certificates|store|\w+_cluster|etcd_restore)/[^\n]*(?:is undefined|has no attribute|filter plugin|Error while (?!dialing))[^\n]*"
-    assert not [mistake for operator in started for mistake in re.findall(bundled, operator.log)]
+    # A retry often hides a template error in a bundled role, such as an undefined variable, so search the logs for one.
+    template_error = r"Task '[^\n]*\(roles/(?:app|backup|certificates|store|\w+_cluster|etcd_restore)/[^\n]*(?:is undefined|has no attribute|filter plugin|Error while (?!dialing))[^\n]*"
+    assert not [error for operator in started for error in re.findall(template_error, operator.log)]
 
 
 @pytest.fixture
@@ -97,7 +125,7 @@ def project(probe_crd, tmp_path):
 
 @pytest.fixture
 def operate(project, start_operator):
-    """Starts an operator on the project, with these tasks as its role and these keys in its watch."""
+    """Starts an operator on `project`, with the given tasks as its role and the given keys in its watches.yaml entry."""
 
     def start(tasks, *flags, options=None, **watch):
         project.tasks(tasks)

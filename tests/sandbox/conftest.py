@@ -6,7 +6,7 @@ from tests.sandbox.driver import Sandbox
 
 
 @pytest.fixture
-def new_sandbox(tmp_path):
+def new_sandbox(needs_cluster, tmp_path):
     """Makes sandboxes that are not up yet, and takes them down after the test."""
     made = []
 

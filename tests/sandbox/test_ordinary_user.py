@@ -15,7 +15,7 @@ pytestmark = pytest.mark.skipif(os.getuid() != 0, reason="the other tests alread
 
 
 @pytest.fixture
-def users_sandbox(tmp_path):
+def users_sandbox(needs_cluster, tmp_path):
     """The user reads our cache, and cannot write to it."""
     downloads = cache.Cache(cache.default_folder(), print)
     for packages in (tools.SYSTEM, tools.KUBERNETES):

@@ -4,7 +4,7 @@ from tests.sandbox.driver import Sandbox, service, web_server
 
 
 @pytest.fixture(scope="package")
-def sandbox(tmp_path_factory):
+def sandbox(needs_cluster, tmp_path_factory):
     """The default sandbox with one web server, in a folder whose path is awkward and too long for a socket."""
     base = tmp_path_factory.mktemp("running")
     sandbox = Sandbox(base / ("long" * 30) / "it's a, b", base / "home")
