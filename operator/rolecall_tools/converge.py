@@ -10,10 +10,11 @@ from rolecall.errors import UsageError
 from rolecall.kube import manifests
 from rolecall.kube.client import Client
 from rolecall.kube.objects import Key, Object
-from rolecall.loop import reconciler
-from rolecall.loop.controller import Controller, Options
+from rolecall.loop import results
+from rolecall.loop.manager import Manager
+from rolecall.loop.options import Options
 from rolecall.loop.results import Result
-from rolecall.loop.workqueue import Lane
+from rolecall.loop.workqueue import Priority
 from rolecall_tools.install import crds
 
 _MOST_FAILURES = 3  # in a row; the operator would go on trying, but here a person is waiting
@@ -31,8 +32,8 @@ class Progress:
     failures: int = 0
 
     def record(self, result: Result, deleting: bool) -> None:
-        if isinstance(result, reconciler.Skipped):
-            self.done, self.ok = True, deleting and result is not reconciler.ON_HOLD
+        if isinstance(result, results.Skipped):
+            self.done, self.ok = True, deleting and result is not results.SKIPPED_PAUSED
             self.reason, self.message = "Deleted" if self.ok else "NotRun", f"Not run, as {result.why}"
             return
         self.runs += 1
@@ -80,10 +81,11 @@ async def converge(
         if watch and not delete and key not in progress and key not in followed:
             followed.add(key)
             controller.watches[key.kind] = watch
-            controller.queue.add(key, Lane.CHANGE, "a resource that relies on it")
+            controller.queue.add(key, Priority.CHANGE, "a resource that relies on it")
 
     followed: set[Key] = set()
-    controller = Controller(client, watches, options, on_result, on_touch)
+    manager = Manager(client, watches, options, on_result, on_touch)
+    controller = manager.controller
     others: list[Key] = []
     for document in documents:
         key = await manifests.locate(client, document, namespace)
@@ -95,8 +97,8 @@ async def converge(
         if watch:
             progress[key] = Progress(str(key), changed=int(changed))
             controller.watches[key.kind] = watch
-            controller.ask(key, Lane.CHANGE, "rolecall converge")
-    async with controller.working():
+            controller.enqueue(key, Priority.CHANGE, "rolecall converge")
+    async with manager.running():
         with contextlib.suppress(TimeoutError):
             await asyncio.wait_for(finished.wait(), timeout or None)
     if all(entry.ok for entry in progress.values()):

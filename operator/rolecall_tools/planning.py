@@ -10,11 +10,13 @@ import yaml
 from rolecall.config.watch import Watch
 from rolecall.errors import UsageError
 from rolecall.kube import field_paths, manifests
+from rolecall.kube.annotations import is_paused
 from rolecall.kube.client import APPLY_PATCH, MERGE_PATCH, Client
 from rolecall.kube.objects import Object, annotations
-from rolecall.loop import controller, reconciler
-from rolecall.loop.dependents.router import Waker
-from rolecall.proxy.dry_run import Change, Rehearsal
+from rolecall.loop import reconciler, runtime
+from rolecall.loop.dependents.router import Router
+from rolecall.loop.options import Options
+from rolecall.proxy.dry_run import Change, DryRun
 from rolecall.run.outcome import Failure, Fault, Outcome
 from rolecall.run.redaction import Secrets, map_strings
 from rolecall.status import conditions, writer
@@ -41,9 +43,7 @@ async def rehearse_applying(client: Client, document: Object, namespace: str) ->
     return Change(key, live, await client.request("PATCH", key.path, patch, content_type=content_type, params=params))
 
 
-async def plan(
-    client: Client, watches: Sequence[Watch], options: controller.Options, edits: Sequence[Change]
-) -> Object:
+async def plan(client: Client, watches: Sequence[Watch], options: Options, edits: Sequence[Change]) -> Object:
     by_kind = {(watch.group, watch.version, watch.kind): watch for watch in watches}
     watched = [edit for edit in edits if edit.key.kind.full_name in by_kind]
     if not watched:
@@ -51,57 +51,55 @@ async def plan(
         raise UsageError(f"This is no resource of a watched kind: {known}. Run this in the folder of its project.")
     others = [edit for edit in edits if edit not in watched and _differs(edit)]
     plans = []
-    waker = Waker(client, (), lambda *_: None)
-    async with controller.running(client, watches, options, waker, lambda _: True) as runs:
+    waker = Router(client, (), lambda *_: None)
+    async with runtime.start_executor(client, watches, options, waker, lambda _: True) as runs:
         for edit in watched:
             assert edit.after
-            watch, rehearsal = by_kind[edit.key.kind.full_name], Rehearsal(Secrets(edit.after))
+            watch, dry_run = by_kind[edit.key.kind.full_name], DryRun(Secrets(edit.after))
             for secret in (each for other in others for each in (other.before, other.after) if _is_secret(each)):
-                rehearsal.secrets.note(secret or {})
-            if refusal := reconciler.vet(watch, edit.after)[0]:
+                dry_run.secrets.note(secret or {})
+            if refusal := reconciler.validate(watch, edit.after)[0]:
                 outcome = Outcome(failure=Failure(Fault.RESOURCE, refusal))
             else:
-                outcome = await runs.rehearse(watch, edit.key, edit.after, rehearsal)
-            plans.append(_plan(watch, edit, others, outcome, rehearsal))
+                outcome = await runs.dry_run(watch, edit.key, edit.after, dry_run)
+            plans.append(_plan(watch, edit, others, outcome, dry_run))
     return {"changed": any(each["objects"] or each["steps"] for each in plans), "plans": plans}
 
 
-def _plan(watch: Watch, edit: Change, others: Sequence[Change], outcome: Outcome, rehearsal: Rehearsal) -> Object:
-    verdict = conditions.judge(outcome, patience_over=False)
+def _plan(watch: Watch, edit: Change, others: Sequence[Change], outcome: Outcome, dry_run: DryRun) -> Object:
+    verdict = conditions.evaluate(outcome, retries_exhausted=False)
     steps: list[Object] = []
-    for step in outcome.steps:
+    for step in outcome.tasks:
         if step.result == "changed":
             steps.append({"task": step.name, "place": step.place})
         elif step.is_event and step.message and steps:
             steps[-1].setdefault("event", step.message)
     unforeseen = [
         f"'{step.name}' ({step.place}) has no check mode, and was left out."
-        for step in outcome.steps
+        for step in outcome.tasks
         if step.result == "unforeseen"
     ]
-    unforeseen += [f"{what} has no dry run, and was refused." for what in rehearsal.refused]
+    unforeseen += [f"{what} has no dry run, and was refused." for what in dry_run.refused]
     unforeseen += [f"The role saw {other.key} as it is now, not as the file has it." for other in others]
     if outcome.failure and outcome.failure.fault is Fault.TASK and (steps or unforeseen) and not outcome.conflicts:
         result = "incomplete"
         why = (
-            "which a plan cannot run"
-            if rehearsal.refused
-            else "that may only lack what the earlier ones would have done"
+            "which a plan cannot run" if dry_run.refused else "that may only lack what the earlier ones would have done"
         )
         unforeseen.append(f"The run stopped at a task {why}.")
     else:
         result = conditions.label(outcome, verdict)
     if result == "waiting":
         unforeseen.append("Later runs depend on what these steps bring about, and on what happens meanwhile.")
-    changes = [*others, *([edit] if _differs(edit) else []), *rehearsal.changes]
+    changes = [*others, *([edit] if _differs(edit) else []), *dry_run.changes]
     return {
         "resource": str(edit.key),
         "result": result,
         "reason": verdict.reason,
         "message": verdict.message.partition(" failed: ")[0]
-        if result == "incomplete" and rehearsal.refused
+        if result == "incomplete" and dry_run.refused
         else verdict.message,
-        "objects": [_describe(change, rehearsal.secrets) for change in changes],
+        "objects": [_describe(change, dry_run.secrets) for change in changes],
         "steps": steps,
         "ahead": list(outcome.report.ahead),
         "unforeseen": list(dict.fromkeys(unforeseen)),
@@ -112,7 +110,7 @@ def _plan(watch: Watch, edit: Change, others: Sequence[Change], outcome: Outcome
 def _notes(watch: Watch, resource: Object, outcome: Outcome) -> list[str]:
     ran = conditions.condition(writer.status_of(resource), "RolesCurrent").get("message", "").partition(".")[0]
     notes = {
-        "It is paused, so no role will run until it is resumed.": reconciler.is_paused(resource["metadata"]),
+        "It is paused, so no role will run until it is resumed.": is_paused(resource["metadata"]),
         "The watch's selector does not choose it, so no role will run.": not watch.selector.matches(
             resource["metadata"].get("labels")
         ),

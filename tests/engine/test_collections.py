@@ -6,10 +6,12 @@ import dataclasses
 import pytest
 
 from rolecall.config import ansible_core, watches_file
-from rolecall.loop import controller, executor
+from rolecall.loop import runtime
+from rolecall.loop.options import Options
 from rolecall.overlay.revision import Revision
 from rolecall.overlay.syntax_check import Mistake
-from rolecall.run import outcome
+from rolecall.run.events import EventReader
+from rolecall.run.job import environment_for, job_for
 from tests.support.collections import install, watch, write
 
 SECRET = "hunter2"
@@ -42,16 +44,16 @@ def run_each(project, warm=True, overlay=None):
     watches = watches_file.load(project / "watches.yaml")
 
     async def work():
-        async with controller.engine_for(watches, controller.Options(project, 2, warm)) as engine:
+        async with runtime.start_engine(watches, Options(project, 2, warm)) as engine:
             more = {}
             if overlay:
-                environments = {each.core: executor.environment_for(each) for each in watches}
+                environments = {each.core: environment_for(each) for each in watches}
                 more = (await Revision(engine, project, overlay).prepare(watches, environments)).environment
             return await asyncio.gather(*(run(engine, each, more) for each in watches))
 
     async def run(engine, each, more):
         resource = {"metadata": {"name": "one", "namespace": "here"}, "spec": {"password": SECRET}}
-        job, reader = executor.job_for(each, resource, {}), outcome.Reader([project])
+        job, reader = job_for(each, resource, {}), EventReader([project])
         job = dataclasses.replace(job, gather_facts=False, environment={**job.environment, **more})
         ending = await engine.run(job, reader.read)
         assert not [fallback for fallback in ending.fallbacks if not fallback.task]
@@ -74,7 +76,7 @@ def test_a_missing_plugin_is_named_under_no_log_and_nothing_else_is(tmp_path, wa
     }
     write(tmp_path, files)
     for result in run_each(tmp_path, warm):
-        failed = [step.message for step in result.steps if step.result == "failed"]
+        failed = [step.message for step in result.tasks if step.result == "failed"]
         for (task, expected), said in zip(HIDDEN.items(), failed[:-1], strict=True):
             assert expected in said if expected else said == "its output is hidden by no_log", task
         assert result.failure.message.startswith("Task 'Last' (roles/thing/tasks/main.yml:")

@@ -9,7 +9,7 @@ import pytest
 import yaml
 
 from rolecall.config import watches_file
-from rolecall.loop import executor
+from rolecall.run.job import job_for
 from tests.support.cluster import ROOT, Namespace
 
 PROJECT = Path(__file__).with_name("project")
@@ -144,9 +144,7 @@ def test_the_bundled_roles(start_engine, namespace, kubeconfig, tmp_path, kinds)
 
     engines = {warm: start_engine(ROOT, warm) for warm in (True, False)}
     for kind, sample in samples.items():
-        job = executor.job_for(
-            WATCHES[kind], namespace.get(f"{kind}.rolecall.dev/{sample['metadata']['name']}"), kubeconfig
-        )
+        job = job_for(WATCHES[kind], namespace.get(f"{kind}.rolecall.dev/{sample['metadata']['name']}"), kubeconfig)
         engines[True].run_job(job)  # with no proxy there are no owners, so this run takes them off
         warm, stock = (engine.run_job(job) for engine in engines.values())
         assert warm.ending.exit_code == 0 and not warm.ending.fallbacks

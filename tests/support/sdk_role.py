@@ -7,8 +7,8 @@ import pytest
 import yaml
 
 from rolecall.config import watches_file
-from rolecall.loop import executor
-from rolecall.run import outcome
+from rolecall.run.events import EventReader
+from rolecall.run.job import job_for
 from tests.support.project import probe
 
 ENGINES = pytest.mark.parametrize("warm", [True, False], ids=["warm", "stock"])
@@ -27,7 +27,7 @@ class Role:
         resource = probe(**spec or {}) | ({"status": status} if status else {})
         resource["metadata"]["namespace"] = self.namespace
         self._engines[warm] = self._engines.get(warm) or self._start(self.project.folder, warm)
-        run = self._engines[warm].run_job(executor.job_for(watch, resource, {}))
+        run = self._engines[warm].run_job(job_for(watch, resource, {}))
         assert not run.ending.fallbacks
         return run
 
@@ -37,7 +37,7 @@ class Role:
         return run.results["values"]["msg"]
 
     def failure(self, *arguments, **options):
-        run, reader = self.run(*arguments, **options), outcome.Reader([self.project.folder])
+        run, reader = self.run(*arguments, **options), EventReader([self.project.folder])
         for event in run.events:
             reader.read(event)
         failure = reader.outcome(run.ending, None).failure

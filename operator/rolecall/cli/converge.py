@@ -28,7 +28,7 @@ def converge(
     from rolecall.kube import manifests
     from rolecall.kube.client import Client
     from rolecall.kube.credentials import Credentials
-    from rolecall.loop import controller, executor
+    from rolecall.loop.options import Options, RunOptions
     from rolecall.overlay import manager, sources
     from rolecall.proxy.recording import CallsFile
     from rolecall_tools import converge as foreground
@@ -39,12 +39,12 @@ def converge(
         seconds = common.duration("--timeout", timeout)
         credentials = Credentials(kubeconfig, context)
         where = namespace or credentials.default_namespace()
-        options = controller.Options(
+        options = Options(
             path.absolute().parent,
             common.default_workers(),
             engine is common.Engine.WARM,
             namespaces=[where],
-            runs=executor.RunOptions(calls_file=CallsFile(record) if record else None),
+            runs=RunOptions(calls_file=CallsFile(record) if record else None),
             overlay=manager.Settings(sources.parse(overlay, where)) if overlay else None,
         )
         async with contextlib.aclosing(Client(credentials)) as client:

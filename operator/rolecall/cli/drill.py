@@ -50,7 +50,7 @@ def drill(
 
     from rolecall.kube.client import Client
     from rolecall.kube.credentials import Credentials
-    from rolecall.loop import controller
+    from rolecall.loop.options import Options
     from rolecall.overlay import manager, sources
     from rolecall.telemetry import logs
     from rolecall_tools.drill import cases, reporting, runner
@@ -86,7 +86,7 @@ def drill(
                 raise UsageError(f"{flag}: cannot make {place}: {error.strerror}.") from None
         credentials = Credentials(kubeconfig, context)
         layer = manager.Settings(sources.parse(overlay, credentials.default_namespace())) if overlay else None
-        options = controller.Options(path.absolute().parent, 2, engine is common.Engine.WARM, overlay=layer)
+        options = Options(path.absolute().parent, 2, engine is common.Engine.WARM, overlay=layer)
         async with contextlib.aclosing(Client(credentials)) as client:
             whole = credentials.whole_kubeconfig()
             await runner.drill(client, whole, watches, options, loaded, settings, records, progress)

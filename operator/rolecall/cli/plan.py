@@ -31,7 +31,7 @@ def plan(
     Exits with 1 if a run would fail or stall, and with 3 if the plan could not follow it to its end.
     """
     from rolecall.kube import manifests
-    from rolecall.loop import controller
+    from rolecall.loop.options import Options
     from rolecall.overlay import manager, sources
     from rolecall.proxy.dry_run import Change
     from rolecall_tools import planning
@@ -55,7 +55,7 @@ def plan(
             live = await kinds.require(client, key)
             edits = [Change(key, live, live)]
         settings = manager.Settings(sources.parse(overlay, where)) if overlay else None
-        options = controller.Options(path.absolute().parent, 1, engine is common.Engine.WARM, overlay=settings)
+        options = Options(path.absolute().parent, 1, engine is common.Engine.WARM, overlay=settings)
         return await planning.plan(client, watches, options, edits)
 
     # With one of these, a module would find the API server by itself, and not through the proxy.

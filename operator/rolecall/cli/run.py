@@ -86,7 +86,8 @@ def run(
     from rolecall.config import project
     from rolecall.kube import heartbeat
     from rolecall.kube.credentials import Credentials
-    from rolecall.loop import controller, executor, service
+    from rolecall.loop import service
+    from rolecall.loop.options import Options, RunOptions
     from rolecall.proxy.recording import CallsFile
     from rolecall.sdk import project_config, settings
     from rolecall.telemetry import logs
@@ -105,13 +106,13 @@ def run(
             project_config.pass_over(path.absolute().parent)
         watches, shard_labels = _within(selector, common.watches_to_run(path))
         workers = max_concurrent_reconciles or common.default_workers()
-        limits = [settings.most_runs(watch) or (workers if as_sdk else None) for watch in watches]
+        limits = [settings.max_concurrent_runs(watch) or (workers if as_sdk else None) for watch in watches]
         events = (ansible_log_events or ("tasks" if as_sdk else "nothing")).lower()
         credentials = Credentials(kubeconfig, context)
         # In a pod the default address is open to the whole cluster. Any of these flags means what it does to the SDK.
         if credentials.in_pod and not (as_sdk or metrics_bind_address or metrics_secure):
             metrics_secure = metrics_require_rbac = True
-        options = controller.Options(
+        options = Options(
             project=path.absolute().parent,
             # Operator SDK's limit is for each kind, and a role of one may wait for a run of another.
             workers=sum(filter(None, limits)) if as_sdk else max([workers, *filter(None, limits)]),
@@ -120,10 +121,10 @@ def run(
             warm=engine is common.Engine.WARM,
             namespaces=[name.strip() for name in os.environ.get("WATCH_NAMESPACE", "").split(",") if name.strip()],
             reconcile_period=common.duration("--reconcile-period", reconcile_period) if reconcile_period else None,
-            most_turns=max_rolling,
+            max_rolling=max_rolling,
             proxy_port=proxy_port,
             as_sdk=as_sdk,
-            runs=executor.RunOptions(
+            runs=RunOptions(
                 verbosity=2 * as_sdk if ansible_verbosity is None else ansible_verbosity,
                 arguments=_arguments(ansible_args),
                 inject_owners=inject_owner_ref,
@@ -136,7 +137,7 @@ def run(
         )
         # Outside the cluster, an operator for some namespaces may have no rights in any other.
         home = credentials.default_namespace()
-        announced = heartbeat.Announcement(
+        announced = heartbeat.Heartbeat(
             name=leader_election_id if leader_election_id != "rolecall" else project.name_of(options.project),
             namespace=home if credentials.in_pod else next(iter(options.namespaces), home),
             kinds=[f"{watch.kind}.{watch.group}".rstrip(".") for watch in watches],

@@ -10,6 +10,7 @@ from pydantic.alias_generators import to_camel
 from rolecall import bundle
 from rolecall.config import ansible_core as cores
 from rolecall.config import durations
+from rolecall.config.profile import BY_NAME, Profile
 from rolecall.config.role_text import RoleText
 from rolecall.kube import field_paths, selectors
 
@@ -25,6 +26,10 @@ class KindName(Section):
     group: str = ""
     version: Name
     kind: Name
+
+    @property
+    def full_name(self) -> tuple[str, str, str]:
+        return self.group, self.version, self.kind
 
     @pydantic.field_validator("kind")
     @classmethod
@@ -115,7 +120,7 @@ def _core_name(name: object) -> str:
 
 
 class Watch(KindName, Content):
-    profile: Literal["native", "sdk"] = "sdk"
+    profile_name: Literal["native", "sdk"] = pydantic.Field("sdk", alias="profile")
     ansible_core: Annotated[str, pydantic.BeforeValidator(_core_name)] = ""
     reconcile_period: Duration = 0
     run_deadline: Duration | None = None
@@ -126,7 +131,9 @@ class Watch(KindName, Content):
     confined: bool = False
     service_account_field: str = ""
     writes: list[Annotated[str, pydantic.BeforeValidator(_kind_and_group)]] | None = None
-    leave_fields: list[Annotated[field_paths.Left, pydantic.PlainValidator(field_paths.left)]] = []
+    leave_fields: list[
+        Annotated[field_paths.IgnoredField, pydantic.PlainValidator(field_paths.parse_ignored_field)]
+    ] = []
     stop_fights: bool = True
     overwrite_existing: bool = False
     hooks: list[Name] = []
@@ -182,13 +189,13 @@ class Watch(KindName, Content):
         return self
 
     @property
-    def native(self) -> bool:
-        return self.profile == "native"
+    def profile(self) -> Profile:
+        return BY_NAME[self.profile_name]
 
     @property
     def core(self) -> cores.Core:
         """The ansible-core that its runs use."""
-        return cores.named(self.ansible_core or (cores.CURRENT if self.native or self.is_bundled else cores.SDK))
+        return cores.named(self.ansible_core or (cores.CURRENT if self.is_bundled else self.profile.default_core))
 
     @property
     def is_bundled(self) -> bool:
@@ -201,10 +208,9 @@ class Watch(KindName, Content):
     def deadline(self) -> float | None:
         """Seconds that a run may take."""
         if self.run_deadline is None:
-            return 600.0 if self.native else None
+            return self.profile.default_deadline
         return self.run_deadline or None
 
     def period(self, flag: float | None) -> float | None:
         """Seconds between periodic checks, given `--reconcile-period`."""
-        default = 600.0 if self.native else 36000.0
-        return self.reconcile_period or (default if flag is None else flag) or None
+        return self.reconcile_period or (self.profile.default_period if flag is None else flag) or None

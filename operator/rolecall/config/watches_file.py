@@ -92,7 +92,7 @@ class _Loader:
             return []
         stand_in = {"version": "v1", "kind": "Any", "role": "/", "profile": "native"}
         given = self._watch(stand_in | settings, location)
-        names = given.model_fields_set - {*stand_in, "playbook", "finalizer"} if given else set()
+        names = given.model_fields_set - {*stand_in, "profile_name", "playbook", "finalizer"} if given else set()
         changes = {name: getattr(given, name) for name in names}
         return [
             watch.model_copy(update=changes | {"vars": watch.vars | changes.get("vars", {})}).brought_by(folder)
@@ -135,11 +135,11 @@ class _Loader:
             return None
         # Operator SDK looks in the working directory; a native project can be run from anywhere.
         bases = [self._folders[-1], Path.cwd()] if len(self._folders) == 1 else self._folders[-1:]
-        bases = list(dict.fromkeys(bases if watch.native else reversed(bases)))
+        bases = list(dict.fromkeys(reversed(bases) if watch.profile.prefers_working_directory else bases))
         finalizer = watch.finalizer and self._resolve(watch.finalizer, bases, (*location, "finalizer"))
         chart = watch.chart and self._chart(watch.chart, bases, (*location, "chart"))
         watch = self._resolve(watch, bases, location).model_copy(update={"finalizer": finalizer, "chart": chart})
-        if watch.native or self.problems:
+        if not watch.profile.sdk_status or self.problems:
             return watch
         return watch.with_role_text(role_text.of(Path(watch.playbook or watch.role), bases[0]))
 

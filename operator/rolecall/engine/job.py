@@ -56,7 +56,7 @@ class Fallback:
 
 
 @dataclass(frozen=True)
-class Ending:
+class ExitStatus:
     exit_code: int
     timed_out: bool = False
     fallbacks: Sequence[Fallback] = ()

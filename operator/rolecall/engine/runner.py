@@ -19,7 +19,7 @@ import ansible_runner
 from rolecall.config import ansible_config, ansible_core
 from rolecall.engine import folders, memory_guard, supervisor
 from rolecall.engine.collection_view import View
-from rolecall.engine.job import Ending, EventHandler, Fallback, Intake, Job
+from rolecall.engine.job import EventHandler, ExitStatus, Fallback, Intake, Job
 from rolecall.engine.output import Output
 from rolecall.engine.warm import launcher, pool
 from rolecall.engine.workspace import Workspace
@@ -86,7 +86,7 @@ class Engine:
         """Removes what the jobs of a deleted resource have left there."""
         self._workspace.runner_folders.remove(runner_folder)
 
-    async def run(self, job: Job, on_event: EventHandler) -> Ending:
+    async def run(self, job: Job, on_event: EventHandler) -> ExitStatus:
         """`on_event` is called in another thread. However this ends, no process and no file of the run is left."""
         loop = asyncio.get_running_loop()
         stop = threading.Event()
@@ -96,13 +96,13 @@ class Engine:
             timed_out = not work.done()
         finally:
             stop.set()
-            await aio.outlast(work)
+            await aio.wait_ignoring_errors(work)
         return dataclasses.replace(work.result(), timed_out=timed_out)
 
     def new_intake(self) -> Intake:
         return Intake(largest_reply=self._guard.limit // _REPLIES_IN_THE_LIMIT)
 
-    def _run_blocking(self, job: Job, on_event: EventHandler, stop: threading.Event) -> Ending:
+    def _run_blocking(self, job: Job, on_event: EventHandler, stop: threading.Event) -> ExitStatus:
         output = Output(job.intake, stop)
 
         def hand_over(event: dict[str, Any]) -> bool:
@@ -127,7 +127,7 @@ class Engine:
             finally:
                 if program.fork:
                     program.fork.close()
-            return Ending(
+            return ExitStatus(
                 128 + signal.SIGKILL if exit_code is None else int(exit_code),
                 fallbacks=[launched] if isinstance(launched, Fallback) else pool.fallbacks_in(Path(folder)),
                 exceeded=guarded.exceeded or output.exceeded,

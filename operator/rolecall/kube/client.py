@@ -33,7 +33,7 @@ class ApiError(Exception):
 
 
 def encode(body: Any) -> bytes:
-    """JSON that means the same as YAML, which is how an apply is read. YAML has no escape in pairs, as for an emoji."""
+    """JSON that is also valid YAML, as which an apply is read. YAML has no surrogate pairs, so emoji stay raw."""
     text = json.dumps(body, ensure_ascii=False)
     return re.sub("[\x7f-\uffff]", lambda found: f"\\u{ord(found[0]):04x}", text).encode()
 
@@ -45,12 +45,12 @@ class _Response(aiohttp.ClientResponse):
 
 
 def open_session(credentials: Credentials) -> aiohttp.ClientSession:
-    """A session that signs each request with the current credentials."""
+    """A session that authenticates each request with the current credentials."""
 
-    async def persist(request: aiohttp.ClientRequest, send: aiohttp.ClientHandlerType) -> aiohttp.ClientResponse:
-        """Only after an answer which says that nothing was done. For an eviction, 429 is the answer itself."""
+    async def retry(request: aiohttp.ClientRequest, send: aiohttp.ClientHandlerType) -> aiohttp.ClientResponse:
+        """Retries after 429 and 401, which mean that nothing was done. For an eviction, 429 is the real answer."""
         for attempt in range(1, _ATTEMPTS + 1):
-            reply = await sign(request, send)
+            reply = await authenticate(request, send)
             _REQUESTS.labels(reply.status, request.url.raw_authority, request.method).inc()
             throttled = reply.status == 429 and not request.url.path.endswith("/eviction")
             if attempt == _ATTEMPTS or not (throttled or (reply.status == 401 and attempt == 1)):
@@ -63,7 +63,7 @@ def open_session(credentials: Credentials) -> aiohttp.ClientSession:
                 await asyncio.to_thread(credentials.refresh)
         return reply
 
-    async def sign(request: aiohttp.ClientRequest, send: aiohttp.ClientHandlerType) -> aiohttp.ClientResponse:
+    async def authenticate(request: aiohttp.ClientRequest, send: aiohttp.ClientHandlerType) -> aiohttp.ClientResponse:
         if credentials.stale:
             await asyncio.to_thread(credentials.refresh)
         if credentials.access.authorization:
@@ -74,7 +74,7 @@ def open_session(credentials: Credentials) -> aiohttp.ClientSession:
 
     return aiohttp.ClientSession(
         connector=aiohttp.TCPConnector(limit=0),
-        middlewares=[persist],
+        middlewares=[retry],
         response_class=_Response,
         proxy=credentials.access.proxy,
         headers={"User-Agent": FIELD_MANAGER},
@@ -91,13 +91,13 @@ class Client:
         self.impersonation: Mapping[str, str] = {}
 
     def acting_as(self, user: str) -> "Client":
-        """On the same connections."""
+        """A client that impersonates `user`, on the same connections."""
         other = copy.copy(self)
         other.impersonation = {"Impersonate-User": user}
         return other
 
     def as_itself(self) -> "Client":
-        """With the operator's own rights."""
+        """A client that impersonates nobody."""
         other = copy.copy(self)
         other.impersonation = {}
         return other
@@ -182,7 +182,7 @@ class Client:
             raise self._unreachable(error) from error
 
     async def find_kind(self, group: str, version: str, name_or_plural: str) -> Kind | None:
-        """Asks the server again when the kind is unknown, since its CRD may have just arrived."""
+        """Looks the kind up in cached discovery. On a miss it asks again, since the CRD may have just been created."""
         path = group_path(group, version)
 
         def known() -> Kind | None:
@@ -213,9 +213,8 @@ async def _raise_for_status(reply: aiohttp.ClientResponse) -> None:
         message = text.strip() or reply.reason
     if reply.status == 401:
         message = f"{message}: the cluster does not accept the credentials; log in again"
-    raise ApiError(
-        reply.status, str(message).rpartition("strict decoding error: ")[2]
-    )  # before that is the whole object
+    # A strict decoding error starts by quoting the whole object.
+    raise ApiError(reply.status, str(message).rpartition("strict decoding error: ")[2])
 
 
 def _parse_discovery(group: str, version: str, document: Object) -> list[Kind]:

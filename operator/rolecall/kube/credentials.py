@@ -72,7 +72,7 @@ class Credentials:
         return str(chosen["context"].get("namespace") or "default")
 
     def whole_kubeconfig(self) -> dict[str, Any]:
-        """Only the context in use, for programs that would otherwise take the current one."""
+        """A kubeconfig with only the chosen context, for programs that would otherwise use the current one."""
         paths = self._kubeconfig or kubernetes.config.KUBE_CONFIG_DEFAULT_LOCATION
         merged = kubernetes.config.kube_config.KubeConfigMerger(paths).config
         context = merged["contexts"].get_with_name(self._context or merged["current-context"]).value

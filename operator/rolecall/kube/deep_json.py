@@ -9,7 +9,7 @@ _TOKEN = re.compile(r'"(?:[^"\\]|\\.)*"|[][{}]')
 
 
 def loads(text: str | bytes) -> Any:
-    """Or one resource would hide every other in its list."""
+    """Parses JSON, and replaces what is nested too deeply by null, so that one resource cannot break a whole list."""
     try:
         return json.loads(text)
     except RecursionError:
@@ -17,7 +17,7 @@ def loads(text: str | bytes) -> Any:
 
 
 def mapping(body: bytes) -> dict[str, Any] | None:
-    """None for anything else, such as a JSON patch, which is a list."""
+    """The JSON object in `body`. None for anything else, such as a JSON patch, which is a list."""
     try:
         document = loads(body)
     except ValueError:

@@ -29,8 +29,8 @@ Path = tuple[str | Item, ...]
 
 
 @dataclass(frozen=True)
-class Left:
-    """A field that is left to another party."""
+class IgnoredField:
+    """A field that runs must not change, from `leaveFields` or the leave-fields annotation."""
 
     kind: str
     name: str | None
@@ -45,24 +45,26 @@ def text(path: Path) -> str:
     return "".join(steps).removeprefix(".")
 
 
-def left(entry: object) -> Left:
+def parse_ignored_field(entry: object) -> IgnoredField:
     found = re.fullmatch(rf"(\w+)(?:/([^\s:]+))?:\s*({_WORD}(?:{_STEP})*)", str(entry).strip())
     if not found:
         raise ValueError(f"write KIND:FIELD or KIND/NAME:FIELD, such as Deployment:spec.replicas, not {entry!r}")
     steps = re.findall(_STEP, f".{found[3]}")
-    return Left(found[1].lower(), found[2], tuple(Item(name) if name else word or key for word, name, key in steps))
+    return IgnoredField(
+        found[1].lower(), found[2], tuple(Item(name) if name else word or key for word, name, key in steps)
+    )
 
 
-def left_by(resource: Object) -> list[Left]:
+def ignored_fields(resource: Object) -> list[IgnoredField]:
     entries = re.split("[,\n]", annotations(resource["metadata"]).get(LEAVE, ""))
     try:
-        return [left(entry) for entry in entries if entry.strip()]
+        return [parse_ignored_field(entry) for entry in entries if entry.strip()]
     except ValueError as error:
         raise ValueError(f"The annotation {LEAVE}: {error}.") from None
 
 
 def differing(before: Any, after: Any, path: Path = ()) -> Iterator[Path]:
-    """Not the status, nor what the API server keeps about an object."""
+    """The paths of the fields that differ, apart from status and the metadata that the API server maintains."""
     if before == after or path in _BOOKKEEPING:
         return
     old, new = children(before), children(after)
@@ -95,7 +97,7 @@ def get(value: Any, path: Path) -> Any:
 
 
 def put(value: Any, path: Path, new: Any) -> Any:
-    """A copy with `new` at the path, or without that field if `new` is ABSENT. It makes no list item on the way."""
+    """A copy with `new` at the path, or without that field if `new` is ABSENT. It creates no list items."""
     if not path:
         return new
     step, inner = path[0], children(value)
@@ -124,7 +126,7 @@ def _manages(tree: Object, path: Path) -> bool:
 
 
 def children(value: Any) -> dict[Any, Any] | None:
-    """None for what can only change whole."""
+    """The parts of a mapping, or of a list of named items. None for a value that is compared as a whole."""
     if value is ABSENT:
         return {}
     if isinstance(value, dict):

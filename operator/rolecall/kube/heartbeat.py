@@ -1,4 +1,4 @@
-"""An operator says what it serves in a Lease of its own, which it renews while it works."""
+"""A Lease in which each operator publishes the kinds that it serves. The commands read it to find a live operator."""
 
 import asyncio
 import contextlib
@@ -16,27 +16,27 @@ from rolecall.kube.objects import Key, Object, annotations
 
 log = logging.getLogger(__name__)
 
-_LABEL, _NOTE = "rolecall.dev/announcement", "rolecall.dev/serves"
-_RENEW_EVERY, _LASTS = 20.0, 60
+_LABEL, _ANNOTATION = "rolecall.dev/announcement", "rolecall.dev/serves"
+_RENEW_EVERY, _LEASE_SECONDS = 20.0, 60
 
 
 @dataclass(frozen=True)
-class Announcement:
+class Heartbeat:
     name: str
     namespace: str
     kinds: list[str]  # as in Widget.example.com
     namespaces: list[str]  # none for all
     selector: str = ""
     overlay: str = ""
-    host: str = ""  # empty once it has stopped, or has fallen silent
+    host: str = ""  # empty if the operator has stopped, or its Lease has expired
 
 
-async def keep_up(client: Client, announcement: Announcement) -> None:
-    """Until it is cancelled. Only the commands rely on it, so an operator that may not write it goes on."""
+async def renew(client: Client, heartbeat: Heartbeat) -> None:
+    """Renews the Lease until it is cancelled. Only the commands need it, so a refusal is not an error."""
     try:
         while True:
             try:
-                await _write(client, announcement, socket.gethostname())
+                await _write(client, heartbeat, socket.gethostname())
             except ApiError as error:
                 log.debug("`rolecall catalog` will not show this operator, as the API server answers %s", error.status)
                 await asyncio.sleep(10 * _RENEW_EVERY if error.status == 403 else 0)
@@ -44,11 +44,11 @@ async def keep_up(client: Client, announcement: Announcement) -> None:
     finally:
         with contextlib.suppress(ApiError, TimeoutError):
             async with asyncio.timeout(1):
-                await _write(client, announcement, "")
+                await _write(client, heartbeat, "")
 
 
-async def find(client: Client) -> list[Announcement] | None:
-    """None if the caller may not see them all."""
+async def find(client: Client) -> list[Heartbeat] | None:
+    """The heartbeats of all operators, or None if the caller may not list Leases in all namespaces."""
     try:
         items = (await client.request("GET", leases.LEASE.path(), params={"labelSelector": _LABEL}))["items"]
     except ApiError as error:
@@ -62,25 +62,25 @@ async def find(client: Client) -> list[Announcement] | None:
     return found
 
 
-def _read(lease: Object) -> Announcement:
-    said, spec = json.loads(annotations(lease["metadata"])[_NOTE]), lease["spec"]
-    silence = datetime.datetime.now(datetime.UTC) - datetime.datetime.fromisoformat(spec["renewTime"])
-    host = spec.get("holderIdentity", "") if silence.total_seconds() < spec["leaseDurationSeconds"] else ""
-    known: Object = {name: said[name] for name in Announcement.__dataclass_fields__ if name in said}
+def _read(lease: Object) -> Heartbeat:
+    serves, spec = json.loads(annotations(lease["metadata"])[_ANNOTATION]), lease["spec"]
+    age = datetime.datetime.now(datetime.UTC) - datetime.datetime.fromisoformat(spec["renewTime"])
+    host = spec.get("holderIdentity", "") if age.total_seconds() < spec["leaseDurationSeconds"] else ""
+    known: Object = {name: serves[name] for name in Heartbeat.__dataclass_fields__ if name in serves}
     known |= {"namespace": lease["metadata"]["namespace"], "host": host}
-    return Announcement(**known)
+    return Heartbeat(**known)
 
 
-async def _write(client: Client, announcement: Announcement, host: str) -> None:
-    scope = repr((announcement.name, announcement.kinds, announcement.namespaces, announcement.selector))
+async def _write(client: Client, heartbeat: Heartbeat, host: str) -> None:
+    scope = repr((heartbeat.name, heartbeat.kinds, heartbeat.namespaces, heartbeat.selector))
     name = f"rolecall-serves-{hashlib.sha256(scope.encode()).hexdigest()[:10]}"
-    key = Key(leases.LEASE, announcement.namespace, name)
+    key = Key(leases.LEASE, heartbeat.namespace, name)
     found = await client.get(key.path)
     if not host and (found or {}).get("spec", {}).get("holderIdentity") != socket.gethostname():
-        return  # the next leader has spoken
-    notes = {"labels": {_LABEL: "true"}, "annotations": {_NOTE: json.dumps(dataclasses.asdict(announcement))}}
+        return  # the next leader has already taken it over
+    metadata = {"labels": {_LABEL: "true"}, "annotations": {_ANNOTATION: json.dumps(dataclasses.asdict(heartbeat))}}
     lease = {
-        "metadata": (found["metadata"] if found else {"name": name}) | notes,
-        "spec": {"holderIdentity": host, "renewTime": leases.now(), "leaseDurationSeconds": _LASTS},
+        "metadata": (found["metadata"] if found else {"name": name}) | metadata,
+        "spec": {"holderIdentity": host, "renewTime": leases.now(), "leaseDurationSeconds": _LEASE_SECONDS},
     }
     await client.save(key, lease, exists=bool(found))

@@ -1,4 +1,4 @@
-"""What the election and the announcement share."""
+"""What leader election and the heartbeat share."""
 
 import datetime
 

@@ -30,7 +30,7 @@ def parse(text: bytes) -> object:
 
 def read(path: Path) -> list[Object]:
     try:
-        stream = io.BytesIO(path.read_bytes())  # Of a stream, an error quotes no line, which may be a Secret's.
+        stream = io.BytesIO(path.read_bytes())  # A stream, so that an error does not quote a line of a Secret.
         stream.name = str(path)
         safe_yaml.check(stream.getvalue())
         documents = [document for document in yaml.load_all(stream, Loader) if document is not None]

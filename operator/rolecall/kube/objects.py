@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 Object = dict[str, Any]
+KindName = tuple[str, str, str]  # group, version, kind
 
 
 @dataclass(frozen=True)
@@ -19,7 +20,7 @@ class Kind:
     has_status: bool = False
 
     @property
-    def full_name(self) -> tuple[str, str, str]:
+    def full_name(self) -> KindName:
         return self.group, self.version, self.name
 
     @property
@@ -36,7 +37,7 @@ class Kind:
 
 
 class Key(NamedTuple):
-    """Names a watched resource, and says nothing about what changed."""
+    """Identifies an object. The queue holds only keys, so a reconcile always starts from a fresh read."""
 
     kind: Kind
     namespace: str
@@ -47,7 +48,7 @@ class Key(NamedTuple):
         return self.kind.path(self.namespace, self.name)
 
     def reference(self, uid: str) -> Object:
-        """As an owner reference or an Event names it."""
+        """The fields by which an owner reference or an Event names the object."""
         return {"apiVersion": self.kind.api_version, "kind": self.kind.name, "name": self.name, "uid": uid}
 
     def __str__(self) -> str:

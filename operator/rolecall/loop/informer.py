@@ -1,11 +1,14 @@
-"""Keeps the watched kinds followed as CRDs and the API server come and go, and queues what asks for a run."""
+"""Watches the kinds in watches.yaml, and queues each resource whose change passes the predicates.
+
+It restarts the watches when they fail, and when a CRD or an RBAC permission is added or removed.
+"""
 
 import asyncio
 import contextlib
 import functools
 import logging
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from rolecall.config.watch import Watch
 from rolecall.kube.client import ApiError, Client
@@ -16,20 +19,28 @@ from rolecall.util import aio
 
 log = logging.getLogger(__name__)
 
-_LOOK_EVERY, _WHILE_INCOMPLETE, _LONGEST_PAUSE = 30.0, 3.0, 15.0
+_DISCOVERY_PERIOD, _PERIOD_WHILE_INCOMPLETE, _LONGEST_PAUSE = 30.0, 3.0, 15.0
 
 Scopes = dict[Kind, tuple[str, ...]]  # the namespaces in which each kind can be watched; "" stands for all
 
 
-class Follower:
-    def __init__(self, client: Client, controller: Controller, watches: Sequence[Watch], namespaces: Sequence[str]):
+class Informer:
+    def __init__(
+        self,
+        client: Client,
+        controller: Controller,
+        watches: Sequence[Watch],
+        namespaces: Sequence[str],
+        predicate: predicates.Predicates,
+        accepts: Callable[[Key], bool],
+    ) -> None:
         self._client, self._controller, self._watches, self._namespaces = client, controller, watches, namespaces
-        self._history = predicates.Triggers()
-        self._said: set[str] = set()
-        self._look_soon = False
+        self._predicates, self._accepts = predicate, accepts
+        self._warned: set[str] = set()
+        self._incomplete = False
 
     async def run(self) -> None:
-        """Each new start lists every resource, and only what has changed meanwhile causes a run."""
+        """Runs until it is cancelled. Each restart lists every resource, and queues only those that changed."""
         await aio.supervised("Watching the resources", self._run)
 
     async def _run(self) -> None:
@@ -37,13 +48,13 @@ class Follower:
         while True:
             started = loop.time()
             try:
-                await self._follow(await self._within_reach({}))
+                await self._watch(await self._watchable_scopes({}))
             except (ApiError, kopf_watch.Broken) as error:
                 pause = 1.0 if loop.time() - started > _LONGEST_PAUSE else min(pause * 1.5 + 1, _LONGEST_PAUSE)
                 log.warning("The watches broke off, and start again in %.0fs: %s", pause, error)
                 await asyncio.sleep(pause)
 
-    async def _follow(self, scopes: Scopes) -> None:
+    async def _watch(self, scopes: Scopes) -> None:
         """Watches each kind in its namespaces. Returns when the kinds or namespaces that can be watched change."""
         watches = self._controller.watches
         handler = functools.partial(self._enqueue, {id(watches[kind]): kind for kind in scopes})
@@ -64,13 +75,13 @@ class Follower:
 
     async def _until_changed(self, scopes: Scopes) -> None:
         while True:
-            await asyncio.sleep(_WHILE_INCOMPLETE if self._look_soon else _LOOK_EVERY)
+            await asyncio.sleep(_PERIOD_WHILE_INCOMPLETE if self._incomplete else _DISCOVERY_PERIOD)
             with contextlib.suppress(ApiError):
-                if await self._within_reach(scopes) != scopes:
+                if await self._watchable_scopes(scopes) != scopes:
                     return
 
-    async def _within_reach(self, followed: Scopes) -> Scopes:
-        """A kind that is forbidden or broken in one namespace is left out there, and stops nothing else."""
+    async def _watchable_scopes(self, watched: Scopes) -> Scopes:
+        """Where each kind can be watched now. A kind that fails in one namespace is left out only there."""
         served, scopes = await self._served(), {}
         self._controller.watches |= served
         errors: list[ApiError] = []
@@ -78,30 +89,31 @@ class Follower:
             wanted = self._namespaces if kind.namespaced and self._namespaces else [""]
             usable = []
             for namespace in wanted:
-                is_followed = namespace in followed.get(kind, ())
+                is_watched = namespace in watched.get(kind, ())
                 try:
-                    await self._try(kind, namespace, is_followed)
+                    await self._check_access(kind, namespace, is_watched)
                 except ApiError as error:
-                    if error.status in (0, 401):  # which is not about this kind
+                    if error.status in (0, 401):  # unreachable or unauthenticated, which concerns every kind
                         raise
                     if error.status != 403:
                         errors.append(error)
-                    if error.status == 403 or not is_followed:  # a watch that works outlasts one failed request
+                    if error.status == 403 or not is_watched:  # one failed request does not end a working watch
                         where = namespace or "any namespace"
                         self._warn(f"{kind.name} is not operated in {where} until it can be watched: {error}")
                         continue
                 usable.append(namespace)
             if usable:
                 scopes[kind] = tuple(usable)
-        self._look_soon = bool(errors) or len(scopes) < len(self._watches)
+        self._incomplete = bool(errors) or len(scopes) < len(self._watches)
         return scopes
 
-    async def _try(self, kind: Kind, namespace: str, is_followed: bool) -> None:
+    async def _check_access(self, kind: Kind, namespace: str, is_watched: bool) -> None:
         since = await self._client.current_version(kind.path(namespace))
-        if not is_followed:
+        if not is_watched:
             await self._client.try_watching(kind.path(namespace), since)
 
     async def _served(self) -> dict[Kind, Watch]:
+        """The watches whose kinds the API server serves now."""
         versions = {(watch.group, watch.version) for watch in self._watches}
         failed: dict[tuple[str, str], ApiError] = {}
         for version in versions:
@@ -127,12 +139,12 @@ class Follower:
 
     def _enqueue(self, kinds: dict[int, Kind], watch: Watch, resource: Object, deleted: bool) -> None:
         key = Key(kinds[id(watch)], resource["metadata"].get("namespace", ""), resource["metadata"]["name"])
-        if trigger := self._history.judge(watch, key, resource, deleted, self._controller.has_canaries):
-            if watch.native and trigger[1] in (predicates.DELETION, predicates.REPLACEMENT):
-                self._controller.abandon(key)
-            self._controller.ask(key, *trigger)
+        if trigger := self._accepts(key) and self._predicates.evaluate(watch, key, resource, deleted):
+            if watch.profile.cancels_run_on_deletion and trigger[1] in (predicates.DELETION, predicates.REPLACEMENT):
+                self._controller.cancel_run(key)
+            self._controller.enqueue(key, *trigger)
 
     def _warn(self, text: str) -> None:
-        if text not in self._said:
-            self._said.add(text)
+        if text not in self._warned:
+            self._warned.add(text)
             log.warning(text)

@@ -1,4 +1,7 @@
-"""Follows the watched kinds with kopf, and only tells what it sees: kopf stores nothing and retries nothing."""
+"""Watches kinds with kopf, and passes each event on. This is the only module that imports kopf.
+
+kopf's handlers, storage, finalizers and retries are not used: every change goes through our own queue.
+"""
 
 import asyncio
 import concurrent.futures
@@ -21,11 +24,13 @@ from rolecall.util import aio
 
 Handler = Callable[[Watch, Object, bool], None]  # the watch, the resource, whether it was deleted
 
+# The one use of kopf's internals, for which pyproject.toml bounds its version. kopf has no setting for its JSON
+# parser, and one deeply nested resource would end the watch of its whole kind.
 kopf_api.json = types.SimpleNamespace(**vars(json) | {"loads": deep_json.loads})  # type: ignore[attr-defined,assignment]
 
 
 class Broken(Exception):
-    """Some kind is no longer followed."""
+    """The watch of some kind has ended."""
 
 
 async def follow(
@@ -39,15 +44,15 @@ async def follow(
     async def login(**_: Any) -> kopf.AiohttpSession:
         return kopf.AiohttpSession(server=credentials.access.server, aiohttp_session=open_session(credentials))
 
-    async def tell(event: kopf.RawEvent, param: Watch, **_: Any) -> None:
+    async def forward(event: kopf.RawEvent, param: Watch, **_: Any) -> None:
         loop.call_soon_threadsafe(handler, param, dict(event["object"]), event["type"] == "DELETED")
 
     for number, watch in enumerate(watches):
         selector: dict[str, Any] = {"group": watch.group, "version": watch.version, "kind": watch.kind}
-        kopf.on.event(**selector, id=f"watch-{number}", param=watch, registry=registry)(tell)  # type: ignore[arg-type]
+        kopf.on.event(**selector, id=f"watch-{number}", param=watch, registry=registry)(forward)  # type: ignore[arg-type]
 
     stop = threading.Event()
-    errors = _Errors(stop)
+    errors = _StopOnError(stop)
     logger = logging.getLogger("kopf")
     logger.addHandler(errors)
     logger.propagate = False
@@ -73,14 +78,14 @@ async def follow(
         await asyncio.wait([ended])
     finally:
         stop.set()
-        await aio.outlast(ended)
+        await aio.wait_ignoring_errors(ended)
         logger.removeHandler(errors)
         thread.shutdown()
     raise Broken(ended.exception() or errors.first)
 
 
-class _Errors(logging.Handler):
-    """When one of kopf's watchers dies, all that it does is log. So that stops it whole, to be started again."""
+class _StopOnError(logging.Handler):
+    """Stops kopf when it logs an error, so that it is restarted. kopf itself runs on without a watcher that died."""
 
     def __init__(self, stop: threading.Event) -> None:
         super().__init__()
@@ -95,8 +100,8 @@ class _Errors(logging.Handler):
             self._stop.set()
 
 
-class _NoMemory(kopf.DiffBaseStorage):
-    """kopf's own would parse an annotation and copy the whole resource at each event, and can fail at both."""
+class _NoStorage(kopf.DiffBaseStorage):
+    """Stores nothing. kopf's default parses an annotation and copies the resource at each event, which can fail."""
 
     def build(self, **_: Any) -> Any:
         return {}
@@ -113,7 +118,7 @@ def _settings() -> kopf.OperatorSettings:
     settings.posting.enabled = False
     settings.scanning.disabled = True  # which would need the right to watch CRDs and namespaces
     settings.persistence.finalizer = "rolecall.dev/unused"  # kopf strips the one named here
-    settings.persistence.diffbase_storage = _NoMemory()
+    settings.persistence.diffbase_storage = _NoStorage()
     settings.networking.error_backoffs = ()
     settings.watching.server_timeout = 300
     settings.watching.client_timeout = 330

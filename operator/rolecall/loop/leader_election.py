@@ -1,4 +1,4 @@
-"""One leader among the replicas, by a Lease, under the rules of client-go: so it also excludes a Go operator."""
+"""Elects one leader with a Lease. It follows client-go's rules, so it also excludes a Go operator."""
 
 import asyncio
 import contextlib
@@ -19,7 +19,7 @@ from rolecall.util import aio
 
 log = logging.getLogger(__name__)
 
-_RENEW_EVERY, _LOOK_EVERY = 2.0, 1.0
+_RENEW_EVERY, _RETRY_EVERY = 2.0, 1.0
 
 
 @dataclass(frozen=True)
@@ -37,16 +37,16 @@ class Election:
         self._identity = f"{socket.gethostname()}_{secrets.token_hex(8)}"
         self._seen: Object | None = None
         self._seen_at = self._renewed_at = 0.0
-        self._said = ""
+        self._last_logged = ""
         metrics.LEADER.labels(rules.name).set(0)
 
     async def lead(self, work: Callable[[], Coroutine[Any, Any, None]], stop: asyncio.Event) -> None:
-        """Waits for the Lease, or for `stop`. Holds it until `work` ends, and cancels that if it is lost."""
-        while not await self._claim(self._rules.renew_deadline):
+        """Waits for the Lease or for `stop`. Runs `work` while it holds the Lease, and cancels it if that is lost."""
+        while not await self._try_to_hold(self._rules.renew_deadline):
             with contextlib.suppress(TimeoutError):
-                await asyncio.wait_for(stop.wait(), _LOOK_EVERY)
+                await asyncio.wait_for(stop.wait(), _RETRY_EVERY)
                 return
-        self._say(logging.INFO, f"Leading, with the Lease {self._rules.namespace}/{self._rules.name}")
+        self._log_once(logging.INFO, f"Leading, with the Lease {self._rules.namespace}/{self._rules.name}")
         metrics.LEADER.labels(self._rules.name).set(1)
         task = asyncio.create_task(work())
         try:
@@ -60,22 +60,22 @@ class Election:
 
     async def _hold_during(self, task: asyncio.Task[None]) -> None:
         while not (await asyncio.wait([task], timeout=min(_RENEW_EVERY, max(self._time_left(), 0))))[0]:
-            if self._time_left() <= 0 or await self._claim(self._time_left()) is False:
-                self._say(logging.WARNING, "The Lease is lost: killing the runs under way")
+            if self._time_left() <= 0 or await self._try_to_hold(self._time_left()) is False:
+                self._log_once(logging.WARNING, "The Lease is lost: killing the runs under way")
                 return
 
     def _time_left(self) -> float:
         return self._renewed_at + self._rules.renew_deadline - time.monotonic()
 
-    async def _claim(self, patience: float) -> bool | None:
-        """Whether we hold it now. None if that is not known."""
+    async def _try_to_hold(self, timeout: float) -> bool | None:
+        """Takes or renews the Lease. Returns whether we hold it, or None if the API server did not say."""
         started = time.monotonic()
         try:
-            async with asyncio.timeout(patience):
+            async with asyncio.timeout(timeout):
                 held = await self._take_or_renew()
         except (ApiError, TimeoutError) as error:
             if getattr(error, "status", 0) != 409:
-                self._say(logging.WARNING, f"Cannot use the Lease {self._rules.name}: {str(error) or 'no answer'}")
+                self._log_once(logging.WARNING, f"Cannot use the Lease {self._rules.name}: {str(error) or 'no answer'}")
             return None
         except Exception:  # the next attempt may work, and the renew deadline still applies
             log.exception("Cannot use the Lease %s", self._rules.name)
@@ -86,7 +86,7 @@ class Election:
     async def _take_or_renew(self) -> bool:
         lease = await self._client.get(self._key.path)
         spec = lease.get("spec", {}) if lease else {}
-        # By our own clock, since the holder's may differ. A Lease that is deleted runs out first.
+        # Expiry is measured on our own clock, since the holder's may differ. A deleted Lease must still expire.
         if lease and spec != self._seen:
             self._seen, self._seen_at = spec, time.monotonic()
         last = self._seen or {}
@@ -94,7 +94,7 @@ class Election:
         if holder not in (None, "", self._identity) and time.monotonic() < self._seen_at + last.get(
             "leaseDurationSeconds", 0
         ):
-            self._say(logging.INFO, f"Standing by, as {holder} leads")
+            self._log_once(logging.INFO, f"Standing by, as {holder} leads")
             return False
         now = leases.now()
         if spec.get("holderIdentity") != self._identity:
@@ -109,7 +109,7 @@ class Election:
         return True
 
     async def _release(self) -> None:
-        """Only once no run is left, so that a standby need not wait."""
+        """Gives the Lease up, so that a standby need not wait for it to expire. Call it only when no run is left."""
         path = self._key.path
         with contextlib.suppress(ApiError, TimeoutError):
             async with asyncio.timeout(2):
@@ -117,7 +117,7 @@ class Election:
                 if lease and lease["spec"].get("holderIdentity") == self._identity:
                     await self._client.request("PUT", path, lease | {"spec": lease["spec"] | {"holderIdentity": ""}})
 
-    def _say(self, level: int, text: str) -> None:
-        if text != self._said:
-            self._said = text
+    def _log_once(self, level: int, text: str) -> None:
+        if text != self._last_logged:
+            self._last_logged = text
             log.log(level, text)

@@ -12,8 +12,8 @@ TYPE = "rolecall.dev/owner-marker"
 
 
 async def keep_marker(client: Client, key: Key, uid: str) -> None:
-    """Raises ApiError if the Secret cannot be written, or is someone else's."""
-    place, owners = _place(key), [key.reference(uid)]
+    """Creates the marker Secret, or restores its owner. Raises ApiError if it cannot be written or is not ours."""
+    marker, owners = _marker_key(key), [key.reference(uid)]
     found = await _read_marker(client, key)
     if found and found["metadata"].get("ownerReferences") == owners:
         return
@@ -23,16 +23,16 @@ async def keep_marker(client: Client, key: Key, uid: str) -> None:
         return
     metadata: Object = {"ownerReferences": owners}
     if found:
-        await client.request("PATCH", place.path, {"metadata": metadata}, content_type=MERGE_PATCH)
+        await client.request("PATCH", marker.path, {"metadata": metadata}, content_type=MERGE_PATCH)
     else:
-        metadata |= {"name": place.name, "labels": {"app.kubernetes.io/managed-by": "rolecall"}}
+        metadata |= {"name": marker.name, "labels": {"app.kubernetes.io/managed-by": "rolecall"}}
         await client.save(
-            place, {"apiVersion": "v1", "kind": "Secret", "type": TYPE, "metadata": metadata}, exists=False
+            marker, {"apiVersion": "v1", "kind": "Secret", "type": TYPE, "metadata": metadata}, exists=False
         )
 
 
 async def is_orphaned(client: Client, key: Key, resource: Object) -> bool:
-    """A marker that is gone shows nothing, since `--cascade=foreground` deletes it first."""
+    """A missing marker counts as not orphaned, since `--cascade=foreground` deletes it first."""
     if "orphan" in _finalizers(resource):
         return True
     found = await _read_marker(client, key)
@@ -40,17 +40,17 @@ async def is_orphaned(client: Client, key: Key, resource: Object) -> bool:
 
 
 async def remove_finalizer(client: Client, key: Key, resource: Object, name: str) -> Object | None:
-    """And then the marker, since a resource that has the finalizer without it passes for not orphaned."""
+    """Removes the finalizer, and only then the marker: without its marker, a resource counts as not orphaned."""
     if name not in _finalizers(resource):
         return resource
     written = await writer.set_finalizer(client, key, resource, name, present=False)
     if await _read_marker(client, key):
-        await client.request("DELETE", _place(key).path)
+        await client.request("DELETE", _marker_key(key).path)
     return written
 
 
 async def _read_marker(client: Client, key: Key) -> Object | None:
-    found = await client.get(_place(key).path)
+    found = await client.get(_marker_key(key).path)
     return found if found and found.get("type") == TYPE else None
 
 
@@ -58,5 +58,5 @@ def _finalizers(resource: Object) -> list[str]:
     return resource["metadata"].get("finalizers") or []
 
 
-def _place(key: Key) -> Key:
+def _marker_key(key: Key) -> Key:
     return saved_status.secret_of(key, "owner")

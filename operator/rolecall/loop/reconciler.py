@@ -1,4 +1,4 @@
-"""Brings one resource a step closer to its spec: a fresh read, one run, one status write."""
+"""One reconcile of one resource: reads it afresh, syncs its finalizer, runs its role, and writes its status."""
 
 import asyncio
 import dataclasses
@@ -9,76 +9,56 @@ from dataclasses import dataclass, field
 from rolecall.config import limits
 from rolecall.config.watch import Finalizer, Watch
 from rolecall.kube import field_paths
+from rolecall.kube.annotations import is_paused
 from rolecall.kube.client import ApiError, Client
-from rolecall.kube.objects import Key, Object, annotations
+from rolecall.kube.objects import Key, Object
 from rolecall.loop import orphaning
-from rolecall.loop.executor import Runs
-from rolecall.run.outcome import Failure, Fault, Notice, Outcome, Report
+from rolecall.loop.executor import Executor
+from rolecall.loop.results import SKIPPED_GONE, SKIPPED_PAUSED, Ran, Skipped
+from rolecall.run.outcome import Failure, Fault, KubeEvent, Outcome, Report
 from rolecall.sdk import settings
 from rolecall.status import conditions, saved_status, writer
-from rolecall.status.run_log import Entry, History
+from rolecall.status.run_log import Entry, RunLogs
 
-PAUSED = "rolecall.dev/paused"
-_PATIENCE = 600.0  # seconds of nothing but failures before a resource is Stalled
-
-
-@dataclass(frozen=True)
-class Ran:
-    outcome: Outcome
-    verdict: conditions.Verdict
-    finalized: bool = False
-    period: float | None = None  # that the resource itself asks for
-
-
-@dataclass(frozen=True)
-class Skipped:
-    why: str
-
-
-GONE = Skipped("it is gone")
-ON_HOLD = Skipped(f"it has the annotation {PAUSED}")
-
-
-def is_paused(metadata: Object) -> bool:
-    return annotations(metadata).get(PAUSED, "").lower() == "true"
+_STALLED_AFTER = 600.0  # seconds of nothing but failures before a resource is Stalled
 
 
 @dataclass
 class Reconciler:
     client: Client
-    runs: Runs
-    history: History
+    executor: Executor
+    run_logs: RunLogs
     _failing_since: dict[Key, tuple[tuple[str, int], float]] = field(default_factory=dict)
 
-    async def reconcile(self, watch: Watch, key: Key, cause: str, asked_for: bool) -> Ran | Skipped:
-        begun = await self._begin(watch, key)
-        if isinstance(begun, Skipped):
+    async def reconcile(self, watch: Watch, key: Key, cause: str, for_own_change: bool) -> Ran | Skipped:
+        prepared = await self._prepare(watch, key)
+        if isinstance(prepared, Skipped):
             self._failing_since.pop(key, None)
-            return begun
-        resource, unmarked = begun
-        if await self._let_go_if_orphaned(watch, key, resource):
+            return prepared
+        resource, marker_failure = prepared
+        if await self._release_if_orphaned(watch, key, resource):
             verdict = conditions.Verdict(
                 True, False, "Orphaned", "It is deleted with --cascade=orphan, so nothing is removed"
             )
             return Ran(Outcome(), verdict, finalized=True)
-        entry = self.history.begin(key, resource, cause, asked_for, watch.keep_runs)
-        refusal, period = vet(watch, resource)
+        entry = self.run_logs.begin(key, resource, cause, for_own_change, watch.keep_runs)
+        refusal, period = validate(watch, resource)
         if refusal:
             outcome = Outcome(failure=Failure(Fault.RESOURCE, refusal))
         else:
             outcome = await self._run(watch, key, resource, entry)
-        outcome = dataclasses.replace(outcome, failure=outcome.failure or unmarked)
+        outcome = dataclasses.replace(outcome, failure=outcome.failure or marker_failure)
         if watch.finalizer and resource["metadata"].get("deletionTimestamp") and outcome.ready:
             await writer.set_finalizer(self.client, key, resource, watch.finalizer.name, present=False)
             self._failing_since.pop(key, None)
             return Ran(outcome, conditions.Verdict(True, False, "Finalized", "The clean-up is done"), finalized=True)
-        return dataclasses.replace(await self._publish_what_fits(watch, entry, resource, outcome), period=period)
+        return dataclasses.replace(await self._write_status_or_fallback(watch, entry, resource, outcome), period=period)
 
-    def forget(self, key: Key) -> None:
-        self.history.forget(key)
-        self.runs.fights.forget(key)
+    def forget(self, watch: Watch, key: Key) -> None:
+        self.run_logs.forget(key)
+        self.executor.forget(watch, key)
 
-    async def _let_go_if_orphaned(self, watch: Watch, key: Key, resource: Object) -> bool:
+    async def _release_if_orphaned(self, watch: Watch, key: Key, resource: Object) -> bool:
         if not (watch.finalizer and watch.finalizer.unless_orphaned and "deletionTimestamp" in resource["metadata"]):
             return False
         if not await orphaning.is_orphaned(self.client, key, resource):
@@ -88,10 +68,13 @@ class Reconciler:
         await asyncio.shield(orphaning.remove_finalizer(self.client, key, resource, watch.finalizer.name))
         return True
 
-    async def _keep_finalizer(
+    async def _sync_finalizer(
         self, finalizer: Finalizer, key: Key, resource: Object
     ) -> tuple[Object | None, Failure | None]:
-        """It is added only once its marker exists. A failure is reported after the run, which may heal a store."""
+        """Adds or removes the finalizer. With `unlessOrphaned`, it is added only once its marker Secret exists.
+
+        If the marker cannot be written, the role still runs, since it may heal a store. The failure is returned.
+        """
         wanted = finalizer.is_wanted_by(resource)
         if finalizer.unless_orphaned and not wanted:
             return await orphaning.remove_finalizer(self.client, key, resource, finalizer.name), None
@@ -103,7 +86,7 @@ class Reconciler:
         return await writer.set_finalizer(self.client, key, resource, finalizer.name, present=wanted), None
 
     async def _run(self, watch: Watch, key: Key, resource: Object, entry: Entry) -> Outcome:
-        """Runs the role with its saved status, and saves what it reports before that is written to status."""
+        """Runs the role with the fields of `saveStatus` restored, and then saves their new values."""
         try:
             saved = await saved_status.read(self.client, watch, key, resource)
         except saved_status.Unusable as error:
@@ -111,8 +94,10 @@ class Reconciler:
         except ApiError as error:
             if error.status != 403:
                 raise
-            return Outcome(failure=Failure(Fault.RESOURCE, f"The operator needs rights on Secrets here: {error}"))
-        outcome = await self.runs.run(watch, key, saved.put_into(resource), entry)
+            return Outcome(
+                failure=Failure(Fault.RESOURCE, f"The operator needs RBAC permissions on Secrets here: {error}")
+            )
+        outcome = await self.executor.run(watch, key, saved.put_into(resource), entry)
         try:
             await saved.update(dict(outcome.report.status))
         except ApiError as error:
@@ -122,24 +107,25 @@ class Reconciler:
                 return dataclasses.replace(outcome, failure=outcome.failure or failure)
         return outcome
 
-    async def _publish_what_fits(self, watch: Watch, entry: Entry, resource: Object, outcome: Outcome) -> Ran:
+    async def _write_status_or_fallback(self, watch: Watch, entry: Entry, resource: Object, outcome: Outcome) -> Ran:
         try:
-            return await self._publish(watch, entry, resource, outcome)
+            return await self._write_status(watch, entry, resource, outcome)
         except ApiError as error:
-            if error.status not in (400, 413, 422):
+            if error.status not in (400, 413, 422):  # these three mean that the CRD's schema or size limit refused it
                 raise
-            if not watch.native and not outcome.report.status:
-                return await self._publish(watch, entry, resource, outcome, conditions.with_sdk_conditions_only)
-            # The role's fields were refused, and would be again. Say so in what is left.
+            if watch.profile.sdk_status and not outcome.report.status:
+                return await self._write_status(watch, entry, resource, outcome, conditions.with_sdk_conditions_only)
+            # The role's fields would be refused again, so write only conditions that say so.
             failure = Failure(Fault.CONTENT, f"The status that the role reported does not fit the CRD: {error}")
-            return await self._publish(
+            return await self._write_status(
                 watch, entry, resource, dataclasses.replace(outcome, report=Report(), failure=failure)
             )
 
-    async def _begin(self, watch: Watch, key: Key) -> tuple[Object, Failure | None] | Skipped:
+    async def _prepare(self, watch: Watch, key: Key) -> tuple[Object, Failure | None] | Skipped:
+        """Reads the resource and makes the writes that precede a run, or says why no role must run."""
         resource = await self.client.get(key.path)
         if not resource:
-            return GONE
+            return SKIPPED_GONE
         metadata = resource["metadata"]
         if metadata.get("deletionTimestamp"):
             # Whatever the labels say now, nobody else will remove this finalizer.
@@ -148,77 +134,80 @@ class Reconciler:
         elif not watch.selector.matches(metadata.get("labels")):
             return Skipped("its labels do not match the watch's selector")
         if is_paused(metadata):
-            if _has_status(watch, key, resource):
+            if _manages_status(watch, key, resource):
                 generation = metadata["generation"]
                 await writer.update_status(
                     self.client, key, resource, lambda old: conditions.paused(old, generation, writer.now())
                 )
-            return ON_HOLD
-        unmarked = None
+            return SKIPPED_PAUSED
+        marker_failure = None
         if watch.finalizer and not metadata.get("deletionTimestamp"):
-            resource, unmarked = await self._keep_finalizer(watch.finalizer, key, resource)
-        if resource and not watch.native and _has_status(watch, key, resource):
+            resource, marker_failure = await self._sync_finalizer(watch.finalizer, key, resource)
+        if resource and watch.profile.sdk_status and _manages_status(watch, key, resource):
             resource = await writer.update_status(
                 self.client, key, resource, lambda old: conditions.sdk_running(old, writer.now())
             )
         if resource and resource["metadata"].get("deletionTimestamp") != metadata.get("deletionTimestamp"):
-            return await self._begin(watch, key)  # deleted between the read and those writes
-        return (resource, unmarked) if resource else GONE
+            return await self._prepare(watch, key)  # deleted between the read and those writes
+        return (resource, marker_failure) if resource else SKIPPED_GONE
 
-    async def _publish(
+    async def _write_status(
         self, watch: Watch, entry: Entry, resource: Object, outcome: Outcome, trim: Callable[[Object], Object] = dict
     ) -> Ran:
         key, generation = entry.key, resource["metadata"].get("generation", 0)
-        verdict = conditions.judge(outcome, self._patience_is_over(key, resource, outcome))
+        verdict = conditions.evaluate(outcome, self._retries_exhausted(key, resource, outcome))
         await entry.finish(outcome, verdict)  # first, so that whoever sees the status can read the run
         before = conditions.condition(writer.status_of(resource), "Ready")
-        news = False
-        if _has_status(watch, key, resource):
+        has_changed = False
+        if _manages_status(watch, key, resource):
 
             def change(old: Object) -> Object:
                 observes = not watch.role_text.observes_generation
                 return trim(
-                    conditions.after_run(old, generation, outcome, verdict, watch.native, writer.now(), observes)
+                    conditions.after_run(old, generation, outcome, verdict, watch.profile, writer.now(), observes)
                 )
 
             written = await writer.update_status(self.client, key, resource, change)
             if not written:
                 return Ran(outcome, verdict)
             after = conditions.condition(writer.status_of(written), "Ready")
-            news = any(before.get(name) != after.get(name) for name in ("status", "reason", "observedGeneration"))
-        if news or outcome.failure:
+            has_changed = any(
+                before.get(name) != after.get(name) for name in ("status", "reason", "observedGeneration")
+            )
+        if has_changed or outcome.failure:
             event_type = "Warning" if outcome.failure or verdict.stalled else "Normal"
-            notice = Notice(event_type, verdict.reason, verdict.message)
-            await writer.post_event(self.client, key, resource["metadata"]["uid"], notice)
+            event = KubeEvent(event_type, verdict.reason, verdict.message)
+            await writer.post_event(self.client, key, resource["metadata"]["uid"], event)
         return Ran(outcome, verdict)
 
-    def _patience_is_over(self, key: Key, resource: Object, outcome: Outcome) -> bool:
+    def _retries_exhausted(self, key: Key, resource: Object, outcome: Outcome) -> bool:
+        """Whether this generation has failed for so long that it counts as Stalled."""
         if not outcome.failure:
             self._failing_since.pop(key, None)
             return False
         spec = (resource["metadata"]["uid"], resource["metadata"].get("generation", 0))
         if key not in self._failing_since or self._failing_since[key][0] != spec:
             self._failing_since[key] = (spec, time.monotonic())
-        # What an earlier operator process found still holds.
+        # A restart of the operator does not reset this: a generation that status shows as Stalled stays so.
         stalled = conditions.condition(writer.status_of(resource), "Stalled")
         found = (stalled.get("status"), stalled.get("reason"), stalled.get("observedGeneration"))
         return (
             found == ("True", outcome.failure.fault, spec[1])
-            or time.monotonic() - self._failing_since[key][1] > _PATIENCE
+            or time.monotonic() - self._failing_since[key][1] > _STALLED_AFTER
         )
 
 
-def _has_status(watch: Watch, key: Key, resource: Object) -> bool:
+def _manages_status(watch: Watch, key: Key, resource: Object) -> bool:
     # Without a generation, a status write could not be told from an edit, and would cause the next run.
     return watch.manage_status and key.kind.has_status and "generation" in resource["metadata"]
 
 
-def vet(watch: Watch, resource: Object) -> tuple[str | None, float | None]:
-    """Why the role must not run, if there is a reason, and the resource's period."""
+def validate(watch: Watch, resource: Object) -> tuple[str | None, float | None]:
+    """Returns why the role must not run on this resource, if there is a reason, and the period that it asks for."""
     refusal, period = limits.refusal(resource), None
     try:
         period = settings.period(watch, resource)
-        field_paths.left_by(resource)
+        field_paths.ignored_fields(resource)
     except ValueError as error:
         refusal = refusal or (None if resource["metadata"].get("deletionTimestamp") else str(error))
     try:

@@ -1,58 +1,52 @@
-"""What the log and the metrics say about a run that has ended."""
+"""The result of one reconcile: the role ran, the resource was skipped, or the loop itself raised an error."""
 
-import logging
+from dataclasses import dataclass
 
-from rolecall.kube.client import ApiError
+from rolecall.config.watch import Watch
+from rolecall.kube.annotations import PAUSED
 from rolecall.kube.objects import Key
-from rolecall.loop import reconciler
-from rolecall.status import conditions
-from rolecall.telemetry import metrics
+from rolecall.run.outcome import Outcome
+from rolecall.status.conditions import Verdict
 
-log = logging.getLogger(__name__)
 
-Result = reconciler.Ran | reconciler.Skipped | Exception
+@dataclass(frozen=True)
+class Ran:
+    outcome: Outcome
+    verdict: Verdict
+    finalized: bool = False  # the finalizer was removed, so the resource is about to go
+    period: float | None = None  # from the resource's own annotation
+
+
+@dataclass(frozen=True)
+class Skipped:
+    why: str
+
+
+SKIPPED_GONE = Skipped("it is gone")
+SKIPPED_PAUSED = Skipped(f"it has the annotation {PAUSED}")
+
+Result = Ran | Skipped | Exception
+
+
+@dataclass(frozen=True)
+class Finished:
+    """What the controller tells its listeners after each reconcile."""
+
+    key: Key
+    watch: Watch
+    result: Result
+    cause: str  # why it was queued, such as "an edit"
+    waited: float  # seconds in the queue
+    seconds: float
+    requeued: bool  # a timer is set for the next run
 
 
 def has_failed(result: Result) -> bool:
-    return isinstance(result, Exception) or (isinstance(result, reconciler.Ran) and bool(result.outcome.failure))
+    return isinstance(result, Exception) or (isinstance(result, Ran) and bool(result.outcome.failure))
 
 
-def is_over(result: Result) -> bool:
-    """The resource is gone, or is no longer ours."""
-    if isinstance(result, reconciler.Ran):
+def is_last(result: Result) -> bool:
+    """Whether the resource is gone or no longer selected, so that all state about it can be dropped."""
+    if isinstance(result, Ran):
         return result.finalized
-    return isinstance(result, reconciler.Skipped) and result is not reconciler.ON_HOLD
-
-
-def record(key: Key, result: Result, cause: str, seconds: float) -> None:
-    _keep_gauges(key, result)
-    if isinstance(result, reconciler.Skipped):
-        log.log(logging.DEBUG if result is reconciler.GONE else logging.INFO, "%s: not run, as %s", key, result.why)
-        return
-    if isinstance(result, Exception):
-        label = "error"
-        log.error("%s: %s", key, result, exc_info=None if isinstance(result, ApiError) else result)
-    else:
-        outcome, verdict = result.outcome, result.verdict
-        label = conditions.label(outcome, verdict)
-        for task in outcome.changed:
-            log.info("%s: changed: %s", key, task)
-        level = logging.WARNING if outcome.failure or verdict.stalled else logging.INFO
-        log.log(level, "%s: %s: %s [%s, %.1fs, for %s]", key, verdict.reason, verdict.message, label, seconds, cause)
-    metrics.RUNS.labels(key.kind.name, label).inc()
-    metrics.RUN_SECONDS.labels(key.kind.name).observe(seconds)
-
-
-def _keep_gauges(key: Key, result: Result) -> None:
-    """A role's stay while its runs fail, stall or are paused, so that an age goes on growing."""
-    gauges = metrics.OF_RESOURCES.by_resource
-    if is_over(result):
-        gauges.pop(key, None)
-    elif isinstance(result, reconciler.Ran):
-        earlier = gauges.get(key, {}) if result.outcome.failure or result.verdict.stalled else {}
-        states = {"ready": result.verdict.ready, "stalled": result.verdict.stalled}
-        own = {
-            f"rolecall_resource_{name}": {"help": f"1 if the last run found it {name}.", "value": holds, "since": None}
-            for name, holds in states.items()
-        }
-        gauges[key] = {**earlier, **result.outcome.report.metrics, **own}
+    return isinstance(result, Skipped) and result is not SKIPPED_PAUSED

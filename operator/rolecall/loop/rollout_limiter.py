@@ -1,35 +1,50 @@
-"""Limits how many resources do disruptive work at once. A role asks for a turn in its report, and is woken with it."""
+"""Limits how many resources restart their pods at once (`--max-rolling`).
+
+A role asks for a turn with `wants_turn` in its report. When it gets one, it is queued, and runs with `rolecall_turn`.
+"""
 
 import time
 from collections.abc import Callable
 
 from rolecall.kube.objects import Key
+from rolecall.loop import results
 
-LONGEST_TURN = 1800.0  # seconds, while another waits
+LONGEST_TURN = 1800.0  # seconds, if another resource is waiting
 
 
-class Turns:
-    def __init__(self, most: int, wake: Callable[[Key, str], None]) -> None:
-        """With `most` 0, everyone has a turn."""
-        self._most, self._wake = most, wake
+class RolloutLimiter:
+    def __init__(self, limit: int, enqueue: Callable[[Key, str], None]) -> None:
+        """With `limit` 0, every resource always has a turn."""
+        self._limit, self._enqueue = limit, enqueue
         self.holders: dict[Key, float] = {}  # since when
         self.waiting: dict[Key, None] = {}  # in order of arrival
 
-    def has_one(self, key: Key) -> bool:
-        return not self._most or key in self.holders
+    def has_turn(self, key: Key) -> bool:
+        return not self._limit or key in self.holders
+
+    def record(self, finished: results.Finished) -> None:
+        """A stalled or skipped resource gives its turn up, so that it blocks no other.
+
+        A failed run may not have reached its report, so the resource keeps the turn or the place that it had.
+        """
+        result = finished.result
+        if isinstance(result, results.Skipped) or (isinstance(result, results.Ran) and result.verdict.stalled):
+            self.update(finished.key, wanted=False)
+        elif isinstance(result, results.Ran) and not result.outcome.failure:
+            self.update(finished.key, result.outcome.report.wants_turn)
 
     def update(self, key: Key, wanted: bool) -> None:
         if not wanted:
             self.holders.pop(key, None)
             self.waiting.pop(key, None)
-        elif not self.has_one(key):
+        elif not self.has_turn(key):
             self.waiting[key] = None
-        # Those that wait keep asking, so this does not depend on what the holders do.
+        # Waiting resources keep running and asking, so a turn expires even if its holder never runs again.
         for holder, since in list(self.holders.items()):
             if self.waiting and time.monotonic() > since + LONGEST_TURN:
                 del self.holders[holder]
-        while self.waiting and len(self.holders) < self._most:
+        while self.waiting and len(self.holders) < self._limit:
             first = next(iter(self.waiting))
             del self.waiting[first]
             self.holders[first] = time.monotonic()
-            self._wake(first, "its turn")
+            self._enqueue(first, "its turn")

@@ -1,4 +1,4 @@
-"""The operator as a long-running process."""
+"""`rolecall run` as a process: signals, HTTP endpoints and leader election around the loop in manager.py."""
 
 import asyncio
 import contextlib
@@ -15,8 +15,8 @@ from rolecall.kube import heartbeat
 from rolecall.kube.client import ApiError, Client
 from rolecall.kube.credentials import Credentials
 from rolecall.loop import leader_election
-from rolecall.loop.controller import Controller, Options
-from rolecall.loop.informer import Follower
+from rolecall.loop.manager import Manager
+from rolecall.loop.options import Options
 from rolecall.sdk import role_metrics
 from rolecall.telemetry import endpoints
 from rolecall.util import aio
@@ -28,7 +28,7 @@ _NAME_LABEL = "app.kubernetes.io/name"
 
 @dataclass(frozen=True)
 class Serving:
-    announced: heartbeat.Announcement
+    heartbeat_info: heartbeat.Heartbeat
     metrics_address: str | None = None
     health_address: str | None = None
     secure_metrics: bool = False
@@ -38,7 +38,7 @@ class Serving:
 
 
 async def serve(credentials: Credentials, watches: Sequence[Watch], options: Options, serving: Serving) -> None:
-    """Until SIGTERM or SIGINT. A second signal kills the runs that the first left to finish."""
+    """Runs until SIGTERM or SIGINT. The first signal lets active runs finish, and a second kills them."""
     stop, main = asyncio.Event(), asyncio.current_task()
     assert main
     operator: _Operator | None = None
@@ -62,17 +62,17 @@ async def serve(credentials: Credentials, watches: Sequence[Watch], options: Opt
                 ),
                 endpoints.serving(health, "--health-probe-bind-address", serving.health_address, 6789),
             ]
-            if not all(watch.native for watch in watches):
+            if any(watch.profile.sdk_metrics for watch in watches):
                 listeners.append(role_metrics.serving())
             for listener in listeners:
                 await stack.enter_async_context(listener)
-            await _learn_own_pod(client)
+            await _export_own_pod(client)
             if not serving.lease:
                 await operator.work()
                 return
-            vote = leader_election.Election(client, serving.lease)
+            election = leader_election.Election(client, serving.lease)
             while not stop.is_set():
-                await vote.lead(operator.work, stop)
+                await election.lead(operator.work, stop)
 
 
 class _Operator:
@@ -81,45 +81,45 @@ class _Operator:
     ):
         self._client, self._watches, self._options, self._stop = client, watches, options, stop
         self._serving = serving
-        self._controller: Controller | None = None
+        self._manager: Manager | None = None
         self.has_started = False
 
     async def work(self) -> None:
-        """Until `stop`, after which runs may finish. If it is cancelled, they are killed."""
+        """Runs the loop until `stop` is set, and then lets active runs finish. Cancelling it kills them."""
         self.has_started = False
-        controller = self._controller = Controller(self._client, self._watches, self._options)
+        manager = self._manager = Manager(self._client, self._watches, self._options)
         namespaces = list(self._options.namespaces)
-        async with self._announcing(), controller.working(self._serving.grace):
+        async with self._heartbeat(), manager.running(self._serving.grace):
             self.has_started = True
-            follower = asyncio.create_task(Follower(self._client, controller, self._watches, namespaces).run())
+            informer = asyncio.create_task(manager.watch())
             stopped = asyncio.create_task(self._stop.wait())
             kinds = ", ".join(watch.kind for watch in self._watches)
             log.info("Watching %s in %s", kinds, ", ".join(namespaces) or "all namespaces")
             try:
-                ended, _ = await asyncio.wait([follower, stopped], return_when=asyncio.FIRST_COMPLETED)
+                ended, _ = await asyncio.wait([informer, stopped], return_when=asyncio.FIRST_COMPLETED)
             except asyncio.CancelledError:
-                controller.halt()
+                manager.controller.halt()
                 raise
             finally:
-                await aio.cancel(follower, stopped)
+                await aio.cancel(informer, stopped)
             ended.pop().result()
 
     @contextlib.asynccontextmanager
-    async def _announcing(self) -> AsyncIterator[None]:
-        keep_up = functools.partial(heartbeat.keep_up, self._client, self._serving.announced)
-        task = asyncio.create_task(aio.supervised("Announcing this operator", keep_up))
+    async def _heartbeat(self) -> AsyncIterator[None]:
+        renew = functools.partial(heartbeat.renew, self._client, self._serving.heartbeat_info)
+        task = asyncio.create_task(aio.supervised("Renewing the heartbeat", renew))
         try:
             yield
         finally:
             await aio.cancel(task)
 
     async def why_not_alive(self) -> str | None:
-        """Nothing here depends on the API server, since a restart would not bring that back."""
-        wedged = self._controller and self._controller.wedged()
-        return f"the run of {wedged} has outlived its deadline, and cannot be killed" if wedged else None
+        """The liveness probe. It ignores the API server, since restarting the operator would not bring that back."""
+        stuck = self._manager and self._manager.controller.stuck_run()
+        return f"the run of {stuck} has outlived its deadline, and cannot be killed" if stuck else None
 
     async def why_not_ready(self) -> str | None:
-        """A standby is ready too, or no rollout would finish."""
+        """The readiness probe. A standby is ready too, since a rollout of the operator waits for all its pods."""
         if self._stop.is_set():
             return "it is shutting down"
         try:
@@ -129,19 +129,19 @@ class _Operator:
         return None
 
 
-async def _learn_own_pod(client: Client) -> None:
-    """Tells the roles this pod's image, which Jobs run, and its labels, by which a NetworkPolicy can admit it."""
+async def _export_own_pod(client: Client) -> None:
+    """Puts this pod's image and labels in the environment, where roles read them for Jobs and NetworkPolicies."""
     name, namespace = os.environ.get("ROLECALL_POD"), client.credentials.default_namespace()
     while name:
         try:
             pod = await client.request("GET", f"/api/v1/namespaces/{namespace}/pods/{name}")
         except ApiError as error:
-            log.warning("Cannot read this pod, to learn its image and labels; allow that. %s", error)
+            log.warning("Cannot read the operator's own pod for its image and labels. Allow it to get pods. %s", error)
             if error.status == 403 and os.environ.get("ROLECALL_IMAGE"):
                 return
             await asyncio.sleep(3)
             continue
-        containers = pod["spec"]["containers"]  # a mesh may put its own first
+        containers = pod["spec"]["containers"]  # a service mesh may put its sidecar first
         ours = (each for each in containers if any(entry["name"] == "ROLECALL_POD" for entry in each.get("env", [])))
         os.environ["ROLECALL_IMAGE"] = os.environ.get("ROLECALL_IMAGE") or next(ours, containers[0])["image"]
         labels = {key: value for key, value in pod["metadata"].get("labels", {}).items() if key == _NAME_LABEL}

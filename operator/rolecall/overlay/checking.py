@@ -18,7 +18,7 @@ from rolecall.kube.objects import Object
 from rolecall.overlay import syntax_check, trees
 from rolecall.overlay.layout import Layout
 from rolecall.overlay.syntax_check import Mistake
-from rolecall.run import hooks, outcome
+from rolecall.run import events, hooks, outcome
 
 Environments = Mapping[ansible_core.Core, Mapping[str, str]]
 
@@ -156,9 +156,9 @@ async def _run_on_any(engine: Engine, layout: Layout, jobs: Sequence[Job]) -> No
 async def _run(engine: Engine, layout: Layout, job: Job) -> None:
     """A crash may be the machine's fault, so that alone gets a second try."""
     for _ in range(2):
-        reader = outcome.Reader([layout.project, layout.collection])
-        ending = await engine.run(job, reader.read)
-        failure = reader.outcome(ending, job.deadline).failure if ending.exit_code else None
+        reader = events.EventReader([layout.project, layout.collection])
+        exit_status = await engine.run(job, reader.read)
+        failure = reader.outcome(exit_status, job.deadline).failure if exit_status.exit_code else None
         if not failure:
             return
         if failure.fault is not outcome.Fault.CRASH:

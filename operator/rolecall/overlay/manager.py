@@ -16,7 +16,7 @@ from rolecall.kube import selectors
 from rolecall.kube.client import ApiError, Client
 from rolecall.kube.objects import Object
 from rolecall.overlay import sources, trees
-from rolecall.overlay.revision import Edition, Revision
+from rolecall.overlay.revision import ActiveRevision, Revision
 from rolecall.overlay.syntax_check import Mistake
 from rolecall.run import hooks
 
@@ -32,7 +32,7 @@ class Settings:
     saved_in: sources.ConfigMap | None = None  # without it, a start with a broken overlay is refused
 
 
-class Keeper:
+class OverlayManager:
     def __init__(
         self,
         client: Client,
@@ -50,8 +50,12 @@ class Keeper:
         self._saved: sources.Verdict | None = None
         self.verdict = sources.Verdict()
 
+    @property
+    def has_canaries(self) -> bool:
+        return bool(self.verdict.selector)
+
     @contextlib.contextmanager
-    def edition(self, watch: Watch, resource: Object) -> Iterator[Edition]:
+    def revision_for(self, watch: Watch, resource: Object) -> Iterator[ActiveRevision]:
         verdict = self.verdict
         chosen = verdict.selector and selectors.matches(
             selectors.parse(verdict.selector), resource["metadata"].get("labels")
@@ -66,7 +70,7 @@ class Keeper:
             with revision.edition(watch, condition) as edition:
                 yield edition
         else:
-            yield Edition(watch, self._project, condition=condition if verdict.problems else None)
+            yield ActiveRevision(watch, self._project, condition=condition if verdict.problems else None)
 
     async def start(self) -> None:
         """No run may start before this, or it would lack the team's changes."""

@@ -18,7 +18,7 @@ from rolecall.overlay.syntax_check import Mistake
 
 
 @dataclass(frozen=True)
-class Edition:
+class ActiveRevision:
     watch: Watch
     project: Path
     collection: Path = bundle.ROOT
@@ -61,10 +61,10 @@ class Revision:
             shutil.rmtree(self.layout.folder, ignore_errors=True)
 
     @contextlib.contextmanager
-    def edition(self, watch: Watch, condition: Object) -> Iterator[Edition]:
+    def edition(self, watch: Watch, condition: Object) -> Iterator[ActiveRevision]:
         layout = self.hold().layout
         try:
-            yield Edition(
+            yield ActiveRevision(
                 layout.moved(watch), layout.project, layout.collection, self.environment, self.name, condition
             )
         finally:

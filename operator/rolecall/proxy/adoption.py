@@ -14,10 +14,10 @@ log = logging.getLogger(__name__)
 
 
 async def adopt(client: Client, owner: Owner, kind: Kind, metadata: Object) -> Object | None:
-    """Returns the object with its owner, or None. A failure fails no run: the next one tries again."""
+    """Returns the object with its owner, or None. A failure does not fail the run, and the next one retries."""
     namespace = metadata.get("namespace", "")
     patch = {"resourceVersion": metadata["resourceVersion"]}
-    owner.mark(patch, namespace)
+    owner.set_owner(patch, namespace)
     path = kind.path(namespace, metadata["name"])
     try:
         # The object may be an orphan because the resource is being deleted right now, with --cascade=orphan.

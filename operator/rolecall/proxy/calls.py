@@ -33,12 +33,12 @@ class Call:
     content_type: str
 
     @property
-    def rehearsed(self) -> bool:
+    def is_dry_run(self) -> bool:
         return "dryRun" in self.query
 
     @property
     def is_whole(self) -> bool:
-        """It declares the object, where a patch changes a part."""
+        """Whether the body is the whole object, as in a replace or a server-side apply."""
         return self.method == "PUT" or self.content_type == APPLY_PATCH
 
     @property

@@ -1,4 +1,4 @@
-"""Turns every write of a run into a dry run, whatever its tasks say, and keeps what each would have done."""
+"""For `rolecall plan`: turns every write of a run into a dry run, and records what each would have changed."""
 
 import json
 from dataclasses import dataclass, field
@@ -11,8 +11,8 @@ from rolecall.kube.objects import Key, Object
 from rolecall.proxy import calls
 from rolecall.run.redaction import Secrets
 
-# The others, such as exec and proxy, take no notice of dryRun.
-_HONOUR_IT = ("", "approval", "binding", "ephemeralcontainers", "eviction", "finalize", "resize", "scale", "status")
+# The subresources that support dryRun. The others, such as exec and proxy, would ignore it and act.
+_SUPPORTED = ("", "approval", "binding", "ephemeralcontainers", "eviction", "finalize", "resize", "scale", "status")
 
 
 @dataclass
@@ -23,15 +23,15 @@ class Change:
 
 
 @dataclass
-class Rehearsal:
+class DryRun:
     secrets: Secrets
     changes: list[Change] = field(default_factory=list)
     refused: list[str] = field(default_factory=list)
 
     def enforce(self, method: str, path: str, url: yarl.URL, body: bytes) -> tuple[yarl.URL, bytes]:
-        """For a write."""
+        """Returns the URL and body of a write as a dry run. Raises ApiError for one that has no dry run."""
         target = calls.target(path)
-        if not target or target.subresource not in _HONOUR_IT or {".", ".."} & set(path.split("/")):
+        if not target or target.subresource not in _SUPPORTED or {".", ".."} & set(path.split("/")):
             what = f"{target.subresource} on {target.plural}/{target.name}" if target else f"{method} {path}"
             self.refused.append(what)
             raise ApiError(403, f"A plan changes nothing, and {what} has no dry run.")
@@ -43,7 +43,7 @@ class Rehearsal:
         return url.update_query(dryRun="All"), body
 
     def note(self, change: Change) -> None:
-        """Each dry run starts from the live object, so two patches of one object are two changes."""
+        """Records a change. Each dry run starts from the live object, so two patches of one object are two changes."""
         differs = not (change.before and change.after) or any(field_paths.differing(change.before, change.after))
         if differs and (change.before or change.after) and change not in self.changes:
             self.changes.append(change)

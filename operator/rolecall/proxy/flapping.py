@@ -1,4 +1,8 @@
-"""Tells a fight over a field from drift: the same value has to be put back again and again. Pure."""
+"""Detects a field that another controller keeps changing. Status calls this a Fight. Pure.
+
+A single change is drift, and the next run repairs it. If the same value has to be restored again and again, the
+operator stops restoring it and reports a Conflict.
+"""
 
 import hashlib
 import json
@@ -9,12 +13,12 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from rolecall.kube import field_paths
+from rolecall.kube.annotations import RECONCILE
 from rolecall.kube.objects import Key, Object, annotations
 from rolecall.status import conditions
-from rolecall.status import writer as writes
+from rolecall.status.writer import status_of
 
-RECONCILE = "rolecall.dev/reconcile"
-REPAIRS, WITHIN = 3, 15 * 60.0  # after so many in so many seconds, the next one is not made
+REPAIRS, WITHIN = 3, 15 * 60.0  # after this many repairs in this many seconds, the field is left alone
 _MOST_FIELDS, _MOST_WRITES = 200, 2000
 
 
@@ -29,12 +33,12 @@ class _Field:
 
 
 @dataclass
-class Record:
+class RepairHistory:
     """What the runs of one resource have overwritten, by the object's UID and the field."""
 
     epoch: tuple[str, str | None]
-    inherited: str = ""  # the Conflict that an earlier operator process raised
-    is_for_an_edit: bool = False  # what this run changes is then no repair
+    inherited_conflict: str = ""  # the message of a Conflict that an earlier operator process reported
+    spec_changed: bool = False  # the writes of such a run are not repairs
     _fields: dict[tuple[str, field_paths.Path], _Field] = field(default_factory=dict)
 
     def overwrote(self, after: Object, paths: Iterable[field_paths.Path]) -> None:
@@ -43,14 +47,14 @@ class Record:
             known = self._fields.pop(name, None)
             earlier = known.repairs if known and known.value == value else []
             self._fields[name] = _Field(
-                value, earlier if self.is_for_an_edit else [*earlier, time.monotonic()][-REPAIRS:]
+                value, earlier if self.spec_changed else [*earlier, time.monotonic()][-REPAIRS:]
             )
         for name in [name for name, known in self._fields.items() if not known.given_up][:-_MOST_FIELDS]:
             del self._fields[name]
 
     def end_fights(self) -> None:
-        """After a run that met none. The next change to such a field is drift again."""
-        self.inherited = ""
+        """Call after a run with no conflict. The next change to a contested field then counts as drift again."""
+        self.inherited_conflict = ""
         self._fields = {name: known for name, known in self._fields.items() if not known.given_up}
 
     def contested(self, uid: str) -> list[field_paths.Path]:
@@ -60,7 +64,7 @@ class Record:
     def gives_up(self, wanted: Object, path: field_paths.Path, label: str) -> bool:
         """Whether to leave the field as it is. `label` is how a Conflict names it."""
         name, value = (wanted["metadata"]["uid"], path), _digest(field_paths.get(wanted, path))
-        if name not in self._fields and label in self.inherited:
+        if name not in self._fields and label in self.inherited_conflict:
             self._fields[name] = _Field(value, given_up=True)
         known = self._fields.get(name)
         if known and known.value == value and known.is_contested(time.monotonic()):
@@ -69,26 +73,26 @@ class Record:
         return False
 
 
-class Fights:
+class FlapDetector:
     def __init__(self) -> None:
-        self._records: dict[Key, Record] = {}
+        self._histories: dict[Key, RepairHistory] = {}
         self._writers: OrderedDict[tuple[str, field_paths.Path], tuple[Key, str]] = OrderedDict()
 
-    def record(self, key: Key, resource: Object) -> Record:
-        """A new value of the reconcile annotation starts it anew."""
+    def history_for(self, key: Key, resource: Object) -> RepairHistory:
+        """The resource's history. A new value of the reconcile annotation resets it."""
         epoch = resource["metadata"]["uid"], annotations(resource["metadata"]).get(RECONCILE)
-        found, generation = writes.status_of(resource), resource["metadata"].get("generation")
-        if key not in self._records:
+        found, generation = status_of(resource), resource["metadata"].get("generation")
+        if key not in self._histories:
             conflict = conditions.condition(found, "Conflict")
-            goes_on = (conflict.get("reason"), conflict.get("observedGeneration")) == ("Fight", generation)
-            self._records[key] = Record(epoch, conflict["message"] if goes_on else "")
-        elif self._records[key].epoch != epoch:
-            self._records[key] = Record(epoch)
-        self._records[key].is_for_an_edit = found.get("observedGeneration", generation) != generation
-        return self._records[key]
+            continues = (conflict.get("reason"), conflict.get("observedGeneration")) == ("Fight", generation)
+            self._histories[key] = RepairHistory(epoch, conflict["message"] if continues else "")
+        elif self._histories[key].epoch != epoch:
+            self._histories[key] = RepairHistory(epoch)
+        self._histories[key].spec_changed = found.get("observedGeneration", generation) != generation
+        return self._histories[key]
 
     def forget(self, key: Key) -> None:
-        self._records.pop(key, None)
+        self._histories.pop(key, None)
 
     def wrote(self, key: Key, after: Object, paths: Iterable[field_paths.Path]) -> None:
         for path in paths:
@@ -98,8 +102,12 @@ class Fights:
         while len(self._writers) > _MOST_WRITES:
             self._writers.popitem(last=False)
 
-    def other_party(self, live: Object, path: field_paths.Path, our_manager: str) -> str:
-        """Resources of one operator share a field manager, so the API server cannot tell them apart."""
+    def other_writer(self, live: Object, path: field_paths.Path, our_manager: str) -> str:
+        """Who else sets the field, in words.
+
+        Our own writes are checked first: all resources of one operator share a field manager, so managedFields
+        cannot tell them apart.
+        """
         writer, value = self._writers.get((live["metadata"]["uid"], path), (None, ""))
         if writer and value == _digest(field_paths.get(live, path)):
             return str(writer)

@@ -1,4 +1,4 @@
-"""Makes a forced apply undo hand edits whole. Pure.
+"""Makes a forced apply undo hand edits completely. Pure.
 
 Server-side apply resets the fields that a manifest names, but keeps those that someone added: an extra variable, or
 a port whose number was changed, which then clashes with the right one. Once the applier is recorded as the manager
@@ -13,13 +13,13 @@ from rolecall.kube.objects import Object
 _BY_HAND = frozenset({"kubectl-edit", "kubectl-patch", "kubectl-set", "kubectl-replace", "kubectl-client-side-apply"})
 
 
-def claim(entries: list[Object], applier: str, spared: Sequence[field_paths.Path] = ()) -> list[Object] | None:
-    """The new managedFields, or None if there is nothing to claim. An editor of a `spared` field keeps its own."""
+def claim(entries: list[Object], applier: str, protected: Sequence[field_paths.Path] = ()) -> list[Object] | None:
+    """The new managedFields, or None for no change. The editor of a `protected` field keeps its entry."""
     ours = next((entry for entry in entries if _is(entry, "Apply") and entry["manager"] == applier), None)
     if not ours:
         return None
     claimed, others = ours["fieldsV1"], []
-    keepers = [entry for path in spared for entry in field_paths.managers({"managedFields": entries}, path)]
+    keepers = [entry for path in protected for entry in field_paths.managers({"managedFields": entries}, path)]
     for entry in entries:
         by_hand = _is(entry, "Update") and entry["manager"] in _BY_HAND and entry["apiVersion"] == ours["apiVersion"]
         if by_hand and entry not in keepers:

@@ -1,4 +1,4 @@
-"""What a run of a confined watch may ask for: its own namespace, and a look at the nodes. Pure."""
+"""What a run of a confined watch may ask for: its own namespace, and reading nodes. Pure."""
 
 from collections.abc import Mapping
 
@@ -10,7 +10,7 @@ def is_impersonation(header: str) -> bool:
 
 
 def allows(namespace: str, method: str, path: str, headers: Mapping[str, str] | None = None) -> bool:
-    """As a ServiceAccount of that namespace it may ask for anything, since the account's own rights then decide."""
+    """A request that impersonates a ServiceAccount of the namespace is always allowed, since RBAC then decides."""
     if {".", ".."} & set(path.split("/")):
         return False
     if acting := [(name.lower(), value) for name, value in (headers or {}).items() if is_impersonation(name)]:

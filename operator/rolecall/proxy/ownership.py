@@ -3,13 +3,14 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from rolecall.config.profile import Profile
 from rolecall.kube.objects import Key, Kind, Object, annotations, split_api_version
 
 RETAIN = "rolecall.dev/retain"
-# An owner reference cannot leave its namespace. These two can, and wake the owner, but collect no garbage.
+# An owner reference cannot leave its namespace. These annotations can: they queue the owner, but delete nothing.
 OWNER_NAME = "operator-sdk/primary-resource"
 OWNER_TYPE = "operator-sdk/primary-resource-type"
-# Outlives what an owner reference does not: orphaning, and a restore from a backup of the namespace.
+# Unlike an owner reference, this survives `--cascade=orphan` and a restore from a backup of the namespace.
 CREATED_FOR = "rolecall.dev/created-for"
 # Argo CD prunes an object that has an application's labels, no owner, and no manifest in Git.
 _NEVER_PRUNED = {
@@ -21,29 +22,31 @@ _IDENTITY_LABELS = ("app.kubernetes.io/name", "app.kubernetes.io/instance")
 
 @dataclass(frozen=True)
 class Owner:
+    """The resource that a run is for, as the owner of the objects that the run writes."""
+
     key: Key
     uid: str
-    native: bool
-    marks: bool = True
+    profile: Profile
+    sets_references: bool = True
     confined: bool = False
-    # For resources of its own API group that it creates, so that the same operator takes them.
+    # Copied to the resources of its own API group that it creates, so that the same operator selects them.
     shard_labels: Mapping[str, str] = field(default_factory=dict)
-    is_leaving: bool = False
-    overwrites: bool = False  # objects that it did not create
+    is_being_deleted: bool = False
+    overwrites: bool = False  # may overwrite objects that it did not create
 
     def should_own(self, wanted: Object, existing: Object | None) -> bool:
-        """Whether a write of the metadata `wanted` over `existing` carries this owner. Strangers are not adopted."""
-        if not self.marks:
+        """Whether a write of the metadata `wanted` gets this owner. An existing object gets it only if it is ours."""
+        if not self.sets_references:
             return False
-        if self.native and any(map(_is_retained, (wanted, existing or {}))):
+        if self.profile.strict_ownership and any(map(_is_retained, (wanted, existing or {}))):
             return False
-        return existing is None or self.owns(existing) or self._is_heir_to(existing)
+        return existing is None or self.owns(existing) or self._names_this_resource(existing)
 
     def owns(self, metadata: Object) -> bool:
         referenced = any(reference.get("uid") == self.uid for reference in metadata.get("ownerReferences") or [])
         return referenced or self._annotations().items() <= annotations(metadata).items()
 
-    def signature(self, kind: Kind, namespace: str, name: str) -> str:
+    def created_for(self, kind: Kind, namespace: str, name: str) -> str:
         """The value of CREATED_FOR. It names the object too, so that a renamed copy is not taken for ours."""
         key = self.key
         home = f"{key.namespace}/" if key.namespace and key.namespace != namespace else ""
@@ -54,10 +57,10 @@ class Owner:
 
         Version 0.1.0 wrote no CREATED_FOR. Its objects are known by the labels that a write of `wanted` repeats.
         """
-        if existing.get("uid") == self.uid or self.owns(existing) or self._is_heir_to(existing):
+        if existing.get("uid") == self.uid or self.owns(existing) or self._names_this_resource(existing):
             return True
-        if signature := annotations(existing).get(CREATED_FOR):
-            return signature == self.signature(kind, existing.get("namespace", ""), existing["name"])
+        if created_for := annotations(existing).get(CREATED_FOR):
+            return created_for == self.created_for(kind, existing.get("namespace", ""), existing["name"])
         if wanted is None:
             return False
         has, wants = existing.get("labels") or {}, wanted.get("labels") or {}
@@ -67,46 +70,50 @@ class Owner:
 
     def should_adopt(self, kind: Kind, existing: Object, wanted: Object | None = None) -> bool:
         """Whether the object is one of ours that has lost its owner reference."""
-        if not (self.native and self.marks) or self.is_leaving or "deletionTimestamp" in existing:
+        if (
+            not (self.profile.strict_ownership and self.sets_references)
+            or self.is_being_deleted
+            or "deletionTimestamp" in existing
+        ):
             return False
         if existing.get("ownerReferences") or self.owns(existing) or existing.get("uid") == self.uid:
             return False
-        if any(map(_is_retained, (existing, wanted or {}))) or self.rival_in(existing):
+        if any(map(_is_retained, (existing, wanted or {}))) or self.other_controller(existing):
             return False
         return self.created(kind, existing, wanted)
 
-    def sign(self, kind: Kind, namespace: str, wanted: Object, existing: Object | None) -> None:
+    def set_created_for(self, kind: Kind, namespace: str, wanted: Object, existing: Object | None) -> None:
         """Adds CREATED_FOR to the metadata of a write. A replace or an apply without it would take it off."""
         name, before = wanted.get("name"), annotations(existing or {})
         if not (name and isinstance(wanted.get("annotations") or {}, dict)) or (existing or {}).get("uid") == self.uid:
             return
         if existing is None or self.created(kind, existing, wanted):
-            added = {CREATED_FOR: self.signature(kind, namespace, name)}
+            added = {CREATED_FOR: self.created_for(kind, namespace, name)}
             protected = _NEVER_PRUNED if RETAIN in annotations(wanted) else {}
             wanted["annotations"] = protected | annotations(wanted) | added
         elif CREATED_FOR in before:
             kept = {key: value for key, value in before.items() if key in (CREATED_FOR, *_NEVER_PRUNED)}
             wanted["annotations"] = annotations(wanted) | kept
 
-    def rival_in(self, metadata: Object) -> str | None:
-        """The other owner that has the say over an object, such as `Deployment web`."""
-        if metadata.get("uid") == self.uid or self._is_heir_to(metadata):
+    def other_controller(self, metadata: Object) -> str | None:
+        """The object's controller if that is not this resource, such as `Deployment web`."""
+        if metadata.get("uid") == self.uid or self._names_this_resource(metadata):
             return None
-        notes = annotations(metadata)
+        found = annotations(metadata)
         for reference in metadata.get("ownerReferences") or []:
             if reference.get("controller"):
                 return f"{reference['kind']} {reference['name']}"
-        if self.native and OWNER_NAME in notes and OWNER_TYPE in notes:
-            return f"{notes[OWNER_TYPE].partition('.')[0]} {notes[OWNER_NAME].lstrip('/')}"
+        if self.profile.strict_ownership and OWNER_NAME in found and OWNER_TYPE in found:
+            return f"{found[OWNER_TYPE].partition('.')[0]} {found[OWNER_NAME].lstrip('/')}"
         return None
 
-    def sibling_in(self, metadata: Object) -> str | None:
-        """That other owner, if it is a resource of the same kind."""
-        kind, rival = self.key.kind, self.rival_in(metadata)
+    def controller_of_same_kind(self, metadata: Object) -> str | None:
+        """The object's controller if that is another resource of this kind."""
+        kind, rival = self.key.kind, self.other_controller(metadata)
         alike = any(owner[:2] == (kind.group, kind.name) for owner in claimed_owners(metadata))
         return rival if rival and alike and rival.startswith(f"{kind.name} ") else None
 
-    def mark(self, metadata: Object, namespace: str) -> None:
+    def set_owner(self, metadata: Object, namespace: str) -> None:
         """Writes this owner into the metadata of an object that lives in `namespace`."""
         if self.key.kind.namespaced and namespace != self.key.namespace:
             metadata["annotations"] = annotations(metadata) | self._annotations()
@@ -115,12 +122,12 @@ class Owner:
         if any(reference.get("uid") == self.uid for reference in references):
             return
         ours = self.key.reference(self.uid)
-        if self.native and not any(reference.get("controller") for reference in references):
+        if self.profile.strict_ownership and not any(reference.get("controller") for reference in references):
             ours |= {"controller": True, "blockOwnerDeletion": True}
         metadata["ownerReferences"] = [*references, ours]
 
-    def _is_heir_to(self, metadata: Object) -> bool:
-        """A resource that was deleted and made again at once meets children that are not collected yet."""
+    def _names_this_resource(self, metadata: Object) -> bool:
+        """Whether an owner has this resource's name, whatever its UID. A recreated resource finds such children."""
         key = self.key
         return (key.kind.group, key.kind.name, key.namespace, key.name) in claimed_owners(metadata)
 
@@ -139,9 +146,9 @@ def claimed_owners(metadata: Object) -> set[tuple[str, str, str, str]]:
         group, _ = split_api_version(reference["apiVersion"])
         for namespace in (metadata.get("namespace", ""), ""):
             owners.add((group, reference["kind"], namespace, reference["name"]))
-    notes = annotations(metadata)
-    if OWNER_NAME in notes and OWNER_TYPE in notes:
-        kind, _, group = notes[OWNER_TYPE].partition(".")
-        namespace, _, name = notes[OWNER_NAME].rpartition("/")
+    found = annotations(metadata)
+    if OWNER_NAME in found and OWNER_TYPE in found:
+        kind, _, group = found[OWNER_TYPE].partition(".")
+        namespace, _, name = found[OWNER_NAME].rpartition("/")
         owners.add((group, kind, namespace, name))
     return owners

@@ -1,4 +1,4 @@
-"""Writes down which rights the operator has used, for `rolecall rbac`: one JSON object a line, each once."""
+"""Records the RBAC permissions that runs use, for `rolecall rbac`: one JSON object a line, each once."""
 
 import json
 from collections.abc import Mapping
@@ -39,14 +39,14 @@ class Recorder:
     file: CallsFile
     key: Key
 
-    def note(self, verb: str, target: Target) -> None:
-        """A Namespace can be read with a Role in it."""
-        home = target.name if (target.group, target.plural) == ("", "namespaces") else target.namespace
+    def record(self, verb: str, target: Target) -> None:
+        """Records one call. A call on a Namespace counts as inside it, since a Role there can allow it."""
+        namespace = target.name if (target.group, target.plural) == ("", "namespaces") else target.namespace
         resource = f"{target.plural}/{target.subresource}".rstrip("/")
-        local = bool(home) and home == self.key.namespace
+        local = bool(namespace) and namespace == self.key.namespace
         self.file.add({"verb": verb, "group": target.group, "resource": resource, "ownNamespace": local})
 
-    def note_request(self, method: str, target: Target, query: Mapping[str, str], content_type: str) -> None:
+    def record_request(self, method: str, target: Target, query: Mapping[str, str], content_type: str) -> None:
         if target.subresource in _TUNNELS:  # newer API servers want create for a WebSocket too
             verbs = ["get", "create"]
         elif method in _VERBS:
@@ -55,24 +55,24 @@ class Recorder:
         else:
             verbs = ["watch" if query.get("watch") in ("true", "True", "1") else "get" if target.name else "list"]
         for verb in verbs:
-            self.note(verb, target)
+            self.record(verb, target)
 
-    def note_waking(self, kind: Kind, namespace: str) -> None:
+    def record_watch(self, kind: Kind, namespace: str) -> None:
         for verb in ("list", "watch"):
-            self.note(verb, Target(kind.group, kind.version, namespace, kind.plural, "", ""))
+            self.record(verb, Target(kind.group, kind.version, namespace, kind.plural, "", ""))
 
-    def note_the_loops(self, watch: Watch) -> None:
-        """What the loop may need around any run of this watch."""
+    def record_loop_calls(self, watch: Watch) -> None:
+        """Records the calls that the loop itself may make before and after any run of this watch."""
         kind, namespace = self.key.kind, self.key.namespace
         own = Target(kind.group, kind.version, namespace, kind.plural, "", "")
         needs = [(own, "get list watch patch" if watch.finalizer else "get list watch")]
         needs += [(replace(own, subresource="status"), "update")] if watch.manage_status and kind.has_status else []
         # Some clusters ask for this of whoever sets blockOwnerDeletion.
-        needs += [(replace(own, subresource="finalizers"), "update")] if watch.native else []
+        needs += [(replace(own, subresource="finalizers"), "update")] if watch.profile.strict_ownership else []
         needs += [(replace(own, group="", plural="events"), "get create patch")]
         needs += [(replace(own, group="rolecall.dev", plural="runlogs"), "get create update")] * bool(watch.keep_runs)
         has_secret = watch.save_status or (watch.finalizer and watch.finalizer.unless_orphaned)
         needs += [(replace(own, group="", plural="secrets"), "get create patch delete")] * bool(has_secret)
         for target, verbs in needs:
             for verb in verbs.split():
-                self.note(verb, target)
+                self.record(verb, target)

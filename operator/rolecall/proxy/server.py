@@ -22,7 +22,7 @@ from rolecall.kube.objects import Object
 from rolecall.proxy import allowed_writes, calls, namespace_scope, tunnel
 from rolecall.proxy.calls import Call
 from rolecall.proxy.session import Session
-from rolecall.util import tls as identity
+from rolecall.util import tls
 
 log = logging.getLogger(__name__)
 
@@ -66,7 +66,8 @@ class Exchange:
                     raise ApiError(413, _TOO_LARGE.format(self.request.path))
             return Reply(upstream.status, _passed(upstream.headers), b"".join(chunks))
 
-    async def trial(self, body: bytes) -> Object | None:
+    async def try_write(self, body: bytes) -> Object | None:
+        """Sends the request as a dry run. Returns the resulting object, or None if it is refused."""
         headers = {**self.headers, "Accept": "application/json"}
         url = self.url.update_query(dryRun="All")
         async with self.client.session.request(self.request.method, url, headers=headers, data=body) as upstream:
@@ -98,19 +99,19 @@ class Proxy:
 
     @contextlib.asynccontextmanager
     async def serving(self) -> AsyncIterator[None]:
-        tls, certificate = identity.create()
+        context, certificate = tls.self_signed()
         try:
-            listener = socket.create_server((identity.ADDRESS, self._port))
+            listener = socket.create_server((tls.ADDRESS, self._port))
         except OSError as error:
             raise UsageError(f"Cannot listen on port {self._port} ({error.strerror}); change --proxy-port.") from None
         self._cluster = {
-            "server": f"https://{identity.ADDRESS}:{listener.getsockname()[1]}",
+            "server": f"https://{tls.ADDRESS}:{listener.getsockname()[1]}",
             "certificate-authority-data": base64.b64encode(certificate).decode(),
             "proxy-url": "",  # or the Python client would go through the HTTPS_PROXY of a task's `environment`
         }
         runner = web.ServerRunner(web.Server(self._handle, handler_cancellation=True), shutdown_timeout=1)
         await runner.setup()
-        await web.SockSite(runner, listener, ssl_context=tls).start()
+        await web.SockSite(runner, listener, ssl_context=context).start()
         try:
             yield
         finally:
@@ -118,7 +119,7 @@ class Proxy:
 
     @contextlib.contextmanager
     def admitting(self, session: Session) -> Iterator[Object]:
-        """A kubeconfig that works until the block ends."""
+        """Registers a run's session. Yields a kubeconfig whose token works until the block ends."""
         token = secrets.token_urlsafe(32)
         self._sessions[token] = session
         try:
@@ -150,7 +151,7 @@ class Proxy:
             return _refusal(403, f"This watch is confined to the namespace {home}, and {request.path} is outside it.")
         try:
             exchange = await self._admit(request, headers, session)
-            if "Upgrade" in request.headers and not (session.rehearsal and "dryRun" in exchange.url.query):
+            if "Upgrade" in request.headers and not (session.dry_run and "dryRun" in exchange.url.query):
                 await tunnel.relay(request, headers, self._client.credentials.access)
                 return web.Response()
             if request.method == "GET" and calls.is_discovery(request.path):
@@ -176,14 +177,14 @@ class Proxy:
             is_own = target and (kind, target.name) == (session.owner.key.kind, session.owner.key.name)
             if target and not is_own and target.subresource != "status" and target.plural != "events":
                 session.status_masks.refuse_copy(body, request.query.getall("command", ()))
-            if session.rehearsal:
-                url, body = session.rehearsal.enforce(request.method, request.path, url, body)
+            if session.dry_run:
+                url, body = session.dry_run.enforce(request.method, request.path, url, body)
         if session.recorder and "Impersonate-User" in headers:
-            session.recorder.note(
+            session.recorder.record(
                 "impersonate", calls.Target("", "v1", session.owner.key.namespace, "serviceaccounts", "", "")
             )
         elif session.recorder and target:
-            session.recorder.note_request(request.method, target, request.query, request.content_type)
+            session.recorder.record_request(request.method, target, request.query, request.content_type)
         streams = request.query.get("watch", "false").lower() not in ("false", "0")
         stored = target and kind and kind.watchable and not streams and target.subresource in ("", "status", "scale")
         call = (
@@ -192,6 +193,7 @@ class Proxy:
         return Exchange(self._client, request, headers, url, body, call, session.intake)
 
     async def _discover(self, exchange: Exchange, session: Session) -> web.Response:
+        """Answers API discovery from a cache, since the client of every task repeats it."""
         key = (exchange.request.path, exchange.request.headers.get("Accept", ""))
         reply = self._discovery.get(key)
         # A client asks a second time when the first answer lacked a kind, such as one of a CRD that it just made.
@@ -203,21 +205,21 @@ class Proxy:
         return web.Response(status=reply.status, headers=reply.headers, body=reply.body)
 
     async def _pass_on(self, exchange: Exchange, session: Session, body: bytes) -> Reply:
-        """A call about stored objects, with the body that the session has made of it. A drill steps in here."""
+        """Sends a call about stored objects to the API server. A drill overrides this to inject faults."""
         return await exchange.reply(body)
 
     async def _forward(self, exchange: Exchange, session: Session) -> web.StreamResponse:
         request, call = exchange.request, exchange.call
         if call:
-            body = await session.before(call, exchange.body, exchange.trial)
+            body = await session.before(call, exchange.body, exchange.try_write)
             reply = await self._pass_on(exchange, session, body)
             if reply.status == 409 and (rebased := await session.rebased(call, body)):
                 reply = await exchange.reply(rebased)
-            if reply.status == 403 and "Impersonate-User" not in exchange.headers:  # a task under no_log would not say
+            if reply.status == 403 and "Impersonate-User" not in exchange.headers:  # no_log would hide this
                 log.warning("%s: the API server forbids %s %s", session.owner.key, request.method, request.path)
             session.after(call, reply.status, reply.body)
             await session.adopt_orphans()
-            if reply.status == 201 and "protobuf" in call.content_type and not call.rehearsed:
+            if reply.status == 201 and "protobuf" in call.content_type and not call.is_dry_run:
                 await session.own_afterwards(call, reply.body)
             return web.Response(status=reply.status, headers=reply.headers, body=reply.body)
         async with exchange.send(exchange.body) as upstream:
@@ -228,7 +230,7 @@ class Proxy:
                     await response.write(chunk)
             except aiohttp.ClientError:
                 if request.transport:
-                    request.transport.abort()  # half an answer must not pass for a whole one
+                    request.transport.abort()  # or the client would take half an answer for a whole one
             return response
 
 

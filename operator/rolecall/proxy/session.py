@@ -1,4 +1,4 @@
-"""One run's dealings with the API server: which writes get an owner, and what the run has seen."""
+"""The proxy's state for one run. It edits requests, to set owners and mask Secrets, and records the replies."""
 
 import json
 import logging
@@ -13,15 +13,14 @@ from rolecall.kube.client import APPLY_PATCH, MERGE_PATCH, ApiError, Client, enc
 from rolecall.kube.objects import Key, Kind, Object, annotations
 from rolecall.proxy import adoption, hand_edits
 from rolecall.proxy.calls import Call
-from rolecall.proxy.conflict_guard import Referee, Trial
-from rolecall.proxy.dry_run import Change, Rehearsal
+from rolecall.proxy.conflict_guard import ConflictGuard, TryWrite
+from rolecall.proxy.dry_run import Change, DryRun
 from rolecall.proxy.ownership import Owner
 from rolecall.proxy.recording import Recorder
 from rolecall.proxy.status_masks import StatusMasks
 from rolecall.proxy.tracker import Tracker
 from rolecall.run.redaction import Secrets
-from rolecall.status import conditions
-from rolecall.status import writer as writes
+from rolecall.status import conditions, writer
 from rolecall.util import safe_yaml
 
 log = logging.getLogger(__name__)
@@ -34,12 +33,12 @@ _LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
 class Session:
     client: Client
     owner: Owner
-    attention: Tracker
+    tracker: Tracker
     secrets: Secrets
-    referee: Referee
+    conflict_guard: ConflictGuard
     writes: Sequence[str] | None = None  # the kinds, if the watch declares them
     status_masks: StatusMasks = field(default_factory=StatusMasks)
-    rehearsal: Rehearsal | None = None
+    dry_run: DryRun | None = None
     recorder: Recorder | None = None
     intake: Intake = field(default_factory=Intake)
     discovery_asked: set[tuple[str, str]] = field(default_factory=set)
@@ -47,56 +46,59 @@ class Session:
     _seen: dict[tuple[Kind, str, str], Object | None] = field(default_factory=dict)
     _orphans: list[tuple[Call, Object]] = field(default_factory=list)
 
-    async def before(self, call: Call, body: bytes, trial: Trial) -> bytes:
-        """The body to send on."""
+    async def before(self, call: Call, body: bytes, try_write: TryWrite) -> bytes:
+        """Checks a request, and returns the body to send to the API server. Raises ApiError to refuse it."""
         # First, so that no change can fall between the call and the start of the watch.
-        await self.attention.prepare(call.kind, call.target.namespace)
-        if self.recorder and call.kind in self.attention.kinds:
-            self.recorder.note_waking(call.kind, call.target.namespace)
+        await self.tracker.prepare(call.kind, call.target.namespace)
+        if self.recorder and call.kind in self.tracker.kinds:
+            self.recorder.record_watch(call.kind, call.target.namespace)
         _refuse_large_yaml(body)
         body = self._without_secrets(call, body)
-        if call.method == "GET" or (call.target.subresource == "status" and not self.rehearsal):
+        if call.method == "GET" or (call.target.subresource == "status" and not self.dry_run):
             return body
         creates = call.method == "POST"
         live = await self._existing(call) if call.target.name and not creates else None
         existing = live and live["metadata"]
         if call.method == "DELETE":
             if existing:
-                self.referee.check_deletion(call, existing)
+                self.conflict_guard.check_deletion(call, existing)
             return body
         manifest = _parse(body) if creates or call.is_whole else None
         declared = manifest or _applied_by_client(call, body)
         if existing and declared and not call.target.subresource:
-            if self.referee.is_foreign(call, existing, declared["metadata"]):
-                await self._refuse_to_overwrite(call, manifest, existing, body, trial)
-            elif self.owner.should_adopt(call.kind, existing, declared["metadata"]) and not call.rehearsed:
+            if self.conflict_guard.is_foreign(call, existing, declared["metadata"]):
+                await self._refuse_to_overwrite(call, manifest, existing, body, try_write)
+            elif self.owner.should_adopt(call.kind, existing, declared["metadata"]) and not call.is_dry_run:
                 existing = await self._adopt(call, existing) or existing
         if manifest is not None and not existing and call.content_type == APPLY_PATCH:
             self._only_create(call, manifest["metadata"])
         owned = manifest is not None and self._mark(call, manifest, existing)
-        if manifest is not None and existing and not owned and self.owner.native:
+        if manifest is not None and existing and not owned and self.owner.profile.strict_ownership:
             self._keep_owners(call, manifest["metadata"], existing)
         body = body if manifest is None else encode(manifest)
-        if existing and self.referee.cares(call, existing, body):
+        if existing and self.conflict_guard.needs_review(call, existing, body):
             path = f"{call.object_path}/{call.target.subresource}".rstrip("/")
             if fresh := await self.client.get(path):
-                body = await self.referee.review(call, fresh, manifest or deep_json.mapping(body), body, trial)
-        if owned and existing and call.query.get("force", "").lower() == "true" and not call.rehearsed:
+                body = await self.conflict_guard.review(
+                    call, fresh, manifest or deep_json.mapping(body), body, try_write
+                )
+        if owned and existing and call.query.get("force", "").lower() == "true" and not call.is_dry_run:
             await self._claim_hand_edits(call, existing)
         return body
 
     async def rebased(self, call: Call, body: bytes) -> bytes | None:
-        """A status write that has met one of the loop's, on top of that. The role may not be of that very kind."""
-        wanted = _parse_json(body) if call.target.subresource == "status" and not self.owner.native else None
+        """The body for a retry, if a role's status write conflicts only with status writes of the loop.
+
+        The status may be that of another watched resource than the run's own.
+        """
+        wanted = _parse_json(body) if call.target.subresource == "status" and self.owner.profile.sdk_status else None
         current = wanted and await self.client.get(call.kind.path(call.target.namespace, call.target.name))
         if not (wanted and current and isinstance(wanted.get("status"), dict)):
             return None
-        if not writes.were_ours(wanted["metadata"].get("resourceVersion"), current["metadata"]):
+        if not writer.only_our_writes_since(wanted["metadata"].get("resourceVersion"), current["metadata"]):
             return None
         wanted["metadata"]["resourceVersion"] = current["metadata"]["resourceVersion"]
-        return encode(
-            wanted | {"status": conditions.with_the_loops_conditions(wanted["status"], writes.status_of(current))}
-        )
+        return encode(wanted | {"status": conditions.with_loop_conditions(wanted["status"], writer.status_of(current))})
 
     async def adopt_orphans(self) -> None:
         """Gives an owner reference back to each object of ours that the last replies showed without one."""
@@ -104,15 +106,16 @@ class Session:
             await self._adopt(*self._orphans.pop())
 
     def after(self, call: Call, code: int, body: bytes) -> None:
+        """Records a reply: the Secrets to mask, the objects to watch, the orphans to adopt, and what was written."""
         kind, namespace, name = call.kind, call.target.namespace, call.target.name
         reply = _parse_json(body) if code < 300 else None
         if reply and _is_secret(kind):
             self.secrets.note(reply)
-        if reply and call.method != "DELETE" and not (call.target.subresource or call.rehearsed or self.rehearsal):
+        if reply and call.method != "DELETE" and not (call.target.subresource or call.is_dry_run or self.dry_run):
             shown = [each.get("metadata") or {} for each in ([reply] if name else reply.get("items") or [])]
             self._orphans += [(call, each) for each in shown if self.owner.should_adopt(kind, each)]
         if call.method == "GET" and not name:
-            self.attention.listed(kind, namespace, call.query, reply)
+            self.tracker.listed(kind, namespace, call.query, reply)
             return
         found = reply if reply and reply.get("kind") == kind.name else None
         metadata = found and found["metadata"]
@@ -120,9 +123,9 @@ class Session:
         previous = self._seen.get((kind, namespace, name))
         if reply and previous and reply.get("kind") == "Scale" and call.method != "GET":
             found = field_paths.put(previous, ("spec", "replicas"), reply["spec"].get("replicas", 0))
-        if call.rehearsed:
-            if self.rehearsal and reply:
-                self._note_rehearsed(call, name, previous, found, reply)
+        if call.is_dry_run:
+            if self.dry_run and reply:
+                self._record_dry_run(call, name, previous, found, reply)
             return
         if not name:
             return
@@ -130,16 +133,16 @@ class Session:
             self._seen[kind, namespace, name] = found
         else:
             self._seen.pop((kind, namespace, name), None)
-        self.attention.touched(kind, namespace, name, metadata)
+        self.tracker.touched(kind, namespace, name, metadata)
         if reply and call.method != "GET" and call.target.subresource != "status" and kind.name != "Event":
-            self._note_written(call, code, f"{kind.name} {name}", previous, found)
+            self._record_write(call, code, f"{kind.name} {name}", previous, found)
         if metadata and call.method in ("POST", "PUT", "PATCH") and (code == 201 or _changed(previous, metadata)):
-            self.attention.wrote(kind, metadata)
+            self.tracker.wrote(kind, metadata)
 
     async def own_afterwards(self, call: Call, created: bytes) -> None:
-        """For a manifest that could not be read on its way in, as those of `kubectl create configmap` cannot."""
+        """Sets the owner on an object that was created in protobuf, as `kubectl create configmap` does."""
         found = _parse_json(created)
-        if found and (self._mark(call, found, None) or self.owner.native):
+        if found and (self._mark(call, found, None) or self.owner.profile.strict_ownership):
             metadata = {name: found["metadata"].get(name) for name in ("annotations", "labels", "ownerReferences")}
             path = call.kind.path(call.target.namespace, found["metadata"]["name"])
             try:
@@ -147,24 +150,24 @@ class Session:
             except ApiError as error:
                 log.warning("%s: %s gets no owner: %s", self.owner.key, path, error)
             else:
-                self.attention.touched(call.kind, call.target.namespace, marked["metadata"]["name"], marked["metadata"])
-                self.attention.wrote(call.kind, marked["metadata"])
+                self.tracker.touched(call.kind, call.target.namespace, marked["metadata"]["name"], marked["metadata"])
+                self.tracker.wrote(call.kind, marked["metadata"])
             if self.recorder:
-                self.recorder.note("patch", call.target)
+                self.recorder.record("patch", call.target)
 
-    def _note_written(self, call: Call, code: int, subject: str, before: Object | None, after: Object | None) -> None:
-        said = f"{'deleted' if call.method == 'DELETE' else 'created' if code == 201 else 'wrote'} {subject}"
+    def _record_write(self, call: Call, code: int, subject: str, before: Object | None, after: Object | None) -> None:
+        text = f"{'deleted' if call.method == 'DELETE' else 'created' if code == 201 else 'wrote'} {subject}"
         if before and after and call.method in ("PUT", "PATCH"):
-            changed = [field_paths.text(path) for path in self.referee.saw(before, after)]
+            changed = [field_paths.text(path) for path in self.conflict_guard.record_write(before, after)]
             more = f" and {len(changed) - _MOST_FIELDS} more" if len(changed) > _MOST_FIELDS else ""
-            said = f"changed {subject}: {', '.join(changed[:_MOST_FIELDS])}{more}" if changed else ""
-        if said and len(self.wrote) < _MOST_WRITES:
-            self.wrote.append(said)
+            text = f"changed {subject}: {', '.join(changed[:_MOST_FIELDS])}{more}" if changed else ""
+        if text and len(self.wrote) < _MOST_WRITES:
+            self.wrote.append(text)
 
-    def _note_rehearsed(
+    def _record_dry_run(
         self, call: Call, name: str, before: Object | None, after: Object | None, reply: Object
     ) -> None:
-        assert self.rehearsal
+        assert self.dry_run
         if call.method != "DELETE":
             changes = [(name, None if call.method == "POST" else before, after)]
         elif name:
@@ -174,40 +177,44 @@ class Session:
                 (item["metadata"]["name"], item | {"kind": call.kind.name}, None) for item in reply.get("items") or []
             ]
         for each, old, new in changes:
-            self.rehearsal.note(Change(Key(call.kind, call.target.namespace, each), old, new))
+            self.dry_run.note(Change(Key(call.kind, call.target.namespace, each), old, new))
 
     def _mark(self, call: Call, manifest: Object, existing: Object | None) -> bool:
-        """Whether the manifest has got this run's owner."""
+        """Adds the owner to the manifest if it should have one, and returns whether it did."""
         creates, metadata = call.method == "POST", manifest["metadata"]
         if creates and call.kind.group == self.owner.key.kind.group and self.owner.shard_labels:
             metadata["labels"] = {**self.owner.shard_labels, **(metadata.get("labels") or {})}
-        if self.owner.native and not call.target.subresource and call.kind.name != "Event":
-            self.owner.sign(call.kind, call.target.namespace, metadata, existing)
+        if self.owner.profile.strict_ownership and not call.target.subresource and call.kind.name != "Event":
+            self.owner.set_created_for(call.kind, call.target.namespace, metadata, existing)
         # A replace or an apply that left the owner out would take it off again.
         if (
             call.target.subresource
-            or not (creates or self.owner.native)
+            or not (creates or self.owner.profile.strict_ownership)
             or not self.owner.should_own(metadata, existing)
         ):
             return False
-        self.owner.mark(metadata, call.target.namespace)
+        self.owner.set_owner(metadata, call.target.namespace)
         return True
 
     async def _refuse_to_overwrite(
-        self, call: Call, manifest: Object | None, existing: Object, body: bytes, trial: Trial
+        self, call: Call, manifest: Object | None, existing: Object, body: bytes, try_write: TryWrite
     ) -> None:
         """Raises ApiError, unless the write would leave the object as it is."""
         if manifest is not None:
-            self.owner.sign(call.kind, call.target.namespace, manifest["metadata"], existing)
+            self.owner.set_created_for(call.kind, call.target.namespace, manifest["metadata"], existing)
         if fresh := await self.client.get(call.object_path):
-            self.referee.check_overwrite(call, fresh, await trial(body if manifest is None else encode(manifest)))
+            self.conflict_guard.check_overwrite(
+                call, fresh, await try_write(body if manifest is None else encode(manifest))
+            )
 
     def _only_create(self, call: Call, wanted: Object) -> None:
         """Makes an apply fail if someone has taken the name since the run found it free.
 
         No object has version 1, and an apply that creates its object ignores the version.
         """
-        if self.owner.native and not (self.owner.overwrites or call.target.subresource or call.rehearsed):
+        if self.owner.profile.strict_ownership and not (
+            self.owner.overwrites or call.target.subresource or call.is_dry_run
+        ):
             wanted.setdefault("resourceVersion", "1")
 
     async def _adopt(self, call: Call, metadata: Object) -> Object | None:
@@ -218,20 +225,21 @@ class Session:
         metadata = adopted["metadata"]
         namespace = metadata.get("namespace", "")
         self._seen[call.kind, namespace, metadata["name"]] = adopted
-        self.attention.touched(call.kind, namespace, metadata["name"], metadata)
-        self.attention.wrote(call.kind, metadata)
+        self.tracker.touched(call.kind, namespace, metadata["name"], metadata)
+        self.tracker.wrote(call.kind, metadata)
         if self.recorder:
-            self.recorder.note("patch", replace(call.target, name=metadata["name"]))
+            self.recorder.record("patch", replace(call.target, name=metadata["name"]))
         return dict(metadata)
 
     def _keep_owners(self, call: Call, wanted: Object, existing: Object) -> None:
-        """A replace that names none would take another's off, and so would an apply under the same field manager."""
+        """Copies another controller's owner references into a write that would otherwise remove them."""
         setters = [each.get("manager") for each in field_paths.managers(existing, ("metadata", "ownerReferences"))]
         would_drop = call.method == "PUT" or call.manager in setters
-        if would_drop and self.owner.rival_in(existing) and existing.get("ownerReferences"):
+        if would_drop and self.owner.other_controller(existing) and existing.get("ownerReferences"):
             wanted.setdefault("ownerReferences", existing["ownerReferences"])
 
     def _without_secrets(self, call: Call, body: bytes) -> bytes:
+        """Masks a write of status or of an Event. Of a write of a Secret, it remembers the values."""
         shown = (
             ("status",)
             if call.target.subresource == "status"
@@ -258,13 +266,13 @@ class Session:
         return encode(document | masked)
 
     async def _claim_hand_edits(self, call: Call, existing: Object) -> None:
-        spared = self.referee.spared_in(call, existing["uid"])
-        if entries := hand_edits.claim(existing.get("managedFields") or [], call.manager, spared):
+        protected = self.conflict_guard.protected_fields(call, existing["uid"])
+        if entries := hand_edits.claim(existing.get("managedFields") or [], call.manager, protected):
             patch = {"metadata": {"managedFields": entries, "resourceVersion": existing["resourceVersion"]}}
             try:
                 await self.client.request("PATCH", call.object_path, patch, content_type=MERGE_PATCH)
             except ApiError as error:
-                if error.status not in (404, 409):  # it has just changed again, and that wakes its owner
+                if error.status not in (404, 409):  # it has just changed again, which queues its owner
                     raise
 
     async def _existing(self, call: Call) -> Object | None:
@@ -273,18 +281,18 @@ class Session:
             try:
                 self._seen[name] = await self.client.get(call.object_path)
             except ApiError as error:
-                if error.status != 403 or (self.owner.native and call.is_whole):
+                if error.status != 403 or (self.owner.profile.strict_ownership and call.is_whole):
                     raise
                 return None  # a role may be allowed to patch or delete what it may not read
             if self.recorder:
-                self.recorder.note("get", replace(call.target, subresource=""))
+                self.recorder.record("get", replace(call.target, subresource=""))
             if (found := self._seen[name]) and _is_secret(call.kind):
                 self.secrets.note(found)
         return self._seen[name]
 
 
 def _refuse_large_yaml(body: bytes) -> None:
-    """Passing it on unread would write an object with no owner, and with none of the proxy's checks."""
+    """Refuses YAML that is too large to parse. Sent on unread, it would get no owner and none of the checks."""
     if body and not _parse_json(body):
         try:
             safe_yaml.check(body)
@@ -304,7 +312,7 @@ def _applied_by_client(call: Call, body: bytes) -> Object | None:
 
 
 def _changed(before: Object | None, after: Object) -> bool:
-    """Whether a write made the version that it returned. One that did nothing may return someone else's."""
+    """Whether a write changed the object. A write that changed nothing may return a version that someone else made."""
     measure = "generation" if "generation" in after else "resourceVersion"
     return before is not None and before["metadata"].get(measure) != after.get(measure)
 

@@ -1,4 +1,4 @@
-"""Keeps a role of the sdk profile, which may hold a password in status, from taking the mask there for the password."""
+"""Stops an Operator SDK role that keeps a password in status from reading the mask back and using it as one."""
 
 import base64
 import logging
@@ -19,7 +19,7 @@ _BASE64 = re.compile(r"[A-Za-z0-9+/]{10,}")
 
 @dataclass(frozen=True)
 class StatusMasks:
-    """Each holds names of top-level fields of status."""
+    """Each attribute lists top-level fields of status."""
 
     unmasked: Sequence[str] = ()
     read_back: frozenset[str] = frozenset()
@@ -27,7 +27,7 @@ class StatusMasks:
 
     @classmethod
     def of(cls, watch: Watch, resource: Object) -> "StatusMasks":
-        status = {} if watch.native or watch.role_text.has_own_mask else writer.status_of(resource)
+        status = writer.status_of(resource) if watch.profile.sdk_status and not watch.role_text.has_own_mask else {}
         masked = [name for name, value in status.items() if name not in FOR_PEOPLE and WHOLE_MASK.search(str(value))]
         return cls(watch.unmasked_status, watch.role_text.status_reads, masked)
 
@@ -51,7 +51,7 @@ class StatusMasks:
         return wanted
 
     def refuse_copy(self, body: bytes, arguments: Iterable[str]) -> None:
-        """Raises ApiError if a write or a pod's command has the mask, read back in a way that the text did not show."""
+        """Raises ApiError if a write or a pod's command has the mask, which the role must have read from status."""
         if self.masked_before and _has_mask(" ".join([body.decode(errors="replace"), *arguments])):
             names = ", ".join(self.masked_before)
             raise ApiError(

@@ -9,7 +9,7 @@ from rolecall.kube.objects import Object
 from rolecall.sdk import snake_case
 
 # These choose where, how and as whom Ansible runs a task, so whoever may write a resource must not set them.
-_STEERS_ANSIBLE = re.compile(r"_*ansible_|inventory_hostname|(hostvars|groups|vars|omit)$", re.IGNORECASE)
+_RESERVED = re.compile(r"_*ansible_|inventory_hostname|(hostvars|groups|vars|omit)$", re.IGNORECASE)
 # Of those names, the ones that Ansible or a plugin may read or set. `ansible_image`, say, is only a role's.
 _MEANT_FOR_ANSIBLE = re.compile(
     r"ansible_(.*(become|interpreter|pass|pipelining|sudo|timeout).*|(admin|async|buildah|check|chroot|collection"
@@ -23,7 +23,7 @@ _WITHOUT_CODE = str.maketrans("{}", "[]")
 
 
 def may_come_from_a_spec(name: str) -> bool:
-    return not _STEERS_ANSIBLE.match(name) and name not in (
+    return not _RESERVED.match(name) and name not in (
         "cr",
         "rolecall_turn",
         "rolecall_hooks",
@@ -32,32 +32,35 @@ def may_come_from_a_spec(name: str) -> bool:
 
 
 def from_resource(watch: Watch, resource: Object) -> dict[str, Any]:
-    """Operator SDK's variables, and `cr`. Later entries outrank earlier ones."""
+    """The spec's keys as variables, Operator SDK's own variables, and `cr`. Later entries override earlier ones."""
     spec = resource.get("spec")
     spec = spec if isinstance(spec, dict) else {}
     parameters = snake_case.rename_keys(spec, watch.keep_keys) if watch.snake_case_parameters else spec
     parameters = parameters if watch.spec_variables else {}
     metadata = resource["metadata"]
     # An extra var would hide a `cr` of the role's own. The inventory gives it to Operator SDK's roles instead.
-    own_name = "cr" if watch.native else RESOURCE
-    resource = resource if watch.native else _with_harmless_failure(resource)
-    whole = re.sub(r"[.-]", "_", f"_{watch.group}_{watch.kind.lower()}")
+    own_name = RESOURCE if watch.profile.sdk_run_environment else "cr"
+    resource = _with_harmless_failure(resource) if watch.profile.sdk_status else resource
+    resource_variable = re.sub(r"[.-]", "_", f"_{watch.group}_{watch.kind.lower()}")
     return {
         **{name: value for name, value in parameters.items() if _is_passed(name, watch)},
         "ansible_operator_meta": {"name": metadata["name"], "namespace": metadata.get("namespace", "")},
-        whole: {"spec": {}} | resource,
-        f"{whole}_spec": spec,
+        resource_variable: {"spec": {}} | resource,
+        f"{resource_variable}_spec": spec,
         own_name: resource,
     }
 
 
 def _is_passed(name: str, watch: Watch) -> bool:
-    is_the_roles = name in watch.role_text.ansible_names and not _MEANT_FOR_ANSIBLE.fullmatch(name)
-    return is_the_roles or not _STEERS_ANSIBLE.match(name)
+    is_role_variable = name in watch.role_text.ansible_names and not _MEANT_FOR_ANSIBLE.fullmatch(name)
+    return is_role_variable or not _RESERVED.match(name)
 
 
 def _with_harmless_failure(resource: Object) -> Object:
-    """The last failure often quotes a role's template. 2.18 would evaluate that, or take the original for text."""
+    """Replaces the braces in the message of the Failure condition, which often quotes one of the role's templates.
+
+    ansible-core 2.18 would evaluate the quote, or our guards would take the role's own template for a user's text.
+    """
     status = resource.get("status")
     conditions = status.get("conditions") if isinstance(status, dict) else None
     if not (

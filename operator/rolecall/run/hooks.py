@@ -14,7 +14,7 @@ def of(watch: Watch, project: Path) -> dict[str, str]:
 
 
 def problem(name: str, watches: Collection[Watch]) -> str | None:
-    """Why the file hooks/... would never run. What hooks include belongs in a folder of its own."""
+    """Why a file under hooks/ would never run, or None. Files in subfolders are not checked: hooks may include them."""
     _, folder, *rest = name.split("/")
     steps = {watch.kind.lower(): watch.hooks for watch in watches}
     if not rest:

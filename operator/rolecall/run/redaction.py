@@ -1,4 +1,4 @@
-"""Keeps the values of the Secrets that a run touched out of all that is shown of it. Pure."""
+"""Masks the values of the Secrets that a run has read or written, in status, Events and logs. Pure."""
 
 import base64
 import contextlib
@@ -11,12 +11,13 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from rolecall.kube.objects import Object
+from rolecall.util.api_errors import unescape_quotes
 from rolecall.util.mask import MASK
 
-SHORTEST = 6  # a shorter value, such as a port or "true", would spoil more than it hides
+SHORTEST = 6  # masking a shorter value, such as a port or "true", would make messages unreadable
 _LONG = 12
 _LARGE = 2**12  # the forms of a larger value take up to 25 times its size, so they are not kept
-_SHORTEST_LINE, _MOST_LINES = 16, 100  # of a value with several, such as a private key
+_SHORTEST_LINE, _MOST_LINES = 16, 100  # the lines of a value such as a private key are also masked one by one
 _AS_GO_ESCAPES = {ord(sign): f"\\u{ord(sign):04x}" for sign in "&<>\u2028\u2029"}  # as in kubectl's annotation
 
 
@@ -30,7 +31,7 @@ class Secrets:
             self.note(resource)
 
     def note(self, document: Object) -> None:
-        """A Secret, or a list of them."""
+        """Remembers the values of a Secret, or of a list of Secrets."""
         items = document.get("items")
         for secret in items if isinstance(items, list) else [document]:
             self._new.update(_texts(secret, "stringData"))
@@ -44,7 +45,11 @@ class Secrets:
         return text
 
     def mask_data(self, data: Any) -> Any:
-        """Programs read this back. So keys stay, and so does a name with a short value in it, such as db-postgres-0."""
+        """Masks the strings in a status.
+
+        Programs read status, so keys are kept, and a short value is masked only as a whole word: a Secret with
+        "postgres" does not spoil the name db-postgres-0.
+        """
         forms = self._found_in("\0".join(_strings(data)))
         patterns = [
             re.escape(form) if len(form) >= _LONG else rf"(?<![\w.-]){re.escape(form)}(?![\w-])" for form in forms
@@ -52,7 +57,7 @@ class Secrets:
         return map_strings(functools.partial(re.compile("|".join(patterns)).sub, MASK), data) if forms else data
 
     def _found_in(self, text: str) -> list[str]:
-        """The longest first. What the resource itself says, such as its name, is no secret to readers of its status."""
+        """The secret strings in `text`, longest first. One that is in the resource's name or spec is not secret."""
         new, self._new = self._new, set()
         if new:
             large = {value for value in new if len(value) > _LARGE}
@@ -74,7 +79,7 @@ def _strings(data: Any) -> Iterator[str]:
 
 
 def map_strings(change: Callable[[str], str], data: Any) -> Any:
-    """At any depth. Keys stay."""
+    """Applies `change` to each string at any depth, but not to keys."""
     if isinstance(data, Mapping):
         return {name: map_strings(change, item) for name, item in data.items()}
     if isinstance(data, list):
@@ -88,14 +93,15 @@ def _texts(secret: object, field: str) -> list[str]:
 
 
 def _forms(value: str) -> Iterator[str]:
-    """As it is, and as JSON, Go, Python, YAML, a shell, a URL and a Secret would write it."""
+    """The spellings of a value: plain, and as JSON, Go, Python, YAML, a shell, a URL and a Secret encode it."""
     text = value.strip()
     if len(text) < SHORTEST:
         return
     in_json = json.dumps(text, ensure_ascii=False)[1:-1]
     in_quotes = repr(text)[1:-1], text.replace("'", "''"), text.replace("'", "'\"'\"'")
     for quoted in {text, json.dumps(text)[1:-1], in_json, in_json.translate(_AS_GO_ESCAPES), *in_quotes}:
-        yield from (quoted, json.dumps(quoted, ensure_ascii=False)[1:-1])  # Ansible prints a result as JSON again
+        for form in (quoted, json.dumps(quoted, ensure_ascii=False)[1:-1]):  # Ansible prints a result as JSON again
+            yield from (form, unescape_quotes(form))  # the second is how an error of the API is shown
     yield urllib.parse.quote(text, safe="", errors="surrogateescape")
     yield base64.b64encode(value.encode(errors="surrogateescape")).decode()
 

@@ -1,4 +1,4 @@
-"""The tasks of a run, each with its place and its result, read from the run's events. Pure."""
+"""The result of each task of a run, with its file and line, for `rolecall logs` and `rolecall plan`. Pure."""
 
 import collections
 import functools
@@ -10,10 +10,11 @@ from typing import Any, NamedTuple
 from rolecall.engine import missing_plugins
 from rolecall.engine.job import Event
 from rolecall.galaxy import advice
+from rolecall.util import api_errors
 
 EVENT = "rolecall.ops.event"
 _HIDDEN = "its output is hidden by no_log"
-_MOST, _MOST_TEXT = 5000, 4 * 2**20
+_MOST_TASKS, _MOST_CHARACTERS = 5000, 4 * 2**20
 _PREAMBLE = re.compile(
     r"^(Task failed: |Finalization of task args for '[\w.]+' failed: |The task includes an .* variable\.\. )+"
 )
@@ -23,72 +24,71 @@ QUOTED_SOURCE = re.compile(
 )
 _UNSAFE_CONDITION = "Conditional is marked as unsafe, and cannot be evaluated"
 _SAFE_CONDITION = "it would run text from outside the role as code. Write its variables without {{ }}"
-# kubernetes.core quotes the API server's whole answer, often as bytes.
-_STATUS = re.compile(r"""(?:b['"])?\{"kind": ?"Status".*?"message": ?"(.*?)", ?"(?:reason|code)".*\}(?:\\n)?['"]?""")
+_GENERATED_PLAYBOOK = re.compile(r"/run-\w+/play\.yml:|/runner/.*/project/run-\w+\.yml:")  # for a watch with `role`
 # The event of a skip has no result. Only its printed form, under -v, says why.
 _LACKS_CHECK_MODE = re.compile(r'(?i)\bmsg"?: .{0,100}check mode')
 
 
-class Step(NamedTuple):
+class TaskResult(NamedTuple):
     """A task that was not skipped by its condition."""
 
     name: str
-    place: str
+    place: str  # file:line
     result: str  # ok, changed, failed, ignored, running, or unforeseen for a module that has no check mode
     seconds: float = 0
     message: str = ""
     is_event: bool = False
 
 
-class Steps:
+class TaskResults:
     def __init__(self, roots: tuple[Path, ...]) -> None:
         self._roots = roots
-        self._ended: collections.deque[Step] = collections.deque()
-        self._text = 0  # in their names and messages
-        self._under_way: Mapping[str, Any] | None = None
-        self._said_changed = False
+        self._ended: collections.deque[TaskResult] = collections.deque()
+        self._characters = 0  # in their names and messages
+        self._running: Mapping[str, Any] | None = None
+        self._printed_changed = False
 
-    def so_far(self) -> list[Step]:
-        """May be called while another thread notes events."""
-        task = self._under_way
-        return [*self._ended.copy(), *([self._step(task, "running")] if task else [])]
+    def so_far(self) -> list[TaskResult]:
+        """May be called while another thread adds events."""
+        task = self._running
+        return [*self._ended.copy(), *([self._entry(task, "running")] if task else [])]
 
-    def note(self, event: Event, task: Mapping[str, Any], result: Mapping[str, Any]) -> None:
-        # Under no_log, the printed form is all that tells of a change.
-        self._said_changed |= "censored" in result and event.get("stdout", "").lstrip().startswith("changed:")
+    def add(self, event: Event, task: Mapping[str, Any], result: Mapping[str, Any]) -> None:
+        # Under no_log, only the printed line shows that the task changed something.
+        self._printed_changed |= "censored" in result and event.get("stdout", "").lstrip().startswith("changed:")
         match event.get("event"):
             case "playbook_on_task_start" | "playbook_on_handler_task_start":
-                self._under_way, self._said_changed = task, False
+                self._running, self._printed_changed = task, False
             case "runner_on_skipped" | "runner_item_on_skipped" if _LACKS_CHECK_MODE.search(event.get("stdout", "")):
-                self._end(self._step(task, "unforeseen"))
+                self._end(self._entry(task, "unforeseen"))
             case "runner_on_skipped" | "playbook_on_include" | "playbook_on_stats":
-                self._under_way = None
+                self._running = None
             case "runner_on_failed" | "runner_on_unreachable" if task.get("ignore_errors"):
-                self._end(self._step(task, "ignored"))
+                self._end(self._entry(task, "ignored"))
             case "runner_on_failed" | "runner_on_unreachable":
-                self._end(self._step(task, "failed")._replace(message=why(result)))
+                self._end(self._entry(task, "failed")._replace(message=failure_message(result)))
             case "verbose" if self._ended and (plugin := missing_plugins.in_note(event.get("stdout", ""))):
                 failed = self._ended[-1]
                 self._ended[-1] = failed._replace(message=f"{failed.message}. {advice.for_missing(plugin)}")
             case "runner_on_ok":
-                has_changed = result.get("changed") or self._said_changed
-                step = self._step(task, "changed" if has_changed else "ok")
+                has_changed = result.get("changed") or self._printed_changed
+                entry = self._entry(task, "changed" if has_changed else "ok")
                 if (task.get("resolved_action") or task.get("task_action")) == EVENT:
-                    said = [item["event"]["message"] for item in result.get("results", [result]) if "event" in item]
-                    step = step._replace(message=" ".join(said), is_event=True)
-                self._end(step)
+                    message = [item["event"]["message"] for item in result.get("results", [result]) if "event" in item]
+                    entry = entry._replace(message=" ".join(message), is_event=True)
+                self._end(entry)
 
-    def _end(self, step: Step) -> None:
-        self._under_way = None
-        self._ended.append(step)
-        self._text += len(step.name) + len(step.message)
-        while len(self._ended) > _MOST or self._text > _MOST_TEXT:
+    def _end(self, entry: TaskResult) -> None:
+        self._running = None
+        self._ended.append(entry)
+        self._characters += len(entry.name) + len(entry.message)
+        while len(self._ended) > _MOST_TASKS or self._characters > _MOST_CHARACTERS:
             oldest = self._ended.popleft()
-            self._text -= len(oldest.name) + len(oldest.message)
+            self._characters -= len(oldest.name) + len(oldest.message)
 
-    def _step(self, task: Mapping[str, Any], result: str) -> Step:
+    def _entry(self, task: Mapping[str, Any], result: str) -> TaskResult:
         name = str(task.get("task")).removeprefix(f"{task.get('role')} : ")
-        return Step(name, relative(task.get("task_path") or "", self._roots), result, task.get("duration") or 0)
+        return TaskResult(name, relative(task.get("task_path") or "", self._roots), result, task.get("duration") or 0)
 
 
 @functools.lru_cache(4096)
@@ -96,26 +96,21 @@ def relative(place: str, roots: tuple[Path, ...]) -> str:
     """`file:line`, from the first of `roots` that holds the file."""
     if not place.startswith("/"):
         return place
-    if re.search(
-        r"/run-\w+/play\.yml:|/runner/.*/project/run-\w+\.yml:", place
-    ):  # our own, for a watch that names a role
+    if _GENERATED_PLAYBOOK.search(place):
         return ""
     path = Path(place).resolve()
     return next((str(path.relative_to(root)) for root in roots if path.is_relative_to(root)), place)
 
 
-def why(result: Mapping[str, Any]) -> str:
+def failure_message(result: Mapping[str, Any]) -> str:
+    """Why a task failed, in one line, without Ansible's preamble and quoted source."""
     if "censored" in result:
         return _HIDDEN
     results = result.get("results")
     items = [item for item in results if isinstance(item, dict)] if isinstance(results, list) else []
-    if failed := [why(item) for item in items if item.get("failed")]:
+    if failed := [failure_message(item) for item in items if item.get("failed")]:
         return "; ".join(dict.fromkeys(failed))
     parts = (result.get("msg") or result.get("reason"), result.get("stderr") or result.get("module_stderr"))
-    said = ": ".join(QUOTED_SOURCE.sub("", str(part)).strip().rstrip(".") for part in parts if part)
-    said = said.replace(_UNSAFE_CONDITION, f"{_UNSAFE_CONDITION}: {_SAFE_CONDITION}")
-    return advice.added_to(_STATUS.sub(_message_of, _PREAMBLE.sub("", said))) or "it gave no message"
-
-
-def _message_of(found: re.Match[str]) -> str:
-    return re.sub(r"\\+([\"'])", r"\1", found[1]).rstrip(".")
+    message = ": ".join(QUOTED_SOURCE.sub("", str(part)).strip().rstrip(".") for part in parts if part)
+    message = message.replace(_UNSAFE_CONDITION, f"{_UNSAFE_CONDITION}: {_SAFE_CONDITION}")
+    return advice.added_to(api_errors.readable(_PREAMBLE.sub("", message))) or "it gave no message"

@@ -1,1 +1,1 @@
-"""What a project that was written for Operator SDK expects of its operator, beyond watches and status."""
+"""Code that only Operator SDK projects need. config/profile.py lists where the loop treats them differently."""

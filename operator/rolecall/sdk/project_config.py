@@ -11,7 +11,7 @@ log = logging.getLogger(__name__)
 
 
 def pass_over(project: Path) -> None:
-    """Such a file is for the authors' laptops, and has never been tried with the operator."""
+    """Makes Ansible ignore the project's ansible.cfg. Its authors use it locally, and never ran the operator on it."""
     own = project / "ansible.cfg"
     if own.exists() and not os.environ.get("ANSIBLE_CONFIG"):
         others = (Path(place).expanduser() for place in ansible_config.OUTSIDE_THE_PROJECT)

@@ -9,7 +9,7 @@ from rolecall.kube.objects import Object, annotations
 PREFIX = "ansible.sdk.operatorframework.io/"
 
 
-def most_runs(watch: Watch) -> int | None:
+def max_concurrent_runs(watch: Watch) -> int | None:
     found = (_number(os.environ.get(f"{name}_{_suffix(watch)}")) for name in ("MAX_CONCURRENT_RECONCILES", "WORKER"))
     return next(filter(None, found), None)
 
@@ -25,7 +25,7 @@ def wants_output(watch: Watch, resource: Object) -> bool:
 
 
 def kept_runs(watch: Watch, resource: Object) -> int | None:
-    """None for as many as are allowed."""
+    """How many runs keep their artifacts. None means no limit of the watch's own."""
     asked = _number(annotation(watch, resource, "max-runner-artifacts"))
     return (watch.max_runner_artifacts or 20) if asked is None else asked or None
 
@@ -40,8 +40,8 @@ def period(watch: Watch, resource: Object) -> float | None:
 
 
 def annotation(watch: Watch, resource: Object, name: str) -> str | None:
-    """A native watch ignores them: they would let anyone who may edit a resource keep the operator busy."""
-    return None if watch.native else annotations(resource["metadata"]).get(PREFIX + name)
+    """The value of one of Operator SDK's annotations, or None if it is not set or the watch's profile ignores them."""
+    return annotations(resource["metadata"]).get(PREFIX + name) if watch.profile.sdk_annotations else None
 
 
 def _suffix(watch: Watch) -> str:

@@ -22,7 +22,7 @@ class Transcript:
         text = (event.get("stdout") or "").replace("\r", "").strip("\n")
         if not text:
             return
-        if len(text) > limits.LONGEST_OUTPUT:  # not cut, since half of a secret would escape the mask
+        if len(text) > limits.LONGEST_OUTPUT:  # not cut, since half of a secret would not be masked
             text = f"({len(text)} characters are left out)"
         action = (event.get("event_data") or {}).get("task_action") or ""
         is_debug = action.rpartition(".")[2] == "debug" and not event["event"].endswith("skipped")

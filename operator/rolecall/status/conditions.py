@@ -4,40 +4,47 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from rolecall.config.profile import Profile
 from rolecall.kube.objects import Object
 from rolecall.run.outcome import NAME_TAKEN, Fault, Outcome
 
 LONGEST_MESSAGE = 2000
-OURS, SDKS = ("Ready", "Reconciling", "Stalled"), ("Running", "Successful", "Failure")
+LOOP_CONDITIONS, SDK_CONDITIONS = ("Ready", "Reconciling", "Stalled"), ("Running", "Successful", "Failure")
 _OUR_REASONS = {*Fault, "Reconciled", "Progressing", "Requeued", "Paused", "Stalled", "Conflict"}
 _CONFLICTS = ("Fight", "OwnedByAnother", NAME_TAKEN)
-_MATCHES = "The resource matches its spec"
-_ON_HOLD = "No role runs until the annotation rolecall.dev/paused is removed"
-_SET_BY_THE_LOOP = (*OURS, "Paused", "Conflict", "RolesCurrent")
+# _set_by_role finds these two texts in stored status, so they must not change.
+_READY_MESSAGE = "The resource matches its spec"
+_PAUSED_MESSAGE = "No role runs until the annotation rolecall.dev/paused is removed"
+_MANAGED_BY_LOOP = (*LOOP_CONDITIONS, "Paused", "Conflict", "RolesCurrent")
 
 
 @dataclass(frozen=True)
 class Verdict:
+    """The state of a resource after a run. With neither `ready` nor `stalled`, it is Reconciling."""
+
     ready: bool
     stalled: bool
     reason: str
     message: str
 
 
-def judge(outcome: Outcome, patience_over: bool) -> Verdict:
-    """Stalled fails a Helm or Flux rollout, so a failure that a retry may cure gets some time first."""
+def evaluate(outcome: Outcome, retries_exhausted: bool) -> Verdict:
+    """Decides between Ready, Reconciling and Stalled.
+
+    Stalled fails a Helm or Flux rollout, so a failure that a retry may cure is Stalled only once `retries_exhausted`.
+    """
     report, failure = outcome.report, outcome.failure
     if report.stalled:
-        return Verdict(False, True, report.reason or "Stalled", report.message or "A person must step in")
-    # A role that has rescued the refusal of a takeover knows what to do about it.
+        return Verdict(False, True, report.reason or "Stalled", report.message or "The role needs a person to act")
+    # A Fight stalls a run that succeeded. A refused takeover stalls only a run that failed: a role may rescue it.
     if conflicts := [each for each in outcome.conflicts if (each.reason == "Fight") != bool(failure)]:
         reason, message = conflicts[0]
         return Verdict(False, True, reason if reason == NAME_TAKEN else "Conflict", message)
     if failure:
-        hopeless = failure.fault in (Fault.CONTENT, Fault.DEADLINE, Fault.MEMORY, Fault.RESOURCE)
-        return Verdict(False, hopeless or patience_over, failure.fault.value, failure.message)
+        is_permanent = failure.fault in (Fault.CONTENT, Fault.DEADLINE, Fault.MEMORY, Fault.RESOURCE)
+        return Verdict(False, is_permanent or retries_exhausted, failure.fault.value, failure.message)
     if report.ready:
-        return Verdict(True, False, report.reason or "Reconciled", report.message or _MATCHES)
+        return Verdict(True, False, report.reason or "Reconciled", report.message or _READY_MESSAGE)
     return Verdict(False, False, report.reason or "Progressing", report.message or "The role has more to do")
 
 
@@ -46,9 +53,18 @@ def label(outcome: Outcome, verdict: Verdict) -> str:
 
 
 def after_run(
-    old: Object, generation: int, outcome: Outcome, verdict: Verdict, native: bool, now: str, observes: bool = True
+    old: Object,
+    generation: int,
+    outcome: Outcome,
+    verdict: Verdict,
+    profile: Profile,
+    now: str,
+    sets_observed_generation: bool = True,
 ) -> Object:
-    """`generation` is the one that the run started from. Without `observes`, only the conditions get it."""
+    """The new status: the role's fields and conditions, then the loop's conditions, on top of the `old` status.
+
+    `generation` is the one that the run started from. The conditions always get it.
+    """
     conditions = _Conditions(old, now)
     conditions.remove("Paused")
     if outcome.roles_current:
@@ -56,12 +72,12 @@ def after_run(
     else:
         conditions.remove("RolesCurrent")
     if outcome.conflicts:
-        said = " ".join(each.message for each in outcome.conflicts)
-        conditions.set("Conflict", "True", outcome.conflicts[0].reason, said, observedGeneration=generation)
-    elif condition(old, "Conflict").get("reason") in _CONFLICTS and not outcome.failure:  # which may have come first
+        joined = " ".join(each.message for each in outcome.conflicts)
+        conditions.set("Conflict", "True", outcome.conflicts[0].reason, joined, observedGeneration=generation)
+    elif condition(old, "Conflict").get("reason") in _CONFLICTS and not outcome.failure:  # a failed run may stop early
         conditions.remove("Conflict")
-    if native and outcome.failure:
-        unchecked = conditions.true_ones_of_the_role() - outcome.report.conditions.keys()
+    if not profile.sdk_status and outcome.failure:
+        unchecked = conditions.true_role_conditions() - outcome.report.conditions.keys()
         conditions.mark_unchecked(unchecked, "The last run failed before it checked this.", generation)
     for name, reported in outcome.report.conditions.items():
         conditions.set(name, reported["status"], reported["reason"], reported["message"], observedGeneration=generation)
@@ -69,56 +85,58 @@ def after_run(
             conditions.remove(name)
     reconciling = not verdict.ready and not verdict.stalled
     for name, holds in (("Ready", verdict.ready), ("Reconciling", reconciling), ("Stalled", verdict.stalled)):
-        marks_ready_as_ours = not native and verdict.ready and verdict.message != _MATCHES
+        marks_ready_as_ours = profile.sdk_status and verdict.ready and verdict.message != _READY_MESSAGE
         message = verdict.message if holds or name == "Ready" or marks_ready_as_ours else ""
-        if native or not _is_the_roles(condition(old, name), old):
+        if not profile.sdk_status or not _set_by_role(condition(old, name), old):
             conditions.set(name, str(holds), verdict.reason, message, observedGeneration=generation)
-    if not native and not outcome.requeued:
+    if profile.sdk_status and not outcome.requeued:
         _sdk_after_run(conditions, outcome)
-        added = [name for name in OURS if not _is_the_roles(condition(old, name), old)]
-        # Operator SDK's order, for whatever reads by index. Ours go where they move none but the last.
+        added = [name for name in LOOP_CONDITIONS if not _set_by_role(condition(old, name), old)]
+        # Operator SDK's order, for whatever reads by index. Ours are inserted before the last.
         if outcome.failure:
             conditions.move_to_end("Running", "Failure", *added, "Successful")
         else:
             conditions.move_to_end("Running", "Successful", *added, "Failure")
     fields = {**outcome.report.status, "conditions": conditions.as_list()}
-    fields |= {"observedGeneration": generation} if observes else {}
+    fields |= {"observedGeneration": generation} if sets_observed_generation else {}
     kept = {name: value for name, value in old.items() if name not in fields}
     return kept | {name: _without_nulls(value) for name, value in fields.items() if value is not None}
 
 
 def with_sdk_conditions_only(status: Object) -> Object:
-    """For a CRD whose schema has no room for ours."""
-    kept = [entry for entry in _entries(status) if entry.get("type") not in OURS or _is_the_roles(entry, status)]
+    """The status without the loop's own conditions, for an Operator SDK project whose CRD refuses them."""
+    kept = [
+        entry for entry in _entries(status) if entry.get("type") not in LOOP_CONDITIONS or _set_by_role(entry, status)
+    ]
     kept = [entry for entry in kept if entry.get("type") != "RolesCurrent" and entry.get("reason") not in _CONFLICTS]
     return {**status, "conditions": kept}
 
 
-def with_the_loops_conditions(wanted: Object, current: Object) -> Object:
+def with_loop_conditions(wanted: Object, current: Object) -> Object:
     """What a role wants to write, with the loop's own conditions as they are now."""
     if "conditions" not in wanted:
         return wanted
-    theirs = [entry for entry in _entries(wanted) if not _is_the_loops(entry, wanted)]
+    theirs = [entry for entry in _entries(wanted) if not _set_by_loop(entry, wanted)]
     taken = {entry.get("type") for entry in theirs}
-    loops = [entry for entry in _entries(current) if _is_the_loops(entry, current) and entry["type"] not in taken]
+    loops = [entry for entry in _entries(current) if _set_by_loop(entry, current) and entry["type"] not in taken]
     return {**wanted, "conditions": theirs + loops}
 
 
 def paused(old: Object, generation: int, now: str) -> Object:
-    """Ready stands, unless the spec has moved on from it. What the role found true is no longer known."""
+    """The status while paused. Ready is kept until the spec changes. The role's true conditions become Unknown."""
     conditions = _Conditions(old, now)
-    conditions.mark_unchecked(conditions.true_ones_of_the_role(), "Nothing is checked while paused.", generation)
-    conditions.set("Paused", "True", "Paused", _ON_HOLD, observedGeneration=generation)
+    conditions.mark_unchecked(conditions.true_role_conditions(), "Nothing is checked while paused.", generation)
+    conditions.set("Paused", "True", "Paused", _PAUSED_MESSAGE, observedGeneration=generation)
     ready = condition(old, "Ready")
     if not ready or ready.get("observedGeneration") != generation:
-        conditions.set("Ready", "Unknown", "Paused", _ON_HOLD, observedGeneration=generation)
+        conditions.set("Ready", "Unknown", "Paused", _PAUSED_MESSAGE, observedGeneration=generation)
     return {**old, "conditions": conditions.as_list()}
 
 
 def sdk_running(old: Object, now: str) -> Object:
     conditions = _Conditions(old, now)
     conditions.set("Running", "True", "Running", "Running reconciliation")
-    conditions.switch_off("Successful")
+    conditions.set_false("Successful")
     return {**old, "conditions": conditions.as_list()}
 
 
@@ -126,27 +144,34 @@ def condition(status: Object, name: str) -> Object:
     return next((entry for entry in _entries(status) if entry.get("type") == name), {})
 
 
-def _is_the_roles(entry: Object, status: Object) -> bool:
-    """Many of Operator SDK's roles keep a Ready condition of their own, with k8s_status.
+def _set_by_role(entry: Object, status: Object) -> bool:
+    """Whether a role wrote this condition, as many Operator SDK roles do for Ready with k8s_status.
 
-    It may have a generation, and a reason such as ours. But ours has a fixed text, or that of Reconciling or Stalled.
+    A role's may have a generation and one of our reasons too. Ours is then known by its message, which is a fixed
+    text or equals that of Reconciling or Stalled.
     """
     if not entry or ("observedGeneration" not in entry and entry.get("reason") not in _OUR_REASONS):
         return bool(entry)
-    if entry["type"] != "Ready" or entry.get("message") in (_MATCHES, _ON_HOLD) or entry.get("reason") in [*Fault]:
+    if (
+        entry["type"] != "Ready"
+        or entry.get("message") in (_READY_MESSAGE, _PAUSED_MESSAGE)
+        or entry.get("reason") in [*Fault]
+    ):
         return False
     others = (condition(status, name) for name in ("Reconciling", "Stalled"))
     return not any(all(other.get(name) == entry.get(name) for name in ("reason", "message")) for other in others)
 
 
-def _is_the_loops(entry: Object, status: Object) -> bool:
-    return entry.get("type") in SDKS or (entry.get("type") in OURS and not _is_the_roles(entry, status))
+def _set_by_loop(entry: Object, status: Object) -> bool:
+    return entry.get("type") in SDK_CONDITIONS or (
+        entry.get("type") in LOOP_CONDITIONS and not _set_by_role(entry, status)
+    )
 
 
 def _sdk_after_run(conditions: "_Conditions", outcome: Outcome) -> None:
     result = {"ansibleResult": dict(outcome.counts)} if outcome.counts else {}
     if outcome.failure:
-        conditions.switch_off("Running")
+        conditions.set_false("Running")
         conditions.set("Successful", "False", "", "")
         conditions.set("Failure", "True", "Failed", outcome.failure.message, **result)
     else:
@@ -172,19 +197,19 @@ class _Conditions:
             **more,
         }
 
-    def true_ones_of_the_role(self) -> frozenset[str]:
-        """Those from `rolecall.ops.report`, which are the ones with a generation."""
+    def true_role_conditions(self) -> frozenset[str]:
+        """The true conditions that came from `rolecall.ops.report`. Only those have a generation."""
         return frozenset(
             name
             for name, entry in self._by_type.items()
-            if name and name not in _SET_BY_THE_LOOP and entry.get("status") == "True" and "observedGeneration" in entry
+            if name and name not in _MANAGED_BY_LOOP and entry.get("status") == "True" and "observedGeneration" in entry
         )
 
     def mark_unchecked(self, names: Iterable[str], why: str, generation: int) -> None:
         for name in names:
             self.set(name, "Unknown", "NotChecked", why, observedGeneration=generation)
 
-    def switch_off(self, name: str) -> None:
+    def set_false(self, name: str) -> None:
         if name in self._by_type:
             self._by_type[name] = {**self._by_type[name], "status": "False"}
 

@@ -1,4 +1,4 @@
-"""Keeps a resource's recent runs in a RunLog beside it, where whoever may see the resource can read them."""
+"""Keeps a resource's recent runs in a RunLog object in its namespace, which `rolecall logs` reads."""
 
 import asyncio
 import datetime
@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from rolecall.kube.client import ApiError, Client
 from rolecall.kube.objects import Key, Kind, Object
 from rolecall.run.outcome import Outcome
-from rolecall.run.task_results import Step
+from rolecall.run.task_results import TaskResult
 from rolecall.status import conditions
 from rolecall.telemetry import logs
 
@@ -22,7 +22,7 @@ RUNNING = "running"
 _LARGEST, _MOST_TASKS = 128 * 2**10, 200
 _SHOW_AFTER, _SHOW_ROUTINE_AFTER, _SHOW_EVERY = 2.0, 10.0, 2.0
 _ASK_AGAIN_AFTER = 30.0
-_WHAT_TELLS_RUNS_APART = ("result", "reason", "message", "generation", "revision")
+_SUMMARY_FIELDS = ("result", "reason", "message", "generation", "revision")
 
 
 def key_for(key: Key, uid: str) -> Key:
@@ -30,41 +30,41 @@ def key_for(key: Key, uid: str) -> Key:
 
 
 @dataclass
-class History:
+class RunLogs:
     client: Client
-    _last: dict[Key, int] = field(default_factory=dict)  # the gist of the newest stored run
+    _last: dict[Key, int] = field(default_factory=dict)  # a hash of the summary of the newest stored run
     _refused_until: dict[str, float] = field(default_factory=dict)
 
-    def begin(self, key: Key, resource: Object, cause: str, asked_for: bool, keep: int) -> "Entry":
+    def begin(self, key: Key, resource: Object, cause: str, for_own_change: bool, keep: int) -> "Entry":
         run = {"id": logs.run_id(), "started": _now(), "trigger": cause}
         run |= {"generation": resource["metadata"].get("generation", 0)}
-        return Entry(self, key, resource["metadata"]["uid"], keep, asked_for, run)
+        return Entry(self, key, resource["metadata"]["uid"], keep, for_own_change, run)
 
     def forget(self, key: Key) -> None:
         self._last.pop(key, None)
 
-    async def store(self, entry: "Entry", run: Object, is_news: bool, again: bool = True) -> None:
-        """A run that changed nothing and ended as the last did is left out, so a settled resource costs no write."""
-        gist, place = hash((entry.uid, _gist(run))), key_for(entry.key, entry.uid)
+    async def store(self, entry: "Entry", run: Object, is_notable: bool, retry: bool = True) -> None:
+        """Stores a run, unless it changed nothing and ended like the last. So a settled resource costs no write."""
+        summary, place = hash((entry.uid, _summary(run))), key_for(entry.key, entry.uid)
         if not entry.keep or time.monotonic() < self._refused_until.get(place.namespace, 0):
             return
-        if not is_news and self._last.get(entry.key) == gist:
+        if not is_notable and self._last.get(entry.key) == summary:
             return
         try:
             found = await self.client.get(place.path)
             runs = (found or {}).get("runs") or []
-            if is_news or not runs or _gist(runs[-1]) != _gist(run):
+            if is_notable or not runs or _summary(runs[-1]) != _summary(run):
                 wanted = with_run(found or _new_log(entry), run, entry.keep)
                 await self.client.save(place, wanted, exists=bool(found), metadata_only=True)
-            self._last[entry.key] = gist
-        except ApiError as error:  # which fails no run
+            self._last[entry.key] = summary
+        except ApiError as error:  # this must not fail the run
             self._last.pop(entry.key, None)
-            if error.status == 409 and again:  # a write of its progress, cancelled on the way, has landed
-                await self.store(entry, run, is_news, again=False)
+            if error.status == 409 and retry:  # a cancelled write of its progress went through after all
+                await self.store(entry, run, is_notable, retry=False)
             elif error.status in (403, 404):
                 if not self._refused_until:
                     log.info(
-                        "`rolecall logs` will show no runs: that needs the CRD %s, and rights on it",
+                        "`rolecall logs` will show no runs: that needs the CRD %s, and RBAC permissions on it",
                         "runlogs.rolecall.dev",
                     )
                 self._refused_until[place.namespace] = time.monotonic() + _ASK_AGAIN_AFTER
@@ -74,48 +74,50 @@ class History:
 
 @dataclass
 class Entry:
-    history: History
+    """The log entry of the run that is under way."""
+
+    run_logs: RunLogs
     key: Key
     uid: str
     keep: int
-    asked_for: bool  # by a person's edit or annotation
+    for_own_change: bool  # the run was caused by an edit or annotation of the resource
     run: Object
     _started: float = field(default_factory=time.monotonic)
     _shown: bool = False
 
-    async def show_progress(self, steps: Callable[[], Sequence[Step]]) -> None:
-        """Until it is cancelled. Only a run that takes long is shown before its end."""
-        await asyncio.sleep(_SHOW_AFTER if self.asked_for else _SHOW_ROUTINE_AFTER)
-        shown: Sequence[Step] = ()
+    async def show_progress(self, tasks: Callable[[], Sequence[TaskResult]]) -> None:
+        """Stores the tasks so far, until it is cancelled. It starts after a delay, so a quick run is stored once."""
+        await asyncio.sleep(_SHOW_AFTER if self.for_own_change else _SHOW_ROUTINE_AFTER)
+        shown: Sequence[TaskResult] = ()
         while True:
-            if (now := await asyncio.to_thread(steps)) != shown:
+            if (now := await asyncio.to_thread(tasks)) != shown:
                 self._shown, shown = True, now
-                await self.history.store(self, self.run | {"result": RUNNING, "tasks": _tasks(now)}, is_news=True)
+                await self.run_logs.store(self, self.run | {"result": RUNNING, "tasks": _tasks(now)}, is_notable=True)
             await asyncio.sleep(_SHOW_EVERY)
 
     async def finish(self, outcome: Outcome, verdict: conditions.Verdict) -> None:
-        # Why a task that was rescued had failed is shown nowhere else, and may hold what nobody could mask.
+        # The message of a rescued task is dropped: it is shown nowhere else, and may hold a value that is not masked.
         cause = outcome.failure.message if outcome.failure else ""
-        steps = [
-            each if each.is_event or each.message in cause else each._replace(message="") for each in outcome.steps
+        tasks = [
+            each if each.is_event or each.message in cause else each._replace(message="") for each in outcome.tasks
         ]
         run = self.run | {
             "seconds": round(time.monotonic() - self._started, 2),
             "result": conditions.label(outcome, verdict),
             "reason": verdict.reason,
             "message": conditions.shortened(verdict.message, conditions.LONGEST_MESSAGE),
-            "tasks": _tasks(steps),
+            "tasks": _tasks(tasks),
         }
         run |= {name: value for name, value in (("revision", outcome.revision), ("wrote", outcome.wrote)) if value}
-        is_news = bool(self.asked_for or self._shown or outcome.failure or outcome.changed or outcome.wrote)
-        await self.history.store(self, run, is_news)
+        is_notable = bool(self.for_own_change or self._shown or outcome.failure or outcome.changed or outcome.wrote)
+        await self.run_logs.store(self, run, is_notable)
 
 
 def with_run(run_log: Object, run: Object, keep: int) -> Object:
-    """A failure that repeats takes one place, so that it does not push out the run that led to it."""
+    """The log with the run added. Repeats of a failure are merged, so that they do not push out its first run."""
     runs = [each for each in run_log.get("runs") or [] if each["id"] != run["id"]]
     runs = [each | {"result": "interrupted"} if each["result"] == RUNNING else each for each in runs]
-    if run["result"] == "failed" and len(runs) > 1 and _gist(runs[-2]) == _gist(runs[-1]) == _gist(run):
+    if run["result"] == "failed" and len(runs) > 1 and _summary(runs[-2]) == _summary(runs[-1]) == _summary(run):
         run = run | {"times": runs.pop().get("times", 1) + 1}
     runs = [*runs, run][-keep:]
     sizes = [len(json.dumps(each)) for each in runs]
@@ -132,21 +134,21 @@ def _failure(run: Object) -> Object:
     return {"run": run["id"], "time": run["started"], "reason": run["reason"], "message": run["message"]} | facts
 
 
-def _tasks(steps: Sequence[Step]) -> list[Object]:
-    """Of a very long run, the end, and before it what did something."""
-    if len(steps) > _MOST_TASKS:
+def _tasks(tasks: Sequence[TaskResult]) -> list[Object]:
+    """The tasks to store. Of a very long run, these are the last ones and the earlier ones that were not `ok`."""
+    if len(tasks) > _MOST_TASKS:
         half = _MOST_TASKS // 2
-        steps = [step for step in steps[:-half] if step.result != "ok"][-half:] + list(steps[-half:])
+        tasks = [task for task in tasks[:-half] if task.result != "ok"][-half:] + list(tasks[-half:])
     return [
-        {"name": conditions.shortened(step.name, 200), "place": step.place, "result": step.result}
-        | {"seconds": round(step.seconds, 3)}
-        | ({"message": conditions.shortened(step.message, 500)} if step.message else {})
-        for step in steps
+        {"name": conditions.shortened(task.name, 200), "place": task.place, "result": task.result}
+        | {"seconds": round(task.seconds, 3)}
+        | ({"message": conditions.shortened(task.message, 500)} if task.message else {})
+        for task in tasks
     ]
 
 
-def _gist(run: Object) -> tuple[object, ...]:
-    return tuple(run.get(name) for name in _WHAT_TELLS_RUNS_APART)
+def _summary(run: Object) -> tuple[object, ...]:
+    return tuple(run.get(name) for name in _SUMMARY_FIELDS)
 
 
 def _new_log(entry: Entry) -> Object:

@@ -8,7 +8,7 @@ from collections.abc import Awaitable, Callable
 
 from rolecall.kube.client import MERGE_PATCH, ApiError, Client
 from rolecall.kube.objects import Key, Object
-from rolecall.run.outcome import Notice
+from rolecall.run.outcome import KubeEvent
 from rolecall.status import conditions
 
 log = logging.getLogger(__name__)
@@ -31,7 +31,7 @@ def status_of(resource: Object) -> Object:
 async def update_status(
     client: Client, key: Key, resource: Object, change: Callable[[Object], Object]
 ) -> Object | None:
-    """Writes nothing if `change` leaves the status as it is."""
+    """Writes `change(status)` if that differs. Returns the resource, or None if it is gone."""
 
     async def write(current: Object) -> Object:
         wanted = change(status_of(current))
@@ -43,10 +43,10 @@ async def update_status(
         )
         return written
 
-    return await _under_lock(client, key, resource, write)
+    return await _retrying_conflicts(client, key, resource, write)
 
 
-def were_ours(since: str | None, metadata: Object) -> bool:
+def only_our_writes_since(since: str | None, metadata: Object) -> bool:
     """Whether the loop's status writes are all that has happened to an object since that version."""
     reached = since
     for uid, before, after in _recent:
@@ -65,10 +65,10 @@ async def set_finalizer(client: Client, key: Key, resource: Object, name: str, p
         patch = {"metadata": {"finalizers": wanted, "resourceVersion": metadata["resourceVersion"]}}
         return await client.request("PATCH", key.path, patch, content_type=MERGE_PATCH)
 
-    return await _under_lock(client, key, resource, write)
+    return await _retrying_conflicts(client, key, resource, write)
 
 
-async def _under_lock(
+async def _retrying_conflicts(
     client: Client, key: Key, resource: Object, write: Callable[[Object], Awaitable[Object]]
 ) -> Object | None:
     """Tries again on a fresh copy when someone else wrote first. None if the resource is gone, or is a new one."""
@@ -85,17 +85,17 @@ async def _under_lock(
     return None
 
 
-async def post_event(client: Client, key: Key, uid: str, notice: Notice) -> None:
-    """A repeat raises the count of the first. An Event that cannot be posted fails no run."""
-    digest = hashlib.sha256(repr((uid, notice)).encode(errors="replace")).hexdigest()[:16]
+async def post_event(client: Client, key: Key, uid: str, kube_event: KubeEvent) -> None:
+    """Posts an Event, or raises the count of an equal one. A failure is logged, and does not fail the run."""
+    digest = hashlib.sha256(repr((uid, kube_event)).encode(errors="replace")).hexdigest()[:16]
     name = f"{key.name[:200].rstrip('.-')}.{digest}"
     path = f"/api/v1/namespaces/{key.namespace or 'default'}/events"
     event = {
         "metadata": {"name": name},
         "involvedObject": key.reference(uid) | {"namespace": key.namespace},
-        "type": notice.type,
-        "reason": notice.reason,
-        "message": conditions.shortened(notice.message, _LONGEST_EVENT),
+        "type": kube_event.type,
+        "reason": kube_event.reason,
+        "message": conditions.shortened(kube_event.message, _LONGEST_EVENT),
         "source": {"component": "rolecall"},
         "reportingComponent": "rolecall",
         "firstTimestamp": now(),
@@ -106,13 +106,13 @@ async def post_event(client: Client, key: Key, uid: str, notice: Notice) -> None
         await _post_or_count(client, path, name, event)
     except ApiError as error:
         if key.namespace not in _refused:
-            log.warning("%s: cannot post the Event %s: %s", key, notice.reason, error)
+            log.warning("%s: cannot post the Event %s: %s", key, kube_event.reason, error)
         if error.status == 403:
             _refused.add(key.namespace)
 
 
 async def _post_or_count(client: Client, path: str, name: str, event: Object) -> None:
-    """In this order, since Operator SDK's projects may create Events and not read them."""
+    """Tries to create it first, since the RBAC of Operator SDK's projects allows creating Events but not reading."""
     try:
         await client.request("POST", path, event)
     except ApiError as error:

@@ -12,7 +12,7 @@ from aiohttp import web
 from rolecall.errors import UsageError
 from rolecall.kube.client import ApiError, Client
 from rolecall.kube.objects import Object
-from rolecall.util import tls as identity
+from rolecall.util import tls
 
 log = logging.getLogger(__name__)
 
@@ -71,13 +71,13 @@ async def serving(
     host, colon, port = (address or f"{default_host}:{default_port}").rpartition(":")
     if address != "0" and not (colon and port.isdecimal() and int(port) < 2**16):
         raise UsageError(f"{flag}: {address!r} is not an address; write :8080, 127.0.0.1:8080, or 0 for none.")
-    tls = identity.create()[0] if secure else None
+    context = tls.self_signed()[0] if secure else None
     runner = web.AppRunner(app, access_log=None)
     await runner.setup()
     try:
         try:
             if address != "0":
-                await web.TCPSite(runner, host.strip("[]") or None, int(port), ssl_context=tls).start()
+                await web.TCPSite(runner, host.strip("[]") or None, int(port), ssl_context=context).start()
         except OSError as error:
             problem = f"Cannot listen on {host}:{port} ({error.strerror}); choose another address with {flag}."
             if address:

@@ -20,7 +20,7 @@ def start(level: int, as_json: bool = False) -> None:
 
 
 def enter_run(key: Key) -> None:
-    """For the rest of the current task, and the tasks that it starts."""
+    """Adds the resource and a new run ID to the JSON log lines of this asyncio task, and of those that it starts."""
     _RUN.set({"kind": key.kind.name, "namespace": key.namespace, "name": key.name, "run": secrets.token_hex(6)})
 
 

@@ -29,8 +29,11 @@ FALLBACKS = Counter(
 )
 
 
-class OfResources(Collector):
-    """Gauges for each resource: its state, and what its role reports. Prometheus would rename a label `namespace`."""
+class ResourceGauges(Collector):
+    """Gauges for each resource: its state, and what its role reports.
+
+    The label is resource_namespace because Prometheus renames a scraped label `namespace`.
+    """
 
     def __init__(self) -> None:
         self.by_resource: dict[Key, Mapping[str, Mapping[str, Any]]] = {}
@@ -46,5 +49,5 @@ class OfResources(Collector):
         yield from families.values()
 
 
-OF_RESOURCES = OfResources()
-REGISTRY.register(OF_RESOURCES)
+RESOURCE_GAUGES = ResourceGauges()
+REGISTRY.register(RESOURCE_GAUGES)

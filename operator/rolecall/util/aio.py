@@ -29,8 +29,8 @@ async def supervised(name: str, work: Callable[[], Awaitable[None]]) -> None:
         pause = min(pause * 2, _LONGEST_PAUSE)
 
 
-async def outlast(*futures: asyncio.Future[Any]) -> None:
-    """Waits for them. What they raise is dropped, where asyncio would log it as a traceback much later."""
+async def wait_ignoring_errors(*futures: asyncio.Future[Any]) -> None:
+    """Waits for the futures and drops their exceptions, which asyncio would otherwise log as tracebacks later."""
     for future in futures:
         future.add_done_callback(lambda ended: ended.cancelled() or ended.exception())
     await asyncio.wait(futures)
@@ -39,4 +39,4 @@ async def outlast(*futures: asyncio.Future[Any]) -> None:
 async def cancel(*tasks: asyncio.Task[Any]) -> None:
     for task in tasks:
         task.cancel()
-    await outlast(*tasks)
+    await wait_ignoring_errors(*tasks)

@@ -1,4 +1,4 @@
-"""The proxy's certificate. It needs one because kubectl and helm send no token over plain HTTP."""
+"""A self-signed certificate for the proxy and the metrics port. kubectl and helm send no token over plain HTTP."""
 
 import datetime
 import ipaddress
@@ -12,7 +12,7 @@ from cryptography.hazmat.primitives.asymmetric import ec
 ADDRESS = "127.0.0.1"
 
 
-def create() -> tuple[ssl.SSLContext, bytes]:
+def self_signed() -> tuple[ssl.SSLContext, bytes]:
     """A server context with a key that ends with this process, and the certificate for clients to trust."""
     key = ec.generate_private_key(ec.SECP256R1())
     name = x509.Name([x509.NameAttribute(x509.NameOID.COMMON_NAME, "rolecall API proxy")])

@@ -66,5 +66,5 @@ def plan(found: Object) -> Iterator[Text]:
         yield from [heading(title), *(text(f"  - {line}") for line in lines)] if lines else []
     if not (found["objects"] or found["steps"]) and found["result"] not in ("failed", "incomplete"):
         yield text("\nNothing would change.")
-    ending = text(f"\n{_ENDINGS[found['result']]}", str(state(found["result"]).style))
-    yield ending + text(f": {found['reason']}: {found['message']}")
+    exit_status = text(f"\n{_ENDINGS[found['result']]}", str(state(found["result"]).style))
+    yield exit_status + text(f": {found['reason']}: {found['message']}")

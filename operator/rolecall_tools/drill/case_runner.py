@@ -12,7 +12,7 @@ from rolecall.errors import UsageError
 from rolecall.kube import manifests
 from rolecall.kube.client import ApiError
 from rolecall.kube.objects import Key
-from rolecall.loop import reconciler, results
+from rolecall.loop import results
 from rolecall.util import aio
 from rolecall_tools.drill import checks, comparing, convergence, drift_injection, restoring, snapshot, user_actions
 from rolecall_tools.drill.cases import Act, Case, Faults, Move
@@ -154,7 +154,7 @@ class _Walker:
             return self.operator.last.get(self._subject)
 
         def verdict_is(state: str) -> bool:
-            return isinstance(result := last(), reconciler.Ran) and getattr(result.verdict, state)
+            return isinstance(result := last(), results.Ran) and getattr(result.verdict, state)
 
         if move.after_changes is not None:
             wanted = move.after_changes

@@ -13,7 +13,7 @@ from pathlib import Path
 from rolecall.engine.job import RESOURCE, Job
 from rolecall.errors import UsageError
 from rolecall.kube.objects import Object
-from rolecall.run import outcome
+from rolecall.run.events import EventReader
 from rolecall.run.redaction import Secrets
 from rolecall_tools.drill.context import Bench
 from rolecall_tools.drill.record import Violation
@@ -21,7 +21,7 @@ from rolecall_tools.drill.scenario import Oracle
 
 
 async def verify(bench: Bench, playbook: Path, namespace: str, resource: Object, stage: str, secrets: Secrets) -> None:
-    timeout, reader = bench.loaded.scenario.timeout, outcome.Reader(bench.roots)
+    timeout, reader = bench.loaded.scenario.timeout, EventReader(bench.roots)
     variables = {RESOURCE: resource, "scenario_namespace": namespace, "drill_stage": stage}
     job = Job(str(playbook), text_vars=variables, kubeconfig=bench.kubeconfig_in(namespace), deadline=timeout)
     if failure := reader.outcome(await bench.engine.run(job, reader.read), timeout).failure:

@@ -8,7 +8,7 @@ from rolecall.config.watch import Watch
 from rolecall.engine.runner import Engine
 from rolecall.kube.client import Client
 from rolecall.kube.objects import Kind, Object
-from rolecall.loop import controller
+from rolecall.loop.options import Options
 from rolecall_tools.drill import comparing, gate, snapshot
 from rolecall_tools.drill.scenario import Loaded
 
@@ -17,7 +17,7 @@ from rolecall_tools.drill.scenario import Loaded
 class Bench:
     client: Client
     watches: Sequence[Watch]
-    options: controller.Options
+    options: Options
     engine: Engine
     guards: dict[str, gate.Guard]
     loaded: Loaded

@@ -4,7 +4,7 @@ import asyncio
 import time
 from collections.abc import Awaitable, Callable
 
-from rolecall.loop import reconciler, results
+from rolecall.loop import results
 from rolecall_tools.drill import comparing, snapshot
 from rolecall_tools.drill.context import Bench
 from rolecall_tools.drill.operator_under_test import Operator
@@ -16,9 +16,9 @@ _GLANCE, _LOOK = 0.05, 0.5
 
 
 def said(result: results.Result | None) -> str:
-    if isinstance(result, reconciler.Ran):
+    if isinstance(result, results.Ran):
         return f"{result.verdict.reason}: {result.verdict.message}"
-    return f"not run, as {result.why}" if isinstance(result, reconciler.Skipped) else str(result or "no run has ended")
+    return f"not run, as {result.why}" if isinstance(result, results.Skipped) else str(result or "no run has ended")
 
 
 class Settling:
@@ -69,8 +69,8 @@ class Settling:
         return [
             f"{key.kind.name} {key.name}: {said(result)}"
             for key, result in self._operator.last.items()
-            if not (isinstance(result, reconciler.Ran) and result.verdict.ready)
-            and not (isinstance(result, reconciler.Skipped) and result is not reconciler.ON_HOLD)
+            if not (isinstance(result, results.Ran) and result.verdict.ready)
+            and not (isinstance(result, results.Skipped) and result is not results.SKIPPED_PAUSED)
         ]
 
     async def wait(self, seconds: float, reasons: list[str]) -> None:

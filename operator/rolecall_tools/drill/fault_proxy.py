@@ -91,7 +91,7 @@ class Saboteur(Proxy):
     async def _pass_on(self, exchange: Exchange, session: Session, body: bytes) -> Reply:
         call, run, faults = exchange.call, self._runs[session.owner.key], self.faults
         assert call
-        if call.rehearsed or call.kind.name == "Event":
+        if call.is_dry_run or call.kind.name == "Event":
             return await exchange.reply(body)
         point = run.point._replace(call=f"{call.method} {call.kind.name}")
         is_aimed = faults.is_aimed_at(point)
@@ -104,7 +104,7 @@ class Saboteur(Proxy):
             return self._fail(point, session) if found and found.get("items", True) else reply
         before = await self._client.get(exchange.request.path) if call.target.name and call.method != "POST" else None
         if is_aimed and faults.api_fault != "lost-reply":
-            would_be = None if call.method == "DELETE" else await exchange.trial(body)
+            would_be = None if call.method == "DELETE" else await exchange.try_write(body)
             if _is_a_change(call, before, would_be):
                 return self._fail(point, session)
         reply = await exchange.reply(body)

@@ -8,21 +8,14 @@ from collections.abc import Callable, Sequence
 from rolecall.config.watch import Watch
 from rolecall.kube.client import Client
 from rolecall.kube.objects import Key
-from rolecall.loop import reconciler, results
-from rolecall.loop.controller import Controller, Options
-from rolecall.loop.informer import Follower
-from rolecall.loop.workqueue import Lane
+from rolecall.loop import results
+from rolecall.loop.controller import Controller
+from rolecall.loop.manager import Manager
+from rolecall.loop.options import Options
+from rolecall.loop.workqueue import Priority
 from rolecall.util import aio
 
 _LONGEST_BACKOFF = 3.0
-
-
-class _Controller(Controller):
-    is_ours: Callable[[Key], bool]
-
-    def ask(self, key: Key, lane: Lane, cause: str) -> None:
-        if key.namespace or self.is_ours(key):  # a kind without namespaces may have resources of other people
-            super().ask(key, lane, cause)
 
 
 class Operator:
@@ -39,7 +32,7 @@ class Operator:
         """`on_result` says whether a fault of the drill has touched that run."""
         self._client, self._watches, self._subject, self._on_result = client, watches, subject, on_result
         self._options = dataclasses.replace(options, workers=2)
-        self._controller: _Controller | None = None
+        self._controller: Controller | None = None
         self._life: asyncio.Task[None] | None = None
         self._rebirth: asyncio.Task[None] | None = None
         self._owed: Counter[Key] = Counter()  # runs that must end before the last one counts
@@ -47,14 +40,14 @@ class Operator:
 
     def start(self) -> None:
         if not self._life:
-            self._controller = _Controller(self._client, self._watches, self._options, self._note)
-            self._controller.is_ours = lambda key: key == self._subject or key in self.last
+            manager = Manager(self._client, self._watches, self._options, self._note)
+            self._controller = manager.controller
             self.last, self._owed = dict.fromkeys(self.last), Counter()
-            self._life = asyncio.create_task(self._live(self._controller))
+            self._life = asyncio.create_task(self._live(manager))
 
     async def stop(self) -> None:
         if self._rebirth:
-            await aio.outlast(self._rebirth)
+            await aio.wait_ignoring_errors(self._rebirth)
         await self._die()
 
     def kill(self) -> None:
@@ -84,9 +77,13 @@ class Operator:
         """As a periodic check would."""
         self.expect(key)
         if self._controller and key.kind in self._controller.watches:  # else its start will run them all
-            self._controller.queue.add(key, Lane.PERIODIC, "the drill's check")
+            self._controller.queue.add(key, Priority.PERIODIC, "the drill's check")
 
-    async def _live(self, controller: Controller) -> None:
+    def _is_ours(self, key: Key) -> bool:
+        """A cluster-scoped kind may have other people's resources, which the drill must not run."""
+        return bool(key.namespace) or key == self._subject or key in self.last
+
+    async def _live(self, manager: Manager) -> None:
         async def call_the_roll() -> None:
             """No watch would tell of one that went while there was no operator."""
             for key in list(self.last):
@@ -95,8 +92,8 @@ class Operator:
 
         calling = asyncio.create_task(call_the_roll())
         try:
-            async with controller.working():
-                await Follower(self._client, controller, self._watches, list(self._options.namespaces)).run()
+            async with manager.running():
+                await manager.watch(self._is_ours)
         finally:
             await aio.cancel(calling)
 
@@ -111,10 +108,10 @@ class Operator:
         was_disturbed = self._on_result(key, result)
         if results.has_failed(result):  # backing off from the drill's own faults would take all its time
             delay = 0 if was_disturbed else _LONGEST_BACKOFF
-            self._controller.queue.add_after(key, delay, Lane.RETRY, "a retry")
+            self._controller.queue.add_after(key, delay, Priority.RETRY, "a retry")
         if self._owed.pop(key, 0):
-            self._controller.queue.add(key, Lane.PERIODIC, "the drill's check")
-        elif result is reconciler.GONE:
+            self._controller.queue.add(key, Priority.PERIODIC, "the drill's check")
+        elif result is results.SKIPPED_GONE:
             self.last.pop(key, None)
         else:
             self.last[key] = result

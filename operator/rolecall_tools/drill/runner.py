@@ -14,7 +14,8 @@ from rolecall.errors import UsageError
 from rolecall.kube import heartbeat, manifests
 from rolecall.kube.client import Client
 from rolecall.kube.objects import Object
-from rolecall.loop import controller
+from rolecall.loop import runtime
+from rolecall.loop.options import Options
 from rolecall_tools.drill import case_runner, cases, gate, oracles
 from rolecall_tools.drill.context import Bench
 from rolecall_tools.drill.record import Record
@@ -41,7 +42,7 @@ async def drill(
     client: Client,
     kubeconfig: Object,
     watches: Sequence[Watch],
-    options: controller.Options,
+    options: Options,
     loaded: Loaded,
     settings: Settings,
     records: list[Record],
@@ -96,7 +97,7 @@ async def _bench(
     client: Client,
     kubeconfig: Object,
     watches: Sequence[Watch],
-    options: controller.Options,
+    options: Options,
     loaded: Loaded,
     settings: Settings,
 ) -> AsyncIterator[Bench]:
@@ -116,7 +117,7 @@ async def _bench(
                 "faults. Stop it, or start another sandbox: ROLECALL_SANDBOX=FOLDER rolecall sandbox up"
             )
     roomy = dataclasses.replace(options, workers=3 * settings.jobs)
-    async with gate.opened(options.project) as guards, controller.engine_for(watches, roomy) as engine:
+    async with gate.opened(options.project) as guards, runtime.start_engine(watches, roomy) as engine:
         yield Bench(
             client, watches, options, engine, guards, loaded, kubeconfig, settings.prefix, settings.seed, settings.keep
         )

@@ -43,7 +43,7 @@ class Part(NamedTuple):
 def _part(text: object) -> Part:
     if whole := re.fullmatch(r"(\w+)(?:/([^\s:]+))?", str(text)):
         return Part(whole[1].lower(), whole[2], ())
-    left = field_paths.left(text)
+    left = field_paths.parse_ignored_field(text)
     return Part(left.kind, left.name, left.path)
 
 

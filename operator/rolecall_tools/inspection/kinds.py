@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from rolecall.errors import UsageError
 from rolecall.kube.client import Client
-from rolecall.kube.heartbeat import Announcement
+from rolecall.kube.heartbeat import Heartbeat
 from rolecall.kube.objects import Key, Kind, Object
 
 _ALL_AT_ONCE = "application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList"
@@ -32,7 +32,7 @@ async def served(client: Client) -> list[Served]:
     return list(found.values())
 
 
-def operated(kinds: Sequence[Served], operators: Collection[Announcement]) -> list[Kind]:
+def operated(kinds: Sequence[Served], operators: Collection[Heartbeat]) -> list[Kind]:
     """Operator SDK's CRDs are not in the category, so only their operator tells of them."""
     announced = {kind for operator in operators for kind in operator.kinds}
     return [each.kind for each in kinds if each.in_our_category or each.kind.with_group in announced]

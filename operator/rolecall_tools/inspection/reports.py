@@ -76,7 +76,7 @@ async def catalog(client: Client, namespace: str) -> Object:
 
 
 async def _catalog_entry(
-    client: Client, kind: Kind, namespace: str, operators: Sequence[heartbeat.Announcement] | None
+    client: Client, kind: Kind, namespace: str, operators: Sequence[heartbeat.Heartbeat] | None
 ) -> Object:
     """What the caller may not read is null."""
     crd, found = await asyncio.gather(

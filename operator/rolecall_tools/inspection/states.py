@@ -3,9 +3,9 @@
 from collections.abc import Collection
 
 from rolecall.kube import selectors
-from rolecall.kube.heartbeat import Announcement
+from rolecall.kube.annotations import PAUSED, is_paused
+from rolecall.kube.heartbeat import Heartbeat
 from rolecall.kube.objects import Kind, Object
-from rolecall.loop import reconciler
 from rolecall.status import conditions, writer
 
 READY = "Ready"
@@ -13,7 +13,7 @@ STATES = (READY, "Progressing", "Failing", "Stalled", "Paused", "Pending", "Dele
 _FAULTS = ("TaskFailed", "RunCrashed")
 
 
-def summary(kind: Kind, resource: Object, operators: Collection[Announcement] | None) -> Object:
+def summary(kind: Kind, resource: Object, operators: Collection[Heartbeat] | None) -> Object:
     """`operators` is None if they are not known."""
     metadata = resource["metadata"]
     state, reason, message = _state(kind, resource)
@@ -43,8 +43,8 @@ def _state(kind: Kind, resource: Object) -> tuple[str, str, str]:
     )
     said = str(main.get("reason", "")), str(main.get("message", ""))
     seen = main.get("observedGeneration", found.get("observedGeneration"))
-    if reconciler.is_paused(metadata):
-        return "Paused", "Paused", f"No role runs until the annotation {reconciler.PAUSED} is removed"
+    if is_paused(metadata):
+        return "Paused", "Paused", f"No role runs until the annotation {PAUSED} is removed"
     if metadata.get("deletionTimestamp"):
         return "Deleting", *(said if not holds("Ready") else ("Finalizing", "Its finalizers have not finished"))
     if not main:
@@ -58,7 +58,7 @@ def _state(kind: Kind, resource: Object) -> tuple[str, str, str]:
     return READY if holds("Ready" if main["type"] == "Ready" else "Successful") else "Progressing", *said
 
 
-def _serves(operator: Announcement, kind: Kind, metadata: Object) -> bool:
+def _serves(operator: Heartbeat, kind: Kind, metadata: Object) -> bool:
     in_scope = not operator.namespaces or not kind.namespaced or metadata.get("namespace") in operator.namespaces
     chosen = selectors.matches(selectors.parse(operator.selector), metadata.get("labels"))
     return bool(operator.host) and kind.with_group in operator.kinds and in_scope and chosen

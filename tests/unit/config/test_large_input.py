@@ -23,7 +23,7 @@ from rolecall.kube.credentials import Credentials
 from rolecall.overlay import syntax_check
 from rolecall.proxy import session
 from rolecall.run.redaction import Secrets
-from rolecall.run.task_results import Steps
+from rolecall.run.task_results import TaskResults
 from rolecall.util import safe_yaml
 from rolecall.util.mask import MASK
 from rolecall_tools.drill import scenario
@@ -123,9 +123,9 @@ def test_long_output_loses_its_middle_and_not_the_event_after_it():
 
 
 def test_the_messages_of_many_tasks_are_held_in_bounds():
-    steps = Steps(())
+    steps = TaskResults(())
     for number in range(100):
-        steps.note({"event": "runner_on_failed"}, {"task": str(number)}, {"msg": "x" * 500_000})
+        steps.add({"event": "runner_on_failed"}, {"task": str(number)}, {"msg": "x" * 500_000})
     assert sum(len(step.message) for step in steps.so_far()) <= 4 * 2**20 and steps.so_far()[-1].name == "99"
 
 

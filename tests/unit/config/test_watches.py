@@ -1,7 +1,7 @@
 import pytest
 
 from rolecall import bundle
-from rolecall.config import ansible_core, watches_file
+from rolecall.config import ansible_core, profile, watches_file
 from rolecall.errors import UsageError
 from rolecall.loop import preflight
 
@@ -24,14 +24,14 @@ def load(tmp_path, monkeypatch):
 
 
 def test_the_bundled_file_loads_from_anywhere(load):
-    assert all(watch.native for watch in watches_file.load(bundle.ROOT / "watches.yaml"))
+    assert all(watch.profile is profile.NATIVE for watch in watches_file.load(bundle.ROOT / "watches.yaml"))
 
 
 def test_defaults_follow_the_profile(load, tmp_path):
     (sdk,), (native,) = load(GOOD), load(NATIVE)
     assert sdk.role == str(tmp_path / "roles/widget")
-    assert (sdk.native, sdk.deadline, sdk.period(None), sdk.mark_unsafe) == (False, None, 36000, True)
-    assert (native.native, native.deadline, native.period(None)) == (True, 600, 600)
+    assert (sdk.profile, sdk.deadline, sdk.period(None), sdk.mark_unsafe) == (profile.SDK, None, 36000, True)
+    assert (native.profile, native.deadline, native.period(None)) == (profile.NATIVE, 600, 600)
     assert (sdk.period(5), sdk.period(0)) == (5, None)
     assert load(GOOD + "  reconcilePeriod: 1m\n")[0].period(0) == 60
 

@@ -23,7 +23,7 @@ OBJECTS = st.fixed_dictionaries({"spec": VALUES})
 @given(OBJECTS, OBJECTS)
 def test_each_difference_has_a_name_that_leads_back_to_it(before, after):
     for path in field_paths.differing(before, after):
-        assert field_paths.left(f"Kind/name:{field_paths.text(path)}").path == path
+        assert field_paths.parse_ignored_field(f"Kind/name:{field_paths.text(path)}").path == path
         assert field_paths.get(before, path) != field_paths.get(after, path)
 
 
@@ -47,7 +47,7 @@ def test_status_and_bookkeeping_are_no_difference():
 )
 def test_a_bad_entry_is_refused_with_an_example(entry):
     with pytest.raises(ValueError, match="such as Deployment:spec"):
-        field_paths.left(entry)
+        field_paths.parse_ignored_field(entry)
 
 
 @pytest.mark.parametrize(
@@ -56,7 +56,7 @@ def test_a_bad_entry_is_refused_with_an_example(entry):
 )
 def test_only_the_same_value_put_back_often_is_a_fight(monkeypatch, values, minutes_apart, gives_up):
     key, now = Key(Kind("", "v1", "Widget", "widgets", True), "ns", "one"), 0
-    record = flapping.Fights().record(key, {"metadata": {"uid": "owner"}})
+    record = flapping.FlapDetector().history_for(key, {"metadata": {"uid": "owner"}})
     monkeypatch.setattr(flapping.time, "monotonic", lambda: now)
     for value in values:
         record.overwrote({"metadata": {"uid": "child"}, "size": value}, [("size",)])

@@ -1,7 +1,8 @@
 import pytest
 
+from rolecall.config.profile import NATIVE, SDK
 from rolecall.kube.objects import Key, Kind
-from rolecall.loop.dependents.dependencies import Interests
+from rolecall.loop.dependents.dependencies import Dependencies
 from rolecall.loop.dependents.metadata_watches import Change
 from rolecall.proxy.ownership import Owner
 
@@ -19,20 +20,20 @@ def change(version, event_type="MODIFIED", **metadata):
 
 
 def test_news_is_what_came_after_the_first_read():
-    interests = Interests(Owner(KEY, "u", native=True))
-    interests.add_object(PODS, "ns", "p", pod(5))
-    interests.add_object(PODS, "ns", "p", pod(7))
-    assert [interests.is_news(change(version)) for version in (4, 5, 6, 7)] == [False, False, True, True]
+    dependencies = Dependencies(Owner(KEY, "u", profile=NATIVE))
+    dependencies.add_object(PODS, "ns", "p", pod(5))
+    dependencies.add_object(PODS, "ns", "p", pod(7))
+    assert [dependencies.is_relevant(change(version)) for version in (4, 5, 6, 7)] == [False, False, True, True]
 
 
-def test_a_child_that_the_run_never_touched_is_news_and_a_namesake_owners_child_is_not():
-    interests = Interests(Owner(KEY, "u", native=True))
-    assert interests.is_news(change(1, **OWNED))
-    assert not interests.is_news(change(1, ownerReferences=[{"uid": "older", "name": "one"}]))
+def test_a_child_that_the_run_never_touched_is_relevant_and_a_namesake_owners_child_is_not():
+    dependencies = Dependencies(Owner(KEY, "u", profile=NATIVE))
+    assert dependencies.is_relevant(change(1, **OWNED))
+    assert not dependencies.is_relevant(change(1, ownerReferences=[{"uid": "older", "name": "one"}]))
 
 
 @pytest.mark.parametrize(
-    ("happened", "news"),
+    ("happened", "relevant"),
     [
         (change(6, generation=1, **OWNED), False),
         (change(6, "ADDED", generation=1, **OWNED), False),
@@ -42,7 +43,7 @@ def test_a_child_that_the_run_never_touched_is_news_and_a_namesake_owners_child_
         (change(6, generation=2), False),
     ],
 )
-def test_the_sdk_profile_ignores_creation_status_and_strangers(happened, news):
-    interests = Interests(Owner(KEY, "u", native=False))
-    interests.add_object(PODS, "ns", "p", pod(5, generation=1, **OWNED))
-    assert interests.is_news(happened) is news
+def test_the_sdk_profile_ignores_creation_status_and_strangers(happened, relevant):
+    dependencies = Dependencies(Owner(KEY, "u", profile=SDK))
+    dependencies.add_object(PODS, "ns", "p", pod(5, generation=1, **OWNED))
+    assert dependencies.is_relevant(happened) is relevant

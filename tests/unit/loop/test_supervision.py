@@ -7,7 +7,7 @@ import pytest
 
 from rolecall.kube.credentials import Credentials
 from rolecall.kube.objects import Kind
-from rolecall.loop.dependents.metadata_watches import Streams
+from rolecall.loop.dependents.metadata_watches import MetadataWatches
 from rolecall.util import aio
 from rolecall_sandbox.cluster import background, policy_rules
 
@@ -33,7 +33,7 @@ def test_a_watch_of_dependents_that_dies_is_logged_and_starts_again_with_a_gap(c
 
     async def watch():
         heard = asyncio.Queue()
-        streams = Streams(BreaksOnce(), False, lambda change: heard.put_nowait(change.type), heard.put_nowait)
+        streams = MetadataWatches(BreaksOnce(), False, lambda change: heard.put_nowait(change.type), heard.put_nowait)
         await streams.ensure(PODS, "n")
         async with asyncio.timeout(10):
             news = [await heard.get(), await heard.get()]

@@ -1,9 +1,10 @@
 import pytest
 
+from rolecall.config.profile import NATIVE
 from rolecall.kube.objects import Key, Kind
 from rolecall.proxy.ownership import RETAIN, Owner
 
-OWNER = Owner(Key(Kind("example.com", "v1", "Widget", "widgets", True), "ns", "one"), "new", native=True)
+OWNER = Owner(Key(Kind("example.com", "v1", "Widget", "widgets", True), "ns", "one"), "new", profile=NATIVE)
 
 
 def child_of(name, uid):

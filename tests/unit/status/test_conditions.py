@@ -1,6 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
+from rolecall.config.profile import NATIVE, SDK
 from rolecall.run.outcome import Failure, Fault, Outcome, Report
 from rolecall.status import conditions
 
@@ -15,8 +16,8 @@ outcomes = st.builds(
 )
 
 
-def after(old, outcome, generation=1, now="then", patience_over=False):
-    return conditions.after_run(old, generation, outcome, conditions.judge(outcome, patience_over), True, now)
+def after(old, outcome, generation=1, now="then", retries_exhausted=False):
+    return conditions.after_run(old, generation, outcome, conditions.evaluate(outcome, retries_exhausted), NATIVE, now)
 
 
 def true_ones(found):
@@ -39,7 +40,7 @@ def test_exactly_one_condition_holds_and_a_repeat_changes_nothing(history):
 def test_a_task_failure_stalls_only_when_patience_is_over():
     failed = Outcome(failure=Failure(Fault.TASK, "x"))
     assert true_ones(after({}, failed)) == ["Reconciling"]
-    assert true_ones(after({}, failed, patience_over=True)) == ["Stalled"]
+    assert true_ones(after({}, failed, retries_exhausted=True)) == ["Stalled"]
 
 
 def test_a_long_message_is_cut_between_characters():
@@ -59,7 +60,7 @@ def test_in_the_sdk_profile_ready_follows_each_run_unless_it_is_the_roles(histor
     theirs |= {"observedGeneration": 1} if with_generation else {}
     ours, shared = {}, {"conditions": [theirs]}
     for outcome in history:
-        verdict = conditions.judge(outcome, False)
-        ours, shared = (conditions.after_run(old, 1, outcome, verdict, False, "now") for old in (ours, shared))
+        verdict = conditions.evaluate(outcome, False)
+        ours, shared = (conditions.after_run(old, 1, outcome, verdict, SDK, "now") for old in (ours, shared))
         assert conditions.condition(ours, "Ready")["status"] == str(verdict.ready)
         assert conditions.condition(shared, "Ready") == theirs

@@ -37,8 +37,8 @@ def run_playbook(arguments: list[str], environment: dict[str, str], folder: Path
     gc.enable()
     try:
         PlaybookCLI.cli_executor(sys.argv)
-    except SystemExit as ending:
-        return int(ending.code or 0)
+    except SystemExit as exit_status:
+        return int(exit_status.code or 0)
     finally:
         if not api.core.may_have_decrypted():
             memory.hand_back()

@@ -84,8 +84,8 @@ def run(call: Call, folder: str) -> tuple[int, str, str]:
             except Exception as error:
                 api.core.end_module(error, call.source.profile)
             api.core.end_module(None, call.source.profile)
-        except SystemExit as ending:
-            code = ending.code or 0
+        except SystemExit as exit_status:
+            code = exit_status.code or 0
     if not isinstance(code, int):
         return 1, out.getvalue(), f"{err.getvalue()}{code}\n"
     return code, out.getvalue(), err.getvalue()

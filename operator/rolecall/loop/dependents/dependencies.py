@@ -1,4 +1,4 @@
-"""What one run read and wrote, and so which changes are news to it. Pure."""
+"""The objects that one run read and wrote, from which follows whether a later change needs another run. Pure."""
 
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
@@ -30,22 +30,22 @@ class Listing:
 
 
 @dataclass
-class Interests:
+class Dependencies:
     owner: Owner
     # The version at which the run first saw each object: it may have acted on that, whatever it saw later.
     objects: dict[Name, int] = field(default_factory=dict)
     listings: list[Listing] = field(default_factory=list)
     own_writes: set[tuple[Kind, int]] = field(default_factory=set)
-    shapes: dict[Name, Hashable] = field(default_factory=dict)
+    fingerprints: dict[Name, Hashable] = field(default_factory=dict)
 
     def add_object(self, kind: Kind, namespace: str, name: str, metadata: Object | None) -> None:
-        if self.owner.native:
+        if self.owner.profile.watches_all_reads:
             self.objects.setdefault((kind, namespace, name), version(metadata))
         elif metadata and self.owner.owns(metadata):
-            self.shapes.setdefault((kind, namespace, name), _shape(metadata))
+            self.fingerprints.setdefault((kind, namespace, name), _fingerprint(metadata))
 
     def add_listing(self, kind: Kind, namespace: str, query: Mapping[str, str], reply: Object | None) -> None:
-        if self.owner.native:
+        if self.owner.profile.watches_all_reads:
             fields = selectors.parse(query.get("fieldSelector", ""))
             name = next((term.values[0] for term in fields if term[:2] == ("metadata.name", "In")), "")
             labels = selectors.parse(query.get("labelSelector", ""))
@@ -55,18 +55,21 @@ class Interests:
                 for old in self.listings
             ):
                 self.listings.append(listing)
-        # An item that loses its label no longer matches the selector, and that is news too.
-        if "labelSelector" in query or not self.owner.native:
+        # An item that loses its label no longer matches the selector, and that change must be seen too.
+        if "labelSelector" in query or not self.owner.profile.watches_all_reads:
             for item in (reply or {}).get("items") or []:
                 metadata = item["metadata"]
                 self.add_object(kind, metadata.get("namespace", ""), metadata["name"], metadata)
 
-    def is_news(self, change: Change) -> bool:
+    def is_relevant(self, change: Change) -> bool:
         if change.metadata.get("uid") == self.owner.uid:
-            return False  # the resource's own changes are judged as triggers
-        return self._is_news_to_native(change) if self.owner.native else self._is_news_to_sdk(change)
+            return False  # predicates.py decides about the resource's own changes
+        return (
+            self._is_newer_than_read(change) if self.owner.profile.watches_all_reads else self._is_edit_of_child(change)
+        )
 
-    def _is_news_to_native(self, change: Change) -> bool:
+    def _is_newer_than_read(self, change: Change) -> bool:
+        """Whether the run neither saw nor made this version of an object that it read or owns."""
         changed_at = version(change.metadata)
         if change.type != "DELETED" and (change.kind, changed_at) in self.own_writes:
             return False
@@ -77,15 +80,18 @@ class Interests:
             return self.owner.owns(change.metadata)
         return not changed_at or changed_at > min(seen_at)
 
-    def _is_news_to_sdk(self, change: Change) -> bool:
-        """Children only, and neither their creation nor their status."""
+    def _is_edit_of_child(self, change: Change) -> bool:
+        """Operator SDK's rule: a child was edited or deleted. Its creation and its status do not count."""
         if not self.owner.owns(change.metadata):
             return False
         if change.type == "DELETED":
-            self.shapes.pop(name_of(change), None)
+            self.fingerprints.pop(name_of(change), None)
             return True
-        before, self.shapes[name_of(change)] = self.shapes.get(name_of(change)), _shape(change.metadata)
-        return change.type == "MODIFIED" and before != self.shapes[name_of(change)]
+        before, self.fingerprints[name_of(change)] = (
+            self.fingerprints.get(name_of(change)),
+            _fingerprint(change.metadata),
+        )
+        return change.type == "MODIFIED" and before != self.fingerprints[name_of(change)]
 
 
 def name_of(change: Change) -> Name:
@@ -93,13 +99,13 @@ def name_of(change: Change) -> Name:
 
 
 def version(metadata: Object | None) -> int:
-    """Zero when unknown, which makes every change news."""
+    """The resourceVersion as a number. It is 0 when unknown, so that every change counts as newer."""
     text = (metadata or {}).get("resourceVersion", "")
     return int(text) if text.isdecimal() else 0
 
 
-def _shape(metadata: Object) -> Hashable:
-    """Changes with everything but the status, as far as metadata can tell."""
+def _fingerprint(metadata: Object) -> Hashable:
+    """A hash that changes with any edit of the object except its status, as far as metadata shows that."""
     return hash(
         (
             metadata.get("generation") or metadata.get("resourceVersion"),

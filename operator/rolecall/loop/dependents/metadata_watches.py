@@ -12,7 +12,7 @@ from rolecall.util import aio
 
 log = logging.getLogger(__name__)
 
-_ASK_AGAIN_AFTER = 300.0  # rights can be granted while the operator runs
+_ASK_AGAIN_AFTER = 300.0  # RBAC permissions can be granted while the operator runs
 _REFUSALS = (403, 404, 405)
 
 
@@ -23,7 +23,7 @@ class Change:
     metadata: Object
 
 
-class Streams:
+class MetadataWatches:
     def __init__(
         self, client: Client, everywhere: bool, on_change: Callable[[Change], None], on_gap: Callable[[Kind], None]
     ) -> None:
