@@ -24,7 +24,7 @@ def metrics_app(reviewer: Client | None) -> web.Application:
 
     async def metrics(request: web.Request) -> web.Response:
         if reviewer:
-            await _admit(reviewer, request.headers.get("Authorization", "").removeprefix("Bearer "))
+            await _authorize(reviewer, request.headers.get("Authorization", "").removeprefix("Bearer "))
         headers = {"Content-Type": prometheus_client.CONTENT_TYPE_LATEST}
         return web.Response(body=prometheus_client.generate_latest(), headers=headers)
 
@@ -33,7 +33,7 @@ def metrics_app(reviewer: Client | None) -> web.Application:
     return app
 
 
-async def _admit(client: Client, token: str) -> None:
+async def _authorize(client: Client, token: str) -> None:
     async def review(group: str, plural: str, spec: Object) -> Object:
         try:
             return dict((await client.request("POST", f"/apis/{group}.k8s.io/v1/{plural}", {"spec": spec}))["status"])
@@ -45,16 +45,16 @@ async def _admit(client: Client, token: str) -> None:
     if not who.get("authenticated"):
         raise web.HTTPUnauthorized
     user = who["user"]
-    asking = {"user": user["username"], **{name: user.get(name) for name in ("groups", "uid", "extra")}}
-    wish = {"nonResourceAttributes": {"path": "/metrics", "verb": "get"}}
-    if not (await review("authorization", "subjectaccessreviews", asking | wish)).get("allowed"):
+    subject = {"user": user["username"], **{name: user.get(name) for name in ("groups", "uid", "extra")}}
+    action = {"nonResourceAttributes": {"path": "/metrics", "verb": "get"}}
+    if not (await review("authorization", "subjectaccessreviews", subject | action)).get("allowed"):
         raise web.HTTPForbidden
 
 
 def health_app(why_not_alive: Probe, why_not_ready: Probe) -> web.Application:
     async def answer(probe: Probe, _: web.Request) -> web.Response:
-        trouble = await probe()
-        return web.Response(status=503 if trouble else 200, text=trouble or "ok")
+        problem = await probe()
+        return web.Response(status=503 if problem else 200, text=problem or "ok")
 
     app = web.Application()
     for path, probe in (("/healthz", why_not_alive), ("/readyz", why_not_ready)):

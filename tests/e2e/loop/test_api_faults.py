@@ -38,7 +38,7 @@ def api(cluster, tmp_path):
         yield api
 
 
-def test_it_rides_out_what_the_api_server_may_answer(api, namespace, operate):
+def test_the_loop_recovers_from_each_api_error(api, namespace, operate):
     health = metrics.free_address()
     flags = (f"--kubeconfig={api.kubeconfig}", "--reconcile-period=0s", f"--health-probe-bind-address={health}")
     operator, chance = operate(TASKS, *flags), random.Random(1)
@@ -92,7 +92,7 @@ def test_a_namespace_may_be_deleted_under_it_and_made_again(cluster, namespace, 
     namespace.kubectl("delete", "probe/one")
 
 
-def test_it_rides_out_a_restart_of_the_api_server(cluster, namespace, operate):
+def test_the_loop_recovers_from_a_restart_of_the_api_server(cluster, namespace, operate):
     """Run this with no other test on the sandbox."""
     operator = operate(
         TASKS, "--reconcile-period=0s", "--leader-elect", f"--leader-election-namespace={namespace.name}"

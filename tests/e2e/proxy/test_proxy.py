@@ -1,4 +1,4 @@
-"""Owners and waking, which the API proxy learns from what a run does."""
+"""Owners and dependents, which the API proxy learns from what a run does."""
 
 import pytest
 
@@ -52,7 +52,7 @@ def test_what_a_run_creates_is_owned_repaired_and_collected(namespace, operate, 
     assert namespace.get("configmap/kept") and namespace.get("configmap/theirs")
 
 
-def test_what_a_run_read_wakes_it_and_nothing_else_does(namespace, operate):
+def test_what_a_run_read_queues_it_and_nothing_else_does(namespace, operate):
     operator = operate("""
         - kubernetes.core.k8s_info: {kind: ConfigMap, namespace: "{{ ns }}", name: named}
           register: named

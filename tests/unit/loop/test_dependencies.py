@@ -19,14 +19,14 @@ def change(version, event_type="MODIFIED", **metadata):
     return Change(PODS, event_type, pod(version, **metadata))
 
 
-def test_news_is_what_came_after_the_first_read():
+def test_only_a_change_after_the_first_read_is_relevant():
     dependencies = Dependencies(Owner(KEY, "u", profile=NATIVE))
     dependencies.add_object(PODS, "ns", "p", pod(5))
     dependencies.add_object(PODS, "ns", "p", pod(7))
     assert [dependencies.is_relevant(change(version)) for version in (4, 5, 6, 7)] == [False, False, True, True]
 
 
-def test_a_child_that_the_run_never_touched_is_relevant_and_a_namesake_owners_child_is_not():
+def test_a_child_that_the_run_never_touched_is_relevant_unless_it_has_another_owner():
     dependencies = Dependencies(Owner(KEY, "u", profile=NATIVE))
     assert dependencies.is_relevant(change(1, **OWNED))
     assert not dependencies.is_relevant(change(1, ownerReferences=[{"uid": "older", "name": "one"}]))
@@ -43,7 +43,7 @@ def test_a_child_that_the_run_never_touched_is_relevant_and_a_namesake_owners_ch
         (change(6, generation=2), False),
     ],
 )
-def test_the_sdk_profile_ignores_creation_status_and_strangers(happened, relevant):
+def test_the_sdk_profile_ignores_creation_status_and_objects_of_others(happened, relevant):
     dependencies = Dependencies(Owner(KEY, "u", profile=SDK))
     dependencies.add_object(PODS, "ns", "p", pod(5, generation=1, **OWNED))
     assert dependencies.is_relevant(happened) is relevant

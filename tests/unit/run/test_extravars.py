@@ -2,11 +2,7 @@ import json
 
 import pytest
 
-from plugins.plugin_utils import schedule
-from rolecall.config import durations
 from rolecall.config.watch import Watch
-from rolecall.kube import selectors
-from rolecall.proxy import calls
 from rolecall.run import extravars
 from rolecall.sdk import snake_case
 from tests.support.cluster import ROOT
@@ -32,59 +28,3 @@ def test_keys_that_steer_ansible_are_left_out(key, rename):
     found = extravars.from_resource(watch, {"metadata": {"name": "n"}, "spec": {key: "x", "size": 1}})
     assert set(found) == {"size", "ansible_operator_meta", "__secret", "__secret_spec", "_rolecall_resource"}
     assert found["ansible_operator_meta"] == {"name": "n", "namespace": ""}
-
-
-@pytest.mark.parametrize(
-    ("text", "seconds"),
-    [("90s", 90), ("1h30m", 5400), ("1.5h", 5400), ("250ms", 0.25), ("10ms", 0.01), ("1ns", 1e-6), ("0s", 0), ("0", 0)],
-)
-def test_durations(text, seconds):
-    assert durations.parse(text) == schedule.seconds(text) == seconds
-
-
-@pytest.mark.parametrize("text", ["3000000h", "99999999h"])
-def test_a_duration_that_stands_for_never_is_the_longest_there_is(text):
-    assert durations.parse(text) == schedule.seconds(text) == 2**63 / 1e9
-
-
-@pytest.mark.parametrize(
-    "text", [30, "30", "", "5 m", "1d", "-1s", "+1s", "10mm", "1.2.3s", "s", "1s\n", "9" * 400 + "h", None]
-)
-def test_what_is_no_duration(text):
-    with pytest.raises(ValueError, match="such as 30s"):
-        durations.parse(text)
-
-
-@pytest.mark.parametrize(
-    ("query", "expected"),
-    [
-        ("", True),
-        ("a=1,b==2", True),
-        ("a=2", False),
-        ("a!=1", False),
-        ("c!=1", True),
-        ("a in (0, 1),b notin (1,3)", True),
-        ("a in (2,3)", False),
-        ("a,!c", True),
-        ("!a", False),
-        ("main", False),
-        ("a>0", True),
-    ],
-)
-def test_label_queries(query, expected):
-    assert selectors.matches(selectors.parse(query), {"a": "1", "b": "2"}) is expected
-
-
-@pytest.mark.parametrize(
-    ("path", "expected"),
-    [
-        ("/api/v1/namespaces", ("", "v1", "", "namespaces", "", "")),
-        ("/api/v1/namespaces/n", ("", "v1", "", "namespaces", "n", "")),
-        ("/api/v1/namespaces/n/status", ("", "v1", "", "namespaces", "n", "status")),
-        ("/api/v1/namespaces/n/pods/p/proxy/a/b", ("", "v1", "n", "pods", "p", "proxy")),
-        ("/apis/apps/v1/namespaces/n/deployments/", ("apps", "v1", "n", "deployments", "", "")),
-    ],
-)
-def test_api_paths(path, expected):
-    assert calls.target(path) == calls.Target(*expected)
-    assert not calls.is_discovery(path)

@@ -37,7 +37,7 @@ def test_exactly_one_condition_holds_and_a_repeat_changes_nothing(history):
         assert after(found, outcome, generation, now="later") == found
 
 
-def test_a_task_failure_stalls_only_when_patience_is_over():
+def test_a_task_failure_stalls_only_when_retries_are_exhausted():
     failed = Outcome(failure=Failure(Fault.TASK, "x"))
     assert true_ones(after({}, failed)) == ["Reconciling"]
     assert true_ones(after({}, failed, retries_exhausted=True)) == ["Stalled"]
