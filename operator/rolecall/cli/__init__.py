@@ -1,6 +1,12 @@
-"""The `rolecall` command. One file a command; each imports what it needs late, so that all start quickly."""
+"""The `rolecall` command line, with one file for each command.
+
+The other files are shared: `common` (options, errors, signals), `cluster` (connecting and polling) and `output`
+(printing). `plugin` and `ansible_operator` are the entry points of `kubectl rolecall` and `ansible-operator`.
+Each command imports what it needs inside its function, so that `--help` and shell completion start quickly.
+"""
 
 import importlib.metadata
+import importlib.util
 import sys
 from collections.abc import Callable, Sequence
 from typing import Annotated
@@ -19,40 +25,65 @@ from rolecall.cli import (
     publish,
     rbac,
     run,
-    sandbox,
     sdk_ansible,
     status,
 )
 from rolecall.sdk import go_flags
 
-_KUBECTLS = ("-n", "--namespace", "--context", "--kubeconfig")
+_KUBECTL_FLAGS = ("-n", "--namespace", "--context", "--kubeconfig")
+_INSPECT, _DEVELOP, _OPERATE = "Inspect", "Develop", "Operate"  # the sections of --help
 
 app = typer.Typer(
     no_args_is_help=True,
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["--help", "-h"]},
-    help="An operator whose knowledge is Ansible.",
+    help="A Kubernetes operator whose logic is Ansible roles.",
 )
-_PANELS: dict[str, list[Callable[..., None]]] = {
-    "Look": [status.status, logs.logs, plan.plan, catalog.catalog],
-    "Write": [create.init, check.check, converge.converge, drill.drill, rbac.rbac],
-    "Operate": [run.run, install.install, install.uninstall, publish.publish, sdk_ansible.install_sdk_ansible],
-}
-for panel, commands in _PANELS.items():
+
+
+def _add_commands(section: str, *commands: Callable[..., None]) -> None:
     for command in commands:
-        app.command(rich_help_panel=panel)(command)
-app.add_typer(create.app, name="create", rich_help_panel="Write")
-app.add_typer(sandbox.app, name="sandbox", rich_help_panel="Write")
+        app.command(rich_help_panel=section)(command)
 
 
-def _print_version(asked: bool) -> None:
-    if asked:
+def _add_placeholder(name: str) -> None:
+    """Adds a command that accepts any arguments, and only says how to get the real one."""
+    message = f"`rolecall {name}` is not in the operator's image. To use it, `pip install` rolecall on your machine."
+    any_arguments = {"allow_extra_args": True, "ignore_unknown_options": True, "help_option_names": []}
+
+    @app.command(name, help="Not in the operator's image.", rich_help_panel=_DEVELOP, context_settings=any_arguments)
+    def placeholder() -> None:
+        typer.echo(f"Error: {message}", err=True)
+        raise typer.Exit(1)
+
+
+_add_commands(_INSPECT, status.status, logs.logs, plan.plan, catalog.catalog)
+_add_commands(_DEVELOP, create.init, check.check, converge.converge, rbac.rbac)
+app.add_typer(create.app, name="create", rich_help_panel=_DEVELOP)
+
+# The operator's image leaves out these two packages.
+if importlib.util.find_spec("rolecall_tools.drill"):
+    _add_commands(_DEVELOP, drill.drill)
+else:
+    _add_placeholder("drill")
+if importlib.util.find_spec("rolecall_sandbox"):
+    from rolecall.cli import sandbox
+
+    app.add_typer(sandbox.app, name="sandbox", rich_help_panel=_DEVELOP)
+else:
+    _add_placeholder("sandbox")
+
+_add_commands(_OPERATE, run.run, install.install, install.uninstall, publish.publish, sdk_ansible.install_sdk_ansible)
+
+
+def _print_version(requested: bool) -> None:
+    if requested:
         typer.echo(f"rolecall {importlib.metadata.version('rolecall')}")
         raise typer.Exit
 
 
 @app.callback()
-def _options(
+def _global_options(
     version: Annotated[
         bool, typer.Option("--version", help="Print the version.", callback=_print_version, is_eager=True)
     ] = False,
@@ -61,9 +92,9 @@ def _options(
 
 
 def command_first(arguments: Sequence[str]) -> list[str]:
-    """People put kubectl's flags before the command as often as after it."""
+    """Moves leading kubectl flags behind the command, so that `rolecall -n prod status` works as in kubectl."""
     start = 0
-    while start < len(arguments) and arguments[start].partition("=")[0] in _KUBECTLS:
+    while start < len(arguments) and arguments[start].partition("=")[0] in _KUBECTL_FLAGS:
         start += 1 if "=" in arguments[start] else 2
     return [*arguments[start : start + 1], *arguments[:start], *arguments[start + 1 :]]
 

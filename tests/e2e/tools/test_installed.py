@@ -14,7 +14,7 @@ def test_the_wheel_works_away_from_the_checkout(namespace, tmp_path):
     run([sys.executable, "-m", "hatchling", "build", "--target=wheel", f"--directory={tmp_path}"], cwd=ROOT)
     (wheel,) = tmp_path.glob("*.whl")
     tops = {name.split("/")[0] for name in zipfile.ZipFile(wheel).namelist() if ".dist-info/" not in name}
-    assert tops == {"rolecall", "rolecall_jobs", "rolecall_sandbox", "ansible_collections"}
+    assert tops == {"rolecall", "rolecall_jobs", "rolecall_sandbox", "rolecall_tools", "ansible_collections"}
 
     # The dependencies are lent by this environment; its link to the checkout, a .pth file, is not followed.
     run([sys.executable, "-m", "venv", "--without-pip", tmp_path / "venv"])
