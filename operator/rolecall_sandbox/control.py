@@ -1,4 +1,4 @@
-"""Requests from the command line to the supervisor: a line of JSON each way, over a socket in the state folder."""
+"""Requests from the command line to the supervisor: one line of JSON each way, over a Unix socket."""
 
 import contextlib
 import json
@@ -17,7 +17,7 @@ TIMEOUT = 300
 
 @contextlib.contextmanager
 def _address(state: State) -> Iterator[str]:
-    """A socket's path may have only 107 bytes, so go by way of a descriptor."""
+    """Yields a short path to the socket, through a file descriptor, because socket paths are limited to 107 bytes."""
     folder = os.open(state.cluster, os.O_PATH)
     try:
         yield f"/proc/self/fd/{folder}/control"
@@ -26,6 +26,7 @@ def _address(state: State) -> Iterator[str]:
 
 
 def ask(state: State, action: str, **arguments: object) -> Any:
+    """Calls one of the supervisor's actions, and returns its result."""
     state.require_running()
     try:
         with socket.socket(socket.AF_UNIX) as connection, _address(state) as address:
@@ -41,6 +42,8 @@ def ask(state: State, action: str, **arguments: object) -> Any:
 
 
 def listen(state: State, actions: Mapping[str, Callable[..., object]]) -> socketserver.BaseServer:
+    """Returns a server for the requests that `ask` sends."""
+
     class Handler(socketserver.StreamRequestHandler):
         def handle(self) -> None:
             action, arguments = json.loads(self.rfile.readline())

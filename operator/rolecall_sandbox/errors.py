@@ -1,5 +1,5 @@
-"""The one failure that the command line prints without a traceback."""
+"""The sandbox's error type."""
 
 
 class SandboxError(Exception):
-    """Something is wrong, and the message says what to do about it."""
+    """A failure that the command line prints without a traceback. The message says what to do."""

@@ -1,17 +1,17 @@
-"""Small operations on files."""
+"""File helpers."""
 
 import shutil
 from pathlib import Path
 
 
 def write_atomically(path: Path, text: str) -> None:
-    draft = path.with_name(f"{path.name}.new")
-    draft.write_text(text)
-    draft.replace(path)
+    temporary = path.with_name(f"{path.name}.new")
+    temporary.write_text(text)
+    temporary.replace(path)
 
 
 def remove(path: Path) -> None:
-    """Delete whatever is there, without following a link."""
+    """Deletes a file, a folder or a symlink, if it exists. Symlinks are not followed."""
     if path.is_dir() and not path.is_symlink():
         shutil.rmtree(path)
     else:

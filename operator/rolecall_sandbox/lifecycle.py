@@ -1,4 +1,4 @@
-"""`up` and `down`."""
+"""`rolecall sandbox up` and `rolecall sandbox down`."""
 
 import contextlib
 import json
@@ -8,12 +8,13 @@ import signal
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 from rolecall_sandbox import control, enter, files, locks, prerequisites, users
 from rolecall_sandbox.errors import SandboxError
 from rolecall_sandbox.images import assemble, catalogue
 from rolecall_sandbox.packages import cache, tools
-from rolecall_sandbox.state import Record, State, has_mark, start_ticks
+from rolecall_sandbox.state import SandboxRecord, State, has_marker_mount, start_ticks
 
 DEFAULT_NODES = 3
 START_TIMEOUT = 180
@@ -21,11 +22,11 @@ STOP_TIMEOUT = 60
 
 
 def up(state: State, nodes: int | None, progress: cache.Progress) -> None:
-    """Start the sandbox, or bring back the stopped and cut-off nodes of a running one. Return when it is usable."""
+    """Starts the sandbox, or restores the stopped and cut-off nodes of a running one. Returns once it is usable."""
     if state.folder.exists() and not state.folder.is_dir():
         raise SandboxError(f"{state.folder} is a file. Set ROLECALL_SANDBOX to a new or empty folder.")
     if ":" in str(state.folder):
-        raise SandboxError(f"PATH and KUBECONFIG cannot hold {state.folder}. Choose a ROLECALL_SANDBOX with no colon.")
+        raise SandboxError(f"PATH and KUBECONFIG cannot list {state.folder}. Choose a ROLECALL_SANDBOX with no colon.")
     downloads = cache.Cache(cache.default_folder(), progress)
     os.umask(0o022)  # the files that we unpack are read by pods of any uid
     with locks.hold(state.folder, lambda: progress("Waiting for another `up` or `down` of this sandbox")) as lock:
@@ -45,12 +46,12 @@ def up(state: State, nodes: int | None, progress: cache.Progress) -> None:
             _launch(state, lock)
             _wait_until_usable(state, progress)
         except BaseException:
-            _end_processes(state)  # the logs stay until `down` or the next `up`
+            _kill_processes(state)  # the logs stay until `down` or the next `up`
             raise
 
 
 def down(state: State) -> bool:
-    """End the sandbox and delete its files. False if there was none."""
+    """Stops the sandbox and deletes its files. Returns False if there was none."""
     if not state.folder.is_dir():
         return False
     with locks.hold(state.folder):
@@ -63,6 +64,7 @@ def down(state: State) -> bool:
 
 
 def load_on_request(state: State, name: str, progress: cache.Progress) -> None:
+    """Builds one of the catalogue's optional images, and offers it to the nodes."""
     state.require_running()
     os.umask(0o022)
     image = assemble.image(catalogue.ON_REQUEST[name], cache.Cache(cache.default_folder(), progress))
@@ -74,6 +76,7 @@ def _catalogue(downloads: cache.Cache) -> str:
 
 
 def _create(state: State, nodes: int, downloads: cache.Cache) -> None:
+    """Checks the machine, downloads what is missing, and fills a new state folder."""
     prerequisites.check()
     if state.record():
         _destroy(state)
@@ -82,12 +85,12 @@ def _create(state: State, nodes: int, downloads: cache.Cache) -> None:
             raise SandboxError(f"{path} exists and is not a sandbox's. Set ROLECALL_SANDBOX to a new or empty folder.")
     system, kubernetes, helm = (each.unpack(downloads) for each in (tools.SYSTEM, tools.KUBERNETES, tools.HELM))
     images = _catalogue(downloads)
-    state.save(Record(f"rolecall-{os.urandom(12).hex()}", nodes, str(system), str(kubernetes)))
+    state.save(SandboxRecord(f"rolecall-{os.urandom(12).hex()}", nodes, str(system), str(kubernetes)))
     state.cluster.mkdir(mode=0o700)
     for folder in (state.bin, state.logs, state.mark, state.etc, state.loaded):
         folder.mkdir()
     state.catalogue.write_text(images)
-    # Left to itself, kubectl would use ~/.kube.
+    # The wrappers set these variables, because kubectl would otherwise use ~/.kube.
     defaults = "".join(
         f'[ -n "${name}" ] || export {name}={shlex.quote(value)}\n' for name, value in enter.variables(state).items()
     )
@@ -98,7 +101,11 @@ def _create(state: State, nodes: int, downloads: cache.Cache) -> None:
 
 
 def _launch(state: State, lock: int) -> None:
-    """The launcher shares the lock, so that even if we are killed, nobody meets a sandbox that is not recorded yet."""
+    """Starts the supervisor.
+
+    The launcher inherits the lock. So even if this process is killed, no other command sees a sandbox whose supervisor
+    is running but not recorded yet.
+    """
     command = [sys.executable, "-u", "-P", "-m", "rolecall_sandbox.cluster.launch", str(state.folder), str(lock)]
     with (state.logs / "supervisor.log").open("ab") as log:
         subprocess.run(
@@ -114,8 +121,8 @@ def _wait_until_usable(state: State, progress: cache.Progress) -> None:
             awaited = control.ask(state, "awaited")
         except SandboxError:
             log = state.logs / "supervisor.log"
-            ending = "\n".join(log.read_text(errors="replace").splitlines()[-15:])
-            raise SandboxError(f"The sandbox failed. The end of {log}:\n{ending}") from None
+            last_lines = "\n".join(log.read_text(errors="replace").splitlines()[-15:])
+            raise SandboxError(f"The sandbox failed. The end of {log}:\n{last_lines}") from None
         if not awaited:
             return
         if time.monotonic() > deadline:
@@ -126,16 +133,17 @@ def _wait_until_usable(state: State, progress: cache.Progress) -> None:
         time.sleep(0.25)
 
 
-def _end_processes(state: State) -> None:
-    """Kill the supervisor, with which the kernel ends the whole cluster, and whatever `exec` left behind."""
+def _kill_processes(state: State) -> None:
+    """Kills the supervisor and any process left by `exec`. The kernel then kills the rest of the cluster."""
     record = state.record()
     assert record
-    if has_mark(os.getpid(), record.mark):
+    if has_marker_mount(os.getpid(), record.mark):
         raise SandboxError("This command runs inside the sandbox that it would end. Run it outside `sandbox exec`.")
     deadline = time.monotonic() + STOP_TIMEOUT
     dying: dict[int, int | None] = {record.pid: record.start_ticks} if record.network else {}
     while True:
-        marked = [pid for pid in map(int, filter(str.isdigit, os.listdir("/proc"))) if has_mark(pid, record.mark)]  # noqa: PTH208
+        pids = (int(entry.name) for entry in Path("/proc").iterdir() if entry.name.isdigit())
+        marked = [pid for pid in pids if has_marker_mount(pid, record.mark)]
         for pid in marked:
             dying[pid] = start_ticks(pid)
             with contextlib.suppress(ProcessLookupError):
@@ -149,7 +157,7 @@ def _end_processes(state: State) -> None:
 
 
 def _destroy(state: State) -> None:
-    _end_processes(state)
+    _kill_processes(state)
 
     def remove() -> None:
         for path in (*state.contents, state.kubectl_cache):
@@ -157,6 +165,6 @@ def _destroy(state: State) -> None:
 
     try:
         remove()
-    except PermissionError:  # files of pods belong to the user's subordinate ids
+    except PermissionError:  # the pods' files are owned by the user's subordinate IDs
         users.as_root(remove)
     state.record_file.unlink()

@@ -1,4 +1,4 @@
-"""The system calls that Python 3.11 has no wrapper for."""
+"""Linux system calls that Python 3.11 has no wrapper for."""
 
 import ctypes
 import os
@@ -12,11 +12,12 @@ NEW_USER = 0x10000000
 NEW_PID = 0x20000000
 NEW_NET = 0x40000000
 
+# Mount propagation types, as in mount(2).
 PRIVATE = 1 << 18
-FOLLOWER = 1 << 19
+SLAVE = 1 << 19
 SHARED = 1 << 20
 
-NO_PROGRAMS = 0b1110  # nosuid, nodev and noexec
+NOSUID_NODEV_NOEXEC = 0b1110
 
 _BIND = 1 << 12
 _RECURSIVE = 1 << 14
@@ -52,7 +53,7 @@ def unmount(target: Path) -> None:
 
 
 def bind(source: Path, target: Path, *, read_only: bool = False) -> None:
-    """Bind a file or a folder, with all that is mounted below it."""
+    """Bind-mounts a file or a folder, with all mounts below it."""
     mount("", source, target, flags=_BIND | _RECURSIVE)
     if read_only:
         attributes = (ctypes.c_uint64 * 4)(1, 0, 0, 0)  # struct mount_attr, setting MOUNT_ATTR_RDONLY

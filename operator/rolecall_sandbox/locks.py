@@ -1,4 +1,4 @@
-"""Locks between processes. The kernel drops them when their holder dies, so none is ever stale."""
+"""File locks between processes. The kernel releases a lock when its holder dies, so none is ever stale."""
 
 import contextlib
 import fcntl
@@ -25,7 +25,7 @@ def hold(folder: Path, on_wait: Callable[[], None] = lambda: None) -> Iterator[i
             except BlockingIOError:
                 on_wait()
                 fcntl.flock(descriptor, fcntl.LOCK_EX)
-            if os.fstat(descriptor).st_nlink:  # else the last holder removed the folder
+            if os.fstat(descriptor).st_nlink:  # otherwise the last holder removed the folder, so start again
                 yield descriptor
                 return
         finally:

@@ -1,4 +1,4 @@
-"""What the machine must offer, checked before anything is downloaded."""
+"""Checks that this machine can run the sandbox, before anything is downloaded."""
 
 import os
 import platform
@@ -9,8 +9,8 @@ from rolecall_sandbox import linux, users
 from rolecall_sandbox.errors import SandboxError
 
 OLDEST_KERNEL = (5, 12)  # overlayfs in a user namespace, and mount_setattr
-# A setting, the value at which it stands in the way, the value that helps, and whether it binds root too.
-OBSTACLES = (
+# Each has a name, the value that blocks user namespaces, a value that allows them, and whether root is blocked too.
+BLOCKING_SYSCTLS = (
     ("user.max_user_namespaces", "0", "15000", True),
     ("kernel.unprivileged_userns_clone", "0", "1", False),
     ("kernel.apparmor_restrict_unprivileged_userns", "1", "0", False),
@@ -33,9 +33,10 @@ def check_kernel(release: str, processor: str) -> None:
 
 
 def advice(settings: Path, *, root: bool) -> str:
-    for name, bad, good, binds_root in OBSTACLES:
+    """The sysctl command that would allow user namespaces, or "" if no known setting blocks them."""
+    for name, bad, good, affects_root in BLOCKING_SYSCTLS:
         path = settings / name.replace(".", "/")
-        if (binds_root or not root) and path.exists() and path.read_text().strip() == bad:
+        if (affects_root or not root) and path.exists() and path.read_text().strip() == bad:
             return f"\nThis machine restricts user namespaces. Run: sudo sysctl -w {name}={good}"
     return ""
 

@@ -1,4 +1,4 @@
-"""The user namespace, in which whoever starts the sandbox is root and pods have uids of their own."""
+"""The user namespace, in which the user who starts the sandbox is root and pods have their own uids."""
 
 import os
 import pwd
@@ -16,7 +16,7 @@ IN_A_CONTAINER = "The sandbox needs to create namespaces; inside a container, th
 
 
 def subordinate_range(table: str, names: set[str]) -> tuple[int, int] | None:
-    """The first range in the text of /etc/subuid or /etc/subgid that is the user's and is large enough."""
+    """The user's first range that is large enough, from the text of /etc/subuid or /etc/subgid."""
     for line in table.splitlines():
         match line.strip().split(":"):
             case [name, start, count] if name in names and start.isdigit() and count.isdigit():
@@ -26,7 +26,7 @@ def subordinate_range(table: str, names: set[str]) -> tuple[int, int] | None:
 
 
 def free_range(table: str) -> str:
-    """A range that overlaps nobody's, as usermod wants it."""
+    """An unused range of IDs, in usermod's format."""
     rows = [line.strip().split(":") for line in table.splitlines()]
     ends = [int(row[1]) + int(row[2]) for row in rows if len(row) == 3 and row[1].isdigit() and row[2].isdigit()]
     start = max([100000, *ends])
@@ -59,7 +59,7 @@ def _write_maps(pid: int) -> None:
     for kind, own_id in (("uid", os.getuid()), ("gid", os.getgid())):
         if os.getuid() == 0:
             ranges = [line.split() for line in Path(f"/proc/self/{kind}_map").read_text().splitlines()]
-            # Not quite every id: that is how the kubelet and runc tell that they are in a user namespace.
+            # Leave some IDs unmapped, because that is how the kubelet and runc detect a user namespace.
             lines = [f"{first} {first} {min(int(count), 2**31)}\n" for first, _, count in ranges]
             Path(f"/proc/{pid}/{kind}_map").write_text("".join(lines))
         else:
@@ -70,29 +70,29 @@ def _write_maps(pid: int) -> None:
 
 def become_root() -> None:
     """Move this process, which must have one thread, into a new user namespace."""
-    # Only a process that stays outside may write the maps.
+    # Only a process outside the new namespace may write its ID maps, so a child does it.
     pid = os.getpid()
-    moved, tell_moved = os.pipe()
+    unshared_reader, unshared_writer = os.pipe()
 
     def map_ids() -> None:
-        os.close(tell_moved)
-        if os.read(moved, 1):
+        os.close(unshared_writer)
+        if os.read(unshared_reader, 1):
             _write_maps(pid)
 
     wait = _fork(map_ids)
     try:
         linux.unshare(linux.NEW_USER)
-        os.write(tell_moved, b".")
+        os.write(unshared_writer, b".")
     except OSError as error:
         raise SandboxError(f"{error}. {IN_A_CONTAINER}") from None
     finally:
-        os.close(tell_moved)
-        os.close(moved)
+        os.close(unshared_writer)
+        os.close(unshared_reader)
         wait()
 
 
 def as_root(action: Callable[[], None]) -> None:
-    """Run `action` in a child that is root of a new user namespace, and so may handle the files of pods."""
+    """Runs `action` in a child that is root in a new user namespace, and so may change the pods' files."""
 
     def child() -> None:
         become_root()

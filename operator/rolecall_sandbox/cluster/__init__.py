@@ -1,1 +1,1 @@
-"""What runs inside the sandbox's namespaces."""
+"""The code that runs inside the sandbox's namespaces. supervisor.py starts everything else."""

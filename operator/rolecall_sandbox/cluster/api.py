@@ -1,4 +1,4 @@
-"""The few calls that the supervisor makes to the API server. The full client would triple its memory."""
+"""A minimal Kubernetes API client for the supervisor. The official client would triple its memory use."""
 
 import contextlib
 import http.client
@@ -21,12 +21,13 @@ class ApiError(OSError):
 
 
 class Api:
-    def __init__(self, port: int, authority: str, identity: Path) -> None:
+    def __init__(self, port: int, ca: str, key_pair: Path) -> None:
         self.port = port
-        self.tls = ssl.create_default_context(cadata=authority)
-        self.tls.load_cert_chain(identity)
+        self.tls = ssl.create_default_context(cadata=ca)
+        self.tls.load_cert_chain(key_pair)
 
     def answers(self, path: str) -> bool:
+        """Whether a GET of `path` succeeds."""
         try:
             with self._request("GET", path):
                 return True
@@ -48,11 +49,11 @@ class Api:
         self._send("DELETE", path, None, tolerated=404)
 
     def watch(self, path: str) -> Iterator[Object]:
-        """Every object at `path`, then each one that changes, for a while."""
+        """Yields every object at `path`, and then each one that changes, until the watch times out."""
         return (item for change, item in self._changes(path) if change != "DELETED")
 
     def snapshots(self, path: str) -> Iterator[list[Object]]:
-        """All objects at `path`, and all of them again after each change, for a while."""
+        """Yields the list of objects at `path`, and the new list after each change, until the watch times out."""
         with self._request("GET", path) as response:
             listing = json.load(response)
         objects = {item["metadata"]["uid"]: item for item in listing["items"]}

@@ -1,4 +1,4 @@
-"""Starts the sandbox's long-lived threads, and starts their work again when it fails."""
+"""Long-lived threads that restart their work when it raises an exception."""
 
 import threading
 import time

@@ -1,13 +1,13 @@
-"""etcd, the API server, the controllers, the scheduler and DNS. They run on the hub, and are not pods."""
+"""etcd, the API server, the controllers, the scheduler and DNS, as plain processes on the hub (see network.py)."""
 
 from rolecall_sandbox.cluster import network, pki
 from rolecall_sandbox.cluster.machine import CONFIG, Machine
 
-# Off the usual ports, which stay free for commands under `exec`.
+# Not etcd's usual ports, so that commands under `exec` can use those.
 ETCD = "http://127.0.0.1:12379"
 ETCD_PEER = "http://127.0.0.1:12380"
 KUBECONFIG = f"--kubeconfig={CONFIG}/admin.kubeconfig"
-NODE_SILENCE_SECONDS = 16  # until a node is NotReady: four missed heartbeats
+NODE_GRACE_SECONDS = 16  # until a node is NotReady: four missed heartbeats
 
 COREFILE = f"""\
 {network.DOMAIN} in-addr.arpa {{
@@ -27,15 +27,16 @@ COREFILE = f"""\
 """
 
 
-def files(authority: pki.Authority, admin_kubeconfig: str) -> dict[str, str]:
+def files(ca: pki.CertificateAuthority, admin_kubeconfig: str) -> dict[str, str]:
+    """The files in the control plane's /etc/kubernetes."""
     names = ("kubernetes", "kubernetes.default", "kubernetes.default.svc", f"kubernetes.default.svc.{network.DOMAIN}")
     hosts = ("127.0.0.1", "localhost", network.HUB, network.API_SERVICE, *names)
-    server = authority.issue("kube-apiserver", "system:masters", hosts)
+    server = ca.issue("kube-apiserver", "system:masters", hosts)
     return {
-        "ca.crt": authority.certificate,
+        "ca.crt": ca.certificate,
         "server.crt": server.certificate,
         "server.key": server.key,
-        "tokens.key": authority.issue("service-accounts").key,
+        "tokens.key": ca.issue("service-accounts").key,
         "admin.kubeconfig": admin_kubeconfig,
         "Corefile": COREFILE,
     }
@@ -45,7 +46,7 @@ def start_etcd(hub: Machine) -> None:
     hub.keep_running(
         "etcd",
         "--data-dir=/var/lib/etcd",
-        "--unsafe-no-fsync",  # a sandbox does not outlive its host
+        "--unsafe-no-fsync",  # a sandbox does not survive a reboot anyway
         f"--listen-client-urls={ETCD}",
         f"--advertise-client-urls={ETCD}",
         f"--listen-peer-urls={ETCD_PEER}",
@@ -79,18 +80,18 @@ def start_api_server(hub: Machine, port: int) -> None:
 
 
 def start_controllers(hub: Machine) -> None:
-    alone = (KUBECONFIG, "--leader-elect=false", "--secure-port=0")
+    common_flags = (KUBECONFIG, "--leader-elect=false", "--secure-port=0")
     hub.keep_running(
         "kube-controller-manager",
-        *alone,
+        *common_flags,
         f"--service-account-private-key-file={CONFIG}/tokens.key",
         f"--root-ca-file={CONFIG}/ca.crt",
         "--node-monitor-period=2s",
-        f"--node-monitor-grace-period={NODE_SILENCE_SECONDS}s",
+        f"--node-monitor-grace-period={NODE_GRACE_SECONDS}s",
         "--kube-api-qps=100",
         "--kube-api-burst=200",
     )
-    hub.keep_running("kube-scheduler", *alone)
+    hub.keep_running("kube-scheduler", *common_flags)
     hub.keep_running("coredns", "-conf", f"{CONFIG}/Corefile")
 
 
@@ -102,7 +103,7 @@ def start_proxy(machine: Machine, node_name: str, kubeconfig: str) -> None:
         "--proxy-mode=iptables",
         f"--cluster-cidr={network.POD_RANGE}",
         "--iptables-localhost-nodeports=false",
-        # Zero leaves each of these alone; they are the host's.
+        # Zero means "do not change". These settings belong to the host.
         "--conntrack-max-per-core=0",
         "--conntrack-tcp-timeout-established=0",
         "--conntrack-tcp-timeout-close-wait=0",

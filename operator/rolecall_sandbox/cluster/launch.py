@@ -1,4 +1,4 @@
-"""Create the sandbox's namespaces, leave the supervisor in them as process 1, and return."""
+"""Creates the sandbox's namespaces, starts the supervisor in them as process 1, and exits."""
 
 import dataclasses
 import os
@@ -21,7 +21,10 @@ options ndots:5
 
 
 def name_service_switch(host: str) -> str:
-    """The host's nsswitch.conf, with plain DNS: mDNS would swallow `.local`, and systemd-resolved ask the host."""
+    """The host's nsswitch.conf, changed to use plain DNS.
+
+    mDNS would capture `.local` names, and systemd-resolved would ask the host's DNS.
+    """
     return "".join(f"{line}\n" for line in host.splitlines() if not line.startswith("hosts:")) + "hosts: files dns\n"
 
 
@@ -29,8 +32,8 @@ def main(state: State, lock: int) -> None:
     record = state.record()
     assert record
     os.chdir("/")
-    _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
-    resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
+    _, hard_limit = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (hard_limit, hard_limit))
     (state.etc / "resolv.conf").write_text(RESOLV_CONF)
     if (switch := Path("/etc/nsswitch.conf")).exists():
         (state.etc / switch.name).write_text(name_service_switch(switch.read_text()))
@@ -39,21 +42,21 @@ def main(state: State, lock: int) -> None:
     users.become_root()
     linux.unshare(linux.NEW_MOUNT | linux.NEW_NET | linux.NEW_PID | linux.NEW_UTS | linux.NEW_IPC | linux.NEW_CGROUP)
     linux.set_propagation(linux.PRIVATE)
-    enter.adopt_view(state, record)
+    enter.mount_dns_and_marker(state, record)
 
     supervisor = Supervisor(state, record, listener)
     requests = control.listen(state, supervisor.actions)
     own_network = Path("/proc/self/ns/net").stat().st_ino
-    recorded, tell_recorded = os.pipe()
+    saved_reader, saved_writer = os.pipe()
     if pid := os.fork():
         state.save(dataclasses.replace(record, pid=pid, start_ticks=start_ticks(pid) or 0, network=own_network))
-        os.write(tell_recorded, b".")
+        os.write(saved_writer, b".")
         os._exit(0)
     try:
         os.close(lock)
-        os.close(tell_recorded)
-        if os.read(recorded, 1):
-            linux.mount("proc", "proc", Path("/proc"), flags=linux.NO_PROGRAMS)
+        os.close(saved_writer)
+        if os.read(saved_reader, 1):
+            linux.mount("proc", "proc", Path("/proc"), flags=linux.NOSUID_NODEV_NOEXEC)
             supervisor.run(requests)
     except BaseException:
         traceback.print_exc()

@@ -1,7 +1,7 @@
-"""A machine: a root file system made of our packages, and the programs that run in it.
+"""A simulated machine: a root file system built from our packages, and the programs that run in it.
 
-Namespaces belong to threads. A machine is one thread that has moved into new ones, and whatever that thread starts
-lives there too. So the supervisor is the parent of every program, and needs no agent inside.
+Linux namespaces are per thread. A machine is one thread that has entered new namespaces, and every program that the
+thread starts inherits them. So the supervisor is the parent of every program, and needs no agent inside.
 """
 
 import concurrent.futures
@@ -27,6 +27,8 @@ RESTART_DELAY = 1
 
 @dataclasses.dataclass(frozen=True)
 class Software:
+    """The folders of the unpacked packages."""
+
     system: Path
     kubernetes: Path
 
@@ -42,12 +44,14 @@ class Machine:
         self._thread = concurrent.futures.ThreadPoolExecutor(max_workers=1, thread_name_prefix=name)
 
     def boot(self, software: Software, files: Mapping[str, str], *, isolated: bool) -> None:
-        """`files` go to /etc/kubernetes. An isolated machine has its own processes, network and host name."""
+        """Sets the machine up, with `files` in /etc/kubernetes. An isolated one has its own pids, network and host
+        name.
+        """
         self.logs.mkdir(exist_ok=True)
         self.call(lambda: self._boot(software, files, isolated))
 
     def power_off(self) -> None:
-        """End an isolated machine at once. Only its /var lasts."""
+        """Kills an isolated machine at once. Only its /var is kept."""
         self._off.set()
         if self._init:
             self._init.kill()
@@ -71,14 +75,17 @@ class Machine:
 
     def keep_running(self, *command: str) -> None:
         """Start a program, and start it again whenever it ends."""
-        # Linux may share the processor by session, and each container has one: many pods would starve the API server.
-        is_apart = not self._init
+        # Linux may divide CPU time by session, and each container has its own. So each control plane program gets one
+        # too, or many pods would starve the API server.
+        needs_own_session = not self._init
 
         def keep() -> None:
             with (self.logs / f"{command[0]}.log").open("ab") as log:
                 while self.alive:
                     try:
-                        status = self.call(lambda: _spawn(command, subprocess.DEVNULL, log, apart=is_apart)).wait()
+                        status = self.call(
+                            lambda: _spawn(command, subprocess.DEVNULL, log, new_session=needs_own_session)
+                        ).wait()
                         print(f"{command[0]} on {self.name} ended with status {status}")
                     except (OSError, RuntimeError) as error:
                         print(f"{command[0]} on {self.name} did not start: {error}")
@@ -89,7 +96,7 @@ class Machine:
     def _boot(self, software: Software, files: Mapping[str, str], isolated: bool) -> None:
         linux.unshare(linux.NEW_MOUNT)
         root = self.folder / "root"
-        _lay_out(root, self.folder / "var", software)
+        _build_root(root, self.folder / "var", software)
         (root / "etc/hosts").write_text(f"127.0.0.1 localhost {self.name}\n")
         for name, text in files.items():
             path = root / CONFIG.lstrip("/") / name
@@ -102,23 +109,24 @@ class Machine:
             socket.sethostname(self.name)
             self._init = _spawn(("catatonit", "-P"), subprocess.DEVNULL, subprocess.DEVNULL)
             self.pid = self._init.pid
-            # A /proc shows the processes of whoever mounted it, so one of the machine's own must.
+            # /proc shows the PID namespace of the process that mounted it, so mount it from inside the machine.
             subprocess.run(["/usr/bin/busybox", "mount", "-t", "proc", "proc", "/proc"], check=True)
-        # Started by root, a kubelet would rewrite kernel.panic and more for the whole host, user namespace or not.
+        # Make sysctls read-only. If root started the sandbox, the kubelet would otherwise change kernel.panic and
+        # others for the whole host, even from a user namespace.
         for settings in Path("/proc/sys").iterdir():
             if settings.name != "net":
                 linux.bind(settings, settings, read_only=True)
 
 
 def _spawn(
-    command: tuple[str, ...], stdin: int, output: int | IO[bytes], apart: bool = False
+    command: tuple[str, ...], stdin: int, output: int | IO[bytes], new_session: bool = False
 ) -> subprocess.Popen[bytes]:
     return subprocess.Popen(
-        command, stdin=stdin, stdout=output, stderr=subprocess.STDOUT, env=ENVIRONMENT, start_new_session=apart
+        command, stdin=stdin, stdout=output, stderr=subprocess.STDOUT, env=ENVIRONMENT, start_new_session=new_session
     )
 
 
-def _lay_out(root: Path, disk: Path, software: Software) -> None:
+def _build_root(root: Path, disk: Path, software: Software) -> None:
     for folder in (root, disk / "lib", disk / "log"):
         folder.mkdir(parents=True, exist_ok=True)
     linux.mount("tmpfs", "tmpfs", root, "mode=755")
@@ -151,7 +159,7 @@ def _lay_out(root: Path, disk: Path, software: Software) -> None:
 
 
 def _add_devices(folder: Path) -> None:
-    """Only the harmless ones: the host's disks and kernel log stay out of sight."""
+    """Adds only harmless devices. The host's disks and kernel log stay hidden."""
     for name in ("pts", "shm"):
         (folder / name).mkdir(parents=True)
     linux.mount("devpts", "devpts", folder / "pts", "ptmxmode=0666")

@@ -1,6 +1,7 @@
-"""The cluster's addresses, and the hub: the network namespace that routes between nodes and has no route out.
+"""The cluster's addresses and links.
 
-Each node hangs on a link of its own, so every packet between two nodes passes the hub.
+The "hub" is the control plane's network namespace. It routes between the nodes, and has no route to the outside. Each
+node has its own veth link to it, so every packet between two nodes passes through the hub.
 """
 
 from pathlib import Path
@@ -38,7 +39,7 @@ def build_hub(hub: Machine, api_port: int) -> None:
     )
 
 
-def plug_in(hub: Machine, node: Machine, number: int) -> None:
+def connect_node(hub: Machine, node: Machine, number: int) -> None:
     link, gateway = f"node{number}", f"10.200.{number}.1"
     _ip(
         hub,
@@ -57,12 +58,12 @@ def plug_in(hub: Machine, node: Machine, number: int) -> None:
     node.call(lambda: Path("/proc/sys/net/ipv4/ip_forward").write_text("1"))
 
 
-def unplug(hub: Machine, number: int) -> None:
+def disconnect_node(hub: Machine, number: int) -> None:
     hub.run("ip", "link", "delete", f"node{number}")
 
 
 def set_cut(hub: Machine, number: int, *, cut: bool) -> None:
-    """Drop a node's packets without a word, as a broken network does."""
+    """Starts or stops dropping a node's packets silently, as in a network partition."""
     for rule in (("PREROUTING", "-i"), ("POSTROUTING", "-o")):
         hub.run("iptables", "-w", "-t", "mangle", "-I" if cut else "-D", *rule, f"node{number}", "-j", "DROP")
 

@@ -1,4 +1,4 @@
-"""A node: containerd, a kubelet and kube-proxy on a machine of their own."""
+"""A Kubernetes node: containerd, a kubelet and kube-proxy on their own simulated machine."""
 
 import datetime
 import socket
@@ -30,20 +30,20 @@ class Node:
         self._machine: Machine | None = None
         self._started = ""
         self._imported: dict[str, Path] = {}
-        self._filtered: tuple[Machine | None, list[str]] = (None, [])
+        self._applied_rules: tuple[Machine | None, list[str]] = (None, [])
 
     @property
     def running(self) -> bool:
         return bool(self._machine and self._machine.alive)
 
     def boot(self, software: Software, files: Mapping[str, str]) -> None:
-        """Everything that needs no API server."""
+        """Starts the machine, its network and containerd. None of these needs the API server."""
         self.stop()
         self._started = datetime.datetime.now(datetime.UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
         machine = Machine(self.name, self.folder, self._logs)
         try:
             machine.boot(software, files, isolated=True)
-            network.plug_in(self._hub, machine, self.number)
+            network.connect_node(self._hub, machine, self.number)
         except BaseException:
             machine.power_off()
             raise
@@ -51,6 +51,7 @@ class Node:
         machine.keep_running("containerd", "--config", f"{CONFIG}/containerd.toml")
 
     def join(self, loaded: Mapping[str, Path]) -> None:
+        """Imports the loaded images, and starts the kubelet and kube-proxy."""
         assert self._machine
         deadline = time.monotonic() + CONTAINERD_TIMEOUT
         while not self._machine.call(Path(node_config.CONTAINERD_SOCKET).exists):
@@ -68,10 +69,10 @@ class Node:
         control_plane.start_proxy(self._machine, self.name, "proxy.kubeconfig")
 
     def stop(self) -> None:
-        """As a power failure would."""
+        """Stops the node abruptly, like a power failure."""
         if self._machine:
             machine, self._machine = self._machine, None
-            network.unplug(self._hub, self.number)
+            network.disconnect_node(self._hub, self.number)
             machine.power_off()
 
     def set_cut(self, *, cut: bool) -> None:
@@ -80,15 +81,15 @@ class Node:
             self.cut_off = cut
 
     def filter_forwarding(self, rules: list[str]) -> None:
-        """Replace the rules at one stroke. They are in the mangle table, where kube-proxy's cannot get ahead."""
+        """Replaces the NetworkPolicy rules atomically. In the mangle table, they run before kube-proxy's rules."""
         machine = self._machine
-        if machine and machine.alive and self._filtered != (machine, rules):
+        if machine and machine.alive and self._applied_rules != (machine, rules):
             lines = ["*mangle", "-F FORWARD", *(f"-A FORWARD {rule}" for rule in rules), "COMMIT", ""]
             machine.run("iptables-restore", "-w", "--noflush", stdin="\n".join(lines).encode())
-            self._filtered = (machine, rules)
+            self._applied_rules = (machine, rules)
 
     def import_images(self, images: Mapping[str, Path]) -> None:
-        """Put loaded images on the node, replacing older ones, so that they serve under every pull policy."""
+        """Imports loaded images into containerd, replacing older ones, so that they work with every imagePullPolicy."""
         for name, image in images.items():
             if self._machine and self.running and self._imported.get(name) != image:
                 archive = self.folder / "var/import.tar"
@@ -100,7 +101,9 @@ class Node:
                 self._imported[name] = image
 
     def usable(self, api: Api) -> bool:
-        """Ready since its last start, open to pods, within reach of the API server, and routing Services."""
+        """Whether the node is Ready since its last start, untainted, reachable from the API server, and routes
+        Services.
+        """
         node = api.get(f"/api/v1/nodes/{self.name}")
         machine = self._machine
         if not (node and machine and machine.alive):
@@ -111,7 +114,7 @@ class Node:
         )
         taints = {taint["key"] for taint in node["spec"].get("taints", [])}
         tainted = taints & {"node.kubernetes.io/not-ready", "node.kubernetes.io/unreachable"}
-        # Asking the kubelet also rids the API server of a connection from before a stop, on which `logs` would fail.
+        # This request also makes the API server drop a connection from before a stop, which would break `kubectl logs`.
         kubelet = f"/api/v1/nodes/{self.name}/proxy/healthz"
         return ready and not tainted and api.answers(kubelet) and routes_services(machine)
 

@@ -10,15 +10,15 @@ CONTAINERD_SOCKET = "/run/containerd/containerd.sock"
 REGISTRIES = f"{CONFIG}/registries"
 
 
-def files(name: str, number: int, authority: pki.Authority, server: str, snapshotter: str) -> dict[str, str]:
-    kubelet = authority.issue(f"system:node:{name}", "system:nodes", (name, network.node_address(number)))
+def files(name: str, number: int, ca: pki.CertificateAuthority, server: str, snapshotter: str) -> dict[str, str]:
+    kubelet = ca.issue(f"system:node:{name}", "system:nodes", (name, network.node_address(number)))
     return {
-        "ca.crt": authority.certificate,
+        "ca.crt": ca.certificate,
         "kubelet.crt": kubelet.certificate,
         "kubelet.key": kubelet.key,
-        "kubelet.kubeconfig": authority.kubeconfig(server, kubelet),
+        "kubelet.kubeconfig": ca.kubeconfig(server, kubelet),
         "kubelet.json": json.dumps(_kubelet()),
-        "proxy.kubeconfig": authority.kubeconfig(server, authority.issue("system:kube-proxy")),
+        "proxy.kubeconfig": ca.kubeconfig(server, ca.issue("system:kube-proxy")),
         "containerd.toml": _containerd(snapshotter),
         "registries/_default/hosts.toml": f'server = "http://{network.HUB}:{network.MIRROR_PORT}"\n[host]\n',
         "cni/pods.conflist": json.dumps(_pod_network(number)),
@@ -37,10 +37,10 @@ def _kubelet() -> dict[str, object]:
         "volumePluginDir": "/var/lib/kubelet/volume-plugins",
         "clusterDNS": [network.HUB],
         "clusterDomain": network.DOMAIN,
-        "nodeLeaseDurationSeconds": control_plane.NODE_SILENCE_SECONDS,  # renewed four times as often
+        "nodeLeaseDurationSeconds": control_plane.NODE_GRACE_SECONDS,  # renewed four times as often
         "serializeImagePulls": False,
         "registryPullQPS": 0,
-        # Cgroups, swap and the disk are the host's business.
+        # Leave cgroups, swap and disk space to the host.
         "featureGates": {"KubeletInUserNamespace": True},
         "cgroupsPerQOS": False,
         "enforceNodeAllocatable": [],

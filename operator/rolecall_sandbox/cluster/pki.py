@@ -1,4 +1,4 @@
-"""The cluster's certificate authority. Its key lives only in the supervisor's memory."""
+"""The cluster's CA. Its key exists only in the supervisor's memory."""
 
 import base64
 import dataclasses
@@ -16,19 +16,19 @@ LIFETIME = datetime.timedelta(days=3650)
 
 
 @dataclasses.dataclass(frozen=True)
-class Identity:
+class KeyPair:
     certificate: str
     key: str
 
 
-class Authority:
+class CertificateAuthority:
     def __init__(self) -> None:
         self._key = ec.generate_private_key(ec.SECP256R1())
         signing_only = x509.KeyUsage(True, False, False, False, False, True, True, False, False)
         self.certificate = self._sign(_subject(NAME), self._key, [x509.BasicConstraints(True, 0), signing_only], [])
 
-    def issue(self, user: str, group: str = "", hosts: tuple[str, ...] = ()) -> Identity:
-        """An identity for a client, and with `hosts` for a server too."""
+    def issue(self, user: str, group: str = "", hosts: tuple[str, ...] = ()) -> KeyPair:
+        """Issues a client certificate. With `hosts`, it is also a server certificate for those names."""
         key = ec.generate_private_key(ec.SECP256R1())
         purposes = [ExtendedKeyUsageOID.CLIENT_AUTH]
         extensions: list[x509.ExtensionType] = []
@@ -39,14 +39,14 @@ class Authority:
         extensions.append(x509.ExtendedKeyUsage(purposes))
         form = serialization.PrivateFormat.TraditionalOpenSSL
         text = key.private_bytes(serialization.Encoding.PEM, form, serialization.NoEncryption()).decode()
-        return Identity(self._sign(_subject(user, group), key, [], extensions), text)
+        return KeyPair(self._sign(_subject(user, group), key, [], extensions), text)
 
-    def kubeconfig(self, server: str, identity: Identity) -> str:
+    def kubeconfig(self, server: str, key_pair: KeyPair) -> str:
         def encode(text: str) -> str:
             return base64.b64encode(text.encode()).decode()
 
         cluster = {"server": server, "certificate-authority-data": encode(self.certificate)}
-        user = {"client-certificate-data": encode(identity.certificate), "client-key-data": encode(identity.key)}
+        user = {"client-certificate-data": encode(key_pair.certificate), "client-key-data": encode(key_pair.key)}
         config = {
             "apiVersion": "v1",
             "kind": "Config",

@@ -1,4 +1,4 @@
-"""Keeps each node's packet filter in step with the NetworkPolicies. Until there is one, it watches nothing else."""
+"""Enforces NetworkPolicies with iptables on each node. Pods and namespaces are watched only once a policy exists."""
 
 import threading
 import time
@@ -12,7 +12,7 @@ from rolecall_sandbox.cluster.node import Node
 POLICIES = "/apis/networking.k8s.io/v1/networkpolicies"
 PODS = "/api/v1/pods"
 NAMESPACES = "/api/v1/namespaces"
-GATHER_SECONDS = 0.1  # so that a burst of changes costs one pass
+DEBOUNCE_SECONDS = 0.1  # so that a burst of changes costs one pass
 
 
 class Policies:
@@ -20,18 +20,18 @@ class Policies:
         self._api = api
         self._nodes = nodes
         self._objects: dict[str, list[Object]] = {}
-        self._mirrored: set[str] = set()
+        self._watched: set[str] = set()
         self._changed = threading.Event()
 
     def refresh(self) -> None:
         self._changed.set()
 
     def enforce_forever(self) -> None:
-        self._mirror(POLICIES)
+        self._watch(POLICIES)
         while not self._objects.get(POLICIES):
             self._await_change()
-        self._mirror(PODS)
-        self._mirror(NAMESPACES)
+        self._watch(PODS)
+        self._watch(NAMESPACES)
         while True:
             self._await_change()
             if self._objects.keys() == {POLICIES, PODS, NAMESPACES}:
@@ -39,7 +39,7 @@ class Policies:
 
     def _await_change(self) -> None:
         self._changed.wait()
-        time.sleep(GATHER_SECONDS)
+        time.sleep(DEBOUNCE_SECONDS)
         self._changed.clear()
 
     def _enforce(self) -> None:
@@ -47,10 +47,10 @@ class Policies:
         for node in self._nodes:
             try:
                 node.filter_forwarding(policy_rules.for_node(node.name, *objects))
-            except Exception:  # the other nodes go on, and the next listing brings another try
+            except Exception:  # continue with the other nodes; the next listing retries this one
                 traceback.print_exc()
 
-    def _mirror(self, path: str) -> None:
+    def _watch(self, path: str) -> None:
         def follow() -> None:
             while True:
                 try:
@@ -61,6 +61,6 @@ class Policies:
                     print(f"The watch of {path} broke: {error}")
                     time.sleep(1)
 
-        if path not in self._mirrored:  # enforce_forever may be started again
-            self._mirrored.add(path)
+        if path not in self._watched:  # enforce_forever may be started again
+            self._watched.add(path)
             background.start(follow)

@@ -1,7 +1,7 @@
-"""Turns the ingress side of NetworkPolicies into a node's iptables rules. Pure.
+"""Pure functions that turn the ingress rules of NetworkPolicies into a node's iptables rules.
 
-Every packet for a pod is forwarded by its node, after a Service's address has been replaced. What the node itself
-sends, such as a probe, is not forwarded, and so stays allowed.
+The rules filter forwarded packets. A node forwards every packet to a pod, after it has translated a Service's address.
+Packets that the node itself sends, such as probes, are not forwarded, so they are always allowed.
 """
 
 import ipaddress
@@ -21,7 +21,7 @@ def for_node(node: str, policies: Sequence[Object], pods: Sequence[Object], name
         selecting = [policy for policy in policies if _isolates(policy, pod)]
         if not selecting:
             continue
-        rules.append(f"-d {address} -s {address} -j ACCEPT")  # itself, through a Service
+        rules.append(f"-d {address} -s {address} -j ACCEPT")  # a pod may reach itself through a Service
         for rule in (rule for policy in selecting for rule in policy["spec"].get("ingress", [])):
             peers = rule.get("from") or [{"ipBlock": {"cidr": ANYWHERE}}]
             sources = {source for peer in peers for source in _sources(peer, namespace, pods, namespace_labels)}
@@ -47,9 +47,11 @@ def _labels(item: Object) -> dict[str, str]:
 
 
 def _has_address(pod: Object) -> bool:
-    """An ended pod still shows its address, which another may have by now."""
+    """Whether the pod has its own IPv4 address now. A finished pod still shows one, which may have been reused."""
     status = pod.get("status", {})
-    is_ipv4 = status.get("podIP") and ":" not in status["podIP"]  # iptables would refuse all the rules for one other
+    is_ipv4 = (
+        status.get("podIP") and ":" not in status["podIP"]
+    )  # one IPv6 address would make iptables reject all rules
     return bool(is_ipv4) and status.get("phase") not in ("Succeeded", "Failed") and not pod["spec"].get("hostNetwork")
 
 
@@ -61,10 +63,12 @@ def _isolates(policy: Object, pod: Object) -> bool:
     )
 
 
-def _sources(peer: Object, home: str, pods: Sequence[Object], namespaces: Mapping[str, Mapping[str, str]]) -> list[str]:
+def _sources(
+    peer: Object, own_namespace: str, pods: Sequence[Object], namespaces: Mapping[str, Mapping[str, str]]
+) -> list[str]:
     if "ipBlock" in peer:
         return _blocks(peer["ipBlock"])
-    allowed = {home}
+    allowed = {own_namespace}
     if "namespaceSelector" in peer:
         allowed = {name for name, labels in namespaces.items() if selects(peer["namespaceSelector"], labels)}
     return [
@@ -75,12 +79,15 @@ def _sources(peer: Object, home: str, pods: Sequence[Object], namespaces: Mappin
 
 
 def _blocks(block: Object) -> list[str]:
+    """The CIDRs that cover an ipBlock without its `except` ranges."""
     if ":" in block["cidr"]:  # the sandbox has no IPv6
         return []
     blocks = [ipaddress.IPv4Network(block["cidr"], strict=False)]
-    for hole in (ipaddress.IPv4Network(each, strict=False) for each in block.get("except", [])):
-        kept = [each for each in blocks if not each.subnet_of(hole)]
-        blocks = [part for each in kept for part in (each.address_exclude(hole) if hole.subnet_of(each) else [each])]
+    for excluded in (ipaddress.IPv4Network(each, strict=False) for each in block.get("except", [])):
+        kept = [each for each in blocks if not each.subnet_of(excluded)]
+        blocks = [
+            part for each in kept for part in (each.address_exclude(excluded) if excluded.subnet_of(each) else [each])
+        ]
     return list(map(str, blocks))
 
 

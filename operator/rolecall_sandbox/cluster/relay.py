@@ -1,4 +1,4 @@
-"""The one way in from the host: a loopback port whose bytes are passed, still encrypted, to the API server."""
+"""Forwards a loopback port of the host to the API server, without decrypting. It is the only way in from the host."""
 
 import contextlib
 import socket
@@ -9,7 +9,7 @@ from rolecall_sandbox.cluster import network
 
 
 def serve_forever(listener: socket.socket) -> None:
-    """`listener` was opened on the host, and a socket stays in the network where it was opened."""
+    """Relays each connection. `listener` was opened on the host, and a socket keeps its network namespace."""
     while True:
         try:
             client, _ = listener.accept()

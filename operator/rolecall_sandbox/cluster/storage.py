@@ -1,4 +1,4 @@
-"""The default StorageClass: a volume is a folder on the node where its first pod is scheduled."""
+"""The provisioner of the default StorageClass. A volume is a folder on the node where its first pod is scheduled."""
 
 import time
 import traceback
@@ -12,9 +12,9 @@ from rolecall_sandbox.errors import SandboxError
 
 PROVISIONER = "rolecall.dev/sandbox"
 CLASSES = "/apis/storage.k8s.io/v1/storageclasses"
-CLAIMS = "/api/v1/persistentvolumeclaims"
+PVCS = "/api/v1/persistentvolumeclaims"
 VOLUMES = "/api/v1/persistentvolumes"
-ON_NODE = "var/lib/volumes"
+VOLUMES_FOLDER = "var/lib/volumes"
 PROVISIONED_BY = "pv.kubernetes.io/provisioned-by"
 DEFAULT_CLASS = {
     "metadata": {"name": "standard", "annotations": {"storageclass.kubernetes.io/is-default-class": "true"}},
@@ -25,8 +25,8 @@ DEFAULT_CLASS = {
 }
 
 
-def volume_for(claim: Object, node: str, reclaim_policy: str) -> Object:
-    metadata, spec = claim["metadata"], claim["spec"]
+def volume_for(pvc: Object, node: str, reclaim_policy: str) -> Object:
+    metadata, spec = pvc["metadata"], pvc["spec"]
     name = f"pvc-{metadata['uid']}"
     on_this_node = {"key": "kubernetes.io/hostname", "operator": "In", "values": [node]}
     return {
@@ -37,14 +37,14 @@ def volume_for(claim: Object, node: str, reclaim_policy: str) -> Object:
             "storageClassName": spec["storageClassName"],
             "persistentVolumeReclaimPolicy": reclaim_policy,
             "claimRef": {key: metadata[key] for key in ("namespace", "name", "uid")},
-            "local": {"path": f"/{ON_NODE}/{name}"},
+            "local": {"path": f"/{VOLUMES_FOLDER}/{name}"},
             "nodeAffinity": {"required": {"nodeSelectorTerms": [{"matchExpressions": [on_this_node]}]}},
         },
     }
 
 
-def refusal(claim: Object) -> str | None:
-    spec = claim["spec"]
+def why_unsupported(pvc: Object) -> str | None:
+    spec = pvc["spec"]
     if spec.get("volumeMode") == "Block":
         return "spec.volumeMode: the sandbox's volumes are folders; use Filesystem"
     if set(spec["accessModes"]) - {"ReadWriteOnce", "ReadWriteOncePod"}:
@@ -63,55 +63,56 @@ class Storage:
         self.api.create(CLASSES, DEFAULT_CLASS)
 
     def provision_forever(self) -> None:
-        self._follow(CLAIMS, self._provision)
+        self._watch_forever(PVCS, self._provision)
 
     def reclaim_forever(self) -> None:
-        self._follow(VOLUMES, self._reclaim)
+        self._watch_forever(VOLUMES, self._reclaim)
 
     def wipe(self, namespace: str, name: str) -> None:
-        """Empty a claim's volume, as if its disk had been replaced."""
+        """Empties a PVC's volume, as if its disk had been replaced."""
         quoted = [urllib.parse.quote(part, safe="") for part in (namespace, name)]
-        claim = self.api.get("/api/v1/namespaces/{}/persistentvolumeclaims/{}".format(*quoted))
-        if not claim or claim["kind"] != "PersistentVolumeClaim":
-            raise SandboxError(f"Namespace {namespace} has no claim {name}. List them with: kubectl get pvc -A")
-        folders = self._folders(claim["spec"].get("volumeName", ""))
+        pvc = self.api.get("/api/v1/namespaces/{}/persistentvolumeclaims/{}".format(*quoted))
+        if not pvc or pvc["kind"] != "PersistentVolumeClaim":
+            raise SandboxError(f"Namespace {namespace} has no PVC {name}. List them with: kubectl get pvc -A")
+        folders = self._folders(pvc["spec"].get("volumeName", ""))
         if not folders:
-            raise SandboxError(
-                f"The claim {name} has no volume from the sandbox. It gets one when a pod first uses it."
-            )
+            raise SandboxError(f"PVC {name} has no volume from the sandbox. It gets one when a pod first uses it.")
         for entry in (entry for folder in folders for entry in folder.iterdir()):
             files.remove(entry)
 
-    def _follow(self, path: str, handle: Callable[[Object], None]) -> None:
+    def _watch_forever(self, path: str, handle: Callable[[Object], None]) -> None:
         while True:
             try:
                 for item in self.api.watch(path):
                     try:
                         handle(item)
-                    except Exception:  # the next watch brings the object again; others need not wait
+                    except Exception:  # the next watch retries this object; continue with the others
                         traceback.print_exc()
             except (OSError, ValueError) as error:
                 print(f"The watch of {path} broke: {error}")
             time.sleep(1)
 
-    def _provision(self, claim: Object) -> None:
-        notes = claim["metadata"].get("annotations", {})
-        node = notes.get("volume.kubernetes.io/selected-node")
-        ours = notes.get("volume.kubernetes.io/storage-provisioner") == PROVISIONER
+    def _provision(self, pvc: Object) -> None:
+        annotations = pvc["metadata"].get("annotations", {})
+        node = annotations.get("volume.kubernetes.io/selected-node")
+        ours = annotations.get("volume.kubernetes.io/storage-provisioner") == PROVISIONER
         if not ours or node not in self.node_folders:
             return
-        if claim["spec"].get("volumeName"):
-            self._expand(claim)
-        elif reason := refusal(claim):
-            self._warn(claim, reason)
-        elif storage_class := self.api.get(f"{CLASSES}/{claim['spec']['storageClassName']}"):
-            volume = volume_for(claim, node, storage_class["reclaimPolicy"])
-            (self.node_folders[node] / ON_NODE / volume["metadata"]["name"]).mkdir(parents=True, exist_ok=True)
+        if pvc["spec"].get("volumeName"):
+            self._expand(pvc)
+        elif reason := why_unsupported(pvc):
+            self._warn(pvc, reason)
+        elif storage_class := self.api.get(f"{CLASSES}/{pvc['spec']['storageClassName']}"):
+            volume = volume_for(pvc, node, storage_class["reclaimPolicy"])
+            (self.node_folders[node] / VOLUMES_FOLDER / volume["metadata"]["name"]).mkdir(parents=True, exist_ok=True)
             self.api.create(VOLUMES, volume)
 
-    def _expand(self, claim: Object) -> None:
-        """A folder has no size, so only the records grow. The API server admits no request below the capacity."""
-        metadata, spec, status = claim["metadata"], claim["spec"], claim["status"]
+    def _expand(self, pvc: Object) -> None:
+        """Raises the capacity of the PV and the PVC. The folder itself has no size limit.
+
+        The API server rejects a request below the current capacity, so this never shrinks one.
+        """
+        metadata, spec, status = pvc["metadata"], pvc["spec"], pvc["status"]
         size = {"storage": spec["resources"]["requests"]["storage"]}
         if status.get("phase") == "Bound" and status["capacity"] != size and self._folders(spec["volumeName"]):
             self.api.patch(f"{VOLUMES}/{spec['volumeName']}", {"spec": {"capacity": size}})
@@ -128,11 +129,11 @@ class Storage:
             self.api.delete(f"{VOLUMES}/{metadata['name']}")
 
     def _folders(self, volume: str) -> list[Path]:
-        candidates = (node / ON_NODE / volume for node in self.node_folders.values())
+        candidates = (node / VOLUMES_FOLDER / volume for node in self.node_folders.values())
         return [folder for folder in candidates if volume.startswith("pvc-") and "/" not in volume and folder.is_dir()]
 
-    def _warn(self, claim: Object, message: str) -> None:
-        subject = {key: claim["metadata"][key] for key in ("namespace", "name", "uid")}
+    def _warn(self, pvc: Object, message: str) -> None:
+        subject = {key: pvc["metadata"][key] for key in ("namespace", "name", "uid")}
         event = {
             "metadata": {"name": f"refused-{subject['uid']}"},
             "involvedObject": {"apiVersion": "v1", "kind": "PersistentVolumeClaim", **subject},

@@ -19,22 +19,22 @@ from rolecall_sandbox.cluster.policies import Policies
 from rolecall_sandbox.cluster.storage import Storage
 from rolecall_sandbox.errors import SandboxError
 from rolecall_sandbox.images import mirror, store
-from rolecall_sandbox.state import Record, State
+from rolecall_sandbox.state import SandboxRecord, State
 
 NODE_TIMEOUT = 120
 
 
 class Supervisor:
-    def __init__(self, state: State, record: Record, listener: socket.socket) -> None:
+    def __init__(self, state: State, record: SandboxRecord, listener: socket.socket) -> None:
         self.state = state
         self.listener = listener
         # The same port inside and on the host, so that one kubeconfig serves in both.
         self.port: int = listener.getsockname()[1]
         self.software = Software(Path(record.system), Path(record.kubernetes))
-        self.authority = pki.Authority()
-        self.admin = self.authority.issue("admin", "system:masters")
+        self.ca = pki.CertificateAuthority()
+        self.admin = self.ca.issue("admin", "system:masters")
         (state.cluster / "admin.pem").write_text(self.admin.certificate + self.admin.key)
-        self.api = Api(self.port, self.authority.certificate, state.cluster / "admin.pem")
+        self.api = Api(self.port, self.ca.certificate, state.cluster / "admin.pem")
         self.hub = Machine("control-plane", state.cluster / "control-plane", state.logs)
         self.nodes = {node.name: node for node in (Node(n + 1, state, self.hub) for n in range(record.nodes))}
         self.storage = Storage(self.api, {name: node.folder for name, node in self.nodes.items()})
@@ -53,15 +53,15 @@ class Supervisor:
         }
 
     def run(self, requests: socketserver.BaseServer) -> None:
-        """Return when the state folder is deleted, since nobody could find the sandbox after that."""
-        signal.signal(signal.SIGTERM, lambda *_: os._exit(0))  # process 1 has no default actions
+        """Runs the cluster until the state folder is deleted. After that, no command could find the sandbox."""
+        signal.signal(signal.SIGTERM, lambda *_: os._exit(0))  # process 1 has no default signal handlers
         background.start(lambda: requests.serve_forever(poll_interval=60))
         self._start_cluster()
         while self.state.mark.is_mount():
             time.sleep(2)
 
     def awaited(self) -> str | None:
-        """The first thing that is not usable yet."""
+        """Names the first part of the cluster that is not usable yet, or returns None."""
         if not (self.started.is_set() and self.api.answers("/readyz")):
             return "the API server"
         checks: dict[str, Callable[[], object]] = {
@@ -120,10 +120,10 @@ class Supervisor:
             self.loaded = {name: folder for name, folder in self.loaded.items() if name not in new} | new
 
     def _start_cluster(self) -> None:
-        kubeconfig = self.authority.kubeconfig(f"https://127.0.0.1:{self.port}", self.admin)
+        kubeconfig = self.ca.kubeconfig(f"https://127.0.0.1:{self.port}", self.admin)
         self.state.kubeconfig.touch(mode=0o600)
         self.state.kubeconfig.write_text(kubeconfig)
-        self.hub.boot(self.software, control_plane.files(self.authority, kubeconfig), isolated=False)
+        self.hub.boot(self.software, control_plane.files(self.ca, kubeconfig), isolated=False)
         network.build_hub(self.hub, self.port)
         control_plane.start_etcd(self.hub)
         control_plane.start_api_server(self.hub, self.port)
@@ -137,7 +137,7 @@ class Supervisor:
         control_plane.start_controllers(self.hub)
         for node in self.nodes.values():
             node.join(self.loaded)
-        # The hub is no node, but kube-proxy wants the name of one.
+        # The hub is not a node, but kube-proxy needs a node's name.
         control_plane.start_proxy(self.hub, next(iter(self.nodes)), "admin.kubeconfig")
         self.storage.create_class()
         background.start(self.storage.provision_forever)
@@ -147,7 +147,7 @@ class Supervisor:
 
     def _boot_node(self, node: Node) -> None:
         server = f"https://{network.HUB}:{self.port}"
-        node.boot(self.software, node_config.files(node.name, node.number, self.authority, server, self.snapshotter))
+        node.boot(self.software, node_config.files(node.name, node.number, self.ca, server, self.snapshotter))
 
     def _start_node(self, node: Node) -> None:
         if not node.running:
@@ -156,7 +156,7 @@ class Supervisor:
                 self.policies.refresh()
                 node.join(self.loaded)
             except BaseException:
-                node.stop()  # or it would pass for running, and a second try do nothing
+                node.stop()  # otherwise it would count as running, and a retry would do nothing
                 raise
 
     def _images(self) -> dict[str, Path]:
@@ -172,10 +172,10 @@ def _passes(check: Callable[[], object]) -> bool:
 
 
 def _snapshotter(probe: Path) -> str:
-    """overlayfs where the state folder's file system can carry it; else containerd copies layers."""
+    """Chooses containerd's snapshotter: overlayfs if the state folder's file system supports it, else native."""
     for name in ("lower", "upper", "work", "merged"):
         (probe / name).mkdir(parents=True)
-    os.chdir(probe)  # the options have no quoting for odd paths
+    os.chdir(probe)  # use relative paths, because mount options cannot quote special characters
     try:
         linux.mount("overlay", "overlay", Path("merged"), "lowerdir=lower,upperdir=upper,workdir=work,userxattr")
         linux.unmount(Path("merged"))

@@ -1,1 +1,1 @@
-"""Stand-ins for official container images, and the mirror that serves them to the nodes."""
+"""Local substitutes for official container images, and the registry mirror that serves them to the nodes."""

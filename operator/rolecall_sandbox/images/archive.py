@@ -1,4 +1,4 @@
-"""Read what `docker save`, `podman save` and `buildah push` write: a Docker archive or an OCI archive."""
+"""Reads Docker and OCI image archives, as written by `docker save`, `podman save` and `buildah push`."""
 
 import json
 import os
@@ -18,11 +18,11 @@ from rolecall_sandbox.packages.debian import ARCHITECTURES
 from rolecall_sandbox.state import State
 
 REFERENCE = re.compile(r"([\w.-]+:\d+/)?[a-z0-9][a-z0-9._/-]*(:\w[\w.-]*)?")
-_Parts = tuple[list[str], str, list[str]]  # an image's names, and the members with its config and its layers
+_Parts = tuple[list[str], str, list[str]]  # an image's names, and the tar members of its config and its layers
 
 
 def load(state: State, file: Path) -> list[str]:
-    """Give the archive's images to every node, a stopped one when it starts. Returns their names."""
+    """Imports the archive's images on every node, and returns their names. A stopped node gets them when it starts."""
     state.require_running()
     destination = state.loaded / os.urandom(8).hex()
     try:
@@ -35,7 +35,7 @@ def load(state: State, file: Path) -> list[str]:
 
 
 def unpack(file: Path, destination: Path) -> dict[str, Path]:
-    """Store each named image of the archive below `destination`. The result maps full names to image folders."""
+    """Stores each named image of the archive under `destination`. Returns the image folders by full image name."""
     images: dict[str, Path] = {}
     try:
         with tarfile.open(file) as tar:
@@ -55,7 +55,7 @@ def unpack(file: Path, destination: Path) -> dict[str, Path]:
     except (tarfile.TarError, zlib.error, EOFError, LookupError, ValueError, TypeError, AttributeError) as error:
         reason = f"it lacks {error}" if isinstance(error, KeyError) else str(error).splitlines()[0].rstrip(":")
         raise SandboxError(
-            f"{file} is not a whole image archive ({reason}). Make one with: docker save -o FILE NAME:TAG"
+            f"{file} is not a complete image archive ({reason}). Make one with: docker save -o FILE NAME:TAG"
         ) from None
     if not images:
         raise SandboxError(f"{file} has no named image for this machine. Save it by name: docker save -o FILE NAME:TAG")
@@ -72,14 +72,16 @@ def _oci_images(read: Callable[[str], IO[bytes]]) -> Iterator[_Parts]:
         return "blobs/" + descriptor["digest"].replace(":", "/")
 
     for entry in json.load(read("index.json"))["manifests"]:
-        notes = entry.get("annotations", {})
-        name = notes.get("io.containerd.image.name") or notes.get("org.opencontainers.image.ref.name", "")
+        annotations = entry.get("annotations", {})
+        name = annotations.get("io.containerd.image.name") or annotations.get("org.opencontainers.image.ref.name", "")
         manifest = json.load(read(member(entry)))
-        if "manifests" in manifest:  # one for each platform
+        if "manifests" in manifest:  # a multi-platform index
             wanted = ARCHITECTURES[platform.machine()]
-            ours = [each for each in manifest["manifests"] if each.get("platform", {}).get("architecture") == wanted]
-            if not ours:
+            matching = [
+                each for each in manifest["manifests"] if each.get("platform", {}).get("architecture") == wanted
+            ]
+            if not matching:
                 continue
-            manifest = json.load(read(member(ours[0])))
-        names = [name] if ":" in name or "/" in name else []  # else it is only a tag
+            manifest = json.load(read(member(matching[0])))
+        names = [name] if ":" in name or "/" in name else []  # otherwise it is a tag without a name
         yield names, member(manifest["config"]), [member(layer) for layer in manifest["layers"]]

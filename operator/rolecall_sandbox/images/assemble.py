@@ -1,4 +1,4 @@
-"""Build the catalogue's images from packages, into the cache. Images share a layer that they have in common."""
+"""Builds the catalogue's images from packages, and caches them. Images share identical layers."""
 
 import hashlib
 import io
@@ -16,11 +16,13 @@ from rolecall_sandbox.packages.cache import Cache
 from rolecall_sandbox.packages.debian import ARCHITECTURES
 
 FILES = Path(__file__).with_name("files")
-FORMAT = 2  # raise it when this module would build something else from the same recipe
+FORMAT = 2  # part of the cache key: increase it when the same recipe would give a different image
 LOADERS = {"x86_64": "lib64/ld-linux-x86-64.so.2", "aarch64": "lib/ld-linux-aarch64.so.1"}
 
 
 def image(recipe: Image, cache: Cache) -> Path:
+    """Returns the image's folder in the cache, and builds it first if necessary."""
+
     def build(folder: Path) -> None:
         cache.progress(f"Assembling the image {recipe.name}")
         layers = [next(_layer(layer, cache).iterdir()) for layer in recipe.layers]
@@ -40,10 +42,12 @@ def image(recipe: Image, cache: Cache) -> Path:
 
 
 def _layer(layer: Layer, cache: Cache) -> Path:
+    """Returns a cache folder with one file: the layer's tar, named after its digest."""
+
     def build(folder: Path) -> None:
         draft = folder / "draft"
         with tarfile.open(draft, "w") as tar:
-            _fill(_Archive(tar), layer, cache)
+            _fill(_LayerTar(tar), layer, cache)
         with draft.open("rb") as file:
             draft.rename(folder / hashlib.file_digest(file, "sha256").hexdigest())
 
@@ -51,10 +55,12 @@ def _layer(layer: Layer, cache: Cache) -> Path:
 
 
 def _inputs(layer: Layer) -> object:
-    return _own_files(layer), layer.installed and layer.installed.fingerprint()
+    """What a layer depends on besides its recipe, for the cache key."""
+    return _static_files(layer), layer.installed and layer.installed.fingerprint()
 
 
-def _own_files(layer: Layer) -> dict[str, bytes]:
+def _static_files(layer: Layer) -> dict[str, bytes]:
+    """The layer's /etc/passwd and /etc/group, and its files from files/."""
     users, groups = "root:x:0:0::/root:/bin/sh\nnobody:x:65534:65534::/:/bin/false\n", "root:x:0:\nnogroup:x:65534:\n"
     if layer.account:
         name, number = layer.account
@@ -66,10 +72,10 @@ def _own_files(layer: Layer) -> dict[str, bytes]:
     return files
 
 
-def _fill(archive: "_Archive", layer: Layer, cache: Cache) -> None:
+def _fill(archive: "_LayerTar", layer: Layer, cache: Cache) -> None:
     for path, (owner, mode) in layer.folders.items():
         archive.folder(path, owner, mode)
-    for path, content in _own_files(layer).items():
+    for path, content in _static_files(layer).items():
         archive.file(path, content)
     for path, target in layer.links.items():
         archive.link(path, target)
@@ -99,8 +105,8 @@ def _fill(archive: "_Archive", layer: Layer, cache: Cache) -> None:
             archive.link(f"bin/{applet}", "../usr/bin/busybox")
 
 
-def _add_libraries(archive: "_Archive", program: Path, root: Path, userland: Path) -> None:
-    """Ask Debian's loader what the program needs. Nothing may come from the host."""
+def _add_libraries(archive: "_LayerTar", program: Path, root: Path, userland: Path) -> None:
+    """Adds the shared libraries that `program` needs, as Debian's loader lists them. None may come from the host."""
     loader = LOADERS[platform.machine()]
     system = f"usr/lib/{platform.machine()}-linux-gnu"
     search = f"{root / 'usr/local/lib'}:{root / system}:{userland / system}"
@@ -110,18 +116,18 @@ def _add_libraries(archive: "_Archive", program: Path, root: Path, userland: Pat
         raise SandboxError(f"The packages of {program} lack a library: {result.stderr.strip()}")
     for name, location in re.findall(r"^\s*([^/\s]+) => (.+) \(0x", result.stdout, re.MULTILINE):
         folder = Path(location).parent.resolve()
-        home = next((tree for tree in (root, userland) if folder.is_relative_to(tree)), None)
-        if not home:
+        package_root = next((tree for tree in (root, userland) if folder.is_relative_to(tree)), None)
+        if not package_root:
             raise SandboxError(f"{program} needs {name}, which its packages lack.")
-        archive.file(str(folder.relative_to(home) / name), Path(location).read_bytes())
+        archive.file(str(folder.relative_to(package_root) / name), Path(location).read_bytes())
     with program.open("rb") as file:
         start = file.read(4096)
-    if loader.encode() in start:  # a program with no libraries may name it too
+    if loader.encode() in start:  # the ELF interpreter, which even a program without libraries may need
         archive.file(loader, (userland / "usr" / loader).read_bytes())
 
 
-class _Archive:
-    """A layer in the making. The first entry for a path wins."""
+class _LayerTar:
+    """Writes a layer's tar file. If a path is added twice, the first one wins."""
 
     def __init__(self, tar: tarfile.TarFile) -> None:
         self.tar = tar
@@ -138,7 +144,7 @@ class _Archive:
         self._add(path, io.BytesIO(content), size=len(content), mode=mode, mtime=time)
 
     def copy(self, path: str, source: Path) -> None:
-        """With its time, by which Python tells that its bytecode is current."""
+        """Copies a file with its mtime, which Python uses to check that bytecode is current."""
         self.file(path, source.read_bytes(), int(source.stat().st_mtime))
 
     def _add(self, path: str, content: io.BytesIO | None, **attributes: object) -> None:

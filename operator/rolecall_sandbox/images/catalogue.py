@@ -1,4 +1,4 @@
-"""The images that every sandbox has. A new version is one line in IMAGES; a tag is the version of the package."""
+"""The images that every sandbox has. To add a version, add a line to IMAGES. The tag is the package's version."""
 
 from rolecall_sandbox.images.recipe import Image, Layer
 from rolecall_sandbox.packages import installed, tools
@@ -9,7 +9,7 @@ PAUSE = "rolecall/pause:1"
 PATH = "PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
 ROOT_FOLDERS = {"tmp": (0, 0o1777), "var/tmp": (0, 0o1777), "run": (0, 0o755), "root": (0, 0o700)}
 
-# The shell and commands of a slim Debian image. Like it, this has no wget, nc or ps for a manifest to lean on.
+# The shell and commands of a slim Debian image. As there, wget, nc and ps are missing, so no manifest can rely on them.
 USERLAND = Debian(
     (
         "coreutils",
@@ -158,7 +158,7 @@ def kube_apiserver(version: str) -> Image:
 
 
 def python(version: str = installed.VERSION) -> Image:
-    """By default the minor version that runs this, so that its compiled libraries fit."""
+    """Defaults to the running Python's minor version, so that this environment's compiled libraries work in it."""
     for_wheels = ("librt.so.1", "libresolv.so.2", "libgcc_s.so.1")
     system = Layer(
         "python-system",
@@ -177,7 +177,7 @@ def python(version: str = installed.VERSION) -> Image:
 
 
 def operator() -> Image:
-    """What deploy/Dockerfile makes, from this environment and with no container engine."""
+    """The equivalent of deploy/Dockerfile's image, built from this Python environment without a container engine."""
     libraries = Layer("operator-libraries", installed=installed.Libraries())
     code = Layer(
         "operator",
@@ -214,5 +214,5 @@ IMAGES = (
     python("3.11"),
     operator(),
 )
-# Large, and seldom needed: `sandbox load NAME` assembles one.
+# These are large and rarely needed, so they are built only by `rolecall sandbox load NAME`.
 ON_REQUEST = {image.name: image for image in (kube_apiserver("1.33.4"), kube_apiserver(tools.KUBERNETES_VERSION))}

@@ -1,4 +1,4 @@
-"""A read-only registry from which the nodes pull, so that an image costs nothing until a pod needs it."""
+"""A read-only registry that the nodes pull from, so that an image is unpacked only where a pod needs it."""
 
 import hashlib
 import http.server
@@ -16,6 +16,7 @@ def digest(manifest: Path) -> str:
 
 
 def find(images: Mapping[str, Path], url: str) -> Path | None:
+    """The manifest or blob file that a registry URL refers to, if there is one."""
     route = ROUTE.fullmatch(url.partition("?")[0])
     if not route:
         return None
@@ -33,14 +34,14 @@ def find(images: Mapping[str, Path], url: str) -> Path | None:
 def listen(address: tuple[str, int], images: Callable[[], Mapping[str, Path]]) -> http.server.HTTPServer:
     class Handler(http.server.BaseHTTPRequestHandler):
         def do_HEAD(self) -> None:
-            self._start_answer()
+            self._send_headers()
 
         def do_GET(self) -> None:
-            if path := self._start_answer():
+            if path := self._send_headers():
                 with path.open("rb") as file:
                     self.connection.sendfile(file)
 
-        def _start_answer(self) -> Path | None:
+        def _send_headers(self) -> Path | None:
             path = find(images(), self.path)
             self.send_response(200 if path else 404)
             self.send_header("Content-Length", str(path.stat().st_size if path else 0))
@@ -54,6 +55,6 @@ def listen(address: tuple[str, int], images: Callable[[], Mapping[str, Path]]) -
         request_queue_size = 128
 
         def server_bind(self) -> None:
-            self.socket.bind(address)  # the base class would look its name up, before there is any DNS
+            self.socket.bind(address)  # the base class would resolve the host name, and DNS is not running yet
 
     return Server(address, Handler)

@@ -1,4 +1,4 @@
-"""How an image is described."""
+"""The types in which catalogue.py describes an image."""
 
 import dataclasses
 from collections.abc import Mapping
@@ -10,18 +10,18 @@ from rolecall_sandbox.packages.installed import Libraries, OwnCode
 
 @dataclasses.dataclass(frozen=True)
 class Layer:
-    """Paths have no leading slash."""
+    """The contents of one image layer. Paths have no leading slash."""
 
     name: str
     packages: Conda | Debian | None = None
-    # A pattern of files in the packages, and their folder in the image. Each brings the libraries that it needs.
+    # Maps a glob in the packages to a folder in the image. The files' shared libraries are added too.
     take: Mapping[str, str] = dataclasses.field(default_factory=dict)
-    copy: tuple[str, ...] = ()  # patterns of files in the packages that keep their place, and bring nothing
+    copy: tuple[str, ...] = ()  # globs in the packages, copied to the same path, without shared libraries
     installed: Libraries | OwnCode | None = None
-    files: tuple[str, ...] = ()  # folders in files/, laid over the root
+    files: tuple[str, ...] = ()  # folders under files/, copied to the image's root
     links: Mapping[str, str] = dataclasses.field(default_factory=dict)
     folders: Mapping[str, tuple[int, int]] = dataclasses.field(default_factory=dict)  # owner and mode
-    account: tuple[str, int] | None = None  # a user and a group, beside root and nobody
+    account: tuple[str, int] | None = None  # the name and ID of a user and group, in addition to root and nobody
     applets: bool = False  # link each of busybox's commands into /bin
 
 

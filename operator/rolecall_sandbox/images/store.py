@@ -1,4 +1,4 @@
-"""An image on disk: a folder with manifest.json, and in blobs/ a file or a link named for each digest."""
+"""How an image is stored on disk: a folder with manifest.json, and with blobs/DIGEST for each blob."""
 
 import hashlib
 import io
@@ -15,7 +15,7 @@ COMPRESSIONS = {b"\x1f\x8b": "+gzip", b"\x28\xb5": "+zstd"}
 
 
 def short_name(reference: str) -> str:
-    """`NAME:TAG` without the registry or `library/`: the mirror stands in for every registry alike."""
+    """`NAME:TAG` without the registry or `library/`, because the mirror replaces every registry."""
     first, slash, rest = reference.partition("/")
     if slash and ("." in first or ":" in first or first == "localhost"):
         reference = rest

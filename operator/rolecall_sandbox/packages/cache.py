@@ -1,4 +1,4 @@
-"""The download cache. An entry appears whole, by a rename, and never changes afterwards."""
+"""The download cache. An entry is built elsewhere and renamed into place, so it is complete and never changes."""
 
 import hashlib
 import os
@@ -24,21 +24,24 @@ class Cache:
         self.progress = progress
 
     def entry(self, name: str, inputs: object, build: Callable[[Path], None]) -> Path:
-        """The folder that `build` fills, built once for each `inputs`. Finding it takes no lock and no write."""
+        """Returns the folder that `build` fills, and builds it only once for the same `inputs`.
+
+        If the entry exists, this takes no lock and writes nothing.
+        """
         digest = hashlib.sha256(repr((platform.machine(), inputs)).encode()).hexdigest()[:12]
         entry = self.folder / "entries" / f"{name}-{digest}"
         if entry.exists():
             return entry
-        workshop = self.folder / "building" / entry.name
-        with locks.hold(workshop, lambda: self.progress(f"Waiting for another sandbox to fetch {name}")):
+        build_folder = self.folder / "building" / entry.name
+        with locks.hold(build_folder, lambda: self.progress(f"Waiting for another sandbox to fetch {name}")):
             try:
                 if not entry.exists():
-                    # A name of its own, because the children of a killed builder may still be writing to theirs.
-                    draft = workshop / os.urandom(4).hex()
+                    # Use a new name, because the children of a killed build may still write to the old one.
+                    draft = build_folder / os.urandom(4).hex()
                     draft.mkdir()
                     build(draft)
                     entry.parent.mkdir(exist_ok=True)
                     draft.rename(entry)
             finally:
-                shutil.rmtree(workshop, ignore_errors=True)
+                shutil.rmtree(build_folder, ignore_errors=True)
         return entry

@@ -1,4 +1,4 @@
-"""Packages from conda-forge, by way of rattler, which checks each against its SHA-256."""
+"""Packages from conda-forge. rattler downloads them, and checks each one's SHA-256."""
 
 import asyncio
 import dataclasses
@@ -17,7 +17,7 @@ class Conda:
     specs: tuple[str, ...]
 
     def unpack(self, cache: Cache) -> Path:
-        """A root folder with the packages and their dependencies under usr/local."""
+        """Returns a root folder that has the packages and their dependencies under usr/local."""
 
         def build(root: Path) -> None:
             cache.progress(f"Fetching {', '.join(self.specs)} from conda-forge")
@@ -32,7 +32,7 @@ class Conda:
         return cache.entry(re.split(r"[=<> ]", self.specs[0])[0], self, build)
 
     async def _install(self, prefix: Path, downloads: Path) -> None:
-        import rattler  # a warm start does without it
+        import rattler  # imported late, because it is not needed when everything is cached
 
         # The programs run on the sandbox's own C library, whatever the host has.
         system = [

@@ -1,4 +1,4 @@
-"""Packages from Debian, fetched by apt with a state of its own and unpacked, never installed.
+"""Packages from Debian. apt downloads them with a private state folder, and they are unpacked but never installed.
 
 apt checks the index against Debian's keys, and each package against the index.
 """
@@ -19,7 +19,7 @@ KEYRING = Path("/usr/share/keyrings/debian-archive-keyring.gpg")
 # Ubuntu and its relatives ship this description of Debian's archive.
 KNOWN_ARCHIVE = Path("/usr/share/python-apt/templates/Debian.info")
 ARCHITECTURES = {"x86_64": "amd64", "aarch64": "arm64"}
-# The machine's hooks would act on the machine; its proxies and credentials stay in force.
+# Ignore the host's apt hooks, which would change the host. Its proxies and credentials are still used.
 IGNORED_SETTINGS = (
     "APT::Update::Pre-Invoke",
     "APT::Update::Post-Invoke",
@@ -34,13 +34,13 @@ IGNORED_SETTINGS = (
 
 @dataclasses.dataclass(frozen=True)
 class Debian:
-    """Package names. `NAME=VERSION` demands that upstream version, in any Debian revision."""
+    """A set of Debian packages. `NAME=VERSION` requires that upstream version, in any Debian revision."""
 
     specs: tuple[str, ...]
     suite: str = "trixie"
 
     def unpack(self, cache: Cache) -> Path:
-        """A root folder with the packages and their dependencies."""
+        """Returns a root folder that has the packages and their dependencies."""
         names = [spec.partition("=")[0] for spec in self.specs]
 
         def build(root: Path) -> None:
@@ -69,12 +69,12 @@ class Debian:
 
 
 def upstream_version(version: str) -> str:
-    """Without Debian's epoch and suffixes. In a file name, the epoch's colon is %3a."""
+    """The version without Debian's epoch and suffixes. In a file name, the epoch's colon is written %3a."""
     return re.split(r"[-+~]", re.sub(r"^\d+(:|%3a)", "", version))[0]
 
 
 def mirrors() -> list[str]:
-    """Addresses that may serve Debian, the likeliest first. One that does not will fail the signature check."""
+    """URLs that may be Debian mirrors, the most likely first. A wrong one fails the signature check."""
     if chosen := os.environ.get("ROLECALL_DEBIAN_MIRROR"):
         if not re.fullmatch(r"[a-z+]+:\S+", chosen):
             raise SandboxError("ROLECALL_DEBIAN_MIRROR must be an address, such as https://HOST/debian.")
@@ -140,7 +140,7 @@ class _Apt:
         return sorted(archives.glob("*.deb"))
 
     def run(self, *command: str) -> None:
-        # The child shares the lock, so that it keeps others out even if we are killed.
+        # The child inherits the lock, so the lock is held even if this process is killed.
         result = subprocess.run(command, capture_output=True, text=True, stdin=subprocess.DEVNULL, pass_fds=[self.lock])
         if result.returncode:
             raise SandboxError(f"{command[0]} failed: {result.stderr.strip()}")

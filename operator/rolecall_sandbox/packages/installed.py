@@ -1,4 +1,4 @@
-"""Files of the Python environment that this runs in, for an image with the very code and libraries that it has."""
+"""Lists the files of the running Python environment that go into the sandbox's operator image."""
 
 import dataclasses
 import importlib.metadata
@@ -22,7 +22,7 @@ _COLLECTIONS = ("kubernetes",)
 
 @dataclasses.dataclass(frozen=True)
 class Libraries:
-    """All that rolecall requires, and Operator SDK's ansible-core if that is installed."""
+    """The libraries that the operator needs, and Operator SDK's ansible-core if it is installed."""
 
     def fingerprint(self) -> object:
         versions = sorted((name, found.version) for name, found in _required().items())
@@ -41,7 +41,7 @@ class Libraries:
 
 @dataclasses.dataclass(frozen=True)
 class OwnCode:
-    """What the wheel would hold, as it is now, and deploy/image."""
+    """Our own packages and collection as they are on disk now, and the files in deploy/image."""
 
     def fingerprint(self) -> object:
         return [(name, file.read_bytes()) for name, file in self.files()]
@@ -62,9 +62,10 @@ class OwnCode:
 
 
 def _required() -> dict[str, importlib.metadata.Distribution]:
+    """rolecall's transitive dependencies, by name."""
     found: dict[str, importlib.metadata.Distribution] = {}
     waiting = [Requirement("rolecall")]
-    for requirement in waiting:  # grows as it goes
+    for requirement in waiting:  # the loop appends to this list
         distribution = importlib.metadata.distribution(requirement.name)
         if distribution.name in found and not requirement.extras:
             continue

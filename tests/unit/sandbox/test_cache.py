@@ -11,7 +11,7 @@ from rolecall_sandbox import locks
 from rolecall_sandbox.packages.cache import Cache
 
 
-def test_a_lock_is_taken_whenever_its_last_holder_removes_the_folder(tmp_path):
+def test_a_lock_works_even_if_each_holder_removes_the_folder(tmp_path):
     def take_and_remove(_):
         with locks.hold(tmp_path / "lock"):
             (tmp_path / "lock").rmdir()
@@ -20,7 +20,7 @@ def test_a_lock_is_taken_whenever_its_last_holder_removes_the_folder(tmp_path):
         assert len(list(pool.map(take_and_remove, range(2000)))) == 2000
 
 
-def test_many_ask_and_one_builds(tmp_path):
+def test_concurrent_callers_build_an_entry_once(tmp_path):
     builds = []
 
     def build(folder):
@@ -41,7 +41,7 @@ def test_other_inputs_make_another_entry(tmp_path):
     assert cache.entry("thing", 1, os.listdir) != cache.entry("thing", 2, os.listdir)
 
 
-def test_a_killed_build_heals(tmp_path):
+def test_a_killed_build_is_cleaned_up_and_redone(tmp_path):
     program = """if True:
         import os, pathlib, sys
         from rolecall_sandbox.packages.cache import Cache

@@ -35,7 +35,7 @@ def test_ubuntu_knows_debians_archive(on_ubuntu):
     assert debian.mirrors() == ["https://mirror.example/debian/"]
 
 
-def test_a_mirror_is_only_an_address(monkeypatch):
+def test_a_mirror_must_be_a_bare_url(monkeypatch):
     monkeypatch.setenv("ROLECALL_DEBIAN_MIRROR", "https://mirror.example/debian trixie main")
     with pytest.raises(SandboxError, match="must be an address"):
         debian.mirrors()
@@ -60,7 +60,7 @@ def test_missing_keys_and_missing_apt_come_with_the_fix(tmp_path, monkeypatch):
         debian.Debian(("busybox-static",)).unpack(cache)
 
 
-def test_a_tag_cannot_outlive_its_version(tmp_path):
+def test_a_package_of_another_version_than_the_image_tag_is_refused(tmp_path):
     archives = [tmp_path / "busybox-static_1%3a1.38.0-1_amd64.deb"]
     debian.Debian(("busybox-static=1.38.0",)).check_versions(archives)
     with pytest.raises(SandboxError, match=r"now has busybox-static 1\.38\.0"):

@@ -64,12 +64,12 @@ def test_an_oci_archive_is_served_by_tag_and_by_digest(tmp_path):
         assert mirror.find(images, url) is None
 
 
-def test_an_image_without_a_name(tmp_path):
+def test_an_image_without_a_name_is_refused(tmp_path):
     with pytest.raises(SandboxError, match="no named image"):
         archive.unpack(oci_archive(tmp_path / "image.tar", {}), tmp_path / "store")
 
 
-def test_an_archive_without_a_layer(tmp_path):
+def test_an_archive_that_lacks_a_layer_is_refused(tmp_path):
     file = oci_archive(tmp_path / "image.tar", {"io.containerd.image.name": "mine:dev"}, leave_out=LAYER)
     with pytest.raises(SandboxError, match="it lacks 'blobs/sha256/"):
         archive.unpack(file, tmp_path / "store")

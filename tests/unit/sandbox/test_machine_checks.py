@@ -26,7 +26,7 @@ def test_macos_is_told_what_to_do_instead(command):
     assert "Traceback" not in result.stderr
 
 
-def test_kernel_and_processor():
+def test_an_old_kernel_or_another_processor_is_refused():
     prerequisites.check_kernel("5.15.0-91-generic", "x86_64")
     with pytest.raises(SandboxError, match=r"Linux 5\.12 or newer"):
         prerequisites.check_kernel("5.4.0", "x86_64")
@@ -34,7 +34,7 @@ def test_kernel_and_processor():
         prerequisites.check_kernel("6.1.0", "riscv64")
 
 
-def test_advice_names_the_setting_in_the_way(tmp_path):
+def test_advice_names_the_sysctl_that_blocks_user_namespaces(tmp_path):
     (tmp_path / "kernel").mkdir()
     (tmp_path / "kernel/apparmor_restrict_unprivileged_userns").write_text("1\n")
     assert "sysctl -w kernel.apparmor_restrict_unprivileged_userns=0" in prerequisites.advice(tmp_path, root=False)

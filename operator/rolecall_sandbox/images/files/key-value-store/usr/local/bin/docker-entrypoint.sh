@@ -3,12 +3,12 @@ set -eu
 engine=redis
 [ ! -e /usr/local/bin/valkey-server ] || engine=valkey
 
-# Options or a configuration file are meant for the server.
+# If the first argument is an option or a configuration file, pass it to the server.
 case "${1:-}" in
   -* | *.conf) set -- "$engine-server" "$@" ;;
 esac
 
-# The official build has protected mode off by default. A configuration file must come first, so it gets no such help.
+# The official build turns protected mode off. Do the same, unless a configuration file is given: that must come first.
 if [ "${1:-}" = "$engine-server" ]; then
   case "${2:---}" in
     -h | -v | --help | --version | --test-memory | --check-system) ;;
