@@ -1,5 +1,5 @@
 ---
-# Whoever has Kubernetes' own role view, edit or admin in a namespace gets these there.
+# These are aggregated into Kubernetes' built-in view, edit and admin roles.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
@@ -10,7 +10,7 @@ rules:
     resources: [apps, chartreleases, etcdbackups, etcdclusters, etcdrestores, prometheuses, redisbackups, redisclusters, stacks, runlogs]
     verbs: [get, list, watch]
 ---
-# Not the status, which the roles rely on.
+# Users may not write status, because the roles rely on it.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:

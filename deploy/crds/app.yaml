@@ -42,6 +42,7 @@ spec:
                 digits and hyphens
           properties:
             spec:
+              description: The desired state.
               type: object
               required: [image]
               x-kubernetes-validations:
@@ -69,7 +70,7 @@ spec:
                   items: {type: string}
                 port:
                   description: >-
-                    The TCP port on which the container listens. With it there is a Service on the same port, and a
+                    The TCP port on which the container listens. If it is set, the App gets a Service on that port, and a
                     pod counts as available only when the port is open.
                   type: integer
                   minimum: 1
@@ -88,26 +89,30 @@ spec:
                     type: object
                     required: [name]
                     properties:
-                      name: {type: string, minLength: 1}
-                      value: {type: string}
-                      valueFrom: {type: object, x-kubernetes-preserve-unknown-fields: true}
+                      name: {type: string, minLength: 1, description: The variable's name.}
+                      value: {type: string, description: The variable's value.}
+                      valueFrom: {type: object, x-kubernetes-preserve-unknown-fields: true, description: "Where the value comes from, such as a Secret."}
                 resources:
                   description: Requests and limits, as in a pod.
                   type: object
                   properties:
                     requests: &quantities
+                      description: The resources that each pod is guaranteed, such as cpu and memory.
                       type: object
                       additionalProperties:
                         x-kubernetes-int-or-string: true
                         pattern: ^([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]+)?$
-                    limits: *quantities
+                    limits:
+                      <<: *quantities
+                      description: The most that each pod may use.
                 podTemplate:
                   description: >-
-                    Merged over the pod template, as for a store: for volumes, probes and the rest. The container is
-                    named `app`.
+                    A partial pod template that is merged over the generated one. Use it for volumes, probes and any
+                    other pod field. The container is named `app`.
                   type: object
                   x-kubernetes-preserve-unknown-fields: true
             status:
+              description: The observed state, as reported by the operator.
               type: object
               default: {observedGeneration: -1}
               properties:
@@ -116,15 +121,16 @@ spec:
                   type: integer
                   format: int64
                 availableReplicas:
-                  description: Pods that are ready.
+                  description: The number of pods that are available.
                   type: integer
                 replicas:
-                  description: Pods that exist.
+                  description: The number of pods that exist.
                   type: integer
                 selector:
-                  description: The pods' labels, for `kubectl scale` and autoscalers.
+                  description: The label selector of the pods, for `kubectl scale` and autoscalers.
                   type: string
                 conditions:
+                  description: The standard conditions, such as Ready, Reconciling and Stalled.
                   type: array
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys: [type]
@@ -132,9 +138,9 @@ spec:
                     type: object
                     required: [type, status, reason, message, lastTransitionTime]
                     properties:
-                      type: {type: string}
-                      status: {type: string, enum: ["True", "False", Unknown]}
-                      reason: {type: string}
-                      message: {type: string}
-                      lastTransitionTime: {type: string, format: date-time}
-                      observedGeneration: {type: integer, format: int64}
+                      type: {type: string, description: The name of the condition.}
+                      status: {type: string, enum: ["True", "False", Unknown], description: Whether the condition holds.}
+                      reason: {type: string, description: A CamelCase word for the cause.}
+                      message: {type: string, description: The cause and what to do about it.}
+                      lastTransitionTime: {type: string, format: date-time, description: When the condition's status last changed.}
+                      observedGeneration: {type: integer, format: int64, description: The generation that the condition describes.}

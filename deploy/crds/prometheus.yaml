@@ -37,6 +37,7 @@ spec:
                 because the names of a Service and of pods are made from it
           properties:
             spec:
+              description: The desired state.
               type: object
               required: [serviceAccountName]
               properties:
@@ -45,15 +46,32 @@ spec:
                   type: string
                   maxLength: 253
                   pattern: ^[a-z0-9][a-z0-9.-]*$
-                version: {type: string, pattern: '^(2\.(5[0-9]|49)|3\.[0-9]+)\.[0-9]+$', default: 2.53.3, description: From 2.49.0 on and with no v.}
-                image: {type: string, pattern: '^\S+$', description: Replaces the official one. It needs promtool and a shell.}
-                replicas: {type: integer, minimum: 1, maximum: 10, default: 1, description: Each scrapes everything and has its own volume.}
+                version:
+                  description: "The Prometheus version, 2.49.0 or newer, without a leading v."
+                  type: string
+                  pattern: '^(2\.(5[0-9]|49)|3\.[0-9]+)\.[0-9]+$'
+                  default: 2.53.3
+                image: {type: string, pattern: '^\S+$', description: Replaces the official image. It must contain promtool and a shell.}
+                replicas:
+                  description: The number of servers. Each scrapes every target and has its own volume.
+                  type: integer
+                  minimum: 1
+                  maximum: 10
+                  default: 1
                 retention: {type: string, pattern: '^[1-9][0-9]{0,5}(ms|s|m|h|d|w|y)$', default: 24h, description: How long samples are kept.}
-                retentionSize: {type: string, pattern: '^[1-9][0-9]*[MGT]i?B$', description: And up to how much of them such as 6GB.}
-                scrapeInterval: {type: string, pattern: '^[1-9][0-9]{0,5}(ms|s|m|h|d|w|y)$', default: 30s, description: For monitors that give none.}
-                evaluationInterval: {type: string, pattern: '^[1-9][0-9]{0,5}(ms|s|m|h|d|w|y)$', default: 30s, description: For rule groups that give none.}
+                retentionSize: {type: string, pattern: '^[1-9][0-9]*[MGT]i?B$', description: "The most disk space that samples may take, such as 6GB."}
+                scrapeInterval:
+                  description: How often targets are scraped if their monitor sets no interval.
+                  type: string
+                  pattern: '^[1-9][0-9]{0,5}(ms|s|m|h|d|w|y)$'
+                  default: 30s
+                evaluationInterval:
+                  description: How often rules are evaluated if their group sets no interval.
+                  type: string
+                  pattern: '^[1-9][0-9]{0,5}(ms|s|m|h|d|w|y)$'
+                  default: 30s
                 externalLabels:
-                  description: Added to alerts.
+                  description: Labels that are added to every alert.
                   type: object
                   maxProperties: 50
                   additionalProperties: {type: string, maxLength: 253}
@@ -65,18 +83,21 @@ spec:
                   type: object
                   properties:
                     alertmanagers:
-                      description: Each is a Service, or one pod of a headless Service as POD.SERVICE.
+                      description: The Alertmanagers that receive the alerts.
                       type: array
                       items:
                         type: object
                         required: [name]
                         properties:
-                          name: {type: string, pattern: '^[a-z0-9][a-z0-9.-]*$'}
-                          namespace: {type: string, pattern: '^[a-z0-9][a-z0-9-]*$'}
-                          port: {type: integer, minimum: 1, maximum: 65535, default: 9093}
-                          scheme: {type: string, enum: [http, https], default: http}
+                          name:
+                            description: "The name of a Service, or POD.SERVICE for one pod of a headless Service."
+                            type: string
+                            pattern: '^[a-z0-9][a-z0-9.-]*$'
+                          namespace: {type: string, pattern: '^[a-z0-9][a-z0-9-]*$', description: The Service's namespace. Defaults to that of the Prometheus.}
+                          port: {type: integer, minimum: 1, maximum: 65535, default: 9093, description: The Alertmanager's port.}
+                          scheme: {type: string, enum: [http, https], default: http, description: The protocol to use.}
                 storage:
-                  description: The volume of each pod. It stays when the Prometheus is deleted, and the same name adopts it.
+                  description: The PVC of each pod. It is kept when the Prometheus is deleted, and a new Prometheus of the same name reuses it.
                   type: object
                   default: {}
                   x-kubernetes-validations:
@@ -84,62 +105,79 @@ spec:
                         has(self.storageClassName) ? has(oldSelf.storageClassName)
                         && self.storageClassName == oldSelf.storageClassName : !has(oldSelf.storageClassName)
                       fieldPath: .storageClassName
-                      message: cannot change; put it back
+                      message: cannot be changed; restore the previous value
                   properties:
-                    size: {type: string, pattern: '^[1-9][0-9]*[MGT]i?$', default: 8Gi, description: It can grow if its class allows.}
-                    storageClassName: {type: string, maxLength: 253}
+                    size:
+                      description: The size of each PVC. It can grow if the StorageClass allows volume expansion.
+                      type: string
+                      pattern: '^[1-9][0-9]*[MGT]i?$'
+                      default: 8Gi
+                    storageClassName:
+                      description: The StorageClass. Defaults to the cluster's default class. It cannot be changed.
+                      type: string
+                      maxLength: 253
                 resources: {type: object, x-kubernetes-preserve-unknown-fields: true, default: {}, description: Requests and limits as in a pod.}
                 podTemplate:
-                  description: Merged over the pod template, as for a store. The container is named `server`.
+                  description: A partial pod template that is merged over the generated one. The container is named `server`.
                   type: object
                   x-kubernetes-preserve-unknown-fields: true
                 serviceMonitorSelector:
-                  description: The ServiceMonitor objects to load. Empty means all, and absent none.
+                  description: The ServiceMonitor objects to load. `{}` selects all. If it is not set, none are loaded.
                   <<: &selector
                     type: object
                     properties:
                       matchLabels:
+                        description: Labels that must all match.
                         type: object
                         additionalProperties: {type: string, pattern: '^[A-Za-z0-9_.-]{0,63}$'}
                       matchExpressions:
+                        description: Label requirements that must all hold.
                         type: array
                         items:
                           type: object
                           required: [key, operator]
                           properties:
-                            key: {type: string, pattern: '^[A-Za-z0-9_./-]+$'}
-                            operator: {type: string, enum: [In, NotIn, Exists, DoesNotExist]}
-                            values: {type: array, items: {type: string, pattern: '^[A-Za-z0-9_.-]{0,63}$'}}
+                            key: {type: string, pattern: '^[A-Za-z0-9_./-]+$', description: The label's key.}
+                            operator: {type: string, enum: [In, NotIn, Exists, DoesNotExist], description: How the label is compared.}
+                            values: {type: array, items: {type: string, pattern: '^[A-Za-z0-9_.-]{0,63}$'}, description: The values for In and NotIn.}
                 serviceMonitorNamespaceSelector:
-                  description: The namespaces to look in, as the ServiceAccount. Empty means all, and absent its own.
+                  description: >-
+                    The namespaces to search, which are read as the ServiceAccount. `{}` selects all. If it is not set, only
+                    the Prometheus' own namespace is searched.
                   <<: *selector
                 podMonitorSelector:
-                  description: The PodMonitor objects to load. Empty means all, and absent none.
+                  description: The PodMonitor objects to load. `{}` selects all. If it is not set, none are loaded.
                   <<: *selector
                 podMonitorNamespaceSelector:
-                  description: The namespaces to look in, as the ServiceAccount. Empty means all, and absent its own.
+                  description: >-
+                    The namespaces to search, which are read as the ServiceAccount. `{}` selects all. If it is not set, only
+                    the Prometheus' own namespace is searched.
                   <<: *selector
                 ruleSelector:
-                  description: The PrometheusRule objects to load. Empty means all, and absent none.
+                  description: The PrometheusRule objects to load. `{}` selects all. If it is not set, none are loaded.
                   <<: *selector
                 ruleNamespaceSelector:
-                  description: The namespaces to look in, as the ServiceAccount. Empty means all, and absent its own.
+                  description: >-
+                    The namespaces to search, which are read as the ServiceAccount. `{}` selects all. If it is not set, only
+                    the Prometheus' own namespace is searched.
                   <<: *selector
             status:
+              description: The observed state, as reported by the operator.
               type: object
               default: {observedGeneration: -1}
               properties:
                 observedGeneration: {type: integer, format: int64, description: The generation that this status describes.}
-                loaded: {type: integer, description: The monitors and rules that are in the configuration.}
+                loaded: {type: integer, description: The number of monitors and rules in the configuration.}
                 leftOut:
-                  description: Those that are not, with why.
+                  description: The selected monitors and rules that are not loaded, up to 100.
                   type: array
                   items:
                     type: object
                     properties:
-                      name: {type: string}
-                      why: {type: string}
+                      name: {type: string, description: "The object's kind, namespace and name."}
+                      why: {type: string, description: Why it is not loaded.}
                 conditions:
+                  description: The standard conditions, such as Ready, Reconciling and Stalled.
                   type: array
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys: [type]
@@ -147,9 +185,9 @@ spec:
                     type: object
                     required: [type, status, reason, message, lastTransitionTime]
                     properties:
-                      type: {type: string}
-                      status: {type: string, enum: ["True", "False", Unknown]}
-                      reason: {type: string}
-                      message: {type: string}
-                      lastTransitionTime: {type: string, format: date-time}
-                      observedGeneration: {type: integer, format: int64}
+                      type: {type: string, description: The name of the condition.}
+                      status: {type: string, enum: ["True", "False", Unknown], description: Whether the condition holds.}
+                      reason: {type: string, description: A CamelCase word for the cause.}
+                      message: {type: string, description: The cause and what to do about it.}
+                      lastTransitionTime: {type: string, format: date-time, description: When the condition's status last changed.}
+                      observedGeneration: {type: integer, format: int64, description: The generation that the condition describes.}

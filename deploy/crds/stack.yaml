@@ -36,20 +36,21 @@ spec:
                 because the names of its resources start with it
           properties:
             spec:
+              description: The desired state.
               type: object
               required: [serviceAccountName, components]
               x-kubernetes-validations:
                 - rule: "!has(self.release) || !has(self.updates)"
                   fieldPath: .release
-                  message: releases come from here or from spec.updates; remove one
+                  message: set either spec.release or spec.updates, not both
               properties:
                 serviceAccountName:
-                  description: The Stack acts as this ServiceAccount, and never with the rights of the operator.
+                  description: The Stack acts as this ServiceAccount, and never with the operator's RBAC permissions.
                   type: string
                   maxLength: 253
                   pattern: ^[a-z0-9][a-z0-9.-]*$
                 components:
-                  description: Each is a resource or a chart.
+                  description: The parts of the platform. Each is either a resource or a Helm chart.
                   type: array
                   maxItems: 50
                   x-kubernetes-list-type: map
@@ -64,40 +65,57 @@ spec:
                         fieldPath: .version
                         message: give the version of the chart
                     properties:
-                      name: {type: string, maxLength: 19, pattern: '^[a-z]([-a-z0-9]*[a-z0-9])?$', description: Its resource is called STACK-NAME.}
+                      name:
+                        description: The component's name. Its resource is named STACK-COMPONENT.
+                        type: string
+                        maxLength: 19
+                        pattern: '^[a-z]([-a-z0-9]*[a-z0-9])?$'
                       version:
                         description: >-
-                          It replaces each ${version} in the resource's spec. If there is none, it is the tag of an App's image, the version
-                          of a chart, or else spec.version.
+                          The component's version. It replaces each ${version} in the resource's spec. If the spec has no such placeholder,
+                          it becomes the tag of an App's image, the version of a chart, or else the resource's spec.version.
                         type: string
                         pattern: '^[A-Za-z0-9][A-Za-z0-9_.+-]{0,62}$'
-                      dependsOn: {type: array, maxItems: 50, items: {type: string, maxLength: 63}, description: Components that come before it and go after it.}
-                      rollback: {type: boolean, default: true, description: With false it is never taken back to an earlier spec.}
-                      timeout: {type: string, pattern: '^([0-9]+[smh])+$', description: In place of spec.timeout.}
+                      dependsOn:
+                        description: Components that are installed before this one and removed after it.
+                        type: array
+                        maxItems: 50
+                        items: {type: string, maxLength: 63}
+                      rollback: {type: boolean, default: true, description: Set it to false to never roll this component back after a failed update.}
+                      timeout: {type: string, pattern: '^([0-9]+[smh])+$', description: Overrides spec.timeout for this component.}
                       resource:
-                        description: A resource of a kind that has a Ready condition.
+                        description: A resource to create. Its kind must have a Ready condition.
                         type: object
                         required: [kind]
                         properties:
-                          apiVersion: {type: string, pattern: '^[a-z0-9.-]+/[a-z0-9]+$', default: rolecall.dev/v1alpha1}
-                          kind: {type: string, pattern: '^[A-Z][A-Za-z0-9]*$'}
-                          name: {type: string, pattern: '^[a-z0-9][a-z0-9.-]*$', description: In place of STACK-NAME.}
-                          spec: {type: object, x-kubernetes-preserve-unknown-fields: true}
+                          apiVersion:
+                            description: The resource's API version.
+                            type: string
+                            pattern: '^[a-z0-9.-]+/[a-z0-9]+$'
+                            default: rolecall.dev/v1alpha1
+                          kind: {type: string, pattern: '^[A-Z][A-Za-z0-9]*$', description: The resource's kind.}
+                          name: {type: string, pattern: '^[a-z0-9][a-z0-9.-]*$', description: The resource's name. Defaults to STACK-COMPONENT.}
+                          spec: {type: object, x-kubernetes-preserve-unknown-fields: true, description: The resource's spec.}
                       chart:
-                        description: It becomes a ChartRelease.
+                        description: A Helm chart to install, as a ChartRelease.
                         type: object
                         required: [repository, name]
                         properties:
-                          repository: {type: string, maxLength: 500, pattern: '^(https?|oci)://\S+$', description: See ROLECALL_ALLOWED_URLS.}
-                          name: {type: string, pattern: '^[a-z0-9][a-z0-9._-]{0,99}$', description: The chart's name there.}
-                          values: {type: object, x-kubernetes-preserve-unknown-fields: true}
+                          repository:
+                            description: The chart repository's URL. The operator's ROLECALL_ALLOWED_URLS must allow it.
+                            type: string
+                            maxLength: 500
+                            pattern: '^(https?|oci)://\S+$'
+                          name: {type: string, pattern: '^[a-z0-9][a-z0-9._-]{0,99}$', description: The chart's name in the repository.}
+                          values: {type: object, x-kubernetes-preserve-unknown-fields: true, description: The chart's values.}
                 release:
-                  description: New versions, in the order in which to roll them out.
+                  description: A named set of new component versions.
                   type: object
                   required: [name, steps]
                   properties:
-                    name: {type: string, pattern: '^[A-Za-z0-9][A-Za-z0-9_.+-]{0,62}$'}
+                    name: {type: string, pattern: '^[A-Za-z0-9][A-Za-z0-9_.+-]{0,62}$', description: The release's name.}
                     steps:
+                      description: The version changes, in the order in which they are rolled out.
                       type: array
                       minItems: 1
                       maxItems: 50
@@ -105,33 +123,39 @@ spec:
                         type: object
                         required: [component, version]
                         properties:
-                          component: {type: string}
-                          version: {type: string, pattern: '^[A-Za-z0-9][A-Za-z0-9_.+-]{0,62}$'}
+                          component: {type: string, description: The name of a component.}
+                          version: {type: string, pattern: '^[A-Za-z0-9][A-Za-z0-9_.+-]{0,62}$', description: Its new version.}
                 updates:
-                  description: Where to poll for a release, in the form of spec.release.
+                  description: Where to poll for releases. The document has the same form as spec.release.
                   type: object
                   required: [url]
                   properties:
-                    url: {type: string, maxLength: 500, pattern: '^https?://\S+$', description: See ROLECALL_ALLOWED_URLS.}
-                    interval: {type: string, maxLength: 8, pattern: '^[1-9][0-9]*[smh]$', default: 10m}
+                    url:
+                      description: The release's URL. The operator's ROLECALL_ALLOWED_URLS must allow it.
+                      type: string
+                      maxLength: 500
+                      pattern: '^https?://\S+$'
+                    interval: {type: string, maxLength: 8, pattern: '^[1-9][0-9]*[smh]$', default: 10m, description: How often to poll.}
                 approval:
-                  description: With Manual, a change of version waits for the annotation that status names.
+                  description: With Manual, a version change waits for the annotation rolecall.dev/approve. The Ready condition gives its value.
                   type: string
                   enum: [Automatic, Manual]
                   default: Automatic
                 timeout: {type: string, pattern: '^([0-9]+[smh])+$', default: 15m, description: How long each component has to become healthy.}
             status:
+              description: The observed state, as reported by the operator.
               type: object
               default: {observedGeneration: -1}
               properties:
                 observedGeneration: {type: integer, format: int64, description: The generation that this status describes.}
-                release: {type: string, description: The last one that was completed.}
+                release: {type: string, description: The name of the last completed release.}
                 components:
-                  description: The version and the health of each.
+                  description: The version and health of each component.
                   type: array
                   items: {type: object, x-kubernetes-preserve-unknown-fields: true}
-                record: {type: string, description: For the role alone. What it has applied and the way back. A Secret keeps a copy.}
+                record: {type: string, description: Internal. What the role has applied and how to roll it back. The operator keeps a copy in a Secret.}
                 conditions:
+                  description: The standard conditions, such as Ready, Reconciling and Stalled.
                   type: array
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys: [type]
@@ -139,9 +163,9 @@ spec:
                     type: object
                     required: [type, status, reason, message, lastTransitionTime]
                     properties:
-                      type: {type: string}
-                      status: {type: string, enum: ["True", "False", Unknown]}
-                      reason: {type: string}
-                      message: {type: string}
-                      lastTransitionTime: {type: string, format: date-time}
-                      observedGeneration: {type: integer, format: int64}
+                      type: {type: string, description: The name of the condition.}
+                      status: {type: string, enum: ["True", "False", Unknown], description: Whether the condition holds.}
+                      reason: {type: string, description: A CamelCase word for the cause.}
+                      message: {type: string, description: The cause and what to do about it.}
+                      lastTransitionTime: {type: string, format: date-time, description: When the condition's status last changed.}
+                      observedGeneration: {type: integer, format: int64, description: The generation that the condition describes.}

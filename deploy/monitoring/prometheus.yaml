@@ -35,22 +35,22 @@ spec:
           expr: max by (namespace, name) (leader_election_master_status{job="rolecall"}) == 0 or absent(up{job="rolecall"} == 1)
           for: 5m
           labels: {severity: critical}
-          annotations: {summary: "No operator is at work. Stores serve on, but are not healed or backed up. See its pods and logs."}
+          annotations: {summary: "No rolecall operator is active. Stores still serve, but are not healed or backed up. Check its pods and logs."}
         - alert: RolecallResourceStalled
           expr: rolecall_resource_stalled == 1
           for: 10m
           labels: {severity: warning}
           annotations:
-            summary: "{{ $labels.kind }} {{ $labels.resource_namespace }}/{{ $labels.resource_name }} needs a person. See its Ready condition."
+            summary: "{{ $labels.kind }} {{ $labels.resource_namespace }}/{{ $labels.resource_name }} is stalled. Its Ready condition says what to do."
         - alert: RolecallRunsFail
           expr: >-
             sum by (kind) (rate(rolecall_runs_total{result=~"failed|error"}[10m]))
             / sum by (kind) (rate(rolecall_runs_total[10m])) > 0.25
           for: 15m
           labels: {severity: warning}
-          annotations: {summary: "A quarter of the runs of {{ $labels.kind }} fail. See the operator's log."}
+          annotations: {summary: "Over a quarter of the runs for {{ $labels.kind }} fail. Check the operator's log."}
         - alert: RolecallQueueIsSlow
           expr: histogram_quantile(0.9, sum by (le) (rate(rolecall_queue_wait_seconds_bucket{lane="change"}[10m]))) > 30
           for: 15m
           labels: {severity: warning}
-          annotations: {summary: "Changes wait for a worker. Raise --max-concurrent-reconciles, or share the resources out."}
+          annotations: {summary: "Changes wait over 30 s for a run. Raise --max-concurrent-reconciles, or split the resources among operators."}

@@ -1,8 +1,8 @@
 ---
-# The operator for one namespace, in which it also runs. The CRDs come first, once: kubectl apply -k deploy/crds
+# The operator for one namespace, in which it also runs. Install the CRDs first: kubectl apply -k deploy/crds
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
-namespace: default  # yours, here and at the end of the two names below
+namespace: default  # put your namespace here, and at the end of the two names below
 resources: [../operator]
 patches:
   - target: {kind: Deployment}

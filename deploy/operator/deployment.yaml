@@ -22,7 +22,7 @@ spec:
         - name: operator
           image: localhost/rolecall:latest
           command: [/tini, --, rolecall, run]
-          # By default the runs at once would follow the CPUs of the node, and outgrow the limit below.
+          # The default number of concurrent runs is the node's CPU count, which could exceed the memory limit below.
           args: [--leader-elect, --log-format=json, --max-concurrent-reconciles=4, "--overlay=configmap:rolecall-overlay",
                  --metrics-secure, --metrics-require-rbac]
           env:

@@ -3,7 +3,7 @@ apiVersion: v1
 kind: ServiceAccount
 metadata: {name: rolecall, namespace: rolecall-system}
 ---
-# What the roles do, in the namespaces that are operated. All that they read is also watched, so that it wakes them.
+# The RBAC permissions of the roles, in the watched namespaces. What a role reads is also watched, so that a change triggers a run.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata: {name: rolecall-operator}
@@ -48,7 +48,7 @@ rules:
     resources: [namespaces, serviceaccounts]
     verbs: [get, list, watch]
   - apiGroups: [""]
-    resources: [serviceaccounts]  # only ever one of the resource's own namespace
+    resources: [serviceaccounts]  # the operator impersonates only accounts in a resource's own namespace
     verbs: [impersonate]
   - apiGroups: [""]
     resources: [events]
@@ -81,7 +81,7 @@ metadata: {name: rolecall-operator}
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: rolecall-operator}
 subjects: [{kind: ServiceAccount, name: rolecall, namespace: rolecall-system}]
 ---
-# For zones, and to tell a lost node from a slow pod. Even an operator for one namespace needs this.
+# To read zones, and to tell a lost node from a slow pod. Even an operator for one namespace needs this.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata: {name: rolecall-nodes}
@@ -99,7 +99,7 @@ kind: Role
 metadata: {name: rolecall-own, namespace: rolecall-system}
 rules:
   - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [get, create, update]}
-  - {apiGroups: [""], resources: [pods], verbs: [get]}  # to learn its image, which Jobs run
+  - {apiGroups: [""], resources: [pods], verbs: [get]}  # to read its own image, which the Jobs run too
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
@@ -107,7 +107,7 @@ metadata: {name: rolecall-own, namespace: rolecall-system}
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: rolecall-own}
 subjects: [{kind: ServiceAccount, name: rolecall, namespace: rolecall-system}]
 ---
-# To ask Kubernetes whose token a request for /metrics has, and whether that account may read them.
+# To authenticate and authorize requests for /metrics, with TokenReviews and SubjectAccessReviews.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
 metadata: {name: rolecall-metrics-auth}

@@ -17,14 +17,14 @@ spec:
         - {name: Last-Failure, type: date, jsonPath: .lastFailure.time}
       schema:
         openAPIV3Schema:
-          description: The recent runs of the resource whose UID is its name. The operator writes it, and `rolecall logs` shows it.
+          description: The recent runs of one resource, named after its UID. The operator writes it, and `rolecall logs` shows it.
           type: object
           properties:
             runs:
-              description: Oldest first.
+              description: The recent runs, oldest first.
               type: array
               items: {type: object, x-kubernetes-preserve-unknown-fields: true}
             lastFailure:
-              description: It stays when its run has gone.
+              description: The most recent failure. It is kept after its run has dropped out of `runs`.
               type: object
               x-kubernetes-preserve-unknown-fields: true

@@ -1,4 +1,4 @@
-# The operator's ROLECALL_ALLOWED_URLS must have the repository.
+# The operator's ROLECALL_ALLOWED_URLS must list the repository.
 apiVersion: v1
 kind: ServiceAccount
 metadata: {name: installer}

@@ -6,4 +6,4 @@ metadata:
 spec:
   cluster: store
   backup: by-hand
-  # Over a cluster that still has a quorum, it needs `force: true`.
+  # To restore over a cluster that still has a quorum, add `force: true`.

@@ -2,7 +2,7 @@ apiVersion: v1
 kind: ServiceAccount
 metadata: {name: prometheus}
 ---
-# To discover targets in this namespace.
+# Lets Prometheus discover targets in this namespace.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
 metadata: {name: prometheus}

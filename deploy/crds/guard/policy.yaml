@@ -2,14 +2,14 @@
 # Deleting a CRD deletes every resource of its kind, and deleting a namespace deletes all that is in it. This policy keeps
 # `kubectl delete -k` from doing either. All rolecall operators in a cluster share it.
 #
-# Admission cannot protect a policy, so a finalizer does: once deleted, the policy and its binding stay, and still apply.
+# Admission control cannot protect a policy, so a finalizer does. A deleted policy and its binding remain, and still apply.
 # `rolecall uninstall` removes them with the last CRD that they protect.
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
 metadata:
   name: rolecall-keep-crds
   finalizers: [rolecall.dev/keep]
-  annotations:  # or these tools would wait for the finalizer
+  annotations:  # otherwise these tools would wait forever for the finalizer
     argocd.argoproj.io/sync-options: Prune=false,Delete=false
     kustomize.toolkit.fluxcd.io/prune: disabled
 spec:

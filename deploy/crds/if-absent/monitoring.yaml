@@ -1,4 +1,4 @@
-# Stand-ins for the Prometheus Operator's CRDs, which take any spec. `rolecall install` adds each only where there is none.
+# Minimal versions of the Prometheus Operator's CRDs, which accept any spec. `rolecall install` adds those that are missing.
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition

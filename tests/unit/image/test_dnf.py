@@ -1,4 +1,4 @@
-"""The image's dnf, with an apt and a Python that only say what they were asked."""
+"""The image's dnf wrapper, with a fake apt-get and python3 that print their arguments."""
 
 import subprocess
 
