@@ -1,4 +1,4 @@
-"""Runs the benchmarks in the sandbox that ROLECALL_SANDBOX names, else in one of their own, and prints the figures."""
+"""Runs the benchmarks and prints the figures. Uses the sandbox in ROLECALL_SANDBOX if that is set, or starts one."""
 
 import argparse
 import os
@@ -57,7 +57,7 @@ def main() -> None:
 
 
 def _targets(figures: dict[str, Any]) -> Iterator[tuple[str, float, float, float]]:
-    """Each measure with its must and its aim. Less is better."""
+    """Yields each figure's name and value, its required limit ("must") and its goal ("aim"). Lower is better."""
     if cost := figures.get("cost"):
         for variant in ("", ", gathering facts"):
             stock, warm = cost[f"stock{variant}"]["median"], cost[f"warm{variant}"]["median"]

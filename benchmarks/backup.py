@@ -1,4 +1,4 @@
-"""A backup of an etcd with 1 GiB of keys, beside `etcdctl snapshot save`: the most memory, and the time."""
+"""Peak memory and duration of a backup of 1 GiB from etcd, compared with `etcdctl snapshot save`."""
 
 import hashlib
 import re
@@ -32,7 +32,7 @@ def measure(cluster: Cluster) -> dict[str, Any]:
         namespace.apply(secret("age", key=s3.age("age-keygen")))
         store = Etcd(namespace, "store").create(size=1, tls={"enabled": False})
         store.fill(_MEBIBYTES)
-        # Keeps each finished pod, for its log.
+        # The finalizer keeps each finished pod, so that its log can be read.
         store.edit(backup={"podTemplate": {"metadata": {"finalizers": ["rolecall.dev/benchmark"]}}})
         store.wait_for()
         return {

@@ -1,4 +1,4 @@
-"""From killing the leader to the first run of the standby, with the default Lease."""
+"""The time from killing the leader to the standby's first run, with the default Lease settings."""
 
 import time
 

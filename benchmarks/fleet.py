@@ -1,4 +1,4 @@
-"""Many Widgets: how the time grows, what memory they take, how soon a new one runs, and whether anything leaks."""
+"""With many Widgets: how the time scales, the memory used, how soon a new one runs, and whether anything leaks."""
 
 import dataclasses
 import json
@@ -10,10 +10,10 @@ from tests.support.cluster import Cluster, Namespace
 from tests.support.waiting import eventually
 
 _FEW, _MANY = 50, 500
-_NEWCOMERS = 10
+_NEW_RESOURCES = 10
 _SOAK_RUNS = 2000
 _SOAK_STEPS = 4
-_PATIENCE = 3600
+_TIMEOUT_SECONDS = 3600
 
 
 def measure(cluster: Cluster) -> dict[str, Any]:
@@ -21,7 +21,7 @@ def measure(cluster: Cluster) -> dict[str, Any]:
         few = _create(namespace, _FEW)
     with stage.new_namespace(cluster) as namespace:
         many = _create(namespace, _MANY)
-        # A second after its run each Widget is due again, so all of them are always waiting.
+        # Each Widget is due again one second after its run, so the queue is always full.
         with stage.operator(namespace, "--reconcile-period=1s", "-v") as operator:
             eventually(
                 lambda: (
@@ -29,7 +29,7 @@ def measure(cluster: Cluster) -> dict[str, Any]:
                     and operator.metric("rolecall_runs_total") > 10
                 )
             )
-            waits = sorted(_seconds_until_run(namespace, operator, f"new-{number}") for number in range(_NEWCOMERS))
+            waits = sorted(_seconds_until_run(namespace, operator, f"new-{number}") for number in range(_NEW_RESOURCES))
             return {"few": few, "many": many, "newcomer_seconds": waits, "soak": _soak(operator)}
 
 
@@ -40,7 +40,7 @@ def _create(namespace: Namespace, count: int) -> dict[str, float]:
         widgets = [stage.widget(f"widget-{number}") for number in range(count)]
         namespace.kubectl("create", "-f", "-", input="\n".join(map(json.dumps, widgets)))
         while operator.metric("rolecall_runs_total", result="ready") < count:
-            assert time.monotonic() - start < _PATIENCE
+            assert time.monotonic() - start < _TIMEOUT_SECONDS
             most_pss = max(most_pss, operator.footprint().pss_mib)
             time.sleep(1)
         seconds = time.monotonic() - start
@@ -49,8 +49,8 @@ def _create(namespace: Namespace, count: int) -> dict[str, float]:
     return {"resources": count, "seconds": round(seconds, 1), "cpu_a_run": round(cpu, 3), "most_pss_mib": most_pss}
 
 
-def _seconds_until_run(namespace: Namespace, operator: stage.Running, name: str) -> float:
-    """From the API server's answer to the line with which the run begins."""
+def _seconds_until_run(namespace: Namespace, operator: stage.RunningOperator, name: str) -> float:
+    """The time from the API server's response to the log line that starts the run."""
     path = f"/apis/example.com/v1/namespaces/{namespace.name}/widgets"
     namespace.kubectl("create", "--raw", path, "-f", "-", input=json.dumps(stage.widget(name)))
     start = time.monotonic()
@@ -60,12 +60,12 @@ def _seconds_until_run(namespace: Namespace, operator: stage.Running, name: str)
     return round(seconds, 2)
 
 
-def _soak(operator: stage.Running) -> list[dict[str, float]]:
-    """The most of each measure in each quarter of the runs. Two runs are under way at every sample."""
+def _soak(operator: stage.RunningOperator) -> list[dict[str, float]]:
+    """The peak of each figure in each quarter of the runs. Two runs are in progress at every sample."""
     steps = []
     for step in range(1, _SOAK_STEPS + 1):
         samples = []
-        for _ in range(_PATIENCE):
+        for _ in range(_TIMEOUT_SECONDS):
             samples.append(dataclasses.asdict(operator.footprint()))
             if (runs := operator.metric("rolecall_runs_total")) >= _SOAK_RUNS * step / _SOAK_STEPS:
                 break

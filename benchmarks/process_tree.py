@@ -1,4 +1,4 @@
-"""What an operator and all its descendants use, read from outside."""
+"""Measures the resources used by an operator and all its child processes."""
 
 import contextlib
 import subprocess
@@ -22,7 +22,7 @@ def _tree(pid: int) -> list[psutil.Process]:
 
 
 def cpu_seconds(pid: int) -> float:
-    """Exact only between runs: a process that has ended counts once its parent has waited for it."""
+    """Total CPU time. It is exact only between runs, because an exited process counts only once it is reaped."""
     total = 0.0
     for process in _tree(pid):
         with contextlib.suppress(psutil.NoSuchProcess):

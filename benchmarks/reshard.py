@@ -1,4 +1,4 @@
-"""Growing from 3 to 4 shards with 200,000 keys of 100 bytes: redis_move_slots beside `--cluster rebalance`.
+"""Growing from 3 to 4 shards with 200,000 keys of 100 bytes: redis_move_slots against `--cluster rebalance`.
 
 Each measurement has a new cluster of local processes with the role's persistence settings, and no replicas or
 traffic. Both programs are timed from the start of their process to its end, and every value is read back afterwards.

@@ -17,7 +17,7 @@ def measure(cluster: Cluster, peer: str | None, rounds: int) -> dict[str, Any]:
         "stock, gathering facts": (["--engine=stock"], {"environment": {}}),
         "warm, gathering facts": (["--engine=warm"], {"environment": {}}),
     }
-    if peer:  # first, since it ends if another has taken port 5050
+    if peer:  # start it first, because it exits if port 5050 is taken
         contenders = {"ansible-operator": ([], {"program": peer}), **contenders}
     samples: dict[str, list[float]] = {name: [] for name in contenders}
     with contextlib.ExitStack() as stack:
@@ -48,7 +48,7 @@ def measure(cluster: Cluster, peer: str | None, rounds: int) -> dict[str, Any]:
 
 
 def _await_tick(namespace: Namespace, tick: int) -> None:
-    """The role's last task writes the tick, so no run can be skipped unnoticed."""
+    """Waits for the run to finish. The role's last task writes the tick, so a skipped run would be noticed."""
     ended = '--for=jsonpath={.status.conditions[?(@.type=="Running")].reason}=Successful'
     if not tick:
         namespace.kubectl("wait", "--timeout=300s", "--for=create", "configmap/demo-done")

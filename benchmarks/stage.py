@@ -1,4 +1,4 @@
-"""A namespace with an operator on it, and the Widgets of the benchmark project."""
+"""What the benchmarks share: a namespace, an operator that watches it, and the benchmark project's Widgets."""
 
 import contextlib
 import os
@@ -30,7 +30,7 @@ def widget(name: str) -> dict[str, Any]:
 
 
 @dataclass(frozen=True)
-class Running:
+class RunningOperator:
     pid: int
     folder: Path
     metrics_address: str
@@ -43,7 +43,7 @@ class Running:
         os.kill(self.pid, signal.SIGKILL)
 
     def cpu_seconds(self) -> float:
-        time.sleep(0.3)  # for the last run's processes to be waited for
+        time.sleep(0.3)  # until the last run's processes are reaped
         return process_tree.cpu_seconds(self.pid)
 
     def footprint(self) -> process_tree.Footprint:
@@ -73,8 +73,8 @@ def operator(
     program: str = ROLECALL,
     project: Path = PROJECT,
     environment: dict[str, str] = AS_SCAFFOLDED,
-) -> Iterator[Running]:
-    """With two workers."""
+) -> Iterator[RunningOperator]:
+    """Runs an operator with two workers."""
     with socket.create_server(("127.0.0.1", 0)) as probe:
         address = f"127.0.0.1:{probe.getsockname()[1]}"
     command: Sequence[str] = (
@@ -93,7 +93,7 @@ def operator(
             command, env=variables, cwd=project, stdin=subprocess.DEVNULL, stdout=log, stderr=log
         )
         try:
-            running = Running(process.pid, Path(name), address)
+            running = RunningOperator(process.pid, Path(name), address)
             _await_start(running)
             assert process.poll() is None, running.log
             yield running
@@ -102,7 +102,7 @@ def operator(
             process.wait(120)
 
 
-def _await_start(running: Running) -> None:
+def _await_start(running: RunningOperator) -> None:
     def is_quiet() -> bool:
         before = running.cpu_seconds()
         return bool(running.log) and running.cpu_seconds() - before < 0.02

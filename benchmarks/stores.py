@@ -1,4 +1,4 @@
-"""The sample of a store: from apply to Ready, and the CPU of a run once it has settled."""
+"""For a store's sample: the time from apply to Ready, and the CPU time of a run that changes nothing."""
 
 import statistics
 import time

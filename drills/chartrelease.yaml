@@ -19,6 +19,6 @@ edits:
 bad:
   - name: a value that Kubernetes refuses
     spec: {values: {replicas: -1}}
-ignore:  # Helm counts each try
+ignore:  # each attempt creates a Helm revision, so the numbers differ
   - ChartRelease:status.release.revision
   - ChartRelease:status.release.healthy.revision

@@ -17,4 +17,4 @@ bad:
 mask:
   - _[0-9a-f]{6}(?=\.yaml)  # a hash of the namespace and the name
 spare:
-  - StatefulSet:spec.replicas  # it is put back, but the extra pod's volume is kept, as every volume is
+  - StatefulSet:spec.replicas  # the operator restores it, but the extra pod's PVC stays, like every PVC

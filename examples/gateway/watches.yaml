@@ -1,6 +1,6 @@
 ---
-# Every replica runs both, with no election, so neither has a finalizer or keeps its runs.
-# The settings stand for the gateway as a whole: any change to a Route wakes them, its deletion too.
+# Every replica runs both watches, without leader election. So neither has a finalizer or keeps a run log.
+# The settings ConfigMap represents the whole gateway. Any change to a Route triggers its run, including a deletion.
 - version: v1
   kind: ConfigMap
   profile: native
@@ -17,5 +17,5 @@
   confined: true
   role: gateway
   specVariables: false
-  blacklist: [{group: examples.rolecall.dev, version: v1alpha1, kind: Route}]  # or each change would run them all
+  blacklist: [{group: examples.rolecall.dev, version: v1alpha1, kind: Route}]  # otherwise a change to one Route would run them all
   keepRuns: 0

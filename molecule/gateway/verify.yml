@@ -14,7 +14,7 @@
       retries: 10
       delay: 1
 
-    - name: Get nothing by another host
+    - name: Check that another host gets 404
       ansible.builtin.uri:
         url: http://gateway.{{ scenario_namespace }}.svc.cluster.local/
         status_code: 404

@@ -18,6 +18,6 @@
         use_proxy: false
       register: __books
 
-    - name: Check it, and the title from the spec
+    - name: Check the book, and the title from the spec
       ansible.builtin.assert:
         that: "__books.json == {'title': 'The corner shop', 'books': [{'title': 'Emma', 'author': 'Jane Austen'}]}"

@@ -3,7 +3,7 @@
   hosts: localhost
   gather_facts: false
   tasks:
-    - name: Wait until it has scraped itself, through the sample's ServiceMonitor
+    - name: Wait until Prometheus has scraped itself, through the sample's ServiceMonitor
       ansible.builtin.uri:
         url: http://metrics.{{ scenario_namespace }}.svc.cluster.local:9090/api/v1/query?query=up
         use_proxy: false

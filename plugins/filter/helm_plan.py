@@ -1,4 +1,4 @@
-"""The one step that a Helm release needs now, and what its resource's status says."""
+"""Chooses the next action for a Helm release, and the status to report."""
 
 from __future__ import annotations
 
@@ -14,97 +14,113 @@ from ..plugin_utils.object_health import FAILED, READY
 from ..plugin_utils.schedule import seconds
 from .api_faults import passing_fault
 
-_RETRY_AFTER = 60  # since each attempt makes a revision
+_RETRY_SECONDS = 60  # between attempts at a failed revision, because each attempt creates a new one
 
 
 def helm_plan(history: Object, wanted: Object, health: list[Object], record: Object, now: float) -> Object:
-    """`wanted` has the `chart`, its `version` and `digest`, the `config`, a `timeout` and the `retry` annotation.
+    """Returns the `action` (deploy, roll_back, discard or None), with the reason and message to report.
 
-    `record` is status.release, and the result has it as it will be once the `action` is done.
+    `history` comes from helm_history, and `health` from helm_health. `wanted` has the `chart` name, its `version` and
+    `digest`, the values as `config`, a `timeout`, and the reconcile annotation as `retry`.
+
+    `record` is status.release. It has the `checksum` of the inputs that are deployed, the last `healthy` revision, and
+    the upgrade that `failed`, if any. The result has the new `record`, and for a deploy also the record to save once
+    that has succeeded, as `deployed`.
     """
     history, wanted, health, record = map(plain, (history, wanted, health, record))
     last, current = history["last"], history["current"]
-    record = record if last else {}  # it may be of an earlier resource of this name, whose release is gone
+    record = record if last else {}  # with no release, it is left over from an earlier resource of this name
     checksum = checksum_of([wanted[name] for name in ("version", "digest", "config")])
-    attempt, following = checksum_of([checksum, wanted["retry"]]), last["revision"] + 1 if last else 1
+    attempt = checksum_of([checksum, wanted["retry"]])
+    next_revision = last["revision"] + 1 if last else 1
     is_recorded = bool(current and record.get("revision") == current["revision"] and record.get("checksum"))
-    running = record["checksum"] if is_recorded else checksum if _matches(current, wanted) else None
+    deployed_checksum = record["checksum"] if is_recorded else checksum if _matches(current, wanted) else None
     failed = record.get("failed") if (record.get("failed") or {}).get("attempt") == attempt else None
-    record = {"healthy": record.get("healthy"), "failed": failed, "checksum": running} | _facts(current)
-    way_back = record["healthy"] if (record["healthy"] or {}).get("revision") in history["revisions"] else None
+    record = {"healthy": record.get("healthy"), "failed": failed, "checksum": deployed_checksum} | _summary(current)
+    rollback_target = record["healthy"] if (record["healthy"] or {}).get("revision") in history["revisions"] else None
 
     def plan(action: str | None, finding: Finding, **more: Any) -> Object:
         is_ready = finding.reason == "Healthy"
         return {"action": action, "ready": is_ready, **finding._asdict(), "record": record, **more}
 
     def roll_back(why: str, to: Object) -> Object:
-        if _matches(last, wanted) and not failed:  # first into status, or a killed run would try the upgrade again
+        # Save the failure first, and roll back in the next run. Otherwise a killed run would retry the upgrade.
+        if _matches(last, wanted) and not failed:
             record["failed"] = {"attempt": attempt, "message": why}
             return plan(None, Finding("RollingBack", why, requeue_after=AT_ONCE))
-        record.update(revision=following, checksum=to.get("checksum"))
+        record.update(revision=next_revision, checksum=to.get("checksum"))
         return plan("roll_back", Finding("RollingBack", why, requeue_after=AT_ONCE), to=to["revision"])
 
     if last and last["chart"] != wanted["chart"]:
-        message = f"A release of this name exists, of the chart {last['chart']}. Uninstall it, or use another name."
+        message = (
+            f"A Helm release of this name already exists, with another chart ({last['chart']}), so nothing is "
+            "installed. Give this resource another name, or uninstall that release."
+        )
         return plan(None, Finding("ReleaseTaken", message, stalled=True))
     if last and last["status"] not in ("deployed", "failed"):
-        return plan("discard", Finding("Interrupted", f"Revision {last['revision']} was cut short.", False, AT_ONCE))
+        message = f"Helm was interrupted during revision {last['revision']}. Discarding that revision."
+        return plan("discard", Finding("Interrupted", message, requeue_after=AT_ONCE))
     if last and last["status"] == "failed":
-        wait = math.ceil(last["time"] + _RETRY_AFTER - now)
-        # What only met a bad moment of the API server is no reason to give the spec up.
-        may_do_better = not current or passing_fault({"msg": last["description"]})
-        is_repeat = last["description"].startswith("Rollback") or (may_do_better and _matches(last, wanted))
-        if is_repeat and wait > 0:
-            return plan(None, Finding("ReleaseFailed", last["description"], True, f"{wait}s"))
-        if current and not (is_repeat and not failed):
-            return roll_back(last["description"], way_back or {"revision": current["revision"], "checksum": running})
-    elif current and (running == checksum or failed):
-        unwell = [each for each in health if each["state"] != READY]
-        trouble = " ".join(f"{each['kind']} {each['name']}: {each['message']}." for each in unwell[:3])
-        left = (
-            0 if any(each["state"] == FAILED for each in unwell) else current["time"] + seconds(wanted["timeout"]) - now
-        )
-        has_been_well = (record["healthy"] or {}).get("revision") == current["revision"]
-        if (
-            unwell
-            and left <= 0
-            and way_back
-            and not has_been_well
-            and not current["description"].startswith("Rollback")
-        ):
-            return roll_back(f"Revision {current['revision']} did not become healthy. {trouble}", way_back)
-        if not unwell:
-            failed = record["failed"] = failed if current["description"].startswith("Rollback") else None
-            record["healthy"] = {"revision": current["revision"], "checksum": running}
-        return plan(None, _finding(current, failed, trouble, left, has_been_well))
-    # The module does nothing if the values and the version are as they were, even if the chart's files are not.
-    nudge = _matches(last, wanted) and last["config"].get("global") != {}
-    deployed = record | {"revision": following, "checksum": checksum, "version": wanted["version"], "failed": None}
-    doing = f"{'Upgrading to' if current else 'Installing'} revision {following}."
-    finding = Finding("Upgrading" if current else "Installing", doing, requeue_after=AT_ONCE)
-    return plan("deploy", finding, nudge=nudge, deployed=deployed, revision=following)
+        wait = math.ceil(last["time"] + _RETRY_SECONDS - now)
+        # Retry a first install, which has nothing to roll back to, and an upgrade that met a transient API error.
+        is_retryable = not current or passing_fault({"msg": last["description"]})
+        is_retry = _is_rollback(last) or (is_retryable and _matches(last, wanted))
+        if is_retry and wait > 0:
+            return plan(None, Finding("ReleaseFailed", last["description"], stalled=True, requeue_after=f"{wait}s"))
+        if current and not (is_retry and not failed):
+            fallback = {"revision": current["revision"], "checksum": deployed_checksum}
+            return roll_back(last["description"], rollback_target or fallback)
+    elif current and (deployed_checksum == checksum or failed):
+        unready = [each for each in health if each["state"] != READY]
+        problems = " ".join(f"{each['kind']} {each['name']}: {each['message']}." for each in unready[:3])
+        has_failed = any(each["state"] == FAILED for each in unready)
+        seconds_left = 0 if has_failed else current["time"] + seconds(wanted["timeout"]) - now
+        was_healthy = (record["healthy"] or {}).get("revision") == current["revision"]
+        if unready and seconds_left <= 0 and rollback_target and not was_healthy and not _is_rollback(current):
+            return roll_back(f"Revision {current['revision']} did not become healthy. {problems}", rollback_target)
+        if not unready:
+            failed = record["failed"] = failed if _is_rollback(current) else None
+            record["healthy"] = {"revision": current["revision"], "checksum": deployed_checksum}
+        return plan(None, _health_finding(current, failed, problems, seconds_left, was_healthy))
+    # kubernetes.core.helm skips an upgrade with the same values and version, even if the chart's files have changed.
+    # Adding `global: {}` to the values, or dropping it again, makes them differ without any effect on the chart.
+    add_empty_global = _matches(last, wanted) and last["config"].get("global") != {}
+    deployed = record | {"revision": next_revision, "checksum": checksum, "version": wanted["version"], "failed": None}
+    message = f"{'Upgrading to' if current else 'Installing'} revision {next_revision}."
+    finding = Finding("Upgrading" if current else "Installing", message, requeue_after=AT_ONCE)
+    return plan("deploy", finding, add_empty_global=add_empty_global, deployed=deployed, revision=next_revision)
 
 
-def _finding(current: Object, failed: Object | None, trouble: str, left: float, has_been_well: bool) -> Finding:
+def _health_finding(
+    current: Object, failed: Object | None, problems: str, seconds_left: float, was_healthy: bool
+) -> Finding:
+    """The status of a release that needs no action."""
     if failed:
-        message = f"The upgrade was rolled back. {failed['message']} Change the spec to try again."
-        return Finding("UpgradeRolledBack", message + (f" Now: {trouble}" if trouble else ""), stalled=True)
-    if not trouble:
+        message = (
+            f"The upgrade failed and was rolled back. {failed['message'].rstrip('.')}. "
+            "To try again, correct the spec, or set the annotation rolecall.dev/reconcile to a new value."
+        )
+        return Finding("UpgradeRolledBack", message + (f" Not ready: {problems}" if problems else ""), stalled=True)
+    if not problems:
         return Finding("Healthy", f"Revision {current['revision']} is deployed, and its workloads are ready.")
-    if has_been_well:
-        return Finding("Degraded", trouble)
-    return (
-        Finding("RollingOut", trouble, False, f"{math.ceil(left)}s")
-        if left > 0
-        else Finding("Unhealthy", trouble, True)
-    )
+    if was_healthy:
+        return Finding("Degraded", problems)
+    if seconds_left > 0:
+        return Finding("RollingOut", problems, requeue_after=f"{math.ceil(seconds_left)}s")
+    message = f"Revision {current['revision']} did not become healthy. {problems} Check these, and correct the spec."
+    return Finding("Unhealthy", message, stalled=True)
 
 
-def _facts(current: Object | None) -> Object:
-    return {name: current[name] for name in ("revision", "chart", "version")} if current else {}
+def _summary(revision: Object | None) -> Object:
+    return {name: revision[name] for name in ("revision", "chart", "version")} if revision else {}
+
+
+def _is_rollback(revision: Object) -> bool:
+    return bool(revision["description"].startswith("Rollback"))
 
 
 def _matches(revision: Object | None, wanted: Object) -> bool:
+    """Whether the revision has the wanted values and chart version."""
     if not revision:
         return False
     config = {name: value for name, value in revision["config"].items() if (name, value) != ("global", {})}

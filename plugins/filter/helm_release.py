@@ -1,4 +1,7 @@
-"""What Helm has stored about a release, and how the release's objects compare with that."""
+"""Reads a Helm release from Helm's Secrets, and compares its objects with those in the cluster.
+
+Here `found` has one list for each object of the release: the live object, or nothing if it does not exist.
+"""
 
 from __future__ import annotations
 
@@ -23,7 +26,7 @@ _WORKLOADS = ("Deployment", "StatefulSet", "DaemonSet", "Job")
 
 
 class _Loader(getattr(yaml, "CSafeLoader", yaml.SafeLoader)):  # type: ignore[misc]
-    """Leaves as text what Kubernetes does: dates, `=`, and 12:30."""
+    """Keeps dates, `=` and values such as 12:30 as strings, as Kubernetes does."""
 
     def resolve(self, kind: Any, value: Any, implicit: Any) -> Any:
         tag = super().resolve(kind, value, implicit)
@@ -32,16 +35,16 @@ class _Loader(getattr(yaml, "CSafeLoader", yaml.SafeLoader)):  # type: ignore[mi
 
 
 def helm_values(spec: Object, overrides: Mapping[str, Any]) -> Object:
-    r"""A key of `overrides` is a path with dots, in which `\.` is a dot and `name[0]` an item, as for `helm --set`."""
+    r"""The spec with the overrides applied. Their keys are paths as for `helm --set`: `a.b`, `a\.b` or `name[0]`."""
     values: Object = plain(spec)
     for path, value in plain(overrides).items():
         steps = re.findall(r"((?:\\\.|[^.\[])+)|\[(\d+)\]", path)
-        values = _put(values, [name.replace("\\.", ".") or int(index) for name, index in steps], value)
+        values = _set_path(values, [name.replace("\\.", ".") or int(index) for name, index in steps], value)
     return {name: value for name, value in values.items() if (name, value) != ("global", {})}
 
 
 def helm_history(secrets: list[Object]) -> Object:
-    """The `revisions` that are kept, the `last` of them, and the `current` one, which is the last that was deployed."""
+    """The numbers of the stored `revisions`, the `last` revision, and the `current` one, which is deployed."""
     by_revision = sorted(secrets, key=lambda secret: int(secret["metadata"]["labels"]["version"]))
     deployed = [secret for secret in by_revision if secret["metadata"]["labels"]["status"] == "deployed"]
     last = _revision(by_revision[-1]) if secrets else None
@@ -53,27 +56,31 @@ def helm_history(secrets: list[Object]) -> Object:
 
 
 def helm_objects(manifest: str) -> list[Object]:
+    """The objects in a release's rendered manifest."""
     documents = [each for each in safe_yaml.load_all(str(manifest), _Loader) if isinstance(each, dict)]
     return [item for each in documents for item in (each.get("items") or [] if each["kind"] == "List" else [each])]
 
 
 def helm_drift(objects: list[Object], found: list[list[Object]], name: str, namespace: str) -> list[Object]:
-    """Those that are missing or differ, with the marks by which Helm knows them. What has run is not run again."""
-    marks = {"meta.helm.sh/release-name": name, "meta.helm.sh/release-namespace": namespace}
+    """The objects that are missing or were changed, with Helm's ownership label and annotations.
+
+    Jobs and Pods are left out, so that they do not run again.
+    """
+    helm_annotations = {"meta.helm.sh/release-name": name, "meta.helm.sh/release-namespace": namespace}
     drifted = []
     for item, live in zip(plain(objects), plain(found), strict=True):
         wanted = _without_blanks({key: value for key, value in item.items() if key not in ("status", "stringData")})
         for key, text in (item.get("stringData") or {}).items():
             wanted.setdefault("data", {})[key] = base64.b64encode(str(text or "").encode()).decode()
-        wanted["metadata"].setdefault("annotations", {}).update(marks)
+        wanted["metadata"].setdefault("annotations", {}).update(helm_annotations)
         wanted["metadata"].setdefault("labels", {})["app.kubernetes.io/managed-by"] = "Helm"
         if item["kind"] not in _RUN_ONCE and not (live and holds(live[0], wanted)):
             drifted.append(wanted)
     return drifted
 
 
-def helm_addresses(objects: list[Object], namespace: str) -> list[Object]:
-    """As arguments for a lookup."""
+def helm_lookup_arguments(objects: list[Object], namespace: str) -> list[Object]:
+    """For each object, the arguments with which the rolecall.ops.objects lookup reads it."""
     return [
         {"api_version": item["apiVersion"], "kind": item["kind"], "resource_name": item["metadata"]["name"]}
         | {"namespace": item["metadata"].get("namespace") or namespace}
@@ -81,8 +88,8 @@ def helm_addresses(objects: list[Object], namespace: str) -> list[Object]:
     ]
 
 
-def helm_kept(found: list[list[Object]], uid: str) -> list[Object]:
-    """Patches that take this owner off."""
+def helm_disown_patches(found: list[list[Object]], uid: str) -> list[Object]:
+    """Patches that remove the owner `uid` from the objects with `helm.sh/resource-policy: keep`."""
     patches = []
     for item in (
         item for live in plain(found) for item in live if annotations_of(item).get("helm.sh/resource-policy") == "keep"
@@ -95,9 +102,9 @@ def helm_kept(found: list[list[Object]], uid: str) -> list[Object]:
     return patches
 
 
-def helm_unwell(found: list[list[Object]]) -> list[Object]:
-    """The workloads that are not ready, each with the arguments that find its `pods`."""
-    unwell = []
+def helm_unready_workloads(found: list[list[Object]]) -> list[Object]:
+    """The workloads that are not ready. In each, `pods` has the lookup arguments that list its pods."""
+    unready = []
     for item in (item for live in found for item in live if item["kind"] in _WORKLOADS):
         labels = ",".join(f"{key}={value}" for key, value in item["spec"]["selector"].get("matchLabels", {}).items())
         pods = labels and {"namespace": item["metadata"]["namespace"], "label_selector": labels}
@@ -106,26 +113,29 @@ def helm_unwell(found: list[list[Object]]) -> list[Object]:
             "name": item["metadata"]["name"],
             "revision": item.get("status", {}).get("updateRevision"),
         }
-        unwell += [facts | {"pods": pods}] if health_of(item).state != READY else []
-    return unwell
+        unready += [facts | {"pods": pods}] if health_of(item).state != READY else []
+    return unready
 
 
 def helm_health(objects: list[Object], found: list[list[Object]], pods: list[Object]) -> list[Object]:
-    """An entry for each workload, and for anything else that is not ready. `pods` are those of the unwell ones."""
+    """The health of each workload, and of any other object that is not ready.
+
+    `pods` are those of the unready workloads. They explain why a workload is not ready.
+    """
     entries = []
     for item, live in zip(plain(objects), plain(found), strict=True):
         health, name = health_of(live[0] if live else None), item["metadata"]["name"]
         if (health.state != READY or item["kind"] in _WORKLOADS) and (live or item["kind"] not in _RUN_ONCE):
             labels = (item.get("spec") or {}).get("selector", {}).get("matchLabels") if live else None
-            theirs = [pod for pod in pods if labels and holds(pod["metadata"].get("labels", {}), labels)]
-            message = "; ".join(filter(None, (health.message, why_not_running(theirs))))
+            own_pods = [pod for pod in pods if labels and holds(pod["metadata"].get("labels", {}), labels)]
+            message = "; ".join(filter(None, (health.message, why_not_running(own_pods))))
             entries.append({"kind": item["kind"], "name": name, "state": health.state, "message": message})
     return entries
 
 
-def helm_stuck_pods(unwell: list[Object], pods: list[Object]) -> list[Object]:
-    """A StatefulSet waits for ever for a broken pod, even once its template has been put right."""
-    wanted = {each["name"]: each["revision"] for each in unwell if each["kind"] == "StatefulSet"}
+def helm_stuck_pods(unready: list[Object], pods: list[Object]) -> list[Object]:
+    """Unready StatefulSet pods of an old revision. The StatefulSet waits for them forever, so they must be deleted."""
+    wanted = {each["name"]: each["revision"] for each in unready if each["kind"] == "StatefulSet"}
     return [
         {name: pod["metadata"][name] for name in ("name", "namespace", "uid")}
         for pod in pods
@@ -136,6 +146,7 @@ def helm_stuck_pods(unwell: list[Object], pods: list[Object]) -> list[Object]:
 
 
 def _revision(secret: Object) -> Object:
+    """Decodes one of Helm's release Secrets."""
     stored = json.loads(gzip.decompress(base64.b64decode(base64.b64decode(secret["data"]["release"]))))
     return {
         "secret": secret["metadata"]["name"],
@@ -150,20 +161,22 @@ def _revision(secret: Object) -> Object:
     }
 
 
-def _put(holder: Any, path: list[str | int], value: Any) -> Any:
+def _set_path(parent: Any, path: list[str | int], value: Any) -> Any:
+    """A copy of `parent` with `value` at `path`. Two mappings are merged."""
     if not path:
-        is_merge = isinstance(holder, dict) and isinstance(value, dict)
-        return holder | {key: _put(holder.get(key), [], item) for key, item in value.items()} if is_merge else value
+        if isinstance(parent, dict) and isinstance(value, dict):
+            return parent | {key: _set_path(parent.get(key), [], item) for key, item in value.items()}
+        return value
     if isinstance(step := path[0], int):
-        items = list(holder) if isinstance(holder, list) else []
+        items = list(parent) if isinstance(parent, list) else []
         items += [None] * (step + 1 - len(items))
-        return [*items[:step], _put(items[step], path[1:], value), *items[step + 1 :]]
-    holder = holder if isinstance(holder, dict) else {}
-    return holder | {step: _put(holder.get(step), path[1:], value)}
+        return [*items[:step], _set_path(items[step], path[1:], value), *items[step + 1 :]]
+    parent = parent if isinstance(parent, dict) else {}
+    return parent | {step: _set_path(parent.get(step), path[1:], value)}
 
 
 def _without_blanks(value: Any, is_data: bool = False) -> Any:
-    """A template leaves them where it has nothing to say. In a patch they would erase what others have filled in."""
+    """Drops the null and empty values that templates leave. In a patch, they would erase values set by others."""
     if isinstance(value, dict):
         kept = {key: item for key, item in value.items() if item is not None and (item != "" or is_data)}
         return {key: _without_blanks(item, key in ("data", "labels", "annotations")) for key, item in kept.items()}
@@ -173,14 +186,14 @@ def _without_blanks(value: Any, is_data: bool = False) -> Any:
 class FilterModule:
     def filters(self) -> dict[str, Callable[..., Any]]:
         functions = (
-            helm_addresses,
+            helm_disown_patches,
             helm_drift,
             helm_health,
             helm_history,
-            helm_kept,
+            helm_lookup_arguments,
             helm_objects,
             helm_stuck_pods,
-            helm_unwell,
+            helm_unready_workloads,
             helm_values,
         )
         return {function.__name__: function for function in functions}

@@ -1,4 +1,7 @@
-"""From the monitors and rules that a Prometheus selects to the files that its servers read."""
+"""Builds a Prometheus server's configuration files from the monitors and rules that it selects.
+
+Each selected object becomes a "part": one file, which is checked and loaded or left out on its own.
+"""
 
 from __future__ import annotations
 
@@ -13,16 +16,17 @@ from ..module_utils.findings import SOON, Finding, name_list
 from ..module_utils.kube.manifests import checksum_of
 from ..module_utils.kube.pods import Object, is_running, server
 from ..module_utils.plain import plain
-from ..module_utils.scrape_configs import FOLDER, LeftOut, Translation, namespaces_of
+from ..module_utils.scrape_configs import FOLDER, LeftOut, MonitorTranslator, namespaces_of
 from ..plugin_utils.object_health import READY, health_of, why_not_running
 
-_ROOM = 900 * 2**10  # a Secret holds 1 MiB
-_DISCOVERS = {"ServiceMonitor": ("endpoints", "services", "pods"), "PodMonitor": ("pods",)}
-_VERDICTS = "verdicts.json"
-_MALFORMED = (AttributeError, KeyError, TypeError)  # the CRDs that we bring let anything through
+_MAX_BYTES = 900 * 2**10  # a Secret holds 1 MiB
+_DISCOVERED_RESOURCES = {"ServiceMonitor": ("endpoints", "services", "pods"), "PodMonitor": ("pods",)}
+_CHECK_RESULTS = "verdicts.json"  # caches promtool's error for each part's checksum, or "" if the part is valid
+_MALFORMED = (AttributeError, KeyError, TypeError)  # the fallback CRDs in deploy/crds/if-absent accept any spec
 
 
 def selector_text(selector: Object) -> str:
+    """A label selector in the text form that kubectl and the API take."""
     forms = {
         "In": "{key} in ({values})",
         "NotIn": "{key} notin ({values})",
@@ -40,23 +44,24 @@ def prometheus_references(selected: Sequence[Object]) -> list[Object]:
     found = {
         (kind, each["metadata"]["namespace"], name)
         for each in plain(selected)
-        if each["kind"] in _DISCOVERS
+        if each["kind"] in _DISCOVERED_RESOURCES
         for kind, name in _references(each.get("spec"), "")
     }
     return [dict(zip(("kind", "namespace", "name"), each, strict=True)) for each in sorted(found)]
 
 
-def prometheus_rights(selected: Sequence[Object]) -> list[list[str]]:
-    """The pairs of namespace and resource that the server must be allowed to watch."""
-    return [list(pair) for pair in sorted({pair for each in plain(selected) for pair in _rights(each)})]
+def prometheus_required_permissions(selected: Sequence[Object]) -> list[list[str]]:
+    """The (namespace, resource) pairs that the server must be allowed to list and watch."""
+    return [list(pair) for pair in sorted({pair for each in plain(selected) for pair in _permissions(each)})]
 
 
 def prometheus_parts(
     selected: Sequence[Object], sources: Sequence[Object], denied: Sequence[Sequence[str]], spec: Object, image: str
 ) -> list[Object]:
-    """One for each object: its `file` with its `text` and `credentials`, or a `problem`."""
+    """One part for each object. It has a `file` name with `text` and `credentials`, or else a `problem`."""
     data = {
-        (each["kind"], each["metadata"]["namespace"], each["metadata"]["name"]): _data(each) for each in plain(sources)
+        (each["kind"], each["metadata"]["namespace"], each["metadata"]["name"]): _decoded_data(each)
+        for each in plain(sources)
     }
     parts = []
     for each in sorted(
@@ -72,60 +77,72 @@ def prometheus_parts(
             if is_rule:
                 content = _rules(each)
             else:
-                translation = Translation(each, data)
-                content, part["credentials"] = {"scrape_configs": translation.jobs()}, translation.files
-                _check_jobs(content["scrape_configs"], spec, [pair for pair in _rights(each) if list(pair) in denied])
+                translator = MonitorTranslator(each, data)
+                content, part["credentials"] = {"scrape_configs": translator.jobs()}, translator.files
+                _check_jobs(
+                    content["scrape_configs"], spec, [pair for pair in _permissions(each) if list(pair) in denied]
+                )
             part["text"] = _dump(content)
             part["checksum"] = checksum_of([part["text"], image, spec["scrapeInterval"]])
         except LeftOut as error:
             part["problem"] = str(error)
-        except _MALFORMED as error:
-            part["problem"] = f"its spec is malformed ({error!r})"
+        except KeyError as error:
+            part["problem"] = f"its spec is malformed: the field {error.args[0]} is missing"
+        except _MALFORMED:
+            part["problem"] = "its spec is malformed: a field has the wrong type"
         parts.append(part)
     return parts
 
 
 def prometheus_unchecked(parts: Sequence[Object], stored: Mapping[str, str]) -> dict[str, Object]:
-    verdicts = json.loads(stored.get(_VERDICTS, "{}"))
+    """The parts that promtool has not checked yet, in the form that prometheus_check_info takes."""
+    results = json.loads(stored.get(_CHECK_RESULTS, "{}"))
     return {
         part["checksum"]: {"text": part["text"], "is_rule": part["file"].startswith("rules")}
         for part in plain(parts)
-        if "checksum" in part and part["checksum"] not in verdicts
+        if "checksum" in part and part["checksum"] not in results
     }
 
 
 def prometheus_files(
     parts: Sequence[Object], stored: Mapping[str, str], checked: Mapping[str, str], cr: Object
 ) -> Object:
-    """A part that could not be checked yet stays as it was.
+    """Assembles the configuration Secret's data, and lists the parts that are left out or not checked yet.
 
-    What is loaded keeps its room, and then the oldest objects get it. Age alone would not do: a restore from a backup
-    gives every object a new one.
+    A part that could not be checked yet keeps its old file. If the Secret is too small, the parts that are already
+    loaded come first, and then the oldest. Age alone is not enough, because a restore resets every object's age.
     """
     stored = plain(stored)
     parts = sorted(plain(parts), key=lambda part: part["file"] not in stored)
-    verdicts = json.loads(stored.get(_VERDICTS, "{}")) | plain(checked)
+    results = json.loads(stored.get(_CHECK_RESULTS, "{}")) | plain(checked)
     files: dict[str, str] = {}
     left_out, waiting, size = [], [], 0
     for part in parts:
-        problem = part.get("problem") or verdicts.get(part["checksum"])
-        own = {part["file"]: part.get("text", ""), **part["credentials"]}
+        problem = part.get("problem") or results.get(part["checksum"])
+        part_files = {part["file"]: part.get("text", ""), **part["credentials"]}
         if problem is None:
             waiting.append(part["name"])
-            own = {name: stored[name] for name in own if name in stored}
-        length = sum(len(text.encode(errors="replace")) for text in own.values())
-        if problem or size + length > _ROOM:
-            left_out.append({"name": part["name"], "why": (problem or "the configuration is full, at 900 KiB")[:400]})
+            part_files = {name: stored[name] for name in part_files if name in stored}
+        length = sum(len(text.encode(errors="replace")) for text in part_files.values())
+        if problem or size + length > _MAX_BYTES:
+            left_out.append(
+                {"name": part["name"], "why": (problem or "the configuration has reached its limit of 900 KiB")[:400]}
+            )
         else:
-            files, size = files | own, size + length
-    base = _base(plain(cr))
-    revision = checksum_of([base, {name: text for name, text in files.items() if not name.startswith("credential")}])
-    base["rule_files"].append(
-        f"{FOLDER}/revision-{revision}"
-    )  # matches nothing, and the server shows what it has loaded
-    kept = {part["checksum"]: verdicts[part["checksum"]] for part in parts if part.get("checksum") in verdicts}
-    # While no server runs, no checksum matches. The verdicts hold again once the same image is back.
-    files |= {"prometheus.yaml": _dump(base), _VERDICTS: json.dumps(verdicts if waiting else kept, sort_keys=True)}
+            files, size = files | part_files, size + length
+    main_config = _main_config(plain(cr))
+    revision = checksum_of(
+        [main_config, {name: text for name, text in files.items() if not name.startswith("credential")}]
+    )
+    # This path matches no file. It shows up in the server's status API, which tells us the revision that is loaded.
+    main_config["rule_files"].append(f"{FOLDER}/revision-{revision}")
+    kept = {part["checksum"]: results[part["checksum"]] for part in parts if part.get("checksum") in results}
+    # Keep all results while parts wait. Checksums include the image, so none matches while no server runs, and the
+    # results are valid again once the same image is back.
+    files |= {
+        "prometheus.yaml": _dump(main_config),
+        _CHECK_RESULTS: json.dumps(results if waiting else kept, sort_keys=True),
+    }
     encoded = {name: base64.b64encode(text.encode(errors="surrogateescape")).decode() for name, text in files.items()}
     return {"data": encoded, "differs": files != stored, "checksum": checksum_of(encoded), "revision": revision} | {
         "left_out": sorted(left_out, key=lambda each: each["name"]),
@@ -134,12 +151,13 @@ def prometheus_files(
     }
 
 
-def prometheus_unread(name: str) -> Object:
+def prometheus_forbidden_part(name: str) -> Object:
+    """A part that stands for objects that the ServiceAccount may not list, so that status shows them."""
     return {"name": name, "file": "", "credentials": {}, "problem": "the ServiceAccount may not list them"}
 
 
 def prometheus_running(pods: Sequence[Object]) -> list[Object]:
-    """The newest first, which has the version that all will have."""
+    """The running servers, newest first. During an upgrade, the newest has the version that all will have."""
     running = sorted(filter(is_running, pods), key=lambda pod: pod["metadata"]["creationTimestamp"], reverse=True)
     return [
         {"pod": pod["metadata"]["name"], "ip": pod["status"]["podIP"], "image": server(pod)["imageID"]}
@@ -147,21 +165,26 @@ def prometheus_running(pods: Sequence[Object]) -> list[Object]:
     ]
 
 
-def prometheus_health(statefulset: Object, pods: Sequence[Object], behind: Sequence[Object], files: Object) -> Object:
-    health, trouble = health_of(plain(statefulset)), why_not_running(plain(pods))
+def prometheus_health(statefulset: Object, pods: Sequence[Object], outdated: Sequence[Object], files: Object) -> Object:
+    """The Ready condition to report."""
+    health, pod_problem = health_of(plain(statefulset)), why_not_running(plain(pods))
     finding = None
     if health.state != READY:
-        finding = Finding("WaitingForPods", "; ".join(filter(None, (health.message, trouble))) + ".")
-    elif behind:
-        finding = Finding("Reloading", " ".join(f"{each['pod']} {each['why']}." for each in behind), requeue_after=SOON)
+        finding = Finding("WaitingForPods", "; ".join(filter(None, (health.message, pod_problem))) + ".")
+    elif outdated:
+        finding = Finding(
+            "Reloading", " ".join(f"{each['pod']} {each['why']}." for each in outdated), requeue_after=SOON
+        )
     elif files["waiting"]:
-        finding = Finding("Checking", f"Not checked yet: {name_list(files['waiting'])}.", requeue_after=SOON)
+        finding = Finding(
+            "Checking", f"Waiting for promtool to check {name_list(files['waiting'])}.", requeue_after=SOON
+        )
     left_out = f" Left out: {name_list(each['name'] for each in files['left_out'])}." if files["left_out"] else ""
     loaded = Finding("Loaded", f"{files['loaded']} monitors and rules are loaded.{left_out}")
     return {"ready": not finding, **(finding or loaded)._asdict()}
 
 
-def _base(cr: Object) -> Object:
+def _main_config(cr: Object) -> Object:
     spec, interval = cr["spec"], cr["spec"]["scrapeInterval"]
     alertmanagers = [
         {
@@ -184,7 +207,7 @@ def _base(cr: Object) -> Object:
 def _rules(rule: Object) -> Object:
     if others := [name for name in rule["spec"] if name != "groups"]:
         raise LeftOut(f"spec.{others[0]} is not supported")
-    # That field is for Thanos.
+    # Only Thanos knows partial_response_strategy.
     groups = [
         {k: v for k, v in group.items() if k != "partial_response_strategy"}
         for group in rule["spec"].get("groups") or []
@@ -193,7 +216,7 @@ def _rules(rule: Object) -> Object:
 
 
 def _check_jobs(jobs: list[Object], spec: Object, denied: list[tuple[str, str]]) -> None:
-    """What promtool, which sees one file alone, cannot know."""
+    """Checks RBAC and sets the default scrape interval. promtool sees one file alone, so it knows neither."""
     if denied:
         namespace, resource = denied[0]
         where = f"the namespace {namespace}" if namespace else "all namespaces"
@@ -202,29 +225,31 @@ def _check_jobs(jobs: list[Object], spec: Object, denied: list[tuple[str, str]])
         job.setdefault("scrape_interval", spec["scrapeInterval"])
 
 
-def _rights(monitor: Object) -> list[tuple[str, str]]:
+def _permissions(monitor: Object) -> list[tuple[str, str]]:
     try:
         return [
-            (str(name), resource) for resource in _DISCOVERS.get(monitor["kind"], ()) for name in namespaces_of(monitor)
+            (str(name), resource)
+            for resource in _DISCOVERED_RESOURCES.get(monitor["kind"], ())
+            for name in namespaces_of(monitor)
         ]
     except (*_MALFORMED, LeftOut):
         return []
 
 
 def _references(value: Any, key: str) -> Iterator[tuple[str, str]]:
-    if (
-        isinstance(value, dict)
-        and isinstance(value.get("name"), str)
-        and value["name"].replace("-", "").replace(".", "").isalnum()
-    ):
-        yield from [("ConfigMap" if key == "configMap" else "Secret", value["name"])] if "key" in value else []
-    for name, item in (
-        value.items() if isinstance(value, dict) else [(key, each) for each in value] if isinstance(value, list) else []
-    ):
-        yield from _references(item, name)
+    """The kind and name of each {name, key} reference in `value`, which is the value of the field `key`."""
+    if isinstance(value, list):
+        for item in value:
+            yield from _references(item, key)
+    elif isinstance(value, dict):
+        name = value.get("name")
+        if "key" in value and isinstance(name, str) and name.replace("-", "").replace(".", "").isalnum():
+            yield "ConfigMap" if key == "configMap" else "Secret", name
+        for field, item in value.items():
+            yield from _references(item, field)
 
 
-def _data(source: Object) -> dict[str, str]:
+def _decoded_data(source: Object) -> dict[str, str]:
     data = source.get("data") or {}
     is_secret = source["kind"] == "Secret"
     return {
@@ -234,7 +259,7 @@ def _data(source: Object) -> dict[str, str]:
 
 
 def _dump(content: Object) -> str:
-    """Every text in quotes, so that no reader takes one for a number or a truth value."""
+    """YAML with every string quoted, so that no parser reads one as a number or a boolean."""
     return str(yaml.dump(json.loads(json.dumps(content)), Dumper=_Dumper, allow_unicode=True, width=2**30))
 
 
@@ -247,13 +272,13 @@ class FilterModule:
     def filters(self) -> dict[str, Callable[..., Any]]:
         functions = (
             prometheus_files,
+            prometheus_forbidden_part,
             prometheus_health,
             prometheus_parts,
             prometheus_references,
-            prometheus_rights,
+            prometheus_required_permissions,
             prometheus_running,
             prometheus_unchecked,
-            prometheus_unread,
             selector_text,
         )
         return {function.__name__: function for function in functions}

@@ -1,7 +1,12 @@
-"""What a run of the stack role reads, applies, deletes and reports."""
+"""The stack role's filters: which resources to read, apply and delete, and which status to report.
+
+The "record" is status.record. Its `applied` list has an entry for each component, with the manifest that should be in
+the cluster now. stack_drift makes the cluster match the record, and stack_plan advances the record by one step.
+"""
 
 from __future__ import annotations
 
+import ast
 import contextlib
 import json
 from collections.abc import Callable, Mapping, Sequence
@@ -13,41 +18,45 @@ from ..module_utils.kube.pods import Object, annotations_of, condition, not_term
 from ..module_utils.plain import plain
 from ..plugin_utils.object_health import FAILED, PROGRESSING, READY, Health, health_of
 from ..plugin_utils.stack import components, remembered_versions
-from ..plugin_utils.stack.components import Entry, Refused
+from ..plugin_utils.stack.components import Entry, InvalidSpec
 from ..plugin_utils.stack.rollout import APPROVE, Rollout
 
-Found = Mapping[str, Sequence[Object]]  # by component: its resource, if that exists
-_REFUSED = ("Bad Request", "Forbidden", "Unprocessable Entity")
+LiveResources = Mapping[str, Sequence[Object]]  # by component name: a list with its resource, or an empty list
+_PERMANENT_ERRORS = ("Bad Request", "Forbidden", "Unprocessable Entity")
 _CHECKSUM = "rolecall.dev/manifest-checksum"
 
 
 def stack_resources(cr: Object) -> dict[str, Object]:
-    """By component, as arguments for a lookup."""
+    """For each component, the arguments with which the rolecall.ops.objects lookup reads its resource."""
     cr, wanted = plain(cr), []
-    with contextlib.suppress(Refused):
+    with contextlib.suppress(InvalidSpec):
         wanted = components.target(cr, _applied(cr), [], lambda entry: entry["declared"]) if not_terminating(cr) else []
-    return {entry["name"]: _address(cr, entry) for entry in [*wanted, *_applied(cr)]}
+    return {entry["name"]: _lookup_arguments(cr, entry) for entry in [*wanted, *_applied(cr)]}
 
 
-def stack_drift(cr: Object, found: Found) -> list[Object]:
+def stack_drift(cr: Object, found: LiveResources) -> list[Object]:
     """The resources that differ from the record, each with its `component`."""
     cr, found = plain(cr), plain(found)
     if not not_terminating(cr) or remembered_versions.is_inherited(cr, _record(cr)):
         return []
     return [
-        {"component": entry["name"], "manifest": _owned(cr, _stamped(entry))}
+        {"component": entry["name"], "manifest": _with_owner(cr, _annotated(entry))}
         for entry in _applied(cr)
         if not entry.get("leaving") and not _is_foreign(cr, found[entry["name"]])
-        if not (_is_owned(cr, found[entry["name"]]) and holds(found[entry["name"]][0], _stamped(entry)))
+        if not (_is_owned(cr, found[entry["name"]]) and holds(found[entry["name"]][0], _annotated(entry)))
     ]
 
 
-def stack_plan(cr: Object, found: Found, attempts: Sequence[Object], polled: Object, now: float) -> Object:
-    """`attempts` are the results of applying the drift. `polled` may have a release's `text`, or a `problem`."""
+def stack_plan(cr: Object, found: LiveResources, attempts: Sequence[Object], polled: Object, now: float) -> Object:
+    """Returns the status to report, with the new record, and the resource to `delete`, if any.
+
+    `attempts` are the task results of applying stack_drift's manifests. `polled` may have the `text` of a release from
+    spec.updates.url, or the `problem` with fetching it.
+    """
     cr, found, polled = plain(cr), plain(found), plain(polled)
     spec, record = cr["spec"], _record(cr)
     health = {entry["name"]: _health(cr, entry, found, attempts) for entry in record["applied"]}
-    updates = _note_offer(spec, record, polled)
+    updates = _record_polled_release(spec, record, polled)
     finding, wanted = None, set()
     try:
         if remembered_versions.is_inherited(cr, record):
@@ -56,27 +65,31 @@ def stack_plan(cr: Object, found: Found, attempts: Sequence[Object], polled: Obj
         elif not_terminating(cr):
             rollout = _rollout(cr, record, health, found, now)
             finding, wanted = rollout.advance(), {entry["name"] for entry in rollout.target}
-    except Refused as refusal:
-        finding = Finding("InvalidSpec", str(refusal), stalled=True)
+    except InvalidSpec as error:
+        finding = Finding("InvalidSpec", str(error), stalled=True)
     deletion = None
     if not finding:
         finding, deletion = _remove_next(cr, record, wanted, found)
-    unwell = [f"{name}: {each.message}" for name, each in health.items() if each.state != READY and name in wanted]
-    if unwell and not finding:
-        finding = Finding("Degraded", " ".join(unwell), any(each.state == FAILED for each in health.values()))
+    unready = [
+        f"{name}: {each.message.rstrip('.')}."
+        for name, each in health.items()
+        if each.state != READY and name in wanted
+    ]
+    if unready and not finding:
+        finding = Finding("Degraded", " ".join(unready[:6]), any(each.state == FAILED for each in health.values()))
     final = finding or Finding("Healthy", f"{len(wanted)} of {len(wanted)} components are healthy.")
     if "updates" in spec and not final.requeue_after:
         final = final._replace(requeue_after=spec["updates"]["interval"])
-    saved = remembered_versions.tidied(cr, record)
+    saved = remembered_versions.record_to_save(cr, record)
     status = {
-        "components": _shown(cr, record, health),
+        "components": _component_statuses(cr, record, health),
         "release": record.get("release", {}).get("name"),
         "record": saved and json.dumps(saved, sort_keys=True),
     }
     return {"ready": not finding, **final._asdict(), "conditions": [updates], "status": status, "delete": deletion}
 
 
-def _rollout(cr: Object, record: Object, health: Mapping[str, Health], found: Found, now: float) -> Rollout:
+def _rollout(cr: Object, record: Object, health: Mapping[str, Health], found: LiveResources, now: float) -> Rollout:
     spec, release = cr["spec"], cr["spec"].get("release") or record.get("offered")
     if release and checksum_of(release) == record.get("release", {}).get("checksum"):
         release = None
@@ -93,14 +106,18 @@ def _rollout(cr: Object, record: Object, health: Mapping[str, Health], found: Fo
         health,
         now,
         release,
+        kubectl_target=f"-n {cr['metadata']['namespace']} stack/{cr['metadata']['name']}",
         taken=tuple(name for name, live in found.items() if _is_foreign(cr, live)),
         approved=annotations_of(cr).get(APPROVE, "") if spec["approval"] == "Manual" else None,
         retry=annotations_of(cr).get("rolecall.dev/reconcile", ""),
     )
 
 
-def _note_offer(spec: Object, record: Object, polled: Object) -> Object:
-    """Returns the condition. A bad release changes nothing, so the last good one stays on offer."""
+def _record_polled_release(spec: Object, record: Object, polled: Object) -> Object:
+    """Saves a valid polled release as `offered` in the record, and returns the UpdatesReadable condition.
+
+    After an invalid release, the last valid one stays in the record.
+    """
     condition, field = {"type": "UpdatesReadable", "status": "Absent", "reason": "NotPolled"}, "spec.updates.url"
     names = {each["name"] for each in spec["components"]}
     if "updates" not in spec or any(
@@ -116,21 +133,25 @@ def _note_offer(spec: Object, record: Object, polled: Object) -> Object:
             record["offered"] = components.checked_release(
                 components.parse_release(polled["text"], field), spec["components"], field
             )
-    except Refused as refusal:
-        return condition | {"status": "False", "reason": "ReleaseRefused", "message": str(refusal)}
-    offered = f"The release on offer is {record['offered']['name']}." if "offered" in record else "None was read yet."
+    except InvalidSpec as error:
+        return condition | {"status": "False", "reason": "ReleaseRefused", "message": str(error)}
+    offered = (
+        f"The latest release is {record['offered']['name']}." if "offered" in record else "No release was read yet."
+    )
     return condition | {"status": "True", "reason": "Fetched", "message": offered}
 
 
-def _remove_next(cr: Object, record: Object, wanted: set[str], found: Found) -> tuple[Finding | None, Object | None]:
-    """One at a time, and before what it depends on."""
+def _remove_next(
+    cr: Object, record: Object, wanted: set[str], found: LiveResources
+) -> tuple[Finding | None, Object | None]:
+    """Removes one unwanted component, before its dependencies. Returns the finding and the resource to delete."""
     by_name = {entry["name"]: entry for entry in record["applied"]}
     ordered = dict.fromkeys(each for name in by_name for each in components.with_dependencies(name, by_name))
     entry = next((by_name[name] for name in reversed(ordered) if name not in wanted), None)
     if not entry:
         return None, None
     live, message = found[entry["name"]], f"Removing {entry['name']}."
-    # `kubectl delete --cascade=orphan` adds that finalizer, and removes it once it has taken the owner off each.
+    # `kubectl delete --cascade=orphan` adds that finalizer, and removes it once the owner references are gone.
     is_orphaned = not not_terminating(cr) and (
         "orphan" in cr["metadata"].get("finalizers", []) or not _is_owned(cr, live)
     )
@@ -138,17 +159,19 @@ def _remove_next(cr: Object, record: Object, wanted: set[str], found: Found) -> 
         remembered_versions.retire(record, entry)
         return Finding("Removing", message, requeue_after=AT_ONCE), None
     entry["leaving"] = True
-    return Finding("Removing", message, requeue_after=LATER), _address(cr, entry) if not_terminating(live[0]) else None
+    return Finding("Removing", message, requeue_after=LATER), _lookup_arguments(cr, entry) if not_terminating(
+        live[0]
+    ) else None
 
 
-def _health(cr: Object, entry: Entry, found: Found, attempts: Sequence[Object]) -> Health:
+def _health(cr: Object, entry: Entry, found: LiveResources, attempts: Sequence[Object]) -> Health:
     live = found[entry["name"]]
     for attempt in (each for each in attempts if each.get("failed") and each["item"]["component"] == entry["name"]):
-        is_final = attempt.get("status") in (400, 403, 404, 422) or attempt.get("reason") in _REFUSED
-        is_final |= "Failed to find exact match" in attempt["msg"]  # for its kind
-        return Health(FAILED if is_final else PROGRESSING, str(attempt["msg"])[:600], "Refused")
+        is_permanent = attempt.get("status") in (400, 403, 404, 422) or attempt.get("reason") in _PERMANENT_ERRORS
+        is_permanent |= "Failed to find exact match" in attempt["msg"]  # the cluster does not know the kind
+        return Health(FAILED if is_permanent else PROGRESSING, _api_message(str(attempt["msg"]))[:600], "Refused")
     if _is_foreign(cr, live):
-        return Health(FAILED, f"{components.identity(entry)} is not this Stack's")
+        return Health(FAILED, f"{components.identity(entry)} does not belong to this Stack")
     if live and annotations_of(live[0]).get(_CHECKSUM) != checksum_of(entry["manifest"]):
         return Health(PROGRESSING, "it is being changed")
     group = entry["manifest"]["apiVersion"].partition("/")[0]
@@ -157,7 +180,16 @@ def _health(cr: Object, entry: Entry, found: Found, attempts: Sequence[Object]) 
     return health_of(live[0] if live else None)
 
 
-def _shown(cr: Object, record: Object, health: Mapping[str, Health]) -> list[Object]:
+def _api_message(error: str) -> str:
+    """The API server's own message, from a kubernetes.core error that quotes its whole reply as JSON or as bytes."""
+    reply = error.partition(": ")[2]
+    try:
+        return str(json.loads(ast.literal_eval(reply) if reply.startswith("b'") else reply)["message"])
+    except (ValueError, SyntaxError, KeyError, TypeError):
+        return error
+
+
+def _component_statuses(cr: Object, record: Object, health: Mapping[str, Health]) -> list[Object]:
     applied = {entry["name"]: entry for entry in record["applied"]}
     rows = []
     for name in dict.fromkeys([*applied, *(each["name"] for each in cr["spec"]["components"] if not_terminating(cr))]):
@@ -172,7 +204,7 @@ def _shown(cr: Object, record: Object, health: Mapping[str, Health]) -> list[Obj
 
 
 def _record(cr: Object) -> Object:
-    """It is kept as text, since status would lose each null in a component's spec."""
+    """The record is stored as JSON text, because a status update would drop the nulls in a component's spec."""
     return {"applied": []} | dict(json.loads(cr.get("status", {}).get("record", "{}")))
 
 
@@ -180,14 +212,14 @@ def _applied(cr: Object) -> list[Entry]:
     return list(_record(cr)["applied"])
 
 
-def _stamped(entry: Entry) -> Object:
+def _annotated(entry: Entry) -> Object:
     manifest = entry["manifest"]
-    annotations = {_CHECKSUM: checksum_of(manifest), **remembered_versions.marks(entry)}
+    annotations = {_CHECKSUM: checksum_of(manifest), **remembered_versions.version_annotations(entry)}
     return dict(manifest | {"metadata": manifest["metadata"] | {"annotations": annotations}})
 
 
-def _owned(cr: Object, manifest: Object) -> Object:
-    """With this Stack as its owner, so that one which was orphaned, or restored from a backup, is adopted."""
+def _with_owner(cr: Object, manifest: Object) -> Object:
+    """The manifest with this Stack as its owner, so that an orphaned or restored resource is adopted."""
     owner = {"apiVersion": cr["apiVersion"], "kind": cr["kind"], "controller": True, "blockOwnerDeletion": True}
     owner |= {name: cr["metadata"][name] for name in ("name", "uid")}
     return manifest | {"metadata": manifest["metadata"] | {"ownerReferences": [owner]}}
@@ -198,13 +230,14 @@ def _is_owned(cr: Object, live: Sequence[Object]) -> bool:
     return cr["metadata"]["uid"] in owners
 
 
-def _address(cr: Object, entry: Entry) -> Object:
+def _lookup_arguments(cr: Object, entry: Entry) -> Object:
     manifest = entry["manifest"]
     place = {"namespace": cr["metadata"]["namespace"], "resource_name": manifest["metadata"]["name"]}
     return {"api_version": manifest["apiVersion"], "kind": manifest["kind"], **place}
 
 
 def _is_foreign(cr: Object, live: Sequence[Object]) -> bool:
+    """Whether the resource exists, and has neither this Stack's owner reference nor its labels."""
     ours = {"app.kubernetes.io/name": "stack", "app.kubernetes.io/instance": cr["metadata"]["name"]}
     return bool(live) and not _is_owned(cr, live) and not holds(live[0]["metadata"].get("labels", {}), ours)
 

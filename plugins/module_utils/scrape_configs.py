@@ -1,4 +1,4 @@
-"""Turns a ServiceMonitor or a PodMonitor into Prometheus' jobs, with the labels that the Prometheus Operator gives."""
+"""Turns a ServiceMonitor or a PodMonitor into scrape jobs, with the same labels as the Prometheus Operator sets."""
 
 from __future__ import annotations
 
@@ -12,84 +12,93 @@ from .kube.manifests import checksum_of
 from .kube.pods import Object
 
 FOLDER = "/etc/prometheus/config"
-_ACCOUNT = "/var/run/secrets/kubernetes.io/serviceaccount/"
+_SERVICE_ACCOUNT_FOLDER = "/var/run/secrets/kubernetes.io/serviceaccount/"
 _LIMITS = ("sampleLimit", "targetLimit", "labelLimit", "labelNameLengthLimit", "labelValueLengthLimit", "bodySizeLimit")
-_AS_THEY_ARE = {
+# Endpoint fields that are copied into the job, each with its name there. "" means the same name in snake case.
+_COPIED_FIELDS = {
     "interval": "scrape_interval",
     "path": "metrics_path",
     "enableHttp2": "enable_http2",
     **dict.fromkeys(("scrapeTimeout", "params", "honorLabels", "honorTimestamps", "followRedirects", "proxyUrl"), ""),
 }
-_OF_AN_ENDPOINT = (
-    *_AS_THEY_ARE, "port", "portNumber", "targetPort", "scheme", "relabelings", "metricRelabelings", "filterRunning",
+_ENDPOINT_FIELDS = (
+    *_COPIED_FIELDS, "port", "portNumber", "targetPort", "scheme", "relabelings", "metricRelabelings", "filterRunning",
     "tlsConfig", "basicAuth", "authorization", "bearerTokenFile", "bearerTokenSecret",
 )  # fmt: skip
-_OF_A_MONITOR = ("selector", "namespaceSelector", "jobLabel", "targetLabels", "podTargetLabels", *_LIMITS)
-_OF_A_RELABELING = ("sourceLabels", "separator", "targetLabel", "regex", "modulus", "replacement", "action")
-_OF_TLS = ("ca", "caFile", "cert", "keySecret", "serverName", "insecureSkipVerify")
-_MOST_NAMESPACES = 50  # each costs a few requests in every run
+_MONITOR_FIELDS = ("selector", "namespaceSelector", "jobLabel", "targetLabels", "podTargetLabels", *_LIMITS)
+_RELABELING_FIELDS = ("sourceLabels", "separator", "targetLabel", "regex", "modulus", "replacement", "action")
+_TLS_FIELDS = ("ca", "caFile", "cert", "keySecret", "serverName", "insecureSkipVerify")
+_MAX_NAMESPACES = 50  # each costs a few requests in every run
 _POD = "__meta_kubernetes_pod"
 
 
 class LeftOut(Exception):
-    """Why, with the field."""
+    """A monitor or rule cannot be loaded. The message says why, and names the field."""
 
 
 def namespaces_of(monitor: Object) -> list[str]:
-    """Where its targets are. An empty name stands for all namespaces."""
-    chosen = monitor["spec"].get("namespaceSelector") or {}
-    if len(chosen.get("matchNames") or []) > _MOST_NAMESPACES:
-        raise LeftOut(f"spec.namespaceSelector may name {_MOST_NAMESPACES}; use `any`")
-    return [""] if chosen.get("any") else list(chosen.get("matchNames") or [monitor["metadata"]["namespace"]])
+    """The namespaces of the monitor's targets. An empty name means all namespaces."""
+    selector = monitor["spec"].get("namespaceSelector") or {}
+    if len(selector.get("matchNames") or []) > _MAX_NAMESPACES:
+        raise LeftOut(f"spec.namespaceSelector may name at most {_MAX_NAMESPACES} namespaces; use `any: true`")
+    return [""] if selector.get("any") else list(selector.get("matchNames") or [monitor["metadata"]["namespace"]])
 
 
 @dataclass
-class Translation:
+class MonitorTranslator:
+    """Translates one monitor. `jobs()` also collects in `files` the credentials that the jobs refer to."""
+
     monitor: Object
-    sources: Mapping[tuple[str, str, str], Mapping[str, str]]  # the data of Secrets and ConfigMaps, by kind and place
-    files: dict[str, str] = field(default_factory=dict)  # credentials, which are never in the configuration itself
+    sources: Mapping[tuple[str, str, str], Mapping[str, str]]  # Secret and ConfigMap data, by kind, namespace and name
+    files: dict[str, str] = field(default_factory=dict)  # separate files, so the configuration holds no secrets
 
     def jobs(self) -> list[Object]:
-        spec, of_pods = self.monitor["spec"], self.monitor["kind"] == "PodMonitor"
-        listed = "podMetricsEndpoints" if of_pods else "endpoints"
-        _refuse_others(spec, (*_OF_A_MONITOR, listed), "spec")
+        spec, is_pod_monitor = self.monitor["spec"], self.monitor["kind"] == "PodMonitor"
+        endpoints_field = "podMetricsEndpoints" if is_pod_monitor else "endpoints"
+        _refuse_unknown_fields(spec, (*_MONITOR_FIELDS, endpoints_field), "spec")
         if "selector" not in spec:
             raise LeftOut("spec.selector is missing")
         return [
-            self._job(each, f"spec.{listed}[{number}]", number, of_pods)
-            for number, each in enumerate(spec.get(listed) or [])
+            self._job(each, f"spec.{endpoints_field}[{number}]", number, is_pod_monitor)
+            for number, each in enumerate(spec.get(endpoints_field) or [])
         ]
 
-    def _job(self, endpoint: Object, place: str, number: int, of_pods: bool) -> Object:
-        _refuse_others(endpoint, _OF_AN_ENDPOINT, place)
+    def _job(self, endpoint: Object, field_path: str, number: int, is_pod_monitor: bool) -> Object:
+        _refuse_unknown_fields(endpoint, _ENDPOINT_FIELDS, field_path)
         metadata, spec, names = self.monitor["metadata"], self.monitor["spec"], namespaces_of(self.monitor)
-        discovery = {"role": "pod" if of_pods else "endpoints"} | (
-            {"namespaces": {"names": names}} if names != [""] else {}
-        )
+        discovery: Object = {"role": "pod" if is_pod_monitor else "endpoints"}
+        if names != [""]:
+            discovery["namespaces"] = {"names": names}
+        kind = "podMonitor" if is_pod_monitor else "serviceMonitor"
         job = {
-            "job_name": f"{'pod' if of_pods else 'service'}Monitor/{metadata['namespace']}/{metadata['name']}/{number}",
+            "job_name": f"{kind}/{metadata['namespace']}/{metadata['name']}/{number}",
             "kubernetes_sd_configs": [discovery],
             "scheme": endpoint.get("scheme", "").lower(),
-            "relabel_configs": [*self._relabelings(endpoint, of_pods), *_theirs(endpoint, "relabelings", place)],
-            "metric_relabel_configs": _theirs(endpoint, "metricRelabelings", place),
-            **{name or _snake(key): endpoint.get(key) for key, name in _AS_THEY_ARE.items()},
+            "relabel_configs": [
+                *self._relabelings(endpoint, is_pod_monitor),
+                *_user_relabelings(endpoint, "relabelings", field_path),
+            ],
+            "metric_relabel_configs": _user_relabelings(endpoint, "metricRelabelings", field_path),
+            **{name or _snake(key): endpoint.get(key) for key, name in _COPIED_FIELDS.items()},
             **{_snake(key): spec.get(key) for key in _LIMITS},
-            **self._access(endpoint, place),
+            **self._auth_and_tls(endpoint, field_path),
         }
         return {key: value for key, value in job.items() if value not in (None, "", [], {})}
 
-    def _relabelings(self, endpoint: Object, of_pods: bool) -> Iterator[Object]:
+    def _relabelings(self, endpoint: Object, is_pod_monitor: bool) -> Iterator[Object]:
         spec, metadata = self.monitor["spec"], self.monitor["metadata"]
-        chosen = _POD if of_pods else "__meta_kubernetes_service"
-        yield from _selecting(spec["selector"] or {}, chosen)
+        prefix = _POD if is_pod_monitor else "__meta_kubernetes_service"
+        yield from _selector_relabelings(spec["selector"] or {}, prefix)
         port, target_port = endpoint.get("port"), endpoint.get("portNumber") or endpoint.get("targetPort")
         if port:
             yield _keep(
-                [f"{_POD}_container_port_name" if of_pods else "__meta_kubernetes_endpoint_port_name"], _exact(port)
+                [f"{_POD}_container_port_name" if is_pod_monitor else "__meta_kubernetes_endpoint_port_name"],
+                _regex_escape(port),
             )
         elif target_port:
             yield _keep(
-                [f"{_POD}_container_port_{'number' if isinstance(target_port, int) else 'name'}"], _exact(target_port)
+                [f"{_POD}_container_port_{'number' if isinstance(target_port, int) else 'name'}"],
+                _regex_escape(target_port),
             )
         if endpoint.get("filterRunning", True):
             yield {"action": "drop", "source_labels": [f"{_POD}_phase"], "regex": "Failed|Succeeded"}
@@ -98,46 +107,57 @@ class Translation:
             "pod": f"{_POD}_name",
             "container": f"{_POD}_container_name",
         }
-        if of_pods:
+        if is_pod_monitor:
             yield {"target_label": "job", "replacement": f"{metadata['namespace']}/{metadata['name']}"}
         else:
             target = [f"__meta_kubernetes_endpoint_address_target_{part}" for part in ("kind", "name")]
             yield {"source_labels": target, "regex": "Node;(.*)", "target_label": "node"}
-            copies |= {"service": f"{chosen}_name", "job": f"{chosen}_name"}
-        pairs = [(_label(name), f"{chosen}_label_{_label(name)}") for name in spec.get("targetLabels") or []]
+            copies |= {"service": f"{prefix}_name", "job": f"{prefix}_name"}
+        pairs = [(_label(name), f"{prefix}_label_{_label(name)}") for name in spec.get("targetLabels") or []]
         pairs += [(_label(name), f"{_POD}_label_{_label(name)}") for name in spec.get("podTargetLabels") or []]
-        pairs += [("job", f"{chosen}_label_{_label(spec['jobLabel'])}")] if spec.get("jobLabel") else []
+        pairs += [("job", f"{prefix}_label_{_label(spec['jobLabel'])}")] if spec.get("jobLabel") else []
         for label, source in [*copies.items(), *pairs]:
             yield {"source_labels": [source], "regex": "(.+)", "target_label": label}
         if port or target_port:
             yield {"target_label": "endpoint", "replacement": str(port or target_port)}
 
-    def _access(self, endpoint: Object, place: str) -> Object:
-        access: Object = {}
+    def _auth_and_tls(self, endpoint: Object, field_path: str) -> Object:
+        auth: Object = {}
         if path := endpoint.get("bearerTokenFile"):
-            access["authorization"] = {"credentials_file": _of_the_account(path, f"{place}.bearerTokenFile")}
+            auth["authorization"] = {"credentials_file": _service_account_file(path, f"{field_path}.bearerTokenFile")}
         if (endpoint.get("bearerTokenSecret") or {}).get("name"):
-            access["authorization"] = {"credentials_file": self._file("Secret", endpoint["bearerTokenSecret"], place)}
+            auth["authorization"] = {
+                "credentials_file": self._credential_file("Secret", endpoint["bearerTokenSecret"], field_path)
+            }
         if given := endpoint.get("authorization"):
-            credentials = self._file("Secret", given["credentials"], place)
-            access["authorization"] = {"type": given.get("type", "Bearer"), "credentials_file": credentials}
+            credentials = self._credential_file("Secret", given["credentials"], field_path)
+            auth["authorization"] = {"type": given.get("type", "Bearer"), "credentials_file": credentials}
         if given := endpoint.get("basicAuth"):
-            access["basic_auth"] = {
-                f"{name}_file": self._file("Secret", given[name], place) for name in ("username", "password")
+            auth["basic_auth"] = {
+                f"{name}_file": self._credential_file("Secret", given[name], field_path)
+                for name in ("username", "password")
             }
         tls = endpoint.get("tlsConfig") or {}
-        _refuse_others(tls, _OF_TLS, f"{place}.tlsConfig")
+        _refuse_unknown_fields(tls, _TLS_FIELDS, f"{field_path}.tlsConfig")
         config = {_snake(name): tls[name] for name in ("serverName", "insecureSkipVerify") if name in tls}
-        config |= {"ca_file": _of_the_account(tls["caFile"], f"{place}.tlsConfig.caFile")} if tls.get("caFile") else {}
-        config |= {"key_file": self._file("Secret", tls["keySecret"], place)} if tls.get("keySecret") else {}
+        config |= (
+            {"ca_file": _service_account_file(tls["caFile"], f"{field_path}.tlsConfig.caFile")}
+            if tls.get("caFile")
+            else {}
+        )
+        config |= (
+            {"key_file": self._credential_file("Secret", tls["keySecret"], field_path)} if tls.get("keySecret") else {}
+        )
         for name in ("ca", "cert"):
             for key, reference in (tls.get(name) or {}).items():
-                config[f"{name}_file"] = self._file("Secret" if key == "secret" else "ConfigMap", reference, place)
-        self._try(config, f"{place}.tlsConfig")
-        return access | {"tls_config": config}
+                config[f"{name}_file"] = self._credential_file(
+                    "Secret" if key == "secret" else "ConfigMap", reference, field_path
+                )
+        self._check_pem(config, f"{field_path}.tlsConfig")
+        return auth | {"tls_config": config}
 
-    def _try(self, config: Object, place: str) -> None:
-        """promtool does not open these files, and a server that cannot read one fails its whole reload."""
+    def _check_pem(self, config: Object, field_path: str) -> None:
+        """Checks the TLS files. promtool does not open them, and one bad file would fail the server's whole reload."""
         ca, cert, key = (
             self.files.get(config.get(f"{name}_file", "").rpartition("/")[2]) for name in ("ca", "cert", "key")
         )
@@ -150,27 +170,29 @@ class Translation:
                     print(cert, key, sep="\n", file=file, flush=True)
                     context.load_cert_chain(file.name, password="")
         except (ssl.SSLError, ValueError):
-            raise LeftOut(f"{place}: ca, or cert with keySecret, is not usable PEM") from None
+            raise LeftOut(f"{field_path}: ca, or cert with keySecret, is not usable PEM") from None
 
-    def _file(self, kind: str, reference: Object, place: str) -> str:
+    def _credential_file(self, kind: str, reference: Object, field_path: str) -> str:
         source = kind, self.monitor["metadata"]["namespace"], reference["name"]
         content = self.sources.get(source, {}).get(reference["key"])
         if content is None:
-            raise LeftOut(f"{place}: the {kind} {reference['name']} with the key {reference['key']} cannot be read")
+            raise LeftOut(
+                f"{field_path}: the {kind} {reference['name']} with the key {reference['key']} cannot be read"
+            )
         name = f"credential-{checksum_of([*source, reference['key']])}"
         self.files[name] = content
         return f"{FOLDER}/{name}"
 
 
-def _selecting(selector: Object, chosen: str) -> Iterator[Object]:
-    _refuse_others(selector, ("matchLabels", "matchExpressions"), "spec.selector")
+def _selector_relabelings(selector: Object, prefix: str) -> Iterator[Object]:
+    _refuse_unknown_fields(selector, ("matchLabels", "matchExpressions"), "spec.selector")
     terms = [
         {"key": key, "operator": "In", "values": [value]} for key, value in (selector.get("matchLabels") or {}).items()
     ]
     for term in [*terms, *(selector.get("matchExpressions") or [])]:
-        value, present = (f"{chosen}_{part}_{_label(term['key'])}" for part in ("label", "labelpresent"))
+        value, present = (f"{prefix}_{part}_{_label(term['key'])}" for part in ("label", "labelpresent"))
         if term["operator"] in ("In", "NotIn"):
-            rule = _keep([value, present], f"({'|'.join(map(_exact, term['values']))});true")
+            rule = _keep([value, present], f"({'|'.join(map(_regex_escape, term['values']))});true")
         elif term["operator"] in ("Exists", "DoesNotExist"):
             rule = _keep([present], "true")
         else:
@@ -178,22 +200,22 @@ def _selecting(selector: Object, chosen: str) -> Iterator[Object]:
         yield rule | {"action": "drop" if "Not" in term["operator"] else "keep"}
 
 
-def _theirs(endpoint: Object, name: str, place: str) -> list[Object]:
+def _user_relabelings(endpoint: Object, name: str, field_path: str) -> list[Object]:
     for number, rule in enumerate(rules := endpoint.get(name) or []):
-        _refuse_others(rule, _OF_A_RELABELING, f"{place}.{name}[{number}]")
+        _refuse_unknown_fields(rule, _RELABELING_FIELDS, f"{field_path}.{name}[{number}]")
     return [{_snake(key): value.lower() if key == "action" else value for key, value in rule.items()} for rule in rules]
 
 
-def _refuse_others(given: Object, known: tuple[str, ...], place: str) -> None:
-    """Charts leave empty fields behind, which ask for nothing."""
-    if others := [name for name, value in given.items() if name not in known and value not in (None, "", [], {})]:
-        raise LeftOut(f"{place}.{others[0]} is not supported")
+def _refuse_unknown_fields(given: Object, known: tuple[str, ...], field_path: str) -> None:
+    """Raises LeftOut for an unsupported field, unless it is empty. Charts often render empty fields."""
+    if unknown := [name for name, value in given.items() if name not in known and value not in (None, "", [], {})]:
+        raise LeftOut(f"{field_path}.{unknown[0]} is not supported")
 
 
-def _of_the_account(path: str, place: str) -> str:
-    """Any other file might be the credentials of another monitor."""
-    if path not in (f"{_ACCOUNT}{name}" for name in ("token", "ca.crt")):
-        raise LeftOut(f"{place}: only the ServiceAccount's token and ca.crt may be named; use a Secret")
+def _service_account_file(path: str, field_path: str) -> str:
+    """Allows only the ServiceAccount's own files. Any other path might hold another monitor's credentials."""
+    if path not in (f"{_SERVICE_ACCOUNT_FOLDER}{name}" for name in ("token", "ca.crt")):
+        raise LeftOut(f"{field_path}: only the ServiceAccount's token and ca.crt may be named; use a Secret")
     return path
 
 
@@ -201,7 +223,7 @@ def _keep(sources: list[str], regex: str) -> Object:
     return {"action": "keep", "source_labels": sources, "regex": regex}
 
 
-def _exact(value: object) -> str:
+def _regex_escape(value: object) -> str:
     return re.sub(r"([\\.+*?()|\[\]{}^$])", r"\\\1", str(value))
 
 

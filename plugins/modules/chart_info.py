@@ -6,7 +6,7 @@ DOCUMENTATION = r"""
 module: chart_info
 short_description: Read the name, the version and a digest of a chart
 description:
-  - The digest tells of an edit that left the version as it was.
+  - The digest covers all of the chart's files, so it changes with any edit, even if the version stays the same.
 author: The rolecall maintainers
 options:
   path:
@@ -23,7 +23,7 @@ EXAMPLES = r"""
 
 RETURN = r"""
 chart:
-  description: Its C(chart) name, C(version) and C(digest).
+  description: The chart's name as C(chart), its C(version) and its C(digest).
   returned: success
   type: dict
 """
@@ -51,10 +51,10 @@ def main() -> None:
     module = AnsibleModule({"path": {"type": "path", "required": True}}, supports_check_mode=True)
     try:
         files = files_of(Path(module.params["path"]))
-        described = safe_yaml.load(files["Chart.yaml"], yaml.BaseLoader)
-        chart = {"chart": described["name"], "version": described["version"]}
+        metadata = safe_yaml.load(files["Chart.yaml"], yaml.BaseLoader)
+        chart = {"chart": metadata["name"], "version": metadata["version"]}
     except (OSError, tarfile.TarError, yaml.YAMLError, KeyError, TypeError) as error:
-        module.fail_json(msg=f"{module.params['path']} is no chart with a name and a version in Chart.yaml: {error}")
+        module.fail_json(msg=f"{module.params['path']} is not a chart with a name and version in Chart.yaml: {error}")
     sums = sorted((name, hashlib.sha256(content).hexdigest()) for name, content in files.items())
     module.exit_json(changed=False, chart=chart | {"digest": hashlib.sha256(repr(sums).encode()).hexdigest()[:16]})
 

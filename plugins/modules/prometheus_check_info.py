@@ -1,21 +1,21 @@
-"""Have promtool judge rule files and scrape jobs."""
+"""Check rule files and scrape jobs with promtool."""
 
 from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: prometheus_check_info
-short_description: Have promtool judge rule files and scrape jobs
+short_description: Check rule files and scrape jobs with promtool
 description:
-  - It runs in a server's own pod, so its verdict is that version's. Each file is judged alone.
+  - Runs promtool in a server's own pod, so that it has the server's version. Each file is checked on its own.
 author: The rolecall maintainers
 options:
-  namespace: {description: That of the pods., type: str, required: true}
-  pod: {description: One whose container C(server) runs., type: str, required: true}
-  files: {description: "By any name, each with its C(text) and C(is_rule).", type: dict, required: true}
+  namespace: {description: The pod's namespace., type: str, required: true}
+  pod: {description: A pod whose container C(server) is running., type: str, required: true}
+  files: {description: "The files by name, each with its C(text) and C(is_rule).", type: dict, required: true}
 """
 
 EXAMPLES = r"""
-- name: Have promtool judge rule files and scrape jobs
+- name: Check rule files and scrape jobs with promtool
   rolecall.ops.prometheus_check_info:
     namespace: shop
     pod: main-prometheus-0
@@ -23,8 +23,8 @@ EXAMPLES = r"""
 """
 
 RETURN = r"""
-verdicts:
-  description: By name, why each is refused, or an empty text.
+errors:
+  description: The error for each file, by name. It is empty if the file is valid.
   returned: success
   type: dict
 """
@@ -35,7 +35,7 @@ from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils.kube.pod_network import execute
 
-# On its input, and not in the command, which the API server logs.
+# The file goes in through standard input, because the API server logs the command.
 SCRIPT = """
 file=$(mktemp); trap 'rm -f "$file"' EXIT
 head -c "$1" > "$file"; shift
@@ -44,14 +44,15 @@ promtool check "$@" "$file" 2>&1 && echo ACCEPTED || echo REFUSED
 COMMANDS = {True: ["rules", "--lint=none"], False: ["config", "--syntax-only", "--lint=none"]}
 
 
-def verdict(output: str) -> str:
+def error_in(output: str) -> str:
+    """promtool's error message without the temporary file's name, or "" if it accepted the file."""
     if output.rstrip().endswith("ACCEPTED"):
         return ""
-    if "FAILED" not in output:  # which is no word on the file
+    if "FAILED" not in output:  # promtool itself failed, so the file may be valid
         raise OSError(f"promtool did not run: {output.strip()[-300:]}")
-    said = output.partition("FAILED:")[2].rpartition("REFUSED")[0]
+    details = output.partition("FAILED:")[2].rpartition("REFUSED")[0]
     return (
-        " ".join(re.sub(r"(parsing YAML file )?/tmp/tmp\S*( \d+:\d+:)?", "", said).split())[:400]
+        " ".join(re.sub(r"(parsing YAML file )?/tmp/tmp\S*( \d+:\d+:)?", "", details).split())[:400]
         or "promtool refuses it"
     )
 
@@ -61,15 +62,15 @@ def main() -> None:
     module = AnsibleModule(
         {"namespace": text, "pod": text, "files": {"type": "dict", "required": True}}, supports_check_mode=True
     )
-    namespace, pod, verdicts = module.params["namespace"], module.params["pod"], {}
+    namespace, pod, errors = module.params["namespace"], module.params["pod"], {}
     try:
         for name, file in module.params["files"].items():
             content = file["text"].encode()
             command = ["sh", "-c", SCRIPT, "sh", str(len(content)), *COMMANDS[file["is_rule"]]]
-            verdicts[name] = verdict(execute(namespace, pod, "server", command, 30, content))
+            errors[name] = error_in(execute(namespace, pod, "server", command, 30, content))
     except OSError as error:
         module.fail_json(msg=f"{pod}: {error}")
-    module.exit_json(changed=False, verdicts=verdicts)
+    module.exit_json(changed=False, errors=errors)
 
 
 if __name__ == "__main__":

@@ -19,7 +19,7 @@ rules:
   - {apiGroups: [examples.rolecall.dev], resources: [routes/status], verbs: [update]}
   - {apiGroups: [""], resources: [configmaps, pods, services], verbs: [get, list, watch]}
   - {apiGroups: [""], resources: [secrets], verbs: [get, list, watch, create, patch]}
-  - {apiGroups: [""], resources: [pods/exec], verbs: [get, create]}  # to reach nginx, in its own pod
+  - {apiGroups: [""], resources: [pods/exec], verbs: [get, create]}  # to run nginx commands in its own pod
   - {apiGroups: [""], resources: [events], verbs: [get, create, patch]}
   - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [get, create, update]}  # for `rolecall catalog`
 ---
@@ -44,7 +44,7 @@ spec:
       enableServiceLinks: false
       securityContext: {runAsNonRoot: true, runAsUser: 1001, fsGroup: 1001, seccompProfile: {type: RuntimeDefault}}
       initContainers:
-        # Until the first run, nginx only says that it is not ready.
+        # Until the first run, nginx only answers the readiness probe with 503.
         - name: first-file
           image: nginx:1.30.0
           command: [sh, -c, 'echo "$FILE" > /run/gateway/nginx.conf']
@@ -71,7 +71,7 @@ spec:
           command: [nginx, -e, stderr, -c, /run/gateway/nginx.conf, -g, daemon off;]
           ports: [{name: http, containerPort: 8080}, {name: https, containerPort: 8443}]
           readinessProbe: {httpGet: {path: /revision, port: 8081}, periodSeconds: 2}
-          lifecycle: {preStop: {sleep: {seconds: 5}}}  # until the Service has let go of the pod
+          lifecycle: {preStop: {sleep: {seconds: 5}}}  # until the pod is out of the Service's endpoints
           securityContext: *unprivileged
           volumeMounts: [*shared, {name: nginx-tmp, mountPath: /tmp}]
         - name: operator

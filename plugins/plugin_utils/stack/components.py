@@ -1,4 +1,4 @@
-"""From a Stack's components and a release to the resources that should exist, in the order to bring them there."""
+"""Computes the resources that a Stack should have, and their rollout order, from its components and a release."""
 
 from __future__ import annotations
 
@@ -14,34 +14,38 @@ from rolecall.util import safe_yaml
 
 from ...module_utils.kube.pods import Object
 
-Entry = Object  # a component as it is applied: name, version, declared, dependsOn, rollback and manifest
+# A component as it is applied: name, version, declared (the version in the spec), dependsOn, rollback, timeout
+# and manifest.
+Entry = Object
 
-_OURS = "rolecall.dev/v1alpha1"
+_DEFAULT_API_VERSION = "rolecall.dev/v1alpha1"
 _WORD = re.compile(r"[A-Za-z0-9][\w.+-]{0,62}", re.ASCII)
 _PLACEHOLDER = "${version}"
-_LARGEST_RELEASE = 2**16
+_MAX_RELEASE_BYTES = 2**16
 
 
-class Refused(Exception):
-    pass
+class InvalidSpec(Exception):
+    """The spec or a release is invalid. The message names the field."""
 
 
 def in_order(components: Sequence[Object]) -> list[Object]:
-    """Each after those that it depends on, and otherwise as they are listed."""
+    """Sorts the components so that each comes after its dependencies. Otherwise the spec's order is kept."""
     by_name = {each["name"]: each for each in components}
     for each in components:
         if unknown := [name for name in each.get("dependsOn", []) if name not in by_name]:
-            raise Refused(f"spec.components: {each['name']} depends on {unknown[0]}, which is not one of them.")
+            raise InvalidSpec(f"spec.components: {each['name']} depends on {unknown[0]}, which is not a component.")
     try:
         graphlib.TopologicalSorter({name: each.get("dependsOn", []) for name, each in by_name.items()}).prepare()
     except graphlib.CycleError as error:
         cycle = " -> ".join(reversed(error.args[1]))
-        raise Refused(f"spec.components: dependsOn has a cycle: {cycle}. Take one of these out.") from None
+        raise InvalidSpec(
+            f"spec.components: dependsOn has a cycle: {cycle}. Remove one of these dependencies."
+        ) from None
     return [by_name[name] for name in dict.fromkeys(n for name in by_name for n in with_dependencies(name, by_name))]
 
 
 def with_dependencies(name: str, by_name: Object) -> list[str]:
-    """Those first. One that is no longer there is passed over."""
+    """The component's transitive dependencies, and then the component. Unknown names are skipped."""
     ordered: list[str] = []
     seen: set[str] = set()
 
@@ -57,59 +61,63 @@ def with_dependencies(name: str, by_name: Object) -> list[str]:
 
 
 def parse_release(text: str, field: str) -> object:
-    """Every value is text, or 1.30 would become 1.3."""
+    """Parses every value as a string, so that version 1.30 does not become 1.3."""
     try:
-        if len(text) > _LARGEST_RELEASE:
-            raise Refused(f"{field}: a release may have {_LARGEST_RELEASE // 2**10} KiB.")
+        if len(text) > _MAX_RELEASE_BYTES:
+            raise InvalidSpec(f"{field}: a release may be at most {_MAX_RELEASE_BYTES // 2**10} KiB.")
         return safe_yaml.load(str(text), yaml.BaseLoader)
     except safe_yaml.TooLarge as error:
-        raise Refused(f"{field}: the release is refused: {error.problem}.") from None
+        raise InvalidSpec(f"{field}: the release is refused: {error.problem}.") from None
     except yaml.YAMLError:
-        raise Refused(f"{field}: the release is neither YAML nor JSON.") from None
+        raise InvalidSpec(f"{field}: the release is neither YAML nor JSON.") from None
 
 
 def checked_release(release: object, components: Sequence[Object], field: str) -> Object:
-    """The messages quote no more than a name, since the document may be anything."""
+    """Validates a release. Errors quote only names, because a fetched document might hold anything."""
     steps = release.get("steps") if isinstance(release, dict) else None
     if not (isinstance(release, dict) and set(release) == {"name", "steps"} and _is_word(release["name"])):
-        raise Refused(
-            f"{field}: a release has a `name`, of letters, digits, dots and hyphens, and `steps`, and no more."
+        raise InvalidSpec(
+            f"{field}: a release must have exactly two fields: `name` (letters, digits, dots, hyphens) and `steps`."
         )
     if not (isinstance(steps, list) and steps):
-        raise Refused(f"{field}: `steps` is a list, as in [{{component: etcd, version: 3.5.16}}].")
-    left = {each["name"] for each in components}
+        raise InvalidSpec(f"{field}: `steps` must be a list such as [{{component: etcd, version: 3.5.16}}].")
+    remaining = {each["name"] for each in components}
     for number, step in enumerate(steps):
         if not (isinstance(step, dict) and set(step) == {"component", "version"} and all(map(_is_word, step.values()))):
-            raise Refused(
-                f"{field}: steps[{number}] needs a `component` and a `version` of one word each, and no more."
+            raise InvalidSpec(
+                f"{field}: steps[{number}] must have only a `component` and a `version`, each a single word."
             )
-        if step["component"] not in left:
-            raise Refused(f"{field}: steps[{number}]: {step['component']} is no component, or has a step already.")
-        left.remove(step["component"])
+        if step["component"] not in remaining:
+            raise InvalidSpec(f"{field}: steps[{number}]: {step['component']} is not a component, or is listed twice.")
+        remaining.remove(step["component"])
     return release
 
 
 def target(
     cr: Object, applied: Sequence[Entry], steps: Sequence[Object], starting_version: Callable[[Entry], str]
 ) -> list[Entry]:
-    """A version from a release stays until a later one, or an edit of that component's own.
+    """The entries that the Stack should have once the rollout is complete, in rollout order.
 
-    `starting_version` is asked for each component that is not applied yet, and that the release does not name.
+    A version from a release stays until a later release changes it, or until the component's version is edited in the
+    spec. `starting_version` is called for each component that is not applied yet and not in the release.
     """
     components = {each["name"]: each for each in in_order(cr["spec"]["components"])}
     running, released = {each["name"]: each for each in applied}, {step["component"]: step["version"] for step in steps}
     entries = {}
-    for name in dict.fromkeys(_turns(components, running, list(released))):
+    for name in dict.fromkeys(_rollout_order(components, running, list(released))):
         declared, old = components[name].get("version", ""), running.get(name)
         version = released.get(name) or (old["version"] if old and old["declared"] == declared else declared)
         if not (old or name in released):
             version = starting_version(_entry(cr, components[name], declared))
         entries[name] = _entry(cr, components[name], version)
         if old and identity(old) != identity(entries[name]):
-            raise Refused(f"spec.components: {name} is {identity(old)}, which cannot change. Add another component.")
+            raise InvalidSpec(
+                f"spec.components: {name} is {identity(old)}, and its kind and name cannot change. "
+                "Change them back, and add a new component instead."
+            )
     names = [identity(each) for each in (running | entries).values()]
-    if twice := next((each for each in names if names.count(each) > 1), None):
-        raise Refused(f"spec.components: two of them would be {twice}. Give one another name.")
+    if duplicate := next((each for each in names if names.count(each) > 1), None):
+        raise InvalidSpec(f"spec.components: two components would both be {duplicate}. Rename one.")
     return list(entries.values())
 
 
@@ -117,8 +125,8 @@ def identity(entry: Entry) -> str:
     return f"{entry['manifest']['kind']} {entry['manifest']['metadata']['name']}"
 
 
-def _turns(components: Object, running: Object, released: list[str]) -> Iterator[str]:
-    """The release's own order comes first, except that nothing goes before a dependency that is not there yet."""
+def _rollout_order(components: Object, running: Object, released: list[str]) -> Iterator[str]:
+    """The release's order first, then the spec's. A dependency that is not installed yet always goes first."""
     for name in [*(each for each in released if each in running), *components]:
         yield from (each for each in with_dependencies(name, components) if each not in running or each == name)
 
@@ -146,7 +154,7 @@ def _entry(cr: Object, component: Object, version: str) -> Entry:
         "rollback": component.get("rollback", True),
         "timeout": component.get("timeout", cr["spec"]["timeout"]),
         "manifest": {
-            "apiVersion": resource.get("apiVersion", _OURS),
+            "apiVersion": resource.get("apiVersion", _DEFAULT_API_VERSION),
             "kind": resource["kind"],
             "metadata": metadata,
             "spec": spec,
@@ -155,10 +163,11 @@ def _entry(cr: Object, component: Object, version: str) -> Entry:
 
 
 def _at_version(kind: str, spec: Object, version: str, name: str) -> Any:
+    """Puts the version into ${version}, or else into an App's image tag, or else into spec.version."""
     text = json.dumps(spec)
     if _PLACEHOLDER in text:
         if not version:
-            raise Refused(f"spec.components: {name} uses {_PLACEHOLDER}, so give it a version.")
+            raise InvalidSpec(f"spec.components: {name} uses {_PLACEHOLDER}, so give it a version.")
         return json.loads(text.replace(_PLACEHOLDER, version))
     if version and kind == "App":
         return spec | {"image": re.sub(r"(:[\w.-]+)?(@.*)?$", "", str(spec.get("image", "")), count=1) + f":{version}"}

@@ -27,7 +27,7 @@ def inherit(cr: Object, record: Object, found: Mapping[str, Sequence[Object]]) -
             retire(record, entry)
             record["rollout"] = None
         elif entry["name"] in declared and _version_for(declared[entry["name"]], entry) == entry["version"]:
-            entry["declared"] = declared[entry["name"]]  # or the new spec would pass for an edit
+            entry["declared"] = declared[entry["name"]]  # otherwise the new spec would look like a version edit
 
 
 def retire(record: Object, entry: Entry) -> None:
@@ -37,8 +37,8 @@ def retire(record: Object, entry: Entry) -> None:
         record.setdefault("retired", {})[identity(entry)] = {name: entry[name] for name in ("version", "declared")}
 
 
-def tidied(cr: Object, record: Object) -> Object | None:
-    """The record to save. Of a Stack that has been removed, only what the next one needs, if anything."""
+def record_to_save(cr: Object, record: Object) -> Object | None:
+    """The record to save. For a deleted Stack, that is only what a later Stack of this name needs, or None."""
     applied = set(map(identity, record["applied"]))
     retired = {name: each for name, each in record.get("retired", {}).items() if name not in applied}
     kept = {name: value for name, value in record.items() if name != "retired"}
@@ -48,13 +48,13 @@ def tidied(cr: Object, record: Object) -> Object | None:
     return {name: kept[name] for name in ("release", "retired") if name in kept} or None
 
 
-def marks(entry: Entry) -> dict[str, str]:
-    """Annotations for a component's resource, by which it is known even if the record is lost."""
+def version_annotations(entry: Entry) -> dict[str, str]:
+    """Annotations that keep a component's version on its resource, in case the record is lost."""
     return {VERSION: entry["version"], DECLARED: entry["declared"]} if entry["version"] else {}
 
 
 def starting_version(entry: Entry, record: Object, live: Sequence[Object]) -> str:
-    """For a component that is not in the record. `entry` has the version of the spec."""
+    """The version at which to install a component that is not in the record. `entry` has the spec's version."""
     earlier = record.get("retired", {}).get(identity(entry))
     if live and VERSION in annotations_of(live[0]):
         earlier = {"version": annotations_of(live[0])[VERSION], "declared": annotations_of(live[0]).get(DECLARED, "")}
@@ -62,12 +62,12 @@ def starting_version(entry: Entry, record: Object, live: Sequence[Object]) -> st
 
 
 def _version_for(declared: str, earlier: Object) -> str:
-    """The earlier version, unless the spec has moved past it."""
+    """The earlier version, unless the spec has been changed to one that is at least as new."""
     is_newer = declared != earlier["declared"] and _numbers(declared) >= _numbers(earlier["version"])
     return declared if is_newer else str(earlier["version"])
 
 
 def _numbers(version: str) -> list[int]:
-    """Without a suffix such as -rc.1, which would make a version pass for newer than its final release."""
+    """The version's numbers, without a suffix such as -rc.1 that would sort it after the final release."""
     found = re.search(r"[0-9]+(\.[0-9]+)*", version)
     return list(map(int, found[0].split("."))) if found else []

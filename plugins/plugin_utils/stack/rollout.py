@@ -1,7 +1,18 @@
-"""One step of a Stack's rollout. It only changes the record in status; the next run applies what the record says.
+"""Advances a Stack's rollout by one step. This only changes the record, and the next run applies it.
+
+The phases of record["rollout"]:
 
 (none) -> Rolling -> (none)
              \\-> RollingBack -> RolledBack, until the target changes
+
+Its other keys:
+    current, since  the component that is being waited for, and since when
+    touched         the components that this rollout has changed, in order
+    before          their entries before the rollout, or False for a new component
+    failure         why the rollback started
+    attempt         a checksum of the target that failed, so that it is not tried again
+    newer           the entry that `current` had before it was rolled back
+    kept, notes     the components that could not be rolled back, and the messages about them
 """
 
 from __future__ import annotations
@@ -17,38 +28,39 @@ from ..schedule import seconds
 from .components import Entry, identity, with_dependencies
 
 APPROVE = "rolecall.dev/approve"
-REFUSALS = ("InvalidSpec", "Refused")  # by the component's role, and by the API server
+REJECTED_REASONS = ("InvalidSpec", "Refused")  # rejected by the component's role, or by the API server
 
 
 @dataclass
 class Rollout:
-    """`record` has the `applied` entries, the last `release` that was completed, and the `rollout` under way."""
+    """Changes `record` in place: its `applied` entries, the last completed `release`, and the current `rollout`."""
 
     record: Object
     target: list[Entry]
     health: Mapping[str, Health]  # of each applied entry
     now: float
-    release: Object | None = None  # that is still to be completed
-    taken: tuple[str, ...] = ()  # components whose resource exists, and is someone else's
-    approved: str | None = None  # the annotation; None if no approval is needed
-    retry: str = ""
+    release: Object | None = None  # a release that is not completed yet
+    kubectl_target: str = ""  # names the Stack in the commands that messages suggest
+    taken: tuple[str, ...] = ()  # components whose resource exists and belongs to someone else
+    approved: str | None = None  # the value of the approval annotation, or None if no approval is needed
+    retry: str = ""  # the value of the reconcile annotation
 
     def advance(self) -> Finding | None:
-        """None if there is nothing left to do."""
+        """Takes one step and returns what to report, or None if the rollout is complete."""
         state = self.record.get("rollout") or {}
         if state.get("phase") == "RollingBack":
             return self._roll_back(state)
         if state.get("phase") == "RolledBack" and state["attempt"] == self._attempt:
-            notes = " ".join(state["notes"]) or "Everything is as it was."
+            notes = " ".join(state["notes"]) or "Every component was rolled back."
             message = f"{state['failure']} {notes} To try again, change the spec or the release."
             return Finding("PartlyRolledBack" if state["notes"] else "RolledBack", message, stalled=True)
         state = self.record["rollout"] = state if state.get("phase") == "Rolling" else {}
         pending = [
             each for each in self.target if each["manifest"] != self._applied.get(each["name"], {}).get("manifest")
         ]
-        for each in self.target:  # what needs no change to the resource
+        for each in self.target:  # record changes that do not affect the resource, such as dependsOn
             if each not in pending:
-                self._set(each)
+                self._record_entry(each)
         return self._roll(state, pending)
 
     @property
@@ -56,43 +68,52 @@ class Rollout:
         return {each["name"]: each for each in self.record["applied"]}
 
     @property
-    def _goal(self) -> str:
+    def _target_checksum(self) -> str:
         return checksum_of(sorted((each["name"], checksum_of(each["manifest"])) for each in self.target))
 
     @property
     def _attempt(self) -> str:
-        return checksum_of([self._goal, self.retry])
+        return checksum_of([self._target_checksum, self.retry])
 
     def _roll(self, state: Object, pending: list[Entry]) -> Finding | None:
         current, wanted = state.get("current"), {each["name"] for each in self.target}
-        corrected = next((each for each in pending if each["name"] == current), None)
-        # The gate: all is well but what is about to be changed, which may be the cure.
-        unwell = [name for name in self._applied if name in wanted - {each["name"] for each in pending}]
-        unwell = sorted((name for name in unwell if self.health[name].state != READY), key=lambda name: name != current)
-        if unwell and not corrected:
-            return self._wait(state, unwell[0]) if state or pending else None
+        current_edited = next((each for each in pending if each["name"] == current), None)
+        # Every component must be healthy, except those that are about to change, because the change may fix them.
+        unready = [name for name in self._applied if name in wanted - {each["name"] for each in pending}]
+        unready = sorted(
+            (name for name in unready if self.health[name].state != READY), key=lambda name: name != current
+        )
+        if unready and not current_edited:
+            return self._wait(state, unready[0]) if state or pending else None
         if pending:
-            return self._begin(state, corrected or pending[0], pending)
+            return self._start_component(state, current_edited or pending[0], pending)
         if self.release:
             self.record["release"] = {"name": self.release["name"], "checksum": checksum_of(self.release)}
         self.record["rollout"] = None
         return None
 
-    def _begin(self, state: Object, entry: Entry, pending: list[Entry]) -> Finding:
+    def _start_component(self, state: Object, entry: Entry, pending: list[Entry]) -> Finding:
         applied, name = self._applied, entry["name"]
-        token = f"{self.release['name'] if self.release else 'edit'}-{self._goal[:6]}"
-        # What has never been well is still being installed.
-        settled = {each for each in applied if (state.get("before") or {}).get(each, True)}
+        token = f"{self.release['name'] if self.release else 'edit'}-{self._target_checksum[:6]}"
+        # A component that this rollout first installed needs no approval to change its version.
+        installed = {each for each in applied if (state.get("before") or {}).get(each, True)}
         upgrades = [
-            each for each in pending if each["name"] in settled and each["version"] != applied[each["name"]]["version"]
+            each
+            for each in pending
+            if each["name"] in installed and each["version"] != applied[each["name"]]["version"]
         ]
         if upgrades and self.approved not in (None, token):
             steps = ", then ".join(f"{each['name']} to {each['version']}" for each in upgrades)
             return Finding(
-                "WaitingForApproval", f"Next is {steps}. To go on, annotate this Stack with {APPROVE}={token}"
+                "WaitingForApproval",
+                f"Waiting for approval to update {steps}. "
+                f"To approve, run: kubectl annotate --overwrite {self.kubectl_target} {APPROVE}={token}",
             )
         if name in self.taken:
-            message = f"{identity(entry)} exists, and is not this Stack's. Delete it, or give {name} another name."
+            message = (
+                f"{identity(entry)} already exists and does not belong to this Stack. "
+                f"Give the component {name} another name, or delete that resource."
+            )
             return Finding("NameTaken", message, stalled=True)
         before = {name: applied.get(name, False)} | state.get("before", {})
         touched = list(dict.fromkeys([*state.get("touched", []), name]))
@@ -103,21 +124,27 @@ class Rollout:
             "current": name,
             "since": int(self.now),
         }
-        self._set(entry)
+        self._record_entry(entry)
         return Finding(
-            "Updating" if before[name] else "Installing", f"Starting on {_at(entry)}.", requeue_after=AT_ONCE
+            "Updating" if before[name] else "Installing",
+            f"Rolling out {_name_and_version(entry)}.",
+            requeue_after=AT_ONCE,
         )
 
     def _wait(self, state: Object, name: str) -> Finding:
         health, entry = self.health[name], self._applied[name]
-        said = f"{_at(entry)}: {health.message.rstrip('.')}."
+        problem = f"{_name_and_version(entry)}: {health.message.rstrip('.')}."
         if not state:
-            return Finding("WaitingForHealth", f"The update waits for {said}", requeue_after=LATER)
-        if name != state["current"]:  # the last step may have broken it, so it gets time of its own
+            return Finding(
+                "WaitingForHealth",
+                f"The update starts once all components are healthy. Waiting for {problem}",
+                requeue_after=LATER,
+            )
+        if name != state["current"]:  # the last step may have broken it, so give it its own timeout
             state |= {"current": name, "since": int(self.now)}
         is_an_update = any(state["before"].values())
         if not (failure := self._failure(state, name)):
-            return Finding("Updating" if is_an_update else "Installing", f"Waiting for {said}", requeue_after="5s")
+            return Finding("Updating" if is_an_update else "Installing", f"Waiting for {problem}", requeue_after="5s")
         if not is_an_update:
             return Finding("ComponentFailed", failure, stalled=True, requeue_after=LATER)
         state |= {
@@ -131,35 +158,39 @@ class Rollout:
         return Finding("RollingBack", failure, requeue_after=AT_ONCE)
 
     def _failure(self, state: Object, name: str) -> str | None:
+        """Why the component counts as failed, or None if it is healthy or still has time."""
         health, entry = self.health[name], self._applied[name]
         if health.state == FAILED:
-            return f"{_at(entry)} has failed: {health.message.rstrip('.')}."
+            return f"{_name_and_version(entry)} has failed: {health.message.rstrip('.')}."
         is_overdue = health.state != READY and self.now - state["since"] > seconds(entry["timeout"])
         return (
-            f"{_at(entry)} is not healthy after {entry['timeout']}: {health.message.rstrip('.')}."
+            f"{_name_and_version(entry)} is not healthy after {entry['timeout']}: {health.message.rstrip('.')}."
             if is_overdue
             else None
         )
 
     def _roll_back(self, state: Object) -> Finding:
-        """Whether a component can go back is for that component to say, so it is asked."""
+        """Rolls back one component at a time. If a component rejects its old spec, it gets the newer one back."""
         if name := state.get("current"):
             health = self.health[name]
-            if health.state == FAILED and health.reason in REFUSALS:
-                self._set(state["newer"])
-                self._keep(state, state["newer"], health.message)
+            if health.state == FAILED and health.reason in REJECTED_REASONS:
+                self._record_entry(state["newer"])
+                self._skip_rollback(state, state["newer"], health.message)
             elif failure := self._failure(state, name):
-                state["notes"].append(f"After going back, {failure}")
+                state["notes"].append(f"After the rollback, {failure}")
             elif health.state != READY:
                 return Finding(
-                    "RollingBack", f"{state['failure']} Waiting for {_at(self._applied[name])}.", False, "5s"
+                    "RollingBack",
+                    f"{state['failure']} Waiting for {_name_and_version(self._applied[name])}.",
+                    False,
+                    "5s",
                 )
             state |= {"current": None, "newer": None}
         elif not state["touched"]:
             state |= {"phase": "RolledBack", "before": None}
         else:
             applied, touched = self._applied, state["touched"]
-            # Those that depend on it go first, since it stays if one of them does.
+            # Roll back dependents first: if one of them cannot be rolled back, its dependencies must stay too.
             needed = {other for each in touched for other in with_dependencies(each, applied)[:-1]}
             name = next((each for each in reversed(touched) if each not in needed), touched[-1])
             touched.remove(name)
@@ -167,23 +198,23 @@ class Rollout:
             if name not in applied:
                 pass
             elif not state["before"][name]:
-                state["notes"].append(f"{name} is new, and stays.")
+                state["notes"].append(f"{name} is new, so it stays installed.")
             elif not applied[name]["rollback"]:
-                self._keep(state, applied[name], "it has `rollback: false`")
+                self._skip_rollback(state, applied[name], "it has `rollback: false`")
             elif needed_by:
-                self._keep(state, applied[name], f"{needed_by[0]} depends on it")
+                self._skip_rollback(state, applied[name], f"{needed_by[0]} depends on it")
             else:
                 state |= {"current": name, "newer": applied[name], "since": int(self.now)}
-                self._set(state["before"][name])
+                self._record_entry(state["before"][name])
         return Finding("RollingBack", state["failure"], requeue_after=AT_ONCE)
 
-    def _keep(self, state: Object, entry: Entry, why: str) -> None:
+    def _skip_rollback(self, state: Object, entry: Entry, why: str) -> None:
         state["kept"].append(entry["name"])
-        state["notes"].append(f"{_at(entry)} could not be rolled back: {why.rstrip('.')}.")
+        state["notes"].append(f"{_name_and_version(entry)} could not be rolled back: {why.rstrip('.')}.")
 
-    def _set(self, entry: Entry) -> None:
+    def _record_entry(self, entry: Entry) -> None:
         self.record["applied"] = list((self._applied | {entry["name"]: entry}).values())
 
 
-def _at(entry: Entry) -> str:
+def _name_and_version(entry: Entry) -> str:
     return f"{entry['name']} {entry['version']}".strip()

@@ -1,26 +1,27 @@
 ---
-- name: Look at the objects that have the App's name
+- name: Read the Deployment and Service that have the App's name
   ansible.builtin.set_fact:
-    __app_namesakes: >-
+    __app_existing: >-
       {{ query('rolecall.ops.objects', {'api_version': 'apps/v1', 'kind': 'Deployment'}, {'kind': 'Service'},
                namespace=cr.metadata.namespace, resource_name=cr.metadata.name) | flatten(1) }}
 
-# The API proxy would refuse the write too. This says so before anything is made.
-- name: Stop rather than take one over
-  when: __app_taken | length > 0
+# The API proxy would refuse to overwrite it too, but this reports the conflict before anything is created.
+- name: Stop if one of them belongs to someone else
+  when: __app_name_conflicts | length > 0
   vars:
-    __app_taken: >-
-      {{ (__app_namesakes if 'port' in cr.spec else __app_namesakes | rejectattr('kind', 'eq', 'Service')) | rolecall.ops.taken_names(__app_identity) }}
+    __app_name_conflicts: >-
+      {{ (__app_existing if 'port' in cr.spec else __app_existing | rejectattr('kind', 'eq', 'Service'))
+         | rolecall.ops.taken_names(__app_identity) }}
   block:
-    - name: Say which
+    - name: Report the name conflict
       rolecall.ops.report:
         stalled: true
         reason: NameTaken
-        message: "{{ __app_taken | join(' ') }}"
+        message: "{{ __app_name_conflicts | join(' ') }}"
     - name: End the run
       ansible.builtin.meta: end_role
 
-# Server-side apply removes what a manifest no longer names, so a field taken out of the spec loses its effect.
+# Server-side apply removes fields that the manifest no longer has, so removing a field from the spec takes effect.
 - name: Apply the Deployment
   kubernetes.core.k8s:
     definition: "{{ __app_deployment | rolecall.ops.merge_pod({'spec': {'template': __app_template}}) }}"
@@ -43,29 +44,30 @@
     kind: Service
     namespace: "{{ cr.metadata.namespace }}"
     name: "{{ cr.metadata.name }}"
-  when: cr.spec.port is not defined and 'Service' in __app_namesakes | rolecall.ops.own_objects(__app_identity) | map(attribute='kind')
+  when: cr.spec.port is not defined and 'Service' in __app_existing | rolecall.ops.own_objects(__app_identity) | map(attribute='kind')
 
-# No waiting: each change to the Deployment wakes this role again.
+# The role does not wait for the rollout, because each change to the Deployment triggers a new run.
 - name: Report the rollout
   rolecall.ops.report:
-    ready: "{{ __app_done }}"
-    stalled: "{{ __app_stuck }}"
-    reason: "{{ 'Available' if __app_done else 'RolloutStuck' if __app_stuck else 'RollingOut' }}"
+    ready: "{{ __app_is_rolled_out }}"
+    stalled: "{{ __app_is_stuck }}"
+    reason: "{{ 'Available' if __app_is_rolled_out else 'RolloutStuck' if __app_is_stuck else 'RollingOut' }}"
     message: >-
       {{ __app_available }} of {{ __app_wanted }} replicas are available, {{ __app_updated }} up to date
-      {{- '. See kubectl describe pods -l ' ~ __app_selector_text if __app_stuck else '' }}
+      {{- '. The rollout is stuck. See why with: kubectl describe pods -n ' ~ cr.metadata.namespace ~ ' -l ' ~ __app_selector_text
+          if __app_is_stuck else '' }}
     status:
       availableReplicas: "{{ __app_available }}"
       replicas: "{{ __app_running }}"
       selector: "{{ __app_selector_text }}"
   vars:
-    __app_wanted: "{{ __app_applied.result.spec.replicas }}"  # an autoscaler's, if the field is left to one
-    __app_seen: "{{ __app_applied.result.status | default({}) }}"
-    __app_current: "{{ __app_seen.observedGeneration | default(0) == __app_applied.result.metadata.generation }}"
-    __app_available: "{{ __app_seen.availableReplicas | default(0) }}"
-    __app_updated: "{{ __app_seen.updatedReplicas | default(0) if __app_current else 0 }}"
-    __app_running: "{{ __app_seen.replicas | default(0) }}"
-    __app_done: "{{ __app_current and __app_wanted == __app_available == __app_updated == __app_running }}"
-    __app_stuck: >-
-      {{ __app_current and not __app_done
-         and 'ProgressDeadlineExceeded' in __app_seen.conditions | default([]) | map(attribute='reason') }}
+    __app_wanted: "{{ __app_applied.result.spec.replicas }}"  # an autoscaler may own this field
+    __app_deployment_status: "{{ __app_applied.result.status | default({}) }}"
+    __app_is_observed: "{{ __app_deployment_status.observedGeneration | default(0) == __app_applied.result.metadata.generation }}"
+    __app_available: "{{ __app_deployment_status.availableReplicas | default(0) }}"
+    __app_updated: "{{ __app_deployment_status.updatedReplicas | default(0) if __app_is_observed else 0 }}"
+    __app_running: "{{ __app_deployment_status.replicas | default(0) }}"
+    __app_is_rolled_out: "{{ __app_is_observed and __app_wanted == __app_available == __app_updated == __app_running }}"
+    __app_is_stuck: >-
+      {{ __app_is_observed and not __app_is_rolled_out
+         and 'ProgressDeadlineExceeded' in __app_deployment_status.conditions | default([]) | map(attribute='reason') }}

@@ -5,6 +5,7 @@ __app_selector:
 __app_selector_text: "{{ __app_selector.items() | map('join', '=') | join(',') }}"
 __app_labels: >-
   {{ __app_selector | combine({'app.kubernetes.io/component': 'server', 'app.kubernetes.io/managed-by': 'rolecall'}) }}
+# Tells the rolecall.ops filters which objects belong to this App.
 __app_identity:
   kind: "{{ cr.kind }}"
   group: "{{ cr.apiVersion.partition('/')[0] }}"

@@ -1,11 +1,11 @@
 ---
 argument_specs:
   main:
-    short_description: Keep a Helm release, named after the resource, at the resource's values
+    short_description: Install and upgrade a Helm release that has the resource's name and values
     options:
-      cr: {type: dict, required: true, description: The resource.}
-      helm_chart_path: {type: str, description: A chart's folder or archive. By default the watch's `chart`.}
-      helm_chart_remote: {type: dict, description: "Or else its `repository`, `name` and `version`."}
-      helm_chart_values: {type: dict, description: By default the spec under the watch's `overrideValues`.}
-      helm_chart_timeout: {type: str, description: For Helm's hooks and then for the workloads to be ready.}
-      helm_chart_allowed_urls: {type: list, elements: str, description: The repositories that may be used.}
+      cr: {type: dict, required: true, description: The custom resource to reconcile.}
+      helm_chart_path: {type: str, description: A local chart's folder or archive. Defaults to the watch's `chart`.}
+      helm_chart_remote: {type: dict, description: "A remote chart's `repository`, `name` and `version`. Used if there is no path."}
+      helm_chart_values: {type: dict, description: The chart's values. Defaults to the spec with the watch's `overrideValues` applied.}
+      helm_chart_timeout: {type: str, description: How long Helm's hooks may take and how long the workloads may take to become ready.}
+      helm_chart_allowed_urls: {type: list, elements: str, description: The URLs of the chart repositories that may be used.}

@@ -1,16 +1,16 @@
 ---
-# A run takes one step and never waits for the workloads: their changes wake it.
-- name: Read the chart, what Helm has stored, and the release's objects
+# Each run takes one step. It does not wait for the workloads, because a change to one triggers the next run.
+- name: Read the chart, the release's history and its objects
   ansible.builtin.import_tasks: read.yml
 
-- name: See that nothing which Helm keeps goes with the resource
+- name: Protect the objects that Helm keeps from garbage collection
   ansible.builtin.import_tasks: disown.yml
 
 - name: Uninstall the release
   ansible.builtin.include_tasks: uninstall.yml
   when: cr.metadata.deletionTimestamp is defined
 
-- name: Judge the release's health, and choose the step
+- name: Check the release's health and choose the next action
   ansible.builtin.import_tasks: observe.yml
 
 - name: Report the release and the health of its workloads
@@ -24,7 +24,7 @@
       release: "{{ __helm_chart_plan.record }}"
       workloads: "{{ __helm_chart_health }}"
 
-- name: Forget a revision that a killed run left pending, which would lock the release
+- name: Delete a pending revision left by a killed run, because it locks the release
   kubernetes.core.k8s:
     state: absent
     kind: Secret
@@ -44,4 +44,4 @@
   ansible.builtin.include_tasks: repair.yml
   when:
     - __helm_chart_history.last.status | default('') == 'deployed' and __helm_chart_plan.reason != 'ReleaseTaken'
-    - __helm_chart_plan.action is none or __helm_chart_refused is defined
+    - __helm_chart_plan.action is none or __helm_chart_error is defined

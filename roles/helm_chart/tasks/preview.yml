@@ -6,13 +6,13 @@
     chart_ref: "{{ __helm_chart_ref }}"
     chart_repo_url: "{{ __helm_chart_repository }}"
     chart_version: "{{ helm_chart_remote.version | default(omit) }}"
-    values_files: "{{ __helm_chart_files }}"
+    values_files: "{{ __helm_chart_values_files }}"
     disable_hook: true
   register: __helm_chart_rendered
   check_mode: false
   changed_when: false
 
-- name: preview | Try its objects on the API server
+- name: preview | Dry-run its objects on the API server
   kubernetes.core.k8s:
     namespace: "{{ cr.metadata.namespace }}"
     definition: "{{ __helm_chart_new | rolecall.ops.helm_drift([[]] * __helm_chart_new | length, cr.metadata.name, cr.metadata.namespace) }}"

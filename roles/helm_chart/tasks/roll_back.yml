@@ -1,6 +1,6 @@
 ---
 # kubernetes.core has no module for this.
-- name: roll_back | Go back to the last healthy revision
+- name: roll_back | Roll back to the last healthy revision
   ansible.builtin.command:
     argv:
       - helm
@@ -12,8 +12,8 @@
       - --history-max=10
   changed_when: true
 
-- name: roll_back | Record it
+- name: roll_back | Emit an Event
   rolecall.ops.event:
     type: Warning
     reason: RolledBack
-    message: Went back to revision {{ __helm_chart_plan.to }}. {{ __helm_chart_plan.message }}
+    message: Rolled back to revision {{ __helm_chart_plan.to }}. {{ __helm_chart_plan.message }}

@@ -1,5 +1,5 @@
 ---
-- name: uninstall | Uninstall it, unless it is that of another chart
+- name: uninstall | Uninstall the release, unless it belongs to another chart
   when: __helm_chart_is_ours
   block:
     - name: uninstall | Let Helm remove its objects
@@ -9,14 +9,14 @@
         release_namespace: "{{ cr.metadata.namespace }}"
       when: __helm_chart_history.last.status is not match('uninstall')
 
-    # The module takes that for done, even if a hook before the deletion has failed.
-    - name: uninstall | Finish an uninstall that was cut short
+    # The module treats a release in this state as uninstalled, even if a pre-delete hook has failed.
+    - name: uninstall | Finish an interrupted uninstall
       ansible.builtin.command:
         argv: [helm, uninstall, "{{ cr.metadata.name }}", "--namespace={{ cr.metadata.namespace }}"]
       changed_when: true
       when: __helm_chart_history.last.status is match('uninstall')
 
-- name: uninstall | Forget the saved status, which is about revisions that are gone
+- name: uninstall | Clear the saved status, because its revisions no longer exist
   rolecall.ops.report:
     status: {release: null}
 

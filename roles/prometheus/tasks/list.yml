@@ -7,7 +7,7 @@
   when: __prometheus_kind.value ~ 'NamespaceSelector' in cr.spec
   register: __prometheus_namespaces
 
-- name: list | List the objects in each
+- name: list | List the objects in each namespace
   kubernetes.core.k8s_info:
     api_version: monitoring.coreos.com/v1
     kind: "{{ __prometheus_kind.key }}"
@@ -20,9 +20,9 @@
   register: __prometheus_listed
   failed_when: (__prometheus_listed.failed | default(false)) and 'orbidden' not in __prometheus_listed.msg
 
-- name: list | Add them
+- name: list | Collect the objects, and note the namespaces where listing is forbidden
   ansible.builtin.set_fact:
     __prometheus_selected: "{{ __prometheus_selected + __prometheus_listed.results | map(attribute='resources', default=[]) | flatten(1) }}"
-    __prometheus_unread: >-
-      {{ __prometheus_unread + __prometheus_listed.results | rejectattr('resources', 'defined')
+    __prometheus_forbidden: >-
+      {{ __prometheus_forbidden + __prometheus_listed.results | rejectattr('resources', 'defined')
          | map(attribute='item') | map('regex_replace', '^', 'Each ' ~ __prometheus_kind.key ~ ' in ') | list }}

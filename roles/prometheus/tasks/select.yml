@@ -1,9 +1,9 @@
 ---
-# What lies in another namespace is read as the server's ServiceAccount, so that a Prometheus reaches only what that may.
-- name: select | Start with none
+# Other namespaces are read as the server's ServiceAccount, so a Prometheus can reach only what that account may.
+- name: select | Start with empty lists
   ansible.builtin.set_fact:
     __prometheus_selected: []
-    __prometheus_unread: []
+    __prometheus_forbidden: []
 
 - name: select | List each kind that has a selector
   ansible.builtin.include_tasks: list.yml
@@ -18,12 +18,12 @@
     name: "{{ item.name }}"
     impersonate_user: "{{ omit if item.namespace == cr.metadata.namespace else __prometheus_account }}"
   loop: "{{ __prometheus_selected | rolecall.ops.prometheus_references }}"
-  register: __prometheus_sources
-  failed_when: (__prometheus_sources.failed | default(false)) and 'orbidden' not in __prometheus_sources.msg
+  register: __prometheus_credentials
+  failed_when: (__prometheus_credentials.failed | default(false)) and 'orbidden' not in __prometheus_credentials.msg
   no_log: true
 
-- name: select | See whether the server may discover their targets
+- name: select | Check that the ServiceAccount may discover the targets
   rolecall.ops.access_info:
     account: "{{ __prometheus_account }}"
-    wanted: "{{ __prometheus_selected | rolecall.ops.prometheus_rights }}"
+    wanted: "{{ __prometheus_selected | rolecall.ops.prometheus_required_permissions }}"
   register: __prometheus_access

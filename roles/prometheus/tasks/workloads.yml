@@ -2,20 +2,20 @@
 - name: workloads | Apply the StatefulSet and the Service
   kubernetes.core.k8s:
     namespace: "{{ cr.metadata.namespace }}"
-    definition: "{{ __prometheus_to_apply }}"
+    definition: "{{ __prometheus_manifests }}"
     apply: true
-    server_side_apply: "{{ __prometheus_apply }}"
+    server_side_apply: "{{ __prometheus_apply_options }}"
   vars:
     __prometheus_rendered: "{{ lookup('ansible.builtin.template', 'workloads.yml.j2') | from_yaml_all | list }}"
-    __prometheus_to_apply: >-
+    __prometheus_manifests: >-
       {{ [__prometheus_rendered[0] | rolecall.ops.override_pod(__prometheus_pod_from_spec, cr.spec.podTemplate | default({})), __prometheus_rendered[1]] }}
   register: __prometheus_applied
 
-- name: workloads | Keep the StatefulSet as it is now
+- name: workloads | Remember the applied StatefulSet
   ansible.builtin.set_fact:
     __prometheus_statefulset: "{{ __prometheus_applied.result.results[0].result }}"
 
-- name: workloads | Grow the volumes
+- name: workloads | Expand the PVCs
   kubernetes.core.k8s:
     state: patched
     kind: PersistentVolumeClaim
@@ -23,13 +23,15 @@
     name: "{{ item }}"
     definition:
       spec: {resources: {requests: {storage: "{{ cr.spec.storage.size }}"}}}
-  loop: "{{ __prometheus_claims | rolecall.ops.claims_smaller_than(cr.spec.storage.size) }}"
-  register: __prometheus_grown
-  ignore_errors: true  # the server goes on as it is, and so must its reloads
+  loop: "{{ __prometheus_pvcs | rolecall.ops.claims_smaller_than(cr.spec.storage.size) }}"
+  register: __prometheus_expanded
+  ignore_errors: true  # the server still runs, so the configuration must still be reloaded
 
-- name: workloads | Say that they could not grow
+- name: workloads | Emit an Event if the PVCs could not be expanded
   rolecall.ops.event:
     type: Warning
     reason: VolumesNotGrown
-    message: "spec.storage.size: put the size back, or set allowVolumeExpansion on the StorageClass."
-  when: __prometheus_grown.failed | default(false) and __prometheus_grown | rolecall.ops.passing_fault is falsy
+    message: >-
+      The PVCs could not be expanded, and keep their size. Set spec.storage.size back, or set
+      allowVolumeExpansion on the StorageClass.
+  when: __prometheus_expanded.failed | default(false) and __prometheus_expanded | rolecall.ops.passing_fault is falsy

@@ -9,9 +9,10 @@ __prometheus_selector:
   app.kubernetes.io/instance: "{{ cr.metadata.name }}"
   app.kubernetes.io/component: server
 __prometheus_labels: "{{ __prometheus_selector | combine({'app.kubernetes.io/managed-by': 'rolecall'}) }}"
-__prometheus_ours:
+__prometheus_list_args:
   namespace: "{{ cr.metadata.namespace }}"
   label_selector: "{{ {'matchLabels': __prometheus_labels} | rolecall.ops.selector_text }}"
+# Tells the rolecall.ops filters which objects belong to this Prometheus.
 __prometheus_identity:
   kind: "{{ cr.kind }}"
   group: "{{ cr.apiVersion.partition('/')[0] }}"
@@ -20,9 +21,9 @@ __prometheus_identity:
   names: "(data-)?{{ __prometheus_name | regex_escape }}(-[0-9]+)?|{{ cr.metadata.name | regex_escape }}"
 __prometheus_pods: "{{ __prometheus_labelled_pods | rolecall.ops.own_objects(__prometheus_identity) }}"
 __prometheus_running: "{{ __prometheus_pods | rolecall.ops.prometheus_running }}"
-__prometheus_stored: "{{ (__prometheus_secrets | rolecall.ops.secret_texts)[__prometheus_name] | default({}) }}"
+__prometheus_stored_files: "{{ (__prometheus_secrets | rolecall.ops.secret_texts)[__prometheus_name] | default({}) }}"
 
-# Each kind, with the start of the names of its two selectors.
+# Each kind, with the prefix of its two spec fields: PREFIXSelector and PREFIXNamespaceSelector.
 __prometheus_kinds: {ServiceMonitor: serviceMonitor, PodMonitor: podMonitor, PrometheusRule: rule}
 
 __prometheus_pod_from_spec:
@@ -32,6 +33,6 @@ __prometheus_pod_from_spec:
       - name: server
         image: "{{ __prometheus_image }}"
         resources: "{{ cr.spec.resources }}"
-__prometheus_apply:
+__prometheus_apply_options:
   field_manager: rolecall
   force_conflicts: true

@@ -1,23 +1,23 @@
 ---
-# Every call is made as the Stack's ServiceAccount: the watch says so, and the API proxy sees to it.
-# A step is first written into status.record, and is applied by the next run. So no run leaves one that nobody knows of.
+# The API proxy makes every call as the Stack's ServiceAccount, because its entry in watches.yaml asks for that.
+# One run writes a step into status.record, and the next run applies it. So a killed run never leaves an unrecorded change.
 # The watch has `saveStatus: [record]`, so a Stack that is created again gets the record back.
 - name: Read the components
   ansible.builtin.import_tasks: read.yml
 
-- name: Bring each to what the record says
+- name: Apply the components that differ from the record
   kubernetes.core.k8s:
     namespace: "{{ cr.metadata.namespace }}"
     definition: "{{ item.manifest }}"
     apply: true
     server_side_apply: {field_manager: rolecall-stack, force_conflicts: true}
-  loop: "{{ cr | rolecall.ops.stack_drift(__stack_found) }}"
+  loop: "{{ cr | rolecall.ops.stack_drift(__stack_live) }}"
   loop_control:
     label: "{{ item.component }}"
   register: __stack_applied
-  ignore_errors: true  # a refusal is that component's failure, which the plan deals with
+  ignore_errors: true  # stack_plan handles an error as a failure of that component
 
-- name: Ask for a new release, unless one is being rolled out
+- name: Poll for a new release, unless one is being rolled out
   ansible.builtin.include_tasks: poll.yml
   when:
     - cr.spec.updates is defined and cr.metadata.deletionTimestamp is not defined
@@ -25,14 +25,14 @@
   vars:
     __stack_record: "{{ cr.status.record | default('{}') | from_json }}"
 
-# plugins/plugin_utils/stack/rollout.py has the gates, the approval and the way back.
+# The health checks, the approval and the rollback are in plugins/plugin_utils/stack/rollout.py.
 - name: Choose the next step
   ansible.builtin.set_fact:
     __stack_plan: >-
-      {{ cr | rolecall.ops.stack_plan(__stack_found, __stack_applied.results | default([]), __stack_polled | default({}), now().timestamp()) }}
+      {{ cr | rolecall.ops.stack_plan(__stack_live, __stack_applied.results | default([]), __stack_polled | default({}), now().timestamp()) }}
 
-# In the foreground, so that its pods have gone before what they depend on does. Helm removes a release's objects itself.
-- name: Delete the component that is next to go
+# Foreground deletion removes its pods before its dependencies are deleted. For a ChartRelease, Helm removes the objects.
+- name: Delete the next component to be removed
   kubernetes.core.k8s:
     state: absent
     api_version: "{{ __stack_plan.delete.api_version }}"

@@ -1,5 +1,5 @@
 ---
-- name: poll | See whether the operator's admin allows the address
+- name: poll | Check that the URL is allowed
   ansible.builtin.set_fact:
     __stack_polled:
       problem: "{{ cr.spec.updates.url | rolecall.ops.address_problem(stack_allowed_urls, 'spec.updates.url') }}"
@@ -7,7 +7,7 @@
 - name: poll | Fetch the release
   ansible.builtin.uri:
     url: "{{ cr.spec.updates.url }}"
-    follow_redirects: none  # which could lead to an address that is not allowed
+    follow_redirects: none  # a redirect could lead to a URL that is not allowed
     use_netrc: false
     return_content: true
     timeout: 10
@@ -16,7 +16,7 @@
   failed_when: false
   check_mode: false
 
-- name: poll | Keep its text, or why there is none
+- name: poll | Keep the release's text, or the error
   ansible.builtin.set_fact:
     __stack_polled: >-
       {{ {'text': __stack_fetched.content} if __stack_fetched.status | default(0) == 200

@@ -32,9 +32,9 @@ def fetch(ns, address):
     return ns.cluster.inside("python", "-c", script + "print(c.getresponse().status)", address, check=False).stdout
 
 
-def test_the_sample_serves_scales_settles_and_goes(ns, operator):
+def test_the_sample_serves_scales_stays_unchanged_and_is_deleted(ns, operator):
     sample = yaml.safe_load((ROOT / "deploy/samples/app.yaml").read_text())
-    sample["spec"]["nodePort"] = 30081  # the demo may hold the sample's own
+    sample["spec"]["nodePort"] = 30081  # a running demo may use the sample's port
     ns.apply(sample)
     ns.kubectl("wait", "--for=condition=Ready", "app/web", "--timeout=180s")
     assert ns.get("app/web")["status"]["availableReplicas"] == 2
@@ -56,13 +56,13 @@ def test_the_sample_serves_scales_settles_and_goes(ns, operator):
     operator.run_once_more("app/web")
     before = versions()
     operator.run_once_more("app/web")
-    assert versions()[1:] == before[1:]  # the App itself took the annotation
+    assert versions()[1:] == before[1:]  # the App itself changed, because it was annotated
 
     ns.kubectl("delete", "app/web")
     eventually(lambda: not ns.list("deployments,services", "app.kubernetes.io/instance=web"))
 
 
-def test_every_field_acts_and_removing_it_removes_its_effect(ns):
+def test_every_field_takes_effect_and_can_be_removed(ns):
     text = '{{ 6 * 7 }} "quoted": [1]\n- 😀 {% raw %}'
     fields = {
         "command": ["nginx"],
@@ -105,7 +105,7 @@ def test_drift_is_repaired(ns):
     assert ns.get("service/drift")["metadata"]["labels"]["team"] == "blue"
 
 
-def test_a_service_that_is_not_the_apps_is_left_alone(ns):
+def test_a_foreign_service_with_the_same_name_is_left_alone(ns):
     ns.kubectl("create", "service", "clusterip", "mine", "--tcp=80")
     ns.apply(app("mine", replicas=0))
     ns.wait_for("app/mine")
@@ -140,5 +140,5 @@ def test_a_bad_image_is_never_ready_and_the_old_spec_heals_it(ns):
         (app("a.b"), "metadata.name also names the Service"),
     ],
 )
-def test_bad_input_is_refused_by_name(ns, manifest, expected):
+def test_invalid_input_is_refused_with_the_field_name(ns, manifest, expected):
     assert expected in ns.apply(manifest, check=False).stderr

@@ -13,7 +13,7 @@ from tests.support.waiting import eventually
 pytestmark = pytest.mark.slow
 
 EXAMPLE = ROOT / "examples/gateway"
-# Half of the clients keep their connection. None tries a request again. It ends with its input, or after five minutes.
+# A load generator. Half of its clients use keep-alive, and none retries. It stops when stdin closes, or after five minutes.
 LOAD = """
 import http.client, json, sys, threading, time
 counts, errors, stop = [0] * 4, [], threading.Event()
@@ -80,7 +80,7 @@ def test_routes_come_and_go_on_every_replica_with_no_failed_request(ns):
     assert not [each for pod in replicas(ns) for each in pod["status"]["containerStatuses"] if each["restartCount"]]
 
 
-def test_a_bad_route_is_told_why_and_the_others_serve(ns):
+def test_an_invalid_route_reports_why_and_the_others_still_serve(ns):
     ns.kubectl(
         "create", "secret", "generic", "junk", "--from-literal=tls.crt=junk-junk", "--from-literal=tls.key=junk-junk"
     )
@@ -115,7 +115,7 @@ def test_certificates_are_renewed_before_they_expire(ns):
     ca = base64.b64decode(leaf["data"]["ca.crt"]).decode()
     first = eventually(lambda: everywhere(ns, "secure.example.com", ca=ca, part="serial"))
     assert everywhere(ns, "secure.example.com") == [308, 308]
-    for _ in range(200):  # not `eventually`, which would pass over an expired one
+    for _ in range(200):  # not `eventually`, which would hide an expired certificate
         if not set(first) & set(everywhere(ns, "secure.example.com", ca=ca, part="serial")):
             break
     else:

@@ -28,7 +28,7 @@ def books(namespace, body=None):
     return json.loads(web.fetch(namespace.cluster, f"books.{namespace.name}.svc.cluster.local", "/books", body)["text"])
 
 
-def said(namespace, *wanted, **options):
+def ready_message(namespace, *wanted, **options):
     return condition(namespace.wait_for("bookstore/books", *wanted, **options), "Ready")["message"]
 
 
@@ -73,7 +73,7 @@ def test_drift_is_repaired_with_no_revision(ns):
     assert revisions(ns) == [(1, "deployed")]
 
 
-def test_values_arrive_as_typed_under_the_overrides_and_steer_no_task(ns, project, tmp_path):
+def test_values_keep_their_types_yield_to_overrides_and_set_no_role_variable(ns, project, tmp_path):
     spec = {
         "title": "y",
         "database": {"image": "mine"},
@@ -100,21 +100,22 @@ def test_an_edit_of_the_chart_is_rolled_out(ns, operator, project):
     eventually(lambda: ns.wait_for("bookstore/books")["status"]["release"]["healthy"]["revision"] == 3)
 
 
-def test_each_sort_of_failed_upgrade_leaves_the_store_serving(ns, operator):
+def test_the_release_keeps_serving_after_each_kind_of_failed_upgrade(ns, operator):
     ns.patch("bookstore/books", {"spec": {"title": ""}})
-    assert "give the store one" in said(ns, "Stalled", reason="ChartRefused") and len(revisions(ns)) == 3
+    assert "give the store one" in ready_message(ns, "Stalled", reason="ChartRefused") and len(revisions(ns)) == 3
 
-    ns.patch(
-        "bookstore/books", {"spec": {"title": "New", "database": {"size": "2Gi"}}}
-    )  # a StatefulSet cannot change that
-    assert "Forbidden" in said(ns, "Stalled", reason="UpgradeRolledBack")
+    # A StatefulSet's volume size is immutable, so the API server rejects this upgrade.
+    ns.patch("bookstore/books", {"spec": {"title": "New", "database": {"size": "2Gi"}}})
+    assert "Forbidden" in ready_message(ns, "Stalled", reason="UpgradeRolledBack")
     assert revisions(ns)[-2:] == [(4, "failed"), (5, "deployed")]
-    eventually(lambda: books(ns) == {"title": "y", "books": [BOOK]} and "Now:" not in said(ns, "Stalled"))
+    eventually(
+        lambda: books(ns) == {"title": "y", "books": [BOOK]} and "Not ready:" not in ready_message(ns, "Stalled")
+    )
 
     ns.patch("bookstore/books", {"spec": {"image": "python:none", "database": None}})
-    eventually(lambda: "cannot pull the image python:none" in said(ns, status="False", reason="RollingOut"))
-    assert revisions(ns)[-1] == (6, "deployed")  # which is all that Helm knows
-    assert "did not become healthy" in said(ns, "Stalled", reason="UpgradeRolledBack")
+    eventually(lambda: "cannot pull the image python:none" in ready_message(ns, status="False", reason="RollingOut"))
+    assert revisions(ns)[-1] == (6, "deployed")  # Helm does not know that the pods fail
+    assert "did not become healthy" in ready_message(ns, "Stalled", reason="UpgradeRolledBack")
     assert ns.get("deployment/books-web")["spec"]["template"]["spec"]["containers"][0]["image"] == "python:3.11-slim"
     eventually(lambda: operator.is_idle("books") and len(ns.list("pods", "app.kubernetes.io/component=web")) == 1)
     assert revisions(ns)[-1] == (7, "deployed") and books(ns)["books"] == [BOOK]
@@ -125,7 +126,7 @@ def test_each_sort_of_failed_upgrade_leaves_the_store_serving(ns, operator):
 
 
 def test_an_orphaned_release_goes_on_serving_and_is_adopted(ns, operator, start_module_operator, project):
-    """The operator is down meanwhile, so that it never sees the finalizer `orphan`."""
+    """The operator is stopped during the deletion, so that it never sees the finalizer `orphan`."""
     resource, before = ns.get("bookstore/books"), revisions(ns)
     operator.stop()
     ns.kubectl("delete", "bookstore/books", "--cascade=orphan", "--wait=false")
@@ -140,7 +141,7 @@ def test_an_orphaned_release_goes_on_serving_and_is_adopted(ns, operator, start_
     again.stop()
 
 
-def test_an_upgrade_that_is_killed_is_done_again_and_deleting_uninstalls(ns, operator, start_module_operator, project):
+def test_a_killed_upgrade_is_retried_and_deletion_uninstalls(ns, operator, start_module_operator, project):
     operator.stop()
     operator = start_module_operator(project=project)
     hook = {"annotations": {"helm.sh/hook": "pre-upgrade"}, "name": "slow"}
@@ -185,7 +186,7 @@ def test_an_upgrade_that_is_killed_is_done_again_and_deleting_uninstalls(ns, ope
 
 
 @pytest.mark.parametrize("flag", ["--inject-owner-ref=true", "--inject-owner-ref=false"])
-def test_a_release_that_was_taken_on_stays_only_if_it_is_orphaned(namespace, start_operator, flag):
+def test_an_adopted_release_survives_deletion_only_with_cascade_orphan(namespace, start_operator, flag):
     namespace.cluster.rolecall("install", cwd=EXAMPLE)
     sample = yaml.safe_load((EXAMPLE / "deploy/samples/bookstore.yaml").read_text()) | {"spec": {}}
     helm(namespace, "install", "books", EXAMPLE / "charts/bookstore", "--set=database.image=redis:7.4.7")
@@ -205,7 +206,7 @@ def test_a_release_that_was_taken_on_stays_only_if_it_is_orphaned(namespace, sta
     eventually(lambda: not namespace.list("deployments,statefulsets,services,secrets"))
 
 
-def test_a_resource_that_is_refused_takes_nothing_with_it(namespace, start_operator, tmp_path):
+def test_deleting_a_resource_leaves_the_release_of_another_chart(namespace, start_operator, tmp_path):
     project = shutil.copytree(EXAMPLE, tmp_path / "bookstore")
     namespace.cluster.rolecall("install", cwd=project)
     sample = yaml.safe_load((project / "deploy/samples/bookstore.yaml").read_text())
@@ -227,7 +228,7 @@ def test_a_resource_that_is_refused_takes_nothing_with_it(namespace, start_opera
     assert revisions(namespace) == [(1, "deployed")]
 
 
-def test_a_scaffolded_kind_runs_with_the_scaffolded_rights(namespace, start_operator, tmp_path):
+def test_a_scaffolded_kind_runs_with_the_scaffolded_rbac(namespace, start_operator, tmp_path):
     (tmp_path / "repository").mkdir()
     (project := tmp_path / "mine").mkdir()
     cluster, here = namespace.cluster, {"cwd": project}

@@ -1,4 +1,6 @@
-"""The operator as `kubectl apply -k deploy` runs it, in order. It takes all namespaces, so run this alone."""
+"""The operator as `kubectl apply -k deploy` runs it. The tests run in order. It watches all namespaces, so run it
+alone.
+"""
 
 import json
 import re
@@ -34,7 +36,7 @@ def home(cluster):
 
 @pytest.fixture(scope="module")
 def store(home, module_namespace):
-    """Made by someone who may only write our kinds, in one namespace."""
+    """A RedisCluster created by a user who may write only our kinds, in one namespace."""
     namespace = module_namespace
     namespace.kubectl("label", "ns", namespace.name, "pod-security.kubernetes.io/enforce=restricted")
     namespace.kubectl("create", "rolebinding", "tenant", "--clusterrole=rolecall-edit", "--user=tenant")
@@ -59,7 +61,7 @@ def logs(home):
 
 
 def scraped(home, account=None):
-    """The status and the text of the leader's /metrics, for this ServiceAccount of its namespace."""
+    """The HTTP status and body of the leader's /metrics, requested as this ServiceAccount."""
     home.kubectl("apply", "-k", ROOT / "deploy/monitoring")
     token = home.kubectl("create", "token", account).stdout.strip() if account else ""
     url = f"https://{home.get(f'pod/{leader(home)}')['status']['podIP']}:8443/metrics"
@@ -83,12 +85,12 @@ def test_install_and_kustomize_give_the_same_objects(cluster, folder, namespace)
     )
 
 
-def test_it_runs_unprivileged_and_its_jobs_take_its_image(home, store):
+def test_the_operator_runs_unprivileged_and_its_jobs_use_its_image(home, store):
     pod = f"pod/{leader(home)}"
     assert home.kubectl("exec", pod, "--", "id", "-u").stdout == "1001\n"
     assert "Read-only" in home.kubectl("exec", pod, "--", "touch", "/opt/ansible/x", check=False).stderr
     account = "--as=system:serviceaccount:rolecall-system:rolecall"
-    for wish in (
+    for request in (
         "create pods",
         "create rolebindings",
         "create serviceaccounts/token",
@@ -96,16 +98,16 @@ def test_it_runs_unprivileged_and_its_jobs_take_its_image(home, store):
         "list crds",
         "impersonate users",
     ):
-        assert home.kubectl(account, "auth", "can-i", *wish.split(), check=False).stdout.startswith("no")
+        assert home.kubectl(account, "auth", "can-i", *request.split(), check=False).stdout.startswith("no")
     store.wait_for("BackupHealthy")
     lines = [json.loads(line) for line in logs(home).splitlines()]
     assert len({line["run"] for line in lines if (line.get("kind"), line.get("name")) == ("RedisCluster", "cache")}) > 1
     assert not [line for line in lines if "forbid" in line["msg"] or "left to stock" in line["msg"]]
 
 
-def test_users_with_kubernetes_own_roles_get_ours(store):
-    def may(role, *wish):
-        return store.namespace.kubectl(f"--as={role}er", "auth", "can-i", *wish, check=False).stdout.strip() == "yes"
+def test_the_built_in_view_and_edit_roles_cover_our_kinds(store):
+    def may(role, *request):
+        return store.namespace.kubectl(f"--as={role}er", "auth", "can-i", *request, check=False).stdout.strip() == "yes"
 
     for role in ("view", "edit"):
         store.namespace.kubectl("create", "rolebinding", role, f"--clusterrole={role}", f"--user={role}er")
@@ -148,7 +150,7 @@ def test_a_tenant_reaches_no_other_namespace_and_gets_no_privileged_pod(home, st
     own.kubectl("delete", "rediscluster/thief", "rediscluster/climber", "redisbackup/climber")
 
 
-def test_the_alerts_and_the_dashboard_read_metrics_that_it_serves(home, store, cluster):
+def test_the_alerts_and_the_dashboard_use_only_metrics_that_exist(home, store, cluster):
     folder = ROOT / "deploy/monitoring"
     (rules,) = (
         each["spec"]
@@ -213,7 +215,7 @@ def test_upgrading_or_removing_the_operator_restarts_no_store_and_deletes_no_dat
     store.assert_whole()
 
 
-def test_an_operator_for_one_namespace_has_no_rights_in_another(store, cluster, namespace):
+def test_an_operator_for_one_namespace_has_no_permissions_in_another(store, cluster, namespace):
     own = store.namespace
     cluster.rolecall("install", "--image", cluster.image, "-n", own.name, cwd=ROOT)
     store.delete_pods(store.masters()[0])

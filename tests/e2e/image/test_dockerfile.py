@@ -1,4 +1,4 @@
-"""deploy/Dockerfile itself, built with buildah on Debian with the sandbox's Python. It needs root, pip and apt."""
+"""Builds deploy/Dockerfile with buildah, on Debian with the sandbox's Python. Needs root, pip and apt."""
 
 import json
 import os
@@ -24,7 +24,7 @@ LIMITS = ("--ulimit=nofile=1024:1024", "--ulimit=nproc=4096:4096")  # its defaul
 
 @pytest.fixture(scope="module")
 def build(cluster, tmp_path_factory):
-    """Builds an image and gives it to the nodes. Ours is built first."""
+    """Builds the operator's image, and returns a function that builds another image and loads it on the nodes."""
     folder = tmp_path_factory.mktemp("buildah")
     (folder / "policy.json").write_text('{"default": [{"type": "insecureAcceptAnything"}]}')
     (folder / "registries.conf").touch()
@@ -59,11 +59,11 @@ def build(cluster, tmp_path_factory):
 
     python = assemble.image(catalogue.python(), cache.Cache(cache.default_folder(), print))
     store.export(python, "base:1", folder / "base.tar")
-    _lay_out_debian(folder / "base")
+    _bootstrap_debian(folder / "base")
     (folder / "base/Dockerfile").write_text(
         f"FROM docker-archive:{folder}/base.tar AS python\nFROM scratch\nCOPY debian /\n"
         "COPY --from=python /usr/local /usr/local\nENV PATH=/usr/local/bin:/usr/sbin:/usr/bin\n"
-        f"ENV SSL_CERT_FILE=/{installed.SITE}/pip/_vendor/certifi/cacert.pem\n"  # minbase has no authorities
+        f"ENV SSL_CERT_FILE=/{installed.SITE}/pip/_vendor/certifi/cacert.pem\n"  # minbase has no CA certificates
     )
     build(BASE, folder / "base", load=False)
     # pip trusts what this machine trusts, as it must behind a proxy.
@@ -72,8 +72,8 @@ def build(cluster, tmp_path_factory):
     return build
 
 
-def _lay_out_debian(folder):
-    """From the archive that this machine uses, and by way of its proxy if it has one."""
+def _bootstrap_debian(folder):
+    """Installs a minimal Debian into `folder`, with this machine's mirror and proxy."""
     tool = Debian(("debootstrap",)).unpack(cache.Cache(cache.default_folder(), print))
     environment = os.environ | {"DEBOOTSTRAP_DIR": str(tool / "usr/share/debootstrap")}
     command = ["unshare", "--mount", tool / "usr/sbin/debootstrap", "--variant=minbase", "trixie", folder / "debian"]
@@ -95,7 +95,7 @@ def test_the_image_is_lean_runs_as_a_user_and_takes_a_backup(build, namespace, s
 
 
 def test_an_operator_sdk_project_changes_only_its_from_line(build, namespace, project):
-    """With a scaffolded project's Dockerfile, the package lines of real ones, and no more rights than it has."""
+    """Uses a scaffolded project's Dockerfile and RBAC permissions, plus package commands from real projects."""
     project.write("mine/galaxy.yml", "{namespace: my, name: things, version: 1.0.0, readme: galaxy.yml, authors: [us]}")
     project.write("mine/plugins/filter/mine.py", "class FilterModule:\n  filters = lambda _: {'loud': str.upper}")
     project.write("requirements.yml", "collections: [{source: ./mine, type: dir}]")

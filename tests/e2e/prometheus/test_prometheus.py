@@ -1,4 +1,4 @@
-"""A real Prometheus, asked through its own API, with the operator as it is deployed."""
+"""A real Prometheus, checked through its own API, with the operator deployed in the cluster."""
 
 import json
 import urllib.parse
@@ -37,14 +37,14 @@ def home(cluster):
     )
 
 
-def ask(home, path):
+def prometheus_api(home, path):
     return json.loads(
         web.fetch(home.cluster, f"metrics.{home.name}.svc.cluster.local:9090", f"/api/v1/{path}")["text"]
     )["data"]
 
 
 def query(home, expression):
-    return [each["metric"] for each in ask(home, f"query?query={urllib.parse.quote(expression)}")["result"]]
+    return [each["metric"] for each in prometheus_api(home, f"query?query={urllib.parse.quote(expression)}")["result"]]
 
 
 def monitoring(kind, name, **spec):
@@ -70,8 +70,8 @@ def await_status(home, loaded, left_out=0):
     return eventually(check)
 
 
-def test_ready_means_loaded_with_no_restart_and_bad_ones_are_left_out(home):
-    started = ask(home, "status/runtimeinfo")["startTime"]
+def test_valid_monitors_load_without_a_restart_and_invalid_ones_are_left_out(home):
+    started = prometheus_api(home, "status/runtimeinfo")["startTime"]
     home.kubectl("create", "secret", "generic", "login", "--from-literal=user=me", "--from-literal=word=open-sesame")
     login = {"username": {"name": "login", "key": "user"}, "password": {"name": "login", "key": "word"}}
     relabelings = [
@@ -94,7 +94,7 @@ def test_ready_means_loaded_with_no_restart_and_bad_ones_are_left_out(home):
     }
     home.apply(good, rule("always", "up == 1"), *bad.values())
     await_status(home, 3, len(bad))
-    (group,) = ask(home, "rules")["groups"]  # at once
+    (group,) = prometheus_api(home, "rules")["groups"]  # loaded as soon as status says so
     assert group["rules"][0]["annotations"] == {"summary": TEMPLATE} and group["rules"][0]["labels"] == {"page": "no"}
     events = [event["message"] for event in home.events("prometheus/metrics") if event["reason"] == "LeftOut"]
     for why, each in bad.items():
@@ -112,11 +112,14 @@ def test_ready_means_loaded_with_no_restart_and_bad_ones_are_left_out(home):
             "app_kubernetes_io_instance": "metrics",
         }.items()
     )
-    assert "open-sesame" not in ask(home, "status/config")["yaml"]
+    assert "open-sesame" not in prometheus_api(home, "status/config")["yaml"]
 
     home.kubectl("delete", "-f", "-", input=yaml.safe_dump_all([*bad.values(), rule("always", "")]))
     await_status(home, 2)
-    assert ask(home, "rules")["groups"] == [] and ask(home, "status/runtimeinfo")["startTime"] == started
+    assert (
+        prometheus_api(home, "rules")["groups"] == []
+        and prometheus_api(home, "status/runtimeinfo")["startTime"] == started
+    )
 
 
 def test_other_namespaces_are_read_only_as_the_service_account(home, namespace):
@@ -133,7 +136,7 @@ def test_other_namespaces_are_read_only_as_the_service_account(home, namespace):
     namespace.kubectl("create", "role", "rules", "--verb=list", "--resource=prometheusrules")
     namespace.kubectl("create", "rolebinding", "rules", "--role=rules", account)
     await_status(home, 3)
-    assert [group["name"] for group in ask(home, "rules")["groups"]] == ["theirs"]
+    assert [group["name"] for group in prometheus_api(home, "rules")["groups"]] == ["theirs"]
     home.patch("prometheus/metrics", {"spec": {"ruleNamespaceSelector": None}})
     await_status(home, 2)
 
@@ -156,26 +159,28 @@ def test_it_scrapes_the_operator_and_both_stores_and_our_alert_fires(home):
     eventually(lambda: {each: len(query(home, each)) for each in counts} == counts)
 
     member = etcd.followers()[0]
-    home.kubectl("annotate", etcd.resource, "rolecall.dev/paused=true")  # or it would be healed before anyone is paged
+    home.kubectl("annotate", etcd.resource, "rolecall.dev/paused=true")  # or it heals before the alert fires
     home.kubectl("set", "image", f"pod/{member}", "server=none:none")
     (alert,) = eventually(
-        lambda: [each for each in ask(home, "alerts")["alerts"] if each["state"] == "firing"], 300, interval=5
+        lambda: [each for each in prometheus_api(home, "alerts")["alerts"] if each["state"] == "firing"],
+        300,
+        interval=5,
     )
     assert alert["labels"]["alertname"] == "EtcdMemberDown" and alert["annotations"]["summary"].startswith(
         f"{member} is out of touch"
     )
 
 
-def test_samples_outlast_a_change_of_retention_and_the_volume_grows(home):
-    before = ask(home, "query?query=up")["result"][0]["value"][0]
+def test_samples_survive_a_change_of_retention_and_the_pvc_expands(home):
+    before = prometheus_api(home, "query?query=up")["result"][0]["value"][0]
     home.patch("prometheus/metrics", {"spec": {"retention": "15d", "storage": {"size": "11Gi"}}})
     home.wait_for("prometheus/metrics")
-    eventually(lambda: ask(home, "status/runtimeinfo")["storageRetention"] == "15d")
-    assert ask(home, f"query?query=up&time={before}")["result"]
+    eventually(lambda: prometheus_api(home, "status/runtimeinfo")["storageRetention"] == "15d")
+    assert prometheus_api(home, f"query?query=up&time={before}")["result"]
     assert home.get("pvc/data-metrics-prometheus-0")["spec"]["resources"]["requests"]["storage"] == "11Gi"
 
 
-def test_install_leaves_a_crd_that_is_there(cluster):
+def test_install_keeps_an_existing_monitoring_crd(cluster):
     name = "crd/servicemonitors.monitoring.coreos.com"
     cluster.kubectl("patch", name, "--type=merge", "-p", '{"spec": {"names": {"singular": "theirs"}}}')
     assert "monitoring.coreos.com" not in cluster.rolecall("install", cwd=ROOT).stdout

@@ -19,7 +19,7 @@ from tests.support.waiting import eventually
 pytestmark = pytest.mark.slow
 
 
-def said(namespace, name, *wanted, **options):
+def ready_message(namespace, name, *wanted, **options):
     return condition(namespace.wait_for(f"stack/{name}", *wanted, **{"timeout": 600} | options), "Ready")["message"]
 
 
@@ -68,18 +68,18 @@ def test_a_control_plane_is_upgraded_with_its_objects_and_a_broken_release_is_ro
 
     start_operator(deployed=True)
     namespace.kubectl("apply", "-f", ROOT / "examples/control-plane/stack.yaml")
-    said(namespace, "plane")
+    ready_message(namespace, "plane")
     eventually(lambda: hosted("get", "namespace", "default"))
     for number in range(10):
         hosted("create", "configmap", f"object-{number}", "-n", "default", f"--from-literal=number={number}")
     objects, *running = state()
     assert len(objects) == 10 and running == ["33", "3.4.23"]
 
-    # etcd cannot go back from 3.5, and the API server can.
+    # etcd cannot be downgraded from 3.5, but the API server can.
     namespace.patch("stack/plane", {"spec": {"release": release("broken", etcd="3.5.16", api="1.34.99")}})
     eventually(lambda: versions(namespace, "plane")["etcd"] == "3.5.16")
     assert versions(namespace, "plane")["api"] == "1.33.4"
-    message = said(namespace, "plane", "Stalled", reason="PartlyRolledBack", timeout=900)
+    message = ready_message(namespace, "plane", "Stalled", reason="PartlyRolledBack", timeout=900)
     print(message)
     assert "api 1.34.99 is not healthy" in message and "etcd 3.5.16 could not be rolled back" in message
     assert eventually(state) == (objects, "33", "3.5.16")
@@ -88,10 +88,10 @@ def test_a_control_plane_is_upgraded_with_its_objects_and_a_broken_release_is_ro
     namespace.patch(
         "stack/plane", {"spec": {"approval": "Manual", "release": release("2.0", etcd="3.5.16", api="1.34.3")}}
     )
-    message = said(namespace, "plane", status="False", reason="WaitingForApproval")
+    message = ready_message(namespace, "plane", status="False", reason="WaitingForApproval")
     assert "api to 1.34.3" in message and state()[1] == "33"
     namespace.kubectl("annotate", "stack/plane", message.split()[-1])
-    said(namespace, "plane")
+    ready_message(namespace, "plane")
     eventually(lambda: state() == (objects, "34", "3.5.16"))
     assert namespace.get("stack/plane")["status"]["release"] == "2.0"
     print(namespace.rolecall("status", "stack/plane").stdout)
@@ -107,7 +107,7 @@ def test_a_control_plane_is_upgraded_with_its_objects_and_a_broken_release_is_ro
     eventually(lambda: not namespace.get("stack/plane"))
 
 
-def test_it_acts_as_its_account_polls_only_where_allowed_and_refuses_what_is_malformed(
+def test_a_stack_uses_its_service_account_polls_only_allowed_urls_and_refuses_invalid_input(
     namespace, start_operator, tmp_path
 ):
     (site := tmp_path / "site/allowed").mkdir(parents=True)
@@ -135,31 +135,34 @@ def test_it_acts_as_its_account_polls_only_where_allowed_and_refuses_what_is_mal
         books = {"name": "books", "version": "1.0.0", "chart": {"repository": f"{url}/allowed", "name": "bookstore"}}
         for components, why in (([app("a", "b"), app("b", "a")], "cycle: "), ([app("a", "c")], "a depends on c")):
             namespace.apply(resource("Stack", "shop", {"serviceAccountName": "shop", "components": components}))
-            assert why in said(namespace, "shop", "Stalled", reason="InvalidSpec")
+            assert why in ready_message(namespace, "shop", "Stalled", reason="InvalidSpec")
         components = [app("web", "books"), books]
         namespace.patch(
             "stack/shop",
             {"spec": {"components": components, "updates": {"url": f"{url}/allowed-not/r.yaml", "interval": "2s"}}},
         )
-        assert "ServiceAccount shop needs" in said(namespace, "shop", "Stalled", reason="Forbidden")
+        assert "ServiceAccount shop needs" in ready_message(namespace, "shop", "Stalled", reason="Forbidden")
         namespace.kubectl(
             "create", "role", "shop", "--verb=get,create,patch,delete", "--resource=apps.rolecall.dev,chartreleases"
         )
         namespace.kubectl("create", "rolebinding", "shop", "--role=shop", f"--serviceaccount={namespace.name}:shop")
         assert "ROLECALL_ALLOWED_URLS" in updates("NotFetched")
-        eventually(
-            lambda: f"{namespace.name}:shop" in said(namespace, "shop", status="False")
-        )  # Helm may do nothing yet
+        # The ServiceAccount has no permissions for Helm yet.
+        eventually(lambda: f"{namespace.name}:shop" in ready_message(namespace, "shop", status="False"))
         assert not asked and not namespace.list("apps.rolecall.dev")
         assert {secret["type"] for secret in namespace.list("secrets")} == {"rolecall.dev/saved-status", orphaning.TYPE}
         namespace.kubectl(
             "create", "rolebinding", "edit", "--clusterrole=edit", f"--serviceaccount={namespace.name}:shop"
         )
-        said(namespace, "shop")
+        ready_message(namespace, "shop")
 
         (site / "r.yaml").write_text("name: one\nsteps: [{component: books, version: '1.1.0 --post-renderer=x'}]")
         namespace.patch("stack/shop", {"spec": {"updates": {"url": f"{url}/allowed/r.yaml"}}})
-        assert "steps[0]" in updates("ReleaseRefused") and said(namespace, "shop") and deployed() == ["bookstore-1.0.0"]
+        assert (
+            "steps[0]" in updates("ReleaseRefused")
+            and ready_message(namespace, "shop")
+            and deployed() == ["bookstore-1.0.0"]
+        )
         (site / "r.yaml").write_text(yaml.safe_dump(release("one", books="1.1.0")))
         eventually(lambda: versions(namespace, "shop")["books"] == "1.1.0")
         operator.kill()
@@ -168,7 +171,7 @@ def test_it_acts_as_its_account_polls_only_where_allowed_and_refuses_what_is_mal
         assert deployed() == ["bookstore-1.1.0"]
 
         (site / "r.yaml").write_text(yaml.safe_dump(release("two", books="1.2.0", web="9.9")))
-        assert "this one is broken" in said(namespace, "shop", "Stalled", reason="RolledBack")
+        assert "this one is broken" in ready_message(namespace, "shop", "Stalled", reason="RolledBack")
         assert versions(namespace, "shop") == {"books": "1.1.0", "web": "1.30.0"} and deployed() == ["bookstore-1.1.0"]
         assert namespace.get("app/shop-web")["metadata"]["generation"] == 1
 

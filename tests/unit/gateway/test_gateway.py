@@ -17,13 +17,12 @@ SPECS = st.fixed_dictionaries(
 
 
 @given(st.lists(SPECS, max_size=6), st.randoms())
-def test_any_routes_give_one_file_that_has_each_place_once_and_no_syntax_of_theirs(specs, chance):
+def test_the_plan_ignores_route_order_and_has_no_duplicate_location_or_nginx_syntax(specs, random):
     routes = [{"metadata": {"name": str(n), "creationTimestamp": "t"}, "spec": spec} for n, spec in enumerate(specs)]
     plan = gateway_plan(routes, SERVICES, {})
-    assert gateway_plan(chance.sample(routes, len(routes)), SERVICES, {}) == plan and len(plan["verdicts"]) == len(
-        routes
-    )
+    assert gateway_plan(random.sample(routes, len(routes)), SERVICES, {}) == plan
+    assert len(plan["statuses"]) == len(routes)
     for server in plan["servers"]:
-        places = [(each["path"], each["exact"]) for each in server["locations"]]
-        assert len(set(places)) == len(places)
-        assert all(re.fullmatch(r"[\w.*/~-]+", text) for text in (server["host"], *(path for path, _ in places)))
+        locations = [(each["path"], each["exact"]) for each in server["locations"]]
+        assert len(set(locations)) == len(locations)
+        assert all(re.fullmatch(r"[\w.*/~-]+", text) for text in (server["host"], *(path for path, _ in locations)))

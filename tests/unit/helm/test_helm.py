@@ -16,7 +16,7 @@ def test_overrides_are_paths_as_for_helm_set():
     assert helm_values(spec, overrides) == expected
 
 
-def test_what_a_template_left_blank_is_no_drift_and_a_finished_job_is_not_run_again():
+def test_blank_template_values_are_not_drift_and_jobs_are_not_recreated():
     objects = helm_objects(
         "kind: Service\nmetadata: {name: a, annotations: }\nspec: {clusterIP: '', at: 12:30}\n---\n---\nkind: Job\nmetadata: {name: b}"
     )
@@ -26,12 +26,13 @@ def test_what_a_template_left_blank_is_no_drift_and_a_finished_job_is_not_run_ag
 
 
 @given(
-    st.lists(st.sampled_from(["good", "better", "unlucky", "refused", "sick"]), max_size=6), st.sampled_from([0, 2, 3])
+    st.lists(st.sampled_from(["good", "better", "transient_error", "refused", "unhealthy"]), max_size=6),
+    st.sampled_from([0, 2, 3]),
 )
-def test_any_series_of_edits_settles_on_a_healthy_revision(edits, lose_every):
+def test_any_series_of_edits_settles_on_a_healthy_revision(edits, kill_every):
     releases, record, now, runs = [], {}, 0, 0
 
-    def make(config, description, status="deployed"):
+    def add_revision(config, description, status="deployed"):
         for each in releases:
             each["status"] = "superseded" if status == each["status"] == "deployed" else each["status"]
         facts = {"revision": len(releases) + 1, "chart": "c", "version": "1", "time": now}
@@ -53,17 +54,17 @@ def test_any_series_of_edits_settles_on_a_healthy_revision(edits, lose_every):
                     "kind": "K",
                     "name": "n",
                     "message": "",
-                    "state": "Progressing" if current and current["config"]["is"] == "sick" else "Ready",
+                    "state": "Progressing" if current and current["config"]["is"] == "unhealthy" else "Ready",
                 }
             ]
             plan = helm_plan(history, wanted, health, record, now)
-            fails = word == "refused" or (word == "unlucky" and len(releases) == before)
+            fails = word == "refused" or (word == "transient_error" and len(releases) == before)
             if plan["action"] == "deploy":
-                why = "Timeout: request did not complete" if fails and word == "unlucky" else ""
-                make(wanted["config"], f"Upgrade {why}", "failed" if fails else "deployed")
+                why = "Timeout: request did not complete" if fails and word == "transient_error" else ""
+                add_revision(wanted["config"], f"Upgrade {why}", "failed" if fails else "deployed")
             elif plan["action"] == "roll_back":
-                make(releases[plan["to"] - 1]["config"], "Rollback")
-            if not lose_every or runs % lose_every:  # or the run is killed before its status is written
+                add_revision(releases[plan["to"] - 1]["config"], "Rollback")
+            if not kill_every or runs % kill_every:  # otherwise the run is killed before its status is written
                 record = plan["deployed"] if plan["action"] == "deploy" and not fails else plan["record"]
-        assert plan["reason"] == ("Healthy" if word in ("good", "better", "unlucky") else "UpgradeRolledBack")
-        assert current["config"]["is"] in ("good", "better", "unlucky") and len(releases) - before <= 2
+        assert plan["reason"] == ("Healthy" if word in ("good", "better", "transient_error") else "UpgradeRolledBack")
+        assert current["config"]["is"] in ("good", "better", "transient_error") and len(releases) - before <= 2

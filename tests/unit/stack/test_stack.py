@@ -1,6 +1,7 @@
-"""The Stack's planner, run to its end against components that do as they are told, or fail."""
+"""Runs the Stack's planner to completion against simulated components, some of which fail."""
 
 import copy
+import json
 
 import pytest
 from hypothesis import given
@@ -12,15 +13,15 @@ from plugins.plugin_utils.stack import components as stack_spec
 from rolecall.status import conditions
 
 
-class World:
+class FakeCluster:
     def __init__(self, components):
         spec = {"serviceAccountName": "a", "components": components, "approval": "Automatic", "timeout": "1m"}
         metadata = {"name": "s", "namespace": "n", "uid": "u"}
         self.cr = {"apiVersion": "rolecall.dev/v1alpha1", "kind": "Stack", "metadata": metadata, "spec": spec}
         self.live, self.ages, self.log, self.now = {}, {}, [], 0
-        self.broken, self.one_way = set(), set()
+        self.broken, self.cannot_downgrade = set(), set()
 
-    def settle(self, lose_every=0):
+    def settle(self, kill_every=0):
         for number in range(1, 2000):
             self.now += 5
             self._observe()
@@ -37,7 +38,7 @@ class World:
                 name = plan["delete"]["resource_name"].removeprefix("s-")
                 self.log.append((name, None, set()))
                 del self.live[name]
-            if not lose_every or number % lose_every:  # or the run is killed before its status is written
+            if not kill_every or number % kill_every:  # otherwise the run is killed before its status is written
                 self.cr["status"] = conditions._without_nulls(plan["status"])
                 if (plan["ready"] or plan["stalled"] or plan["reason"] == "WaitingForApproval") and not drift:
                     return plan
@@ -54,7 +55,9 @@ class World:
         for name, each in self.live.items():
             self.ages[name] += 1
             version = each["spec"]["version"]
-            refuses = name in self.one_way and version == "1" and (name, "2") in [entry[:2] for entry in self.log]
+            refuses = (
+                name in self.cannot_downgrade and version == "1" and (name, "2") in [entry[:2] for entry in self.log]
+            )
             ready = self.ages[name] > 2 and (name, version) not in self.broken and not refuses
             each["status"] = {
                 "conditions": [
@@ -68,7 +71,7 @@ class World:
 
 
 @st.composite
-def platforms(draw):
+def component_graphs(draw):
     names = "abcde"[: draw(st.integers(1, 5))]
     components = [
         {
@@ -89,36 +92,38 @@ def release(names):
 KILLS = st.sampled_from([0, 2, 3])
 
 
-@given(platforms(), KILLS)
-def test_it_installs_in_order_behind_the_gate_and_removes_in_reverse(components, kills):
-    world = World(components)
-    assert world.settle(kills)["ready"] and not any(unready for *_, unready in world.log)
-    world.cr["metadata"]["deletionTimestamp"] = "now"
-    assert world.settle(kills)["ready"] and not world.live
-    turns = [entry[:2] for entry in world.log]
+@given(component_graphs(), KILLS)
+def test_components_are_installed_in_dependency_order_and_removed_in_reverse(components, kills):
+    cluster = FakeCluster(components)
+    assert cluster.settle(kills)["ready"] and not any(unready for *_, unready in cluster.log)
+    cluster.cr["metadata"]["deletionTimestamp"] = "now"
+    assert cluster.settle(kills)["ready"] and not cluster.live
+    order = [entry[:2] for entry in cluster.log]
     for each in components:
         for other in each["dependsOn"]:
-            assert turns.index((other, "1")) < turns.index((each["name"], "1"))
-            assert turns.index((other, None)) > turns.index((each["name"], None))
+            assert order.index((other, "1")) < order.index((each["name"], "1"))
+            assert order.index((other, None)) > order.index((each["name"], None))
 
 
-@given(platforms(), st.data(), KILLS)
-def test_a_release_goes_in_its_order_or_goes_back_as_far_as_it_can(components, data, kills):
-    world, names = World(components), [each["name"] for each in components]
-    world.settle()
+@given(component_graphs(), st.data(), KILLS)
+def test_a_release_rolls_out_in_order_or_rolls_back_as_far_as_it_can(components, data, kills):
+    cluster, names = FakeCluster(components), [each["name"] for each in components]
+    cluster.settle()
     steps = data.draw(st.lists(st.sampled_from(names), min_size=1, unique=True))
     bad = data.draw(st.none() | st.sampled_from(steps))
-    world.broken, world.one_way = {(bad, "2")}, data.draw(st.sets(st.sampled_from(names))) - {bad}
-    world.cr["spec"]["release"] = release(steps)
-    plan = world.settle(kills)
+    cluster.broken, cluster.cannot_downgrade = {(bad, "2")}, data.draw(st.sets(st.sampled_from(names))) - {bad}
+    cluster.cr["spec"]["release"] = release(steps)
+    plan = cluster.settle(kills)
     reached = steps[: steps.index(bad) + 1] if bad else steps
-    assert list(dict.fromkeys(name for name, version, _ in world.log if version == "2")) == reached
-    newer = {name for name, version in world.versions().items() if version == "2"}
+    assert list(dict.fromkeys(name for name, version, _ in cluster.log if version == "2")) == reached
+    newer = {name for name, version in cluster.versions().items() if version == "2"}
     if not bad:
-        del world.cr["spec"]["release"]
-        assert plan["ready"] and newer == set(steps) and world.settle()["ready"] and "2" in world.versions().values()
+        del cluster.cr["spec"]["release"]
+        assert (
+            plan["ready"] and newer == set(steps) and cluster.settle()["ready"] and "2" in cluster.versions().values()
+        )
         return
-    assert plan["stalled"] and (bad not in newer or len(newer) > 1) and world.one_way & set(reached) <= newer
+    assert plan["stalled"] and (bad not in newer or len(newer) > 1) and cluster.cannot_downgrade & set(reached) <= newer
     assert all(f"{name} 2 could not be rolled back" in plan["message"] for name in newer)
     assert all(
         other in newer
@@ -128,68 +133,76 @@ def test_a_release_goes_in_its_order_or_goes_back_as_far_as_it_can(components, d
         if other in reached
     )
     assert plan["reason"] == ("PartlyRolledBack" if newer else "RolledBack")
-    del world.cr["spec"]["release"]
-    world.broken = set()
-    assert world.settle()["ready"]
+    del cluster.cr["spec"]["release"]
+    cluster.broken = set()
+    assert cluster.settle()["ready"]
 
 
-@given(platforms(), st.data(), st.sampled_from(["deleted", "orphaned", "collected", "restored", "record lost"]), KILLS)
+@given(
+    component_graphs(),
+    st.data(),
+    st.sampled_from(["deleted", "orphaned", "collected", "restored", "record lost"]),
+    KILLS,
+)
 def test_a_stack_that_is_created_again_downgrades_nothing(components, data, how, kills):
-    world, names = World(components), [each["name"] for each in components]
-    world.settle()
-    for number in (2, 3):  # the second release need not name what the first has moved
+    cluster, names = FakeCluster(components), [each["name"] for each in components]
+    cluster.settle()
+    for number in (2, 3):  # the second release may name other components than the first
         moved = data.draw(st.lists(st.sampled_from(names), min_size=1, unique=True))
-        world.cr["spec"]["release"] = {"name": "r", "steps": [{"component": n, "version": str(number)} for n in moved]}
-        world.settle()
-    versions = world.versions()
+        cluster.cr["spec"]["release"] = {
+            "name": "r",
+            "steps": [{"component": n, "version": str(number)} for n in moved],
+        }
+        cluster.settle()
+    versions = cluster.versions()
     if how in ("deleted", "orphaned"):
-        world.cr["metadata"] |= {"deletionTimestamp": "now", "finalizers": ["orphan"] * (how == "orphaned")}
-        assert world.settle(kills)["ready"] and world.versions() == (versions if how == "orphaned" else {})
+        cluster.cr["metadata"] |= {"deletionTimestamp": "now", "finalizers": ["orphan"] * (how == "orphaned")}
+        assert cluster.settle(kills)["ready"] and cluster.versions() == (versions if how == "orphaned" else {})
     if how == "collected":  # its finalizer was taken off
-        world.live.clear()
-    for each in world.live.values():
+        cluster.live.clear()
+    for each in cluster.live.values():
         del each["metadata"]["ownerReferences"]
-    world.cr["metadata"] = {"name": "s", "namespace": "n", "uid": "another"}
-    world.cr["status"] = {} if how == "record lost" else {"record": world.cr["status"]["record"]}
+    cluster.cr["metadata"] = {"name": "s", "namespace": "n", "uid": "another"}
+    cluster.cr["status"] = {} if how == "record lost" else {"record": cluster.cr["status"]["record"]}
     if data.draw(st.booleans()):
-        del world.cr["spec"]["release"]
-    world.log.clear()
-    assert world.settle(kills)["ready"] and world.versions() == versions
-    assert all(version == versions[name] for name, version, _ in world.log)
-    assert all(each["metadata"]["ownerReferences"][0]["uid"] == "another" for each in world.live.values())
-    assert how not in ("deleted", "collected") or not any(unready for *_, unready in world.log)
+        del cluster.cr["spec"]["release"]
+    cluster.log.clear()
+    assert cluster.settle(kills)["ready"] and cluster.versions() == versions
+    assert all(version == versions[name] for name, version, _ in cluster.log)
+    assert all(each["metadata"]["ownerReferences"][0]["uid"] == "another" for each in cluster.live.values())
+    assert how not in ("deleted", "collected") or not any(unready for *_, unready in cluster.log)
 
 
 @pytest.mark.parametrize(("declared", "installed"), [("1", "2"), ("1.5", "2"), ("10", "10")])
 def test_a_new_spec_wins_over_a_remembered_version_only_if_it_is_newer(declared, installed):
-    world = World([{"name": "a", "version": "1", "resource": {"kind": "K"}}])
-    world.cr["spec"]["release"] = release("a")
-    world.settle()
-    world.cr["metadata"]["deletionTimestamp"] = "now"
-    world.settle()
-    world.cr["metadata"] = {"name": "s", "namespace": "n", "uid": "another"}
-    world.cr["spec"]["components"][0]["version"] = declared
-    assert world.settle()["ready"] and world.versions() == {"a": installed}
+    cluster = FakeCluster([{"name": "a", "version": "1", "resource": {"kind": "K"}}])
+    cluster.cr["spec"]["release"] = release("a")
+    cluster.settle()
+    cluster.cr["metadata"]["deletionTimestamp"] = "now"
+    cluster.settle()
+    cluster.cr["metadata"] = {"name": "s", "namespace": "n", "uid": "another"}
+    cluster.cr["spec"]["components"][0]["version"] = declared
+    assert cluster.settle()["ready"] and cluster.versions() == {"a": installed}
 
 
-def test_a_stack_that_no_release_has_moved_leaves_no_record():
-    world = World([{"name": "a", "version": "1", "resource": {"kind": "K"}}])
-    world.settle()
-    world.cr["metadata"]["deletionTimestamp"] = "now"
-    assert world.settle()["status"]["record"] is None
+def test_a_deleted_stack_that_had_no_release_leaves_no_record():
+    cluster = FakeCluster([{"name": "a", "version": "1", "resource": {"kind": "K"}}])
+    cluster.settle()
+    cluster.cr["metadata"]["deletionTimestamp"] = "now"
+    assert cluster.settle()["status"]["record"] is None
 
 
-def test_an_approval_is_for_one_content_only():
-    world = World([{"name": name, "version": "1", "resource": {"kind": "K"}} for name in "ab"])
-    world.cr["spec"]["approval"] = "Manual"
-    assert world.settle()["ready"]
-    world.cr["spec"]["release"] = release("a")
-    name, _, token = world.settle()["message"].split()[-1].partition("=")
-    world.cr["metadata"]["annotations"] = {name: token}
-    world.cr["spec"]["release"] = release("ab")
-    assert world.settle()["reason"] == "WaitingForApproval" and set(world.versions().values()) == {"1"}
-    world.cr["spec"]["release"] = release("a")
-    assert world.settle()["ready"] and world.versions() == {"a": "2", "b": "1"}
+def test_an_approval_applies_only_to_the_change_it_names():
+    cluster = FakeCluster([{"name": name, "version": "1", "resource": {"kind": "K"}} for name in "ab"])
+    cluster.cr["spec"]["approval"] = "Manual"
+    assert cluster.settle()["ready"]
+    cluster.cr["spec"]["release"] = release("a")
+    name, _, token = cluster.settle()["message"].split()[-1].partition("=")
+    cluster.cr["metadata"]["annotations"] = {name: token}
+    cluster.cr["spec"]["release"] = release("ab")
+    assert cluster.settle()["reason"] == "WaitingForApproval" and set(cluster.versions().values()) == {"1"}
+    cluster.cr["spec"]["release"] = release("a")
+    assert cluster.settle()["ready"] and cluster.versions() == {"a": "2", "b": "1"}
 
 
 @pytest.mark.parametrize(
@@ -206,11 +219,22 @@ def test_an_approval_is_for_one_content_only():
     ],
 )
 def test_a_malformed_release_is_refused(text):
-    with pytest.raises(stack_spec.Refused, match=r"^url: "):
+    with pytest.raises(stack_spec.InvalidSpec, match=r"^url: "):
         stack_spec.checked_release(stack_spec.parse_release(text, "url"), [{"name": "a"}], "url")
 
 
-def test_a_version_stays_as_it_was_typed():
+@pytest.mark.parametrize("quoted", [str, str.encode])
+def test_a_rejected_component_shows_the_api_servers_message_and_not_its_json(quoted):
+    cluster = FakeCluster([{"name": "a", "version": "1", "resource": {"kind": "K"}}])
+    cluster.settle()
+    message = 'K "s-a" is invalid: spec.size: Invalid value'
+    reply = quoted(json.dumps({"kind": "Status", "message": message, "code": 422}) + "\n")
+    attempt = {"failed": True, "item": {"component": "a"}, "status": 422, "msg": f"Failed to apply object: {reply}"}
+    plan = stack.stack_plan(cluster.cr, {"a": [cluster.live["a"]]}, [attempt], {}, cluster.now)
+    assert plan["stalled"] and plan["message"] == f"a: {message}."
+
+
+def test_a_version_is_parsed_as_a_string():
     assert stack_spec.parse_release("version: 1.30", "url") == {"version": "1.30"}
 
 
@@ -227,5 +251,5 @@ def test_a_version_stays_as_it_was_typed():
         ("https://b.example@c.example/", False),
     ],
 )
-def test_only_what_lies_below_an_allowed_address_is_allowed(url, allowed):
+def test_only_urls_under_an_allowed_url_are_allowed(url, allowed):
     assert (address_problem(url, ["https://a.example/ok/", " https://b.example", ""], "url") == "") == allowed

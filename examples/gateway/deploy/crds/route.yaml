@@ -31,18 +31,19 @@ spec:
               required: [host, backend]
               properties:
                 host: {type: string, maxLength: 253, description: A name such as shop.example.com or *.example.com.}
-                path: {type: string, maxLength: 500, default: /, description: It and all below it. The longest wins.}
+                path: {type: string, maxLength: 500, default: /, description: The path prefix to match. The longest match wins.}
                 backend:
+                  description: Where the requests go.
                   type: object
                   required: [service, port]
                   properties:
-                    service: {type: string, maxLength: 63}
-                    port: {type: integer, minimum: 1, maximum: 65535}
+                    service: {type: string, maxLength: 63, description: The name of a Service that has a cluster IP.}
+                    port: {type: integer, minimum: 1, maximum: 65535, description: A port of that Service.}
                 tls:
-                  description: Serve it over HTTPS, and redirect HTTP. If empty, with a certificate from the gateway's authority.
+                  description: Serves the route over HTTPS, and redirects HTTP. If it is empty, the gateway's CA issues the certificate.
                   type: object
                   properties:
-                    secretName: {type: string, pattern: '^[a-z0-9][a-z0-9.-]{0,252}$', description: With tls.crt and tls.key.}
+                    secretName: {type: string, pattern: '^[a-z0-9][a-z0-9.-]{0,252}$', description: A Secret with tls.crt and tls.key.}
             status:
               type: object
               default: {observedGeneration: -1}

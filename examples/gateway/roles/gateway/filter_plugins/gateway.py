@@ -1,4 +1,4 @@
-"""Which routes are served, and why the others are not."""
+"""Decides which Routes are served, and builds nginx's servers and locations from them."""
 
 from __future__ import annotations
 
@@ -16,8 +16,8 @@ _HOST = re.compile(rf"(\*\.)?{_LABEL}(\.{_LABEL})*")
 _PATH = re.compile(r"/|(/(?!\.\.?(/|$))[\w.~-]+)+/?", re.ASCII)
 
 
-class Unserved(Exception):
-    """Its arguments are the reason and the message."""
+class NotServed(Exception):
+    """A Route cannot be served. The arguments are the condition's reason and message."""
 
 
 def gateway_secret_names(routes: Sequence[Object]) -> list[str]:
@@ -25,6 +25,7 @@ def gateway_secret_names(routes: Sequence[Object]) -> list[str]:
 
 
 def gateway_leaves(routes: Sequence[Object]) -> list[Object]:
+    """The certificates to issue: one for each host whose Route has an empty `tls`."""
     specs = [
         route["spec"] for route in routes if route["spec"].get("tls") == {} and _HOST.fullmatch(route["spec"]["host"])
     ]
@@ -34,6 +35,7 @@ def gateway_leaves(routes: Sequence[Object]) -> list[Object]:
 
 
 def gateway_issuer(pods: Sequence[Object]) -> str:
+    """The name of the oldest ready pod, which is the one that issues certificates."""
     ready = [
         (pod["metadata"]["creationTimestamp"], pod["metadata"]["name"])
         for pod in pods
@@ -46,74 +48,77 @@ def gateway_issuer(pods: Sequence[Object]) -> str:
 def gateway_plan(
     routes: Sequence[Object], services: Sequence[Object], secrets: Mapping[str, Mapping[str, str]]
 ) -> Object:
-    """Of two that conflict, the one that is served already stays, and otherwise the older."""
+    """Returns nginx's `servers`, the certificate `files`, and the `statuses` of the Routes by name.
+
+    If two Routes conflict, the one that is already served wins, and otherwise the older one.
+    """
     by_name = {service["metadata"]["name"]: service for service in services}
-    holders: dict[tuple[str, str], str] = {}
+    owners: dict[tuple[str, str], str] = {}
     certificates: dict[str, tuple[str, str]] = {}  # by host: the Secret, and the route that chose it
     locations: dict[tuple[str, str], list[Object]] = {}  # by host and certificate file
-    files, verdicts = {}, {}
-    for route in sorted(routes, key=_seniority):
+    files, statuses = {}, {}
+    for route in sorted(routes, key=_precedence):
         name, spec, url = route["metadata"]["name"], route["spec"], None
-        host, path, place = spec["host"], spec["path"].rstrip("/"), None
+        host, path, server = spec["host"], spec["path"].rstrip("/"), None
         try:
-            _claim(name, spec, holders, certificates)
-            url, place = _url(spec), (host, "")
+            _validate_and_reserve(name, spec, owners, certificates)
+            url, server = _url(spec), (host, "")
             if "tls" in spec:
                 pem = _pem(spec, secrets)
-                place = host, f"{hashlib.sha256(pem.encode()).hexdigest()[:16]}.pem"
-                files[place[1]] = pem
+                server = host, f"{hashlib.sha256(pem.encode()).hexdigest()[:16]}.pem"
+                files[server[1]] = pem
                 locations.setdefault((host, ""), []).extend(_locations(path, to="https"))
-            locations.setdefault(place, []).extend(_locations(path, to=_address(spec["backend"], by_name)))
+            locations.setdefault(server, []).extend(_locations(path, to=_address(spec["backend"], by_name)))
             reason, message = "Serving", f"{url} goes to {spec['backend']['service']}:{spec['backend']['port']}."
-        except Unserved as why:
+        except NotServed as why:
             reason, message = why.args
-            if place:  # it keeps its place, so that its requests do not go to the backend of a shorter path
-                locations.setdefault(place, []).extend(_locations(path, status=503))
-        verdicts[name] = {"reason": reason, "message": message, "url": url}
+            if server:  # answer 503, so that its requests do not go to the backend of a shorter path
+                locations.setdefault(server, []).extend(_locations(path, status=503))
+        statuses[name] = {"reason": reason, "message": message, "url": url}
     servers = [
         {"host": host, "certificate": file, "locations": _with_root(sorted(found, key=lambda each: each["path"]))}
         for (host, file), found in sorted(locations.items())
     ]
-    return {"servers": servers, "files": files, "verdicts": verdicts}
+    return {"servers": servers, "files": files, "statuses": statuses}
 
 
-def _seniority(route: Object) -> tuple[bool, str, str]:
-    is_served = (route.get("status", {}).get("url") or "").partition("://")[2] == _url(route["spec"]).partition("://")[
-        2
-    ]
+def _precedence(route: Object) -> tuple[bool, str, str]:
+    served_url = route.get("status", {}).get("url") or ""
+    is_served = served_url.partition("://")[2] == _url(route["spec"]).partition("://")[2]
     return not is_served, route["metadata"]["creationTimestamp"], route["metadata"]["name"]
 
 
-def _claim(
-    name: str, spec: Object, holders: dict[tuple[str, str], str], certificates: dict[str, tuple[str, str]]
+def _validate_and_reserve(
+    name: str, spec: Object, owners: dict[tuple[str, str], str], certificates: dict[str, tuple[str, str]]
 ) -> None:
     if not _HOST.fullmatch(spec["host"]):
-        raise Unserved(
+        raise NotServed(
             "InvalidRoute", "spec.host: write a name in lower case, such as shop.example.com or *.example.com."
         )
     if not _PATH.fullmatch(spec["path"]):
-        raise Unserved(
+        raise NotServed(
             "InvalidRoute", "spec.path: start with /, and use only letters, digits and . _ ~ - between slashes."
         )
-    place = spec["host"], spec["path"].rstrip("/")
-    if place in holders:
-        raise Unserved(
-            "RouteConflict", f"The Route {holders[place]} has this host and path. Change spec.path, or delete one."
+    key = spec["host"], spec["path"].rstrip("/")
+    if key in owners:
+        raise NotServed(
+            "RouteConflict", f"The Route {owners[key]} has this host and path. Change spec.path, or delete one."
         )
     if "tls" in spec:
-        secret, chooser = certificates.setdefault(spec["host"], (_secret_name(spec), name))
+        secret, first_route = certificates.setdefault(spec["host"], (_secret_name(spec), name))
         if secret != _secret_name(spec):
-            raise Unserved(
-                "RouteConflict", f"spec.tls: the Route {chooser} gives this host another certificate. Use its."
+            raise NotServed(
+                "RouteConflict",
+                f"spec.tls: the Route {first_route} gives this host another certificate. Use the same spec.tls.",
             )
-    holders[place] = name
+    owners[key] = name
 
 
 def _pem(spec: Object, secrets: Mapping[str, Mapping[str, str]]) -> str:
-    """Tried with OpenSSL, as nginx will, since one that nginx refused would hold up every route."""
+    """The certificate and key. They are checked with OpenSSL first, because a bad pair would block every reload."""
     name = _secret_name(spec)
     if name not in secrets:
-        raise Unserved("WaitingForCertificate", f"spec.tls: the Secret {name} does not exist yet.")
+        raise NotServed("WaitingForCertificate", f"spec.tls: the Secret {name} does not exist yet.")
     pem = "\n".join(str(secrets[name].get(key, "")) for key in ("tls.crt", "tls.key"))
     with tempfile.NamedTemporaryFile("w", encoding="ascii") as file:
         try:
@@ -121,23 +126,24 @@ def _pem(spec: Object, secrets: Mapping[str, Mapping[str, str]]) -> str:
             file.flush()
             ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER).load_cert_chain(file.name, password="")
         except (ssl.SSLError, ValueError):
-            raise Unserved(
-                "BadCertificate", f"spec.tls: tls.crt and tls.key of the Secret {name} are no usable pair."
+            raise NotServed(
+                "BadCertificate",
+                f"spec.tls: tls.crt and tls.key of the Secret {name} are not a valid certificate and key.",
             ) from None
     return pem
 
 
 def _address(backend: Object, services: Mapping[str, Object]) -> str:
-    """Not the name: nginx would refuse the whole file for one that it cannot resolve."""
+    """The Service's cluster IP and port. With a DNS name, nginx would reject the whole file if it did not resolve."""
     spec = services.get(backend["service"], {}).get("spec", {})
     address = spec.get("clusterIP", "None")
     if address == "None" or backend["port"] not in (port["port"] for port in spec.get("ports", [])):
-        raise Unserved("BackendMissing", "spec.backend: there is no such Service with a cluster IP and that port.")
+        raise NotServed("BackendMissing", "spec.backend: there is no such Service with a cluster IP and that port.")
     return f"{f'[{address}]' if ':' in address else address}:{int(backend['port'])}"
 
 
 def _locations(path: str, to: str | None = None, status: int | None = None) -> list[Object]:
-    """/api is itself and /api/..., and not /apiary."""
+    """nginx's locations for a path. /api matches /api and /api/..., but not /apiary."""
     forms = [(f"{path}/", False), *([(path, True)] if path else [])]
     return [{"path": each, "exact": exact, "to": to, "status": status} for each, exact in forms]
 

@@ -1,12 +1,13 @@
 ---
-- name: certificates | Leave it to one replica, the oldest that is ready, so that there is one authority
+# Only the oldest ready replica issues certificates, so that there is only one CA.
+- name: certificates | Issue certificates if this replica is the issuer
   when: __gateway_leaves | length > 0 and __gateway_pods | gateway_issuer == __gateway_pod
   vars:
     __gateway_leaves: "{{ __gateway_routes | gateway_leaves }}"
     __gateway_pods: >-
-      {{ query('kubernetes.core.k8s', kind='Pod', label_selector='app.kubernetes.io/name=gateway,app.kubernetes.io/component=server', **__gateway_here) }}
+      {{ query('kubernetes.core.k8s', kind='Pod', label_selector='app.kubernetes.io/name=gateway,app.kubernetes.io/component=server', **__gateway_namespace) }}
   block:
-    - name: certificates | Keep one for each host that brings none
+    - name: certificates | Issue or renew a certificate for each host that has no Secret of its own
       ansible.builtin.include_role:
         name: rolecall.ops.certificates
       vars:
@@ -16,11 +17,11 @@
         certificates_duration: "{{ cr.data.certificateDuration }}"
         certificates_leaves: "{{ __gateway_leaves }}"
 
-    - name: certificates | Come back for the renewal
+    - name: certificates | Run again at the next renewal
       rolecall.ops.report:
         requeue_after: "{{ certificates_next_change | round(0, 'ceil') | int }}s"
   rescue:
-    - name: certificates | Say why there are none, and go on with the other routes
+    - name: certificates | Emit an Event, and continue with the other routes
       rolecall.ops.event:
         type: Warning
         reason: CertificatesNotIssued

@@ -1,5 +1,5 @@
 ---
-# A file is named after its content, so the configuration that runs keeps its own.
+# Each file is named after its checksum, so the files of the running configuration are never overwritten.
 - name: reload | Write the certificates
   ansible.builtin.copy:
     content: "{{ item.value }}"
@@ -8,13 +8,13 @@
   loop: "{{ __gateway_plan.files | dict2items }}"
   no_log: true
 
-- name: reload | Write the configuration beside the one in use
+- name: reload | Write the new configuration to a separate file
   ansible.builtin.template:
     src: nginx.conf.j2
     dest: "{{ __gateway_folder }}/next.conf"
     mode: "0640"
 
-- name: reload | Have nginx check it
+- name: reload | Check it with nginx
   kubernetes.core.k8s_exec:
     namespace: "{{ cr.metadata.namespace }}"
     pod: "{{ __gateway_pod }}"
@@ -24,12 +24,12 @@
   changed_when: false
   failed_when: __gateway_checked.rc | default(1) != 0
 
-- name: reload | Swap it in, by a rename
+- name: reload | Replace the configuration atomically
   ansible.builtin.command:
     argv: [mv, "{{ __gateway_folder }}/next.conf", "{{ __gateway_folder }}/nginx.conf"]
   changed_when: true
 
-- name: reload | Reload, which lets the requests under way finish
+- name: reload | Reload nginx, which lets running requests finish
   kubernetes.core.k8s_exec:
     namespace: "{{ cr.metadata.namespace }}"
     pod: "{{ __gateway_pod }}"
@@ -38,17 +38,17 @@
   register: __gateway_reloaded
   failed_when: __gateway_reloaded.rc | default(1) != 0
 
-- name: reload | See it run
+- name: reload | Wait until nginx runs the new revision
   ansible.builtin.uri:
     url: "{{ __gateway_revision_url }}"
     return_content: true
     use_proxy: false
-  register: __gateway_now
-  until: __gateway_now.content | default('') == __gateway_revision
+  register: __gateway_reloaded_revision
+  until: __gateway_reloaded_revision.content | default('') == __gateway_revision
   retries: 10
   delay: 1
 
-- name: reload | Delete the certificates that it no longer names
+- name: reload | Delete the certificates that are no longer used
   ansible.builtin.file:
     path: "{{ item }}"
     state: absent
