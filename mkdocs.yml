@@ -22,12 +22,15 @@ nav:
       - Deploying: operate/deploying.md
       - On call: operate/on-call.md
       - Backups: operate/backups.md
+      - Restores: operate/restores.md
       - Overlays: operate/overlays.md
+      - Hooks: operate/hooks.md
       - Other controllers: operate/cooperation.md
       - Security: operate/security.md
   - Kinds:
       - RedisCluster: kinds/redis.md
       - EtcdCluster: kinds/etcd.md
+      - What all stores share: kinds/stores.md
       - App: kinds/app.md
       - Prometheus: kinds/prometheus.md
       - Helm charts: kinds/helm.md
@@ -38,9 +41,12 @@ nav:
       - Drills: write-roles/drill.md
       - Certificates: write-roles/certificates.md
   - Reference:
+      - Support: reference/support.md
       - Commands: reference/commands.md
       - watches.yaml: reference/watches.md
       - Status: reference/status.md
+      - Metrics: reference/metrics.md
+      - The backup format: reference/backup-format.md
       - Fields:
           - App: reference/fields/app.md
           - ChartRelease: reference/fields/chartrelease.md
