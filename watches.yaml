@@ -1,4 +1,5 @@
 ---
+# Maps each kind to the playbook that reconciles it. docs/reference/watches.md explains every key.
 - group: rolecall.dev
   version: v1alpha1
   kind: App

@@ -1,5 +1,5 @@
 ---
-- name: Operate an App
+- name: Reconcile an App
   hosts: localhost
   gather_facts: false
   roles:

@@ -1,5 +1,5 @@
 ---
-- name: Follow an EtcdRestore
+- name: Report the progress of an EtcdRestore
   hosts: localhost
   gather_facts: false
   roles:

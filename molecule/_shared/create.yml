@@ -14,7 +14,7 @@
         kind: Namespace
         name: "{{ scenario_namespace }}"
 
-    - name: Forget the calls that the last test recorded for rolecall rbac
+    - name: Delete the API calls that the last test recorded for rolecall rbac
       ansible.builtin.file:
         path: "{{ scenario_calls }}"
         state: absent

@@ -16,14 +16,14 @@
             command: [sh, -ec, "for file in *.rdb; do redis-check-rdb $file; done; sha256sum *.rdb | sha256sum"]
             volumeMounts: [{name: backups, mountPath: /backups}]
   tasks:
-    - name: Open the files with Redis' own tool
+    - name: Check the backup's files with redis-check-rdb
       ansible.builtin.command:
         argv: [kubectl, "--namespace={{ scenario_namespace }}", run, reader, --image=redis:8.8.0, --restart=Never,
                --attach, --rm, "--overrides={{ reader | to_json }}"]
       register: __reader
       changed_when: false
 
-    - name: Check what it saw
+    - name: Assert that the files are valid and match the reported checksum
       ansible.builtin.assert:
         that:
           - __reader.stdout.count('RDB looks OK') >= 3

@@ -1,4 +1,7 @@
-"""Mutual TLS between the two Secrets on standard input, the server's first. Prints the name that the server saw."""
+"""Does a mutual TLS handshake for each host name in the arguments, and prints the client's common name.
+
+Standard input has two Secrets as JSON: the server's, then the client's.
+"""
 
 import base64
 import json

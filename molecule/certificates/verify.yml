@@ -18,7 +18,7 @@
       ansible.builtin.include_role:
         name: rolecall.ops.certificates
 
-    - name: Shake hands with what is in the Secrets
+    - name: Do mutual TLS handshakes with the certificates in the Secrets
       ansible.builtin.command:
         argv: ["{{ ansible_playbook_python }}", handshake.py, shop.example, a.shop.example, 127.0.0.1]
         stdin: "{{ (server + client) | to_json }}"
@@ -38,12 +38,12 @@
           - 59 * 86400 < certificates_next_change <= 60 * 86400
         fail_msg: "{{ __handshake.stderr }}"
 
-    - name: Make a Secret that is someone else's
+    - name: Create a Secret that the role does not manage
       kubernetes.core.k8s:
         name: theirs
         definition: {type: kubernetes.io/tls, stringData: {tls.crt: mine, tls.key: mine}}
 
-    - name: Ask for a certificate under its name
+    - name: Request a certificate under that Secret's name
       block:
         - name: Run the role, which must fail
           ansible.builtin.include_role:
@@ -51,11 +51,11 @@
           vars:
             certificates_leaves: [{secret: theirs}]
       rescue:
-        - name: Keep the message
+        - name: Save the failure message
           ansible.builtin.set_fact:
             __refusal: "{{ ansible_failed_result.msg }}"
 
-    - name: Write as a run would that had read just before that Secret was made
+    - name: Apply a plan that was made just before that Secret was created
       kubernetes.core.k8s:
         definition: "{{ ([] | rolecall.ops.certificate_plan(request)).writes }}"
         apply: true
@@ -74,7 +74,7 @@
       failed_when: false
       no_log: true
 
-    - name: Check that it was left alone both times
+    - name: Check that the Secret was left unchanged both times
       ansible.builtin.assert:
         that:
           - __refusal is search('Secret theirs exists')

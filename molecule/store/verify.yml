@@ -8,7 +8,7 @@
                 namespace=scenario_namespace, resource_name='store').status }}
     claim: "{{ lookup('kubernetes.core.k8s', kind='PersistentVolumeClaim', namespace=scenario_namespace, resource_name='data-store-etcd-0-0') }}"
   tasks:
-    - name: Check that the next backup is planned, and that the claim has the record
+    - name: Check that the next backup is planned, and that the PVC has the record
       ansible.builtin.assert:
         that:
           - status.backup.next is search('-01-01T00:00')

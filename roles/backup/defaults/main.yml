@@ -1,3 +1,3 @@
 ---
-# The default is the name under which the sandbox has it. No registry on the internet answers to that.
+# The operator's image, which the Jobs run. The fallback is the image's name in the sandbox; no public registry has it.
 backup_image: "{{ lookup('ansible.builtin.env', 'ROLECALL_IMAGE') or 'localhost/rolecall:latest' }}"

@@ -1,36 +1,36 @@
 ---
 argument_specs:
   main:
-    short_description: Take the backup that an EtcdBackup or a RedisBackup asks for, once
+    short_description: Take the backup that an EtcdBackup or a RedisBackup asks for, exactly once
     options:
       cr: {type: dict, required: true, description: The backup as the API server returns it.}
       backup_image: {type: str, description: "The operator's image, which Jobs run."}
   schedule:
-    short_description: Make a store's backups when they are due. Sets the facts backup_timers and backup_problems
+    short_description: Create a store's scheduled backups when they are due. Sets the facts backup_timers and backup_problems
     options:
       cr: {type: dict, required: true, description: The store as the API server returns it.}
   relabel_volume:
-    short_description: Take a store's labels off the claim of its backups
+    short_description: Remove a store's labels from its backup PVC, so that deleting PVCs by those labels keeps the backups
     options:
       cr: {type: dict, required: true, description: The store or one of its backups.}
   source:
-    short_description: Find what a restore names. Sets the fact backup_found, from the filter backup_source
+    short_description: Find the backup that a restore asks for. Sets the fact backup_found, from the filter backup_source
     options:
       backup_wanted: {type: dict, required: true, description: "A restoreFrom, or the spec of an EtcdRestore."}
       backup_job_name: {type: str, required: true, description: The name of the restore's Job.}
   job:
-    short_description: See to it that a Job runs. Sets the fact backup_job_state, from the filter job_state
+    short_description: Create a Job, or replace one that is outdated. Sets the fact backup_job_state, from the filter job_state
     options:
-      backup_job_name: {type: str, required: true, description: Its name.}
+      backup_job_name: {type: str, required: true, description: The name of the Job.}
       backup_job:
         type: dict
         required: true
         description:
-          - C(purpose) is a key of __backup_steps in vars/main.yml, and C(source) is where the backup lies.
+          - C(purpose) is a key of __backup_job_containers in vars/main.yml, and C(source) is the location of the backup.
           - C(cluster) is the store's resource, and C(server) has the C(engine), C(version) and C(image) of its servers.
-          - C(request) has more for the Job's program. C(seed) is the member that an etcd restore makes.
-          - C(found) is backup_found, which a restore goes on with if the backup object is deleted.
+          - C(request) has more fields for rolecall_jobs. C(seed) is the first member, whose data an etcd restore writes.
+          - C(found) is backup_found. The Job keeps it, so that a restore can continue if the backup object is deleted.
   remove_job:
     short_description: Delete a Job with its pods
     options:
-      backup_job_name: {type: str, required: true, description: Its name.}
+      backup_job_name: {type: str, required: true, description: The name of the Job.}

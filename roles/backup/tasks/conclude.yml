@@ -1,19 +1,19 @@
 ---
 - name: conclude | Write the result into the record, so that the backup is never taken again
-  when: __backup_record.result is not defined or (cr.metadata.annotations['rolecall.dev/record'] | default('')) != __backup_written
+  when: __backup_record.result is not defined or (cr.metadata.annotations['rolecall.dev/record'] | default('')) != __backup_wanted_annotation
   vars:
-    __backup_written: "{{ (__backup_record | rolecall.ops.record_annotation)['rolecall.dev/record'] }}"
+    __backup_wanted_annotation: "{{ (__backup_record | rolecall.ops.record_annotation)['rolecall.dev/record'] }}"
     __backup_outcome: "{{ {} if 'result' in __backup_record else backup_job_state | rolecall.ops.backup_outcome }}"
-    __backup_owes_hook: "{{ __backup_outcome is truthy and 'foundAs' not in __backup_outcome and rolecall_hooks.after_backup is defined }}"
-    __backup_changes: "{{ __backup_outcome | combine({'hookPending': true} if __backup_owes_hook else {}) }}"
+    __backup_hook_pending: "{{ __backup_outcome is truthy and 'foundAs' not in __backup_outcome and rolecall_hooks.after_backup is defined }}"
+    __backup_changes: "{{ __backup_outcome | combine({'hookPending': true} if __backup_hook_pending else {}) }}"
   block:
-    - name: conclude | Take the store's labels off the volume
+    - name: conclude | Remove the store's labels from the backup PVC
       ansible.builtin.import_tasks: relabel_volume.yml
     - name: conclude | Write the record
       ansible.builtin.import_tasks: remember.yml
 
-# A Job that failed stays for a day, for its logs.
-- name: conclude | Delete the Jobs, whose pods would keep the volume in use
+# A failed Job is kept for a day, so that its logs can be read.
+- name: conclude | Delete the finished Jobs, whose pods would keep the PVC in use
   ansible.builtin.include_tasks: remove_job.yml
   loop: >-
     {{ query('rolecall.ops.objects', __backup_own_job, __backup_own_job ~ '-find', api_version='batch/v1', kind='Job',
@@ -30,14 +30,14 @@
     reason: "{{ 'Completed' if __backup_result.phase == 'Completed' else 'BackupFailed' }}"
     message: >-
       {{ __backup_result.failure if __backup_result.phase == 'Failed'
-         else 'It is at ' ~ __backup_result.location if 'foundAs' not in __backup_record
+         else 'The backup is at ' ~ __backup_result.location if 'foundAs' not in __backup_record
          else 'A backup of this name was already taken at ' ~ __backup_result.time ~ ', and is at ' ~ __backup_result.location
               ~ '. For a new backup, use a new name.' }}
     status: "{{ __backup_result | combine({'hookPending': __backup_record.hookPending | default(none)}) }}"
   vars:
     __backup_result: "{{ __backup_record.result }}"
 
-- name: conclude | Run the team's hook, once
+- name: conclude | Run the after_backup hook if it has not run yet
   ansible.builtin.include_tasks: after.yml
   when: __backup_record.hookPending is defined
 

@@ -1,6 +1,6 @@
 ---
-# An object that is applied again from Git has no record, but its name is in the manifest of its data. This needs no
-# cluster that serves, since that cluster may be waiting to be restored from this very backup.
+# A backup object that is applied again from Git has no record, but the manifest beside its data has its name. The
+# search does not need a running cluster, because the cluster may be waiting to be restored from this backup.
 - name: find | Run a Job that looks for a backup of this name
   ansible.builtin.import_tasks: job.yml
   vars:
@@ -13,14 +13,14 @@
         backup: "{{ __backup_identity }}"
         timeoutSeconds: "{{ __backup_cluster.spec.backup.timeoutSeconds | default(3600) }}"
 
-- name: find | Report what it has found, or why it could not look
+- name: find | Report the backup that was found, or why the search failed
   ansible.builtin.include_tasks: conclude.yml
   when: backup_job_state.phase == 'Failed' or backup_job_state.result | default({}) is truthy
 
-- name: find | Wait for it
+- name: find | Wait for the search to finish
   when: backup_job_state.phase != 'Succeeded'
   block:
-    - name: find | Say so
+    - name: find | Report that the search has not finished
       rolecall.ops.report:
         ready: false
         reason: "{{ 'JobCannotRun' if backup_job_state.stuck else 'BackingUp' }}"
@@ -29,7 +29,7 @@
     - name: find | End the run
       ansible.builtin.meta: end_role
 
-- name: find | Go on to the backup's own Job, since the name is new
+- name: find | Continue with a new backup, because none has this name
   ansible.builtin.set_fact:
     backup_job_state: {phase: Absent}
     __backup_has_searched: true

@@ -1,10 +1,10 @@
 ---
-- name: remember | Change the backup's record
+- name: remember | Update the backup's record
   ansible.builtin.set_fact:
     __backup_record: "{{ __backup_record | rolecall.ops.updated_record(__backup_changes) }}"
 
-# By the label, the cluster finds this backup. With the UID, the patch fails on an object that was created again meanwhile.
-- name: remember | Write it on the object
+# The cluster finds its backups by the label. The UID makes the patch fail if the object was re-created meanwhile.
+- name: remember | Write the record to the backup's annotation
   kubernetes.core.k8s:
     state: patched
     merge_type: [merge]

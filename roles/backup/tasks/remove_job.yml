@@ -1,6 +1,6 @@
 ---
-# In the foreground, so that no Job of the same name starts while a pod of this one still writes.
-- name: remove_job | Delete it with its pods, unless it is someone else's
+# Foreground deletion keeps a new Job of the same name from starting while a pod of this one still writes.
+- name: remove_job | Delete the Job and its pods, if rolecall manages it
   kubernetes.core.k8s:
     state: absent
     api_version: batch/v1

@@ -1,5 +1,5 @@
 ---
-- name: schedule | Forget a schedule that the spec no longer has
+- name: schedule | Clear the backup status if the spec has no backup section
   rolecall.ops.report:
     status: {backup: null}
     conditions: [{type: BackupHealthy, status: Absent, reason: NoBackups}]
@@ -8,23 +8,23 @@
 - name: schedule | Follow the schedule
   when: cr.spec.backup is defined
   block:
-    - name: schedule | Read the store's record, from its claims if the resource does not have it yet
+    - name: schedule | Read the store's record, from its PVCs if the resource does not have it yet
       ansible.builtin.set_fact:
-        __backup_of: >-
+        __backup_store_record: >-
           {{ cr | rolecall.ops.store_record([] if cr.metadata.annotations['rolecall.dev/record'] is defined else query(
                'kubernetes.core.k8s', kind='PersistentVolumeClaim', namespace=cr.metadata.namespace, label_selector=__backup_servers_query)) }}
       vars:
         __backup_servers_query: >-
           {{ (__backup_labels | combine({'app.kubernetes.io/component': 'server'})).items() | map('join', '=') | join(',') }}
 
-    - name: schedule | See what is due
+    - name: schedule | Work out which backup is due and which have expired
       ansible.builtin.set_fact:
         __backup_plan: >-
           {{ cr | rolecall.ops.backup_schedule(
-               query('kubernetes.core.k8s', kind=__backup_kind, label_selector='rolecall.dev/cluster-uid=' ~ __backup_of.id, **__backup_api),
-               'formed' in __backup_of and 'loading' not in __backup_of, now().timestamp()) }}
+               query('kubernetes.core.k8s', kind=__backup_kind, label_selector='rolecall.dev/cluster-uid=' ~ __backup_store_record.id, **__backup_api),
+               'formed' in __backup_store_record and 'loading' not in __backup_store_record, now().timestamp()) }}
 
-    - name: schedule | Ask for a backup, which has no owner so that it outlives the cluster
+    - name: schedule | Create the backup that is due, with no owner so that it outlives the cluster
       kubernetes.core.k8s:
         definition:
           apiVersion: rolecall.dev/v1alpha1
@@ -32,7 +32,7 @@
           metadata:
             name: "{{ __backup_plan.due.name }}"
             namespace: "{{ cr.metadata.namespace }}"
-            labels: "{{ __backup_labels | combine({'rolecall.dev/cluster-uid': __backup_of.id, 'rolecall.dev/trigger': 'schedule'}) }}"
+            labels: "{{ __backup_labels | combine({'rolecall.dev/cluster-uid': __backup_store_record.id, 'rolecall.dev/trigger': 'schedule'}) }}"
             annotations: {rolecall.dev/retain: "true", rolecall.dev/due: "{{ __backup_plan.due.time }}"}
           spec: {cluster: "{{ cr.metadata.name }}"}
       when: __backup_plan.due is mapping
@@ -60,7 +60,7 @@
             help: The age at which the next good backup is overdue.
             value: "{{ __backup_plan.max_age }}"
 
-    - name: schedule | Tell the store when to come back, and what to correct
+    - name: schedule | Return the requeue delays and spec errors to the store's role
       ansible.builtin.set_fact:
-        backup_timers: "{{ __backup_plan.wake_in }}"
+        backup_timers: "{{ __backup_plan.requeue_in }}"
         backup_problems: "{{ __backup_plan.problems }}"

@@ -1,5 +1,5 @@
 ---
-- name: source | Look at the restore's Job, which remembers its source
+- name: source | Read the restore's Job, which records its source
   ansible.builtin.import_tasks: observe_job.yml
 
 - name: source | Find the backup

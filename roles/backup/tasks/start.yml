@@ -5,78 +5,80 @@
       {{ query('kubernetes.core.k8s', kind=__backup_store | capitalize ~ 'Cluster', resource_name=cr.spec.cluster, **__backup_api)
          | first | default({}) }}
 
-- name: start | Choose the place, and see whether this name may have been used before
+- name: start | Choose the destination, and check whether this name may have been used before
   ansible.builtin.set_fact:
     __backup_destination: "{{ cr | rolecall.ops.backup_destination(__backup_cluster) }}"
     __backup_request: "{{ cr | rolecall.ops.backup_request(__backup_cluster) }}"
 
-- name: start | Look for the data of an earlier object of this name
+- name: start | Search for the data of an earlier backup object of this name
   ansible.builtin.include_tasks: find.yml
   when:
     - backup_job_state.phase == 'Absent' and __backup_request.may_exist
     - >-
-      __backup_destination.claim is none
+      __backup_destination.managed_pvc is none
       or query('kubernetes.core.k8s', kind='PersistentVolumeClaim', namespace=cr.metadata.namespace, label_selector='app.kubernetes.io/component=backup')
-         | selectattr('metadata.name', 'eq', __backup_claim_name) | list is truthy
+         | selectattr('metadata.name', 'eq', __backup_pvc_name) | list is truthy
 
-- name: start | Refuse to put other data under this name
+- name: start | Refuse to store different data under this name
   when: backup_job_state.phase in ['Absent', 'Failed'] and __backup_request.refusal is string
   block:
-    - name: start | Count that as a failure
+    - name: start | Mark the backup as failed
       ansible.builtin.set_fact:
         backup_job_state: {phase: Failed, message: "{{ __backup_request.refusal }}"}
-    - name: start | Report it
+    - name: start | Report the failure
       ansible.builtin.include_tasks: conclude.yml
 
-- name: start | See what the servers run
+- name: start | Read the engine, version and image of the servers
   ansible.builtin.set_fact:
     __backup_server: "{{ lookup('ansible.builtin.template', 'server.yml.j2') | from_yaml if __backup_cluster else none }}"
 
-- name: start | Wait for a cluster that serves all of its data, and has no slots to move
-  when: not __backup_serves or (__backup_cluster.status.slotsToMove is defined and 'Resharding' in __backup_reasons)
+- name: start | Wait until the cluster serves all its data and is not resharding
+  when: not __backup_cluster_serves or (__backup_cluster.status.slotsToMove is defined and 'Resharding' in __backup_reasons)
   vars:
     __backup_reasons: "{{ __backup_cluster.status.conditions | default([]) | map(attribute='reason') }}"
-    # NotChecked: it served when it was last seen, and its runs fail or are paused. The Job makes its own checks.
-    __backup_serves: >-
+    # NotChecked means that the cluster served when last observed, but its runs now fail or are paused. The backup may
+    # start then, because the Job makes its own checks.
+    __backup_cluster_serves: >-
       {{ __backup_cluster.status.conditions | default([]) | selectattr('type', 'eq', 'Available')
          | selectattr('reason', 'in', ['Serving', 'Alarm', 'NotChecked']) | list is truthy and __backup_request.has_data and __backup_server is mapping }}
   block:
-    - name: start | Say so
+    - name: start | Report why the backup waits
       rolecall.ops.report:
         ready: false
         stalled: "{{ __backup_cluster is falsy }}"
         reason: "{{ 'WaitingForCluster' if __backup_cluster else 'NoSuchCluster' }}"
         message: >-
           {{ 'spec.cluster: there is no such cluster in this namespace. Create it, or delete this backup.' if not __backup_cluster
-             else 'Slots are moving.' if __backup_serves else cr.spec.cluster ~ ' is not available.' }}
+             else 'Slots are moving between shards. The backup starts when resharding has finished.' if __backup_cluster_serves
+             else cr.spec.cluster ~ ' is not available. The backup starts when the cluster serves all its data.' }}
         status: {phase: Pending}
     - name: start | End the run
       ansible.builtin.meta: end_role
 
-# Before the search is noted as done, since a claim that is refused here has not been searched.
-- name: start | Provide the volume
+# This comes before the search is recorded as done, because a PVC that is refused here has not been searched.
+- name: start | Create or expand the backup PVC
   ansible.builtin.include_tasks: volume.yml
-  when: __backup_destination.claim is mapping
+  when: __backup_destination.managed_pvc is mapping
 
-- name: start | Delete the Job that looked for earlier data
+- name: start | Delete the Job that searched for earlier data
   ansible.builtin.include_tasks: remove_job.yml
   when: __backup_has_searched is defined
   vars:
     backup_job_name: "{{ __backup_own_job }}-find"
 
-- name: start | Note which cluster's data this backup is of
+- name: start | Record the cluster's ID, and that the search is done
   ansible.builtin.include_tasks: remember.yml
   when: __backup_record.searchedBy | default('') != cr.metadata.uid
   vars:
     __backup_changes: {cluster: "{{ __backup_request.cluster_id }}", searchedBy: "{{ cr.metadata.uid }}"}
 
-- name: start | Run the team's hook
+- name: start | Run the before_backup hook
   ansible.builtin.include_tasks: "{{ rolecall_hooks.before_backup }}"
   when: backup_job_state.phase == 'Absent' and rolecall_hooks.before_backup is defined
   vars:
     rolecall_hook: {step: backup}
 
-- name: start | Run the Job
+- name: start | Run the backup Job
   ansible.builtin.import_tasks: job.yml
   vars:
     __backup_settings: "{{ __backup_cluster.spec.backup | default({}) }}"

@@ -1,6 +1,6 @@
 ---
-# Under deletionPolicy Delete, the object that this record was copied from may have taken the data along.
-- name: verify | Run a Job that looks for the data
+# This object has the record of an earlier one. With deletionPolicy Delete, deleting that one may have deleted the data.
+- name: verify | Run a Job that searches for the data
   ansible.builtin.import_tasks: job.yml
   vars:
     backup_job_name: "{{ __backup_own_job }}-find"
@@ -12,10 +12,10 @@
            | first | default({}) }}
       request: {backup: "{{ __backup_identity }}"}
 
-- name: verify | Wait for it
+- name: verify | Wait for the search to finish
   when: backup_job_state.phase != 'Succeeded'
   block:
-    - name: verify | Say so
+    - name: verify | Report that the search has not finished
       rolecall.ops.report:
         ready: false
         stalled: "{{ backup_job_state.phase == 'Failed' }}"
@@ -24,11 +24,11 @@
     - name: verify | End the run
       ansible.builtin.meta: end_role
 
-- name: verify | Note what it has found
+- name: verify | Record whether the data still exists
   ansible.builtin.import_tasks: remember.yml
   vars:
-    __backup_is_there: "{{ backup_job_state.result.path | default('') == __backup_record.result.source.path }}"
-    __backup_gone: {phase: Failed, failure: "Its data was deleted with an earlier object of this name. For a new backup, use a new name."}
+    __backup_data_exists: "{{ backup_job_state.result.path | default('') == __backup_record.result.source.path }}"
+    __backup_data_deleted_result: {phase: Failed, failure: "Its data was deleted with an earlier object of this name. For a new backup, use a new name."}
     __backup_changes:
       searchedBy: "{{ cr.metadata.uid }}"
-      result: "{{ __backup_record.result if __backup_is_there else __backup_gone }}"
+      result: "{{ __backup_record.result if __backup_data_exists else __backup_data_deleted_result }}"

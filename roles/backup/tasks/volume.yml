@@ -1,55 +1,57 @@
 ---
-- name: volume | Read the claim
+- name: volume | Read the backup PVC
   ansible.builtin.set_fact:
-    __backup_claims: >-
+    __backup_pvcs: >-
       {{ query('kubernetes.core.k8s', kind='PersistentVolumeClaim', namespace=cr.metadata.namespace,
-               resource_name=__backup_destination.claim.name) }}
+               resource_name=__backup_destination.managed_pvc.name) }}
 
-- name: volume | Stop rather than write to someone else's
+- name: volume | Stop if the PVC belongs to something else
   when: >-
-    __backup_claims | rolecall.ops.without_labels({'app.kubernetes.io/managed-by': 'rolecall', 'app.kubernetes.io/component': 'backup'}) is truthy
+    __backup_pvcs | rolecall.ops.without_labels({'app.kubernetes.io/managed-by': 'rolecall', 'app.kubernetes.io/component': 'backup'}) is truthy
   block:
-    - name: volume | Say so
+    - name: volume | Report that the PVC's name is taken
       rolecall.ops.report:
         stalled: true
         reason: NameTaken
         message: >-
-          PersistentVolumeClaim {{ __backup_destination.claim.name }} belongs to something else, so no backup is written to it.
-          Name a claim in backup.pvc.claimName, which may be this one.
+          PersistentVolumeClaim {{ __backup_destination.managed_pvc.name }} belongs to something else, so no backup is written to it.
+          Set backup.pvc.claimName to the PVC to use. That may be this one.
         status: {phase: Pending}
     - name: volume | End the run
       ansible.builtin.meta: end_role
 
-- name: volume | Create it, with no owner
+- name: volume | Create the PVC, with no owner so that it outlives the backup
   kubernetes.core.k8s:
     definition:
       apiVersion: v1
       kind: PersistentVolumeClaim
       metadata:
-        name: "{{ __backup_destination.claim.name }}"
+        name: "{{ __backup_destination.managed_pvc.name }}"
         namespace: "{{ cr.metadata.namespace }}"
-        labels: "{{ __backup_claim_labels }}"
+        labels: "{{ __backup_pvc_labels }}"
         annotations: {rolecall.dev/retain: "true"}
       spec:
         accessModes: [ReadWriteOnce]
-        storageClassName: "{{ omit if __backup_destination.claim.class is none else __backup_destination.claim.class }}"
-        resources: {requests: {storage: "{{ __backup_destination.claim.size }}"}}
-  when: __backup_claims | length == 0
+        storageClassName: "{{ omit if __backup_destination.managed_pvc.class is none else __backup_destination.managed_pvc.class }}"
+        resources: {requests: {storage: "{{ __backup_destination.managed_pvc.size }}"}}
+  when: __backup_pvcs | length == 0
 
-- name: volume | Grow it
-  when: __backup_claims | rolecall.ops.claims_smaller_than(__backup_destination.claim.size) | length > 0
+- name: volume | Expand the PVC
+  when: __backup_pvcs | rolecall.ops.claims_smaller_than(__backup_destination.managed_pvc.size) | length > 0
   block:
-    - name: volume | Ask for the new size
+    - name: volume | Request the new size
       kubernetes.core.k8s:
         state: patched
         kind: PersistentVolumeClaim
         namespace: "{{ cr.metadata.namespace }}"
-        name: "{{ __backup_destination.claim.name }}"
+        name: "{{ __backup_destination.managed_pvc.name }}"
         definition:
-          spec: {resources: {requests: {storage: "{{ __backup_destination.claim.size }}"}}}
+          spec: {resources: {requests: {storage: "{{ __backup_destination.managed_pvc.size }}"}}}
   rescue:
-    - name: volume | Go on with the size that it has
+    - name: volume | Warn, and continue with the current size
       rolecall.ops.event:
         type: Warning
         reason: VolumeCannotGrow
-        message: "pvc.size: {{ __backup_destination.claim.name }} could not grow. Set allowVolumeExpansion on its StorageClass."
+        message: >-
+          pvc.size: PVC {{ __backup_destination.managed_pvc.name }} could not grow, so the backup uses it at its current size.
+          Check that its StorageClass has allowVolumeExpansion.

@@ -13,19 +13,20 @@ __backup_identity:
   name: "{{ cr.metadata.name }}"
   uid: "{{ __backup_record.foundAs | default(__backup_record.id) }}"
 
-# Neither the store's name nor its instance, so that deleting its claims by those labels leaves the backups.
-__backup_claim_name: "{{ __backup_labels['app.kubernetes.io/instance'] }}-{{ __backup_store }}-backups"
-__backup_claim_labels: >-
-  {{ __backup_labels | combine({'app.kubernetes.io/name': __backup_store ~ '-backup', 'app.kubernetes.io/instance': __backup_claim_name}) }}
+# The backup PVC has neither the store's name label nor its instance label. So deleting the store's PVCs by those labels
+# does not delete the backups.
+__backup_pvc_name: "{{ __backup_labels['app.kubernetes.io/instance'] }}-{{ __backup_store }}-backups"
+__backup_pvc_labels: >-
+  {{ __backup_labels | combine({'app.kubernetes.io/name': __backup_store ~ '-backup', 'app.kubernetes.io/instance': __backup_pvc_name}) }}
 
-# Patterns for the backups that this namespace's restores need.
-__backup_held: >-
+# Glob patterns for the locations of the backups that restores in this namespace need. These are not pruned or deleted.
+__backup_held_patterns: >-
   {{ query('kubernetes.core.k8s', kind=__backup_store | capitalize ~ 'Cluster', **__backup_api)
      | rolecall.ops.held_backups(query('kubernetes.core.k8s', kind='EtcdRestore', **__backup_api) if __backup_store == 'etcd' else []) }}
 
 # The containers of each Job, in order. `scratch` stands for those of templates/STORE_scratch.yml.j2, which run the
 # store's own image. The others are commands of operator/rolecall_jobs.
-__backup_steps:
+__backup_job_containers:
   etcd-backup: [etcd-backup]
   etcd-proven-backup: [etcd-backup, scratch, etcd-publish]
   etcd-restore: [etcd-fetch, scratch, etcd-confirm]
@@ -36,8 +37,8 @@ __backup_steps:
   find: [find]
   delete: [delete]
 
-# What a Job takes over from the servers' spec.podTemplate, so that it can run where they do.
-__backup_inherited: [imagePullSecrets, nodeSelector, priorityClassName, securityContext, tolerations]
+# The fields that a Job copies from the servers' spec.podTemplate, so that it can run wherever they can.
+__backup_inherited_pod_fields: [imagePullSecrets, nodeSelector, priorityClassName, securityContext, tolerations]
 
-__backup_namespace_is_going: >-
+__backup_namespace_is_terminating: >-
   {{ lookup('kubernetes.core.k8s', kind='Namespace', resource_name=cr.metadata.namespace).metadata.deletionTimestamp is defined }}

@@ -31,17 +31,17 @@
           retain: "{{ certificates_retain | bool }}"
       no_log: true
   rescue:
-    - name: Say why the Secrets could not be read
+    - name: Fail with the error that no_log hides
       ansible.builtin.fail:
         msg: >-
           {{ ansible_failed_result.results | default([]) | selectattr('msg', 'defined') | map(attribute='msg')
              | first | default(ansible_failed_result.msg) }}
 
-- name: Act on the plan
+- name: Write the Secrets that have changed
   ansible.builtin.include_tasks: write.yml
   when: __certificates_plan.refusal is defined or __certificates_plan.writes | length > 0
 
-- name: Hand the certificates to the caller
+- name: Return the certificates to the caller
   ansible.builtin.set_fact:
     certificates_issued: "{{ __certificates_plan.issued }}"
     certificates_next_change: "{{ __certificates_plan.next_change }}"

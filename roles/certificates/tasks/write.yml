@@ -1,12 +1,12 @@
 ---
-- name: write | Refuse bad input, and Secrets that are someone else's
+- name: write | Refuse invalid input, and Secrets that belong to something else
   ansible.builtin.fail:
     msg: "{{ __certificates_plan.refusal }}"
   when: __certificates_plan.refusal is defined
 
 - name: write | Store the Secrets, or show the error that no_log hides
   block:
-    # One list and not a loop, which would go on to the leaves after the authority had failed.
+    # One list and not a loop, because a loop would still write the leaf certificates after writing the CA had failed.
     - name: write | Store the Secrets
       kubernetes.core.k8s:
         definition: "{{ __certificates_plan.writes }}"
@@ -14,11 +14,11 @@
         server_side_apply: {field_manager: rolecall, force_conflicts: true}
       no_log: true
   rescue:
-    - name: write | Say why the Secrets could not be stored
+    - name: write | Fail with the error that no_log hides
       ansible.builtin.fail:
         msg: "{{ ansible_failed_result.msg }}"
 
-- name: write | Announce what changed
+- name: write | Post an Event for each change
   rolecall.ops.event:
     reason: "{{ __certificates_event.reason }}"
     message: "{{ __certificates_event.message }}"

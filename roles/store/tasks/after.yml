@@ -1,23 +1,23 @@
 ---
-- name: after | Run the hooks of the steps that have ended
+- name: after | Run the after hooks of the steps that have finished
   ansible.builtin.include_tasks: hook.yml
   loop: "{{ cr | rolecall.ops.steps_to_end(store_hook_fields, store_record) if store_health.ready else [] }}"
   loop_control: {loop_var: rolecall_hook}
   vars:
-    __store_moment: after
+    __store_hook_timing: after
 
-- name: after | Note the spec that the store has reached
+- name: after | Remember the spec that is now fully applied
   when: store_health.ready and store_hook_block is not defined
   vars:
     store_changes: {settled: "{{ cr.spec | rolecall.ops.settled_spec(store_hook_fields) }}"}
   block:
-    - name: after | Keep it in the record
+    - name: after | Write it to the record as settled
       ansible.builtin.import_tasks: remember.yml
-    - name: after | Report it
+    - name: after | Show it in the status
       rolecall.ops.report:
         status: "{{ store_changes | combine({'hooksResume': none}) }}"
 
-- name: after | Say what holds the store, unless something worse is the matter
+- name: after | Report what blocks the change, unless the store has a worse problem
   rolecall.ops.report:
     ready: false
     reason: "{{ store_hook_block.reason }}"

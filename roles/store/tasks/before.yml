@@ -1,5 +1,5 @@
 ---
-# Until its hook has passed, the store keeps the spec that it had, and is still healed: see store_hook_block.
+# While the fact store_hook_block is set, the store keeps its previous spec. It is still healed.
 - name: before | Wait for the maintenance window, so that the hook runs when the upgrade begins
   ansible.builtin.set_fact:
     store_hook_block: "{{ store_rollout_gate }}"
@@ -7,9 +7,9 @@
   vars:
     __store_to_begin: "{{ cr | rolecall.ops.steps_to_begin(store_hook_fields, store_record) }}"
 
-- name: before | Run the hooks of the steps that the spec asks for
+- name: before | Run the before hooks of the steps that the spec change starts
   ansible.builtin.include_tasks: hook.yml
   loop: "{{ cr | rolecall.ops.steps_to_begin(store_hook_fields, store_record) }}"
   loop_control: {loop_var: rolecall_hook}
   vars:
-    __store_moment: before
+    __store_hook_timing: before

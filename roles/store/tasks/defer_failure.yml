@@ -1,6 +1,7 @@
 ---
-# For a rescue. The run goes on, so that one step does not stop the healing, and raise_failures.yml fails it at its end.
-- name: defer_failure | Note the failure
+# Use this in a rescue block. The run continues, so that one failed step does not stop healing. At the end of the run,
+# raise_failures.yml fails it.
+- name: defer_failure | Save the failure for the end of the run
   ansible.builtin.set_fact:
     store_failures: "{{ store_failures | default([]) + [__store_failure] }}"
   vars:

@@ -1,9 +1,9 @@
 ---
-# A store serves without these, so a failure is a warning and does not end the run.
-- name: extras | Grow the volumes
+# A store can serve clients without these steps, so a failure is only a warning and the run continues.
+- name: extras | Expand the PVCs
   when: store_small_claims | length > 0
   block:
-    - name: extras | Ask for the new size
+    - name: extras | Request the new size
       kubernetes.core.k8s:
         state: patched
         kind: PersistentVolumeClaim
@@ -12,19 +12,21 @@
         definition:
           spec: {resources: {requests: {storage: "{{ cr.spec.storage.size }}"}}}
       loop: "{{ store_small_claims }}"
-    - name: extras | Record the growth
+    - name: extras | Post an Event about the expansion
       rolecall.ops.event:
         reason: VolumesGrown
-        message: Asked for {{ cr.spec.storage.size }} for {{ store_small_claims | join(', ') }}.
+        message: >-
+          Requested {{ cr.spec.storage.size }} for {{ store_small_claims[:6] | join(', ') }}{{
+          ' and %d more' % (store_small_claims | length - 6) if store_small_claims | length > 6 else '' }}.
   rescue:
-    - name: extras | Say why they could not
+    - name: extras | Warn that the PVCs could not be expanded
       ansible.builtin.set_fact:
         store_warnings:
           - >-
             spec.storage.size: {{ store_small_claims[0] }} could not grow.
             {{ ansible_failed_result | rolecall.ops.passing_fault or 'Put the size back, or set allowVolumeExpansion on its StorageClass.' }}
 
-- name: extras | Keep the objects for the Prometheus Operator
+- name: extras | Reconcile the objects for the Prometheus Operator
   when: cr.spec.monitoring.prometheusOperator or cr.status.prometheusObjects is defined
   block:
     - name: extras | Apply or remove the PodMonitor and the alert rules
@@ -34,14 +36,14 @@
         definition: "{{ store_monitoring }}"
         apply: true
         server_side_apply: {field_manager: rolecall, force_conflicts: true}
-    - name: extras | Remember whether there are any to remove later
+    - name: extras | Note in the status whether they exist, so that they can be removed later
       rolecall.ops.report:
         status:
           prometheusObjects: "{{ cr.spec.monitoring.prometheusOperator or none }}"
   rescue:
-    - name: extras | Say that they could not be made
+    - name: extras | Warn that the monitoring objects could not be applied
       ansible.builtin.set_fact:
         store_warnings: >-
-          {{ store_warnings | default([]) + ['spec.monitoring.prometheusOperator: install its CRDs, or set this to false ('
-             ~ ansible_failed_result.msg ~ ').'] }}
+          {{ store_warnings | default([]) + ['spec.monitoring.prometheusOperator: the PodMonitor and alert rules could not be applied ('
+             ~ ansible_failed_result.msg ~ '). If the Prometheus Operator is missing, install its CRDs, or set this to false.'] }}
       when: cr.spec.monitoring.prometheusOperator

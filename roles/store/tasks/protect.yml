@@ -1,8 +1,9 @@
 ---
-- name: protect | Keep clients away from copies of the pods, and the data away from Argo CD
+- name: protect | Keep clients away from copies of pods, and stop Argo CD from pruning the data
   block:
-    # With the store's labels, a copy is behind its Services and counts in its disruption budget.
-    - name: protect | Take each copy of a pod out of the Services
+    # A copy, such as `kubectl debug --copy-to` makes, can have the store's labels. It would then get traffic from the
+    # Services and count in the PodDisruptionBudget.
+    - name: protect | Remove each copy of a pod from the Services
       kubernetes.core.k8s:
         state: patched
         kind: Pod
@@ -12,17 +13,17 @@
           metadata: {labels: {app.kubernetes.io/component: copy}}
       loop: "{{ store_copied_pods }}"
 
-    - name: protect | Record that
+    - name: protect | Post an Event about the copies
       rolecall.ops.event:
         type: Warning
         reason: PodCopyRelabelled
         message: >-
-          {{ store_copied_pods | join(', ') }} is a copy of one of the store's pods, and no member. Its label
-          app.kubernetes.io/component is now copy, so that it gets no clients.
+          {{ store_copied_pods | join(', ') }} is a copy of one of the store's pods, not a member. Its label
+          app.kubernetes.io/component was set to copy, so that the Services send it no traffic.
       when: store_copied_pods | length > 0
 
-    # They have the instance label and no owner, which is what Argo CD prunes.
-    - name: protect | Mark the volume claims and Secrets as never to be pruned
+    # Argo CD prunes objects that have the instance label and no owner, as these do.
+    - name: protect | Annotate the PVCs and Secrets so that Argo CD never prunes them
       kubernetes.core.k8s:
         state: patched
         kind: "{{ item.kind }}"
@@ -36,5 +37,5 @@
         hidden_fields: [data, metadata.annotations]
       loop: "{{ store_prunable }}"
   rescue:
-    - name: protect | Go on with the store, and fail at the end
+    - name: protect | Continue, and fail at the end of the run
       ansible.builtin.import_tasks: defer_failure.yml

@@ -1,5 +1,5 @@
 ---
-# Status names the task that first failed with this message, and not this one.
-- name: raise_failures | Fail for the step that failed earlier
+# The status names the task that first failed with this message, not this task.
+- name: raise_failures | Fail with the first deferred failure
   ansible.builtin.fail:
     msg: "{{ store_failures[0] }}"

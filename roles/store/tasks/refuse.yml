@@ -1,5 +1,5 @@
 ---
-- name: refuse | Say what to correct
+- name: refuse | Report what must be corrected
   rolecall.ops.report:
     ready: false
     stalled: true
@@ -9,4 +9,4 @@
       - type: Available
         status: "{{ 'Unknown' if store_pods else 'False' }}"
         reason: "{{ store_reason }}"
-        message: The servers are left as they are, and are not observed, until that is corrected.
+        message: The operator does not change or check the servers until the problem in the Ready condition is corrected.

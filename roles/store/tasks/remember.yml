@@ -1,13 +1,14 @@
 ---
-- name: remember | Change the store's record  # noqa: var-naming[no-role-prefix] (a fact of the backup role)
+- name: remember | Update the store's record  # noqa: var-naming[no-role-prefix] (a fact of the backup role)
   ansible.builtin.set_fact:
     store_record: "{{ store_record | rolecall.ops.updated_record(store_changes | default({})) }}"
-    # The schedule was looked at earlier in this run, when there was nothing to back up.
+    # The backup schedule was checked earlier in this run, before the store had formed. Requeue in 1 s to check it
+    # again.
     backup_timers: "{{ backup_timers | default([]) + ([1] if __store_has_just_formed and 'backup' in cr.spec else []) }}"
   vars:
     __store_has_just_formed: "{{ store_changes.formed | default(false) and 'formed' not in store_record }}"
 
-- name: remember | Write it on the volume claims, and then on the resource
+- name: remember | Write the record to the PVCs, and then to the resource
   kubernetes.core.k8s:
     state: patched
     namespace: "{{ cr.metadata.namespace }}"

@@ -1,7 +1,7 @@
 ---
-# Stores of all kinds have a Service of their own name. So of two that are created together, only one gets past this
-# task, and the other never makes a Secret that both would use.
-- name: reserve_name | Create the Service before any other object, with no pods behind it yet
+# Every kind of store has a Service with the store's name. So if two stores of different kinds are created together with
+# one name, only one gets past this task. The other never creates a Secret that both would use.
+- name: reserve_name | Create the Service before any other object, with no selector yet
   kubernetes.core.k8s:
     definition:
       apiVersion: v1

@@ -1,5 +1,5 @@
 ---
-- name: restoring | Say that no client is served yet
+- name: restoring | Report that no clients are served until the restore has finished
   rolecall.ops.report:
     ready: false
     stalled: "{{ store_restore_state.phase == 'Failed' }}"

@@ -1,5 +1,5 @@
 ---
-- name: try_pod | Have the API server check a StatefulSet with the new pod, and make none
+- name: try_pod | Validate the new pod template with a server-side dry run of a StatefulSet
   kubernetes.core.k8s:
     definition:
       apiVersion: apps/v1
