@@ -1,1 +1,1 @@
-"""What runs inside the Jobs that back up and restore. Data flows through here, and never through the operator."""
+"""The program that backup and restore Jobs run. Data flows through these Jobs, never through the operator."""

@@ -1,6 +1,6 @@
 """`python -m rolecall_jobs COMMAND`, with the request in ROLECALL_REQUEST.
 
-The result, or why there is none, becomes the container's termination message, where the role reads it.
+The result or the error message becomes the container's termination message, where the role reads it.
 """
 
 import json
@@ -17,7 +17,7 @@ from rolecall_jobs.context import Context, Result
 from rolecall_jobs.errors import JobError, Refusal
 from rolecall_jobs.request import Request
 
-# By name, so that a Job imports only its own store's client.
+# Given as strings, so that a Job imports only its own store's client library.
 COMMANDS = {
     "etcd-backup": "rolecall_jobs.etcd.commands:backup",
     "etcd-publish": "rolecall_jobs.etcd.commands:publish",
@@ -32,7 +32,7 @@ COMMANDS = {
 
 
 def find(context: Context) -> Result:
-    """The data of a backup object that may have been created again. The result is empty if there is none."""
+    """Searches for the data of a backup object that may have been re-created. The result is empty if there is none."""
     request, storage = context.request, context.storage
     assert request.backup
     backup = request.backup
@@ -44,6 +44,7 @@ def find(context: Context) -> Result:
 
 
 def delete(context: Context) -> Result:
+    """Deletes a backup's files, once no restore has a hold on them."""
     folder = context.request.place.path
     while holds.is_held(context.storage, folder):
         print(f"Waiting for a restore that reads {context.storage.url(folder)}.", flush=True)
@@ -53,7 +54,10 @@ def delete(context: Context) -> Result:
 
 
 def _run(command: str, context: Context) -> Result:
-    """The hold on a backup stays for the next attempt after a failure, and for the restore that follows a check."""
+    """Runs a command, and releases its holds (see holds.py) unless the backup will be read again.
+
+    It will be read again by the retry after a temporary failure, and by the restore that follows a check.
+    """
     try:
         result: Result = pkgutil.resolve_name(COMMANDS[command])(context)
     except Refusal:
@@ -72,14 +76,14 @@ def main() -> int:
     if len(sys.argv) != 2 or sys.argv[1] not in COMMANDS:
         sys.exit(f"Name one command: {', '.join(COMMANDS)}")
     signal.signal(signal.SIGTERM, _stop)
-    os.umask(0o007)  # whoever shares the volume's group may prune
+    os.umask(0o007)  # later Jobs in the volume's group must be able to prune these files
     try:
         context = Context.of(Request.model_validate_json(os.environ["ROLECALL_REQUEST"]))
-        words, status = json.dumps(_run(sys.argv[1], context)), 0
+        message, status = json.dumps(_run(sys.argv[1], context)), 0
     except JobError as error:
-        words, status = str(error)[:1500], error.exit_status
-    print(f"{words}\nMost memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024} MiB")
-    Path("/dev/termination-log").write_text(words)
+        message, status = str(error)[:1500], error.exit_status
+    print(f"{message}\nMost memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024} MiB")
+    Path("/dev/termination-log").write_text(message)
     return status
 
 

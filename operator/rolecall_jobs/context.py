@@ -1,4 +1,4 @@
-"""What every command works with."""
+"""The context that every command gets: the request, the storage and the encryption key."""
 
 import time
 from collections.abc import Callable
@@ -27,7 +27,7 @@ class Context:
     def of(cls, request: Request) -> Self:
         key, place = Key.mounted(KEY_FILE), request.place
         if place.s3:
-            from rolecall_jobs.s3 import S3  # a second of CPU that a volume can do without
+            from rolecall_jobs.s3 import S3  # importing boto3 costs a second of CPU, so only when needed
 
             return cls(request, S3(place.s3), key)
         assert place.pvc
@@ -38,9 +38,9 @@ class Context:
         return Draft(self.storage, self.key, self.request)
 
     def find(self, store: str) -> reading.Found:
-        """Also keeps the backup from being pruned or deleted, until `release`.
+        """Finds the backup to restore, and places a hold that prevents its pruning or deletion until `release`.
 
-        A volume needs no hold: only its own namespace can mount it, and there the role knows every restore.
+        A backup on a PVC needs no hold: only its own namespace can mount it, and there the role knows every restore.
         """
         found = reading.find(self.storage, self.request.place.path.strip("/"), store, self.request.checksum)
         if found.manifest and self.request.place.s3:
@@ -54,7 +54,7 @@ class Context:
 
 
 def patiently(attempt: Callable[[], Value], seconds: float) -> Value:
-    """For a server that is starting, or a Service that has yet to reach this node."""
+    """Retries `attempt` for up to `seconds`, for a server that is starting or a Service that is not routed yet."""
     deadline = time.monotonic() + seconds
     while True:
         try:

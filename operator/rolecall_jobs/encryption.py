@@ -1,4 +1,4 @@
-"""Streams in the age format, which `age --decrypt` opens."""
+"""Encrypts and decrypts streams in the age format, which `age --decrypt` can open."""
 
 import contextlib
 from collections.abc import Callable, Iterable, Iterator
@@ -13,7 +13,10 @@ Write = Callable[[bytes], object]
 
 
 class Key:
-    """An identity file. The first identity encrypts and any decrypts, so a new key goes above the old ones."""
+    """An age identity file.
+
+    The first identity encrypts and any of them decrypts, so put a new key above the old ones.
+    """
 
     def __init__(self, text: str) -> None:
         lines = [line.strip() for line in text.removeprefix("\ufeff").splitlines()]
@@ -38,12 +41,17 @@ class Key:
                 pyrage.decrypt_io(pipe, pipe, self._identities)
         except (pyrage.DecryptError, OSError) as error:
             if "No matching keys" in str(error):
-                raise Refusal(f"{name} was encrypted for another key than those in encryption.secretName.") from None
+                raise Refusal(
+                    f"{name} was encrypted for another key. Add that key to the Secret in encryption.secretName."
+                ) from None
             raise Refusal(f"{name} is damaged: it cannot be decrypted ({error}).") from None
 
 
 class _Pipe:
-    """Both ends of a stream, as files. pyrage turns whatever they raise into text, so it is kept and raised again."""
+    """A file-like reader and writer for pyrage.
+
+    pyrage turns any exception from these into text, so the original is saved and raised again on exit.
+    """
 
     def __init__(self, chunks: Iterable[bytes], write: Write) -> None:
         self._chunks, self._write = iter(chunks), write
@@ -69,7 +77,7 @@ class _Pipe:
         return len(data)
 
     def flush(self) -> None:
-        """Nothing is held here."""
+        """Does nothing, because nothing is buffered."""
 
     @contextlib.contextmanager
     def _keeping_errors(self) -> Iterator[None]:

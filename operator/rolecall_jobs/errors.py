@@ -2,12 +2,12 @@
 
 
 class JobError(Exception):
-    """Another attempt may succeed. The message goes to status, so it never holds a secret."""
+    """A failure that a retry may fix. The message is shown in the status, so it must never contain a secret."""
 
     exit_status = 1
 
 
 class Refusal(JobError):
-    """Another attempt would end the same way. The Job's failure policy knows this status."""
+    """A failure that a retry cannot fix. The Job's podFailurePolicy stops at this exit status."""
 
     exit_status = 3

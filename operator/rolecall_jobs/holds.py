@@ -1,8 +1,8 @@
-"""Keeps retention and deletion away from a backup that a restore needs.
+"""Holds keep a backup from being pruned or deleted while a restore needs it.
 
-The role knows the restores of its own namespace, even before their Jobs start, and lists what they need in an
-annotation of this pod. A restore in another namespace or Kubernetes cluster shares only the bucket with us, so it
-puts a file beside the backup.
+There are two kinds. The role knows the restores in its own namespace, even before their Jobs start, and lists the
+backups that they need in an annotation on this pod. A restore in another namespace or Kubernetes cluster shares only
+the bucket, so it writes a .hold file beside the backup.
 """
 
 import contextlib
@@ -15,19 +15,19 @@ from rolecall_jobs.manifest import in_folder
 from rolecall_jobs.request import HELD_FILE
 from rolecall_jobs.storage import Storage
 
-ENDING = ".hold"
-LIFETIME = 86400  # seconds. It is the deadline of a restore's Job, so an older file was left by one that was abandoned
+SUFFIX = ".hold"
+LIFETIME = 86400  # seconds. A restore's Job cannot run longer, so an older file is from an abandoned restore
 
 
 def place(storage: Storage, folder: str, holder: str) -> None:
-    """Does nothing if it cannot write: a restore must also work with read-only credentials."""
-    with contextlib.suppress(JobError), storage.writer(in_folder(folder, holder + ENDING)) as sink:
+    """Writes a hold file. Errors are ignored, because a restore must also work with read-only credentials."""
+    with contextlib.suppress(JobError), storage.writer(in_folder(folder, holder + SUFFIX)) as sink:
         sink.write(f"{holder} is restoring this backup.\n".encode())
 
 
 def release(storage: Storage, folder: str, holder: str) -> None:
     with contextlib.suppress(JobError):
-        storage.remove(in_folder(folder, holder + ENDING))
+        storage.remove(in_folder(folder, holder + SUFFIX))
 
 
 def is_held(storage: Storage, folder: str) -> bool:
@@ -35,4 +35,4 @@ def is_held(storage: Storage, folder: str) -> bool:
     if any(fnmatch.fnmatchcase(storage.url(folder), pattern) for pattern in patterns):
         return True
     oldest = time.time() - LIFETIME
-    return any(path.endswith(ENDING) and written > oldest for path, written in storage.files(folder).items())
+    return any(path.endswith(SUFFIX) and written > oldest for path, written in storage.files(folder).items())

@@ -1,4 +1,7 @@
-"""manifest.json, which lies beside a backup's data and is written last. See docs/operate/backups.md."""
+"""manifest.json, which describes a backup.
+
+It is stored beside the data, and written last. See docs/operate/backups.md.
+"""
 
 import hashlib
 import json
@@ -12,10 +15,10 @@ from rolecall_jobs.request import Identity, Lineage, Model
 from rolecall_jobs.storage import Storage
 
 NAME = "manifest.json"
-FORMAT = 1  # raise it only if an older release would misread the result; it ignores keys that it does not know
-_LARGEST = 4 * 2**20
+FORMAT = 1  # increase it only if an older release would misread the manifest; unknown keys are ignored
+_MAX_BYTES = 4 * 2**20
 _OVERLAP = timedelta(seconds=30)  # backups this close may have read their revisions in either order
-_MOST_ANCESTORS = 20  # they must fit in a container's termination message
+_MAX_ANCESTORS = 20  # they must fit in a container's termination message
 
 
 class File(Model):
@@ -47,7 +50,7 @@ class Manifest(Model):
         path, text = in_folder(folder, NAME), b""
         for chunk in storage.read(path):
             text += chunk
-            if len(text) > _LARGEST:
+            if len(text) > _MAX_BYTES:
                 break
         try:
             found = json.loads(text)
@@ -65,11 +68,11 @@ class Manifest(Model):
 
     @property
     def line(self) -> Lineage:
-        """A manifest without a lineage has no known ancestors. Its line has the ID that its store still uses."""
+        """The backup's lineage. An older manifest has none, so it gets its store's current ID and no ancestors."""
         return self.lineage or Lineage(id=self.cluster_id or self.cluster.uid)
 
     def descends_from(self, older: "Manifest") -> bool:
-        """Whether this data is what became of that of `older`."""
+        """Whether this backup's data is a later state of the data in `older`."""
         if older.line.id == self.line.id:
             # An etcd cluster that starts again empty in the same resource may get the cluster ID that it had.
             return older.cluster.uid == self.cluster.uid or not (older.lineage and self.lineage)
@@ -80,11 +83,11 @@ class Manifest(Model):
     def ancestry(self) -> dict[str, str]:
         """The ancestors of a store that is restored from this backup."""
         lines = [*self.line.ancestors.items(), (self.line.id, self.time)]
-        return {line: time.isoformat() for line, time in sorted(lines, key=lambda item: item[1])[-_MOST_ANCESTORS:]}
+        return {line: time.isoformat() for line, time in sorted(lines, key=lambda item: item[1])[-_MAX_ANCESTORS:]}
 
     @property
     def checksum(self) -> str:
-        """That of the only file, else of what `sha256sum` prints for all of them."""
+        """The SHA-256 of the only file or, with several files, of what `sha256sum` prints for all of them."""
         listing = "".join(f"{file.sha256}  {file.name}\n" for file in self.files)
         return "sha256:" + (
             self.files[0].sha256 if len(self.files) == 1 else hashlib.sha256(listing.encode()).hexdigest()
@@ -92,18 +95,21 @@ class Manifest(Model):
 
 
 class TooNew(Refusal):
-    """A later release wrote it."""
+    """A newer release wrote the manifest, in a format that this one cannot read."""
 
 
 def rollbacks(manifests: dict[str, Manifest]) -> dict[str, str]:
-    """For each backup that etcd's volumes were put back from, the first later one with a lower revision."""
+    """Detects that etcd's volumes were rolled back, for example from a volume snapshot.
+
+    Maps the folder of each backup from before a rollback to that of the first later backup with a lower revision.
+    """
     by_time = sorted(manifests.items(), key=lambda item: item[1].time)
     found = {}
     for index, (folder, older) in enumerate(by_time):
-        for witness, later in by_time[index + 1 :]:
+        for later_folder, later in by_time[index + 1 :]:
             is_behind = (later.revision or 0) < (older.revision or 0) and later.time - older.time > _OVERLAP
             if is_behind and later.line.id == older.line.id:
-                found[folder] = witness
+                found[folder] = later_folder
                 break
     return found
 
@@ -112,5 +118,5 @@ def in_folder(folder: str, name: str) -> str:
     return f"{folder}/{name}" if folder else name
 
 
-def folders_with_one(paths: dict[str, float]) -> list[str]:
+def backup_folders(paths: dict[str, float]) -> list[str]:
     return sorted(folder for folder, _, name in (path.rpartition("/") for path in paths) if name == NAME)

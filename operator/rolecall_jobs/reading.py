@@ -1,4 +1,4 @@
-"""Finding a backup, and reading its files with every check."""
+"""Finds a backup, and reads and verifies its files."""
 
 import hashlib
 from collections.abc import Iterator
@@ -12,20 +12,22 @@ from rolecall_jobs.manifest import File, Manifest, in_folder
 from rolecall_jobs.storage import Sink, Storage
 
 ENCRYPTED = ".age"
-_MOST_CHOICES = 6
-_PLAIN_ENDINGS = {"etcd": (".db", ".snapshot"), "redis": (".rdb",)}
+_MAX_CHOICES = 6
+_PLAIN_SUFFIXES = {"etcd": (".db", ".snapshot"), "redis": (".rdb",)}
 
 
 class Check(Sink, Protocol):
-    """Is given a file's content, and knows its format."""
+    """Validates a file's format. Write the content to it, then call `problem`."""
 
     def problem(self) -> str | None: ...
 
 
 @dataclass(frozen=True)
 class Found:
-    path: str  # what names this very backup from now on
-    files: dict[str, File | None]  # by path; a plain file has no record
+    """A backup that `find` has found. Plain files that another tool wrote have no manifest."""
+
+    path: str  # its exact path, which later reads must use
+    files: dict[str, File | None]  # by path; a plain file has no manifest entry
     manifest: Manifest | None = None
 
     @property
@@ -34,13 +36,13 @@ class Found:
 
 
 def find(storage: Storage, path: str, store: str, checksum: str | None = None) -> Found:
-    """The one file at `path`, else the latest backup below it, else the plain files in it."""
+    """Finds the backup at `path`: that very file, else the latest backup below it, else the plain files in it."""
     paths = storage.files(path)
     if path in paths and path.rpartition("/")[2] == manifest.NAME:
         return find(storage, path.rpartition("/")[0], store, checksum)
     if path in paths:
         return Found(path, {path: None})
-    if folders := manifest.folders_with_one(paths):
+    if folders := manifest.backup_folders(paths):
         folder, latest = _latest(storage, folders, store, path)
         if checksum not in (None, latest.checksum):
             raise Refusal(f"{storage.url(folder)} is not the backup that was made there: its checksum differs.")
@@ -48,9 +50,9 @@ def find(storage: Storage, path: str, store: str, checksum: str | None = None) -
         if missing := sorted(files.keys() - paths.keys()):
             raise Refusal(f"{storage.url(missing[0])} is missing from its backup.")
         return Found(folder, files, latest)
-    endings = _PLAIN_ENDINGS[store]
+    suffixes = _PLAIN_SUFFIXES[store]
     plain = sorted(
-        each for each in paths if each.rpartition("/")[0] == path and each.removesuffix(ENCRYPTED).endswith(endings)
+        each for each in paths if each.rpartition("/")[0] == path and each.removesuffix(ENCRYPTED).endswith(suffixes)
     )
     if checksum or not plain:
         raise Refusal(f"There is no backup at {storage.url(path)}. Check the location and its path.")
@@ -60,52 +62,55 @@ def find(storage: Storage, path: str, store: str, checksum: str | None = None) -
 
 
 def _latest(storage: Storage, folders: list[str], store: str, path: str) -> tuple[str, Manifest]:
-    """One that cannot be read is refused, and not passed over: it may be the latest."""
+    """The latest backup in `folders`.
+
+    An unreadable manifest is an error and is not skipped, as it may be the latest.
+    """
     read = {folder: Manifest.read(storage, folder) for folder in folders}
     fitting = {folder: found for folder, found in read.items() if found.store == store}
     if not fitting:
         raise Refusal(f"{storage.url(path)} has no backup of {store}, only of another store.")
     clusters = sorted({f"{found.cluster.namespace}/{found.cluster.name}" for found in fitting.values()})
     if len(clusters) > 1:
-        homes = sorted({folder.rpartition("/")[0] for folder in fitting})
+        parents = sorted({folder.rpartition("/")[0] for folder in fitting})
         raise Refusal(
-            f"{storage.url(path)} has backups of several clusters. Set path to one of: {', '.join(homes[:5])}."
+            f"{storage.url(path)} has backups of several clusters. Set path to one of: {', '.join(parents[:5])}."
         )
     folder, choices = newest(fitting)
     if choices:
         raise Refusal(
-            f"The latest backup at {storage.url(path)} does not descend from all the others: the cluster was created "
-            f"again, lost data or went back to an older backup. Set path to the one that you mean: {choices}."
+            f"The latest backup at {storage.url(path)} does not descend from all the others: the cluster was "
+            f"re-created, lost data or went back to an older backup. Set path to the one that you want: {choices}."
         )
     return folder, fitting[folder]
 
 
 def newest(manifests: dict[str, Manifest]) -> tuple[str, str | None]:
-    """The folder of the newest backup. Unless it descends from all the others, also the choices, as text."""
-    ends: dict[str, Manifest] = {}
+    """The folder of the newest backup and, unless it descends from all the others, a text that lists the choices."""
+    branch_tips: dict[str, Manifest] = {}
     rollbacks = manifest.rollbacks(manifests)
     for folder, found in sorted(manifests.items(), key=lambda item: item[1].time, reverse=True):
         since = manifests[rollbacks[folder]].time if folder in rollbacks else None
-        heirs = (later for later in ends.values() if since is None or later.time < since)
-        if not any(later.descends_from(found) for later in heirs):
-            ends[folder] = found
+        descendants = (later for later in branch_tips.values() if since is None or later.time < since)
+        if not any(later.descends_from(found) for later in descendants):
+            branch_tips[folder] = found
     choices = [
         f"{folder} ({sum(file.size for file in found.files)} bytes"
         + ("" if found.keys is None else f", {found.keys} keys")
         + ")"
-        for folder, found in ends.items()
+        for folder, found in branch_tips.items()
     ]
-    more = f" and {len(choices) - _MOST_CHOICES} older ones" if len(choices) > _MOST_CHOICES else ""
-    return next(iter(ends)), ", ".join(choices[:_MOST_CHOICES]) + more if len(choices) > 1 else None
+    more = f" and {len(choices) - _MAX_CHOICES} older ones" if len(choices) > _MAX_CHOICES else ""
+    return next(iter(branch_tips)), ", ".join(choices[:_MAX_CHOICES]) + more if len(choices) > 1 else None
 
 
 def earlier_backup(storage: Storage, folder: str, store: str, namespace: str, name: str) -> Found | None:
-    """What a backup object of this name has published before, at `folder` or beside it."""
-    home = folder.rpartition("/")[0]
+    """The backup that an earlier object of this name published, in `folder` or in a sibling folder."""
+    parent = folder.rpartition("/")[0]
     read = {
         each: Manifest.read(storage, each)
-        for each in manifest.folders_with_one(storage.files(home))
-        if each.rpartition("/")[0] == home and each.endswith(f"Z-{name}")
+        for each in manifest.backup_folders(storage.files(parent))
+        if each.rpartition("/")[0] == parent and each.endswith(f"Z-{name}")
     }
     own = {
         each: found
@@ -117,14 +122,14 @@ def earlier_backup(storage: Storage, folder: str, store: str, namespace: str, na
     chosen, choices = (folder, None) if folder in own else newest(own)
     if choices:
         raise Refusal(
-            f"Backups of different data have had the name {name} at {storage.url(home)}: {choices}. "
+            f"Backups of different data have had the name {name} at {storage.url(parent)}: {choices}. "
             "Restore one of them by its path. For a new backup, use a new name."
         )
     return find(storage, chosen, store)
 
 
 def read(storage: Storage, path: str, record: File | None, key: Key | None, check: Check, *copies: Sink) -> None:
-    """Passes the file's content to `copies`, and refuses it unless it is whole."""
+    """Streams a file's decrypted content to `copies`. Raises if its checksum or its format is wrong."""
     url, digest = storage.url(path), hashlib.sha256()
 
     def stored() -> Iterator[bytes]:

@@ -1,4 +1,4 @@
-"""What the role asks of a Job, and where the Job finds what is mounted for it."""
+"""The request that the role passes to a Job, and the paths at which the Job's volumes are mounted."""
 
 from pathlib import Path
 
@@ -25,15 +25,15 @@ class Bucket(Model):
     addressing: str = "auto"
 
 
-class Claim(Model):
+class Pvc(Model):
     claim_name: str
 
 
-class Place(Model):
-    """As in spec.restoreFrom."""
+class Location(Model):
+    """A backup's location, as in spec.restoreFrom."""
 
     s3: Bucket | None = None
-    pvc: Claim | None = None
+    pvc: Pvc | None = None
     path: str = ""
 
 
@@ -44,7 +44,7 @@ class Identity(Model):
 
 
 class Lineage(Model):
-    """Where a store's data comes from. A new line begins whenever a store is founded, restored or emptied."""
+    """The history of a store's data. A new line, with a new ID, begins when a store is created, restored or emptied."""
 
     id: str
     # For each earlier line, the time of the backup at which this data branched off.
@@ -52,7 +52,7 @@ class Lineage(Model):
 
 
 class Request(Model):
-    place: Place
+    place: Location
     store: str = ""
     host: str = ""
     tls: bool = False
@@ -70,4 +70,4 @@ class Request(Model):
     # For a restore
     accept_omissions: bool = False
     checksum: str | None = None
-    holder: str = "restore"  # names its hold on the backup
+    holder: str = "restore"  # the name of the restore's hold file

@@ -41,9 +41,9 @@ class S3:
             s3={"addressing_style": bucket.addressing},
         )
         trusted = str(S3_CA_FILE) if S3_CA_FILE.exists() else None
-        # A Secret that was made from a file ends in a newline, and the error for such a header would quote the key.
+        # Strip the newline that a Secret made from a file ends in. The error for such a header would quote the key.
         login = {name.lower(): os.environ[name].strip() for name in _CREDENTIALS if name in os.environ}
-        with self._blaming(""):
+        with self._as_job_error(""):
             self._client = boto3.client(
                 "s3", endpoint_url=bucket.endpoint, region_name=bucket.region, verify=trusted, config=config, **login
             )
@@ -64,7 +64,7 @@ class S3:
             raise
 
     def read(self, path: str) -> Iterator[bytes]:
-        with self._blaming(path), contextlib.closing(self._call(path, "get_object")["Body"]) as body:
+        with self._as_job_error(path), contextlib.closing(self._call(path, "get_object")["Body"]) as body:
             yield from body.iter_chunks(CHUNK)
 
     def files(self, path: str) -> dict[str, float]:
@@ -72,7 +72,10 @@ class S3:
         return {key: time for key, time in found.items() if not key.endswith("/")}
 
     def rename(self, old: str, new: str) -> None:
-        """Not the library's own copy, which relies on ETags that some services do not keep for a file in parts."""
+        """Copies, then deletes.
+
+        boto3's own copy is not used: it relies on multipart ETags, which some services lack.
+        """
         source, size = {"Bucket": self._bucket, "Key": self._prefix + old}, self._size(old)
         if size <= COPIED_PART:
             self._call(new, "copy_object", CopySource=source)
@@ -81,7 +84,7 @@ class S3:
                 for start in range(0, size, COPIED_PART):
                     upload.copy(source, f"bytes={start}-{min(start + COPIED_PART, size) - 1}")
         if self._size(new) != size:
-            raise JobError(f"{self.url(new)}: the service made a copy of another size")
+            raise JobError(f"{self.url(new)}: after renaming, the copy in S3 has a different size than the original")
         self.remove(old)
 
     def remove(self, path: str) -> None:
@@ -96,7 +99,7 @@ class S3:
         return int(self._call(path, "head_object")["ContentLength"])
 
     def _list(self, operation: str, path: str) -> Iterator[tuple[str, dict[str, Any]]]:
-        with self._blaming(path):
+        with self._as_job_error(path):
             for page in self._client.get_paginator(operation).paginate(Bucket=self._bucket, Prefix=self._prefix + path):
                 for entry in page.get("Contents") or page.get("Uploads") or []:
                     key = entry["Key"].removeprefix(self._prefix)
@@ -104,19 +107,20 @@ class S3:
                         yield key, entry
 
     def _call(self, path: str, operation: str, **arguments: Any) -> dict[str, Any]:
-        with self._blaming(path):
+        with self._as_job_error(path):
             return dict(getattr(self._client, operation)(Bucket=self._bucket, Key=self._prefix + path, **arguments))
 
     @contextlib.contextmanager
-    def _blaming(self, path: str) -> Iterator[None]:
+    def _as_job_error(self, path: str) -> Iterator[None]:
+        """Turns a boto error into a JobError that names the path and gives advice."""
         try:
             yield
         except (botocore.exceptions.BotoCoreError, botocore.exceptions.ClientError, ValueError) as error:
-            # Only the code of a service's answer: its text may quote the request, with the access key.
+            # Show only the error code of a response. Its text may quote the request, including the access key.
             code = (getattr(error, "response", None) or {}).get("Error", {}).get("Code")
             advice = _ADVICE.get(code or type(error).__name__)
-            said = code or ("the credentials are malformed" if "header" in str(error).lower() else error)
-            raise JobError(f"{self.url(path)}: {said}" + (f"; {advice}" if advice else "")) from None
+            cause = code or ("the credentials are malformed" if "header" in str(error).lower() else error)
+            raise JobError(f"{self.url(path)}: {cause}" + (f"; {advice}" if advice else "")) from None
 
 
 class _Upload:
@@ -127,7 +131,7 @@ class _Upload:
 
     def write(self, data: bytes) -> None:
         self._pending += data
-        if len(self._pending) >= PART:  # all but the last of one size, which some services insist on
+        if len(self._pending) >= PART:  # some services require all parts but the last to have the same size
             self._send(PART)
 
     def copy(self, source: dict[str, str], span: str) -> None:

@@ -1,4 +1,4 @@
-"""Where backups lie. Paths are relative, with slashes, and the same on a volume as below an S3 prefix."""
+"""The storage interface, and its implementation for a PVC. Paths are relative, and the same on a PVC as in S3."""
 
 import contextlib
 import errno
@@ -36,16 +36,16 @@ class Storage(Protocol):
 
 
 class Volume:
-    def __init__(self, root: Path, claim: str) -> None:
-        self._root, self._claim = root, claim
+    def __init__(self, root: Path, pvc_name: str) -> None:
+        self._root, self._pvc_name = root, pvc_name
 
     def url(self, path: str) -> str:
-        return f"pvc://{self._claim}/{path}"
+        return f"pvc://{self._pvc_name}/{path}"
 
     @contextlib.contextmanager
     def writer(self, path: str) -> Iterator[Sink]:
         target = self._root / path
-        with self._blaming(path):
+        with self._as_job_error(path):
             target.parent.mkdir(parents=True, exist_ok=True)
             with target.open("wb") as file:
                 yield file
@@ -55,18 +55,18 @@ class Volume:
                     os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
 
     def read(self, path: str) -> Iterator[bytes]:
-        with self._blaming(path), (self._root / path).open("rb") as file:
+        with self._as_job_error(path), (self._root / path).open("rb") as file:
             yield from iter(lambda: file.read(CHUNK), b"")
 
     def files(self, path: str) -> dict[str, float]:
         top = self._root / path
         below = (Path(folder, name) for folder, _, names in os.walk(top) for name in names)
-        with self._blaming(path):
+        with self._as_job_error(path):
             found = [top] if top.is_file() else filter(Path.is_file, below)
             return {file.relative_to(self._root).as_posix(): file.stat().st_mtime for file in found}
 
     def rename(self, old: str, new: str) -> None:
-        with self._blaming(new):
+        with self._as_job_error(new):
             (self._root / old).replace(self._root / new)
             for folder in Path(new).parents:
                 descriptor = os.open(self._root / folder, os.O_RDONLY)
@@ -74,16 +74,17 @@ class Volume:
                 os.close(descriptor)
 
     def remove(self, path: str) -> None:
-        with self._blaming(path):
+        with self._as_job_error(path):
             (self._root / path).unlink(missing_ok=True)
-        with contextlib.suppress(OSError):  # unless it was the last file
+        with contextlib.suppress(OSError):  # fails unless that was the folder's last file
             (self._root / path).parent.rmdir()
 
     def drop_unfinished_uploads(self, folder: str, before: float) -> None:
-        """A volume has none."""
+        """Does nothing, because only S3 has unfinished uploads."""
 
     @contextlib.contextmanager
-    def _blaming(self, path: str) -> Iterator[None]:
+    def _as_job_error(self, path: str) -> Iterator[None]:
+        """Turns an OSError into a JobError that names the path."""
         try:
             yield
         except OSError as error:

@@ -3,10 +3,10 @@
 import ssl
 
 
-def trusting(authorities: str) -> ssl.SSLContext:
-    """Pods are dialled by address, which no certificate names."""
+def trusting(ca_pem: str) -> ssl.SSLContext:
+    """A client context that trusts these CAs. Host names are not checked, because pods are reached by IP address."""
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     context.check_hostname = False
     context.verify_flags |= ssl.VERIFY_X509_PARTIAL_CHAIN
-    context.load_verify_locations(cadata=authorities)
+    context.load_verify_locations(cadata=ca_pem)
     return context

@@ -1,4 +1,4 @@
-"""Making a backup: write under temporary names, verify, publish, and only then prune."""
+"""Writes a backup: first under temporary names, then verifies it, publishes it, and only then prunes old ones."""
 
 import contextlib
 import hashlib
@@ -16,20 +16,20 @@ from rolecall_jobs.request import Request
 from rolecall_jobs.storage import Sink, Storage
 
 PARTIAL = ".partial"
-_MOST_SPANS = 20  # they must fit in a container's termination message
+_MAX_SPANS = 20  # they must fit in a container's termination message
 
 
 class Draft:
-    """One backup in the making, in the folder that the request names."""
+    """A backup that is being written, in the folder that the request names."""
 
     def __init__(self, storage: Storage, key: Key | None, request: Request) -> None:
         self._storage, self._key, self._request = storage, key, request
         self._folder = request.place.path
-        self._home = self._folder.rpartition("/")[0]
+        self._parent = self._folder.rpartition("/")[0]
 
     def published(self) -> Manifest | None:
-        """What an earlier attempt made, if it got that far."""
-        if self._folder not in manifest.folders_with_one(self._storage.files(self._folder)):
+        """The manifest, if an earlier attempt has already published this backup."""
+        if self._folder not in manifest.backup_folders(self._storage.files(self._folder)):
             return None
         found = Manifest.read(self._storage, self._folder)
         if found.backup != self._request.backup:
@@ -37,14 +37,14 @@ class Draft:
         return found
 
     def begin(self, **facts: Any) -> dict[str, Any]:
-        """The manifest so far. Also makes room: what Jobs that were killed have left is past its deadline by now."""
-        request, now = self._request, datetime.now(UTC)  # the facts are of this moment, and making room may be slow
+        """Returns the first fields of the manifest, and deletes partial files of Jobs that are past their deadline."""
+        request, now = self._request, datetime.now(UTC)  # take the time first, because the clean-up may be slow
         before = time.time() - request.timeout_seconds
-        for path, written in self._storage.files(self._home).items():
+        for path, written in self._storage.files(self._parent).items():
             if path.endswith(PARTIAL) and written < before:
                 self._storage.remove(path)
         with contextlib.suppress(JobError):  # this needs a permission of its own
-            self._storage.drop_unfinished_uploads(self._home, before)
+            self._storage.drop_unfinished_uploads(self._parent, before)
         asked: dict[str, Any] = {"cluster": request.cluster, "backup": request.backup, "trigger": request.trigger}
         asked |= {"lineage": request.lineage}
         recipient = self._key and self._key.recipient
@@ -76,11 +76,12 @@ class Draft:
         try:
             yield
         except BaseException:
-            with contextlib.suppress(JobError):  # the first error is the one to tell
+            with contextlib.suppress(JobError):  # report the original error
                 remove(self._storage, self._folder)
             raise
 
     def publish(self, finished: Manifest) -> None:
+        """Renames the files to their final names. The manifest comes last, and makes the backup visible."""
         with self._storage.writer(in_folder(self._folder, manifest.NAME + PARTIAL)) as sink:
             sink.write(finished.as_json())
         for name in (*(file.name for file in finished.files), manifest.NAME):
@@ -88,7 +89,7 @@ class Draft:
             self._storage.rename(path + PARTIAL, path)
 
     def finish(self, published: Manifest) -> dict[str, Any]:
-        """Prunes, and returns the backup's status."""
+        """Prunes old backups, and returns the status of this one."""
         result = describe(self._storage, self._folder, published)
         if not self._request.keep:
             return result
@@ -98,22 +99,25 @@ class Draft:
             return result | {"pruneError": str(error)[:500]}
 
     def _prune(self, newest: Manifest, keep: int) -> dict[str, Any]:
-        """Returns what is left of this cluster's scheduled backups: all from `keptSince` on, and those in `spared`."""
+        """Prunes this cluster's scheduled backups. What remains is all from `keptSince` on, and those in `spared`."""
         manifests = {}
-        for folder in manifest.folders_with_one(self._storage.files(self._home)):
-            with contextlib.suppress(Refusal):  # what cannot be read is not known to be ours
+        for folder in manifest.backup_folders(self._storage.files(self._parent)):
+            with contextlib.suppress(Refusal):  # a backup with an unreadable manifest may not be ours
                 manifests[folder] = Manifest.read(self._storage, folder)
-        # A copy that someone has put aside in another folder is theirs.
+        # A copy that someone has made in another folder is never pruned.
         ours = {
             folder: found
             for folder, found in manifests.items()
-            if folder.rpartition("/")[0] == self._home and folder.endswith(f"Z-{found.backup.name}")
+            if folder.rpartition("/")[0] == self._parent and folder.endswith(f"Z-{found.backup.name}")
         }
-        # The first backup after a rollback stays too. Once the revision has caught up, nothing else shows the rollback.
+        # Keep the backups from before a rollback, and also the first one after it. Once the revision has caught up,
+        # that one is the only evidence of the rollback.
         pinned = {folder for pair in manifest.rollbacks(ours).items() for folder in pair} - {self._folder}
         rotating = {folder: found for folder, found in ours.items() if folder not in pinned}
         due = expired(rotating, newest, keep)
-        kept_since = min(found.time for each, found in rotating.items() if each not in due and _is_peer(found, newest))
+        kept_since = min(
+            found.time for each, found in rotating.items() if each not in due and _is_superseded(found, newest)
+        )
         removed = [folder for folder in due if not holds.is_held(self._storage, folder)]
         for folder in removed:
             remove(self._storage, folder, ours[folder])
@@ -133,42 +137,50 @@ def describe(storage: Storage, folder: str, published: Manifest) -> dict[str, An
         "version": published.version,
         "engine": published.engine,
         "location": storage.url(folder),
-        # A container's last words are limited to 4 KiB.
+        # A container's termination message is limited to 4 KiB.
         "slots": slots if 0 < len(str(slots)) - 2 < 2000 else None,
     }
 
 
 def expired(manifests: dict[str, Manifest], newest: Manifest, keep: int) -> list[str]:
-    """The folders to prune. `newest` stays whatever the clocks said."""
-    peers = [each for each, found in manifests.items() if _is_peer(found, newest) and found.backup != newest.backup]
-    return sorted(peers, key=lambda folder: manifests[folder].time, reverse=True)[keep - 1 :]
+    """The folders to prune. `newest` is always kept, even if clock skew makes it look older than others."""
+    superseded = [
+        each for each, found in manifests.items() if _is_superseded(found, newest) and found.backup != newest.backup
+    ]
+    return sorted(superseded, key=lambda folder: manifests[folder].time, reverse=True)[keep - 1 :]
 
 
 def _spans(backups: list[tuple[datetime, bool]]) -> list[str]:
     """Each series of backups that were not removed, as `FIRST/LAST`, or as its time if it has only one."""
     groups = itertools.groupby(backups, key=lambda backup: backup[1])
     series = [[moment for moment, _ in group] for is_removed, group in groups if not is_removed]
-    if len(series) > _MOST_SPANS:
-        series[: -_MOST_SPANS + 1] = [[series[0][0], series[-_MOST_SPANS][-1]]]
+    if len(series) > _MAX_SPANS:
+        series[: -_MAX_SPANS + 1] = [[series[0][0], series[-_MAX_SPANS][-1]]]
     return ["/".join(map(_text, sorted({times[0], times[-1]}))) for times in series]
 
 
 def _is_scheduled(found: Manifest, newest: Manifest) -> bool:
-    """Whether the schedule of the same cluster took it. The cluster's ID outlives its resource, with its volumes."""
+    """Whether the same cluster's schedule took it. A cluster keeps its ID for as long as it keeps its volumes."""
     return found.trigger == "schedule" and found.cluster == newest.cluster
 
 
-def _is_peer(found: Manifest, newest: Manifest) -> bool:
-    """A cluster that has lost data, or gone back in time, must not push out the backups that still have that data."""
+def _is_superseded(found: Manifest, newest: Manifest) -> bool:
+    """Whether `newest` may replace `found` under the retention policy.
+
+    A cluster that has lost data or was rolled back must not prune the backups that still have that data.
+    """
     return _is_scheduled(found, newest) and newest.descends_from(found)
 
 
 def remove(storage: Storage, folder: str, published: Manifest | None = None) -> None:
-    """The manifest goes first, so that no half of a backup is ever offered. With `published`, only its own files go."""
+    """Deletes a backup's files, or with `published` only those that it lists and the hold files.
+
+    The manifest is deleted first, so that a restore never finds a half-deleted backup.
+    """
     paths = set(storage.files(folder))
     if published:
         own = {in_folder(folder, name) for name in (manifest.NAME, *(file.name for file in published.files))}
-        paths = {path for path in paths if path in own or path.endswith(holds.ENDING)}
+        paths = {path for path in paths if path in own or path.endswith(holds.SUFFIX)}
     for path in sorted(paths, key=lambda path: not path.endswith(manifest.NAME)):
         storage.remove(path)
 

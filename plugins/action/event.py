@@ -1,4 +1,4 @@
-"""Checks an Event and returns it. The loop reads it from the task's result, and posts it."""
+"""Validates an Event and returns it. The operator reads it from the task's result and posts it."""
 
 from __future__ import annotations
 

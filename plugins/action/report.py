@@ -1,4 +1,4 @@
-"""Checks a report and returns it. The loop reads it from the task's result, so no module process is needed."""
+"""Validates a report and returns it. The operator reads it from the task's result, so no module has to run."""
 
 from __future__ import annotations
 
@@ -58,7 +58,9 @@ class ActionModule(ActionBase):
             ) from None
         for name in ("conditions", "observedGeneration"):
             if name in report.get("status", {}):
-                raise AnsibleActionFail(f"status.{name} is written by the operator; use the options beside status")
+                raise AnsibleActionFail(
+                    f"status.{name} is written by the operator; use the options ready, stalled and conditions"
+                )
         for condition in report.get("conditions", []):
             _check_condition(condition)
         for metric in report.get("metrics", []):
@@ -77,6 +79,6 @@ def _check_condition(condition: dict[str, Any]) -> None:
 
 def _check_metric(metric: dict[str, Any]) -> None:
     if not re.fullmatch(r"[a-z_][a-z0-9_]*", metric["name"]):
-        raise AnsibleActionFail(f"metrics: {metric['name']} is no name; write it as in shop_orders_waiting")
+        raise AnsibleActionFail(f"metrics: {metric['name']} is not a valid name; write one like shop_orders_waiting")
     if (metric["value"] is None) == (metric["since"] is None):
         raise AnsibleActionFail(f"metrics: give {metric['name']} either value or since")

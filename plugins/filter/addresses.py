@@ -1,4 +1,4 @@
-"""Whether the operator's admin has allowed it to fetch from an address that a resource names."""
+"""Checks a URL from a resource against the URLs that the operator's admin allows (ROLECALL_ALLOWED_URLS)."""
 
 from __future__ import annotations
 
@@ -6,12 +6,12 @@ import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
-# No user, query or escape, so that every client reads it as we do.
+# No user name, query or escapes, because HTTP clients disagree on how to parse those.
 _PLAIN = re.compile(r"(https?|oci)://[a-z0-9.-]+(:\d+)?(/[\w.~+-]*)*", re.ASCII)
 
 
 def address_problem(url: str, allowed: Sequence[str], field: str) -> str:
-    """Empty if there is none. An allowed address covers all that is below it."""
+    """Why the operator may not fetch from `url`, or "" if it may. An allowed URL also allows every path below it."""
     if not _PLAIN.fullmatch(url) or {".", ".."} & set(url.split("/")):
         return f"{field}: write a plain address, with no user, query or escapes, such as https://example.com/releases."
     if any(f"{url}/".startswith(f"{each.strip().rstrip('/')}/") for each in allowed if _PLAIN.fullmatch(each.strip())):

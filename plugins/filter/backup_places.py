@@ -1,4 +1,7 @@
-"""Where backups go and come from. A source has `s3` or `pvc`, a `path`, and perhaps `encryption`."""
+"""Filters for where a backup is written to and read from.
+
+A location is called a source: a dict with `s3` or `pvc`, a `path`, and optionally `encryption`.
+"""
 
 from __future__ import annotations
 
@@ -15,39 +18,43 @@ _SOURCE_KEYS = ("s3", "pvc", "path", "encryption")
 
 
 def backup_destination(backup: Object, cluster: Object) -> Object:
-    """The `source` that the backup will be, and the `claim` that the operator keeps for it, if any.
+    """Where a backup will be written: its `source`, and the `managed_pvc` that the operator creates for it, or None.
 
-    `cluster` is empty if there is none. The data of an earlier object of this name may still be found then.
+    `cluster` is empty if the cluster does not exist. The result can then still be used to search for the data of an
+    earlier backup object of this name.
     """
-    own, usual = plain(backup["spec"]), plain(cluster.get("spec", {}).get("backup", {}))
-    target = own if own.keys() & {"s3", "pvc"} else usual
-    name, store = own["cluster"], backup["kind"].removesuffix("Backup").lower()
+    from_backup, from_cluster = plain(backup["spec"]), plain(cluster.get("spec", {}).get("backup", {}))
+    target = from_backup if from_backup.keys() & {"s3", "pvc"} else from_cluster
+    name, store = from_backup["cluster"], backup["kind"].removesuffix("Backup").lower()
     created = re.sub(r"[-:]", "", records.record_of_backup(backup)["created"])
     folder = f"{created}-{backup['metadata']['name']}"
     source: Object = {"path": f"{backup['metadata']['namespace']}/{name}/{folder}"}
-    if encryption := own.get("encryption") or usual.get("encryption"):
+    if encryption := from_backup.get("encryption") or from_cluster.get("encryption"):
         source["encryption"] = encryption
     if "s3" in target:
-        return {"source": source | {"s3": target["s3"]}, "claim": None}
+        return {"source": source | {"s3": target["s3"]}, "managed_pvc": None}
     pvc = target.get("pvc", {})
     if "claimName" in pvc:
-        return {"source": source | {"pvc": pvc}, "claim": None}
-    claim = {"name": f"{name}-{store}-backups"}
-    source["pvc"] = {"claimName": claim["name"]}
+        return {"source": source | {"pvc": pvc}, "managed_pvc": None}
+    managed_pvc = {"name": f"{name}-{store}-backups"}
+    source["pvc"] = {"claimName": managed_pvc["name"]}
     if not cluster:
-        return {"source": source, "claim": claim}
-    all_data = int(quantity(cluster["spec"]["storage"]["size"])) * cluster["spec"].get("shards", 1)
-    # A backup is taken to be a quarter of the volumes, as etcd's default quota is. Pruning comes after writing.
-    all_data = all_data * max(usual["keep"] + 1 if usual.keys() & {"interval", "schedule"} else 0, 4) // 4
-    claim["size"] = pvc.get("size", f"{-(-all_data // 2**20)}Mi")
+        return {"source": source, "managed_pvc": managed_pvc}
+    size_bytes = int(quantity(cluster["spec"]["storage"]["size"])) * cluster["spec"].get("shards", 1)
+    # The default size assumes that one backup is a quarter of the data volumes, as etcd's default quota is. It has room
+    # for one more than `keep`, because old backups are pruned only after the new one is written.
+    scheduled = from_cluster["keep"] + 1 if from_cluster.keys() & {"interval", "schedule"} else 0
+    size_bytes = size_bytes * max(scheduled, 4) // 4
+    managed_pvc["size"] = pvc.get("size", f"{-(-size_bytes // 2**20)}Mi")
     storage_class = pvc.get("storageClassName", cluster["spec"]["storage"].get("storageClassName"))
-    return {"source": source, "claim": claim | {"class": storage_class}}
+    return {"source": source, "managed_pvc": managed_pvc | {"class": storage_class}}
 
 
 def backup_source(wanted: Object, backups: list[Object], job: Object | None = None) -> Object:
-    """For a restoreFrom, and the backup object that it names. Without a `source`, it stands for a Job's state.
+    """Resolves a restoreFrom to its `source`. `backups` has the backup object that it names, if that exists.
 
-    `job` is the state of the restore's Job, which goes on with its source if the backup object is deleted.
+    If there is no source to read, `source` is None and the result has a `phase` and a `message`, like a Job's state.
+    `job` is the state of the restore's Job, which continues with its own source if the backup object is deleted.
     """
     given = {key: value for key, value in plain(wanted).items() if key in _SOURCE_KEYS}
     if "backup" not in wanted:
@@ -59,14 +66,17 @@ def backup_source(wanted: Object, backups: list[Object], job: Object | None = No
         facts = {"checksum": status["checksum"], "revision": status.get("revision", 0), "failed": False}
         return facts | {"source": status["source"] | given, "backup": wanted["backup"]}
     failed = not backups or status.get("phase") == "Failed"
-    state = "does not exist. Name another, or a location" if not backups else "failed" if failed else "is not done yet"
+    if not backups:
+        state = "does not exist. Name another backup, or give its location with s3 or pvc"
+    else:
+        state = "failed, so it cannot be restored. Name another backup" if failed else "is not done yet"
     message = f"The backup {wanted['backup']} {state}."
     phase = "Failed" if failed else "Waiting"
     return {"source": None, "failed": failed, "absent": not backups, "phase": phase, "message": message}
 
 
 def backup_needs(source: Object) -> list[Object]:
-    """What a Job mounts. Without one of these its pod would wait, and say nothing."""
+    """The objects and Secret keys that a Job needs for `source`. If one is missing, its pod would silently wait."""
     s3, pvc = source.get("s3", {}), source.get("pvc", {})
     needs = [
         ("s3.secretName", "Secret", s3.get("secretName"), ["AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY"]),

@@ -1,4 +1,4 @@
-"""A backup object's record, and which backups the restores of a namespace still need."""
+"""Filters for a backup object's record (see plugin_utils/records.py), and for which backups restores still need."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from ..module_utils.plain import plain
 from ..plugin_utils import records
 from ..plugin_utils.backup_names import CLUSTER_UID, DUE, TRIGGER, scheduled_at
 
-_CLOCK_SKEW = 60  # seconds between the time in a scheduled backup's name and its creation
+_CLOCK_SKEW = 60  # seconds allowed between the time in a scheduled backup's name and its creation
 
 
 def backup_record(backup: Object) -> Object:
@@ -22,38 +22,38 @@ def backup_record(backup: Object) -> Object:
 
 
 def backup_request(backup: Object, cluster: Object) -> Object:
-    """How a backup that has no result is to go on. `cluster` is empty if there is none.
+    """How to proceed with a backup that has no result yet. `cluster` is empty if the cluster does not exist.
 
-    If it `may_exist`, an earlier object of this name may have taken it, so its data is looked for first. With a
-    `refusal`, it must not be taken now.
+    `may_exist` means that an earlier object of this name may have taken the backup, so the role searches for its data
+    first. `refusal` is a message if the backup must not be taken now.
     """
     record, labels = records.record_of_backup(backup), backup["metadata"].get("labels", {})
-    of_cluster = records.own_record(cluster) if cluster else {}
-    asked_at = scheduled_at(backup)
-    is_scheduled = asked_at is not None and DUE in pods.annotations_of(backup)
-    is_fresh = is_scheduled and pods.created(backup) < (asked_at or 0) + _CLOCK_SKEW
-    meant = record.get("cluster") or (labels.get(CLUSTER_UID) if asked_at else None)
+    cluster_record = records.own_record(cluster) if cluster else {}
+    requested_at = scheduled_at(backup)
+    is_scheduled = requested_at is not None and DUE in pods.annotations_of(backup)
+    is_fresh = is_scheduled and pods.created(backup) < (requested_at or 0) + _CLOCK_SKEW
+    intended_cluster = record.get("cluster") or (labels.get(CLUSTER_UID) if requested_at else None)
     refusal = None
-    if asked_at and not is_scheduled:
-        refusal = "This scheduled backup was created again, and its data is gone or was never written."
-    elif meant and of_cluster and meant != of_cluster["id"]:
+    if requested_at and not is_scheduled:
+        refusal = "This scheduled backup object was re-created, and its data is gone or was never written."
+    elif intended_cluster and cluster_record and intended_cluster != cluster_record["id"]:
         refusal = f"This backup was meant for an earlier cluster named {cluster['metadata']['name']}, which is gone."
     is_first_object = record["id"] == backup["metadata"]["uid"]
     return {
         "may_exist": record.get("searchedBy") != backup["metadata"]["uid"] and not (is_fresh and is_first_object),
         "refusal": refusal and f"{refusal} For a new backup, use a new name.",
-        "trigger": "schedule" if asked_at else "upgrade" if labels.get(TRIGGER) == "upgrade" else "request",
-        "cluster_id": of_cluster.get("id"),
-        "has_data": bool(of_cluster.get("formed")) and "loading" not in of_cluster,
+        "trigger": "schedule" if requested_at else "upgrade" if labels.get(TRIGGER) == "upgrade" else "request",
+        "cluster_id": cluster_record.get("id"),
+        "has_data": bool(cluster_record.get("formed")) and "loading" not in cluster_record,
         "lineage": {
-            "id": of_cluster.get("clusterId") or of_cluster.get("line") or of_cluster.get("id"),
-            "ancestors": of_cluster.get("ancestors", {}),
+            "id": cluster_record.get("clusterId") or cluster_record.get("line") or cluster_record.get("id"),
+            "ancestors": cluster_record.get("ancestors", {}),
         },
     }
 
 
 def backup_outcome(job: Object) -> Object:
-    """What goes into the record when a backup's Job, or the Job that looked for its data, has ended."""
+    """The changes to a backup's record after its Job, or the Job that searched for its data, has finished."""
     job = plain(job)
     if job["phase"] != "Succeeded":
         return {"result": {"phase": "Failed", "failure": job["message"]}}
@@ -65,7 +65,7 @@ def backup_outcome(job: Object) -> Object:
 
 
 def held_backups(clusters: list[Object], restores: list[Object]) -> list[str]:
-    """Patterns for the location of every backup that a restore is reading, or has yet to read."""
+    """Glob patterns for the location of every backup that a restore is reading or has yet to read."""
     patterns: list[str] = []
     for restore in filter(pods.not_terminating, restores):
         if (records.own_record(restore).get("result") or restore.get("status", {})).get("phase") not in records.FINAL:
@@ -75,7 +75,7 @@ def held_backups(clusters: list[Object], restores: list[Object]) -> list[str]:
         if "loading" in record:
             patterns += _patterns(json.loads(record["loading"]["source"]), False)
         elif "restoreFrom" in cluster["spec"] and not record.get("formed"):
-            # One that is stalled may stay so for weeks, and must not keep a whole folder from being pruned.
+            # A stalled cluster may stay so for weeks, and must not keep a whole folder of backups from being pruned.
             is_stalled = pods.condition(cluster, "Stalled").get("status") == "True"
             patterns += _patterns(cluster["spec"]["restoreFrom"], not is_stalled)
     return sorted(set(patterns))

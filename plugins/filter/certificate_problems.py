@@ -1,4 +1,4 @@
-"""What is wrong with a certificate that a user brought."""
+"""Validates a certificate, key and CA that a user has supplied."""
 
 from __future__ import annotations
 
@@ -14,7 +14,10 @@ from ..plugin_utils.certificates import x509
 def certificate_problems(
     material: Mapping[str, str | None], now: float | None = None, client_only: bool = False
 ) -> list[str]:
-    """Short phrases, which never quote `material`: the PEM texts under ca.crt, tls.crt and tls.key."""
+    """A short phrase for each problem.
+
+    `material` has the PEM texts of ca.crt, tls.crt and tls.key, and is never quoted.
+    """
     texts = {name: str(material.get(name) or "") for name in ("ca.crt", "tls.crt", "tls.key")}
     roots, chain = x509.read_certificates(texts["ca.crt"]), x509.read_certificates(texts["tls.crt"])
     key = x509.read_key(texts["tls.key"])
@@ -31,8 +34,8 @@ def certificate_problems(
     leaf, now = chain[0], time.time() if now is None else now
     if key and key.public_key() != leaf.public_key():
         problems.append("tls.key does not match tls.crt")
-    if lapse := _lapse(leaf, now):
-        problems.append(f"tls.crt {lapse}")
+    if problem := _validity_problem(leaf, now):
+        problems.append(f"tls.crt {problem}")
     if roots:
         problems += _trust_problems(leaf, chain[1:], roots, now)
     for extension in leaf.extensions:  # without this extension, a certificate serves every purpose
@@ -46,16 +49,18 @@ def certificate_problems(
 
 
 def _trust_problems(leaf: Certificate, chain: list[Certificate], roots: list[Certificate], now: float) -> list[str]:
-    if not _leads_to(leaf, chain, roots):
+    if not _chains_to(leaf, chain, roots):
         return ["tls.crt is not signed by ca.crt"]
-    valid_chain, valid_roots = ([each for each in group if not _lapse(each, now)] for group in (chain, roots))
-    if leaf in roots or _leads_to(leaf, valid_chain, valid_roots):
+    valid_chain, valid_roots = (
+        [each for each in group if not _validity_problem(each, now)] for group in (chain, roots)
+    )
+    if leaf in roots or _chains_to(leaf, valid_chain, valid_roots):
         return []
-    culprit = "an intermediate in tls.crt" if _leads_to(leaf, chain, valid_roots) else "ca.crt"
+    culprit = "an intermediate in tls.crt" if _chains_to(leaf, chain, valid_roots) else "ca.crt"
     return [f"{culprit} has expired or is not valid yet"]
 
 
-def _leads_to(leaf: Certificate, intermediates: list[Certificate], roots: list[Certificate]) -> bool:
+def _chains_to(leaf: Certificate, intermediates: list[Certificate], roots: list[Certificate]) -> bool:
     reached = [leaf]
     for certificate in reached:
         if any(x509.signed_by(certificate, root) for root in roots):
@@ -63,12 +68,12 @@ def _leads_to(leaf: Certificate, intermediates: list[Certificate], roots: list[C
         reached += [
             each
             for each in intermediates
-            if each not in reached and x509.is_authority(each) and x509.signed_by(certificate, each)
+            if each not in reached and x509.is_ca(each) and x509.signed_by(certificate, each)
         ]
     return False
 
 
-def _lapse(certificate: Certificate, now: float) -> str | None:
+def _validity_problem(certificate: Certificate, now: float) -> str | None:
     start, end = certificate.not_valid_before_utc, certificate.not_valid_after_utc
     if now >= end.timestamp():
         return f"expired at {end:%Y-%m-%dT%H:%M:%SZ}"

@@ -1,4 +1,9 @@
-"""Which of a team's hooks are due. A step lasts from an edit of its fields until the store is Ready."""
+"""Works out which user hooks are due.
+
+A step, such as scale or upgrade, lasts from an edit of its spec fields until the store is Ready. In the store's record,
+`settled` has those fields as they were when it was last Ready, and `begun` has the target of each step whose before
+hook has run.
+"""
 
 from __future__ import annotations
 
@@ -8,27 +13,28 @@ from typing import Any
 from ..module_utils.kube.pods import Object
 from ..module_utils.plain import plain
 
-Steps = Mapping[str, Sequence[str]]  # the fields of the spec that each step follows
+Steps = Mapping[str, Sequence[str]]  # for each step, the spec fields whose change starts it
 
 
 def settled_spec(spec: Object, steps: Steps) -> Object:
-    """For `settled` in the store's record."""
+    """The spec fields that trigger hooks, to be stored as `settled` in the store's record."""
     return _part(spec, [name for names in steps.values() for name in names])
 
 
 def steps_to_begin(cr: Object, steps: Steps, record: Object) -> list[Object]:
-    """Going back to what was settled begins nothing, so that no hook can stand in its way."""
+    """The steps whose before hook must run. Reverting to the settled spec starts none, so no hook can block that."""
     begun = plain(record.get("begun", {}))
     return [each for each in _edits(cr, steps, record) if each["from"] != each["to"] != begun.get(each["step"])]
 
 
 def steps_to_end(cr: Object, steps: Steps, record: Object) -> list[Object]:
+    """The steps whose after hook must run once the store is Ready."""
     begun = record.get("begun", {})
     return [each for each in _edits(cr, steps, record) if each["from"] != each["to"] or each["step"] in begun]
 
 
 def _edits(cr: Object, steps: Steps, record: Object) -> list[Object]:
-    """None for a store that has never been Ready."""
+    """The settled and the wanted values of each step's fields. Empty for a store that has never been Ready."""
     settled = record.get("settled", {})
     return [
         {"step": step, "from": _part(settled, names), "to": _part(cr["spec"], names)}

@@ -1,4 +1,4 @@
-"""From a Job and its pods to how it stands. Its last container leaves its result, as JSON, in its last words."""
+"""Summarises a backup or restore Job and its pods. The result is JSON in the last container's termination message."""
 
 from __future__ import annotations
 
@@ -10,16 +10,18 @@ from ..module_utils.kube import pods
 from ..module_utils.kube.pods import Object
 from ..module_utils.plain import plain
 
-_HINDRANCES = ("Image", "ConfigError", "CrashLoop")
+_STUCK_REASONS = ("Image", "ConfigError", "CrashLoop")
 
 
 def job_state(jobs: list[Object], found: list[Object]) -> Object:
-    """`phase` is Absent, Waiting, Running, Succeeded, Failed, Ending, or Lost if the result went with its pod.
+    """The state of the Job in `jobs`, which has one item or none.
 
-    A Job that only has the name that we need is `foreign`. Ours waits for it to go.
+    `phase` is Absent, Waiting, Running, Succeeded, Failed, Ending (being deleted), or Lost (it completed, but its pod
+    and so its result are gone). `stuck` means that its pod cannot run. `foreign` means that a Job which rolecall does
+    not manage has the name, so ours has to wait.
     """
     if not jobs:
-        return {"phase": "Absent", "message": "The Job is being made.", "stuck": False}
+        return {"phase": "Absent", "message": "The Job is being created.", "stuck": False}
     job = plain(jobs[0])
     if job["metadata"].get("labels", {}).get("app.kubernetes.io/managed-by") != "rolecall":
         message = (
@@ -30,13 +32,13 @@ def job_state(jobs: list[Object], found: list[Object]) -> Object:
     uid = job["metadata"]["uid"]
     own = [pod for pod in plain(found) if pod["metadata"]["labels"].get("batch.kubernetes.io/controller-uid") == uid]
     pod = max(own, key=lambda pod: str(pod["metadata"]["creationTimestamp"]), default=None)
-    notes = pods.annotations_of(job)
+    annotations = pods.annotations_of(job)
     return {
         "stuck": False,
         "checksum": pods.annotations_of(job["spec"]["template"]).get(pods.TEMPLATE_CHECKSUM),
-        "generation": int(notes.get("rolecall.dev/generation", 0)),
-        "source": json.loads(notes.get("rolecall.dev/source", "{}")),
-        "found": json.loads(notes.get("rolecall.dev/found", "{}")),
+        "generation": int(annotations.get("rolecall.dev/generation", 0)),
+        "source": json.loads(annotations.get("rolecall.dev/source", "{}")),
+        "found": json.loads(annotations.get("rolecall.dev/found", "{}")),
         "pod": pod and pod["metadata"]["name"],
         "held": json.loads(pods.annotations_of(pod).get("rolecall.dev/held", "[]")) if pod else [],
     } | _phase(job, pod)
@@ -52,40 +54,40 @@ def _phase(job: Object, pod: Object | None) -> Object:
         if ended.get("message", "").startswith("{"):
             return {"phase": "Succeeded", "message": f"{name} is done.", "result": json.loads(ended["message"])}
     if pods.condition(job, "Complete").get("status") == "True":
-        return {"phase": "Lost", "message": f"The result of {name} is gone."}
+        return {"phase": "Lost", "message": f"The result of {name} was deleted with its pod."}
     containers = status.get("initContainerStatuses", []) + status.get("containerStatuses", [])
     if (failed := pods.condition(job, "Failed")).get("status") == "True":
-        late = (
-            f"It took over {job['spec']['activeDeadlineSeconds']} s." if failed["reason"] == "DeadlineExceeded" else ""
-        )
-        return {
-            "phase": "Failed",
-            "message": late or _last_words(job, containers) or status.get("message") or failed["message"],
-        }
+        if failed["reason"] == "DeadlineExceeded":
+            message = f"It took over {job['spec']['activeDeadlineSeconds']} s, its time limit, and was stopped."
+        else:
+            message = _container_error(job, containers) or status.get("message") or failed["message"]
+        return {"phase": "Failed", "message": message}
     started = any("waiting" not in each["state"] for each in containers)
-    hindrance = _hindrance(pod, containers) if pod else None
+    problem = _pod_problem(pod, containers) if pod else None
     doing = "is running" if started else "is starting" if pod else "has no pod yet"
-    message = f"{name} {hindrance or doing}." + (
-        "" if started or hindrance else " If this lasts, see `kubectl describe`."
-    )
-    return {"phase": "Running" if started else "Waiting", "message": message, "stuck": bool(hindrance)}
+    message = f"{name} {problem or doing}."
+    if not (started or problem):
+        metadata = job["metadata"]
+        message += f" If this lasts, run `kubectl -n {metadata['namespace']} describe job/{metadata['name']}`."
+    return {"phase": "Running" if started else "Waiting", "message": message, "stuck": bool(problem)}
 
 
-def _last_words(job: Object, containers: list[Object]) -> str | None:
-    """Sidecars come last, since they fail too when they are stopped with the pod."""
-    first = job["spec"]["template"]["spec"].get("initContainers", [])
-    sidecars = [each["name"] for each in first if "restartPolicy" in each]
+def _container_error(job: Object, containers: list[Object]) -> str | None:
+    """The error of the first container that failed. Sidecars come last, because they also fail when the pod stops."""
+    init_containers = job["spec"]["template"]["spec"].get("initContainers", [])
+    sidecars = [each["name"] for each in init_containers if "restartPolicy" in each]
     for container in sorted(containers, key=lambda each: each["name"] in sidecars):
         ended = container["state"].get("terminated", {})
         if ended.get("exitCode"):
-            words = ended.get("message", "").strip().splitlines()
-            if words and ended["exitCode"] < 128:
-                return str(words[-1][-1500:])
+            lines = ended.get("message", "").strip().splitlines()
+            if lines and ended["exitCode"] < 128:
+                return str(lines[-1][-1500:])
             return f"Its container {container['name']} ended with status {ended['exitCode']} ({ended.get('reason')})."
     return None
 
 
-def _hindrance(pod: Object, containers: list[Object]) -> str | None:
+def _pod_problem(pod: Object, containers: list[Object]) -> str | None:
+    """Why the pod cannot run, as a phrase that follows the Job's name, or None."""
     scheduled = pods.condition(pod, "PodScheduled")
     if scheduled.get("status") == "False":
         return f"cannot be scheduled ({scheduled.get('message')})"
@@ -96,13 +98,13 @@ def _hindrance(pod: Object, containers: list[Object]) -> str | None:
                 "" if container["name"] in ("restore", "server", "unlock") else "; set the operator's ROLECALL_IMAGE"
             )
             return f"cannot pull the image {container['image']}{advice}"
-        if any(word in waiting.get("reason", "") for word in _HINDRANCES):
+        if any(word in waiting.get("reason", "") for word in _STUCK_REASONS):
             return f"cannot run its container {container['name']} ({waiting.get('message')})"
     return None
 
 
 def job_environment_text(value: Any) -> str:
-    """JSON in which Kubernetes finds no $(NAME) to expand."""
+    """JSON for an environment variable, with `$` escaped so that Kubernetes does not expand $(NAME) in it."""
     return json.dumps(plain(value), sort_keys=True).replace("$", "\\u0024")
 
 

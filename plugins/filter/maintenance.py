@@ -1,4 +1,4 @@
-"""Whether a store may restart pods for a planned change now. Healing never asks."""
+"""Decides whether a store may restart pods for a planned change now. Healing is never subject to this."""
 
 from __future__ import annotations
 
@@ -8,22 +8,31 @@ from typing import Any
 
 from ..module_utils.kube.pods import Object
 from ..module_utils.plain import plain
-from ..plugin_utils.schedule import Rhythm, seconds, time_text
+from ..plugin_utils.schedule import Schedule, seconds, time_text
 
 
 def roll_gate(spec: Object, has_turn: bool, now: float) -> Object:
-    """If not `allowed`, the rest is what to report. A window that cannot be read stays shut."""
+    """Returns `allowed`, whether the maintenance window is `open`, and what to report if restarts must wait.
+
+    An invalid window counts as closed, and `problems` says why.
+    """
     gate = {"allowed": has_turn, "open": True, "problems": [], "reason": "WaitingForTurn", "requeue_after": "30s"}
-    gate["message"] = "Restarts wait until fewer stores are rolling."
+    # A store has no turn until it has asked for one, so this is also shown briefly when no other store is restarting.
+    gate["message"] = (
+        "Waiting for a turn to restart pods. The operator gives one at once, unless other stores have all the turns "
+        "that --max-rolling allows."
+    )
     if not (window := plain(spec.get("maintenanceWindow"))):
         return gate
-    shut = gate | {"allowed": False, "open": False, "reason": "WaitingForWindow"}
+    closed = gate | {"allowed": False, "open": False, "reason": "WaitingForWindow"}
     try:
-        opens = Rhythm(window, "spec.maintenanceWindow").after(now - seconds(window["duration"]))
+        opens = Schedule(window, "spec.maintenanceWindow").after(now - seconds(window["duration"]))
     except ValueError as error:
-        return shut | {"problems": [str(error)], "message": str(error)}
+        return closed | {"problems": [str(error)], "message": str(error)}
     message = f"Restarts wait for the maintenance window, which opens at {time_text(opens)}."
-    return gate if opens <= now else shut | {"message": message, "requeue_after": f"{min(math.ceil(opens - now), 60)}s"}
+    return (
+        gate if opens <= now else closed | {"message": message, "requeue_after": f"{min(math.ceil(opens - now), 60)}s"}
+    )
 
 
 class FilterModule:

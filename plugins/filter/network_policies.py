@@ -1,4 +1,4 @@
-"""What the other NetworkPolicies of a namespace mean for a store's own."""
+"""Finds the other NetworkPolicies in a namespace that affect a store's pods."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from ..module_utils.kube.pods import Object
 def isolating_policies(policies: Sequence[Object], pod_labels: Sequence[Mapping[str, str]]) -> list[str]:
     """The names of the policies that limit who may connect to a pod with any of these sets of labels.
 
-    Policies add up. So beside one of these, a policy of ours that admits everyone would undo it.
+    Policies are additive. If one of these exists, a policy of ours that allows everyone would cancel its effect.
     """
     return [
         policy["metadata"]["name"]
@@ -25,10 +25,10 @@ def _selects(selector: Object, labels: Mapping[str, str]) -> bool:
     exact = [
         {"key": key, "operator": "In", "values": [value]} for key, value in selector.get("matchLabels", {}).items()
     ]
-    return all(_holds(term, labels) for term in [*exact, *selector.get("matchExpressions", [])])
+    return all(_matches_term(term, labels) for term in [*exact, *selector.get("matchExpressions", [])])
 
 
-def _holds(term: Object, labels: Mapping[str, str]) -> bool:
+def _matches_term(term: Object, labels: Mapping[str, str]) -> bool:
     found = labels.get(term["key"]) in term["values"] if term["operator"].endswith("In") else term["key"] in labels
     return found == (term["operator"] in ("In", "Exists"))
 

@@ -1,4 +1,4 @@
-"""What later runs will do if all goes well, in words, for `rolecall plan`."""
+"""Describes what later runs will do if all goes well. `rolecall plan` shows these sentences."""
 
 from __future__ import annotations
 
@@ -13,6 +13,7 @@ from .redis_moves import redis_slot_moves
 
 
 def redis_outlook(nodes: list[Node], spec: Object, formed: bool, outdated: Sequence[str]) -> list[str]:
+    """The remaining steps for a RedisCluster. `outdated` are the pods that need a restart."""
     absent = [node["pod"] for node in nodes if not node["uid"] and not node["leaving"]]
     leaving = [node["pod"] for node in nodes if node["leaving"] and not node["gone"]]
     restarting = [pod for pod in outdated if pod not in leaving]
@@ -20,7 +21,7 @@ def redis_outlook(nodes: list[Node], spec: Object, formed: bool, outdated: Seque
     steps = {
         f"Start {_count(len(absent), 'pod')} and join them to the cluster: {name_list(absent)}": absent,
         f"Share the {SLOT_COUNT:,} slots among {_count(spec['shards'], 'master')}": not formed,
-        f"Restart {_count(len(restarting), 'pod')}, one at a time, and a master only after a failover": restarting,
+        f"Restart {_count(len(restarting), 'pod')}, one at a time, with a failover before each master": restarting,
         f"Move {_count(moving, 'slot')}, so that each of {_count(spec['shards'], 'shard')} has an even share": moving,
         f"Remove {_count(len(leaving), 'pod')} with their volumes: {name_list(leaving)}": leaving,
     }
@@ -28,9 +29,9 @@ def redis_outlook(nodes: list[Node], spec: Object, formed: bool, outdated: Seque
 
 
 def etcd_outlook(members: list[Member], spec: Object, versions: Sequence[str], founded: bool) -> list[str]:
-    """`versions` are those that an upgrade passes through."""
+    """The remaining steps for an EtcdCluster. `versions` are those that an upgrade passes through."""
     if not founded:
-        return [f"Found the cluster, and bring it to {_count(spec['size'], 'voter')}"]
+        return [f"Bootstrap the cluster, and grow it to {_count(spec['size'], 'voter')}"]
     listed = [member for member in members if member["listed"]]
     if not listed:
         return []  # with no leader, nothing is known of the members
@@ -45,7 +46,7 @@ def etcd_outlook(members: list[Member], spec: Object, versions: Sequence[str], f
 
 
 def _slots_to_move(nodes: list[Node], shards: int) -> int:
-    """By the planner that will choose them. 0 while some slot's owner does not answer."""
+    """How many slots must move, according to the real planner. 0 while the owner of any slot is unreachable."""
     held = {
         shard: slots_of([node for node in nodes if node["shard"] == shard and node["reachable"]])
         for shard in {*range(shards), *(node["shard"] for node in nodes)}

@@ -1,4 +1,4 @@
-"""Refuses a pod template that a run would have to copy more often than the operator's memory allows."""
+"""Refuses a pod template so large that its copies, one per StatefulSet and pod, would exhaust a run's memory."""
 
 from __future__ import annotations
 
@@ -9,19 +9,19 @@ from typing import Any
 from ..module_utils.kube.pods import Object
 from ..module_utils.plain import plain
 
-_MOST_IN_STATEFULSETS = 2 * 2**20  # a run takes about 100 times as much
-_MOST_IN_PODS = 4 * 2**20  # one answer of the API server lists them all, with their managedFields
+_MAX_IN_STATEFULSETS = 2 * 2**20  # bytes; a run needs about 100 times as much memory
+_MAX_IN_PODS = 4 * 2**20  # bytes; one API response lists all pods, with their managedFields
 
 
 def pod_size_problems(template: Object, statefulsets: int, replicas: int) -> list[str]:
-    """Each of the `statefulsets` has `replicas` pods."""
+    """A message if `template` is too large for this many StatefulSets of `replicas` pods each, otherwise nothing."""
     size = len(json.dumps(plain(template), separators=(",", ":")))
-    most = min(_MOST_IN_STATEFULSETS, _MOST_IN_PODS // replicas) // statefulsets
-    if size <= most:
+    limit = min(_MAX_IN_STATEFULSETS, _MAX_IN_PODS // replicas) // statefulsets
+    if size <= limit:
         return []
     return [
         f"spec.podTemplate has {size // 2**10} KiB, and with {statefulsets * replicas} pods it may have "
-        f"{most // 2**10}. Move the bulk to a ConfigMap, for example with envFrom."
+        f"{limit // 2**10}. Move the bulk to a ConfigMap, for example with envFrom."
     ]
 
 

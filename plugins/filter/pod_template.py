@@ -25,12 +25,13 @@ MERGE_KEYS = {
     "volumeMounts": "mountPath",
     "volumes": "name",
 }
-# Two items may share that field if they differ in a second one, given here with its default.
+# Two items may have the same merge key if they differ in a second field, which is given here with its default.
 _SECOND_KEYS = {"ports": ("protocol", "TCP"), _SPREAD: ("whenUnsatisfiable", None)}
 _DIRECTIVE = "$patch"
 
 
 def override_pod(workload: Object, *overrides: Object) -> Object:
+    """Applies `override_template` to the pod template of a StatefulSet, Job or other workload."""
     return {
         **workload,
         "spec": {**workload["spec"], "template": override_template(workload["spec"]["template"], *overrides)},
@@ -40,9 +41,9 @@ def override_pod(workload: Object, *overrides: Object) -> Object:
 def override_template(template: Object, *overrides: Object) -> Object:
     """Merge overrides into a pod template, and stamp it with a checksum. A new checksum restarts the pods.
 
-    The template's own labels and annotations win, because selectors and the role depend on them. They are left out
-    of the checksum, so a setting that is tracked by an annotation of its own can change without a new pod. So are
-    its own spread constraints, where an override has some: they matter only when a pod is scheduled.
+    The role's own labels and annotations win, because selectors and the role depend on them. They are left out of
+    the checksum, so a setting that is tracked by its own annotation can change without a restart. If an override has
+    topology spread constraints, the role's constraints are left out too: they matter only when a pod is scheduled.
     """
     merged: Object = {"spec": template["spec"]}
     spread = {}
@@ -56,12 +57,13 @@ def override_template(template: Object, *overrides: Object) -> Object:
 
 
 def is_template_of(template: Object, workloads: list[Object]) -> bool:
-    """Of any of them, by the checksum from `override_template`."""
+    """Whether any of the workloads has this template, going by the checksum from `override_template`."""
     checksum = annotations_of(template)[TEMPLATE_CHECKSUM]
     return any(annotations_of(each["spec"]["template"]).get(TEMPLATE_CHECKSUM) == checksum for each in workloads)
 
 
 def merge_pod(template: Object, patch: Object) -> Object:
+    """Merges like a Kubernetes strategic merge patch, and adds no checksum."""
     return dict(_merge(template, patch))
 
 
@@ -89,7 +91,7 @@ def _merge_list(base: list[Any], patch: list[Any], field: str) -> list[Any]:
     for item in patch:
         identity = _identity(item, field)
         if field == _SPREAD and identity not in items:
-            # A constraint on a topology of ours changes ours. If both stayed, one could never be loosened.
+            # A user's constraint on the same topology key changes ours. If both were kept, ours could not be relaxed.
             ours = next((each for each in base if each[key] == item[key] and each in items.values()), None)
             if ours and not any(_identity(each, field) == _identity(ours, field) for each in patch):
                 items[identity] = items.pop(_identity(ours, field))

@@ -1,4 +1,4 @@
-"""Tells a resource's own objects from others that only have its name or its labels."""
+"""Distinguishes a resource's own objects from others that only share its name or its labels."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ _NEVER_PRUNED = "argocd.argoproj.io/sync-options"
 
 
 def own_objects(found: Sequence[Object], identity: Object) -> list[Object]:
-    """Those that belong to the store.
+    """The objects in `found` that belong to the store.
 
     `identity` has the resource's `kind`, `group` and `name`, its `label` (the value of app.kubernetes.io/name), and
     `names`: a regular expression for the names of its objects.
@@ -22,7 +22,11 @@ def own_objects(found: Sequence[Object], identity: Object) -> list[Object]:
 
 
 def _is_own(item: Object, identity: Object) -> bool:
-    """The operator signs what it creates. StatefulSets do not, nor did version 0.1.0, so name and labels count too."""
+    """Whether the object belongs to the store.
+
+    The operator puts the CREATED_FOR annotation on what it creates. Pods and PVCs that StatefulSets create lack it, and
+    so do objects from version 0.1.0. For those, the name, the owner and the labels decide.
+    """
     kind, name, labels = item["kind"], item["metadata"]["name"], _labels(item)
     if (
         annotations_of(item).get(CREATED_FOR)
@@ -37,7 +41,8 @@ def _is_own(item: Object, identity: Object) -> bool:
         return False
     if kind == "Pod":
         return bool(labels.get("statefulset.kubernetes.io/pod-name") == name)
-    if kind in ("Secret", "ConfigMap"):  # which a user may well label like the store, and which the store deletes
+    # Labels are not enough here: a user may label these like the store, and the store deletes its own.
+    if kind in ("Secret", "ConfigMap"):
         return any(key.startswith("rolecall.dev/") for key in annotations_of(item))
     return kind == "PersistentVolumeClaim" or labels.get(_MANAGER) == "rolecall"
 
@@ -45,7 +50,7 @@ def _is_own(item: Object, identity: Object) -> bool:
 def copied_pods(found: Sequence[Object], identity: Object) -> list[str]:
     """The names of copies of the store's pods, such as `kubectl debug --copy-to --keep-labels` makes.
 
-    A pod with a controller is left out: its controller would answer a change of labels with one more pod.
+    A pod with a controller is left out, because the controller would replace a relabelled pod with a new one.
     """
     return [
         pod["metadata"]["name"]
@@ -56,7 +61,7 @@ def copied_pods(found: Sequence[Object], identity: Object) -> list[str]:
 
 
 def unseen_names(wanted: str, own: Sequence[Object]) -> list[Object]:
-    """Lookup arguments for each line `API-VERSION KIND NAME` that names none of the store's own objects."""
+    """Lookup arguments for each line `API-VERSION KIND NAME` of `wanted` that names none of the `own` objects."""
     seen = {(item["kind"], item["metadata"]["name"]) for item in own}
     return [
         {"api_version": api_version, "kind": kind, "resource_name": name}
@@ -66,7 +71,7 @@ def unseen_names(wanted: str, own: Sequence[Object]) -> list[Object]:
 
 
 def taken_names(found: Sequence[Object], identity: Object) -> list[str]:
-    """A sentence for each object that has a name which the store needs, and is someone else's."""
+    """An error message for each object that has a name the store needs, but belongs to something else."""
     return [
         f"{item['kind']} {item['metadata']['name']} belongs to something else, so it is left as it is: "
         "choose another metadata.name, or delete it."
@@ -76,7 +81,7 @@ def taken_names(found: Sequence[Object], identity: Object) -> list[str]:
 
 
 def password_of_another_store(secrets: Sequence[Object], auth: Object, identity: Object) -> list[str]:
-    """A sentence if the store would use NAME-auth by default, and a store of another kind has generated it."""
+    """An error message if the store would default to Secret NAME-auth, but a store of another kind generated that."""
     name = f"{identity['name']}-auth"
     return [
         f"Secret {name} has the password of a {_labels(secret)[_NAME]} of the same name: "
@@ -88,7 +93,7 @@ def password_of_another_store(secrets: Sequence[Object], auth: Object, identity:
 
 
 def prunable_by_argo(retained: Sequence[Object]) -> list[Object]:
-    """The kind and name of each that lacks the annotation which keeps Argo CD from deleting it."""
+    """The kind and name of each object that lacks the annotation which stops Argo CD from deleting it."""
     return [
         {"kind": item["kind"], "name": item["metadata"]["name"]}
         for item in retained

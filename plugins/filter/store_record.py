@@ -1,6 +1,6 @@
-"""A store's record: reading it, changing it, and deciding whether the store may start on the volumes that it finds.
+"""Filters that read and update a store's record, and decide whether the store may start on the PVCs it finds.
 
-docs/operate/backups.md lists what is in it.
+plugin_utils/records.py explains records, and docs/operate/backups.md lists what is in them.
 """
 
 from __future__ import annotations
@@ -19,48 +19,51 @@ from ..plugin_utils import records
 ARRIVAL_SECONDS = 20  # how long objects that are created together may take to arrive
 
 
-def store_record(cr: Object, claims: list[Object]) -> Object:
-    return records.record_of_store(cr, claims)
+def store_record(cr: Object, pvcs: list[Object]) -> Object:
+    return records.record_of_store(cr, pvcs)
 
 
 def updated_record(record: Object, changes: Object) -> Object:
-    """A null or false value removes its key. `serial` tells the later record, if a run ends between two claims."""
+    """The record with `changes` applied. A null or false value removes its key.
+
+    Each change increases `serial`, which identifies the newer record if a run dies after updating only some PVCs.
+    """
     record, changes = plain(record), json.loads(json.dumps(plain(changes)))
     merged = {key: value for key, value in (record | changes).items() if value not in (None, False)}
     return record if merged == record else merged | {"serial": record.get("serial", 0) + 1}
 
 
 def facts_to_remember(status: Object) -> Object:
-    """The part of a run's report that belongs in the record too. Only the restore's own tasks change `restore`."""
+    """The fields of a run's status that also belong in the record. `restore` is left to the restore's own tasks."""
     return {key: status[key] for key in records.REPORTED if key in status and key != "restore"}
 
 
-def needs_adopting(record: Object, cr: Object, claims: list[Object]) -> bool:
-    """Whether roles/store/tasks/adopt.yml has anything to do for a store that runs. Most runs are spared it."""
+def needs_adopting(record: Object, cr: Object, pvcs: list[Object]) -> bool:
+    """Whether roles/store/tasks/adopt.yml has anything to do for a running store. This lets most runs skip it."""
     is_unreported = "restore" in record and "restore" not in cr.get("status", {})
-    return bool(is_unreported or record_patches(record, cr, claims) or restore_mismatch(record, cr, claims, []))
+    return bool(is_unreported or record_patches(record, cr, pvcs) or restore_mismatch(record, cr, pvcs, []))
 
 
 def record_annotation(record: Object) -> dict[str, str]:
     return records.as_annotation(record)
 
 
-def record_patches(record: Object, cr: Object, claims: list[Object]) -> list[Object]:
-    """A patch for each claim that lacks the record, and then for the resource. Another store's volume gets none."""
+def record_patches(record: Object, cr: Object, pvcs: list[Object]) -> list[Object]:
+    """Patches that write the record to each PVC that lacks it, then to the resource. Another store's PVC is skipped."""
     record, own = plain(record), (None, record["id"], record.get("clonedFrom"))
     annotations = records.as_annotation(record)
     patches = [
         {
             "apiVersion": "v1",
             "kind": "PersistentVolumeClaim",
-            "metadata": {"name": claim["metadata"]["name"], "annotations": annotations},
+            "metadata": {"name": pvc["metadata"]["name"], "annotations": annotations},
         }
-        for claim in filter(pods.not_terminating, records.data_claims(cr, claims))
-        if (found := records.any_record(claim)) != record and found.get("id") in own
+        for pvc in filter(pods.not_terminating, records.data_pvcs(cr, pvcs))
+        if (found := records.any_record(pvc)) != record and found.get("id") in own
     ]
     if records.any_record(cr) == record:
         return patches
-    # With the UID, the patch fails on a resource that has been created again since this run began.
+    # The UID makes the patch fail if the resource has been re-created since this run began.
     metadata = {"name": cr["metadata"]["name"], "uid": cr["metadata"]["uid"], "annotations": annotations}
     return [*patches, {"apiVersion": cr["apiVersion"], "kind": cr["kind"], "metadata": metadata}]
 
@@ -69,22 +72,22 @@ def source_name(wanted: Object) -> str:
     return records.source_name(wanted)
 
 
-def restore_mismatch(record: Object, cr: Object, claims: list[Object], backups: list[Object]) -> str | None:
-    """What to tell the user if the volumes did not come from spec.restoreFrom. `backups` has the one that it names."""
+def restore_mismatch(record: Object, cr: Object, pvcs: list[Object], backups: list[Object]) -> str | None:
+    """A message if the volumes did not come from spec.restoreFrom. `backups` has the backup object that it names."""
     wanted, origin = cr["spec"].get("restoreFrom"), record.get("origin", {})
-    claims = list(filter(pods.not_terminating, records.data_claims(cr, claims)))
-    if not (wanted and claims):
+    pvcs = list(filter(pods.not_terminating, records.data_pvcs(cr, pvcs)))
+    if not (wanted and pvcs):
         return None
     asked = records.source_name(wanted)
     location = records.record_of_backup(backups[0]).get("result", {}).get("location") if backups else None
-    # Once a backup's data is deleted, its name may be used again. The name of its folder has its time too.
+    # A backup's name can be reused after its data is deleted. The folder name also has the time, so compare that.
     is_reused = location and PurePosixPath(location).name != PurePosixPath(origin.get("location", location)).name
     names = {location} if is_reused else {asked, location}
     if (names - {None}) & {origin.get("asked"), origin.get("location"), record.get("restore", {}).get("location")}:
         return None
     came_from = origin.get("location") or origin.get("asked")
     selector = ",".join(
-        f"{key}={claims[0]['metadata']['labels'][key]}"
+        f"{key}={pvcs[0]['metadata']['labels'][key]}"
         for key in (f"app.kubernetes.io/{part}" for part in ("name", "instance", "component"))
     )
     return (
@@ -95,44 +98,46 @@ def restore_mismatch(record: Object, cr: Object, claims: list[Object], backups: 
     )
 
 
-def has_accepted_volumes(cr: Object, claims: list[Object], backups: list[Object]) -> bool:
-    """False if an earlier resource has left them, and this one has not run on them as the data of spec.restoreFrom.
+def has_accepted_volumes(cr: Object, pvcs: list[Object], backups: list[Object]) -> bool:
+    """Whether the deletion policy covers these PVCs.
 
-    `backups` has the one that it names. That may have been deleted or replaced since, so it proves no acceptance.
+    It does not if an earlier resource left them and this one never ran on them as the data of spec.restoreFrom.
+    `backups` has the backup object that restoreFrom names. That object may have been deleted or replaced since, so a
+    match with it is not enough.
     """
-    record = records.record_of_store(cr, claims)
-    has_founded_them = record["id"] == cr["metadata"]["uid"] and not record.keys() & {"adopted", "clonedFrom"}
-    if has_founded_them or "restoreFrom" not in cr["spec"] or not records.data_claims(cr, claims):
+    record = records.record_of_store(cr, pvcs)
+    has_created_them = record["id"] == cr["metadata"]["uid"] and not record.keys() & {"adopted", "clonedFrom"}
+    if has_created_them or "restoreFrom" not in cr["spec"] or not records.data_pvcs(cr, pvcs):
         return True
-    is_other_data = all(restore_mismatch(record, cr, claims, found) for found in ([], backups))
+    is_other_data = all(restore_mismatch(record, cr, pvcs, found) for found in ([], backups))
     return bool(cr.get("status", {}).get("formed")) and not is_other_data
 
 
-def start_obstacle(record: Object, cr: Object, claims: list[Object], facts: Object) -> Object | None:
-    """Why a store that has no StatefulSet must not be started now, as the arguments of rolecall.ops.report.
+def start_blocker(record: Object, cr: Object, pvcs: list[Object], facts: Object) -> Object | None:
+    """Why a store with no StatefulSet must not start now, as arguments for rolecall.ops.report, or None.
 
-    Starting it before its claims and its Secret are back would put empty ones in their place. `facts` has the
-    number of `volumes` that the spec asks for, `has_secret`, the `mismatch` of restoreFrom, whether it
-    `may_restore` in place, and `now`.
+    Starting before its PVCs and its Secret have been re-created would put empty ones in their place. `facts` has:
+    `volumes` (how many the spec asks for), `has_secret`, `mismatch` (from `restore_mismatch`), `may_restore` (whether a
+    restore in place is possible) and `now`.
     """
-    everything = records.data_claims(cr, claims)
-    claims = list(filter(pods.not_terminating, everything))
-    waited = facts["now"] - max(map(pods.created, [cr, *claims]))
-    is_whole = len(claims) >= facts["volumes"] and facts["has_secret"]
+    all_pvcs = records.data_pvcs(cr, pvcs)
+    pvcs = list(filter(pods.not_terminating, all_pvcs))
+    waited = facts["now"] - max(map(pods.created, [cr, *pvcs]))
+    is_complete = len(pvcs) >= facts["volumes"] and facts["has_secret"]
     finding = None
     if facts["mismatch"]:
         finding = Finding("NotRestored", f"No server is started. {facts['mismatch']}", stalled=True)
-    elif everything and not claims and not record.get("formed"):
-        message = "The volume claims of an earlier cluster of this name are still being deleted."
+    elif all_pvcs and not pvcs and not record.get("formed"):
+        message = "The PVCs of an earlier cluster of this name are still being deleted."
         finding = Finding("WaitingForVolumes", message)
-    elif record.get("formed") and not is_whole and waited < ARRIVAL_SECONDS:
-        message = f"Waiting up to {ARRIVAL_SECONDS} s for this cluster's other volume claims and Secrets to come back."
+    elif record.get("formed") and not is_complete and waited < ARRIVAL_SECONDS:
+        message = f"Waiting up to {ARRIVAL_SECONDS} s for this cluster's other PVCs and Secrets to be re-created."
         finding = Finding("WaitingForVolumes", message, requeue_after="2s")
-    elif record.get("formed") and not claims and not facts["may_restore"]:
+    elif record.get("formed") and not pvcs and not facts["may_restore"]:
         metadata, start = cr["metadata"], "from spec.restoreFrom" if "restoreFrom" in cr["spec"] else "empty"
         message = (
-            "No server is started: this cluster has held data, and none of its volume claims exists. Bring them "
-            f"back. To start again {start} instead, run `kubectl -n {metadata['namespace']} annotate "
+            "No server is started: this cluster had data, but none of its PVCs exists. Re-create the PVCs to keep that "
+            f"data. To give it up and start again {start}, run `kubectl -n {metadata['namespace']} annotate "
             f"{cr['kind'].lower()}/{metadata['name']} {records.RECORD}-`."
         )
         finding = Finding("VolumesMissing", message, stalled=True, requeue_after="10s")
@@ -149,7 +154,7 @@ class FilterModule:
             record_patches,
             restore_mismatch,
             source_name,
-            start_obstacle,
+            start_blocker,
             store_record,
             updated_record,
         )

@@ -17,10 +17,11 @@ MANIFEST_CHECKSUM = "rolecall.dev/manifest-checksum"
 
 
 def changed_manifests(manifests: list[Object], existing: list[Object]) -> list[Object]:
-    """The manifests, stamped with a checksum, without those that an apply would not change.
+    """Adds a checksum annotation to each manifest, and returns only those that need to be applied.
 
-    That is certain when the object has the same stamp, still has every field, and nobody else has set one outside its
-    metadata. One without CREATED_FOR is applied too, which signs it and gives it an owner if it has lost its own.
+    An apply is skipped if the object has the same checksum, still has every field, and nobody else has set a field
+    outside its metadata. An object without CREATED_FOR is always applied, which adds that annotation and restores a
+    lost owner reference.
     """
     by_name = {_identity(item): item for item in existing}
     needed = []
@@ -40,13 +41,13 @@ def changed_manifests(manifests: list[Object], existing: list[Object]) -> list[O
 
 
 def _is_edit(entry: Object) -> bool:
-    """Of an entry of managedFields."""
+    """Whether this managedFields entry shows an edit by someone else, outside metadata and status."""
     beyond_metadata = entry.get("fieldsV1", {}).keys() != {"f:metadata"}
     return entry["operation"] != "Apply" and entry.get("subresource") != "status" and beyond_metadata
 
 
 def prunable(existing: list[Object], manifests: list[Object]) -> list[Object]:
-    """The objects that we applied and no manifest names, cut down to what deleting them needs."""
+    """References to the objects that we applied earlier and that are no longer among the manifests."""
     wanted = set(map(_identity, manifests))
     return references(
         [item for item in existing if _identity(item) not in wanted and MANIFEST_CHECKSUM in annotations_of(item)]
@@ -54,7 +55,7 @@ def prunable(existing: list[Object], manifests: list[Object]) -> list[Object]:
 
 
 def references(objects: list[Object]) -> list[Object]:
-    """Each cut down to what deleting it needs."""
+    """The apiVersion, kind and name of each object, which is all that a deletion needs."""
     return [
         {"apiVersion": item["apiVersion"], "kind": item["kind"], "metadata": {"name": item["metadata"]["name"]}}
         for item in objects
@@ -62,11 +63,12 @@ def references(objects: list[Object]) -> list[Object]:
 
 
 def metadata_only(objects: list[Object]) -> list[Object]:
-    """For Secrets, of which often only the names and the annotations matter."""
+    """The objects without their data. Use it for Secrets when only their names and annotations matter."""
     return [{"kind": item["kind"], "metadata": item["metadata"]} for item in objects]
 
 
 def without_labels(existing: list[Object], labels: Object) -> list[str]:
+    """`KIND NAME` for each object that lacks any of the labels."""
     return [
         " ".join(_identity(item)) for item in existing if not holds(item["metadata"].get("labels", {}), dict(labels))
     ]
@@ -76,13 +78,13 @@ def _identity(item: Object) -> tuple[str, str]:
     return item["kind"], item["metadata"]["name"]
 
 
-def claims_smaller_than(claims: list[Object], size: str | int) -> list[str]:
-    """The names of the bound volume claims that ask for less than `size`."""
+def claims_smaller_than(pvcs: list[Object], size: str | int) -> list[str]:
+    """The names of the bound PVCs that request less than `size`."""
     return [
-        claim["metadata"]["name"]
-        for claim in claims
-        if claim["spec"].get("volumeName") and not_terminating(claim)
-        if quantity(claim["spec"]["resources"]["requests"]["storage"]) < quantity(size)
+        pvc["metadata"]["name"]
+        for pvc in pvcs
+        if pvc["spec"].get("volumeName") and not_terminating(pvc)
+        if quantity(pvc["spec"]["resources"]["requests"]["storage"]) < quantity(size)
     ]
 
 
@@ -92,10 +94,12 @@ def has_stray_space(password: str) -> bool:
 
 
 def share_of(size: str | int, fraction: float) -> int:
+    """A fraction of a Kubernetes quantity, in bytes."""
     return int(float(quantity(size)) * fraction)
 
 
 def new_password(size: int) -> str:
+    """`size` random bytes, in hexadecimal."""
     return secrets.token_hex(size)
 
 

@@ -6,9 +6,9 @@ DOCUMENTATION = r"""
 name: objects
 short_description: Read several Kubernetes objects or lists
 description:
-  - Gives a list for each term, as the lookup C(kubernetes.core.k8s) would, and fails if any read does.
-  - A Jinja loop that collects lookups with C(extend) does not fail. Ansible drops the error, and the object seems not
-    to exist.
+  - Returns a list for each term, as the lookup C(kubernetes.core.k8s) would, and fails if any read fails.
+  - Use it instead of a Jinja loop that collects lookups with C(extend). In such a loop Ansible drops the error of a
+    failed read, so the object seems not to exist.
 author: The rolecall maintainers
 options:
   _terms:
@@ -16,7 +16,7 @@ options:
     type: list
     elements: raw
   any_kind:
-    description: Of a kind that the cluster does not know, find nothing and do not fail.
+    description: Return an empty list, instead of failing, for a kind that the cluster does not know.
     type: bool
     default: false
 """

@@ -1,11 +1,11 @@
-"""What a store's role says about itself in the Ready condition."""
+"""The reason and message that a role reports in the Ready condition, and helpers for writing them."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable
 from typing import NamedTuple
 
-# Pods wake the resource when they change. What the servers do among themselves does not, so it is polled.
+# Values for requeue_after. A change of a pod triggers a run, but a change inside the servers has to be polled for.
 AT_ONCE, SOON, LATER = "10ms", "1s", "15s"
 
 
@@ -17,5 +17,6 @@ class Finding(NamedTuple):
 
 
 def name_list(names: Iterable[str], limit: int = 6) -> str:
+    """Joins names for a message, and shortens a long list with "and N more"."""
     listed = list(names)
     return ", ".join(listed[:limit]) + (f" and {len(listed) - limit} more" if len(listed) > limit else "")

@@ -1,4 +1,4 @@
-"""Ansible's containers run the template engine at every access, and are not quite dicts and lists."""
+"""Converts Ansible's lazy containers, which run the template engine at every access, to plain dicts and lists."""
 
 from __future__ import annotations
 

@@ -1,24 +1,24 @@
-"""Ask what a ServiceAccount may not watch."""
+"""Check which resources a ServiceAccount lacks the RBAC permissions to list and watch."""
 
 from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: access_info
-short_description: Ask what a ServiceAccount may not watch
+short_description: Check which resources a ServiceAccount may not list and watch
 description:
-  - It asks as that account, so the operator must be allowed to impersonate it.
+  - It sends SelfSubjectAccessReviews as that account, so the operator must be allowed to impersonate it.
 author: The rolecall maintainers
 options:
-  account: {description: "As in C(system:serviceaccount:shop:prometheus).", type: str, required: true}
+  account: {description: "A user name, as in C(system:serviceaccount:shop:prometheus).", type: str, required: true}
   wanted:
-    description: Pairs of a namespace, which is empty for all, and a core resource.
+    description: Pairs of a namespace and a core resource. An empty namespace means all namespaces.
     type: list
     elements: list
     required: true
 """
 
 EXAMPLES = r"""
-- name: Ask what a ServiceAccount may not watch
+- name: Check that Prometheus may watch pods
   rolecall.ops.access_info:
     account: system:serviceaccount:shop:prometheus
     wanted: [[shop, pods]]
@@ -26,7 +26,7 @@ EXAMPLES = r"""
 
 RETURN = r"""
 denied:
-  description: The pairs that it may not both list and watch.
+  description: The pairs for which the account lacks list or watch permission.
   returned: success
   type: list
 """
@@ -37,7 +37,7 @@ from kubernetes import client
 from ..module_utils.kube.pod_network import api_settings
 
 
-def may(api: client.ApiClient, verb: str, namespace: str, resource: str) -> bool:
+def is_allowed(api: client.ApiClient, verb: str, namespace: str, resource: str) -> bool:
     review = {"spec": {"resourceAttributes": {"verb": verb, "namespace": namespace, "resource": resource}}}
     return bool(
         client.AuthorizationV1Api(api).create_self_subject_access_review(review, _request_timeout=30).status.allowed
@@ -53,10 +53,12 @@ def main() -> None:
     try:
         with client.ApiClient(api_settings(), "Impersonate-User", module.params["account"]) as api:
             denied = [
-                pair for pair in module.params["wanted"] if not all(may(api, verb, *pair) for verb in ("list", "watch"))
+                pair
+                for pair in module.params["wanted"]
+                if not all(is_allowed(api, verb, *pair) for verb in ("list", "watch"))
             ]
     except client.ApiException as error:
-        module.fail_json(msg=f"Cannot ask as {module.params['account']}: {error.body}")
+        module.fail_json(msg=f"Cannot check the RBAC permissions of {module.params['account']}: {error.body}")
     module.exit_json(changed=False, denied=denied)
 
 

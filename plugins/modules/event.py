@@ -4,8 +4,8 @@ DOCUMENTATION = """
 module: event
 short_description: Post a Kubernetes Event on the resource
 description:
-  - The operator posts it at once. A repeat raises the count of the first.
-  - Each one is a write, so post an Event when something was done, not on every run.
+  - The operator posts it at once. Posting the same Event again increases its count.
+  - Each one is an API write, so post an Event when something was done, not on every run.
 author: The rolecall maintainers
 options:
   reason:

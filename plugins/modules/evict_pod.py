@@ -1,4 +1,4 @@
-"""Stop a pod only if its disruption budget allows it."""
+"""Evict a pod, which stops it only if its PodDisruptionBudget allows that."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ DOCUMENTATION = r"""
 module: evict_pod
 short_description: Evict a pod
 description:
-  - Unlike a deletion, this cannot coincide with a drain that takes another pod of the same budget.
+  - Unlike a deletion, an eviction respects the PodDisruptionBudget, so it is safe while a node is being drained.
   - Finds the API server as kubernetes.core does. Supports check mode.
 author: The rolecall maintainers
 options:
@@ -15,11 +15,11 @@ options:
     type: str
     required: true
   name:
-    description: The pod.
+    description: The name of the pod.
     type: str
     required: true
   uid:
-    description: Its UID. A later pod of the same name is left alone.
+    description: The UID of the pod. A newer pod of the same name is not evicted.
     type: str
     required: true
 """
@@ -34,7 +34,7 @@ EXAMPLES = r"""
 
 RETURN = r"""
 deferred:
-  description: Why it cannot go yet.
+  description: Why the pod cannot be evicted yet.
   returned: when the budget does not allow it
   type: str
 """

@@ -2,7 +2,7 @@
 
 DOCUMENTATION = """
 module: report
-short_description: Tell the operator how the resource stands
+short_description: Report the state of the resource to the operator
 description:
   - The operator turns the report into the resource's status, in one write when the run ends.
   - A run that succeeds and reports nothing is Ready.
@@ -12,7 +12,7 @@ description:
 author: The rolecall maintainers
 options:
   ready:
-    description: Whether the resource matches its spec and serves. In a finalizer run, whether the clean-up is done.
+    description: Whether the resource matches its spec and works. In a finalizer run, whether the clean-up is done.
     type: bool
   stalled:
     description: Whether a person must step in. This fails a Helm or Flux rollout.
@@ -24,7 +24,7 @@ options:
     description: A sentence for the person on call.
     type: str
   status:
-    description: Fields of the status. Each replaces the stored one, others stay, and null removes one.
+    description: Fields of the status. Each replaces the stored field, and null removes it. Other fields are kept.
     type: dict
   conditions:
     description: Conditions beyond Ready, Reconciling and Stalled.
@@ -48,7 +48,7 @@ options:
         type: str
         default: ""
   requeue_after:
-    description: Run again after this long, such as V(5s), unless something wakes the resource first.
+    description: Run again after this long, such as V(5s), unless a change triggers a run sooner.
     type: str
   ahead:
     description: What later runs will do if all goes well, a sentence each. Only C(rolecall plan) shows it.
@@ -56,21 +56,21 @@ options:
     elements: str
   wants_turn:
     description:
-      - Asks for one of the turns that C(--max-rolling) limits, or keeps it. The resource is woken when it gets one,
-        and the variable C(rolecall_turn) is then true.
-      - A run that succeeds without this, or ends Stalled, gives the turn up.
+      - Requests or keeps a turn to restart pods. C(--max-rolling) limits how many resources have one at once. When the
+        resource gets its turn, a run starts with the variable C(rolecall_turn) set to true.
+      - A run that succeeds without this option, or ends Stalled, releases the turn.
     type: bool
   metrics:
     description:
       - Gauges for the operator to serve, labelled C(kind), C(resource_namespace) and C(resource_name).
-      - They stand until a run ends without them and is neither failed nor Stalled, or the resource is gone.
+      - They are served until the resource is deleted, or a run omits them and is neither failed nor Stalled.
     type: list
     elements: dict
     suboptions:
       name: {description: Such as C(shop_orders_waiting)., type: str, required: true}
       help: {description: A sentence., type: str, default: ""}
       value: {description: The number., type: float}
-      since: {description: Or a Unix time. The gauge is then the seconds that have passed since., type: float}
+      since: {description: A Unix time, instead of a value. The gauge shows the seconds since then., type: float}
 """
 
 EXAMPLES = """

@@ -17,9 +17,9 @@ def scheduled_name(cluster: str, now: float) -> str:
 
 
 def scheduled_at(backup: Object) -> float | None:
-    """When the schedule asked for this backup. None for any other, such as a copy under another name.
+    """When the schedule requested this backup, or None if it is not a scheduled backup or is a renamed copy of one.
 
-    It is read from the name, which is all that stays the same when the object is created again.
+    The time is read from the name, because only the name is sure to survive when the object is re-created.
     """
     metadata = backup["metadata"]
     time = re.fullmatch(rf"{re.escape(backup['spec']['cluster'])}-(\d{{8}}-\d{{6}})", metadata["name"])

@@ -1,4 +1,4 @@
-"""Passwords from Secrets that people have made."""
+"""Cleans up passwords from Secrets that users have created."""
 
 from __future__ import annotations
 
@@ -6,5 +6,5 @@ import string
 
 
 def as_typed(password: str) -> str:
-    """Without the line ending, the spaces and the byte order mark that `echo` or an editor put around it."""
+    """The password without the newline, spaces or byte order mark that `echo` or an editor may put around it."""
     return password.strip(string.whitespace + "\ufeff")

@@ -2,14 +2,11 @@
 
 from __future__ import annotations
 
-import re
 from decimal import Decimal
-
-UNITS = {unit: Decimal(1000) ** power for power, unit in enumerate(["m", "", *"kMGTPE"], -1)} | {
-    f"{unit}i": Decimal(1024) ** power for power, unit in enumerate("KMGTPE", 1)
-}
 
 
 def quantity(value: str | int) -> Decimal:
-    number, unit = re.split(r"(?=[a-zA-Z]*$)", str(value), maxsplit=1)
-    return Decimal(number) * UNITS[unit]
+    # Imported here because it costs 0.4 s, and stock Ansible loads every filter file in each task that uses a filter.
+    from kubernetes.utils import parse_quantity
+
+    return Decimal(parse_quantity(str(value)))

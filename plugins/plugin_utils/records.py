@@ -1,6 +1,7 @@
-"""What must be remembered about a store, a backup or a restore, as JSON in the annotation rolecall.dev/record.
+"""Records: the lasting state of a store, a backup or a restore, as JSON in the annotation rolecall.dev/record.
 
-Status cannot hold it: backup tools, GitOps and people create objects again without status, and with new UIDs.
+The status cannot hold this state, because backup tools, GitOps and people re-create objects without their status and
+with new UIDs. In a record, `of` names the object that it describes.
 """
 
 from __future__ import annotations
@@ -17,7 +18,7 @@ from ..module_utils.plain import plain
 RECORD = "rolecall.dev/record"
 FINAL = ("Completed", "Failed")
 
-# Status shows these keys of a store's record. For a store that has no record yet, it is their source.
+# The status also shows these keys of a store's record. A store that has no record yet gets them from its status.
 REPORTED = ("formed", "clusterId", "dataVersion", "revisionFloor", "restore", "settled", "begun")
 
 
@@ -26,7 +27,7 @@ def identity(item: Object) -> str:
 
 
 def any_record(item: Object) -> Object:
-    """The record on an object, whoever it is about. Empty if there is none, or if it is damaged."""
+    """The record on an object, whichever object it describes. Empty if it is missing or damaged."""
     try:
         record = json.loads(pods.annotations_of(item).get(RECORD, "{}"))
     except ValueError:
@@ -35,13 +36,13 @@ def any_record(item: Object) -> Object:
 
 
 def own_record(item: Object) -> Object:
-    """The record on an object, unless it was copied along with the rest of another object."""
+    """The record on an object, or {} if it describes another object from which this one was copied."""
     record = any_record(item)
     return record if record.get("of") == identity(item) else {}
 
 
 def new_record(item: Object) -> Object:
-    """`id` and `created` are the first UID and creation time that the object had."""
+    """A first record. `id` and `created` keep the object's first UID and creation time, even if it is re-created."""
     metadata = item["metadata"]
     return {"of": identity(item), "id": str(metadata["uid"]), "created": str(metadata["creationTimestamp"])}
 
@@ -50,45 +51,50 @@ def as_annotation(record: Object) -> dict[str, str]:
     return {RECORD: json.dumps(plain(record), sort_keys=True, separators=(",", ":"))}
 
 
-def data_claims(cr: Object, claims: list[Object]) -> list[Object]:
-    """The claims of a store's own pods, and not someone's copies of them."""
+def data_pvcs(cr: Object, pvcs: list[Object]) -> list[Object]:
+    """The PVCs that belong to the store's pods, going by their names. Copies that someone has made are left out."""
     pattern = rf"data-{re.escape(cr['metadata']['name'])}-[a-z]+-\d+-\d{{1,2}}"
-    return [claim for claim in claims if re.fullmatch(pattern, claim["metadata"]["name"])]
+    return [pvc for pvc in pvcs if re.fullmatch(pattern, pvc["metadata"]["name"])]
 
 
-def record_of_store(cr: Object, claims: list[Object]) -> Object:
-    """The record on the volumes wins, since it describes the data. The resource's own copy outlives their loss."""
-    claims = list(filter(pods.not_terminating, data_claims(cr, claims)))
-    own, found = own_record(cr), list(filter(None, map(any_record, claims)))
+def record_of_store(cr: Object, pvcs: list[Object]) -> Object:
+    """The store's record. The one on the PVCs wins, because it describes the data.
+
+    If the PVCs disagree, the majority ID and then the highest serial wins. The copy on the resource is used if no PVC
+    has a record, for example because all were lost.
+    """
+    pvcs = list(filter(pods.not_terminating, data_pvcs(cr, pvcs)))
+    own, found = own_record(cr), list(filter(None, map(any_record, pvcs)))
     if found:
         votes = Counter(record["id"] for record in found)
         record = max(found, key=lambda each: (votes[each["id"]], each["id"] == own.get("id"), each.get("serial", 0)))
         if record["of"] == identity(cr):
             return record
-        # The volumes were cloned from another store. What is known about the data still holds.
+        # The PVCs were cloned from another store. Keep the facts about the data, under this store's identity.
         kept = {key: value for key, value in record.items() if key != "line"}
         return kept | new_record(cr) | {"clonedFrom": record["id"]}
-    return own or new_record(cr) | _from_status(cr, claims)
+    return own or new_record(cr) | _from_status(cr, pvcs)
 
 
-def _from_status(cr: Object, claims: list[Object]) -> Object:
+def _from_status(cr: Object, pvcs: list[Object]) -> Object:
+    """The first contents of a record, for a store that has none: what its status and its PVCs show."""
     status = plain(cr.get("status", {}))
     record = {key: status[key] for key in REPORTED if status.get(key)}
     restore = record.get("restore", {})
     in_place = restore.get("id") != cr["metadata"]["uid"]
     if restore and "restoreFrom" in cr["spec"] and (in_place or restore["phase"] in ("Growing", "Completed")):
         record["origin"] = {"asked": source_name(cr["spec"]["restoreFrom"])}
-    if claims and not record.get("formed"):
-        record["adopted"] = max(map(pods.created, [cr, *claims]))  # volumes whose history is not known
+    if pvcs and not record.get("formed"):
+        record["adopted"] = max(map(pods.created, [cr, *pvcs]))  # volumes whose history is not known
     elif not record and pods.condition(cr, "Available"):
-        # A person has removed the record, to start again empty. Under its old ID, the empty store's backups would
-        # pass for successors of the old ones, and push them out.
+        # A person has removed the record, to start again with no data. The store needs a new ID. With the old one, its
+        # empty backups would count as successors of the old backups, and retention would prune those.
         record["id"] = str(uuid.uuid5(uuid.NAMESPACE_OID, "{uid}/{resourceVersion}".format(**cr["metadata"])))
     return record
 
 
 def record_of_backup(backup: Object) -> Object:
-    """`result` is its status, once it has ended."""
+    """The backup's record. Once the backup has finished, `result` holds its final status."""
     record, status = own_record(backup) or new_record(backup), plain(backup.get("status", {}))
     if "result" in record or status.get("phase") not in FINAL:
         return record
@@ -97,7 +103,7 @@ def record_of_backup(backup: Object) -> Object:
 
 
 def source_url(source: Object) -> str:
-    """A location as Jobs write it in status."""
+    """The s3:// or pvc:// URL of a source, in the form that Jobs report in status."""
     s3 = source.get("s3")
     root = f"s3://{s3['bucket']}" if s3 else f"pvc://{source['pvc']['claimName']}"
     folders = f"{(s3 or {}).get('prefix', '')}/{source.get('path', '')}".split("/")
@@ -105,5 +111,8 @@ def source_url(source: Object) -> str:
 
 
 def source_name(wanted: Object) -> str:
-    """What a restoreFrom asks for, without the credentials and keys that only say how to get it."""
+    """Names the source of a restoreFrom.
+
+    Credentials and keys are left out, because they do not change which data it is.
+    """
     return f"the backup {wanted['backup']}" if "backup" in wanted else source_url(wanted)

@@ -1,4 +1,4 @@
-"""Checks that `report` and `event` share."""
+"""Validation that the `report` and `event` actions share."""
 
 from __future__ import annotations
 
@@ -8,6 +8,6 @@ from ansible.errors import AnsibleActionFail
 
 
 def check_reason(label: str, reason: str) -> None:
-    """Programs match on a reason, so Kubernetes wants one word."""
+    """Fails unless the reason is one word, as Kubernetes requires so that programs can match on it."""
     if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_]{0,127}", reason):
         raise AnsibleActionFail(f"{label} must be one CamelCase word, such as WaitingForPods, not {reason!r}")

@@ -1,4 +1,4 @@
-"""Times that recur."""
+"""Recurring times, for backup schedules and maintenance windows."""
 
 from __future__ import annotations
 
@@ -14,8 +14,8 @@ from ..module_utils.kube.pods import Object
 _MACROS = {"@hourly": "0 * * * *", "@daily": "0 0 * * *", "@weekly": "0 0 * * 0", "@monthly": "0 0 1 * *"}
 
 
-class Rhythm:
-    """An interval or a cron schedule. Raises ValueError with what to correct."""
+class Schedule:
+    """An interval or a cron schedule. Invalid settings raise ValueError with a message that says what to correct."""
 
     def __init__(self, settings: Object, field: str) -> None:
         self.interval = seconds(settings.get("interval", ""))
@@ -28,8 +28,8 @@ class Rhythm:
         try:
             self.after(0)
         except (CronSimError, StopIteration) as error:
-            why = str(error) or "it never comes"
-            raise ValueError(f"{field}.schedule cannot be used ({why}): write it as for cron.") from None
+            why = str(error) or "it matches no date"
+            raise ValueError(f"{field}.schedule cannot be used ({why}): write it in cron format.") from None
 
     def after(self, time: float) -> float:
         if self.interval:
@@ -37,12 +37,15 @@ class Rhythm:
         return next(CronSim(self._cron, datetime.fromtimestamp(time, self._zone))).timestamp()
 
     def latest(self, missed: float, now: float) -> float:
-        """The one time that stands for all that were missed."""
+        """The most recent due time, given the first one that was `missed`. All missed times are caught up as one."""
         return now - (now - missed) % self.interval if self.interval else now
 
 
 def seconds(duration: str) -> float:
-    """0 for an empty text. Whole seconds are an int, so that they print without a fraction. Raises ValueError."""
+    """A Go duration in seconds, or 0 for "".
+
+    Whole seconds are an int, to print without a fraction. Raises ValueError.
+    """
     parsed = durations.parse(duration) if duration else 0.0
     return int(parsed) if parsed.is_integer() else parsed
 

@@ -14,7 +14,7 @@ def kind(request):
 
 @pytest.fixture
 def store(kind, restricted):
-    """A store with a new name, which the test has yet to declare or start. It is deleted afterwards."""
+    """A store with a new name, which the test must `declare` or `start`. It is deleted afterwards."""
     store = kind(restricted, f"{kind.ID[0]}{uuid.uuid4().hex[:5]}")
     yield store
     restricted.kubectl("delete", store.resource, "--ignore-not-found", "--wait=false")

@@ -9,13 +9,15 @@ from tests.support.waiting import eventually
 
 
 class Contract:
-    """The operations that are the same for every kind.
+    """The operations that are the same for every kind. A subclass defines:
 
-    SMALLEST is the cheapest spec that serves, and REDUNDANT the cheapest in which every pod has a copy elsewhere.
-    Both have a password. `write` and `lookup` use an independent client, through the Service. SHARED lists objects
-    that it creates besides its pods' own, and FIRST_POD is the first pod, both without the store's name in front.
-    `primary` and `secondary` name two pods with the same data. DAMAGE has a script for each kind of file that a server
-    keeps on its volume, and REPAIR is what status must name when the only copy has the first of them.
+    - SMALLEST: the cheapest spec that serves clients. It has a password.
+    - REDUNDANT: the fields to add so that every pod's data has a copy in another pod.
+    - FIRST_POD, SHARED: the first pod, and the objects that belong to no single pod, without the store's name prefix.
+    - DAMAGE: a script that damages each kind of file on a server's volume.
+    - REPAIR: what the status must mention when the first of those scripts has damaged the only copy.
+    - `write`, `lookup`: access to keys through the Service, with an independent client.
+    - `primary`, `secondary`: the names of two pods with the same data.
     """
 
     DATA = KEYS
@@ -32,7 +34,7 @@ class Contract:
         return self
 
     def assert_holds(self, wanted):
-        """A value of None means that the key must not exist."""
+        """Waits until the store has these keys and values. A value of None means that the key must not exist."""
 
         def check():
             assert self.lookup(list(wanted)) == wanted
@@ -71,7 +73,7 @@ class EtcdContract(Contract, Etcd):
         return self.etcdctl(f"--user=root:{password}", "get", "key:0", login=False, check=False).returncode == 0
 
     def server_ids(self):
-        """Of those that status shows with a whole copy of their data."""
+        """The IDs of the servers that, according to the status, have a complete copy of their data."""
         return {each["id"] for each in self.members().values() if each["healthy"] and each["role"] != "learner"}
 
     def write(self, keys):
@@ -119,7 +121,7 @@ class RedisContract(Contract, Store):
         return super().ask(**options)
 
     def server_ids(self):
-        """Of those that status shows with a whole copy of their data."""
+        """The IDs of the servers that, according to the status, have a complete copy of their data."""
         shards = [each["nodes"] for each in self.status()["shards"]]
         whole = [nodes for nodes in shards if [node["role"] for node in nodes].count("master") == 1]
         return {node["id"] for nodes in whole for node in nodes if "id" in node}

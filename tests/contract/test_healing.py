@@ -1,4 +1,4 @@
-"""Busy is not dead, and damage heals when another pod has the data."""
+"""A server that is only busy is not replaced, and a damaged one is healed if another pod has its data."""
 
 import datetime
 
@@ -50,12 +50,12 @@ def test_a_frozen_server_is_busy_and_keeps_its_pod_whatever_edit_is_pending(redu
 
 
 def test_a_server_that_cannot_start_for_another_reason_keeps_its_volume(redundant):
-    store, claims = redundant, redundant.uids("persistentvolumeclaims")
+    store, pvcs = redundant, redundant.uids("persistentvolumeclaims")
     store.edit(podTemplate={"spec": {"containers": [{"name": "server", "command": ["/no/such/program"]}]}})
     store.wait_for("Stalled", reason="RolloutStuck")
     store.edit(podTemplate=None)
     store.settle()
-    assert store.uids("persistentvolumeclaims") == claims
+    assert store.uids("persistentvolumeclaims") == pvcs
     store.assert_holds(store.DATA)
 
 
@@ -64,11 +64,11 @@ def test_each_damaged_file_is_healed_with_a_new_volume_and_a_copy(redundant):
     for number, (name, script) in enumerate(store.DAMAGE.items()):
         store.write(store.DATA)  # so that the log of a new volume is not empty
         pod = store.secondary() if number % 2 else store.primary()
-        claim, before = f"PersistentVolumeClaim/data-{pod}", store.uids("persistentvolumeclaims")
+        pvc, before = f"PersistentVolumeClaim/data-{pod}", store.uids("persistentvolumeclaims")
         damage(store, script, pod)
-        eventually(lambda c=claim, b=before: store.uids("persistentvolumeclaims").get(c) != b[c])
+        eventually(lambda c=pvc, b=before: store.uids("persistentvolumeclaims").get(c) != b[c])
         store.settle()
-        assert {key for key, _ in before.items() - store.uids("persistentvolumeclaims").items()} == {claim}, name
+        assert {key for key, _ in before.items() - store.uids("persistentvolumeclaims").items()} == {pvc}, name
         store.assert_holds(store.DATA)
 
 

@@ -28,7 +28,7 @@ def create(namespace, kind, name, **metadata):
 
 
 def contents(namespace, names):
-    """Without what Kubernetes' own controllers write."""
+    """The objects' contents, without the fields that Kubernetes' own controllers write."""
     found = {name: namespace.get(name) for name in names}
     return {
         name: item
@@ -47,14 +47,14 @@ def test_objects_under_its_names_are_neither_changed_nor_deleted(store):
     mine.append(create(namespace, "PersistentVolumeClaim", f"data-{store.name}-{store.FIRST_POD}"))
     before = contents(namespace, mine)
 
-    said = store.declare(deletionPolicy="Delete").message("Stalled", reason="NameTaken")
-    assert all(name.replace("/", " ") + " belongs to something else" in said for name in mine), said
+    message = store.declare(deletionPolicy="Delete").message("Stalled", reason="NameTaken")
+    assert all(name.replace("/", " ") + " belongs to something else" in message for name in mine), message
     assert not store.children(f"{WORKLOADS},secrets,persistentvolumeclaims")
     namespace.kubectl("delete", store.resource)
     assert contents(namespace, mine) == before
 
 
-def test_copies_are_no_members_and_orphans_are_adopted(store, operator):
+def test_copies_are_not_members_and_orphans_are_adopted(store, operator):
     namespace, pod = store.start(deletionPolicy="Delete").namespace, f"{store.name}-{store.FIRST_POD}"
     for item in store.children("persistentvolumeclaims,secrets").values():
         annotations = item["metadata"]["annotations"]
@@ -73,10 +73,10 @@ def test_copies_are_no_members_and_orphans_are_adopted(store, operator):
     behind = {end["targetRef"]["name"] for each in slices for end in each["endpoints"] or []}
     assert {f"Pod/{name}" for name in behind} == set(pods)
     assert f"{store.name}-debug" not in str(store.wait_for()["status"])
-    claim = create(namespace, "PersistentVolumeClaim", f"{store.name}-{store.ID}-backups")
+    pvc = create(namespace, "PersistentVolumeClaim", f"{store.name}-{store.ID}-backups")
     backup = store.ask_for_backup(f"{store.name}-backup")
     namespace.wait_for(backup, "Stalled", reason="NameTaken")
-    namespace.kubectl("delete", claim)
+    namespace.kubectl("delete", pvc)
     namespace.wait_for(backup)
     namespace.kubectl("delete", "pod", f"{store.name}-debug", "--grace-period=1")
 
@@ -90,7 +90,7 @@ def test_copies_are_no_members_and_orphans_are_adopted(store, operator):
 
 
 def delete_while_paused(store, *flags):
-    """So that the operator sees the deletion only when Kubernetes has done its part."""
+    """Deletes the store while it is paused, so that the operator acts only after garbage collection has finished."""
     namespace = store.namespace
     namespace.kubectl("annotate", store.resource, "rolecall.dev/paused=true")
     namespace.wait_for(store.resource, "Paused")
@@ -119,7 +119,7 @@ def test_the_deletion_policy_covers_exactly_the_volumes_that_were_accepted(kind,
     copy.remove()
     copy.declare(restoreFrom=source, deletionPolicy="Delete").wait_for()
     store.namespace.kubectl("delete", store.KIND.replace("Cluster", "Backup"), source["backup"])
-    store.back_up(source["backup"])  # which a store that runs ignores
+    store.back_up(source["backup"])  # a running store ignores that the name was reused
     delete_while_paused(copy, "--cascade=foreground")
     eventually(lambda: not copy.children(data))
 
@@ -147,7 +147,7 @@ def test_the_deletion_policy_covers_exactly_the_volumes_that_were_accepted(kind,
 
 
 def test_stores_of_one_name_share_no_password(kind, restricted):
-    """Each kind meets the next one in the list."""
+    """Each kind is tested against the next one in KINDS."""
     other = KINDS[(KINDS.index(kind) + 1) % len(KINDS)]
     stores = [each(restricted, f"same-{kind.ID}") for each in (kind, other)]
     for store in stores:

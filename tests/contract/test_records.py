@@ -1,4 +1,4 @@
-"""Status and UIDs are no record: objects that are created again over their old data come back as they were."""
+"""Objects that are re-created over their old data, without status and with new UIDs, come back as they were."""
 
 import pytest
 
@@ -22,7 +22,7 @@ def result(namespace, backup):
 
 
 def test_a_namespace_that_is_created_again_over_its_volumes_comes_back_as_it_was(kind, namespace, start_operator):
-    """First with all that Velero keeps, and then from Git. In the first, the resources come before their volumes."""
+    """Re-creates it twice: with all that Velero keeps (resources before their PVCs), and then from Git."""
     start_operator(inside=True)
     store = kind(namespace, "store").start(backup={"interval": "24h", "keep": 1})
     backup = store.ask_for_backup("by-hand")
@@ -43,12 +43,12 @@ def test_a_namespace_that_is_created_again_over_its_volumes_comes_back_as_it_was
     come_back(*map(saved, namespace.list(f"{plural},{store.KIND}") + rest))
     assert {name: each["checksum"] for name, each in store.backups().items()} == {old: scheduled[old]["checksum"]}
 
-    # Without its annotations, nothing tells a resource that it has ever had volumes. So these come first.
+    # Without its annotations, a resource cannot know that it ever had volumes. So the PVCs are created first.
     forgotten = saved(namespace.get(f"{plural}/{old}"), annotations=False)
     from_git = [saved(namespace.get(name), annotations=False) for name in (backup, store.resource)]
     come_back(*map(saved, namespace.list("pvc,secrets", ours)), *from_git)
 
-    # The schedule has gone on, and its retention has pruned the old backup. That name gets no new data.
+    # The schedule has continued and pruned the old backup. Re-creating its object must not take a new backup.
     assert len(eventually(store.backups)) == 1
     create(namespace, forgotten)
     assert "its data is gone" in namespace.wait_for(f"{plural}/{old}", "Stalled")["status"]["failure"]
@@ -72,30 +72,30 @@ def test_a_backup_that_is_created_again_finds_its_own_data(kind, store):
     other = backup.replace("-first", "-copy")
     assert result(namespace, other)["location"].endswith("-copy")
 
-    # One whose data went with it does not pass for a backup.
+    # A re-created backup whose data was deleted with the old object is reported as failed.
     namespace.patch(other, {"spec": {"deletionPolicy": "Delete"}})
     eventually(lambda: namespace.get(other)["metadata"].get("finalizers"))
     recreate(namespace, other)
     assert "Its data was deleted" in namespace.wait_for(other, "Stalled")["status"]["failure"]
 
-    # The natural clean-up spares the backups, also on a claim that has the store's labels from an earlier release.
-    claim = f"pvc/{store.name}-{kind.ID}-backups"
+    # Deleting PVCs by the store's labels keeps the backups, even if an earlier release gave their PVC those labels.
+    pvc = f"pvc/{store.name}-{kind.ID}-backups"
     selector = f"app.kubernetes.io/name={kind.LABEL},app.kubernetes.io/instance={store.name}"
-    assert claim.removeprefix("pvc/") not in str(namespace.list("pvc", selector))
-    namespace.kubectl("label", "--overwrite", claim, *selector.split(","))
+    assert pvc.removeprefix("pvc/") not in str(namespace.list("pvc", selector))
+    namespace.kubectl("label", "--overwrite", pvc, *selector.split(","))
     namespace.kubectl("annotate", store.resource, f"{RECORD}-", "rolecall.dev/reconcile=now")
-    eventually(lambda: claim.removeprefix("pvc/") not in str(namespace.list("pvc", selector)))
+    eventually(lambda: pvc.removeprefix("pvc/") not in str(namespace.list("pvc", selector)))
     clone = saved(namespace.get(store.resource))
     namespace.kubectl("delete", store.resource, "--cascade=foreground")
     namespace.kubectl("delete", "pvc", "-l", selector)
 
-    # A resource that remembers its data founds no empty cluster.
+    # A resource whose record says that it had data does not start an empty cluster.
     create(namespace, clone)
     assert f"{RECORD}-" in store.message("Stalled", reason="VolumesMissing")
     assert not store.children("statefulsets,persistentvolumeclaims")
     namespace.kubectl("delete", store.resource)
 
-    # From Git, into a copy of the resource under another name. The cluster that the backup names is gone.
+    # Re-create the backup from Git, and restore it into a renamed copy of the resource. Its own cluster is gone.
     recreate(namespace, backup, annotations=False)
     clone["metadata"]["name"] = f"{store.name}-2"
     clone["spec"]["restoreFrom"] = {"backup": f"{store.name}-first"}

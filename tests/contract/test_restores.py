@@ -13,7 +13,7 @@ pytestmark = pytest.mark.slow
 LATER = {"later": "written after the backup"}
 
 
-def delete_claims(store):
+def delete_pvcs(store):
     selector = f"app.kubernetes.io/instance={store.name},app.kubernetes.io/component=server"
     store.namespace.kubectl("delete", "pvc", "-l", selector)
 
@@ -38,7 +38,7 @@ def test_restore_from_is_never_taken_as_done_over_volumes_with_other_data(store)
     assert store.wait_for()["status"]["restore"]["phase"] == "Completed"
     store.assert_holds(store.DATA | LATER)
 
-    # Another source is not ignored in silence. The same one in other words is accepted.
+    # Naming another source is reported, not ignored. Naming the same source by its location is accepted.
     second = store.back_up(f"{store.name}-second")
     store.edit(restoreFrom={"backup": f"{store.name}-second"})
     assert "was not restored" in store.message("Stalled")
@@ -58,7 +58,7 @@ def test_the_latest_is_refused_if_the_store_came_back_empty(kind, store):
     store.start()
     full = store.back_up(f"{store.name}-full")["source"]
     store.namespace.kubectl("delete", store.resource, "--cascade=foreground")
-    delete_claims(store)
+    delete_pvcs(store)
     store.declare().wait_for()
     empty = store.back_up(f"{store.name}-empty")["source"]
     store.remove()
@@ -85,13 +85,13 @@ def test_neither_retention_nor_deletion_removes_what_a_restore_is_about_to_read(
     stuck = {"podTemplate": {"spec": {"nodeSelector": {"no-such": "node"}}}}
     copy = kind(namespace, f"{store.name}-2").declare(restoreFrom=source["source"], backup=stuck)
     other = kind(namespace, f"{store.name}-3").declare(restoreFrom={"backup": f"{store.name}-asked"}, backup=stuck)
-    doomed = f"{store.KIND.replace('Cluster', 'Backup').lower()}/{store.name}-asked"
-    namespace.kubectl("delete", doomed, "--wait=false")
-    waiting = namespace.wait_for(doomed, status="False", reason="DeletingData")
+    deleted_backup = f"{store.KIND.replace('Cluster', 'Backup').lower()}/{store.name}-asked"
+    namespace.kubectl("delete", deleted_backup, "--wait=false")
+    waiting = namespace.wait_for(deleted_backup, status="False", reason="DeletingData")
     assert "A restore needs this backup" in condition(waiting, "Ready")["message"]
     assert waiting["status"]["location"] == asked["location"]
     namespace.kubectl("delete", other.resource)
-    eventually(lambda: not namespace.get(doomed))
+    eventually(lambda: not namespace.get(deleted_backup))
 
     store.edit(backup={"interval": "5s"})
     eventually(lambda: any(each.get("spared") == [source["time"]] for each in store.backups().values()))
@@ -112,7 +112,7 @@ def test_a_resource_that_starts_again_empty_keeps_its_old_backups_apart(kind, st
     ((name, full),) = eventually(store.backups).items()
     with operator.away():
         namespace.kubectl("delete", *store.children("statefulsets"))
-        delete_claims(store)
+        delete_pvcs(store)
     advice = re.search("`kubectl (.*)`", store.message("Stalled", reason="VolumesMissing"))[1]
     namespace.kubectl(*advice.split())
     store.wait_for()
@@ -126,7 +126,7 @@ def test_a_resource_that_starts_again_empty_keeps_its_old_backups_apart(kind, st
     copy.remove()
 
 
-def test_volumes_do_not_pass_for_a_later_backup_of_the_same_name(kind, store, operator):
+def test_volumes_are_not_mistaken_for_a_later_backup_of_the_same_name(kind, store, operator):
     namespace, name = store.namespace, f"{store.name}-nightly"
     first = store.start().back_up(name, deletionPolicy="Delete")
     copy = kind(namespace, f"{store.name}-2").declare(restoreFrom={"backup": name})

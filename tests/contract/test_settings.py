@@ -1,4 +1,4 @@
-"""No setting silently does nothing."""
+"""A setting either takes effect, or the status says why it does not."""
 
 import pytest
 

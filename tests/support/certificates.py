@@ -1,11 +1,9 @@
-"""Certificates as a user would bring them."""
+"""Secrets and certificates such as a user would supply."""
 
-import datetime
+import time
 import uuid
 
-from cryptography import x509
-from cryptography.hazmat.primitives import hashes, serialization
-from cryptography.hazmat.primitives.asymmetric import ec
+from plugins.plugin_utils.certificates import x509
 
 
 def secret(name, **data):
@@ -13,16 +11,6 @@ def secret(name, **data):
 
 
 def self_signed(*names):
-    key = ec.generate_private_key(ec.SECP256R1())
-    subject = x509.Name([x509.NameAttribute(x509.NameOID.COMMON_NAME, uuid.uuid4().hex)])
-    now = datetime.datetime.now(datetime.UTC)
-    builder = x509.CertificateBuilder(
-        subject, subject, key.public_key(), 1, now - datetime.timedelta(1), now + datetime.timedelta(1)
-    )
-    builder = builder.add_extension(x509.SubjectAlternativeName(map(x509.DNSName, names)), critical=False)
-    builder = builder.add_extension(x509.BasicConstraints(ca=True, path_length=None), critical=True)
-    certificate = builder.sign(key, hashes.SHA256()).public_bytes(serialization.Encoding.PEM).decode()
-    private = key.private_bytes(
-        serialization.Encoding.PEM, serialization.PrivateFormat.PKCS8, serialization.NoEncryption()
-    )
-    return {"ca.crt": certificate, "tls.crt": certificate, "tls.key": private.decode()}
+    """The data of a TLS Secret whose certificate is valid for these DNS names, and is its own CA."""
+    data = x509.issue(x509.Names.of(uuid.uuid4().hex, names, []), None, int(time.time()), 86400).as_data("tls")
+    return data | {"ca.crt": data["tls.crt"]}

@@ -1,4 +1,4 @@
-"""The Prometheus Operator's kinds, and Prometheus' own check of alert rules."""
+"""Installs stand-ins for the Prometheus Operator's CRDs, and checks alert rules with promtool."""
 
 import yaml
 

@@ -1,4 +1,4 @@
-"""Creating objects again, as a backup tool or a GitOps tool does: without status, UIDs, creation times or owners."""
+"""Re-creates objects as a backup or GitOps tool does: without status, UIDs, creation times or owners."""
 
 import json
 
@@ -8,7 +8,7 @@ RECORD = "rolecall.dev/record"
 
 
 def saved(item, annotations=True):
-    """With `annotations` as Velero keeps an object, and without them as Git does."""
+    """The object as a tool would save it: with `annotations` like Velero, or without them like Git."""
     metadata = {"name": item["metadata"]["name"], "labels": item["metadata"].get("labels", {})}
     if annotations:
         found = item["metadata"].get("annotations", {})
@@ -33,7 +33,7 @@ def recreate(namespace, *names, annotations=True):
 
 
 def empty_namespace(namespace):
-    """Deletes the namespace and creates it again. Its volumes stay, and wait for claims of the same names."""
+    """Deletes and re-creates the namespace. Its PersistentVolumes are kept, and bind to new PVCs of the same names."""
     cluster, volumes = namespace.cluster, [claim["spec"]["volumeName"] for claim in namespace.list("pvc")]
     for volume in volumes:
         cluster.kubectl("patch", "pv", volume, "-p", '{"spec": {"persistentVolumeReclaimPolicy": "Retain"}}')

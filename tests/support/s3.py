@@ -1,4 +1,4 @@
-"""A real S3 service, under TLS and with a login. Tests look into it through its file interface, and not through S3."""
+"""A real S3 service (SeaweedFS) with TLS and credentials. Tests inspect it through its file API, not through S3."""
 
 import contextlib
 import json
@@ -23,12 +23,12 @@ class Bucket:
         self._host, self._certificate, self._root = host, certificate, f"http://127.0.0.1:{port}/buckets/{_BUCKET}"
 
     def admit(self, namespace):
-        """The keys end in a newline, as in a Secret that was made from files."""
+        """Creates the Secrets for using the bucket. The keys end in a newline, as in a Secret made from files."""
         login = {name: f"{value}\n" for name, value in CREDENTIALS.items()}
         namespace.apply(secret("s3", **login), secret("s3-ca", **{"ca.crt": self._certificate}))
 
     def at(self, prefix):
-        """The `s3` of a spec."""
+        """The value for the `s3` field of a spec."""
         names = {"secretName": "s3", "caSecretName": "s3-ca"}
         return {
             "endpoint": f"https://{self._host}:8333",
@@ -38,7 +38,7 @@ class Bucket:
         } | names
 
     def files(self, folder):
-        """Their paths below `folder`, which may be a backup's location."""
+        """The paths of all files below `folder`, which may be a backup's location."""
         try:
             entries = json.loads(self._ask("GET", f"{folder}/?limit=1000"))["Entries"] or []
         except urllib.error.HTTPError as error:
@@ -103,5 +103,5 @@ def _takes_files(bucket):
 
 
 def age(name, *arguments):
-    """The format's own tools: `age` or `age-keygen`."""
+    """Runs the official `age` or `age-keygen` program, and returns its output."""
     return run([program(Conda(("age==1.3.1",)), name), *arguments]).stdout

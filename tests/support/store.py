@@ -1,4 +1,4 @@
-"""A store, handled as its users would: with kubectl."""
+"""The base class for handling a store in tests as its users would: with kubectl."""
 
 import base64
 from dataclasses import dataclass
@@ -46,7 +46,7 @@ class AnyStore:
         return self.material(f"{self.name}-{suffix}")[key]
 
     def material(self, name):
-        """All that a Secret holds."""
+        """The decoded data of a Secret."""
         data = self.namespace.get(f"secret/{name}")["data"]
         return {key: base64.b64decode(value).decode() for key, value in data.items()}
 
@@ -55,18 +55,18 @@ class AnyStore:
         return sorted(events, key=lambda event: int(event["metadata"]["resourceVersion"]))
 
     def reasons(self):
-        """Of the Events so far, oldest first."""
+        """The reasons of the store's Events, oldest first."""
         return [event["reason"] for event in self._events()]
 
     def messages(self, reason):
         return [event["message"] for event in self._events() if event["reason"] == reason]
 
     def message(self, *wanted, **options):
-        """Waits for a condition, and returns what Ready says."""
+        """Waits for a condition, and returns the message of the Ready condition."""
         return condition(self.wait_for(*wanted, **options), "Ready")["message"]
 
     def delete_pods(self, *pods, volumes=False, grace=None):
-        """Returns when they have gone."""
+        """Deletes the pods, and with `volumes` their PVCs. Returns when the old pods are gone."""
         old = {self.namespace.get(f"pod/{pod}")["metadata"]["uid"] for pod in pods}
         if volumes:
             self.namespace.kubectl("delete", "pvc", "--wait=false", *(f"data-{pod}" for pod in pods))
@@ -80,13 +80,13 @@ class AnyStore:
         return f"{kind.lower()}/{name}"
 
     def back_up(self, name, **spec):
-        """Returns the backup's status."""
+        """Takes a backup, waits for it to complete, and returns its status."""
         status = self.namespace.wait_for(self.ask_for_backup(name, **spec), "Reconciling", "False")["status"]
         assert status["phase"] == "Completed", status
         return status
 
     def backups(self, trigger="schedule"):
-        """The status of each that is complete, by name, oldest first."""
+        """The status of each completed backup, by name, oldest first."""
         selector = f"app.kubernetes.io/instance={self.name},rolecall.dev/trigger={trigger}"
         found = self.namespace.list(self.KIND.replace("Cluster", "Backup"), selector)
         return {
@@ -102,7 +102,7 @@ class AnyStore:
         return self.namespace.get(self.resource)["status"]
 
     def remove(self):
-        """With its data, to spare the machine."""
+        """Deletes the store with its data, to free memory and disk for other tests."""
         self.edit(deletionPolicy="Delete")
         eventually(lambda: self.namespace.get(self.resource)["metadata"].get("finalizers"))
         self.namespace.kubectl("delete", self.resource)

@@ -24,7 +24,10 @@ class Operators:
         self.current = start(inside=True)
 
     def kill_until_ready(self, store, seed, check=lambda: None):
-        """Each operator lives until a task has changed something, and a little longer. Returns how many died."""
+        """Kills and restarts the operator soon after each change until the store is Ready.
+
+        Returns the number of kills.
+        """
         chance = random.Random(seed)
         for kills in range(1, 100):
             eventually(lambda: re.search(rf": changed: |/{store.name}: .*\[ready", self.current.log), interval=0.02)
@@ -37,6 +40,7 @@ class Operators:
 
     @contextlib.contextmanager
     def away(self):
+        """Stops the operator for the duration of a `with` block."""
         self.current.kill()
         try:
             yield
@@ -89,7 +93,7 @@ def create(restricted):
 
 @pytest.fixture
 def writing(request):
-    """Keeps a client writing during a block. A planned operation loses nothing, and pauses it only briefly."""
+    """Keeps a client writing during a `with` block. If `planned`, asserts that no write is lost or long delayed."""
 
     @contextlib.contextmanager
     def writing(store, planned=True, pause=None, **options):

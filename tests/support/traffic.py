@@ -13,11 +13,11 @@ class Outcome:
     acknowledged: int
     lost: list[str]  # acknowledged keys that are missing or have another value
     longest_pause: float  # seconds between two acknowledgements
-    errors: dict[str, int]  # how often the client met each, to explain a pause
+    errors: dict[str, int]  # how often each error occurred, to explain a pause
 
 
 class Traffic:
-    """Is writing once `with` has entered. Without a password, it uses the one in NAME-auth, if there is one."""
+    """A context manager that writes from entry to exit. The default password is that in NAME-auth, if that exists."""
 
     def __init__(self, store, password=None, **options):
         self._store = store
@@ -36,8 +36,8 @@ class Traffic:
         )
         try:
             host = f"{self._store.name}.{namespace.name}.svc.cluster.local"
-            self._tell(host=host, port=self._store.PORT, password=self._current_password(), **self._options)
-            self._hear()
+            self._send(host=host, port=self._store.PORT, password=self._current_password(), **self._options)
+            self._receive()
         except BaseException:
             self.__exit__()
             raise
@@ -48,23 +48,23 @@ class Traffic:
         self._process.communicate()
 
     def use_password(self, password):
-        """Logs in anew, as an application does during a rotation."""
+        """Switches to a new password, as an application does during a rotation."""
         self._password = password
-        self._tell(password=password)
+        self._send(password=password)
 
     def finish(self):
-        self._tell(password=self._current_password(), stop=True)
-        return Outcome(**self._hear())
+        self._send(password=self._current_password(), stop=True)
+        return Outcome(**self._receive())
 
     def _current_password(self):
         if self._password is not None:
             return self._password
         return self._store.namespace.get(f"secret/{self._store.name}-auth") and self._store.secret("auth", "password")
 
-    def _tell(self, **message):
+    def _send(self, **message):
         print(json.dumps(message), file=self._process.stdin, flush=True)
 
-    def _hear(self):
+    def _receive(self):
         line = self._process.stdout.readline()
         assert line, "the traffic client gave up; its reason is on stderr"
         return json.loads(line)

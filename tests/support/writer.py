@@ -7,11 +7,11 @@ import time
 import uuid
 from collections import Counter
 
-PATIENCE = 60  # for the first write, the last write and each read
+PATIENCE = 60  # seconds to wait for the first write, the last write and each read
 
 
 class AnyWriter(threading.Thread):
-    """Repeats each write until it is acknowledged. A store's own class has FAILURES, _write, _read and _disconnect."""
+    """Retries each write until it is acknowledged. A subclass defines FAILURES, _write, _read and _disconnect."""
 
     INTERVAL = 0.01
     LONGEST_LIFE = 1200
@@ -32,7 +32,7 @@ class AnyWriter(threading.Thread):
         while time.monotonic() < end:
             last = self._stopping.wait(self.INTERVAL)
             key = f"{self._prefix}:{len(self.keys):07}"
-            self._insist(lambda key=key: self._write(key, _value(key)), end)
+            self._retry(lambda key=key: self._write(key, _value(key)), end)
             self.keys.append(key)
             now = time.monotonic()
             self.longest_pause = max(self.longest_pause, now - (self._last_acknowledgement or now))
@@ -54,15 +54,15 @@ class AnyWriter(threading.Thread):
         }
 
     def missing(self, keys):
-        """Those that are not there, or have another value. Not while it is writing."""
+        """The keys that are missing or have a wrong value. Do not call it while the thread is writing."""
         lost = []
         for start in range(0, len(keys), 500):
             some = keys[start : start + 500]
-            values = self._insist(lambda some=some: self._read(some), time.monotonic() + PATIENCE)
+            values = self._retry(lambda some=some: self._read(some), time.monotonic() + PATIENCE)
             lost += [key for key, value in zip(some, values, strict=True) if value != _value(key)]
         return lost
 
-    def _insist(self, action, deadline):
+    def _retry(self, action, deadline):
         while True:
             try:
                 return action()

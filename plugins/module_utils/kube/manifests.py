@@ -1,4 +1,4 @@
-"""Comparing what is wanted with what there is."""
+"""Compares wanted manifests with existing objects."""
 
 from __future__ import annotations
 
@@ -13,6 +13,7 @@ def checksum_of(value: Any) -> str:
 
 
 def holds(found: Any, wanted: Any) -> bool:
+    """Whether `found` has every field of `wanted`. Extra keys are ignored, and a missing field equals an empty one."""
     if isinstance(wanted, dict) and isinstance(found, Mapping):
         return all(holds(found.get(name), value) for name, value in wanted.items())
     if isinstance(wanted, list) and isinstance(found, list):

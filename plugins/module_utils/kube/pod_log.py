@@ -1,4 +1,4 @@
-"""The log of a store's server that has crashed."""
+"""Reads the log of a store's server after a crash."""
 
 from __future__ import annotations
 
@@ -8,9 +8,10 @@ LINES, BYTES = 3000, 2**20
 
 
 def crash_log(namespace: str, pod: str, previous: bool, timeout: float) -> str:
-    """The end of the log, or nothing if it cannot be read. It may quote stored data, so no module returns it.
+    """The end of the log, or "" if it cannot be read. It may quote stored data, so no module may return it.
 
-    The pod's status has only the last 2 KiB, and a stack trace pushes the cause out of those.
+    The termination message in the pod's status is not enough: it has only the last 2 KiB, and a stack trace pushes the
+    cause out of those.
     """
     import urllib3
     from kubernetes import client

@@ -1,12 +1,13 @@
 """A TCP connection to a pod, from inside or outside the cluster's network.
 
-The default is the API server's port-forward, which works from anywhere. Pod addresses are dialled only when the
-environment says ROLECALL_POD_NETWORK=direct. That is never guessed: on a laptop, or in a pod of some other cluster,
-the same address may be a stranger's, and the first thing that we send is a password.
+The default is the API server's port-forward, which works from anywhere. Pod IPs are used directly only with
+ROLECALL_POD_NETWORK=direct. That is never auto-detected: on a laptop, or in a pod of another cluster, the same IP may
+belong to an unrelated host, and the first thing that we send is a password.
 """
 
 from __future__ import annotations
 
+import json
 import os
 import select
 import socket
@@ -41,9 +42,9 @@ class PodNetwork:
 def execute(
     namespace: str, pod: str, container: str, command: Sequence[str], timeout: float, given: bytes = b""
 ) -> str:
-    """What a command in a pod prints. Raises OSError when it cannot be run to its end.
+    """Runs a command in a pod, and returns its output. Raises OSError if it cannot run or does not succeed.
 
-    Its input is never closed, so it must know how much of `given` to read.
+    `given` is sent to its stdin. Stdin is never closed, so the command must know how many bytes to read.
     """
     import websocket
 
@@ -59,14 +60,16 @@ def execute(
         raise ConnectionError(f"exec failed: {error}") from error
     finally:
         tunnel.shutdown()
-    _, output, errors, verdict = (data.decode(errors="replace") for data in channels)
-    if '"Success"' not in verdict:
-        raise ConnectionError(f"exec failed: {errors or verdict}")
+    _, output, errors, status = (data.decode(errors="replace") for data in channels)
+    if '"Success"' not in status:
+        with suppress(ValueError):  # the Status object is missing if the connection was cut
+            errors = errors or json.loads(status).get("message")
+        raise ConnectionError(f"exec failed: {errors or 'the API server reported no result'}")
     return output
 
 
 class _PortForwarder:
-    """The client's own port-forward has no time limit and leaves its thread behind, so this one replaces it."""
+    """Replaces the Kubernetes client's port-forward, which has no timeout and leaks a thread."""
 
     def __init__(self, namespace: str, timeout: float) -> None:
         api = api_settings()
@@ -114,12 +117,12 @@ class _PortForwarder:
 
 
 def _relay(tunnel: Any, local: socket.socket) -> None:
-    """Copy bytes both ways until either side ends. Each frame starts with its channel: data, or errors."""
+    """Copies bytes both ways until either side closes. A frame's first byte is its channel: data or errors."""
     import websocket
 
     with suppress(OSError, websocket.WebSocketException):
         for _channel in ("data", "errors"):
-            tunnel.recv()  # Each opens by repeating the port number.
+            tunnel.recv()  # Each channel's first frame only repeats the port number.
         while True:
             decrypted = isinstance(tunnel.sock, ssl.SSLSocket) and tunnel.sock.pending()
             readable = [tunnel.sock] if decrypted else select.select([tunnel.sock, local], [], [])[0]
@@ -140,7 +143,7 @@ def _relay(tunnel: Any, local: socket.socket) -> None:
 
 
 def api_settings() -> Any:
-    """Find the API server as kubernetes.core does, without touching the client's global default."""
+    """Finds the API server as kubernetes.core does, without changing the client's global default configuration."""
     from kubernetes import client, config
 
     settings = client.Configuration()

@@ -1,4 +1,4 @@
-"""Facts about a store's pods, volume claims and Kubernetes nodes. The store's own container is named `server`."""
+"""Facts about a store's pods, PVCs and Kubernetes nodes. The store's own container is named `server`."""
 
 from __future__ import annotations
 
@@ -29,6 +29,7 @@ def is_ready(item: Object) -> bool:
 
 
 def unready_before(item: Object, time: float) -> bool:
+    """Whether the pod or node is not ready, and has been so since before `time`."""
     changed = condition(item, "Ready").get("lastTransitionTime")
     return not is_ready(item) and bool(changed) and timestamp(changed) < time
 
@@ -42,6 +43,7 @@ def created(item: Object) -> float:
 
 
 def server(pod: Object) -> Object:
+    """The container status of the store's server, or {} if there is none yet."""
     return next((each for each in pod.get("status", {}).get("containerStatuses", []) if each["name"] == "server"), {})
 
 
@@ -50,12 +52,13 @@ def is_running(pod: Object) -> bool:
 
 
 def last_exit(pod: Object) -> Object:
+    """The `terminated` state of the server's latest exit, or {} if it has never exited."""
     found = server(pod)
     return dict(found.get("state", {}).get("terminated") or found.get("lastState", {}).get("terminated") or {})
 
 
 def why_waiting(pod: Object) -> tuple[str, bool]:
-    """In words, and whether waiting is unlikely to help."""
+    """Why the server is not running, as a phrase that follows the pod's name, and whether a person must step in."""
     scheduled = condition(pod, "PodScheduled")
     if scheduled.get("status") == "False":
         return f"cannot be scheduled ({scheduled.get('message')})", False
@@ -67,27 +70,27 @@ def why_waiting(pod: Object) -> tuple[str, bool]:
     return (f"cannot start ({waiting['message']})", False) if waiting.get("message") else ("is starting", False)
 
 
-def node_of(pod: Object | None, claim: Object | None) -> str | None:
-    """A pod that waits for the node of its local volume has no node of its own."""
+def node_of(pod: Object | None, pvc: Object | None) -> str | None:
+    """The pod's node. A pod that is not scheduled has none, so then it is the node selected for its local volume."""
     scheduled: str | None = pod["spec"].get("nodeName") if pod else None
-    return scheduled or (annotations_of(claim).get("volume.kubernetes.io/selected-node") if claim else None)
+    return scheduled or (annotations_of(pvc).get("volume.kubernetes.io/selected-node") if pvc else None)
 
 
-def node_names(pods: list[Object], claims: list[Object]) -> list[str]:
-    """The nodes that matter to a store. A list of all nodes can be too large for a run."""
-    named = [*(node_of(pod, None) for pod in pods), *(node_of(None, claim) for claim in claims)]
+def node_names(pods: list[Object], pvcs: list[Object]) -> list[str]:
+    """The names of the nodes that the store's pods and PVCs are on. Listing all nodes can be too much for a run."""
+    named = [*(node_of(pod, None) for pod in pods), *(node_of(None, pvc) for pvc in pvcs)]
     return sorted(set(filter(None, named)))
 
 
-def zones(hosts: list[Object] | None, reported: list[Object]) -> dict[str, str | None]:
-    """By node. `reported` are the entries of status, which spare most runs from reading the nodes."""
+def zones(nodes: list[Object] | None, reported: list[Object]) -> dict[str, str | None]:
+    """The zone of each node, by name. `reported` are the pods' entries in status, so most runs need not read nodes."""
     known = {entry["host"]: entry.get("zone") for entry in reported if "host" in entry}
     return known | {
-        host["metadata"]["name"]: host["metadata"].get("labels", {}).get(ZONE_LABEL) for host in hosts or []
+        node["metadata"]["name"]: node["metadata"].get("labels", {}).get(ZONE_LABEL) for node in nodes or []
     }
 
 
 def must_read_nodes(pods: list[Object], reported: list[Object]) -> bool:
-    """Whether the Kubernetes nodes must be read: status has the zones, until a pod moves or is unwell."""
+    """Whether the nodes must be read. The zones in status are enough until a pod moves or is not ready."""
     known = zones(None, reported)
     return any(pod["spec"].get("nodeName") not in known or not is_ready(pod) for pod in pods)

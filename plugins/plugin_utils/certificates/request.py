@@ -1,4 +1,4 @@
-"""The variables of the certificates role, checked."""
+"""Parses and validates the variables of the certificates role."""
 
 from __future__ import annotations
 
@@ -11,24 +11,24 @@ from rolecall.config import durations
 
 from .x509 import Names
 
-SHORTEST, LONGEST = 30, 100 * 8760 * 3600
+MIN_SECONDS, MAX_SECONDS = 30, 100 * 8760 * 3600
 _LABEL = r"[a-z0-9]([-a-z0-9]*[a-z0-9])?"
 _DOMAIN = rf"{_LABEL}(\.{_LABEL})*"
 
 
 class Refusal(ValueError):
-    """Says what to change. It never quotes a Secret's data."""
+    """The input cannot be used. The message says what to change, and never quotes a Secret's data."""
 
 
 @dataclass(frozen=True)
 class Request:
     namespace: str
-    authority: str
+    ca_secret: str
     labels: dict[str, str]
     retain: bool
     leaves: dict[str, Names]
     duration: int
-    authority_duration: int
+    ca_duration: int
     overlap: int
     hold: bool = False
 
@@ -43,12 +43,12 @@ class Request:
                 raise Refusal(f"{field}: {name} is used twice; give each certificate a Secret of its own")
         return cls(
             namespace=given["namespace"],
-            authority=given["authority"],
+            ca_secret=given["authority"],
             labels={key: str(value) for key, value in given["labels"].items()},
             retain=given["retain"],
             leaves={leaf["secret"]: _names(leaf, index) for index, leaf in enumerate(given["leaves"])},
-            duration=_seconds(given, "duration", SHORTEST),
-            authority_duration=_seconds(given, "authority_duration", SHORTEST),
+            duration=_seconds(given, "duration", MIN_SECONDS),
+            ca_duration=_seconds(given, "authority_duration", MIN_SECONDS),
             overlap=_seconds(given, "overlap", 1),
             hold=given.get("hold", False),
         )
@@ -75,6 +75,6 @@ def _seconds(given: Mapping[str, Any], name: str, least: int) -> int:
         seconds = int(durations.parse(text))
     except ValueError:
         raise Refusal(f"certificates_{name}: {text!r} is not a duration; write it like 90s, 30m or 2160h") from None
-    if not least <= seconds <= LONGEST:
-        raise Refusal(f"certificates_{name}: {text} is out of range; choose from {least}s to {LONGEST // 3600}h")
+    if not least <= seconds <= MAX_SECONDS:
+        raise Refusal(f"certificates_{name}: {text} is out of range; choose from {least}s to {MAX_SECONDS // 3600}h")
     return seconds

@@ -1,4 +1,4 @@
-"""Makes and reads certificates. Times are seconds since the epoch."""
+"""Issues and parses X.509 certificates. Times are seconds since the epoch."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from cryptography.hazmat.primitives.asymmetric import ec
 from cryptography.hazmat.primitives.asymmetric.types import PrivateKeyTypes
 from cryptography.x509.oid import ExtendedKeyUsageOID, NameOID
 
-BACKDATE = 60  # for a peer whose clock is behind
+BACKDATE = 60  # seconds, for a peer whose clock is behind
 USAGES = {"server": ExtendedKeyUsageOID.SERVER_AUTH, "client": ExtendedKeyUsageOID.CLIENT_AUTH}
 
 
@@ -36,7 +36,7 @@ class Names:
 
 
 @dataclass(frozen=True)
-class Pair:
+class KeyPair:
     certificate: x509.Certificate
     key: ec.EllipticCurvePrivateKey
 
@@ -52,7 +52,7 @@ def as_pem(certificates: Iterable[x509.Certificate]) -> str:
 
 
 def read_certificates(text: str) -> list[x509.Certificate]:
-    """None of them if the text is damaged."""
+    """The certificates in a PEM text, or [] if any part of it is damaged."""
     try:
         certificates = x509.load_pem_x509_certificates(text.encode())
         for each in certificates:  # these parts are parsed only when asked for
@@ -70,14 +70,14 @@ def read_key(text: str) -> PrivateKeyTypes | None:
         return None
 
 
-def read_pair(data: dict[str, str], stem: str) -> Pair | None:
+def read_pair(data: dict[str, str], stem: str) -> KeyPair | None:
     certificates, key = read_certificates(data.get(f"{stem}.crt", "")), read_key(data.get(f"{stem}.key", ""))
     if (
         certificates
         and isinstance(key, ec.EllipticCurvePrivateKey)
         and key.public_key() == certificates[0].public_key()
     ):
-        return Pair(certificates[0], key)
+        return KeyPair(certificates[0], key)
     return None
 
 
@@ -89,7 +89,7 @@ def expires_at(certificate: x509.Certificate) -> int:
     return int(certificate.not_valid_after_utc.timestamp())
 
 
-def life(certificate: x509.Certificate) -> int:
+def lifetime(certificate: x509.Certificate) -> int:
     return expires_at(certificate) - issued_at(certificate)
 
 
@@ -101,29 +101,30 @@ def signed_by(certificate: x509.Certificate, issuer: x509.Certificate) -> bool:
     return True
 
 
-def is_authority(certificate: x509.Certificate) -> bool:
+def is_ca(certificate: x509.Certificate) -> bool:
     return any(isinstance(each.value, x509.BasicConstraints) and each.value.ca for each in certificate.extensions)
 
 
-def new_authority(name: str, now: int, duration: int) -> Pair:
-    # Some clients pick an issuer by its name alone, so the two authorities of a rotation must differ in it.
+def new_authority(name: str, now: int, duration: int) -> KeyPair:
+    # Some clients pick an issuer by its name alone, so the old and the new CA must have different names.
     names = Names(f"{name[:55]} {secrets.token_hex(4)}", frozenset())
-    return _issue(names, None, now, duration)
+    return issue(names, None, now, duration)
 
 
-def new_leaf(names: Names, authority: Pair, now: int, duration: int) -> Pair:
-    return _issue(names, authority, now, duration)
+def new_leaf(names: Names, issuer: KeyPair, now: int, duration: int) -> KeyPair:
+    return issue(names, issuer, now, duration)
 
 
-def _issue(names: Names, authority: Pair | None, now: int, duration: int) -> Pair:
+def issue(names: Names, issuer: KeyPair | None, now: int, duration: int) -> KeyPair:
+    """A certificate with a new key. Without an issuer, it is a self-signed CA."""
     key = ec.generate_private_key(ec.SECP256R1())
-    signing_key = authority.key if authority else key
+    signing_key = issuer.key if issuer else key
     attributes = {NameOID.ORGANIZATION_NAME: "rolecall", NameOID.COMMON_NAME: names.common_name}
     subject = x509.Name([x509.NameAttribute(oid, value) for oid, value in attributes.items() if value])
     usage = x509.KeyUsage(
         digital_signature=True,
-        key_cert_sign=not authority,
-        crl_sign=not authority,
+        key_cert_sign=not issuer,
+        crl_sign=not issuer,
         content_commitment=False,
         key_encipherment=False,
         data_encipherment=False,
@@ -134,20 +135,20 @@ def _issue(names: Names, authority: Pair | None, now: int, duration: int) -> Pai
     builder = (
         x509.CertificateBuilder()
         .subject_name(subject)
-        .issuer_name(authority.certificate.subject if authority else subject)
+        .issuer_name(issuer.certificate.subject if issuer else subject)
         .public_key(key.public_key())
         .serial_number(x509.random_serial_number())
         .not_valid_before(datetime.datetime.fromtimestamp(now - BACKDATE, datetime.UTC))
         .not_valid_after(datetime.datetime.fromtimestamp(now + duration, datetime.UTC))
-        .add_extension(x509.BasicConstraints(ca=not authority, path_length=None if authority else 0), critical=True)
+        .add_extension(x509.BasicConstraints(ca=not issuer, path_length=None if issuer else 0), critical=True)
         .add_extension(usage, critical=True)
         .add_extension(x509.SubjectKeyIdentifier.from_public_key(key.public_key()), critical=False)
         .add_extension(x509.AuthorityKeyIdentifier.from_issuer_public_key(signing_key.public_key()), critical=False)
     )
-    if authority:
+    if issuer:
         builder = builder.add_extension(x509.ExtendedKeyUsage(USAGES.values()), critical=False)
     if names.alternatives:
         builder = builder.add_extension(
             x509.SubjectAlternativeName(sorted(names.alternatives, key=str)), critical=False
         )
-    return Pair(builder.sign(signing_key, hashes.SHA256()), key)
+    return KeyPair(builder.sign(signing_key, hashes.SHA256()), key)

@@ -1,4 +1,4 @@
-"""A backup in S3 that a restore in another namespace reads, which the operator of its own namespace cannot see."""
+"""A backup in S3 is kept while a restore reads it, even from a namespace that the backup's operator cannot see."""
 
 import pytest
 
@@ -8,7 +8,7 @@ from tests.support.waiting import eventually
 pytestmark = pytest.mark.slow
 
 
-def test_it_is_neither_pruned_nor_deleted_until_the_keys_are_in(create, bucket, namespace, start_operator):
+def test_a_backup_is_neither_pruned_nor_deleted_until_its_restore_ends(create, bucket, namespace, start_operator):
     origin = create("origin", replicasPerShard=0, backup={"s3": bucket.at("held"), "keep": 1})
     origin.edit(backup={"interval": "24h"})
     ((name, source),) = eventually(origin.backups).items()

@@ -1,4 +1,4 @@
-"""A Stack and a ChartRelease that are created again without their status go on from where they were."""
+"""A Stack or a ChartRelease that is re-created without its status continues from where it was."""
 
 import json
 

@@ -1,4 +1,4 @@
-"""A task that keeps failing, in steps that only one kind has. Those that all stores have are in tests/contract."""
+"""A task that keeps failing in a step that only one kind has. tests/contract covers the steps that all stores have."""
 
 import shutil
 
@@ -46,7 +46,7 @@ def test_etcd_replaces_a_member_while_a_new_password_cannot_be_set(namespace, st
     store.assert_holds(store.DATA)
 
 
-def test_redis_closes_its_policy_while_the_spec_cannot_be_checked(namespace, start_failing):
+def test_redis_tightens_its_network_policy_while_the_spec_check_fails(namespace, start_failing):
     start_failing("redis_cluster", "check")
     store = RedisContract(namespace, "cache").start()
     start_client(namespace, "app=shop")

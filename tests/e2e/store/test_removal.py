@@ -1,4 +1,4 @@
-"""No way of removing the operator removes a store. These delete what all tests share, so run this file alone."""
+"""Uninstalling the operator, in any way, never deletes a store. Run this file alone: it deletes the shared CRDs."""
 
 import io
 import json
@@ -19,7 +19,7 @@ GUARD = "validatingadmissionpolicy/rolecall-keep-crds"
 
 
 def await_guard(cluster, name):
-    """A policy takes a moment to apply."""
+    """Waits until the admission policy refuses to delete `name`. A new policy takes a moment to apply."""
     eventually(lambda: " stays" in cluster.kubectl("delete", name, "--dry-run=server", check=False).stderr)
 
 

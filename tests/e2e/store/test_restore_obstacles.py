@@ -1,4 +1,4 @@
-"""A restore that cannot go on harms neither its cluster nor other people's objects."""
+"""A restore that is blocked harms neither its cluster nor objects that belong to something else."""
 
 import pytest
 

@@ -137,7 +137,7 @@ def test_etcd_is_planned_and_its_upgrade_and_backup_have_their_hooks(home, tmp_p
     store.delete_pods(lost, volumes=True)
     eventually(lambda: lost not in store.ids() and store.status()["healthyMembers"] == 3)
     refuse(home, "reachable")
-    eventually(lambda: "cut a run short" in condition(home.get(store.resource), "Ready")["message"])
+    eventually(lambda: "A hook aborted a run" in condition(home.get(store.resource), "Ready")["message"])
     assert len(store.ids()) == 3 and "Ask another host" in home.ask("status", store.resource)["lastFailure"]["message"]
     store.edit(size=3)
     refuse(home)

@@ -23,13 +23,18 @@ CREATED = "2026-01-01T00:00:00Z"
         (None, False, False),
     ],
 )
-def test_an_earlier_clusters_volumes_count_once_this_one_has_run_on_them(record, has_run, expected, available):
+def test_the_policy_covers_an_earlier_clusters_pvcs_once_this_one_ran_on_them(record, has_run, expected, available):
     cr = {
         "kind": "EtcdCluster",
         "metadata": {"namespace": "n", "name": "c", "uid": "this", "creationTimestamp": CREATED},
         "spec": {"restoreFrom": {"backup": "nightly"}},
         "status": {"formed": has_run, "conditions": [{"type": "Available", "status": available}]},
     }
-    notes = record and {"rolecall.dev/record": json.dumps({"of": "EtcdCluster/n/c", "created": CREATED} | record)}
-    metadata = {"name": "data-c-etcd-0-0", "creationTimestamp": CREATED, "labels": LABELS, "annotations": notes or {}}
+    annotations = record and {"rolecall.dev/record": json.dumps({"of": "EtcdCluster/n/c", "created": CREATED} | record)}
+    metadata = {
+        "name": "data-c-etcd-0-0",
+        "creationTimestamp": CREATED,
+        "labels": LABELS,
+        "annotations": annotations or {},
+    }
     assert has_accepted_volumes(cr, [{"metadata": metadata}], []) is expected

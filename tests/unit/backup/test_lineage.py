@@ -1,4 +1,4 @@
-"""Which backup is the latest, which are pruned, and which a restore holds, on a real folder."""
+"""Which backup is the latest, which are pruned, and which a restore holds. These use a real folder."""
 
 import json
 import os
@@ -21,7 +21,7 @@ def storage(tmp_path):
 
 
 def back_up(storage, minute, line="a", ancestors=None, uid="u", keep=None, name=None, **facts):
-    """Without a `line`, the manifest is as the first release wrote it."""
+    """Writes a backup. With `line=None`, its manifest has no lineage, as in the first release."""
     name = name or f"b{minute}"
     request = Request(
         place={"path": f"n/c/{minute:03}Z-{name}"},
@@ -50,8 +50,8 @@ def test_the_latest_is_given_only_if_it_has_the_history_of_every_other(storage, 
     """The model keeps, for each backup, all the backups that its data has passed through."""
     chance, history, histories, line, ancestors = random.Random(seed), set(), {}, "first", {}
     for minute in range(8):
-        if histories and (fate := chance.random()) < 0.35:
-            source = chance.choice([max(histories), *histories]) if fate < 0.3 else None
+        if histories and (roll := chance.random()) < 0.35:
+            source = chance.choice([max(histories), *histories]) if roll < 0.3 else None
             line = f"line-{minute}"
             history, ancestors = (set(), {}) if source is None else (histories[source], ancestry(storage, source))
         histories[minute] = history = history | {minute}
@@ -75,14 +75,14 @@ def test_manifests_without_a_lineage_go_by_the_ids_that_they_have(storage):
         reading.find(storage, "n/c", "redis")
 
 
-def test_volumes_that_were_put_back_show_in_the_revision(storage):
+def test_a_volume_rollback_is_detected_by_the_lower_revision(storage):
     back_up(storage, 1, revision=90)
     back_up(storage, 2, revision=7)
     with pytest.raises(Refusal, match="does not descend"):
         reading.find(storage, "n/c", "redis")
 
 
-def test_backups_that_overlap_do_not_pass_for_a_rollback(storage):
+def test_overlapping_backups_are_not_mistaken_for_a_rollback(storage):
     moment = datetime(2026, 1, 1, tzinfo=UTC)
     back_up(storage, 0, revision=101, time=moment)
     back_up(storage, 1, revision=100, time=moment + timedelta(seconds=5))
@@ -105,7 +105,7 @@ def test_backups_from_before_a_rollback_stay_even_when_the_revision_has_caught_u
 @pytest.mark.parametrize(
     "held", [range(1, 50), range(1, 38, 2), range(1, 60, 2)], ids=["series", "every-other", "many"]
 )
-def test_objects_go_with_their_data_however_many_are_spared(storage, held):
+def test_backup_objects_expire_with_their_data_however_many_are_held(storage, held):
     results = {minute: back_up(storage, minute) for minute in range(62)}
     for minute in held:
         holds.place(storage, f"n/c/{minute:03}Z-b{minute}", "other.copy")
@@ -118,7 +118,7 @@ def test_objects_go_with_their_data_however_many_are_spared(storage, held):
     assert len(json.dumps(results[62])) < 2048
 
 
-def test_retention_spares_what_the_cluster_went_back_from(storage):
+def test_retention_keeps_backups_newer_than_the_one_that_was_restored(storage):
     for minute in (1, 2, 3):
         back_up(storage, minute)
     result = back_up(storage, 4, "restored", ancestry(storage, 2), keep=1)

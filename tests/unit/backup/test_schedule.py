@@ -15,6 +15,8 @@ def text(time):
 
 
 class World:
+    """A cluster and its backup objects, on which the schedule is run at chosen times."""
+
     def __init__(self, **settings):
         self.cr = {"metadata": {"name": "s"}, "spec": {"backup": {"timeoutSeconds": 3600} | settings}, "status": {}}
         self.backups = []
@@ -45,13 +47,13 @@ def test_there_is_one_backup_for_each_interval_in_which_the_operator_ran(runs):
         assert len(world.backups) == len(intervals)
 
 
-def test_it_asks_to_be_woken_when_the_next_is_due():
+def test_it_requeues_for_when_the_next_backup_is_due():
     world = World(interval="300s")
     world.run(0)
-    assert min(world.run(100)["wake_in"]) == 200
+    assert min(world.run(100)["requeue_in"]) == 200
 
 
-def test_none_is_added_while_one_is_unfinished_and_then_it_is_overdue():
+def test_an_unfinished_backup_blocks_the_next_and_becomes_overdue():
     world = World(interval="300s")
     assert [world.reason(seconds) for seconds in (0, 599, 600)] == ["NoBackupYet", "NoBackupYet", "Overdue"]
     assert len(world.backups) == 1
@@ -75,7 +77,7 @@ def test_a_failure_is_tried_again_before_the_next_day_and_few_are_kept():
     assert world.run(1501)["condition"]["status"] == "True" and world.run(1502)["status"]["next"] == text(START + 86400)
 
 
-def test_an_object_goes_only_when_a_later_job_has_pruned_at_its_place():
+def test_a_backup_object_expires_only_after_a_later_job_pruned_its_folder():
     world = World(interval="10s")
     for seconds in (0, 10, 20, 30):
         world.run(seconds)
@@ -93,5 +95,5 @@ def test_an_object_goes_only_when_a_later_job_has_pruned_at_its_place():
         ({"schedule": "@daily", "timeZone": "../x"}, "timeZone"),
     ],
 )
-def test_what_the_schema_cannot_see_is_named(settings, field):
+def test_an_invalid_schedule_or_time_zone_is_reported_by_field(settings, field):
     assert World(**settings).run(0)["problems"][0].startswith(f"spec.backup.{field}")

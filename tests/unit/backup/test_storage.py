@@ -89,7 +89,7 @@ def test_a_stream_that_breaks_or_ends_early_leaves_nothing_and_prunes_nothing(st
     assert names(storage) == {"a", "b"}
 
 
-def test_what_a_killed_job_left_goes_once_it_is_past_any_deadline(storage, tmp_path):
+def test_partial_files_of_a_killed_job_are_deleted_after_the_deadline(storage, tmp_path):
     for name in ("old", "new"):
         with storage.writer(f"n/c/Z-{name}/snapshot.db.partial") as file:
             file.write(b"x")
@@ -105,7 +105,7 @@ def test_an_older_key_below_the_new_one_still_opens_its_backups(storage):
     reading.read(storage, path, record, Key(f"\ufeff# new\r\n{new_key()}\r\n\r\n{old}"), SnapshotCheck())
 
 
-def test_a_key_that_is_none_is_not_shown():
+def test_an_invalid_key_is_not_quoted_in_the_error():
     with pytest.raises(Refusal, match="age-keygen") as refusal:
         Key("hunter2")
     assert "hunter2" not in str(refusal.value) and not refusal.value.__context__
@@ -128,7 +128,7 @@ def test_a_manifest_cannot_name_a_file_outside_its_folder(storage, tmp_path):
         reading.find(storage, "", "etcd")
 
 
-def test_every_kind_describes_a_bucket_and_a_key_alike():
+def test_all_crds_have_the_same_s3_and_encryption_schemas():
     def found(schema, name):
         for key, value in schema.get("properties", {}).items():
             yield from [value] if key == name else found(value, name)

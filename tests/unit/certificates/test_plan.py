@@ -17,7 +17,7 @@ def certificates(text):
 
 
 def assert_trusts(verifier, presenter, now):
-    """Judged by cryptography's path validation, which the planner does not use."""
+    """Verifies with cryptography's path validation, which is independent of the planner."""
     builder = verification.PolicyBuilder().store(verification.Store(certificates(verifier["ca.crt"])))
     builder = builder.time(datetime.datetime.fromtimestamp(now, datetime.UTC))
     builder.build_client_verifier().verify(certificates(presenter["tls.crt"])[0], [])
@@ -29,7 +29,7 @@ def assert_all_agree(materials, now):
 
 
 def named_world(**variables):
-    """The validator above wants a name in every leaf."""
+    """The path validation in `assert_trusts` needs a DNS name in every leaf."""
     return World(leaves=[{"secret": name, "dns_names": [name]} for name in ("a", "b")], **variables)
 
 
@@ -46,14 +46,14 @@ def written(plan):
     duration=st.integers(60, 3000),
     factor=st.floats(0.5, 6),
     kills=st.lists(st.none() | st.integers(0, 2), max_size=40),
-    lose_authority=st.none() | st.floats(0, 0.6),
+    lose_ca=st.none() | st.floats(0, 0.6),
 )
-def test_consumers_that_load_late_always_trust_each_other(duration, factor, kills, lose_authority):
+def test_consumers_that_load_late_always_trust_each_other(duration, factor, kills, lose_ca):
     life, lag = max(300, int(duration * factor)), 8
     world = named_world(duration=f"{duration}s", authority_duration=f"{life}s", overlap=f"{lag}s")
     world.run()
     first = world.material("ca")["tls.crt"]
-    loss = None if lose_authority is None else START + int(life * lose_authority)
+    loss = None if lose_ca is None else START + int(life * lose_ca)
     replaced, kills = [], iter(kills)  # what a consumer may still hold, and until when
     while world.now < START + 2 * life:
         if loss is not None and world.now >= loss:
@@ -85,23 +85,23 @@ def test_next_change_is_the_first_moment_with_work(duration, life):
         world.now += 1
 
 
-MISHAPS = st.tuples(
+FAULTS = st.tuples(
     st.integers(0, 400),
     st.sampled_from(["ca", "a", "b"]),
     st.sampled_from([None, "delete", "ca.crt", "tls.crt", "tls.key", "previous.key"]),
 )
 
 
-@given(st.lists(MISHAPS, max_size=10))
-def test_one_run_repairs_any_damage_after_any_absence(mishaps):
+@given(st.lists(FAULTS, max_size=10))
+def test_one_run_repairs_any_damage_after_any_absence(faults):
     world = named_world(duration="300s", authority_duration="900s")
     world.run()
-    for absence, name, mishap in mishaps:
+    for absence, name, fault in faults:
         world.now += absence
-        if mishap == "delete":
+        if fault == "delete":
             del world.secrets[name]
-        elif mishap:
-            world.damage(name, mishap)
+        elif fault:
+            world.damage(name, fault)
         world.run()
         assert_all_agree(world.leaves(), world.now)
 
@@ -125,7 +125,7 @@ def test_a_rotation_waits_out_each_phase_even_after_a_killed_run():
 
 
 @pytest.mark.parametrize("runs", range(1, 5))
-def test_losing_the_authority_during_a_rotation_breaks_no_trust(runs):
+def test_losing_the_ca_during_a_rotation_breaks_no_trust(runs):
     world = named_world(duration="87600h")
     plan = world.run()
     for _ in range(runs):
@@ -168,7 +168,7 @@ def test_retain_marks_every_secret(retain):
 
 @pytest.mark.parametrize("name", ["ca", "client"])
 @pytest.mark.parametrize("annotations", [None, {"rolecall.dev/authority": "other"}])
-def test_a_strangers_secret_stops_everything(name, annotations):
+def test_a_foreign_secret_blocks_all_writes(name, annotations):
     world = World()
     world.secrets[name] = {"metadata": {"name": name, "annotations": annotations}}
     assert list(world.plan()) == ["refusal"]

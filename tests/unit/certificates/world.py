@@ -1,4 +1,4 @@
-"""Secrets and a clock for the planner to act on."""
+"""Simulated Secrets and a simulated clock for testing the certificate planner."""
 
 import base64
 import uuid

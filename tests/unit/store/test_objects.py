@@ -36,7 +36,7 @@ def item(kind, name, labels=None, annotations=None, **more):
         (item("Service", "c", ownerReferences=[{"kind": "Other", "name": "c"}]), False),
     ],
 )
-def test_what_is_ours(found, ours):
+def test_which_objects_belong_to_the_store(found, ours):
     assert own_objects([found], IDENTITY) == ([found] if ours else [])
 
 
@@ -57,6 +57,6 @@ def test_only_a_copy_with_no_controller_is_relabelled():
         ({"matchExpressions": [{"key": "team", "operator": "NotIn", "values": ["shop"]}]}, ["Ingress"], False),
     ],
 )
-def test_which_policies_close_a_pod(selector, types, isolates):
+def test_which_policies_isolate_a_pod(selector, types, isolates):
     policy = {"metadata": {"name": "theirs"}, "spec": {"podSelector": selector, "policyTypes": types}}
     assert isolating_policies([policy], [{"team": "shop"}]) == (["theirs"] if isolates else [])
