@@ -70,7 +70,7 @@ options:
       name: {description: Such as C(shop_orders_waiting)., type: str, required: true}
       help: {description: A sentence., type: str, default: ""}
       value: {description: The number., type: float}
-      since: {description: A Unix time, instead of a value. The gauge shows the seconds since then., type: float}
+      since: {description: A Unix time instead of a value. The gauge shows the seconds since then., type: float}
 """
 
 EXAMPLES = """

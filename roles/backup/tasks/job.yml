@@ -15,7 +15,8 @@
     __backup_placement:
       spec: >-
         {{ __backup_server_pod_spec | dict2items | selectattr('key', 'in', __backup_inherited_pod_fields) | items2dict
-           | combine({'affinity': {'nodeAffinity': __backup_server_pod_spec.affinity.nodeAffinity}} if __backup_server_pod_spec.affinity.nodeAffinity is defined else {}) }}
+           | combine({'affinity': {'nodeAffinity': __backup_server_pod_spec.affinity.nodeAffinity}}
+                     if __backup_server_pod_spec.affinity.nodeAffinity is defined else {}) }}
 
 - name: job | Replace a Job that is outdated, has lost its result, or failed before the last edit
   when:

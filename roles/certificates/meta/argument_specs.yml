@@ -19,7 +19,7 @@ argument_specs:
         required: true
         options:
           secret: {description: The Secret to write., type: str, required: true}
-          common_name: {description: At most 64 bytes. If it is omitted, the subject has no common name., type: str}
+          common_name: {description: At most 64 bytes. By default the subject has no common name., type: str}
           dns_names: {description: Names or wildcards., type: list, elements: str}
           ip_addresses: {description: IPv4 or IPv6 addresses., type: list, elements: str}
       certificates_labels:

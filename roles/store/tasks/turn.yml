@@ -12,4 +12,5 @@
 - name: turn | Request a turn to restart pods, or keep it
   rolecall.ops.report:
     wants_turn: >-
-      {{ (store_rollout_gate.open and store_rollout_deferred) or (store_rollout_gate.allowed and store_outdated) or (rolecall_turn | default(true) and store_restarting) }}
+      {{ (store_rollout_gate.open and store_rollout_deferred) or (store_rollout_gate.allowed and store_outdated)
+         or (rolecall_turn | default(true) and store_restarting) }}
