@@ -6,7 +6,7 @@ resource:
   spec:
     version: 7.4.7
     resources: {requests: {cpu: 10m}}
-    podTemplate: &light  # at the default period, probes take a third of the machine
+    podTemplate: &light  # at the default period, the probes use a third of the machine's CPU
       spec: {containers: [{name: server, readinessProbe: {periodSeconds: 6}}]}
 edits:
   - name: grow
@@ -43,7 +43,7 @@ bad:
     spec: {podTemplate: {spec: {restartPolicy: Never}}}
 witness: [env, PYTHONPATH=.., python, -m, tests.campaign.witness]
 timeout: 5m
-ignore:  # what clients, failovers and the scheduler decide. The witness checks the shards
+ignore:  # These depend on clients, failovers and the scheduler. The witness checks the shards instead.
   - RedisCluster:status.shards
   - RedisBackup:status.size
   - RedisBackup:status.keys

@@ -31,7 +31,7 @@ spec:
         - {name: Message, type: string, priority: 1, jsonPath: '.status.conditions[?(@.type=="Ready")].message'}
       schema:
         openAPIV3Schema:
-          description: A sharded Redis or Valkey Cluster. Clients start at the Service of the same name, port 6379.
+          description: A sharded Redis or Valkey Cluster. Clients connect to the Service of the same name, on port 6379.
           type: object
           x-kubernetes-validations:
             - rule: size(self.metadata.name) <= 40
@@ -43,19 +43,21 @@ spec:
             kind: {type: string}
             metadata: {type: object}
             spec:
-              description: The cluster that is wanted. Every field has a default.
+              description: The desired state of the cluster. No field is required.
               type: object
               default: {}
               x-kubernetes-validations:
                 - rule: "!has(self.engine) || self.engine != 'valkey' || self.version != '8.8.0'"
                   fieldPath: .version
-                  message: the default, 8.8.0, is a Redis release; with engine valkey name one of Valkey, such as 9.1.0
+                  message: the default, 8.8.0, is a Redis version; with engine valkey, set a Valkey version, such as 9.1.0
                 - rule: "!has(self.restoreFrom) || has(oldSelf.restoreFrom)"
                   fieldPath: .restoreFrom
-                  message: cannot be added to a cluster that exists; create a new one with it
+                  message: cannot be added to an existing cluster; create a new RedisCluster with it
               properties:
                 shards:
-                  description: How many masters share the 16,384 slots.
+                  description: >-
+                    The number of shards, at least 3. Each has one master, and they share the 16,384 hash slots.
+                    Changing it moves slots while clients are served.
                   type: integer
                   default: 3
                   maximum: 100
@@ -63,35 +65,37 @@ spec:
                     - rule: self >= 3
                       message: use 3 or more, because a failover needs the votes of a majority of masters
                 replicasPerShard:
-                  description: How many replicas follow each master.
+                  description: The number of replicas of each master. With 0, a shard is down whenever its pod restarts.
                   type: integer
                   default: 1
                   minimum: 0
                   maximum: 5
                 engine:
-                  description: The server to run. Valkey can take over from Redis 7.2 or older, and not the other way.
+                  description: The server to run. A cluster can switch from Redis 7.2 or older to Valkey, but not back.
                   type: string
                   enum: [redis, valkey]
                   default: redis
                 version:
-                  description: The engine's release, 7.0 or newer. It cannot go below the major and minor that a master has run.
+                  description: >-
+                    The version of the engine, 7.0 or newer. Changing it restarts the pods one at a time. It cannot go
+                    below the major and minor version that a master has run.
                   type: string
                   default: 8.8.0
                   maxLength: 16
                   x-kubernetes-validations:
                     - rule: self.matches('^([7-9]|[1-9][0-9])[.][0-9]+([.][0-9]+)?$')
-                      message: name a release from 7.0 on, such as "8.8.0"; for any other tag set spec.image as well
+                      message: set a version from 7.0 on, such as "8.8.0"; for any other image tag, set spec.image as well
                 image:
                   description: >-
-                    Replaces redis:VERSION or valkey/valkey:VERSION. It needs sh, coreutils, and the engine's server and CLI
-                    on its PATH.
+                    The server's image, in place of redis:VERSION or valkey/valkey:VERSION. It needs sh, coreutils, and
+                    the engine's server and CLI on its PATH.
                   type: string
                   maxLength: 512
                   x-kubernetes-validations:
                     - rule: self.matches('^[A-Za-z0-9][A-Za-z0-9._:/@-]*$')
                       message: write an image reference, such as redis:8.8.0-alpine, or remove the field
                 storage:
-                  description: The volume of each pod.
+                  description: The data volume of each pod.
                   type: object
                   default: {}
                   x-kubernetes-validations:
@@ -102,7 +106,9 @@ spec:
                       message: cannot change; put it back
                   properties:
                     size:
-                      description: The least size of each volume. They grow where their class allows it, and never shrink.
+                      description: >-
+                        The size of each volume, such as 10Gi. Raising it expands the volumes if their StorageClass
+                        allows that. They never shrink.
                       x-kubernetes-int-or-string: true
                       default: 1Gi
                       maxLength: 32
@@ -112,7 +118,7 @@ spec:
                             && self.matches('[1-9]')
                           message: write a size above zero with its unit, such as 512Mi or 10Gi
                     storageClassName:
-                      description: The StorageClass. Without it, the default class.
+                      description: The StorageClass of the volumes. By default, the default StorageClass. It cannot change.
                       type: string
                       maxLength: 253
                       pattern: ^([a-z0-9]([-a-z0-9.]*[a-z0-9])?)?$
@@ -123,21 +129,24 @@ spec:
                     requests: {cpu: 100m, memory: 128Mi}
                   properties:
                     requests:
-                      description: What each pod is guaranteed.
+                      description: The resources that the server container is guaranteed, such as cpu and memory.
                       type: object
                       additionalProperties:
                         x-kubernetes-int-or-string: true
                         pattern: ^[0-9]+(\.[0-9]+)?(m|k|[MGTPE]|[KMGTPE]i)?$
                     limits:
-                      description: What each pod may use at most.
+                      description: >-
+                        The most that the server container may use. Unless spec.config sets maxmemory, that is half of
+                        the memory limit.
                       type: object
                       additionalProperties:
                         x-kubernetes-int-or-string: true
                         pattern: ^[0-9]+(\.[0-9]+)?(m|k|[MGTPE]|[KMGTPE]i)?$
                 config:
                   description: >-
-                    Server settings by their names in redis.conf. A value is text, a number or a boolean. Settings that
-                    the operator relies on are refused.
+                    Server settings, by their names in redis.conf. A value is a string, a number or a boolean. Changes
+                    apply without a restart where the server allows that. Settings that the operator relies on are
+                    refused.
                   type: object
                   additionalProperties:
                     x-kubernetes-preserve-unknown-fields: true
@@ -147,23 +156,22 @@ spec:
                   default: {}
                   properties:
                     enabled:
-                      description: >-
-                        Whether clients that name no user need a password.
+                      description: Whether the default user needs a password.
                       type: boolean
                       default: true
                     secretName:
                       description: >-
-                        A Secret with the key `password`. Without this it is NAME-auth, which is generated unless it
-                        exists. To rotate the password, edit the Secret.
+                        The Secret with the default user's password, under the key `password`. By default NAME-auth,
+                        which is generated if it does not exist. To rotate the password, edit the Secret.
                       type: string
                       pattern: &secret-name ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                     overlapSeconds:
-                      description: How long a replaced password goes on working.
+                      description: For how many seconds the old password keeps working after a rotation.
                       type: integer
                       minimum: 0
                       default: 600
                     users:
-                      description: More ACL users.
+                      description: Additional ACL users.
                       type: array
                       maxItems: 64
                       x-kubernetes-list-type: map
@@ -173,31 +181,31 @@ spec:
                         required: [name, secretName, rules]
                         properties:
                           name:
-                            description: The name to log in with.
+                            description: The user name.
                             type: string
                             maxLength: 64
                             pattern: ^[A-Za-z0-9][A-Za-z0-9_.@-]*$
                             x-kubernetes-validations:
                               - rule: self != 'default' && !self.startsWith('rolecall-')
-                                message: default and rolecall-* are the operator's; choose another name
+                                message: the names default and rolecall-* are reserved; choose another name
                           secretName:
-                            description: A Secret with the key `password`.
+                            description: The Secret with the user's password, under the key `password`.
                             type: string
                             pattern: *secret-name
                           rules:
-                            description: What the user may do, as in an ACL file, such as `~shop:* +@read`.
+                            description: The user's permissions, as in an ACL file, such as `~shop:* +@read`.
                             type: string
                             maxLength: 4096
                             x-kubernetes-validations:
                               - rule: self.matches('^[ !#-&(-~]+$')
                                 message: write one line of ACL rules in ASCII, without quotes
                 tls:
-                  description: Encryption for clients, replication and the cluster bus.
+                  description: TLS for clients, replication and the cluster bus.
                   type: object
                   default: {}
                   properties:
                     enabled:
-                      description: Cannot change, because nodes with and without TLS cannot talk to each other.
+                      description: Whether to use TLS. It cannot change, because nodes with and without TLS cannot talk to each other.
                       type: boolean
                       default: false
                       x-kubernetes-validations:
@@ -205,12 +213,12 @@ spec:
                           message: cannot change on a running cluster; put it back, or create another RedisCluster
                     secretName:
                       description: >-
-                        A Secret with ca.crt, tls.crt and tls.key, for both server and client use. Without this, the
-                        operator issues and renews one in NAME-tls.
+                        A Secret with ca.crt, tls.crt and tls.key, valid for both server and client use. By default, the
+                        operator issues and renews a certificate in Secret NAME-tls.
                       type: string
                       pattern: *secret-name
                     duration:
-                      description: The life of an issued certificate. It is renewed after two thirds.
+                      description: The lifetime of a certificate that the operator issues. It is renewed after two thirds of that time.
                       type: string
                       default: 2160h
                       maxLength: 32
@@ -218,26 +226,28 @@ spec:
                         - rule: self.matches('^([0-9]+[hms])+$') && duration(self) >= duration('60s')
                           message: write a minute or more with its unit, such as 2160h
                 networkPolicy:
-                  description: Lets only the cluster's own pods reach the bus port.
+                  description: A NetworkPolicy that lets only the cluster's own pods reach the cluster bus port, which has no password.
                   type: object
                   default: {}
                   properties:
-                    enabled: {type: boolean, default: true, description: Whether there is such a NetworkPolicy.}
+                    enabled: {type: boolean, default: true, description: Whether to create the NetworkPolicy.}
                     clientsFrom:
                       description: >-
-                        Who may reach the other ports, as `from` in a NetworkPolicy. Without this, whoever the
-                        namespace's own policies admit.
+                        Who may reach the other ports, written like `from` in a NetworkPolicy. By default, whoever the
+                        namespace's other policies admit.
                       type: array
                       minItems: 1
                       items: {type: object, x-kubernetes-preserve-unknown-fields: true}
                 externalAccess:
-                  description: A LoadBalancer Service for each pod, whose address is the one that clients are sent to.
+                  description: >-
+                    Access from outside Kubernetes. Each pod gets a LoadBalancer Service, and all clients are redirected
+                    to those addresses.
                   type: object
                   default: {}
                   properties:
-                    enabled: {type: boolean, default: false, description: Whether there are such Services.}
+                    enabled: {type: boolean, default: false, description: Whether to create the LoadBalancer Services.}
                     annotations:
-                      description: For each Service.
+                      description: Annotations to add to each LoadBalancer Service.
                       type: object
                       additionalProperties: {type: string}
                 monitoring:
@@ -249,32 +259,35 @@ spec:
                       fieldPath: .prometheusOperator
                       message: set spec.monitoring.enabled too
                   properties:
-                    enabled: {type: boolean, default: false, description: Adds redis_exporter to each pod on port 9121.}
-                    image: {type: string, pattern: '^\S+$', description: Replaces the exporter's image.}
+                    enabled: {type: boolean, default: false, description: "Whether to add a redis_exporter sidecar to each pod, on port 9121."}
+                    image: {type: string, pattern: '^\S+$', description: "The exporter's image, in place of the default."}
                     prometheusOperator:
-                      description: Adds a PodMonitor and a PrometheusRule with alerts.
+                      description: >-
+                        Whether to create a PodMonitor and a PrometheusRule with alerts. This needs the Prometheus
+                        Operator's CRDs.
                       type: boolean
                       default: false
                     labels:
-                      description: For those two, so that a Prometheus selects them.
+                      description: Labels to add to the PodMonitor and the PrometheusRule, so that your Prometheus selects them.
                       type: object
                       additionalProperties: {type: string}
                 healing:
-                  description: When the operator steps in.
+                  description: When the operator replaces failed pods.
                   type: object
                   default: {}
                   properties:
                     nodeGraceSeconds:
                       description: >-
-                        How long a Kubernetes node may be not ready before its pods are replaced elsewhere, with new
-                        volumes. Only a pod whose shard has another master is replaced.
+                        For how many seconds a Kubernetes node may be not ready before its pods are replaced on other
+                        nodes, with new volumes. A pod is replaced only if another pod of its shard is the master.
                       type: integer
                       minimum: 0
                       default: 300
                 podTemplate:
                   description: >-
-                    Merged over the pod template. Containers, env and volumes merge by name, mounts by path and ports
-                    by number; other lists are replaced. The server's container is named `server`.
+                    Overrides that are merged into the pod template. Containers, env and volumes merge by name, mounts
+                    by path and ports by number. Lists that Kubernetes does not merge are replaced. The server's
+                    container is named `server`.
                   type: object
                   properties:
                     metadata:
@@ -282,23 +295,27 @@ spec:
                       type: object
                       properties:
                         labels:
+                          description: Labels to add to each pod.
                           type: object
                           additionalProperties: {type: string}
                         annotations:
+                          description: Annotations to add to each pod.
                           type: object
                           additionalProperties: {type: string}
                     spec:
-                      description: Any part of a pod's spec.
+                      description: Any fields of a Kubernetes PodSpec.
                       type: object
                       x-kubernetes-preserve-unknown-fields: true
                 backup:
-                  description: Where backups go, and when. With neither interval nor schedule, they are taken only on request.
+                  description: >-
+                    Where backups are stored, and when they are taken. Without interval or schedule, a backup is taken
+                    only when you create a RedisBackup.
                   type: object
                   x-kubernetes-validations:
                     - rule: "!(has(self.interval) && has(self.schedule))"
-                      message: give either interval or schedule
+                      message: set either interval or schedule, not both
                     - rule: "!(has(self.pvc) && has(self.s3))"
-                      message: give either pvc or s3
+                      message: set either pvc or s3, not both
                   properties:
                     interval:
                       description: The time from one backup to the next, such as 300s or 6h.
@@ -308,229 +325,249 @@ spec:
                         - rule: self.matches('^([0-9]+[hms])+$') && duration(self) >= duration('5s')
                           message: write 5s or more with its unit, such as 300s or 24h
                     schedule:
-                      description: As in cron, such as "30 2 * * *" or "@daily".
+                      description: When to take backups, in cron format, such as "30 2 * * *" or "@daily".
                       type: string
                       maxLength: 128
                       x-kubernetes-validations:
                         - rule: self.matches('^(@(hourly|daily|weekly|monthly)|[^ ]+( +[^ ]+){4})$')
                           message: write the five fields of cron, such as "30 2 * * *", or @hourly, @daily, @weekly or @monthly
-                    timeZone: {type: string, maxLength: 64, description: "Of the schedule, such as Europe/Paris. Without it, UTC."}
-                    keep: {type: integer, minimum: 1, maximum: 1000, default: 7, description: How many scheduled backups stay.}
+                    timeZone: {type: string, maxLength: 64, description: "The time zone of the schedule, such as Europe/Paris. By default UTC."}
+                    keep: {type: integer, minimum: 1, maximum: 1000, default: 7, description: How many scheduled backups to keep.}
                     pvc:
-                      description: A volume. It outlives the cluster, whatever the deletion policy.
+                      description: Store backups on a PVC. The PVC remains after the cluster is deleted, whatever its deletionPolicy.
                       type: object
                       x-kubernetes-validations:
                         - rule: "!has(self.claimName) || !(has(self.size) || has(self.storageClassName))"
-                          message: give either claimName, for a claim of your own, or size and storageClassName
+                          message: set either claimName, to use your own PVC, or size and storageClassName
                       properties:
                         size:
-                          description: Of the claim that the operator makes. By default it follows spec.storage.size and keep.
+                          description: >-
+                            The size of the PVC that the operator creates. By default, it is derived from the cluster's
+                            spec.storage.size and spec.backup.keep.
                           type: string
                           maxLength: 32
                           x-kubernetes-validations:
                             - rule: self.matches('^[0-9]+([.][0-9]+)?[MGTP]i?$') && self.matches('[1-9]')
                               message: write a size above zero with its unit, such as 512Mi or 10Gi
                         storageClassName:
-                          description: Of that claim, when it is made.
+                          description: The StorageClass of the PVC that the operator creates. It is used only when the PVC is created.
                           type: string
                           maxLength: 253
                           pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                         claimName:
-                          description: A claim of your own.
+                          description: The name of an existing PVC to use instead.
                           type: string
                           maxLength: 253
                           pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                     s3:
-                      description: A bucket in any S3 service.
+                      description: A bucket in Amazon S3 or an S3-compatible service.
                       type: object
                       required: [bucket]
                       properties:
                         bucket:
-                          description: Its name. It must exist.
+                          description: The name of the bucket. It must already exist.
                           type: string
                           maxLength: 255
                           x-kubernetes-validations:
                             - rule: self.matches('^[A-Za-z0-9._-]+$')
                               message: write the name alone, without s3://, and put folders in prefix
                         prefix:
-                          description: A folder in the bucket.
+                          description: A folder in the bucket, such as backups/shop.
                           type: string
                           maxLength: 512
                           x-kubernetes-validations:
                             - rule: "!self.matches('(^|/)[.][.]?(/|$)|//|://')"
                               message: write folders with single slashes, and without . or ..
                         endpoint:
-                          description: The service's URL. Without it, Amazon's.
+                          description: The URL of the S3 service. By default, Amazon S3.
                           type: string
                           maxLength: 512
                           x-kubernetes-validations:
                             - rule: self.matches('^https?://[^/@?# ]+(/[^?# ]*)?$')
                               message: write a URL such as https://s3.example.com, and put credentials in a Secret
                         region: {type: string, maxLength: 64, pattern: "^[A-Za-z0-9-]+$", description: The bucket's region.}
-                        addressing: {type: string, enum: [path, virtual], description: "Whether the bucket is in the URL's path, or in its host."}
+                        addressing: {type: string, enum: [path, virtual], description: Whether the bucket's name goes in the URL's path or in its host name.}
                         secretName:
-                          description: A Secret with AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY and perhaps AWS_SESSION_TOKEN.
+                          description: A Secret with the keys AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY and, optionally, AWS_SESSION_TOKEN.
                           type: string
                           maxLength: 253
                           pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                         serviceAccountName:
-                          description: The Job's account, whose identity it uses if there is no secretName.
+                          description: >-
+                            The ServiceAccount that the Job runs as. Without secretName, the Job uses that account's
+                            cloud identity.
                           type: string
                           maxLength: 253
                           pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                         caSecretName:
-                          description: A Secret whose ca.crt has signed the service's certificate.
+                          description: A Secret with the CA certificate of the S3 service, under the key ca.crt.
                           type: string
                           maxLength: 253
                           pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                     encryption:
-                      description: Files in the age format.
+                      description: Encryption of the backup's files, in the age format.
                       type: object
                       required: [secretName]
                       properties:
                         secretName:
-                          description: A Secret with the output of age-keygen under `key`. The first identity encrypts, and any decrypts.
+                          description: >-
+                            A Secret with the output of age-keygen under the key `key`. Its first identity encrypts, and
+                            any of its identities can decrypt.
                           type: string
                           maxLength: 253
                           pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                    prove: {type: boolean, default: false, description: Restore each backup into a scratch server before it is published.}
-                    timeoutSeconds: {type: integer, minimum: 1, default: 3600, description: A backup that takes longer fails.}
+                    prove: {type: boolean, default: false, description: Whether to test each backup on a scratch server before it is published.}
+                    timeoutSeconds: {type: integer, minimum: 1, default: 3600, description: A backup that takes longer than this many seconds fails.}
                     podTemplate:
-                      description: Merged over the pod of every Job, for restores too. Its last container is named `job`.
+                      description: >-
+                        Overrides that are merged into the pod of every backup and restore Job. The main container is
+                        named `job`.
                       type: object
                       x-kubernetes-preserve-unknown-fields: true
                 restoreFrom:
-                  description: The data that a new cluster starts with. It is refused over volumes that hold other data.
+                  description: >-
+                    The backup that a new cluster is restored from. It cannot be added later, and is refused if the
+                    cluster's PVCs already hold other data.
                   type: object
                   x-kubernetes-validations:
                     - rule: "[has(self.backup), has(self.pvc), has(self.s3)].exists_one(given, given)"
-                      message: give exactly one of backup, pvc and s3
+                      message: set exactly one of backup, pvc and s3
                     - rule: "!(has(self.backup) && has(self.path))"
-                      message: remove path; a backup object knows its own
+                      message: remove path, because a RedisBackup already has its location
                   properties:
                     acceptOmissions:
                       description: >-
-                        Restore the keys even if the backup also has what a restore cannot copy, such as search indexes
-                        and the compaction rules of time series. Without this, it is refused with their names.
+                        Whether to restore the keys even if the backup also has things that a restore cannot copy, such
+                        as search indexes and the compaction rules of time series. By default, such a backup is refused,
+                        and the message names them.
                       type: boolean
                     backup:
-                      description: The name of a RedisBackup.
+                      description: The name of a RedisBackup in the same namespace.
                       type: string
                       maxLength: 253
                       pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                     pvc:
-                      description: A volume.
+                      description: The PVC that holds the backup.
                       type: object
                       required: [claimName]
                       properties:
                         claimName:
-                          description: Its claim.
+                          description: The name of the PVC.
                           type: string
                           maxLength: 253
                           pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                     s3:
-                      description: A bucket in any S3 service.
+                      description: A bucket in Amazon S3 or an S3-compatible service.
                       type: object
                       required: [bucket]
                       properties:
                         bucket:
-                          description: Its name. It must exist.
+                          description: The name of the bucket. It must already exist.
                           type: string
                           maxLength: 255
                           x-kubernetes-validations:
                             - rule: self.matches('^[A-Za-z0-9._-]+$')
                               message: write the name alone, without s3://, and put folders in prefix
                         prefix:
-                          description: A folder in the bucket.
+                          description: A folder in the bucket, such as backups/shop.
                           type: string
                           maxLength: 512
                           x-kubernetes-validations:
                             - rule: "!self.matches('(^|/)[.][.]?(/|$)|//|://')"
                               message: write folders with single slashes, and without . or ..
                         endpoint:
-                          description: The service's URL. Without it, Amazon's.
+                          description: The URL of the S3 service. By default, Amazon S3.
                           type: string
                           maxLength: 512
                           x-kubernetes-validations:
                             - rule: self.matches('^https?://[^/@?# ]+(/[^?# ]*)?$')
                               message: write a URL such as https://s3.example.com, and put credentials in a Secret
                         region: {type: string, maxLength: 64, pattern: "^[A-Za-z0-9-]+$", description: The bucket's region.}
-                        addressing: {type: string, enum: [path, virtual], description: "Whether the bucket is in the URL's path, or in its host."}
+                        addressing: {type: string, enum: [path, virtual], description: Whether the bucket's name goes in the URL's path or in its host name.}
                         secretName:
-                          description: A Secret with AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY and perhaps AWS_SESSION_TOKEN.
+                          description: A Secret with the keys AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY and, optionally, AWS_SESSION_TOKEN.
                           type: string
                           maxLength: 253
                           pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                         serviceAccountName:
-                          description: The Job's account, whose identity it uses if there is no secretName.
+                          description: >-
+                            The ServiceAccount that the Job runs as. Without secretName, the Job uses that account's
+                            cloud identity.
                           type: string
                           maxLength: 253
                           pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                         caSecretName:
-                          description: A Secret whose ca.crt has signed the service's certificate.
+                          description: A Secret with the CA certificate of the S3 service, under the key ca.crt.
                           type: string
                           maxLength: 253
                           pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                     path:
                       description: >-
-                        Below the prefix, or on the volume: one backup's folder, a folder whose latest backup is taken, or plain files.
+                        A path below the S3 prefix or on the PVC. It can be the folder of one backup, a folder of
+                        backups from which the latest is used, or plain RDB files.
                       type: string
                       maxLength: 512
                       x-kubernetes-validations:
                         - rule: "!self.matches('(^|/)[.][.]?(/|$)|//|://')"
                           message: write a path below the prefix or on the volume, with single slashes and without . or ..
                     encryption:
-                      description: Files in the age format.
+                      description: Encryption of the backup's files, in the age format.
                       type: object
                       required: [secretName]
                       properties:
                         secretName:
-                          description: A Secret with the output of age-keygen under `key`. The first identity encrypts, and any decrypts.
+                          description: >-
+                            A Secret with the output of age-keygen under the key `key`. Its first identity encrypts, and
+                            any of its identities can decrypt.
                           type: string
                           maxLength: 253
                           pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                 maintenanceWindow:
-                  description: When pods may be restarted for a planned change. Without it, at any time. Healing never waits.
+                  description: When pods may be restarted for a planned change. By default, at any time. Healing never waits for the window.
                   type: object
                   required: [schedule, duration]
                   properties:
                     schedule:
-                      description: When it opens, as in cron, such as "0 2 * * sat".
+                      description: When the window opens, in cron format, such as "0 2 * * sat".
                       type: string
                       maxLength: 128
                       x-kubernetes-validations:
                         - rule: self.matches('^(@(hourly|daily|weekly|monthly)|[^ ]+( +[^ ]+){4})$')
                           message: write the five fields of cron, such as "0 2 * * sat"
                     duration:
-                      description: How long it stays open.
+                      description: How long the window stays open, such as 2h.
                       type: string
                       maxLength: 32
                       x-kubernetes-validations:
                         - rule: self.matches('^([0-9]+[hms])+$') && duration(self) >= duration('60s')
                           message: write a minute or more with its unit, such as 2h
-                    timeZone: {type: string, maxLength: 64, description: "Such as Europe/Paris. Without it, UTC."}
+                    timeZone: {type: string, maxLength: 64, description: "The time zone of the schedule, such as Europe/Paris. By default UTC."}
                 deletionPolicy:
                   description: >-
-                    What happens to volumes and credentials when the resource is deleted. Retain keeps them, and a
-                    RedisCluster of the same name adopts them.
+                    What happens to the PVCs and Secrets when the RedisCluster is deleted. Retain keeps them, and a new
+                    RedisCluster of the same name adopts them. Delete deletes them.
                   type: string
                   enum: [Retain, Delete]
                   default: Retain
             status:
-              description: What the last run saw.
+              description: The state that the last run observed.
               type: object
               default: {observedGeneration: -1}
               properties:
                 settled:
-                  description: The size and the version in the spec when the cluster was last Ready.
+                  description: >-
+                    The size and version fields of the spec when the cluster was last Ready. Hooks run when the spec
+                    differs from this.
                   type: object
                   x-kubernetes-preserve-unknown-fields: true
                 hooksResume:
-                  description: The Unix time until which no hook runs, since one has cut a run short. 0 until the next run.
+                  description: >-
+                    The Unix time until which hooks are paused, because one of them ended a run early. 0 means until the
+                    next run.
                   type: integer
                   format: int64
                 begun:
-                  description: The steps whose first hook has passed, each with its goal.
+                  description: The operations in progress whose before hook has succeeded, each with the spec values that it is heading for.
                   type: object
                   x-kubernetes-preserve-unknown-fields: true
                 observedGeneration:
@@ -538,64 +575,64 @@ spec:
                   type: integer
                   format: int64
                 formed:
-                  description: Whether all slots have ever had an owner. From then on they are never assigned afresh.
+                  description: Whether all slots have ever had an owner. Once true, slots are never assigned again as for a new cluster.
                   type: boolean
                 version:
                   description: The versions that the running servers report.
                   type: string
                 dataVersion:
-                  description: The newest engine and version that a master runs, and so the oldest that can load the data.
+                  description: The newest engine and version that a master runs. Older versions cannot load the data.
                   type: string
                 slotsToMove:
-                  description: While resharding, how many slots are left.
+                  description: During resharding, the number of slots left to move.
                   type: integer
                 prometheusObjects:
-                  description: Whether a PodMonitor and a PrometheusRule were made.
+                  description: Whether the operator has created a PodMonitor and a PrometheusRule.
                   type: boolean
                 readyShards:
-                  description: Shards whose pods are all ready and follow one master.
+                  description: The number of shards whose pods are all ready, with one master that the others replicate from.
                   type: integer
                 shards:
-                  description: Each shard, as its own nodes describe it.
+                  description: The slots and pods of each shard, as its own servers report them.
                   type: array
                   items:
                     type: object
                     properties:
-                      name: {type: string, description: The name of its StatefulSet.}
-                      slots: {type: string, description: "Its slot ranges, such as 0-5460."}
-                      slotCount: {type: integer, description: How many slots that is.}
+                      name: {type: string, description: The name of the shard's StatefulSet.}
+                      slots: {type: string, description: "The shard's slot ranges, such as 0-5460."}
+                      slotCount: {type: integer, description: The number of slots that the shard owns.}
                       nodes:
-                        description: Its pods.
+                        description: The shard's pods.
                         type: array
                         items:
                           type: object
                           properties:
                             pod: {type: string, description: The name of the pod.}
-                            role: {type: string, description: "master, replica, or unknown if it did not answer."}
-                            id: {type: string, description: Its ID in the Redis Cluster.}
-                            host: {type: string, description: The Kubernetes node that it runs on.}
-                            zone: {type: string, description: "That node's zone, or else its name."}
-                            address: {type: string, description: The address of its load balancer.}
+                            role: {type: string, description: "master, replica, or unknown if the server did not answer."}
+                            id: {type: string, description: The server's Redis Cluster node ID.}
+                            host: {type: string, description: The Kubernetes node that the pod runs on.}
+                            zone: {type: string, description: "The zone of that Kubernetes node, or its name if it has no zone."}
+                            address: {type: string, description: "The address of the pod's load balancer, with externalAccess."}
                 backup:
-                  description: The state of the schedule.
+                  description: The state of the backup schedule, and the latest successful backup.
                   type: object
                   properties:
-                    since: {type: string, format: date-time, description: When there first was a schedule.}
+                    since: {type: string, format: date-time, description: When the schedule was first set.}
                     lastDue: {type: string, format: date-time, description: When the last scheduled backup was due.}
-                    next: {type: string, format: date-time, description: When the next one is.}
-                    lastGood: {type: string, description: The name of the last backup that succeeded.}
-                    lastGoodTime: {type: string, format: date-time, description: Its time.}
+                    next: {type: string, format: date-time, description: When the next scheduled backup is due.}
+                    lastGood: {type: string, description: The name of the latest successful RedisBackup.}
+                    lastGoodTime: {type: string, format: date-time, description: The time of the latest successful backup.}
                 restore:
-                  description: The last restore.
+                  description: The state of the latest restore.
                   type: object
                   properties:
-                    id: {type: string, description: Identifies the request.}
+                    id: {type: string, description: The ID of the restore request.}
                     phase: {type: string, description: "Running, Growing, Completed or Failed."}
-                    message: {type: string, description: "What is being done, or why it failed."}
-                    location: {type: string, description: The backup.}
-                    keys: {type: integer, format: int64, description: How many were restored.}
+                    message: What the restore is doing, or why it failed.
+                    location: {type: string, description: The location of the restored backup.}
+                    keys: {type: integer, format: int64, description: The number of keys that were restored.}
                 conditions:
-                  description: Ready, Available, BackupHealthy, Reconciling and Stalled.
+                  description: The conditions Ready, Available, BackupHealthy, Reconciling and Stalled.
                   type: array
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys: [type]
@@ -603,9 +640,9 @@ spec:
                     type: object
                     required: [type, status]
                     properties:
-                      type: {type: string}
-                      status: {type: string, enum: ["True", "False", Unknown]}
-                      reason: {type: string}
-                      message: {type: string}
-                      lastTransitionTime: {type: string, format: date-time}
-                      observedGeneration: {type: integer, format: int64}
+                      type: {type: string, description: The name of the condition.}
+                      status: {type: string, enum: ["True", "False", Unknown], description: Whether the condition holds.}
+                      reason: {type: string, description: "Why, as one CamelCase word."}
+                      message: {type: string, description: "The details, and what to do."}
+                      lastTransitionTime: {type: string, format: date-time, description: When the condition's status last changed.}
+                      observedGeneration: {type: integer, format: int64, description: The generation that the condition describes.}

@@ -13,11 +13,11 @@ options:
     type: str
     default: default
   password:
-    description: That user's password.
+    description: The password of that user.
     type: str
     required: true
   ca:
-    description: Certificates in PEM. With them, the connection is TLS to a server that one of them has signed.
+    description: CA certificates in PEM. If they are given, the module connects with TLS and trusts only these CAs.
     type: str
   port:
     description: The port on which every node serves clients.

@@ -1,4 +1,4 @@
-"""Who may log in with which passwords, and which certificate the servers use."""
+"""Filters that build the system Secret: ACL users, their passwords, and the servers' TLS certificate."""
 
 from __future__ import annotations
 
@@ -13,17 +13,21 @@ from ..module_utils.redis.cluster_state import replication_user
 from ..module_utils.redis.topology import Node
 from ..plugin_utils.passwords import as_typed
 
-# For each user, the hash of each password, and the time at which it stops working or null for the current one.
-Grants = dict[str, dict[str, float | None]]
+# Maps each user to the hashes of its passwords, and each hash to the Unix time at which it expires. The current
+# password has null.
+PasswordExpiry = dict[str, dict[str, float | None]]
 
 _OWN_USERS = ("operator", "replication", "exporter")
-_ABOUT_LOGIN = re.compile(r"[<>#!].*|on|off|nopass|resetpass|reset", re.IGNORECASE)
+_LOGIN_RULE = re.compile(r"[<>#!].*|on|off|nopass|resetpass|reset", re.IGNORECASE)
 
 
 def redis_passwords(
     stored: Mapping[str, str], auth: Mapping[str, Any], auth_secret: str, found: Mapping[str, Any]
 ) -> dict[str, str]:
-    """The password of each user. `stored` is the system Secret, and `found` has all Secrets by name."""
+    """Return the password of each user, generating the operator's own and the default user's if they are missing.
+
+    `stored` is the data of the system Secret, and `found` maps the name of each Secret to its data.
+    """
     passwords = {f"rolecall-{user}": stored.get(f"{user}-password") or secrets.token_hex(16) for user in _OWN_USERS}
     if auth["enabled"]:
         passwords["default"] = found.get(auth_secret, {}).get("password") or secrets.token_hex(16)
@@ -33,9 +37,10 @@ def redis_passwords(
 
 
 def redis_replication_users(layout: Sequence[Mapping[str, Any]]) -> list[dict[str, str]]:
-    """One for each shard, all with one password. A node lets only its own shard's take a copy: see start.sh.
+    """Return one replication user for each shard, all with the same password.
 
-    Valkey's atomic migration logs in to another shard as this user and replays writes, hence all the other commands.
+    A node allows a full sync only to its own shard's user (see start.sh). The users may run all other commands, because
+    Valkey's atomic migration logs in to another shard as this user and replays writes there.
     """
     return [
         {"name": replication_user(entry["shard"]), "login": "rolecall-replication", "rules": "~* &* +@all -psync -sync"}
@@ -50,36 +55,37 @@ def redis_logins(
     now: float,
     overlap: float,
 ) -> dict[str, str]:
-    """The keys of the system Secret that are about logging in. A user with no password needs none.
+    """Return the password and ACL entries of the system Secret. A user without a password gets `nopass`.
 
-    The ACL file's last user cannot log in. Its password is a checksum of the others, by which a node shows what it has.
+    The last user in the ACL file is disabled, and its password hash is a checksum of the other lines. Reading it back
+    from a node shows which revision of the file that node has.
     """
-    grants = _grants(json.loads(stored.get("grants.json", "{}")), passwords, now, overlap)
+    expiry = _with_current_passwords(json.loads(stored.get("grants.json", "{}")), passwords, now, overlap)
     lines = []
     for user in users:
-        digests = grants.get(user.get("login", user["name"]), {})
+        digests = expiry.get(user.get("login", user["name"]), {})
         login = " ".join(f"#{digest}" for digest in sorted(digests)) or "nopass"
         lines.append(f"user {user['name']} on {login} {user['rules']}\n")
-    return {f"{user}-password": passwords[f"rolecall-{user}"] for user in _OWN_USERS} | _acl(lines, grants)
+    return {f"{user}-password": passwords[f"rolecall-{user}"] for user in _OWN_USERS} | _acl(lines, expiry)
 
 
 def redis_without_expired(stored: Mapping[str, str], now: float) -> dict[str, str]:
-    """The system Secret as it is, less the old passwords whose overlap has ended."""
+    """Return the system Secret unchanged, except that old passwords whose overlap has ended are removed."""
     if not stored:
         return {}
-    grants: Grants = json.loads(stored["grants.json"])
+    expiry: PasswordExpiry = json.loads(stored["grants.json"])
     lines = stored["users.acl"].splitlines(keepends=True)[:-1]
-    for user, ends in grants.items():
+    for user, ends in expiry.items():
         for digest in [digest for digest, end in ends.items() if end is not None and end <= now]:
             del ends[digest]
             lines = [line.replace(f" #{digest}", "") if line.split()[1] == user else line for line in lines]
-    return {**stored, **_acl(lines, grants)}
+    return {**stored, **_acl(lines, expiry)}
 
 
-def _acl(lines: Sequence[str], grants: Grants) -> dict[str, str]:
+def _acl(lines: Sequence[str], expiry: PasswordExpiry) -> dict[str, str]:
     revision = _digest("".join(lines))
     return {
-        "grants.json": json.dumps(grants, sort_keys=True),
+        "grants.json": json.dumps(expiry, sort_keys=True),
         "users.acl": "".join(lines) + f"user rolecall-revision off #{revision}\n",
         "acl-revision": revision,
     }
@@ -87,35 +93,39 @@ def _acl(lines: Sequence[str], grants: Grants) -> dict[str, str]:
 
 def redis_overlaps_left(stored: Mapping[str, str], now: float) -> list[float]:
     """Seconds until each old password stops working."""
-    grants: Grants = json.loads(stored.get("grants.json", "{}"))
-    return [max(1.0, end - now) for ends in grants.values() for end in ends.values() if end is not None]
+    expiry: PasswordExpiry = json.loads(stored.get("grants.json", "{}"))
+    return [max(1.0, end - now) for ends in expiry.values() for end in ends.values() if end is not None]
 
 
-def _grants(before: Grants, passwords: Mapping[str, str], now: float, overlap: float) -> Grants:
-    """A password that is replaced goes on working for `overlap` seconds, so that clients have time to move."""
-    grants: Grants = {}
+def _with_current_passwords(
+    before: PasswordExpiry, passwords: Mapping[str, str], now: float, overlap: float
+) -> PasswordExpiry:
+    """Add the current passwords. A replaced one stays valid for `overlap` seconds, so that clients can switch."""
+    expiry: PasswordExpiry = {}
     for user, password in passwords.items():
         ends = {digest: int(now + overlap) if end is None else end for digest, end in before.get(user, {}).items()}
-        grants[user] = {digest: end for digest, end in ends.items() if end > now}
-        # A client that reads the Secret sends its newline too, and a person or a shell does not.
-        grants[user] |= dict.fromkeys(map(_digest, (password, as_typed(password) or password)))
-    return grants
+        expiry[user] = {digest: end for digest, end in ends.items() if end > now}
+        # Accept it with and without surrounding whitespace. A client that reads the Secret sends a trailing newline
+        # too, but a person or a shell does not.
+        expiry[user] |= dict.fromkeys(map(_digest, (password, as_typed(password) or password)))
+    return expiry
 
 
 def redis_user_problems(users: Sequence[Mapping[str, str]]) -> list[str]:
-    """The server checks the rest."""
+    """Reject ACL rules that would change how a user logs in. The server validates all other rules."""
     return [
         f"spec.auth.users[{index}].rules may hold only permissions: the password comes from secretName."
         for index, user in enumerate(users)
-        if any(_ABOUT_LOGIN.fullmatch(word) for word in re.split(r"[\s()]+", user["rules"]))
+        if any(_LOGIN_RULE.fullmatch(word) for word in re.split(r"[\s()]+", user["rules"]))
     ]
 
 
 def redis_tls_files(material: Mapping[str, str], stored: Mapping[str, str]) -> dict[str, str]:
-    """The keys of the system Secret for this certificate, given what it holds now.
+    """Return the TLS entries of the system Secret for the certificate in `material`.
 
-    The names carry a checksum. So a server's settings show which certificate it has loaded, and it cannot load an old
-    one by mistake while its mount lags. The operator also trusts the CA before, to reach servers that still use it.
+    The file names contain a checksum. So a server's settings show which certificate it has loaded, and it cannot load
+    the old one by mistake while the mounted Secret is out of date. The previous CA is kept, so that the operator can
+    still reach servers that use the old certificate.
     """
     name = "tls-" + _digest("".join(material[key] for key in ("ca.crt", "tls.crt", "tls.key")))[:12]
     old_ca = stored.get(f"{stored.get('tls-current')}-ca.crt", "")
@@ -129,13 +139,13 @@ def redis_tls_files(material: Mapping[str, str], stored: Mapping[str, str]) -> d
 
 
 def redis_with_certificate(stored: Mapping[str, str], material: Mapping[str, str]) -> dict[str, str]:
-    """The system Secret with this certificate in place of the one that it holds."""
+    """Return the system Secret with its certificate replaced by the one in `material`."""
     logins = {key: value for key, value in stored.items() if not key.startswith("tls-")}
     return logins | redis_tls_files(material, stored)
 
 
 def redis_certificate_changes(nodes: Sequence[Node]) -> list[Node]:
-    """The input of redis_config that changes nothing but the TLS files, for each node that answers."""
+    """Return input for the redis_config module that updates only the TLS files, on each reachable node."""
     return [
         {key: node[key] for key in ("pod", "ip", "id")}
         | {"settings": {name: value for name, value in node["wanted_settings"].items() if name.startswith("tls-")}}

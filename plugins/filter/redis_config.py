@@ -1,4 +1,4 @@
-"""From spec.config to the lines of a Redis configuration file."""
+"""Filters that validate spec.config and turn it into the lines of a Redis configuration file."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from typing import Any
 
 SETTING_NAME = re.compile(r"[a-z][a-z0-9_.-]*")
 
-# Settings that spec.config may not hold, by the reason that the user is given.
+# Settings that spec.config must not contain. Each key is the reason that the error message gives.
 RESERVED = {
     "use spec.auth": "requirepass user aclfile masterauth masteruser primaryauth primaryuser protected-mode",
     "the operator decides who replicates whom": (
@@ -27,7 +27,7 @@ RESERVED = {
 
 
 def redis_config_problems(config: Mapping[str, Any]) -> list[str]:
-    """What is wrong with the settings, each as a sentence that names the field and the fix."""
+    """Return one error message for each invalid setting, naming the field and the fix."""
     return [
         f"spec.config[{name!r}] {problem}."
         for name, value in sorted(config.items())
@@ -36,7 +36,7 @@ def redis_config_problems(config: Mapping[str, Any]) -> list[str]:
 
 
 def redis_config_lines(config: Mapping[str, Any], users: Sequence[Mapping[str, str]] = ()) -> list[str]:
-    """One line for each setting and each user. A value is always one quoted argument, as CONFIG SET would take it."""
+    """Return one line for each setting and each user. A value is always one quoted argument, as for CONFIG SET."""
     if problems := redis_config_problems(config):
         raise ValueError(" ".join(problems))
     lines = [f'{name} "{_escape(_text(value))}"' for name, value in sorted(config.items())]

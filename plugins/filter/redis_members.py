@@ -1,4 +1,4 @@
-"""From Kubernetes objects to members: the few facts about each pod that the role decides by."""
+"""Filters that reduce Kubernetes objects to members: one dict for each pod, with the facts that the role needs."""
 
 from __future__ import annotations
 
@@ -30,35 +30,37 @@ from ..plugin_utils.quantities import quantity
 SHARD_LABEL = "rolecall.dev/shard"
 CONFIG_REVISION = "rolecall.dev/config-revision"
 
+# The facts of a member whose pod does not exist.
 _ABSENT: Node = {
     **dict.fromkeys(("uid", "host", "ip", "bad_setting", "stuck", "sidecar", "template", "damage")),
     **dict.fromkeys(("ready", "outdated", "older_config", "failing", "terminating", "data_too_new"), False),
-    **dict.fromkeys(("scheduled", "crowded_out", "has_been_ready", "crashed", "restarting"), False),
+    **dict.fromkeys(("scheduled", "blocked_by_spread", "has_been_ready", "crashed", "restarting"), False),
     "waiting": "does not exist yet",
     "memory_limit": 0,
 }
 
 
-def redis_layout(statefulsets: list[Object], claims: list[Object], spec: Object) -> list[Object]:
-    """How many pods each shard runs now: what the spec asks for, and any more that may still hold data.
+def redis_layout(statefulsets: list[Object], pvcs: list[Object], spec: Object) -> list[Object]:
+    """Return the number of pods and the volume size of each shard.
 
-    Volumes count too, so retained data is found again even if the spec has fewer shards or replicas than it had.
-    A shard's only pod gets a replica for as long as its claim is being deleted, so that the data has a place to go.
+    A shard has the pods that the spec asks for, plus any others that may still hold data. PVCs count too, so retained
+    data is found again even if the spec now has fewer shards or replicas. While the PVC of a shard's only pod is being
+    deleted, the shard gets a temporary replica to receive the data.
     """
     pods = dict.fromkeys(range(spec["shards"]), spec["replicasPerShard"] + 1)
     sizes = {}
     for statefulset in filter(not_terminating, statefulsets):
         shard = _shard(statefulset)
         pods[shard] = max(pods.get(shard, 0), statefulset["spec"]["replicas"])
-        # The claim template can never change; the claims themselves are grown instead.
+        # A volumeClaimTemplate is immutable, so keep its size. The PVCs themselves are expanded instead.
         sizes[shard] = statefulset["spec"]["volumeClaimTemplates"][0]["spec"]["resources"]["requests"]["storage"]
-    for claim in filter(not_terminating, claims):
-        if not re.fullmatch(r"data-.+-shard-\d+-\d{1,2}", claim["metadata"]["name"]):
-            continue  # someone's copy, labels and all
-        pods[_shard(claim)] = max(pods.get(_shard(claim), 0), _ordinal(claim["metadata"]["name"]) + 1)
-    for claim in claims:
-        if not not_terminating(claim) and re.fullmatch(r"data-.+-shard-\d+-0", claim["metadata"]["name"]):
-            shard = _shard(claim)
+    for pvc in filter(not_terminating, pvcs):
+        if not re.fullmatch(r"data-.+-shard-\d+-\d{1,2}", pvc["metadata"]["name"]):
+            continue  # a copy of one of our PVCs, with the same labels
+        pods[_shard(pvc)] = max(pods.get(_shard(pvc), 0), _ordinal(pvc["metadata"]["name"]) + 1)
+    for pvc in pvcs:
+        if not not_terminating(pvc) and re.fullmatch(r"data-.+-shard-\d+-0", pvc["metadata"]["name"]):
+            shard = _shard(pvc)
             if shard in sizes and shard < spec["shards"]:
                 pods[shard] = max(pods[shard], 2)
     return [
@@ -67,26 +69,28 @@ def redis_layout(statefulsets: list[Object], claims: list[Object], spec: Object)
     ]
 
 
-def redis_hosts_needed(pods: list[Object], cr: Object) -> bool:
+def redis_needs_k8s_nodes(pods: list[Object], cr: Object) -> bool:
+    """Return whether this run must read the Kubernetes Nodes, because a pod is new or not ready."""
     return must_read_nodes(pods, _reported(cr))
 
 
 def redis_running_pods(pods: list[Object]) -> list[str]:
-    """The names of the pods whose server runs, the ready ones first."""
+    """Return the names of the pods whose server container is running, the ready ones first."""
     running = filter(is_running, pods)
     return [pod["metadata"]["name"] for pod in sorted(running, key=is_ready, reverse=True)]
 
 
 def redis_members(found: Object, statefulsets: list[Object], cr: Object, now: float) -> list[Node]:
-    """One member for each pod that the StatefulSets should have, and for each that is left over from them (`gone`).
+    """Return one member for each pod that the StatefulSets should have, and for each leftover pod (marked `gone`).
 
-    `found` has the pods, the claims, and the hosts or null. `ip` is set only while the server can be asked.
+    `found` has the lists `pods`, `pvcs` and `k8s_nodes`. The last is null if the Nodes were not read. A member's `ip`
+    is set only while its server is running.
     """
     spec = cr["spec"]
     pods = {pod["metadata"]["name"]: pod for pod in found["pods"]}
-    claims = {claim["metadata"]["name"].removeprefix("data-"): claim for claim in found["claims"]}
-    hosts = None if found["hosts"] is None else {host["metadata"]["name"]: host for host in found["hosts"]}
-    zone_of = zones(found["hosts"], _reported(cr))
+    pvcs = {pvc["metadata"]["name"].removeprefix("data-"): pvc for pvc in found["pvcs"]}
+    k8s_nodes = None if found["k8s_nodes"] is None else {host["metadata"]["name"]: host for host in found["k8s_nodes"]}
+    zone_of = zones(found["k8s_nodes"], _reported(cr))
     wanted = {
         f"{statefulset['metadata']['name']}-{ordinal}": (
             _shard(statefulset),
@@ -97,54 +101,60 @@ def redis_members(found: Object, statefulsets: list[Object], cr: Object, now: fl
     }
     members = []
     for name in [*wanted, *sorted(pods.keys() - wanted.keys())]:
-        pod, claim, gone = pods.get(name), claims.get(name), name not in wanted
-        shard, stamps = (_shard(pods[name]), {}) if gone else wanted[name]
-        member = _ABSENT | (_pod_facts(pod, stamps, claim, gone) if pod else {})
-        host = node_of(pod, claim)
+        pod, pvc, gone = pods.get(name), pvcs.get(name), name not in wanted
+        shard, wanted_annotations = (_shard(pods[name]), {}) if gone else wanted[name]
+        member = _ABSENT | (_pod_facts(pod, wanted_annotations, pvc, gone) if pod else {})
+        host = node_of(pod, pvc)
         grace_start = now - spec["healing"]["nodeGraceSeconds"]
-        # A network volume names the node that it was made for, which may have gone long ago.
-        tied = member["scheduled"] or bool(pod and _unschedulable_before(pod, grace_start))
-        lost = bool(tied and hosts is not None and host and not member["ready"]) and (
-            not hosts or host not in hosts or unready_before(hosts[host], grace_start)
+        # A network volume names the node that it was provisioned for, which may have been removed long ago. So the node
+        # counts only if the pod is scheduled there, or has been unschedulable for the whole grace period.
+        tied_to_node = member["scheduled"] or bool(pod and _unschedulable_before(pod, grace_start))
+        lost = bool(tied_to_node and k8s_nodes is not None and host and not member["ready"]) and (
+            not k8s_nodes or host not in k8s_nodes or unready_before(k8s_nodes[host], grace_start)
         )
         leaving = gone or shard >= spec["shards"] or _ordinal(name) > spec["replicasPerShard"]
         placed = {"host": host or None, "zone": zone_of.get(host or "") or host or None, "lost": lost}
         members.append(
-            member | placed | {"pod": name, "shard": shard, "leaving": leaving, "gone": gone, "volume": _volume(claim)}
+            member | placed | {"pod": name, "shard": shard, "leaving": leaving, "gone": gone, "volume": _volume(pvc)}
         )
     return members
 
 
-def _pod_facts(pod: Object, stamps: dict[str, str], claim: Object | None, gone: bool) -> Node:
+def _pod_facts(pod: Object, wanted_annotations: dict[str, str], pvc: Object | None, gone: bool) -> Node:
+    """Return what a pod's spec and status say about its server."""
     facts = {"uid": pod["metadata"]["uid"], "host": pod["spec"].get("nodeName"), "scheduled": "nodeName" in pod["spec"]}
     if gone or not not_terminating(pod):
         return facts | {"terminating": True, "waiting": "is terminating"}
 
-    stamped = annotations_of(pod)
-    facts["outdated"] = stamped.get(TEMPLATE_CHECKSUM) != stamps[TEMPLATE_CHECKSUM]
-    facts["older_config"] = stamped.get(CONFIG_REVISION) != stamps[CONFIG_REVISION]
-    facts |= {"template": stamped.get(TEMPLATE_CHECKSUM), "has_been_ready": has_been_ready(pod)}
-    ended = last_exit(pod)
-    log = ended.get("message", "")
+    current = annotations_of(pod)
+    facts["outdated"] = current.get(TEMPLATE_CHECKSUM) != wanted_annotations[TEMPLATE_CHECKSUM]
+    facts["older_config"] = current.get(CONFIG_REVISION) != wanted_annotations[CONFIG_REVISION]
+    facts |= {"template": current.get(TEMPLATE_CHECKSUM), "has_been_ready": has_been_ready(pod)}
+    exit_state = last_exit(pod)
+    log = exit_state.get("message", "")
     if has_crashed(pod) and not is_ready(pod):
         facts |= {"crashed": True, "damage": damage(log)}
     if is_running(pod):
         (container,) = (each for each in pod["spec"]["containers"] if each["name"] == "server")
         limit = int(quantity(container.get("resources", {}).get("limits", {}).get("memory", 0)))
-        facts["sidecar"] = _sidecar_trouble(pod)
+        facts["sidecar"] = _sidecar_problem(pod)
         return facts | {"ip": pod["status"]["podIP"], "ready": is_ready(pod), "waiting": None, "memory_limit": limit}
 
     facts["restarting"] = is_restarting(pod)
     stuck = None
-    if facts["older_config"] and ended:
-        stuck = "it failed with an earlier configuration"
-    elif not claim and not facts["host"]:
-        stuck = "it has no volume claim, and only a new pod gets one"
+    if facts["older_config"] and exit_state:
+        stuck = "it failed to start with an earlier configuration"
+    elif not pvc and not facts["host"]:
+        stuck = "it has no PVC, and Kubernetes creates one only for a new pod"
     waiting, failing = why_waiting(pod)
-    # The scheduler tries volumes first, so it gives this reason only for a node where the volume could be used.
-    facts["crowded_out"] = "topology spread constraints" in condition(pod, "PodScheduled").get("message", "")
-    trouble = {"bad_setting": None if stuck else refused_setting(log), "data_too_new": data_is_too_new(log)}
-    return facts | trouble | {"waiting": waiting, "failing": failing and not trouble["data_too_new"], "stuck": stuck}
+    # The scheduler checks volumes first, so it gives this reason only for a node where the volume could be used.
+    facts["blocked_by_spread"] = "topology spread constraints" in condition(pod, "PodScheduled").get("message", "")
+    startup_errors = {"bad_setting": None if stuck else refused_setting(log), "data_too_new": data_is_too_new(log)}
+    return (
+        facts
+        | startup_errors
+        | {"waiting": waiting, "failing": failing and not startup_errors["data_too_new"], "stuck": stuck}
+    )
 
 
 def _unschedulable_before(pod: Object, time: float) -> bool:
@@ -152,7 +162,7 @@ def _unschedulable_before(pod: Object, time: float) -> bool:
     return scheduled.get("status") == "False" and (timestamp(scheduled["lastTransitionTime"]) < time)
 
 
-def _sidecar_trouble(pod: Object) -> str | None:
+def _sidecar_problem(pod: Object) -> str | None:
     for container in pod["status"]["containerStatuses"]:
         reason = container.get("state", {}).get("waiting", {}).get("reason", "")
         if container["name"] != "server" and re.search("Image|CrashLoop|Error", reason):
@@ -160,13 +170,14 @@ def _sidecar_trouble(pod: Object) -> str | None:
     return None
 
 
-def _volume(claim: Object | None) -> str:
-    if claim and not not_terminating(claim):
+def _volume(pvc: Object | None) -> str:
+    if pvc and not not_terminating(pvc):
         return "deleted"
-    return "bound" if claim and claim["spec"].get("volumeName") else "none"
+    return "bound" if pvc and pvc["spec"].get("volumeName") else "none"
 
 
 def _reported(cr: Object) -> list[Object]:
+    """Return the pods that the previous run listed in status."""
     return [node for shard in cr.get("status", {}).get("shards", []) for node in shard["nodes"]]
 
 
@@ -180,5 +191,5 @@ def _ordinal(name: str) -> int:
 
 class FilterModule:
     def filters(self) -> dict[str, Callable[..., Any]]:
-        functions = (redis_hosts_needed, redis_layout, redis_members, redis_running_pods)
+        functions = (redis_layout, redis_members, redis_needs_k8s_nodes, redis_running_pods)
         return {function.__name__: function for function in functions}

@@ -1,4 +1,4 @@
-"""The default of maxmemory: a share of the memory limit that the server's container really has."""
+"""Filters for the default of maxmemory: a fraction of the memory limit that the server's container really has."""
 
 from __future__ import annotations
 
@@ -14,9 +14,9 @@ MEMORY_SHARE = "rolecall.dev/memory-share"
 
 
 def redis_with_default_maxmemory(statefulset: Object, share: float) -> Object:
-    """Sets the value that a server starts with, from the limit in the finished pod template.
+    """Set DEFAULT_MAXMEMORY, which a server starts with, from the memory limit in the merged pod template.
 
-    The template's checksum stays, since it covers that limit already.
+    The template's checksum does not change, because it already covers that limit.
     """
     template = statefulset["spec"]["template"]
     limit = _limit(template["spec"])
@@ -29,10 +29,10 @@ def redis_with_default_maxmemory(statefulset: Object, share: float) -> Object:
 
 
 def redis_with_maxmemory(members: Sequence[Node], pods: Sequence[Object], settings: Object) -> list[Node]:
-    """Adds maxmemory to the `wanted_settings` of each member, unless spec.config has one.
+    """Add maxmemory to the `wanted_settings` of each member, unless spec.config sets it.
 
-    A pod's limit may differ from its template's, through a LimitRange, a webhook or a resize. A pod without the
-    annotation started with another default, and keeps that: lowering it might evict keys.
+    A pod's limit may differ from its template's, because of a LimitRange, a webhook or a resize. A pod without the
+    annotation started with an older default and keeps it, because lowering maxmemory might evict keys.
     """
     if "maxmemory" in (line.split()[0].lower() for line in settings.get("lines", [])):
         return list(members)
@@ -45,7 +45,7 @@ def redis_with_maxmemory(members: Sequence[Node], pods: Sequence[Object], settin
 
 
 def _limit(pod_spec: Object) -> int:
-    """In bytes: the container's own, or else the whole pod's. 0 for none."""
+    """Return the memory limit in bytes: the server container's, or else the whole pod's. 0 means no limit."""
     (server,) = (each for each in pod_spec["containers"] if each["name"] == "server")
     limits = (((part.get("resources") or {}).get("limits") or {}).get("memory") for part in (server, pod_spec))
     return int(quantity(next(filter(None, limits), 0)))

@@ -1,4 +1,4 @@
-"""Which slots move where, so that the shards that stay own equal shares."""
+"""The filter that plans slot moves, so that the remaining shards own equal numbers of slots."""
 
 from __future__ import annotations
 
@@ -10,9 +10,9 @@ from ..module_utils.redis.topology import Node, slots_of
 
 
 def redis_slot_moves(masters: list[Node]) -> dict[str, Any]:
-    """The moves to even shares, and how many slots that is.
+    """Return the moves that spread the slots evenly, and the number of slots that they move.
 
-    This goes by numbers of slots alone, so every run can afford it. The module redis_plan_moves also measures them.
+    This only counts slots, so it is cheap enough for every run. The module redis_plan_moves also measures their size.
     """
     moves = even_moves(masters)
     return {"moves": moves, "remaining": slots_of(moves).bit_count()}

@@ -1,98 +1,106 @@
-"""Which steps are needed, and safe, given what the nodes say. The role decides in which order to take them."""
+"""The filter that decides which steps are both needed and safe. The role's tasks decide their order."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Collection
 from typing import Any
 
-from ..module_utils.redis.cluster_state import Survey, is_blank, owners, replication_user, target
+from ..module_utils.redis.cluster_state import ClusterState, is_empty_master, node_ref, replication_user, slot_owners
 from ..module_utils.redis.topology import Node, to_bits
-from ..plugin_utils.redis import changes as redis_changes
-from ..plugin_utils.redis import healing
-from ..plugin_utils.redis.diagnosis import troubles
+from ..plugin_utils.redis import changes, healing
+from ..plugin_utils.redis.diagnosis import MessageContext, diagnose
 from ..plugin_utils.redis.placement import first_masters
 
+# The keys of a plan. tasks/main.yml and tasks/heal.yml show what is done with each.
 STEPS = (
-    "assign", "replace", "meet", "promote", "claim", "replicate", "forget", "configure", "grant", "repair",
-    "retire", "hand_over", "restart", "fail_over", "masters", "spread", "start_empty",
+    "assign", "replace", "meet", "promote", "claim", "replicate", "forget", "configure", "update_acl", "repair",
+    "remove_pods", "scale_in_failover", "restart", "fail_over", "masters", "spread", "start_empty",
 )  # fmt: skip
 
 
 def redis_plan(
     nodes: list[Node], formed: bool, consent: str = "", acl_revision: str = "", fixed_settings: Collection[str] = ()
 ) -> dict[str, Any]:
-    """Each of STEPS is the input of a module or a task, and is empty when there is nothing to do.
+    """Return a plan: for each of STEPS, the input of a module or a task. It is empty when there is nothing to do.
 
-    `consent` is the value of the annotation that accepts a loss. `fixed_settings` are those that need a restart.
+    `consent` is the value of the accept-data-loss annotation. `fixed_settings` are the settings that only a restart can
+    change.
     """
-    survey = Survey(nodes, formed)
-    plan: dict[str, Any] = {step: [] for step in STEPS} | {"everyone": [target(node) for node in survey.answered]}
-    outdated = [node for node in survey.nodes if node["outdated"] or _needs_restart(node, fixed_settings)]
+    cluster = ClusterState(nodes, formed)
+    plan: dict[str, Any] = {step: [] for step in STEPS}
+    plan["reachable_nodes"] = [node_ref(node) for node in cluster.answered]
+    outdated = [node for node in cluster.nodes if node["outdated"] or _needs_restart(node, fixed_settings)]
     plan["outdated"] = [node["pod"] for node in outdated]
-    consented = consent == survey.incident() and not survey.may_hide_data()
-    if survey.hazard():
-        if rest := survey.without_foreign_volumes():
-            plan |= _healing(rest, consented) | {"grant": _grants(rest, acl_revision)}
-        # These could undo what a person does with a node of their own, such as a move of slots to it.
-        return plan | {"forget": [], "repair": []} if survey.strangers else plan
-    plan |= _healing(survey, consented)
+    consented = consent == cluster.loss_id() and not cluster.may_hide_data()
+    if cluster.mixed_clusters_warning():
+        if rest := cluster.without_foreign_volumes():
+            plan |= _healing(rest, consented) | {"update_acl": _acl_updates(rest, acl_revision)}
+        # With a foreign node in the cluster, forgetting nodes or repairing slots could undo a person's work, such as a
+        # move of slots to that node.
+        return plan | {"forget": [], "repair": []} if cluster.foreign_nodes else plan
+    plan |= _healing(cluster, consented)
     plan["configure"] = [
-        target(node) | {"settings": changes} for node in survey.answered if (changes := _differences(node))
+        node_ref(node) | {"settings": settings} for node in cluster.answered if (settings := _differences(node))
     ]
-    plan["grant"] = _grants(survey, acl_revision)
-    plan["retire"] = redis_changes.retirements(survey)
-    retiring = {pod for step in plan["retire"] for pod in step["pods"]}
-    half_retired = {node["pod"] for node in survey.nodes if node["pod"] in retiring and node["volume"] == "deleted"}
-    plan["replace"] = [step for step in plan["replace"] if step["pod"] not in half_retired]
-    if next(troubles(survey), None):
+    plan["update_acl"] = _acl_updates(cluster, acl_revision)
+    plan["remove_pods"] = changes.pod_removals(cluster)
+    removing = {pod for step in plan["remove_pods"] for pod in step["pods"]}
+    half_removed = {node["pod"] for node in cluster.nodes if node["pod"] in removing and node["volume"] == "deleted"}
+    plan["replace"] = [step for step in plan["replace"] if step["pod"] not in half_removed]
+    if next(diagnose(cluster, MessageContext()), None):
         return plan
-    rolling = redis_changes.rolling_step(survey, outdated)
+    rolling = changes.rolling_step(cluster, outdated)
     return plan | {
-        "hand_over": redis_changes.handovers(survey),
+        "scale_in_failover": changes.scale_in_failovers(cluster),
         "restart": rolling["restart"],
         "fail_over": rolling["failover"],
-        # Keys never go from a newer server to an older one, nor to a master that clients have no address for.
+        # Never move keys from a newer server to an older one, or to a master that clients have no address for.
         "masters": []
-        if outdated or any(node["unaddressed"] for node in survey.nodes)
-        else redis_changes.masters(survey),
-        "spread": redis_changes.spreading(survey),
+        if outdated or any(node["awaits_address"] for node in cluster.nodes)
+        else changes.masters(cluster),
+        "spread": changes.rebalancing_failovers(cluster),
     }
 
 
-def _healing(survey: Survey, consented: bool) -> dict[str, Any]:
-    fresh = healing.fresh_start(survey) if consented else {"promote": [], "claim": []}
-    all_masters = [target(node) for node in survey.answered if node["role"] == "master"]
-    opened = to_bits([slot, slot] for node in survey.answered for slot in node["open_slots"])
-    # While a move is being turned around, its slots are open and no master claims them.
-    interrupted = opened and not survey.unserved & ~opened
+def _healing(cluster: ClusterState, consented: bool) -> dict[str, Any]:
+    """Return the healing steps, which do not wait for a healthy cluster."""
+    after_loss = healing.data_loss_steps(cluster) if consented else {"promote": [], "claim": []}
+    all_masters = [node_ref(node) for node in cluster.answered if node["role"] == "master"]
+    opened = to_bits([slot, slot] for node in cluster.answered for slot in node["open_slots"])
+    # While a move is being reversed, its slots are open and no master claims them.
+    interrupted = opened and not cluster.unserved & ~opened
     return {
-        "assign": first_masters(survey.shards) if survey.can_form() else [],
-        "replace": healing.replacements(survey),
-        "meet": healing.meetings(survey),
-        "promote": healing.promotions(survey) + healing.evacuations(survey) + fresh["promote"],
-        "claim": fresh["claim"],
-        "start_empty": [node["id"] for node in fresh["promote"] + fresh["claim"]],
-        "replicate": healing.attachments(survey),
-        "forget": healing.ghosts(survey),
-        "repair": all_masters if interrupted and owners(survey.nodes) and survey.complete else [],
+        "assign": first_masters(cluster.shards) if cluster.can_form() else [],
+        "replace": healing.replacements(cluster),
+        "meet": healing.nodes_to_meet(cluster),
+        "promote": healing.promotions(cluster) + healing.pvc_deletion_failovers(cluster) + after_loss["promote"],
+        "claim": after_loss["claim"],
+        "start_empty": [node["id"] for node in after_loss["promote"] + after_loss["claim"]],
+        "replicate": healing.replicas_to_attach(cluster),
+        "forget": healing.stale_node_ids(cluster),
+        "repair": all_masters if interrupted and slot_owners(cluster.nodes) and cluster.all_answered else [],
         "all_masters": all_masters,
-        "gone": sorted({entry["id"] for entry in survey.outsiders}),
+        "gone": sorted({entry["id"] for entry in cluster.unmatched_entries}),
     }
 
 
-def _grants(survey: Survey, revision: str) -> list[Node]:
-    """A blank node may be at the address of a lost master. It gives no copy while a replica may have the only one."""
-    grants = []
-    for node in survey.answered:
-        gives_copies = node["gives_copies"] or not is_blank(node) or not survey.unserved
+def _acl_updates(cluster: ClusterState, revision: str) -> list[Node]:
+    """Return the nodes whose ACL users are out of date, with the replication permissions that each should grant.
+
+    An empty master may have taken over the IP address of a lost master. It must refuse full syncs while some slots are
+    unserved, or it could wipe a replica that holds the only copy of them.
+    """
+    updates = []
+    for node in cluster.answered:
+        gives_copies = node["gives_copies"] or not is_empty_master(node) or not cluster.unserved
         if (node["acl_revision"], node["gives_copies"]) != (revision, gives_copies):
             rules = {replication_user(node["shard"]): ["+psync", "+sync"]} if gives_copies else {}
-            grants.append(target(node) | {"more_rules": rules, "outdated": node["acl_revision"] != revision})
-    return grants
+            updates.append(node_ref(node) | {"more_rules": rules, "outdated": node["acl_revision"] != revision})
+    return updates
 
 
 def _differences(node: Node) -> dict[str, str]:
-    """A setting that a server does not know is left to the restart that brings its version."""
+    """Return the settings to change. One that the server does not know is skipped until its upgrade restarts it."""
     wanted, actual = node["wanted_settings"], node["settings"]
     return {name: value for name, value in wanted.items() if actual.get(name, value) != value}
 

@@ -1,4 +1,4 @@
-"""Which settings each running server should have."""
+"""Filters that work out which settings each running server should have."""
 
 from __future__ import annotations
 
@@ -13,9 +13,11 @@ SECRETS = "/etc/rolecall/secrets"
 
 
 def redis_settings(before: Object, lines: Sequence[str], checked: Mapping[str, str] | None = None) -> Object:
-    """The record that is kept in the ConfigMap. `checked` is what a server made of the lines, if one was asked.
+    """Return the record of settings that is kept in the ConfigMap as settings.json.
 
-    `values` are as CONFIG GET gives them. `defaults` are those of settings that were once set, and no longer are.
+    `checked` is what CONFIG GET returned on a scratch server that was started with `lines`, or null if none was. In the
+    record, `values` are the wanted settings in that form, and `defaults` are the default values of settings that were
+    set once and have since been removed.
     """
     same = before.get("lines") == list(lines)
     if same and checked is None:
@@ -33,7 +35,7 @@ def redis_settings(before: Object, lines: Sequence[str], checked: Mapping[str, s
 
 
 def redis_hostnames(layout: Sequence[Object], name: str, services: Sequence[Object], domain: str) -> dict[str, Object]:
-    """The name under which clients are sent to each pod: its load balancer's address if it has one."""
+    """Return the name that each pod announces to clients: its load balancer's address, or else its DNS name."""
     pods = [f"{name}-shard-{shard['shard']}-{ordinal}" for shard in layout for ordinal in range(shard["pods"])]
     outside = {}
     for service in services:
@@ -47,13 +49,14 @@ def redis_hostnames(layout: Sequence[Object], name: str, services: Sequence[Obje
 def redis_with_settings(
     members: list[Node], settings: Object, hostnames: Object, external: bool, tls: str | None
 ) -> list[Node]:
-    """Adds `wanted_settings` to each member. `tls` is the name of the current certificate."""
+    """Add `wanted_settings` and the external address to each member. `tls` is the name of the current certificate."""
     files = {"tls-cert-file": ".crt", "tls-key-file": ".key", "tls-ca-cert-file": "-ca.crt"} if tls else {}
     result = []
     for member in members:
         hostname = hostnames.get(member["pod"], {})
         wanted = {
-            # A pod that started with this configuration has the right defaults, whatever its version and its limit.
+            # A pod that started with the current configuration already has the right defaults for its version and
+            # memory limit.
             **(settings.get("defaults", {}) if member["older_config"] else {}),
             **settings.get("values", {}),
             "cluster-announce-hostname": hostname.get("name", ""),
@@ -61,12 +64,17 @@ def redis_with_settings(
             **{name: f"{SECRETS}/{tls}{ending}" for name, ending in files.items()},
         }
         address = hostname["name"] if hostname.get("outside") else None
-        result.append(member | {"wanted_settings": wanted, "address": address, "unaddressed": external and not address})
+        result.append(
+            member | {"wanted_settings": wanted, "address": address, "awaits_address": external and not address}
+        )
     return result
 
 
 def redis_version_problems(spec: Object, data_version: str | None) -> list[str]:
-    """A server cannot load what a newer one wrote. `data_version` is the newest that a master has run."""
+    """Reject a version that disagrees with the image tag, or that cannot load the existing data.
+
+    A server cannot load what a newer one wrote. `data_version` is the newest version that a master has run.
+    """
     tagged = re.search(r":v?(1?[0-9]\.[0-9]+)[^/:]*$", spec.get("image", "").partition("@")[0])
     if tagged and float(tagged[1]) >= 5 and tagged[1].split(".") != spec["version"].split(".")[:2]:
         return [f"spec.image is version {tagged[1]}, and spec.version says {spec['version']}; make them agree."]

@@ -1,4 +1,4 @@
-"""Give running servers their users."""
+"""Set the ACL users of running servers."""
 
 from __future__ import annotations
 
@@ -6,14 +6,17 @@ DOCUMENTATION = r"""
 module: redis_acl
 short_description: Make the ACL users of each node match a file
 description:
-  - Users are not replicated, and a mounted file lags, so each is set on every node. Others are removed.
-  - The last line is set last. Make it a user whose password is a checksum of the rest, and that password shows
-    that a node has all of it.
+  - Sets each user on every node, and removes all other users. Redis does not replicate users, and a mounted ACL file is
+    updated only after a delay.
+  - The last line is applied last. If that is a user whose password is a checksum of the other lines, its password shows
+    that a node has all of them.
 author: The rolecall maintainers
 extends_documentation_fragment: rolecall.ops.redis
 options:
   nodes:
-    description: The nodes, each with C(pod), C(ip) and C(id). C(more_rules) adds rules for that node, by user.
+    description: >-
+      The nodes, each with C(pod), C(ip) and C(id). The optional C(more_rules) maps user names to extra rules for that
+      node.
     type: list
     elements: dict
     required: true
@@ -29,7 +32,7 @@ EXAMPLES = r"""
   rolecall.ops.redis_acl:
     namespace: shop
     password: "{{ password }}"
-    nodes: "{{ everyone }}"
+    nodes: "{{ all_nodes }}"
     lines: "{{ acl.lines }}"
   no_log: true
 """
@@ -41,10 +44,10 @@ updated:
   type: list
 """
 
-from ..module_utils.redis.client import Session, node_module, on_each_node
+from ..module_utils.redis.client import RedisSession, node_module, on_each_node
 
 
-def update(session: Session, users: dict[str, list[str]], check_mode: bool) -> bool:
+def update(session: RedisSession, users: dict[str, list[str]], check_mode: bool) -> bool:
     session.verified_view()
     more = session.node.get("more_rules", {})
     users = {name: [*rules, *more.get(name, [])] for name, rules in users.items()}
@@ -53,7 +56,7 @@ def update(session: Session, users: dict[str, list[str]], check_mode: bool) -> b
         return bool(more) or [f"#{digest}" for digest in session.user(last).get("passwords", [])] != users[last][-1:]
     before = session.call("ACL", "LIST")
     removals = [("ACL", "DELUSER", name) for name in session.call("ACL", "USERS") if name not in users]
-    # `reset` and the new rules take effect as one, so no login fails in between.
+    # One SETUSER applies `reset` and the new rules atomically, so no login fails in between.
     session.pipeline(*(("ACL", "SETUSER", name, "reset", *users[name]) for name in others), *removals)
     session.call("ACL", "SETUSER", last, "reset", *users[last])
     return bool(session.call("ACL", "LIST") != before)

@@ -1,4 +1,4 @@
-"""Serve slots whose data is gone."""
+"""Serve lost slots empty."""
 
 from __future__ import annotations
 
@@ -6,8 +6,8 @@ DOCUMENTATION = r"""
 module: redis_claim_slots
 short_description: Give up the data of lost slots, and serve them empty
 description:
-  - The node takes the slots with a new config epoch, so the others accept it without a vote.
-  - Should the old owner ever return, it deletes its keys. Use this only with a person's consent.
+  - The node takes the slots with a new config epoch, so the other nodes accept that without a vote.
+  - If the old owner ever returns, it deletes its keys. Use this only with a person's consent.
 author: The rolecall maintainers
 extends_documentation_fragment: rolecall.ops.redis
 options:
@@ -28,14 +28,18 @@ EXAMPLES = r"""
 """
 
 RETURN = r"""
+summary:
+  description: The same as RV(claimed), shortened for use in a message.
+  returned: success
+  type: str
 claimed:
-  description: The ranges that were taken, as text.
+  description: All slot ranges that were claimed, as text.
   returned: success
   type: str
 """
 
 from ..module_utils.redis.client import NodeError, node_module, open_sessions
-from ..module_utils.redis.topology import describe_slots, myself, slots_of, to_bits, to_ranges
+from ..module_utils.redis.topology import describe_slots, myself, slots_of, summarize_slots, to_bits, to_ranges
 
 
 def ends(bits: int) -> list[int]:
@@ -50,7 +54,7 @@ def main() -> None:
             view = session.verified_view()
             wanted = to_bits(session.node["slots"]) & ~slots_of([myself(view)])
             if served := wanted & slots_of(entry for entry in view if entry["answering"]):
-                raise NodeError(f"{session.node['pod']}: slots {describe_slots(served)} have a master that answers")
+                raise NodeError(f"{session.node['pod']}: slots {summarize_slots(served)} still have a live master")
             if wanted and not module.check_mode:
                 commands: list[list[str | int]] = [
                     ["CLUSTER", "ADDSLOTSRANGE", *ends(wanted)],
@@ -60,7 +64,7 @@ def main() -> None:
                     commands.insert(0, ["CLUSTER", "DELSLOTSRANGE", *ends(held)])
                 session.pipeline(*commands)
             claimed |= wanted
-    module.exit_json(changed=bool(claimed), claimed=describe_slots(claimed))
+    module.exit_json(changed=bool(claimed), claimed=describe_slots(claimed), summary=summarize_slots(claimed))
 
 
 if __name__ == "__main__":

@@ -6,8 +6,9 @@ DOCUMENTATION = r"""
 module: redis_config
 short_description: Apply settings without a restart
 description:
-  - A setting that a server reads only at its start is no failure; see RV(fixed).
-  - The TLS files are set together. While they have not reached the pod, the server keeps the ones it has.
+  - Runs C(CONFIG SET) for each setting that differs. A setting that needs a restart does not fail the module, but is
+    returned in RV(fixed).
+  - The TLS files are set together. If they have not reached the pod yet, the server keeps its current ones.
 author: The rolecall maintainers
 extends_documentation_fragment: rolecall.ops.redis
 options:
@@ -29,11 +30,11 @@ EXAMPLES = r"""
 
 RETURN = r"""
 applied:
-  description: The names of the settings that changed somewhere.
+  description: The names of the settings that changed on at least one node.
   returned: success
   type: list
 fixed:
-  description: The names of those that need a restart.
+  description: The names of the settings that only a restart can change.
   returned: success
   type: list
 lagging:
@@ -42,13 +43,13 @@ lagging:
   type: list
 """
 
-from ..module_utils.redis.client import NodeError, Session, node_module, on_each_node
+from ..module_utils.redis.client import NodeError, RedisSession, node_module, on_each_node
 
 OUTCOMES = {"immutable config": "fixed", "Unable to update TLS configuration": "lagging"}
 
 
-def configure(session: Session, check_mode: bool) -> dict[str, str]:
-    """What became of each setting that differed."""
+def configure(session: RedisSession, check_mode: bool) -> dict[str, str]:
+    """Apply the settings that differ. Return the outcome for each: `applied`, `fixed` or `lagging`."""
     session.verified_view()
     wanted = {name: str(value) for name, value in session.node["settings"].items()}
     actual = session.settings(list(wanted))

@@ -1,4 +1,4 @@
-"""Ask a real server what it makes of a configuration."""
+"""Validate a configuration on a real server."""
 
 from __future__ import annotations
 
@@ -6,8 +6,8 @@ DOCUMENTATION = r"""
 module: redis_config_info
 short_description: Try a configuration on a scratch server
 description:
-  - Starts a second, empty server for a moment inside a running pod, on its loopback. So the verdict comes from the very
-    program that would be restarted, also for settings that cannot be tried on the live one.
+  - Briefly starts a second, empty server inside a running pod, listening on loopback. So the same binary that would be
+    restarted validates the settings, including those that cannot be tested on the live server.
   - Needs C(get) and C(create) on C(pods/exec).
 author: The rolecall maintainers
 options:
@@ -42,11 +42,11 @@ EXAMPLES = r"""
 
 RETURN = r"""
 refused:
-  description: The line that the server refused and why, or null.
+  description: The line that the server rejected, with its reason. Null if it accepted all lines.
   returned: success
   type: str
 settings:
-  description: Each of O(names) as C(CONFIG GET) gives it, which for a setting that is not in O(lines) is its default.
+  description: The C(CONFIG GET) value of each of O(names). For a setting that is not in O(lines), this is its default.
   returned: success
   type: dict
 """

@@ -6,9 +6,10 @@ DOCUMENTATION = r"""
 module: redis_copy_definitions
 short_description: Copy function libraries and search indexes to empty Redis Cluster masters
 description:
-  - Loads on each receiver the function libraries that other masters have. Of differing versions, the first wins.
-  - Only Redis's atomic migration copies search indexes. So a receiver that serves slots and lacks an index is given
-    one more slot, the emptiest of a master that has the index. Without atomic migration, the index is reported.
+  - Loads the other masters' function libraries on each receiver. If versions differ, the first one wins.
+  - Only Redis's atomic migration copies search indexes. So a receiver that serves slots and lacks an index gets one
+    more slot, the emptiest slot of a master that has the index. Without atomic migration, the index is returned in
+    RV(missing_indexes).
 author: The rolecall maintainers
 extends_documentation_fragment: rolecall.ops.redis
 options:
@@ -48,18 +49,18 @@ missing_indexes:
 
 from ..module_utils.redis.client import node_module, parse_info, wait_until
 from ..module_utils.redis.migration import GOSSIP_SECONDS, Master, Masters, each_slot, open_masters
-from ..module_utils.redis.migration_atomic import Atomic
+from ..module_utils.redis.migration_atomic import AtomicMigration
 from ..module_utils.redis.migration_definitions import carries_indexes, copy_functions, indexes
 
 TASK_SECONDS = 30
 
 
 def import_indexes(masters: Masters, donors: list[Master], receiver: Master) -> bool:
-    """Returns whether it moved a slot. The next reshard evens the shares out again."""
-    atomic = Atomic(masters, TASK_SECONDS)
+    """Copy missing indexes by moving one slot, and return whether it did. The next reshard evens the slots out."""
+    atomic = AtomicMigration(masters, TASK_SECONDS)
     own = indexes(receiver)
     donor = next((donor for donor in donors if indexes(donor) - own), None)
-    if not donor or not receiver.slots or not carries_indexes(donor, atomic=not atomic.lacking()):
+    if not donor or not receiver.slots or not carries_indexes(donor, atomic=not atomic.unsupported_pods()):
         return False
     masters.await_owner(receiver, receiver.slots)
     wait_until(lambda: all(map(is_serving, (donor, receiver))), GOSSIP_SECONDS)

@@ -1,4 +1,4 @@
-"""Make replicas into masters."""
+"""Promote replicas to masters."""
 
 from __future__ import annotations
 
@@ -6,10 +6,10 @@ DOCUMENTATION = r"""
 module: redis_failover
 short_description: Promote replicas, and confirm it
 description:
-  - One after another. OK from C(CLUSTER FAILOVER) only starts it, so each is then asked until it is a master, and the
-    module fails if one is not. It tries all of them first.
-  - Mode C(planned) loses no write, and needs the master and a majority. C(force) needs only the majority.
-    C(takeover) needs nothing, and is safe only when the master is certainly gone.
+  - Promotes the replicas one after another. C(CLUSTER FAILOVER) only starts a failover, so the module polls each node
+    until it is a master. If one does not become a master, the module tries the rest and then fails.
+  - Mode C(planned) loses no write, and needs the master and a majority of masters. C(force) needs only the majority.
+    C(takeover) needs neither, and is safe only when the master is certainly gone.
 author: The rolecall maintainers
 extends_documentation_fragment: rolecall.ops.redis
 options:
@@ -19,7 +19,7 @@ options:
     elements: dict
     required: true
   wait:
-    description: Seconds to wait for each.
+    description: Seconds to wait for each replica to become a master.
     type: float
     default: 8
 """
@@ -40,32 +40,32 @@ promoted:
   type: list
 """
 
-from ..module_utils.redis.client import NodeError, Session, node_module, on_each_node, parse_info, wait_until
+from ..module_utils.redis.client import NodeError, RedisSession, node_module, on_each_node, parse_info, wait_until
 from ..module_utils.redis.topology import myself
 
 ARGUMENTS = {"planned": (), "force": ("FORCE",), "takeover": ("TAKEOVER",)}
 
 
-def promote(session: Session, wait: float, check_mode: bool) -> bool:
-    """Whether the node was still a replica."""
+def promote(session: RedisSession, wait: float, check_mode: bool) -> bool:
+    """Promote the node, and return whether it was still a replica."""
     pod, mode = session.node["pod"], session.node["mode"]
     if "master" in myself(session.verified_view())["flags"]:
         return False
     if check_mode:
         return True
     if mode == "planned" and parse_info(session.call("INFO", "replication")).get("master_link_status") != "up":
-        raise NodeError(f"{pod}: it is not in touch with its master, so it cannot take over without loss")
+        raise NodeError(f"{pod}: its replication link is down, so a failover could lose writes")
     session.call("CLUSTER", "FAILOVER", *ARGUMENTS[mode])
     if not wait_until(lambda: "master" in myself(session.view())["flags"], wait):
-        raise NodeError(f"{pod}: it did not become a master within {wait:g} s; its log says why")
+        raise NodeError(f"{pod}: it did not become a master within {wait:g} s. See the pod's log for the reason")
     return True
 
 
 def main() -> None:
     module = node_module(wait={"type": "float", "default": 8})
-    # In turn, since elections that are held at once split the votes.
+    # One at a time, because simultaneous elections split the votes.
     done = on_each_node(
-        module, lambda session: promote(session, module.params["wait"], module.check_mode), "mode", in_turn=True
+        module, lambda session: promote(session, module.params["wait"], module.check_mode), "mode", sequential=True
     )
     module.exit_json(changed=any(done.values()), promoted=[pod for pod in done if done[pod]])
 

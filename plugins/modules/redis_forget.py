@@ -1,13 +1,14 @@
-"""Remove nodes that no longer exist from every view."""
+"""Remove stale node IDs from every node's view of the cluster."""
 
 from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: redis_forget
-short_description: Make all nodes forget others
+short_description: Remove stale node IDs from a Redis Cluster
 description:
-  - Sent to all nodes at once, since gossip from one that was missed brings the entry back after a minute.
-  - Refuses a node that still owns slots or is followed, as its replica could then not be elected.
+  - Sends C(CLUSTER FORGET) to all nodes at once. Gossip from a node that was missed would bring the entry back after a
+    minute.
+  - Refuses to forget a node that still owns slots or has a replica, because that replica could then not be elected.
 author: The rolecall maintainers
 extends_documentation_fragment: rolecall.ops.redis
 options:
@@ -24,11 +25,11 @@ options:
 """
 
 EXAMPLES = r"""
-- name: Make all nodes forget others
+- name: Remove a stale node ID
   rolecall.ops.redis_forget:
     namespace: shop
     password: "{{ password }}"
-    nodes: "{{ everyone }}"
+    nodes: "{{ all_nodes }}"
     ids: ["{{ old_id }}"]
 """
 
@@ -39,11 +40,11 @@ forgotten:
   type: list
 """
 
-from ..module_utils.redis.client import NodeError, Session, concurrently, node_module, open_sessions
+from ..module_utils.redis.client import NodeError, RedisSession, concurrently, node_module, open_sessions
 from ..module_utils.redis.topology import myself
 
 
-def forget(session: Session, ids: list[str]) -> None:
+def forget(session: RedisSession, ids: list[str]) -> None:
     for node_id in ids:
         try:
             session.call("CLUSTER", "FORGET", node_id)
@@ -55,11 +56,11 @@ def forget(session: Session, ids: list[str]) -> None:
 def main() -> None:
     module = node_module(ids={"type": "list", "elements": "str", "required": True})
     with open_sessions(module) as sessions:
-        views = concurrently(Session.verified_view, sessions)
+        views = concurrently(RedisSession.verified_view, sessions)
         entries = [entry for view in views for entry in view if entry["id"] in module.params["ids"]]
         followed = {myself(view)["master_id"] for view in views}
         if needed := [entry["id"] for entry in entries if entry["slots"] or entry["id"] in followed]:
-            raise NodeError(f"node {needed[0]} still has slots or a replica")
+            raise NodeError(f"Cannot forget node {needed[0]}: it still has slots or a replica")
         known = sorted({entry["id"] for entry in entries})
         if not module.check_mode:
             concurrently(lambda session: forget(session, known), sessions)

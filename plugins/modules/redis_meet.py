@@ -4,11 +4,11 @@ from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: redis_meet
-short_description: Make Redis Cluster nodes know each other at their present addresses
+short_description: Make Redis Cluster nodes know each other at their current addresses
 description:
   - Sends C(CLUSTER MEET) wherever one of the nodes does not list another, or lists it at an old address.
-  - A MEET to a stranger would merge two clusters. So nothing is sent until every node has accepted the password and
-    has shown the expected ID and address.
+  - A MEET with a node of another cluster would merge the two clusters. So nothing is sent until every node has accepted
+    the password and reported the expected ID and address.
 author: The rolecall maintainers
 extends_documentation_fragment: rolecall.ops.redis
 options:
@@ -18,7 +18,7 @@ options:
     elements: dict
     required: true
   wait:
-    description: Seconds to wait for the handshakes. Running out of time is no failure; see RV(settled).
+    description: Seconds to wait for the handshakes. A timeout does not fail the module; see RV(settled).
     type: float
     default: 3
 """
@@ -38,7 +38,7 @@ settled:
   type: bool
 """
 
-from ..module_utils.redis.client import Session, concurrently, node_module, open_sessions, wait_until
+from ..module_utils.redis.client import RedisSession, concurrently, node_module, open_sessions, wait_until
 from ..module_utils.redis.topology import Node, knows
 
 
@@ -48,11 +48,11 @@ def main() -> None:
     def unknown_to(view: list[Node]) -> list[Node]:
         return [node for node in module.params["nodes"] if not knows(view, node)]
 
-    def introduce(session: Session, others: list[Node]) -> None:
+    def introduce(session: RedisSession, others: list[Node]) -> None:
         session.pipeline(*(("CLUSTER", "MEET", other["ip"], module.params["port"]) for other in others))
 
     with open_sessions(module) as sessions:
-        views = concurrently(Session.verified_view, sessions)
+        views = concurrently(RedisSession.verified_view, sessions)
         work = [
             (session, others) for session, view in zip(sessions, views, strict=True) if (others := unknown_to(view))
         ]

@@ -6,21 +6,23 @@ DOCUMENTATION = r"""
 module: redis_move_slots
 short_description: Move hash slots between Redis Cluster masters
 description:
-  - Carries out moves in batches while clients keep working, until all are done or the time is used up. Slots that
-    their target owns already are skipped.
+  - Moves slots in batches while clients keep working, until all have moved or O(seconds) have passed. Slots that their
+    target already owns are skipped.
   - It first waits for atomic migrations that are still running, and refuses to start while a slot is open.
   - On success no slot is open and no migration runs. After a failure, run M(rolecall.ops.redis_repair_slots).
   - The target gets the source's function libraries before its slots.
-  - Each batch is measured first. The module stops, and returns RV(refusal), at a slot that does not fit in the
-    target's memory, at a key whose copy would block a master for half of C(cluster-node-timeout), and where functions
-    or search indexes would break. A batch during which the target fills up is taken back.
+  - Each batch is measured first. The module stops and returns RV(refusal) if a slot does not fit in the target's
+    memory, if copying a key would block a master for half of C(cluster-node-timeout), or if functions or search indexes
+    would break. If the target fills up during a batch, that batch is rolled back.
   - Avoid V(classic) on servers that have V(atomic). If the target fails over during a batch, Redis 8.8 deletes the
     keys that have arrived.
 author: The rolecall maintainers
 extends_documentation_fragment: rolecall.ops.redis
 options:
   nodes:
-    description: All masters, each with C(pod), C(ip) and C(id). C(capacity), in bytes, stands in for C(maxmemory 0).
+    description: >-
+      All masters, each with C(pod), C(ip) and C(id). The optional C(capacity), in bytes, is the memory limit of a
+      master that has no C(maxmemory).
     type: list
     elements: dict
     required: true
@@ -30,7 +32,7 @@ options:
     elements: dict
     required: true
     suboptions:
-      source: {description: The ID of the present owner., type: str, required: true}
+      source: {description: The ID of the current owner., type: str, required: true}
       target: {description: The ID of the new owner., type: str, required: true}
       slots: {description: Inclusive ranges., type: list, elements: list, required: true}
   method:
@@ -39,7 +41,7 @@ options:
     choices: [auto, classic, atomic]
     default: auto
   seconds:
-    description: No batch but the first starts after this time.
+    description: No new batch starts after this many seconds. The first batch always runs.
     type: float
     default: 5
   task_timeout:
@@ -76,12 +78,12 @@ import time
 from typing import Any
 
 from ..module_utils.redis.client import NodeError, node_module
-from ..module_utils.redis.migration import Blocked, Master, Masters, open_masters
-from ..module_utils.redis.migration_atomic import Atomic, choose_mover
-from ..module_utils.redis.migration_classic import Classic
+from ..module_utils.redis.migration import Master, Masters, MoveBlocked, open_masters
+from ..module_utils.redis.migration_atomic import AtomicMigration, choose_mover
+from ..module_utils.redis.migration_classic import ClassicMigration
 from ..module_utils.redis.migration_definitions import copy_functions, require_indexes, require_same_functions
 from ..module_utils.redis.slot_plan import Refusal
-from ..module_utils.redis.topology import SLOT_COUNT, describe_slots, to_bits
+from ..module_utils.redis.topology import SLOT_COUNT, summarize_slots, to_bits
 
 MOVE = {
     "source": {"type": "str", "required": True},
@@ -93,6 +95,7 @@ Move = tuple[Master, Master, int]
 
 
 def read_moves(masters: Masters, moves: list[dict[str, Any]]) -> list[Move]:
+    """Validate the `moves` option, and return each move as (source, target, slot bits)."""
     read, seen = [], 0
     for index, move in enumerate(moves):
         for end in ("source", "target"):
@@ -109,28 +112,31 @@ def read_moves(masters: Masters, moves: list[dict[str, Any]]) -> list[Move]:
                 raise NodeError(f"moves[{index}].slots: {span} must be [first, last], from 0 to {SLOT_COUNT - 1}")
         bits = to_bits(move["slots"])
         if bits & seen:
-            raise NodeError(f"moves[{index}].slots: {describe_slots(bits & seen)} must be in one move only")
+            raise NodeError(f"moves[{index}].slots: {summarize_slots(bits & seen)} must be in one move only")
         seen |= bits
         read.append((masters.by_id[move["source"]], masters.by_id[move["target"]], bits))
     return read
 
 
-def still_to_do(masters: Masters, moves: list[Move]) -> list[Move]:
+def remaining_moves(masters: Masters, moves: list[Move]) -> list[Move]:
+    """Return the moves without the slots that have already moved. Raise NodeError if the plan is out of date."""
     for master in masters.all:
         if master.open_slots:
-            raise NodeError(f"{master.pod}: slots {describe_slots(master.open_slots)} are open: run redis_repair_slots")
+            raise NodeError(
+                f"{master.pod}: slots {summarize_slots(master.open_slots)} are open: run redis_repair_slots"
+            )
     for source, target, bits in moves:
         if not target.is_master:
             raise NodeError(f"{target.pod}: it is no longer a master: plan the moves again")
-        if strays := bits & ~source.slots & ~target.slots:
-            raise NodeError(f"{source.pod}: it does not own slots {describe_slots(strays)}: plan the moves again")
+        if unowned := bits & ~source.slots & ~target.slots:
+            raise NodeError(f"{source.pod}: it does not own slots {summarize_slots(unowned)}: plan the moves again")
     return [(source, target, bits & source.slots) for source, target, bits in moves if bits & source.slots]
 
 
-def carry_out(
-    masters: Masters, mover: Atomic | Classic, moves: list[Move], deadline: float
+def run_moves(
+    masters: Masters, mover: AtomicMigration | ClassicMigration, moves: list[Move], deadline: float
 ) -> tuple[int, Refusal | None]:
-    """Returns how many slots moved, and what stopped the rest, unless that was the time."""
+    """Return how many slots moved, and the refusal that stopped the rest. It is None if only the time ran out."""
     moved, refusal = 0, None
     for source, target, bits in moves:
         done = 0
@@ -138,14 +144,14 @@ def carry_out(
             while done != bits and (not (moved or done) or time.monotonic() < deadline):
                 if not done:
                     require_same_functions([source, target])
-                    require_indexes(source, target, isinstance(mover, Atomic))
+                    require_indexes(source, target, isinstance(mover, AtomicMigration))
                     copy_functions([source], target)
                 done |= mover.move_batch(source, target, bits & ~done)
-        except Blocked as error:
+        except MoveBlocked as error:
             refusal = error.refusal
         if done:
             masters.await_owner(target, done)
-            copy_functions([source], target)  # those that were loaded meanwhile
+            copy_functions([source], target)  # any that clients loaded during the move
         moved += done.bit_count()
         if refusal:
             break
@@ -162,17 +168,17 @@ def main() -> None:
     deadline = time.monotonic() + module.params["seconds"]
     with open_masters(module) as masters:
         moves = read_moves(masters, module.params["moves"])
-        atomic = Atomic(masters, module.params["task_timeout"])
+        atomic = AtomicMigration(masters, module.params["task_timeout"])
         mover = choose_mover(masters, module.params["method"], atomic)
-        leftovers = 0 if module.check_mode else atomic.finish_leftovers()
+        earlier_tasks = 0 if module.check_mode else atomic.await_running_tasks()
         masters.await_single_claims()
-        moves = still_to_do(masters, moves)
+        moves = remaining_moves(masters, moves)
         if module.check_mode:
             moved, refusal = sum(bits.bit_count() for _, _, bits in moves), None
         else:
-            moved, refusal = carry_out(masters, mover, moves, deadline)
+            moved, refusal = run_moves(masters, mover, moves, deadline)
     module.exit_json(
-        changed=bool(moved or leftovers), moved=moved, method=mover.name, refusal=refusal and refusal._asdict()
+        changed=bool(moved or earlier_tasks), moved=moved, method=mover.name, refusal=refusal and refusal._asdict()
     )
 
 

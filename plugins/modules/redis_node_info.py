@@ -1,4 +1,4 @@
-"""Ask every node of a Redis Cluster what it is and what it sees."""
+"""Read the role, slots and cluster view of every node of a Redis Cluster."""
 
 from __future__ import annotations
 
@@ -6,16 +6,16 @@ DOCUMENTATION = r"""
 module: redis_node_info
 short_description: Observe the nodes of a Redis Cluster
 description:
-  - Asks all nodes at once. A node that does not answer is part of the result, not a failure.
+  - Queries all nodes in parallel. A node that does not answer is marked in the result, and does not fail the module.
 author: The rolecall maintainers
 extends_documentation_fragment: rolecall.ops.redis
 options:
   nodes:
     description:
       - The nodes, each with C(pod) and C(ip). Other keys are copied to the result.
-      - The settings that its mapping C(wanted_settings) names are read.
-      - A node whose C(ip) is empty is not asked.
-      - The log of a silent node is read if its C(crashed) is true, which needs C(get) on C(pods/log).
+      - If a node has the mapping C(wanted_settings), the current values of those settings are read.
+      - A node whose C(ip) is empty is not queried.
+      - If a node does not answer and its C(crashed) is true, its log is read. That needs C(get) on C(pods/log).
     type: list
     elements: dict
     required: true
@@ -34,36 +34,36 @@ EXAMPLES = r"""
 
 RETURN = r"""
 nodes:
-  description: The nodes that were given, in order. One that did not answer gains only the first five keys.
+  description: The given nodes, in order, with these keys added. A node that did not answer gets only the first five.
   returned: always
   type: list
   elements: dict
   contains:
     reachable: {description: Whether the node answered., type: bool}
-    error: {description: Why it did not., type: str}
-    login_refused: {description: Whether the reason is the password or the user's rights., type: bool}
-    busy: {description: Why a live node does not answer or takes no writes for now. Else null., type: str}
-    damage: {description: The C(file) that kept it from starting and whether that is C(certain). Else null., type: dict}
+    error: {description: Why it did not answer., type: str}
+    login_refused: {description: Whether the cause is the password or the user's ACL permissions., type: bool}
+    busy: {description: Why a live node does not answer or take writes. Otherwise null., type: str}
+    damage: {description: The damaged C(file) and whether that is C(certain). Otherwise null., type: dict}
     id: {description: The node ID., type: str}
     role: {description: C(master) or C(replica)., type: str}
-    master_id: {description: The node that a replica follows., type: str}
-    master_ip: {description: The address that a replica dials for its copy., type: str}
+    master_id: {description: The ID of the node that a replica replicates from., type: str}
+    master_ip: {description: The address at which a replica connects to its master., type: str}
     slots: {description: The inclusive ranges that the node claims., type: list}
     open_slots: {description: Slots that it is importing or migrating., type: list}
     has_keys: {description: Whether it holds any key., type: bool}
     loading: {description: Whether it is still reading its data., type: bool}
-    link_up: {description: Whether it is a replica in touch with its master., type: bool}
-    syncing: {description: Whether it is a replica that is receiving a full copy., type: bool}
+    link_up: {description: Whether it is a replica whose replication link is up., type: bool}
+    syncing: {description: Whether it is a replica in the middle of a full sync., type: bool}
     state: {description: Its C(cluster_state)., type: str}
     version: {description: The version of the server., type: str}
     engine: {description: C(redis) or C(valkey)., type: str}
-    offset: {description: How much of its master's writes a replica has applied., type: int}
-    has_synced: {description: Whether a replica has been in touch with a master since it started., type: bool}
+    offset: {description: The replication offset of a replica., type: int}
+    has_synced: {description: Whether a replica's link has been up since it started., type: bool}
     used_memory: {description: The bytes that its data takes., type: int}
-    capacity: {description: Its C(maxmemory) or else half its C(memory_limit) or 0., type: int}
+    capacity: {description: "Its C(maxmemory), or else half its C(memory_limit), or else 0.", type: int}
     settings: {description: The settings that were asked for., type: dict}
     acl_revision: {description: The password hash of the user C(rolecall-revision)., type: str}
-    gives_copies: {description: Whether its own C(masteruser) may replicate from it., type: bool}
+    gives_copies: {description: Whether its own C(masteruser) is allowed to replicate from it., type: bool}
     view: {description: Its C(CLUSTER NODES) with one entry for each line., type: list}
 """
 
@@ -77,7 +77,7 @@ from ..module_utils.redis.client import (
     LoginRefused,
     NodeBusy,
     NodeError,
-    Session,
+    RedisSession,
     concurrently,
     node_module,
     parse_info,
@@ -86,7 +86,7 @@ from ..module_utils.redis.client import (
 from ..module_utils.redis.log import damage
 from ..module_utils.redis.topology import Node, myself, parse_nodes
 
-QUESTIONS = (
+COMMANDS = (
     ("CLUSTER", "NODES"),
     ("CLUSTER", "INFO"),
     ("INFO", "server", "memory", "persistence", "replication", "keyspace"),
@@ -99,10 +99,10 @@ def observe(cluster: Cluster, node: Node) -> Node:
         return silent
     try:
         with cluster.session(node) as session:
-            nodes_text, *info_texts = session.pipeline(*QUESTIONS)
+            nodes_text, *info_texts = session.pipeline(*COMMANDS)
             settings = session.settings(list(node.get("wanted_settings", ())))
             revision = "".join(session.user("rolecall-revision").get("passwords", []))
-            replicator = session.user(session.call("CONFIG", "GET", "masteruser")[1] or "default")
+            replication_user = session.user(session.call("CONFIG", "GET", "masteruser")[1] or "default")
             paused = _is_paused(session)
     except NodeBusy as error:
         return silent | {"error": str(error), "busy": str(error).removeprefix(f"{node['pod']}: ")}
@@ -112,7 +112,7 @@ def observe(cluster: Cluster, node: Node) -> Node:
     view = parse_nodes(nodes_text)
     own = myself(view)
     if own["ip"] not in ("", node["ip"]):
-        return silent | {"error": f"{node['pod']}: it announces {own['ip']}, but its pod was at {node['ip']}"}
+        return silent | {"error": f"{node['pod']}: it announces {own['ip']}, but the pod's IP address is {node['ip']}"}
     info = parse_info("\n".join(info_texts))
     return silent | {
         "reachable": True,
@@ -137,13 +137,13 @@ def observe(cluster: Cluster, node: Node) -> Node:
         "capacity": int(info["maxmemory"]) or node.get("memory_limit", 0) // 2,
         "settings": settings,
         "acl_revision": revision,
-        "gives_copies": "-psync" not in replicator.get("commands", "-psync").split(),
+        "gives_copies": "-psync" not in replication_user.get("commands", "-psync").split(),
         "view": view,
     }
 
 
-def _is_paused(session: Session) -> bool:
-    """Redis does not report CLIENT PAUSE WRITE. It holds back any script under it, also one that writes nothing."""
+def _is_paused(session: RedisSession) -> bool:
+    """Detect CLIENT PAUSE WRITE, which Redis does not report. It blocks every script, even one that writes nothing."""
     try:
         session.call("EVAL", "return 1", 0)
     except NodeError as error:
@@ -152,7 +152,7 @@ def _is_paused(session: Session) -> bool:
 
 
 def with_damage(node: Node, params: dict[str, Any]) -> Node:
-    """A server that answers in any way has started, whatever ended the one before it."""
+    """Add `damage` from the crash log. A server that answers in any way has started, so it has no damage."""
     if node["reachable"] or node["busy"] or node["login_refused"] or not node.get("crashed") or node.get("lost"):
         return node | {"damage": None}
     log = crash_log(params["namespace"], node["pod"], previous=bool(node["ip"]), timeout=params["timeout"])

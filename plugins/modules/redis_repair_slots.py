@@ -1,4 +1,4 @@
-"""End the slot migrations that an earlier run left behind."""
+"""Repair slot migrations that an earlier run left unfinished."""
 
 from __future__ import annotations
 
@@ -8,10 +8,11 @@ short_description: Finish or close interrupted Redis Cluster slot migrations
 description:
   - Finishes the move of an open slot if its owner is migrating it or another master has some of its keys, and
     otherwise closes it. Of a key that is on both ends, the owner's copy wins.
-  - Takes a move back if it cannot end, as when the keys do not fit in the target's memory or one is too large to copy.
+  - Rolls a move back if it cannot finish, for example because the keys do not fit in the target's memory or one is too
+    large to copy.
   - Gives a slot without an owner to the one master that has its keys. It never assigns a lost slot empty.
   - Waits for atomic migrations, and cancels those that keep failing, do not fit or take too long.
-  - Where a repair could lose keys, it repairs nothing and fails with the reason.
+  - If a repair could lose keys, it repairs nothing and fails with the reason.
 author: The rolecall maintainers
 extends_documentation_fragment: rolecall.ops.redis
 options:
@@ -21,7 +22,9 @@ options:
     elements: dict
     required: true
   gone:
-    description: IDs of nodes that will never be back. A slot that was moving to one stays with whoever has its keys.
+    description: >-
+      IDs of nodes that will never return. A slot that was moving to one of them stays with the master that has its
+      keys.
     type: list
     elements: str
     default: []
@@ -41,19 +44,19 @@ EXAMPLES = r"""
 
 RETURN = r"""
 repaired:
-  description: The number of slots that it repaired, plus the number of atomic migrations that it saw to their end.
+  description: The number of slots that it repaired, plus the number of atomic migrations that it waited for.
   returned: success
   type: int
 taken_back:
-  description: How many of those slots stayed with their owner, because their move could not end.
+  description: How many of those slots were rolled back, because their move could not finish.
   returned: success
   type: int
 """
 
 from ..module_utils.redis.client import node_module
 from ..module_utils.redis.migration import open_masters
-from ..module_utils.redis.migration_atomic import Atomic
-from ..module_utils.redis.migration_repair import apply, diagnose
+from ..module_utils.redis.migration_atomic import AtomicMigration
+from ..module_utils.redis.migration_repair import apply, plan_repairs
 
 
 def main() -> None:
@@ -61,13 +64,13 @@ def main() -> None:
         gone={"type": "list", "elements": "str", "default": []}, task_timeout={"type": "float", "default": 120}
     )
     with open_masters(module) as masters:
-        atomic = Atomic(masters, module.params["task_timeout"])
-        repaired = len({task.name for task in atomic.running()}) if module.check_mode else atomic.finish_leftovers()
+        atomic = AtomicMigration(masters, module.params["task_timeout"])
+        repaired = len({task.name for task in atomic.running()}) if module.check_mode else atomic.await_running_tasks()
         masters.await_single_claims()
         taken_back = 0
-        for remedy, slots in diagnose(masters, module.params["gone"]).items():
+        for repair, slots in plan_repairs(masters, module.params["gone"]).items():
             if not module.check_mode:
-                taken_back += apply(masters, remedy, slots)
+                taken_back += apply(masters, repair, slots)
             repaired += len(slots)
     module.exit_json(changed=bool(repaired), repaired=repaired, taken_back=taken_back)
 

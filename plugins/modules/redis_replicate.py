@@ -6,18 +6,18 @@ DOCUMENTATION = r"""
 module: redis_replicate
 short_description: Make Redis Cluster nodes replicas of given masters
 description:
-  - Sends C(CLUSTER REPLICATE) to each node as soon as it has heard of its master. It does not wait for the data.
-  - The server refuses this for a master that has slots or keys, and the module fails after the other nodes are done.
+  - Sends C(CLUSTER REPLICATE) to each node as soon as it knows its master. It does not wait for the sync.
+  - A server refuses this if it is a master with slots or keys. The module then fails, after the other nodes are done.
 author: The rolecall maintainers
 extends_documentation_fragment: rolecall.ops.redis
 options:
   nodes:
-    description: The replicas to be, each with C(pod), C(ip), C(id) and the C(master_id) to follow.
+    description: The nodes to attach, each with C(pod), C(ip), C(id) and the C(master_id) to replicate from.
     type: list
     elements: dict
     required: true
   wait:
-    description: Seconds to wait for a node to hear of its master. Running out of time is no failure; see RV(pending).
+    description: Seconds to wait for a node to learn of its master. A timeout does not fail the module; see RV(pending).
     type: float
     default: 2
 """
@@ -38,18 +38,18 @@ attached:
   type: list
   elements: str
 pending:
-  description: The pods that have not heard of their master yet, and were left alone.
+  description: The pods that do not know their master yet, and were left unchanged.
   returned: success
   type: list
   elements: str
 """
 
-from ..module_utils.redis.client import Session, node_module, on_each_node, wait_until
+from ..module_utils.redis.client import RedisSession, node_module, on_each_node, wait_until
 from ..module_utils.redis.topology import myself
 
 
-def attach(session: Session, wait: float, check_mode: bool) -> str | None:
-    """`attached`, `pending`, or nothing if the node follows that master already."""
+def attach(session: RedisSession, wait: float, check_mode: bool) -> str | None:
+    """Return `attached`, `pending`, or None if the node already replicates from that master."""
     master_id = session.node["master_id"]
     if myself(session.verified_view())["master_id"] == master_id:
         return None

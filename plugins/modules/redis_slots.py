@@ -36,19 +36,19 @@ assigned:
   type: dict
 """
 
-from ..module_utils.redis.client import NodeError, Session, concurrently, node_module, open_sessions
-from ..module_utils.redis.topology import Node, describe_slots, myself, slots_of, to_bits, to_ranges
+from ..module_utils.redis.client import NodeError, RedisSession, concurrently, node_module, open_sessions
+from ..module_utils.redis.topology import Node, myself, slots_of, summarize_slots, to_bits, to_ranges
 
 
 def missing_slots(node: Node, views: list[list[Node]]) -> list[list[int]]:
     entries = [entry for view in views for entry in view]
     wanted = to_bits(node["slots"])
     if taken := wanted & slots_of(entry for entry in entries if entry["id"] != node["id"]):
-        raise NodeError(f"{node['pod']}: slots {describe_slots(taken)} belong to another node")
+        raise NodeError(f"{node['pod']}: slots {summarize_slots(taken)} belong to another node")
     return to_ranges(wanted & ~slots_of(entry for entry in entries if entry["id"] == node["id"]))
 
 
-def assign(session: Session, view: list[Node], ranges: list[list[int]]) -> None:
+def assign(session: RedisSession, view: list[Node], ranges: list[list[int]]) -> None:
     if session.node.get("epoch") and len(view) == 1 and myself(view)["epoch"] == 0:
         session.call("CLUSTER", "SET-CONFIG-EPOCH", session.node["epoch"])
     session.call("CLUSTER", "ADDSLOTSRANGE", *(end for span in ranges for end in span))
@@ -57,7 +57,7 @@ def assign(session: Session, view: list[Node], ranges: list[list[int]]) -> None:
 def main() -> None:
     module = node_module()
     with open_sessions(module, "slots") as sessions:
-        views = concurrently(Session.verified_view, sessions)
+        views = concurrently(RedisSession.verified_view, sessions)
         gaps = [missing_slots(session.node, views) for session in sessions]
         work = [job for job in zip(sessions, views, gaps, strict=True) if job[2]]
         if not module.check_mode:

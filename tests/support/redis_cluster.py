@@ -1,4 +1,4 @@
-"""A RedisCluster, handled as its users would: with kubectl and with a cluster client."""
+"""Test helpers that handle a RedisCluster as its users would: with kubectl and a cluster client."""
 
 import json
 import sys
@@ -33,7 +33,7 @@ class Store(AnyStore):
         return (result.stderr if stderr else result.stdout).strip()
 
     def settle(self):
-        """Waits until every pod is ready, and status is Ready with the nodes that they now are."""
+        """Wait until every pod is ready, and status is Ready and shows the current node IDs."""
 
         def is_settled():
             pods = self.children("pods").values()
@@ -58,7 +58,7 @@ class Store(AnyStore):
         return json.loads(result.stdout) if check else result
 
     def assert_whole(self, **options):
-        """Every value reads back, and every node lists the very nodes, roles and slots that status shows."""
+        """Assert that every value reads back, and that every node lists the same nodes, roles and slots as status."""
         answer = self.ask(**options)
         assert answer["values"] == list(DATA.values())
         shown, shards = {}, self.namespace.get(self.resource)["status"]["shards"]

@@ -1,4 +1,4 @@
-"""The client that `Traffic` runs against a RedisCluster. The pause of any one shard is a pause of the writer."""
+"""The client that `Traffic` runs against a RedisCluster. A pause in any one shard pauses the writer."""
 
 import contextlib
 
@@ -31,7 +31,7 @@ class Writer(AnyWriter):
         return pipeline.execute()
 
     def _connected(self):
-        """A new client knows only the Service, so it finds the nodes wherever they are now."""
+        """Return the client. A new one starts from the Service, so it finds the nodes at their current addresses."""
         if self._login != self.password:
             self._disconnect()
         if self._client is None:
@@ -57,7 +57,7 @@ class Writer(AnyWriter):
 
 @contextlib.contextmanager
 def _unknown_master():
-    """redis-py 8.2 trips over an ASK that names a master without slots. That write is unacknowledged like any other."""
+    """Treat a redis-py 8.2 bug as a failed write: it raises AttributeError on an ASK to a master without slots."""
     try:
         yield
     except AttributeError as error:

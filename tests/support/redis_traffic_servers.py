@@ -204,12 +204,12 @@ def signal_all(pids, number):
 
 @functools.cache
 def _bytecode_folder():
-    """Where the environment keeps no bytecode, each run of a module would compile its libraries for a second."""
+    """Return a bytecode cache. Without one, each run of a module would spend a second compiling its libraries."""
     return tempfile.TemporaryDirectory()
 
 
 def _free_port(ips):
-    """With its bus port, below those that the kernel gives to clients."""
+    """Return a port that is free on all addresses, as is its bus port. Both are below the ephemeral range."""
     for port in random.sample(range(11000, 21000), 20):
         with contextlib.suppress(OSError):
             for address in [(ip, number) for ip in ips for number in (port, port + 10000)]:

@@ -1,4 +1,4 @@
-"""The Jobs of a Redis Cluster."""
+"""The commands that backup and restore Jobs run for a Redis Cluster."""
 
 from collections.abc import Iterator
 
@@ -14,6 +14,7 @@ from rolecall_jobs.redis.replay import Replay
 
 
 def backup(context: Context) -> Result:
+    """Store one RDB for each shard, verify the files, and publish their manifest."""
     draft, cluster = context.draft, Cluster(context.request)
     if published := draft.published():
         return draft.finish(published)
@@ -39,7 +40,7 @@ def backup(context: Context) -> Result:
 
 
 def check(context: Context) -> Result:
-    """Before any pod is made: whether every file is whole, the new version loads it, and all of it can be copied."""
+    """Check a backup before any pod is created: each file is intact, loads in the new version, and can be copied."""
     found, engine = context.find("redis"), context.request.server.split()[0]
     server = scratch.Scratch(context.request.server)
     omissions = Omissions(server)
@@ -60,6 +61,7 @@ def check(context: Context) -> Result:
 
 
 def load(context: Context) -> Result:
+    """Copy the functions and keys of a backup into the new cluster."""
     found, server = context.find("redis"), scratch.Scratch(context.request.server)
     replay = patiently(lambda: Replay(Cluster(context.request)), 30)
     for path, _, databases in _loaded(context, found, server):
@@ -71,15 +73,19 @@ def load(context: Context) -> Result:
 
 
 def _require_unmoved(cluster: Cluster, before: list[Shard]) -> None:
-    """A slot that went and came back shows in the epochs. So does a failover, which cannot be told from it."""
+    """Fail if slots moved during the backup.
+
+    A slot that moved away and back shows in the config epochs. A failover looks the same, so it fails the backup too.
+    """
     try:
         if cluster.shards() != before:
-            raise JobError("Slots have moved, or a master has changed.")
+            raise JobError("Slots moved or a master changed during the backup.")
     except JobError as error:
         raise JobError(f"{error} Keys may be missing from this backup, so it is discarded.") from None
 
 
 def _prove(context: Context, files: list[File]) -> int:
+    """Load each file into the scratch server, to prove that it can be restored. Return the number of keys."""
     server, keys = scratch.Scratch(context.request.server), 0
     omissions = Omissions(server)
     for file in files:
@@ -100,7 +106,7 @@ def _prove(context: Context, files: list[File]) -> int:
 def _loaded(
     context: Context, found: reading.Found, server: scratch.Scratch
 ) -> Iterator[tuple[str, RdbCheck, dict[int, int]]]:
-    """Each file in turn, while the scratch server holds it."""
+    """Load each file into the scratch server, and yield it while it is loaded."""
     for path, record in found.files.items():
         rdb = RdbCheck()
         with scratch.RDB.open("wb") as copy:

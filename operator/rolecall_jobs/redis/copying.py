@@ -1,4 +1,4 @@
-"""Takes an RDB from a shard, as a replica would."""
+"""Streams an RDB from a shard with SYNC, as a replica would."""
 
 import contextlib
 import io
@@ -7,12 +7,12 @@ from collections.abc import Iterator
 
 from rolecall_jobs.context import patiently
 from rolecall_jobs.errors import JobError
-from rolecall_jobs.redis.nodes import Cluster, Link, Shard
+from rolecall_jobs.redis.nodes import Cluster, NodeConnection, Shard
 from rolecall_jobs.storage import CHUNK
 
 
-def source(cluster: Cluster, shard: Shard) -> Link:
-    """A replica that has all that the master has now, which spares the master a fork. Else the master."""
+def source(cluster: Cluster, shard: Shard) -> NodeConnection:
+    """Connect to a replica that has caught up, which saves the master a fork. If there is none, use the master."""
     master = cluster.link(shard.ip)
     state = master.info("replication")
     for ip in re.findall(r"ip=([^,]+),[^ ]*state=online", " ".join(state.values())):
@@ -24,44 +24,45 @@ def source(cluster: Cluster, shard: Shard) -> Link:
     return master
 
 
-def _require_caught_up(replica: Link, master: dict[str, str]) -> None:
+def _require_caught_up(replica: NodeConnection, master: dict[str, str]) -> None:
     state = replica.info("replication")
     follows = state.get("master_link_status") == "up" and state["master_replid"] == master["master_replid"]
     if not follows or int(state["master_repl_offset"]) < int(master["master_repl_offset"]):
         raise JobError(f"{replica.name} lags behind its master.")
 
 
-def rdb(link: Link) -> Iterator[bytes]:
+def rdb(link: NodeConnection) -> Iterator[bytes]:
+    """Yield the server's RDB in chunks, and close the connection."""
     link.call("REPLCONF", "capa", "eof")  # so that the server needs no room on its disk
     link.call("REPLCONF", "rdb-only", 1)
-    with link.blaming(), contextlib.closing(link.socket), link.socket.makefile("rb") as stream:
+    with link.translate_errors(), contextlib.closing(link.socket), link.socket.makefile("rb") as stream:
         link.socket.sendall(b"SYNC\r\n")
         while (header := stream.readline()) == b"\n":  # sent to keep the connection alive
             pass
         if header.startswith(b"$EOF:"):
-            yield from _up_to(header[5:].strip(), stream)
+            yield from _read_until(header[5:].strip(), stream)
         elif header.startswith(b"$"):
-            yield from _exactly(int(header[1:]), stream)
+            yield from _read_exactly(int(header[1:]), stream)
         else:
-            raise ConnectionError(f"it gives no copy ({header.decode(errors='replace').strip()})")
+            raise ConnectionError(f"it refused to send an RDB ({header.decode(errors='replace').strip()})")
 
 
-def _up_to(mark: bytes, stream: io.BufferedReader) -> Iterator[bytes]:
+def _read_until(mark: bytes, stream: io.BufferedReader) -> Iterator[bytes]:
     tail = b""
     while tail != mark:
-        data = tail + _more(stream, CHUNK)
+        data = tail + _read_chunk(stream, CHUNK)
         tail = data[-len(mark) :]
         yield data[: -len(mark)]
 
 
-def _exactly(size: int, stream: io.BufferedReader) -> Iterator[bytes]:
+def _read_exactly(size: int, stream: io.BufferedReader) -> Iterator[bytes]:
     while size:
-        data = _more(stream, min(size, CHUNK))
+        data = _read_chunk(stream, min(size, CHUNK))
         size -= len(data)
         yield data
 
 
-def _more(stream: io.BufferedReader, size: int) -> bytes:
+def _read_chunk(stream: io.BufferedReader, size: int) -> bytes:
     if data := stream.read1(size):
         return data
-    raise ConnectionError("the copy broke off")
+    raise ConnectionError("the connection closed before the RDB was complete")

@@ -1,4 +1,4 @@
-"""The nodes of the live cluster, as a Job sees them."""
+"""A Job's connections to the nodes of the live cluster."""
 
 import contextlib
 import socket
@@ -24,13 +24,13 @@ class Shard:
     slots: tuple[tuple[int, int], ...]
 
 
-class Link(redis.Connection):
-    """redis-py's protocol over one socket. It never dials again, so a node that restarted cannot go unnoticed."""
+class NodeConnection(redis.Connection):
+    """A redis-py connection over one socket. It never reconnects, so a restart of the node is always noticed."""
 
     def __init__(self, name: str, sock: socket.socket, **login: Any) -> None:
         super().__init__(protocol=2, socket_timeout=sock.gettimeout(), **login)
         self.name, self.socket = name, sock
-        with self.blaming():
+        with self.translate_errors():
             self.connect()
 
     def _connect(self) -> socket.socket:
@@ -40,7 +40,7 @@ class Link(redis.Connection):
         return self.name
 
     def call(self, *command: str | int | bytes) -> Any:
-        with self.blaming():
+        with self.translate_errors():
             self.send_command(*command)
             return self.read_response()
 
@@ -49,7 +49,7 @@ class Link(redis.Connection):
         return dict(line.split(":", 1) for line in lines if ":" in line)
 
     @contextlib.contextmanager
-    def blaming(self) -> Iterator[None]:
+    def translate_errors(self) -> Iterator[None]:
         try:
             yield
         except (redis.RedisError, OSError) as error:
@@ -64,17 +64,17 @@ class Cluster:
         if request.tls:
             self._tls = tls.trusting("\n".join(file.read_text() for file in STORE_SECRETS.glob("tls-*-ca.crt")))
 
-    def link(self, host: str) -> Link:
+    def link(self, host: str) -> NodeConnection:
         try:
             sock = socket.create_connection((host, PORT), timeout=5)
             sock.settimeout(120)
             sock = self._tls.wrap_socket(sock) if self._tls else sock
         except OSError as error:
             raise JobError(f"{host}: {error}") from error
-        return Link(host, sock, username=_USER, password=self._password)
+        return NodeConnection(host, sock, username=_USER, password=self._password)
 
     def shards(self) -> list[Shard]:
-        """Each master that has slots, by its own word: only the two ends of a move show it."""
+        """Return the masters that own slots. Each is asked itself, because only the two ends of a move know of it."""
         shards = []
         for fields in self._view(self._host):
             if "master" in fields[2] and not {"fail", "noaddr", "handshake"} & set(fields[2].split(",")):

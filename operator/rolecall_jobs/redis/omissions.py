@@ -7,7 +7,7 @@ and the compaction rules of a time series.
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from rolecall_jobs.redis.nodes import Link
+from rolecall_jobs.redis.nodes import NodeConnection
 from rolecall_jobs.redis.rdb import RdbCheck, module_data
 from rolecall_jobs.redis.scratch import Scratch
 
@@ -17,35 +17,35 @@ _SEARCH_INDEX_TYPES = {"ft_index0", "Vk-Search"}
 
 
 class Omissions:
-    """Collects them over all files of a backup. It must be made before the scratch server has loaded any."""
+    """Collects omissions over all files of a backup. Create it before the scratch server has loaded a file."""
 
     def __init__(self, server: Scratch) -> None:
         self._server, self._link = server, server.link
         self._modules = {_fields(module)[b"name"] for module in self._link.call("MODULE", "LIST")}
-        self._of_empty_server = module_data(server.save())  # Some modules write a record even with nothing to keep.
+        self._empty_server_data = module_data(server.save())  # Some modules write a record even with nothing to keep.
         self._libraries: dict[bytes, bytes] = {}
         self._found: dict[str, dict[str, None]] = {}
 
     def inspect(self, rdb: RdbCheck, databases: Iterable[int]) -> None:
-        """Looks at the file that the scratch server holds. This may delete its keys there."""
+        """Inspect the file that the scratch server has loaded. This may delete its keys from that server."""
         databases, indexes = sorted({0, *databases}), []
-        self._note("one version of the function libraries that differ between its files", self._differing())
+        self._add("one version of the function libraries that differ between its files", self._differing())
         for database in databases:
             self._link.call("SELECT", database)
             if b"search" in self._modules:
                 indexes += self._link.call("FT._LIST")
             if b"timeseries" in self._modules:
-                self._note("the compaction rules of the time series", self._series_with_rules())
-        self._note("the search indexes", indexes)
+                self._add("the compaction rules of the time series", self._series_with_rules())
+        self._add("the search indexes", indexes)
         if rdb.may_have_module_data:
             types = self._types_with_data(databases) - (_SEARCH_INDEX_TYPES if indexes else set())
-            self._note("the data outside keys of the module types", [each.encode() for each in sorted(types)])
+            self._add("the data outside keys of the module types", [each.encode() for each in sorted(types)])
 
     def describe(self) -> str:
-        """Empty if a restore would copy everything."""
-        return "; ".join(f"{what} ({_some(list(names))})" for what, names in self._found.items())
+        """Describe the omissions for a message. The result is empty if a restore would copy everything."""
+        return "; ".join(f"{what} ({_name_list(list(names))})" for what, names in self._found.items())
 
-    def _note(self, what: str, names: Iterable[bytes]) -> None:
+    def _add(self, what: str, names: Iterable[bytes]) -> None:
         for name in names:
             self._found.setdefault(what, {})[name[:80].decode(errors="backslashreplace")] = None
 
@@ -60,16 +60,19 @@ class Omissions:
             yield from (key for key in keys if _fields(self._link.call("TS.INFO", key))[b"rules"])
 
     def _types_with_data(self, databases: list[int]) -> set[str]:
-        """What is left once keys and functions are deleted. Not by FLUSHALL, on which modules drop their data too."""
+        """Return the module types that still have data after all keys and functions are deleted.
+
+        This does not use FLUSHALL, because modules drop their own data on that too.
+        """
         for database in databases:
             self._link.call("SELECT", database)
             for keys in _scan(self._link):
                 self._link.call("DEL", *keys)
         self._link.call("FUNCTION", "FLUSH")
-        return {name for name, _ in module_data(self._server.save()) - self._of_empty_server}
+        return {name for name, _ in module_data(self._server.save()) - self._empty_server_data}
 
 
-def _scan(link: Link, *options: str) -> Iterator[list[bytes]]:
+def _scan(link: NodeConnection, *options: str) -> Iterator[list[bytes]]:
     cursor = None
     while cursor != b"0":
         cursor, keys = link.call("SCAN", cursor or 0, "COUNT", _BATCH, *options)
@@ -81,6 +84,6 @@ def _fields(reply: list[Any]) -> dict[bytes, Any]:
     return dict(zip(reply[::2], reply[1::2], strict=True))
 
 
-def _some(names: list[str]) -> str:
+def _name_list(names: list[str]) -> str:
     more = len(names) - _NAMES_SHOWN
     return ", ".join(names[:_NAMES_SHOWN]) + (f" and {more} more" if more > 0 else "")

@@ -1,4 +1,4 @@
-"""The format of an RDB: a header, entries, an end mark, and a CRC-64 of all that."""
+"""Checks RDB files. An RDB is a header, entries, an end mark, and a CRC-64 of all that."""
 
 import re
 import string
@@ -17,10 +17,12 @@ _crc64 = anycrc.Model("CRC64-REDIS").calc
 
 
 class RdbCheck:
+    """Checks an RDB that is written to it in chunks, without holding the file in memory."""
+
     def __init__(self) -> None:
         self._crc = 0
         self._head = self._tail = self._last = self._recent = b""
-        self.may_have_module_data = False  # A value may hold the same bytes.
+        self.may_have_module_data = False  # only "may", because a value can contain the same bytes
 
     def write(self, data: bytes) -> None:
         self._head += data[: max(0, _HEAD - len(self._head))]
@@ -37,23 +39,23 @@ class RdbCheck:
             return "is not an RDB file"
         recorded = int.from_bytes(self._tail, "little")  # 0 under `rdbchecksum no`
         whole = self._last == b"\xff" and recorded in (0, self._crc)
-        return None if whole else "is damaged: it is cut short, or does not match its own checksum"
+        return None if whole else "is damaged: it is truncated, or does not match its own checksum"
 
     @property
     def writer(self) -> str:
-        """Such as "redis 8.8.0"."""
+        """The server that wrote the file, such as "redis 8.8.0"."""
         found = re.search(rb"(redis|valkey)-ver.([\d.]+)", self._head, re.DOTALL)
         return b" ".join(found.groups()).decode() if found else "an unknown version"
 
 
 def module_data(rdb: bytes) -> set[tuple[str, bytes]]:
-    """What modules keep outside keys, with the name of each one's type. The RDB must have no keys and no functions."""
+    """Return the data that modules keep outside keys, with each type's name. The RDB must have no keys or functions."""
     starts = list(_MODULE_DATA.finditer(rdb))
     ends = [found.start() for found in starts[1:]] + [len(rdb) - 1 - _CRC]
     return {(_type_name(found[1]), rdb[found.start() : end]) for found, end in zip(starts, ends, strict=False)}
 
 
 def _type_name(module_id: bytes) -> str:
-    """An ID is nine characters of six bits each, and ten bits for a version."""
+    """Decode a module type ID: nine characters of six bits each, then ten bits for a version."""
     number = int.from_bytes(module_id, "big") >> 10
     return "".join(_NAME_CHARACTERS[number >> shift & 63] for shift in range(48, -1, -6))

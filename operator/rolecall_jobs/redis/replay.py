@@ -1,4 +1,4 @@
-"""Puts the keys of the scratch server into a cluster of any shape, each at the master of its slot."""
+"""Copies the scratch server's keys into a cluster with any number of shards, each key to the master of its slot."""
 
 import contextlib
 from collections.abc import Iterator, Sequence
@@ -7,7 +7,7 @@ import redis
 from redis.crc import key_slot
 
 from rolecall_jobs.errors import JobError, Refusal
-from rolecall_jobs.redis.nodes import SLOTS, Cluster, Link
+from rolecall_jobs.redis.nodes import SLOTS, Cluster, NodeConnection
 
 Ranges = Sequence[tuple[int, int]]
 
@@ -28,14 +28,14 @@ class Replay:
         self._evicted = self._count_evicted()
         self._database = 0
 
-    def functions(self, scratch: Link) -> None:
+    def functions(self, scratch: NodeConnection) -> None:
         if scratch.call("FUNCTION", "LIST"):
             libraries = scratch.call("FUNCTION", "DUMP")
             for master in self._masters:
                 master.call("FUNCTION", "RESTORE", libraries, "REPLACE")
 
-    def keys(self, scratch: Link, database: int, slots: Ranges | None) -> None:
-        """Only those in `slots`: a node may hold leftovers of a slot that has moved away."""
+    def keys(self, scratch: NodeConnection, database: int, slots: Ranges | None) -> None:
+        """Copy the keys that are in `slots`. An RDB may also hold leftovers of a slot that has moved away."""
         wanted = set(_each(slots or [(0, SLOTS - 1)]))
         self._select(database)
         scratch.call("SELECT", database)
@@ -46,35 +46,35 @@ class Replay:
             self._copy(scratch, placed)
 
     def finish(self) -> int:
-        """Makes sure that all of it is there to stay. Returns the number of keys."""
+        """Check that nothing was evicted, and wait until the keys are replicated and on disk. Return their number."""
         if self._count_evicted() != self._evicted:
             raise Refusal(_TOO_SMALL)
         for master in self._masters:
             replicas = int(master.info("replication")["connected_slaves"])
             if master.call("WAIT", replicas, 100_000) < replicas:
                 raise JobError(f"The replicas of {master.name} did not catch up.")
-            with contextlib.suppress(JobError):  # from 7.2
+            with contextlib.suppress(JobError):  # WAITAOF needs Redis 7.2.
                 master.call("WAITAOF", 1, 0, 10_000)
         if self._cluster.shards() != self._shards:
             raise JobError("A master changed during the restore.")
         spaces = (counts for master in self._masters for counts in master.info("keyspace").values())
         return sum(int(counts.split(",")[0].removeprefix("keys=")) for counts in spaces)
 
-    def _copy(self, scratch: Link, placed: list[tuple[bytes, int]]) -> None:
-        """One value at a time is in memory here."""
+    def _copy(self, scratch: NodeConnection, placed: list[tuple[bytes, int]]) -> None:
+        """Copy keys with DUMP and RESTORE, holding only one value in memory at a time."""
         sent = []
-        with scratch.blaming():
-            questions = [(command, key) for key, _ in placed for command in ("PEXPIRETIME", "DUMP")]
-            scratch.send_packed_command(scratch.pack_commands(questions))
+        with scratch.translate_errors():
+            commands = [(command, key) for key, _ in placed for command in ("PEXPIRETIME", "DUMP")]
+            scratch.send_packed_command(scratch.pack_commands(commands))
             for key, slot in placed:
                 expiry, value = scratch.read_response(), scratch.read_response()
-                if value is not None:  # or it has just expired
+                if value is not None:  # None if the key has just expired
                     master = self._master_of[slot]
-                    with master.blaming():
+                    with master.translate_errors():
                         master.send_command("RESTORE", key, max(expiry, 0), value, "REPLACE", "ABSTTL")
                     sent.append(master)
         for master in sent:
-            with master.blaming():
+            with master.translate_errors():
                 try:
                     master.read_response()
                 except redis.OutOfMemoryError:

@@ -1,4 +1,4 @@
-"""The server beside us in the pod, which loads one RDB at a time and can be reached only through a file."""
+"""The scratch server: a sidecar of the Job's pod that loads one RDB at a time, and listens only on a Unix socket."""
 
 import contextlib
 import re
@@ -6,10 +6,11 @@ import socket
 
 from rolecall_jobs.context import patiently
 from rolecall_jobs.errors import JobError, Refusal
-from rolecall_jobs.redis.nodes import Link
+from rolecall_jobs.redis.nodes import NodeConnection
 from rolecall_jobs.request import SCRATCH
 
-# roles/backup/templates/redis_scratch.yml.j2 has these too. The server does not find the file if it restarts.
+# These paths must match roles/backup/templates/redis_scratch.yml.j2. The server starts with another dbfilename, so it
+# does not load the RDB again if it restarts.
 RDB, _SOCKET, _LOG = SCRATCH / "next.rdb", SCRATCH / "server.sock", SCRATCH / "server.log"
 
 _UNKNOWN_TYPE = re.compile(r"no matching module(?: type)? '([\w-]+)'")
@@ -21,7 +22,7 @@ class Scratch:
         self.link = patiently(_connect, 60)
 
     def load(self, name: str, writer: str) -> dict[int, int]:
-        """Replaces what it holds with the file RDB, and returns how many keys each database has."""
+        """Replace the server's data with the file at `RDB`, and return the number of keys in each database."""
         self.link.call("CONFIG", "SET", "dbfilename", RDB.name)
         try:
             self.link.call("DEBUG", "RELOAD", "NOSAVE")
@@ -33,14 +34,14 @@ class Scratch:
                 ) from None
             raise Refusal(
                 f"{self._server} cannot load {name}, which {writer} wrote. Use that version or a later one, with "
-                "its modules. If that is so already, the scratch server ran out of memory."
+                "its modules. If you already do, the scratch server probably ran out of memory."
             ) from None
         RDB.unlink()
         spaces = self.link.info("keyspace").items()
         return {int(name[2:]): int(counts.split(",")[0].removeprefix("keys=")) for name, counts in spaces}
 
     def save(self) -> bytes:
-        """What it holds now, as an RDB."""
+        """Return the server's current data as an RDB."""
         self.link.call("CONFIG", "SET", "dbfilename", RDB.name)
         self.link.call("SAVE")
         try:
@@ -55,11 +56,11 @@ def _log() -> str:
     return ""
 
 
-def _connect() -> Link:
+def _connect() -> NodeConnection:
     sock = socket.socket(socket.AF_UNIX)
     try:
         sock.connect(str(_SOCKET))
     except OSError as error:
         sock.close()
         raise JobError(f"The scratch server does not answer: {error}. {_log()[-300:]}".strip()) from error
-    return Link("the scratch server", sock)
+    return NodeConnection("the scratch server", sock)

@@ -1,4 +1,4 @@
-"""What the redis_* modules share: their common options, and sessions with many nodes at once."""
+"""What the redis_* modules share: their common options, and sessions with many nodes in parallel."""
 
 from __future__ import annotations
 
@@ -21,12 +21,14 @@ from .topology import Node, myself, parse_nodes
 MAX_THREADS = 32
 THREAD_STACK_BYTES = 2**20  # The default of 8 MiB counts in full against the memory limit of a run's process.
 POLL_SECONDS = 0.05
-_NO_CHECK_TIME = 0x200000  # OpenSSL's flag: a server whose certificate has expired must be reached to get a new one
+MAX_ERRORS_SHOWN = 3
+# OpenSSL's X509_V_FLAG_NO_CHECK_TIME. A server with an expired certificate must stay reachable, to get a new one.
+_NO_CHECK_TIME = 0x200000
 
 _BUSY_REPLIES = {
-    r"^BUSY\b|is busy running": "a script, a function or a module command has not ended",
+    r"^BUSY\b|is busy running": "a script, a function or a module command is still running",
     r"loading the dataset": "it is loading its data",
-    r"max number of clients": "it has as many clients as maxclients allows",
+    r"max number of clients": "it has reached maxclients",
 }
 
 Item = TypeVar("Item")
@@ -42,11 +44,11 @@ class LoginRefused(NodeError):
 
 
 class NodeBusy(NodeError):
-    """The node is alive, and declines to answer for now."""
+    """The node is alive, but does not answer commands for now."""
 
 
 class _SocketConnection(redis.Connection):
-    """redis-py's protocol over a socket that is already open."""
+    """A redis-py connection over a socket that is already open."""
 
     def __init__(self, sock: socket.socket, **options: Any) -> None:
         super().__init__(protocol=2, decode_responses=True, **options)
@@ -59,7 +61,7 @@ class _SocketConnection(redis.Connection):
         return "the node"
 
 
-class Session:
+class RedisSession:
     """A logged-in connection to one node."""
 
     def __init__(self, node: Node, connection: redis.Connection) -> None:
@@ -67,7 +69,7 @@ class Session:
         self._connection = connection
 
     def pipeline(self, *commands: Sequence[str | int]) -> list[Any]:
-        with _blaming(self.node):
+        with _translate_errors(self.node):
             self._connection.send_packed_command(self._connection.pack_commands(commands))
             return [self._connection.read_response() for _ in commands]
 
@@ -78,14 +80,15 @@ class Session:
         return _pairs(self.call("CONFIG", "GET", *names)) if names else {}
 
     def user(self, name: str) -> dict[str, Any]:
-        """Empty if there is no such user."""
+        """Return the fields of ACL GETUSER, or an empty dict if there is no such user."""
         return _pairs(self.call("ACL", "GETUSER", name) or [])
 
     def view(self) -> list[Node]:
+        """Return the node's view of the cluster: its parsed CLUSTER NODES."""
         return parse_nodes(self.call("CLUSTER", "NODES"))
 
     def verified_view(self) -> list[Node]:
-        """The node's view, once it has shown that it is still the node that the plan was made for."""
+        """Return the node's view. Raise NodeError if its ID or IP address is not the one that the plan was made for."""
         view = self.view()
         found = myself(view)
         if (found["id"], found["ip"]) != (self.node["id"], self.node["ip"]):
@@ -102,15 +105,15 @@ class Cluster:
     def __init__(self, params: dict[str, Any]) -> None:
         self._params = params
         self._network = PodNetwork(params["namespace"], params["timeout"])
-        self._tls = _trusting(params["ca"]) if params.get("ca") else None
+        self._tls = _tls_context(params["ca"]) if params.get("ca") else None
 
     @contextmanager
-    def session(self, node: Node) -> Iterator[Session]:
+    def session(self, node: Node) -> Iterator[RedisSession]:
         params = self._params
         with ExitStack() as stack:
-            with _blaming(node, connected=False):
+            with _translate_errors(node, connected=False):
                 sock = stack.enter_context(self._network.connect(node["pod"], node["ip"], params["port"]))
-            with _blaming(node):
+            with _translate_errors(node):
                 if self._tls:
                     sock = stack.enter_context(self._tls.wrap_socket(sock))
                 connection = _SocketConnection(
@@ -118,11 +121,11 @@ class Cluster:
                 )
                 stack.callback(connection.disconnect)
                 connection.connect()
-            yield Session(node, connection)
+            yield RedisSession(node, connection)
 
 
 def node_module(**options: Any) -> AnsibleModule:
-    """A module with the options of the `redis` documentation fragment."""
+    """Return an AnsibleModule with the options of the `redis` documentation fragment, plus `options`."""
     common = {
         "namespace": {"type": "str", "required": True},
         "nodes": {"type": "list", "elements": "dict", "required": True},
@@ -136,8 +139,8 @@ def node_module(**options: Any) -> AnsibleModule:
 
 
 @contextmanager
-def open_sessions(module: AnsibleModule, *keys: str) -> Iterator[list[Session]]:
-    """Sessions with all of the module's nodes, each of which must have `keys`. A NodeError fails the module."""
+def open_sessions(module: AnsibleModule, *keys: str) -> Iterator[list[RedisSession]]:
+    """Open sessions with all of the module's nodes, each of which must have `keys`. A NodeError fails the module."""
     require_keys(module, "id", *keys)
     try:
         cluster = Cluster(module.params)
@@ -148,11 +151,11 @@ def open_sessions(module: AnsibleModule, *keys: str) -> Iterator[list[Session]]:
 
 
 def on_each_node(
-    module: AnsibleModule, action: Callable[[Session], Result], *keys: str, in_turn: bool = False
+    module: AnsibleModule, action: Callable[[RedisSession], Result], *keys: str, sequential: bool = False
 ) -> dict[str, Result]:
-    """The result of `action` for each of the module's nodes, by pod. Each node must have `keys`.
+    """Run `action` on each of the module's nodes, and return the results by pod. Each node must have `keys`.
 
-    A NodeError fails the module only once all other nodes have had their turn, so that one pod holds up no other.
+    A NodeError fails the module only after all other nodes have been tried, so that one pod cannot block the rest.
     """
     require_keys(module, "id", *keys)
     cluster, nodes = Cluster(module.params), module.params["nodes"]
@@ -164,10 +167,12 @@ def on_each_node(
         except NodeError as error:
             return error
 
-    outcomes = list(map(attempt, nodes)) if in_turn else concurrently(attempt, nodes)
+    outcomes = list(map(attempt, nodes)) if sequential else concurrently(attempt, nodes)
     results = {node["pod"]: each for node, each in zip(nodes, outcomes, strict=True) if not isinstance(each, NodeError)}
     if errors := [str(each) for each in outcomes if isinstance(each, NodeError)]:
-        module.fail_json(msg="; ".join(errors), changed=any(results.values()))
+        hidden = len(errors) - MAX_ERRORS_SHOWN
+        message = "; ".join(errors[:MAX_ERRORS_SHOWN]) + (f"; and {hidden} more pods failed" if hidden > 0 else "")
+        module.fail_json(msg=message, changed=any(results.values()))
     return results
 
 
@@ -200,18 +205,25 @@ def _pairs(reply: list[Any]) -> dict[str, Any]:
     return dict(zip(reply[::2], reply[1::2], strict=True))
 
 
-def _trusting(authorities: str) -> ssl.SSLContext:
-    """Pods are dialled by address, which no certificate names. Each node shows its ID before it is changed."""
+def _tls_context(ca_bundle: str) -> ssl.SSLContext:
+    """Return a TLS context that trusts these CAs.
+
+    It does not check host names, because pods are reached by IP address, which no certificate lists. Instead, each
+    node's ID is verified before the node is changed.
+    """
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     context.check_hostname = False
     context.verify_flags |= ssl.VERIFY_X509_PARTIAL_CHAIN | _NO_CHECK_TIME
-    context.load_verify_locations(cadata=authorities)
+    context.load_verify_locations(cadata=ca_bundle)
     return context
 
 
 @contextmanager
-def _blaming(node: Node, connected: bool = True) -> Iterator[None]:
-    """Silence means busy only once the node has accepted the connection. Before that, it may be the network."""
+def _translate_errors(node: Node, connected: bool = True) -> Iterator[None]:
+    """Turn client errors into NodeError or one of its subclasses, with the pod's name in the message.
+
+    A timeout means NodeBusy only after the node has accepted the connection. Before that, it may be the network.
+    """
     try:
         yield
     except redis.AuthenticationError as error:

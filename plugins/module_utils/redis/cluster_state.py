@@ -1,4 +1,8 @@
-"""What the answers of all nodes add up to. Shared by the filters that plan and the filter that reports."""
+"""The state of a cluster, derived from the answers of all its nodes. Used both to plan steps and to report status.
+
+In the Redis code, a "node" is a Redis server and the dict that describes it, and its "host" is the Kubernetes node that
+it runs on. A node's "view" is its CLUSTER NODES, and an "entry" is one line of that.
+"""
 
 from __future__ import annotations
 
@@ -6,11 +10,11 @@ import hashlib
 from collections.abc import Iterable
 
 from ..plain import plain
-from .topology import ALL_SLOTS, SLOT_COUNT, Node, describe_slots, knows, slots_of, to_bits
+from .topology import ALL_SLOTS, SLOT_COUNT, Node, knows, slots_of, summarize_slots, to_bits
 
 
 def even_share(shard: int, shards: int) -> list[int]:
-    """The range of slots that a shard of a new cluster gets."""
+    """Return the range of slots that a shard of a new cluster gets."""
     return [SLOT_COUNT * shard // shards, SLOT_COUNT * (shard + 1) // shards - 1]
 
 
@@ -21,8 +25,8 @@ def group_by_shard(nodes: Iterable[Node]) -> list[list[Node]]:
     return [shards[index] for index in sorted(shards)]
 
 
-def target(node: Node) -> Node:
-    """What a module needs to find a node and to be sure that it is the right one."""
+def node_ref(node: Node) -> Node:
+    """Return what a module needs to connect to a node and to verify its identity."""
     return {"pod": node["pod"], "ip": node["ip"], "id": node["id"]}
 
 
@@ -30,199 +34,230 @@ def replication_user(shard: int) -> str:
     return f"rolecall-replication-{shard}"
 
 
-def owners(nodes: Iterable[Node]) -> list[Node]:
+def slot_owners(nodes: Iterable[Node]) -> list[Node]:
+    """Return the reachable nodes that own slots."""
     return [node for node in nodes if node["reachable"] and node["slots"]]
 
 
-def release(node: Node) -> tuple[int, ...]:
-    """Orders servers by the data that they can load: the engine, then the major, minor and patch version."""
+def version_key(node: Node) -> tuple[int, ...]:
+    """Return a sort key by which later servers can load earlier ones' data: engine, major, minor and patch version."""
     return node["engine"] == "valkey", *map(int, node["version"].split("."))
 
 
-def acquainted(nodes: list[Node]) -> bool:
+def fully_meshed(nodes: list[Node]) -> bool:
+    """Return whether every node knows every other at its current address."""
     return all(knows(node["view"], other) for node in nodes for other in nodes if other is not node)
 
 
-def is_blank(node: Node) -> bool:
-    """A master with nothing to lose."""
+def is_empty_master(node: Node) -> bool:
+    """Return whether the node is a master with no slots and no keys, and so has nothing to lose."""
     holds = node["slots"] or node["open_slots"] or node["has_keys"] or node["loading"]
     return node["role"] == "master" and not holds
 
 
-def _trusts(voter: Node, owner: Node) -> bool:
+def _sees_healthy_owner(voter: Node, owner: Node) -> bool:
     return any(
         entry["id"] == owner["id"] and entry["slots"] and not {"fail", "fail?"} & set(entry["flags"])
         for entry in voter["view"]
     )
 
 
-class Survey:
-    """`nodes` is the result of redis_node_info for every member; `formed` is what status remembers."""
+class ClusterState:
+    """Facts about the whole cluster. Sets of slots are bit masks: see topology.py.
+
+    `nodes` is the result of redis_node_info for every member. `formed` is whether an earlier run has recorded that all
+    slots had an owner.
+    """
 
     def __init__(self, nodes: list[Node], formed: bool) -> None:
         self.nodes = nodes = plain(nodes)
         self.shards = group_by_shard(nodes)
         self.answered = [node for node in nodes if node["reachable"]]
-        self.complete = bool(nodes) and len(self.answered) == len(nodes)
+        self.all_answered = bool(nodes) and len(self.answered) == len(nodes)
         entries = [entry for node in self.answered for entry in node["view"] if "handshake" not in entry["flags"]]
         ids = {node["id"] for node in self.answered}
-        # Until every pod has answered, an unknown ID may simply be the pod that did not.
-        self.outsiders = [entry for entry in entries if entry["id"] not in ids] if self.complete else []
-        self.strangers = [entry for entry in self.outsiders if entry["answering"]]
-        self.unowned = ALL_SLOTS & ~slots_of(entries)
-        self.unserved = ALL_SLOTS & ~slots_of(self.answered)
+        # Entries whose ID belongs to no pod. Until every pod has answered, an unknown ID may be that of a silent pod.
+        self.unmatched_entries = [entry for entry in entries if entry["id"] not in ids] if self.all_answered else []
+        # Those of them that are alive: servers that have joined from outside.
+        self.foreign_nodes = [entry for entry in self.unmatched_entries if entry["answering"]]
+        self.unowned = ALL_SLOTS & ~slots_of(entries)  # no view lists an owner
+        self.unserved = ALL_SLOTS & ~slots_of(self.answered)  # no reachable pod claims them
         self._served_elsewhere = slots_of(entry for entry in entries if entry["answering"] and entry["id"] not in ids)
         self.formed = formed or not self.unowned
         self._by_id = {node["id"]: node for node in self.answered}
 
-    def head(self, shard: list[Node]) -> Node | None:
-        """The shard's one master. A shard without slots has one only when no data can be missing from it."""
-        if masters := owners(shard):
+    def master_of(self, shard: list[Node]) -> Node | None:
+        """Return the shard's master, or None unless there is exactly one.
+
+        In a shard without slots, a master is chosen only if all its pods answer and all slots are served elsewhere, so
+        that no data can be missing from it.
+        """
+        if masters := slot_owners(shard):
             return masters[0] if len(masters) == 1 else None
         if self.unserved or not all(node["reachable"] for node in shard):
             return None
         followed = {node["master_id"] for node in shard}
         masters = [node for node in shard if node["role"] == "master"]
-        return max(masters, key=lambda node: (not is_blank(node), node["id"] in followed), default=None)
+        return max(masters, key=lambda node: (not is_empty_master(node), node["id"] in followed), default=None)
 
-    def is_in_order(self, shard: list[Node]) -> bool:
-        head = self.head(shard)
-        return head is not None and all(node is head or node["master_id"] == head["id"] for node in shard)
+    def follows_one_master(self, shard: list[Node]) -> bool:
+        """Return whether the shard has one master, and all its other pods replicate from that master."""
+        master = self.master_of(shard)
+        return master is not None and all(node is master or node["master_id"] == master["id"] for node in shard)
 
-    def is_stray(self, node: Node) -> bool:
-        """A replica of someone else than its shard's master, whose copy is not needed."""
+    def follows_wrong_master(self, node: Node) -> bool:
+        """Return whether the node replicates from another node than its shard's master, and its data is not needed."""
         if not node["reachable"] or node["role"] != "replica":
             return False
         shard = [other for other in self.nodes if other["shard"] == node["shard"]]
-        followed, head = self._by_id.get(node["master_id"]), self.head(shard)
-        if followed is None and head and all(other["reachable"] for other in shard) and not self._inheritance(node):
-            return True  # whatever state the other shards are in
+        followed, master = self._by_id.get(node["master_id"]), self.master_of(shard)
+        if (
+            followed is None
+            and master
+            and all(other["reachable"] for other in shard)
+            and not self._recoverable_slots(node)
+        ):
+            return True  # regardless of the state of the other shards
         if self.unserved:
             return False
         if followed is None:
-            return self.complete
-        return bool(followed["shard"] != node["shard"] or (head and followed is not head and is_blank(followed)))
+            return self.all_answered
+        return bool(
+            followed["shard"] != node["shard"] or (master and followed is not master and is_empty_master(followed))
+        )
 
     def has_data(self, shard: list[Node]) -> bool:
-        """Whether a master of the shard has its data in memory, and no node gives its slots to another.
+        """Return whether a master of the shard has its data in memory, and has not been replaced by a later election.
 
-        That holds also while the cluster refuses clients because another shard is down.
+        This is also true while the cluster refuses clients because another shard is down.
         """
-        return any(not owner["loading"] and not self._disputed(owner) for owner in owners(shard))
+        return any(not owner["loading"] and not self._is_superseded(owner) for owner in slot_owners(shard))
 
     def has_majority_for(self, shard: list[Node]) -> bool:
-        """Whether most masters see the shard's master as one, so that no other can have been elected out of sight."""
+        """Return whether most masters see this shard's master as healthy, so that no other can have been elected."""
         return any(
-            2 * sum(_trusts(voter, owner) for voter in owners(self.nodes))
+            2 * sum(_sees_healthy_owner(voter, owner) for voter in slot_owners(self.nodes))
             > sum(bool(entry["slots"]) for entry in owner["view"])
-            for owner in owners(shard)
+            for owner in slot_owners(shard)
         )
 
     def is_damaged(self, node: Node) -> bool:
-        """Whether its files keep the server from starting. Where the pod could be the cause, it must have worked."""
+        """Return whether damaged files keep the server from starting.
+
+        Some errors could also come from a bad pod template. They count only if this template is known to work.
+        """
         if not node["damage"]:
             return False
         peers = (other for other in self.answered if other["shard"] == node["shard"] and not other["loading"])
-        proven = node["has_been_ready"] or any(peer["template"] == node["template"] for peer in peers)
-        return bool(node["damage"]["certain"] or proven)
+        template_verified = node["has_been_ready"] or any(peer["template"] == node["template"] for peer in peers)
+        return bool(node["damage"]["certain"] or template_verified)
 
-    def _disputed(self, owner: Node) -> bool:
-        """Whether a later election has given all its slots to another node, and it has yet to hear of that."""
+    def _is_superseded(self, owner: Node) -> bool:
+        """Return whether a later election has given all its slots to another node, which it has not learned yet."""
         epoch = max(entry["epoch"] for entry in owner["view"] if entry["id"] == owner["id"])
         entries = (entry for node in self.answered for entry in node["view"] if entry["id"] != owner["id"])
         return not slots_of([owner]) & ~slots_of(entry for entry in entries if entry["epoch"] > epoch)
 
-    def heirs(self, nodes: Iterable[Node]) -> list[Node]:
-        """Replicas that hold a copy of slots which nobody serves."""
+    def failover_candidates(self, nodes: Iterable[Node]) -> list[Node]:
+        """Return the replicas that hold a copy of slots which no pod serves."""
         return [
             node
             for node in nodes
-            if node["reachable"] and node["master_id"] not in self._by_id and self._inheritance(node)
+            if node["reachable"] and node["master_id"] not in self._by_id and self._recoverable_slots(node)
             if not node["loading"] and (node["has_keys"] or node["has_synced"])
         ]
 
-    def has_live_rival(self, heir: Node) -> bool:
-        """Whether the cluster hears from a node that has some of the heir's slots, and that did not answer us."""
-        return bool(self._inheritance(heir) & self._served_elsewhere)
+    def has_live_competitor(self, candidate: Node) -> bool:
+        """Return whether a live node that did not answer the operator owns some of the candidate's slots."""
+        return bool(self._recoverable_slots(candidate) & self._served_elsewhere)
 
-    def lost(self) -> int:
-        """Slots whose data no pod has. Known only once every pod has answered, and has loaded its data."""
-        if not self.complete or self.can_form() or any(node["loading"] for node in self.nodes):
+    def lost_slots(self) -> int:
+        """Return the slots whose data no pod has. This is 0 until every pod has answered and has loaded its data."""
+        if not self.all_answered or self.can_form() or any(node["loading"] for node in self.nodes):
             return 0
-        # Not those of a node that answered: two answers may simply be from before and after a failover.
-        lost = self.unserved & (self.unowned | slots_of(self.outsiders))
-        for heir in self.heirs(self.nodes):
-            lost &= ~self._inheritance(heir)
+        # Skip slots that a view assigns to one of our pods: two answers may be from before and after a failover.
+        lost = self.unserved & (self.unowned | slots_of(self.unmatched_entries))
+        for candidate in self.failover_candidates(self.nodes):
+            lost &= ~self._recoverable_slots(candidate)
         return lost
 
-    def incident(self) -> str:
-        """Names this loss and no later one, so that consent given once cannot be used again."""
-        bereft = sorted(node["id"] for shard in self.shards if not owners(shard) for node in shard if node["reachable"])
-        witnesses = bereft or sorted(
+    def loss_id(self) -> str:
+        """Return an ID for this data loss. A later loss gets another, so consent to one never covers the next."""
+        ownerless = sorted(
+            node["id"] for shard in self.shards if not slot_owners(shard) for node in shard if node["reachable"]
+        )
+        identifiers = ownerless or sorted(
             f"{entry['id']}{entry['epoch']}" for node in self.answered[:1] for entry in node["view"]
         )
-        return hashlib.sha256(" ".join(witnesses).encode()).hexdigest()[:8]
+        return hashlib.sha256(" ".join(identifiers).encode()).hexdigest()[:8]
 
-    def _inheritance(self, replica: Node) -> int:
+    def _recoverable_slots(self, replica: Node) -> int:
+        """Return the unserved slots that belonged to this replica's master."""
         return self.unserved & slots_of(entry for entry in replica["view"] if entry["id"] == replica["master_id"])
 
     def can_form(self) -> bool:
-        """Whether this is a new cluster, or one whose creation was cut short, and nothing else."""
+        """Return whether it is safe to assign slots: the cluster is new, or its creation was interrupted."""
         return (
-            self.complete
+            self.all_answered
             and not self.formed
-            and not self.outsiders
+            and not self.unmatched_entries
             and not any(node["has_keys"] or node["loading"] or node["role"] == "replica" for node in self.nodes)
             and all(
-                len(owners(shard)) <= 1 and not slots_of(shard) & ~to_bits([even_share(index, len(self.shards))])
+                len(slot_owners(shard)) <= 1 and not slots_of(shard) & ~to_bits([even_share(index, len(self.shards))])
                 for index, shard in enumerate(self.shards)
             )
         )
 
-    def hazard(self) -> str | None:
-        """A sign that two clusters are mixed, or would be by a MEET. Planned work waits while there is one."""
-        for entry in self.strangers:
-            return f"Node {entry['id']} at {entry['ip']} has joined, and is not one of this cluster's pods."
+    def mixed_clusters_warning(self) -> str | None:
+        """Describe any sign that two clusters are mixed, or that a MEET would mix them. Planned work waits for this."""
+        for entry in self.foreign_nodes:
+            return f"Redis node {entry['id']} at {entry['ip']} has joined, but is not one of this cluster's pods."
         return self._foreign_volumes()
 
     def may_hide_data(self) -> bool:
-        """Whether slots that seem lost may be on a foreign node or volume. An empty master has none of them."""
-        return bool(self._foreign_volumes() or any(entry["slots"] or entry["master_id"] for entry in self.strangers))
+        """Return whether slots that seem lost may be on a foreign node or volume. An empty master cannot have them."""
+        return bool(
+            self._foreign_volumes() or any(entry["slots"] or entry["master_id"] for entry in self.foreign_nodes)
+        )
 
     def _foreign_volumes(self) -> str | None:
+        """Describe two pods that share no known node and yet both list owners for the same slots, if there are any."""
         seen: list[tuple[str, int]] = []
-        for circle in self._circles():
-            slots = slots_of(entry for node in circle for entry in node["view"])
+        for partition in self._partitions():
+            slots = slots_of(entry for node in partition for entry in node["view"])
             for pod, claimed in seen:
                 if disputed := slots & claimed:
                     return (
-                        f"{pod} and {circle[0]['pod']} have volumes from different clusters, "
-                        f"and both have owners for slots {describe_slots(disputed)}."
+                        f"{pod} and {partition[0]['pod']} have volumes from different clusters, "
+                        f"and both list owners for slots {summarize_slots(disputed)}."
                     )
-            seen.append((circle[0]["pod"], slots))
+            seen.append((partition[0]["pod"], slots))
         return None
 
-    def without_foreign_volumes(self) -> Survey | None:
-        """The cluster as if the pods on another cluster's volumes were silent, if they are all in one shard.
+    def without_foreign_volumes(self) -> ClusterState | None:
+        """Return the state with the shard that has foreign volumes marked unreachable, so the rest can be healed.
 
-        Nothing then introduces them to the others, so the other shards can be healed.
+        No step then introduces that shard's pods to the others. Return None if the foreign volumes are in several
+        shards, or if it is not clear which volumes are the foreign ones.
         """
         if not self._foreign_volumes():
             return self
-        claiming = [circle for circle in self._circles() if any(slots_of(node["view"]) for node in circle)]
-        foreign = [node for circle in sorted(claiming, key=len)[:-1] for node in circle]
+        claiming = [partition for partition in self._partitions() if any(slots_of(node["view"]) for node in partition)]
+        foreign = [node for partition in sorted(claiming, key=len)[:-1] for node in partition]
         if len({node["shard"] for node in foreign}) != 1 or len({node["shard"] for node in max(claiming, key=len)}) < 2:
             return None
-        in_doubt = {"reachable": False, "uid": None}
-        return Survey([node | in_doubt if node["shard"] == foreign[0]["shard"] else node for node in self.nodes], True)
+        unreachable = {"reachable": False, "uid": None}
+        return ClusterState(
+            [node | unreachable if node["shard"] == foreign[0]["shard"] else node for node in self.nodes], True
+        )
 
-    def _circles(self) -> list[list[Node]]:
-        """The nodes, grouped so that no ID is known in two groups."""
-        circles: list[tuple[set[str], list[Node]]] = []
+    def _partitions(self) -> list[list[Node]]:
+        """Group the reachable nodes so that no node ID is known in two groups."""
+        partitions: list[tuple[set[str], list[Node]]] = []
         for node in self.answered:
             ids, members = {entry["id"] for entry in node["view"]}, [node]
-            for circle in [circle for circle in circles if circle[0] & ids]:
-                circles.remove(circle)
-                ids, members = ids | circle[0], circle[1] + members
-            circles.append((ids, members))
-        return [members for _, members in circles]
+            for partition in [partition for partition in partitions if partition[0] & ids]:
+                partitions.remove(partition)
+                ids, members = ids | partition[0], partition[1] + members
+            partitions.append((ids, members))
+        return [members for _, members in partitions]

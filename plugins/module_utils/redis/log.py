@@ -1,4 +1,4 @@
-"""What a server that did not start says in its log."""
+"""Reads from a server's log why it did not start."""
 
 from __future__ import annotations
 
@@ -9,12 +9,13 @@ from ..crashes import lacks_resources
 
 AOF, NODES_CONF = "append-only file", "nodes.conf"
 
-# What is damaged, whether that is certain, and how the log says so. The first that matches counts. The uncertain
-# ones have other causes too, such as an image without a module that the data needs, or another user in podTemplate.
+# Each row is the damaged file, whether the damage is certain, and a pattern in the log. The first match wins. The
+# uncertain errors can also have other causes, such as an image without a module that the data needs, or a different
+# user in podTemplate.
 _DAMAGE = (
     (NODES_CONF, True, r"corrupted cluster config file|Unknown flag in \w* ?cluster config|nodes\.conf is missing"),
     (AOF, False, r"Unknown command '.*' reading the append only file|contains (AUX )?module data"),
-    (AOF, False, r"Error reading the append only file \S+, error: "),  # Valkey, of a command that it cannot run
+    (AOF, False, r"Error reading the append only file \S+, error: "),  # Valkey, for a command that it cannot run
     (NODES_CONF, False, r"Can't open \S+ in order to acquire a lock|cluster node config (from|file stat)"),
     (AOF, False, r"(append|AOF).*(Permission denied|Input/output error|Read-only file system)"),
     (
@@ -31,10 +32,10 @@ _DAMAGE = (
 
 
 def refused_setting(log: str) -> str | None:
-    """The line that the server refused, and its reason."""
-    if "AOF MANIFEST FILE ERROR" in log:  # it quotes a line in the same way
+    """Return the configuration line that the server rejected, with its reason."""
+    if "AOF MANIFEST FILE ERROR" in log:  # That error quotes a line in the same format.
         return None
-    # Redis 8 keeps a name that it does not know for its modules, and gives up only after loading them.
+    # Redis 8 assumes that an unknown setting belongs to a module, and fails only after it has loaded the modules.
     if unknown := re.search(r"Unresolved Configuration\(s\) Detected:\n.*>>> '(.*)'", log):
         return f"{unknown[1]} (no such setting)"
     if refused := re.search(r">>> '(.*)'\n(.*)", log):
@@ -49,8 +50,8 @@ def data_is_too_new(log: str) -> bool:
 
 
 def damage(log: str) -> dict[str, Any] | None:
-    """Which `file` kept the server from starting, and whether it is `certain` that the file is at fault."""
-    before_report = log.partition("------ INFO OUTPUT")[0]  # the rest of a crash report names memory in any case
+    """Return which `file` kept the server from starting, and whether it is `certain` that the file is at fault."""
+    before_report = log.partition("------ INFO OUTPUT")[0]  # The rest of a crash report always mentions memory.
     if "Ready to accept connections" in log or data_is_too_new(log) or lacks_resources(before_report):
         return None
     return next(({"file": file, "certain": sure} for file, sure, words in _DAMAGE if re.search(words, log)), None)

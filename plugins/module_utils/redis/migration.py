@@ -1,4 +1,4 @@
-"""The masters of a cluster, as every way of moving slots sees them."""
+"""Connections to the masters of a cluster, shared by classic migration, atomic migration and repair."""
 
 from __future__ import annotations
 
@@ -12,9 +12,10 @@ from typing import Any
 import redis
 from ansible.module_utils.basic import AnsibleModule
 
+from ..findings import name_list
 from .client import Cluster, NodeError, concurrently, parse_info, require_keys, wait_until
 from .slot_plan import Memory, Refusal
-from .topology import Node, describe_slots, myself, parse_nodes, slots_of, to_bits, to_ranges
+from .topology import Node, myself, parse_nodes, slots_of, summarize_slots, to_bits, to_ranges
 
 # A port-forward stops reading while its replies are unread, so one pipeline must fit in a socket's buffer.
 PIPELINE_BYTES = 64 * 1024
@@ -22,17 +23,17 @@ RETRY_SECONDS = 10
 GOSSIP_SECONDS = 15
 SETTLE_SECONDS = 3
 TRANSACTION_SLOTS = 256
-LANES = 8  # connections to one node, for commands that cannot be pipelined
+PARALLEL_CONNECTIONS = 8  # connections to one node, for commands that cannot be pipelined
 
 Command = Sequence[str | bytes | int]
 
 
-class Refused(NodeError):
+class CommandError(NodeError):
     """The node answered with an error."""
 
 
-class Blocked(NodeError):
-    """Going on would evict keys, stall a server or break clients, so the slots stay where they are."""
+class MoveBlocked(NodeError):
+    """Continuing would evict keys, stall a server or break clients, so the slots stay where they are."""
 
     def __init__(self, refusal: Refusal) -> None:
         super().__init__(refusal.message)
@@ -40,7 +41,7 @@ class Blocked(NodeError):
 
 
 class Master:
-    """One node, and what it last said about the cluster. Replies are bytes, as a key's name need not be text."""
+    """A connection to one master, and its last view of the cluster. Replies are bytes, as keys may be binary."""
 
     def __init__(self, cluster: Cluster, node: Node) -> None:
         self.node = node
@@ -50,7 +51,7 @@ class Master:
         self._open = ExitStack()
         self._connection: redis.Connection | None = None
         self._database = 0
-        self._lanes: list[Master] = []
+        self._extra_connections: list[Master] = []
         self.view: list[Node] = []
         self.is_master = False
         self.slots = 0
@@ -60,16 +61,17 @@ class Master:
     def close(self) -> None:
         self._connection = None
         self._open.close()
-        for lane in self._lanes:
-            lane.close()
+        for extra in self._extra_connections:
+            extra.close()
 
-    def look(self) -> None:
+    def refresh(self) -> None:
+        """Read the node's role, slots and open slots again."""
         text = self.call("CLUSTER", "NODES").decode()
         self.view = parse_nodes(text)
         own = myself(self.view)
         self.is_master = "master" in own["flags"]
         self.slots = to_bits(own["slots"])
-        # Valkey's replicas repeat the markers of their master.
+        # Ignore a replica's IMPORTING and MIGRATING markers: Valkey's replicas repeat those of their master.
         markers = re.findall(r"\[(\d+)-([<>])-(\w+)\]", text) if self.is_master else []
         self.importing = {int(slot): peer for slot, arrow, peer in markers if arrow == "<"}
         self.migrating = {int(slot): peer for slot, arrow, peer in markers if arrow == ">"}
@@ -102,11 +104,11 @@ class Master:
 
     @property
     def hides_keys(self) -> bool:
-        """Whether it counts no keys in a slot that it neither owns nor imports."""
+        """Whether it reports 0 keys for a slot that it neither owns nor imports, even if it has some."""
         return not self.is_valkey and self.version >= (8, 4)
 
-    def sees(self, owner: Master) -> int:
-        """The slots that this node takes to be the owner's."""
+    def slots_in_view(self, owner: Master) -> int:
+        """Return the slots that belong to `owner` in this node's view."""
         return slots_of(entry for entry in self.view if entry["id"] == owner.id)
 
     def info(self, *sections: str) -> dict[str, str]:
@@ -116,7 +118,7 @@ class Master:
         return int(self.call("CONFIG", "GET", name)[1])
 
     def memory(self) -> Memory:
-        """Without maxmemory, its capacity is that which the node was given with, if any."""
+        """Return its memory use. Without maxmemory, the capacity is the `capacity` in the module's input, if any."""
         info = self.info("memory", "replication")
         backlog = int(info["repl_backlog_size"]) if info["repl_backlog_active"] == "1" else 0
         return Memory(
@@ -126,7 +128,7 @@ class Master:
         )
 
     def settled_memory(self) -> Memory:
-        """Its memory once it has freed what the last move left: deleted keys, and the buffer of a large key."""
+        """Return its memory use after it has freed what the last move left: deleted keys and a large key's buffer."""
 
         def is_settled() -> bool:
             info = self.info("memory")
@@ -138,7 +140,7 @@ class Master:
         return self.memory()
 
     def databases(self) -> list[int]:
-        """Those that hold keys. Valkey can have several."""
+        """Return the numbers of the databases that hold keys. A Valkey cluster can have several."""
         return [int(name[2:]) for name in self.info("keyspace") if re.fullmatch(r"db\d+", name)]
 
     def count_keys(self, slots: Sequence[int]) -> dict[int, int]:
@@ -153,23 +155,32 @@ class Master:
         if not self.awaits_replicas:
             self.run(commands)
             return
-        # Valkey 9.1 never resumes a pipeline of which a part arrives while one of its commands is blocked.
-        # So each connection carries one command at a time, and together they share the wait for the replicas.
-        self._lanes = self._lanes or [Master(self._cluster, self.node) for _ in range(LANES)]
-        concurrently(lambda n: [self._lanes[n].call(*command) for command in commands[n::LANES]], range(LANES))
+        # Valkey 9.1 never resumes a pipeline if part of it arrives while one of its commands is blocked. So send one
+        # command at a time, over several connections that wait for the replicas in parallel.
+        self._extra_connections = self._extra_connections or [
+            Master(self._cluster, self.node) for _ in range(PARALLEL_CONNECTIONS)
+        ]
+        concurrently(
+            lambda n: [self._extra_connections[n].call(*command) for command in commands[n::PARALLEL_CONNECTIONS]],
+            range(PARALLEL_CONNECTIONS),
+        )
 
     def transaction(self, commands: Sequence[Command]) -> list[Any]:
         self.call("MULTI")
         *queued, replies = self.replies([*commands, ("EXEC",)])
         for reply in [*queued, *(replies if isinstance(replies, list) else [replies])]:
             if isinstance(reply, Exception):
-                raise Refused(f"{self.pod}: a transaction with {_name(commands[0])} failed: {reply}")
+                raise CommandError(f"{self.pod}: a transaction with {_name(commands[0])} failed: {reply}")
         return list(replies)
 
     def count_hidden_keys(self, slots: Sequence[int]) -> dict[int, int]:
-        """As `count_keys`, with hidden keys. They show while a slot is importing, which a transaction keeps unseen."""
+        """Like `count_keys`, but include hidden keys (see `hides_keys`).
+
+        They are counted only while the slot is importing. A transaction sets that state and clears it again, so that no
+        client sees it.
+        """
         counts = self.count_keys(slots)
-        # STABLE would wipe a marker that is already there.
+        # Skip open slots, because STABLE would clear their markers.
         hidden = each_slot(bits_of(slots) & ~self.slots & ~self.open_slots) if self.hides_keys else []
         for start in range(0, len(hidden), TRANSACTION_SLOTS):
             batch = hidden[start : start + TRANSACTION_SLOTS]
@@ -187,7 +198,7 @@ class Master:
         return self.run([command])[0]
 
     def run(self, commands: Sequence[Command], database: int = 0, slow_seconds: float = 0) -> list[Any]:
-        """Pipelines commands that are safe to repeat, and repeats those that the node puts off."""
+        """Pipeline commands that are safe to repeat, and retry from the first one that gets a transient error."""
         replies: list[Any] = []
         deadline = time.monotonic() + RETRY_SECONDS
         while True:
@@ -198,14 +209,14 @@ class Master:
                     replies.append(reply)
                 return replies
             except redis.ResponseError as error:
-                # Hanging up drops the rest of the pipeline, of which each command might wait as long as this one.
+                # Disconnect to drop the rest of the pipeline, where each command might wait as long as this one did.
                 self.close()
-                if not _is_passing(error) or time.monotonic() > deadline:
-                    raise Refused(f"{self.pod}: {_name(commands[len(replies)])} failed: {error}") from error
+                if not _is_transient(error) or time.monotonic() > deadline:
+                    raise CommandError(f"{self.pod}: {_name(commands[len(replies)])} failed: {error}") from error
                 time.sleep(0.1)
 
     def replies(self, commands: Sequence[Command], database: int = 0, slow_seconds: float = 0) -> Iterator[Any]:
-        """An error is a reply like any other. Read to the end, or call `close`."""
+        """Yield each reply, with errors as values. The caller must read all of them, or call `close`."""
         try:
             connection = self._connect()
             if database != self._database:
@@ -234,7 +245,7 @@ class Master:
 
 
 class Masters:
-    """All masters, each of which has shown its identity. One that was emptied may have become a replica since."""
+    """All masters, with their identities verified. One that lost its last slot may since have become a replica."""
 
     def __init__(self, members: list[Master], params: dict[str, Any]) -> None:
         self.all = members
@@ -242,22 +253,26 @@ class Masters:
         self.port: int = params["port"]
         self.login: tuple[str, str] = params["username"], params["password"]
 
-    def look(self) -> None:
-        concurrently(Master.look, self.all)
+    def refresh(self) -> None:
+        concurrently(Master.refresh, self.all)
 
     def await_owner(self, owner: Master, bits: int) -> None:
+        """Wait until every master sees `owner` as the owner of these slots, and none has them open."""
+
         def behind() -> list[str]:
-            self.look()
-            return [master.pod for master in self.all if bits & (~master.sees(owner) | master.open_slots)]
+            self.refresh()
+            return [master.pod for master in self.all if bits & (~master.slots_in_view(owner) | master.open_slots)]
 
         if not wait_until(lambda: not behind(), GOSSIP_SECONDS) and (pods := behind()):
-            raise NodeError(f"{', '.join(pods)}: slots {describe_slots(bits)} are not yet known to be {owner.pod}'s")
+            raise NodeError(
+                f"{name_list(pods)}: timed out waiting to see {owner.pod} own slots {summarize_slots(bits)}"
+            )
 
     def await_single_claims(self) -> None:
-        """For a moment after a hand-over, both ends claim the slots."""
+        """Wait until no slot has two owners. Both ends claim a slot for a moment after it is handed over."""
 
         def disputed() -> int:
-            self.look()
+            self.refresh()
             seen = twice = 0
             for master in self.all:
                 twice |= seen & master.slots
@@ -265,12 +280,12 @@ class Masters:
             return twice
 
         if not wait_until(lambda: not disputed(), GOSSIP_SECONDS) and (bits := disputed()):
-            raise NodeError(f"Two masters claim slots {describe_slots(bits)}: check that they can reach each other")
+            raise NodeError(f"Two masters claim slots {summarize_slots(bits)}: check that they can reach each other")
 
 
 @contextmanager
 def open_masters(module: AnsibleModule) -> Iterator[Masters]:
-    """A NodeError fails the module."""
+    """Connect to the module's nodes. A NodeError fails the module."""
     require_keys(module, "id")
     cluster = Cluster(module.params)
     masters = Masters([Master(cluster, node) for node in module.params["nodes"]], module.params)
@@ -278,7 +293,7 @@ def open_masters(module: AnsibleModule) -> Iterator[Masters]:
         with ExitStack() as stack:
             for master in masters.all:
                 stack.callback(master.close)
-            masters.look()
+            masters.refresh()
             yield masters
     except NodeError as error:
         module.fail_json(msg=str(error))
@@ -293,13 +308,13 @@ def each_slot(bits: int) -> list[int]:
 
 
 def fields(reply: list[Any]) -> dict[str, Any]:
-    """A reply in which names and values take turns."""
+    """Turn a reply of alternating names and values into a dict."""
     items = [item.decode(errors="replace") if isinstance(item, bytes) else item for item in reply]
     return dict(zip(items[::2], items[1::2], strict=True))
 
 
 def _packed(command: Command) -> bytes:
-    """Several times faster than the client's own packer, which matters when there is a command for each key."""
+    """Encode a command. This is several times faster than redis-py, which matters with one command for each key."""
     words = [word if isinstance(word, bytes) else str(word).encode() for word in command]
     return b"*%d\r\n" % len(words) + b"".join([b"$%d\r\n%b\r\n" % (len(word), word) for word in words])
 
@@ -318,12 +333,12 @@ def _pipelines(commands: Sequence[Command]) -> Iterator[list[bytes]]:
         yield pipeline
 
 
-def _is_passing(error: redis.ResponseError) -> bool:
-    # The client strips the codes that it knows, but not from an error that MIGRATE passes on.
+def _is_transient(error: redis.ResponseError) -> bool:
+    # redis-py turns the error codes that it knows into classes, except in an error that MIGRATE passes on.
     known = (redis.exceptions.TryAgainError, redis.exceptions.ClusterDownError)
     return isinstance(error, known) or bool(re.search(r"\b(TRYAGAIN|NOREPLICAS|CLUSTERDOWN)\b", str(error)))
 
 
 def _name(command: Command) -> str:
-    """Without the arguments that may be a password or a key's name."""
+    """Name a command for an error message, without arguments that may be a password or a key."""
     return " ".join(map(str, command[: 4 if command[0] == "CLUSTER" else 1]))

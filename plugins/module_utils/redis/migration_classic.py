@@ -10,36 +10,36 @@ from itertools import takewhile
 
 from . import migration_reversal as reversal
 from .client import NodeError, concurrently, wait_until
-from .migration import GOSSIP_SECONDS, Blocked, Master, Masters, Refused, bits_of, each_slot
-from .migration_checks import Checks, no_room
+from .migration import GOSSIP_SECONDS, CommandError, Master, Masters, MoveBlocked, bits_of, each_slot
+from .migration_checks import MoveChecks, no_room
 from .slot_plan import LAST_RESERVE, MIB
 from .topology import myself
 
-# Commands on several keys may be put off while their slot is open, so a batch is a fraction of a second's work.
+# Multi-key commands may get TRYAGAIN while their slot is open, so a batch takes only a fraction of a second.
 BATCH_SLOTS = 256
 BATCH_REPLICATED_SLOTS = 128  # where each SETSLOT waits for the replicas and their disks
 BATCH_KEYS = 5000
 BATCH_BYTES = 32 * MIB
 
-# The source serves nobody during a pipeline of MIGRATEs, and if the target vanishes it waits out every one of them.
-# Depth times time-out stays below the role's cluster-node-timeout, so that the source is not failed over as well.
+# The source serves no client during a pipeline of MIGRATEs, and if the target disappears, each one waits for its
+# timeout. Depth times timeout is below the role's cluster-node-timeout, so that the source is not failed over too.
 PIPELINE_DEPTH = 4
 MIGRATE_SECONDS = 1
-PARCEL_KEYS = 500
-PARCEL_BYTES = 2 * MIB
-SLOWEST_BYTES_A_SECOND = 5 * MIB
+MIGRATE_KEYS = 500
+MIGRATE_BYTES = 2 * MIB
+SLOWEST_BYTES_PER_SECOND = 5 * MIB
 
 # Clients write to the target during a batch, so its memory is read again after this much time or data.
 WATCH_SECONDS = 0.02
 WATCH_BYTES = 128 * 1024
 
-# The size of a message on the cluster bus, which also has news of a tenth of the nodes.
-MESSAGE_BYTES, GOSSIP_BYTES_A_NODE = 3072, 16
+# To estimate the size of a cluster bus message, which includes gossip about a tenth of the nodes.
+MESSAGE_BYTES, GOSSIP_BYTES_PER_NODE = 3072, 16
 
 
 @dataclass
-class Parcel:
-    """The keys of one MIGRATE."""
+class KeyBatch:
+    """The keys of one MIGRATE command."""
 
     database: int
     slot: int
@@ -47,38 +47,40 @@ class Parcel:
     size: int = 0
 
 
-class Classic:
+class ClassicMigration:
+    """Moves slots with SETSLOT and MIGRATE."""
+
     name = "classic"
 
     def __init__(self, masters: Masters) -> None:
         self._masters = masters
-        self.checks = Checks(masters, atomic=False)
+        self.checks = MoveChecks(masters, atomic=False)
 
     def move_batch(self, source: Master, target: Master, bits: int) -> int:
-        """Moves the first few of the slots, and returns those. Raises Blocked if they stay with the source."""
+        """Move one batch from the start of `bits`, and return its slots. Raise MoveBlocked if they cannot move."""
         most = BATCH_REPLICATED_SLOTS if source.awaits_replicas or target.awaits_replicas else BATCH_SLOTS
         slots = _within(source.count_keys(each_slot(bits)[:most]), BATCH_KEYS)
         slots = list(self.checks.batch(source, target, slots, BATCH_BYTES))
         try:
-            self.transfer(source, target, slots, _pack(source, slots))
+            self.transfer(source, target, slots, _key_batches(source, slots))
         except NodeError as error:
-            if is_final(error):
+            if needs_rollback(error):
                 with suppress(NodeError):  # The repair tries again, and the first error is the one to report.
-                    self.take_back(source, target, slots)
+                    self.roll_back(source, target, slots)
             raise
         return bits_of(slots)
 
-    def take_back(self, source: Master, target: Master, slots: Sequence[int]) -> None:
-        """Ends a transfer with all keys on the source, which owns the slots. Raises Blocked if they no longer fit."""
-        self._masters.look()
+    def roll_back(self, source: Master, target: Master, slots: Sequence[int]) -> None:
+        """Undo a transfer, so that the source has all keys and owns the slots. Raise MoveBlocked if they do not fit."""
+        self._masters.refresh()
         arrived = target.count_hidden_keys(slots)
         if filled := [slot for slot in slots if arrived[slot]]:
             self._open(source, target, filled)
             self.checks.require(source, dict(self.checks.usage(target, filled)), reserve=0)
         if untouched := [slot for slot in slots if not arrived[slot]]:
-            # Closed first, so that no client writes there after the count.
+            # Close the slots before counting again, so that no client can write there after the count.
             target.set_slots(untouched, "STABLE")
-            target.look()
+            target.refresh()
             arrived |= target.count_hidden_keys(untouched)
             source.set_slots([slot for slot in untouched if not arrived[slot]], "STABLE")
         if filled := [slot for slot in slots if arrived[slot]]:
@@ -89,7 +91,7 @@ class Classic:
         self._masters.await_owner(source, bits_of(slots))
 
     def _swap(self, source: Master, target: Master, slots: list[int]) -> None:
-        """Makes the target the owner of open slots, wherever their keys are."""
+        """Make the target the owner of these open slots, whichever end has their keys."""
         left = source.count_keys(slots)
         if emptied := [slot for slot in slots if not left[slot]]:
             self.hand_over(target, emptied)
@@ -111,42 +113,42 @@ class Classic:
         source: Master,
         target: Master,
         slots: Sequence[int],
-        known: Sequence[Parcel] = (),
+        known: Sequence[KeyBatch] = (),
         reserve: float = LAST_RESERVE,
     ) -> None:
-        """Works from any point at which an earlier transfer stopped, as long as the source owns the slots.
+        """Move the slots' keys and hand the slots over. This can resume any transfer while the source owns the slots.
 
-        Raises Blocked, with the slots open, rather than use the target's `reserve`.
+        Raise MoveBlocked, and leave the slots open, if the keys would use the target's `reserve` of memory.
         """
         self._open(source, target, slots)
         self._send(source, target, known, reserve)
-        # The source creates no key in an open slot, so this ends.
-        while parcels := _pack(source, slots):
-            self._send(source, target, parcels, reserve)
-        # After a failover, an empty answer from the old master would prove nothing.
-        source.look()
+        # This loop ends, because the source creates no new key in an open slot.
+        while batches := _key_batches(source, slots):
+            self._send(source, target, batches, reserve)
+        # Check that the source is still migrating: after a failover, its empty list of keys would prove nothing.
+        source.refresh()
         if any(source.migrating.get(slot) != target.id for slot in slots):
-            raise NodeError(f"{source.pod}: it stopped migrating to {target.pod}, as after a failover")
+            raise NodeError(f"{source.pod}: it is no longer migrating to {target.pod}, probably because of a failover")
         self.hand_over(target, slots)
 
     def hand_over(self, owner: Master, slots: Sequence[int]) -> None:
-        """The owner goes first: were it told last, an interruption would leave the slots without one."""
+        """Tell all masters the new owner. It is told first, or an interruption would leave the slots without one."""
         _take_slots(owner, slots)
 
-        def tell(master: Master) -> None:
+        def notify(master: Master) -> None:
             try:
                 master.set_slots(slots, "NODE", owner.id)
             except NodeError:
-                master.look()
-                if master.is_master:  # One that lost its last slot may have followed it, as a replica.
+                master.refresh()
+                if master.is_master:  # A master that lost its last slot may have become a replica.
                     raise
 
-        concurrently(tell, [master for master in self._masters.all if master.is_master and master is not owner])
+        concurrently(notify, [master for master in self._masters.all if master.is_master and master is not owner])
 
-    def _send(self, source: Master, target: Master, parcels: Sequence[Parcel], reserve: float) -> None:
+    def _send(self, source: Master, target: Master, batches: Sequence[KeyBatch], reserve: float) -> None:
         allowed, until = 0, 0.0
-        for group in _groups(parcels):
-            size = sum(parcel.size for parcel in group)
+        for group in _groups(batches):
+            size = sum(batch.size for batch in group)
             if size > allowed or time.monotonic() > until:
                 room = target.memory().room(reserve)
                 if size > room and size > (room := target.settled_memory().room(reserve)):
@@ -155,33 +157,36 @@ class Classic:
             allowed -= size
             try:
                 self._migrate(source, target, group, MIGRATE_SECONDS)
-            except Refused as error:
+            except CommandError as error:
                 if "IOERR" not in str(error):
                     raise
-                # A target that answers was only busy, and has by now read what the first attempt sent.
+                # If the target answers, it was only busy, and has now read what the first attempt sent.
                 target.call("PING")
-                for parcel in group:
-                    self._migrate(source, target, [parcel], MIGRATE_SECONDS * PIPELINE_DEPTH)
+                for batch in group:
+                    self._migrate(source, target, [batch], MIGRATE_SECONDS * PIPELINE_DEPTH)
 
-    def _migrate(self, source: Master, target: Master, group: list[Parcel], seconds: float) -> None:
-        seconds += max(parcel.size for parcel in group) // SLOWEST_BYTES_A_SECOND
+    def _migrate(self, source: Master, target: Master, group: list[KeyBatch], seconds: float) -> None:
+        seconds += max(batch.size for batch in group) // SLOWEST_BYTES_PER_SECOND
         database = group[0].database
         address = (target.node["ip"], self._masters.port)
-        # REPLACE, because a key that is on both ends has been served by the source.
+        # Use REPLACE: if a key is on both ends, clients have been using the source's copy.
         options = (database, int(seconds * 1000), "REPLACE", "AUTH2", *self._masters.login)
-        commands = [("MIGRATE", *address, "", *options, "KEYS", *parcel.keys) for parcel in group]
+        commands = [("MIGRATE", *address, "", *options, "KEYS", *batch.keys) for batch in group]
         source.run(commands, database, slow_seconds=seconds * len(group))
 
 
-def is_final(error: NodeError) -> bool:
-    """Whether a transfer that failed so should be taken back. If the ends cannot reach each other, that fails too."""
-    return isinstance(error, Blocked) or (isinstance(error, Refused) and "IOERR" not in str(error))
+def needs_rollback(error: NodeError) -> bool:
+    """Return whether to roll back after this error. Not after IOERR: a rollback needs the same connection."""
+    return isinstance(error, MoveBlocked) or (isinstance(error, CommandError) and "IOERR" not in str(error))
 
 
 def _take_slots(owner: Master, slots: Sequence[int]) -> None:
-    """The new owner queues a message to every node for each slot. Those count toward maxmemory, so they must fit."""
+    """Assign the slots on their new owner, in chunks that fit in its memory.
+
+    For each slot it queues a bus message to every node, and those count toward maxmemory.
+    """
     nodes = len(owner.view)
-    slot_bytes = nodes * (MESSAGE_BYTES + nodes * GOSSIP_BYTES_A_NODE)
+    slot_bytes = nodes * (MESSAGE_BYTES + nodes * GOSSIP_BYTES_PER_NODE)
     while slots:
         if owner.memory().room(0) < 2 * slot_bytes * len(slots):
             wait_until(lambda: int(owner.info("memory")["mem_cluster_links"]) < 4 * slot_bytes, 1)
@@ -191,20 +196,24 @@ def _take_slots(owner: Master, slots: Sequence[int]) -> None:
 
 
 def _await_epoch(source: Master, target: Master) -> None:
-    """The target outbids the epochs that it knows. Against a higher one it would lose the slots, and their keys."""
+    """Wait until the target knows the source's config epoch.
+
+    The target picks an epoch above those that it knows. If the source's were higher, the target would lose the slots
+    and their keys.
+    """
 
     def known() -> bool:
-        source.look()
-        target.look()
+        source.refresh()
+        target.refresh()
         epoch = myself(source.view)["epoch"]
         return any(entry["id"] == source.id and entry["epoch"] >= epoch for entry in target.view)
 
     if not wait_until(known, GOSSIP_SECONDS):
-        raise NodeError(f"{target.pod}: it has no news of {source.pod}: check that they can reach each other")
+        raise NodeError(f"{target.pod}: it gets no gossip from {source.pod}. Check that they can reach each other")
 
 
 def _within(amounts: dict[int, int], limit: int) -> list[int]:
-    """The first slots whose amounts stay within the limit together, and at least one."""
+    """Return the first slots whose amounts add up to at most `limit`, and always at least one."""
     total = 0
 
     def fits(slot: int) -> bool:
@@ -215,39 +224,34 @@ def _within(amounts: dict[int, int], limit: int) -> list[int]:
     return list(takewhile(fits, amounts)) or list(amounts)[:1]
 
 
-def _pack(source: Master, slots: Sequence[int]) -> list[Parcel]:
-    """Keys that the source has in these slots; of a crowded slot, only some. A big key is a parcel of its own."""
-    parcels: list[Parcel] = []
+def _key_batches(source: Master, slots: Sequence[int]) -> list[KeyBatch]:
+    """Group the source's keys in these slots into batches, up to BATCH_KEYS for each slot. A big key goes alone."""
+    batches: list[KeyBatch] = []
     for database in source.databases():
         listed = source.run([("CLUSTER", "GETKEYSINSLOT", slot, BATCH_KEYS) for slot in slots], database)
         keys = [(slot, key) for slot, names in zip(slots, listed, strict=True) for key in names]
         sizes = list(source.replies([(b"MEMORY", b"USAGE", key) for _, key in keys], database))
-        parcel = None
+        batch = None
         for (slot, key), reply in zip(keys, sizes, strict=True):
-            size = reply if isinstance(reply, int) else 0  # The key has gone since.
-            if (
-                not parcel
-                or parcel.slot != slot
-                or len(parcel.keys) == PARCEL_KEYS
-                or parcel.size + size > PARCEL_BYTES
-            ):
-                parcels.append(parcel := Parcel(database, slot))
-            parcel.keys.append(key)
-            parcel.size += size
-    return parcels
+            size = reply if isinstance(reply, int) else 0  # The key has been deleted since it was listed.
+            if not batch or batch.slot != slot or len(batch.keys) == MIGRATE_KEYS or batch.size + size > MIGRATE_BYTES:
+                batches.append(batch := KeyBatch(database, slot))
+            batch.keys.append(key)
+            batch.size += size
+    return batches
 
 
-def _groups(parcels: Sequence[Parcel]) -> Iterator[list[Parcel]]:
-    """The parcels of each pipeline. It has few bytes, as the target's memory is not watched while it is sent."""
-    group: list[Parcel] = []
-    for parcel in parcels:
+def _groups(batches: Sequence[KeyBatch]) -> Iterator[list[KeyBatch]]:
+    """Group key batches into pipelines. Each is small, because the target's memory is not checked while it is sent."""
+    group: list[KeyBatch] = []
+    for batch in batches:
         if group and (
             len(group) == PIPELINE_DEPTH
-            or parcel.database != group[0].database
-            or parcel.size + sum(each.size for each in group) > PARCEL_BYTES
+            or batch.database != group[0].database
+            or batch.size + sum(each.size for each in group) > MIGRATE_BYTES
         ):
             yield group
             group = []
-        group.append(parcel)
+        group.append(batch)
     if group:
         yield group

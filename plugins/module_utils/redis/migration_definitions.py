@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ..findings import name_list
-from .migration import Blocked, Master, fields
+from .migration import Master, MoveBlocked, fields
 from .slot_plan import Refusal
 
 
@@ -19,7 +19,7 @@ def libraries(master: Master) -> dict[str, Library]:
     found = {}
     for reply in master.call("FUNCTION", "LIST", "WITHCODE"):
         entry = fields(reply)
-        code = reply[reply.index(b"library_code") + 1]  # as it is, since it need not be text
+        code = reply[reply.index(b"library_code") + 1]  # kept as bytes, since it may be binary
         found[entry["library_name"]] = Library(code, [fields(function)["name"] for function in entry["functions"]])
     return found
 
@@ -34,9 +34,9 @@ def indexes(master: Master) -> set[str]:
 
 
 def require_same_functions(masters: Sequence[Master]) -> None:
-    """Raises Blocked if a function's name means different code on two masters that serve slots.
+    """Raise MoveBlocked if two masters with slots have different code under the same library or function name.
 
-    Moving slots between those would change what a call does, and Redis's atomic migration overwrites the target's.
+    Moving slots between them would change what a call does, and Redis's atomic migration overwrites the target's code.
     """
     seen: dict[str, tuple[Master, bytes]] = {}
     for master in (master for master in masters if master.slots):
@@ -48,30 +48,30 @@ def require_same_functions(masters: Sequence[Master]) -> None:
                         f"{label} differs between {first.pod} and {master.pod}, so moving slots would change what it "
                         "does. Load one version on every master, with FUNCTION LOAD REPLACE."
                     )
-                    raise Blocked(Refusal("DefinitionsDiffer", message))
+                    raise MoveBlocked(Refusal("DefinitionsDiffer", message))
 
 
 def carries_indexes(source: Master, atomic: bool) -> bool:
-    """Redis's search module sends its definitions ahead of the keys of an atomic migration."""
+    """Return whether the migration copies search indexes. Only Redis's atomic migration does, ahead of the keys."""
     return atomic and not source.is_valkey
 
 
 def require_indexes(source: Master, target: Master, atomic: bool) -> None:
-    """Raises Blocked if the target would lack a search index. No command gives a client an index's whole definition."""
+    """Raise MoveBlocked if the target would lack a search index. No command returns a definition that we could copy."""
     if not carries_indexes(source, atomic) and (missing := indexes(source) - indexes(target)):
         upgrade = "" if source.is_valkey else " Or upgrade to Redis 8.4, which copies indexes."
         message = (
             f"{target.pod} lacks the search indexes {name_list(sorted(missing))}, so searches would miss the keys "
             f"that move there. Run their FT.CREATE on that pod.{upgrade}"
         )
-        raise Blocked(Refusal("DefinitionsDiffer", message))
+        raise MoveBlocked(Refusal("DefinitionsDiffer", message))
 
 
 def copy_functions(sources: Sequence[Master], target: Master, check_mode: bool = False) -> list[str]:
-    """Gives the target the libraries of the sources, and returns the names of those that it needed.
+    """Load the sources' function libraries on the target, and return the names of those that were copied.
 
-    The first source to have a library or function wins. So does the target if it serves slots. If it does not, its
-    copy may be outdated, as clients load functions only on masters with slots.
+    If versions differ, the first source wins. The target keeps its own version only if it serves slots. Otherwise its
+    copy may be outdated, because clients load functions only on masters with slots.
     """
     own = libraries(target)
     settled = dict(own) if target.slots else {}

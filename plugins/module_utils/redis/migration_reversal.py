@@ -1,4 +1,4 @@
-"""Turns a classic move around while clients keep working, so that it can be taken back.
+"""Reverses the direction of a classic move while clients keep working, so that it can be rolled back.
 
 A source refuses keys for a slot that it is migrating. Closing the slot there would hide the keys that have moved, and
 let clients write second copies. So the two ends swap roles instead: the target becomes the owner and migrates to the
@@ -12,43 +12,47 @@ from collections.abc import Sequence
 from .client import NodeError, wait_until
 from .migration import GOSSIP_SECONDS, Command, Master, Masters, bits_of
 from .migration_sizes import keys_in
-from .topology import describe_slots
+from .topology import summarize_slots
 
 SWAP_SLOTS = 16  # so that the commands for them reach a server in one read
 
 
 def drop_stale_copies(source: Master, target: Master, slots: Sequence[int]) -> None:
-    """A MIGRATE that timed out leaves keys on both ends. The source has served them since, so the target's go."""
+    """Delete the target's copy of keys that a timed-out MIGRATE left on both ends. The source's copy is current."""
     for database in set(source.databases()) & set(target.databases()):
         for page in (page for slot in slots for page in keys_in(source, slot, database)):
-            # Asked again, because a client may have deleted a key on the source and then created it on the target.
+            # Check the source again, because a client may have deleted a key there and then created it on the target.
             stale = _present(source, _present(target, page, database), database)
             target.run([command for key in stale for command in (("ASKING",), ("UNLINK", key))], database)
 
 
 def release(source: Master, target: Master, slots: Sequence[int]) -> None:
-    """The source stops claiming slots in which it still has keys. Were the target to claim them first, those would go.
+    """Make the source give up slots in which it still has keys.
 
-    It keeps its markers, by which a repair knows a swap that was cut short.
+    If the target claimed them first, the source would delete those keys. The source keeps its MIGRATING markers, from
+    which a repair recognises an interrupted swap.
     """
     commands: list[Command] = [("CLUSTER", "DELSLOTS", *slots)]
-    _at_once(source, commands + [("CLUSTER", "SETSLOT", slot, "NODE", target.id) for slot in slots])
+    _run_atomically(source, commands + [("CLUSTER", "SETSLOT", slot, "NODE", target.id) for slot in slots])
 
 
 def claim(masters: Masters, target: Master, source: Master, slots: Sequence[int]) -> None:
-    """The target takes released slots, and sends clients to the source for each key that it does not have."""
+    """Make the target own the released slots, and redirect clients to the source for keys that it does not have."""
     states = (("IMPORTING", source.id), ("NODE", target.id), ("MIGRATING", source.id))
     for start in range(0, len(slots), SWAP_SLOTS):
         batch = slots[start : start + SWAP_SLOTS]
-        _at_once(target, [("CLUSTER", "SETSLOT", slot, *state) for slot in batch for state in states])
+        _run_atomically(target, [("CLUSTER", "SETSLOT", slot, *state) for slot in batch for state in states])
 
-    # Valkey takes a slot for itself when it imports it from a node whose last message did not claim it.
+    # Wait until all masters know. Valkey takes a slot for itself if it imports the slot from a node whose last message
+    # did not claim it.
     def is_known() -> bool:
-        masters.look()
-        return not any(bits_of(slots) & ~master.sees(target) for master in masters.all)
+        masters.refresh()
+        return not any(bits_of(slots) & ~master.slots_in_view(target) for master in masters.all)
 
     if not wait_until(is_known, GOSSIP_SECONDS):
-        raise NodeError(f"Slots {describe_slots(bits_of(slots))} are not yet known to be {target.pod}'s")
+        raise NodeError(
+            f"Timed out waiting for all masters to see {target.pod} own slots {summarize_slots(bits_of(slots))}"
+        )
 
 
 def _present(master: Master, keys: list[bytes], database: int) -> list[bytes]:
@@ -56,13 +60,13 @@ def _present(master: Master, keys: list[bytes], database: int) -> list[bytes]:
     return [key for key, reply in zip(keys, replies[1::2], strict=True) if reply == 1]
 
 
-def _at_once(master: Master, commands: list[Command]) -> None:
-    """Runs the commands with no client's in between."""
+def _run_atomically(master: Master, commands: list[Command]) -> None:
+    """Run the commands with no other client's command in between."""
     if master.is_valkey:
-        # Its SETSLOT waits for the replicas and serves clients meanwhile, and in a transaction that crashes 9.1. With
-        # no replica connected, a short pipeline runs in one go. The replicas resume without a full copy.
+        # Valkey's SETSLOT serves other clients while it waits for the replicas, and crashes 9.1 inside a transaction.
+        # With the replicas disconnected, a short pipeline runs without a break. They reconnect without a full sync.
         master.run([("CLIENT", "KILL", "TYPE", "replica"), *commands])
-    elif master.version < (7, 4):  # These refuse every transaction while they are out of memory.
+    elif master.version < (7, 4):  # These versions refuse every transaction while they are out of memory.
         master.run(commands)
     else:
         master.transaction(commands)

@@ -1,4 +1,4 @@
-"""Measures what slots hold. A script does it inside the server, a few milliseconds at a time."""
+"""Measures the memory that slots use. A Lua script does it inside the server, a few milliseconds at a time."""
 
 from __future__ import annotations
 
@@ -11,9 +11,9 @@ from redis.crc import key_slot
 from .migration import Master
 from .topology import SLOT_COUNT
 
-LARGE_KEY = 256 * 1024  # From this size on, a key is looked at on its own.
+LARGE_KEY = 256 * 1024  # A key of this size or more is reported individually.
 LISTED_KEYS = 20_000  # GETKEYSINSLOT has no cursor and blocks the server, so a slot with more keys is scanned.
-SLOTS_A_CALL = 256
+SLOTS_PER_CALL = 256
 
 # How many elements of a collection MEMORY USAGE reads.
 ALL_ELEMENTS, FEW_ELEMENTS = 100_000, 32
@@ -87,7 +87,7 @@ class Contents:
 
 @dataclass
 class _Tally:
-    """The rows of one slot in one database, added up."""
+    """The script's results for one slot in one database, added up."""
 
     seen: int = 0
     total: int = 0
@@ -95,7 +95,7 @@ class _Tally:
     notable: list[Key] = field(default_factory=list)
 
     def add(self, row: list[Any]) -> int:
-        """Returns how many keys the script left."""
+        """Add one result, and return how many keys the script has not measured yet."""
         left, seen, total, largest, notable = row
         self.seen += seen
         self.total += total
@@ -106,29 +106,29 @@ class _Tally:
         return int(left)
 
     def estimate(self, count: int) -> int:
-        """Keys that were not seen count as the average of the others. The largest is left out, as an outlier."""
+        """Estimate the size of `count` keys. Unmeasured keys count as the average, without the largest (an outlier)."""
         return self.total + max(count - self.seen, 0) * (self.total - self.largest) // max(self.seen - 1, 1)
 
 
-class Scale:
+class SlotSizer:
     """Measures slots that a master owns or imports."""
 
     def __init__(self, master: Master, find_rules: bool = False, elements: int = ALL_ELEMENTS) -> None:
         self._master = master
         self._options = (elements, int(find_rules), LARGE_KEY)
 
-    def measure(self, slots: Sequence[int], most_keys: int | None = None) -> Iterator[tuple[int, Contents]]:
-        """The slots in their order, measured as they are asked for. With `most_keys`, fuller slots are estimated."""
+    def measure(self, slots: Sequence[int], max_keys: int | None = None) -> Iterator[tuple[int, Contents]]:
+        """Yield the contents of each slot, in order and lazily. Slots with more than `max_keys` keys are estimated."""
         overheads = self._overheads()
-        for start in range(0, len(slots), SLOTS_A_CALL):
-            part = slots[start : start + SLOTS_A_CALL]
-            databases = [self._in_database(part, *entry, most_keys) for entry in overheads.items()]
+        for start in range(0, len(slots), SLOTS_PER_CALL):
+            part = slots[start : start + SLOTS_PER_CALL]
+            databases = [self._in_database(part, *entry, max_keys) for entry in overheads.items()]
             for slot in part:
                 found = [next(database) for database in databases]
                 yield slot, Contents(sum(each.size for each in found), [key for each in found for key in each.notable])
 
     def _overheads(self) -> dict[int, int]:
-        """The bytes to add to each key, for each database that has any."""
+        """Return the overhead per key in bytes, for each database that has keys."""
         overheads = {}
         for name, text in self._master.info("keyspace").items():
             counts = dict(item.split("=") for item in text.split(","))
@@ -137,21 +137,21 @@ class Scale:
         return overheads
 
     def _in_database(
-        self, slots: Sequence[int], database: int, overhead: int, most_keys: int | None
+        self, slots: Sequence[int], database: int, overhead: int, max_keys: int | None
     ) -> Iterator[Contents]:
         counts = self._master.run([("CLUSTER", "COUNTKEYSINSLOT", slot) for slot in slots], database)
         listed = [
-            slot for slot, count in zip(slots, counts, strict=True) if count and (most_keys or count <= LISTED_KEYS)
+            slot for slot, count in zip(slots, counts, strict=True) if count and (max_keys or count <= LISTED_KEYS)
         ]
-        tallies = self._listed(listed, database, most_keys or LISTED_KEYS)
+        tallies = self._listed(listed, database, max_keys or LISTED_KEYS)
         for slot, count in zip(slots, counts, strict=True):
             tally = next(tallies) if slot in listed else self._scanned(slot, database) if count else _Tally()
             yield Contents(tally.estimate(count) + count * overhead, tally.notable)
 
-    def _listed(self, slots: list[int], database: int, most_keys: int) -> Iterator[_Tally]:
+    def _listed(self, slots: list[int], database: int, max_keys: int) -> Iterator[_Tally]:
         done, tally = 0, _Tally()
         while done < len(slots):
-            for row in self._run(_MEASURE_SLOTS, database, most_keys, tally.seen, *slots[done:]):
+            for row in self._run(_MEASURE_SLOTS, database, max_keys, tally.seen, *slots[done:]):
                 if not tally.add(row):
                     yield tally
                     done, tally = done + 1, _Tally()
@@ -169,7 +169,7 @@ class Scale:
 
 
 def keys_in(master: Master, slot: int, database: int) -> Iterator[list[bytes]]:
-    """The names of a slot's keys, page by page, without blocking the server. A name may come twice."""
+    """Yield the names of a slot's keys, page by page, without blocking the server. A name may appear twice."""
     (count,) = master.run([("CLUSTER", "COUNTKEYSINSLOT", slot)], database)
     if count <= LISTED_KEYS:
         yield master.run([("CLUSTER", "GETKEYSINSLOT", slot, LISTED_KEYS)], database)[0]

@@ -1,6 +1,7 @@
-"""Hash slots and the text of CLUSTER NODES.
+"""Hash slots, and a parser for CLUSTER NODES.
 
-Slots travel as inclusive ranges, [[0, 5461]], and are computed on as the bits of one integer.
+In arguments and results, slots are lists of inclusive ranges, such as [[0, 5461]]. For set operations they are a bit
+mask: an integer, usually named `bits`, in which bit N stands for slot N.
 """
 
 from __future__ import annotations
@@ -11,6 +12,7 @@ from typing import Any
 
 SLOT_COUNT = 16384
 ALL_SLOTS = (1 << SLOT_COUNT) - 1
+MAX_RANGES_SHOWN = 4
 
 Node = dict[str, Any]
 
@@ -27,7 +29,17 @@ def to_ranges(bits: int) -> list[list[int]]:
 
 
 def describe_slots(bits: int) -> str:
+    """Return every range, as in "0-5,7". There can be thousands, so messages use `summarize_slots`."""
     return ",".join(str(first) if first == last else f"{first}-{last}" for first, last in to_ranges(bits))
+
+
+def summarize_slots(bits: int) -> str:
+    """Return the ranges for a message. If there are many, return the first few and a count."""
+    ranges = to_ranges(bits)
+    if len(ranges) <= MAX_RANGES_SHOWN:
+        return describe_slots(bits)
+    first_few = describe_slots(to_bits(ranges[:MAX_RANGES_SHOWN]))
+    return f"{first_few},... ({bits.bit_count()} slots in {len(ranges)} ranges)"
 
 
 def slots_of(nodes: Iterable[Node]) -> int:
@@ -35,7 +47,7 @@ def slots_of(nodes: Iterable[Node]) -> int:
 
 
 def parse_nodes(text: str) -> list[Node]:
-    """One entry for each line of CLUSTER NODES. The node that answered has the flag `myself`."""
+    """Return one entry for each line of CLUSTER NODES. The node that answered has the flag `myself`."""
     return [_parse_line(line) for line in text.splitlines() if line]
 
 
@@ -44,7 +56,7 @@ def myself(view: Iterable[Node]) -> Node:
 
 
 def knows(view: Iterable[Node], node: Node) -> bool:
-    """Whether the view lists the node at its present address."""
+    """Return whether the view lists the node at its current address."""
     return any(
         entry["id"] == node["id"] and entry["ip"] == node["ip"] and "noaddr" not in entry["flags"] for entry in view
     )

@@ -1,72 +1,80 @@
-"""The steps toward a changed spec. Each is empty unless it is needed; the planner says when they are safe."""
+"""The steps that apply a changed spec. Each is empty unless it is needed. redis_plan decides when they are safe."""
 
 from __future__ import annotations
 
 from collections import Counter
 from typing import Any
 
-from ...module_utils.redis.cluster_state import Survey, owners, target
+from ...module_utils.redis.cluster_state import ClusterState, node_ref, slot_owners
 from ...module_utils.redis.topology import ALL_SLOTS, Node
 from .placement import choose_masters
 
 
-def retirements(survey: Survey) -> list[dict[str, Any]]:
-    """For each shard with pods that can go now: those pods, and how many stay."""
-    settled = not survey.unserved and not any(node["open_slots"] for node in survey.answered)
-    staying_answered = all(node["reachable"] or node["leaving"] for node in survey.nodes)
-    never_formed = staying_answered and not survey.formed and survey.unowned == ALL_SLOTS
-    retired = []
-    for shard in survey.shards:
+def pod_removals(cluster: ClusterState) -> list[dict[str, Any]]:
+    """Return, for each shard, the unwanted pods that can be removed now and the number of pods that stay."""
+    settled = not cluster.unserved and not any(node["open_slots"] for node in cluster.answered)
+    staying_answered = all(node["reachable"] or node["leaving"] for node in cluster.nodes)
+    never_formed = staying_answered and not cluster.formed and cluster.unowned == ALL_SLOTS
+    removals = []
+    for shard in cluster.shards:
         leaving = [node for node in shard if node["leaving"] and not node["gone"]]
         holds_data = any(
             node["slots"] or (node["role"] == "master" and node["has_keys"]) for node in leaving if node["reachable"]
         )
         never_stored = never_formed or all(node["volume"] == "none" and not node["scheduled"] for node in leaving)
-        last_copy = any(node["volume"] == "deleted" and not node["leaving"] for node in owners(shard))
+        last_copy = any(node["volume"] == "deleted" and not node["leaving"] for node in slot_owners(shard))
         busy = any(node["busy"] for node in leaving)
         if leaving and not (holds_data or last_copy or busy) and (never_stored or settled):
             staying = sum(not node["leaving"] for node in shard)
-            retired.append({"shard": shard[0]["shard"], "stay": staying, "pods": [node["pod"] for node in leaving]})
-    return retired
+            removals.append({"shard": shard[0]["shard"], "stay": staying, "pods": [node["pod"] for node in leaving]})
+    return removals
 
 
-def handovers(survey: Survey) -> list[Node]:
-    """A failover for each master that is about to go, while its shard stays."""
+def scale_in_failovers(cluster: ClusterState) -> list[Node]:
+    """Return a failover for each master whose pod is to be removed while its shard stays."""
     return [
         _failover(staying[0])
-        for shard in survey.shards
-        if (head := survey.head(shard)) and head["leaving"] and (staying := [n for n in shard if not n["leaving"]])
+        for shard in cluster.shards
+        if (master := cluster.master_of(shard))
+        and master["leaving"]
+        and (staying := [n for n in shard if not n["leaving"]])
     ]
 
 
-def masters(survey: Survey) -> list[Node]:
-    """The input of the slot planner: one master for each shard."""
+def masters(cluster: ClusterState) -> list[Node]:
+    """Return the input of the slot planner: one master for each shard."""
     return [
-        target(head)
-        | {key: head[key] for key in ("shard", "slots", "capacity")}
+        node_ref(master)
+        | {key: master[key] for key in ("shard", "slots", "capacity")}
         | {"leaving": all(node["leaving"] for node in shard)}
-        for shard in survey.shards
-        if (head := survey.head(shard))
+        for shard in cluster.shards
+        if (master := cluster.master_of(shard))
     ]
 
 
-def rolling_step(survey: Survey, outdated: list[Node]) -> dict[str, list[Node]]:
-    """One pod at a time: every replica, then a failover that makes a master into one, then masters that have none."""
+def rolling_step(cluster: ClusterState, outdated: list[Node]) -> dict[str, list[Node]]:
+    """Return the next step of a rollout, which restarts one pod at a time.
+
+    Replicas go first. A master then fails over and restarts as a replica. A master without one restarts as it is.
+    """
     if not outdated:
         return {"restart": [], "failover": []}
     node = min(outdated, key=lambda node: (node["role"] == "master", node["ready"]))
-    replicas = [other for other in survey.nodes if other["master_id"] == node["id"] and other["shard"] == node["shard"]]
+    replicas = [
+        other for other in cluster.nodes if other["master_id"] == node["id"] and other["shard"] == node["shard"]
+    ]
     if replicas and node["slots"]:
         return {"restart": [], "failover": [_failover(min(replicas, key=lambda other: other["leaving"]))]}
-    return {"restart": [{"pod": node["pod"], "uid": node["uid"], "outage": bool(node["slots"])}], "failover": []}
+    restart = {"pod": node["pod"], "uid": node["uid"], "role": node["role"], "outage": bool(node["slots"])}
+    return {"restart": [restart], "failover": []}
 
 
-def spreading(survey: Survey) -> list[Node]:
-    """Failovers that bring the masters to an even spread over zones, and then over hosts."""
-    shards = [shard for shard in survey.shards if owners(shard)]
-    current = [owners(shard)[0] for shard in shards]
+def rebalancing_failovers(cluster: ClusterState) -> list[Node]:
+    """Return the failovers that spread the masters evenly over zones, and then over Kubernetes nodes."""
+    shards = [shard for shard in cluster.shards if slot_owners(shard)]
+    current = [slot_owners(shard)[0] for shard in shards]
     options = [[*current[:index], node, *current[index + 1 :]] for index, shard in enumerate(shards) for node in shard]
-    # The first of equals wins, so one failover is preferred to several, and none to one.
+    # min() returns the first of equal options, so it prefers no failover to one, and one to several.
     best = min([current, *options, choose_masters(shards)], key=_unevenness)
     return [_failover(node) for node, master in zip(best, current, strict=True) if node is not master]
 
@@ -76,4 +84,4 @@ def _unevenness(chosen: list[Node]) -> tuple[int, ...]:
 
 
 def _failover(replica: Node) -> Node:
-    return target(replica) | {"mode": "planned"}
+    return node_ref(replica) | {"mode": "planned"}

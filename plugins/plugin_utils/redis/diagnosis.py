@@ -1,75 +1,106 @@
-"""What is wrong with a cluster, most urgent first. Planned work waits until there is nothing."""
+"""Finds what is wrong with a cluster, and words it for the Ready condition. Planned work waits until nothing is."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from typing import Any
 
 from ...module_utils.findings import LATER, SOON, Finding, name_list
-from ...module_utils.redis.cluster_state import Survey, acquainted, group_by_shard, owners
+from ...module_utils.kube.pods import Object, timestamp
+from ...module_utils.redis.cluster_state import ClusterState, fully_meshed, group_by_shard, slot_owners
 from ...module_utils.redis.log import AOF
-from ...module_utils.redis.topology import Node, describe_slots
-from .healing import is_dispensable
+from ...module_utils.redis.topology import Node, summarize_slots
+from .healing import can_discard_silent_pods
 
-CONSENT = "rolecall.dev/accept-data-loss"
+CONSENT_ANNOTATION = "rolecall.dev/accept-data-loss"
+CLIENT_IMPACT = "Clients get errors for these slots, and by default for all others too (CLUSTERDOWN)."
 
 
-def troubles(survey: Survey) -> Iterator[Finding]:
-    if hazard := survey.hazard():
-        if survey.lost() and not survey.may_hide_data():
-            yield from _loss_findings(survey)
-        heals = survey.without_foreign_volumes() is not None
-        held = "Scaling and restarts wait" if heals else "Nothing is changed"
-        yield Finding(
-            "ForeignNode", f"{hazard} {held} until a person has separated them.", True, LATER if heals else None
-        )
-    yield from sorted(_damage_findings(survey), key=lambda finding: not finding.stalled)
-    yield from _pod_findings(survey.nodes)
+@dataclass(frozen=True)
+class MessageContext:
+    """What messages say about the RedisCluster itself. The defaults are for callers that show no message."""
+
+    name: str = "NAME"
+    namespace: str = "NAMESPACE"
+    backup: str = ""
+
+    @classmethod
+    def of(cls, cr: Object, now: float) -> MessageContext:
+        name, namespace = cr["metadata"]["name"], cr["metadata"]["namespace"]
+        status = cr.get("status", {}).get("backup") or {}
+        if status.get("lastGood") and status.get("lastGoodTime"):
+            # Whole hours, so that the message does not change with every run.
+            hours = int(now - timestamp(status["lastGoodTime"])) // 3600
+            age = f"{hours} h" if hours > 0 else "less than 1 h"
+            return cls(name, namespace, f"The latest backup is {status['lastGood']}, {age} old.")
+        return cls(name, namespace, f"Status records no backup; check `kubectl get redisbackups -n {namespace}`.")
+
+
+def diagnose(cluster: ClusterState, context: MessageContext) -> Iterator[Finding]:
+    """Yield the cluster's problems, most urgent first. Take only the first: later checks assume earlier ones passed."""
+    if warning := cluster.mixed_clusters_warning():
+        if cluster.lost_slots() and not cluster.may_hide_data():
+            yield from _loss_findings(cluster, context)
+        heals = cluster.without_foreign_volumes() is not None
+        held = "Scaling and restarts wait" if heals else "Nothing is healed or changed"
+        message = f"{warning} {held} until you remove the foreign node or volume."
+        yield Finding("ForeignNode", message, stalled=True, requeue_after=LATER if heals else None)
+    yield from sorted(_damage_findings(cluster, context), key=lambda finding: not finding.stalled)
+    yield from _pod_findings(cluster.nodes, context)
     # From here on, every node has answered.
-    yield from _loss_findings(survey)
-    yield from _agreement_findings(survey)
-    # An outdated pod with a broken sidecar or probe serves, and only the roll that waits for this can mend it.
-    unready = [node for node in survey.nodes if not node["ready"] and not node["outdated"]]
+    yield from _loss_findings(cluster, context)
+    yield from _agreement_findings(cluster)
+    # Skip outdated pods. One with a broken sidecar or probe still serves, and only the rollout can fix it,
+    # which would wait for this finding to clear.
+    unready = [node for node in cluster.nodes if not node["ready"] and not node["outdated"]]
     for node in unready:
         if node["sidecar"]:
-            yield Finding("RolloutStuck", f"{node['pod']} {node['sidecar']}. Correct the spec.", stalled=True)
+            message = f"{node['pod']} {node['sidecar']}. Correct spec.monitoring or spec.podTemplate, or put it back."
+            yield Finding("RolloutStuck", message, stalled=True)
     if unready:
-        yield Finding("WaitingForPods", f"Not ready yet: {pods(unready)}.", requeue_after=LATER)
-    if doomed := [node for node in survey.nodes if node["volume"] == "deleted"]:
+        yield Finding("WaitingForPods", f"Pods not ready yet: {pods(unready)}.", requeue_after=LATER)
+    if pvc_deleted := [node for node in cluster.nodes if node["volume"] == "deleted"]:
         message = (
-            f"The volume claim of {pods(doomed)} was deleted. Clients are served while the data moves to another pod. "
+            f"The PVC of {pods(pvc_deleted)} was deleted. Clients are served while the data is copied to another pod. "
             "Do not delete the pod until then."
         )
         yield Finding("VolumeDeleted", message, requeue_after=SOON)
 
 
-def _damage_findings(survey: Survey) -> Iterator[Finding]:
-    for shard in survey.shards:
-        if not (damaged := [node for node in shard if survey.is_damaged(node)]):
+def _damage_findings(cluster: ClusterState, context: MessageContext) -> Iterator[Finding]:
+    for shard in cluster.shards:
+        if not (damaged := [node for node in shard if cluster.is_damaged(node)]):
             continue
         pod, file = damaged[0]["pod"], damaged[0]["damage"]["file"]
-        problem = f"{pod} cannot start, as its {file} is damaged."
+        problem = f"{pod} cannot start, because its {file} is damaged."
         silent = [node for node in shard if not node["reachable"] or node["loading"]]
-        may_return = [node for node in silent if not (survey.is_damaged(node) or node["failing"] or node["lost"])]
-        if is_dispensable(survey, shard) or owners(shard) or survey.heirs(shard) or may_return:
-            message = f"{problem} It gets a new volume and a copy once another pod of its shard has the data."
+        may_return = [node for node in silent if not (cluster.is_damaged(node) or node["failing"] or node["lost"])]
+        if (
+            can_discard_silent_pods(cluster, shard)
+            or slot_owners(shard)
+            or cluster.failover_candidates(shard)
+            or may_return
+        ):
+            message = f"{problem} It gets a new volume and resyncs once another pod of its shard serves the data."
             yield Finding("VolumeDamaged", message, requeue_after=SOON if len(silent) == 1 else "3s")
             continue
         repair = (
-            "run `$ENGINE-check-aof --fix /data/appendonlydir/*.manifest`, which drops all that follows the damage"
+            "run `$ENGINE-check-aof --fix /data/appendonlydir/*.manifest` (this drops all writes after the damage)"
             if file == AOF
             else "correct /data/nodes.conf from the CLUSTER NODES of another pod"
         )
         message = (
-            f"{problem} No other pod serves {shard_name(shard)}, so its slots are down. Nothing is deleted. To repair "
-            f"it, run `kubectl debug {pod} -it --copy-to=repair --same-node --profile=restricted -c server -- sh`, "
-            f"save a copy of /data, {repair}, and delete both pods. Or restore a backup into a new cluster. To give "
-            f"the data up, delete the volume claims and pods of {shard_name(shard)}."
+            f"{problem} No other pod serves {shard_name(shard)}, so its slots are down. {CLIENT_IMPACT} Nothing has "
+            f"been deleted. To repair it, run `kubectl debug {pod} -n {context.namespace} -it --copy-to=repair "
+            f"--same-node --profile=restricted -c server -- sh`, save a copy of /data, {repair}, and delete the pods "
+            f"repair and {pod}. Or restore a backup into a new cluster. {context.backup} As a last resort, discard "
+            f"the data by deleting the PVCs and pods of {shard_name(shard)}."
         )
         yield Finding("VolumeDamaged", message, stalled=True, requeue_after="5s")
 
 
-def _pod_findings(nodes: list[Node]) -> Iterator[Finding]:
+def _pod_findings(nodes: list[Node], context: MessageContext) -> Iterator[Finding]:
     for node in nodes:
         if node["bad_setting"]:
             message = f"The server refuses to start with {node['bad_setting']}. Correct spec.config."
@@ -83,77 +114,86 @@ def _pod_findings(nodes: list[Node]) -> Iterator[Finding]:
     for shard in group_by_shard(nodes):
         if all(node["lost"] for node in shard):
             message = (
-                f"Every pod of {shard_name(shard)} is on a node that is gone. Bring one back. To give their data up, "
-                "delete their volume claims, and the pods with --force."
+                f"Every pod of {shard_name(shard)} is on a lost Kubernetes node, so its slots are down. "
+                f"{CLIENT_IMPACT} Bring one of those nodes back, or restore a backup into a new cluster. "
+                f"{context.backup} As a last resort, discard the shard's data: delete its PVCs, and its pods with "
+                "--force."
             )
             yield Finding("ShardUnreachable", message, stalled=True, requeue_after=LATER)
     if busy := [node for node in nodes if node["busy"]]:
         message = (
             f"{pods(busy)} {'is' if len(busy) == 1 else 'are'} busy: {busy[0]['busy']}. "
-            "Clients wait or get errors there. The operator restarts nothing for this, and planned work waits."
+            "Clients of a busy server wait or get errors. The operator does not restart it, and scaling and rollouts "
+            "wait. Stop the cause, for example a long script with SCRIPT KILL."
         )
         yield Finding("NodeBusy", message, requeue_after="3s")
     if waiting := [node for node in nodes if node["waiting"]]:
         first = min(waiting, key=lambda node: node["waiting"] == "is starting")
         message = f"{len(nodes) - len(waiting)} of {len(nodes)} pods are running; {first['pod']} {first['waiting']}."
-        # Once other pods are being healed, their progress wakes nobody.
+        # Poll faster while other pods are being healed, because their progress triggers no reconcile.
         healing = any(node["reachable"] and not node["ready"] for node in nodes)
         yield Finding("WaitingForPods", message, requeue_after="3s" if healing else LATER)
     if refusing := [node for node in nodes if node["login_refused"]]:
         yield Finding(
             "LoginRefused",
-            f"The operator's password is refused by {pods(refusing)}. Restore the cluster's system Secret, "
-            "or delete those pods so that they read the present one.",
+            f"The operator's password is refused by {pods(refusing)}, so it cannot manage them. Restore Secret "
+            f"{context.name}-redis-system, or delete those pods so that they restart with its current passwords.",
             stalled=True,
             requeue_after=LATER,
         )
     for node in nodes:
         if not node["reachable"]:
-            yield Finding("NodeUnreachable", f"No answer from {node['error']}", requeue_after="3s")
+            message = f"The operator gets no answer from {node['error']}"
+            yield Finding("NodeUnreachable", message, requeue_after="3s")
     if loading := [node for node in nodes if node["loading"]]:
-        yield Finding("Loading", f"Busy loading data: {pods(loading)}.", requeue_after="3s")
+        yield Finding("Loading", f"Still loading data: {pods(loading)}.", requeue_after="3s")
 
 
-def _loss_findings(survey: Survey) -> Iterator[Finding]:
-    if survey.can_form():
+def _loss_findings(cluster: ClusterState, context: MessageContext) -> Iterator[Finding]:
+    if cluster.can_form():
         yield Finding("Forming", "The slots have not been assigned yet.", requeue_after=SOON)
-    if lost := survey.lost():
-        yield Finding(
-            "SlotsLost",
-            f"No pod has the data of slots {describe_slots(lost)}. Restore the volumes. To go on without that data "
-            f"instead, annotate this resource with {CONSENT}={survey.incident()}",
-            stalled=True,
-            requeue_after=LATER,  # an annotation starts no run
+    if lost := cluster.lost_slots():
+        ownerless = name_list(shard_name(shard) for shard in cluster.shards if not slot_owners(shard))
+        where = f" Shards left without slots: {ownerless}." if ownerless else ""
+        message = (
+            f"No pod has the data of slots {summarize_slots(lost)}.{where} {CLIENT_IMPACT} If you can, restore the "
+            "lost PVCs, with their names and labels. Or restore a backup into a new cluster, with spec.restoreFrom. "
+            f"{context.backup} As a last resort, discard that data and serve the slots empty: `kubectl annotate "
+            f"rediscluster/{context.name} -n {context.namespace} --overwrite {CONSENT_ANNOTATION}={cluster.loss_id()}`."
         )
-    if survey.unserved:
-        message = f"Slots {describe_slots(survey.unserved)} wait for a replica to become their master."
+        # Poll, because a new annotation triggers no reconcile.
+        yield Finding("SlotsLost", message, stalled=True, requeue_after=LATER)
+    if cluster.unserved:
+        message = f"Slots {summarize_slots(cluster.unserved)} are down until a replica is promoted to serve them."
         yield Finding("WaitingForFailover", message, requeue_after=SOON)
 
 
-def _agreement_findings(survey: Survey) -> Iterator[Finding]:
-    nodes = survey.nodes
+def _agreement_findings(cluster: ClusterState) -> Iterator[Finding]:
+    nodes = cluster.nodes
     if opened := [node for node in nodes if node["open_slots"]]:
-        yield Finding("OpenSlots", f"A slot move was cut short on {pods(opened)}.", requeue_after=SOON)
-    if not acquainted(nodes):
-        yield Finding("Meeting", "Not all nodes know each other yet.", requeue_after=SOON)
-    for shard in survey.shards:
-        if not survey.is_in_order(shard):
-            message = f"The pods of {shard_name(shard)} do not all follow one master among them yet."
+        yield Finding("OpenSlots", f"Repairing an interrupted slot move on {pods(opened)}.", requeue_after=SOON)
+    if not fully_meshed(nodes):
+        yield Finding("Meeting", "Not all Redis nodes know each other's current address yet.", requeue_after=SOON)
+    for shard in cluster.shards:
+        if not cluster.follows_one_master(shard):
+            message = f"The pods of {shard_name(shard)} are not yet one master and its replicas."
             yield Finding("AttachingReplicas", message, requeue_after=SOON)
-    if survey.outsiders:
-        gone = name_list(sorted({entry["id"] for entry in survey.outsiders}))
-        yield Finding("GhostNodes", f"The cluster still lists nodes that no pod is: {gone}.", requeue_after=SOON)
-    truth = {node["id"]: (node["master_id"], node["slots"]) for node in nodes}
-    if not all(node["state"] == "ok" and _sees(node, truth) for node in nodes):
-        yield Finding("Converging", "The nodes do not all agree that the cluster is whole yet.", requeue_after=SOON)
+    if cluster.unmatched_entries:
+        stale = name_list(sorted({entry["id"] for entry in cluster.unmatched_entries}), limit=3)
+        yield Finding("GhostNodes", f"Removing stale node IDs that belong to no pod: {stale}.", requeue_after=SOON)
+    expected = {node["id"]: (node["master_id"], node["slots"]) for node in nodes}
+    if not all(node["state"] == "ok" and _view_matches(node, expected) for node in nodes):
+        message = "Waiting for all Redis nodes to agree on roles and slots, and to report cluster_state:ok."
+        yield Finding("Converging", message, requeue_after=SOON)
     if behind := [node for node in nodes if node["role"] == "replica" and not node["link_up"]]:
-        yield Finding("Syncing", f"Still copying from the master: {pods(behind)}.", requeue_after=SOON)
+        yield Finding("Syncing", f"Replicas not yet in sync with their master: {pods(behind)}.", requeue_after=SOON)
 
 
-def _sees(node: Node, truth: dict[str, Any]) -> bool:
+def _view_matches(node: Node, expected: dict[str, Any]) -> bool:
+    """Return whether the node is connected to all others, and sees the roles and slots that they report themselves."""
     view = [entry for entry in node["view"] if "handshake" not in entry["flags"]]
     in_touch = all(entry["connected"] and not {"fail", "fail?"} & set(entry["flags"]) for entry in view)
-    return in_touch and {entry["id"]: (entry["master_id"], entry["slots"]) for entry in view} == truth
+    return in_touch and {entry["id"]: (entry["master_id"], entry["slots"]) for entry in view} == expected
 
 
 def shard_name(shard: list[Node]) -> str:

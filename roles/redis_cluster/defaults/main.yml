@@ -1,9 +1,9 @@
 ---
 redis_cluster_default_config:
   cluster-node-timeout: 5000
-  # A shard has few replicas, so waiting to serve several with one snapshot gains nothing.
+  # A shard has few replicas, so there is no point in delaying a full sync to serve several with one snapshot.
   repl-diskless-sync-delay: 0
-  # The append-only file holds the data. Snapshots would only add forks.
+  # The append-only file holds the data, so RDB snapshots would only add forks.
   save: ""
 
 redis_cluster_repositories:
@@ -13,7 +13,8 @@ redis_cluster_repositories:
 redis_cluster_exporter_image: oliver006/redis_exporter:v1.69.0
 redis_cluster_domain: cluster.local
 
-# Of the memory limit, when spec.config has no maxmemory. A fork under heavy writes can double what the data takes.
+# maxmemory as a fraction of the memory limit, unless spec.config sets it. The rest is for forks: under heavy writes, a
+# fork can double the memory that the data takes.
 redis_cluster_memory_share: 0.5
 
 redis_cluster_migration: auto

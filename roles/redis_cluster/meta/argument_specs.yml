@@ -14,18 +14,18 @@ argument_specs:
         description: The image repository of each engine, used unless spec.image is set.
         type: dict
       redis_cluster_exporter_image:
-        description: The exporter, unless spec.monitoring.image is set.
+        description: The image of the metrics exporter, unless spec.monitoring.image is set.
         type: str
       redis_cluster_domain:
         description: The DNS domain of the Kubernetes cluster.
         type: str
       redis_cluster_memory_share:
-        description: The part of the memory limit that becomes maxmemory, unless spec.config sets that.
+        description: The fraction of the memory limit that becomes maxmemory, unless spec.config sets maxmemory.
         type: float
       redis_cluster_migration:
-        description: How slots move. With auto it is atomic where every node has that.
+        description: How slots are migrated. With auto, migration is atomic if every node supports that, and otherwise classic.
         type: str
         choices: [auto, classic, atomic]
       redis_cluster_batch_seconds:
-        description: How long one run goes on moving slots.
+        description: For how many seconds one run keeps moving slots.
         type: float

@@ -1,8 +1,8 @@
 ---
 galaxy_info:
   author: The rolecall maintainers
-  description: Builds a Redis or Valkey Cluster on Kubernetes and keeps it whole
+  description: Builds, heals, scales and upgrades a Redis or Valkey Cluster on Kubernetes
   license: Apache-2.0
   min_ansible_version: "2.19"
 dependencies:
-  - rolecall.ops.store  # keeps the schedule of backups, before any task of this role can fail
+  - rolecall.ops.store  # runs the backup schedule first, so that no failure in this role can stop backups

@@ -4,21 +4,21 @@
     namespace: "{{ __redis_cluster_namespace }}"
     definition: "{{ __redis_cluster_to_apply }}"
     apply: true
-    server_side_apply: "{{ __redis_cluster_apply }}"
+    server_side_apply: "{{ __redis_cluster_server_side_apply }}"
   when: __redis_cluster_to_apply | length > 0
 
 - name: apply | Remove Services and policies that the spec no longer asks for
   kubernetes.core.k8s:
     state: absent
     namespace: "{{ __redis_cluster_namespace }}"
-    definition: "{{ __redis_cluster_unwanted }}"
-  when: __redis_cluster_unwanted | length > 0
+    definition: "{{ __redis_cluster_to_delete }}"
+  when: __redis_cluster_to_delete | length > 0
 
-- name: apply | Grow the volumes, and keep the objects for the Prometheus Operator
+- name: apply | Expand the PVCs, and manage the objects for the Prometheus Operator
   ansible.builtin.include_role:
     name: rolecall.ops.store
     tasks_from: extras.yml
-  when: __redis_cluster_accepted and (store_small_claims or cr.spec.monitoring.prometheusOperator or cr.status.prometheusObjects is defined) is truthy
+  when: __redis_cluster_spec_valid and (store_small_claims or cr.spec.monitoring.prometheusOperator or cr.status.prometheusObjects is defined) is truthy
   vars:
-    store_small_claims: "{{ __redis_cluster_small_claims }}"
+    store_small_claims: "{{ __redis_cluster_small_pvcs }}"
     store_monitoring: "{{ lookup('ansible.builtin.template', 'monitoring.yml.j2') | from_yaml_all | list }}"

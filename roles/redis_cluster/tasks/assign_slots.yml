@@ -1,5 +1,5 @@
 ---
-- name: assign_slots | Share the slots among masters in different zones
+- name: assign_slots | Assign the slots to masters in different zones
   rolecall.ops.redis_slots:
     nodes: "{{ __redis_cluster_plan.assign }}"
   register: __redis_cluster_slots
@@ -7,7 +7,7 @@
 - name: assign_slots | Record the assignment
   rolecall.ops.event:
     reason: SlotsAssigned
-    message: Assigned the slots to {{ __redis_cluster_slots.assigned | join(', ') }}.
+    message: Assigned the slots to {{ __redis_cluster_slots.assigned | rolecall.ops.redis_name_list }}.
 
 - name: assign_slots | Observe the new masters
   ansible.builtin.import_tasks: observe.yml

@@ -1,47 +1,47 @@
 ---
-# An obstacle ends the run. Under a problem, the cluster keeps the last spec that was accepted, and is still healed.
-- name: check | Look for other people's objects under the names that the cluster needs
+# A fatal error ends the run. After a spec error, the cluster keeps the last valid spec and is still healed.
+- name: check | Look for name conflicts with objects that are not ours
   ansible.builtin.set_fact:
-    __redis_cluster_taken: >-
-      {{ query('rolecall.ops.objects', *__redis_cluster_unseen, namespace=cr.metadata.namespace) | flatten(1)
+    __redis_cluster_name_conflicts: >-
+      {{ query('rolecall.ops.objects', *__redis_cluster_unchecked_names, namespace=cr.metadata.namespace) | flatten(1)
          | rolecall.ops.taken_names(__redis_cluster_identity)
          + __redis_cluster_named_secrets | rolecall.ops.password_of_another_store(cr.spec.auth, __redis_cluster_identity) }}
   vars:
-    __redis_cluster_unseen: >-
+    __redis_cluster_unchecked_names: >-
       {{ lookup('ansible.builtin.template', 'names.j2') | rolecall.ops.unseen_names(
-           __redis_cluster_claims + __redis_cluster_config_maps + __redis_cluster_services + __redis_cluster_old_statefulsets
-           + __redis_cluster_budgets + __redis_cluster_policies + __redis_cluster_own_secrets) }}
+           __redis_cluster_pvcs + __redis_cluster_config_maps + __redis_cluster_services + __redis_cluster_live_statefulsets
+           + __redis_cluster_pdbs + __redis_cluster_policies + __redis_cluster_own_secrets) }}
 
-- name: check | Look for what the CRD cannot refuse
+- name: check | Validate what the CRD's schema cannot
   ansible.builtin.set_fact:
-    __redis_cluster_obstacles: "{{ (lookup('ansible.builtin.template', 'obstacles.j2') or '').splitlines() | select | list }}"
-    __redis_cluster_problems: >-
-      {{ __redis_cluster_taken
+    __redis_cluster_fatal_errors: "{{ (lookup('ansible.builtin.template', 'fatal_errors.j2') or '').splitlines() | select | list }}"
+    __redis_cluster_spec_errors: >-
+      {{ __redis_cluster_name_conflicts
          + cr.spec.config | default({}) | rolecall.ops.redis_config_problems
          + cr.spec.podTemplate | default({}) | rolecall.ops.pod_size_problems(cr.spec.shards, cr.spec.replicasPerShard + 1)
          + cr.spec.auth.users | default([]) | rolecall.ops.redis_user_problems
          + cr.spec | rolecall.ops.redis_version_problems(store_record.dataVersion | default(none))
          + (lookup('ansible.builtin.template', 'secret_problems.j2') or '').splitlines() | select | list }}
     __redis_cluster_settings: "{{ __redis_cluster_stored_settings }}"
-    __redis_cluster_unrestored: "{{ __redis_cluster_stored_restore }}"
-    __redis_cluster_gate: "{{ __redis_cluster_gate_now }}"
+    __redis_cluster_pending_restore: "{{ __redis_cluster_stored_pending_restore }}"
+    __redis_cluster_rollout_gate: "{{ __redis_cluster_rollout_gate_now }}"
 
-- name: check | Try changed settings on a real server
+- name: check | Validate changed settings on a scratch server
   ansible.builtin.include_tasks: try_config.yml
   when:
-    - __redis_cluster_accepted
-    - __redis_cluster_settings.lines | default([]) != __redis_cluster_lines or not __redis_cluster_settings.checked
+    - __redis_cluster_spec_valid
+    - __redis_cluster_settings.lines | default([]) != __redis_cluster_config_lines or not __redis_cluster_settings.checked
 
-- name: check | Try the pod, if the user has had a hand in it
+- name: check | Validate spec.podTemplate with a dry run
   ansible.builtin.include_tasks: try_pod.yml
-  when: __redis_cluster_accepted and cr.spec.podTemplate is defined
+  when: __redis_cluster_spec_valid and cr.spec.podTemplate is defined
 
-- name: check | Run the team's hooks
+- name: check | Run the user's hooks
   ansible.builtin.include_tasks: hooks.yml
-  when: __redis_cluster_has_hooks and __redis_cluster_accepted
+  when: __redis_cluster_has_hooks and __redis_cluster_spec_valid
 
-- name: check | Stop if there is no earlier spec to go on with
+- name: check | Stop on a fatal error, or if the spec is invalid and there is no earlier one
   ansible.builtin.include_tasks: refuse.yml
   when: >-
-    __redis_cluster_obstacles | length > 0
-    or not (__redis_cluster_accepted or (__redis_cluster_old_statefulsets and __redis_cluster_stored))
+    __redis_cluster_fatal_errors | length > 0
+    or not (__redis_cluster_spec_valid or (__redis_cluster_live_statefulsets and __redis_cluster_system_secret_current))

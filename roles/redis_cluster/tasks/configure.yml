@@ -1,17 +1,17 @@
 ---
 - name: configure | Set the users and their passwords
   rolecall.ops.redis_acl:
-    nodes: "{{ __redis_cluster_plan.grant }}"
-    lines: "{{ __redis_cluster_system['users.acl'].splitlines() }}"
-  when: __redis_cluster_plan.grant | length > 0
+    nodes: "{{ __redis_cluster_plan.update_acl }}"
+    lines: "{{ __redis_cluster_system_secret_desired['users.acl'].splitlines() }}"
+  when: __redis_cluster_plan.update_acl | length > 0
 
 - name: configure | Record the new users
   rolecall.ops.event:
     reason: UsersUpdated
     message: Updated the users and passwords, without a restart.
-  when: __redis_cluster_plan.grant | selectattr('outdated') | length > 0
+  when: __redis_cluster_plan.update_acl | selectattr('outdated') | length > 0
 
-- name: configure | Set what a running server allows
+- name: configure | Apply the settings that need no restart
   rolecall.ops.redis_config:
     nodes: "{{ __redis_cluster_plan.configure }}"
   when: __redis_cluster_plan.configure | length > 0
@@ -20,10 +20,10 @@
 - name: configure | Record the new settings
   rolecall.ops.event:
     reason: SettingsApplied
-    message: Applied {{ __redis_cluster_configured.applied | join(', ') }}, without a restart.
+    message: Applied {{ __redis_cluster_configured.applied | rolecall.ops.redis_name_list }}, without a restart.
   when: __redis_cluster_configured.applied | default([]) | length > 0
 
-- name: configure | Hurry the new certificate into the pods
+- name: configure | Make the kubelet mount the new certificate now
   ansible.builtin.include_tasks: refresh_mounts.yml
   when: __redis_cluster_lagging | length > 0
   vars:

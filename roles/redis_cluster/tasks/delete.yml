@@ -1,5 +1,5 @@
 ---
-- name: delete | Remove the data, if the policy says so
+- name: delete | Delete the data if spec.deletionPolicy is Delete
   ansible.builtin.include_role:
     name: rolecall.ops.store
     tasks_from: delete.yml
@@ -7,5 +7,5 @@
     store_identity: "{{ __redis_cluster_identity }}"
     store_label_query: "{{ __redis_cluster_label_query }}"
 
-- name: delete | Let the resource go
+- name: delete | End the run, so that the finalizer can be removed
   ansible.builtin.meta: end_role

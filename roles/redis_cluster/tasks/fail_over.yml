@@ -1,5 +1,6 @@
 ---
-# Not a block in roll.yml: its condition would be asked again of the new plan, and the run would not end.
+# This is a file and not a block in roll.yml, because Ansible tests a block's condition again for each task. It would be
+# false for the new plan, so the task that ends the run would be skipped.
 - name: fail_over | Fail over, and wait until it is confirmed
   rolecall.ops.redis_failover:
     nodes: "{{ __redis_cluster_plan.fail_over }}"
@@ -7,10 +8,10 @@
 - name: fail_over | Record the failover
   rolecall.ops.event:
     reason: FailedOver
-    message: "{{ __redis_cluster_plan.fail_over[0].pod }} took over, so that its master can be restarted."
+    message: Promoted {{ __redis_cluster_plan.fail_over[0].pod }}, so that its former master can be restarted.
 
 - name: fail_over | Observe the new roles
   ansible.builtin.import_tasks: observe.yml
 
-- name: fail_over | Let every node hear of it first
+- name: fail_over | End the run, so that all nodes learn of the failover before the restart
   ansible.builtin.import_tasks: finish.yml

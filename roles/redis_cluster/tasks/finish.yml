@@ -2,5 +2,5 @@
 - name: finish | Report the state of the cluster
   ansible.builtin.import_tasks: report.yml
 
-- name: finish | Leave the rest to the next run
+- name: finish | End the run
   ansible.builtin.meta: end_role

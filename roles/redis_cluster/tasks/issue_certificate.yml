@@ -1,5 +1,5 @@
 ---
-- name: issue_certificate | Keep one certificate for all nodes
+- name: issue_certificate | Issue or renew the certificate that all nodes share
   ansible.builtin.include_role:
     name: rolecall.ops.certificates
   vars:
@@ -10,10 +10,10 @@
     certificates_leaves:
       - secret: "{{ __redis_cluster_name }}-tls"
         common_name: "{{ __redis_cluster_name }}"
-        dns_names: "{{ __redis_cluster_dns_names + __redis_cluster_outside | reject('match', __redis_cluster_ip) | list }}"
-        ip_addresses: "{{ __redis_cluster_outside | select('match', __redis_cluster_ip) | list }}"
-    __redis_cluster_ip: "[0-9.]+$|.*:"
-    __redis_cluster_outside: "{{ __redis_cluster_hostnames.values() | selectattr('outside') | map(attribute='name') }}"
+        dns_names: "{{ __redis_cluster_dns_names + __redis_cluster_external_addresses | reject('match', __redis_cluster_ip_pattern) | list }}"
+        ip_addresses: "{{ __redis_cluster_external_addresses | select('match', __redis_cluster_ip_pattern) | list }}"
+    __redis_cluster_ip_pattern: "[0-9.]+$|.*:"
+    __redis_cluster_external_addresses: "{{ __redis_cluster_hostnames.values() | selectattr('outside') | map(attribute='name') }}"
     __redis_cluster_dns_names:
       - "{{ __redis_cluster_name }}"
       - "{{ __redis_cluster_name }}.{{ __redis_cluster_namespace }}"
@@ -21,6 +21,6 @@
       - "{{ __redis_cluster_name }}.{{ __redis_cluster_namespace }}.svc.{{ redis_cluster_domain }}"
       - "*.{{ __redis_cluster_pod_domain }}"
 
-- name: issue_certificate | Come back for the renewal
+- name: issue_certificate | Schedule a run for the next renewal
   ansible.builtin.set_fact:
     __redis_cluster_timers: "{{ __redis_cluster_timers + [certificates_next_change] }}"

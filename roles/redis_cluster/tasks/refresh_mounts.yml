@@ -1,5 +1,5 @@
 ---
-# A kubelet refreshes a mounted Secret within a minute or so, or at once when the pod changes.
+# The kubelet refreshes a mounted Secret within about a minute, or immediately when the pod changes.
 - name: refresh_mounts | Annotate each pod with the name of the new certificate
   kubernetes.core.k8s:
     state: patched
@@ -7,5 +7,5 @@
     namespace: "{{ __redis_cluster_namespace }}"
     name: "{{ item }}"
     definition:
-      metadata: {annotations: {rolecall.dev/certificate: "{{ __redis_cluster_system['tls-current'] }}"}}
+      metadata: {annotations: {rolecall.dev/certificate: "{{ __redis_cluster_system_secret_desired['tls-current'] }}"}}
   loop: "{{ __redis_cluster_lagging }}"

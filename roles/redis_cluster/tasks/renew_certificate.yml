@@ -1,59 +1,60 @@
 ---
-# For a cluster whose runs fail, perhaps before credentials.yml and configure.yml. So this uses neither.
-- name: renew_certificate | Renew it, and load it into the servers
+# This is for a cluster whose runs fail, possibly before they reach credentials.yml and configure.yml. So it uses
+# neither.
+- name: renew_certificate | Renew the certificate, and load it into the servers
   block:
-    - name: renew_certificate | Read what exists
+    - name: renew_certificate | Read the cluster's objects
       ansible.builtin.import_tasks: read.yml
       ignore_errors: true  # noqa: ignore-errors (the task that keeps failing may be in that file)
 
-    - name: renew_certificate | Leave a new cluster to the other steps
-      when: __redis_cluster_stored is truthy and __redis_cluster_old_statefulsets is truthy
+    - name: renew_certificate | Renew only for a cluster that already exists
+      when: __redis_cluster_system_secret_current is truthy and __redis_cluster_live_statefulsets is truthy
       block:
-        - name: renew_certificate | Issue it, if it is due
+        - name: renew_certificate | Issue the certificate, if it is due
           ansible.builtin.include_tasks: issue_certificate.yml
           when: cr.spec.tls.secretName is not defined
 
-        - name: renew_certificate | Put it beside the passwords
+        - name: renew_certificate | Add the certificate to the contents of the system Secret
           ansible.builtin.set_fact:
-            __redis_cluster_system: >-
-              {{ __redis_cluster_stored if __redis_cluster_certificate | rolecall.ops.certificate_problems
-                 else __redis_cluster_stored | rolecall.ops.redis_with_certificate(__redis_cluster_certificate) }}
-            __redis_cluster_statefulsets: "{{ __redis_cluster_old_statefulsets }}"
+            __redis_cluster_system_secret_desired: >-
+              {{ __redis_cluster_system_secret_current if __redis_cluster_certificate | rolecall.ops.certificate_problems
+                 else __redis_cluster_system_secret_current | rolecall.ops.redis_with_certificate(__redis_cluster_certificate) }}
+            __redis_cluster_statefulsets: "{{ __redis_cluster_live_statefulsets }}"
             __redis_cluster_settings: "{{ __redis_cluster_stored_settings }}"
           no_log: true
 
         - name: renew_certificate | Store the system Secret
           ansible.builtin.include_tasks: store_secrets.yml
-          when: __redis_cluster_system != __redis_cluster_stored
+          when: __redis_cluster_system_secret_desired != __redis_cluster_system_secret_current
           vars:
             __redis_cluster_needs_auth_secret: false
 
-        - name: renew_certificate | Have the servers load it
+        - name: renew_certificate | Make the servers load the certificate
           module_defaults:
-            group/rolecall.ops.redis: "{{ __redis_cluster_login }}"
-          environment: "{{ __redis_cluster_route }}"
+            group/rolecall.ops.redis: "{{ __redis_cluster_connection }}"
+          environment: "{{ __redis_cluster_network_env }}"
           block:
-            - name: renew_certificate | Ask which servers answer
+            - name: renew_certificate | Find the reachable servers
               rolecall.ops.redis_node_info:
                 nodes: "{{ __redis_cluster_members_now }}"
                 timeout: 2
-              register: __redis_cluster_asked
+              register: __redis_cluster_probed
 
-            - name: renew_certificate | Set the files
+            - name: renew_certificate | Set the TLS files
               rolecall.ops.redis_config:
-                nodes: "{{ __redis_cluster_asked.nodes | rolecall.ops.redis_certificate_changes }}"
-              register: __redis_cluster_loaded
+                nodes: "{{ __redis_cluster_probed.nodes | rolecall.ops.redis_certificate_changes }}"
+              register: __redis_cluster_certs_loaded
 
-        - name: renew_certificate | Hurry it into the pods that do not have the files yet
+        - name: renew_certificate | Make the kubelet mount the certificate in the pods that lack it
           ansible.builtin.include_tasks: refresh_mounts.yml
           vars:
-            __redis_cluster_lagging: "{{ __redis_cluster_loaded.lagging }}"
+            __redis_cluster_lagging: "{{ __redis_cluster_certs_loaded.lagging }}"
 
-        - name: renew_certificate | Come back in time, even if this run fails too
+        - name: renew_certificate | Schedule the next run in time, even if this one fails too
           rolecall.ops.report:
-            requeue_after: "{{ 1 if __redis_cluster_loaded.lagging else (__redis_cluster_timers + backup_timers | default([]) + [3600]) | min }}s"
+            requeue_after: "{{ 1 if __redis_cluster_certs_loaded.lagging else (__redis_cluster_timers + backup_timers | default([]) + [3600]) | min }}s"
   rescue:
-    - name: renew_certificate | Go on with the cluster, and fail at the end
+    - name: renew_certificate | Continue with the other steps, and fail at the end
       ansible.builtin.include_role:
         name: rolecall.ops.store
         tasks_from: defer_failure.yml

@@ -1,16 +1,16 @@
 ---
 - name: replace | Replace the pod
   block:
-    - name: replace | Say which pod, and why
+    - name: replace | Record which pod is replaced, and why
       rolecall.ops.event:
         type: Warning
         reason: PodReplaced
         message: >-
           Replacing {{ __redis_cluster_replaced.pod }}{{ ' and its volume' if __redis_cluster_replaced.wipe else '' }},
-          as {{ __redis_cluster_replaced.why }}.
+          because {{ __redis_cluster_replaced.why }}.
 
-    # Only where another pod of the shard has the same data.
-    - name: replace | Delete a volume claim that is of no more use
+    # The plan sets `wipe` only if another pod of the shard has the same data.
+    - name: replace | Delete the PVC
       kubernetes.core.k8s:
         state: absent
         kind: PersistentVolumeClaim
@@ -25,8 +25,8 @@
         namespace: "{{ __redis_cluster_namespace }}"
         name: "{{ __redis_cluster_replaced.pod }}"
         delete_options:
-          gracePeriodSeconds: "{{ 0 if __redis_cluster_replaced.force else omit }}"  # a lost node will never confirm
+          gracePeriodSeconds: "{{ 0 if __redis_cluster_replaced.force else omit }}"  # a lost node never confirms
           preconditions: {uid: "{{ __redis_cluster_replaced.uid }}"}
   rescue:
-    - name: replace | Go on with the other pods
+    - name: replace | Record the failure, and continue with the other pods
       ansible.builtin.include_tasks: step_failed.yml

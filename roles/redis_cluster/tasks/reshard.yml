@@ -1,27 +1,27 @@
 ---
-- name: reshard | Wait for any slot move that a killed run left going
+- name: reshard | Wait for any slot move that an interrupted run left running
   rolecall.ops.redis_repair_slots:
     nodes: "{{ __redis_cluster_plan.masters }}"
 
-- name: reshard | Measure the slots, and place them where they fit
+- name: reshard | Measure the slots, and plan moves that fit in memory
   rolecall.ops.redis_plan_moves:
     nodes: "{{ __redis_cluster_plan.masters }}"
     method: "{{ redis_cluster_migration }}"
-  register: __redis_cluster_placed
+  register: __redis_cluster_move_plan
 
-- name: reshard | Move slots straight to their final owners, for a few seconds
+- name: reshard | Move slots to their final owners, for a few seconds
   rolecall.ops.redis_move_slots:
     nodes: "{{ __redis_cluster_plan.masters }}"
-    moves: "{{ __redis_cluster_placed.moves }}"
+    moves: "{{ __redis_cluster_move_plan.moves }}"
     method: "{{ redis_cluster_migration }}"
     seconds: "{{ redis_cluster_batch_seconds }}"
-  when: __redis_cluster_placed.moves | length > 0
+  when: __redis_cluster_move_plan.moves | length > 0
   register: __redis_cluster_moved
 
-# A run that moved some slots reports no refusal, since the next one may find another place for the rest.
-- name: reshard | Note why no slot can move, for the status
+# A run that moved some slots reports no refusal, because the next run may find another place for the rest.
+- name: reshard | Save the reason why no slot can move, for the status
   ansible.builtin.set_fact:
-    __redis_cluster_reshard_refusal: "{{ __redis_cluster_moved.refusal | default(__redis_cluster_placed.refusal) }}"
+    __redis_cluster_reshard_refusal: "{{ __redis_cluster_moved.refusal | default(__redis_cluster_move_plan.refusal) }}"
   when: __redis_cluster_moved.moved | default(0) == 0
 
 - name: reshard | End the run after a batch

@@ -1,16 +1,16 @@
 ---
-# Replicas go first. An outdated master hands over to one of them, and is then restarted as a replica.
-- name: roll | Make an up-to-date replica the master
+# Replicas restart first. An outdated master then fails over to one of them, and restarts as a replica.
+- name: roll | Promote an up-to-date replica
   ansible.builtin.include_tasks: fail_over.yml
   when: __redis_cluster_plan.fail_over | length > 0
 
-- name: roll | Announce the restart
+- name: roll | Record the restart
   rolecall.ops.event:
     type: "{{ 'Warning' if __redis_cluster_plan.restart[0].outage else 'Normal' }}"
     reason: "{{ 'RestartingWithoutReplica' if __redis_cluster_plan.restart[0].outage else 'Restarting' }}"
     message: >-
-      Restarting {{ __redis_cluster_plan.restart[0].pod }},
-      {{ 'which has no replica: clients wait until it is back' if __redis_cluster_plan.restart[0].outage else 'which is no master' }}.
+      Restarting {{ __redis_cluster_plan.restart[0].role }} {{ __redis_cluster_plan.restart[0].pod }}{{
+      ', which has no replica. Its slots are down until it is back' if __redis_cluster_plan.restart[0].outage else '' }}.
 
 - name: roll | Delete the pod
   kubernetes.core.k8s:

@@ -1,5 +1,5 @@
 ---
-- name: step_failed | Note what failed
+- name: step_failed | Add the failure to this run's list
   ansible.builtin.set_fact:
     __redis_cluster_failures: >-
       {{ __redis_cluster_failures | default([]) + [ansible_failed_task.name ~ ': ' ~ ansible_failed_result.msg | default('no message')] }}

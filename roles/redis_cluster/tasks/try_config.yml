@@ -1,25 +1,25 @@
 ---
-# With no server running there is nobody to ask, and a pod that refuses a setting says so in status instead.
+# If no server is running, the settings cannot be validated. A pod that rejects one then reports it in status instead.
 - name: try_config | Start a scratch server with the settings and users
   rolecall.ops.redis_config_info:
     namespace: "{{ __redis_cluster_namespace }}"
-    pod: "{{ __redis_cluster_running[0] }}"
-    lines: "{{ __redis_cluster_lines }}"
-    names: "{{ (__redis_cluster_settings | rolecall.ops.redis_settings(__redis_cluster_lines)).names }}"
-  when: __redis_cluster_running | length > 0 and not ansible_check_mode  # a plan runs no command in a pod
+    pod: "{{ __redis_cluster_running_pods[0] }}"
+    lines: "{{ __redis_cluster_config_lines }}"
+    names: "{{ (__redis_cluster_settings | rolecall.ops.redis_settings(__redis_cluster_config_lines)).names }}"
+  when: __redis_cluster_running_pods | length > 0 and not ansible_check_mode  # check mode runs no command in a pod
   vars:
-    __redis_cluster_running: "{{ __redis_cluster_pods | rolecall.ops.redis_running_pods }}"
-  register: __redis_cluster_tried
+    __redis_cluster_running_pods: "{{ __redis_cluster_pods | rolecall.ops.redis_running_pods }}"
+  register: __redis_cluster_config_check
 
-- name: try_config | Refuse them
+- name: try_config | Report the rejected setting as a spec error
   ansible.builtin.set_fact:
-    __redis_cluster_problems:
-      - The server refuses {{ __redis_cluster_tried.refused }}. Correct spec.config or spec.auth.users.
-  when: __redis_cluster_tried.refused | default(none) is string
+    __redis_cluster_spec_errors:
+      - The server refuses {{ __redis_cluster_config_check.refused }}. Correct spec.config or spec.auth.users.
+  when: __redis_cluster_config_check.refused | default(none) is string
 
-- name: try_config | Accept them
+- name: try_config | Accept the settings
   ansible.builtin.set_fact:
     __redis_cluster_settings: >-
       {{ __redis_cluster_settings
-         | rolecall.ops.redis_settings(__redis_cluster_lines, __redis_cluster_tried.settings | default(none)) }}
-  when: __redis_cluster_accepted
+         | rolecall.ops.redis_settings(__redis_cluster_config_lines, __redis_cluster_config_check.settings | default(none)) }}
+  when: __redis_cluster_spec_valid

@@ -35,7 +35,7 @@ def test_a_password_rotates_with_an_overlap(store, writing):
     store.assert_whole()
 
 
-def test_users_come_with_their_rules_and_go(store):
+def test_users_are_added_with_their_rules_and_removed(store):
     pods = store.uids("pods")
     user = {
         "name": "reader",

@@ -20,7 +20,7 @@ LIBRARY = "#!lua name=mine\nredis.register_function('one', function() return 1 e
 
 @pytest.fixture(scope="module")
 def store(create, bucket):
-    """Its policy lets in no pod but its own and its Jobs, and the tests, which are no pod."""
+    """A cluster whose NetworkPolicy admits only its own pods, its Jobs, and the tests, which run outside any pod."""
     clients = [{"ipBlock": {"cidr": "10.200.0.0/16"}}]
     store = create("cache", version="7.4.7", backup={"s3": bucket.at("redis")}, networkPolicy={"clientsFrom": clients})
     for master in store.masters():
@@ -42,8 +42,8 @@ def restored(namespace, name, **spec):
     return store
 
 
-def saved_by_a_lone_server(folder, commands):
-    """An RDB as a user who moves in has it."""
+def standalone_rdb(folder, commands):
+    """Return an RDB from a standalone server, such as a user who migrates would bring."""
     socket = ["-s", folder / "socket"]
     server = [program(REDIS, "redis-server"), "--port", "0", "--unixsocket", folder / "socket", "--dir", folder]
     with subprocess.Popen(server, stdout=subprocess.DEVNULL) as process:
@@ -66,7 +66,9 @@ def test_a_backup_under_writes_is_an_ordinary_rdb_for_each_shard(store, bucket, 
     listing = run(["sha256sum", *names], cwd=tmp_path).stdout
     assert status["checksum"] == f"sha256:{hashlib.sha256(listing.encode()).hexdigest()}"
     assert status["slots"] == [shard["slots"] for shard in store.status()["shards"]] and status["version"] == "7.4.7"
-    assert all("sync_full:1" in store.cli(master, "info", "stats") for master in store.masters())  # replicas gave them
+    assert all(
+        "sync_full:1" in store.cli(master, "info", "stats") for master in store.masters()
+    )  # the backup used replicas
 
 
 def test_a_schedule_proves_encrypts_and_prunes(store, bucket):
@@ -136,11 +138,11 @@ def test_a_copy_with_the_same_shards_comes_from_the_backup_object(store):
 
 
 def test_what_cannot_be_restored_is_refused_before_there_is_a_pod(restricted, bucket, tmp_path):
-    whole = saved_by_a_lone_server(tmp_path, [f'set {key} "{value}"' for key, value in DATA.items()])
+    whole = standalone_rdb(tmp_path, [f'set {key} "{value}"' for key, value in DATA.items()])
     files = {
         "cut.rdb": whole[:-100],
         "flipped.rdb": whole.replace(b"value 17", b"value 71", 1),
-        "two.rdb": saved_by_a_lone_server(tmp_path, ["select 3", "set a b"]),
+        "two.rdb": standalone_rdb(tmp_path, ["select 3", "set a b"]),
         "good/dump.rdb": whole,
     }
     for path, content in files.items():
@@ -161,12 +163,12 @@ def test_what_cannot_be_restored_is_refused_before_there_is_a_pod(restricted, bu
     store.remove()
 
 
-def test_data_that_does_not_fit_is_not_evicted_in_silence(restricted, bucket, tmp_path):
+def test_data_that_does_not_fit_fails_the_restore_instead_of_being_evicted(restricted, bucket, tmp_path):
     bulk = [f"setrange bulk:{number} 100000 x" for number in range(200)]
-    bucket.write("large/dump.rdb", saved_by_a_lone_server(tmp_path, bulk))
+    bucket.write("large/dump.rdb", standalone_rdb(tmp_path, bulk))
     store = Store(restricted, "tight")
     config = {"maxmemory": "6mb", "maxmemory-policy": "allkeys-lru"}
-    warning = {"maintenanceWindow": {"schedule": "@daily", "duration": "1h", "timeZone": "Nowhere"}}  # holds nothing up
+    warning = {"maintenanceWindow": {"schedule": "@daily", "duration": "1h", "timeZone": "Nowhere"}}  # blocks nothing
     store.apply(**SMALL, **warning, config=config, restoreFrom={"s3": bucket.at("large")})
     assert "does not fit" in store.message("Stalled", reason="RestoreFailed")
     assert condition(restricted.get(store.resource), "Available")["status"] == "False"

@@ -1,4 +1,4 @@
-"""Defaults that follow a RedisCluster's surroundings: who may connect, and how much memory a server takes."""
+"""Defaults that depend on a RedisCluster's namespace: who may connect, and how much memory a server may use."""
 
 import uuid
 
@@ -34,7 +34,7 @@ def start_client(namespace, labels):
 
 
 @pytest.mark.parametrize("where", [{"inside": True}, {"deployed": True}], ids=["outside-a-pod", "in-a-pod"])
-def test_its_policy_never_opens_a_namespace_that_is_closed(namespace, outsider, start_operator, where):
+def test_its_network_policy_never_opens_a_default_deny_namespace(namespace, outsider, start_operator, where):
     namespace.apply(policy("deny-all"))
     start_operator(**where)
     store = Store(namespace, "cache")

@@ -75,8 +75,8 @@ def test_replicas_are_added_and_the_password_is_dropped_without_a_restart(store)
 
 
 @pytest.mark.parametrize("kind", ["RedisCluster", "EtcdCluster"])
-def test_a_secret_that_cannot_be_read_is_not_taken_for_missing(namespace, start_operator, tmp_path, kind):
-    """Or the store would get new passwords because of one failed request."""
+def test_a_secret_that_cannot_be_read_is_not_treated_as_missing(namespace, start_operator, tmp_path, kind):
+    """Otherwise one failed request would give the store new passwords."""
     kubeconfig = namespace.kubeconfig_of("blind", tmp_path)
     rules = [
         {"apiGroups": ["rolecall.dev", "apps", "policy", "networking.k8s.io"], "resources": ["*"], "verbs": ["*"]},

@@ -37,7 +37,7 @@ def test_all_pods_return_on_new_addresses(store):
     assert store.ask()["hosts"] == addresses
 
 
-def test_a_replica_that_hears_of_its_masters_new_address_at_second_hand_follows_it(store, operator):
+def test_a_replica_that_learns_its_masters_new_address_by_gossip_follows_it(store, operator):
     before = ids(store)
     roles = {store.nodes()[pod]["role"]: pod for pod in ("cache-shard-0-0", "cache-shard-0-1")}
     master, replica = roles["master"], roles["replica"]
@@ -45,8 +45,10 @@ def test_a_replica_that_hears_of_its_masters_new_address_at_second_hand_follows_
     with operator.away():
         for pod in before.keys() - {replica}:  # so that the master cannot tell it
             store.cli(pod, "cluster", "forget", before[replica])
-        store.namespace.kubectl("exec", master, "--", "rm", "/run/rolecall/operator-password")  # or it would hand over
-        store.cli(replica, "config", "set", "cluster-replica-no-failover", "yes")  # and so it would as it starts
+        store.namespace.kubectl(
+            "exec", master, "--", "rm", "/run/rolecall/operator-password"
+        )  # so stop.sh cannot fail over
+        store.cli(replica, "config", "set", "cluster-replica-no-failover", "yes")  # nor can start.sh
         store.delete_pods(master)
         eventually(lambda: f"{before[master]} {old}:" not in store.cli(replica, "cluster", "nodes"))
         assert f"master_host:{old}" in store.cli(replica, "info", "replication").split()
@@ -78,8 +80,8 @@ def test_a_master_that_returns_empty_does_not_wipe_its_replica(store, writing):
         healed(store)
 
 
-def test_a_replica_gets_no_copy_from_another_shard(store):
-    """It would ask for one if a pod of that shard were given its master's old address."""
+def test_a_replica_gets_no_full_sync_from_another_shard(store):
+    """It would ask for a full sync if a pod of that shard got its master's old address."""
     login = ("--user", "rolecall-replication-0", "--pass", store.secret("redis-system", "replication-password"))
     for pod in store.nodes():
         refused = "NOPERM" in store.cli(pod, *login, "--rdb", "/dev/null", check=False, stderr=True)
@@ -87,13 +89,13 @@ def test_a_replica_gets_no_copy_from_another_shard(store):
 
 
 def test_a_majority_of_masters_is_lost(store, operator, writing):
-    doomed = store.masters()[:2]
+    lost_masters = store.masters()[:2]
     with writing(store, planned=False):
         with operator.away():
-            store.namespace.kubectl("delete", "pvc", "--wait=false", *(f"data-{pod}" for pod in doomed))
-            for pod in doomed:  # or they would hand over as they stop
+            store.namespace.kubectl("delete", "pvc", "--wait=false", *(f"data-{pod}" for pod in lost_masters))
+            for pod in lost_masters:  # or they would hand over as they stop
                 store.namespace.kubectl("exec", pod, "--", "rm", "/run/rolecall/operator-password")
-            store.delete_pods(*doomed)
+            store.delete_pods(*lost_masters)
         healed(store)
     assert "ReplicaPromoted" in store.reasons()
 
@@ -103,12 +105,14 @@ def test_an_old_address_that_another_cluster_now_has_is_never_met(store, create,
     other = create("other", replicasPerShard=0, networkPolicy={"enabled": False}, deletionPolicy="Delete")
     store.edit(networkPolicy={"enabled": False})  # so that only the role keeps them apart
     store.wait_for()
-    victim = store.namespace.get("pod/other-shard-0-0")["spec"]["nodeName"]
-    old = next(pod["status"]["podIP"] for pod in store.children("pods").values() if pod["spec"]["nodeName"] == victim)
+    node_name = store.namespace.get("pod/other-shard-0-0")["spec"]["nodeName"]
+    old = next(
+        pod["status"]["podIP"] for pod in store.children("pods").values() if pod["spec"]["nodeName"] == node_name
+    )
     with operator.away():
         store.delete_pods(*store.nodes())
         eventually(lambda: [pod["status"].get("phase") for pod in store.children("pods").values()] == ["Running"] * 6)
-        offer_next(store.namespace.cluster, victim, old)
+        offer_next(store.namespace.cluster, node_name, old)
         other.delete_pods("other-shard-0-0")
         eventually(lambda: (store.namespace.get("pod/other-shard-0-0") or {}).get("status", {}).get("podIP") == old)
     healed(store)
@@ -117,7 +121,7 @@ def test_an_old_address_that_another_cluster_now_has_is_never_met(store, create,
 
 
 def offer_next(cluster, node, address):
-    """Makes `address` the next that this node of the sandbox gives out."""
+    """Make `address` the next pod IP that this node of the sandbox assigns."""
     script = f"for f in /cni/networks/*/last_reserved_ip.0; do printf {ipaddress.ip_address(address) - 1} > $f; done"
     container = {
         "name": "c",

@@ -144,7 +144,7 @@ def test_an_edit_that_cannot_be_carried_out_is_refused(store, spec, message):
         store.edit(**spec)
 
 
-def test_a_shard_comes_and_goes(store):
+def test_a_shard_is_added_and_removed(store):
     for shards in (4, 3):
         store.edit(shards=shards)
         assert len(store.wait_for()["status"]["shards"]) == shards
@@ -195,7 +195,7 @@ def test_a_change_back_to_retain_holds_though_the_operator_has_not_seen_it(store
     store.assert_whole()
 
 
-def test_losing_the_system_secret_stalls_and_costs_no_service(store):
+def test_losing_the_system_secret_stalls_but_clients_are_served(store):
     name = f"secret/{store.name}-redis-system"
     saved = store.namespace.get(name)
     store.namespace.kubectl("delete", name)
@@ -208,6 +208,6 @@ def test_losing_the_system_secret_stalls_and_costs_no_service(store):
     store.assert_whole()
 
 
-def test_under_delete_everything_goes(store):
+def test_deletion_policy_delete_removes_everything(store):
     store.namespace.kubectl("delete", store.resource)
     eventually(lambda: not store.children(f"{CHILDREN},{DATA_KINDS},pods"))

@@ -9,7 +9,7 @@ import pytest
 import redis
 from redis.crc import key_slot
 
-from tests.e2e.redis.test_migration import OLD, REDIS, VALKEY, Shared, methods, open_slot, setting
+from tests.e2e.redis.test_migration import OLD, REDIS, VALKEY, SharedCluster, methods, open_slot, setting
 from tests.support import redis_modules
 from tests.support.redis_traffic_servers import Servers
 from tests.support.waiting import eventually
@@ -24,24 +24,24 @@ FILL = "for i = 1, ARGV[3] do redis.call(ARGV[1], KEYS[1], ARGV[2] * 1e6 + i, AR
 
 @pytest.fixture(scope="module", params=[OLD, REDIS, VALKEY], ids="-".join)
 def shared(request):
-    with Shared(request.param) as shared:
+    with SharedCluster(request.param) as shared:
         yield shared
 
 
 @pytest.fixture
-def stage(shared, request, tmp_path_factory):
-    """What a test adds is deleted after it, and no key may have been evicted."""
-    stage, failures = shared.take(tmp_path_factory), request.session.testsfailed
-    before = dict(stage.data)
-    yield stage
+def local(shared, request, tmp_path_factory):
+    """Servers on which the test's keys are deleted afterwards, and no key may have been evicted."""
+    local, failures = shared.take(tmp_path_factory), request.session.testsfailed
+    before = dict(local.data)
+    yield local
     if request.session.testsfailed == failures:
-        stage.assert_whole()
-        assert [info(server)["evicted_keys"] for server in stage.servers.all] == ["0"] * len(stage.servers.all)
-        with stage.servers.client() as client:
-            client.delete(*stage.data.keys() - before.keys() or ["none"])
-        for server in stage.servers.masters():
+        local.assert_whole()
+        assert [info(server)["evicted_keys"] for server in local.servers.all] == ["0"] * len(local.servers.all)
+        with local.servers.client() as client:
+            client.delete(*local.data.keys() - before.keys() or ["none"])
+        for server in local.servers.masters():
             server("FUNCTION", "FLUSH")
-        stage.data, shared.stage = before, stage
+        local.data, shared.local = before, local
 
 
 def info(server):
@@ -64,10 +64,10 @@ def room(server, size, policy="allkeys-lru"):
             yield
 
 
-def crowd(stage, prefix, count):
+def crowd(local, prefix, count):
     keys = [prefix + b":%d" % number for number in range(count)]
-    stage.write(dict.fromkeys(keys, VALUE))
-    with stage.servers.client() as client, client.pipeline() as pipeline:
+    local.write(dict.fromkeys(keys, VALUE))
+    with local.servers.client() as client, client.pipeline() as pipeline:
         for key in keys:
             pipeline.expire(key, 86400)
         pipeline.execute()
@@ -79,29 +79,29 @@ def fill(server, command, key, count):
         server("EVAL", FILL, 1, key, command, part, 20_000)
 
 
-def plan(stage, leaving=(), **arguments):
-    return stage.servers.module("redis_plan_moves", nodes=stage.servers.shards(leaving), **arguments)
+def plan(local, leaving=(), **arguments):
+    return local.servers.module("redis_plan_moves", nodes=local.servers.shards(leaving), **arguments)
 
 
-def reshard(stage, leaving=(), **arguments):
-    """As the role does. Returns the refusal at which it ends, if any."""
+def reshard(local, leaving=(), **arguments):
+    """Plan and move as the role does, until nothing moves. Return the final refusal, if any."""
     for _ in range(20):
-        planned = plan(stage, leaving, **arguments)
+        planned = plan(local, leaving, **arguments)
         if not planned["moves"]:
             return planned["refusal"]
-        moved = stage.servers.module("redis_move_slots", moves=planned["moves"], seconds=60, **arguments)
+        moved = local.servers.module("redis_move_slots", moves=planned["moves"], seconds=60, **arguments)
         assert moved.get("moved"), moved
     raise AssertionError("the slots never came to rest")
 
 
 @contextlib.contextmanager
-def counting(stage, keys):
+def counting(local, keys):
     """A client increments counters in a loop. Each answer must be one more than the last, wherever the key is."""
     counts, stop = dict.fromkeys(keys, 0), threading.Event()
-    stage.write(counts)
+    local.write(counts)
 
     def count():
-        with stage.servers.client() as client:
+        with local.servers.client() as client:
             for key in itertools.islice(itertools.cycle(keys), 1_000_000):
                 if stop.is_set():
                     return
@@ -117,112 +117,113 @@ def counting(stage, keys):
             stop.set()
         client.result()
     assert min(counts.values()) > 0
-    stage.data |= {key: b"%d" % count for key, count in counts.items()}
+    local.data |= {key: b"%d" % count for key, count in counts.items()}
 
 
-def test_a_crowded_slot_that_does_not_fit_stays(stage):
-    slot, keys, source, target = stage.new_slot()
-    crowd(stage, keys[0], 1000)
-    for method, policy in itertools.product(methods(stage), POLICIES):
+def test_a_crowded_slot_that_does_not_fit_stays(local):
+    slot, keys, source, target = local.new_slot()
+    crowd(local, keys[0], 1000)
+    for method, policy in itertools.product(methods(local), POLICIES):
         with room(target, 6 * MIB, policy):
-            result = stage.move(source, target, [[slot - 20, slot + 20]], method=method)
+            result = local.move(source, target, [[slot - 20, slot + 20]], method=method)
         assert result["refusal"]["reason"] == "InsufficientMemory" and f"slot {slot} " in result["refusal"]["message"]
-        assert stage.owner(slot) is source and stage.owner(slot - 1) is target and stage.servers.agree()
-    assert stage.move(target, source, [[slot - 20, slot - 1]]).get("moved") == 20
+        assert local.owner(slot) is source and local.owner(slot - 1) is target and local.servers.agree()
+    assert local.move(target, source, [[slot - 20, slot - 1]]).get("moved") == 20
 
 
-def test_a_big_key_among_more_keys_than_are_listed_is_named_before_anything_blocks(stage):
-    slot, keys, source, target = stage.new_slot()
-    stage.write({keys[0] + b":%d" % number: b"x" for number in range(25_000)})
+def test_a_big_key_among_more_keys_than_are_listed_is_named_before_anything_blocks(local):
+    slot, keys, source, target = local.new_slot()
+    local.write({keys[0] + b":%d" % number: b"x" for number in range(25_000)})
     big = keys[0] + b":big"
     for command in ("HSET", "SADD", "ZADD"):
         fill(source, command, big, 400_000)
         with setting(source, "cluster-node-timeout", 1000):
             source("CONFIG", "RESETSTAT")
-            refusal = stage.move(source, target, [[slot, slot]], method="classic")["refusal"]
+            refusal = local.move(source, target, [[slot, slot]], method="classic")["refusal"]
         assert refusal["reason"] == "KeyCannotMove" and repr(big)[1:] in refusal["message"]
         assert b"cmdstat_migrate" not in source("INFO", "commandstats")
         if command != "ZADD":
             source("UNLINK", big)
     # Atomic migration sends it in pieces. Classic migration may, with the default timeout.
-    with setting(source, "cluster-node-timeout", 5000 if stage.kind == OLD else 1000):
-        assert stage.move(source, target, [[slot, slot]]).get("moved") == 1
+    with setting(source, "cluster-node-timeout", 5000 if local.kind == OLD else 1000):
+        assert local.move(source, target, [[slot, slot]]).get("moved") == 1
     assert target("ZCARD", big) == 400_000 and target("UNLINK", big)
 
 
-def test_a_value_that_the_target_would_not_accept_is_named(stage):
-    slot, keys, source, target = stage.new_slot()
-    stage.write({keys[0]: VALUE * 300})
+def test_a_value_that_the_target_would_not_accept_is_named(local):
+    slot, keys, source, target = local.new_slot()
+    local.write({keys[0]: VALUE * 300})
     with setting(target, "proto-max-bulk-len", MIB):
-        refusal = stage.move(source, target, [[slot, slot]], method="classic")["refusal"]
+        refusal = local.move(source, target, [[slot, slot]], method="classic")["refusal"]
     assert repr(keys[0])[1:] in refusal["message"] and "proto-max-bulk-len" in refusal["message"]
 
 
 @pytest.mark.parametrize("policy", POLICIES[:2])
-def test_a_half_moved_slot_that_does_not_fit_is_taken_back_under_traffic(stage, policy):
-    slot, keys, source, _ = stage.new_slot()
-    target = stage.servers.all[3]  # It has a replica, as the source has.
-    assert "moved" in stage.move(source, target, [[0, 0]])  # redis-py follows no ASK to a master without slots.
-    crowded = crowd(stage, keys[0], 800)
+def test_a_half_moved_slot_that_does_not_fit_is_rolled_back_under_traffic(local, policy):
+    slot, keys, source, _ = local.new_slot()
+    target = local.servers.all[3]  # It has a replica, as the source has.
+    assert "moved" in local.move(source, target, [[0, 0]])  # redis-py follows no ASK to a master without slots.
+    crowded = crowd(local, keys[0], 800)
     counters = [keys[0] + b":count:%d" % number for number in range(20)]
-    with counting(stage, counters):
+    with counting(local, counters):
         open_slot(slot, source, target)
-        stage.migrate(source, target, crowded[:200] + counters[:10])
-        stage.migrate(source, target, keys[1:2], "COPY")
-        stage.write({keys[1]: b"newer than the copy"})
+        local.migrate(source, target, crowded[:200] + counters[:10])
+        local.migrate(source, target, keys[1:2], "COPY")
+        local.write({keys[1]: b"newer than the copy"})
         with room(target, 2 * MIB, policy):
-            result = stage.repair()
+            result = local.repair()
     assert (result.get("repaired"), result.get("taken_back")) == (1, 1), result
-    assert stage.owner(slot) is source and source("TTL", crowded[0]) > 0
-    eventually(lambda: stage.servers.all[4]("DBSIZE") == source("DBSIZE"), 30, interval=0.05)
+    assert local.owner(slot) is source and source("TTL", crowded[0]) > 0
+    eventually(lambda: local.servers.all[4]("DBSIZE") == source("DBSIZE"), 30, interval=0.05)
 
 
-def test_a_half_moved_slot_with_a_big_key_is_taken_back(stage):
-    slot, keys, source, target = stage.new_slot()
+def test_a_half_moved_slot_with_a_big_key_is_rolled_back(local):
+    slot, keys, source, target = local.new_slot()
     fill(source, "HSET", keys[0] + b":big", 400_000)
     open_slot(slot, source, target)
-    stage.migrate(source, target, keys[:5])
+    local.migrate(source, target, keys[:5])
     with setting(source, "cluster-node-timeout", 1000):
-        assert stage.repair().get("taken_back") == 1
+        assert local.repair().get("taken_back") == 1
     assert source("HLEN", keys[0] + b":big") == 400_000 and source("UNLINK", keys[0] + b":big")
 
 
 @pytest.mark.parametrize("claimed", [False, True])
-def test_a_take_back_that_was_cut_short_is_repaired(stage, claimed):
-    slot, keys, source, target = stage.new_slot()
+def test_an_interrupted_rollback_is_repaired(local, claimed):
+    slot, keys, source, target = local.new_slot()
     open_slot(slot, source, target)
-    stage.migrate(source, target, keys[:5])
+    local.migrate(source, target, keys[:5])
     target("CLUSTER", "SETSLOT", slot, "STABLE")
     source("CLUSTER", "DELSLOTS", slot)
     source("CLUSTER", "SETSLOT", slot, "NODE", target.id)
     if claimed:
         for state in (("IMPORTING", source.id), ("NODE", target.id), ("MIGRATING", source.id)):
             target("CLUSTER", "SETSLOT", slot, *state)
-    assert (result := stage.repair()).get("repaired") == 1, result
-    assert stage.owner(slot) is source
+    assert (result := local.repair()).get("repaired") == 1, result
+    assert local.owner(slot) is source
 
 
-def test_a_slot_that_fits_on_neither_end_stays_open_and_says_so(stage):
-    slot, keys, source, target = stage.new_slot()
-    crowded = crowd(stage, keys[0], 800)
+def test_a_slot_that_fits_on_neither_end_stays_open_and_says_so(local):
+    slot, keys, source, target = local.new_slot()
+    crowded = crowd(local, keys[0], 800)
     open_slot(slot, source, target)
-    stage.migrate(source, target, crowded[:400])
+    local.migrate(source, target, crowded[:400])
     with room(source, 2 * MIB), room(target, 2 * MIB):
-        assert "neither can take the other's" in stage.repair()["msg"]
-    assert stage.repair().get("repaired") == 1
+        assert "neither can take the other's" in local.repair()["msg"]
+    assert local.repair().get("repaired") == 1
 
 
-def test_a_batch_is_taken_back_when_the_target_fills_up_meanwhile(stage):
-    slot, keys, source, target = stage.new_slot()
-    crowd(stage, keys[0], 1500)
-    for method in methods(stage):
+def test_a_batch_is_rolled_back_when_the_target_fills_up_meanwhile(local):
+    slot, keys, source, target = local.new_slot()
+    crowd(local, keys[0], 1500)
+    for method in methods(local):
         with ThreadPoolExecutor() as pool, room(target, 100 * MIB), contextlib.ExitStack() as stack:
-            # The move is held after its check. What takes the room then makes no difference, so maxmemory shrinks.
+            # The move is paused after its check. Lowering maxmemory then has the same effect as clients filling the
+            # target.
             if method == "classic":
                 target("CLIENT", "PAUSE", 20_000, "WRITE")
             else:
                 stack.enter_context(setting(source, "rdb-key-save-delay", 2000))
-            move = pool.submit(stage.move, source, target, [[slot, slot]], method=method)
+            move = pool.submit(local.move, source, target, [[slot, slot]], method=method)
             if method == "classic":
                 eventually(lambda: info(target)["blocked_clients"] != "0", 30, interval=0.005)
             else:
@@ -231,48 +232,48 @@ def test_a_batch_is_taken_back_when_the_target_fills_up_meanwhile(stage):
             target("CLIENT", "UNPAUSE")
             result = move.result()
         assert result.get("moved") == 0 and "filled up" in result["refusal"]["message"], result
-        assert stage.owner(slot) is source
-        eventually(stage.servers.agree, 30, interval=0.05)
+        assert local.owner(slot) is source
+        eventually(local.servers.agree, 30, interval=0.05)
 
 
 def library(name, function, result):
     return f"#!lua name={name}\nredis.register_function('{function}', function() return {result} end)"
 
 
-def test_functions_precede_their_keys_and_differing_ones_stop_the_move(stage):
-    for number, method in enumerate(methods(stage)):
-        slot, keys, source, target = stage.new_slot()
+def test_functions_precede_their_keys_and_differing_ones_stop_the_move(local):
+    for number, method in enumerate(methods(local)):
+        slot, keys, source, target = local.new_slot()
         source("FUNCTION", "LOAD", library(f"only{number}", f"one{number}", 1))
-        assert stage.move(source, target, [[slot, slot]], method=method).get("moved") == 1
+        assert local.move(source, target, [[slot, slot]], method=method).get("moved") == 1
         assert target("FCALL", f"one{number}", 1, keys[0]) == 1
     target("FUNCTION", "LOAD", "REPLACE", library("only0", "one0", 2))
-    assert "library only0 differs" in stage.move(target, source, [[slot, slot]])["refusal"]["message"]
-    assert plan(stage)["refusal"]["reason"] == "DefinitionsDiffer"
+    assert "library only0 differs" in local.move(target, source, [[slot, slot]])["refusal"]["message"]
+    assert plan(local)["refusal"]["reason"] == "DefinitionsDiffer"
     target("FUNCTION", "DELETE", "only0")
     open_slot(slot, target, source)
     target("FUNCTION", "LOAD", library("late", "two", 2))
-    assert stage.repair().get("repaired") == 1 and source("FCALL", "two", 1, keys[0]) == 2
+    assert local.repair().get("repaired") == 1 and source("FCALL", "two", 1, keys[0]) == 2
 
 
-def test_growth_and_a_shrink_place_slots_by_what_they_hold(stage):
-    servers, (first, second, third, fourth) = stage.servers, stage.servers.all[:4]
+def test_growth_and_a_shrink_place_slots_by_what_they_hold(local):
+    servers, (first, second, third, fourth) = local.servers, local.servers.all[:4]
     tags = (b"{%d}" % number for number in itertools.count())
     pinned, crowded = itertools.islice((tag for tag in tags if 4200 < key_slot(tag) < 5400), 2)
     fill(first, "HSET", pinned, 400_000)
-    crowd(stage, crowded, 800)
+    crowd(local, crowded, 800)
     with setting(first, "cluster-node-timeout", 1000):
-        assert reshard(stage, method="classic") is None
-    assert stage.owner(key_slot(pinned)) is first and stage.owner(key_slot(crowded)) is fourth
+        assert reshard(local, method="classic") is None
+    assert local.owner(key_slot(pinned)) is first and local.owner(key_slot(crowded)) is fourth
     assert {sum(last - start + 1 for start, last in master.slots()) for master in servers.masters()} == {4096}
     first("UNLINK", pinned)
 
     with room(first, 4 * MIB), room(second, 4 * MIB):
         with room(third, 4 * MIB):
             before = fourth.slots()
-            assert f"Slot {key_slot(crowded)} of " in reshard(stage, [fourth])["message"] and fourth.slots() == before
+            assert f"Slot {key_slot(crowded)} of " in reshard(local, [fourth])["message"] and fourth.slots() == before
         with room(third, 12 * MIB):
-            assert reshard(stage, [fourth]) is None
-    assert stage.owner(key_slot(crowded)) is third and not fourth.slots()
+            assert reshard(local, [fourth]) is None
+    assert local.owner(key_slot(crowded)) is third and not fourth.slots()
 
 
 @pytest.mark.parametrize("kind", [OLD, REDIS], ids="-".join)
@@ -302,8 +303,8 @@ def test_search_indexes_and_compaction_rules_are_never_left_behind(kind, tmp_pat
 
 
 @pytest.mark.parametrize("shared", [OLD], indirect=True, ids="-".join)
-def test_announcing_a_batch_of_slots_evicts_nothing(stage):
+def test_announcing_a_batch_of_slots_evicts_nothing(local):
     """The new owner queues a message to every node for each slot, and those count toward maxmemory."""
-    source, target = stage.owner(9000), stage.owner(12000)
+    source, target = local.owner(9000), local.owner(12000)
     with room(target, MIB):
-        assert stage.move(source, target, [[8000, 8511]], seconds=60).get("moved") == 512
+        assert local.move(source, target, [[8000, 8511]], seconds=60).get("moved") == 512

@@ -1,4 +1,4 @@
-"""These stop nodes of the sandbox, so nothing else can use it meanwhile."""
+"""These tests stop nodes of the sandbox, so nothing else can use it meanwhile."""
 
 import pytest
 
@@ -60,5 +60,5 @@ def test_pods_that_had_to_share_a_node_move_apart_when_they_restart(store, clust
         store.edit(config={"io-threads": "2"})
         store.settle()
     assert [len(hosts(shard)) for shard in range(3)] == [3, 3, 3]
-    assert sum("there is now a node without one" in message for message in store.messages("PodReplaced")) == 3
+    assert sum("another node is now free" in message for message in store.messages("PodReplaced")) == 3
     eventually(store.assert_whole)

@@ -1,4 +1,7 @@
-"""A change of `shards` evicts nothing, strands nothing and breaks no client, or it is refused while the cluster serves."""
+"""A change of `shards` must evict no key and break no client.
+
+Otherwise it is refused, and the cluster keeps serving.
+"""
 
 import re
 
@@ -92,8 +95,8 @@ def test_a_big_key_is_named_before_anything_blocks(store):
     assert store.cli(store.masters()[3], "unlink", "{a}big") == "1"
 
 
-def test_a_move_that_was_left_open_on_a_full_master_is_taken_back(store, operator):
-    """As the first release left it. Putting `shards` back did not help then."""
+def test_a_move_that_was_left_open_on_a_full_master_is_rolled_back(store, operator):
+    """The first release could leave this state, and reverting `shards` did not fix it."""
     store.edit(config={"maxmemory": "30mb"})
     store.wait_for()
     nodes, (target, *_, source) = store.nodes(), store.masters()
@@ -105,7 +108,9 @@ def test_a_move_that_was_left_open_on_a_full_master_is_taken_back(store, operato
         address = store.namespace.get(f"pod/{target}")["status"]["podIP"]
         login = ("auth2", "default", store.secret("auth", "password"))
         assert "OOM" in store.cli(source, "migrate", address, 6379, "", 0, 5000, *login, "keys", *list(data)[:2000])
-    eventually(lambda: store.messages("SlotsRepaired") == ["Closed 1 open slots, 1 of them by taking the move back."])
+    eventually(
+        lambda: store.messages("SlotsRepaired") == ["Repaired 1 open slots, 1 of them by rolling the move back."]
+    )
     store.wait_for()
     store.assert_whole(write={f"{{b}}later:{number}": VALUE for number in range(200)})
     assert_values(store, data)

@@ -70,7 +70,7 @@ def test_a_sidecar_that_cannot_start_stops_the_rollout_too(store):
     store.wait_for()
 
 
-def test_an_upgrade_halts_where_a_failover_is_denied_and_can_be_taken_back(store, writing):
+def test_an_upgrade_halts_where_a_failover_is_denied_and_can_be_rolled_back(store, writing):
     """valkey-io/valkey-operator pull 208."""
     masters = store.masters()
     kept = {pod: store.uids("pods")[f"Pod/{pod}"] for pod in masters}
@@ -119,7 +119,7 @@ def test_a_downgrade_is_refused(store):
 
 def test_an_eviction_fails_over_first(store, operator, writing):
     store.settle()
-    time.sleep(20)  # Redis lets a replica stand for election once in four node timeouts, as one just has
+    time.sleep(20)  # A replica may stand for election only once in four node timeouts, and this one just did.
     master = store.masters()[0]
     eviction = {"apiVersion": "policy/v1", "kind": "Eviction", "metadata": {"name": master}}
     path = f"/api/v1/namespaces/{store.namespace.name}/pods/{master}/eviction"

@@ -31,11 +31,11 @@ def test_each_replaced_password_works_for_its_own_overlap():
 
 
 @pytest.mark.parametrize("rules", ["nopass", "+get >secret", "(+get) ON", "reset"])
-def test_rules_cannot_decide_who_logs_in(rules):
+def test_acl_rules_cannot_change_how_a_user_logs_in(rules):
     assert "spec.auth.users[1].rules" in redis_user_problems([{"rules": "~on +@read"}, {"rules": rules}])[0]
 
 
-def test_the_last_other_authority_stays_trusted():
+def test_the_previous_ca_stays_trusted():
     stored = {}
     for authority, leaf in ("a1", "b2", "b3"):
         stored = redis_tls_files({"ca.crt": authority, "tls.crt": leaf, "tls.key": leaf}, stored)
@@ -73,7 +73,7 @@ def test_which_servers_can_load_which_data(data, wanted, fits):
         ({"metadata": {"name": "a"}}, True),
     ],
 )
-def test_an_apply_is_left_out_only_when_it_would_change_nothing(change, applied):
+def test_an_apply_is_skipped_only_when_it_would_change_nothing(change, applied):
     manifest = {"kind": "Service", "metadata": {"name": "a"}, "spec": {"ports": [1]}}
     (stamped,) = changed_manifests([manifest], [])
     assert changed_manifests([manifest], [stamped])  # until the operator has signed it
@@ -83,7 +83,7 @@ def test_an_apply_is_left_out_only_when_it_would_change_nothing(change, applied)
     assert changed_manifests([manifest], [stamped])
 
 
-def test_an_overlap_ends_under_a_refused_spec_as_it_would_otherwise():
+def test_an_old_password_expires_even_while_the_spec_is_invalid():
     def logins(stored, password, now):
         return redis_logins(stored, [{"name": "default", "rules": "+@all"}], OWN | {"default": password}, now, 100)
 
@@ -96,7 +96,7 @@ def test_an_overlap_ends_under_a_refused_spec_as_it_would_otherwise():
     ("image", "refused"),
     [("redis:7.4-alpine", True), ("redis:8.10", True), ("redis:8.8.1@sha256:7.0", False), ("r:5000/ours:1.2", False)],
 )
-def test_a_tag_that_is_a_version_must_be_that_of_the_spec(image, refused):
+def test_an_image_tag_that_is_a_version_must_match_spec_version(image, refused):
     assert bool(redis_version_problems({"engine": "redis", "version": "8.8.0", "image": image}, None)) is refused
 
 

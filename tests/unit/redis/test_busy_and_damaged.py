@@ -1,4 +1,4 @@
-"""What the planner does about servers that are busy, and about volumes that are damaged."""
+"""How the plan treats busy servers and damaged volumes."""
 
 import itertools
 
@@ -10,7 +10,16 @@ from plugins.filter.redis_members import SHARD_LABEL, redis_layout
 from plugins.filter.redis_plan import redis_plan
 from plugins.module_utils.redis.log import AOF, NODES_CONF, damage, refused_setting
 from tests.unit.redis.test_members import SPEC, member
-from tests.unit.redis.test_plan_and_health import entry, fresh, gossiped, health, steps, verdict, whole_cluster, wipe
+from tests.unit.redis.test_plan_and_health import (
+    entry,
+    health,
+    healthy_cluster,
+    new_node,
+    steps,
+    summary,
+    wipe,
+    with_full_views,
+)
 
 ANSWERS = ("id", "role", "master_id", "slots", "open_slots", "loading", "link_up", "syncing", "state", "view")
 BUSY = [
@@ -20,12 +29,12 @@ BUSY = [
     {"busy": "its writes are paused"},
     {"loading": True, "has_been_ready": False},
     {"link_up": False, "syncing": True, "state": "fail"},
-    {"reachable": False, "ip": None, "restarting": True, "stuck": "it failed with an earlier configuration"},
+    {"reachable": False, "ip": None, "restarting": True, "stuck": "it failed to start with an earlier configuration"},
 ]
 
 
 def changed(node, facts):
-    """A node that does not answer has only what Kubernetes knows."""
+    """Return the node, not ready and with these facts. An unreachable node keeps only what Kubernetes knows."""
     node = node | {"ready": False} | facts
     return node if node["reachable"] else {key: value for key, value in node.items() if key not in ANSWERS}
 
@@ -41,33 +50,33 @@ def replaced(nodes):
 
 @given(st.dictionaries(st.integers(0, 5), st.sampled_from(BUSY), min_size=1), st.booleans())
 def test_no_pod_is_deleted_while_servers_are_busy(busy, outdated):
-    nodes = [node | {"outdated": outdated} for node in whole_cluster()]
+    nodes = [node | {"outdated": outdated} for node in healthy_cluster()]
     nodes = [changed(node, busy[index]) if index in busy else node for index, node in enumerate(nodes)]
-    assert steps(nodes) == {} and not verdict(nodes)[0].startswith("Healthy")
+    assert steps(nodes) == {} and not summary(nodes)[0].startswith("Healthy")
 
 
-def test_a_busy_server_is_named_and_outlasts_a_scale_in():
-    nodes = whole_cluster()
+def test_a_busy_server_is_reported_and_not_removed_by_a_scale_in():
+    nodes = healthy_cluster()
     nodes[1] = changed(nodes[1], BUSY[0] | {"leaving": True})
-    assert steps(nodes) == {} and verdict(nodes) == ("NodeBusy", False, "True")
+    assert steps(nodes) == {} and summary(nodes) == ("NodeBusy", False, "True")
 
 
 @given(st.sets(st.integers(0, 5), min_size=1), st.sets(st.integers(0, 5)), st.booleans())
-def test_a_damaged_volume_goes_exactly_when_its_master_answers(broken, busy, outdated):
-    nodes = [node | {"outdated": outdated, "state": "fail", "ready": False} for node in whole_cluster()]
+def test_a_damaged_volume_is_replaced_exactly_when_its_master_answers(broken, busy, outdated):
+    nodes = [node | {"outdated": outdated, "state": "fail", "ready": False} for node in healthy_cluster()]
     for node, index in itertools.product(nodes, broken):
         node["view"][index] |= {"connected": False, "answering": False}
     for index in broken | busy:
         nodes[index] = damaged(nodes[index]) if index in broken else changed(nodes[index], BUSY[0])
-    well = set(range(6)) - broken - busy
-    assert replaced(nodes) == {nodes[index]["pod"]: True for index in broken if index % 2 and index - 1 in well}
-    heirs = [nodes[index + 1]["pod"] for index in sorted(broken) if index % 2 == 0 and index + 1 in well]
-    assert steps(nodes).get("promote", []) == heirs
-    assert verdict(nodes)[:2] == ("VolumeDamaged", any({index, index + 1} <= broken for index in (0, 2, 4)))
+    healthy = set(range(6)) - broken - busy
+    assert replaced(nodes) == {nodes[index]["pod"]: True for index in broken if index % 2 and index - 1 in healthy}
+    candidates = [nodes[index + 1]["pod"] for index in sorted(broken) if index % 2 == 0 and index + 1 in healthy]
+    assert steps(nodes).get("promote", []) == candidates
+    assert summary(nodes)[:2] == ("VolumeDamaged", any({index, index + 1} <= broken for index in (0, 2, 4)))
 
 
-def test_the_repair_of_an_only_copy_is_named():
-    nodes = whole_cluster()
+def test_the_message_says_how_to_repair_the_only_copy():
+    nodes = healthy_cluster()
     nodes[:2] = map(damaged, nodes[:2])
     assert "kubectl debug c-shard-0-0" in health(nodes)["message"]
 
@@ -82,21 +91,21 @@ def test_the_repair_of_an_only_copy_is_named():
         ({"has_been_ready": True, "ip": "10.0.0.1"}, {}),
     ],
 )
-def test_a_failure_that_the_pod_could_cause_costs_a_volume_only_in_a_pod_that_is_known_to_work(facts, expected):
-    nodes = whole_cluster()
+def test_uncertain_damage_replaces_a_volume_only_if_the_pod_template_is_known_to_work(facts, expected):
+    nodes = healthy_cluster()
     nodes[1] = damaged(nodes[1], certain=False, **{"template": "new", "has_been_ready": False} | facts)
     assert replaced(nodes) == expected
 
 
-def test_a_master_that_has_lost_an_election_vouches_for_no_volume():
-    nodes = whole_cluster()
+def test_no_volume_is_replaced_if_its_master_has_lost_an_election():
+    nodes = healthy_cluster()
     nodes[2]["view"][1] |= {"slots": nodes[0]["slots"], "epoch": 2}
     nodes[1] = damaged(nodes[1])
     assert replaced(nodes) == {}
 
 
-def test_a_master_in_the_minority_vouches_for_no_pod_on_a_lost_node():
-    nodes = whole_cluster()
+def test_a_pod_on_a_lost_node_is_not_replaced_if_its_master_is_in_the_minority():
+    nodes = healthy_cluster()
     nodes[1] = changed(nodes[1], {"reachable": False, "lost": True})
     assert replaced(nodes) == {"c-shard-0-1": True}
     for index in (2, 4):
@@ -105,40 +114,42 @@ def test_a_master_in_the_minority_vouches_for_no_pod_on_a_lost_node():
 
 
 def test_the_replica_with_the_most_writes_is_promoted_and_none_while_one_loads():
-    nodes = whole_cluster()
-    nodes = wipe(gossiped([*nodes, nodes[1] | {"pod": "c-shard-0-2", "id": "id02", "ip": "10.0.0.2", "offset": 9}]), 0)
+    nodes = healthy_cluster()
+    nodes = wipe(
+        with_full_views([*nodes, nodes[1] | {"pod": "c-shard-0-2", "id": "id02", "ip": "10.0.0.2", "offset": 9}]), 0
+    )
     assert steps(nodes)["promote"] == ["c-shard-0-2"]
     nodes[6]["loading"] = True
     assert "promote" not in steps(nodes)
 
 
 @pytest.mark.parametrize("facts", [{"version": "7.4.7"}, {"template": "bad", "has_been_ready": False}])
-def test_an_outdated_replica_that_can_never_copy_its_master_is_restarted(facts):
-    nodes = whole_cluster()
+def test_an_outdated_replica_that_can_never_sync_is_restarted(facts):
+    nodes = healthy_cluster()
     nodes[1] = changed(nodes[1], {"outdated": True, "link_up": False} | facts)
     assert replaced(nodes) == {"c-shard-0-1": False}
 
 
-def test_a_foreign_volume_holds_up_only_its_own_shard():
-    nodes = wipe(whole_cluster(), 1, 3)
-    nodes[1]["view"].append(entry(fresh(9, 0), slots=[[0, 99]], answering=False))
+def test_a_foreign_volume_blocks_only_its_own_shard():
+    nodes = wipe(healthy_cluster(), 1, 3)
+    nodes[1]["view"].append(entry(new_node(9, 0), slots=[[0, 99]], answering=False))
     assert steps(nodes)["replicate"] == ["c-shard-1-1"] and "c-shard-0-1" not in steps(nodes)["meet"]
 
 
-def test_a_master_whose_claim_was_deleted_hands_over_to_a_replica_that_keeps_its_volume():
-    nodes = whole_cluster()
+def test_a_master_whose_pvc_was_deleted_fails_over_to_a_replica_that_keeps_its_volume():
+    nodes = healthy_cluster()
     nodes[0]["volume"] = "deleted"
     assert [(step["pod"], step["mode"]) for step in redis_plan(nodes, True)["promote"]] == [("c-shard-0-1", "planned")]
     nodes[1]["volume"] = "deleted"
     assert steps(nodes) == {"replace": ["c-shard-0-1"]}
 
 
-def test_an_only_pod_whose_claim_was_deleted_gets_a_replica():
+def test_an_only_pod_whose_pvc_was_deleted_gets_a_replica():
     labels = {SHARD_LABEL: "1"}
     template = {"spec": {"resources": {"requests": {"storage": "1Gi"}}}}
     statefulset = {"metadata": {"labels": labels}, "spec": {"replicas": 1, "volumeClaimTemplates": [template]}}
-    claim = {"metadata": {"name": "data-c-shard-1-0", "labels": labels, "deletionTimestamp": "now"}}
-    assert [shard["pods"] for shard in redis_layout([statefulset], [claim], SPEC)] == [1, 2, 1]
+    pvc = {"metadata": {"name": "data-c-shard-1-0", "labels": labels, "deletionTimestamp": "now"}}
+    assert [shard["pods"] for shard in redis_layout([statefulset], [pvc], SPEC)] == [1, 2, 1]
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ RUNNING, WAITING = {"state": {"running": {}}}, {"state": {"waiting": {}}}
 SPEC = {"shards": 3, "replicasPerShard": 0, "storage": {"size": "1Gi"}, "healing": {"nodeGraceSeconds": 300}}
 
 
-def member(server, hosts=None, **metadata):
+def member(server, k8s_nodes=None, **metadata):
     template = {"metadata": {"annotations": CURRENT}}
     statefulset = {
         "metadata": {"name": "c", "labels": {SHARD_LABEL: "0"}},
@@ -18,7 +18,9 @@ def member(server, hosts=None, **metadata):
         "spec": {"nodeName": "n", "containers": [{"name": "server"}]},
         "status": {"podIP": "10.0.0.1", "containerStatuses": [{"name": "server", "image": "redis:0", **server}]},
     }
-    (found,) = redis_members({"pods": [pod], "claims": [], "hosts": hosts}, [statefulset], {"spec": SPEC}, now=1000)
+    (found,) = redis_members(
+        {"pods": [pod], "pvcs": [], "k8s_nodes": k8s_nodes}, [statefulset], {"spec": SPEC}, now=1000
+    )
     return found
 
 
@@ -32,12 +34,12 @@ def test_a_node_is_lost_after_the_grace_time(status, since, lost):
 
 
 def test_retained_volumes_get_pods_even_beyond_the_spec():
-    def claim(shard, ordinal, **metadata):
+    def pvc(shard, ordinal, **metadata):
         return {
             "metadata": {"name": f"data-c-shard-{shard}-{ordinal}", "labels": {SHARD_LABEL: str(shard)}, **metadata}
         }
 
-    layout = redis_layout([], [claim(0, 1), claim(3, 0), claim(4, 0, deletionTimestamp="now")], SPEC)
+    layout = redis_layout([], [pvc(0, 1), pvc(3, 0), pvc(4, 0, deletionTimestamp="now")], SPEC)
     assert [entry["pods"] for entry in layout] == [2, 1, 1, 1]
 
 
@@ -67,7 +69,7 @@ def test_a_refused_setting_is_taken_from_the_log_without_its_timestamps(log, exp
     )
 
 
-def test_a_copy_of_a_claim_is_no_pod():
+def test_a_copy_of_a_pvc_adds_no_pod():
     names = ["data-c-shard-0-0-copy", "data-c-shard-0-0-20261225"]
     copies = [{"metadata": {"name": name, "labels": {SHARD_LABEL: "0"}}} for name in names]
     assert redis_layout([], copies, SPEC) == redis_layout([], [], SPEC)

@@ -20,7 +20,7 @@ def resized(old, new):
 
 @st.composite
 def clusters(draw):
-    """Any ownership at all, as edits of the spec in the middle of a move leave it."""
+    """Any ownership of slots, as edits of the spec in the middle of a move can leave it."""
     shards = draw(st.integers(1, 8))
     staying = draw(st.integers(1, shards))
     cuts = sorted(draw(st.sets(st.integers(1, SLOT_COUNT - 1), max_size=12)))

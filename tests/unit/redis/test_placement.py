@@ -53,7 +53,7 @@ def test_masters_spread_over_the_hosts_of_a_single_zone():
 
 
 @given(layouts, st.data())
-def test_a_plan_that_was_cut_short_keeps_the_masters_that_it_made(layout, data):
+def test_an_interrupted_creation_keeps_the_masters_that_it_chose(layout, data):
     nodes = nodes_on(layout)
     done = [master for master in slot_plan(nodes) if data.draw(st.booleans())]
     slots = {master["pod"]: master["slots"] for master in done}

@@ -1,4 +1,4 @@
-"""The planner and the verdict, on observations that are laid out by hand."""
+"""The plan and the reported health, for observations that the tests build."""
 
 import pytest
 from hypothesis import given
@@ -6,14 +6,14 @@ from hypothesis import strategies as st
 
 from plugins.filter.redis_health import redis_health
 from plugins.filter.redis_plan import STEPS, redis_plan
-from plugins.module_utils.redis.cluster_state import Survey, even_share
+from plugins.module_utils.redis.cluster_state import ClusterState, even_share
 from plugins.module_utils.redis.topology import parse_nodes
 
 NO_MOVES = {"remaining": 0, "refusal": None}
 
 
 def steps(nodes, formed=True, **options):
-    """The steps that are not empty, each as the pods or IDs that it is about."""
+    """Return the steps that are not empty, each as the pods or IDs that it applies to."""
     plan = redis_plan(nodes, formed, **options)
     named = {
         step: [item["pod"] if isinstance(item, dict) and "pod" in item else item for item in plan[step]]
@@ -31,7 +31,7 @@ def entry(node, **changes):
     return seen | {"flags": [], "connected": True, "answering": True, "epoch": 1} | changes
 
 
-def fresh(shard, ordinal, node_id=None):
+def new_node(shard, ordinal, node_id=None):
     node = {
         "pod": f"c-shard-{shard}-{ordinal}",
         "shard": shard,
@@ -47,8 +47,8 @@ def fresh(shard, ordinal, node_id=None):
         "acl_revision": "",
         **dict.fromkeys(["reachable", "ready", "has_synced", "gives_copies", "scheduled"], True),
         **dict.fromkeys(["has_keys", "loading", "link_up", "login_refused", "outdated", "older_config"], False),
-        **dict.fromkeys(["leaving", "gone", "lost", "failing", "terminating", "data_too_new", "unaddressed"], False),
-        **dict.fromkeys(["crowded_out", "restarting", "syncing"], False),
+        **dict.fromkeys(["leaving", "gone", "lost", "failing", "terminating", "data_too_new", "awaits_address"], False),
+        **dict.fromkeys(["blocked_by_spread", "restarting", "syncing"], False),
         **dict.fromkeys(["busy", "damage"]),
         "template": "present",
         "has_been_ready": True,
@@ -61,18 +61,18 @@ def fresh(shard, ordinal, node_id=None):
 
 
 def new_cluster():
-    return [fresh(shard, ordinal) for shard in range(3) for ordinal in range(2)]
+    return [new_node(shard, ordinal) for shard in range(3) for ordinal in range(2)]
 
 
-def whole_cluster():
+def healthy_cluster():
     nodes = [node | {"state": "ok", "has_keys": True} for node in new_cluster()]
     for shard in range(3):
         nodes[2 * shard]["slots"] = [even_share(shard, 3)]
         nodes[2 * shard + 1] |= {"role": "replica", "master_id": f"id{shard}0", "link_up": True}
-    return gossiped(nodes)
+    return with_full_views(nodes)
 
 
-def gossiped(nodes):
+def with_full_views(nodes):
     return [node | {"view": [entry(other) for other in nodes]} for node in nodes]
 
 
@@ -81,26 +81,26 @@ def fail_over(nodes, pod):
     (master,) = (node for node in nodes if node["id"] == replica["master_id"])
     replica |= {"role": "master", "master_id": None, "slots": master["slots"]}
     master |= {"role": "replica", "master_id": replica["id"], "slots": [], "link_up": True}
-    return gossiped(nodes)
+    return with_full_views(nodes)
 
 
 def wipe(nodes, *indexes):
     for index in indexes:
         old = nodes[index]
-        nodes[index] = fresh(old["shard"], index % 2, f"new{index}")
+        nodes[index] = new_node(old["shard"], index % 2, f"new{index}")
         for seen in (seen for node in nodes for seen in node["view"] if seen["id"] == old["id"]):
             seen |= {"connected": False, "answering": False}
     return nodes
 
 
-def verdict(nodes, formed=True):
+def summary(nodes, formed=True):
     found = health(nodes, formed)
     return found["reason"], found["stalled"], found["conditions"][0]["status"]
 
 
-def test_a_whole_cluster_is_ready_and_left_alone():
-    assert steps(whole_cluster()) == {}
-    assert verdict(whole_cluster()) == ("Healthy", False, "True")
+def test_a_healthy_cluster_is_ready_and_left_alone():
+    assert steps(healthy_cluster()) == {}
+    assert summary(healthy_cluster()) == ("Healthy", False, "True")
 
 
 def test_slots_are_assigned_once_every_new_node_answers():
@@ -112,7 +112,7 @@ def test_slots_are_assigned_once_every_new_node_answers():
 
 def test_a_cluster_that_lost_every_volume_is_not_formed_again():
     assert list(steps(new_cluster())) == ["meet"]
-    assert verdict(new_cluster()) == ("SlotsLost", True, "False")
+    assert summary(new_cluster()) == ("SlotsLost", True, "False")
 
 
 indexes = st.sets(st.integers(0, 5))
@@ -120,7 +120,7 @@ indexes = st.sets(st.integers(0, 5))
 
 @given(st.sets(st.integers(0, 5), max_size=5), indexes, indexes, indexes, st.booleans())
 def test_whatever_is_lost_no_step_puts_the_remaining_data_at_risk(wiped, silent, leaving, lost, formed):
-    nodes = wipe(whole_cluster(), *wiped)
+    nodes = wipe(healthy_cluster(), *wiped)
     for index, node in enumerate(nodes):
         node |= {"reachable": index not in silent, "leaving": index in leaving, "lost": index in lost & silent}
     plan = redis_plan(nodes, formed)
@@ -141,122 +141,124 @@ def test_whatever_is_lost_no_step_puts_the_remaining_data_at_risk(wiped, silent,
     assert all(by_id[step["id"]]["master_id"] not in by_id for step in plan["promote"])
     assert not set(plan["forget"]) & {*by_id, *(node["master_id"] for node in nodes)}
     assert all(is_served_elsewhere(step["pod"]) for step in plan["replace"] if step["wipe"])
-    assert all(is_served_elsewhere(pod) for step in plan["retire"] for pod in step["pods"])
+    assert all(is_served_elsewhere(pod) for step in plan["remove_pods"] for pod in step["pods"])
     if wiped or silent:
-        assert not any(plan[step] for step in ("hand_over", "restart", "fail_over", "masters", "spread"))
+        assert not any(plan[step] for step in ("scale_in_failover", "restart", "fail_over", "masters", "spread"))
     assert health(nodes, formed)["ready"] == (not wiped and not silent and not leaving)
 
 
-def test_a_lost_master_is_succeeded_before_it_is_forgotten():
-    nodes = wipe(whole_cluster(), 0)
-    assert verdict(nodes) == ("WaitingForFailover", False, "False")
+def test_a_lost_master_is_failed_over_before_it_is_forgotten():
+    nodes = wipe(healthy_cluster(), 0)
+    assert summary(nodes) == ("WaitingForFailover", False, "False")
     assert [step["mode"] for step in redis_plan(nodes, True)["promote"]] == ["force"]
     assert "forget" not in steps(nodes)
     assert [step["mode"] for step in redis_plan(wipe(nodes, 2), True)["promote"]] == ["takeover"] * 2
 
 
-def test_a_blank_node_gives_no_copy_while_a_replica_has_the_only_one():
-    nodes = wipe(whole_cluster(), 0, 3)
+def test_an_empty_master_refuses_full_syncs_while_a_replica_has_the_only_copy():
+    nodes = wipe(healthy_cluster(), 0, 3)
     for index in (0, 3):
         nodes[index]["gives_copies"] = False
-    assert "grant" not in steps(nodes)
-    assert [step["more_rules"] for step in redis_plan(nodes, True, acl_revision="new")["grant"]].count({}) == 2
+    assert "update_acl" not in steps(nodes)
+    assert [step["more_rules"] for step in redis_plan(nodes, True, acl_revision="new")["update_acl"]].count({}) == 2
     nodes[1] |= {"role": "master", "master_id": None, "slots": [even_share(0, 3)]}
-    assert [list(step["more_rules"]) for step in redis_plan(nodes, True)["grant"]] == [
+    assert [list(step["more_rules"]) for step in redis_plan(nodes, True)["update_acl"]] == [
         ["rolecall-replication-0"],
         ["rolecall-replication-1"],
     ]
 
 
-def test_lost_slots_are_served_empty_only_with_consent_to_that_very_loss():
-    nodes = wipe(whole_cluster(), 0, 1)
-    ghosts = nodes[2]["view"][:2]
-    nodes = [node | {"view": node["view"] + ghosts} for node in gossiped(nodes)]
-    assert verdict(nodes) == ("SlotsLost", True, "False")
+def test_lost_slots_are_served_empty_only_with_consent_to_this_specific_loss():
+    nodes = wipe(healthy_cluster(), 0, 1)
+    stale_entries = nodes[2]["view"][:2]
+    nodes = [node | {"view": node["view"] + stale_entries} for node in with_full_views(nodes)]
+    assert summary(nodes) == ("SlotsLost", True, "False")
     assert steps(nodes) == steps(nodes, consent="true") == {"forget": ["id01"]}
-    assert steps(nodes, consent=Survey(nodes, True).incident())["claim"] == ["c-shard-0-0"]
+    assert steps(nodes, consent=ClusterState(nodes, True).loss_id())["claim"] == ["c-shard-0-0"]
 
 
 @pytest.mark.parametrize("holds", [{}, {"slots": [[0, 0]]}, {"master_id": "id00"}], ids=["nothing", "slot", "copy"])
-def test_a_stranger_holds_up_consent_only_if_it_may_have_data(holds):
-    nodes = wipe(whole_cluster(), 0, 1)
-    others = [*nodes[2]["view"][:2], entry(fresh(9, 0)) | holds]
-    nodes = [node | {"view": node["view"] + others} for node in gossiped(nodes)]
-    assert verdict(nodes)[0] == ("ForeignNode" if holds else "SlotsLost") and not steps(nodes)
-    assert steps(nodes, consent=Survey(nodes, True).incident()).get("claim") == (None if holds else ["c-shard-0-0"])
+def test_a_foreign_node_blocks_consent_only_if_it_may_have_data(holds):
+    nodes = wipe(healthy_cluster(), 0, 1)
+    others = [*nodes[2]["view"][:2], entry(new_node(9, 0)) | holds]
+    nodes = [node | {"view": node["view"] + others} for node in with_full_views(nodes)]
+    assert summary(nodes)[0] == ("ForeignNode" if holds else "SlotsLost") and not steps(nodes)
+    assert steps(nodes, consent=ClusterState(nodes, True).loss_id()).get("claim") == (
+        None if holds else ["c-shard-0-0"]
+    )
 
 
-def test_a_replica_that_never_synced_is_no_heir():
-    nodes = wipe(whole_cluster(), 0)
+def test_a_replica_that_never_synced_is_not_promoted():
+    nodes = wipe(healthy_cluster(), 0)
     nodes[1] |= {"has_keys": False, "has_synced": False}
-    assert "promote" not in steps(nodes) and verdict(nodes)[0] == "SlotsLost"
+    assert "promote" not in steps(nodes) and summary(nodes)[0] == "SlotsLost"
 
 
 def test_nodes_on_new_addresses_are_met_and_their_stale_ok_is_not_believed():
-    nodes = [node | {"ip": node["ip"] + "9"} for node in whole_cluster()]
+    nodes = [node | {"ip": node["ip"] + "9"} for node in healthy_cluster()]
     assert [node["ip"] for node in redis_plan(nodes, True)["meet"]] == [node["ip"] for node in nodes]
-    assert verdict(nodes) == ("Meeting", False, "False")
+    assert summary(nodes) == ("Meeting", False, "False")
 
 
 def test_a_volume_from_another_cluster_is_never_met():
-    nodes = wipe(whole_cluster(), 1)
-    nodes[1]["view"].append(entry(fresh(9, 0), slots=[[0, 99]], answering=False))
+    nodes = wipe(healthy_cluster(), 1)
+    nodes[1]["view"].append(entry(new_node(9, 0), slots=[[0, 99]], answering=False))
     assert steps(nodes) == {}
-    assert verdict(nodes)[:2] == ("ForeignNode", True)
+    assert summary(nodes)[:2] == ("ForeignNode", True)
 
 
-def test_a_stranger_is_left_alone_while_the_pods_are_healed():
-    nodes = wipe(whole_cluster(), 1)
+def test_a_foreign_node_is_left_alone_while_the_pods_are_healed():
+    nodes = wipe(healthy_cluster(), 1)
     healing = steps(nodes)
-    nodes[0]["view"].append(entry(fresh(9, 0)))
+    nodes[0]["view"].append(entry(new_node(9, 0)))
     assert steps(nodes) == {step: pods for step, pods in healing.items() if step != "forget"}
     assert steps(nodes)["replicate"] == ["c-shard-0-1"]
-    assert verdict(nodes)[:2] == ("ForeignNode", True)
+    assert summary(nodes)[:2] == ("ForeignNode", True)
 
 
-def test_a_strangers_slots_hold_up_no_promotion_in_another_shard():
-    nodes = wipe(whole_cluster(), 0)
-    nodes[2]["view"].append(entry(fresh(9, 0), slots=[[16383, 16383]]))
+def test_slots_of_a_foreign_node_block_no_promotion_in_another_shard():
+    nodes = wipe(healthy_cluster(), 0)
+    nodes[2]["view"].append(entry(new_node(9, 0), slots=[[16383, 16383]]))
     assert steps(nodes)["promote"] == ["c-shard-0-1"]
 
 
 @pytest.mark.parametrize("is_complete", [True, False])
-def test_no_replica_is_promoted_over_a_stranger_that_has_taken_slots(is_complete):
-    nodes = wipe(whole_cluster(), 0)
+def test_no_replica_is_promoted_over_a_foreign_node_that_has_taken_slots(is_complete):
+    nodes = wipe(healthy_cluster(), 0)
     nodes[5]["reachable"] = is_complete
     assert "promote" in steps(nodes)
-    nodes[2]["view"].append(entry(fresh(9, 0), slots=[[0, 5460]]))
+    nodes[2]["view"].append(entry(new_node(9, 0), slots=[[0, 5460]]))
     assert not steps(nodes).keys() & {"promote", "forget", "claim", "replicate"}
 
 
 def test_a_pod_that_has_joined_another_cluster_is_never_met():
-    nodes = wipe(whole_cluster(), 1, 3)
-    nodes[1]["view"].append(entry(fresh(9, 0), slots=[[0, 99]]))
+    nodes = wipe(healthy_cluster(), 1, 3)
+    nodes[1]["view"].append(entry(new_node(9, 0), slots=[[0, 99]]))
     assert steps(nodes)["replicate"] == ["c-shard-1-1"] and "c-shard-0-1" not in steps(nodes)["meet"]
 
 
-def test_nobody_is_forgotten_while_a_marker_may_name_it():
-    nodes = whole_cluster()
-    nodes[0]["view"].append(entry(fresh(9, 0), answering=False))
+def test_no_node_is_forgotten_while_a_slot_is_open():
+    nodes = healthy_cluster()
+    nodes[0]["view"].append(entry(new_node(9, 0), answering=False))
     assert steps(nodes) == {"forget": ["id90"]}
     nodes[0]["open_slots"] = [5]
     assert list(steps(nodes)) == ["repair"] and redis_plan(nodes, True)["gone"] == ["id90"]
 
 
-def test_a_pod_that_holds_the_data_stays_whatever_its_claim_looks_like():
-    nodes = whole_cluster()
+def test_a_pod_that_holds_the_data_stays_whatever_the_state_of_its_pvc():
+    nodes = healthy_cluster()
     for node in nodes[4:]:
         node |= {"leaving": True, "volume": "none"}
     nodes[0]["volume"], nodes[1]["leaving"] = "deleted", True
-    assert "retire" not in steps(nodes)
+    assert "remove_pods" not in steps(nodes)
 
 
-def test_a_removal_that_was_cut_short_is_finished_and_its_pod_is_not_made_anew():
-    nodes = whole_cluster()
+def test_an_interrupted_removal_is_finished_and_its_pod_is_not_recreated():
+    nodes = healthy_cluster()
     nodes[1]["volume"] = "deleted"
     assert list(steps(nodes)) == ["replace"]
     nodes[1]["leaving"] = True
-    assert list(steps(nodes)) == ["retire"]
+    assert list(steps(nodes)) == ["remove_pods"]
 
 
 @pytest.mark.parametrize(
@@ -264,33 +266,39 @@ def test_a_removal_that_was_cut_short_is_finished_and_its_pod_is_not_made_anew()
     [({}, {}, True), ({"host": "other"}, {}, False), ({"state": "fail"}, {}, False), ({}, {"volume": "none"}, False)],
 )
 def test_a_pod_that_may_not_return_to_its_volume_moves_only_if_its_data_is_served(master, pending, wiped):
-    nodes = whole_cluster()
+    nodes = healthy_cluster()
     nodes[0] |= {"host": "shared"} | master
-    nodes[1] |= {"host": "shared", "volume": "bound", "crowded_out": True, "reachable": False, "ready": False} | pending
+    nodes[1] |= {
+        "host": "shared",
+        "volume": "bound",
+        "blocked_by_spread": True,
+        "reachable": False,
+        "ready": False,
+    } | pending
     assert [step["pod"] for step in redis_plan(nodes, True)["replace"] if step["wipe"]] == ["c-shard-0-1"] * wiped
 
 
 def test_a_cluster_that_is_too_large_to_form_can_be_shrunk():
-    nodes = [*new_cluster(), fresh(3, 0) | {"leaving": True}, fresh(3, 1) | {"leaving": True, "reachable": False}]
-    assert redis_plan(nodes, False)["retire"][0]["shard"] == 3
-    assert not redis_plan(nodes, True)["retire"]
+    nodes = [*new_cluster(), new_node(3, 0) | {"leaving": True}, new_node(3, 1) | {"leaving": True, "reachable": False}]
+    assert redis_plan(nodes, False)["remove_pods"][0]["shard"] == 3
+    assert not redis_plan(nodes, True)["remove_pods"]
 
 
-def test_a_broken_sidecar_stalls_until_the_spec_changes_and_is_then_rolled_away():
-    nodes = [node | {"ready": False, "sidecar": "cannot run its container exporter"} for node in whole_cluster()]
-    assert verdict(nodes) == ("RolloutStuck", True, "True")
+def test_a_broken_sidecar_stalls_until_the_spec_changes_and_a_rollout_replaces_it():
+    nodes = [node | {"ready": False, "sidecar": "cannot run its container exporter"} for node in healthy_cluster()]
+    assert summary(nodes) == ("RolloutStuck", True, "True")
     assert steps([node | {"outdated": True} for node in nodes]) == {"restart": ["c-shard-0-1"]}
 
 
 def test_a_shard_whose_nodes_are_all_gone_waits_for_a_person():
-    nodes = whole_cluster()
+    nodes = healthy_cluster()
     for node in nodes[:2]:
         node |= {"reachable": False, "ready": False, "lost": True, "slots": []}
-    assert steps(nodes) == {} and verdict(nodes) == ("ShardUnreachable", True, "False")
+    assert steps(nodes) == {} and summary(nodes) == ("ShardUnreachable", True, "False")
 
 
-def test_a_replica_that_dials_an_old_address_is_restarted_on_its_volume_while_its_master_serves():
-    nodes = whole_cluster()
+def test_a_replica_that_connects_to_an_old_address_is_restarted_on_its_volume_while_its_master_serves():
+    nodes = healthy_cluster()
     nodes[1] |= {"link_up": False, "ready": False, "master_ip": nodes[0]["ip"]}
     assert steps(nodes) == {}
     nodes[1]["master_ip"] = "10.9.9.9"
@@ -300,14 +308,14 @@ def test_a_replica_that_dials_an_old_address_is_restarted_on_its_volume_while_it
 
 
 def test_a_new_shard_gets_its_replica_before_its_slots():
-    nodes = gossiped([*whole_cluster(), fresh(3, 0), fresh(3, 1)])
+    nodes = with_full_views([*healthy_cluster(), new_node(3, 0), new_node(3, 1)])
     assert steps(nodes) == {"replicate": ["c-shard-3-1"]}
     assert not redis_plan(nodes, True)["masters"]
 
 
 @given(st.sets(st.integers(0, 2)), indexes)
 def test_a_rollout_never_stops_a_master_and_ends_evenly_spread(failed_over, outdated):
-    nodes = whole_cluster()
+    nodes = healthy_cluster()
     for shard in failed_over:
         nodes = fail_over(nodes, f"c-shard-{shard}-1")
     for index in outdated:
@@ -340,10 +348,10 @@ def test_a_rollout_never_stops_a_master_and_ends_evenly_spread(failed_over, outd
         ({"reachable": False, "login_refused": True}, "LoginRefused"),
     ],
 )
-def test_one_unwell_replica_ends_readiness_but_not_availability(change, reason):
-    nodes = whole_cluster()
+def test_one_unhealthy_replica_ends_readiness_but_not_availability(change, reason):
+    nodes = healthy_cluster()
     nodes[1] |= change
-    assert (verdict(nodes)[0], verdict(nodes)[2]) == (reason, "True")
+    assert (summary(nodes)[0], summary(nodes)[2]) == (reason, "True")
 
 
 def test_cluster_nodes_is_parsed_with_open_slots_hostnames_and_ipv6():

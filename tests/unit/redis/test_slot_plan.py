@@ -1,4 +1,4 @@
-"""Placing slots by what they hold, and what status says when they cannot be placed."""
+"""Placing slots by their size, and what status says when they do not fit."""
 
 import random
 
@@ -9,7 +9,7 @@ from plugins.filter.redis_plan import redis_plan
 from plugins.module_utils.redis.slot_plan import MIB, Memory, Usage, even_moves, place, slots_in
 from plugins.module_utils.redis.topology import SLOT_COUNT
 from tests.unit.redis.test_moves import after, count, resized
-from tests.unit.redis.test_plan_and_health import gossiped, whole_cluster
+from tests.unit.redis.test_plan_and_health import healthy_cluster, with_full_views
 
 CAPACITY = 100 * MIB
 KIB = 1024
@@ -33,7 +33,7 @@ def placed(masters, usage, capacity=CAPACITY):
 
 
 def settle(masters, usage):
-    """Carries out plans until there is none. Returns the masters, and the last refusal."""
+    """Apply plans until nothing moves. Return the masters, and the last refusal."""
     for _ in range(10):
         if not (placement := placed(masters, usage)).moves:
             return masters, placement.refusal
@@ -51,7 +51,7 @@ def test_no_plan_overfills_a_master_moves_a_pinned_key_or_half_empties_a_shard(s
     for slot in chance.sample(range(SLOT_COUNT), chance.randrange(4)):
         usage[slot] = Usage(chance.randrange(2, 40) * MIB, chance.choice([0, 2 * MIB]))
     pinned = chance.sample(range(SLOT_COUNT), chance.choice([0, 0, 2]))
-    usage |= dict.fromkeys(pinned, Usage(KIB, obstacle="Key 'big'"))
+    usage |= dict.fromkeys(pinned, Usage(KIB, blocker="Key 'big'"))
 
     done, refusal = settle(before, usage)
     for start, end in zip(before, done, strict=True):
@@ -105,8 +105,8 @@ def test_a_shrink_that_has_begun_may_use_half_of_the_reserve():
     assert not placed(begun, spread(begun, [85, 85, 85, 21])).refusal
 
 
-def test_growth_passes_over_a_key_that_cannot_move_and_a_shrink_names_it():
-    usage = {5460: Usage(KIB, obstacle="Key 'a'"), 16383: Usage(KIB, obstacle="Key 'b'")}
+def test_growth_skips_a_key_that_cannot_move_and_a_shrink_names_it():
+    usage = {5460: Usage(KIB, blocker="Key 'a'"), 16383: Usage(KIB, blocker="Key 'b'")}
     done, refusal = settle(resized(3, 4), usage)
     assert [count(master) for master in done] == [4096] * 4 and not refusal
     assert placed(resized(4, 3), usage).refusal == ("KeyCannotMove", "Key 'b'")
@@ -118,8 +118,8 @@ def test_room_allows_for_the_replication_backlog():
 
 
 @pytest.mark.parametrize("leaving", [True, False])
-def test_a_refusal_stalls_only_a_change_of_the_shards_and_never_holds_up_backups(leaving):
-    nodes = [node | {"leaving": leaving and node["shard"] == 2} for node in whole_cluster()]
+def test_a_refusal_stalls_only_a_change_of_the_shards_and_never_blocks_backups(leaving):
+    nodes = [node | {"leaving": leaving and node["shard"] == 2} for node in healthy_cluster()]
     moves = {"remaining": 9, "refusal": {"reason": "KeyCannotMove", "message": "Key 'b'."}}
     health = redis_health(nodes, True, redis_plan(nodes, True), moves)
     assert (health["stalled"], health["ready"]) == (leaving, not leaving)
@@ -127,8 +127,8 @@ def test_a_refusal_stalls_only_a_change_of_the_shards_and_never_holds_up_backups
 
 
 def test_a_slot_that_is_open_and_has_no_owner_is_repaired():
-    nodes = whole_cluster()
-    seen = gossiped(nodes)
+    nodes = healthy_cluster()
+    seen = with_full_views(nodes)
     seen[0] |= {"slots": [[1, nodes[0]["slots"][0][1]]], "open_slots": [0]}
     assert redis_plan(seen, True)["repair"]
     seen[0] |= {"slots": [[2, nodes[0]["slots"][0][1]]]}

@@ -1,31 +1,33 @@
 ---
-# The cluster has formed as any new one does, and its Service sends it no client. So any number of shards will do.
+# The cluster has formed like any new one, but its Service selects no pod yet. The keys are copied in one by one, so it
+# can have any number of shards.
 - name: restore | load | Copy the keys into a healthy cluster
   vars:
-    # Not the block's condition, which Ansible would test again between changing the record and writing it.
+    # This is not the block's condition, because Ansible would test that again between changing the record and writing
+    # it.
     __redis_cluster_is_loading: "{{ __redis_cluster_restoring and store_record.restore.phase | default('') != 'Completed' }}"
-    __redis_cluster_is_whole: "{{ __redis_cluster_health.reason in ['Healthy', 'PartlyApplied'] }}"
-    __redis_cluster_state: "{{ backup_job_state }}"
+    __redis_cluster_is_healthy: "{{ __redis_cluster_health.reason in ['Healthy', 'PartlyApplied'] }}"
+    __redis_cluster_restore_state: "{{ backup_job_state }}"
   block:
-    - name: restore | load | Run the Job
+    - name: restore | load | Run the restore Job
       ansible.builtin.include_role:
         name: rolecall.ops.backup
         tasks_from: job.yml
-      when: __redis_cluster_is_loading and __redis_cluster_is_whole
+      when: __redis_cluster_is_loading and __redis_cluster_is_healthy
       vars:
         backup_job_name: "{{ __redis_cluster_name }}-redis-restore"
         backup_job:
           purpose: redis-restore
-          source: "{{ __redis_cluster_unrestored.source | from_json }}"
+          source: "{{ __redis_cluster_pending_restore.source | from_json }}"
           cluster: "{{ cr }}"
           server: "{{ __redis_cluster_server }}"
-          request: {checksum: "{{ __redis_cluster_unrestored.checksum or none }}"}
+          request: {checksum: "{{ __redis_cluster_pending_restore.checksum or none }}"}
 
-    - name: restore | load | Enter the result in the record, after which nothing restores again
+    - name: restore | load | Record the result, so that the restore never runs again
       ansible.builtin.include_role:
         name: rolecall.ops.store
         tasks_from: remember.yml
-      when: __redis_cluster_is_loading and __redis_cluster_is_whole and backup_job_state.phase == 'Succeeded'
+      when: __redis_cluster_is_loading and __redis_cluster_is_healthy and backup_job_state.phase == 'Succeeded'
       vars:
         __redis_cluster_result: "{{ backup_job_state.result }}"
         store_changes:
@@ -38,16 +40,16 @@
             location: "{{ __redis_cluster_result.location }}"
             keys: "{{ __redis_cluster_result['keys'] }}"
 
-    - name: restore | load | Report it
+    - name: restore | load | Report the progress
       ansible.builtin.import_tasks: report.yml
-      when: __redis_cluster_is_loading and __redis_cluster_is_whole
+      when: __redis_cluster_is_loading and __redis_cluster_is_healthy
 
-    - name: restore | load | Until then, keep the cluster's own verdict
+    - name: restore | load | While the cluster is not healthy, keep its Ready condition and report it as unavailable
       rolecall.ops.report:
         conditions: [{type: Available, status: false, reason: Restoring, message: The data has not been restored yet.}]
-      when: __redis_cluster_is_loading and not __redis_cluster_is_whole
+      when: __redis_cluster_is_loading and not __redis_cluster_is_healthy
 
-# Only once the record has the result, or restoreFrom was removed.
+# This happens only once the record has the result, or spec.restoreFrom was removed.
 - name: restore | load | End the restore
   when: not __redis_cluster_restoring or store_record.restore.phase | default('') == 'Completed'
   block:
@@ -60,21 +62,21 @@
       vars:
         backup_job_name: "{{ __redis_cluster_name }}-redis-{{ __redis_cluster_job }}"
 
-    - name: restore | load | Delete the note that keeps clients out
+    - name: restore | load | Delete the ConfigMap that marks the restore as in progress
       kubernetes.core.k8s:
         state: absent
         kind: ConfigMap
         namespace: "{{ __redis_cluster_namespace }}"
         name: "{{ __redis_cluster_name }}-redis-restore"
 
-    - name: restore | load | Warn if the restore was given up
+    - name: restore | load | Warn if the restore was abandoned
       rolecall.ops.event:
         type: Warning
         reason: RestoreAbandoned
-        message: spec.restoreFrom was removed before the restore had ended. Clients are let in, and keys may be missing.
+        message: spec.restoreFrom was removed before the restore had finished. Clients are let in, and keys may be missing.
       when: store_record.restore.phase | default('') != 'Completed' and 'loading' in store_record
 
-    - name: restore | load | Let clients in and backups begin
+    - name: restore | load | Record that clients may connect and backups may start
       ansible.builtin.include_role:
         name: rolecall.ops.store
         tasks_from: remember.yml
@@ -87,7 +89,7 @@
       rolecall.ops.report:
         status: {restore: "{{ store_record.restore | default(none) }}"}
 
-    - name: restore | load | Come back to open the Service
+    - name: restore | load | Schedule a run to open the Service
       ansible.builtin.include_role:
         name: rolecall.ops.store
         tasks_from: restoring.yml
