@@ -59,7 +59,7 @@ nav:
           - Stack: reference/fields/stack.md
   - Internals:
       - Architecture: internals/architecture.md
-      - internals/testing.md
+      - Testing: internals/testing.md
       - The warm engine: internals/engine.md
       - Performance: internals/performance.md
       - Reliability: internals/reliability.md

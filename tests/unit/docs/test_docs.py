@@ -1,6 +1,12 @@
 """The docs agree with the repository. `mkdocs build --strict` checks the links between pages."""
 
+import re
+
 from scripts import field_reference
+from tests.support.cluster import ROOT
+
+# These pages show paths in the reader's own project, which do not exist here.
+ABOUT_OTHER_PROJECTS = {"tutorial.md", "commands.md"}
 
 
 def test_the_field_reference_is_up_to_date():
@@ -18,3 +24,10 @@ def test_the_field_reference_shows_defaults_required_fields_enums_and_immutabili
     assert "One of `Retain`, `Delete`." in rows["spec.deletionPolicy"]
     assert "Immutable" in rows["spec.storage.storageClassName"] and "Immutable" not in rows["spec.storage"]
     assert "list of object" in rows["status.members"] and "status.members[].name" in rows
+
+
+def test_the_source_paths_that_the_docs_name_exist():
+    pages = [page for page in ROOT.glob("docs/**/*.md") if page.name not in ABOUT_OTHER_PROJECTS]
+    path = r"`((?:benchmarks|deploy|examples|operator|plugins|roles|tests)/[a-z0-9_./*-]+?)/?`"
+    named = {(page.name, each) for page in pages for each in re.findall(path, page.read_text())}
+    assert named and [(page, each) for page, each in named if not any(ROOT.glob(each))] == []
