@@ -93,7 +93,7 @@ def test_a_majority_of_masters_is_lost(store, operator, writing):
     with writing(store, planned=False):
         with operator.away():
             store.namespace.kubectl("delete", "pvc", "--wait=false", *(f"data-{pod}" for pod in lost_masters))
-            for pod in lost_masters:  # or they would hand over as they stop
+            for pod in lost_masters:  # or stop.sh would fail over
                 store.namespace.kubectl("exec", pod, "--", "rm", "/run/rolecall/operator-password")
             store.delete_pods(*lost_masters)
         healed(store)

@@ -285,7 +285,7 @@ def test_a_failing_migration_gives_the_servers_reason(local):
     result = local.move(source, target, [[slot, slot]], method="classic")
     target("ACL", "SETUSER", OPERATOR["username"], "+@all")
     assert "NOPERM" in result["msg"] and OPERATOR["password"] not in str(result)
-    assert local.repair().get("repaired") == 0 and local.owner(slot) is source  # It was taken back.
+    assert local.repair().get("repaired") == 0 and local.owner(slot) is source  # It was rolled back.
     assert local.move(source, target, [[slot, slot]], method="classic").get("moved") == 1
     if local.kind == VALKEY:
         with setting(target, "masterauth", "wrong"):
