@@ -628,7 +628,7 @@ spec:
                   properties:
                     id: {type: string, description: The ID of the restore request.}
                     phase: {type: string, description: "Running, Growing, Completed or Failed."}
-                    message: What the restore is doing, or why it failed.
+                    message: {type: string, description: "What the restore is doing, or why it failed."}
                     location: {type: string, description: The location of the restored backup.}
                     keys: {type: integer, format: int64, description: The number of keys that were restored.}
                 conditions:
