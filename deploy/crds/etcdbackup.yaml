@@ -29,7 +29,7 @@ spec:
         - {name: Message, type: string, priority: 1, jsonPath: '.status.conditions[?(@.type=="Ready")].message'}
       schema:
         openAPIV3Schema:
-          description: One backup of an EtcdCluster. It is taken once, and outlives the cluster.
+          description: One backup of an EtcdCluster. It is taken once, and remains after the cluster is deleted.
           type: object
           required: [spec]
           properties:
@@ -39,133 +39,149 @@ spec:
             spec:
               type: object
               required: [cluster]
-              description: What to back up. Whatever is left out comes from the cluster's spec.backup.
+              description: What to back up, and where to. Fields that are left out are taken from the cluster's spec.backup.
               x-kubernetes-validations:
                 - rule: "!(has(self.pvc) && has(self.s3))"
-                  message: give either pvc or s3
+                  message: set either pvc or s3, not both
               properties:
                 cluster:
-                  description: The name of an EtcdCluster in this namespace.
+                  description: The name of the EtcdCluster to back up, in the same namespace. It cannot change.
                   type: string
                   maxLength: 40
                   pattern: ^[a-z][a-z0-9-]*$
                   x-kubernetes-validations:
                     - rule: self == oldSelf
-                      message: cannot change; create another object
+                      message: cannot change; create another EtcdBackup
                 pvc:
-                  description: A volume. It outlives the cluster, whatever the deletion policy.
+                  description: Store backups on a PVC. The PVC remains after the cluster is deleted, whatever its deletionPolicy.
                   type: object
                   x-kubernetes-validations:
                     - rule: "!has(self.claimName) || !(has(self.size) || has(self.storageClassName))"
-                      message: give either claimName, for a claim of your own, or size and storageClassName
+                      message: set either claimName, to use your own PVC, or size and storageClassName
                   properties:
                     size:
-                      description: Of the claim that the operator makes. By default it follows spec.storage.size and keep.
+                      description: >-
+                        The size of the PVC that the operator creates. By default, it is derived from the cluster's
+                        spec.storage.size and spec.backup.keep.
                       type: string
                       maxLength: 32
                       x-kubernetes-validations:
                         - rule: self.matches('^[0-9]+([.][0-9]+)?[MGTP]i?$') && self.matches('[1-9]')
                           message: write a size above zero with its unit, such as 512Mi or 10Gi
                     storageClassName:
-                      description: Of that claim, when it is made.
+                      description: The StorageClass of the PVC that the operator creates. It is used only when the PVC is created.
                       type: string
                       maxLength: 253
                       pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                     claimName:
-                      description: A claim of your own.
+                      description: The name of an existing PVC to use instead.
                       type: string
                       maxLength: 253
                       pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                 s3:
-                  description: A bucket in any S3 service.
+                  description: A bucket in Amazon S3 or an S3-compatible service.
                   type: object
                   required: [bucket]
                   properties:
                     bucket:
-                      description: Its name. It must exist.
+                      description: The name of the bucket. It must already exist.
                       type: string
                       maxLength: 255
                       x-kubernetes-validations:
                         - rule: self.matches('^[A-Za-z0-9._-]+$')
                           message: write the name alone, without s3://, and put folders in prefix
                     prefix:
-                      description: A folder in the bucket.
+                      description: A folder in the bucket, such as backups/shop.
                       type: string
                       maxLength: 512
                       x-kubernetes-validations:
                         - rule: "!self.matches('(^|/)[.][.]?(/|$)|//|://')"
                           message: write folders with single slashes, and without . or ..
                     endpoint:
-                      description: The service's URL. Without it, Amazon's.
+                      description: The URL of the S3 service. By default, Amazon S3.
                       type: string
                       maxLength: 512
                       x-kubernetes-validations:
                         - rule: self.matches('^https?://[^/@?# ]+(/[^?# ]*)?$')
                           message: write a URL such as https://s3.example.com, and put credentials in a Secret
                     region: {type: string, maxLength: 64, pattern: "^[A-Za-z0-9-]+$", description: The bucket's region.}
-                    addressing: {type: string, enum: [path, virtual], description: "Whether the bucket is in the URL's path, or in its host."}
+                    addressing:
+                      description: >-
+                        Whether the bucket's name goes in the URL's path or in its host name.
+                      type: string
+                      enum: [path, virtual]
                     secretName:
-                      description: A Secret with AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY and perhaps AWS_SESSION_TOKEN.
+                      description: >-
+                        A Secret with the keys AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY and, optionally,
+                        AWS_SESSION_TOKEN.
                       type: string
                       maxLength: 253
                       pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                     serviceAccountName:
-                      description: The Job's account, whose identity it uses if there is no secretName.
+                      description: >-
+                        The ServiceAccount that the Job runs as. Without secretName, the Job uses that account's cloud
+                        identity.
                       type: string
                       maxLength: 253
                       pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                     caSecretName:
-                      description: A Secret whose ca.crt has signed the service's certificate.
+                      description: A Secret with the CA certificate of the S3 service, under the key ca.crt.
                       type: string
                       maxLength: 253
                       pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                 encryption:
-                  description: Files in the age format.
+                  description: Encryption of the backup's files, in the age format.
                   type: object
                   required: [secretName]
                   properties:
                     secretName:
-                      description: A Secret with the output of age-keygen under `key`. The first identity encrypts, and any decrypts.
+                      description: >-
+                        A Secret with the output of age-keygen under the key `key`. Its first identity encrypts, and any
+                        of its identities can decrypt.
                       type: string
                       maxLength: 253
                       pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                prove: {type: boolean, description: Restore it into a scratch server before it is published.}
+                prove: {type: boolean, description: Whether to test the backup by loading it into a scratch server before it is published.}
                 deletionPolicy:
-                  description: Whether deleting this object deletes its data too.
+                  description: >-
+                    What happens to the backup's files when this object is deleted. Retain keeps them, and Delete
+                    deletes them.
                   type: string
                   enum: [Retain, Delete]
                   default: Retain
             status:
-              description: What the last run saw.
+              description: The state that the last run observed.
               type: object
               default: {observedGeneration: -1}
               properties:
                 observedGeneration: {type: integer, format: int64, description: The generation that this status describes.}
-                phase: {type: string, description: "Pending, Running, Completed or Failed. The last two are final."}
-                failure: {type: string, description: Why it failed.}
-                hookPending: {type: boolean, description: The hook after_backup has not passed yet.}
-                time: {type: string, format: date-time, description: It has every write that was acknowledged before this.}
-                size: {type: integer, format: int64, description: The bytes that are stored.}
-                checksum: {type: string, description: "SHA-256 of the file, or of what sha256sum prints for several."}
-                engine: {type: string, description: The server that wrote it.}
-                version: {type: string, description: Its version.}
-                location: {type: string, description: The folder with the data and its manifest.}
+                phase: {type: string, description: "Pending, Running, Completed or Failed. Completed and Failed are final."}
+                failure: {type: string, description: Why the backup failed.}
+                hookPending: {type: boolean, description: True until the after_backup hook has succeeded.}
+                time: {type: string, format: date-time, description: The backup has every write that was acknowledged before this time.}
+                size: {type: integer, format: int64, description: "The stored size of the backup, in bytes."}
+                checksum: {type: string, description: "The SHA-256 of the file. For several files, the SHA-256 of what sha256sum prints for them."}
+                engine: {type: string, description: The server that wrote the backup. Always etcd.}
+                version: {type: string, description: The version of the server that wrote the backup.}
+                location: {type: string, description: The URL of the folder that holds the backup's files and manifest.}
                 source:
-                  description: The same, in the form of a cluster's restoreFrom.
+                  description: The backup's location, in the form that a cluster's spec.restoreFrom takes.
                   type: object
                   x-kubernetes-preserve-unknown-fields: true
-                proven: {type: boolean, description: Whether a scratch server has restored it.}
-                keys: {type: integer, format: int64, description: "How many it holds, if they were counted."}
-                revision: {type: integer, format: int64, description: "It has this revision, and perhaps later ones."}
-                clusterId: {type: string, description: etcd's ID of the cluster.}
-                keptSince: {type: string, format: date-time, description: The time of the oldest scheduled backup that its pruning left.}
+                proven: {type: boolean, description: Whether a scratch server has loaded the backup successfully.}
+                keys: {type: integer, format: int64, description: The number of keys in the backup.}
+                revision: {type: integer, format: int64, description: "The backup has this etcd revision, and may have later ones."}
+                clusterId: {type: string, description: "etcd's ID of the cluster that was backed up, in hexadecimal."}
+                keptSince: {type: string, format: date-time, description: The time of the oldest scheduled backup that this backup's pruning kept.}
                 spared:
-                  description: The times of older ones that it left too, since a restore needs them or they hold other data. A series is FIRST/LAST.
+                  description: >-
+                    The times of backups older than keptSince that pruning also kept, because a restore needs them or
+                    they hold other data. A series of backups is written as FIRST/LAST.
                   type: array
                   items: {type: string}
                 pruneError: {type: string, description: Why older backups could not be pruned.}
                 conditions:
-                  description: Ready, Reconciling and Stalled.
+                  description: The conditions Ready, Reconciling and Stalled.
                   type: array
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys: [type]
@@ -173,9 +189,9 @@ spec:
                     type: object
                     required: [type, status]
                     properties:
-                      type: {type: string}
-                      status: {type: string, enum: ["True", "False", Unknown]}
-                      reason: {type: string}
-                      message: {type: string}
-                      lastTransitionTime: {type: string, format: date-time}
-                      observedGeneration: {type: integer, format: int64}
+                      type: {type: string, description: The name of the condition.}
+                      status: {type: string, enum: ["True", "False", Unknown], description: Whether the condition holds.}
+                      reason: {type: string, description: "Why, as one CamelCase word."}
+                      message: {type: string, description: "The details, and what to do."}
+                      lastTransitionTime: {type: string, format: date-time, description: When the condition's status last changed.}
+                      observedGeneration: {type: integer, format: int64, description: The generation that the condition describes.}

@@ -33,7 +33,7 @@ spec:
         - {name: Message, type: string, priority: 1, jsonPath: '.status.conditions[?(@.type=="Ready")].message'}
       schema:
         openAPIV3Schema:
-          description: An etcd cluster. Clients use the Service of the same name, port 2379.
+          description: An etcd cluster. Clients connect to the Service of the same name, on port 2379.
           required: [spec]
           type: object
           x-kubernetes-validations:
@@ -46,25 +46,27 @@ spec:
             kind: {type: string}
             metadata: {type: object}
             spec:
-              description: The cluster that you want.
+              description: The desired state of the cluster. Only version is required.
               type: object
               required: [version]
               x-kubernetes-validations:
                 - rule: "!has(self.restoreFrom) || has(oldSelf.restoreFrom)"
                   fieldPath: .restoreFrom
-                  message: cannot be added to a cluster that exists; create a new one with it, or an EtcdRestore
+                  message: cannot be added to an existing cluster; create an EtcdRestore, or a new EtcdCluster with it
               properties:
                 size:
-                  description: The number of members.
+                  description: The number of members, an odd number from 1 to 9. Changing it adds or removes one member at a time.
                   type: integer
                   default: 3
                   minimum: 1
                   maximum: 9
                   x-kubernetes-validations:
                     - rule: self % 2 == 1
-                      message: use an odd number; an even one survives no more failures than one member fewer, and has more to fail
+                      message: use an odd number; an even size tolerates no more failures than the odd size below it
                 version:
-                  description: The release of etcd, such as "3.5.16". A change is an upgrade, behind a backup.
+                  description: >-
+                    The etcd release, such as "3.5.16". Changing it takes a backup and then upgrades the members one at
+                    a time.
                   type: string
                   maxLength: 16
                   x-kubernetes-validations:
@@ -73,14 +75,16 @@ spec:
                     - rule: "!self.matches('^3[.](5[.][0-5]|4[.]([0-9]|1[0-5]))$')"
                       message: use 3.4.16, 3.5.6 or later; 3.5 could lose data before that, and 3.4 failed its probes when full
                 image:
-                  description: Replaces gcr.io/etcd-development/etcd:vVERSION. It needs /usr/local/bin/etcd of that version.
+                  description: >-
+                    The image to run, in place of gcr.io/etcd-development/etcd:vVERSION. It must have
+                    /usr/local/bin/etcd at spec.version.
                   type: string
                   maxLength: 512
                   x-kubernetes-validations:
                     - rule: self.matches('^[A-Za-z0-9][A-Za-z0-9._:/@-]*$')
                       message: write an image reference, or remove the field
                 storage:
-                  description: The volume of each pod.
+                  description: The data volume of each pod.
                   type: object
                   default: {}
                   x-kubernetes-validations:
@@ -91,7 +95,9 @@ spec:
                       message: cannot change; put it back
                   properties:
                     size:
-                      description: The least size of each volume. They grow where their class allows it, and never shrink.
+                      description: >-
+                        The size of each volume, such as 10Gi. Raising it expands the volumes if their StorageClass
+                        allows that. They never shrink.
                       x-kubernetes-int-or-string: true
                       default: 8Gi
                       maxLength: 32
@@ -101,7 +107,7 @@ spec:
                             && self.matches('[1-9]')
                           message: write a size above zero with its unit, such as 512Mi or 10Gi
                     storageClassName:
-                      description: The StorageClass. Without it, the default class.
+                      description: The StorageClass of the volumes. By default, the default StorageClass. It cannot change.
                       type: string
                       maxLength: 253
                       pattern: ^([a-z0-9]([-a-z0-9.]*[a-z0-9])?)?$
@@ -112,26 +118,26 @@ spec:
                     requests: {cpu: 100m, memory: 256Mi}
                   properties:
                     requests:
-                      description: What each pod is guaranteed.
+                      description: The resources that the server container is guaranteed, such as cpu and memory.
                       type: object
                       additionalProperties:
                         x-kubernetes-int-or-string: true
                         pattern: ^[0-9]+(\.[0-9]+)?(m|k|[MGTPE]|[KMGTPE]i)?$
                     limits:
-                      description: What each pod may use at most.
+                      description: The most that the server container may use, such as cpu and memory.
                       type: object
                       additionalProperties:
                         x-kubernetes-int-or-string: true
                         pattern: ^[0-9]+(\.[0-9]+)?(m|k|[MGTPE]|[KMGTPE]i)?$
                 config:
                   description: >-
-                    More flags, by their names without the dashes. A value is text, a number or a boolean. Flags that the
-                    operator relies on are refused.
+                    Additional etcd flags, by name without the leading dashes. A value is a string, a number or a
+                    boolean. Changes restart the members one at a time. Flags that the operator manages are refused.
                   type: object
                   additionalProperties:
                     x-kubernetes-preserve-unknown-fields: true
                 clusterDomain:
-                  description: The DNS domain of the Kubernetes cluster.
+                  description: The DNS domain of the Kubernetes cluster. It cannot change.
                   type: string
                   default: cluster.local
                   maxLength: 100
@@ -149,22 +155,43 @@ spec:
                       message: remove it, or leave spec.tls.enabled on
                   properties:
                     enabled:
-                      description: Cannot change, because the members know each other by URL.
+                      description: >-
+                        Whether to use TLS. It cannot change, because it is part of the URLs by which the members know
+                        each other.
                       type: boolean
                       default: true
                       x-kubernetes-validations:
                         - rule: self == oldSelf
                           message: cannot change on a running cluster; put it back, or create another EtcdCluster
                     secrets:
-                      description: Your own Secrets, each with ca.crt, tls.crt and tls.key. Without this, the operator issues them.
+                      description: >-
+                        Your own Secrets, each with ca.crt, tls.crt and tls.key. By default, the operator issues and
+                        renews the certificates.
                       type: object
                       required: [server, peer, client]
                       properties:
-                        server: {type: string, pattern: *dns-name, description: "What clients see, for server and client use."}
-                        peer: {type: string, pattern: *dns-name, description: "Between members, for server and client use."}
-                        client: {type: string, pattern: *dns-name, description: What the operator logs in with.}
+                        server:
+                          description: >-
+                            The Secret with the certificate that members present to clients. It must be valid for both
+                            server and client use.
+                          type: string
+                          pattern: *dns-name
+                        peer:
+                          description: >-
+                            The Secret with the certificate that members present to each other. It must be valid for
+                            both server and client use.
+                          type: string
+                          pattern: *dns-name
+                        client:
+                          description: >-
+                            The Secret with the operator's client certificate. With auth enabled, it must have no common
+                            name.
+                          type: string
+                          pattern: *dns-name
                     duration:
-                      description: The life of an issued certificate. It is renewed after two thirds.
+                      description: >-
+                        The lifetime of a certificate that the operator issues. It is renewed after two thirds of that
+                        time.
                       default: 2160h
                       type: string
                       maxLength: 32
@@ -172,7 +199,9 @@ spec:
                         - rule: self.matches('^([0-9]+[hms])+$') && duration(self) >= duration('60s')
                           message: write a minute or more with its unit, such as 2160h
                     overlap:
-                      description: The time that clients have to load each step of the rotation of an issued authority.
+                      description: >-
+                        When the operator rotates its own CA, how long it waits after each stage, so that clients can
+                        reload Secret NAME-client-tls.
                       default: 24h
                       type: string
                       maxLength: 32
@@ -180,31 +209,33 @@ spec:
                         - rule: self.matches('^([0-9]+[hms])+$') && duration(self) >= duration('1s')
                           message: write a time with its unit, such as 24h
                 auth:
-                  description: etcd's own users and roles.
+                  description: etcd's authentication, with its own users and roles.
                   type: object
                   default: {}
                   properties:
                     enabled: {type: boolean, default: false, description: Whether clients must log in.}
                     secretName:
                       description: >-
-                        A Secret with root's password under the key `password`. Without this it is NAME-auth, which is
-                        generated unless it exists.
+                        The Secret with root's password, under the key `password`. By default NAME-auth, which is
+                        generated if it does not exist. To change the password, edit the Secret.
                       type: string
                       pattern: *dns-name
                 maintenance:
-                  description: How the database is kept small.
+                  description: The database quota, compaction and defragmentation.
                   type: object
                   default: {}
                   properties:
                     quota:
-                      description: The size at which etcd refuses writes. By default a quarter of the volume, up to 8Gi.
+                      description: >-
+                        The database size at which etcd refuses writes. It can be at most half of the volume. By
+                        default, a quarter of the volume, up to 8Gi.
                       type: string
                       maxLength: 32
                       x-kubernetes-validations:
                         - rule: self.matches('^[1-9][0-9]*([.][0-9]+)?[MG]i?$')
                           message: write a size with its unit, such as 512Mi or 2Gi
                     keepHistory:
-                      description: How long old revisions are kept. With 0s, for ever.
+                      description: How long etcd keeps old revisions before it compacts them. 0s keeps them forever.
                       default: 1h
                       type: string
                       maxLength: 32
@@ -212,7 +243,7 @@ spec:
                         - rule: self.matches('^([0-9]+[hms])+$') && duration(self) >= duration('0s')
                           message: write a time with its unit, such as 1h
                     defragmentAbove:
-                      description: A smaller database is not defragmented.
+                      description: The smallest database that is defragmented.
                       default: 100Mi
                       type: string
                       maxLength: 32
@@ -220,42 +251,43 @@ spec:
                         - rule: self.matches('^[1-9][0-9]*([.][0-9]+)?[MG]i?$')
                           message: write a size with its unit, such as 512Mi or 2Gi
                     defragmentWastePercent:
-                      description: A database is defragmented when this much of it is free space.
+                      description: The percentage of free space at which a member's database is defragmented.
                       type: integer
                       default: 45
                       minimum: 10
                       maximum: 100
                 monitoring:
-                  description: Every member serves metrics on port 2381.
+                  description: Prometheus monitoring. Every member serves metrics on port 2381.
                   type: object
                   default: {}
                   properties:
-                    prometheusOperator: {type: boolean, default: false, description: Adds a PodMonitor and alert rules.}
+                    prometheusOperator: {type: boolean, default: false, description: Whether to create a PodMonitor and a PrometheusRule.}
                     labels:
-                      description: For those two, so that a Prometheus selects them.
+                      description: Labels to add to the PodMonitor and the PrometheusRule, so that your Prometheus selects them.
                       type: object
                       additionalProperties: {type: string}
                 healing:
-                  description: When the operator steps in.
+                  description: When the operator replaces failed members, or restores the cluster.
                   type: object
                   default: {}
                   properties:
                     graceSeconds:
                       description: >-
-                        How long a member's node may be not ready, or the member may keep crashing, before it is replaced.
+                        For how many seconds a member's node may be not ready, or the member may keep crashing, before
+                        it is replaced.
                       type: integer
                       minimum: 0
                       default: 300
                     restoreAutomatically:
                       description: >-
-                        Restore the last backup once too few volumes are left for a quorum, and the grace time has passed.
-                        Later writes are lost.
+                        Whether to restore the latest backup once too few volumes are left for a quorum, and
+                        graceSeconds have passed. Writes after that backup are lost.
                       type: boolean
                       default: false
                 podTemplate:
                   description: >-
-                    Merged over the pod template. Containers, env and volumes merge by name, mounts by path and ports
-                    by number; other lists are replaced. The server's container is named `server`.
+                    Overrides that are merged into the pod template. Containers, env and volumes merge by name, mounts
+                    by path and ports by number. Other lists are replaced. The etcd container is named `server`.
                   type: object
                   properties:
                     metadata:
@@ -263,23 +295,27 @@ spec:
                       type: object
                       properties:
                         labels:
+                          description: Labels to add to each pod.
                           type: object
                           additionalProperties: {type: string}
                         annotations:
+                          description: Annotations to add to each pod.
                           type: object
                           additionalProperties: {type: string}
                     spec:
-                      description: Any part of a pod's spec.
+                      description: Any fields of a Kubernetes PodSpec.
                       type: object
                       x-kubernetes-preserve-unknown-fields: true
                 backup:
-                  description: Where backups go, and when. With neither interval nor schedule, they are taken only on request.
+                  description: >-
+                    Where backups are stored, and when they are taken. Without interval or schedule, a backup is taken
+                    only when you create an EtcdBackup.
                   type: object
                   x-kubernetes-validations:
                     - rule: "!(has(self.interval) && has(self.schedule))"
-                      message: give either interval or schedule
+                      message: set either interval or schedule, not both
                     - rule: "!(has(self.pvc) && has(self.s3))"
-                      message: give either pvc or s3
+                      message: set either pvc or s3, not both
                   properties:
                     interval:
                       description: The time from one backup to the next, such as 300s or 6h.
@@ -289,189 +325,222 @@ spec:
                         - rule: self.matches('^([0-9]+[hms])+$') && duration(self) >= duration('5s')
                           message: write 5s or more with its unit, such as 300s or 24h
                     schedule:
-                      description: As in cron, such as "30 2 * * *" or "@daily".
+                      description: When to take backups, in cron format, such as "30 2 * * *" or "@daily".
                       type: string
                       maxLength: 128
                       x-kubernetes-validations:
                         - rule: self.matches('^(@(hourly|daily|weekly|monthly)|[^ ]+( +[^ ]+){4})$')
                           message: write the five fields of cron, such as "30 2 * * *", or @hourly, @daily, @weekly or @monthly
-                    timeZone: {type: string, maxLength: 64, description: "Of the schedule, such as Europe/Paris. Without it, UTC."}
-                    keep: {type: integer, minimum: 1, maximum: 1000, default: 7, description: How many scheduled backups stay.}
+                    timeZone: {type: string, maxLength: 64, description: "The time zone of the schedule, such as Europe/Paris. By default UTC."}
+                    keep: {type: integer, minimum: 1, maximum: 1000, default: 7, description: How many scheduled backups to keep.}
                     pvc:
-                      description: A volume. It outlives the cluster, whatever the deletion policy.
+                      description: >-
+                        Store backups on a PVC. The PVC remains after the cluster is deleted, whatever its
+                        deletionPolicy.
                       type: object
                       x-kubernetes-validations:
                         - rule: "!has(self.claimName) || !(has(self.size) || has(self.storageClassName))"
-                          message: give either claimName, for a claim of your own, or size and storageClassName
+                          message: set either claimName, to use your own PVC, or size and storageClassName
                       properties:
                         size:
-                          description: Of the claim that the operator makes. By default it follows spec.storage.size and keep.
+                          description: >-
+                            The size of the PVC that the operator creates. By default, it is derived from the cluster's
+                            spec.storage.size and spec.backup.keep.
                           type: string
                           maxLength: 32
                           x-kubernetes-validations:
                             - rule: self.matches('^[0-9]+([.][0-9]+)?[MGTP]i?$') && self.matches('[1-9]')
                               message: write a size above zero with its unit, such as 512Mi or 10Gi
                         storageClassName:
-                          description: Of that claim, when it is made.
+                          description: >-
+                            The StorageClass of the PVC that the operator creates. It is used only when the PVC is
+                            created.
                           type: string
                           maxLength: 253
                           pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                         claimName:
-                          description: A claim of your own.
+                          description: The name of an existing PVC to use instead.
                           type: string
                           maxLength: 253
                           pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                     s3:
-                      description: A bucket in any S3 service.
+                      description: A bucket in Amazon S3 or an S3-compatible service.
                       type: object
                       required: [bucket]
                       properties:
                         bucket:
-                          description: Its name. It must exist.
+                          description: The name of the bucket. It must already exist.
                           type: string
                           maxLength: 255
                           x-kubernetes-validations:
                             - rule: self.matches('^[A-Za-z0-9._-]+$')
                               message: write the name alone, without s3://, and put folders in prefix
                         prefix:
-                          description: A folder in the bucket.
+                          description: A folder in the bucket, such as backups/shop.
                           type: string
                           maxLength: 512
                           x-kubernetes-validations:
                             - rule: "!self.matches('(^|/)[.][.]?(/|$)|//|://')"
                               message: write folders with single slashes, and without . or ..
                         endpoint:
-                          description: The service's URL. Without it, Amazon's.
+                          description: The URL of the S3 service. By default, Amazon S3.
                           type: string
                           maxLength: 512
                           x-kubernetes-validations:
                             - rule: self.matches('^https?://[^/@?# ]+(/[^?# ]*)?$')
                               message: write a URL such as https://s3.example.com, and put credentials in a Secret
                         region: {type: string, maxLength: 64, pattern: "^[A-Za-z0-9-]+$", description: The bucket's region.}
-                        addressing: {type: string, enum: [path, virtual], description: "Whether the bucket is in the URL's path, or in its host."}
+                        addressing:
+                          description: >-
+                            Whether the bucket's name goes in the URL's path or in its host name.
+                          type: string
+                          enum: [path, virtual]
                         secretName:
-                          description: A Secret with AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY and perhaps AWS_SESSION_TOKEN.
+                          description: >-
+                            A Secret with the keys AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY and, optionally,
+                            AWS_SESSION_TOKEN.
                           type: string
                           maxLength: 253
                           pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                         serviceAccountName:
-                          description: The Job's account, whose identity it uses if there is no secretName.
+                          description: >-
+                            The ServiceAccount that the Job runs as. Without secretName, the Job uses that account's
+                            cloud identity.
                           type: string
                           maxLength: 253
                           pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                         caSecretName:
-                          description: A Secret whose ca.crt has signed the service's certificate.
+                          description: A Secret with the CA certificate of the S3 service, under the key ca.crt.
                           type: string
                           maxLength: 253
                           pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                     encryption:
-                      description: Files in the age format.
+                      description: Encryption of the backup's files, in the age format.
                       type: object
                       required: [secretName]
                       properties:
                         secretName:
-                          description: A Secret with the output of age-keygen under `key`. The first identity encrypts, and any decrypts.
+                          description: >-
+                            A Secret with the output of age-keygen under the key `key`. Its first identity encrypts, and
+                            any of its identities can decrypt.
                           type: string
                           maxLength: 253
                           pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                    prove: {type: boolean, default: false, description: Restore each backup into a scratch server before it is published.}
-                    timeoutSeconds: {type: integer, minimum: 1, default: 3600, description: A backup that takes longer fails.}
+                    prove: {type: boolean, default: false, description: Whether to test each backup on a scratch server before it is published.}
+                    timeoutSeconds: {type: integer, minimum: 1, default: 3600, description: A backup that takes longer than this many seconds fails.}
                     podTemplate:
-                      description: Merged over the pod of every Job, for restores too. Its last container is named `job`.
+                      description: >-
+                        Overrides that are merged into the pod of every backup and restore Job. The main container is
+                        named `job`.
                       type: object
                       x-kubernetes-preserve-unknown-fields: true
                 restoreFrom:
-                  description: The data that a new cluster starts with. It is refused over volumes that hold other data.
+                  description: >-
+                    The backup that a new cluster is restored from. It cannot be added later, and is refused if the
+                    cluster's PVCs already hold other data.
                   type: object
                   x-kubernetes-validations:
                     - rule: "[has(self.backup), has(self.pvc), has(self.s3)].exists_one(given, given)"
-                      message: give exactly one of backup, pvc and s3
+                      message: set exactly one of backup, pvc and s3
                     - rule: "!(has(self.backup) && has(self.path))"
-                      message: remove path; a backup object knows its own
+                      message: remove path, because an EtcdBackup already has its location
                   properties:
                     backup:
-                      description: The name of an EtcdBackup.
+                      description: The name of an EtcdBackup in the same namespace.
                       type: string
                       maxLength: 253
                       pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                     pvc:
-                      description: A volume.
+                      description: The PVC that holds the backup.
                       type: object
                       required: [claimName]
                       properties:
                         claimName:
-                          description: Its claim.
+                          description: The name of the PVC.
                           type: string
                           maxLength: 253
                           pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                     s3:
-                      description: A bucket in any S3 service.
+                      description: A bucket in Amazon S3 or an S3-compatible service.
                       type: object
                       required: [bucket]
                       properties:
                         bucket:
-                          description: Its name. It must exist.
+                          description: The name of the bucket. It must already exist.
                           type: string
                           maxLength: 255
                           x-kubernetes-validations:
                             - rule: self.matches('^[A-Za-z0-9._-]+$')
                               message: write the name alone, without s3://, and put folders in prefix
                         prefix:
-                          description: A folder in the bucket.
+                          description: A folder in the bucket, such as backups/shop.
                           type: string
                           maxLength: 512
                           x-kubernetes-validations:
                             - rule: "!self.matches('(^|/)[.][.]?(/|$)|//|://')"
                               message: write folders with single slashes, and without . or ..
                         endpoint:
-                          description: The service's URL. Without it, Amazon's.
+                          description: The URL of the S3 service. By default, Amazon S3.
                           type: string
                           maxLength: 512
                           x-kubernetes-validations:
                             - rule: self.matches('^https?://[^/@?# ]+(/[^?# ]*)?$')
                               message: write a URL such as https://s3.example.com, and put credentials in a Secret
                         region: {type: string, maxLength: 64, pattern: "^[A-Za-z0-9-]+$", description: The bucket's region.}
-                        addressing: {type: string, enum: [path, virtual], description: "Whether the bucket is in the URL's path, or in its host."}
+                        addressing:
+                          description: >-
+                            Whether the bucket's name goes in the URL's path or in its host name.
+                          type: string
+                          enum: [path, virtual]
                         secretName:
-                          description: A Secret with AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY and perhaps AWS_SESSION_TOKEN.
+                          description: >-
+                            A Secret with the keys AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY and, optionally,
+                            AWS_SESSION_TOKEN.
                           type: string
                           maxLength: 253
                           pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                         serviceAccountName:
-                          description: The Job's account, whose identity it uses if there is no secretName.
+                          description: >-
+                            The ServiceAccount that the Job runs as. Without secretName, the Job uses that account's
+                            cloud identity.
                           type: string
                           maxLength: 253
                           pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                         caSecretName:
-                          description: A Secret whose ca.crt has signed the service's certificate.
+                          description: A Secret with the CA certificate of the S3 service, under the key ca.crt.
                           type: string
                           maxLength: 253
                           pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                     path:
                       description: >-
-                        Below the prefix, or on the volume: one backup's folder, a folder whose latest backup is taken, or plain files.
+                        A path below the S3 prefix or on the PVC. It can be the folder of one backup, a folder of
+                        backups from which the latest is used, or plain snapshot files.
                       type: string
                       maxLength: 512
                       x-kubernetes-validations:
                         - rule: "!self.matches('(^|/)[.][.]?(/|$)|//|://')"
                           message: write a path below the prefix or on the volume, with single slashes and without . or ..
                     encryption:
-                      description: Files in the age format.
+                      description: Encryption of the backup's files, in the age format.
                       type: object
                       required: [secretName]
                       properties:
                         secretName:
-                          description: A Secret with the output of age-keygen under `key`. The first identity encrypts, and any decrypts.
+                          description: >-
+                            A Secret with the output of age-keygen under the key `key`. Its first identity encrypts, and
+                            any of its identities can decrypt.
                           type: string
                           maxLength: 253
                           pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                 upgrade:
-                  description: How a change of version is carried out.
+                  description: How a change of spec.version is carried out.
                   type: object
                   default: {}
                   properties:
                     via:
-                      description: The releases to go through, in order, in place of those that the operator would choose.
+                      description: >-
+                        The releases to pass through, in order. By default, the operator stops only at the releases that
+                        etcd requires.
                       type: array
                       maxItems: 10
                       items:
@@ -481,133 +550,152 @@ spec:
                           - rule: self.matches('^3[.](4[.](1[6-9]|[2-9][0-9])|5[.]([6-9]|[1-9][0-9])|[67][.](0|[1-9][0-9]?))$')
                             message: name a release from 3.4.16, or 3.5.6, to 3.7 with its patch level and no v, such as "3.4.23"
                     repository:
-                      description: Where the images of all steps but the last come from, as REPOSITORY:vVERSION.
+                      description: >-
+                        The image repository for the releases before the last one, as REPOSITORY:vVERSION. spec.image
+                        applies only to the last one.
                       type: string
                       maxLength: 400
                       x-kubernetes-validations:
                         - rule: self.matches('^[A-Za-z0-9][A-Za-z0-9._:-]*(/[a-z0-9._-]+)*$')
                           message: write a repository without a tag, such as quay.io/coreos/etcd
                     timeoutSeconds:
-                      description: How long a member may take to come up before the step is rolled back.
+                      description: For how many seconds a member may be down on the new release before the step is rolled back.
                       type: integer
                       minimum: 1
                       default: 180
-                    backup: {type: boolean, default: true, description: Whether each step begins with a backup.}
+                    backup: {type: boolean, default: true, description: Whether to take a backup before each step of an upgrade.}
                 maintenanceWindow:
-                  description: When pods may be restarted for a planned change. Without it, at any time. Healing never waits.
+                  description: >-
+                    When pods may be restarted for a planned change. By default, at any time. Healing never waits for
+                    the window.
                   type: object
                   required: [schedule, duration]
                   properties:
                     schedule:
-                      description: When it opens, as in cron, such as "0 2 * * sat".
+                      description: When the window opens, in cron format, such as "0 2 * * sat".
                       type: string
                       maxLength: 128
                       x-kubernetes-validations:
                         - rule: self.matches('^(@(hourly|daily|weekly|monthly)|[^ ]+( +[^ ]+){4})$')
                           message: write the five fields of cron, such as "0 2 * * sat"
                     duration:
-                      description: How long it stays open.
+                      description: How long the window stays open, such as 2h.
                       type: string
                       maxLength: 32
                       x-kubernetes-validations:
                         - rule: self.matches('^([0-9]+[hms])+$') && duration(self) >= duration('60s')
                           message: write a minute or more with its unit, such as 2h
-                    timeZone: {type: string, maxLength: 64, description: "Such as Europe/Paris. Without it, UTC."}
+                    timeZone: {type: string, maxLength: 64, description: "The time zone of the schedule, such as Europe/Paris. By default UTC."}
                 deletionPolicy:
                   description: >-
-                    What happens to volumes and credentials when the resource is deleted. Retain keeps them, and an
-                    EtcdCluster of the same name adopts them.
+                    What happens to the PVCs and Secrets when the EtcdCluster is deleted. Retain keeps them, and a new
+                    EtcdCluster of the same name adopts them. Delete deletes them.
                   type: string
                   enum: [Retain, Delete]
                   default: Retain
             status:
-              description: What the last run saw.
+              description: The state that the last run observed.
               type: object
               default: {observedGeneration: -1}
               properties:
                 settled:
-                  description: The size and the version in the spec when the cluster was last Ready.
+                  description: >-
+                    The size, version and image in the spec when the cluster was last Ready. Hooks run when the spec
+                    differs from this.
                   type: object
                   x-kubernetes-preserve-unknown-fields: true
                 hooksResume:
-                  description: The Unix time until which no hook runs, since one has cut a run short. 0 until the next run.
+                  description: >-
+                    The Unix time until which hooks are paused, because one of them ended a run early. 0 means until the
+                    next run.
                   type: integer
                   format: int64
                 begun:
-                  description: The steps whose first hook has passed, each with its goal.
+                  description: >-
+                    The operations in progress whose before hook has succeeded, each with the spec values that it is
+                    heading for.
                   type: object
                   x-kubernetes-preserve-unknown-fields: true
                 observedGeneration:
                   description: The generation that this status describes.
                   type: integer
                   format: int64
-                formed: {type: boolean, description: Whether clients have ever been served.}
-                clusterId: {type: string, description: "etcd's ID of the cluster. Once there is one, none is ever founded again."}
-                leader: {type: string, description: The member that leads.}
-                healthyMembers: {type: integer, description: The voters that answered a linearizable read.}
-                version: {type: string, description: The versions that the members report.}
+                formed: {type: boolean, description: Whether the cluster has ever served clients.}
+                clusterId:
+                  description: >-
+                    etcd's ID of the cluster, in hexadecimal. Once there is one, the operator never bootstraps an empty
+                    cluster in its place.
+                  type: string
+                leader: {type: string, description: The name of the leader.}
+                healthyMembers: {type: integer, description: The number of voters that answered a linearizable read.}
+                version: {type: string, description: "The etcd versions that the members report, separated by commas."}
                 warnings:
-                  description: The known faults of spec.version, and what the operator does about them.
+                  description: The known issues of the etcd release in spec.version, and what the operator does about them.
                   type: array
                   items: {type: string}
                 reclaimedAt:
-                  description: Under NOSPACE, the revision at which each member was compacted and defragmented.
+                  description: During a NOSPACE alarm, the revision at which each member was last compacted and defragmented.
                   type: object
                   additionalProperties: {type: integer, format: int64}
-                prometheusObjects: {type: boolean, description: Whether a PodMonitor and a PrometheusRule were made.}
+                prometheusObjects: {type: boolean, description: Whether the operator has created a PodMonitor and a PrometheusRule.}
                 members:
-                  description: Each member.
+                  description: The members of the cluster.
                   type: array
                   items:
                     type: object
                     properties:
-                      name: {type: string, description: Also the name of its pod.}
-                      id: {type: string, description: "In hexadecimal, as etcdctl prints it."}
+                      name: {type: string, description: The name of the member and of its pod.}
+                      id: {type: string, description: "The member's ID in hexadecimal, as etcdctl prints it."}
                       role: {type: string, description: "leader, follower, learner or unknown."}
-                      version: {type: string, description: The version that it reports.}
-                      healthy: {type: boolean, description: Whether it is a voter that is in touch with a quorum.}
-                      dbSize: {type: integer, format: int64, description: The bytes of its database.}
-                      host: {type: string, description: The Kubernetes node that it runs on.}
-                      zone: {type: string, description: "That node's zone, or else its name."}
+                      version: {type: string, description: The etcd version that the member reports.}
+                      healthy: {type: boolean, description: "Whether the member is a voter that answered a linearizable read, which needs a quorum."}
+                      dbSize: {type: integer, format: int64, description: "The size of the member's database, in bytes."}
+                      host: {type: string, description: The Kubernetes node that the pod runs on.}
+                      zone: {type: string, description: "The zone of that Kubernetes node, or its name if it has no zone."}
                 backup:
-                  description: The state of the schedule.
+                  description: The state of the backup schedule, and the latest successful backup.
                   type: object
                   properties:
-                    since: {type: string, format: date-time, description: When there first was a schedule.}
+                    since: {type: string, format: date-time, description: When the schedule was first set.}
                     lastDue: {type: string, format: date-time, description: When the last scheduled backup was due.}
-                    next: {type: string, format: date-time, description: When the next one is.}
-                    lastGood: {type: string, description: The name of the last backup that succeeded.}
-                    lastGoodTime: {type: string, format: date-time, description: Its time.}
+                    next: {type: string, format: date-time, description: When the next scheduled backup is due.}
+                    lastGood: {type: string, description: The name of the latest successful EtcdBackup.}
+                    lastGoodTime: {type: string, format: date-time, description: The time of the latest successful backup.}
                 restore:
-                  description: The last restore.
+                  description: The state of the latest restore.
                   type: object
                   properties:
-                    id: {type: string, description: Identifies the request.}
-                    phase: {type: string, description: "Running, Growing, Completed or Failed."}
-                    message: {type: string, description: "What is being done, or why it failed."}
-                    location: {type: string, description: The backup.}
-                    keys: {type: integer, format: int64, description: How many were restored.}
-                    revision: {type: integer, format: int64, description: The revision at which the restored cluster began.}
-                    keepOldVolumes: {type: boolean, description: Whether the volumes that it replaced stay.}
-                volumesGoneSince: {type: string, format: date-time, description: Since when too few are left for a quorum.}
-                revisionFloor: {type: integer, format: int64, description: "The highest revision seen, in whole billions."}
+                    id: {type: string, description: The ID of the restore request.}
+                    phase: {type: string, description: "Running, Growing (the data is restored, and members are being added), Completed or Failed."}
+                    message: {type: string, description: "What the restore is doing, or why it failed."}
+                    location: {type: string, description: The location of the restored backup.}
+                    keys: {type: integer, format: int64, description: The number of keys that were restored.}
+                    revision: {type: integer, format: int64, description: The etcd revision at which the restored cluster started.}
+                    keepOldVolumes: {type: boolean, description: Whether the PVCs that the restore replaced are kept.}
+                volumesGoneSince: {type: string, format: date-time, description: Since when too few volumes have been left for a quorum.}
+                revisionFloor:
+                  description: >-
+                    The highest etcd revision seen, rounded down to a multiple of one billion. A restore starts above
+                    it, if the etcd release can raise the revision.
+                  type: integer
+                  format: int64
                 upgrade:
-                  description: The last change of version.
+                  description: The state of the latest upgrade.
                   type: object
                   properties:
                     phase: {type: string, description: "Preparing, BackingUp, Rolling, Finishing, Completed, RollingBack or RolledBack."}
-                    from: {type: string, description: The version at which it began.}
+                    from: {type: string, description: The release that the upgrade started from.}
                     backup: {type: string, description: The EtcdBackup that was taken before the latest step.}
                     steps:
-                      description: Each release on the way.
+                      description: The releases that the upgrade passes through, in order.
                       type: array
                       items:
                         type: object
                         properties:
-                          version: {type: string}
-                          state: {type: string, description: "Done, Pending, or the phase."}
+                          version: {type: string, description: The etcd release.}
+                          state: {type: string, description: "Done, Pending, or the upgrade's phase for the current step."}
                 conditions:
-                  description: Ready, Available, BackupHealthy, Reconciling and Stalled.
+                  description: The conditions Ready, Available, BackupHealthy, Reconciling and Stalled.
                   type: array
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys: [type]
@@ -615,9 +703,9 @@ spec:
                     type: object
                     required: [type, status]
                     properties:
-                      type: {type: string}
-                      status: {type: string, enum: ["True", "False", Unknown]}
-                      reason: {type: string}
-                      message: {type: string}
-                      lastTransitionTime: {type: string, format: date-time}
-                      observedGeneration: {type: integer, format: int64}
+                      type: {type: string, description: The name of the condition.}
+                      status: {type: string, enum: ["True", "False", Unknown], description: Whether the condition holds.}
+                      reason: {type: string, description: "Why, as one CamelCase word."}
+                      message: {type: string, description: "The details, and what to do."}
+                      lastTransitionTime: {type: string, format: date-time, description: When the condition's status last changed.}
+                      observedGeneration: {type: integer, format: int64, description: The generation that the condition describes.}

@@ -27,7 +27,9 @@ spec:
         - {name: Message, type: string, priority: 1, jsonPath: '.status.conditions[?(@.type=="Ready")].message'}
       schema:
         openAPIV3Schema:
-          description: Replaces the data of an EtcdCluster with a backup, behind the same Service. Each name and spec is tried once.
+          description: >-
+            Replaces the data of an EtcdCluster with a backup, behind the same Service. Each combination of name and
+            spec is tried only once, so use a new name for another attempt.
           type: object
           required: [spec]
           properties:
@@ -37,111 +39,135 @@ spec:
             spec:
               type: object
               required: [cluster]
-              description: Which cluster, and which backup.
+              description: The cluster to restore, and the backup to restore it from. It cannot change.
               x-kubernetes-validations:
                 - rule: "[has(self.backup), has(self.pvc), has(self.s3)].exists_one(given, given)"
-                  message: give exactly one of backup, pvc and s3
+                  message: set exactly one of backup, pvc and s3
                 - rule: "!(has(self.backup) && has(self.path))"
-                  message: remove path; a backup object knows its own
+                  message: remove path, because an EtcdBackup already has its location
                 - rule: self == oldSelf
                   message: cannot change; create another EtcdRestore
               properties:
                 cluster:
-                  description: The name of an EtcdCluster in this namespace.
+                  description: The name of the EtcdCluster to restore, in the same namespace.
                   type: string
                   maxLength: 40
                   pattern: ^[a-z][a-z0-9-]*$
                 backup:
-                  description: The name of an EtcdBackup.
+                  description: The name of an EtcdBackup in the same namespace.
                   type: string
                   maxLength: 253
                   pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                 pvc:
-                  description: A volume.
+                  description: The PVC that holds the backup.
                   type: object
                   required: [claimName]
                   properties:
                     claimName:
-                      description: Its claim.
+                      description: The name of the PVC.
                       type: string
                       maxLength: 253
                       pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                 s3:
-                  description: A bucket in any S3 service.
+                  description: A bucket in Amazon S3 or an S3-compatible service.
                   type: object
                   required: [bucket]
                   properties:
                     bucket:
-                      description: Its name. It must exist.
+                      description: The name of the bucket. It must already exist.
                       type: string
                       maxLength: 255
                       x-kubernetes-validations:
                         - rule: self.matches('^[A-Za-z0-9._-]+$')
                           message: write the name alone, without s3://, and put folders in prefix
                     prefix:
-                      description: A folder in the bucket.
+                      description: A folder in the bucket, such as backups/shop.
                       type: string
                       maxLength: 512
                       x-kubernetes-validations:
                         - rule: "!self.matches('(^|/)[.][.]?(/|$)|//|://')"
                           message: write folders with single slashes, and without . or ..
                     endpoint:
-                      description: The service's URL. Without it, Amazon's.
+                      description: The URL of the S3 service. By default, Amazon S3.
                       type: string
                       maxLength: 512
                       x-kubernetes-validations:
                         - rule: self.matches('^https?://[^/@?# ]+(/[^?# ]*)?$')
                           message: write a URL such as https://s3.example.com, and put credentials in a Secret
                     region: {type: string, maxLength: 64, pattern: "^[A-Za-z0-9-]+$", description: The bucket's region.}
-                    addressing: {type: string, enum: [path, virtual], description: "Whether the bucket is in the URL's path, or in its host."}
+                    addressing:
+                      description: >-
+                        Whether the bucket's name goes in the URL's path or in its host name.
+                      type: string
+                      enum: [path, virtual]
                     secretName:
-                      description: A Secret with AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY and perhaps AWS_SESSION_TOKEN.
+                      description: >-
+                        A Secret with the keys AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY and, optionally,
+                        AWS_SESSION_TOKEN.
                       type: string
                       maxLength: 253
                       pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                     serviceAccountName:
-                      description: The Job's account, whose identity it uses if there is no secretName.
+                      description: >-
+                        The ServiceAccount that the Job runs as. Without secretName, the Job uses that account's cloud
+                        identity.
                       type: string
                       maxLength: 253
                       pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                     caSecretName:
-                      description: A Secret whose ca.crt has signed the service's certificate.
+                      description: A Secret with the CA certificate of the S3 service, under the key ca.crt.
                       type: string
                       maxLength: 253
                       pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                 path:
                   description: >-
-                    Below the prefix, or on the volume: one backup's folder, a folder whose latest backup is taken, or plain files.
+                    A path below the S3 prefix or on the PVC. It can be the folder of one backup, a folder of backups
+                    from which the latest is used, or plain snapshot files.
                   type: string
                   maxLength: 512
                   x-kubernetes-validations:
                     - rule: "!self.matches('(^|/)[.][.]?(/|$)|//|://')"
                       message: write a path below the prefix or on the volume, with single slashes and without . or ..
                 encryption:
-                  description: Files in the age format.
+                  description: Encryption of the backup's files, in the age format.
                   type: object
                   required: [secretName]
                   properties:
                     secretName:
-                      description: A Secret with the output of age-keygen under `key`. The first identity encrypts, and any decrypts.
+                      description: >-
+                        A Secret with the output of age-keygen under the key `key`. Its first identity encrypts, and any
+                        of its identities can decrypt.
                       type: string
                       maxLength: 253
                       pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                force: {type: boolean, default: false, description: Restore even over a cluster that has a quorum.}
-                keepOldVolumes: {type: boolean, default: false, description: Keep them even when the new cluster is healthy.}
+                force:
+                  description: >-
+                    Whether to restore even if the cluster has a quorum. Writes after the backup are lost.
+                  type: boolean
+                  default: false
+                keepOldVolumes:
+                  description: >-
+                    Whether to keep the old members' PVCs. By default, they are deleted once the restored cluster is
+                    healthy.
+                  type: boolean
+                  default: false
             status:
-              description: What the last run saw.
+              description: The state that the last run observed.
               type: object
               default: {observedGeneration: -1}
               properties:
                 observedGeneration: {type: integer, format: int64, description: The generation that this status describes.}
-                phase: {type: string, description: "Pending, Running, Growing, Completed or Failed. The last two are final."}
-                message: {type: string, description: "What is being done, or why it failed."}
-                location: {type: string, description: The backup.}
-                keys: {type: integer, format: int64, description: How many were restored.}
-                revision: {type: integer, format: int64, description: The revision at which the restored cluster began.}
+                phase:
+                  description: >-
+                    Pending, Running, Growing (the data is restored, and members are being added), Completed or Failed.
+                    Completed and Failed are final.
+                  type: string
+                message: {type: string, description: "What the restore is doing, or why it failed."}
+                location: {type: string, description: The location of the restored backup.}
+                keys: {type: integer, format: int64, description: The number of keys that were restored.}
+                revision: {type: integer, format: int64, description: The etcd revision at which the restored cluster started.}
                 conditions:
-                  description: Ready, Reconciling and Stalled.
+                  description: The conditions Ready, Reconciling and Stalled.
                   type: array
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys: [type]
@@ -149,9 +175,9 @@ spec:
                     type: object
                     required: [type, status]
                     properties:
-                      type: {type: string}
-                      status: {type: string, enum: ["True", "False", Unknown]}
-                      reason: {type: string}
-                      message: {type: string}
-                      lastTransitionTime: {type: string, format: date-time}
-                      observedGeneration: {type: integer, format: int64}
+                      type: {type: string, description: The name of the condition.}
+                      status: {type: string, enum: ["True", "False", Unknown], description: Whether the condition holds.}
+                      reason: {type: string, description: "Why, as one CamelCase word."}
+                      message: {type: string, description: "The details, and what to do."}
+                      lastTransitionTime: {type: string, format: date-time, description: When the condition's status last changed.}
+                      observedGeneration: {type: integer, format: int64, description: The generation that the condition describes.}
