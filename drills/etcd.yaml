@@ -35,11 +35,11 @@ bad:
     spec: {config: {no-such-flag: "1"}}
   - name: a pod that Kubernetes refuses
     spec: {podTemplate: {spec: {restartPolicy: Never}}}
-witness: [env, PYTHONPATH=.., python, -m, tests.campaign.witness]
+witness: [env, PYTHONPATH=.., python, -m, tests.campaign.workload_checker]
 timeout: 5m
 mask:
   - (?<=etcd-)\d+  # which members stay depends on where the scheduler has put them
-ignore:  # what clients, elections and the scheduler decide. The witness checks the members
+ignore:  # fields that clients, elections and the scheduler decide. The witness command checks the members
   - EtcdCluster:status.members
   - EtcdCluster:status.leader
   - EtcdCluster:status.revisionFloor
@@ -58,6 +58,6 @@ ignore:  # what clients, elections and the scheduler decide. The witness checks 
   - StatefulSet:spec.template.metadata.labels[rolecall.dev/member]
 history:
   - ConfigMap:data.next  # no member's number is used twice
-  - EtcdCluster:status.upgrade  # an upgrade leaves its record, its safety backup and the volume for that
+  - EtcdCluster:status.upgrade  # an upgrade leaves its status, its backup and the PVC of that backup
   - EtcdBackup
   - PersistentVolumeClaim/store-etcd-backups

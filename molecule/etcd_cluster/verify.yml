@@ -3,7 +3,7 @@
   hosts: localhost
   gather_facts: false
   tasks:
-    - name: Write to one member with etcdctl, read from another, and ask all for their health
+    - name: Write to one member with etcdctl, read from another, and check the health of all
       ansible.builtin.command:
         cmd: kubectl --namespace {{ scenario_namespace }} exec store-etcd-{{ item.member }}-0 -- etcdctl {{ item.command }}
       loop:

@@ -3,25 +3,26 @@
 
 class ModuleDocFragment:
     DOCUMENTATION = r"""
+author: The rolecall maintainers
 options:
   namespace:
     description: The namespace of the pods.
     type: str
     required: true
   tls:
-    description: In PEM. Without this, the connection is plain HTTP.
+    description: The client's TLS files, in PEM format. Without them, the connection is plain HTTP.
     type: dict
     suboptions:
       ca:
-        description: The authorities, one of which has signed the server's certificate.
+        description: The CA certificates to verify the server with.
         type: str
         required: true
       certificate:
-        description: Ours. Under etcd's authentication it must have no common name.
+        description: The client certificate. With etcd's authentication on, it must have no common name.
         type: str
         required: true
       key:
-        description: Its key.
+        description: The private key of the client certificate.
         type: str
         required: true
   username:
@@ -47,23 +48,23 @@ notes:
     VIA = r"""
 options:
   via:
-    description:
-      - The member that gets the request. It must show this ID, and a quorum, first.
-      - When etcd refuses for a reason that passes, such as an election, the task succeeds with that reason in
-        C(deferred).
+    description: The member that gets the request. The module first checks that it has this ID and a quorum.
     type: dict
     required: true
     suboptions:
       name:
-        description: Its pod.
+        description: The name of the member's pod.
         type: str
         required: true
       ip:
-        description: That pod's address.
+        description: The IP address of that pod.
         type: str
         required: true
       id:
-        description: Its ID.
+        description: The member's ID.
         type: str
         required: true
+notes:
+  - When etcd refuses for a transient reason, such as an election, the task succeeds without a change and returns
+    that reason as the string C(deferred). Try again later.
 """

@@ -1,6 +1,6 @@
-"""From Kubernetes objects, and then from what etcd says, to members: the facts that the role decides by.
+"""Builds the list of members that the role decides by: first from Kubernetes objects, then from etcd's answers.
 
-Member N of cluster NAME is the pod NAME-etcd-N-0, of the StatefulSet NAME-etcd-N, on the claim data-NAME-etcd-N-0.
+Member N of cluster NAME is the pod NAME-etcd-N-0, of the StatefulSet NAME-etcd-N, on the PVC data-NAME-etcd-N-0.
 """
 
 from __future__ import annotations
@@ -17,7 +17,7 @@ from ..module_utils.kube.pods import Object
 from ..module_utils.plain import plain
 from ..plugin_utils.etcd.steps import Member
 from ..plugin_utils.quantities import quantity
-from .etcd_versions import DATA_VERSION, VOLUME_MARKS
+from .etcd_versions import DATA_ANNOTATIONS, DATA_VERSION
 
 INDEX_LABEL = "rolecall.dev/member"
 VOTER_LABEL = "rolecall.dev/voter"
@@ -26,11 +26,12 @@ TRUST = "rolecall.dev/trust"
 CERTIFICATES = "rolecall.dev/certificates"
 REMOVED = "rolecall.dev/removed"
 RESTORED = "rolecall.dev/restored"
-FOUNDING = "founding"  # in place of the cluster's ID, until there is one
+BOOTSTRAPPING = "founding"  # stored in place of the cluster ID until there is one
 
-LARGEST_LAG = 1000  # entries. etcd's own test, 90% of the log, lets a learner lag far behind on a long one.
+# In Raft entries. etcd's own check accepts 90% of the log, which lets a learner lag far behind when the log is long.
+MAX_LEARNER_LAG = 1000
 
-_SILENT: Member = {
+_NO_ANSWER: Member = {
     "answered": False,
     "healthy": False,
     "error": None,
@@ -38,65 +39,96 @@ _SILENT: Member = {
     "busy": False,
     "alarms": [],
 } | dict.fromkeys(("id", "cluster_id", "version", "applied", "revision", "size", "in_use"))
-_SILENT |= dict.fromkeys(("cluster_version", "storage_version"))
+_NO_ANSWER |= dict.fromkeys(("cluster_version", "storage_version"))
 
 
-def etcd_roster(found: Object, cr: Object, now: float) -> Object:
-    """What Kubernetes alone knows. `found` has the pods, claims, statefulsets, record, and the hosts or null.
+def etcd_k8s_state(objects: Object, cr: Object, now: float) -> Object:
+    """Returns what Kubernetes knows about the cluster and its members, before etcd is asked.
 
-    The names of `other_claims`, which a restore makes or leaves, are not used again. `cluster_id` is from the
-    store's record, and says that there has been a cluster even if all its volumes are lost.
+    `objects` has the members' `pods`, `pvcs` and `statefulsets`, the data of the `state_configmap`, and the `nodes`
+    (null if they were not read). `all_pvcs` also has the PVCs that a restore creates or leaves behind, so that their
+    member numbers are not used again. `cluster_id` comes from the store's record: it shows that the cluster was
+    bootstrapped even if all its volumes are lost.
+
+    In the result, `next` is the next free member number, and `hostnames` are the names for the peer certificate: those
+    of the current members and of the next ones to join.
     """
     spec, status = cr["spec"], cr.get("status", {})
-    found = {**found, "claims": list(filter(_is_a_members, found["claims"]))}
-    parts = {kind: {_index(item): item for item in found[kind]} for kind in ("pods", "claims", "statefulsets")}
-    marks = Counter(pods.annotations_of(item).get(CLUSTER_ID, "") for item in found["statefulsets"] + found["claims"])
-    founded = bool(found.get("cluster_id")) or bool(marks.keys() - {FOUNDING})
-    commonest = next((mark for mark, _ in marks.most_common() if mark not in ("", FOUNDING)), "")
+    objects = {**objects, "pvcs": list(filter(_is_member_pvc, objects["pvcs"]))}
+    parts = {kind: {_index(item): item for item in objects[kind]} for kind in ("pods", "pvcs", "statefulsets")}
+    id_counts = Counter(
+        pods.annotations_of(item).get(CLUSTER_ID, "") for item in objects["statefulsets"] + objects["pvcs"]
+    )
+    bootstrapped = bool(objects.get("cluster_id")) or bool(id_counts.keys() - {BOOTSTRAPPING})
+    most_common_id = next(
+        (cluster_id for cluster_id, _ in id_counts.most_common() if cluster_id not in ("", BOOTSTRAPPING)), ""
+    )
     indexes = sorted({index for kind in parts.values() for index in kind})
-    taken = [*indexes, *map(_index, filter(_is_a_members, found.get("other_claims", [])))]
-    following = max([int(found["record"].get("next", 0)), *(index + 1 for index in taken)])
-    # A newcomer that is on record, but could not be made yet, keeps its name: or each try would take another.
-    last = f"{cr['metadata']['name']}-etcd-{following - 1}-0"
-    unmade = [following - 1] if f"{last}=" in found["record"].get(last, "") and following - 1 not in taken else []
-    if not (founded or indexes or unmade):
-        unmade, following = [following], following + 1
-    # One that is being deleted is not named: or the certificate would change once more, after the cluster is Ready.
-    staying = {_index(item) for item in found["claims"] + found["statefulsets"] if pods.not_terminating(item)}
-    named = [*sorted(staying), *unmade]
-    indexes = indexes if founded or indexes else unmade
-    zones = pods.zones(found["hosts"], status.get("members", []))
+    used_indexes = [*indexes, *map(_index, filter(_is_member_pvc, objects.get("all_pvcs", [])))]
+    next_index = max([int(objects["state_configmap"].get("next", 0)), *(index + 1 for index in used_indexes)])
+    # A new member that is in the ConfigMap keeps its number while its objects cannot be created. Otherwise every retry
+    # would use up another number.
+    last = f"{cr['metadata']['name']}-etcd-{next_index - 1}-0"
+    pending = (
+        [next_index - 1]
+        if f"{last}=" in objects["state_configmap"].get(last, "") and next_index - 1 not in used_indexes
+        else []
+    )
+    if not (bootstrapped or indexes or pending):
+        pending, next_index = [next_index], next_index + 1
+    # Leave out a member that is being deleted. Otherwise the peer certificate would change again when it is gone,
+    # after the cluster is Ready.
+    not_deleted = {_index(item) for item in objects["pvcs"] + objects["statefulsets"] if pods.not_terminating(item)}
+    in_certificate = [*sorted(not_deleted), *pending]
+    indexes = indexes if bootstrapped or indexes else pending
+    zones = pods.zones(objects["nodes"], status.get("members", []))
     members = []
     for index in indexes:
-        pod, claim, statefulset = (kind.get(index) for kind in parts.values())
-        member = _member(cr, index, pod, claim, statefulset)
-        member |= _host_facts(member, pod, found["hosts"], now - spec["healing"]["graceSeconds"])
-        members.append(member | {"zone": zones.get(member["host"]) or member["host"]})
-    sizes = [claim["spec"]["resources"]["requests"]["storage"] for claim in found["claims"]]
+        pod, pvc, statefulset = (kind.get(index) for kind in parts.values())
+        member = _member(cr, index, pod, pvc, statefulset)
+        member |= _node_facts(member, pod, objects["nodes"], now - spec["healing"]["graceSeconds"])
+        members.append(member | {"zone": zones.get(member["node"]) or member["node"]})
+    sizes = [pvc["spec"]["resources"]["requests"]["storage"] for pvc in objects["pvcs"]]
     smallest = min(sizes, key=quantity, default=spec["storage"]["size"])
-    upcoming = range(following, following + max(spec["size"] - len(named), 0) + 1)
+    upcoming = range(next_index, next_index + max(spec["size"] - len(in_certificate), 0) + 1)
     return {
         "members": members,
-        "founded": founded,
-        "cluster_id": found.get("cluster_id") or commonest,
-        "volume_marks": {
+        "bootstrapped": bootstrapped,
+        "cluster_id": objects.get("cluster_id") or most_common_id,
+        "pvc_annotations": {
             name: value
-            for claim in found["claims"]
-            for name, value in pods.annotations_of(claim).items()
-            if name in VOLUME_MARKS
+            for pvc in objects["pvcs"]
+            for name, value in pods.annotations_of(pvc).items()
+            if name in DATA_ANNOTATIONS
         },
-        "next": following,
-        "hostnames": [_hostname(cr, index) for index in [*named, *upcoming]],
+        "next": next_index,
+        "hostnames": [_hostname(cr, index) for index in [*in_certificate, *upcoming]],
         "smallest_volume": smallest,
         "new_volume": max(smallest, spec["storage"]["size"], key=quantity),
     }
 
 
-def etcd_members(roster: Object, observed: Object, template: Object, trust: str, cr: Object) -> list[Member]:
-    """The roster with etcd's answers, and with those that only etcd knows. `template` is what a pod should be."""
-    roster, observed = plain(roster), plain(observed)
+def etcd_members(k8s_state: Object, observed: Object, template: Object, trust: str, cr: Object) -> list[Member]:
+    """Adds etcd's answers to the members of `k8s_state`, and adds the members that only etcd lists.
+
+    `observed` is the result of etcd_member_info. `template` and `trust` are the pod template and the checksum of the
+    CAs that every pod should have. Besides the facts from `_member` and from that module, each member gets:
+
+    listed             it is in the leader's member list. Without a leader, no member is
+    started            it has run at least once, so that list has its name
+    connected          the leader has a connection to it. Null if that is not known
+    foreign            it, or its data, does not belong to the cluster as the operator knows it
+    updated            its StatefulSet has the desired pod template
+    outdated           its pod must be restarted to get the desired pod template or CAs
+    template_verified  some member runs on the same pod template, so the template works
+    damaged            it crashes because of its volume
+    dead               why it will not come back, in words, or null
+    alive              its process runs and may recover, even if it does not answer
+    caught_up          it has applied almost all that the leader has
+    """
+    k8s_state, observed = plain(k8s_state), plain(observed)
     listed = {entry["peer_url"]: entry for entry in observed["listed"] or []}
-    members = roster["members"]
+    members = k8s_state["members"]
     for url in sorted(listed.keys() - {member["peer_url"] for member in members}):
         number = re.search(r"-etcd-(\d+)-0\.", url)
         member = _member(cr, int(number[1]) if number else -1, None, None, None)
@@ -107,27 +139,32 @@ def etcd_members(roster: Object, observed: Object, template: Object, trust: str,
     )
     for member in members:
         answer, entry = observed["answers"].get(member["name"], {}), listed.get(member["peer_url"], {})
-        member |= _SILENT | answer | {"answered": "id" in answer, "reclaimed_at": reclaimed.get(member["name"])}
+        member |= _NO_ANSWER | answer | {"answered": "id" in answer, "reclaimed_at": reclaimed.get(member["name"])}
         member["leader"] = bool(entry) and member["healthy"] and answer["leader"] == member["id"]
-        member["foreign"] = _is_foreign(member, entry, roster["cluster_id"])
+        member["foreign"] = _is_foreign(member, entry, k8s_state["cluster_id"])
         member |= {"listed": bool(entry), "learner": entry.get("learner", False), "started": bool(entry.get("name"))}
         member["id"] = entry.get("id", member["id"])
         member["connected"] = None if observed["connected"] is None else member["id"] in observed["connected"]
-        member["updated"] = member["next_checksum"] == checksum
+        member["updated"] = member["statefulset_checksum"] == checksum
         member["outdated"] = bool(member["uid"]) and (
-            (member["checksum"], member["trust"]) != (checksum, trust) or (member["founding"] and roster["founded"])
+            (member["checksum"], member["trust"]) != (checksum, trust)
+            or (member["bootstrapping"] and k8s_state["bootstrapped"])
         )
     leader = next((member for member in members if member["leader"]), None)
-    proven = {member["checksum"] for member in members if member["answered"] or member["ready"]}
+    verified_checksums = {member["checksum"] for member in members if member["answered"] or member["ready"]}
     for member in members:
-        # The leader may be one that was put back to an earlier state, and this the newest data there is.
+        # Data of a member that the operator did not remove is never discarded: the leader may have been reset to an
+        # older state, and then this volume has the newest data.
         member["foreign"] |= bool(leader) and not member["listed"] and member["holds_data"] and not member["removed"]
-        member["proven"] = member["checksum"] in proven
+        member["template_verified"] = member["checksum"] in verified_checksums
         member["damaged"] = _is_damaged(member)
         member["dead"] = _why_dead(member)
         member["alive"] = _is_alive(member)
         member["caught_up"] = bool(
-            leader and member["started"] and member["answered"] and member["applied"] >= leader["applied"] - LARGEST_LAG
+            leader
+            and member["started"]
+            and member["answered"]
+            and member["applied"] >= leader["applied"] - MAX_LEARNER_LAG
         )
     return sorted(members, key=lambda member: member["index"])
 
@@ -141,113 +178,131 @@ def _hostname(cr: Object, index: int) -> str:
     return f"{name}-etcd-{index}-0.{name}-etcd-peers.{namespace}.svc.{cr['spec']['clusterDomain']}"
 
 
-def _member(cr: Object, index: int, pod: Object | None, claim: Object | None, statefulset: Object | None) -> Member:
+def _member(cr: Object, index: int, pod: Object | None, pvc: Object | None, statefulset: Object | None) -> Member:
+    """Returns the facts about a member that its pod, PVC and StatefulSet give."""
     workload = f"{cr['metadata']['name']}-etcd-{index}"
-    stamps, marks = pods.annotations_of(pod) if pod else {}, pods.annotations_of(claim) if claim else {}
-    lives = bool(pod and pods.not_terminating(pod))
+    pod_annotations, pvc_annotations = pods.annotations_of(pod) if pod else {}, pods.annotations_of(pvc) if pvc else {}
+    pod_exists = bool(pod and pods.not_terminating(pod))
     template = statefulset["spec"]["template"] if statefulset else None
     waiting, failing = (
-        pods.why_waiting(pod) if pod and lives else ("is terminating" if pod else "has no pod yet", False)
+        pods.why_waiting(pod) if pod and pod_exists else ("is terminating" if pod else "has no pod yet", False)
     )
-    holds_data = bool(claim and pods.not_terminating(claim) and claim.get("status", {}).get("phase") != "Lost")
+    holds_data = bool(pvc and pods.not_terminating(pvc) and pvc.get("status", {}).get("phase") != "Lost")
     running = bool(pod and pods.is_running(pod))
-    ended = pods.last_exit(pod) if pod and not pods.is_ready(pod) else {}
+    last_exit = pods.last_exit(pod) if pod and not pods.is_ready(pod) else {}
     return {
         "index": index,
         "name": f"{workload}-0",
         "statefulset": workload,
         "peer_url": etcd_peer_url(cr, index),
-        "uid": pod["metadata"]["uid"] if pod and lives else None,
+        "uid": pod["metadata"]["uid"] if pod and pod_exists else None,
         "ip": pod["status"]["podIP"] if pod and running else None,
         "ready": bool(pod and running and pods.is_ready(pod)),
-        "waiting": None if running else waiting,
-        "failing": failing and not running,
+        "waiting": None if running else waiting,  # why it does not run, in words
+        "failing": failing and not running,  # waiting is unlikely to help
         "restarts": pods.server(pod).get("restartCount", 0) if pod else 0,
-        "last_words": ended.get("message", ""),
-        "crashed": bool(pod and ended and crashes.has_crashed(pod)) and not running,
-        **crash_cause(ended.get("message", "")),
+        "termination_message": last_exit.get("message", ""),
+        "crashed": bool(pod and last_exit and crashes.has_crashed(pod)) and not running,
+        **crash_cause(last_exit.get("message", "")),
         "has_been_ready": bool(pod and crashes.has_been_ready(pod)),
         "restarting": bool(pod and crashes.is_restarting(pod)),
-        "checksum": stamps.get(pods.TEMPLATE_CHECKSUM),
-        "trust": stamps.get(TRUST),
-        "certificates": stamps.get(CERTIFICATES),
-        "founding": stamps.get(CLUSTER_ID) == FOUNDING,
+        "checksum": pod_annotations.get(pods.TEMPLATE_CHECKSUM),
+        "trust": pod_annotations.get(TRUST),
+        "certificates": pod_annotations.get(CERTIFICATES),
+        "bootstrapping": pod_annotations.get(CLUSTER_ID) == BOOTSTRAPPING,
+        # Whether the client Service selects its pod, and whether it would select a new pod.
         "pod_serves": bool(pod and pod["metadata"]["labels"].get(VOTER_LABEL) == "true"),
-        # A seed admits no client before its authentication has been set.
-        "served": template["metadata"]["labels"].get(VOTER_LABEL) == "true" if template else RESTORED not in marks,
-        "has_claim": bool(claim),
-        "claim_mark": marks.get(CLUSTER_ID),
-        "data_version": marks.get(DATA_VERSION),
+        # A restored member has no StatefulSet at first, and gets no clients until authentication is set up.
+        "template_serves": template["metadata"]["labels"].get(VOTER_LABEL) == "true"
+        if template
+        else RESTORED not in pvc_annotations,
+        "has_pvc": bool(pvc),
+        "pvc_cluster_id": pvc_annotations.get(CLUSTER_ID),
+        "data_version": pvc_annotations.get(DATA_VERSION),
         "holds_data": holds_data,
-        "doomed": bool(claim) and not holds_data,
-        "removed": REMOVED in marks,
-        "next_checksum": template and pods.annotations_of(template).get(pods.TEMPLATE_CHECKSUM),
-        "leftover": any(item and pods.not_terminating(item) for item in (claim, statefulset)),
-        "restartable": lives and holds_data,
-        "host": pods.node_of(pod, claim),
-        **dict.fromkeys(("lost", "overdue", "host_down"), False),
+        "pvc_deleted": bool(pvc) and not holds_data,  # the PVC is terminating, or has lost its volume
+        "removed": REMOVED in pvc_annotations,  # the operator has begun to remove it from etcd
+        "statefulset_checksum": template and pods.annotations_of(template).get(pods.TEMPLATE_CHECKSUM),
+        "has_resources": any(item and pods.not_terminating(item) for item in (pvc, statefulset)),
+        "restartable": pod_exists and holds_data,
+        "node": pods.node_of(pod, pvc),
+        **dict.fromkeys(("node_lost", "overdue", "node_down"), False),
         "zone": None,
     }
 
 
-def _host_facts(member: Member, pod: Object | None, hosts: list[Object] | None, grace_start: float) -> Member:
+def _node_facts(member: Member, pod: Object | None, nodes: list[Object] | None, grace_start: float) -> Member:
+    """Returns the facts about a member that is not ready, and about its node.
+
+    `overdue`: the pod has not been ready for the whole grace period. `node_down`: its node is missing or not ready.
+    `node_lost`: that has lasted for the whole grace period.
+    """
     if member["ready"] or not pod:
         return {}
     has_state = pods.condition(pod, "Ready")
     overdue = pods.unready_before(pod, grace_start) if has_state else pods.created(pod) < grace_start
-    if hosts is None or not member["host"]:
+    if nodes is None or not member["node"]:
         return {"overdue": overdue}
-    host = next((host for host in hosts if host["metadata"]["name"] == member["host"]), None)
-    down = not (host and pods.is_ready(host))
+    node = next((node for node in nodes if node["metadata"]["name"] == member["node"]), None)
+    down = not (node and pods.is_ready(node))
     return {
         "overdue": overdue,
-        "host_down": down,
-        # A network volume names the node that it was made for, which may have gone long ago.
-        "lost": (not host or pods.unready_before(host, grace_start))
-        and (overdue or bool(host and pod["spec"].get("nodeName"))),
+        "node_down": down,
+        # The PVC of a network volume names the node that it was created for, which may be long gone. So a missing node
+        # counts only once the pod is overdue.
+        "node_lost": (not node or pods.unready_before(node, grace_start))
+        and (overdue or bool(node and pod["spec"].get("nodeName"))),
         "restartable": member["restartable"] and not (down and pod["spec"].get("nodeName")),
     }
 
 
 def _is_foreign(member: Member, entry: Object, cluster_id: str) -> bool:
-    claimed = {member["cluster_id"], member["claim_mark"] if member["holds_data"] else None} - {None, "", FOUNDING}
-    impostor = member["answered"] and entry.get("id", member["id"]) != member["id"]
-    return bool(member["index"] < 0 or impostor or (cluster_id and claimed - {cluster_id}))
+    """Whether it has a peer URL that is not ours, another member's ID, or another cluster's data."""
+    on_volume = member["pvc_cluster_id"] if member["holds_data"] else None
+    cluster_ids = {member["cluster_id"], on_volume} - {None, "", BOOTSTRAPPING}
+    has_wrong_id = member["answered"] and entry.get("id", member["id"]) != member["id"]
+    return bool(member["index"] < 0 or has_wrong_id or (cluster_id and cluster_ids - {cluster_id}))
 
 
 def _why_dead(member: Member) -> str | None:
-    """Kubernetes' evidence that a member will not be back. A crash counts only with a pod template that others run."""
-    if member["lost"]:
-        return f"its node {member['host']} is gone"
-    if not member["ip"] and (member["doomed"] or (member["started"] and not member["has_claim"])):
-        return "its volume claim is gone"
+    """Returns Kubernetes' evidence that a member will not come back, or None.
+
+    Repeated crashes count only if other members run on the same pod template, because a bad template crashes too.
+    """
+    if member["node_lost"]:
+        return f"its node {member['node']} is gone"
+    if not member["ip"] and (member["pvc_deleted"] or (member["started"] and not member["has_pvc"])):
+        return "its PVC is gone"
     if not member["crashed"]:
         return None
     if member["damaged"]:
         return str(member["damage"])
-    hopeless = member["started"] and member["overdue"] and member["proven"]
-    return "it keeps crashing" if hopeless and not (member["starved"] or member["restarting"]) else None
+    keeps_crashing = member["started"] and member["overdue"] and member["template_verified"]
+    return "it keeps crashing" if keeps_crashing and not (member["starved"] or member["restarting"]) else None
 
 
 def _is_damaged(member: Member) -> bool:
-    """A wrong user or mount also makes a volume unreadable, so that counts only in a pod that is known to work."""
-    certain = member["damage"] != UNREADABLE or member["proven"] or member["has_been_ready"]
+    """Whether the member crashes because of its volume.
+
+    A wrong user or mount also makes a volume unreadable, so that counts only if the pod template is known to work.
+    """
+    certain = member["damage"] != UNREADABLE or member["template_verified"] or member["has_been_ready"]
     return bool(member["crashed"] and member["damage"] and certain)
 
 
 def _is_alive(member: Member) -> bool:
-    """Its process runs in a pod that can work, so its silence may be a defragmentation, a long replay or a pause."""
-    if member["host_down"] or re.search("CERTIFICATE|ALERT", member["error"] or ""):
+    """Whether its process runs in a pod that can work. It may be silent while it defragments or replays its log."""
+    if member["node_down"] or re.search("CERTIFICATE|ALERT", member["error"] or ""):
         return False
-    # A pod that no member has been ready with gets until its port opens, or else the grace time.
+    # A pod on an unverified template counts as alive until its port opens, or at most for the grace period.
     replaying = not (member["busy"] or member["answered"] or member["overdue"])
-    works = member["has_been_ready"] or member["proven"] or replaying
+    works = member["has_been_ready"] or member["template_verified"] or replaying
     return bool(member["restarting"] or (member["ip"] and works))
 
 
-def _is_a_members(claim: Object) -> bool:
-    """Not someone's copy, labels and all."""
-    return bool(claim["metadata"]["name"].endswith(f"-etcd-{claim['metadata']['labels'].get(INDEX_LABEL)}-0"))
+def _is_member_pvc(pvc: Object) -> bool:
+    """False for someone's copy of a member's PVC, which has the same labels under another name."""
+    return bool(pvc["metadata"]["name"].endswith(f"-etcd-{pvc['metadata']['labels'].get(INDEX_LABEL)}-0"))
 
 
 def _index(item: Object) -> int:
@@ -256,4 +311,4 @@ def _index(item: Object) -> int:
 
 class FilterModule:
     def filters(self) -> dict[str, Callable[..., Any]]:
-        return {function.__name__: function for function in (etcd_members, etcd_peer_url, etcd_roster)}
+        return {function.__name__: function for function in (etcd_k8s_state, etcd_members, etcd_peer_url)}

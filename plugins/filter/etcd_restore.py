@@ -1,8 +1,11 @@
-"""Which restore an etcd cluster is to carry out. Each makes a seed: one new member's volume, filled by a Job.
+"""Decides which restore an etcd cluster carries out, and reports its progress.
 
-The label `component` of a claim says what it is: `restore` for a seed, `server` for a member, `replaced` afterwards.
-An EtcdRestore is known by its name and spec, which stay the same when it is created again. The store's record lists
-those that have ended, under `restores`, and none of them is carried out again.
+A restore first makes a seed: the PVC of the new cluster's first member, which a Job fills from the backup. The
+`component` label of a PVC is `restore` for a seed, `server` for a member, and `replaced` for a member of the cluster
+that a restore has replaced.
+
+An EtcdRestore is identified by its name and spec, because those stay the same when it is created again. The store's
+record lists the finished ones under `restores`, and none of them is carried out again.
 """
 
 from __future__ import annotations
@@ -18,7 +21,7 @@ from ..module_utils.kube.manifests import checksum_of
 from ..module_utils.kube.pods import Object
 from ..module_utils.plain import plain
 from ..plugin_utils import records
-from ..plugin_utils.etcd.diagnosis import is_out_of_sight
+from ..plugin_utils.etcd.diagnosis import is_unreachable_for_operator
 from ..plugin_utils.etcd.steps import Member, quorum_of
 from ..plugin_utils.etcd.upgrade_paths import numbers
 from ..plugin_utils.schedule import time_text
@@ -27,32 +30,33 @@ from .store_record import ARRIVAL_SECONDS
 
 COMPONENT, RESTORE = "app.kubernetes.io/component", "rolecall.dev/restore"
 BILLION = 10**9
-_TOGETHER = 60  # seconds by which a restore may be older than its cluster, as when one file has both
+_SAME_APPLY_SECONDS = 60  # a restore and a cluster created this close in time may come from one `kubectl apply`
 _RESTORE_FROM = "creation"  # the ID of the restore that spec.restoreFrom asks for
-_SHOWN = ("phase", "message", "location", "keys", "revision")
-_MOST_DETAILED = 10  # of older restores, the record keeps only how they ended
+_STATUS_FIELDS = ("phase", "message", "location", "keys", "revision")
+_DETAILED_ENTRIES = 10  # for older restores, the record keeps only the phase and the time
 
 
-def etcd_claims(claims: list[Object], component: str) -> list[Object]:
-    return [claim for claim in claims if claim["metadata"]["labels"].get(COMPONENT) == component]
+def etcd_pvcs(pvcs: list[Object], component: str) -> list[Object]:
+    return [pvc for pvc in pvcs if pvc["metadata"]["labels"].get(COMPONENT) == component]
 
 
-def etcd_filled_seed(claims: list[Object]) -> Object | None:
-    """Once there is one, the switch goes on whatever becomes of the request."""
-    for claim in filter(pods.not_terminating, etcd_claims(claims, "restore")):
-        if RESTORED in pods.annotations_of(claim):
-            return {"claim": claim["metadata"]["name"], **json.loads(pods.annotations_of(claim)[RESTORED])}
+def etcd_filled_seed(pvcs: list[Object]) -> Object | None:
+    """Returns the result of the restore whose seed is filled, with the name of its `pvc`, or None.
+
+    From then on the switch to the restored data goes ahead, even if the EtcdRestore is deleted.
+    """
+    for pvc in filter(pods.not_terminating, etcd_pvcs(pvcs, "restore")):
+        if RESTORED in pods.annotations_of(pvc):
+            return {"pvc": pvc["metadata"]["name"], **json.loads(pods.annotations_of(pvc)[RESTORED])}
     return None
 
 
-def etcd_recorded_claims(claims: list[Object]) -> list[Object]:
-    """The claims that carry the store's record: a seed from the moment that it is filled, else the members'."""
+def etcd_pvcs_with_record(pvcs: list[Object]) -> list[Object]:
+    """Returns the PVCs that carry the store's record: the seed once it is filled, otherwise the members' PVCs."""
     filled = [
-        claim
-        for claim in etcd_claims(claims, "restore")
-        if pods.not_terminating(claim) and RESTORED in pods.annotations_of(claim)
+        pvc for pvc in etcd_pvcs(pvcs, "restore") if pods.not_terminating(pvc) and RESTORED in pods.annotations_of(pvc)
     ]
-    return filled or etcd_claims(claims, "server")
+    return filled or etcd_pvcs(pvcs, "server")
 
 
 def etcd_restore_id(restore: Object) -> str:
@@ -60,7 +64,10 @@ def etcd_restore_id(restore: Object) -> str:
 
 
 def etcd_restore_requests(record: Object, cr: Object, restores: list[Object]) -> Object:
-    """The one EtcdRestore that is `wanted`, or null, and the record's `restores` with all the others entered."""
+    """Chooses among the EtcdRestores of a cluster.
+
+    Returns the one to carry out as `wanted`, or null, and the record's `restores` with the outcome of all others.
+    """
     record = plain(record)
     ended, waiting = dict(record.get("restores", {})), []
     for restore in (each for each in plain(restores) if each["spec"]["cluster"] == cr["metadata"]["name"]):
@@ -73,7 +80,7 @@ def etcd_restore_requests(record: Object, cr: Object, restores: list[Object]) ->
     waiting.sort(key=lambda each: (pods.created(each), each["metadata"]["name"]))
     wanted = None
     for restore in waiting:
-        if failure := _why_not_meant(restore, waiting, record, cr):
+        if failure := _why_rejected(restore, waiting, record, cr):
             ended[etcd_restore_id(restore)] = {"phase": "Failed", "message": failure, "uid": restore["metadata"]["uid"]}
         else:
             wanted = restore
@@ -81,46 +88,50 @@ def etcd_restore_requests(record: Object, cr: Object, restores: list[Object]) ->
 
 
 def etcd_restore_entered(record: Object, restore: Object, now: float) -> Object:
-    """The changes to the record that enter how a restore stands. `restore` has the fields of status.restore."""
+    """Returns the changes that write the state of a restore to the record. `restore` is like status.restore."""
     record, restore = plain(record), plain(restore)
     ended = record.get("restores", {})
-    # A restore whose cluster is still growing when the next one comes has restored its data too.
+    # An earlier restore that is still Growing has restored its data, so it counts as Completed.
     if restore["phase"] == "Growing":
-        overtaken = {
+        superseded = {
             "phase": "Completed",
-            "message": "The data was restored. A later restore came, so the old volumes stay.",
+            "message": "The data was restored. The old PVCs are kept, because a later restore followed.",
         }
-        ended = {key: each | overtaken if each["phase"] == "Growing" else each for key, each in ended.items()}
+        ended = {key: each | superseded if each["phase"] == "Growing" else each for key, each in ended.items()}
     if restore["id"] != _RESTORE_FROM:
         entry = {key: value for key, value in restore.items() if key not in ("id", "keepOldVolumes")}
-        # A restore that began before there was a record has its UID as its ID.
+        # A restore that was started by an operator without records has its UID as its ID.
         key = next((key for key, each in ended.items() if each.get("uid") == restore["id"] != key), restore["id"])
         ended = ended | {key: {"time": time_text(now)} | record.get("restores", {}).get(key, {}) | entry}
-    older = sorted(ended, key=lambda key: ended[key].get("time", ""))[:-_MOST_DETAILED]
+    older = sorted(ended, key=lambda key: ended[key].get("time", ""))[:-_DETAILED_ENTRIES]
     ended = ended | {key: {name: ended[key][name] for name in ("phase", "time") if name in ended[key]} for key in older}
     shown = {key: value for key, value in restore.items() if key != "uid"}
     return {"restores": ended or None} | ({} if restore["phase"] == "Failed" else {"restore": shown})
 
 
-def etcd_restore(cr: Object, facts: Object, roster: Object, members: list[Member], now: float) -> Object:
-    """The `request` or null, the seeds that are `stale`, and whether the last restore has `grown` to its end.
+def etcd_restore(cr: Object, facts: Object, k8s_state: Object, members: list[Member], now: float) -> Object:
+    """Returns the restore work for this run.
 
-    `facts` has the store's `record`, all its `claims`, and the EtcdRestore that is `wanted`, or null.
+    `facts` has the store's `record`, all its `pvcs`, and the EtcdRestore that is `wanted`, or null.
+
+    The result has the `request` to carry out or null, and the `stale` seeds that no request needs. `gone_since` is
+    when too few volumes were left for a quorum, and `grace_expired` allows an automatic restore. The last restore is
+    `growing` until it is completed, which is due once its cluster has `grown` to full size.
     """
-    members, record, claims = plain(members), facts["record"], facts["claims"]
-    request = _request(cr, plain(facts["wanted"]), roster, now)
-    seeds = {claim["metadata"]["labels"][RESTORE]: claim for claim in etcd_claims(claims, "restore")}
+    members, record, pvcs = plain(members), facts["record"], facts["pvcs"]
+    request = _request(cr, plain(facts["wanted"]), k8s_state, now)
+    seeds = {pvc["metadata"]["labels"][RESTORE]: pvc for pvc in etcd_pvcs(pvcs, "restore")}
     if request:
         seed = seeds.pop(request["id"], None)
-        index = int(seed["metadata"]["labels"][INDEX_LABEL]) if seed else _free_index(roster, members)
-        serves = any(member["healthy"] for member in members) or is_out_of_sight(members)
+        index = int(seed["metadata"]["labels"][INDEX_LABEL]) if seed else _free_index(k8s_state, members)
+        serves = any(member["healthy"] for member in members) or is_unreachable_for_operator(members)
         refusal = (
-            f"{cr['metadata']['name']} has a quorum, and is left as it is. To replace its data, set spec.force in a "
-            "new EtcdRestore."
+            f"{cr['metadata']['name']} still has a quorum, so nothing was restored. To replace its data anyway, "
+            "set spec.force in a new EtcdRestore."
         )
         request |= {
             "refusal": refusal if serves and not request["spec"].get("force") else None,
-            "has_claim": bool(seed),
+            "has_pvc": bool(seed),
             "index": index,
             "name": f"{cr['metadata']['name']}-etcd-{index}-0",
             "peer_url": etcd_peer_url(cr, index),
@@ -132,34 +143,41 @@ def etcd_restore(cr: Object, facts: Object, roster: Object, members: list[Member
     return {
         "request": request,
         "stale": [
-            {"claim": claim["metadata"]["name"], "id": uid}
-            for uid, claim in seeds.items()
-            if pods.not_terminating(claim)
+            {"pvc": pvc["metadata"]["name"], "id": uid} for uid, pvc in seeds.items() if pods.not_terminating(pvc)
         ],
         "gone_since": gone_since,
-        "gone_for_good": bool(gone_since) and pods.timestamp(gone_since) + cr["spec"]["healing"]["graceSeconds"] <= now,
+        "grace_expired": bool(gone_since) and pods.timestamp(gone_since) + cr["spec"]["healing"]["graceSeconds"] <= now,
         "growing": growing,
         "grown": growing and len(voters) >= cr["spec"]["size"] and not any(member["alarms"] for member in members),
     }
 
 
 def etcd_revision_bump(version: str, floor: int, backed_up: int) -> int:
-    """Enough to start a billion above any revision that a client has seen. 0 if this release cannot."""
+    """Returns how much a restore adds to the revision, or 0 if this release of etcd cannot do that.
+
+    The restored cluster starts at least a billion above any revision that a client has seen.
+    """
     if numbers(version) < (3, 4, 27) or (3, 5) <= numbers(version) < (3, 5, 10):
         return 0
     return max(floor + 2 * BILLION - backed_up // BILLION * BILLION, BILLION)
 
 
 def volumes_are_gone(members: list[Member]) -> bool:
-    """So many that no quorum can return. A node that is down, or a pod that crashes, may still have its data."""
-    voters = [member for member in members if member["served"]]
+    """Whether so many volumes are deleted or empty that no quorum can return.
+
+    A member whose node is down, or whose pod crashes, does not count: it may still have its data.
+    """
+    voters = [member for member in members if member["template_serves"]]
     gone = [each for each in voters if not each["ip"] and (not each["holds_data"] or each["dead"] == EMPTY)]
     too_few = bool(gone) and len(voters) - len(gone) < quorum_of(len(voters))
     return not members or (too_few and not any(member["healthy"] for member in members))
 
 
 def etcd_restore_status(restore: Object, clusters: list[Object]) -> Object:
-    """The `status` of an EtcdRestore, the `record` to write on it or null, and whether it `is_repeat`."""
+    """Returns the `status` of an EtcdRestore, and the `record` to write on it or null.
+
+    `is_repeat` is true if an earlier object with the same name and spec has already run.
+    """
     own, name = records.own_record(restore), restore["spec"]["cluster"]
     if own.get("request") == etcd_restore_id(restore):
         return {"status": own["result"], "record": None, "is_repeat": False}
@@ -167,7 +185,7 @@ def etcd_restore_status(restore: Object, clusters: list[Object]) -> Object:
     entry = record.get("restores", {}).get(etcd_restore_id(restore)) or _known_outcome(restore, record)
     if not entry:
         return {"status": _progress(restore, clusters), "record": None, "is_repeat": False}
-    status = {"message": ""} | {key: value for key, value in entry.items() if key in _SHOWN}
+    status = {"message": ""} | {key: value for key, value in entry.items() if key in _STATUS_FIELDS}
     if status["phase"] not in records.FINAL:
         return {"status": status, "record": None, "is_repeat": False}
     is_repeat = entry.get("uid") != restore["metadata"]["uid"]
@@ -177,7 +195,7 @@ def etcd_restore_status(restore: Object, clusters: list[Object]) -> Object:
             f"An EtcdRestore with this name and spec {ended} {'at ' + entry['time'] if 'time' in entry else 'before'}, "
             f"and is not run again. To restore {name} now, create one with another name. {status['message']}"
         ).strip()
-        # Someone who repeats the steps of the last recovery must not be told that all is well.
+        # The cluster is down again, and someone has applied the last recovery's file. Completed would mislead them.
         if pods.condition(clusters[0], "Stalled").get("reason") in ("QuorumLost", "VolumesMissing"):
             return {"status": {"phase": "Pending", "message": status["message"]}, "record": None, "is_repeat": True}
     written = records.new_record(restore) | {"request": etcd_restore_id(restore), "result": status}
@@ -185,21 +203,25 @@ def etcd_restore_status(restore: Object, clusters: list[Object]) -> Object:
 
 
 def _progress(restore: Object, clusters: list[Object]) -> Object:
+    """Returns the status of a restore that has not replaced the data yet."""
     name = restore["spec"]["cluster"]
     if not clusters:
         return {"phase": "Pending", "message": f"spec.cluster: there is no EtcdCluster {name} in this namespace."}
-    doing = clusters[0].get("status", {}).get("restore", {})
-    if (doing.get("id"), doing.get("phase")) == (etcd_restore_id(restore), "Running"):
-        return {"phase": "Running", "message": doing["message"]}
-    said = pods.condition(clusters[0], "Ready").get("message", "")
+    current = clusters[0].get("status", {}).get("restore", {})
+    if (current.get("id"), current.get("phase")) == (etcd_restore_id(restore), "Running"):
+        return {"phase": "Running", "message": current["message"]}
+    ready_message = pods.condition(clusters[0], "Ready").get("message", "")
     return {
         "phase": "Pending",
-        "message": f"Waiting for the next run of {name}, which needs a valid spec. {said}".strip(),
+        "message": f"Waiting for EtcdCluster {name} to start it. Its spec must be valid. {ready_message}".strip(),
     }
 
 
 def _known_outcome(restore: Object, record: Object) -> Object | None:
-    """How a restore went that the record's list lacks: by the object itself, or by its UID in an older status."""
+    """Returns the outcome of a restore that `restores` in the record does not list, or None if it has none yet.
+
+    It comes from the object's own record or status, or from the last restore as an older operator stored it, by UID.
+    """
     own, uid, last = records.own_record(restore), restore["metadata"]["uid"], record.get("restore", {})
     found = plain(restore.get("status", {}))
     if own.get("request") == etcd_restore_id(restore):
@@ -210,32 +232,36 @@ def _known_outcome(restore: Object, record: Object) -> Object | None:
         found = found | {"phase": "Completed"}
     if found.get("phase") not in ("Growing", *records.FINAL):
         return None
-    return {key: value for key, value in found.items() if key in _SHOWN} | {"uid": uid}
+    return {key: value for key, value in found.items() if key in _STATUS_FIELDS} | {"uid": uid}
 
 
-def _why_not_meant(restore: Object, waiting: list[Object], record: Object, cr: Object) -> str | None:
-    """A restore that comes together with its cluster may be an old one that was kept in a repository."""
+def _why_rejected(restore: Object, waiting: list[Object], record: Object, cr: Object) -> str | None:
+    """Returns why a waiting restore must not run, or None.
+
+    A restore that is created together with its cluster may be an old one that was left in a Git repository.
+    """
     name, created = cr["metadata"]["name"], pods.created(restore)
-    came_along = [each for each in waiting if pods.created(each) <= pods.created(cr) + _TOGETHER]
-    advice = "Nothing was restored. If you do mean it, create an EtcdRestore with another name"
-    if created < pods.timestamp(record["created"]) - _TOGETHER:
-        return f"This is older than the EtcdCluster {name}, so it is not meant for it."
+    created_together = [each for each in waiting if pods.created(each) <= pods.created(cr) + _SAME_APPLY_SECONDS]
+    advice = "Nothing was restored. If you want this restore, create an EtcdRestore with another name"
+    if created < pods.timestamp(record["created"]) - _SAME_APPLY_SECONDS:
+        return f"This EtcdRestore is older than EtcdCluster {name}, so it is not meant for it. {advice}."
     if "adopted" in record and created <= record["adopted"] + ARRIVAL_SECONDS:
         return (
-            f"This came together with volumes that have no record, so it may have been carried out before. {advice} "
-            f"after {time_text(record['adopted'] + ARRIVAL_SECONDS)}."
+            "This EtcdRestore was created together with PVCs that have no record, so it may have run before. "
+            f"{advice} after {time_text(record['adopted'] + ARRIVAL_SECONDS)}."
         )
-    if not record.get("formed") and restore in came_along:
+    if not record.get("formed") and restore in created_together:
         if "restoreFrom" in cr["spec"]:
-            return f"This came together with {name}, which starts from its spec.restoreFrom. {advice}."
-        if len(came_along) > 1:
-            choices = name_list(each["metadata"]["name"] for each in came_along)
-            return f"Several restores came together with {name}, in no known order: {choices}. {advice}."
-    return None if restore is waiting[-1] else "A later EtcdRestore of the same cluster has taken its place."
+            return f"This EtcdRestore was created together with {name}, which has spec.restoreFrom. {advice}."
+        if len(created_together) > 1:
+            choices = name_list(each["metadata"]["name"] for each in created_together)
+            return f"Several restores were created together with {name}, in no known order: {choices}. {advice}."
+    return None if restore is waiting[-1] else "A later EtcdRestore of the same cluster runs instead."
 
 
-def _request(cr: Object, wanted: Object | None, roster: Object, now: float) -> Object | None:
-    if not roster["founded"]:
+def _request(cr: Object, wanted: Object | None, k8s_state: Object, now: float) -> Object | None:
+    """Returns what to restore: spec.restoreFrom for a new cluster, or the `wanted` EtcdRestore for an existing one."""
+    if not k8s_state["bootstrapped"]:
         source = cr["spec"].get("restoreFrom")
         return {"id": _RESTORE_FROM, "spec": plain(source), "in_place": False, "is_new": False} if source else None
     if not wanted:
@@ -245,34 +271,34 @@ def _request(cr: Object, wanted: Object | None, roster: Object, now: float) -> O
         "uid": wanted["metadata"]["uid"],
         "spec": wanted["spec"],
         "in_place": True,
-        "is_new": now < pods.created(wanted) + ARRIVAL_SECONDS,  # so its backup object may still be on its way
+        "is_new": now < pods.created(wanted) + ARRIVAL_SECONDS,  # its EtcdBackup may not have been created yet
     }
 
 
-def etcd_last_backup(backups: list[Object], name: str, cluster_id: str) -> str | None:
-    """The name of the latest good backup of this very cluster, by etcd's own ID of it."""
+def etcd_last_backup(backups: list[Object], name: str, cluster_id: str) -> Object | None:
+    """Returns the `name` and `time` of the latest completed backup with this etcd cluster ID, or None."""
     results = {
         each["metadata"]["name"]: records.record_of_backup(each).get("result", {})
         for each in backups
         if pods.not_terminating(each) and each["spec"]["cluster"] == name
     }
     usable = [(result["time"], each) for each, result in results.items() if result.get("clusterId") == cluster_id]
-    return str(max(usable)[1]) if usable else None
+    return dict(zip(("time", "name"), map(str, max(usable)), strict=True)) if usable else None
 
 
-def _free_index(roster: Object, members: list[Member]) -> int:
-    """One is left out, for a learner that this very run may add."""
-    following = max([roster["next"], *(member["index"] + 1 for member in members)])
-    return int(following + 1 if roster["founded"] else roster["members"][0]["index"])
+def _free_index(k8s_state: Object, members: list[Member]) -> int:
+    """Returns the member number for a seed. It skips one, because this same run may add a learner."""
+    following = max([k8s_state["next"], *(member["index"] + 1 for member in members)])
+    return int(following + 1 if k8s_state["bootstrapped"] else k8s_state["members"][0]["index"])
 
 
 class FilterModule:
     def filters(self) -> dict[str, Callable[..., Any]]:
         functions = (
-            etcd_claims,
+            etcd_pvcs,
             etcd_filled_seed,
             etcd_last_backup,
-            etcd_recorded_claims,
+            etcd_pvcs_with_record,
             etcd_restore,
             etcd_restore_entered,
             etcd_restore_requests,

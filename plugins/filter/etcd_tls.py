@@ -1,7 +1,7 @@
-"""The certificates that etcd's pods mount, on their way to those that were issued or brought.
+"""Decides which certificates etcd's pods mount, moving step by step to the issued or user-provided ones.
 
-etcd reads a leaf at each handshake, and its authorities only as it starts. So a new authority takes three rounds of
-restarts: trust both, change the leaves, drop the old one. Each waits until every pod has made the one before.
+etcd reads its leaf certificate at each handshake, but its CAs only at startup. So a new CA takes three rollouts: trust
+both CAs, change the leaf certificates, drop the old CA. Each waits until all pods have finished the previous.
 """
 
 from __future__ import annotations
@@ -20,28 +20,33 @@ from .certificate_problems import certificate_problems
 
 Files = Mapping[str, str]
 
-# Each side has its own authorities, so that a client cannot pose as a peer.
+# The leaf certificates under each CA bundle. Clients and peers have separate CAs, so a client cannot pose as a peer.
 SIDES = {"client": ("server", "client"), "peer": ("peer",)}
 
 
 def etcd_tls_files(stored: Files, wanted: Mapping[str, Files], loaded: bool, now: float) -> dict[str, str]:
-    """The next keys of the system Secret. `wanted` has ca.crt, tls.crt and tls.key for server, client and peer."""
-    unfit = partial(certificate_problems, now=now, client_only=True)
+    """Returns the TLS keys that the system Secret should have next.
+
+    `stored` is that Secret now, and `loaded` says whether all pods have started with its CAs. `wanted` has ca.crt,
+    tls.crt and tls.key for each of server, client and peer. Two keys of the result are checksums: a change of `trust`
+    needs a restart of the pods, and a change of `certificates` only a reload.
+    """
+    problems_of = partial(certificate_problems, now=now, client_only=True)
     files: dict[str, str] = {}
     for side, leaves in SIDES.items():
-        goal = _bundle(wanted[leaf]["ca.crt"] for leaf in leaves)
-        trusted = stored.get(f"{side}-ca.crt", goal)
-        everywhere = trusted if loaded else stored.get(f"{side}-ca-loaded.crt", trusted)
-        arrived = loaded
+        desired_cas = _bundle(wanted[leaf]["ca.crt"] for leaf in leaves)
+        trusted = stored.get(f"{side}-ca.crt", desired_cas)
+        trusted_by_all_pods = trusted if loaded else stored.get(f"{side}-ca-loaded.crt", trusted)
+        rotation_done = loaded
         for leaf in leaves:
             old = {"ca.crt": trusted, "tls.crt": stored.get(f"{leaf}.crt"), "tls.key": stored.get(f"{leaf}.key")}
-            new = {**wanted[leaf], "ca.crt": everywhere}
-            # One that has expired is of no use to anyone, so its successor need not wait.
-            taken = old if unfit(new) and not unfit(old) else new
-            files |= {f"{leaf}.crt": str(taken["tls.crt"]), f"{leaf}.key": str(taken["tls.key"])}
-            arrived &= not unfit(old | {"ca.crt": goal})
-        trusted = goal if arrived else _bundle([trusted, goal])
-        common = set(x509.read_certificates(everywhere)) & set(x509.read_certificates(trusted))
+            new = {**wanted[leaf], "ca.crt": trusted_by_all_pods}
+            # Keep the old certificate until all pods trust the new one, unless the old one is unusable too.
+            chosen = old if problems_of(new) and not problems_of(old) else new
+            files |= {f"{leaf}.crt": str(chosen["tls.crt"]), f"{leaf}.key": str(chosen["tls.key"])}
+            rotation_done &= not problems_of(old | {"ca.crt": desired_cas})
+        trusted = desired_cas if rotation_done else _bundle([trusted, desired_cas])
+        common = set(x509.read_certificates(trusted_by_all_pods)) & set(x509.read_certificates(trusted))
         files |= {f"{side}-ca.crt": trusted, f"{side}-ca-loaded.crt": _sorted_pem(common)}
     issuers = (_issuer(files[f"{leaf}.crt"]) for leaves in SIDES.values() for leaf in leaves)
     return files | {
@@ -50,13 +55,13 @@ def etcd_tls_files(stored: Files, wanted: Mapping[str, Files], loaded: bool, now
     }
 
 
-def etcd_has_loaded(members: list[Member], stored: Files) -> bool:
-    """Whether every pod was started with the authorities, and under leaves of the issuers, that the Secret has."""
+def etcd_pods_have_loaded_cas(members: list[Member], stored: Files) -> bool:
+    """Whether every pod was started with the CAs, and the certificate issuers, that the system Secret has now."""
     return all(member["trust"] == stored.get("trust") for member in members if member["uid"])
 
 
-def etcd_names_a_user(certificate: str) -> bool:
-    """Under authentication, etcd's gateway refuses a certificate with a common name."""
+def etcd_has_common_name(certificate: str) -> bool:
+    """Whether a certificate has a common name. With authentication on, etcd's gateway refuses such a client."""
     return any(x509.Names.on(leaf).common_name for leaf in x509.read_certificates(certificate)[:1])
 
 
@@ -69,6 +74,7 @@ def _sorted_pem(certificates: Iterable[Certificate]) -> str:
 
 
 def _issuer(chain: str) -> str:
+    """Identifies the CA that signed a chain, by its name and key ID."""
     last = x509.read_certificates(chain)[-1]
     keys = (
         getattr(extension.value, "key_identifier", b"")
@@ -84,4 +90,7 @@ def _digest(texts: Iterable[str]) -> str:
 
 class FilterModule:
     def filters(self) -> dict[str, Callable[..., Any]]:
-        return {function.__name__: function for function in (etcd_has_loaded, etcd_names_a_user, etcd_tls_files)}
+        return {
+            function.__name__: function
+            for function in (etcd_pods_have_loaded_cas, etcd_has_common_name, etcd_tls_files)
+        }

@@ -1,4 +1,4 @@
-"""What a change of spec.version means for a run: for the pod, and once the members have answered, for the rest."""
+"""Turns a change of spec.version into the work of one run. plugin_utils/etcd/upgrade_phases.py has the phases."""
 
 from __future__ import annotations
 
@@ -15,26 +15,33 @@ from ..plugin_utils import records
 from ..plugin_utils.etcd import diagnosis
 from ..plugin_utils.etcd.steps import Member
 from ..plugin_utils.etcd.upgrade_paths import ImpossiblePath, minor, upgrade_path
-from ..plugin_utils.etcd.upgrade_phases import Seen, State, advance, is_overdue, obstacle
+from ..plugin_utils.etcd.upgrade_phases import Observation, State, advance, is_overdue, unmet_precondition
 from .etcd_versions import DATA_VERSION
 
-_EDITS_WAIT = "Other edits reach the pods only once spec.version is put back."
+_EDITS_WAIT = "Other spec changes wait too. To apply them now, set spec.version back."
 
 
-def etcd_course(spec: Object, record: Object, founded: bool, floors: Mapping[str, str], repository: str) -> Object:
-    """`next` is the version and image to render a pod for. If `held`, that pod is not yet the one to run."""
-    known = founded and "version" in record
-    running = record["version"] if known else spec["version"]
-    state: State = json.loads(record.get("upgrade.json", "{}")) if known else {}
+def etcd_upgrade_path(
+    spec: Object, state_configmap: Object, bootstrapped: bool, floors: Mapping[str, str], repository: str
+) -> Object:
+    """Works out, before etcd is asked, which releases lie ahead and which one to render the pod for.
+
+    `running` is the recorded version if there is one (`known`), and `steps` are the releases to come. `next` has the
+    version and image to render a pod template for. If `held` is true, members do not get that template yet. While a
+    step rolls out, they get `trial_pod`. `version` is what an up-to-date member should run now.
+    """
+    known = bootstrapped and "version" in state_configmap
+    running = state_configmap["version"] if known else spec["version"]
+    state: State = json.loads(state_configmap.get("upgrade.json", "{}")) if known else {}
     steps, problems = [], []
     try:
         steps = upgrade_path(running, spec["version"], spec["upgrade"].get("via", []), floors)
     except ImpossiblePath as error:
-        back = f" {_way_back(state)}" if minor(spec["version"]) < minor(running) else ""
+        back = f" {_downgrade_advice(state)}" if minor(spec["version"]) < minor(running) else ""
         problems.append(f"{error}{back}")
     if spec["auth"]["enabled"] and minor(running) == 4 < minor(spec["version"]):
         problems.append(
-            "spec.version: etcd cannot go from 3.4 to 3.5 under authentication; turn spec.auth off until it has."
+            "spec.version: etcd cannot go from 3.4 to 3.5 with authentication on; turn spec.auth off for the upgrade."
         )
     phase = state.get("phase")
     upcoming = steps[0] if steps and phase != "Finishing" else running
@@ -55,22 +62,27 @@ def etcd_course(spec: Object, record: Object, founded: bool, floors: Mapping[str
     }
 
 
-def etcd_upgrade(course: Object, members: list[Member], cr: Object, facts: Object) -> Object:
-    """`facts` has the next version's `pod` or null, the step's `backups`, `auth_enabled`, `may_roll` and `now`."""
-    course, members, facts = plain(course), plain(members), plain(facts)
+def etcd_upgrade(path: Object, members: list[Member], cr: Object, facts: Object) -> Object:
+    """Advances the upgrade by what the members report, and returns what the role must store, create and report.
+
+    `facts` has the next version's `pod` template or null, the step's `backups`, `auth_enabled`, `may_roll` and `now`.
+    In the result, `backup` names an EtcdBackup to create, and `guard` limits the step that etcd_plan may choose.
+    """
+    path, members, facts = plain(path), plain(members), plain(facts)
     backup = facts["backups"][0] if facts["backups"] else {}
     backup = backup and backup | {
         "status": backup.get("status", {}) | records.record_of_backup(backup).get("result", {})
     }
-    # By its checksum, since metadata.generation begins at 1 again when the resource is created again.
-    spec, before = checksum_of(plain(cr["spec"])), course["state"]
-    if before.get("generation") == cr["metadata"]["generation"]:  # the state may still have that number
+    # The spec is identified by its checksum, because metadata.generation restarts at 1 when the resource is
+    # re-created.
+    spec, before = checksum_of(plain(cr["spec"])), path["state"]
+    if before.get("generation") == cr["metadata"]["generation"]:  # as an older operator stored it
         before = before | {"generation": spec}
-    seen = Seen(
+    observed = Observation(
         name=cr["metadata"]["name"],
         members=members,
-        running=course["running"],
-        steps=course["steps"],
+        running=path["running"],
+        steps=path["steps"],
         pod=facts["pod"],
         size=cr["spec"]["size"],
         settings=plain(cr["spec"]["upgrade"]),
@@ -80,103 +92,121 @@ def etcd_upgrade(course: Object, members: list[Member], cr: Object, facts: Objec
         now=facts["now"],
         may_roll=facts["may_roll"],
     )
-    state = advance(before, seen)
-    phase, entered = state.get("phase"), state.get("phase") != before.get("phase")
-    arrived = entered and phase == "Finishing"
-    # A version that no member has run may be a slip of the pen, and correcting it must not count as an upgrade.
+    state = advance(before, observed)
+    phase, phase_changed = state.get("phase"), state.get("phase") != before.get("phase")
+    version_reached = phase_changed and phase == "Finishing"
+    # Record a version only once a member has run it. It may be a typo, and correcting that is not an upgrade.
     has_run = facts["pod"] and any(each["answered"] and not each["outdated"] for each in members)
-    running = state["to"] if arrived else course["running"] if course["known"] or has_run else None
-    moved = entered or state.get("pod") != before.get("pod")
-    finding = _finding(state, seen, backup)
-    if moved:
+    running = state["to"] if version_reached else path["running"] if path["known"] or has_run else None
+    state_changed = phase_changed or state.get("pod") != before.get("pod")
+    finding = _finding(state, observed, backup)
+    if state_changed:
         finding = Finding("Upgrading", finding.message if finding else "The upgrade has ended.", requeue_after=AT_ONCE)
-    under_way = phase in ("BackingUp", "Rolling", "RollingBack", "Finishing")  # a step that has begun is finished
-    marks = {DATA_VERSION: f"3.{minor(running)}"} if course["known"] and running else {}
+    under_way = phase in ("BackingUp", "Rolling", "RollingBack", "Finishing")  # a started step ignores the window
+    pvc_annotations = {DATA_VERSION: f"3.{minor(running)}"} if path["known"] and running else {}
     return {
         "running": running,
         "state": state,
-        "proven_pod": state["pod"] if arrived else None,
-        "marks": marks,
-        "unmarked": [
+        "verified_pod": state["pod"] if version_reached else None,
+        "pvc_annotations": pvc_annotations,
+        "wrong_data_version": [
             each["name"]
             for each in members
-            if marks and each["listed"] and each["holds_data"] and each["data_version"] != marks[DATA_VERSION]
+            if pvc_annotations
+            and each["listed"]
+            and each["holds_data"]
+            and each["data_version"] != pvc_annotations[DATA_VERSION]
         ],
         "backup": state["backup"] if before.get("phase") == phase == "BackingUp" and not backup else None,
-        "event": _event(state, seen) if entered else None,
+        "event": _event(state, observed) if phase_changed else None,
         "under_way": under_way,
-        "waits": phase == "Preparing" and not (moved or seen.may_roll or obstacle(seen, state["to"])),
+        "waits": phase == "Preparing"
+        and not (state_changed or observed.may_roll or unmet_precondition(observed, state["to"])),
         "guard": {
-            "may_roll": seen.may_roll or under_way,
-            "version": course["version"],
-            "wait": moved,
+            "may_roll": observed.may_roll or under_way,
+            "version": path["version"],
+            "wait": state_changed,
             "trial": before.get("phase") == "Rolling",
             "suspect": state.get("awaited") if phase == "RollingBack" else None,
         },
         "finding": finding
         and finding._asdict()
-        | {"whole": moved or any(each["name"] == state.get("awaited") and not each["ready"] for each in members)},
-        "status": _status(state, course["steps"]),
+        | {
+            "hides_details": state_changed
+            or any(each["name"] == state.get("awaited") and not each["ready"] for each in members)
+        },
+        "status": _status(state, path["steps"]),
     }
 
 
-def _finding(state: State, seen: Seen, backup: Object) -> Finding | None:
+def _finding(state: State, observed: Observation, backup: Object) -> Finding | None:
+    """Returns what the Ready condition says about the upgrade, or None if none is in progress."""
     phase, to = state.get("phase"), state.get("to", "")
     if phase in (None, "Completed"):
         return None
-    left = [step for step in seen.steps if step != to]
-    doing = f"Upgrading to {to}" + (f", on the way to {left[-1]}" if left and seen.steps[0] == to else "")
-    awaited = next((diagnosis.state(each) for each in seen.members if each["name"] == state.get("awaited")), None)
+    left = [step for step in observed.steps if step != to]
+    summary = f"Upgrading to {to}" + (f", on the way to {left[-1]}" if left and observed.steps[0] == to else "")
+    awaited = next(
+        (diagnosis.describe_member(each) for each in observed.members if each["name"] == state.get("awaited")), None
+    )
     if phase == "RolledBack":
         message = (
-            f"The upgrade to {to} was rolled back to {seen.running}. {state['failure']}. Change the spec to try again."
+            f"The upgrade to {to} was rolled back to {observed.running}. {state['failure']}. "
+            "Change the spec to try again."
         )
         return Finding("UpgradeRolledBack", message, stalled=True, requeue_after="1m")
-    if phase == "RollingBack" and is_overdue(state, seen) and not _is_well(seen, state["awaited"]):
-        message = f"The upgrade to {to} is being rolled back, and on {seen.running} too {awaited}. {_EDITS_WAIT}"
+    if phase == "RollingBack" and is_overdue(state, observed) and not _is_healthy(observed, state["awaited"]):
+        message = (
+            f"The rollback from {to} to {observed.running} is stuck: {awaited}. Set spec.version back to "
+            f"{observed.running}, so that other spec changes reach the pods. Then correct what keeps the member down."
+        )
         return Finding("RollbackStuck", message, stalled=True, requeue_after=LATER)
     if phase == "RollingBack":
-        why = state["failure"] or "The spec no longer asks for it"
-        return Finding("RollingBack", f"Going back from {to} to {seen.running}. {why}.", requeue_after=SOON)
-    if phase == "BackingUp" and seen.backup_phase == "Failed":
+        why = state["failure"] or "The spec no longer asks for this upgrade"
+        return Finding("RollingBack", f"Rolling back from {to} to {observed.running}. {why}.", requeue_after=SOON)
+    if phase == "BackingUp" and observed.backup_phase == "Failed":
         message = (
-            f"No member was touched, since the backup {state['backup']} failed: {backup['status']['failure']} "
-            "To try again, delete it or change the spec."
+            f"No member was touched, because the backup {state['backup']} failed: {backup['status']['failure']} "
+            "To retry the upgrade, delete that EtcdBackup or change the spec."
         )
         return Finding("UpgradeBackupFailed", message, stalled=True, requeue_after="1m")
     if phase in ("Preparing", "BackingUp"):
-        said = pods.condition(backup, "Ready").get("message", "")
-        until = obstacle(seen, to)
+        backup_message = pods.condition(backup, "Ready").get("message", "")
+        precondition = unmet_precondition(observed, to)
         message = (
-            f"{doing} once {until}. {_EDITS_WAIT}" if until else f"{doing} once its backup is done. {said}".strip()
+            f"{summary} once {precondition}. {_EDITS_WAIT}"
+            if precondition
+            else f"{summary} once its backup is done. {backup_message}".strip()
         )
         return Finding("Upgrading", message, requeue_after=LATER)
-    if phase == "Finishing" and is_overdue(state, seen) and minor(to) > minor([state["from"], *state["done"]][-1]):
+    if phase == "Finishing" and is_overdue(state, observed) and minor(to) > minor([state["from"], *state["done"]][-1]):
         message = (
-            f"The cluster is at {to} and cannot be rolled back, and {awaited}. Mend that member. {_way_back(state)}"
+            f"{awaited}. The cluster is already at {to} and cannot be rolled back, so repair that member if you can. "
+            f"{_downgrade_advice(state)}"
         )
         return Finding("PointOfNoReturn", message, stalled=True, requeue_after=LATER)
-    return Finding("Upgrading", f"{doing}: {awaited}." if awaited else f"{doing}.", requeue_after=SOON)
+    return Finding("Upgrading", f"{summary}: {awaited}." if awaited else f"{summary}.", requeue_after=SOON)
 
 
-def _is_well(seen: Seen, name: str) -> bool:
-    return all(each["healthy"] for each in seen.members if each["name"] == name)
+def _is_healthy(observed: Observation, name: str) -> bool:
+    return all(each["healthy"] for each in observed.members if each["name"] == name)
 
 
-def _way_back(state: State) -> str:
-    backup = f"the backup {state['backup']}" if state.get("backup") else "a backup from before"
-    return f"The only way back loses later writes: with the old spec.version, create an EtcdRestore of {backup}."
+def _downgrade_advice(state: State) -> str:
+    backup = f"the backup {state['backup']}" if state.get("backup") else "a backup from before the upgrade"
+    return f"To downgrade, set the old spec.version and create an EtcdRestore of {backup}. Later writes are lost."
 
 
-def _event(state: State, seen: Seen) -> Object | None:
+def _event(state: State, observed: Observation) -> Object | None:
+    """Returns the Event for the phase that was just entered, if that phase has one."""
     to = state.get("to")
     events = {
-        "Rolling": ("Normal", "UpgradeStarted", f"Rolling from {seen.running} to {to}, the leader last."),
+        "Rolling": ("Normal", "UpgradeStarted", f"Upgrading from {observed.running} to {to}, the leader last."),
         "Finishing": ("Normal", "VersionRaised", f"The cluster is at {to}."),
         "RollingBack": (
             "Warning",
             "RollingBack",
-            f"Going back from {to}. {state.get('failure') or 'The spec changed'}.",
+            f"Rolling back from {to}. {state.get('failure') or 'The spec changed'}.",
         ),
     }
     found = events.get(state.get("phase", ""))
@@ -184,6 +214,7 @@ def _event(state: State, seen: Seen) -> Object | None:
 
 
 def _status(state: State, steps: list[str]) -> Object | None:
+    """Returns status.upgrade."""
     if not state:
         return None
     shown = dict.fromkeys(state["done"], "Done")
@@ -195,4 +226,4 @@ def _status(state: State, steps: list[str]) -> Object | None:
 
 class FilterModule:
     def filters(self) -> dict[str, Callable[..., Any]]:
-        return {function.__name__: function for function in (etcd_course, etcd_upgrade)}
+        return {function.__name__: function for function in (etcd_upgrade_path, etcd_upgrade)}

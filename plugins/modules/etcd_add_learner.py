@@ -1,4 +1,4 @@
-"""Announce a new member, which has no vote yet."""
+"""Add a learner: a new member that has no vote yet."""
 
 from __future__ import annotations
 
@@ -6,12 +6,11 @@ DOCUMENTATION = r"""
 module: etcd_add_learner
 short_description: Add a learner
 description:
-  - A member with this peer URL is left as it is, since an add that timed out may have been carried out.
-author: The rolecall maintainers
+  - Does nothing if a member already has this peer URL, so it is safe to retry after a timeout.
 extends_documentation_fragment: [rolecall.ops.etcd, rolecall.ops.etcd.via]
 options:
   peer_url:
-    description: Where the other members will reach it.
+    description: The URL at which the other members will reach the learner.
     type: str
     required: true
 """
@@ -24,18 +23,11 @@ EXAMPLES = r"""
     peer_url: https://store-etcd-3-0.store-etcd-peers.shop.svc.cluster.local:2380
 """
 
-RETURN = r"""
-deferred:
-  description: Why etcd cannot do it yet.
-  returned: when it should be tried again
-  type: str
-"""
-
-from ..module_utils.etcd.client import acting_module, open_session
+from ..module_utils.etcd.client import etcd_module_with_via, open_session
 
 
 def main() -> None:
-    module = acting_module(peer_url={"type": "str", "required": True})
+    module = etcd_module_with_via(peer_url={"type": "str", "required": True})
     url = module.params["peer_url"]
     with open_session(module) as session:
         missing = all(member["peer_url"] != url for member in session.members())

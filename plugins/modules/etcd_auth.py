@@ -4,11 +4,10 @@ from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: etcd_auth
-short_description: Set the authentication
+short_description: Turn authentication on or off
 description:
-  - To turn it on, O(username) and C(root) get their passwords and the role C(root). That always counts as a change.
+  - Turning it on gives O(username) and C(root) their passwords and the role C(root), and always reports a change.
   - Other users and roles are left alone.
-author: The rolecall maintainers
 extends_documentation_fragment: [rolecall.ops.etcd, rolecall.ops.etcd.via]
 options:
   enabled:
@@ -16,12 +15,12 @@ options:
     type: bool
     required: true
   root_password:
-    description: Required to turn it on.
+    description: The password for the user C(root). Required when O(enabled=true).
     type: str
 """
 
 EXAMPLES = r"""
-- name: Set the authentication
+- name: Turn authentication on or off
   rolecall.ops.etcd_auth:
     namespace: shop
     via: "{{ leader }}"
@@ -31,18 +30,11 @@ EXAMPLES = r"""
     root_password: "{{ root_password }}"
 """
 
-RETURN = r"""
-deferred:
-  description: Why etcd cannot do it yet.
-  returned: when it should be tried again
-  type: str
-"""
-
-from ..module_utils.etcd.client import MemberError, Session, acting_module, open_session
+from ..module_utils.etcd.client import MemberError, Session, etcd_module_with_via, open_session
 
 
 def create(session: Session, path: str, **request: str) -> bool:
-    """False if it exists already."""
+    """Creates a user or a role. Returns False if it already exists."""
     try:
         session.call(path, **request)
     except MemberError as error:
@@ -62,10 +54,12 @@ def enable(session: Session, passwords: dict[str, str]) -> None:
 
 
 def main() -> None:
-    module = acting_module(enabled={"type": "bool", "required": True}, root_password={"type": "str", "no_log": True})
+    module = etcd_module_with_via(
+        enabled={"type": "bool", "required": True}, root_password={"type": "str", "no_log": True}
+    )
     params = module.params
     if params["enabled"] and not (params["password"] and params["root_password"]):
-        module.fail_json(msg="enabled: give both password and root_password")
+        module.fail_json(msg="enabled: turning authentication on needs both password and root_password")
     with open_session(module) as session:
         changes = params["enabled"] or session.logged_in
         if params["enabled"] and not module.check_mode:

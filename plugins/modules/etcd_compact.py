@@ -1,4 +1,4 @@
-"""Drop the history of all keys."""
+"""Compact the key history up to a revision."""
 
 from __future__ import annotations
 
@@ -6,8 +6,7 @@ DOCUMENTATION = r"""
 module: etcd_compact
 short_description: Compact the history
 description:
-  - The task ends when O(via) has freed the space inside its file. A watch from an older revision must start anew.
-author: The rolecall maintainers
+  - Waits until O(via) has freed the space inside its database file. Watches from older revisions must restart.
 extends_documentation_fragment: [rolecall.ops.etcd, rolecall.ops.etcd.via]
 options:
   revision:
@@ -15,7 +14,7 @@ options:
     type: int
     required: true
   seconds:
-    description: How long it may take.
+    description: How long to wait for the operation to finish.
     type: float
     default: 300
 """
@@ -28,14 +27,7 @@ EXAMPLES = r"""
     revision: "{{ leader.revision }}"
 """
 
-RETURN = r"""
-deferred:
-  description: Why etcd cannot do it yet.
-  returned: when it should be tried again
-  type: str
-"""
-
-from ..module_utils.etcd.client import MemberError, Session, acting_module, open_session
+from ..module_utils.etcd.client import MemberError, Session, etcd_module_with_via, open_session
 
 
 def has_history_before(session: Session, revision: int) -> bool:
@@ -49,11 +41,11 @@ def has_history_before(session: Session, revision: int) -> bool:
 
 
 def main() -> None:
-    module = acting_module(revision={"type": "int", "required": True}, seconds={"type": "float", "default": 300})
+    module = etcd_module_with_via(revision={"type": "int", "required": True}, seconds={"type": "float", "default": 300})
     with open_session(module) as session:
         needed = has_history_before(session, module.params["revision"])
         if needed and not module.check_mode:
-            session.wait_up_to(module.params["seconds"])
+            session.set_timeout(module.params["seconds"])
             session.call("kv/compaction", revision=str(module.params["revision"]), physical=True)
     module.exit_json(changed=needed)
 

@@ -6,12 +6,11 @@ DOCUMENTATION = r"""
 module: etcd_defragment
 short_description: Defragment a member
 description:
-  - O(via) rewrites its database, and serves nobody meanwhile. This always counts as a change.
-author: The rolecall maintainers
+  - O(via) rewrites its database, and serves no clients meanwhile. The task always reports a change.
 extends_documentation_fragment: [rolecall.ops.etcd, rolecall.ops.etcd.via]
 options:
   seconds:
-    description: How long it may take.
+    description: How long to wait for the operation to finish.
     type: float
     default: 300
 """
@@ -25,19 +24,19 @@ EXAMPLES = r"""
 
 RETURN = r"""
 size:
-  description: The bytes of its database afterwards.
+  description: The size of the member's database afterwards, in bytes.
   returned: unless deferred
   type: int
 """
 
-from ..module_utils.etcd.client import acting_module, open_session
+from ..module_utils.etcd.client import etcd_module_with_via, open_session
 
 
 def main() -> None:
-    module = acting_module(seconds={"type": "float", "default": 300})
+    module = etcd_module_with_via(seconds={"type": "float", "default": 300})
     with open_session(module) as session:
         if not module.check_mode:
-            session.wait_up_to(module.params["seconds"])
+            session.set_timeout(module.params["seconds"])
             session.call("maintenance/defragment")
         size = int(session.call("maintenance/status")["dbSize"])
     module.exit_json(changed=True, size=size)

@@ -1,4 +1,4 @@
-"""Let the cluster take writes again."""
+"""Disarm the NOSPACE alarms, so that the cluster accepts writes again."""
 
 from __future__ import annotations
 
@@ -6,8 +6,7 @@ DOCUMENTATION = r"""
 module: etcd_disarm_nospace
 short_description: Disarm the NOSPACE alarms
 description:
-  - Each member's alarm is disarmed by its ID. A CORRUPT alarm is never touched.
-author: The rolecall maintainers
+  - Disarms the NOSPACE alarm of every member that has one. A CORRUPT alarm is never touched.
 extends_documentation_fragment: [rolecall.ops.etcd, rolecall.ops.etcd.via]
 """
 
@@ -18,18 +17,11 @@ EXAMPLES = r"""
     via: "{{ leader }}"
 """
 
-RETURN = r"""
-deferred:
-  description: Why etcd cannot do it yet.
-  returned: when it should be tried again
-  type: str
-"""
-
-from ..module_utils.etcd.client import acting_module, open_session
+from ..module_utils.etcd.client import etcd_module_with_via, open_session
 
 
 def main() -> None:
-    module = acting_module()
+    module = etcd_module_with_via()
     with open_session(module) as session:
         raised = session.call("maintenance/alarm", action="GET").get("alarms", [])
         alarms = [alarm for alarm in raised if alarm["alarm"] == "NOSPACE"]

@@ -1,27 +1,26 @@
-"""Ask etcd's members how they are."""
+"""Query the status and health of every etcd member."""
 
 from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: etcd_member_info
-short_description: Ask every member what it is and what it sees
+short_description: Query the status and health of every member
 description:
   - A member is healthy when it answers a linearizable read, which proves a quorum.
-  - One that does not answer is no failure. Its entry says why.
-author: The rolecall maintainers
+  - A member that does not answer does not fail the task. Its entry in RV(answers) has the error.
 extends_documentation_fragment: rolecall.ops.etcd
 options:
   members:
     description:
-      - Each with C(name) and C(ip). One without an address is not asked.
-      - The log of one whose C(crashed) is true is read, which needs C(get) on C(pods/log).
+      - The members, each with the C(name) and C(ip) of its pod. A member without an address is skipped.
+      - If a member has C(crashed) set to true, its log is read. That needs the RBAC permission C(get) on C(pods/log).
     type: list
     elements: dict
     required: true
 """
 
 EXAMPLES = r"""
-- name: Ask every member what it is and what it sees
+- name: Query the status and health of every member
   rolecall.ops.etcd_member_info:
     namespace: shop
     members: [{name: store-etcd-0-0, ip: 10.244.1.5}]
@@ -30,18 +29,19 @@ EXAMPLES = r"""
 RETURN = r"""
 answers:
   description:
-    - By name. Each has C(error), which is null if all went well, C(healthy), C(login_refused) and C(busy).
-    - One that has crashed has only C(damage) and C(starved), and only if its log shows either.
-    - One that answered adds C(id), C(cluster_id), C(version), C(leader), C(applied), C(revision), C(size), C(in_use)
-      and C(alarms). A healthy leader adds C(cluster_version), and from 3.6 each has a C(storage_version).
+    - An entry for each member name, with C(error) (null if there was none), C(healthy), C(login_refused) and C(busy).
+    - If the log of a crashed member shows the cause, its entry has only C(damage) (what is wrong with its volume) and
+      C(starved) (whether it ran out of disk space, memory or open files).
+    - A member that answered adds C(id), C(cluster_id), C(version), C(leader), C(applied), C(revision), C(size),
+      C(in_use) and C(alarms). A healthy leader adds C(cluster_version), and from 3.6 all add C(storage_version).
   returned: success
   type: dict
 listed:
-  description: The membership as a healthy leader has it, with C(id), C(name), C(peer_url) and C(learner). Else null.
+  description: The leader's member list, with C(id), C(name), C(peer_url) and C(learner). Null without a leader.
   returned: success
   type: list
 connected:
-  description: The IDs that the leader is in touch with. Null unless some member is not healthy and the leader told.
+  description: The IDs of the leader's connected peers. Null if all are healthy, or if the leader did not answer.
   returned: success
   type: list
 auth_enabled:
@@ -97,10 +97,10 @@ def describe(status: dict[str, Any]) -> dict[str, Any]:
 
 
 def connected(cluster: Cluster, leader: Member) -> list[str] | None:
-    """Only the metrics tell. A peer counts once for each time that it connected, less each time that it was lost."""
+    """Returns the IDs of the leader's connected peers. Only its metrics have them, as connects minus disconnects."""
     with suppress(MemberError):
         peers = re.findall(r'^etcd_network_active_peers\{.*Remote="(\w+)"\} (\S+)$', cluster.metrics(leader), re.M)
-        return [identity for identity, count in peers if float(count) > 0]
+        return [member_id for member_id, count in peers if float(count) > 0]
     return None
 
 
@@ -114,18 +114,18 @@ def main() -> None:
         if cluster.token and "not supported for learner" in (answer["error"] or ""):
             answers[name] = ask(cluster, members[name])
     lists = {name: answer.pop("listed") for name, answer in answers.items() if "listed" in answer}
-    listed = in_touch = None
-    if len(lists) == 1:  # with two, an election came between the answers
+    listed = connected_ids = None
+    if len(lists) == 1:  # two lists mean that an election happened between the answers
         ((leader, listed),) = lists.items()
         if len(listed) > sum(answer["healthy"] for answer in answers.values()):
-            in_touch = connected(cluster, members[leader])
+            connected_ids = connected(cluster, members[leader])
     for member in module.params["members"]:
-        if member.get("crashed") and not member.get("host_down"):
+        if member.get("crashed") and not member.get("node_down"):
             log = crash_log(module.params["namespace"], member["name"], False, module.params["timeout"])
             if (cause := crash_cause(log))["damage"] or cause["starved"]:
                 answers[member["name"]] = cause
     module.exit_json(
-        changed=False, answers=answers, listed=listed, connected=in_touch, auth_enabled=bool(cluster.token)
+        changed=False, answers=answers, listed=listed, connected=connected_ids, auth_enabled=bool(cluster.token)
     )
 
 

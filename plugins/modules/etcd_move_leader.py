@@ -1,4 +1,4 @@
-"""Hand the leadership to another voter."""
+"""Transfer the leadership to another voter."""
 
 from __future__ import annotations
 
@@ -6,12 +6,11 @@ DOCUMENTATION = r"""
 module: etcd_move_leader
 short_description: Move the leadership
 description:
-  - O(via) must be the leader. The task ends when the other has taken over.
-author: The rolecall maintainers
+  - O(via) must be the leader. The task waits until the new leader has taken over.
 extends_documentation_fragment: [rolecall.ops.etcd, rolecall.ops.etcd.via]
 options:
   id:
-    description: The voter that is to lead.
+    description: The ID of the voter that becomes the leader.
     type: str
     required: true
 """
@@ -24,18 +23,11 @@ EXAMPLES = r"""
     id: "{{ follower.id }}"
 """
 
-RETURN = r"""
-deferred:
-  description: Why etcd cannot do it yet.
-  returned: when it should be tried again
-  type: str
-"""
-
-from ..module_utils.etcd.client import acting_module, open_session, to_decimal
+from ..module_utils.etcd.client import etcd_module_with_via, open_session, to_decimal
 
 
 def main() -> None:
-    module = acting_module(id={"type": "str", "required": True})
+    module = etcd_module_with_via(id={"type": "str", "required": True})
     successor = to_decimal(module.params["id"])
     with open_session(module) as session:
         moves = session.call("maintenance/status").get("leader") != successor

@@ -1,4 +1,4 @@
-"""Give a learner its vote."""
+"""Promote a learner to a voter."""
 
 from __future__ import annotations
 
@@ -6,12 +6,11 @@ DOCUMENTATION = r"""
 module: etcd_promote
 short_description: Promote a learner
 description:
-  - O(via) must be the leader, as older followers fail to pass the request on under authentication.
-author: The rolecall maintainers
+  - O(via) must be the leader, because older followers cannot forward the request when authentication is on.
 extends_documentation_fragment: [rolecall.ops.etcd, rolecall.ops.etcd.via]
 options:
   id:
-    description: The learner.
+    description: The ID of the learner.
     type: str
     required: true
 """
@@ -24,23 +23,16 @@ EXAMPLES = r"""
     id: "{{ learner.id }}"
 """
 
-RETURN = r"""
-deferred:
-  description: Why etcd cannot do it yet.
-  returned: when it should be tried again
-  type: str
-"""
-
-from ..module_utils.etcd.client import acting_module, open_session, to_decimal
+from ..module_utils.etcd.client import etcd_module_with_via, open_session, to_decimal
 
 
 def main() -> None:
-    module = acting_module(id={"type": "str", "required": True})
+    module = etcd_module_with_via(id={"type": "str", "required": True})
     with open_session(module) as session:
-        learns = any(member["id"] == module.params["id"] and member["learner"] for member in session.members())
-        if learns and not module.check_mode:
+        is_learner = any(member["id"] == module.params["id"] and member["learner"] for member in session.members())
+        if is_learner and not module.check_mode:
             session.call("cluster/member/promote", ID=to_decimal(module.params["id"]))
-    module.exit_json(changed=learns)
+    module.exit_json(changed=is_learner)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Take a member out of the cluster, for good."""
+"""Remove a member from the cluster permanently."""
 
 from __future__ import annotations
 
@@ -6,12 +6,11 @@ DOCUMENTATION = r"""
 module: etcd_remove_member
 short_description: Remove a member
 description:
-  - Its ID is banned and its data is useless from then on. etcd refuses a removal that would leave no quorum.
-author: The rolecall maintainers
+  - The member can never rejoin with its ID or its data. etcd refuses a removal that would leave no quorum.
 extends_documentation_fragment: [rolecall.ops.etcd, rolecall.ops.etcd.via]
 options:
   id:
-    description: The member, which cannot be O(via).
+    description: The ID of the member to remove. It must not be O(via).
     type: str
     required: true
 """
@@ -24,18 +23,11 @@ EXAMPLES = r"""
     id: "{{ dead.id }}"
 """
 
-RETURN = r"""
-deferred:
-  description: Why etcd cannot do it yet.
-  returned: when it should be tried again
-  type: str
-"""
-
-from ..module_utils.etcd.client import acting_module, open_session, to_decimal
+from ..module_utils.etcd.client import etcd_module_with_via, open_session, to_decimal
 
 
 def main() -> None:
-    module = acting_module(id={"type": "str", "required": True})
+    module = etcd_module_with_via(id={"type": "str", "required": True})
     if module.params["id"] == module.params["via"]["id"]:
         module.fail_json(msg="id: a member cannot remove itself; name another one in via")
     with open_session(module) as session:

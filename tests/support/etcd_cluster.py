@@ -17,6 +17,7 @@ KEYS = dict(list(DATA.items())[:100])  # one transaction takes up to 128
 
 @functools.cache
 def program(packages, name):
+    """Returns the path of a program from one of the sandbox's packages."""
     return packages.unpack(cache.Cache(cache.default_folder(), print)) / "usr/local/bin" / name
 
 
@@ -42,7 +43,7 @@ class Etcd(AnyStore):
         return f"etcdrestore/{name}"
 
     def members(self):
-        """What status says about each."""
+        """Returns status.members by name."""
         return {member["name"]: member for member in self.namespace.get(self.resource)["status"]["members"]}
 
     def ids(self):
@@ -58,7 +59,7 @@ class Etcd(AnyStore):
         return sum(pod["status"]["containerStatuses"][0]["restartCount"] for pod in self.children("pods").values())
 
     def etcdctl(self, *arguments, pods=(), login=True, certificate=True, **options):
-        """From outside the pods, through the Service unless `pods` are named, with the Secrets that users get."""
+        """Runs etcdctl as a client would, with the users' Secrets. It uses the Service unless `pods` are named."""
         spec, domain = self.namespace.get(self.resource)["spec"], f"{self.namespace.name}.svc.cluster.local"
         hosts = [f"{pod}.{self.name}-etcd-peers.{domain}" for pod in pods] or [f"{self.name}.{domain}"]
         scheme = "https" if spec["tls"]["enabled"] else "http"
@@ -86,7 +87,7 @@ class Etcd(AnyStore):
         return {base64.b64decode(item["key"]).decode(): base64.b64decode(item["value"]).decode() for item in found}
 
     def settle(self, without=()):
-        """Waits until status is Ready about the pods that there are now, none of which is in `without`."""
+        """Waits until the cluster is Ready, status lists exactly the existing pods, and none of them is in `without`."""
 
         def is_settled():
             pods = {pod["metadata"]["name"]: pod for pod in self.children("pods").values()}
@@ -97,7 +98,7 @@ class Etcd(AnyStore):
         eventually(is_settled, timeout=300, interval=1)
 
     def assert_whole(self):
-        """Every value reads back, etcd lists the very voters that status shows, and their hashes agree."""
+        """Asserts that every key reads back, that etcd lists the voters shown in status, and that their hashes agree."""
         self.settle()
         ids, size = self.ids(), self.namespace.get(self.resource)["spec"]["size"]
         assert self.read() == KEYS
@@ -112,7 +113,7 @@ class Etcd(AnyStore):
         eventually(lambda: len(self.uids("persistentvolumeclaims,statefulsets")) == 2 * size)
 
     def on_volume(self, member, script):
-        """Runs a shell script beside the member, in its volume's folder, which it can also use to signal etcd."""
+        """Runs a shell script on the member's volume, in an ephemeral container that can also signal etcd."""
         context = {"allowPrivilegeEscalation": False, "capabilities": {"drop": ["ALL"]}}
         pod = self.namespace.get(f"pod/{member}")
         name = f"hand-{len(pod['spec'].get('ephemeralContainers', []))}"
@@ -135,7 +136,7 @@ class Etcd(AnyStore):
         eventually(ended)
 
     def hold_down(self, *members):
-        """Until their pods are deleted, with their volumes whole."""
+        """Keeps members down until their pods are deleted, by giving them a missing image. Their data stays intact."""
         for member in members:
             self.namespace.kubectl("set", "image", f"pod/{member}", "server=gcr.io/etcd-development/etcd:absent")
         for member in members:
@@ -146,7 +147,7 @@ class Etcd(AnyStore):
             )
 
     def post(self, path, **request):
-        """For what etcdctl cannot ask."""
+        """Sends a request to etcd's gateway, for what etcdctl cannot do."""
         self._with_writer(f"call({path!r}, **{request!r})")
 
     def fill(self, mebibytes):

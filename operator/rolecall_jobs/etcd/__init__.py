@@ -1,1 +1,1 @@
-"""Backups of etcd: ordinary snapshots."""
+"""Backup and restore of etcd. A backup is an ordinary etcd snapshot."""

@@ -1,4 +1,8 @@
-"""The steps of etcd's Jobs. Between two of ours, containers of etcd's own image restore the snapshot and serve it."""
+"""The commands that etcd's backup and restore Jobs run, each in its own container.
+
+A backup runs `backup`, and with `prove` also `publish`. A restore runs `fetch` and `confirm`. Between the two
+commands, containers with etcd's own image restore the snapshot and serve it as a scratch server.
+"""
 
 import datetime
 import ipaddress
@@ -17,23 +21,27 @@ from rolecall_jobs.etcd.gateway import Gateway
 from rolecall_jobs.manifest import Manifest
 from rolecall_jobs.request import SCRATCH, STORE_SECRETS, Request
 
-# roles/backup/templates/etcd_scratch.yml.j2 has these too.
+# Keep these paths and the port in step with roles/backup/templates/etcd_scratch.yml.j2.
 WORK, DATA = SCRATCH / "restore", SCRATCH / "data"
 SNAPSHOT, SCRATCH_PORT = WORK / "snapshot.db", 2378
-_NOTES = WORK / "notes.json"
-# From here on the volume may become a member's. roles/etcd_cluster/tasks/restore/seed.yml knows the message.
+_HANDOVER = WORK / "notes.json"  # what a Job's first command passes on to its second
+# Once this file exists, the volume may become a member's, so no Job may overwrite it.
+# roles/etcd_cluster/tasks/restore/seed.yml matches on the message.
 _FILLED, _ALREADY_FILLED = SCRATCH / "restored", "The volume already holds restored data, and is left as it is."
 
 
 def backup(context: Context) -> Result:
-    """With `prove`, it stops before publishing, and leaves a copy of what it stored for the scratch server."""
+    """Takes a snapshot, stores it and publishes it.
+
+    With `prove` it does not publish, and leaves a copy of the stored snapshot for the scratch server.
+    """
     draft, prove = context.draft, context.request.prove
     published = draft.published()
     if published and not prove:
         return draft.finish(published)
     if published:
         return fetch(context)
-    member, keys, header = patiently(lambda: _reach_a_member(context.request), 30)
+    member, keys, header = patiently(lambda: _connect_to_member(context.request), 30)
     if (lineage := context.request.lineage) and lineage.id != _cluster_id(header):
         raise JobError(f"{context.request.host} is now another cluster: it was restored or created again meanwhile.")
     with draft.discarded_on_failure():
@@ -51,7 +59,7 @@ def backup(context: Context) -> Result:
             _prepare_scratch()
             with SNAPSHOT.open("wb") as copy:
                 draft.verify(file, snapshot.SnapshotCheck(), copy)
-            _NOTES.write_bytes(finished.as_json())
+            _HANDOVER.write_bytes(finished.as_json())
             return {}
         draft.verify(file, snapshot.SnapshotCheck())
         draft.publish(finished)
@@ -59,12 +67,13 @@ def backup(context: Context) -> Result:
 
 
 def publish(context: Context) -> Result:
+    """Publishes the backup once the scratch server has restored it and serves the expected revision."""
     draft = context.draft
     if published := draft.published():
         return draft.finish(published)
     with draft.discarded_on_failure():
-        taken = Manifest.model_validate_json(_NOTES.read_bytes())
-        keys, header = _ask_the_scratch_server()
+        taken = Manifest.model_validate_json(_HANDOVER.read_bytes())
+        keys, header = _count_scratch_keys()
         if int(header["revision"]) < (taken.revision or 0):
             raise JobError(f"The snapshot restores to revision {header['revision']}, not {taken.revision} or later.")
         proven = taken.model_copy(update={"proven": True, "keys": keys, "revision": int(header["revision"])})
@@ -73,7 +82,8 @@ def publish(context: Context) -> Result:
 
 
 def fetch(context: Context) -> Result:
-    if _FILLED.exists():  # a backup tool may bring back a Job that had ended
+    """Downloads and verifies a snapshot, and checks that the Job's release of etcd can read it."""
+    if _FILLED.exists():  # a tool such as Velero may re-create a Job that had finished
         raise Refusal(_ALREADY_FILLED)
     found = context.find("etcd")
     ((path, record),) = found.files.items()
@@ -81,23 +91,26 @@ def fetch(context: Context) -> Result:
     with SNAPSHOT.open("wb") as copy:
         reading.read(context.storage, path, record, context.key, snapshot.SnapshotCheck(), copy)
     url, server = context.storage.url(found.path), context.request.server
-    has, wants = snapshot.data_version(SNAPSHOT), int(server.split(".")[1])
-    if has and not has[1] <= wants <= has[1] + 1:
-        why = "is too new for" if has[1] > wants else "is more than one minor version behind"
-        raise Refusal(f"{url} has data of etcd 3.{has[1]}, which {why} {server}. Set spec.version to 3.{has[1]}.x.")
-    _NOTES.write_text(json.dumps({"location": url, "ancestors": found.ancestry}))
+    written_by, server_minor = snapshot.data_version(SNAPSHOT), int(server.split(".")[1])
+    if written_by and not written_by[1] <= server_minor <= written_by[1] + 1:
+        why = "is too new for" if written_by[1] > server_minor else "is more than one minor version behind"
+        minor = f"3.{written_by[1]}"
+        raise Refusal(f"{url} has data of etcd {minor}, which {why} {server}. Set spec.version to {minor}.x.")
+    _HANDOVER.write_text(json.dumps({"location": url, "ancestors": found.ancestry}))
     return {}
 
 
 def confirm(context: Context) -> Result:
-    keys, header = _ask_the_scratch_server()
-    notes = json.loads(_NOTES.read_text())
+    """Checks that the scratch server serves the restored data, and marks the volume as filled."""
+    keys, header = _count_scratch_keys()
+    handover = json.loads(_HANDOVER.read_text())
     shutil.rmtree(WORK)
     _FILLED.touch()
-    return {**notes, "clusterId": _cluster_id(header), "revision": int(header["revision"]), "keys": keys}
+    return {**handover, "clusterId": _cluster_id(header), "revision": int(header["revision"]), "keys": keys}
 
 
-def _reach_a_member(request: Request) -> tuple[Gateway, int, dict[str, str]]:
+def _connect_to_member(request: Request) -> tuple[Gateway, int, dict[str, str]]:
+    """Returns a connection to the live cluster, its number of keys, and the header of that read."""
     context = tls.trusting((STORE_SECRETS / "client-ca.crt").read_text()) if request.tls else None
     if context:
         context.load_cert_chain(STORE_SECRETS / "client.crt", STORE_SECRETS / "client.key")
@@ -105,7 +118,7 @@ def _reach_a_member(request: Request) -> tuple[Gateway, int, dict[str, str]]:
     return member, *member.count_keys()
 
 
-def _ask_the_scratch_server() -> tuple[int, dict[str, str]]:
+def _count_scratch_keys() -> tuple[int, dict[str, str]]:
     return patiently(lambda: Gateway("127.0.0.1", SCRATCH_PORT).count_keys(), 60)
 
 
@@ -114,7 +127,7 @@ def _cluster_id(header: dict[str, str]) -> str:
 
 
 def _prepare_scratch() -> None:
-    """The volume has never served a client: all that can be on it is an earlier attempt."""
+    """Empties the scratch volume. It has never served a client, so it holds at most an earlier attempt."""
     for folder in (WORK, DATA):
         shutil.rmtree(folder, ignore_errors=True)
     WORK.mkdir()
@@ -122,7 +135,10 @@ def _prepare_scratch() -> None:
 
 
 def _write_root_certificate() -> None:
-    """A snapshot keeps its users, whose passwords we may not have. Only the scratch server ever trusts this."""
+    """Writes a self-signed certificate for the user root, which only the scratch server trusts.
+
+    A snapshot keeps its users, whose passwords may be unknown. The Job logs in with this certificate instead.
+    """
     key, now = ec.generate_private_key(ec.SECP256R1()), datetime.datetime.now(datetime.UTC)
     name = x509.Name([x509.NameAttribute(x509.NameOID.COMMON_NAME, "root")])
     day = datetime.timedelta(days=1)

@@ -1,4 +1,4 @@
-"""The format of a snapshot: a bbolt database, and then its SHA-256."""
+"""Reads etcd's snapshot format: a bbolt database, followed by its SHA-256."""
 
 import hashlib
 import mmap
@@ -12,6 +12,8 @@ _PAGE_HEADER, _ELEMENT, _BRANCH = 16, 16, 1
 
 
 class SnapshotCheck:
+    """Checks a snapshot as it streams by. Pass every chunk to `write`, and then call `problem`."""
+
     def __init__(self) -> None:
         self._digest = hashlib.sha256()
         self._head = self._tail = b""
@@ -33,7 +35,7 @@ class SnapshotCheck:
 
 
 def data_version(file: Path) -> tuple[int, int] | None:
-    """The cluster version that etcd recorded in a snapshot that is whole. Neither of its tools prints it."""
+    """Returns the cluster version stored in an intact snapshot. Neither etcdctl nor etcdutl prints it."""
     with file.open("rb") as opened, mmap.mmap(opened.fileno(), 0, prot=mmap.PROT_READ) as data:
         (size,) = struct.unpack_from("<I", data, _PAGE_HEADER + 8)
         # Of the two meta pages, the one with the later transaction counts.
@@ -43,7 +45,7 @@ def data_version(file: Path) -> tuple[int, int] | None:
         )
 
         def entries(offset: int) -> Iterator[tuple[bytes, int, int]]:
-            """Each key below the page at `offset`, with the place and the length of its value."""
+            """Yields each key under the page at `offset`, with the offset and the length of its value."""
             flags, count = struct.unpack_from("<HH", data, offset + 8)
             for element in range(offset + _PAGE_HEADER, offset + _PAGE_HEADER + count * _ELEMENT, _ELEMENT):
                 if flags & _BRANCH:

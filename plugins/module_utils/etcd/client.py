@@ -18,8 +18,8 @@ Member = dict[str, Any]
 
 CLIENT_PORT, METRICS_PORT = 2379, 2381
 _NEEDS_LOGIN = ("user name is empty", "invalid auth token", "revision of auth store is old")
-# Normal for some seconds after any join, restart or election.
-_PASSING = (
+# These errors are normal for some seconds after any join, restart or election.
+_TRANSIENT_ERRORS = (
     "unhealthy cluster",
     "in sync with leader",
     "not enough started members",
@@ -41,17 +41,17 @@ class LoginRefused(MemberError):
 
 
 class MemberBusy(MemberError):
-    """The member is alive, and declines to answer for now."""
+    """The member is running, but times out or rejects the request as one too many."""
 
 
 class Cluster:
-    """Opens sessions. They share one login, since a learner accepts a token but cannot give one."""
+    """Opens sessions with members. They share one auth token: a learner accepts a token, but cannot issue one."""
 
     def __init__(self, params: dict[str, Any]) -> None:
         self.params = params
         self.token: str | None = None
         self._network = PodNetwork(params["namespace"], params["timeout"])
-        self._tls = _mutual(params["tls"]) if params["tls"] else None
+        self._tls = _mutual_tls_context(params["tls"]) if params["tls"] else None
 
     @contextmanager
     def session(self, member: Member) -> Iterator[Session]:
@@ -59,7 +59,7 @@ class Cluster:
             yield Session(self, member, connection)
 
     def metrics(self, member: Member) -> str:
-        with self._connection(member, METRICS_PORT, None) as connection, _blaming(member):
+        with self._connection(member, METRICS_PORT, None) as connection, _translate_errors(member):
             connection.request("GET", "/metrics")
             return connection.getresponse().read().decode()
 
@@ -68,9 +68,9 @@ class Cluster:
         self, member: Member, port: int, tls: ssl.SSLContext | None
     ) -> Iterator[http.client.HTTPConnection]:
         with ExitStack() as stack:
-            with _blaming(member, connected=False):
+            with _translate_errors(member, connected=False):
                 sock = stack.enter_context(self._network.connect(member["name"], member["ip"], port))
-            with _blaming(member):
+            with _translate_errors(member):
                 if tls:
                     sock = stack.enter_context(tls.wrap_socket(sock, server_hostname=member["name"]))
             connection = http.client.HTTPConnection("localhost", port)
@@ -79,6 +79,8 @@ class Cluster:
 
 
 class Session:
+    """One connection to the JSON gateway of one member."""
+
     def __init__(self, cluster: Cluster, member: Member, connection: http.client.HTTPConnection) -> None:
         self.member = member
         self._cluster = cluster
@@ -89,7 +91,7 @@ class Session:
         return bool(self._cluster.token)
 
     def call(self, path: str, /, **request: Any) -> dict[str, Any]:
-        """Logs in when etcd asks for it. The reply leaves out whatever is false or zero."""
+        """Sends a request, and logs in first if etcd demands it. The reply omits fields that are false or zero."""
         try:
             return self._post(path, request, self._cluster.token)
         except MemberError as error:
@@ -101,11 +103,11 @@ class Session:
         return self._post(path, request, self._cluster.token)
 
     def read(self) -> dict[str, Any]:
-        """A linearizable read, which only a voter that is in touch with a quorum answers. Returns its header."""
+        """Makes a linearizable read and returns its header. Only a voter with a quorum answers it."""
         return dict(self.call("kv/range", key="AA==", count_only=True)["header"])
 
     def members(self) -> list[Member]:
-        """As up to date as this member is: `read` first."""
+        """Returns the member list as this member knows it. Call `read` first to be sure that it is current."""
         return [
             {
                 "id": to_hex(entry["ID"]),
@@ -117,8 +119,8 @@ class Session:
         ]
 
     def cluster_version(self) -> str | None:
-        """The minor version that the members have agreed on, such as 3.5.0. It never goes back by itself."""
-        with _blaming(self.member):
+        """Returns the version that the members have agreed on, such as 3.5.0. etcd never lowers it by itself."""
+        with _translate_errors(self.member):
             self._connection.request("GET", "/version")
             agreed = json.load(self._connection.getresponse())["etcdcluster"]
         return str(agreed) if agreed[0].isdigit() else None  # or "not_decided"
@@ -129,13 +131,14 @@ class Session:
         if found != self.member["id"]:
             raise MemberError(f"{self.member['name']}: expected member {self.member['id']}, found {found}")
 
-    def wait_up_to(self, seconds: float) -> None:
+    def set_timeout(self, seconds: float) -> None:
         self._connection.sock.settimeout(seconds)
 
     def _post(self, path: str, request: dict[str, Any], token: str | None) -> dict[str, Any]:
-        # Without Accept, etcd does not see that this came through its gateway, and takes the server for the user.
+        # Without Accept, etcd does not notice that a request came through its gateway, and treats the server's own
+        # certificate as the user.
         headers = {"Accept": "application/json"} | ({"Authorization": token} if token else {})
-        with _blaming(self.member):
+        with _translate_errors(self.member):
             self._connection.request("POST", f"/v3/{path}", json.dumps(request), headers)
             response = self._connection.getresponse()
             text = response.read().decode(errors="replace")
@@ -152,8 +155,8 @@ def to_hex(number: str) -> str:
     return f"{int(number):x}"
 
 
-def to_decimal(identity: str) -> str:
-    return str(int(identity, 16))
+def to_decimal(member_id: str) -> str:
+    return str(int(member_id, 16))
 
 
 def etcd_module(**options: Any) -> AnsibleModule:
@@ -169,8 +172,8 @@ def etcd_module(**options: Any) -> AnsibleModule:
     return AnsibleModule(argument_spec=common | options, supports_check_mode=True)
 
 
-def acting_module(**options: Any) -> AnsibleModule:
-    """One that sends its request to a single member, `via`."""
+def etcd_module_with_via(**options: Any) -> AnsibleModule:
+    """A module that also has the `via` option: the one member that gets its request."""
     text = {"type": "str", "required": True}
     via = {"type": "dict", "required": True, "options": {"name": text, "ip": text, "id": text}}
     return etcd_module(via=via, **options)
@@ -178,19 +181,22 @@ def acting_module(**options: Any) -> AnsibleModule:
 
 @contextmanager
 def open_session(module: AnsibleModule) -> Iterator[Session]:
-    """With `via`. A refusal that will pass ends the module with `deferred`, and any other fails it."""
+    """Opens a session with the `via` member. A transient error ends the module with `deferred`. Others fail it."""
     try:
         with Cluster(module.params).session(module.params["via"]) as session:
             session.verify()
             yield session
     except MemberError as error:
-        if any(phrase in str(error) for phrase in _PASSING):
+        if any(phrase in str(error) for phrase in _TRANSIENT_ERRORS):
             module.exit_json(changed=False, deferred=str(error))
         module.fail_json(msg=str(error))
 
 
-def _mutual(tls: dict[str, str]) -> ssl.SSLContext:
-    """Pods are dialled by address, which no certificate names. Each member shows its ID before it is changed."""
+def _mutual_tls_context(tls: dict[str, str]) -> ssl.SSLContext:
+    """Returns a client context that does not check host names.
+
+    Pods are reached by IP address, which no certificate names. `Session.verify` checks the member's ID instead.
+    """
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     context.check_hostname = False
     context.verify_flags |= ssl.VERIFY_X509_PARTIAL_CHAIN
@@ -202,8 +208,11 @@ def _mutual(tls: dict[str, str]) -> ssl.SSLContext:
 
 
 @contextmanager
-def _blaming(member: Member, connected: bool = True) -> Iterator[None]:
-    """Silence means busy only once the member has accepted the connection. Before that, it may be the network."""
+def _translate_errors(member: Member, connected: bool = True) -> Iterator[None]:
+    """Turns network errors into MemberError.
+
+    A timeout means MemberBusy only after the member has accepted the connection. Before that, it may be the network.
+    """
     try:
         yield
     except (http.client.HTTPException, OSError) as error:

@@ -1,4 +1,4 @@
-"""What an etcd that has crashed says in its log."""
+"""Reads from the log of a crashed etcd whether its volume is the cause."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from ..crashes import lacks_resources
 
 EMPTY, OLDER, CORRUPT = (
     "its volume is empty",
-    "its volume has an older state than it acknowledged",
+    "its volume lacks writes that it had acknowledged",
     "its volume is corrupt",
 )
 UNREADABLE = "it cannot read its volume"
@@ -17,7 +17,7 @@ UNREADABLE = "it cannot read its volume"
 _FATAL_LINE = re.compile(
     r'^(panic:|fatal error:|unexpected fault address|.*"level":"(fatal|panic)"|\S+ \S+ C \|)', re.M
 )
-# The first that matches counts. A wrong user or mount also makes a volume unreadable, so that comes before the rest.
+# The first match counts. UNREADABLE is first, so that a wrong user or mount is never taken for corruption.
 _CAUSES = {
     UNREADABLE: r"(/var/lib/etcd|data dir).*(permission denied|input/output error|read-only file system)",
     EMPTY: r"find local name",
@@ -27,12 +27,13 @@ _CAUSES = {
     r"|/var/lib/etcd.*(is|not) a directory"
     r"|backend\.newBackend|/bbolt\.|mvcc\.\(\*store\)\.restore|mvcc\.restoreChunk|raft\.(newRaft|newLog)",
 }
-# Also in the trace of a member that the data did not kill, such as one that refuses the data of a newer version.
+# With one of these in the log the volume is fine, even if the stack trace matches above: an older release has refused
+# newer data, or a signal has killed the process.
 _NOT_THE_VOLUME = r"cannot be downgraded|invalid downgrade|storage schema|^SIG[A-Z]+: "
 
 
 def crash_cause(log: str) -> dict[str, Any]:
-    """`damage` says what is wrong with the volume, if anything. `starved` means a lack of disk, memory or files."""
+    """Returns `damage`, what is wrong with the volume or None, and `starved`, a lack of disk, memory or files."""
     fatal = _fatal_part(log)
     if lacks_resources(fatal):
         return {"damage": None, "starved": True}
@@ -41,8 +42,8 @@ def crash_cause(log: str) -> dict[str, Any]:
 
 
 def _fatal_part(log: str) -> str:
-    """The fatal message and the stack that failed. Earlier warnings and the other goroutines prove nothing."""
+    """Returns the fatal message and the stack that failed. Earlier warnings and other goroutines prove nothing."""
     if found := _FATAL_LINE.search(log):
         return "\n\ngoroutine ".join(log[found.start() :].split("\n\ngoroutine ")[:2])
-    # The pod's status may have cut the start of the message off.
+    # The termination message in a pod's status is truncated, and may lack the start of the fatal line.
     return "\n".join(re.findall(r"find local name|tocommit|crc mismatch|invalid database", log[-2048:]))

@@ -1,15 +1,30 @@
-"""What is wrong with an etcd cluster, most urgent first."""
+"""Finds what is wrong with an etcd cluster, and words it for the Ready condition."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 from ...module_utils.findings import LATER, SOON, Finding, name_list
 from .steps import Member, quorum_of
 
 
+@dataclass(frozen=True)
+class Context:
+    """What the findings need to know about the EtcdCluster."""
+
+    name: str
+    namespace: str
+    version: str  # that the members should run now
+    last_backup: dict[str, str] | None  # the `name` and `time` of its latest completed EtcdBackup
+
+    @property
+    def kubectl(self) -> str:
+        return f"kubectl -n {self.namespace}"
+
+
 def alarms(members: list[Member]) -> dict[str, list[str]]:
-    """The members that have raised each alarm."""
+    """Returns, for each active alarm, the names of the members that raised it."""
     names = {member["id"]: member["name"] for member in members}
     raised: dict[str, set[str]] = {}
     for entry in (entry for member in members for entry in member["alarms"]):
@@ -17,120 +32,169 @@ def alarms(members: list[Member]) -> dict[str, list[str]]:
     return {alarm: sorted(found) for alarm, found in raised.items()}
 
 
-def hazard(members: list[Member]) -> Finding | None:
-    """While there is one, nothing is changed."""
+def blocking_fault(members: list[Member]) -> Finding | None:
+    """Returns a fault that a person must resolve, or None. While there is one, the role takes no step."""
     if corrupt := alarms(members).get("CORRUPT"):
         message = (
-            f"The alarm CORRUPT names {name_list(corrupt)}, and etcd takes no writes. Compare "
-            "`etcdctl endpoint hashkv` of all members, remove the one that differs with `etcdctl member remove`, "
-            "delete its claim, and run "
-            "`etcdctl alarm disarm`."
+            f"etcd refuses writes: the alarm CORRUPT names {name_list(corrupt)}. The operator changes no member. "
+            "Run `etcdctl endpoint hashkv --cluster` in a pod to find the member whose data differs. Then remove it "
+            "with `etcdctl member remove ID`, delete its PVC, and run `etcdctl alarm disarm`."
         )
         return Finding("Corrupt", message, stalled=True, requeue_after=LATER)
     if foreign := [member["name"] for member in members if member["foreign"]]:
         message = (
-            f"Added or removed by hand, or on a volume of another cluster or of another time: {name_list(foreign)}. "
-            "Nothing is changed. Compare `etcdctl endpoint status` of all pods, "
-            "then remove the member or claim that is wrong."
+            f"etcd's member list and the PVCs disagree about: {name_list(foreign)}. Either a member was added or "
+            "removed by hand, or a volume holds another cluster's data or an older copy. The operator heals and "
+            "changes no member until this is resolved. Run `etcdctl endpoint status -w json` in each pod, and compare "
+            "the cluster IDs and revisions. Then remove the wrong member, or delete the wrong PVC."
         )
         return Finding("ForeignMember", message, stalled=True, requeue_after=LATER)
     return None
 
 
-def of_another_version(members: list[Member], version: str) -> list[Member]:
-    """Up-to-date pods whose image is not the minor version that the spec names."""
+def members_on_wrong_version(members: list[Member], version: str) -> list[Member]:
+    """Returns the members that have the desired pod, but whose image holds another minor version than `version`."""
     minor = version.rpartition(".")[0] + "."
     return [
         each for each in members if each["answered"] and not each["outdated"] and not each["version"].startswith(minor)
     ]
 
 
-def troubles(members: list[Member], formed: bool, version: str) -> Iterator[Finding]:
+def diagnose(members: list[Member], formed: bool, context: Context) -> Iterator[Finding]:
+    """Yields what is wrong with the members, most urgent first."""
     if refusing := [member["name"] for member in members if member["login_refused"]]:
         message = (
-            f"{refusing[0]} refuses the operator's password. Restore the cluster's system Secret, or as root give "
-            "the user rolecall-operator the role root and the password that it holds now."
+            f"{refusing[0]} refuses the operator's password, so the operator cannot manage it. Clients have their own "
+            f"logins. Restore Secret {context.name}-etcd-system. Or log in as root, and give the user "
+            "rolecall-operator the role root and the password from that Secret's key operator-password."
         )
         yield Finding("LoginRefused", message, stalled=True, requeue_after=LATER)
     if not any(member["leader"] for member in members):
-        yield _without_leader(members, formed)
-    for member in of_another_version(members, version):
-        message = f"{member['name']} runs {member['version']}, not {version}. Correct spec.image."
+        yield _without_leader(members, formed, context)
+    for member in members_on_wrong_version(members, context.version):
+        message = f"{member['name']} runs {member['version']}, not {context.version}. Correct spec.image."
         yield Finding("RolloutStuck", message, stalled=True)
     listed = [member for member in members if member["listed"]]
     for member in listed:
-        # The others turn a new pod away until its name resolves, so its first starts may fail.
+        # The other members reject a new pod until its DNS name resolves, so its first starts may fail.
         if member["learner"] and member["crashed"] and member["restarts"] < 3:
             continue
         if member["failing"] and member["learner"]:
-            yield Finding(
-                "JoinStuck", f"The learner {state(member)}. It has no vote, and the others serve.", True, LATER
-            )
+            message = f"The learner {describe_member(member)}. It has no vote, so the other members keep serving."
+            yield Finding("JoinStuck", message, stalled=True, requeue_after=LATER)
         elif member["failing"] and not member["outdated"] and any(other["outdated"] for other in listed):
-            message = f"{state(member)}. No other member is restarted. Correct the spec, or put it back."
-            yield Finding("RolloutStuck", message, True, LATER)
+            message = f"{describe_member(member)}. No other member is restarted. Correct the spec, or put it back."
+            yield Finding("RolloutStuck", message, stalled=True, requeue_after=LATER)
     for member in listed:
         if not member["learner"] and not member["healthy"]:
-            reason = "MemberUnreachable" if member["connected"] and member["ready"] else "MemberDown"
-            reason = "MemberBusy" if _is_busy(member) else reason
-            stuck = member["overdue"] and not (member["dead"] or member["host_down"] or member["connected"])
-            advice = " If it will not be back, delete its claim and its pod to have it replaced." if stuck else ""
-            yield Finding(reason, f"{state(member)}. The others have a quorum.{advice}", stuck, _poll([member]))
+            yield _unhealthy_voter(member, context)
     for member in listed:
         if member["learner"]:
-            yield Finding("Joining", f"The learner {state(member)}.", requeue_after=_poll([member]))
+            yield Finding("Joining", f"The learner {describe_member(member)}.", requeue_after=_poll_interval([member]))
     if unready := [member["name"] for member in listed if not member["ready"]]:
         yield Finding("WaitingForPods", f"Not ready yet: {name_list(unready)}.", requeue_after=LATER)
 
 
-def _without_leader(members: list[Member], formed: bool) -> Finding:
-    unwell = sorted((member for member in members if not member["healthy"]), key=lambda member: member["answered"])
-    details = "; ".join(map(state, unwell[:3]))
-    if not unwell:
+def _unhealthy_voter(member: Member, context: Context) -> Finding:
+    reason = "MemberUnreachable" if member["connected"] and member["ready"] else "MemberDown"
+    reason = "MemberBusy" if _is_busy(member) else reason
+    # Past the grace period, and with no evidence that would let the operator replace it.
+    stuck = member["overdue"] and not (member["dead"] or member["node_down"] or member["connected"])
+    name = member["name"]
+    message = f"{describe_member(member)}. The other members have a quorum."
+    if stuck:
+        message += (
+            f" Look at `{context.kubectl} describe pod {name}`. If it cannot recover, have it replaced with "
+            f"`{context.kubectl} delete pvc/data-{name} pod/{name}`."
+        )
+    return Finding(reason, message, stuck, _poll_interval([member]))
+
+
+def _without_leader(members: list[Member], formed: bool, context: Context) -> Finding:
+    """Explains why no member answered as a healthy leader."""
+    unhealthy = sorted((member for member in members if not member["healthy"]), key=lambda member: member["answered"])
+    if not unhealthy:
         return Finding("Electing", "The leader has just changed.", requeue_after=SOON)
+    details, poll = _describe_first(unhealthy), _poll_interval(unhealthy)
     if not formed:
-        return Finding("Bootstrapping", f"{details}.", any(member["failing"] for member in unwell), _poll(unwell))
+        return Finding("Bootstrapping", f"{details}.", any(member["failing"] for member in unhealthy), poll)
     if all(member["outdated"] and "SSL" in (member["error"] or "") for member in members):
-        message = (
-            f"The old certificates lapsed before the members had loaded the new authority. Delete all pods: {details}."
+        selector = (
+            f"app.kubernetes.io/name=etcd-cluster,app.kubernetes.io/instance={context.name},"
+            "app.kubernetes.io/component=server"
         )
-        return Finding("CertificateRefused", message, True, LATER)
-    if all(member["ip"] and member["alive"] for member in unwell) and (busy := list(filter(_is_busy, unwell))):
         message = (
-            f"{'; '.join(map(state, busy[:3]))}. Clients may have to wait. The operator restarts nothing for this."
+            "The old certificates expired before the members had loaded the new CA, so TLS connections fail. Delete "
+            f"all pods, which keeps their data: `{context.kubectl} delete pods -l {selector}`. Members: {details}."
         )
-        return Finding("MemberBusy", message, requeue_after=_poll(unwell))
-    if len(unwell) < len(members) or is_out_of_sight(members):
-        message = f"The operator cannot ask a leader, and changes nothing: {details}."
-        return Finding("MemberUnreachable", message, requeue_after=_poll(unwell))
-    usable = sum(member["has_claim"] and not (member["dead"] and not member["lost"]) for member in members)
-    if usable < quorum_of(len(members)):
-        advice = "Too few volumes are left for a quorum. Bring them back, or create an EtcdRestore"
-        if any(member["damaged"] for member in members):
-            advice += " of a backup or of a snapshot of an undamaged member"
-        return Finding("QuorumLost", f"{advice}. Nothing is deleted: {details}.", True, LATER)
-    advice = f"Bring back {quorum_of(len(members))} of the {len(members)} members on their volumes"
-    stalled = any(member["failing"] or member["lost"] for member in unwell)
-    return Finding(
-        "QuorumLost", f"There is no quorum. {advice}. Nothing is deleted: {details}.", stalled, _poll(unwell)
+        return Finding("CertificateRefused", message, stalled=True, requeue_after=LATER)
+    if all(member["ip"] and member["alive"] for member in unhealthy) and (busy := list(filter(_is_busy, unhealthy))):
+        message = f"{_describe_first(busy)}. Clients may have to wait. The operator does not restart a busy member."
+        return Finding("MemberBusy", message, requeue_after=poll)
+    if len(unhealthy) < len(members) or is_unreachable_for_operator(members):
+        message = (
+            "The operator cannot reach a leader, so it adds and removes no member. Clients may still be served. If "
+            f"this lasts, check that NetworkPolicies let the operator reach ports 2379 and 2381. Members: {details}."
+        )
+        return Finding("MemberUnreachable", message, requeue_after=poll)
+    # The volume on a lost node still counts, because the node may return.
+    usable = [member for member in members if member["has_pvc"] and (member["node_lost"] or not member["dead"])]
+    quorum = quorum_of(len(members))
+    if len(usable) < quorum:
+        left = f"{len(usable)} of {len(members)}" if usable else "none"
+        message = (
+            f"etcd is down. Too few volumes are left for a quorum ({left}). {_recovery_advice(usable, context)} "
+            f"The operator deletes nothing meanwhile. Members: {details}."
+        )
+        return Finding("QuorumLost", message, stalled=True, requeue_after=LATER)
+    message = (
+        f"etcd is down: there is no quorum. Bring back {quorum} of the {len(members)} members on their volumes, and it "
+        f"recovers by itself. The operator deletes nothing meanwhile. Members: {details}."
     )
+    return Finding("QuorumLost", message, any(member["failing"] or member["node_lost"] for member in unhealthy), poll)
+
+
+def _recovery_advice(usable: list[Member], context: Context) -> str:
+    """Says whether there is a backup, and lists the ways to recover, starting with the one that loses nothing."""
+    backup, survivor = context.last_backup, next((member["name"] for member in usable if member["ip"]), None)
+    advice = [
+        f"The latest backup is {backup['name']}, from {backup['time']}."
+        if backup
+        else "There is no completed EtcdBackup of this cluster.",
+        "If you can, bring back the lost volumes: that loses no data.",
+    ]
+    sources = ["the backup"] if backup else []
+    if survivor:
+        advice.append(
+            f"If not, save a survivor's data with `{context.kubectl} exec {survivor} -- etcdctl snapshot save "
+            "/var/lib/etcd/survivor.db`."
+        )
+        sources.insert(0, f"that file (pvc.claimName: data-{survivor}, path: survivor.db)")
+    source = " or of ".join(sources) or "any snapshot that you have"
+    advice.append(f"{'Then' if survivor else 'If not,'} create an EtcdRestore of {source}. Later writes are lost.")
+    return " ".join(advice)
+
+
+def _describe_first(members: list[Member]) -> str:
+    return "; ".join(map(describe_member, members[:3]))
 
 
 def _is_busy(member: Member) -> bool:
-    """A member that starts without a quorum is silent too, and has never been ready."""
-    return bool(member["busy"] and member["has_been_ready"] and not member["host_down"])
+    """Whether it has served before and now answers too slowly. One that starts without a quorum is silent too."""
+    return bool(member["busy"] and member["has_been_ready"] and not member["node_down"])
 
 
-def is_out_of_sight(members: list[Member]) -> bool:
-    """The kubelets say that it serves, and the operator cannot see that it does not."""
+def is_unreachable_for_operator(members: list[Member]) -> bool:
+    """Whether some pod is ready although no member answers the operator, so the fault may be in the network."""
     return any(member["ready"] for member in members) and not any(member["answered"] for member in members)
 
 
-def state(member: Member) -> str:
-    if member["host_down"]:
-        return f"{member['name']} is on {member['host']}, which is not ready"
+def describe_member(member: Member) -> str:
+    """Says in a few words why a member is not healthy."""
+    if member["node_down"]:
+        return f"{member['name']} is on node {member['node']}, which is not ready"
     if member["dead"]:
-        return f"{member['name']} is down, as {member['dead']}"
+        return f"{member['name']} is down because {member['dead']}"
     if member["waiting"] and member.get("starved"):
         return f"{member['name']} has run out of disk space, memory or open files (see kubectl logs)"
     if member["waiting"]:
@@ -142,8 +206,8 @@ def state(member: Member) -> str:
     return f"{member['name']} is catching up"
 
 
-def _poll(members: list[Member]) -> str:
-    """A pod that changes wakes the resource. Raft does not, and nor does the end of the grace time."""
+def _poll_interval(members: list[Member]) -> str:
+    """Returns when to look again. A change to a pod triggers a run, but Raft and the end of the grace period do not."""
     return (
-        SOON if any(member["ip"] and not member["overdue"] and not member["host_down"] for member in members) else "5s"
+        SOON if any(member["ip"] and not member["overdue"] and not member["node_down"] for member in members) else "5s"
     )

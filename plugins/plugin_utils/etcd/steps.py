@@ -1,6 +1,7 @@
-"""The next step for an etcd cluster. At most one is safe at a time, and the next run looks again.
+"""Chooses the next step for an etcd cluster. A run takes at most one step, and the next run observes again.
 
-A member is a dict of facts: see filter/etcd_members.py. No step here costs a quorum that there is.
+A member is a dict of facts, which filter/etcd_members.py explains. No step makes the cluster lose its quorum, except
+the restart of a cluster's only member.
 """
 
 from __future__ import annotations
@@ -11,11 +12,13 @@ from typing import Any
 
 Member = dict[str, Any]
 
-FULL = 0.9  # of the quota. An alarm that was disarmed above this would be back at once.
+FULL = 0.9  # of the quota. Above this, a disarmed NOSPACE alarm would be raised again at once.
 
 
 @dataclass(frozen=True)
 class Step:
+    """`action` names a file in roles/etcd_cluster/tasks/steps/. `why` ends the sentence in status and in the Event."""
+
     action: str
     member: Member | None = None
     why: str = ""
@@ -23,12 +26,14 @@ class Step:
 
 @dataclass(frozen=True)
 class Goal:
+    """What the spec asks for, and what limits this run."""
+
     size: int
-    frozen: bool = False  # only heal: the spec is refused, or a pod runs another version than it should
-    trial: bool = False  # of a new version: a member that fails on it is rolled back, and not replaced
-    suspect: str | None = None  # the member that did fail on it
-    may_roll: bool = True
-    nospace: bool = False
+    frozen: bool = False  # no rollout: the spec is invalid, or a pod runs the wrong version
+    trial: bool = False  # an upgrade is rolling: a member that fails on the new version is not replaced
+    suspect: str | None = None  # the member whose failure started the rollback
+    may_roll: bool = True  # the maintenance window and the rollout limit allow restarts
+    nospace: bool = False  # the NOSPACE alarm is active
     quota: int = 2**31
     defragment_bytes: int = 100 * 2**20
     defragment_waste: float = 0.45
@@ -39,128 +44,150 @@ def quorum_of(voters: int) -> int:
 
 
 def next_step(members: list[Member], goal: Goal) -> Step | None:
-    """Only a leader that has just proved its quorum is `leader`. Without one, nothing but a broken pod is touched."""
+    """Returns the most urgent step that is safe now, or None.
+
+    A member is `leader` only if it has just shown that it has a quorum. Without one, the only step is to restart a
+    broken pod.
+    """
     listed = [member for member in members if member["listed"]]
     voters = [member for member in listed if not member["learner"]]
-    if step := _take_back(members, goal):
+    if step := _roll_back_member(members, goal):
         return step
     if not any(voter["leader"] for voter in voters):
         return _restart_broken(members)
-    if step := _bury(members, goal) or _restart_broken(listed) or _drop_surplus_that_is_down(listed, goal):
+    if step := _remove_dead_member(members, goal) or _restart_broken(listed) or _remove_idle_surplus(listed, goal):
         return step
     if not all(voter["healthy"] for voter in voters):
         return None
-    if founder := next((member for member in voters if member["founding"]), None):
-        return Step("restart", founder, "so that it can never found a cluster again")
+    if first_member := next((member for member in voters if member["bootstrapping"]), None):
+        return Step("restart", first_member, "so that it can never bootstrap a cluster again")
     if learner := next((member for member in listed if member["learner"]), None):
-        return Step("promote", learner, "as it has caught up") if learner["caught_up"] else None
-    if _count(listed) < goal.size:
+        return Step("promote", learner, "because it has caught up") if learner["caught_up"] else None
+    if _effective_size(listed) < goal.size:
         return Step("add")
-    if not all(voter["ready"] for voter in voters):  # clients could not go to the others
+    if not all(voter["ready"] for voter in voters):  # clients need the other members while one stops
         return None
-    rolls = not goal.frozen and (goal.may_roll or goal.nospace)  # a larger quota takes a restart, and that is healing
-    return _shrink(voters, goal) or (_roll(voters) if rolls else None) or _tidy(voters, goal)
+    rolls = not goal.frozen and (goal.may_roll or goal.nospace)  # a larger quota needs a restart, and cannot wait
+    return _shrink(voters, goal) or (_roll(voters) if rolls else None) or _maintenance_step(voters, goal)
 
 
-def _count(listed: list[Member]) -> int:
-    """One whose claim was deleted serves only until its pod ends, so its replacement comes first."""
-    return sum(not member["doomed"] for member in listed)
+def _effective_size(listed: list[Member]) -> int:
+    """Counts the members, without those whose PVC was deleted.
+
+    Such a member serves only until its pod ends, so its replacement is added before it is removed.
+    """
+    return sum(not member["pvc_deleted"] for member in listed)
 
 
 def _is_down(member: Member) -> bool:
-    """By the leader's word. That the operator cannot reach a member proves nothing."""
+    """Whether the leader has lost its connection to the member. That the operator cannot reach it proves nothing."""
     return not member["healthy"] and member["connected"] is False
 
 
-def _take_back(members: list[Member], goal: Goal) -> Step | None:
-    """Even if it answers, as long as the quorum does without it."""
+def _roll_back_member(members: list[Member], goal: Goal) -> Step | None:
+    """Restarts the member that failed an upgrade on the old version, even if it answers, if all others are healthy."""
     for member in members:
-        others_serve = all(each["healthy"] for each in members if each is not member and each["leftover"])
+        others_serve = all(each["healthy"] for each in members if each is not member and each["has_resources"])
         down = not (member["healthy"] and member["ready"]) if member["name"] == goal.suspect else False
         if down and member["outdated"] and member["restartable"] and others_serve:
-            return Step("restart", member, "as it did not come up on the new version")
+            return Step("restart", member, "because it did not come up on the new version")
     return None
 
 
-def _bury(members: list[Member], goal: Goal) -> Step | None:
+def _remove_dead_member(members: list[Member], goal: Goal) -> Step | None:
+    """Removes a dead member from etcd. A later run then deletes its StatefulSet and PVC."""
     for member in members:
-        if not member["listed"] and member["leftover"]:
-            return Step("discard", member, "as it is no longer a member")
+        if not member["listed"] and member["has_resources"]:
+            return Step("discard", member, "because it is no longer a member")
     for member in members:
         if member["listed"] and member["dead"] and _is_down(member) and not (goal.trial and member["updated"]):
-            return Step("remove", member, f"as {member['dead']}")
+            return Step("remove", member, f"because {member['dead']}")
     return None
 
 
 def _restart_broken(members: list[Member]) -> Step | None:
     """Restarts an outdated member that cannot run, so that correcting a bad spec heals it.
 
-    Not one that is only busy, nor one whose volume is at fault. A pod template that works for other members is also
-    not exchanged for one that is still on trial.
+    A member that is only busy, or whose volume is damaged, is left alone. So is a member whose pod template works for
+    others, while another member is still trying the new template.
     """
-    on_trial = any(each["restartable"] and not (each["outdated"] or each["proven"] or each["dead"]) for each in members)
+    on_trial = any(
+        each["restartable"] and not (each["outdated"] or each["template_verified"] or each["dead"]) for each in members
+    )
     for member in members:
         broken = not any(member[fact] for fact in ("answered", "ready", "connected", "alive", "damaged"))
-        if member["outdated"] and member["restartable"] and broken and not (on_trial and member["proven"]):
-            return Step("restart", member, "as it is outdated and does not serve")
+        if member["outdated"] and member["restartable"] and broken and not (on_trial and member["template_verified"]):
+            return Step("restart", member, "because it is down and its pod is outdated")
     return None
 
 
-def _drop_surplus_that_is_down(listed: list[Member], goal: Goal) -> Step | None:
-    if _count(listed) <= goal.size:
+def _remove_idle_surplus(listed: list[Member], goal: Goal) -> Step | None:
+    """When there are too many members, removes one that serves no clients: a learner, or else one that is down."""
+    if _effective_size(listed) <= goal.size:
         return None
     down = [member for member in listed if _is_down(member) and not member["alive"]]
-    spare = [member for member in listed if member["learner"]] or down
-    return Step("remove", spare[-1], "as the cluster shrinks") if spare else None
+    candidates = [member for member in listed if member["learner"]] or down
+    return Step("remove", candidates[-1], "because the cluster is scaling down") if candidates else None
 
 
 def _shrink(voters: list[Member], goal: Goal) -> Step | None:
+    """Removes a voter too many. One whose PVC was deleted goes first, then one that shares a node or a zone."""
     if len(voters) <= goal.size:
         return None
-    hosts, zones = (Counter(voter[place] for voter in voters) for place in ("host", "zone"))
-    victim = max(
+    nodes, zones = (Counter(voter[place] for voter in voters) for place in ("node", "zone"))
+    leaving = max(
         voters,
         key=lambda voter: (
-            voter["doomed"],
-            hosts[voter["host"]],
+            voter["pvc_deleted"],
+            nodes[voter["node"]],
             zones[voter["zone"]],
             voter["outdated"],
             voter["index"],
         ),
     )
-    why = "as its volume claim was deleted" if victim["doomed"] else "as the cluster shrinks"
-    return _as_follower(Step("remove", victim, why), voters)
+    why = "because its PVC was deleted" if leaving["pvc_deleted"] else "because the cluster is scaling down"
+    return _after_leader_transfer(Step("remove", leaving, why), voters)
 
 
 def _roll(voters: list[Member]) -> Step | None:
-    """There are as many as the spec says, so never two, of which neither could stop."""
+    """Restarts one outdated voter, the leader last.
+
+    By now the cluster has the odd size of its spec, so it never has two voters, where stopping either loses the
+    quorum.
+    """
     outdated = [voter for voter in voters if voter["outdated"] and voter["restartable"]]
     if not outdated:
         return None
-    return _as_follower(Step("restart", min(outdated, key=lambda voter: voter["leader"]), "as it is outdated"), voters)
+    return _after_leader_transfer(
+        Step("restart", min(outdated, key=lambda voter: voter["leader"]), "because its pod is outdated"), voters
+    )
 
 
-def _tidy(voters: list[Member], goal: Goal) -> Step | None:
+def _maintenance_step(voters: list[Member], goal: Goal) -> Step | None:
+    """Frees space: recovers from the NOSPACE alarm, or defragments a member, the leader last."""
     full = [voter for voter in voters if voter["size"] >= FULL * goal.quota]
     if goal.nospace and not full:
         return Step("disarm")
-    if goal.nospace and (untried := [voter for voter in full if voter["reclaimed_at"] != voter["revision"]]):
-        return Step("reclaim", min(untried, key=lambda voter: voter["leader"]), "as the database is full")
-    wasteful = [
+    if goal.nospace and (not_compacted := [voter for voter in full if voter["reclaimed_at"] != voter["revision"]]):
+        return Step("reclaim", min(not_compacted, key=lambda voter: voter["leader"]), "because the database is full")
+    fragmented = [
         voter
         for voter in voters
         if voter["size"] >= goal.defragment_bytes and voter["in_use"] <= (1 - goal.defragment_waste) * voter["size"]
     ]
-    if not wasteful:
+    if not fragmented:
         return None
-    member = min(wasteful, key=lambda voter: voter["leader"])
-    return _as_follower(Step("defragment", member, "as much of its database is free space"), voters)
+    member = min(fragmented, key=lambda voter: voter["leader"])
+    return _after_leader_transfer(Step("defragment", member, "because much of its database is free space"), voters)
 
 
-def _as_follower(step: Step, voters: list[Member]) -> Step:
-    """A leader hands over first. The next run then sees whether the others can all follow the new one."""
+def _after_leader_transfer(step: Step, voters: list[Member]) -> Step:
+    """Returns `step`, or first a leadership transfer if the step would interrupt the leader.
+
+    The next run then checks that all members follow the new leader before it takes the step.
+    """
     others = [voter for voter in voters if voter is not step.member]
     if not (step.member and step.member["leader"] and others):
         return step
-    successor = min(others, key=lambda voter: (voter["doomed"], voter["outdated"], voter["index"]))
-    return Step("move_leader", successor, f"so that {step.member['name']} is a follower for the step {step.action}")
+    successor = min(others, key=lambda voter: (voter["pvc_deleted"], voter["outdated"], voter["index"]))
+    return Step("move_leader", successor, f"so that it is safe to {step.action} {step.member['name']}")

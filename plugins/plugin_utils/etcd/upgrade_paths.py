@@ -1,4 +1,4 @@
-"""Which releases of etcd lie between the one that runs and the one that is wanted."""
+"""Finds the releases that an upgrade must pass through, from the running version of etcd to the desired one."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from itertools import pairwise
 
 
 class ImpossiblePath(ValueError):
-    """The message names the field, and the fix."""
+    """etcd cannot take this path. The message names the spec field and how to correct it."""
 
 
 def numbers(version: str) -> tuple[int, ...]:
@@ -20,13 +20,14 @@ def minor(version: str) -> int:
 
 
 def upgrade_path(running: str, target: str, via: Sequence[str], floors: Mapping[str, str]) -> list[str]:
-    """The steps, the last of which is `target`. `floors` has, for "3.5", the lowest release that may go on to 3.6.
+    """Returns the releases to upgrade to, in order, ending with `target`.
 
-    Entries of `via` that lie behind are ignored, so the rest of a path is the same from each of its steps.
+    `floors["3.5"]` is the lowest 3.5 release that can be upgraded to 3.6. Entries of `via` that are not above
+    `running` are ignored, so the rest of the path stays the same as the upgrade goes on.
     """
     if minor(target) < minor(running):
         raise ImpossiblePath(
-            f"spec.version: the data is of etcd 3.{minor(running)}, which {target} cannot read; put back {running}."
+            f"spec.version: the data is of etcd 3.{minor(running)}, which {target} cannot read. Put back {running}."
         )
     if numbers(target) <= numbers(running):
         return [] if target == running else [target]
@@ -44,6 +45,7 @@ def upgrade_path(running: str, target: str, via: Sequence[str], floors: Mapping[
 
 
 def _shortest(running: str, target: str, floors: Mapping[str, str]) -> list[str]:
+    """Returns the path that stops only at the floors."""
     steps = []
     for passed in range(minor(running), minor(target)):
         floor = floors.get(f"3.{passed}")

@@ -1,12 +1,13 @@
 ---
 etcd_cluster_repository: gcr.io/etcd-development/etcd
 
-# The lowest release of each minor version from which etcd may go on to the next. An upgrade stops there on its way.
+# For each minor version, the lowest release that can be upgraded to the next minor version. An upgrade stops at these
+# releases on its way.
 etcd_cluster_upgrade_floors:
-  "3.5": 3.5.32  # below it, promoted members can be learners again in 3.6, and removed ones can come back
+  "3.5": 3.5.32  # from an older one, promoted members can become learners again in 3.6, and removed ones can return
   "3.6": 3.6.11
 
 etcd_cluster_default_config:
-  # In 3.4 a member that comes back would otherwise force an election.
+  # Without it, a 3.4 member that returns forces an election.
   pre-vote: true
   logger: zap

@@ -11,8 +11,8 @@ argument_specs:
         description: The image repository, used unless spec.image is set.
         type: str
       etcd_cluster_default_config:
-        description: Flags that apply unless spec.config names them.
+        description: Default etcd flags. spec.config overrides them.
         type: dict
       etcd_cluster_upgrade_floors:
-        description: For each minor version, the lowest release from which etcd may go on to the next.
+        description: For each minor version, the lowest release that can be upgraded to the next minor version.
         type: dict

@@ -5,4 +5,4 @@ galaxy_info:
   license: Apache-2.0
   min_ansible_version: "2.19"
 dependencies:
-  - rolecall.ops.store  # keeps the schedule of backups, before any task of this role can fail
+  - rolecall.ops.store  # starts scheduled backups first, so that no failure in this role stops them

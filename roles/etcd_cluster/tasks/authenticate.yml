@@ -1,5 +1,5 @@
 ---
-- name: authenticate | Turn it on with these passwords, or off
+- name: authenticate | Turn authentication on or off, and set the passwords
   rolecall.ops.etcd_auth:
     via: "{{ __etcd_cluster_plan.leader }}"
     enabled: "{{ cr.spec.auth.enabled }}"
@@ -9,15 +9,15 @@
   retries: 3
   delay: 1
 
-- name: authenticate | Note which password root has
+- name: authenticate | Add a checksum of root's password to the system Secret, to detect the next change
   ansible.builtin.set_fact:
-    __etcd_cluster_system: "{{ __etcd_cluster_system | combine({'root-checksum': __etcd_cluster_root_checksum}) }}"
+    __etcd_cluster_system_secret_desired: "{{ __etcd_cluster_system_secret_desired | combine({'root-checksum': __etcd_cluster_root_checksum}) }}"
   no_log: true
 
-- name: authenticate | Keep that note
+- name: authenticate | Store the system Secret
   ansible.builtin.import_tasks: store_secrets.yml
 
-- name: authenticate | Record the change
+- name: authenticate | Emit an Event
   rolecall.ops.event:
     reason: AuthenticationSet
-    message: "{{ 'Clients must log in; root has the password in Secret ' ~ __etcd_cluster_auth_secret if cr.spec.auth.enabled else 'Clients need no login' }}."
+    message: "{{ 'Authentication is on. The root password is in Secret ' ~ __etcd_cluster_auth_secret if cr.spec.auth.enabled else 'Authentication is off' }}."

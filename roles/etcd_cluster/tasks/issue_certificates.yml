@@ -1,16 +1,16 @@
 ---
-- name: issue_certificates | Keep the certificates of each authority
+- name: issue_certificates | Issue or renew the certificates of both CAs
   vars:
     certificates_namespace: "{{ __etcd_cluster_namespace }}"
     certificates_labels: "{{ __etcd_cluster_labels }}"
     certificates_duration: "{{ cr.spec.tls.duration }}"
     certificates_overlap: "{{ cr.spec.tls.overlap }}"
-    certificates_hold: "{{ not __etcd_cluster_loaded }}"
+    certificates_hold: "{{ not __etcd_cluster_certs_loaded }}"
     __etcd_cluster_service: "{{ __etcd_cluster_name }}.{{ __etcd_cluster_namespace }}"
-    __etcd_cluster_any_member: "*.{{ __etcd_cluster_name }}-etcd-peers.{{ __etcd_cluster_namespace }}.svc.{{ cr.spec.clusterDomain }}"
+    __etcd_cluster_member_wildcard: "*.{{ __etcd_cluster_name }}-etcd-peers.{{ __etcd_cluster_namespace }}.svc.{{ cr.spec.clusterDomain }}"
   block:
-    # No common names: under etcd's authentication, one would be taken for a user.
-    - name: issue_certificates | Keep those for clients and servers
+    # These certificates have no common name, because etcd's authentication would treat it as a user name.
+    - name: issue_certificates | Issue or renew the client and server certificates
       ansible.builtin.include_role:
         name: rolecall.ops.certificates
       vars:
@@ -25,28 +25,29 @@
               - "{{ __etcd_cluster_service }}"
               - "{{ __etcd_cluster_service }}.svc"
               - "{{ __etcd_cluster_service }}.svc.{{ cr.spec.clusterDomain }}"
-              - "{{ __etcd_cluster_any_member }}"
+              - "{{ __etcd_cluster_member_wildcard }}"
 
-    - name: issue_certificates | Take them
+    - name: issue_certificates | Collect the client and server certificates
       ansible.builtin.set_fact:
-        __etcd_cluster_issued:
+        __etcd_cluster_issued_certs:
           client: "{{ certificates_issued[__etcd_cluster_name ~ '-client-tls'] }}"
           server: "{{ certificates_issued[__etcd_cluster_name ~ '-etcd-server-tls'] }}"
-        __etcd_cluster_timers: ["{{ certificates_next_change }}"]
+        __etcd_cluster_requeue_seconds: ["{{ certificates_next_change }}"]
       no_log: true
 
-    # A peer looks up the caller's address. With exact names, that works whatever reverse DNS says.
-    - name: issue_certificates | Keep the one for peers, present and coming
+    # etcd checks a connecting peer's address against its certificate. Exact host names work whatever reverse DNS
+    # returns.
+    - name: issue_certificates | Issue or renew the peer certificate, for the current members and the next ones
       ansible.builtin.include_role:
         name: rolecall.ops.certificates
       vars:
         certificates_authority: "{{ __etcd_cluster_name }}-etcd-peer-ca"
         certificates_leaves:
           - secret: "{{ __etcd_cluster_name }}-etcd-peer-tls"
-            dns_names: "{{ __etcd_cluster_roster.hostnames + [__etcd_cluster_any_member] }}"
+            dns_names: "{{ __etcd_cluster_k8s_state.hostnames + [__etcd_cluster_member_wildcard] }}"
 
-    - name: issue_certificates | Take that too
+    - name: issue_certificates | Collect the peer certificate
       ansible.builtin.set_fact:
-        __etcd_cluster_issued: "{{ __etcd_cluster_issued | combine({'peer': certificates_issued.values() | first}) }}"
-        __etcd_cluster_timers: "{{ __etcd_cluster_timers + [certificates_next_change] }}"
+        __etcd_cluster_issued_certs: "{{ __etcd_cluster_issued_certs | combine({'peer': certificates_issued.values() | first}) }}"
+        __etcd_cluster_requeue_seconds: "{{ __etcd_cluster_requeue_seconds + [certificates_next_change] }}"
       no_log: true

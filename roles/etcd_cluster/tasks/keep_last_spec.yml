@@ -1,6 +1,6 @@
 ---
-# The rescue for a failure to check the spec or to store the Secrets. As under a spec that is refused, members are healed.
-- name: keep_last_spec | Note the failure
+# Runs when checking the spec or storing the Secrets has failed. Members are still healed, as with an invalid spec.
+- name: keep_last_spec | Save the failure for the end of the run
   ansible.builtin.include_role:
     name: rolecall.ops.store
     tasks_from: defer_failure.yml
@@ -9,13 +9,13 @@
   ansible.builtin.include_role:
     name: rolecall.ops.store
     tasks_from: raise_failures.yml
-  when: not (__etcd_cluster_record and __etcd_cluster_stored)
+  when: not (__etcd_cluster_state_configmap and __etcd_cluster_system_secret_current)
 
-- name: keep_last_spec | Go on with the last pod that a member ran, and the Secrets that exist
+- name: keep_last_spec | Continue with the last pod template that worked, and the existing Secrets
   ansible.builtin.set_fact:
-    __etcd_cluster_unapplied: true
-    __etcd_cluster_course: "{{ __etcd_cluster_course_now }}"
-    __etcd_cluster_problems: "{{ __etcd_cluster_problems | default([]) }}"
-    __etcd_cluster_gate: "{{ __etcd_cluster_gate_now }}"
-    __etcd_cluster_system: "{{ __etcd_cluster_stored }}"
+    __etcd_cluster_spec_step_failed: true
+    __etcd_cluster_upgrade_path: "{{ __etcd_cluster_computed_upgrade_path }}"
+    __etcd_cluster_spec_errors: "{{ __etcd_cluster_spec_errors | default([]) }}"
+    __etcd_cluster_rollout_gate: "{{ __etcd_cluster_computed_rollout_gate }}"
+    __etcd_cluster_system_secret_desired: "{{ __etcd_cluster_system_secret_current }}"
   no_log: true

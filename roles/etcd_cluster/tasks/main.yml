@@ -1,36 +1,36 @@
 ---
-# Every run starts from what is there now and takes at most one step, so it may be stopped after any task.
-# Backups are started before it, by roles/store/tasks/main.yml. After a step with a rescue has failed, the others go
-# on, and the run fails at its end.
+# Every run observes the cluster and takes at most one step, so it can be killed after any task. Scheduled backups are
+# started earlier, by roles/store/tasks/main.yml. When a block with a rescue fails, the remaining tasks still run, and
+# the run fails at its end.
 - name: Carry out the deletion policy
   ansible.builtin.include_tasks: delete.yml
   when: cr.metadata.deletionTimestamp is defined
 
-- name: Renew the certificates first if the runs fail, since a later step may never be reached
+- name: Renew the certificates first if runs are failing, because they may never reach the usual task
   ansible.builtin.include_tasks: renew_certificates.yml
   when: cr.spec.tls.enabled and cr | rolecall.ops.may_be_failing
 
-- name: Read what exists
+- name: Read the cluster's objects
   ansible.builtin.import_tasks: read.yml
 
-- name: Keep clients away from copies of the pods, and the data away from Argo CD
+- name: Take copied pods out of the Service, and protect the data from pruning by Argo CD
   ansible.builtin.include_role:
     name: rolecall.ops.store
     tasks_from: protect.yml
   when: (store_copied_pods + store_prunable) | length > 0
   vars:
     store_copied_pods: "{{ __etcd_cluster_labelled_pods | rolecall.ops.copied_pods(__etcd_cluster_identity) }}"
-    store_prunable: "{{ (__etcd_cluster_all_claims + __etcd_cluster_own_secrets) | rolecall.ops.prunable_by_argo }}"
+    store_prunable: "{{ (__etcd_cluster_all_pvcs + __etcd_cluster_own_secrets) | rolecall.ops.prunable_by_argo }}"
 
-- name: Switch to data that has been restored
+- name: Switch to the restored data
   ansible.builtin.include_tasks: restore/switch.yml
   when: __etcd_cluster_seed is mapping
 
-- name: Check that the volumes are the ones that are meant, and keep the record on them
+- name: Check that the PVCs hold the expected data, and store the record on them
   ansible.builtin.include_tasks: restore/adopt.yml
   when: not __etcd_cluster_statefulsets or store_record | rolecall.ops.needs_adopting(cr, store_claims)
 
-- name: Take in the spec
+- name: Validate the spec and prepare the credentials
   block:
     - name: Check the spec
       ansible.builtin.import_tasks: check.yml
@@ -38,7 +38,7 @@
     - name: Provide the certificates and passwords
       ansible.builtin.import_tasks: credentials.yml
   rescue:
-    - name: Heal the cluster as it is
+    - name: Fall back on the previous spec, so that members are still healed
       ansible.builtin.include_tasks: keep_last_spec.yml
 
 - name: Operate the members
@@ -46,7 +46,7 @@
     group/rolecall.ops.etcd:
       namespace: "{{ __etcd_cluster_namespace }}"
       username: rolecall-operator
-      password: "{{ __etcd_cluster_system['operator-password'] }}"
+      password: "{{ __etcd_cluster_system_secret_desired['operator-password'] }}"
       tls: "{{ __etcd_cluster_client_tls if cr.spec.tls.enabled else omit }}"
   block:
     - name: Observe the members, and choose the step that is safe now
@@ -54,41 +54,42 @@
 
     - name: Restore a backup
       ansible.builtin.include_tasks: restore/main.yml
-      when: __etcd_cluster_restore.values() | select | list is truthy or __etcd_cluster_requests.restores != store_record.restores | default(none)
+      when: __etcd_cluster_restore.values() | select | list is truthy or __etcd_cluster_restore_requests.restores != store_record.restores | default(none)
 
-    # Before the workloads, so that a new cluster admits no client without it.
-    - name: Set the authentication
+    # This comes before the workloads, so that a new cluster admits no client until authentication is on.
+    - name: Configure authentication
       block:
-        # Not on the block, whose condition Ansible tests again for each included task. This step makes it false.
-        - name: Turn it on or off, or change the password
+        # The condition is not on the block: Ansible would test it again for each included task, and they make it
+        # false.
+        - name: Turn authentication on or off, or change the password
           ansible.builtin.include_tasks: authenticate.yml
-          when: __etcd_cluster_plan.leader is mapping and __etcd_cluster_accepted and __etcd_cluster_auth_differs
+          when: __etcd_cluster_plan.leader is mapping and __etcd_cluster_spec_valid and __etcd_cluster_auth_differs
       rescue:
-        - name: Go on with the members, and fail at the end
+        - name: Continue, and fail at the end of the run
           ansible.builtin.include_role:
             name: rolecall.ops.store
             tasks_from: defer_failure.yml
-        - name: Fail now if no client has been let in yet, since this run would do that
+        - name: Fail now if no client has been admitted yet, because this run would admit them
           ansible.builtin.include_role:
             name: rolecall.ops.store
             tasks_from: raise_failures.yml
           when: not __etcd_cluster_members | map(attribute='pod_serves') is any
 
-    - name: Provide a volume and a pod for each member
+    - name: Provide a PVC and a StatefulSet for each member
       ansible.builtin.import_tasks: workloads.yml
 
-    - name: Lead an upgrade through its phases
+    - name: Advance an upgrade
       when: __etcd_cluster_upgrade.backup is string or __etcd_cluster_upgrade.event is mapping
       block:
-        - name: Ask for its backup, or record its progress
+        - name: Create the upgrade's backup, or emit an Event for its new phase
           ansible.builtin.include_tasks: upgrade.yml
       rescue:
-        - name: Go on with the members, and fail at the end
+        - name: Continue, and fail at the end of the run
           ansible.builtin.include_role:
             name: rolecall.ops.store
             tasks_from: defer_failure.yml
 
-    # Each action has a file in steps/. plugins/plugin_utils/etcd/steps.py says when which is safe.
+    # Each action has a file in steps/. plugins/plugin_utils/etcd/steps.py chooses the action.
     - name: Take the step
       ansible.builtin.include_tasks: steps/{{ __etcd_cluster_step.action }}.yml
       when: __etcd_cluster_step.action is string

@@ -1,12 +1,12 @@
 ---
-- name: refuse | Say what to correct
+- name: refuse | Report the spec errors
   ansible.builtin.include_role:
     name: rolecall.ops.store
     tasks_from: refuse.yml
   vars:
-    store_spec_errors: "{{ __etcd_cluster_problems }}"
-    store_reason: "{{ __etcd_cluster_refusal }}"
+    store_spec_errors: "{{ __etcd_cluster_spec_errors }}"
+    store_reason: "{{ __etcd_cluster_spec_error_reason }}"
     store_pods: "{{ __etcd_cluster_pods }}"
 
-- name: refuse | Leave everything as it is
+- name: refuse | End the run without a change
   ansible.builtin.meta: end_role

@@ -1,6 +1,6 @@
 ---
 # plugins/plugin_utils/etcd/upgrade_phases.py has the phases. The restarts themselves are the usual steps.
-- name: upgrade | Ask for a backup that is proved by restoring it
+- name: upgrade | Create an EtcdBackup that is verified by a test restore
   kubernetes.core.k8s:
     definition:
       apiVersion: rolecall.dev/v1alpha1
@@ -15,7 +15,7 @@
       spec: {cluster: "{{ __etcd_cluster_name }}", prove: true}
   when: __etcd_cluster_upgrade.backup is string
 
-- name: upgrade | Record the new phase
+- name: upgrade | Emit an Event for the new phase
   rolecall.ops.event:
     type: "{{ __etcd_cluster_upgrade.event.type }}"
     reason: "{{ __etcd_cluster_upgrade.event.reason }}"

@@ -1,6 +1,6 @@
 ---
 argument_specs:
   main:
-    short_description: Show in an EtcdRestore how far its cluster has come with it
+    short_description: Report the progress of an EtcdRestore
     options:
       cr: {type: dict, required: true, description: The EtcdRestore as the API server returns it.}

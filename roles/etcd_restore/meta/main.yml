@@ -1,7 +1,7 @@
 ---
 galaxy_info:
   author: The rolecall maintainers
-  description: Shows in an EtcdRestore how far its cluster has come with it
+  description: Reports the progress of an EtcdRestore, which the etcd_cluster role carries out
   license: Apache-2.0
   min_ansible_version: "2.19"
 dependencies: []

@@ -1,16 +1,17 @@
 ---
-# The cluster's own role does the work, in roles/etcd_cluster/tasks/restore/, so that two runs never change one cluster.
-- name: Read how it stands from its own record, or else from the cluster's
+# This role only reports. The restore itself is in roles/etcd_cluster/tasks/restore/, so that two runs never change one
+# cluster at the same time.
+- name: Read the restore's state from its own record, or else from the cluster's
   ansible.builtin.set_fact:
     __etcd_restore_state: >-
-      {{ __etcd_restore_ended if __etcd_restore_ended.status.phase in ['Completed', 'Failed'] and __etcd_restore_ended.record is none
+      {{ __etcd_restore_own_state if __etcd_restore_own_state.status.phase in ['Completed', 'Failed'] and __etcd_restore_own_state.record is none
          else cr | rolecall.ops.etcd_restore_status(query('kubernetes.core.k8s', api_version=cr.apiVersion, kind='EtcdCluster',
                                                           namespace=cr.metadata.namespace, resource_name=cr.spec.cluster)) }}
   vars:
-    # One that has ended does not read the cluster, whose every change would then start a run.
-    __etcd_restore_ended: "{{ cr | rolecall.ops.etcd_restore_status([]) }}"
+    # A finished restore does not read the cluster. If it did, every change to the cluster would trigger a run.
+    __etcd_restore_own_state: "{{ cr | rolecall.ops.etcd_restore_status([]) }}"
 
-- name: Write its result on the object too, in case the cluster is deleted
+- name: Store the result on the EtcdRestore too, in case the cluster is deleted
   kubernetes.core.k8s:
     state: patched
     merge_type: [merge]
@@ -23,14 +24,14 @@
         annotations: "{{ __etcd_restore_state.record | rolecall.ops.record_annotation }}"
   when: __etcd_restore_state.record is mapping
 
-- name: Warn that a restore which was created again does nothing
+- name: Warn that a re-created restore is not run again
   rolecall.ops.event:
     type: Warning
     reason: NotRepeated
     message: "{{ __etcd_restore_state.status.message }}"
   when: __etcd_restore_state.is_repeat
 
-- name: Report how far it has come
+- name: Report the progress
   rolecall.ops.report:
     ready: "{{ __etcd_restore_status.phase == 'Completed' }}"
     stalled: "{{ __etcd_restore_status.phase == 'Failed' or __etcd_restore_is_ignored or __etcd_restore_status.message is match('spec.cluster') }}"

@@ -17,14 +17,14 @@ def store(create_etcd):
     return create_etcd("store", auth={"enabled": True})
 
 
-def served(store):
+def served_certificates(store):
     """The certificate that each member shows to clients."""
     addresses = [pod["status"]["podIP"] for pod in store.children("pods").values()]
     script = f"import ssl; print(*(ssl.get_server_certificate((ip, 2379)) for ip in {addresses}), sep='|', end='')"
     return set(store.namespace.cluster.inside("python", "-c", script).stdout.split("|"))
 
 
-def authorities(store):
+def trusted_cas(store):
     system = store.material("store-etcd-system")
     return [system[f"{side}-ca.crt"] for side in ("client", "peer")]
 
@@ -50,26 +50,28 @@ def test_a_member_is_replaced_under_authentication_which_can_then_be_turned_off(
     store.assert_whole()
 
 
-def test_leaves_renew_before_they_expire_without_a_restart(store, writing):
+def test_certificates_renew_before_they_expire_without_a_restart(store, writing):
     """coreos/etcd-operator 1033."""
     pods, seen = (store.uids("pods"), store.restarts()), set()
     with writing(store):
         store.edit(tls={"duration": "60s"})
-        eventually(lambda: seen.update(served(store)) or (len(seen) >= 3 and len(served(store)) == 1))
+        eventually(
+            lambda: seen.update(served_certificates(store)) or (len(seen) >= 3 and len(served_certificates(store)) == 1)
+        )
         store.edit(tls={"duration": "2160h"})
         store.wait_for()
-        eventually(lambda: served(store) == {store.secret("etcd-server-tls", "tls.crt")})
+        eventually(lambda: served_certificates(store) == {store.secret("etcd-server-tls", "tls.crt")})
     assert (store.uids("pods"), store.restarts()) == pods
 
 
-def test_both_authorities_rotate_and_the_old_ones_go_last(store, writing):
+def test_both_cas_rotate_and_the_old_ones_are_dropped_last(store, writing):
     """coreos/etcd-operator 1033."""
-    old, ids = authorities(store), store.ids()
+    old, ids = trusted_cas(store), store.ids()
     with writing(store):
         store.edit(tls={"overlap": "1s"})
         store.namespace.kubectl("delete", "secret", "store-etcd-ca", "store-etcd-peer-ca")
-        eventually(lambda: all(before in now != before for before, now in zip(old, authorities(store), strict=True)))
-        eventually(lambda: not any(ca in "".join(authorities(store)) for ca in old), timeout=400)
+        eventually(lambda: all(before in now != before for before, now in zip(old, trusted_cas(store), strict=True)))
+        eventually(lambda: not any(ca in "".join(trusted_cas(store)) for ca in old), timeout=400)
         store.settle()
         store.delete_pods(store.leader())
         store.settle()
@@ -77,7 +79,7 @@ def test_both_authorities_rotate_and_the_old_ones_go_last(store, writing):
     assert store.ids() == ids
 
 
-def test_the_users_own_certificates_are_checked_and_take_over_in_the_same_way(store, writing):
+def test_user_provided_certificates_are_validated_and_rolled_out(store, writing):
     domain = f"{store.namespace.name}.svc.cluster.local"
     names = (f"store.{domain}", f"*.store-etcd-peers.{domain}")
     server, peer = self_signed(*names), self_signed(names[1])
@@ -88,7 +90,7 @@ def test_the_users_own_certificates_are_checked_and_take_over_in_the_same_way(st
     assert "spec.tls.secrets.peer: Secret own-peer cannot be used" in store.message("Stalled", reason="InvalidSpec")
     assert store.uids("pods") == pods
 
-    # The application moves as one would: it trusts both, and changes its certificate once the members take the new.
+    # Like a real application, the client trusts both CAs, and changes its certificate once the members accept it.
     issued = store.material("store-client-tls")
     both = {"ca.crt": issued["ca.crt"] + server["ca.crt"]}
     store.namespace.apply(secret("application", **issued | both))
@@ -100,7 +102,7 @@ def test_the_users_own_certificates_are_checked_and_take_over_in_the_same_way(st
         lost = store.followers()[0]
         store.delete_pods(lost, volumes=True)
         store.settle(without=[lost])
-    assert authorities(store) == [server["ca.crt"], peer["ca.crt"]]
+    assert trusted_cas(store) == [server["ca.crt"], peer["ca.crt"]]
     store.assert_whole()
     store.namespace.kubectl("delete", store.resource)
 
@@ -138,7 +140,7 @@ def test_peers_connect_in_another_domain_whatever_reverse_dns_says(create_etcd, 
         store.namespace.kubectl("delete", store.resource)
 
 
-def test_a_lone_member_without_tls_says_when_it_restarts(create_etcd, writing):
+def test_a_single_member_without_tls_warns_when_it_restarts(create_etcd, writing):
     store = create_etcd("plain", size=1, tls={"enabled": False})
     with writing(store, pause=float("inf"), secret=None):
         store.edit(config={"snapshot-count": 5000})

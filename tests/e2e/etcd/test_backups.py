@@ -55,7 +55,7 @@ def test_a_backup_on_request_is_an_ordinary_snapshot_with_a_manifest(store, buck
     eventually(lambda: not store.namespace.list("jobs,pods", "app.kubernetes.io/component=backup"))
 
 
-def test_an_encrypted_backup_is_proved_and_age_opens_it(store, bucket, tmp_path):
+def test_an_encrypted_backup_is_verified_and_the_age_tool_decrypts_it(store, bucket, tmp_path):
     (tmp_path / "key").write_text(key := s3.age("age-keygen"))
     store.namespace.apply(secret("age", key=key))
     status = store.back_up("sealed", encryption={"secretName": "age"}, prove=True)
@@ -67,8 +67,8 @@ def test_an_encrypted_backup_is_proved_and_age_opens_it(store, bucket, tmp_path)
 
 def test_retention_goes_by_time_and_touches_nothing_else(store, bucket, home, operator):
     """coreos/etcd-operator 2113: the revision gains a digit, and then, as on 3.4 after a restore, goes back."""
-    strangers = {f"{home}/notes.txt": b"mine", f"{home}/odd/manifest.json": b"{", f"{home}-two/snapshot.db": b"x"}
-    for path, content in strangers.items():
+    unrelated = {f"{home}/notes.txt": b"mine", f"{home}/odd/manifest.json": b"{", f"{home}-two/snapshot.db": b"x"}
+    for path, content in unrelated.items():
         bucket.write(path, content)
     while store.revision() < 9:
         store.etcdctl("put", "filler", "x")
@@ -91,7 +91,7 @@ def test_retention_goes_by_time_and_touches_nothing_else(store, bucket, home, op
         return len(store.backups()) == 2
 
     eventually(only_two_are_left)
-    assert all(bucket.read(path) == content for path, content in strangers.items())
+    assert all(bucket.read(path) == content for path, content in unrelated.items())
 
 
 def test_a_schedule_survives_the_operator_and_missed_backups_do_not_pile_up(store, operator):
@@ -117,7 +117,7 @@ def test_a_schedule_survives_the_operator_and_missed_backups_do_not_pile_up(stor
     assert len(dues() - {"2020-01-01T00:00:00Z"}) == 1
 
 
-def test_cron_and_a_schedule_that_is_wrong(store):
+def test_a_cron_schedule_runs_and_an_invalid_one_is_reported(store):
     store.edit(backup={"interval": None, "schedule": "61 * * * *"})
     assert "spec.backup.schedule cannot be used" in store.message("Stalled")
     names = set(store.backups())
@@ -150,13 +150,13 @@ def test_the_age_is_a_metric_and_the_alert_fires_on_it(store, operator, start_mo
 
 
 @pytest.mark.parametrize(
-    ("change", "said"),
+    ("change", "expected"),
     [({"secretName": "wrong"}, "correct the Secret"), ({"caSecretName": None}, "set s3.caSecretName")],
 )
-def test_a_failure_says_what_to_correct_and_shows_no_secret(store, bucket, operator, change, said):
+def test_a_failure_says_what_to_correct_and_shows_no_secret(store, bucket, operator, change, expected):
     store.namespace.apply(secret("wrong", **s3.CREDENTIALS | {"AWS_SECRET_ACCESS_KEY": "not-the-secret"}))
     place = {key: value for key, value in (bucket.at("wrong") | change).items() if value}
-    assert said in failure(store, f"wrong-{next(iter(change)).lower()}", s3=place)
+    assert expected in failure(store, f"wrong-{next(iter(change)).lower()}", s3=place)
     logs = store.namespace.kubectl("logs", "-l", "app.kubernetes.io/component=backup", "--tail=-1").stdout
     shown = logs + operator.current.log + json.dumps(store.namespace.list("etcdbackups,jobs,pods,events"))
     assert not any(text in shown for text in ("not-the-secret", *s3.CREDENTIALS.values(), "AGE-SECRET-KEY"))
@@ -171,7 +171,7 @@ def test_a_secret_that_is_missing_is_named_and_waited_for(store, bucket):
 
 
 def test_credentials_come_from_the_pods_identity(store, bucket):
-    """As with EKS Pod Identity, an agent gives them out. The test injects what its webhook would."""
+    """An agent serves the credentials, as with EKS Pod Identity. The test injects what the EKS webhook would."""
     issued = dict(zip(("AccessKeyId", "SecretAccessKey"), s3.CREDENTIALS.values(), strict=True))
     issued |= {"Token": "", "Expiration": "2100-01-01T00:00:00Z"}
     agent = sidecar(f"cd /scratch; echo '{json.dumps(issued)}' > issued; exec httpd -f -p 127.0.0.1:8080")
@@ -192,7 +192,7 @@ def test_credentials_come_from_the_pods_identity(store, bucket):
     store.edit(backup={"podTemplate": None})
 
 
-def test_a_file_of_several_parts_arrives_whole(store, bucket):
+def test_a_multipart_upload_arrives_intact(store, bucket):
     store.fill(mebibytes=100)
     status = store.back_up("large")
     assert (
@@ -201,7 +201,7 @@ def test_a_file_of_several_parts_arrives_whole(store, bucket):
 
 
 def test_a_source_that_dies_midway_publishes_and_prunes_nothing(store):
-    """gardener/etcd-backup-restore 749. A helper in the Job's pod holds it still once it has begun to write."""
+    """gardener/etcd-backup-restore 749. A sidecar pauses the Job once it has begun to write."""
     store.edit(backup={"s3": None, "pvc": {"size": "1Gi"}, "keep": 1, "schedule": None, "interval": "5s"})
     eventually(lambda: any(each["location"].startswith("pvc://") for each in store.backups().values()))
     script = "until find /backups -name '*.partial' -size +1k | grep -q .; do usleep 5000; done; killall -STOP python3 && echo held; sleep 999"
@@ -228,11 +228,11 @@ def test_a_source_that_dies_midway_publishes_and_prunes_nothing(store):
 _READERS = itertools.count()
 
 
-def files_on(store, claim):
+def files_on(store, pvc):
     command = ["find", "/backups", "-type", "f"]
     reader = sidecar("", {"name": "backups", "mountPath": "/backups"}) | {"command": command, "restartPolicy": None}
     user = {"runAsNonRoot": True, "runAsUser": 65532, "seccompProfile": {"type": "RuntimeDefault"}}
-    volumes = [{"name": "backups", "persistentVolumeClaim": {"claimName": claim}}]
+    volumes = [{"name": "backups", "persistentVolumeClaim": {"claimName": pvc}}]
     name, spec = f"reader-{next(_READERS)}", {"containers": [reader], "volumes": volumes, "securityContext": user}
     store.namespace.apply(
         {"apiVersion": "v1", "kind": "Pod", "metadata": {"name": name}, "spec": spec | {"restartPolicy": "Never"}}
@@ -241,7 +241,7 @@ def files_on(store, claim):
     return set(store.namespace.kubectl("logs", name).stdout.split())
 
 
-def test_data_stays_unless_a_backup_asks_otherwise_and_outlives_the_cluster(store, bucket):
+def test_backup_data_outlives_the_cluster_and_is_deleted_only_by_its_deletion_policy(store, bucket):
     first, sealed = (store.namespace.get(f"etcdbackup/{name}")["status"]["location"] for name in ("first", "sealed"))
     store.edit(backup=None)
     assert not condition(store.wait_for(), "BackupHealthy")
@@ -282,6 +282,6 @@ def test_a_namespace_can_be_deleted_and_its_backups_stay(cluster, bucket, namesp
         ({"upgrade": {"via": ["3.5.1"]}}, "spec.upgrade.via[0]", "3.5.6"),
     ],
 )
-def test_the_api_server_refuses(module_namespace, spec, field, fix):
+def test_the_api_server_refuses_an_invalid_spec(module_namespace, spec, field, fix):
     refusal = module_namespace.apply(resource(Etcd.KIND, "bad", {"version": "3.5.16"} | spec), check=False).stderr
     assert field in refusal and fix in refusal

@@ -7,7 +7,7 @@ from tests.support.waiting import eventually
 
 pytestmark = pytest.mark.slow
 
-ANY_PAUSE = float("inf")  # a crash may cost an election, and still loses nothing
+ANY_PAUSE = float("inf")  # a crash may pause writes for an election, but must lose none
 KILL = "kill -ABRT 1"  # the first process of a container ignores SIGKILL from inside
 
 
@@ -62,12 +62,12 @@ def test_an_evicted_member_returns_and_a_second_eviction_is_refused(store, writi
     assert store.ids() == ids
 
 
-def test_a_founder_on_an_emptied_volume_never_serves_and_is_replaced(store, writing):
+def test_the_first_member_on_an_emptied_volume_never_serves_and_is_replaced(store, writing):
     """cozystack/etcd-operator pull 355."""
     with writing(store, pause=ANY_PAUSE):
         store.on_volume("store-etcd-0-0", f"mv data lost; {KILL}")
         store.settle(without=["store-etcd-0-0"])
-    assert store.messages("MemberRemoved") == ["Removed store-etcd-0-0, as its volume is empty."]
+    assert store.messages("MemberRemoved") == ["Removed store-etcd-0-0 because its volume is empty."]
     store.assert_whole()
 
 
@@ -97,7 +97,7 @@ def test_a_corrupt_volume_is_replaced_at_once(store, file):
     member = store.followers()[0]
     store.on_volume(member, f"dd if=/dev/urandom of=$(echo data/member/{file}) bs=8k count=2 conv=notrunc; {KILL}")
     store.settle(without=[member])
-    assert f"Removed {member}, as its volume is corrupt." in store.messages("MemberRemoved")
+    assert f"Removed {member} because its volume is corrupt." in store.messages("MemberRemoved")
     store.assert_whole()
 
 
@@ -119,7 +119,7 @@ def test_a_replacement_that_cannot_start_stays_a_learner(store, writing):
     store.assert_whole()
 
 
-def test_a_member_of_five_whose_first_list_is_outdated_is_replaced(store, writing):
+def test_a_member_of_five_with_an_outdated_initial_cluster_is_replaced(store, writing):
     """cozystack/etcd-operator pull 336."""
     second = list(store.ids())[1]
     store.edit(size=5)
@@ -130,7 +130,7 @@ def test_a_member_of_five_whose_first_list_is_outdated_is_replaced(store, writin
     store.assert_whole()
 
 
-def test_a_lone_member_whose_claim_is_deleted_hands_its_data_on(store, writing):
+def test_a_single_member_whose_pvc_is_deleted_is_replaced_without_data_loss(store, writing):
     store.edit(size=1)
     store.settle()
     (lone,) = store.ids()
@@ -140,7 +140,7 @@ def test_a_lone_member_whose_claim_is_deleted_hands_its_data_on(store, writing):
     store.assert_whole()
 
 
-def test_a_lone_member_never_comes_back_empty(store):
+def test_a_single_member_never_comes_back_empty(store):
     (lone,) = store.ids()
     store.on_volume(lone, f"mv data lost; {KILL}")
     eventually(lambda: "Too few volumes" in store.message("Stalled", reason="QuorumLost"))

@@ -1,4 +1,4 @@
-"""One EtcdCluster, in order. Operations under traffic, and most failures, are in tests/long."""
+"""The life of one EtcdCluster, in order. The slow tests in this folder cover traffic and most failures."""
 
 import json
 
@@ -41,15 +41,15 @@ def test_the_first_scheduled_backup_is_taken_at_once(store):
     eventually(lambda: not store.namespace.list("jobs"))
 
 
-def test_no_pod_could_found_a_cluster_or_join_it_empty(store):
-    tickets = store.namespace.get("configmap/etcd-etcd-members")["data"]
+def test_no_pod_could_bootstrap_a_cluster_or_rejoin_without_data(store):
+    initial_clusters = store.namespace.get("configmap/etcd-etcd-members")["data"]
     for pod in store.children("pods").values():
         variables = {entry["name"]: entry.get("value") for entry in pod["spec"]["containers"][0]["env"]}
         assert variables["ETCD_INITIAL_CLUSTER_STATE"] == "existing"
-        assert pod["metadata"]["name"] not in tickets[pod["metadata"]["name"]]
+        assert pod["metadata"]["name"] not in initial_clusters[pod["metadata"]["name"]]
 
 
-def test_a_settled_cluster_causes_no_write_and_no_key_is_shown(store, operator):
+def test_a_converged_cluster_causes_no_write_and_no_secret_is_logged(store, operator):
     def versions():
         kinds = "pods,persistentvolumeclaims,statefulsets,secrets,configmaps,services"
         return {name: item["metadata"]["resourceVersion"] for name, item in store.children(kinds).items()}
@@ -64,7 +64,7 @@ def test_a_settled_cluster_causes_no_write_and_no_key_is_shown(store, operator):
     assert "left to stock" not in operator.log
 
 
-def test_a_refused_spec_restarts_nothing_and_a_lost_volume_is_still_replaced(store):
+def test_an_invalid_spec_restarts_nothing_and_a_lost_volume_is_still_replaced(store):
     store.edit(version="3.4.23", config={"data-dir": "/tmp", "--debug": True})
     message = store.message("Stalled", reason="InvalidSpec")
     assert all(part in message for part in ("data is of etcd 3.5", "['data-dir'] cannot be set", "leading dashes"))
@@ -99,6 +99,6 @@ def test_the_same_name_adopts_the_data_and_the_delete_policy_removes_it(store):
         ({"maintenance": {"keepHistory": "1d"}}, "spec.maintenance.keepHistory", "such as 1h"),
     ],
 )
-def test_the_api_server_refuses(module_namespace, spec, field, fix):
+def test_the_api_server_refuses_an_invalid_spec(module_namespace, spec, field, fix):
     refusal = module_namespace.apply(resource(Etcd.KIND, "bad", {"version": "3.5.16"} | spec), check=False).stderr
     assert field in refusal and fix in refusal

@@ -59,6 +59,6 @@ def test_the_member_of_a_lost_node_is_replaced_after_the_grace_time(store, clust
     with writing(store, pause=float("inf")):
         cluster.rolecall("sandbox", "node", "stop", host)
         store.settle(without=[lost])
-    assert store.messages("MemberRemoved") == [f"Removed {lost}, as its node {host} is gone."]
+    assert store.messages("MemberRemoved") == [f"Removed {lost} because its node {host} is gone."]
     cluster.rolecall("sandbox", "node", "start", host)
     store.assert_whole()

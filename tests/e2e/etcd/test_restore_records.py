@@ -65,7 +65,7 @@ def test_old_restores_are_harmless(store, annotations):
 
 
 def test_objects_that_have_only_their_status_get_a_record(store, operator):
-    """As the release before records left them."""
+    """An operator from before the record annotation leaves objects like these."""
     with operator.away():
         store.namespace.kubectl("annotate", "etcdclusters,etcdrestores,etcdbackups,pvc", "--all", f"{RECORD}-")
     eventually(lambda: RECORD in str(store.namespace.get(store.resource)["metadata"]))

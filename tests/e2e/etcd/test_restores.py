@@ -15,7 +15,7 @@ SMALL = {"resources": {"requests": {"cpu": "10m"}}}
 
 @pytest.fixture(scope="module")
 def origin(create_etcd, bucket):
-    """A backup of a cluster that had a login and is gone, and the highest revision that it reached."""
+    """A backup of a deleted cluster that had authentication on, and the highest revision that the cluster reached."""
     store = create_etcd("origin", size=1, auth={"enabled": True}, backup={"s3": bucket.at("restores")})
     store.namespace.apply(secret("age", key=s3.age("age-keygen")))
     store.back_up("older")
@@ -33,16 +33,16 @@ def store(create_etcd, origin):
     return create_etcd("store", fill=False, auth={"enabled": True}, restoreFrom={"backup": "whole"})
 
 
-def outcome(store, restore, *wanted):
+def ready_message(store, restore, *wanted):
     return condition(store.namespace.wait_for(restore, *wanted), "Ready")["message"]
 
 
-def claims(store, component):
+def pvc_names(store, component):
     selector = f"app.kubernetes.io/instance={store.name},app.kubernetes.io/component={component}"
     return {
-        claim["metadata"]["name"]
-        for claim in store.namespace.list("pvc", selector)
-        if "deletionTimestamp" not in claim["metadata"]
+        pvc["metadata"]["name"]
+        for pvc in store.namespace.list("pvc", selector)
+        if "deletionTimestamp" not in pvc["metadata"]
     }
 
 
@@ -59,7 +59,7 @@ def test_a_new_cluster_has_the_keys_a_higher_revision_and_its_own_passwords(stor
     assert not store.namespace.list("jobs")
 
 
-def test_it_happens_once(store):
+def test_restore_from_is_not_repeated_when_the_cluster_is_created_again(store):
     store.etcdctl("put", "last", "a newer write")
     spec = store.namespace.get(store.resource)["spec"]
     store.namespace.kubectl("delete", store.resource, "--cascade=foreground")
@@ -83,7 +83,7 @@ def test_what_cannot_be_restored_is_refused_before_there_is_a_member(restricted,
         bucket.write(f"bad/{path}", content)
     restricted.apply(secret("other", key=s3.age("age-keygen")))
     store, bad, sealed = Etcd(restricted, "picky"), {"s3": bucket.at("bad")}, {"s3": bucket.at("sealed")}
-    for version, source, said in [
+    for version, source, expected in [
         ("3.5.16", {"backup": "absent"}, "does not exist"),
         ("3.5.16", bad | {"path": "nothing"}, "There is no backup at"),
         ("3.5.16", bad | {"path": "cut.db"}, "is damaged"),
@@ -95,7 +95,7 @@ def test_what_cannot_be_restored_is_refused_before_there_is_a_member(restricted,
         ("3.5.16", sealed | {"encryption": {"secretName": "other"}}, "for another key"),
     ]:
         store.apply(version=version, size=1, restoreFrom=source, **SMALL)
-        assert said in store.message("Stalled", reason="RestoreFailed")
+        assert expected in store.message("Stalled", reason="RestoreFailed")
         assert not store.children("statefulsets")
         # The Service reserves the name, and has no pod behind it.
         assert [each["spec"].get("selector") for each in store.children("services").values()] == [None]
@@ -104,14 +104,14 @@ def test_what_cannot_be_restored_is_refused_before_there_is_a_member(restricted,
     store.remove()
 
 
-def test_the_latest_at_a_location_needs_no_object(create_etcd, bucket, origin):
+def test_the_latest_backup_at_a_location_is_restored_without_an_etcdbackup(create_etcd, bucket, origin):
     store = create_etcd("latest", fill=False, size=1, tls={"enabled": False}, restoreFrom={"s3": bucket.at("restores")})
     store.assert_whole()
     assert store.status()["restore"]["location"] == origin["location"]
     store.remove()
 
 
-def test_a_plain_snapshot_moves_in_and_an_old_etcd_warns_of_the_revision(create_etcd, bucket, tmp_path):
+def test_a_plain_snapshot_is_restored_and_an_old_etcd_warns_about_the_revision(create_etcd, bucket, tmp_path):
     """bitnami/charts 34017, on 3.4 with one member."""
     old = create_etcd("old", size=1, version="3.4.16")
     old.etcdctl("snapshot", "save", tmp_path / "plain.db")
@@ -132,9 +132,9 @@ def test_a_live_cluster_is_not_touched_by_mistake_or_by_a_damaged_backup(store, 
     """gardener/etcd-backup-restore 749."""
     before = store.uids("pods,persistentvolumeclaims")
     with writing(store):
-        assert "set spec.force" in outcome(store, store.restore("a-mistake", backup="whole"), "Stalled")
+        assert "set spec.force" in ready_message(store, store.restore("a-mistake", backup="whole"), "Stalled")
         damaged = store.restore("b-damaged", s3=bucket.at("bad"), path="cut.db", force=True)
-        assert "is damaged" in outcome(store, damaged, "Stalled")
+        assert "is damaged" in ready_message(store, damaged, "Stalled")
     eventually(lambda: store.uids("pods,persistentvolumeclaims") == before)
     store.assert_whole()
 
@@ -150,10 +150,10 @@ def test_after_a_lost_quorum_it_is_restored_behind_the_same_service(store, opera
 
     def look():
         if store.status()["healthyMembers"] < 2:
-            assert f"data-{survivor}" in claims(store, "server") | claims(store, "replaced")
+            assert f"data-{survivor}" in pvc_names(store, "server") | pvc_names(store, "replaced")
 
     print(f"FIGURES the operator was killed {operator.kill_until_ready(store, seed=1, check=look)} times")
-    outcome(store, restore)
+    ready_message(store, restore)
     store.assert_whole()
     assert store.revision() > highest + 10**9 and store.uids("services")["Service/store"] == service
     assert store.etcdctl("get", "last", "--print-value-only").stdout == "write\n"
@@ -173,11 +173,12 @@ def test_recovery_is_automatic_only_when_asked_for_and_only_for_volumes_that_are
     store.wait_for("Stalled", reason="QuorumLost")
     store.delete_pods(*lost, volumes=True, grace=0)
     eventually(lambda: "Too few volumes" in store.message("Stalled", reason="QuorumLost"))
+    assert "The latest backup is fresh" in store.message("Stalled", reason="QuorumLost")
     operator.current.run_once_more(store.resource)
     assert "RestoringAutomatically" not in store.reasons()
     store.edit(healing={"restoreAutomatically": True})
     store.wait_for()
     assert store.read() == KEYS and store.etcdctl("get", "last", "--print-value-only").stdout == "in the new backup\n"
-    assert claims(store, "replaced") == {f"data-{survivor}"}
+    assert pvc_names(store, "replaced") == {f"data-{survivor}"}
     store.remove()
     eventually(lambda: not store.children("persistentvolumeclaims"))

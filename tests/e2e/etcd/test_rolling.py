@@ -43,11 +43,11 @@ def test_history_that_fills_the_quota_is_compacted_away(store, operator):
     assert (store.uids("pods"), store.restarts()) == pods
 
 
-def test_keys_that_fill_the_quota_need_more_of_it(store, operator):
+def test_keys_that_fill_the_quota_stall_the_cluster_until_it_is_raised(store, operator):
     """etcd-io/etcd 14497."""
 
     def is_full_for_good():
-        """At first, defragmenting still wins back a little."""
+        """The first defragmentations still free a little space, so it takes several rounds."""
         fill(store, lambda _: f"bulk:{uuid.uuid4()}")
         operator.current.run_once_more(store.resource)
         ready = condition(store.wait_for("Reconciling", status="False"), "Ready")
@@ -105,17 +105,17 @@ def test_no_healthy_member_is_stopped_while_another_is_down(store, operator, wri
 
 
 @pytest.mark.parametrize(
-    ("spec", "said"),
+    ("spec", "expected"),
     [
         ({"image": "gcr.io/etcd-development/etcd:absent"}, "cannot pull the image"),
         ({"config": {"no-such-flag": "{{ 1 }} $(POD_NAME)"}}, "exited with status 2"),
     ],
 )
-def test_a_bad_spec_stops_at_the_first_member_and_the_old_one_heals_it(store, operator, writing, spec, said):
+def test_a_bad_spec_stops_at_the_first_member_and_the_old_one_heals_it(store, operator, writing, spec, expected):
     ids, before = store.ids(), store.uids("pods")
     with writing(store):
         store.edit(healing={"graceSeconds": 0}, **spec)
-        eventually(lambda: said in store.message("Stalled", reason="RolloutStuck"))
+        eventually(lambda: expected in store.message("Stalled", reason="RolloutStuck"))
         operator.current.run_once_more(store.resource)
         store.edit(**dict.fromkeys(spec))
         store.settle()
@@ -123,7 +123,7 @@ def test_a_bad_spec_stops_at_the_first_member_and_the_old_one_heals_it(store, op
     store.assert_whole()
 
 
-def test_a_pod_that_is_lost_while_a_roll_is_stuck_comes_back_as_it_was(store):
+def test_a_pod_lost_during_a_stuck_rollout_comes_back_on_its_old_template(store):
     store.edit(image="gcr.io/etcd-development/etcd:absent")
     store.wait_for("Stalled", reason="RolloutStuck")
     store.delete_pods(store.leader())
@@ -133,13 +133,13 @@ def test_a_pod_that_is_lost_while_a_roll_is_stuck_comes_back_as_it_was(store):
 
 
 @pytest.mark.parametrize(
-    ("container", "said"),
+    ("container", "expected"),
     [({"image": "a"}, "give every item of containers a name"), ({"name": "server", "evn": []}, "evn")],
 )
-def test_a_pod_template_that_kubernetes_would_refuse_reaches_nothing(store, container, said):
+def test_an_invalid_pod_template_changes_no_statefulset_or_pod(store, container, expected):
     before = store.children("statefulsets").keys(), store.uids("pods")
     store.edit(podTemplate={"spec": {"containers": [container]}})
-    assert said in store.message("Stalled", reason="InvalidSpec")
+    assert expected in store.message("Stalled", reason="InvalidSpec")
     assert (store.children("statefulsets").keys(), store.uids("pods")) == before
     store.edit(podTemplate=None)
     store.wait_for()
@@ -154,8 +154,8 @@ def test_volumes_grow_and_the_metrics_give_what_the_alerts_need(store, cluster):
     path = f"/api/v1/namespaces/{store.namespace.name}/pods/{store.leader()}:2381/proxy/metrics"
     metrics = cluster.kubectl("get", "--raw", path).stdout
     assert all(f"\n{name}" in metrics for name in re.findall(r"(etcd_\w+)\{", yaml.safe_dump(rules)))
-    claims = store.children("persistentvolumeclaims").values()
-    assert {claim["spec"]["resources"]["requests"]["storage"] for claim in claims} == {"9Gi"}
+    pvcs = store.children("persistentvolumeclaims").values()
+    assert {pvc["spec"]["resources"]["requests"]["storage"] for pvc in pvcs} == {"9Gi"}
 
 
 def test_corrupt_is_never_disarmed(store, operator):

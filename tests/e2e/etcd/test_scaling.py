@@ -18,16 +18,16 @@ def store(create_etcd):
     return create_etcd("store", size=1)
 
 
-def test_growth_resumes_when_the_founder_is_killed_after_the_first_promotion(store, writing):
+def test_scaling_up_resumes_when_the_first_member_is_killed_after_a_promotion(store, writing):
     """gardener/etcd-backup-restore 646."""
-    founder = store.ids()
+    first_member = store.ids()
     with writing(store, pause=float("inf")):
         store.edit(size=3)
         eventually(lambda: "MemberPromoted" in store.reasons())
-        store.delete_pods(*founder, grace=0)
+        store.delete_pods(*first_member, grace=0)
         store.settle()
     store.assert_whole()
-    assert founder.items() <= store.ids().items()
+    assert first_member.items() <= store.ids().items()
 
 
 def test_the_operator_may_be_killed_at_any_point(store, operator, writing):
@@ -53,7 +53,7 @@ def test_the_operator_may_be_killed_at_any_point(store, operator, writing):
     assert kills > 15
 
 
-def test_a_member_that_is_down_is_the_first_to_go(store, writing):
+def test_scaling_down_removes_a_member_that_is_down_first(store, writing):
     store.namespace.kubectl("scale", store.resource, "--replicas=5")
     store.assert_whole()
     down = store.followers()[0]

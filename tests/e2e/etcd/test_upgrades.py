@@ -33,19 +33,19 @@ def test_no_member_is_touched_without_a_good_backup(store):
 
 
 @pytest.mark.parametrize(
-    ("spec", "said"),
+    ("spec", "expected"),
     [
         ({"image": f"{IMAGE}:absent"}, "cannot pull the image"),
         ({"config": {"no-such-flag": 1}}, "exited with status"),
         ({"image": f"{IMAGE}:v3.4.23"}, "holds 3.4.23"),
     ],
 )
-def test_a_member_that_does_not_come_up_is_rolled_back_and_nothing_is_retried(store, operator, writing, spec, said):
+def test_a_member_that_does_not_come_up_is_rolled_back_and_nothing_is_retried(store, operator, writing, spec, expected):
     """coreos/etcd-operator 1211."""
     ids, before, backups = store.ids(), store.uids("pods"), len(store.backups("upgrade"))
     with writing(store):
         store.edit(version="3.5.16", upgrade={"timeoutSeconds": 15}, healing={"graceSeconds": 0}, **spec)
-        assert said in store.message("Stalled", reason="UpgradeRolledBack")
+        assert expected in store.message("Stalled", reason="UpgradeRolledBack")
     after = store.uids("pods")
     assert len(after.items() & before.items()) == 2 and store.ids() == ids
     assert (store.status()["version"], store.status()["healthyMembers"]) == ("3.4.16", 3)
@@ -58,7 +58,7 @@ def test_a_member_that_does_not_come_up_is_rolled_back_and_nothing_is_retried(st
     assert store.uids("pods") == after
 
 
-def test_a_minor_version_goes_to_the_followers_first_behind_a_proven_backup(store, operator, writing):
+def test_a_minor_upgrade_takes_a_verified_backup_and_restarts_the_followers_first(store, operator, writing):
     leader, ids = store.leader(), store.ids()
     with writing(store):
         store.edit(version="3.5.16")
@@ -103,7 +103,7 @@ def test_a_downgrade_is_refused_and_only_an_explicit_restore_goes_back(store, op
     assert store.status()["version"] == "3.4.16"
 
 
-def test_one_edit_goes_by_way_of_a_named_release(store, operator, writing):
+def test_an_upgrade_passes_through_the_releases_in_via(store, operator, writing):
     shown, ids = [], store.ids()
 
     def look():
@@ -121,7 +121,7 @@ def test_one_edit_goes_by_way_of_a_named_release(store, operator, writing):
     store.remove()
 
 
-def test_a_lone_member_goes_back_only_if_its_data_allows_it(create_etcd, operator):
+def test_a_single_member_is_rolled_back_only_if_its_data_allows_it(create_etcd, operator):
     store = create_etcd("lone", size=1, version="3.4.23", upgrade={"timeoutSeconds": 15})
     store.edit(version="3.5.16", config={"no-such-flag": 1})
     store.wait_for("Stalled", reason="UpgradeRolledBack")

@@ -4,47 +4,47 @@ import pytest
 
 from plugins.module_utils.etcd.log import CORRUPT, EMPTY, OLDER, UNREADABLE, crash_cause
 from plugins.module_utils.kube.pods import TEMPLATE_CHECKSUM
-from tests.unit.etcd.test_plan import LONG_AGO, World
+from tests.unit.etcd.test_plan import LONG_AGO, FakeCluster
 
 DB = '{"level":"panic","msg":"failed to open database","error":"open /var/lib/etcd/data/member/snap/db: %s"}'
 STACKS = "\n\ngoroutine 1 [running]:\n%s\n\ngoroutine 2 [select]:\ngo.etcd.io/bbolt.(*DB).Begin()"
 
 
-def make_busy(world, index):
-    world.set_state(index, {"running": {}})
-    world.pods[index]["status"] |= {"startTime": LONG_AGO}
-    world.pods[index]["status"]["conditions"][0]["lastTransitionTime"] = "1970-01-01T00:01:00Z"
-    world.answers[f"s-etcd-{index}-0"] = {"error": "timed out", "busy": True, "healthy": False}
+def make_busy(fake, index):
+    fake.set_state(index, {"running": {}})
+    fake.pods[index]["status"] |= {"startTime": LONG_AGO}
+    fake.pods[index]["status"]["conditions"][0]["lastTransitionTime"] = "1970-01-01T00:01:00Z"
+    fake.answers[f"s-etcd-{index}-0"] = {"error": "timed out", "busy": True, "healthy": False}
 
 
-def crash(world, index, code, message):
-    world.set_state(index, {"terminated": {"exitCode": code, "reason": "Error", "message": message}})
+def crash(fake, index, code, message):
+    fake.set_state(index, {"terminated": {"exitCode": code, "reason": "Error", "message": message}})
 
 
 @pytest.mark.parametrize("busy", [[2], [0, 1, 2]], ids=["one", "all"])
 @pytest.mark.parametrize("edit", ["none", "roll", "shrink"])
 def test_a_busy_member_is_neither_restarted_nor_removed(busy, edit):
-    world = World()
-    world.checksum, world.cr["spec"]["size"] = "new" if edit == "roll" else "old", 1 if edit == "shrink" else 3
+    fake = FakeCluster()
+    fake.checksum, fake.cr["spec"]["size"] = "new" if edit == "roll" else "old", 1 if edit == "shrink" else 3
     for index in busy:
-        make_busy(world, index)
-    world.listed = [] if 0 in busy else world.listed
-    assert world.verdict() == (None, "MemberBusy")
+        make_busy(fake, index)
+    fake.listed = [] if 0 in busy else fake.listed
+    assert fake.action_and_reason() == (None, "MemberBusy")
 
 
 @pytest.mark.parametrize(("code", "message"), [(137, ""), (143, ""), (128, ""), (2, DB % "no space left on device")])
 def test_a_member_that_was_killed_or_has_a_full_disk_keeps_its_volume_past_the_grace_time(code, message):
-    world = World()
-    crash(world, 2, code, message)
-    assert world.verdict() == (None, "MemberDown")
+    fake = FakeCluster()
+    crash(fake, 2, code, message)
+    assert fake.action_and_reason() == (None, "MemberDown")
 
 
 def test_an_unreadable_volume_is_kept_while_a_new_pod_template_may_be_the_cause():
-    world = World()
-    crash(world, 2, 2, DB % "permission denied")
-    assert world.verdict()[0] == "remove"
-    world.pods[2]["metadata"]["annotations"][TEMPLATE_CHECKSUM] = "another user"
-    assert world.verdict()[0] == "restart"
+    fake = FakeCluster()
+    crash(fake, 2, 2, DB % "permission denied")
+    assert fake.action_and_reason()[0] == "remove"
+    fake.pods[2]["metadata"]["annotations"][TEMPLATE_CHECKSUM] = "another user"
+    assert fake.action_and_reason()[0] == "restart"
 
 
 @pytest.mark.parametrize(

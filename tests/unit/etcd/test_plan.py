@@ -1,4 +1,4 @@
-"""From Kubernetes objects and etcd's answers to the plan and the verdict."""
+"""Tests the filters together, from Kubernetes objects and etcd's answers to the plan and the status."""
 
 import pytest
 
@@ -8,21 +8,22 @@ from plugins.filter.etcd_members import (
     INDEX_LABEL,
     REMOVED,
     TRUST,
+    etcd_k8s_state,
     etcd_members,
     etcd_peer_url,
-    etcd_roster,
 )
 from plugins.filter.etcd_plan import JOINED, etcd_plan
 from plugins.module_utils.kube.pods import TEMPLATE_CHECKSUM
 
 NOW, LONG_AGO = 1000, "1970-01-01T00:00:00Z"
-NOTES = {"problems": [], "warnings": [], "quota": 2**30, "deferred": None, "rotating": False}
+HEALTH_INPUTS = {"problems": [], "warnings": [], "quota": 2**30, "deferred": None, "rotating": False}
 
 
-class World:
+class FakeCluster:
+    """The objects and answers of three healthy members, of which the first leads."""
+
     recorded_id = None
-
-    """Three healthy members, of which the first leads."""
+    last_backup = None
 
     def __init__(self):
         spec = {
@@ -35,7 +36,7 @@ class World:
             "maintenance": {"defragmentAbove": "100Mi", "defragmentWastePercent": 45},
         }
         self.cr = {"metadata": {"name": "s", "namespace": "n"}, "spec": spec, "status": {"formed": True}}
-        self.pods, self.claims, self.statefulsets, self.answers = {}, {}, {}, {}
+        self.pods, self.pvcs, self.statefulsets, self.answers = {}, {}, {}, {}
         self.listed, self.checksum = [0, 1, 2], "old"
         for index in self.listed:
             self.add(index)
@@ -43,11 +44,17 @@ class World:
     def add(self, index, cluster_id="bb"):
         def metadata(name):
             labels = {INDEX_LABEL: str(index), "rolecall.dev/voter": "true"}
-            notes = {CLUSTER_ID: cluster_id, TEMPLATE_CHECKSUM: "old", TRUST: "", "rolecall.dev/certificates": ""}
-            return {"name": name, "uid": name, "labels": labels, "annotations": notes, "creationTimestamp": LONG_AGO}
+            annotations = {CLUSTER_ID: cluster_id, TEMPLATE_CHECKSUM: "old", TRUST: "", "rolecall.dev/certificates": ""}
+            return {
+                "name": name,
+                "uid": name,
+                "labels": labels,
+                "annotations": annotations,
+                "creationTimestamp": LONG_AGO,
+            }
 
         name = f"s-etcd-{index}-0"
-        self.claims[index] = {
+        self.pvcs[index] = {
             "metadata": metadata(f"data-{name}"),
             "spec": {"resources": {"requests": {"storage": "1Gi"}}},
         }
@@ -66,8 +73,10 @@ class World:
         }
 
     def plan(self):
-        found = {kind: list(getattr(self, kind).values()) for kind in ("pods", "claims", "statefulsets")}
-        roster = etcd_roster(found | {"record": {}, "hosts": None, "cluster_id": self.recorded_id}, self.cr, NOW)
+        found = {kind: list(getattr(self, kind).values()) for kind in ("pods", "pvcs", "statefulsets")}
+        k8s_state = etcd_k8s_state(
+            found | {"state_configmap": {}, "nodes": None, "cluster_id": self.recorded_id}, self.cr, NOW
+        )
         entries = [
             {"id": f"id{n}", "name": "started", "peer_url": etcd_peer_url(self.cr, n), "learner": False}
             for n in self.listed
@@ -75,110 +84,123 @@ class World:
         connected = [answer["id"] for answer in self.answers.values() if "id" in answer]
         observed = {"answers": self.answers, "listed": entries or None, "connected": connected if entries else None}
         template = {"metadata": {"annotations": {TEMPLATE_CHECKSUM: self.checksum}}}
-        members = etcd_members(roster, observed, template, "", self.cr)
-        plan = etcd_plan(members, roster, self.cr["spec"], True, 2**30, "")
-        return plan | {"health": etcd_health(members, plan, self.cr, NOTES)}
+        members = etcd_members(k8s_state, observed, template, "", self.cr)
+        plan = etcd_plan(members, k8s_state, self.cr["spec"], True, 2**30, "")
+        return plan | {"health": etcd_health(members, plan, self.cr, HEALTH_INPUTS | {"last_backup": self.last_backup})}
 
-    def verdict(self):
+    def action_and_reason(self):
         plan = self.plan()
         return plan["step"]["action"], plan["health"]["reason"]
 
 
 @pytest.fixture
-def world():
-    return World()
+def fake():
+    return FakeCluster()
 
 
-def test_a_whole_cluster_is_left_alone_and_no_member_could_start_empty(world):
-    assert world.verdict() == (None, "Healthy")
-    assert {workload["initial_cluster"] for workload in world.plan()["workloads"]} == {JOINED}
+def test_a_healthy_cluster_is_left_alone_and_no_member_could_start_empty(fake):
+    assert fake.action_and_reason() == (None, "Healthy")
+    assert {workload["initial_cluster"] for workload in fake.plan()["workloads"]} == {JOINED}
 
 
-@pytest.mark.parametrize("witness", ["claims", "statefulsets", "record", None])
-def test_any_trace_of_a_cluster_keeps_another_from_being_founded(world, witness):
-    world.answers, world.listed = {}, []
-    for kind in {"pods", "claims", "statefulsets"} - {witness}:
-        setattr(world, kind, {})
-    world.recorded_id = "bb" if witness == "record" else None
-    plan = world.plan()
-    assert plan["cluster_id"] == ("bb" if witness else "founding")
-    assert sum(workload["needs_claim"] for workload in plan["workloads"]) == (0 if witness else 1)
+@pytest.mark.parametrize("remaining", ["pvcs", "statefulsets", "record", None])
+def test_any_trace_of_a_cluster_prevents_another_bootstrap(fake, remaining):
+    fake.answers, fake.listed = {}, []
+    for kind in {"pods", "pvcs", "statefulsets"} - {remaining}:
+        setattr(fake, kind, {})
+    fake.recorded_id = "bb" if remaining == "record" else None
+    plan = fake.plan()
+    assert plan["cluster_id"] == ("bb" if remaining else "founding")
+    assert sum(workload["needs_pvc"] for workload in plan["workloads"]) == (0 if remaining else 1)
 
 
-@pytest.mark.parametrize("others", [0, 3], ids=["founder", "learner"])
-def test_a_newcomer_whose_objects_were_refused_keeps_its_name_and_its_certificate(world, others):
-    found = {kind: list(getattr(world, kind).values())[:others] for kind in ("pods", "claims", "statefulsets")}
-    world.cr["spec"]["size"], name = 5, f"s-etcd-{others}-0"
+@pytest.mark.parametrize("others", [0, 3], ids=["first member", "learner"])
+def test_a_new_member_whose_objects_were_refused_keeps_its_name_and_its_certificate(fake, others):
+    found = {kind: list(getattr(fake, kind).values())[:others] for kind in ("pods", "pvcs", "statefulsets")}
+    fake.cr["spec"]["size"], name = 5, f"s-etcd-{others}-0"
     before, refused, lost = (
-        etcd_roster(found | {"record": record, "hosts": None}, world.cr, NOW)
+        etcd_k8s_state(found | {"state_configmap": record, "nodes": None}, fake.cr, NOW)
         for record in ({}, *({"next": others + 1, name: initial} for initial in (f"{name}=https://it", JOINED)))
     )
     assert (refused["members"], refused["hostnames"]) == (before["members"], before["hostnames"])
-    assert name not in str(lost["hostnames"])  # one that has ever started is never named again
+    assert name not in str(lost["hostnames"])  # the name of a member that has started is never used again
 
 
-@pytest.mark.parametrize("lingering", [["pods"], ["claims"], ["pods", "claims"]], ids="+".join)
-def test_the_certificate_does_not_wait_for_a_discarded_member_to_be_gone(world, lingering):
+@pytest.mark.parametrize("lingering", [["pods"], ["pvcs"], ["pods", "pvcs"]], ids="+".join)
+def test_the_certificate_does_not_wait_for_a_discarded_member_to_be_gone(fake, lingering):
     def hostnames(kinds):
         found = {
-            kind: [item for index, item in getattr(world, kind).items() if index < 2 or kind in kinds]
-            for kind in ("pods", "claims", "statefulsets")
+            kind: [item for index, item in getattr(fake, kind).items() if index < 2 or kind in kinds]
+            for kind in ("pods", "pvcs", "statefulsets")
         }
-        return etcd_roster(found | {"record": {"next": 3}, "hosts": None}, world.cr, NOW)["hostnames"]
+        return etcd_k8s_state(found | {"state_configmap": {"next": 3}, "nodes": None}, fake.cr, NOW)["hostnames"]
 
-    assert "s-etcd-2-0" in str(hostnames(["claims"]))
-    world.claims[2]["metadata"]["deletionTimestamp"] = "2026-01-01T00:00:00Z"
+    assert "s-etcd-2-0" in str(hostnames(["pvcs"]))
+    fake.pvcs[2]["metadata"]["deletionTimestamp"] = "2026-01-01T00:00:00Z"
     assert hostnames(lingering) == hostnames([])
     assert "s-etcd-2-0" in str(hostnames(["statefulsets", *lingering]))
 
 
-def test_only_the_volume_of_a_member_that_the_operator_removed_is_deleted(world):
-    world.listed = [0]  # as a founder that was put back to its first day would say
-    assert world.verdict() == (None, "ForeignMember")
+def test_only_the_volume_of_a_member_that_the_operator_removed_is_deleted(fake):
+    fake.listed = [0]  # as the first member would say if its volume were reset to its first day
+    assert fake.action_and_reason() == (None, "ForeignMember")
     for index in (1, 2):
-        world.claims[index]["metadata"]["annotations"][REMOVED] = "true"
-    assert world.verdict() == ("discard", "RemovingMember")
+        fake.pvcs[index]["metadata"]["annotations"][REMOVED] = "true"
+    assert fake.action_and_reason() == ("discard", "RemovingMember")
 
 
-def test_the_note_of_a_removal_is_taken_back_only_when_no_removal_can_be_under_way(world):
-    world.claims[2]["metadata"]["annotations"][REMOVED] = "true"
-    assert world.plan()["spared"] == ["s-etcd-2-0"]
-    world.cr["spec"]["size"] = 1
-    assert world.plan()["spared"] == []
-    world.cr["spec"]["size"] = 3
-    world.set_state(2, {"waiting": {}})
-    assert world.plan()["spared"] == []
+def test_the_removed_annotation_is_cleared_only_when_no_removal_can_be_in_progress(fake):
+    fake.pvcs[2]["metadata"]["annotations"][REMOVED] = "true"
+    assert fake.plan()["removal_cancelled"] == ["s-etcd-2-0"]
+    fake.cr["spec"]["size"] = 1
+    assert fake.plan()["removal_cancelled"] == []
+    fake.cr["spec"]["size"] = 3
+    fake.set_state(2, {"waiting": {}})
+    assert fake.plan()["removal_cancelled"] == []
 
 
-def test_a_claim_of_another_cluster_is_named_and_changes_no_id(world):
-    world.add(7, cluster_id="aa")
-    del world.pods[7], world.statefulsets[7], world.answers["s-etcd-7-0"]
-    plan = world.plan()
+def test_a_pvc_of_another_cluster_is_reported_and_does_not_change_the_cluster_id(fake):
+    fake.add(7, cluster_id="aa")
+    del fake.pods[7], fake.statefulsets[7], fake.answers["s-etcd-7-0"]
+    plan = fake.plan()
     assert ": s-etcd-7-0." in plan["health"]["message"] and plan["cluster_id"] == "bb"
     assert [workload["index"] for workload in plan["workloads"]] == [0, 1, 2]
 
 
-def test_a_volume_that_kubernetes_has_lost_is_replaced_and_one_that_only_hangs_is_reported(world):
-    world.set_state(2, {"waiting": {"reason": "ContainerCreating"}})
-    assert world.verdict() == (None, "MemberDown") and world.plan()["health"]["stalled"]
-    world.claims[2]["status"] = {"phase": "Lost"}
-    assert world.verdict() == ("remove", "RemovingMember")
+def test_a_volume_that_kubernetes_has_lost_is_replaced_and_one_that_only_hangs_is_reported(fake):
+    fake.set_state(2, {"waiting": {"reason": "ContainerCreating"}})
+    assert fake.action_and_reason() == (None, "MemberDown") and fake.plan()["health"]["stalled"]
+    fake.pvcs[2]["status"] = {"phase": "Lost"}
+    assert fake.action_and_reason() == ("remove", "RemovingMember")
 
 
 @pytest.mark.parametrize(("reason", "action"), [("Error", "remove"), ("OOMKilled", None)])
-def test_a_member_that_keeps_crashing_is_replaced_unless_it_lacks_memory(world, reason, action):
-    world.set_state(2, {"terminated": {"exitCode": 2, "reason": reason}})
-    assert world.verdict()[0] == action
+def test_a_member_that_keeps_crashing_is_replaced_unless_it_lacks_memory(fake, reason, action):
+    fake.set_state(2, {"terminated": {"exitCode": 2, "reason": reason}})
+    assert fake.action_and_reason()[0] == action
 
 
-def test_a_pod_that_has_yet_to_work_is_tried_on_one_member_only(world):
-    world.checksum = "new"
-    assert [workload["updated"] for workload in world.plan()["workloads"]] == [False, True, False]
-    for stamped in (world.pods[1], world.statefulsets[1]["spec"]["template"]):
+@pytest.mark.parametrize("backup", [None, {"name": "nightly", "time": "2026-01-01T00:00:00Z"}])
+@pytest.mark.parametrize("survivors", [0, 1])
+def test_the_lost_quorum_message_names_the_backup_and_gives_the_safest_action_first(fake, backup, survivors):
+    fake.listed, fake.last_backup, fake.answers["s-etcd-0-0"]["healthy"] = [], backup, False
+    for index in range(survivors, 3):
+        fake.set_state(index, {"waiting": {}})
+        del fake.pvcs[index]
+    message = fake.plan()["health"]["message"]
+    assert ("The latest backup is nightly" if backup else "There is no completed EtcdBackup") in message
+    assert ("kubectl -n n exec s-etcd-0-0 -- etcdctl snapshot save" in message) == bool(survivors)
+    assert message.index("bring back the lost volumes") < message.index("create an EtcdRestore")
+
+
+def test_an_unverified_pod_template_is_tried_on_one_member_only(fake):
+    fake.checksum = "new"
+    assert [workload["updated"] for workload in fake.plan()["workloads"]] == [False, True, False]
+    for stamped in (fake.pods[1], fake.statefulsets[1]["spec"]["template"]):
         stamped["metadata"]["annotations"][TEMPLATE_CHECKSUM] = "new"
-    world.set_state(1, {"terminated": {"exitCode": 2, "reason": "Error"}})
-    assert world.verdict() == (None, "RolloutStuck")
-    world.set_state(2, {"waiting": {}})
-    world.listed, world.answers["s-etcd-0-0"]["healthy"] = [], False
-    assert world.verdict() == (None, "QuorumLost")
-    assert [workload["updated"] for workload in world.plan()["workloads"]] == [False, True, False]
+    fake.set_state(1, {"terminated": {"exitCode": 2, "reason": "Error"}})
+    assert fake.action_and_reason() == (None, "RolloutStuck")
+    fake.set_state(2, {"waiting": {}})
+    fake.listed, fake.answers["s-etcd-0-0"]["healthy"] = [], False
+    assert fake.action_and_reason() == (None, "QuorumLost")
+    assert [workload["updated"] for workload in fake.plan()["workloads"]] == [False, True, False]

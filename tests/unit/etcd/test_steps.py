@@ -1,4 +1,4 @@
-"""The choice of the next step, against a model of members that fail in every way that the role knows."""
+"""Tests the choice of the next step against a model of members that fail in every way that the role handles."""
 
 import dataclasses
 
@@ -17,10 +17,10 @@ class Process:
     template: str
     learner: bool = False
     listed: bool = True
-    stopped: bool = False  # for now
-    dead: bool = False  # for good
-    hidden: bool = False  # from the operator only
-    doomed: bool = False
+    stopped: bool = False  # it will come back
+    dead: bool = False  # it will not come back
+    unreachable: bool = False  # for the operator only
+    pvc_deleted: bool = False
 
     @property
     def runs(self):
@@ -44,7 +44,7 @@ class Model:
         running = [voter.index for voter in self.voters if voter.runs]
         if self.has_quorum and self.leader not in running:
             self.leader = running[0]
-        led = self.has_quorum and not any(member.hidden for member in self.members if member.index == self.leader)
+        led = self.has_quorum and not any(member.unreachable for member in self.members if member.index == self.leader)
         return [
             {
                 "name": member.index,
@@ -52,29 +52,29 @@ class Model:
                 "listed": led and member.listed,
                 "learner": led and member.learner,
                 "leader": led and member.index == self.leader,
-                "answered": member.runs and not member.hidden,
-                "healthy": self.has_quorum and member.runs and not (member.hidden or member.learner),
+                "answered": member.runs and not member.unreachable,
+                "healthy": self.has_quorum and member.runs and not (member.unreachable or member.learner),
                 "ready": self.has_quorum and member.runs and not member.learner,
                 "connected": member.runs if led else None,
-                "caught_up": member.runs and not member.hidden,
-                # Kubernetes can be wrong about one that it cannot see either.
-                "dead": "it is dead" if member.dead or member.hidden else None,
+                "caught_up": member.runs and not member.unreachable,
+                # Kubernetes may wrongly report an unreachable member as dead.
+                "dead": "it is dead" if member.dead or member.unreachable else None,
                 "outdated": member.template != self.template,
-                "restartable": not (member.doomed or member.dead),
-                "doomed": member.doomed,
-                "leftover": True,
-                "founding": False,
+                "restartable": not (member.pvc_deleted or member.dead),
+                "pvc_deleted": member.pvc_deleted,
+                "has_resources": True,
+                "bootstrapping": False,
                 "alive": member.runs,
                 "damaged": False,
-                "proven": any(other.runs and other.template == member.template for other in self.members),
-                **dict.fromkeys(("host", "zone"), member.index % 3),
+                "template_verified": any(other.runs and other.template == member.template for other in self.members),
+                **dict.fromkeys(("node", "zone"), member.index % 3),
                 **dict.fromkeys(("size", "in_use", "revision", "reclaimed_at"), 0),
             }
             for member in self.members
         ]
 
     def run(self):
-        """One run of the role, with what must hold of any step."""
+        """Simulates one run of the role, and asserts what must be true of every step."""
         had_quorum, all_ran = self.has_quorum, all(voter.runs for voter in self.voters)
         if not (step := next_step(self.observe(), Goal(self.size))):
             return None
@@ -90,13 +90,13 @@ class Model:
             case "promote":
                 member.learner = False
             case "remove":
-                assert not (member.hidden and member.runs and not member.learner)
+                assert not (member.unreachable and member.runs and not member.learner)
                 member.listed = False
             case "discard":
                 assert not member.listed
                 self.members.remove(member)
             case "restart":
-                assert not member.doomed
+                assert not member.pvc_deleted
                 member.template, member.stopped = self.template, True
             case "move_leader":
                 assert member.runs and not member.learner
@@ -106,7 +106,7 @@ class Model:
 
     def recover(self):
         for member in self.members:
-            member.stopped = member.hidden = False
+            member.stopped = member.unreachable = False
 
     def happen(self, event, number):
         member = self.members[number % len(self.members)]
@@ -122,7 +122,7 @@ class Model:
             setattr(member, event, True)
 
 
-EVENTS = ("size", GOOD, BETTER, BAD, "stopped", "dead", "hidden", "doomed", *["recover"] * 4, *["run"] * 12)
+EVENTS = ("size", GOOD, BETTER, BAD, "stopped", "dead", "unreachable", "pvc_deleted", *["recover"] * 4, *["run"] * 12)
 
 
 @settings(max_examples=600)
@@ -135,20 +135,20 @@ def test_no_step_costs_the_quorum_and_the_spec_is_reached_once_failures_stop(siz
     for event in history:
         model.happen(*event)
     model.template = BETTER
-    # A pod with the bad template is mended by a restart, unless that would take its volume along.
-    beyond_help = [voter for voter in model.voters if voter.dead or (voter.doomed and voter.template == BAD)]
+    # A restart repairs a pod with the bad template, unless its PVC was deleted and would go with the pod.
+    unrecoverable = [voter for voter in model.voters if voter.dead or (voter.pvc_deleted and voter.template == BAD)]
     for member in model.members:
-        member.dead |= member.doomed and member.template == BAD
+        member.dead |= member.pvc_deleted and member.template == BAD
     voters = len(model.voters)
     for _ in range(100):
         model.recover()
         if not model.run():
             break
-    if voters - len(beyond_help) < quorum_of(voters):
+    if voters - len(unrecoverable) < quorum_of(voters):
         assert len(model.voters) == voters
     else:
         assert len(model.members) == len(model.voters) == model.size
-        assert all(voter.runs and voter.template == BETTER and not voter.doomed for voter in model.voters)
+        assert all(voter.runs and voter.template == BETTER and not voter.pvc_deleted for voter in model.voters)
 
 
 def test_a_member_that_is_down_goes_first_and_then_one_that_shares_its_node():
@@ -174,7 +174,7 @@ def test_a_member_that_is_down_goes_first_and_then_one_that_shares_its_node():
         (True, [{"size": 800}] * 3, "disarm", None),
     ],
 )
-def test_space_is_won_back_from_one_follower_at_a_time(nospace, facts, action, index):
+def test_space_is_reclaimed_from_one_follower_at_a_time(nospace, facts, action, index):
     members = [member | more for member, more in zip(Model(3).observe(), facts, strict=True)]
     step = next_step(members, Goal(3, nospace=nospace, quota=1000, defragment_bytes=100))
     assert (step and step.action, step and step.member and step.member["index"]) == (action, index)

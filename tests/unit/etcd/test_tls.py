@@ -16,8 +16,8 @@ def issue(authority, life=1000):
     return {use: leaf() for use in ("server", "client", "peer")}
 
 
-AUTHORITIES = [x509.new_authority("ca", NOW, 10_000) for _ in range(3)]
-MATERIAL = [issue(authority) for authority in AUTHORITIES]
+CAS = [x509.new_authority("ca", NOW, 10_000) for _ in range(3)]
+MATERIAL = [issue(authority) for authority in CAS]
 
 
 def accepts(trusting, shown):
@@ -31,8 +31,8 @@ def accepts(trusting, shown):
 
 
 @given(st.lists(st.tuples(st.integers(0, 2), st.sets(st.integers(0, 2))), max_size=12))
-def test_whenever_the_authority_changes_and_pods_restart_all_accept_each_other(history):
-    """A pod trusts what it started with. It shows that leaf, or any later one that its mount has got."""
+def test_members_accept_each_other_in_any_order_of_ca_changes_and_restarts(history):
+    """A pod trusts the CAs that it started with. It presents its first certificate, or any later one from its mount."""
     stored = etcd_tls_files({}, MATERIAL[0], True, NOW)
     pods = [[stored] for _ in range(3)]
     for wanted, restarted in [*history, *[(2, {0, 1, 2})] * 4]:
@@ -46,8 +46,8 @@ def test_whenever_the_authority_changes_and_pods_restart_all_accept_each_other(h
 
 def test_a_renewal_needs_no_restart_and_an_expired_leaf_does_not_wait_for_one():
     stored = etcd_tls_files({}, MATERIAL[0], True, NOW)
-    renewed = etcd_tls_files(stored, issue(AUTHORITIES[0]), False, NOW)
+    renewed = etcd_tls_files(stored, issue(CAS[0]), False, NOW)
     assert renewed["trust"] == stored["trust"] and renewed["certificates"] != stored["certificates"]
-    other = issue(AUTHORITIES[1], life=5000)
+    other = issue(CAS[1], life=5000)
     assert etcd_tls_files(stored, other, True, NOW)["peer.crt"] == stored["peer.crt"]
     assert etcd_tls_files(stored, other, True, NOW + 2000)["peer.crt"] == other["peer"]["tls.crt"]

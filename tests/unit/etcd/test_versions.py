@@ -2,11 +2,11 @@ import pytest
 
 from plugins.filter.etcd_versions import (
     etcd_flags,
+    etcd_known_issues,
     etcd_probes,
+    etcd_pvc_annotations,
     etcd_quota,
     etcd_spec_problems,
-    etcd_volume_marks,
-    etcd_warnings,
 )
 
 SPEC = {
@@ -40,10 +40,10 @@ def test_liveness_never_depends_on_a_quorum(version, has_livez):
     assert live["httpGet"]["path"] == "/livez" if has_livez else "tcpSocket" in live
 
 
-def test_only_a_patch_level_with_a_fault_is_warned_of():
-    assert any("learner can pass" in warning for warning in etcd_warnings("3.5.18"))
-    assert not any("learner can pass" in warning for warning in etcd_warnings("3.5.19"))
-    assert not etcd_warnings("3.5.33") + etcd_warnings("3.6.14") + etcd_warnings("3.7.0")
+def test_only_a_release_with_a_known_issue_gets_a_warning():
+    assert any("learner can pass" in warning for warning in etcd_known_issues("3.5.18"))
+    assert not any("learner can pass" in warning for warning in etcd_known_issues("3.5.19"))
+    assert not etcd_known_issues("3.5.33") + etcd_known_issues("3.6.14") + etcd_known_issues("3.7.0")
 
 
 def test_the_default_quota_leaves_room_on_the_volume():
@@ -51,7 +51,7 @@ def test_the_default_quota_leaves_room_on_the_volume():
 
 
 @pytest.mark.parametrize(
-    ("change", "said"),
+    ("change", "expected"),
     [
         ({"version": "3.5.33", "config": {"experimental-a": 1, "initial-election-tick-advance": False}}, None),
         ({"version": "3.6.14"}, "the data is of etcd 3.5"),
@@ -60,12 +60,12 @@ def test_the_default_quota_leaves_room_on_the_volume():
         ({"config": {"initial-cluster-state": "new"}}, "cannot be set"),
         ({"config": {"force-new-cluster": True}}, "cannot be set"),
         ({"config": {"peer-client-cert-auth": False}}, "use spec.tls"),
-        ({"config": {"a=b": 1}}, "is no flag"),
+        ({"config": {"a=b": 1}}, "is not a flag name"),
         ({"config": {"a": [1]}}, "must be text"),
-        ({"version": "3.6.14", "config": {"enable-v2": True}}, "gone from etcd 3.6"),
-        ({"version": "3.7.1", "config": {"experimental-a": 1}}, "gone from etcd 3.7"),
+        ({"version": "3.6.14", "config": {"enable-v2": True}}, "no longer exists in etcd 3.6"),
+        ({"version": "3.7.1", "config": {"experimental-a": 1}}, "no longer exists in etcd 3.7"),
     ],
 )
-def test_what_the_schema_cannot_see_is_refused(change, said):
-    problems = etcd_spec_problems(SPEC | change, [{"metadata": {"annotations": etcd_volume_marks(SPEC)}}])
-    assert said in problems[0] if said else not problems
+def test_spec_errors_that_the_crd_cannot_catch_are_reported(change, expected):
+    problems = etcd_spec_problems(SPEC | change, [{"metadata": {"annotations": etcd_pvc_annotations(SPEC)}}])
+    assert expected in problems[0] if expected else not problems

@@ -1,5 +1,5 @@
 ---
-- name: restore | adopt | Check the volumes against the record and the spec
+- name: restore | adopt | Check the PVCs against the record and the spec
   ansible.builtin.include_role:
     name: rolecall.ops.store
     tasks_from: adopt.yml
@@ -7,25 +7,25 @@
     # A restored cluster starts from one volume, with no StatefulSet yet.
     store_volume_count: "{{ 1 if store_record.restore.phase | default('') == 'Growing' else cr.spec.size }}"
     store_has_statefulsets: "{{ __etcd_cluster_statefulsets | length > 0 }}"
-    store_has_secret: "{{ __etcd_cluster_stored is truthy or store_record.restore.phase | default('') == 'Growing' }}"
+    store_has_secret: "{{ __etcd_cluster_system_secret_current is truthy or store_record.restore.phase | default('') == 'Growing' }}"
     store_may_restore: >-
       {{ cr.spec.healing.restoreAutomatically
          or (store_record | rolecall.ops.etcd_restore_requests(cr, __etcd_cluster_restores)).wanted is mapping }}
 
-- name: restore | adopt | Start no member meanwhile
+- name: restore | adopt | End the run without starting a member if the check failed
   ansible.builtin.meta: end_role
   when: store_fatal_error is mapping
 
-- name: restore | adopt | Forget an earlier cluster of this name, whose volumes have been deleted
-  when: "'version' in __etcd_cluster_record and not (store_claims or __etcd_cluster_roster.founded or __etcd_cluster_statefulsets)"
+- name: restore | adopt | Clean up after an earlier cluster of this name whose PVCs were deleted
+  when: "'version' in __etcd_cluster_state_configmap and not (store_claims or __etcd_cluster_k8s_state.bootstrapped or __etcd_cluster_statefulsets)"
   block:
-    - name: restore | adopt | Delete its ConfigMap
+    - name: restore | adopt | Delete the earlier cluster's ConfigMap
       kubernetes.core.k8s:
         state: absent
         kind: ConfigMap
         namespace: "{{ __etcd_cluster_namespace }}"
         name: "{{ __etcd_cluster_name }}-etcd-members"
-    - name: restore | adopt | Come back without it
+    - name: restore | adopt | Requeue at once
       rolecall.ops.report:
         ready: false
         reason: Bootstrapping

@@ -1,25 +1,26 @@
 ---
-- name: restore | automatic | Find the last backup of this very cluster
+- name: restore | automatic | Find the latest backup with this cluster ID
   ansible.builtin.set_fact:
-    __etcd_cluster_usable: >-
-      {{ query('kubernetes.core.k8s', kind='EtcdBackup', **__etcd_cluster_own_kinds)
-         | rolecall.ops.etcd_last_backup(__etcd_cluster_name, __etcd_cluster_roster.cluster_id) }}
+    __etcd_cluster_last_backup: >-
+      {{ query('kubernetes.core.k8s', kind='EtcdBackup', **__etcd_cluster_rolecall_api)
+         | rolecall.ops.etcd_last_backup(__etcd_cluster_name, __etcd_cluster_k8s_state.cluster_id) }}
 
-# One for each cluster ID, so one that fails is left to a person. A volume that survived may have later writes.
-- name: restore | automatic | Ask for the last one
-  when: __etcd_cluster_usable is string and __etcd_cluster_automatic not in __etcd_cluster_restores | map(attribute='metadata.name')
+# There is one automatic restore for each cluster ID, so a person must take over if it fails. The old PVCs are kept,
+# because a surviving one may have later writes.
+- name: restore | automatic | Request a restore of that backup
+  when: __etcd_cluster_last_backup is mapping and __etcd_cluster_automatic_restore_name not in __etcd_cluster_restores | map(attribute='metadata.name')
   vars:
-    __etcd_cluster_automatic: "{{ __etcd_cluster_name }}-automatic-{{ __etcd_cluster_roster.cluster_id }}"
+    __etcd_cluster_automatic_restore_name: "{{ __etcd_cluster_name }}-automatic-{{ __etcd_cluster_k8s_state.cluster_id }}"
   block:
     - name: restore | automatic | Create an EtcdRestore
       kubernetes.core.k8s:
         definition:
           apiVersion: rolecall.dev/v1alpha1
           kind: EtcdRestore
-          metadata: {name: "{{ __etcd_cluster_automatic }}", namespace: "{{ __etcd_cluster_namespace }}"}
-          spec: {cluster: "{{ __etcd_cluster_name }}", backup: "{{ __etcd_cluster_usable }}", keepOldVolumes: true}
-    - name: restore | automatic | Record it
+          metadata: {name: "{{ __etcd_cluster_automatic_restore_name }}", namespace: "{{ __etcd_cluster_namespace }}"}
+          spec: {cluster: "{{ __etcd_cluster_name }}", backup: "{{ __etcd_cluster_last_backup.name }}", keepOldVolumes: true}
+    - name: restore | automatic | Emit an Event
       rolecall.ops.event:
         type: Warning
         reason: RestoringAutomatically
-        message: Too few volumes are left for a quorum. Restoring {{ __etcd_cluster_usable }}; later writes are lost.
+        message: Too few volumes are left for a quorum. Restoring the backup {{ __etcd_cluster_last_backup.name }}; later writes are lost.

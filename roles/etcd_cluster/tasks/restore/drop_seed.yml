@@ -1,14 +1,14 @@
 ---
-- name: restore | drop_seed | Delete its Job
+- name: restore | drop_seed | Delete the seed's Job
   ansible.builtin.include_role:
     name: rolecall.ops.backup
     tasks_from: remove_job.yml
   vars:
-    backup_job_name: "{{ __etcd_cluster_name }}-restore-{{ __etcd_cluster_stale.id[:8] }}"
+    backup_job_name: "{{ __etcd_cluster_name }}-restore-{{ __etcd_cluster_stale_seed.id[:8] }}"
 
-- name: restore | drop_seed | Delete its claim, which no client has written to
+- name: restore | drop_seed | Delete the seed's PVC, which no client has written to
   kubernetes.core.k8s:
     state: absent
     kind: PersistentVolumeClaim
     namespace: "{{ __etcd_cluster_namespace }}"
-    name: "{{ __etcd_cluster_stale.claim }}"
+    name: "{{ __etcd_cluster_stale_seed.pvc }}"

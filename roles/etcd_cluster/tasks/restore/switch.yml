@@ -1,28 +1,28 @@
 ---
-- name: restore | switch | Enter the new cluster in the record
+- name: restore | switch | Write the new cluster ID and the restore to the record
   ansible.builtin.include_role:
     name: rolecall.ops.store
     tasks_from: remember.yml
   vars:
     store_changes: >-
-      {{ store_record | rolecall.ops.etcd_restore_entered(__etcd_cluster_restored, now().timestamp()) | combine(
+      {{ store_record | rolecall.ops.etcd_restore_entered(__etcd_cluster_restore_status, now().timestamp()) | combine(
            {'clusterId': __etcd_cluster_seed.clusterId, 'ancestors': __etcd_cluster_seed.ancestors | default(none)},
-           {'origin': {'asked': __etcd_cluster_asked, 'location': __etcd_cluster_seed.location}} if __etcd_cluster_asked else {}) }}
-    # A seed that does not say what was asked for has the cluster's UID as its ID, if it is for spec.restoreFrom.
-    __etcd_cluster_asked: >-
+           {'origin': {'asked': __etcd_cluster_requested_source, 'location': __etcd_cluster_seed.location}} if __etcd_cluster_requested_source else {}) }}
+    # A seed from an older operator has no `asked`. If it is for spec.restoreFrom, its ID is the cluster's UID.
+    __etcd_cluster_requested_source: >-
       {{ cr.spec.restoreFrom | rolecall.ops.source_name if __etcd_cluster_seed.id == cr.metadata.uid and 'restoreFrom' in cr.spec
          else __etcd_cluster_seed.asked | default(none) }}
-    __etcd_cluster_restored:
+    __etcd_cluster_restore_status:
       id: "{{ __etcd_cluster_seed.id }}"
       uid: "{{ __etcd_cluster_seed.uid | default(__etcd_cluster_seed.id) }}"
       phase: Growing
-      message: The data is restored. {{ '' if __etcd_cluster_seed.bumped else __etcd_cluster_not_bumped }}
+      message: The data is restored. {{ '' if __etcd_cluster_seed.bumped else __etcd_cluster_revision_warning }}
       location: "{{ __etcd_cluster_seed.location }}"
       keys: "{{ __etcd_cluster_seed['keys'] }}"
       revision: "{{ __etcd_cluster_seed.revision }}"
       keepOldVolumes: "{{ __etcd_cluster_seed.keepOldVolumes }}"
 
-# The old members have another cluster ID, so even one that lives on behind a partition cannot reach the new ones.
+# The old members have another cluster ID, so one that survives behind a network partition cannot reach the new ones.
 - name: restore | switch | Delete the old members' StatefulSets
   kubernetes.core.k8s:
     state: absent
@@ -32,7 +32,7 @@
     name: "{{ item }}"
   loop: "{{ __etcd_cluster_statefulsets | map(attribute='metadata.name') }}"
 
-- name: restore | switch | Take their pods out of the Service at once, whatever their nodes do
+- name: restore | switch | Force-delete the old pods, so that they leave the Service even if their nodes are down
   kubernetes.core.k8s:
     state: absent
     kind: Pod
@@ -41,7 +41,7 @@
     delete_options: {gracePeriodSeconds: 0}
   loop: "{{ __etcd_cluster_pods | map(attribute='metadata.name') }}"
 
-- name: restore | switch | Put their volumes aside
+- name: restore | switch | Label the old PVCs as replaced
   kubernetes.core.k8s:
     state: patched
     kind: PersistentVolumeClaim
@@ -50,10 +50,10 @@
     definition:
       metadata:
         labels: {app.kubernetes.io/component: replaced, rolecall.dev/restore: "{{ __etcd_cluster_seed.id }}"}
-  loop: "{{ __etcd_cluster_old_claims }}"
+  loop: "{{ __etcd_cluster_member_pvc_names }}"
 
 - name: restore | switch | Make the seed the first member, once the old ones are gone
-  when: (__etcd_cluster_statefulsets + __etcd_cluster_pods + __etcd_cluster_old_claims) | length == 0
+  when: (__etcd_cluster_statefulsets + __etcd_cluster_pods + __etcd_cluster_member_pvc_names) | length == 0
   block:
     - name: restore | switch | Delete the Job
       ansible.builtin.include_role:
@@ -62,26 +62,26 @@
       vars:
         backup_job_name: "{{ __etcd_cluster_name }}-restore-{{ __etcd_cluster_seed.id[:8] }}"
 
-    - name: restore | switch | Forget the old cluster's pod, version and upgrade
+    - name: restore | switch | Delete the ConfigMap with the old cluster's pod template, version and upgrade
       kubernetes.core.k8s:
         state: absent
         kind: ConfigMap
         namespace: "{{ __etcd_cluster_namespace }}"
         name: "{{ __etcd_cluster_name }}-etcd-members"
 
-    - name: restore | switch | Warn of a revision that has gone back
+    - name: restore | switch | Warn if the revision has gone back
       rolecall.ops.event:
         type: Warning
         reason: RevisionNotBumped
-        message: "{{ __etcd_cluster_not_bumped }}"
+        message: "{{ __etcd_cluster_revision_warning }}"
       when: not __etcd_cluster_seed.bumped
 
-    - name: restore | switch | Label its claim as a member's
+    - name: restore | switch | Label the seed's PVC as a member's
       kubernetes.core.k8s:
         state: patched
         kind: PersistentVolumeClaim
         namespace: "{{ __etcd_cluster_namespace }}"
-        name: "{{ __etcd_cluster_seed.claim }}"
+        name: "{{ __etcd_cluster_seed.pvc }}"
         definition:
           metadata: {labels: {app.kubernetes.io/component: server}}
 
@@ -91,7 +91,7 @@
     reason: Restoring
     message: Switching to the restored data.
     requeue_after: 100ms
-    conditions: [{type: Available, status: false, reason: Restoring, message: The restored member is yet to start.}]
+    conditions: [{type: Available, status: false, reason: Restoring, message: The restored member has not started yet.}]
     status:
       clusterId: "{{ __etcd_cluster_seed.clusterId }}"
       members: []

@@ -1,11 +1,11 @@
 ---
-- name: steps | disarm | Take writes again, now that every member has room
+- name: steps | disarm | Disarm the NOSPACE alarm, now that every member has room
   rolecall.ops.etcd_disarm_nospace:
     via: "{{ __etcd_cluster_step.via }}"
-  register: __etcd_cluster_done
+  register: __etcd_cluster_step_result
 
-- name: steps | disarm | Record it
+- name: steps | disarm | Emit an Event
   rolecall.ops.event:
     reason: AlarmDisarmed
-    message: Disarmed the alarm NOSPACE.
-  when: __etcd_cluster_done.deferred is not defined
+    message: Disarmed the NOSPACE alarm. etcd accepts writes again.
+  when: __etcd_cluster_step_result.deferred is not defined

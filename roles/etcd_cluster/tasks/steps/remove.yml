@@ -1,5 +1,5 @@
 ---
-- name: steps | remove | Note on its claim that this removal is ours, since no other volume is ever deleted
+- name: steps | remove | Annotate the PVC as removed, because only such a PVC may be deleted later
   kubernetes.core.k8s:
     state: patched
     kind: PersistentVolumeClaim
@@ -7,16 +7,16 @@
     name: data-{{ __etcd_cluster_step.name }}
     definition:
       metadata: {annotations: {rolecall.dev/removed: "true"}}
-  when: __etcd_cluster_step.has_claim
+  when: __etcd_cluster_step.has_pvc
 
-- name: steps | remove | Take the member out; its pod and volume go in the next run
+- name: steps | remove | Remove the member from etcd; the next run deletes its pod and PVC
   rolecall.ops.etcd_remove_member:
     via: "{{ __etcd_cluster_step.via }}"
     id: "{{ __etcd_cluster_step.id }}"
-  register: __etcd_cluster_done
+  register: __etcd_cluster_step_result
 
-- name: steps | remove | Record it
+- name: steps | remove | Emit an Event
   rolecall.ops.event:
     reason: MemberRemoved
-    message: Removed {{ __etcd_cluster_step.name }}, {{ __etcd_cluster_step.why }}.
-  when: __etcd_cluster_done.deferred is not defined
+    message: Removed {{ __etcd_cluster_step.name }} {{ __etcd_cluster_step.why }}.
+  when: __etcd_cluster_step_result.deferred is not defined

@@ -36,7 +36,7 @@ def test_a_path_has_only_steps_that_etcd_allows_and_is_the_same_from_each_of_the
 
 
 @given(releases, releases)
-def test_no_step_could_be_left_out_of_the_operators_own_path(running, target):
+def test_the_default_path_has_no_unnecessary_step(running, target):
     if minor(target) >= minor(running):
         stops = [running, *upgrade_path(running, target, [], FLOORS)]
         assert not any(is_allowed(before, after) for before, after in zip(stops, stops[2:], strict=False))

@@ -4,8 +4,8 @@ import json
 import pytest
 
 from plugins.filter.etcd_restore import BILLION, etcd_restore, etcd_revision_bump, volumes_are_gone
-from plugins.filter.etcd_upgrade import etcd_course, etcd_upgrade
-from plugins.plugin_utils.etcd.upgrade_phases import Seen, advance, obstacle
+from plugins.filter.etcd_upgrade import etcd_upgrade, etcd_upgrade_path
+from plugins.plugin_utils.etcd.upgrade_phases import Observation, advance, unmet_precondition
 
 POD = {"image": "new"}
 ROLLING = {"phase": "Rolling", "from": "3.4.16", "done": [], "to": "3.5.16", "pod": POD, "backup": "before"}
@@ -13,8 +13,10 @@ DOWN = {"healthy": False, "ready": False, "answered": False, "waiting": "is star
 
 
 def member(index, **facts):
-    true = dict.fromkeys(("listed", "leftover", "healthy", "ready", "answered", "served", "holds_data"), True)
-    false = dict.fromkeys(("learner", "outdated", "updated", "failing", "foreign", "host_down"), False)
+    true = dict.fromkeys(
+        ("listed", "has_resources", "healthy", "ready", "answered", "template_serves", "holds_data"), True
+    )
+    false = dict.fromkeys(("learner", "outdated", "updated", "failing", "foreign", "node_down"), False)
     none = dict.fromkeys(("storage_version", "dead", "waiting", "error", "ip"))
     own = {
         "name": f"m{index}",
@@ -24,30 +26,30 @@ def member(index, **facts):
         "leader": index == 0,
         "cluster_version": None if index else "3.4.0",
     }
-    return true | false | none | own | {"alarms": [], "version": "3.4.16", "last_words": ""} | facts
+    return true | false | none | own | {"alarms": [], "version": "3.4.16", "termination_message": ""} | facts
 
 
-def seen(*members, **facts):
+def observation(*members, **facts):
     settings = {"timeoutSeconds": 180, "backup": True}
-    usual = Seen("s", list(members), "3.4.16", ["3.5.16"], POD, 3, settings, 1, None, False, 1000)
+    usual = Observation("s", list(members), "3.4.16", ["3.5.16"], POD, 3, settings, 1, None, False, 1000)
     return dataclasses.replace(usual, **facts)
 
 
 def mid_roll(last=None, leader=None, **facts):
     new = {"updated": True, "version": "3.5.16"}
-    return seen(member(0, **new | (leader or {})), member(1, **new), member(2, **new | (last or {})), **facts)
+    return observation(member(0, **new | (leader or {})), member(1, **new), member(2, **new | (last or {})), **facts)
 
 
 @pytest.mark.parametrize(
     ("trouble", "facts"),
     [(DOWN, {}), ({"alarms": [{"id": 2, "alarm": "NOSPACE"}]}, {}), ({}, {"size": 5}), ({}, {"auth_enabled": True})],
 )
-def test_a_step_begins_only_on_a_cluster_that_is_well(trouble, facts):
+def test_a_step_begins_only_on_a_healthy_cluster(trouble, facts):
     state = {"phase": "BackingUp", "from": "3.4.16", "done": [], "to": "3.5.16", "backup": "before", "generation": 1}
     two = member(0), member(1)
-    assert advance(state, seen(*two, member(2, **trouble), backup_phase="Completed", **facts)) == state
-    assert advance(state, seen(*two, member(2), backup_phase="Running")) == state
-    assert advance(state, seen(*two, member(2), backup_phase="Completed"))["phase"] == "Rolling"
+    assert advance(state, observation(*two, member(2, **trouble), backup_phase="Completed", **facts)) == state
+    assert advance(state, observation(*two, member(2), backup_phase="Running")) == state
+    assert advance(state, observation(*two, member(2), backup_phase="Completed"))["phase"] == "Rolling"
 
 
 def test_even_the_last_member_is_rolled_back_while_the_cluster_version_is_the_old_one():
@@ -74,7 +76,7 @@ def test_a_member_that_is_down_on_the_old_version_causes_no_rollback():
 def test_putting_the_version_back_midway_rolls_back_and_stalls_nothing():
     going = advance(ROLLING, mid_roll({"updated": False, "outdated": True}, steps=[]))
     assert going["phase"] == "RollingBack"
-    assert advance(going, seen(member(0), member(1), member(2), steps=[])) == {}
+    assert advance(going, observation(member(0), member(1), member(2), steps=[])) == {}
 
 
 @pytest.mark.parametrize("version", ["3.4.26", "3.5.9"])
@@ -103,7 +105,7 @@ def test_a_restore_starts_a_billion_above_all_that_was_seen(backed_up, highest):
 def test_only_volumes_that_are_really_gone_allow_an_automatic_restore(fate, gone):
     members = [member(0, **DOWN), member(1, **DOWN | {"holds_data": False}), member(2, **DOWN | fate)]
     assert volumes_are_gone(members) is gone
-    assert not volumes_are_gone([member(0, **DOWN | {"served": False})])
+    assert not volumes_are_gone([member(0, **DOWN | {"template_serves": False})])
 
 
 def cluster(version="3.5.16", **status):
@@ -119,17 +121,17 @@ def cluster(version="3.5.16", **status):
 
 
 def run(cr, members, now=1000, **record):
-    course = etcd_course(cr["spec"], record, True, {}, "etcd")
+    path = etcd_upgrade_path(cr["spec"], record, True, {}, "etcd")
     facts = {"pod": POD, "backups": [], "auth_enabled": False, "may_roll": True, "now": now}
-    return course, etcd_upgrade(course, members, cr, facts)
+    return path, etcd_upgrade(path, members, cr, facts)
 
 
-def test_the_grace_time_starts_when_the_volumes_go():
-    lost, roster = [member(0, **DOWN | {"holds_data": False})], {"founded": True}
-    facts = {"record": {"formed": True}, "claims": [], "wanted": None}
-    first = etcd_restore(cluster(), facts, roster, lost, 5000)
+def test_the_grace_period_starts_when_the_volumes_are_lost():
+    lost, k8s_state = [member(0, **DOWN | {"holds_data": False})], {"bootstrapped": True}
+    facts = {"record": {"formed": True}, "pvcs": [], "wanted": None}
+    first = etcd_restore(cluster(), facts, k8s_state, lost, 5000)
     later = cluster(volumesGoneSince=first["gone_since"])
-    assert [etcd_restore(later, facts, roster, lost, now)["gone_for_good"] for now in (5299, 5300)] == [False, True]
+    assert [etcd_restore(later, facts, k8s_state, lost, now)["grace_expired"] for now in (5299, 5300)] == [False, True]
 
 
 def test_a_seed_never_gets_the_name_of_a_learner():
@@ -137,22 +139,22 @@ def test_a_seed_never_gets_the_name_of_a_learner():
         "metadata": {"name": "r", "uid": "u", "creationTimestamp": "1970-01-01T00:00:00Z"},
         "spec": {"cluster": "s"},
     }
-    facts = {"record": {}, "claims": [], "wanted": asked}
-    plan = etcd_restore(cluster(), facts, {"founded": True, "next": 1}, [member(0), member(1, learner=True)], 0)
+    facts = {"record": {}, "pvcs": [], "wanted": asked}
+    plan = etcd_restore(cluster(), facts, {"bootstrapped": True, "next": 1}, [member(0), member(1, learner=True)], 0)
     assert plan["request"]["index"] == 3
 
 
 def test_an_image_that_is_behind_its_version_is_rolled_back_and_passes_no_floor():
     members = [member(index, updated=True) for index in range(3)]
-    assert "holds 3.4.16" in advance(ROLLING | {"to": "3.4.23"}, seen(*members, steps=["3.4.23"]))["failure"]
-    assert "really runs 3.4.23" in obstacle(seen(*members, running="3.4.23"), "3.5.16")
+    assert "holds 3.4.16" in advance(ROLLING | {"to": "3.4.23"}, observation(*members, steps=["3.4.23"]))["failure"]
+    assert "really runs 3.4.23" in unmet_precondition(observation(*members, running="3.4.23"), "3.5.16")
 
 
 def test_a_version_is_recorded_only_once_a_member_has_run_it():
     assert [run(cluster("3.5.61"), [member(0, **facts)])[1]["running"] for facts in (DOWN, {})] == [None, "3.5.61"]
 
 
-def test_a_rollback_that_does_not_help_stalls_and_the_old_version_frees_the_pod():
+def test_a_failed_rollback_stalls_and_setting_the_old_version_lets_edits_through():
     state = ROLLING | {"phase": "RollingBack", "awaited": "m2", "since": 820, "failure": "Late", "generation": 1}
     record, members = (
         {"version": "3.4.16", "upgrade.json": json.dumps(state)},
