@@ -17,6 +17,7 @@ WITNESS = (
 
 
 def when(condition, task):
+    """Adds a `when` to a task that is written on one line, in YAML flow style."""
     return f"{task.rstrip()[:-1]}, when: {json.dumps(condition)}}}\n"
 
 
@@ -28,12 +29,12 @@ class Bug(NamedTuple):
     tasks: str
     case: str
     oracle: str
-    says: tuple[str, ...]
+    expected_output: tuple[str, ...]
     scenario: dict = {}  # noqa: RUF012
 
 
 BUGS = {
-    "the first step is taken for proof of the second": Bug(
+    "the second step is skipped if the first is done": Bug(
         READ
         + when("'page' not in names", PAGE)
         + when("'page' not in names", applying(config_map("index"), "Index it")),
@@ -67,41 +68,41 @@ BUGS = {
         "no-extras",
         (
             "the reply to PATCH ConfigMap in 'Write the page'",
-            "ConfigMap page: deleted once, and never in the clean run",
+            "ConfigMap page: deleted once, but never in the clean run",
         ),
     ),
-    "Ready is said though a write has failed": Bug(
+    "Ready is reported although a write failed": Bug(
         PAGE.rstrip()[:-1] + ", ignore_errors: true}",
         "api-conflict",
         "stays-put",
-        ("409 for PATCH ConfigMap in 'Write the page'", "it said Ready, and the next run still had work to do"),
+        ("409 for PATCH ConfigMap in 'Write the page'", "it reported Ready, but the next run had work to do"),
     ),
     "an edit leaves the old object": Bug(
         applying(config_map("page-{{ text }}"), "Write the page"),
         "direct-1",
         "route",
-        ("ConfigMap page-one: is missing, and is there in the clean run",),
+        ("ConfigMap page-one: is missing, but exists in the clean run",),
         EDIT,
     ),
-    "a bad spec leaves a mark": Bug(
+    "a bad spec leaves an object behind": Bug(
         PAGE + when("text == 'bad'", applying(config_map("broken"), "Give up")),
         "bad-1",
         "heals",
-        ("ConfigMap broken: is there, and not in the clean run; written by 'Give up'",),
+        ("ConfigMap broken: exists, but not in the clean run; written by 'Give up'",),
         {"bad": [{"spec": {"text": "bad"}, "hold": "1s"}]},
     ),
-    "what exists is not looked at": Bug(
+    "an existing object is never corrected": Bug(
         READ + when("'page' not in names", PAGE),
         "hand-edit",
         "same-end",
-        ("ConfigMap page got another data.text", 'data.text is "onex", and "one" in the clean run'),
+        ("ConfigMap page had its data.text changed", 'data.text is "onex", but "one" in the clean run'),
     ),
-    "the record is kept in status": Bug(
+    "state is kept in status": Bug(
         when("cr.status.seeded is not defined", applying(config_map("page", text="{{ text }}"), "Seed the page"))
         + "- {name: Note it, rolecall.ops.report: {status: {seeded: true}}}\n",
         "restore",
         "comes-back",
-        ("the namespace was deleted", 'ConfigMap page: data.text is "two", and "one" before', "'Seed the page'"),
+        ("the namespace was deleted", 'ConfigMap page: data.text is "two", but "one" before', "'Seed the page'"),
         EDIT,
     ),
     "an edit has no effect": Bug(
@@ -111,7 +112,7 @@ BUGS = {
         ("at 'reword'", "Compare"),
         EDIT | {"verify": "verify.yml"},
     ),
-    "the witness sees a loss": Bug(
+    "the witness reports data loss": Bug(
         PAGE, "clean", "witness", ("at 'reword'", "lost"), EDIT | {"witness": [sys.executable, "-c", WITNESS]}
     ),
 }
@@ -135,6 +136,6 @@ def drill(cluster, project, tasks, *flags, **scenario):
 def assert_found(cluster, project, bug, *flags):
     result = drill(cluster, project, bug.tasks, f"--case={bug.case}", *flags, **bug.scenario)
     assert result.returncode == 3, result.stdout + result.stderr
-    for text in (f"{bug.case}: FAILED", f" {bug.oracle}: at ", *bug.says):
+    for text in (f"{bug.case}: FAILED", f" {bug.oracle}: at ", *bug.expected_output):
         assert text in result.stdout, result.stdout
     return result.stdout

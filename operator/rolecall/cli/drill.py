@@ -1,4 +1,4 @@
-"""`rolecall drill`: see whether a runbook survives being killed at every step."""
+"""`rolecall drill`: tests whether a role recovers from kills, API errors and hand edits."""
 
 import os
 import shlex
@@ -12,25 +12,29 @@ from rolecall.cli import common, output
 from rolecall.errors import UsageError
 
 if TYPE_CHECKING:
-    from rolecall_tools.drill.record import Record
+    from rolecall_tools.drill.record import CaseRecord
 
-_INSIDE = "ROLECALL_DRILL_INSIDE"
-_RISK = "A drill creates and deletes namespaces and breaks what is in them. To run it there, add --outside-sandbox."
+_INSIDE = "ROLECALL_DRILL_INSIDE"  # set once the command has re-executed itself inside the sandbox
+_OUTSIDE_SANDBOX_HINT = (
+    "A drill creates and deletes namespaces, and injects faults into them. To run it there, add --outside-sandbox."
+)
 
 
 def drill(
     scenario: Annotated[Path, typer.Argument(help="A YAML file with a resource and its edits.", show_default=False)],
     case: Annotated[
-        list[str] | None, typer.Option(help="Only this case, such as kill-3 or 'api-*'. Repeatable.")
+        list[str] | None, typer.Option(help="Run only this case, such as kill-3 or 'api-*'. Repeatable.")
     ] = None,
-    seed: Annotated[int, typer.Option(help="Decides every random choice.")] = 0,
+    seed: Annotated[int, typer.Option(help="The seed for all random choices.")] = 0,
     budget: Annotated[str, typer.Option(help="Start no case after this long; 0s for no limit.")] = "0s",
     jobs: Annotated[int, typer.Option("--jobs", "-j", min=1, max=16, help="How many cases run at once.")] = 1,
     junit: Annotated[Path | None, typer.Option(help="Write the results to this file too, as JUnit XML.")] = None,
-    journals: Annotated[Path, typer.Option(help="Where each case's journal goes.")] = Path(".rolecall/drill"),
-    keep: Annotated[bool, typer.Option("--keep", help="Leave the namespace of a case that does not settle.")] = False,
-    namespace: Annotated[str, typer.Option("--namespace", "-n", help="How the cases' namespaces begin.")] = "drill",
-    outside_sandbox: Annotated[bool, typer.Option("--outside-sandbox", help="Allow any other cluster.")] = False,
+    journals: Annotated[Path, typer.Option(help="The folder for the log of each case.")] = Path(".rolecall/drill"),
+    keep: Annotated[bool, typer.Option("--keep", help="Keep the namespace of a case that does not settle.")] = False,
+    namespace: Annotated[str, typer.Option("--namespace", "-n", help="The prefix of the cases' namespaces.")] = "drill",
+    outside_sandbox: Annotated[
+        bool, typer.Option("--outside-sandbox", help="Allow a cluster other than the sandbox.")
+    ] = False,
     choice: output.Choice = output.Format.TEXT,
     overlay: common.Overlay = None,
     watches_file: common.WatchesFile = None,
@@ -39,7 +43,7 @@ def drill(
     context: common.Context = None,
     verbose: Annotated[bool, typer.Option("--verbose", "-v", help="Show the operator's log.")] = False,
 ) -> None:
-    """Take a resource through a scenario with kills, API faults and hand edits. Exits with 3 if a case fails."""
+    """Test a role with injected kills, API errors and hand edits. Exits with 3 if a case fails."""
     with common.explained_errors():
         if not outside_sandbox:
             kubeconfig = _enter_sandbox(kubeconfig, context)
@@ -56,19 +60,23 @@ def drill(
     from rolecall_tools.drill import cases, reporting, runner
     from rolecall_tools.drill import scenario as scenarios
 
-    records: list[Record] = []
+    records: list[CaseRecord] = []
     folder = journals / scenario.stem
-    given = {"--watches-file": watches_file, "--overlay": overlay, "--kubeconfig": outside_sandbox and kubeconfig}
-    flags = [f"{flag}={value}" for flag, value in (given | {"--context": context}).items() if value]
+    replayed_options = {
+        "--watches-file": watches_file,
+        "--overlay": overlay,
+        "--kubeconfig": outside_sandbox and kubeconfig,
+    }
+    flags = [f"{flag}={value}" for flag, value in (replayed_options | {"--context": context}).items() if value]
     replay = ["rolecall", "drill", str(scenario), f"--seed={seed}", *flags, *["--outside-sandbox"] * outside_sandbox]
 
-    def progress(record: "Record", number: int, total: int | None) -> None:
+    def progress(record: "CaseRecord", number: int, total: int | None) -> None:
         to_stderr = choice is not output.Format.TEXT
         colour = {"failed": "red", "passed": "green"}.get(reporting.result(record))
         typer.secho(f"[{number}/{total or '?'}] {reporting.line(record)}", fg=colour, err=to_stderr)
         if record.violation:
-            again = shlex.join([*replay, f"--case={record.case}"])
-            text = f"{reporting.explanation(record)}\njournal: {record.file}\nreplay: {again}"
+            command = shlex.join([*replay, f"--case={record.case}"])
+            text = f"{reporting.explanation(record)}\njournal: {record.file}\nreplay: {command}"
             typer.echo("\n".join(f"    {line}" for line in text.splitlines()), err=to_stderr)
 
     async def work() -> None:
@@ -83,23 +91,25 @@ def drill(
             try:
                 Path(place or ".").mkdir(parents=True, exist_ok=True)
             except OSError as error:
-                raise UsageError(f"{flag}: cannot make {place}: {error.strerror}.") from None
+                raise UsageError(f"{flag}: cannot create {place}: {error.strerror}.") from None
         credentials = Credentials(kubeconfig, context)
-        layer = manager.Settings(sources.parse(overlay, credentials.default_namespace())) if overlay else None
-        options = Options(path.absolute().parent, 2, engine is common.Engine.WARM, overlay=layer)
+        overlay_settings = (
+            manager.Settings(sources.parse(overlay, credentials.default_namespace())) if overlay else None
+        )
+        options = Options(path.absolute().parent, 2, engine is common.Engine.WARM, overlay=overlay_settings)
         async with contextlib.aclosing(Client(credentials)) as client:
-            whole = credentials.whole_kubeconfig()
-            await runner.drill(client, whole, watches, options, loaded, settings, records, progress)
+            full_kubeconfig = credentials.whole_kubeconfig()
+            await runner.drill(client, full_kubeconfig, watches, options, loaded, settings, records, progress)
 
     logs.start(logging.INFO if verbose else logging.CRITICAL)
-    is_whole = False
+    completed = False
     try:
         with common.explained_errors():
             common.run_async(work())
-        is_whole = True
+        completed = True
     finally:
         if junit and records:
-            junit.write_bytes(reporting.junit(scenario.stem, seed, records, is_whole))
+            junit.write_bytes(reporting.junit(scenario.stem, seed, records, completed))
     if choice is output.Format.TEXT:
         typer.echo(reporting.summary(records))
     else:
@@ -108,11 +118,14 @@ def drill(
 
 
 def _enter_sandbox(kubeconfig: str | None, context: str | None) -> str:
-    """Starts this command anew inside its network, where checks can reach Services. Returns the kubeconfig to use."""
+    """Re-executes this command inside the sandbox's network, where checks can reach Services.
+
+    Returns the kubeconfig to use. Refuses a kubeconfig that points at another cluster.
+    """
     from rolecall.cli import sandbox
 
     if sys.platform != "linux":
-        raise UsageError(f"{sandbox.NOT_LINUX} {_RISK}")
+        raise UsageError(f"{sandbox.NOT_LINUX} {_OUTSIDE_SANDBOX_HINT}")
 
     from rolecall_sandbox import enter
     from rolecall_sandbox.errors import SandboxError
@@ -127,7 +140,7 @@ def _enter_sandbox(kubeconfig: str | None, context: str | None) -> str:
             server = Credentials(kubeconfig, context).access.server
             if not state.running() or server != Credentials(str(state.kubeconfig)).access.server:
                 raise UsageError(
-                    f"{server} is not the sandbox. {_RISK}\n"
+                    f"{server} is not the sandbox. {_OUTSIDE_SANDBOX_HINT}\n"
                     'For the sandbox: rolecall sandbox up && eval "$(rolecall sandbox env)"'
                 )
         state.require_running()

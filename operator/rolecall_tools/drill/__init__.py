@@ -1,1 +1,8 @@
-"""`rolecall drill`: takes a resource through a scenario again and again, with faults, and judges how each time ends."""
+"""`rolecall drill`: runs a resource through a scenario many times, with injected faults, and checks each result.
+
+Start at `runner`. It reads a `scenario`, does two clean runs, and derives the `cases` from them. `case_runner` runs one
+case: it starts an `operator_under_test`, performs `user_actions` (with `drift_injection` and `restoring`), waits for
+`convergence`, and runs the scenario's own `checks`. `fault_proxy` injects API errors, and kills runs between tasks with
+the help of `gate`. Each case leaves a `record` with a `snapshot` of every stage. `oracles` evaluates it by `comparing`
+it with the clean runs, and `reporting` prints the result. `context` holds what all cases share.
+"""

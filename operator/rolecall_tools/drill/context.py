@@ -10,22 +10,22 @@ from rolecall.kube.client import Client
 from rolecall.kube.objects import Kind, Object
 from rolecall.loop.options import Options
 from rolecall_tools.drill import comparing, gate, snapshot
-from rolecall_tools.drill.scenario import Loaded
+from rolecall_tools.drill.scenario import LoadedScenario
 
 
 @dataclass(frozen=True)
-class Bench:
+class DrillContext:
     client: Client
     watches: Sequence[Watch]
     options: Options
     engine: Engine
-    guards: dict[str, gate.Guard]
-    loaded: Loaded
-    kubeconfig: Object  # whole, for the scenario's own checks
-    prefix: str  # of namespaces
+    observers: dict[str, gate.RunObserver]
+    loaded: LoadedScenario
+    kubeconfig: Object  # with credentials, for the scenario's own checks
+    prefix: str  # of the cases' namespace names
     seed: int
-    keep: bool
-    kinds: set[Kind] = field(default_factory=lambda: set(snapshot.ALWAYS))  # that any case has met
+    keep: bool  # keep the namespace of a failed case
+    kinds: set[Kind] = field(default_factory=lambda: set(snapshot.ALWAYS_READ))  # all kinds that any case has used
 
     @property
     def rules(self) -> comparing.Rules:
@@ -34,6 +34,7 @@ class Bench:
 
     @property
     def roots(self) -> list[Path]:
+        """The folders that the file names of tasks are shown relative to."""
         collections = [watch.collection for watch in self.watches if watch.collection]
         return [path.resolve() for path in (self.options.project, *collections)]
 

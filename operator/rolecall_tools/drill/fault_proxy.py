@@ -1,4 +1,4 @@
-"""The proxy of a drilled operator: notes what each task does, and lets the faults of the case strike."""
+"""The API proxy of the operator under test. It records what each task does, and injects the case's faults."""
 
 import contextlib
 import json
@@ -16,11 +16,12 @@ from rolecall.proxy.session import Session
 from rolecall.run import task_results
 from rolecall.run.redaction import Secrets
 from rolecall_tools.drill import gate
-from rolecall_tools.drill.cases import Faults
-from rolecall_tools.drill.record import Deed, Point, Record
+from rolecall_tools.drill.cases import PendingFaults
+from rolecall_tools.drill.record import CaseRecord, FaultPoint, Mutation
 
 _STATUSES = {"conflict": (409,), "429": (429,), "5xx": (500, 503), "lost-reply": (504,), "failed-read": (500, 503)}
-_WORDING = {  # as the API server's, since some clients pass on only the message
+# The API server's own wording, because some clients pass on only the message.
+_REASONS_AND_MESSAGES = {
     409: ("Conflict", "Operation cannot be fulfilled"),
     429: ("TooManyRequests", "Too many requests"),
     500: ("InternalError", "Internal error occurred"),
@@ -30,61 +31,62 @@ _WORDING = {  # as the API server's, since some clients pass on only the message
 
 
 @dataclass
-class _Run:
-    """Guards one run at the gate."""
+class _ObservedRun:
+    """Tracks the current task of one run. It is that run's `gate.RunObserver`."""
 
-    saboteur: "Saboteur"
+    proxy: "FaultInjectingProxy"
     session: Session
-    point: Point = field(default_factory=lambda: Point("", ""))
+    point: FaultPoint = field(default_factory=lambda: FaultPoint("", ""))
     wrote: bool = False
 
-    def starts(self, task: str, place: str) -> None:
-        self.point = Point(self.session.secrets.mask(task), task_results.relative(place, self.saboteur.roots))
+    def task_started(self, task: str, place: str) -> None:
+        self.point = FaultPoint(self.session.secrets.mask(task), task_results.relative(place, self.proxy.roots))
         self.wrote = False
 
-    def may_go_on(self, changed: bool) -> bool:
-        """A task that has written counts as changing, whatever it says."""
-        return not (changed or self.wrote) or self.saboteur.survives(self.point)
+    def may_continue(self, changed: bool) -> bool:
+        """A task that wrote to the API counts as a change, even if it reports "ok"."""
+        return not (changed or self.wrote) or self.proxy.on_change(self.point)
 
 
-class Saboteur(Proxy):
-    faults: Faults
+class FaultInjectingProxy(Proxy):
+    faults: PendingFaults
 
     def __init__(
         self,
         client: Client,
-        guards: dict[str, gate.Guard],
+        observers: dict[str, gate.RunObserver],
         roots: Sequence[Path],
-        record: Record,
-        chance: random.Random,
+        record: CaseRecord,
+        rng: random.Random,
         kill: Callable[[], None],
     ) -> None:
         super().__init__(client)
-        self._guards, self._record, self._chance, self._kill = guards, record, chance, kill
+        self._observers, self._record, self._rng, self._kill = observers, record, rng, kill
         self.roots = tuple(roots)
-        self._runs: dict[Key, _Run] = {}
+        self._runs: dict[Key, _ObservedRun] = {}
         self._deleted: set[str] = set()
-        self.disturbed: set[Key] = set()  # resources whose run under way has met a fault
+        self.faulted: set[Key] = set()  # resources whose current run got an API fault
         self.created: set[Key] = set()
-        self.secrets = Secrets({"metadata": {"name": ""}})  # all that the case has met
-        self.written: dict[Key, Object] = {}  # with the last manifest, if there was one
+        self.secrets = Secrets({"metadata": {"name": ""}})  # every Secret seen during the case
+        self.written: dict[Key, Object] = {}  # the last manifest sent for each object, or {}
 
     @contextlib.contextmanager
     def admitting(self, session: Session) -> Iterator[Object]:
         with super().admitting(session) as kubeconfig:
             token = kubeconfig["users"][0]["user"]["token"]
-            self._guards[token] = self._runs[session.owner.key] = _Run(self, session)
+            self._observers[token] = self._runs[session.owner.key] = _ObservedRun(self, session)
             try:
                 yield kubeconfig
             finally:
-                del self._guards[token]
+                del self._observers[token]
 
-    def survives(self, point: Point) -> bool:
+    def on_change(self, point: FaultPoint) -> bool:
+        """Records that a task changed something, and kills the operator if that is due. Returns False if it did."""
         self._record.stage.changes.append(point)
-        self._record.note(f"changed: {point}")
+        self._record.log(f"changed: {point}")
         if not self.faults.kills_after(point):
             return True
-        self._struck(point, f"killed after {point}")
+        self._record_fault(f"killed after {point}")
         self._kill()
         return False
 
@@ -94,18 +96,18 @@ class Saboteur(Proxy):
         if call.is_dry_run or call.kind.name == "Event":
             return await exchange.reply(body)
         point = run.point._replace(call=f"{call.method} {call.kind.name}")
-        is_aimed = faults.is_aimed_at(point)
+        should_fail = faults.should_fail(point)
         if call.method == "GET":
             reply = await exchange.reply(body)
             if call.kind.name == "Secret":
                 self.secrets.note(_document(reply) or {})
-            found = is_aimed and _document(reply)
-            # To fail where there was nothing to find would test nothing.
+            found = should_fail and _document(reply)
+            # Fail only reads that found something. Otherwise a role that takes the error for "not found" would pass.
             return self._fail(point, session) if found and found.get("items", True) else reply
         before = await self._client.get(exchange.request.path) if call.target.name and call.method != "POST" else None
-        if is_aimed and faults.api_fault != "lost-reply":
-            would_be = None if call.method == "DELETE" else await exchange.try_write(body)
-            if _is_a_change(call, before, would_be):
+        if should_fail and faults.api_fault != "lost-reply":
+            dry_run_result = None if call.method == "DELETE" else await exchange.try_write(body)
+            if _is_a_change(call, before, dry_run_result):
                 return self._fail(point, session)
         reply = await exchange.reply(body)
         after = _document(reply)
@@ -118,19 +120,21 @@ class Saboteur(Proxy):
         if name and call.method != "DELETE" and not call.target.subresource:
             self.written[key] = deep_json.mapping(body) or self.written.get(key, {})
         if call.method == "DELETE" and not name:
-            doomed = [each["metadata"] for each in after.get("items") or []]
+            deleted = [each["metadata"] for each in after.get("items") or []]
         elif _is_a_change(call, before, after):
-            doomed = [before["metadata"]] if before and call.method == "DELETE" else []
-            if not doomed:
-                self._note_write(run, point, key, before, after)
+            deleted = [before["metadata"]] if before and call.method == "DELETE" else []
+            if not deleted:
+                self._record_write(run, point, key, before, after)
         else:
             return reply
-        for metadata in (each for each in doomed if each["uid"] not in self._deleted):
+        for metadata in (each for each in deleted if each["uid"] not in self._deleted):
             self._deleted.add(metadata["uid"])
-            self._note_write(run, point, key._replace(name=metadata["name"]), {}, None)
-        return self._fail(point, session) if is_aimed and run.wrote and faults.api_fault == "lost-reply" else reply
+            self._record_write(run, point, key._replace(name=metadata["name"]), {}, None)
+        return self._fail(point, session) if should_fail and run.wrote and faults.api_fault == "lost-reply" else reply
 
-    def _note_write(self, run: _Run, point: Point, key: Key, before: Object | None, after: Object | None) -> None:
+    def _record_write(
+        self, run: _ObservedRun, point: FaultPoint, key: Key, before: Object | None, after: Object | None
+    ) -> None:
         stage, run.wrote = self._record.stage, True
         verb, what = "deleted" if after is None else "created" if before is None else "wrote", ""
         if before and after:
@@ -139,26 +143,25 @@ class Saboteur(Proxy):
         if verb == "created":
             self.created.add(key)
         if verb != "wrote":
-            stage.deeds[Deed(verb, key.kind.name, key.name)] += 1
+            stage.mutations[Mutation(verb, key.kind.name, key.name)] += 1
         stage.writes.append(point)
-        stage.authors[key.kind.name, key.name] = run.point
-        self._record.note(f"{verb} {key.kind.name} {key.name}{what}")
+        stage.last_writers[key.kind.name, key.name] = run.point
+        self._record.log(f"{verb} {key.kind.name} {key.name}{what}")
 
-    def _fail(self, point: Point, session: Session) -> Reply:
+    def _fail(self, point: FaultPoint, session: Session) -> Reply:
         fault = self.faults.api_fault
-        self.faults.spend(point)
-        code = self._chance.choice(_STATUSES[fault])
-        self._struck(point, f"the reply to {point} was lost" if fault == "lost-reply" else f"{code} for {point}")
-        self.disturbed.add(session.owner.key)
-        reason, message = _WORDING[code]
+        self.faults.mark_failed(point)
+        code = self._rng.choice(_STATUSES[fault])
+        self._record_fault(f"the reply to {point} was lost" if fault == "lost-reply" else f"{code} for {point}")
+        self.faulted.add(session.owner.key)
+        reason, message = _REASONS_AND_MESSAGES[code]
         status = {"kind": "Status", "apiVersion": "v1", "status": "Failure", "code": code}
-        status |= {"reason": reason, "message": f"{message} (a fault of the drill)"}
+        status |= {"reason": reason, "message": f"{message} (injected by rolecall drill)"}
         return Reply(code, {"Content-Type": "application/json"}, json.dumps(status).encode())
 
-    def _struck(self, point: Point, text: str) -> None:
-        self._record.stage.struck.append(point)
+    def _record_fault(self, text: str) -> None:
         self._record.stage.faults.append(text)
-        self._record.note(f"FAULT {text}")
+        self._record.log(f"FAULT {text}")
 
 
 def _is_a_change(call: Call, before: Object | None, after: Object | None) -> bool:
@@ -166,7 +169,7 @@ def _is_a_change(call: Call, before: Object | None, after: Object | None) -> boo
         return bool(before and not before["metadata"].get("deletionTimestamp"))
     if before is None or after is None:
         return after is not None
-    # Any other write may meet a status that a controller has changed meanwhile.
+    # Compare status only for status writes. During any other write, a controller may have changed it.
     if call.target.subresource == "status":
         return before.get("status") != after.get("status")
     return any(field_paths.differing(before, after))

@@ -1,4 +1,4 @@
-"""What a case leaves behind for the oracles and the report."""
+"""What happened during a case. The oracles and the report read this."""
 
 import time
 from collections import Counter
@@ -10,20 +10,22 @@ from rolecall.kube.objects import Object
 from rolecall_tools.drill.scenario import Oracle
 
 
-class Point(NamedTuple):
-    """Where a fault can strike: after a task, or at one of its calls."""
+class FaultPoint(NamedTuple):
+    """Where a fault can be injected: after a task, or in one of its API calls."""
 
     task: str
-    place: str
-    call: str = ""  # as in PATCH Secret
+    place: str  # the task's file and line
+    call: str = ""  # such as "PATCH Secret"
 
     def __str__(self) -> str:
         task = f"'{self.task}'" + (f" ({self.place})" if self.place else "")
         return f"{self.call} in {task}" if self.call else task
 
 
-class Deed(NamedTuple):
-    verb: str  # created, deleted, or for a Secret, rewrote
+class Mutation(NamedTuple):
+    """A write that should not happen more often than in a clean run."""
+
+    verb: str  # "created", "deleted", or "rewrote" for the data of a Secret
     kind: str
     name: str
 
@@ -33,38 +35,39 @@ Snapshot = dict[tuple[str, str], Object]  # by kind and name
 
 @dataclass
 class Stage:
-    """From one edit until the resource has settled."""
+    """The part of a case from one action until the resource has settled."""
 
     name: str
-    like: int | None  # the stage of the clean run that it must end as
-    same_route: bool = True
-    changes: list[Point] = field(default_factory=list)  # tasks, in order
-    writes: list[Point] = field(default_factory=list)
-    deeds: Counter[Deed] = field(default_factory=Counter)
-    authors: dict[tuple[str, str], Point] = field(default_factory=dict)  # the last to write each object
-    faults: list[str] = field(default_factory=list)
-    struck: list[Point] = field(default_factory=list)
-    late: list[Point] = field(default_factory=list)  # changes by a run that followed Ready
-    stumbles: list[str] = field(default_factory=list)  # failures of runs that no fault had touched
-    end: Snapshot | None = None
-    testimony: Object = field(default_factory=dict)
+    clean_index: int | None  # the stage of the clean run whose final state this one must match
+    same_route: bool = True  # whether it reaches that state by the same actions as the clean run
+    changes: list[FaultPoint] = field(default_factory=list)  # the tasks that changed something, in order
+    writes: list[FaultPoint] = field(default_factory=list)  # the API calls that changed something
+    mutations: Counter[Mutation] = field(default_factory=Counter)
+    last_writers: dict[tuple[str, str], FaultPoint] = field(default_factory=dict)  # by kind and name
+    faults: list[str] = field(default_factory=list)  # a description of each injected fault
+    late_changes: list[FaultPoint] = field(default_factory=list)  # changes made after the role reported Ready
+    failed_runs: list[str] = field(default_factory=list)  # runs that failed without an injected fault
+    final_state: Snapshot | None = None
+    witness_reply: Object = field(default_factory=dict)
 
 
 class Violation(Exception):
+    """An oracle's check has failed."""
+
     def __init__(self, oracle: Oracle, summary: str, detail: str = "") -> None:
         super().__init__(summary)
         self.oracle, self.summary, self.detail = oracle, summary, detail
 
 
 @dataclass
-class Record:
+class CaseRecord:
     case: str
-    file: Path | None = None  # gets the journal as it grows
+    file: Path | None = None  # the journal is also written here, line by line
     stages: list[Stage] = field(default_factory=list)
     journal: list[str] = field(default_factory=list)
     violation: Violation | None = None
     failed_at: Stage | None = None
-    skipped: str = ""
+    skipped: str = ""  # the reason, if the case was skipped
     seconds: float = 0
     _started: float = field(default_factory=time.monotonic)
 
@@ -72,7 +75,7 @@ class Record:
     def stage(self) -> Stage:
         return self.stages[-1]
 
-    def note(self, text: str) -> None:
+    def log(self, text: str) -> None:
         self.seconds = time.monotonic() - self._started
         self.journal.append(f"{self.seconds:7.2f}  {text}")
         if self.file:

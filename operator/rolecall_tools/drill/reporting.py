@@ -1,4 +1,4 @@
-"""A drill's results as text, as data and as JUnit XML. Pure."""
+"""Formats a drill's results as text, as data for `-o json`, and as JUnit XML. No I/O."""
 
 import re
 import textwrap
@@ -6,16 +6,16 @@ from collections.abc import Sequence
 from xml.etree import ElementTree
 
 from rolecall.kube.objects import Object
-from rolecall_tools.drill.record import Record
+from rolecall_tools.drill.record import CaseRecord
 
-_MOST_FAULTS = 12
+_MAX_FAULTS_SHOWN = 12
 
 
-def result(record: Record) -> str:
+def result(record: CaseRecord) -> str:
     return "skipped" if record.skipped else "failed" if record.violation else "passed"
 
 
-def line(record: Record) -> str:
+def line(record: CaseRecord) -> str:
     if record.skipped:
         return f"{record.case}: skipped, as {record.skipped}"
     faults = sum(len(stage.faults) for stage in record.stages)
@@ -26,27 +26,29 @@ def line(record: Record) -> str:
     return f"{record.case}: {'FAILED' if record.violation else 'passed'} ({counts})"
 
 
-def headline(record: Record) -> str:
+def headline(record: CaseRecord) -> str:
     assert record.violation and record.failed_at
     return f"{record.violation.oracle}: at '{record.failed_at.name}', {record.violation.summary}"
 
 
-def explanation(record: Record) -> str:
+def explanation(record: CaseRecord) -> str:
     assert record.violation and record.failed_at
     faults = record.failed_at.faults
-    lines = [f"fault: {fault}" for fault in faults[-_MOST_FAULTS:]]
-    earlier = [f"{len(faults) - _MOST_FAULTS} earlier faults are in the journal"] * (len(faults) > _MOST_FAULTS)
+    lines = [f"fault: {fault}" for fault in faults[-_MAX_FAULTS_SHOWN:]]
+    earlier = [f"{len(faults) - _MAX_FAULTS_SHOWN} earlier faults are in the journal"] * (
+        len(faults) > _MAX_FAULTS_SHOWN
+    )
     return "\n".join([headline(record), textwrap.indent("\n".join([*earlier, *lines, record.violation.detail]), "  ")])
 
 
-def summary(records: Sequence[Record]) -> str:
+def summary(records: Sequence[CaseRecord]) -> str:
     results = [result(record) for record in records]
     counts = ", ".join(f"{results.count(each)} {each}" for each in ("passed", "failed", "skipped") if each in results)
     faults = sum(len(stage.faults) for record in records for stage in record.stages)
-    return f"{_count(len(records), 'case')} with {_count(faults, 'fault')}: {counts or 'none has ended'}"
+    return f"{_count(len(records), 'case')} with {_count(faults, 'fault')}: {counts or 'none finished'}"
 
 
-def data(name: str, seed: int, records: Sequence[Record]) -> Object:
+def data(name: str, seed: int, records: Sequence[CaseRecord]) -> Object:
     return {
         "scenario": name,
         "seed": seed,
@@ -55,10 +57,10 @@ def data(name: str, seed: int, records: Sequence[Record]) -> Object:
     }
 
 
-def _case(record: Record) -> Object:
+def _case(record: CaseRecord) -> Object:
     stages = [
         {"name": stage.name, "changes": list(map(str, stage.changes)), "faults": stage.faults}
-        | {"failedRuns": stage.stumbles, "witness": stage.testimony}
+        | {"failedRuns": stage.failed_runs, "witness": stage.witness_reply}
         for stage in record.stages
     ]
     found = {"name": record.case, "result": result(record), "seconds": round(record.seconds, 1), "stages": stages}
@@ -68,12 +70,12 @@ def _case(record: Record) -> Object:
     return found
 
 
-def junit(name: str, seed: int, records: Sequence[Record], is_whole: bool) -> bytes:
+def junit(name: str, seed: int, records: Sequence[CaseRecord], completed: bool) -> bytes:
     results = [result(record) for record in records]
     totals = {
-        "tests": str(len(records) + (not is_whole)),
+        "tests": str(len(records) + (not completed)),
         "failures": str(results.count("failed")),
-        "errors": str(int(not is_whole)),
+        "errors": str(int(not completed)),
         "skipped": str(results.count("skipped")),
         "time": f"{sum(record.seconds for record in records):.1f}",
     }
@@ -85,18 +87,18 @@ def junit(name: str, seed: int, records: Sequence[Record], is_whole: bool) -> by
         if record.skipped:
             ElementTree.SubElement(case, "skipped", message=record.skipped)
         elif record.violation:
-            about = {"type": record.violation.oracle.value, "message": _legal(headline(record))}
-            ElementTree.SubElement(case, "failure", about).text = _legal(explanation(record))
-            ElementTree.SubElement(case, "system-out").text = _legal("\n".join(record.journal))
-    if not is_whole:
+            about = {"type": record.violation.oracle.value, "message": _xml_safe(headline(record))}
+            ElementTree.SubElement(case, "failure", about).text = _xml_safe(explanation(record))
+            ElementTree.SubElement(case, "system-out").text = _xml_safe("\n".join(record.journal))
+    if not completed:
         rest = ElementTree.SubElement(suite, "testcase", classname=name, name="the other cases")
-        ElementTree.SubElement(rest, "error", message="the drill was interrupted, or has met an error")
+        ElementTree.SubElement(rest, "error", message="the drill was interrupted, or stopped with an error")
     ElementTree.indent(root)
     return bytes(ElementTree.tostring(root, "utf-8", xml_declaration=True))
 
 
-def _legal(text: str) -> str:
-    """XML has no way to write these."""
+def _xml_safe(text: str) -> str:
+    """Replaces the characters that XML cannot represent."""
     return re.sub("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]", "?", text)
 
 

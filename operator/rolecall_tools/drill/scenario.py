@@ -1,4 +1,4 @@
-"""A drill's YAML file: its keys, and what is wrong with it, by line."""
+"""Loads and validates a drill's scenario file. Errors name the line and the fix."""
 
 import difflib
 import enum
@@ -18,6 +18,8 @@ from rolecall.kube.objects import Object
 
 
 class Oracle(enum.StrEnum):
+    """The checks that a case can fail. docs/write-roles/drill.md defines each."""
+
     CONVERGES = "converges"
     STAYS_PUT = "stays-put"
     SAME_END = "same-end"
@@ -29,8 +31,8 @@ class Oracle(enum.StrEnum):
     WITNESS = "witness"
 
 
-class Part(NamedTuple):
-    """Of the objects in a namespace. With no path, it is all of each."""
+class ObjectFilter(NamedTuple):
+    """Selects objects by kind and optionally by name. With a path it selects one field, otherwise the whole object."""
 
     kind: str
     name: str | None
@@ -40,18 +42,18 @@ class Part(NamedTuple):
         return self.kind == kind.lower() and self.name in (None, name)
 
 
-def _part(text: object) -> Part:
+def _parse_filter(text: object) -> ObjectFilter:
     if whole := re.fullmatch(r"(\w+)(?:/([^\s:]+))?", str(text)):
-        return Part(whole[1].lower(), whole[2], ())
-    left = field_paths.parse_ignored_field(text)
-    return Part(left.kind, left.name, left.path)
+        return ObjectFilter(whole[1].lower(), whole[2], ())
+    field = field_paths.parse_ignored_field(text)
+    return ObjectFilter(field.kind, field.name, field.path)
 
 
 def _file(name: object, info: pydantic.ValidationInfo) -> Path:
     assert info.context
     path: Path = info.context["folder"] / str(name)
     if not isinstance(name, str) or not path.is_file():
-        raise ValueError(f"there is no file {path}; give its path from the scenario's folder")
+        raise ValueError(f"there is no file {path}; paths are relative to the scenario's folder")
     return path.absolute()
 
 
@@ -65,7 +67,7 @@ def _objects(given: object, info: pydantic.ValidationInfo) -> list[Object]:
     for each in found or [None]:
         match each:
             case {"apiVersion": str(), "kind": str(), "metadata": {"name": str()}}:
-                each["metadata"].pop("namespace", None)  # each case has its own
+                each["metadata"].pop("namespace", None)  # each case has its own namespace
             case _:
                 raise ValueError("give a file, or objects that each have apiVersion, kind and metadata.name")
     return found
@@ -73,7 +75,7 @@ def _objects(given: object, info: pydantic.ValidationInfo) -> list[Object]:
 
 File = Annotated[Path, pydantic.PlainValidator(_file)]
 Objects = Annotated[list[Object], pydantic.PlainValidator(_objects)]
-Parts = list[Annotated[Part, pydantic.PlainValidator(_part)]]
+ObjectFilters = list[Annotated[ObjectFilter, pydantic.PlainValidator(_parse_filter)]]
 
 
 class _Section(pydantic.BaseModel):
@@ -81,7 +83,7 @@ class _Section(pydantic.BaseModel):
 
     @pydantic.model_validator(mode="before")
     @classmethod
-    def _empty_is_absent(cls, given: object) -> object:
+    def _drop_empty_keys(cls, given: object) -> object:
         return {name: item for name, item in given.items() if item is not None} if isinstance(given, dict) else given
 
 
@@ -105,11 +107,13 @@ class Edit(_Section):
         return self
 
     @property
-    def is_of_the_spec(self) -> bool:
+    def changes_only_spec(self) -> bool:
         return not (self.apply or self.delete)
 
 
-class Bad(_Section):
+class InvalidEdit(_Section):
+    """An entry of `bad`: a patch that breaks the spec, and how long to leave it in place."""
+
     name: str = ""
     spec: Object
     hold: Duration = 10.0
@@ -118,31 +122,35 @@ class Bad(_Section):
 class Scenario(_Section):
     resource: Objects
     edits: list[Edit] = []
-    bad: list[Bad] = []
+    bad: list[InvalidEdit] = []
     verify: File | None = None
     witness: list[Name] = []
     timeout: Duration = 180.0
-    ignore: Parts = []
-    history: Parts = []
-    spare: Parts = []
+    ignore: ObjectFilters = []
+    history: ObjectFilters = []
+    spare: ObjectFilters = []
     mask: list[re.Pattern[str]] = []
     skip: list[str] = []
 
 
-class Loaded(NamedTuple):
+class LoadedScenario(NamedTuple):
     scenario: Scenario
     subject: Object  # the resource that is edited
     path: Path
 
 
-def load(path: Path, watches: Sequence[Watch], skippable: Sequence[str]) -> Loaded:
+def load(path: Path, watches: Sequence[Watch], skippable: Sequence[str]) -> LoadedScenario:
     source = yaml_document.read(path, of_watches=False)
     if not isinstance(source.data, dict) or "apiVersion" in source.data:
-        raise UsageError(source.describe((), "this is no scenario; start one with `resource: FILE`, and add `edits`"))
+        raise UsageError(
+            source.describe((), "this is not a drill scenario; start one with `resource: FILE`, and add `edits`")
+        )
     try:
         scenario = Scenario.model_validate(source.data, context={"folder": path.parent})
     except pydantic.ValidationError as error:
-        raise UsageError("\n".join(source.describe(each["loc"], _fix(each)) for each in error.errors())) from None
+        raise UsageError(
+            "\n".join(source.describe(each["loc"], _error_message(each)) for each in error.errors())
+        ) from None
     for index, name in enumerate(scenario.skip):
         if name not in skippable:
             raise UsageError(source.describe(("skip", index), f"write one of {', '.join(skippable)}, not {name!r}"))
@@ -150,17 +158,17 @@ def load(path: Path, watches: Sequence[Watch], skippable: Sequence[str]) -> Load
     subject = next((each for each in scenario.resource if (each["apiVersion"], each["kind"]) in watched), None)
     if not subject:
         known = ", ".join(f"{kind} ({version})" for version, kind in sorted(watched))
-        problem = f"this is of no watched kind: {known}. Run this in its project, or use --watches-file"
+        problem = f"its kind is not watched. Watched kinds: {known}. Run this in its project, or use --watches-file"
         raise UsageError(source.describe(("resource",), problem))
-    return Loaded(scenario, subject, path)
+    return LoadedScenario(scenario, subject, path)
 
 
-def _fix(detail: Any) -> str:
+def _error_message(detail: Any) -> str:
     if detail["type"] == "pattern_regex":
-        return f"{detail['input']!r} is no regular expression; put a backslash before a bracket that is text"
+        return f"{detail['input']!r} is not a valid regular expression; escape a literal bracket with a backslash"
     if detail["type"] != "extra_forbidden":
         return watches_file.fix_for(detail)
-    inner: dict[str, type[_Section]] = {"edits": Edit, "bad": Bad}
+    inner: dict[str, type[_Section]] = {"edits": Edit, "bad": InvalidEdit}
     section = inner.get(detail["loc"][0], Scenario)
     keys = list(section.model_fields)
     close = difflib.get_close_matches(str(detail["loc"][-1]).lower(), keys, n=1)

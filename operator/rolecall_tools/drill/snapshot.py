@@ -1,4 +1,4 @@
-"""Reads what is in a case's namespace, and says whether Kubernetes itself is done with it."""
+"""Reads the objects in a case's namespace, and checks whether Kubernetes has finished working on them."""
 
 import asyncio
 from collections.abc import Iterable
@@ -8,7 +8,7 @@ from rolecall.kube.objects import Key, Kind, Object
 from rolecall_tools.drill.record import Snapshot
 
 POD = Kind("", "v1", "Pod", "pods", True)
-ALWAYS = (
+ALWAYS_READ = (
     POD,
     Kind("", "v1", "PersistentVolumeClaim", "persistentvolumeclaims", True),
     Kind("", "v1", "Secret", "secrets", True),
@@ -31,29 +31,32 @@ async def snapshot(client: Client, namespace: str, kinds: Iterable[Kind], elsewh
 
 
 def unfinished(found: Snapshot, kinds: Iterable[Kind]) -> list[str]:
-    """A role may call its resource Ready as soon as it has applied a workload."""
+    """Describes each object that Kubernetes is still working on.
+
+    Ready is not enough, because a role may report it as soon as it has applied a workload.
+    """
     uids, names = {each["metadata"]["uid"] for each in found.values()}, {kind.name for kind in kinds}
 
-    def trouble(each: Object) -> str | None:
+    def pending(each: Object) -> str | None:
         owners = each["metadata"].get("ownerReferences") or []
         if each["metadata"].get("deletionTimestamp"):
             return "is still being deleted"
         if owners and all(owner["kind"] in names and owner["uid"] not in uids for owner in owners):
-            return "has lost its owner, and is not collected yet"
+            return "has no owner left, and is not yet garbage-collected"
         if each["apiVersion"] not in ("v1", "apps/v1", "batch/v1"):
             return None
-        return _workload_trouble(each["kind"], each["metadata"], each.get("spec") or {}, each.get("status") or {})
+        return _workload_pending(each["kind"], each["metadata"], each.get("spec") or {}, each.get("status") or {})
 
-    return [f"{kind} {name} {said}" for (kind, name), each in found.items() if (said := trouble(each))]
+    return [f"{kind} {name} {reason}" for (kind, name), each in found.items() if (reason := pending(each))]
 
 
-def _workload_trouble(kind: str, metadata: Object, spec: Object, status: Object) -> str | None:
-    holding = {each["type"] for each in status.get("conditions") or [] if each.get("status") == "True"}
-    if kind == "Pod" and "Ready" not in holding and status.get("phase") not in ("Succeeded", "Failed"):
+def _workload_pending(kind: str, metadata: Object, spec: Object, status: Object) -> str | None:
+    true_conditions = {each["type"] for each in status.get("conditions") or [] if each.get("status") == "True"}
+    if kind == "Pod" and "Ready" not in true_conditions and status.get("phase") not in ("Succeeded", "Failed"):
         states = [each["state"].get("waiting", {}).get("reason") for each in status.get("containerStatuses") or []]
         return f"is not ready: {next(filter(None, states), status.get('phase'))}"
-    if kind == "Job" and not holding & {"Complete", "Failed", "Suspended"}:
-        return "has not ended"
+    if kind == "Job" and not true_conditions & {"Complete", "Failed", "Suspended"}:
+        return "has not finished"
     if kind in ("Deployment", "StatefulSet"):
         rolls = spec.get("updateStrategy", {}).get("type") != "OnDelete" and not spec.get("paused")
         counts = {status.get(name, 0) for name in ("replicas", "readyReplicas", *["updatedReplicas"] * rolls)}

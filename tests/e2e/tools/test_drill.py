@@ -1,4 +1,4 @@
-"""A sample. tests/e2e/tools/test_drill_planted_bugs.py has the other planted bugs, and `make drill` every case of the bundled kinds."""
+"""A quick sample of drills. test_drill_planted_bugs.py has the other bugs, and `make drill` runs every case."""
 
 import json
 from xml.etree import ElementTree
@@ -8,9 +8,9 @@ from tests.support.cluster import ROOT
 
 
 def test_a_failure_names_the_task_shows_the_difference_and_is_in_the_junit_file(cluster, project):
-    bug = planted.BUGS["the first step is taken for proof of the second"]
-    said = planted.assert_found(cluster, project, bug, "--junit=out/junit.xml", "--seed=7")
-    assert "replay: rolecall drill drill.yaml --seed=7 --case=kill-1" in said
+    bug = planted.BUGS["the second step is skipped if the first is done"]
+    output = planted.assert_found(cluster, project, bug, "--junit=out/junit.xml", "--seed=7")
+    assert "replay: rolecall drill drill.yaml --seed=7 --case=kill-1" in output
     cases = ElementTree.parse(project.folder / "out/junit.xml").iter("testcase")
     failures = {case.get("name"): [each.get("type") for each in case.iter("failure")] for case in cases}
     assert failures == {"clean": [], "clean-again": [], "kill-1": ["same-end"]}

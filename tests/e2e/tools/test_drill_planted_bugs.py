@@ -1,4 +1,4 @@
-"""Each oracle can fail, and none does on a sound role."""
+"""Each oracle finds a planted bug, and none fails a correct role."""
 
 import json
 
@@ -15,7 +15,7 @@ def test_a_planted_bug_is_found(cluster, project, name):
     planted.assert_found(cluster, project, planted.BUGS[name])
 
 
-def test_a_sound_role_passes_every_case_and_leaves_nothing(cluster, project):
+def test_a_correct_role_passes_every_case_and_leaves_nothing(cluster, project):
     more = {"verify": "verify.yml", "bad": [{"spec": {"text": "bad"}, "hold": "1s"}]}
     result = planted.drill(cluster, project, planted.PAGE, "-n", "sound", "-o", "json", **planted.EDIT, **more)
     cases = json.loads(result.stdout)["cases"]
@@ -31,23 +31,25 @@ def test_cases_past_the_budget_are_reported_as_skipped(cluster, project):
     assert result.returncode == 0 and "kill-all: skipped, as the budget was spent" in result.stdout, result.stderr
 
 
-def test_a_case_that_would_test_nothing_is_not_said_to_pass(cluster, project):
+def test_a_case_that_would_test_nothing_is_reported_as_skipped(cluster, project):
     result = planted.drill(cluster, project, "- debug:", "--case=kill-all", "--case=hand-edit")
-    assert result.stdout.count("skipped, as there was nothing for its fault to strike") == 2, result.stdout
+    assert result.stdout.count("skipped, as there was nowhere to inject its fault") == 2, result.stdout
 
 
-def test_an_object_without_a_namespace_is_the_drills_own_or_is_left_alone(cluster, project):
+def test_a_cluster_scoped_object_is_cleaned_up_and_an_existing_one_is_refused(cluster, project):
     role = {"apiVersion": "rbac.authorization.k8s.io/v1", "kind": "ClusterRole", "metadata": {"name": "drilled"}}
     scenario = {"resource": [role, probe(text="one")], "edits": [{"delete": ["configmap/pa*"]}]}
     assert planted.drill(cluster, project, planted.PAGE, "--case=down", **scenario).returncode == 0
-    cluster.kubectl("create", "clusterrole", "drilled", "--verb=get", "--resource=pods")  # so the drill's has gone
+    cluster.kubectl(
+        "create", "clusterrole", "drilled", "--verb=get", "--resource=pods"
+    )  # fails if the drill left its own
     assert "ClusterRole drilled exists already" in planted.drill(cluster, project, planted.PAGE, **scenario).stderr
     cluster.kubectl("delete", "clusterrole", "drilled")
 
 
-def test_a_role_of_operator_sdk_is_drilled_too(cluster, project):
+def test_an_operator_sdk_role_can_be_drilled(cluster, project):
     project.watch(profile="sdk")
-    # Not a server-side apply, which in this profile gives no owner, and so nothing to delete by hand.
+    # No server-side apply: in this profile it sets no owner, and hand-delete skips objects that have none.
     page = {"namespace": "{{ ns }}", "definition": config_map("page", text="{{ text }}")}
     cases = ("--case=kill-all", "--case=api-5xx", "--case=hand-delete")
     result = planted.drill(cluster, project, json.dumps([{"kubernetes.core.k8s": page}]), *cases, **planted.EDIT)
