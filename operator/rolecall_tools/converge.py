@@ -1,4 +1,4 @@
-"""Applies resources and works on them in the foreground, with the same loop but no operator running."""
+"""`rolecall converge`: applies resources and reconciles them in the foreground, with the operator's own loop."""
 
 import asyncio
 import contextlib
@@ -17,11 +17,13 @@ from rolecall.loop.results import Result
 from rolecall.loop.workqueue import Priority
 from rolecall_tools.install import crds
 
-_MOST_FAILURES = 3  # in a row; the operator would go on trying, but here a person is waiting
+_MAX_FAILURES = 3  # in a row. The operator would keep retrying, but here a person is waiting
 
 
 @dataclass
 class Progress:
+    """The state of one resource, updated after each run."""
+
     resource: str
     done: bool = False
     ok: bool = False
@@ -42,10 +44,10 @@ class Progress:
             self.reason, self.message = "Error", str(result)
         else:
             self.failures = self.failures + 1 if result.outcome.failure else 0
-            self.changed += result.outcome.counts.get("changed", 0)  # tasks under no_log too
+            self.changed += result.outcome.counts.get("changed", 0)  # includes tasks with no_log
             self.reason, self.message = result.verdict.reason, result.verdict.message
             self.done, self.ok = result.verdict.ready or result.verdict.stalled, result.verdict.ready
-        self.done |= self.failures >= _MOST_FAILURES
+        self.done |= self.failures >= _MAX_FAILURES
 
 
 async def converge(
@@ -57,14 +59,15 @@ async def converge(
     timeout: float,
     delete: bool,
 ) -> list[Progress]:
-    """Documents of kinds that no watch names, such as a Secret, are applied or deleted too.
+    """Applies or deletes the documents, and reconciles those of watched kinds until each is done.
 
-    A resource that one of the runs makes or reads is run as well, since that run may be waiting for it.
+    Other documents, such as a Secret, are only applied or deleted. A watched resource that a run creates or reads is
+    reconciled too, because that run may be waiting for it.
     """
     by_type = {(f"{watch.group}/{watch.version}".lstrip("/"), watch.kind): watch for watch in watches}
     if not any((document["apiVersion"], document["kind"]) in by_type for document in documents):
         known = ", ".join(f"{kind} ({api_version})" for api_version, kind in by_type)
-        raise UsageError(f"The file holds no resource of a watched kind: {known}. Check it, or use --watches-file.")
+        raise UsageError(f"The file has no resource of a watched kind: {known}. Check it, or use --watches-file.")
     await _install_missing_crds(client, crds.of_project(options.project, watches), documents)
 
     progress: dict[Key, Progress] = {}
@@ -108,7 +111,7 @@ async def converge(
 
 
 async def _install_missing_crds(client: Client, known: Sequence[Object], documents: Sequence[Object]) -> None:
-    """The whole group, since a role may read the other kinds in it."""
+    """Installs the missing CRDs of each document's whole API group, because a role may read its other kinds."""
     groups = {document["apiVersion"].rpartition("/")[0] for document in documents}
     for crd in known:
         spec = crd["spec"]
@@ -119,6 +122,7 @@ async def _install_missing_crds(client: Client, known: Sequence[Object], documen
 
 
 async def _apply(client: Client, key: Key, document: Object) -> bool:
+    """Returns whether the object is new or its generation changed."""
     before = await client.get(key.path, metadata_only=True)
     after = await client.apply(key.path, document)
     return not before or before["metadata"].get("generation") != after["metadata"].get("generation")

@@ -1,9 +1,9 @@
-"""Runs a role in check mode on a spec that is not applied, and says what it would do."""
+"""`rolecall plan`: runs a role in check mode, with every API write as a dry run, and reports what it would do."""
 
 import difflib
 import json
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import yaml
 
@@ -23,10 +23,18 @@ from rolecall.status import conditions, writer
 from rolecall.util.mask import MASK
 
 _LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
+_WORKLOADS = ("Deployment", "StatefulSet", "DaemonSet")
 
 
-async def rehearse_applying(client: Client, document: Object, namespace: str) -> Change:
-    """As `kubectl apply` would, so that a field which has left the file leaves the object."""
+class Plan(NamedTuple):
+    """The plan for one resource."""
+
+    report: Object  # as `-o json` prints it
+    new_pod_templates: list[str]  # the existing workloads whose pod template would change
+
+
+async def dry_run_apply(client: Client, document: Object, namespace: str) -> Change:
+    """A dry run of `kubectl apply`. As there, a field that was removed from the file is removed from the object."""
     key = await manifests.locate(client, document, namespace)
     live, params = await client.get(key.path), {"dryRun": "All", "fieldValidation": "Strict"}
     if not live:
@@ -38,21 +46,22 @@ async def rehearse_applying(client: Client, document: Object, namespace: str) ->
     if appliers and not last_applied:
         params, patch, content_type = params | {"fieldManager": appliers[0], "force": "true"}, document, APPLY_PATCH
     else:
-        patch, content_type = _with_removals(document, json.loads(last_applied or "{}")), MERGE_PATCH
+        patch, content_type = _merge_patch(document, json.loads(last_applied or "{}")), MERGE_PATCH
         patch["metadata"] |= {"namespace": key.namespace} if key.namespace else {}
     return Change(key, live, await client.request("PATCH", key.path, patch, content_type=content_type, params=params))
 
 
-async def plan(client: Client, watches: Sequence[Watch], options: Options, edits: Sequence[Change]) -> Object:
+async def plan(client: Client, watches: Sequence[Watch], options: Options, edits: Sequence[Change]) -> list[Plan]:
+    """Plans each edited resource of a watched kind. Edits of other objects are shown, but the role cannot see them."""
     by_kind = {(watch.group, watch.version, watch.kind): watch for watch in watches}
     watched = [edit for edit in edits if edit.key.kind.full_name in by_kind]
     if not watched:
         known = ", ".join(f"{watch.kind} ({watch.group}/{watch.version})" for watch in watches)
-        raise UsageError(f"This is no resource of a watched kind: {known}. Run this in the folder of its project.")
+        raise UsageError(f"This kind is not watched. Watched kinds: {known}. Run this in its project's folder.")
     others = [edit for edit in edits if edit not in watched and _differs(edit)]
     plans = []
-    waker = Router(client, (), lambda *_: None)
-    async with runtime.start_executor(client, watches, options, waker, lambda _: True) as runs:
+    router = Router(client, (), lambda *_: None)
+    async with runtime.start_executor(client, watches, options, router, lambda _: True) as executor:
         for edit in watched:
             assert edit.after
             watch, dry_run = by_kind[edit.key.kind.full_name], DryRun(Secrets(edit.after))
@@ -61,12 +70,18 @@ async def plan(client: Client, watches: Sequence[Watch], options: Options, edits
             if refusal := reconciler.validate(watch, edit.after)[0]:
                 outcome = Outcome(failure=Failure(Fault.RESOURCE, refusal))
             else:
-                outcome = await runs.dry_run(watch, edit.key, edit.after, dry_run)
+                outcome = await executor.dry_run(watch, edit.key, edit.after, dry_run)
             plans.append(_plan(watch, edit, others, outcome, dry_run))
-    return {"changed": any(each["objects"] or each["steps"] for each in plans), "plans": plans}
+    return plans
 
 
-def _plan(watch: Watch, edit: Change, others: Sequence[Change], outcome: Outcome, dry_run: DryRun) -> Object:
+def as_data(plans: Sequence[Plan]) -> Object:
+    """What `-o json` prints."""
+    reports = [each.report for each in plans]
+    return {"changed": any(report["objects"] or report["steps"] for report in reports), "plans": reports}
+
+
+def _plan(watch: Watch, edit: Change, others: Sequence[Change], outcome: Outcome, dry_run: DryRun) -> Plan:
     verdict = conditions.evaluate(outcome, retries_exhausted=False)
     steps: list[Object] = []
     for step in outcome.tasks:
@@ -75,24 +90,26 @@ def _plan(watch: Watch, edit: Change, others: Sequence[Change], outcome: Outcome
         elif step.is_event and step.message and steps:
             steps[-1].setdefault("event", step.message)
     unforeseen = [
-        f"'{step.name}' ({step.place}) has no check mode, and was left out."
+        f"'{step.name}' ({step.place}) has no check mode, so it was skipped."
         for step in outcome.tasks
         if step.result == "unforeseen"
     ]
-    unforeseen += [f"{what} has no dry run, and was refused." for what in dry_run.refused]
+    unforeseen += [f"{what} has no dry run, so it was refused." for what in dry_run.refused]
     unforeseen += [f"The role saw {other.key} as it is now, not as the file has it." for other in others]
     if outcome.failure and outcome.failure.fault is Fault.TASK and (steps or unforeseen) and not outcome.conflicts:
         result = "incomplete"
         why = (
-            "which a plan cannot run" if dry_run.refused else "that may only lack what the earlier ones would have done"
+            "that a plan cannot run"
+            if dry_run.refused
+            else "that failed, perhaps only because the earlier tasks were dry runs"
         )
         unforeseen.append(f"The run stopped at a task {why}.")
     else:
         result = conditions.label(outcome, verdict)
     if result == "waiting":
-        unforeseen.append("Later runs depend on what these steps bring about, and on what happens meanwhile.")
+        unforeseen.append("Later runs depend on the results of these steps, and on what happens in between.")
     changes = [*others, *([edit] if _differs(edit) else []), *dry_run.changes]
-    return {
+    report = {
         "resource": str(edit.key),
         "result": result,
         "reason": verdict.reason,
@@ -105,30 +122,40 @@ def _plan(watch: Watch, edit: Change, others: Sequence[Change], outcome: Outcome
         "unforeseen": list(dict.fromkeys(unforeseen)),
         "notes": _notes(watch, edit.after or {}, outcome),
     }
+    return Plan(report, list(dict.fromkeys(str(change.key) for change in changes if _changes_pod_template(change))))
+
+
+def _changes_pod_template(change: Change) -> bool:
+    if not (change.key.kind.group == "apps" and change.key.kind.name in _WORKLOADS and change.before and change.after):
+        return False
+    before, after = (field_paths.get(each, ("spec", "template")) for each in (change.before, change.after))
+    return bool(before != after)
 
 
 def _notes(watch: Watch, resource: Object, outcome: Outcome) -> list[str]:
-    ran = conditions.condition(writer.status_of(resource), "RolesCurrent").get("message", "").partition(".")[0]
+    """Warnings that the operator would not do what this plan shows."""
+    last_run = conditions.condition(writer.status_of(resource), "RolesCurrent").get("message", "").partition(".")[0]
     notes = {
         "It is paused, so no role will run until it is resumed.": is_paused(resource["metadata"]),
-        "The watch's selector does not choose it, so no role will run.": not watch.selector.matches(
+        "The watch's selector does not match it, so no role will run.": not watch.selector.matches(
             resource["metadata"].get("labels")
         ),
-        f"The operator {ran.lower()}, and this plan did not; --overlay names one.": "revision" in ran
+        f"The operator {last_run.lower()}, but this plan used no overlay. To use one, add --overlay.": "revision"
+        in last_run
         and not outcome.revision,
     }
-    return [note for note, holds in notes.items() if holds]
+    return [note for note, applies in notes.items() if applies]
 
 
 def _describe(change: Change, secrets: Secrets) -> Object:
-    before, after = (_shown(one, other) for one, other in ((change.before, None), (change.after, change.before)))
+    before, after = (_for_display(one, other) for one, other in ((change.before, None), (change.after, change.before)))
     diff = difflib.unified_diff(_lines(before, secrets), _lines(after, secrets), "now", "planned", n=2, lineterm="")
     action = "create" if not change.before else "change" if change.after else "delete"
     return {"object": str(change.key), "action": action, "diff": "\n".join(list(diff)[2:]) if change.after else ""}
 
 
-def _shown(found: Object | None, earlier: Object | None) -> Object | None:
-    """A Secret shows only which of its values change, however short they are."""
+def _for_display(found: Object | None, earlier: Object | None) -> Object | None:
+    """The object as a diff shows it. A Secret's values are always masked, and only marked if they change."""
     shown: Object | None = found and field_paths.without_bookkeeping(found)
     if shown and _is_secret(found):
         old = (earlier or {}).get("data") or {}
@@ -145,20 +172,21 @@ def _lines(shown: Object | None, secrets: Secrets) -> list[str]:
 
 
 class _Dumper(yaml.SafeDumper):
-    """A file in a ConfigMap differs line by line."""
+    """Writes multi-line strings as blocks, so that a file in a ConfigMap is diffed line by line."""
 
     def represent_scalar(self, tag: str, value: Any, style: str | None = None) -> yaml.ScalarNode:
         return super().represent_scalar(tag, value, "|" if "\n" in value else style)
 
 
-def _with_removals(wanted: Object, last: Object) -> Object:
+def _merge_patch(wanted: Object, last: Object) -> Object:
+    """A merge patch that sets `wanted`, and removes the fields that only the `last` applied manifest had."""
     patch: Object = {
         name: dict.fromkeys(old) if name in ("annotations", "labels") and isinstance(old, dict) else None
         for name, old in last.items()
     }
     for name, value in wanted.items():
         old = last.get(name)
-        patch[name] = _with_removals(value, old if isinstance(old, dict) else {}) if isinstance(value, dict) else value
+        patch[name] = _merge_patch(value, old if isinstance(old, dict) else {}) if isinstance(value, dict) else value
     return patch
 
 

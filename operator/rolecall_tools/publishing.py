@@ -1,4 +1,4 @@
-"""The user's side of an overlay in a ConfigMap: writes it, and waits for the operator's verdict."""
+"""`rolecall publish`: writes an overlay to its ConfigMap, and waits for the operator to accept or refuse it."""
 
 import asyncio
 import contextlib
@@ -12,7 +12,7 @@ from rolecall_tools.inspection import kinds
 
 
 async def find_target(client: Client, wanted: Collection[str], namespace: str | None) -> sources.ConfigMap:
-    """That of the running operator. If there are several, of the one which serves these kinds."""
+    """The overlay ConfigMap of the running operator that serves the `wanted` kinds."""
     running = [
         each
         for each in await heartbeat.find(client) or []
@@ -20,16 +20,18 @@ async def find_target(client: Client, wanted: Collection[str], namespace: str | 
     ]
     named = sorted({each.overlay for each in running if {*wanted} & {*each.kinds}})
     if len(named) != 1:
-        seen = (
+        problem = (
             f"There is more than one overlay for these kinds: {', '.join(named)}."
             if named
-            else _NONE.format(", ".join(kind.partition(".")[0] for kind in wanted))
+            else _NO_OPERATOR.format(", ".join(kind.partition(".")[0] for kind in wanted))
         )
-        raise UsageError(f"{seen} You can name the ConfigMap with --to NAMESPACE/NAME.")
+        raise UsageError(f"{problem} You can name the ConfigMap with --to NAMESPACE/NAME.")
     return target(named[0], "")
 
 
-_NONE = "No operator that you can see serves {} with --overlay configmap:NAME. Is this the folder of its project?"
+_NO_OPERATOR = (
+    "No operator that you can see serves {} with --overlay configmap:NAME. Is this the folder of its project?"
+)
 
 
 def target(text: str, namespace: str) -> sources.ConfigMap:
@@ -38,26 +40,30 @@ def target(text: str, namespace: str) -> sources.ConfigMap:
     return found
 
 
-async def publish(client: Client, place: sources.ConfigMap, files: trees.Tree, selector: str | None) -> trees.Tree:
-    """Returns the whole overlay. With a selector, the others keep what they run, even if a later one was refused."""
-    found, tree = await client.get(place.key.path), files
+async def publish(client: Client, config_map: sources.ConfigMap, files: trees.Tree, selector: str | None) -> trees.Tree:
+    """Writes `files` to the ConfigMap, and returns the whole overlay that it then holds.
+
+    With a selector, the files become the canary revision. All other resources keep the revision that they run now, even
+    if a newer one was published and refused.
+    """
+    found, tree = await client.get(config_map.key.path), files
     if found and (found.get("data") or found.get("binaryData")) and sources.ARCHIVE not in found.get("binaryData", {}):
-        raise UsageError(f"The ConfigMap {place.name} holds something else, and is left as it is. Check its name.")
+        raise UsageError(f"The ConfigMap {config_map.name} is not an overlay, so it was not changed. Check its name.")
     if selector is not None:
-        accepted = await client.get(place.accepted.key.path)
+        accepted = await client.get(config_map.accepted.key.path)
         was_refused = sources.Verdict.of(accepted).problems.get("stable")
         stable, _, _ = trees.split(sources.tree_in(accepted if was_refused else found))
         tree = trees.joined(stable, files, selector)
-    manifest = place.holding(tree)
-    if found:  # with its version, so that two people cannot undo each other unawares
+    manifest = config_map.holding(tree)
+    if found:  # keep its resourceVersion, so that a concurrent publish fails instead of being overwritten
         manifest["metadata"] = found["metadata"]
-    await client.save(place.key, manifest, exists=bool(found))
+    await client.save(config_map.key, manifest, exists=bool(found))
     return tree
 
 
-async def canaries(client: Client, place: sources.ConfigMap, selector: str) -> int | None:
-    """How many resources have these labels. None if the caller may not find out."""
-    operators = [each for each in await heartbeat.find(client) or [] if each.overlay == str(place)]
+async def count_canaries(client: Client, config_map: sources.ConfigMap, selector: str) -> int | None:
+    """How many resources match the selector. None if that is unknown, for example for lack of RBAC permissions."""
+    operators = [each for each in await heartbeat.find(client) or [] if each.overlay == str(config_map)]
     served = [each.kind for each in await kinds.served(client)]
     paths = {
         kind.path(name)
@@ -73,10 +79,15 @@ async def canaries(client: Client, place: sources.ConfigMap, selector: str) -> i
     return sum(len(page["items"]) for page in pages) if paths else None
 
 
-async def verdict(client: Client, place: sources.ConfigMap, tree: trees.Tree, seconds: float) -> sources.Verdict | None:
+async def wait_for_verdict(
+    client: Client, config_map: sources.ConfigMap, tree: trees.Tree, seconds: float
+) -> sources.Verdict | None:
+    """The operator's verdict on this overlay, or None after the timeout."""
     with contextlib.suppress(TimeoutError):
         async with asyncio.timeout(seconds):
-            while (said := sources.Verdict.of(await client.get(place.accepted.key.path))).seen != trees.revision(tree):
+            while (
+                verdict := sources.Verdict.of(await client.get(config_map.accepted.key.path))
+            ).seen != trees.revision(tree):
                 await asyncio.sleep(0.3)
-            return said
+            return verdict
     return None

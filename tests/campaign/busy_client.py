@@ -20,7 +20,7 @@ from redis.retry import Retry
 
 TAGS = ("b", "c", "a")  # slots 3300, 7365 and 15495: one in each of three shards
 FAILURES = (RedisError, RedisClusterException, OSError)
-LONGEST_LIFE, PATIENCE = 900, 60
+MAX_SECONDS, READ_BACK_TIMEOUT = 900, 60
 
 
 def connect(host):
@@ -29,16 +29,19 @@ def connect(host):
 
 
 def write(host, tag, rate, wait, stop):
-    """The keys that were acknowledged, and the longest time between two. A write that fails is not repeated."""
+    """Returns the acknowledged keys, and the longest time between two acknowledgements.
+
+    A failed write is not retried.
+    """
     prefix, keys, pause = f"{{{tag}}}:{uuid.uuid4().hex[:8]}", [], 0
-    last, end, client = time.monotonic(), time.monotonic() + LONGEST_LIFE, None
-    for number in range(int(LONGEST_LIFE * rate)):
+    last, end, client = time.monotonic(), time.monotonic() + MAX_SECONDS, None
+    for number in range(int(MAX_SECONDS * rate)):
         key, started = f"{prefix}:{number}", time.monotonic()
         if started > end or (stop.exists() and started - last < 0.5):
             break
         try:
             client = client or connect(host)
-            # WAIT is about the writes of its own connection, so both go to the master in one pipeline.
+            # WAIT covers only the writes of its own connection, so both go to the master in one pipeline.
             commands = client.get_redis_connection(client.get_node_from_key(key)).pipeline(transaction=False)
             commands.set(key, key)
             if wait:
@@ -58,7 +61,7 @@ def write(host, tag, rate, wait, stop):
 
 
 def missing(host, keys):
-    deadline = time.monotonic() + PATIENCE
+    deadline = time.monotonic() + READ_BACK_TIMEOUT
     while True:
         try:
             with connect(host) as client:

@@ -16,7 +16,7 @@ SOURCE = Path(busy_client.__file__).read_text()
 
 
 class BusyTraffic:
-    """Is writing to every shard once `with` has entered. It is on no node, so it stays with the majority."""
+    """A context manager that writes to every shard. It runs on no node, so a partition leaves it with the majority."""
 
     def __init__(self, store, rate, wait):
         self._namespace, self._password = store.namespace, store.secret("auth", "password")
@@ -36,7 +36,7 @@ class BusyTraffic:
         self._folder.cleanup()
 
     def finish(self):
-        """How many writes were `acknowledged` and `lost`, the longest pause of any shard, and the highest `rate`."""
+        """Stops writing, and returns the counts `acknowledged` and `lost`, `longestPause` and the highest `rate`."""
         self._stop()
         return json.loads(eventually(lambda: [line for line in self._output().splitlines() if line[:1] == "{"])[0])
 
@@ -55,7 +55,7 @@ class BusyTraffic:
 
 
 class BusyPod(BusyTraffic):
-    """The same in a pod, which is cut off together with its node."""
+    """The same client in a pod, so that a partition cuts it off together with its node."""
 
     def __init__(self, store, node, **options):
         super().__init__(store, **options)

@@ -1,4 +1,4 @@
-"""What the random mix does to a store, to the nodes and to the operator. Each returns a line for the log."""
+"""The faults of test_mix.py, for a store, a node or the operator. Each returns a line for the log."""
 
 import signal
 import time
@@ -7,7 +7,7 @@ from tests.support.cluster import ROOT
 from tests.support.processes import signal_server
 from tests.support.waiting import eventually
 
-EDITS = {
+EDITS = {  # each switches a field between two values, such as a size of 3 and 5
     "EtcdCluster": {
         "resize": lambda spec: {"size": 8 - spec["size"]},
         "roll": lambda spec: {"config": None if spec.get("config") else {"snapshot-count": "5000"}},
@@ -20,8 +20,8 @@ EDITS = {
 }
 
 
-class Replicas:
-    """A leader and a standby."""
+class OperatorReplicas:
+    """Two operator processes: a leader and a standby."""
 
     def __init__(self, start, namespace):
         flags = ("--leader-elect", f"--leader-election-namespace={namespace.name}")
@@ -35,73 +35,73 @@ class Replicas:
         return "kill the leading operator"
 
 
-def edit(store, chance):
+def edit(store, rng):
     edits = EDITS[store.KIND]
-    patch = edits[chance.choice(sorted(edits))](store.namespace.get(store.resource)["spec"])
+    patch = edits[rng.choice(sorted(edits))](store.namespace.get(store.resource)["spec"])
     store.edit(**patch)
     return f"edit {patch}"
 
 
-def kill_server(store, chance, victim=None):
-    pod = _victim(store, chance, victim)
+def kill_server(store, rng, pod_name=None):
+    pod = _choose_pod(store, rng, pod_name)
     return f"kill the server in {pod['name']}" + _signal(pod, signal.SIGKILL)
 
 
-def force_delete_pod(store, chance, victim=None):
-    pod = _victim(store, chance, victim)
+def force_delete_pod(store, rng, pod_name=None):
+    pod = _choose_pod(store, rng, pod_name)
     store.namespace.kubectl("delete", "pod", pod["name"], "--force", "--grace-period=0", "--ignore-not-found")
     return f"delete {pod['name']} by force"
 
 
-def pause_server(store, chance, victim=None, seconds=None):
-    pod, seconds = _victim(store, chance, victim), seconds or chance.randint(3, 25)
-    missed = _signal(pod, signal.SIGSTOP)
+def pause_server(store, rng, pod_name=None, seconds=None):
+    pod, seconds = _choose_pod(store, rng, pod_name), seconds or rng.randint(3, 25)
+    remark = _signal(pod, signal.SIGSTOP)
     time.sleep(seconds)
     _signal(pod, signal.SIGCONT)
-    return f"pause {pod['name']} for {seconds} s{missed}"
+    return f"pause {pod['name']} for {seconds} s{remark}"
 
 
-def wipe_volume(store, chance, victim=None):
-    pod = _victim(store, chance, victim)
-    _signal(pod, signal.SIGSTOP)  # or it could write some of its files anew
+def wipe_volume(store, rng, pod_name=None):
+    pod = _choose_pod(store, rng, pod_name)
+    _signal(pod, signal.SIGSTOP)  # so that it cannot recreate files during the wipe
     wiped = store.namespace.cluster.rolecall(
         "sandbox", "volume", "wipe", f"data-{pod['name']}", "-n", store.namespace.name, check=False, cwd=ROOT
     )
     _signal(pod, signal.SIGKILL)
-    return f"wipe the volume of {pod['name']}" + (", which had just gone" if wiped.returncode else "")
+    return f"wipe the volume of {pod['name']}" + (", whose PVC had just been deleted" if wiped.returncode else "")
 
 
-def change_leader(store, chance):
-    """As an admin would. The server may refuse, in the middle of an edit."""
+def change_leader(store, rng):
+    """Moves the leadership, as an admin would. The server may refuse while an edit is in progress."""
     if store.KIND == "EtcdCluster":
-        heir = chance.choice(store.followers())
-        done = store.etcdctl("move-leader", store.ids()[heir], pods=[store.leader()], check=False).returncode == 0
+        new_leader = rng.choice(store.followers())
+        done = store.etcdctl("move-leader", store.ids()[new_leader], pods=[store.leader()], check=False).returncode == 0
     else:
-        heir = chance.choice([pod for pod, node in store.nodes().items() if node["role"] == "replica"])
-        done = store.cli(heir, "cluster", "failover", check=False) == "OK"
-    return f"hand over to {heir}" + ("" if done else ", which was refused")
+        new_leader = rng.choice([pod for pod, node in store.nodes().items() if node["role"] == "replica"])
+        done = store.cli(new_leader, "cluster", "failover", check=False) == "OK"
+    return f"hand over to {new_leader}" + ("" if done else ", which was refused")
 
 
-def stop_node(cluster, chance, **aim):
-    return _node_fault(cluster, chance, "stop", "start", **aim)
+def stop_node(cluster, rng, **options):
+    return _node_fault(cluster, rng, "stop", "start", **options)
 
 
-def cut_node(cluster, chance, **aim):
-    return _node_fault(cluster, chance, "cut", "reconnect", **aim)
+def cut_node(cluster, rng, **options):
+    return _node_fault(cluster, rng, "cut", "reconnect", **options)
 
 
-def _node_fault(cluster, chance, begin, end, node=None, seconds=None):
-    """Either side of the time that Kubernetes takes to notice, and of the stores' grace time."""
-    node, seconds = node or f"node-{chance.randint(1, 3)}", seconds or chance.choice([8, 25, 60])
+def _node_fault(cluster, rng, begin, end, node=None, seconds=None):
+    """The durations are both shorter and longer than Kubernetes' node timeout and the stores' grace period."""
+    node, seconds = node or f"node-{rng.randint(1, 3)}", seconds or rng.choice([8, 25, 60])
     cluster.rolecall("sandbox", "node", begin, node)
     time.sleep(seconds)
     cluster.rolecall("sandbox", "node", end, node)
     return f"{begin} {node} for {seconds} s"
 
 
-def _victim(store, chance, name):
+def _choose_pod(store, rng, name):
     pods = [pod for _, pod in sorted(store.children("pods").items()) if pod["status"]["phase"] == "Running"]
-    return (store.namespace.get(f"pod/{name}") if name else chance.choice(pods))["metadata"]
+    return (store.namespace.get(f"pod/{name}") if name else rng.choice(pods))["metadata"]
 
 
 def _signal(pod, number):

@@ -15,13 +15,13 @@ def table(header, rows):
     print("", *(f"| {' | '.join(map(str, row))} |" for row in (header, ["---"] * len(header), *rows)), sep="\n")
 
 
-def _writes(testimonies):
-    acknowledged, lost = (sum(each[key] for each in testimonies) for key in ("acknowledged", "lost"))
-    return f"{acknowledged:,}", lost, f"{max(each['longestPause'] for each in testimonies):.1f} s"
+def _writes(replies):
+    acknowledged, lost = (sum(each[key] for each in replies) for key in ("acknowledged", "lost"))
+    return f"{acknowledged:,}", lost, f"{max(each['longestPause'] for each in replies):.1f} s"
 
 
 def drills():
-    rows, heard = [], defaultdict(list)
+    rows, replies_by_stage = [], defaultdict(list)
     for drill in (json.loads(path.read_text()) for path in sorted(FOLDER.glob("*.json"))):
         results, faults = Counter(case["result"] for case in drill["cases"]), Counter()
         for case in drill["cases"]:
@@ -30,12 +30,12 @@ def drills():
                 if stage["witness"].get("acknowledged"):
                     is_planned = case["name"].startswith(("clean", "kill", "api", "down")) or case["name"] == "hasty"
                     row = stage["name"] if is_planned else case["name"].rstrip("-0123456789")
-                    heard[drill["scenario"], row].append(stage["witness"])
+                    replies_by_stage[drill["scenario"], row].append(stage["witness"])
         points = sum(len(stage["changes"]) for stage in drill["cases"][0]["stages"])
         counts = [results[each] for each in ("passed", "failed", "skipped")]
         rows.append([drill["scenario"], points, *counts, faults["kills"], faults["others"]])
     table(["Scenario", "Crash points", "Passed", "Failed", "Not run", "Kills", "Other faults"], rows)
-    rows = [[*key, len(said), *_writes(said)] for key, said in heard.items()]
+    rows = [[*key, len(replies), *_writes(replies)] for key, replies in replies_by_stage.items()]
     table(["Store", "Stage", "Times", "Writes", "Lost", "Longest pause"], rows)
 
 

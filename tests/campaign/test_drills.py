@@ -1,4 +1,4 @@
-"""Every case of each bundled kind's scenario. DRILL has more flags, such as `--case kill-all --jobs 2`."""
+"""Runs every case of each scenario in drills/. Set DRILL for more flags, such as `--case kill-all --jobs 2`."""
 
 import json
 import os
@@ -16,7 +16,7 @@ SCENARIOS = sorted(ROOT.glob("drills/*.yaml"))
 
 @pytest.fixture
 def repository(cluster, tmp_path):
-    """Has the example's chart, on the loopback address inside the sandbox, where drills/chartrelease.yaml looks."""
+    """A Helm repository with the example's chart, at the address that drills/chartrelease.yaml uses."""
     cluster.inside("helm", "package", ROOT / "examples/bookstore/charts/bookstore", "-d", tmp_path)
     cluster.inside("helm", "repo", "index", tmp_path)
     server = [sys.executable, "-m", "http.server", "--bind=127.0.0.1", f"--directory={tmp_path}", "8879"]

@@ -14,12 +14,12 @@ from tests.support.redis_cluster import Store
 from tests.support.waiting import eventually
 
 CONFIRMED, PLAIN = "WAIT 1", "no WAIT"
-RATE = 560  # with the time that a sleep overshoots, about 500 writes a second to each shard
+RATE = 560  # sleeps overshoot, so this gives about 500 writes a second to each shard
 
 
 @pytest.fixture(scope="module")
 def operators(start_module_operator, module_namespace):
-    return faults.Replicas(start_module_operator, module_namespace)
+    return faults.OperatorReplicas(start_module_operator, module_namespace)
 
 
 @pytest.fixture(scope="module", params=[1, 2], ids=["one_replica", "two_replicas"])
@@ -43,36 +43,36 @@ def record(store, client, fault, counts):
     return counts
 
 
-def restarts(store, pod):
+def container_states(store, pod):
     found = store.namespace.get(f"pod/{pod}") or {}
     return [(each.get("containerID"), each["ready"]) for each in found.get("status", {}).get("containerStatuses", [])]
 
 
 @pytest.mark.parametrize("fault", ["kill_server", "force_delete_pod", "wipe_volume", "lose_unsynced_writes"])
-def test_a_confirmed_write_survives_the_end_of_its_master(store, fault):
+def test_a_confirmed_write_survives_the_loss_of_its_master(store, fault):
     master = store.masters()[0]
-    before = restarts(store, master)
+    before = container_states(store, master)
     with BusyTraffic(store, rate=100, wait=True) as traffic:
-        if fault == "lose_unsynced_writes":  # as a power failure would, which the sandbox's nodes cannot have
+        if fault == "lose_unsynced_writes":  # imitates a power failure, which the sandbox cannot cause
             damage(store, "truncate -s -3000 appendonlydir/*.incr.aof", master)
         else:
             getattr(faults, fault)(store, None, master)
-        eventually(lambda: restarts(store, master) != before)
+        eventually(lambda: container_states(store, master) != before)
         store.settle()
         assert not record(store, CONFIRMED, fault, traffic.finish())["lost"]
 
 
 @pytest.mark.parametrize("fault", ["pause_server", "change_leader", "fail_over", "stop_node"])
 def test_a_confirmed_write_survives_a_change_of_master(store, operators, cluster, fault):
-    master, chance = store.masters()[0], random.Random(SEED)
-    strike = {
-        "pause_server": lambda: faults.pause_server(store, chance, master, seconds=12),
-        "change_leader": lambda: faults.change_leader(store, chance),
+    master, rng = store.masters()[0], random.Random(SEED)
+    inject = {
+        "pause_server": lambda: faults.pause_server(store, rng, master, seconds=12),
+        "change_leader": lambda: faults.change_leader(store, rng),
         "fail_over": operators.fail_over,
-        "stop_node": lambda: faults.stop_node(cluster, chance, node=store.nodes()[master]["host"], seconds=8),
+        "stop_node": lambda: faults.stop_node(cluster, rng, node=store.nodes()[master]["host"], seconds=8),
     }[fault]
     with BusyTraffic(store, rate=100, wait=True) as traffic:
-        strike()
+        inject()
         store.settle()
         assert not record(store, CONFIRMED, fault, traffic.finish())["lost"]
 

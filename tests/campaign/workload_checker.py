@@ -18,43 +18,43 @@ def kubectl(namespace, *arguments):
     return json.loads(subprocess.check_output(["kubectl", "-n", namespace, *arguments, "-o", "json"]))
 
 
-class Witness:
-    """A store's own class has _client and _check_topology."""
+class WorkloadChecker:
+    """A subclass for each store adds _client, _lost_after_restore and _check_topology."""
 
     def __init__(self, resource):
         self._name, self._namespace = resource["metadata"]["name"], resource["metadata"]["namespace"]
         self._host = f"{self._name}.{self._namespace}.svc.cluster.local"
         self._writer = None
-        self._kept, self._backed_up = [], []
+        self._expected_keys, self._keys_in_backup = [], []
 
-    def testify(self, stage, resource):
-        """About the time since it was last asked. `problem` is there if a write is lost or the members disagree."""
+    def check(self, stage, resource):
+        """Reports on the writes since the last call. The reply has `problem` if one is lost or the members disagree."""
         outcome = self._writer.finish() if self._writer else {"acknowledged": 0, "lost": [], "longest_pause": 0}
-        fresh, reader = self._writer.keys if self._writer else [], self._client(self._host)
+        new_keys, reader = self._writer.keys if self._writer else [], self._client(self._host)
         if stage == "restore":
-            lost = self._restored(reader, outcome["lost"], fresh)
+            lost = self._lost_after_restore(reader, outcome["lost"], new_keys)
         else:
-            lost = outcome["lost"] + reader.missing(self._kept)
+            lost = outcome["lost"] + reader.missing(self._expected_keys)
             if stage == "backup":
-                self._backed_up = self._kept
-            self._kept = sorted({*self._kept, *fresh} - {*lost})
-        said = {"acknowledged": len(fresh), "lost": len(lost), "longestPause": round(outcome["longest_pause"], 2)}
+                self._keys_in_backup = self._expected_keys
+            self._expected_keys = sorted({*self._expected_keys, *new_keys} - {*lost})
+        reply = {"acknowledged": len(new_keys), "lost": len(lost), "longestPause": round(outcome["longest_pause"], 2)}
         self._writer = self._client(self._host)
         self._writer.start()
         assert self._writer.writing.wait(60), f"no write was acknowledged: {self._writer.errors}"
         try:
-            eventually(lambda: self._check_topology(reader, self._when_ready(resource["kind"])) or True, interval=1)
+            eventually(lambda: self._check_topology(reader, self._ready_resource(resource["kind"])) or True, interval=1)
         except AssertionError as error:
-            return said | {"problem": f"the servers differ from the status: {error}", "unsound": True}
-        return said | ({"problem": f"{len(lost)} acknowledged writes are lost, from {lost[0]}"} if lost else {})
+            return reply | {"problem": f"the servers differ from the status: {error}", "topologyMismatch": True}
+        return reply | ({"problem": f"{len(lost)} acknowledged writes are lost, from {lost[0]}"} if lost else {})
 
-    def _when_ready(self, kind):
+    def _ready_resource(self, kind):
         resource = kubectl(self._namespace, "get", kind, self._name)
         assert condition(resource, "Ready")["status"] == "True", condition(resource, "Ready")
         return resource
 
 
-class EtcdWitness(Witness):
+class EtcdChecker(WorkloadChecker):
     class Client(etcd_traffic_client.Writer):
         INTERVAL = 0.05
         _context = functools.cache(etcd_traffic_client.Writer._context)
@@ -62,24 +62,24 @@ class EtcdWitness(Witness):
     def _client(self, host):
         return self.Client(host, 2379, None)
 
-    def _restored(self, reader, lost, fresh):
-        """In place. The writes since the backup go by design, and that they have gone shows that it took place."""
+    def _lost_after_restore(self, reader, lost, new_keys):
+        """etcd is restored in place, so the writes since the backup must be gone. That proves that it was restored."""
         lost = set(lost)
-        assert fresh[0] in lost, "a write from after the backup is still there"
-        self._kept = sorted({*self._backed_up, *fresh} - {*lost})
-        survivor = next((n for n, key in enumerate(fresh) if key not in lost), len(fresh))
-        return reader.missing(self._backed_up) + [key for key in fresh[survivor:] if key in lost]
+        assert new_keys[0] in lost, "a write from after the backup is still there"
+        self._expected_keys = sorted({*self._keys_in_backup, *new_keys} - {*lost})
+        first_kept = next((n for n, key in enumerate(new_keys) if key not in lost), len(new_keys))
+        return reader.missing(self._keys_in_backup) + [key for key in new_keys[first_kept:] if key in lost]
 
     def _check_topology(self, reader, resource):
-        shown = {member["name"]: member["id"] for member in resource["status"]["members"]}
+        in_status = {member["name"]: member["id"] for member in resource["status"]["members"]}
         try:
             listed = reader.call("cluster/member/list")
             voters = {each["name"]: f"{int(each['ID']):x}" for each in listed["members"] if not each.get("isLearner")}
-            assert voters == shown and len(listed["members"]) == resource["spec"]["size"], (listed, shown)
+            assert voters == in_status and len(listed["members"]) == resource["spec"]["size"], (listed, in_status)
             revision = reader.call("kv/range", key="AA==")["header"]["revision"]
             hashkv = ["etcdctl", "endpoint", "hashkv", "--cluster", f"--rev={revision}", "-w", "json"]
             answers = json.loads(
-                subprocess.check_output(["kubectl", "-n", self._namespace, "exec", min(shown), "--", *hashkv])
+                subprocess.check_output(["kubectl", "-n", self._namespace, "exec", min(in_status), "--", *hashkv])
             )
         except (*reader.FAILURES, subprocess.CalledProcessError) as error:
             reader._disconnect()
@@ -88,7 +88,7 @@ class EtcdWitness(Witness):
         assert len(hashes) == 1, f"the members have {len(hashes)} hashes at revision {revision}"
 
 
-class RedisWitness(Witness):
+class RedisChecker(WorkloadChecker):
     class Client(redis_traffic_client.Writer):
         INTERVAL = 0.05
 
@@ -103,20 +103,22 @@ class RedisWitness(Witness):
         secret = kubectl(self._namespace, "get", "secret", f"{host.partition('.')[0]}-auth")
         return self.Client(host, 6379, base64.b64decode(secret["data"]["password"]).decode())
 
-    def _restored(self, reader, lost, fresh):
-        """Into the cluster `copy`, while the original must lose nothing."""
-        lost += reader.missing(self._kept)
-        self._kept += fresh
-        return lost + self._client(f"copy.{self._namespace}.svc.cluster.local").missing(self._backed_up)
+    def _lost_after_restore(self, reader, lost, new_keys):
+        """Redis is restored into a second cluster, `copy`. The original must lose nothing."""
+        lost += reader.missing(self._expected_keys)
+        self._expected_keys += new_keys
+        return lost + self._client(f"copy.{self._namespace}.svc.cluster.local").missing(self._keys_in_backup)
 
     def _check_topology(self, reader, resource):
-        shown, shards = {}, resource["status"]["shards"]
+        in_status, shards = {}, resource["status"]["shards"]
         for shard in shards:
             (master,) = (node["id"] for node in shard["nodes"] if node["role"] == "master")
-            shown |= {node["id"]: (master, []) for node in shard["nodes"]} | {master: ("-", shard["slots"].split(","))}
+            in_status |= {node["id"]: (master, []) for node in shard["nodes"]} | {
+                master: ("-", shard["slots"].split(","))
+            }
         spec, counts = resource["spec"], [shard["slotCount"] for shard in shards]
         assert sum(counts) == 16384 and max(counts) - min(counts) <= 1, counts
-        assert len(shown) == spec["shards"] * (1 + spec["replicasPerShard"]), shown
+        assert len(in_status) == spec["shards"] * (1 + spec["replicasPerShard"]), in_status
         try:
             views = reader.views()
         except reader.FAILURES as error:
@@ -124,15 +126,15 @@ class RedisWitness(Witness):
             raise AssertionError(repr(error)) from None
         for view in views:  # an open slot would show as one more range
             seen = {line[0]: (line[3], line[8:]) for line in map(str.split, view.decode().splitlines())}
-            assert seen == shown, (seen, shown)
+            assert seen == in_status, (seen, in_status)
 
 
-def witness_of(resource):
-    return {"EtcdCluster": EtcdWitness, "RedisCluster": RedisWitness}[resource["kind"]](resource)
+def checker_for(resource):
+    return {"EtcdCluster": EtcdChecker, "RedisCluster": RedisChecker}[resource["kind"]](resource)
 
 
 if __name__ == "__main__":
-    witness = None
-    for news in map(json.loads, sys.stdin):
-        witness = witness or witness_of(news["resource"])
-        print(json.dumps(witness.testify(news["stage"], news["resource"])), flush=True)
+    checker = None
+    for request in map(json.loads, sys.stdin):
+        checker = checker or checker_for(request["resource"])
+        print(json.dumps(checker.check(request["stage"], request["resource"])), flush=True)

@@ -1,4 +1,4 @@
-"""Stands before the real API server, and spoils what a test tells it to."""
+"""A proxy in front of the real API server that injects the errors that a test asks for."""
 
 import asyncio
 import collections
@@ -16,15 +16,17 @@ class FaultyApi:
     def __init__(self, cluster, folder):
         self.kubeconfig, self._token = folder / "faulty.kubeconfig", folder / "token"
         self._credentials = Credentials(str(cluster.folder / "kubeconfig"))
-        self.fault = lambda request: None  # a status with which to answer in the server's place
-        self.given = collections.Counter()
+        self.fault = lambda request: None  # may return an HTTP status to answer with, instead of forwarding
+        self.given = collections.Counter()  # the injected errors, by HTTP status
         self._watches = set()
         self.rotate("first")
 
     def rotate(self, token):
+        """Replaces the token. Requests with the old one get 401."""
         self._token.write_text(token)
 
     def expire_watches(self):
+        """Ends every open watch with 410 Gone."""
         self._loop.call_soon_threadsafe(lambda: [task.cancel() for task in self._watches])
 
     @contextlib.contextmanager

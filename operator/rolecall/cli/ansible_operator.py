@@ -1,4 +1,4 @@
-"""What the image calls `ansible-operator`: `rolecall run` with Operator SDK's defaults."""
+"""The image's `ansible-operator` command: `rolecall run` with Operator SDK's defaults."""
 
 import importlib.metadata
 import sys

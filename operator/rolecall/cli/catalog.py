@@ -1,4 +1,4 @@
-"""`rolecall catalog`: what this cluster can operate."""
+"""`rolecall catalog`: lists the kinds that rolecall operates in this cluster."""
 
 from typing import Annotated
 
@@ -8,8 +8,10 @@ from rolecall.cli import cluster, common, output
 
 
 def catalog(
-    namespace: Annotated[str, typer.Option("--namespace", "-n", help="Count only here. Default: everywhere.")] = "",
-    choice: output.Choice = output.Format.TEXT,
+    namespace: Annotated[
+        str, typer.Option("--namespace", "-n", help="Count resources only in this one. Default: all.")
+    ] = "",
+    output_format: output.FormatOption = output.Format.TEXT,
     kubeconfig: common.Kubeconfig = None,
     context: common.Context = None,
 ) -> None:
@@ -18,7 +20,7 @@ def catalog(
     from rolecall_tools.inspection import reports
 
     found = cluster.run(kubeconfig, context, lambda client: reports.catalog(client, namespace))
-    if choice is output.Format.TEXT:
+    if output_format is output.Format.TEXT:
         output.show(resources.catalog(found))
     else:
-        output.dump(found, choice)
+        output.dump(found, output_format)

@@ -1,4 +1,4 @@
-"""`rolecall check`: whether the roles will find their plugins in the project's image."""
+"""`rolecall check`: checks that the project's image will have every plugin that its roles use."""
 
 from pathlib import Path
 from typing import Annotated
@@ -10,24 +10,26 @@ from rolecall.errors import UsageError
 
 
 def check(
-    watches_file: Annotated[Path, typer.Option(help="Its folder is the project.")] = Path("watches.yaml"),
-    choice: output.Choice = output.Format.TEXT,
+    watches_file: Annotated[Path, typer.Option(help="The project's watches file.")] = Path("watches.yaml"),
+    output_format: output.FormatOption = output.Format.TEXT,
 ) -> None:
     """Check that this project's image will hold every plugin that its roles use. Exits with 1 if not.
 
-    It needs no cluster and no network, and runs nothing of the project.
+    It needs no cluster and no network, and runs none of the project's code.
     """
-    from rolecall.config import watches_file as loading
     from rolecall.config import yaml_document
+    from rolecall.config.watches_file import load
     from rolecall.galaxy import checking
 
     with common.explained_errors():
         if not watches_file.exists():
             raise UsageError(f"There is no {watches_file}. Run this in a project's folder, or give --watches-file.")
-        watches = loading.load(watches_file) if yaml_document.read(watches_file).data else []  # as `init` leaves it
+        watches = load(watches_file) if yaml_document.read(watches_file).data else []  # it is empty after `init`
         verdict = checking.check(watches_file.absolute(), watches)
-    if choice is not output.Format.TEXT:
-        output.dump({"ok": not verdict.problems, "problems": verdict.problems, "unchecked": verdict.unchecked}, choice)
+    if output_format is not output.Format.TEXT:
+        output.dump(
+            {"ok": not verdict.problems, "problems": verdict.problems, "unchecked": verdict.unchecked}, output_format
+        )
     else:
         for note in verdict.unchecked:
             typer.echo(f"Not checked: {note}", err=True)

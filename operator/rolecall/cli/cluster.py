@@ -1,4 +1,4 @@
-"""What the commands that look at a cluster share."""
+"""Shared by the commands that read from a cluster: connecting, polling and shell completion."""
 
 import contextlib
 from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
@@ -14,11 +14,11 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 _POLL_SECONDS, _COMPLETION_SECONDS = 1.0, 3.0
 
-Namespace = Annotated[str | None, typer.Option("--namespace", "-n", help="Default: that of the kubeconfig context.")]
+Namespace = Annotated[str | None, typer.Option("--namespace", "-n", help="Default: the kubeconfig context's.")]
 
 
 def run(kubeconfig: str | None, context: str | None, work: Callable[["Client"], Coroutine[Any, Any, T]]) -> T:
-
+    """Runs `work` with a connected client. User errors end the command with a message."""
     from rolecall.kube.client import Client
     from rolecall.kube.credentials import Credentials
 
@@ -30,30 +30,31 @@ def run(kubeconfig: str | None, context: str | None, work: Callable[["Client"], 
         return common.run_async(connected())
 
 
-async def again_and_again(look: Callable[[], Awaitable[T]]) -> AsyncIterator[T]:
-    """After a first answer, it outlasts an API server that is away."""
+async def poll(fetch: Callable[[], Awaitable[T]]) -> AsyncIterator[T]:
+    """Yields the result of `fetch` every second. After the first success, it retries while the API server is down."""
     import asyncio
 
     from rolecall.kube.client import ApiError
 
-    yield await look()
-    is_away = False
+    yield await fetch()
+    is_unavailable = False
     while True:
         await asyncio.sleep(_POLL_SECONDS)
         try:
-            found = await look()
+            found = await fetch()
         except ApiError as error:
             if 0 < error.status < 500 and error.status != 429:
                 raise
-            if not is_away:
-                typer.echo(f"Trying again: {error}", err=True)
-            is_away = True
+            if not is_unavailable:
+                typer.echo(f"The API server is unavailable. Retrying: {error}", err=True)
+            is_unavailable = True
         else:
-            is_away = False
+            is_unavailable = False
             yield found
 
 
 def complete_resource(ctx: typer.Context, incomplete: str) -> list[str]:
+    """Shell completion for KIND/NAME."""
     import asyncio
 
     from rolecall.kube.client import Client
@@ -68,7 +69,7 @@ def complete_resource(ctx: typer.Context, incomplete: str) -> list[str]:
 
     try:
         return [name for name in asyncio.run(names()) if name.startswith(incomplete)]
-    except Exception:  # whatever it is, it must not land in the line that is being typed
+    except Exception:  # an error must not be printed into the line that the user is typing
         return []
 
 

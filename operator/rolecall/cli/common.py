@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from rolecall.config.watch import Watch
 
 T = TypeVar("T")
-_TIME_TO_NOTICE, _TIME_TO_CLEAN_UP = 2, 20  # seconds after SIGTERM
+_SECONDS_TO_CANCEL, _SECONDS_TO_CLEAN_UP = 2, 20  # after SIGTERM; see run_async
 
 Kubeconfig = Annotated[str | None, typer.Option(help="The kubeconfig file. Default: KUBECONFIG, or ~/.kube/config.")]
 Context = Annotated[str | None, typer.Option(help="The kubeconfig context.")]
@@ -33,12 +33,15 @@ class Engine(enum.StrEnum):
     STOCK = "stock"
 
 
-EngineChoice = Annotated[Engine, typer.Option(help="warm forks each run from a loaded Ansible; stock starts it anew.")]
+EngineChoice = Annotated[
+    Engine, typer.Option(help="warm forks each run from a preloaded Ansible; stock starts ansible-playbook each time.")
+]
 Overlay = Annotated[
-    str | None, typer.Option(help="Roles and hooks to lay over the project's: a folder, or configmap:[NAMESPACE/]NAME.")
+    str | None,
+    typer.Option(help="Roles and hooks that override the project's: a folder, or configmap:[NAMESPACE/]NAME."),
 ]
 Record = Annotated[
-    Path | None, typer.Option(envvar="ROLECALL_RECORD", help="Add the rights that are used to this file, for `rbac`.")
+    Path | None, typer.Option(envvar="ROLECALL_RECORD", help="Append the API calls to this file, for `rolecall rbac`.")
 ]
 Verbose = Annotated[bool, typer.Option("--verbose", "-v", help="Log the start of each run too.")]
 
@@ -48,7 +51,7 @@ def watches_path(given: Path | None) -> Path:
 
 
 def watches_to_run(path: Path) -> list["Watch"]:
-    """Refuses those that could not run here, or would give wrong results."""
+    """Loads the watches. Raises UsageError for any that cannot run here, or would give wrong results."""
     from rolecall.config import watches_file
     from rolecall.loop import preflight
 
@@ -65,7 +68,7 @@ def duration(flag: str, text: str) -> float:
 
 
 def default_workers() -> int:
-    """At least two, so that one hanging run never holds up everything."""
+    """The CPU count, but at least two, so that one hanging run never blocks all others."""
     return max(2, len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1)
 
 
@@ -76,7 +79,8 @@ def start_logging(verbose: bool) -> None:
 def run_async(work: Coroutine[Any, Any, T]) -> T:
     """Runs a command's work. SIGTERM cancels it, so that it cleans up, and ends the process if that takes too long.
 
-    A handler on the event loop would not do: it is never called while the loop is busy, or is reading its input.
+    This uses signal.signal, because an asyncio signal handler is not called while the event loop is blocked, for
+    example by parsing a large file or reading standard input.
     """
     import asyncio
 
@@ -89,13 +93,13 @@ def run_async(work: Coroutine[Any, Any, T]) -> T:
         assert task
 
         def cancel() -> None:
-            signal.alarm(_TIME_TO_CLEAN_UP)
+            signal.alarm(_SECONDS_TO_CLEAN_UP)
             task.cancel()
 
         def on_sigterm(*_: object) -> None:
             signal.signal(signal.SIGTERM, signal.SIG_DFL)  # a second one ends it at once
             signal.signal(signal.SIGALRM, terminate)
-            signal.alarm(_TIME_TO_NOTICE)
+            signal.alarm(_SECONDS_TO_CANCEL)
             loop.call_soon_threadsafe(cancel)
 
         signal.signal(signal.SIGTERM, on_sigterm)
@@ -112,7 +116,7 @@ def run_async(work: Coroutine[Any, Any, T]) -> T:
 
 @contextlib.contextmanager
 def explained_errors() -> Iterator[None]:
-    """Ends the command with a message, and no traceback, for what a user can put right."""
+    """Turns an error that the user can fix into a message and exit code 1, with no traceback."""
     from rolecall.kube.client import ApiError
 
     try:

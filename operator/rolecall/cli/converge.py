@@ -1,4 +1,4 @@
-"""`rolecall converge`: apply a resource and run its role in the foreground."""
+"""`rolecall converge`: apply a resource and run its role in the"""
 
 from pathlib import Path
 from typing import Annotated
@@ -10,10 +10,10 @@ from rolecall.cli import common, output
 
 def converge(
     filename: Annotated[Path, typer.Option("--filename", "-f", help="The resource, and any objects that it needs.")],
-    namespace: Annotated[str | None, typer.Option("--namespace", "-n", help="For objects that name none.")] = None,
+    namespace: Annotated[str | None, typer.Option("--namespace", "-n", help="For objects that have none.")] = None,
     timeout: Annotated[str, typer.Option(help="Give up after this long; 0s for never.")] = "10m",
     delete: Annotated[bool, typer.Option("--delete", help="Delete them instead, and run the finalizer.")] = False,
-    choice: output.Choice = output.Format.TEXT,
+    output_format: output.FormatOption = output.Format.TEXT,
     overlay: common.Overlay = None,
     record: common.Record = None,
     watches_file: common.WatchesFile = None,
@@ -25,30 +25,32 @@ def converge(
     """Apply a resource and run its role until it is Ready (exit 0) or Stalled (exit 1), with no operator running."""
     import contextlib
 
+    import rolecall_tools.converge
     from rolecall.kube import manifests
     from rolecall.kube.client import Client
     from rolecall.kube.credentials import Credentials
     from rolecall.loop.options import Options, RunOptions
     from rolecall.overlay import manager, sources
     from rolecall.proxy.recording import CallsFile
-    from rolecall_tools import converge as foreground
 
-    async def work() -> list[foreground.Progress]:
+    async def work() -> list[rolecall_tools.converge.Progress]:
         path = common.watches_path(watches_file)
         watches, documents = common.watches_to_run(path), manifests.read(filename)
         seconds = common.duration("--timeout", timeout)
         credentials = Credentials(kubeconfig, context)
-        where = namespace or credentials.default_namespace()
+        default_namespace = namespace or credentials.default_namespace()
         options = Options(
             path.absolute().parent,
             common.default_workers(),
             engine is common.Engine.WARM,
-            namespaces=[where],
+            namespaces=[default_namespace],
             runs=RunOptions(calls_file=CallsFile(record) if record else None),
-            overlay=manager.Settings(sources.parse(overlay, where)) if overlay else None,
+            overlay=manager.Settings(sources.parse(overlay, default_namespace)) if overlay else None,
         )
         async with contextlib.aclosing(Client(credentials)) as client:
-            return await foreground.converge(client, watches, options, documents, where, seconds, delete)
+            return await rolecall_tools.converge.converge(
+                client, watches, options, documents, default_namespace, seconds, delete
+            )
 
     common.start_logging(verbose)
     with common.explained_errors():
@@ -59,10 +61,10 @@ def converge(
         "changed": sum(result.changed for result in results),
         "resources": [{name: getattr(result, name) for name in fields} for result in results],
     }
-    if choice is output.Format.TEXT:
+    if output_format is output.Format.TEXT:
         for result in results:
             state = ("deleted" if delete else "Ready") if result.ok else "failed" if result.done else "timed out"
             typer.echo(f"{result.resource}: {state}: {result.message} (runs={result.runs} changed={result.changed})")
     else:
-        output.dump(summary, choice)
+        output.dump(summary, output_format)
     raise typer.Exit(0 if summary["ok"] else 1)

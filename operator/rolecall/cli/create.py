@@ -13,33 +13,33 @@ app = typer.Typer(no_args_is_help=True, help="Add a kind to the project in this 
 
 
 def init(
-    domain: Annotated[str, typer.Option(help="Your API groups end in it, as in example.com.")],
-    name: Annotated[str | None, typer.Option("--name", "--project-name", help="Default: that of this folder.")] = None,
-    choice: output.Choice = output.Format.TEXT,
+    domain: Annotated[str, typer.Option(help="The suffix of your API groups, such as example.com.")],
+    name: Annotated[str | None, typer.Option("--name", "--project-name", help="Default: the folder's name.")] = None,
+    output_format: output.FormatOption = output.Format.TEXT,
 ) -> None:
     """Start a project in this folder. Nothing is overwritten."""
     from rolecall_tools.scaffold import new_project
 
     with common.explained_errors():
         written = new_project.additions(Path.cwd(), domain, name).write()
-    _tell(written, choice, "rolecall create api --group GROUP --version v1alpha1 --kind KIND")
+    _print_result(written, output_format, "rolecall create api --group GROUP --version v1alpha1 --kind KIND")
 
 
 @app.command()
 def api(
-    group: Annotated[str, typer.Option(help="The project's domain is put after it.")],
+    group: Annotated[str, typer.Option(help="The API group, such as cache. The project's domain is appended.")],
     kind: Annotated[str, typer.Option(help="Such as SessionCache.")],
-    version: str = "v1alpha1",
-    plural: Annotated[str | None, typer.Option(help="If it is not regular.")] = None,
+    version: Annotated[str, typer.Option(help="The API version.")] = "v1alpha1",
+    plural: Annotated[str | None, typer.Option(help="The plural of the kind, if it is irregular.")] = None,
     from_role: Annotated[Path | None, typer.Option(help="Wrap this role, with a spec from its argument_specs.")] = None,
     helm_chart: Annotated[
-        str | None, typer.Option(help="Or operate this chart: a path, REPO/NAME, oci://..., or NAME.")
+        str | None, typer.Option(help="Wrap this Helm chart: a path, REPO/NAME, oci://..., or NAME.")
     ] = None,
-    helm_chart_repo: Annotated[str | None, typer.Option(help="The address of the repository that has NAME.")] = None,
+    helm_chart_repo: Annotated[str | None, typer.Option(help="The URL of the repository that has NAME.")] = None,
     helm_chart_version: Annotated[str | None, typer.Option(help="Default: the latest.")] = None,
-    choice: output.Choice = output.Format.TEXT,
+    output_format: output.FormatOption = output.Format.TEXT,
 ) -> None:
-    """Write a CRD, a role, a sample, rights, a watch, a molecule scenario and a drill. Nothing is overwritten."""
+    """Write a CRD, a role, a sample, RBAC, a watch, a molecule scenario and a drill. Nothing is overwritten."""
     from rolecall_tools.scaffold import charts, new_api
 
     with common.explained_errors():
@@ -48,12 +48,14 @@ def api(
         source = charts.Source(helm_chart, helm_chart_repo, helm_chart_version) if helm_chart else from_role
         written = new_api.additions(Path.cwd(), group, version, kind, plural, source).write()
     scenario = next(Path(name).parent.name for name in written["created"] if name.startswith("molecule/"))
-    _tell(written, choice, f"rolecall sandbox up && rolecall sandbox exec -- molecule test -s {scenario}")
+    _print_result(
+        written, output_format, f"rolecall sandbox up && rolecall sandbox exec -- molecule test -s {scenario}"
+    )
 
 
-def _tell(written: Mapping[str, list[str]], choice: output.Format, next_command: str) -> None:
-    if choice is not output.Format.TEXT:
-        output.dump(written, choice)
+def _print_result(written: Mapping[str, list[str]], output_format: output.Format, next_command: str) -> None:
+    if output_format is not output.Format.TEXT:
+        output.dump(written, output_format)
         return
     lines = [f"{verb.capitalize()} {name}" for verb in ("created", "extended") for name in written[verb]]
     typer.echo("\n".join([*lines, *written["notes"], "", f"Next: {next_command}"]))

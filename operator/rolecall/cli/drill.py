@@ -35,7 +35,7 @@ def drill(
     outside_sandbox: Annotated[
         bool, typer.Option("--outside-sandbox", help="Allow a cluster other than the sandbox.")
     ] = False,
-    choice: output.Choice = output.Format.TEXT,
+    output_format: output.FormatOption = output.Format.TEXT,
     overlay: common.Overlay = None,
     watches_file: common.WatchesFile = None,
     engine: common.EngineChoice = common.Engine.WARM,
@@ -62,16 +62,16 @@ def drill(
 
     records: list[CaseRecord] = []
     folder = journals / scenario.stem
-    replayed_options = {
+    given = {
         "--watches-file": watches_file,
         "--overlay": overlay,
         "--kubeconfig": outside_sandbox and kubeconfig,
     }
-    flags = [f"{flag}={value}" for flag, value in (replayed_options | {"--context": context}).items() if value]
+    flags = [f"{flag}={value}" for flag, value in (given | {"--context": context}).items() if value]
     replay = ["rolecall", "drill", str(scenario), f"--seed={seed}", *flags, *["--outside-sandbox"] * outside_sandbox]
 
     def progress(record: "CaseRecord", number: int, total: int | None) -> None:
-        to_stderr = choice is not output.Format.TEXT
+        to_stderr = output_format is not output.Format.TEXT
         colour = {"failed": "red", "passed": "green"}.get(reporting.result(record))
         typer.secho(f"[{number}/{total or '?'}] {reporting.line(record)}", fg=colour, err=to_stderr)
         if record.violation:
@@ -110,11 +110,11 @@ def drill(
     finally:
         if junit and records:
             junit.write_bytes(reporting.junit(scenario.stem, seed, records, completed))
-    if choice is output.Format.TEXT:
+    if output_format is output.Format.TEXT:
         typer.echo(reporting.summary(records))
     else:
-        output.dump(reporting.data(scenario.stem, seed, records), choice)
-    raise typer.Exit(output.NOT_WELL if any(record.violation for record in records) else 0)
+        output.dump(reporting.data(scenario.stem, seed, records), output_format)
+    raise typer.Exit(output.EXIT_UNHEALTHY if any(record.violation for record in records) else 0)
 
 
 def _enter_sandbox(kubeconfig: str | None, context: str | None) -> str:

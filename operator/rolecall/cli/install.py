@@ -8,7 +8,7 @@ from rolecall.cli import common
 from rolecall.errors import UsageError
 
 Namespace = Annotated[
-    str | None, typer.Option("--namespace", "-n", help="The operator runs in this namespace, and for it alone.")
+    str | None, typer.Option("--namespace", "-n", help="The operator runs in this namespace, and watches only it.")
 ]
 
 
@@ -26,8 +26,8 @@ def install(
     with common.explained_errors():
         if namespace and not image:
             raise UsageError("--namespace is for the operator, so add --image. CRDs have no namespace.")
-        more = deployment.objects(image, namespace) if image else []
-        for name in asyncio.run(crds.install(kubeconfig, context, more)):
+        operator_objects = deployment.objects(image, namespace) if image else []
+        for name in asyncio.run(crds.install(kubeconfig, context, operator_objects)):
             typer.echo(f"Installed {name}")
 
 
@@ -38,7 +38,7 @@ def uninstall(
     kubeconfig: common.Kubeconfig = None,
     context: common.Context = None,
 ) -> None:
-    """Remove those CRDs. Refuses while resources of their kinds exist, since they would go too."""
+    """Remove the project's CRDs. Refuses while resources of those kinds exist, because they would be deleted too."""
     import asyncio
 
     from rolecall_tools.install import crds, deployment

@@ -1,4 +1,4 @@
-"""How commands print: as text, in colour on a terminal, or as data."""
+"""Prints a command's result: as text (in colour on a terminal), JSON or YAML."""
 
 import enum
 import json
@@ -9,7 +9,9 @@ import typer
 if TYPE_CHECKING:
     from rich.console import Console, RenderableType
 
-NOT_WELL = 3  # an exit code. 1 is for a command that could not do its work, and 2 for one that was mistyped
+# The command worked, but its result is not good: not Ready, a failed drill or an incomplete plan.
+# Exit code 1 means that the command itself failed, and 2 that it was mistyped.
+EXIT_UNHEALTHY = 3
 
 
 class Format(enum.StrEnum):
@@ -18,11 +20,11 @@ class Format(enum.StrEnum):
     YAML = "yaml"
 
 
-Choice = Annotated[Format, typer.Option("--output", "-o", help="How to print it.")]
+FormatOption = Annotated[Format, typer.Option("--output", "-o", help="The output format.")]
 
 
 def console() -> "Console":
-    """In a pipe, no line is wrapped."""
+    """A Rich console. If the output is not a terminal, it never wraps lines."""
     from rich.console import Console
 
     found = Console(highlight=False)
@@ -37,12 +39,12 @@ def show(*contents: "RenderableType") -> None:
     typer.echo("".join(f"{line.rstrip()}\n" for line in captured.get().splitlines()), nl=False, color=True)
 
 
-def dump(data: object, choice: Format, in_a_stream: bool = False) -> None:
-    """In a stream, JSON takes one line."""
+def dump(data: object, output_format: Format, streaming: bool = False) -> None:
+    """Prints JSON or YAML. With `streaming`, JSON takes one line and YAML starts with `---`."""
     import yaml
 
-    if choice is Format.JSON:
-        typer.echo(json.dumps(data, indent=None if in_a_stream else 2))
+    if output_format is Format.JSON:
+        typer.echo(json.dumps(data, indent=None if streaming else 2))
     else:
-        plain = json.loads(json.dumps(data))  # or YAML would use anchors
-        typer.echo(yaml.safe_dump(plain, sort_keys=False, allow_unicode=True, explicit_start=in_a_stream), nl=False)
+        plain = json.loads(json.dumps(data))  # a copy with no shared objects, so that YAML uses no anchors
+        typer.echo(yaml.safe_dump(plain, sort_keys=False, allow_unicode=True, explicit_start=streaming), nl=False)

@@ -1,4 +1,4 @@
-"""`rolecall plan`: what a spec, or an edited role, would do now."""
+"""`rolecall plan`: shows what a new spec, or an edited role, would do now."""
 
 import os
 from pathlib import Path
@@ -11,16 +11,22 @@ from rolecall.errors import UsageError
 
 if TYPE_CHECKING:
     from rolecall.kube.client import Client
-    from rolecall.kube.objects import Object
 
 
 def plan(
-    resource: Annotated[list[str] | None, cluster.resource_argument("Instead of -f: its spec as it is.")] = None,
-    filename: Annotated[Path | None, typer.Option("--filename", "-f", help="The new spec; - for the input.")] = None,
+    resource: Annotated[
+        list[str] | None, cluster.resource_argument("Plan for its current spec, instead of -f.")
+    ] = None,
+    filename: Annotated[
+        Path | None, typer.Option("--filename", "-f", help="A file or folder with the new spec; - for stdin.")
+    ] = None,
+    diff: Annotated[bool, typer.Option("--diff", help="Show every diff in full, also of new objects.")] = False,
     overlay: common.Overlay = None,
-    timeout: Annotated[str, typer.Option(help="For each run, since a task may wait for what never comes.")] = "2m",
+    timeout: Annotated[
+        str, typer.Option(help="The limit for each run. A task may wait forever for a dry-run change.")
+    ] = "2m",
     namespace: cluster.Namespace = None,
-    choice: output.Choice = output.Format.TEXT,
+    output_format: output.FormatOption = output.Format.TEXT,
     watches_file: common.WatchesFile = None,
     engine: common.EngineChoice = common.Engine.WARM,
     kubeconfig: common.Kubeconfig = None,
@@ -35,13 +41,13 @@ def plan(
     from rolecall.overlay import manager, sources
     from rolecall.proxy.dry_run import Change
     from rolecall_tools import planning
-    from rolecall_tools.display import runs
+    from rolecall_tools.display.plans import render
     from rolecall_tools.inspection import kinds
 
-    async def work(client: "Client") -> "Object":
+    async def work(client: "Client") -> list[planning.Plan]:
         if bool(resource) == bool(filename):
             raise UsageError("Give either -f FILE or KIND/NAME.")
-        path, where = common.watches_path(watches_file), namespace or client.credentials.default_namespace()
+        path, default_namespace = common.watches_path(watches_file), namespace or client.credentials.default_namespace()
         seconds = common.duration("--timeout", timeout)
         watches = [watch.model_copy(update={"run_deadline": seconds}) for watch in common.watches_to_run(path)]
         if filename:
@@ -49,23 +55,23 @@ def plan(
             documents = [
                 each for file in files for each in manifests.read(Path("/dev/stdin") if str(file) == "-" else file)
             ]
-            edits = [await planning.rehearse_applying(client, document, where) for document in documents]
+            edits = [await planning.dry_run_apply(client, document, default_namespace) for document in documents]
         else:
-            key = await kinds.key_of(client, resource or [], where)
+            key = await kinds.key_of(client, resource or [], default_namespace)
             live = await kinds.require(client, key)
             edits = [Change(key, live, live)]
-        settings = manager.Settings(sources.parse(overlay, where)) if overlay else None
+        settings = manager.Settings(sources.parse(overlay, default_namespace)) if overlay else None
         options = Options(path.absolute().parent, 1, engine is common.Engine.WARM, overlay=settings)
         return await planning.plan(client, watches, options, edits)
 
-    # With one of these, a module would find the API server by itself, and not through the proxy.
+    # These variables would make a module bypass the proxy, so that its writes would not be dry runs.
     for name in [name for name in os.environ if name.startswith(("K8S_AUTH_", "HELM_KUBE"))]:
         del os.environ[name]
-    found = cluster.run(kubeconfig, context, work)
-    if choice is output.Format.TEXT:
-        for each in found["plans"]:
-            output.show(*runs.plan(each), "")
+    plans = cluster.run(kubeconfig, context, work)
+    if output_format is output.Format.TEXT:
+        for each in plans:
+            output.show(*render(each, diff), "")
     else:
-        output.dump(found, choice)
-    results = {each["result"] for each in found["plans"]}
-    raise typer.Exit(1 if results & {"failed", "stalled"} else output.NOT_WELL if "incomplete" in results else 0)
+        output.dump(planning.as_data(plans), output_format)
+    results = {each.report["result"] for each in plans}
+    raise typer.Exit(1 if results & {"failed", "stalled"} else output.EXIT_UNHEALTHY if "incomplete" in results else 0)

@@ -1,4 +1,4 @@
-"""The same commands as `kubectl rolecall`, and the program that kubectl asks for completions."""
+"""The entry points of the kubectl plugin: `kubectl rolecall`, and its shell completion."""
 
 import os
 import shlex
@@ -7,7 +7,7 @@ import sys
 
 from rolecall import cli
 
-_FILES_TOO, _NO_FILES = ":0", ":4"
+_FILES_TOO, _NO_FILES = ":0", ":4"  # Cobra's directives: whether the shell should also complete file names
 
 
 def main() -> None:
@@ -15,12 +15,15 @@ def main() -> None:
 
 
 def complete() -> None:
+    """Answers kubectl's completion request by asking rolecall's own bash completion."""
     words = [*cli.command_first(sys.argv[1:-1]), *(sys.argv[1:][-1:] or [""])]
-    asking = {
+    completion_request = {
         "_ROLECALL_COMPLETE": "complete_bash",
         "COMP_WORDS": shlex.join(["rolecall", *words]),
         "COMP_CWORD": str(len(words)),
     }
     program = [sys.executable, "-P", "-m", "rolecall"]
-    found = subprocess.run(program, env=os.environ | asking, capture_output=True, text=True, check=False).stdout.split()
+    found = subprocess.run(
+        program, env=os.environ | completion_request, capture_output=True, text=True, check=False
+    ).stdout.split()
     print(*found, _NO_FILES if found else _FILES_TOO, sep="\n")

@@ -1,4 +1,4 @@
-"""`rolecall publish`: new roles for a running operator, with no new image."""
+"""`rolecall publish`: sends new roles to a running operator, without a new image."""
 
 import dataclasses
 from pathlib import Path
@@ -16,20 +16,22 @@ if TYPE_CHECKING:
 
 
 def publish(
-    folder: Annotated[Path | None, typer.Argument(help="With roles/, playbooks/ or hooks/; or one role.")] = None,
+    folder: Annotated[
+        Path | None, typer.Argument(help="A role, or a folder with roles/, playbooks/ or hooks/.")
+    ] = None,
     selector: Annotated[
-        str | None, typer.Option("--selector", "-l", help="Only for resources with these labels.")
+        str | None, typer.Option("--selector", "-l", help="Publish as a canary, only for resources with these labels.")
     ] = None,
     withdraw: Annotated[bool, typer.Option("--withdraw", help="Go back to the operator's own roles.")] = False,
-    withdraw_canary: Annotated[bool, typer.Option("--withdraw-canary", help="Take back the last --selector.")] = False,
-    to: Annotated[str | None, typer.Option(help="The ConfigMap. Default: that of the running operator.")] = None,
-    timeout: Annotated[str, typer.Option(help="How long to wait for the operator's check; 0s for not at all.")] = "2m",
-    namespace: Annotated[str | None, typer.Option("--namespace", "-n", help="The operator's.")] = None,
-    choice: output.Choice = output.Format.TEXT,
+    withdraw_canary: Annotated[bool, typer.Option("--withdraw-canary", help="Withdraw only the canary.")] = False,
+    to: Annotated[str | None, typer.Option(help="The ConfigMap, as NAMESPACE/NAME. Default: the operator's.")] = None,
+    timeout: Annotated[str, typer.Option(help="How long to wait for the operator's check; 0s to not wait.")] = "2m",
+    namespace: Annotated[str | None, typer.Option("--namespace", "-n", help="The operator's namespace.")] = None,
+    output_format: output.FormatOption = output.Format.TEXT,
     kubeconfig: common.Kubeconfig = None,
     context: common.Context = None,
 ) -> None:
-    """Lay a folder over the running operator's roles. Exits with 1 if the operator refuses it."""
+    """Override the running operator's roles with a folder. Exits with 1 if the operator refuses it."""
     from rolecall.config import watches_file
     from rolecall.overlay import trees
     from rolecall_tools import publishing
@@ -37,31 +39,31 @@ def publish(
     async def work(client: "Client") -> "Verdict | None":
         if bool(folder) + withdraw + withdraw_canary != 1 or (selector is not None and not folder):
             raise UsageError("Give a folder, with or without --selector; or else --withdraw or --withdraw-canary.")
-        seconds, files = common.duration("--timeout", timeout), _files(folder, selector) if folder else {}
+        seconds, files = common.duration("--timeout", timeout), _read_folder(folder, selector) if folder else {}
         if to:
-            place = publishing.target(to, namespace or client.credentials.default_namespace())
+            config_map = publishing.target(to, namespace or client.credentials.default_namespace())
         else:
             path = folder / "watches.yaml" if folder and (folder / "watches.yaml").exists() else None
             kinds = [
                 f"{watch.kind}.{watch.group}".rstrip(".") for watch in watches_file.load(common.watches_path(path))
             ]
-            place = await publishing.find_target(client, kinds, namespace)
+            config_map = await publishing.find_target(client, kinds, namespace)
         try:
-            tree = await publishing.publish(client, place, files, "" if withdraw_canary else selector)
+            tree = await publishing.publish(client, config_map, files, "" if withdraw_canary else selector)
         except trees.Unreadable as error:
-            raise UsageError(f"{place}: {error} Publish for all resources first.") from None
-        if choice is output.Format.TEXT:
-            typer.echo(f"Sent revision {trees.revision(files)} to {place}." if files else f"Updated {place}.")
-        verdict = await publishing.verdict(client, place, tree, seconds) if seconds else None
+            raise UsageError(f"{config_map}: {error} Publish for all resources first.") from None
+        if output_format is output.Format.TEXT:
+            typer.echo(f"Sent revision {trees.revision(files)} to {config_map}." if files else f"Updated {config_map}.")
+        verdict = await publishing.wait_for_verdict(client, config_map, tree, seconds) if seconds else None
         if seconds and not verdict:
-            raise UsageError(f"No operator has checked it in {timeout}. Does one run with --overlay {place}?")
-        if verdict and verdict.canary and await publishing.canaries(client, place, verdict.selector) == 0:
-            typer.echo(f"Warning: no resource has {verdict.selector} yet, so nothing is trying it.", err=True)
+            raise UsageError(f"No operator checked it within {timeout}. Is one running with --overlay {config_map}?")
+        if verdict and verdict.canary and await publishing.count_canaries(client, config_map, verdict.selector) == 0:
+            typer.echo(f"Warning: no resource matches {verdict.selector} yet, so none runs the canary.", err=True)
         return verdict
 
     verdict = cluster.run(kubeconfig, context, work)
-    if choice is not output.Format.TEXT:
-        output.dump(verdict and dataclasses.asdict(verdict), choice)
+    if output_format is not output.Format.TEXT:
+        output.dump(verdict and dataclasses.asdict(verdict), output_format)
     elif verdict:
         for problem in verdict.problems.values():
             typer.echo(f"Error: {problem}", err=True)
@@ -70,11 +72,11 @@ def publish(
             typer.echo(f"Resources with {verdict.selector} {runs} revision {verdict.canary}.")
         stable = f"revision {verdict.stable}" if verdict.stable else "the operator's own roles"
         typer.echo(f"{others} resources {'run' if verdict.canary else runs} {stable}.")
-        typer.echo("`rolecall status -A` shows how they fare. Edits to watches.yaml and to CRDs are not published.")
+        typer.echo("Check them with `rolecall status -A`. Edits to watches.yaml and to CRDs are not published.")
     raise typer.Exit(1 if verdict and verdict.problems else 0)
 
 
-def _files(folder: Path, selector: str | None) -> "Tree":
+def _read_folder(folder: Path, selector: str | None) -> "Tree":
     from rolecall.kube import selectors
     from rolecall.overlay import trees
 

@@ -36,12 +36,12 @@ class Output(enum.StrEnum):
     JSON = "json"
 
 
-def _say(message: str) -> None:
+def _log(message: str) -> None:
     typer.echo(message, err=True)
 
 
 def _fail(message: str, status: int = 1) -> NoReturn:
-    _say(message)
+    _log(message)
     raise typer.Exit(status)
 
 
@@ -55,7 +55,7 @@ def _sandbox() -> Iterator[State]:
         _fail(str(error))
 
 
-def _ask(action: str, **arguments: object) -> None:
+def _request(action: str, **arguments: object) -> None:
     with _sandbox() as state:
         from rolecall_sandbox import control
 
@@ -71,18 +71,18 @@ def up(
         from rolecall_sandbox import lifecycle
 
         start = time.monotonic()
-        lifecycle.up(state, nodes, lambda message: _say(f"[{time.monotonic() - start:3.0f} s] {message}"))
-        _say(f"[{time.monotonic() - start:3.0f} s] The sandbox is up, in {state.folder}")
-        _say("Try: rolecall sandbox exec -- kubectl get nodes")
+        lifecycle.up(state, nodes, lambda message: _log(f"[{time.monotonic() - start:3.0f} s] {message}"))
+        _log(f"[{time.monotonic() - start:3.0f} s] The sandbox is up, in {state.folder}")
+        _log("Try: rolecall sandbox exec -- kubectl get nodes")
 
 
 @app.command()
 def down() -> None:
-    """End the sandbox and all that runs in it, and delete its data. The download cache stays."""
+    """Stop the sandbox and everything in it, and delete its data. The download cache is kept."""
     with _sandbox() as state:
         from rolecall_sandbox import lifecycle
 
-        _say("The sandbox is down." if lifecycle.down(state) else f"There is no sandbox in {state.folder}")
+        _log("The sandbox is down." if lifecycle.down(state) else f"There is no sandbox in {state.folder}")
 
 
 @app.command("exec", context_settings={"allow_interspersed_args": False})
@@ -101,9 +101,9 @@ def execute(command: Annotated[list[str], typer.Argument(metavar="-- COMMAND..."
 
 @app.command()
 def load(
-    file: Annotated[Path, typer.Argument(help="What `docker save` wrote, or an image such as kube-apiserver:v1.34.3.")],
+    file: Annotated[Path, typer.Argument(help="A `docker save` archive, or an image such as kube-apiserver:v1.34.3.")],
 ) -> None:
-    """Give every node the images in an archive."""
+    """Load the images in an archive onto every node."""
     with _sandbox() as state:
         from rolecall_sandbox import lifecycle
         from rolecall_sandbox.images import archive, catalogue
@@ -147,32 +147,32 @@ def env() -> None:
 
 @node_app.command()
 def stop(name: NodeName) -> None:
-    """Cut a node's power: its pods end at once, and its disk stays."""
-    _ask("change_node", name=name, change="stop")
+    """Power off a node. Its pods are killed at once, and its disk is kept."""
+    _request("change_node", name=name, change="stop")
 
 
 @node_app.command()
 def start(name: NodeName) -> None:
     """Start a stopped node, and wait until it is Ready."""
-    _ask("change_node", name=name, change="start")
+    _request("change_node", name=name, change="start")
 
 
 @node_app.command()
 def cut(name: NodeName) -> None:
     """Drop all traffic to and from a node. Its pods keep running."""
-    _ask("change_node", name=name, change="cut")
+    _request("change_node", name=name, change="cut")
 
 
 @node_app.command()
 def reconnect(name: NodeName) -> None:
     """Undo `cut`, and wait until the node is Ready."""
-    _ask("change_node", name=name, change="reconnect")
+    _request("change_node", name=name, change="reconnect")
 
 
 @volume_app.command()
 def wipe(
-    claim: Annotated[str, typer.Argument(metavar="PVC", help="The name of a PersistentVolumeClaim.")],
+    pvc: Annotated[str, typer.Argument(metavar="PVC", help="The name of a PersistentVolumeClaim.")],
     namespace: Annotated[str, typer.Option("--namespace", "-n")] = "default",
 ) -> None:
-    """Delete every file in a claim's volume, as if its disk had been replaced."""
-    _ask("wipe", namespace=namespace, name=claim)
+    """Delete every file in a PVC's volume, as if its disk had been replaced."""
+    _request("wipe", namespace=namespace, name=pvc)

@@ -1,4 +1,4 @@
-"""`rolecall install-sdk-ansible`: the one step after `pip install` that Operator SDK's projects need."""
+"""`rolecall install-sdk-ansible`: installs the Ansible version that Operator SDK projects need."""
 
 import typer
 
@@ -6,7 +6,7 @@ from rolecall.cli import common
 
 
 def install_sdk_ansible() -> None:
-    """Add ansible-core 2.18, on which Operator SDK's projects run, beside the installed one."""
+    """Install ansible-core 2.18 for Operator SDK projects, next to the current version."""
     from rolecall.config import ansible_core
 
     core = ansible_core.sdk()

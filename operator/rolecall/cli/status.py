@@ -1,4 +1,4 @@
-"""`rolecall status`: what someone on call needs."""
+"""`rolecall status`: shows the state of one resource in detail, or lists all resources."""
 
 from typing import TYPE_CHECKING, Annotated
 
@@ -15,43 +15,45 @@ if TYPE_CHECKING:
 
 def status(
     resource: Annotated[list[str] | None, cluster.resource_argument("With no name, every resource is listed.")] = None,
-    watch: Annotated[bool, typer.Option("--watch", "-w", help="Go on showing it as it changes.")] = False,
+    watch: Annotated[bool, typer.Option("--watch", "-w", help="Keep printing as it changes.")] = False,
     namespace: cluster.Namespace = None,
-    everywhere: Annotated[bool, typer.Option("--all-namespaces", "-A", help="List those of all namespaces.")] = False,
-    choice: output.Choice = output.Format.TEXT,
+    all_namespaces: Annotated[
+        bool, typer.Option("--all-namespaces", "-A", help="List resources in all namespaces.")
+    ] = False,
+    output_format: output.FormatOption = output.Format.TEXT,
     kubeconfig: common.Kubeconfig = None,
     context: common.Context = None,
 ) -> None:
-    """Show how a resource is, what it is doing and what last failed. Exits with 3 if it is not Ready."""
+    """Show a resource's state, its current step and its last failure. Exits with 3 if it is not Ready."""
     from rich.live import Live
 
     from rolecall_tools.display import resources
     from rolecall_tools.inspection import kinds, reports, states
 
     def view(found: "Object") -> "RenderableType":
-        return resources.overview(found, everywhere) if "items" in found else resources.details(found)
+        return resources.overview(found, all_namespaces) if "items" in found else resources.details(found)
 
     def show(found: "Object") -> None:
-        if choice is output.Format.TEXT:
+        if output_format is output.Format.TEXT:
             output.show(view(found), *[""] * watch)
         else:
-            output.dump(found, choice, in_a_stream=watch)
+            output.dump(found, output_format, streaming=watch)
 
     async def work(client: "Client") -> "Object":
-        where = namespace or client.credentials.default_namespace()
-        key = await kinds.key_of(client, resource, where) if resource else None
+        default_namespace = namespace or client.credentials.default_namespace()
+        key = await kinds.key_of(client, resource, default_namespace) if resource else None
 
-        async def look() -> "Object":
+        async def fetch() -> "Object":
             if key and key.name:
                 return await reports.details(client, key)
-            return await reports.overview(client, key and key.kind, "" if everywhere else where)
+            return await reports.overview(client, key and key.kind, "" if all_namespaces else default_namespace)
 
-        if watch and choice is output.Format.TEXT and output.console().is_terminal:
+        if watch and output_format is output.Format.TEXT and output.console().is_terminal:
             with Live(console=output.console(), auto_refresh=False) as live:
-                async for found in cluster.again_and_again(look):
+                async for found in cluster.poll(fetch):
                     live.update(view(found), refresh=True)
         shown: Object = {}
-        async for found in cluster.again_and_again(look):
+        async for found in cluster.poll(fetch):
             if found != shown:
                 show(shown := found)
             if not watch:
@@ -59,4 +61,4 @@ def status(
         return shown
 
     if cluster.run(kubeconfig, context, work).get("state", states.READY) != states.READY:
-        raise typer.Exit(output.NOT_WELL)
+        raise typer.Exit(output.EXIT_UNHEALTHY)

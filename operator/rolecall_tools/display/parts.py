@@ -1,4 +1,4 @@
-"""What the views share. Whatever comes from the cluster is shown as text, never as markup or control codes."""
+"""Pieces that all output shares. Text from the cluster is printed literally, never as markup or control codes."""
 
 import datetime
 import re
@@ -21,6 +21,7 @@ def text(value: object, style: str = "") -> Text:
 
 
 def state(word: str) -> Text:
+    """A state, result or action, in its colour."""
     return text(word, next((style for style, words in _STYLES.items() if word in words), ""))
 
 
@@ -29,7 +30,7 @@ def heading(title: str) -> Text:
 
 
 def table(columns: Sequence[str], rows: Iterable[Sequence[object]], one_line: bool = False) -> Table:
-    """On a narrow terminal the wide columns wrap; or with `one_line`, the last one is cut."""
+    """On a narrow terminal, wide columns wrap. With `one_line`, the last column is cut off instead."""
     result = Table(box=None, pad_edge=False, header_style="dim", show_header=any(columns), expand=one_line)
     for name in columns:
         is_cut = one_line and name == columns[-1]
@@ -46,7 +47,7 @@ def is_time(value: object) -> bool:
 
 
 def age(moment: object) -> str:
-    """Negative for a moment that is yet to come."""
+    """The time since `moment`, such as "5m". It is negative for a future time, and empty for an invalid one."""
     try:
         seconds = (datetime.datetime.now(datetime.UTC) - datetime.datetime.fromisoformat(str(moment))).total_seconds()
     except (ValueError, TypeError):

@@ -1,4 +1,4 @@
-"""`rolecall status` and `rolecall catalog`."""
+"""The output of `rolecall status` and `rolecall catalog`."""
 
 import re
 from collections.abc import Iterator
@@ -11,9 +11,9 @@ from rich.text import Text
 from rolecall.kube.objects import Object
 from rolecall_tools.display.parts import age, ago, heading, is_time, state, table, text
 
-_FIRST = ("name", "pod", "role")  # the API server sorts keys by the alphabet
-_PRIVATE = "record"  # where a role keeps notes for itself
-_NO_OPERATOR = "No operator is running for it, so this is only what was last seen."
+_FIRST_COLUMNS = ("name", "pod", "role")  # the API server returns keys in alphabetical order
+_HIDDEN_FIELD = "record"  # the status field in which a role keeps internal state
+_NO_OPERATOR = "No operator is running for this resource, so its status may be out of date. See `rolecall catalog`."
 
 
 def details(found: Object) -> RenderableType:
@@ -33,8 +33,12 @@ def overview(found: Object, with_namespace: bool) -> RenderableType:
         for item in found["items"]
     ]
     columns = ["namespace"] * with_namespace + ["name", "state", "reason", "age", "message"]
-    nothing = text("No resources." if with_namespace else "No resources in this namespace; -A looks in all.")
-    forbidden = [text(f"You may not list {', '.join(found['forbidden'])}.", "yellow")] if found["forbidden"] else []
+    nothing = text("No resources." if with_namespace else "No resources in this namespace. Add -A for all of them.")
+    forbidden = (
+        [text(f"You have no RBAC permission to list {', '.join(found['forbidden'])}.", "yellow")]
+        if found["forbidden"]
+        else []
+    )
     return Group(table(columns, rows, one_line=True) if rows else nothing, *forbidden)
 
 
@@ -50,9 +54,11 @@ def catalog(found: Object) -> RenderableType:
         for entry in found["kinds"]
     ]
     if not rows:
-        return text("This cluster has none of our kinds. `rolecall install` adds them.")
+        return text("This cluster has no rolecall CRDs. Install them with `rolecall install`.")
     hidden = any(entry[name] is None for entry in found["kinds"] for name in ("operators", "resources"))
-    note = [text("? is what you may not read. With -n, resources are counted in one namespace.", "dim")] * hidden
+    note = [
+        text("? means that you lack the RBAC permission. Add -n to count resources in one namespace.", "dim")
+    ] * hidden
     return Group(table(["kind", "group", "operator", "abilities", "resources"], rows), *note)
 
 
@@ -99,11 +105,13 @@ def _details(found: Object) -> Iterator[RenderableType]:
             for each in conditions
         ]
         yield _indented(table(["type", "status", "reason", "since", "message"], rows))
-    yield from _reported("Reported", {name: value for name, value in found["status"].items() if name != _PRIVATE})
+    yield from _status_sections(
+        "Reported", {name: value for name, value in found["status"].items() if name != _HIDDEN_FIELD}
+    )
     if failure := found["lastFailure"]:
         yield heading(f"Last failure, {ago(failure['time'])}")
         yield _indented(
-            text("It is the one above." if failure["message"] == found["message"] else failure["message"], "red")
+            text("See the message at the top." if failure["message"] == found["message"] else failure["message"], "red")
         )
     if found["events"]:
         yield heading("Events")
@@ -113,37 +121,37 @@ def _details(found: Object) -> Iterator[RenderableType]:
         yield _indented(table(["age", "type", "reason", "message"], rows))
 
 
-def _reported(title: str, status: Object) -> Iterator[RenderableType]:
-    """Plain values together. Each mapping gets a section, and each list of mappings a table."""
-    plain = {name: value for name, value in status.items() if not (_is_table(value) or isinstance(value, dict))}
-    if plain:
+def _status_sections(title: str, status: Object) -> Iterator[RenderableType]:
+    """Lists the scalar values first. Then each mapping gets a section, and each list of mappings a table."""
+    scalars = {name: value for name, value in status.items() if not (_is_table(value) or isinstance(value, dict))}
+    if scalars:
         yield heading(title)
-        yield _indented(table(["", ""], [[text(_words(name), "dim"), _cell(value)] for name, value in plain.items()]))
+        yield _indented(table(["", ""], [[text(_words(name), "dim"), _cell(value)] for name, value in scalars.items()]))
     for name, value in status.items():
-        inner = _words(name) if title == "Reported" else f"{title}: {_words(name).lower()}"
+        subtitle = _words(name) if title == "Reported" else f"{title}: {_words(name).lower()}"
         if _is_table(value):
             rows = [row for item in value for row in _rows(item)]
             columns = list(dict.fromkeys(column for row in rows for column in row))
-            yield heading(inner)
+            yield heading(subtitle)
             yield _indented(
                 table(list(map(_words, columns)), [[_cell(row.get(each), 24) for each in columns] for row in rows])
             )
         elif isinstance(value, dict):
-            yield from _reported(inner, value)
+            yield from _status_sections(subtitle, value)
 
 
 def _rows(item: Object) -> list[Object]:
-    """An item that holds a list, as a shard holds its nodes, takes a row for each of them."""
+    """The table rows of one item. An item with a nested list, such as a shard with nodes, gets a row for each entry."""
     nested = next((name for name, value in item.items() if _is_table(value)), None)
-    names = sorted((name for name in item if name != nested), key=lambda name: (*_FIRST, name).index(name))
+    names = sorted((name for name in item if name != nested), key=lambda name: (*_FIRST_COLUMNS, name).index(name))
     own = {name: item[name] for name in names}
     if not nested:
         return [own]
-    inner = [
+    nested_rows = [
         {f"{nested} {name}" if name in own else name: value for name, value in _rows(each)[0].items()}
         for each in item[nested]
     ]
-    return [own | inner[0], *inner[1:]]
+    return [own | nested_rows[0], *nested_rows[1:]]
 
 
 def _is_table(value: Any) -> bool:
@@ -164,6 +172,7 @@ def _cell(value: Any, longest_id: int | None = None) -> str:
 
 
 def _words(name: str) -> str:
+    """Turns a field name such as lastGoodTime into a title, "Last good time"."""
     return re.sub(r"(?<=[a-z])(?=[A-Z])|_", " ", name).capitalize()
 
 

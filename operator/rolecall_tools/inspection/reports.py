@@ -8,53 +8,52 @@ from rolecall.errors import UsageError
 from rolecall.kube import heartbeat
 from rolecall.kube.client import ApiError, Client
 from rolecall.kube.objects import Key, Kind, Object, annotations
-from rolecall.status import run_log as history
-from rolecall.status import writer
+from rolecall.status import run_log, writer
 from rolecall_tools.inspection import kinds, states
 
 ABILITIES = "rolecall.dev/abilities"
 _CRDS = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions"
-_MOST_EVENTS = 5
+_MAX_EVENTS = 5
 
 
 async def details(client: Client, key: Key) -> Object:
+    """All that `rolecall status KIND/NAME` shows."""
     resource = await kinds.require(client, key)
     uid, found = resource["metadata"]["uid"], writer.status_of(resource)
     events_path = f"/api/v1/namespaces/{key.namespace or 'default'}/events?fieldSelector=involvedObject.uid%3D{uid}"
-    operators, run_log, events = await asyncio.gather(
-        heartbeat.find(client), _if_allowed(client, history.key_for(key, uid).path), _if_allowed(client, events_path)
+    operators, log, events = await asyncio.gather(
+        heartbeat.find(client),
+        _get_if_allowed(client, run_log.key_for(key, uid).path),
+        _get_if_allowed(client, events_path),
     )
-    if (
-        "." not in key.kind.group
-        and not any(key.kind.with_group in each.kinds for each in operators or [])
-        and not run_log
-    ):
+    if "." not in key.kind.group and not any(key.kind.with_group in each.kinds for each in operators or []) and not log:
         raise UsageError(f"{key.kind.name} is not a kind that rolecall operates here. Use kubectl describe.")
-    summary, runs = states.summary(key.kind, resource, operators), run_log.get("runs") or []
-    happened = sorted(events.get("items", []), key=lambda event: event.get("lastTimestamp") or "")
-    running = runs[-1] if runs and runs[-1]["result"] == history.RUNNING else None
+    summary, runs = states.summary(key.kind, resource, operators), log.get("runs") or []
+    sorted_events = sorted(events.get("items", []), key=lambda event: event.get("lastTimestamp") or "")
+    running = runs[-1] if runs and runs[-1]["result"] == run_log.RUNNING else None
     return summary | {
         "generation": resource["metadata"].get("generation"),
         "conditions": found.get("conditions") if isinstance(found.get("conditions"), list) else [],
         "step": _step(summary, running, runs),
         "status": {name: value for name, value in found.items() if name not in ("conditions", "observedGeneration")},
-        "lastFailure": run_log.get("lastFailure") or _failure_in(happened),
+        "lastFailure": log.get("lastFailure") or _failure_in(sorted_events),
         "events": [
             {"time": event.get("lastTimestamp"), **{name: event.get(name) for name in ("type", "reason", "message")}}
-            for event in happened[-_MOST_EVENTS:]
+            for event in sorted_events[-_MAX_EVENTS:]
         ],
     }
 
 
 async def overview(client: Client, only: Kind | None, namespace: str) -> Object:
-    """With no namespace, in all of them."""
+    """A summary of each resource in the namespace, or in all namespaces if it is empty."""
     operators = await heartbeat.find(client)
     wanted = [only] if only else kinds.operated(await kinds.served(client), operators or [])
     lists = dict(zip(wanted, await asyncio.gather(*(_list(client, kind, namespace) for kind in wanted)), strict=True))
     forbidden = [kind.name for kind, found in lists.items() if found is None]
     if forbidden and not any(lists.values()):
         raise UsageError(
-            f"You may not list {', '.join(forbidden)} in {namespace or 'all namespaces'}, and see no other."
+            f"You have no RBAC permission to list {', '.join(forbidden)} in {namespace or 'all namespaces'}, "
+            "and no resource of another kind was found."
         )
     items = [states.summary(kind, each, operators) for kind, found in lists.items() for each in found or []]
     return {
@@ -65,7 +64,7 @@ async def overview(client: Client, only: Kind | None, namespace: str) -> Object:
 
 async def runs(client: Client, key: Key) -> list[Object]:
     resource = await kinds.require(client, key)
-    return list((await client.get(history.key_for(key, resource["metadata"]["uid"]).path) or {}).get("runs") or [])
+    return list((await client.get(run_log.key_for(key, resource["metadata"]["uid"]).path) or {}).get("runs") or [])
 
 
 async def catalog(client: Client, namespace: str) -> Object:
@@ -78,12 +77,12 @@ async def catalog(client: Client, namespace: str) -> Object:
 async def _catalog_entry(
     client: Client, kind: Kind, namespace: str, operators: Sequence[heartbeat.Heartbeat] | None
 ) -> Object:
-    """What the caller may not read is null."""
+    """The entry for one kind. A field is null if the caller lacks the RBAC permission to read it."""
     crd, found = await asyncio.gather(
-        _if_allowed(client, f"{_CRDS}/{kind.plural}.{kind.group}"), _list(client, kind, namespace)
+        _get_if_allowed(client, f"{_CRDS}/{kind.plural}.{kind.group}"), _list(client, kind, namespace)
     )
     declared = [word.strip().lower() for word in annotations(crd.get("metadata", {})).get(ABILITIES, "").split(",")]
-    scales = any("scale" in each.get("subresources", {}) for each in crd.get("spec", {}).get("versions", []))
+    has_scale = any("scale" in each.get("subresources", {}) for each in crd.get("spec", {}).get("versions", []))
     counts = Counter(states.summary(kind, each, None)["state"] for each in found or [])
     serving = [
         {"name": each.name, "namespace": each.namespace, "host": each.host, "namespaces": each.namespaces}
@@ -96,12 +95,13 @@ async def _catalog_entry(
         "apiVersion": kind.api_version,
         "kind": kind.name,
         "operators": None if operators is None else serving,
-        "abilities": list(dict.fromkeys(filter(None, ["scale"] * scales + declared))) if crd else None,
+        "abilities": list(dict.fromkeys(filter(None, ["scale"] * has_scale + declared))) if crd else None,
         "resources": None if found is None else {state: counts[state] for state in states.STATES if counts[state]},
     }
 
 
 async def _list(client: Client, kind: Kind, namespace: str) -> list[Object] | None:
+    """All resources of the kind, or None if the caller may not list them."""
     items: list[Object] = []
     params = {"limit": "500"}
     try:
@@ -117,7 +117,7 @@ async def _list(client: Client, kind: Kind, namespace: str) -> list[Object] | No
         return None
 
 
-async def _if_allowed(client: Client, path: str) -> Object:
+async def _get_if_allowed(client: Client, path: str) -> Object:
     try:
         return await client.get(path) or {}
     except ApiError as error:
@@ -142,7 +142,7 @@ def _step(summary: Object, running: Object | None, runs: Sequence[Object]) -> Ob
 
 
 def _failure_in(events: Sequence[Object]) -> Object | None:
-    """For an operator that keeps no runs."""
+    """The last failure according to the Events. This is the fallback if the operator keeps no RunLog."""
     for event in reversed(events):
         if event.get("reason") in ("TaskFailed", "PlaybookError", "DeadlineExceeded", "RunCrashed"):
             return {"time": event.get("lastTimestamp"), "reason": event["reason"], "message": event.get("message", "")}

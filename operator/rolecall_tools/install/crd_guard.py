@@ -16,7 +16,7 @@ _CRD = Kind("apiextensions.k8s.io", "v1", "CustomResourceDefinition", "customres
 
 
 def protected(manifest: Object) -> Object:
-    """A CRD or a Namespace, with the label that the policy looks for."""
+    """Returns the CRD or Namespace with the label that makes the policy protect it."""
     metadata = manifest["metadata"]
     return manifest | {"metadata": metadata | {"labels": (metadata.get("labels") or {}) | {_KEEP: "true"}}}
 
@@ -26,7 +26,7 @@ def covers(crd: Object) -> bool:
 
 
 async def install(client: Client) -> list[str]:
-    """The names of what was installed. Someone who may install CRDs and no policy is warned, and gets the CRDs."""
+    """Returns the names of what it installed. If RBAC forbids that, it only warns, so the CRDs are still installed."""
     installed = []
     try:
         for manifest in manifests.read(FILE):
@@ -36,18 +36,20 @@ async def install(client: Client) -> list[str]:
     except (ApiError, UsageError) as error:
         if isinstance(error, ApiError) and error.status != 403:
             raise
-        log.warning("Nothing keeps `kubectl delete` from deleting the CRDs. Have an admin apply %s. %s", FILE, error)
+        log.warning(
+            "The CRDs are not protected from deletion. Ask an admin to run `kubectl apply -f %s`. %s", FILE, error
+        )
     return installed
 
 
 async def delete_crd(client: Client, key: Key) -> None:
-    consent = {"metadata": {"annotations": {"rolecall.dev/delete": "true"}}}
-    await client.request("PATCH", key.path, consent, content_type=MERGE_PATCH)
+    allow_deletion = {"metadata": {"annotations": {"rolecall.dev/delete": "true"}}}
+    await client.request("PATCH", key.path, allow_deletion, content_type=MERGE_PATCH)
     await client.request("DELETE", key.path)
 
 
 async def remove_if_unused(client: Client) -> list[str]:
-    """The names of what was removed. All projects share the policy, so it stays while it protects any CRD."""
+    """Removes the policy, unless it still protects a CRD of any project. Returns the names of what it removed."""
     crds = (await client.request("GET", _CRD.path()))["items"]
     if any(covers(crd) and not crd["metadata"].get("deletionTimestamp") for crd in crds):
         return []
@@ -58,7 +60,7 @@ async def remove_if_unused(client: Client) -> list[str]:
             await client.request("DELETE", key.path)
             removed.append(str(key))
             await client.request("PATCH", key.path, {"metadata": {"finalizers": None}}, content_type=MERGE_PATCH)
-        except (ApiError, UsageError) as error:  # it is not there, or someone else has installed it
+        except (ApiError, UsageError) as error:  # it does not exist, or the caller may not delete it
             if isinstance(error, ApiError) and error.status not in (403, 404):
                 raise
     return removed

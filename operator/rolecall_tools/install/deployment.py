@@ -1,4 +1,4 @@
-"""Runs the operator in the cluster, from the manifests that kustomize uses."""
+"""Builds the manifests that run the operator in the cluster, from the same files that kustomize uses."""
 
 import json
 from pathlib import Path
@@ -10,44 +10,47 @@ from rolecall.kube import manifests
 from rolecall.kube.objects import Object
 
 HOME = "rolecall-system"
-_SHARED = ("ClusterRole", "Namespace")
-_OF_THE_CLUSTER = ("rolecall-nodes", "system:auth-delegator")  # roles that a RoleBinding cannot grant
+_SHARED_KINDS = ("ClusterRole", "Namespace")
+_CLUSTER_WIDE_ROLES = ("rolecall-nodes", "system:auth-delegator")  # roles that a RoleBinding cannot grant
 
 
 def objects(image: str, namespace: str | None) -> list[Object]:
-    """For all namespaces, or for one: what deploy/ and deploy/namespaced/ give, with the users' roles."""
+    """The operator's objects and the users' ClusterRoles.
+
+    Without a namespace they match deploy/, and with one deploy/namespaced/.
+    """
     if settings := project.read(Path.cwd()):
         return _of_project(settings.name, image, namespace)
     folder = bundle.ROOT / "deploy"
     files = map(Path, ("cluster.yaml", "users.yaml", "operator/rights.yaml", "operator/deployment.yaml"))
     found = [each for file in files for each in manifests.read(folder / file)]
-    return _placed(found, HOME, image, namespace)
+    return _customized(found, HOME, image, namespace)
 
 
 def _of_project(name: str, image: str, namespace: str | None) -> list[Object]:
-    """One that `rolecall init` has made."""
+    """The objects of a project that `rolecall init` created."""
     files = [*sorted(Path("deploy/operator").glob("*.yaml"), reverse=True), *sorted(Path("deploy/rbac").glob("*.yaml"))]
-    # `rolecall install` brings the policy in keep-crds.yaml with the CRDs, and it must outlast the operator.
+    # Skip keep-crds.yaml. That policy is installed with the CRDs, and must stay when the operator is removed.
     found = [each for file in files if file.stem not in ("kustomization", "keep-crds") for each in manifests.read(file)]
     found = [each for each in found if each["kind"] != "CustomResourceDefinition"]
     found.sort(key=lambda each: (each["kind"] != "Namespace", each["kind"] == "Deployment"))
     if not found or found[-1]["kind"] != "Deployment":
         raise UsageError("This project has no Deployment in deploy/operator/. Apply your manifests with kubectl.")
-    return _placed(found, found[-1]["metadata"].get("namespace", f"{name}-system"), image, namespace)
+    return _customized(found, found[-1]["metadata"].get("namespace", f"{name}-system"), image, namespace)
 
 
-def _placed(found: list[Object], home: str, image: str, namespace: str | None) -> list[Object]:
+def _customized(found: list[Object], home: str, image: str, namespace: str | None) -> list[Object]:
+    """Sets the image. With a namespace, also moves the operator there from `home` and limits it to that one."""
     found = list(json.loads(json.dumps(found).replace(json.dumps(home), json.dumps(namespace or home))))
-    container = next(each for each in found if each["kind"] == "Deployment")["spec"]["template"]["spec"]["containers"][
-        0
-    ]
+    deployment = next(each for each in found if each["kind"] == "Deployment")
+    container = deployment["spec"]["template"]["spec"]["containers"][0]
     container["image"] = image
     if not namespace:
         return found
     own_namespace = {"name": "WATCH_NAMESPACE", "valueFrom": {"fieldRef": {"fieldPath": "metadata.namespace"}}}
     container.setdefault("env", []).append(own_namespace)
     for binding in (each for each in found if each["kind"] == "ClusterRoleBinding"):
-        if binding["roleRef"]["name"] in _OF_THE_CLUSTER:
+        if binding["roleRef"]["name"] in _CLUSTER_WIDE_ROLES:
             binding["metadata"]["name"] += f"-{namespace}"
         else:
             binding |= {
@@ -58,5 +61,8 @@ def _placed(found: list[Object], home: str, image: str, namespace: str | None) -
 
 
 def own_objects(namespace: str | None) -> list[Object]:
-    """Those that no other operator relies on, the Deployment first. A namespace may hold anything, so it stays."""
-    return [each for each in reversed(objects("", namespace)) if each["kind"] not in _SHARED]
+    """The objects that `uninstall --operator` deletes, the Deployment first.
+
+    ClusterRoles stay, because other operators may use them. So does the Namespace, which may hold anything.
+    """
+    return [each for each in reversed(objects("", namespace)) if each["kind"] not in _SHARED_KINDS]

@@ -1,4 +1,4 @@
-"""Makes a kind of a Helm chart: its values become the sample, and what it renders the operator's rights."""
+"""Creates a kind from a Helm chart. Its values become the sample, and the kinds it renders become RBAC rules."""
 
 import re
 import shutil
@@ -18,10 +18,10 @@ from rolecall_tools.scaffold.names import plural_of
 from rolecall_tools.scaffold.writing import Additions
 
 _VERBS = ("get", "list", "watch", "create", "update", "patch", "delete")
-_OF_THE_CLUSTER = re.compile(
+_CLUSTER_SCOPED = re.compile(
     r"Cluster.*|.*(Class|WebhookConfiguration)|CustomResourceDefinition|Namespace|PersistentVolume|APIService"
 )
-_PLAIN_HEAD = re.compile(r"(?m)^apiVersion: *[\"']?([\w./-]+)[\"']? *\nkind: *[\"']?(\w+)")
+_LITERAL_KIND = re.compile(r"(?m)^apiVersion: *[\"']?([\w./-]+)[\"']? *\nkind: *[\"']?(\w+)")
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,10 @@ class Chart:
 
     @property
     def schema(self) -> Object:
-        """Helm checks the values, by the chart's own schema if it has one. These are for `kubectl explain`."""
+        """The schema of the spec. It accepts anything, because Helm validates the values.
+
+        The top-level keys are listed only for `kubectl explain`.
+        """
         anything = {"x-kubernetes-preserve-unknown-fields": True}
         named = {name: {"description": f"See {self.path}/values.yaml."} | anything for name in self.sample}
         return (
@@ -51,40 +54,40 @@ class Chart:
 
 
 def adopt(source: Source, new: Additions) -> Chart:
-    """The chart is copied into the project, unless it is there already."""
+    """Analyses the chart, and adds its files to `new` unless it is in the project already."""
     with tempfile.TemporaryDirectory() as scratch:
-        folder = _fetched(source, Path(scratch))
-        inside = folder.is_relative_to(new.folder.resolve())
-        path = str(folder.relative_to(new.folder.resolve())) if inside else f"charts/{folder.name}"
+        folder = _fetch(source, Path(scratch))
+        is_in_project = folder.is_relative_to(new.folder.resolve())
+        path = str(folder.relative_to(new.folder.resolve())) if is_in_project else f"charts/{folder.name}"
         files = {file.relative_to(folder): file.read_bytes() for file in sorted(folder.rglob("*")) if file.is_file()}
         files = {name: content for name, content in files.items() if ".git" not in name.parts}
         kinds = _rendered_kinds(folder, new)
-    new.files |= {} if inside else {f"{path}/{name}": content for name, content in files.items()}
-    is_confined = not any(_OF_THE_CLUSTER.fullmatch(kind) for _, kind in kinds)
+    new.files |= {} if is_in_project else {f"{path}/{name}": content for name, content in files.items()}
+    is_confined = not any(_CLUSTER_SCOPED.fullmatch(kind) for _, kind in kinds)
     if not is_confined:
         new.notes.append(
             "The chart has cluster-wide objects, so its watch is not confined: let only admins write this kind."
         )
-    # Those that the default values leave out, as far as the templates name them plainly.
+    # Add the kinds that the default values do not render, where a template names them literally.
     templates = (
         text.decode(errors="replace")
         for name, text in files.items()
         if "templates" in name.parts and "tests" not in name.parts
     )
-    kinds |= {pair for text in templates for pair in _PLAIN_HEAD.findall(text)}
-    kinds = {pair for pair in kinds if not (is_confined and _OF_THE_CLUSTER.fullmatch(pair[1]))}
+    kinds |= {pair for text in templates for pair in _LITERAL_KIND.findall(text)}
+    kinds = {pair for pair in kinds if not (is_confined and _CLUSTER_SCOPED.fullmatch(pair[1]))}
     calls = {(split_api_version(version)[0], plural_of(kind), verb) for version, kind in kinds for verb in _VERBS}
     calls |= {("", "secrets", verb) for verb in _VERBS} | {
         ("", "pods", verb) for verb in ("list", "watch", "get", "delete")
     }
     if any(kind.endswith("Role") for _, kind in kinds):
         new.notes.append(
-            "The chart makes Roles, so add their rules to deploy/rbac too: one can grant only what one has."
+            "The chart creates Roles. Add their rules to deploy/rbac too: the operator can grant only what it has."
         )
     return Chart(path, _values(files.get(Path("values.yaml"), b"")), rbac.rules(calls), is_confined)
 
 
-def _fetched(source: Source, scratch: Path) -> Path:
+def _fetch(source: Source, scratch: Path) -> Path:
     local = Path(source.reference)
     if (local / "Chart.yaml").is_file():
         return local.resolve()
@@ -94,12 +97,12 @@ def _fetched(source: Source, scratch: Path) -> Path:
         try:
             shutil.unpack_archive(local, scratch, "gztar", filter="data")
         except (OSError, shutil.Error):
-            raise UsageError(f"--helm-chart: {local} is no chart's archive.") from None
+            raise UsageError(f"--helm-chart: {local} is not a chart archive (.tgz).") from None
     else:
-        more = [
+        flags = [
             f"--{name}={value}" for name, value in (("repo", source.repository), ("version", source.version)) if value
         ]
-        if (result := _helm("pull", "--untar", f"--untardir={scratch}", *more, "--", source.reference)).returncode:
+        if (result := _helm("pull", "--untar", f"--untardir={scratch}", *flags, "--", source.reference)).returncode:
             raise UsageError(
                 f"--helm-chart: there is no such folder, and Helm cannot fetch it. {result.stderr.strip()}"
             )
@@ -112,12 +115,12 @@ def _rendered_kinds(folder: Path, new: Additions) -> set[tuple[str, str]]:
     result = _helm("template", "--include-crds", "--skip-tests", "sample", str(folder))
     if result.returncode:
         new.notes.append(
-            f"With its default values the chart does not render, so see to the sample: {result.stderr.strip()}"
+            f"The chart does not render with its default values, so edit the sample: {result.stderr.strip()}"
         )
     try:
         documents = safe_yaml.load_all(result.stdout, yaml.BaseLoader)
     except yaml.YAMLError as error:
-        raise UsageError(f"--helm-chart: what the chart renders cannot be read: {error}") from None
+        raise UsageError(f"--helm-chart: the chart renders invalid YAML: {error}") from None
     return {(each["apiVersion"], each["kind"]) for each in documents if isinstance(each, dict) and "kind" in each}
 
 

@@ -1,4 +1,4 @@
-"""How Kubernetes derives one name from another."""
+"""Derives the plural resource name of a kind, as Kubernetes does."""
 
 import re
 

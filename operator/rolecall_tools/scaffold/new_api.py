@@ -1,4 +1,4 @@
-"""The files of one kind: CRD, role, sample, rights, watch, molecule scenario and drill."""
+"""Generates the files of one kind: CRD, role, sample, RBAC, watch, molecule scenario and drill."""
 
 import re
 from dataclasses import dataclass
@@ -33,8 +33,10 @@ def additions(
     settings = project.read(folder)
     if not settings:
         raise UsageError(f"There is no {project.FILE} here. Run `rolecall init --domain DOMAIN` first, in this folder.")
-    is_whole = f".{group}".endswith(f".{settings.domain}")
-    api = _checked(Api(group if is_whole else f"{group}.{settings.domain}", version, kind, plural or plural_of(kind)))
+    has_domain = f".{group}".endswith(f".{settings.domain}")
+    api = _validated(
+        Api(group if has_domain else f"{group}.{settings.domain}", version, kind, plural or plural_of(kind))
+    )
     new = Additions(folder)
     wrapped = wrapping.wrap(source, new) if isinstance(source, Path) else None
     chart = charts.adopt(source, new) if isinstance(source, charts.Source) else None
@@ -44,7 +46,7 @@ def additions(
         "role": role,
         "wrapped": wrapped,
         "chart": chart,
-        "given": wrapped or chart,
+        "existing": wrapped or chart,  # None if the role is generated too
         "name": settings.name,
     }
     templates = {
@@ -67,7 +69,7 @@ def additions(
     return new
 
 
-def _checked(api: Api) -> Api:
+def _validated(api: Api) -> Api:
     rules = {
         "--group: use lower-case letters, digits and hyphens, as in cache": new_project.is_domain(api.group),
         "--version: write it as in v1, v1alpha1 or v2beta1": re.fullmatch(
@@ -80,6 +82,6 @@ def _checked(api: Api) -> Api:
             r"[a-z][a-z0-9]{0,62}", api.plural
         ),
     }
-    if broken := next((rule for rule, holds in rules.items() if not holds), None):
+    if broken := next((rule for rule, is_met in rules.items() if not is_met), None):
         raise UsageError(f"{broken}.")
     return api

@@ -1,4 +1,4 @@
-"""The files of a project that has no kind yet."""
+"""Generates the files of a new project, which has no kind yet."""
 
 import re
 from pathlib import Path
@@ -25,7 +25,7 @@ def additions(folder: Path, domain: str, name: str | None) -> Additions:
             f"--domain: write one that your team owns, in lower case, such as example.com, not {domain!r}."
         )
     if not re.fullmatch(_LABEL, name) or len(name) > 40 or name == "rolecall":
-        raise UsageError(f"--name: {name!r} cannot name it. Give up to 40 lower-case letters, digits and hyphens.")
+        raise UsageError(f"--name: {name!r} is not allowed. Use up to 40 lower-case letters, digits and hyphens.")
     if (folder / project.FILE).exists():
         raise UsageError("This folder is a project already. `rolecall create api` adds a kind to it.")
     new = Additions(folder)
@@ -47,7 +47,7 @@ def additions(folder: Path, domain: str, name: str | None) -> Additions:
 
 
 def _renamed(deployment: str, name: str) -> bytes:
-    """Our own Deployment, so that there is one to keep right."""
+    """rolecall's own Deployment under the project's name, so that there is no second copy to maintain."""
     text = re.sub(
         r"(?<=: )rolecall(?=[,}\n])", f'"{name}"' if not name[0].isalpha() or len(name) < 6 else name, deployment
     )

@@ -1,4 +1,4 @@
-"""Makes a kind of a role that exists: its argument_specs become the schema of the spec."""
+"""Creates a kind from an existing role. The role's argument_specs become the schema of the spec."""
 
 import re
 from dataclasses import dataclass, field
@@ -22,7 +22,7 @@ _FACTS = re.compile(rb"\bansible_(facts|distribution|os_family|hostname|fqdn|dat
 
 
 class _Loader(yaml.SafeLoader):
-    """A value with a tag, such as !vault, is one that only Ansible can read. A date stays text."""
+    """Keeps dates as text. A tagged value, such as !vault, loads as "{{", so it never becomes a CRD default."""
 
 
 _Loader.add_multi_constructor("!", lambda *_: "{{")
@@ -30,10 +30,10 @@ _Loader.add_constructor("tag:yaml.org,2002:timestamp", lambda _, node: node.valu
 
 
 @dataclass
-class Wrapped:
+class WrappedRole:
     name: str
     needs_facts: bool
-    renames: bool  # the spec is in camelCase
+    camel_case: bool  # the spec's fields are in camelCase, and the operator converts them to the role's names
     description: str = ""
     schema: Object = field(default_factory=dict)
     sample: Object = field(default_factory=dict)
@@ -43,12 +43,12 @@ class Wrapped:
 
     @property
     def watch_keys(self) -> Object:
-        keys = {"keepKeys": self.keep_keys, "vars": self.vars} if self.renames else {"vars": self.vars}
-        return ({} if self.renames else {"snakeCaseParameters": False}) | {k: v for k, v in keys.items() if v}
+        keys = {"keepKeys": self.keep_keys, "vars": self.vars} if self.camel_case else {"vars": self.vars}
+        return ({} if self.camel_case else {"snakeCaseParameters": False}) | {k: v for k, v in keys.items() if v}
 
 
-def wrap(source: Path, new: Additions) -> Wrapped:
-    """The role is copied into the project, unless it is there already."""
+def wrap(source: Path, new: Additions) -> WrappedRole:
+    """Analyses the role, and adds its files to `new` unless it is in the project already."""
     source = next((path for path in (source, new.folder / "roles" / source) if path.is_dir()), source).resolve()
     if not any(source.glob("tasks/main.y*ml")):
         raise UsageError(f"--from-role: {source} has no tasks/main.yml. Give the folder of one role.")
@@ -62,10 +62,10 @@ def wrap(source: Path, new: Additions) -> Wrapped:
     main = _entry_point(source)
     options = dict(main.get("options") or {})
     for name in [name for name in options if not extravars.may_come_from_a_spec(name)]:
-        new.notes.append(f"{name} is left out of the spec, since whoever sets it could steer Ansible or the operator.")
+        new.notes.append(f"{name} is left out of the spec, because it would let users control Ansible or the operator.")
         del options[name]
     needs_facts = any(_FACTS.search(text) for path, text in files.items() if path.parts[0] != "molecule")
-    wrapped = Wrapped(source.name, needs_facts, _can_be_renamed(options), _text(main.get("short_description")))
+    wrapped = WrappedRole(source.name, needs_facts, _can_use_camel_case(options), _text(main.get("short_description")))
     defaults = _read(source, "defaults/main")
     options = {
         name: option | ({"default": defaults[name]} if name in defaults else {}) for name, option in options.items()
@@ -74,12 +74,12 @@ def wrap(source: Path, new: Additions) -> Wrapped:
     wrapped.sample = _example(wrapped.schema)
     if wrapped.sample:
         new.notes.append(
-            f"The sample and the scenario have made-up values for {', '.join(wrapped.sample)}: put in real ones."
+            f"The sample and the scenario have placeholders for {', '.join(wrapped.sample)}. Replace them."
         )
     new.notes.append(
-        "The role's own calls are not in deploy/rbac yet: `rolecall rbac -A` prints them after `molecule test`."
+        "deploy/rbac has no rules for the role's API calls yet. `rolecall rbac -A` prints them after `molecule test`."
     )
-    new.notes.append("It can reach only its resource's namespace, unless you take `confined` out of its watch.")
+    new.notes.append("The role can reach only its resource's namespace, unless you remove `confined` from its watch.")
     return wrapped
 
 
@@ -114,20 +114,20 @@ def _camel(name: str) -> str:
     return re.sub(r"(?<=[a-z0-9])_([a-z])", lambda found: found[1].upper(), name)
 
 
-def _field(name: str, wrapped: Wrapped) -> str:
-    return _camel(name) if wrapped.renames and snake_case.convert(_camel(name)) == name else name
+def _field(name: str, wrapped: WrappedRole) -> str:
+    return _camel(name) if wrapped.camel_case and snake_case.convert(_camel(name)) == name else name
 
 
-def _can_be_renamed(options: Object) -> bool:
-    """Whether each name comes back whole from the operator's renaming."""
+def _can_use_camel_case(options: Object) -> bool:
+    """Whether the operator's conversion to snake_case would give every variable its original name back."""
     return all(
         name in (snake_case.convert(_camel(name)), snake_case.convert(name))
-        and _can_be_renamed(option.get("options") or {})
+        and _can_use_camel_case(option.get("options") or {})
         for name, option in options.items()
     )
 
 
-def _object(options: Object, path: str, wrapped: Wrapped) -> Object:
+def _object(options: Object, path: str, wrapped: WrappedRole) -> Object:
     properties, required = {}, []
     for name, option in options.items():
         key = _field(name, wrapped)
@@ -140,7 +140,7 @@ def _object(options: Object, path: str, wrapped: Wrapped) -> Object:
     return {"type": "object"} | ({"required": required} if required else {}) | {"properties": properties}
 
 
-def _schema(option: Object, path: str, wrapped: Wrapped) -> Object:
+def _schema(option: Object, path: str, wrapped: WrappedRole) -> Object:
     kind = option.get("type", "str")
     if kind == "list":
         item = {"type": option.get("elements", "raw")} | {
@@ -163,7 +163,10 @@ def _schema(option: Object, path: str, wrapped: Wrapped) -> Object:
 
 
 def _can_be_default(value: object, schema: Object) -> bool:
-    """Otherwise the field has none, and the role's own applies. A mapping's keys would need renaming."""
+    """Whether the value can be the CRD's default. If not, the role's own default applies.
+
+    A mapping never can, because its keys would have to be converted to camelCase.
+    """
     if schema.get("type") == "array":
         return isinstance(value, list) and all(_can_be_default(item, schema["items"]) for item in value)
     wanted = _PYTHON_TYPES.get(schema.get("type", ""))
@@ -171,11 +174,14 @@ def _can_be_default(value: object, schema: Object) -> bool:
     return bool(fits) and value in schema.get("enum", [value]) and not re.search(r"\{[{%]", str(value))
 
 
-def _secret_reference(name: str, key: str, option: Object, wrapped: Wrapped) -> Object:
-    """A password does not belong in a spec, so the watch reads it from a Secret beside the resource."""
-    place = f"namespace=cr.metadata.namespace, resource_name=cr.spec.{key}.name"
+def _secret_reference(name: str, key: str, option: Object, wrapped: WrappedRole) -> Object:
+    """The schema of a Secret reference that replaces a no_log option, because a password must not be in a spec.
+
+    Also adds a variable to the watch, which reads the value from that Secret in the resource's namespace.
+    """
+    location = f"namespace=cr.metadata.namespace, resource_name=cr.spec.{key}.name"
     missing = f"undef('spec.{key}: there is no Secret ' ~ cr.spec.{key}.name ~ ' with the key ' ~ cr.spec.{key}.key)"
-    secret = f"query('kubernetes.core.k8s', kind='Secret', {place})[0].data[cr.spec.{key}.key] | default({missing})"
+    secret = f"query('kubernetes.core.k8s', kind='Secret', {location})[0].data[cr.spec.{key}.key] | default({missing})"
     wrapped.secret_fields.append(key)
     default = option.get("default")
     otherwise = repr(default) if isinstance(default, str) and not re.search(r"\{[{%]|\\", default) else "''"

@@ -1,4 +1,4 @@
-"""Renders templates, and adds files to a project: all of them or none, and never over one that exists."""
+"""Renders templates, and adds files to a project. If any of them exists already, it writes none."""
 
 import json
 import re
@@ -13,7 +13,7 @@ import yaml
 from rolecall.errors import UsageError
 from rolecall.util import safe_yaml
 
-# With other brackets, since what is rendered is full of Ansible's Jinja.
+# The delimiters are not the usual ones, because the generated files contain Ansible's own Jinja.
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
     variable_start_string="<<",
@@ -30,7 +30,7 @@ _TEMPLATES = jinja2.Environment(
 
 class _Dumper(yaml.SafeDumper):
     def increase_indent(self, flow: bool = False, indentless: bool = False) -> None:
-        super().increase_indent(flow, False)  # as linters want lists
+        super().increase_indent(flow, False)  # indent list items, as yamllint expects
 
 
 def as_yaml(data: object) -> str:
@@ -45,13 +45,18 @@ def render(template: str, **values: Any) -> bytes:
 
 @dataclass
 class Additions:
+    """The changes to a project, collected first and then written together."""
+
     folder: Path
     files: dict[str, bytes] = field(default_factory=dict)
-    extended: dict[str, bytes] = field(default_factory=dict)  # what goes at the end of a file that exists
+    extended: dict[str, bytes] = field(default_factory=dict)  # text to append to existing files
     notes: list[str] = field(default_factory=list)
 
     def extend_list(self, name: str, lines: str, key: str | None = None) -> None:
-        """Adds an item to the list that the file ends with. If that is not how the file reads, the user is asked to."""
+        """Appends items to the YAML list at the end of a file, keeping its formatting.
+
+        If the result would not parse as expected, it adds a note that asks the user to do it.
+        """
         file = self.folder / name
         try:
             old = file.read_bytes()
@@ -59,12 +64,12 @@ class Additions:
             item = "".join(
                 f"{min(indent, default='')}{line}" if line.strip() else line for line in lines.splitlines(True)
             )
-            more = ("" if old.endswith(b"\n") or not old else "\n") + item
-            more = more.replace("\n", "\r\n") if b"\r\n" in old else more
-            before, after = (safe_yaml.load(text) for text in (old, old + more.encode()))
+            addition = ("" if old.endswith(b"\n") or not old else "\n") + item
+            addition = addition.replace("\n", "\r\n") if b"\r\n" in old else addition
+            before, after = (safe_yaml.load(text) for text in (old, old + addition.encode()))
             expected = [*((before[key] if key else before) or []), *yaml.safe_load(lines)]
             if after == ({**before, key: expected} if key else expected):
-                self.extended[name] = more.encode()
+                self.extended[name] = addition.encode()
                 return
         except (OSError, ValueError, TypeError, KeyError, yaml.YAMLError):
             pass
@@ -75,7 +80,7 @@ class Additions:
         if blocked:
             more = f" and {len(blocked) - 3} more" if len(blocked) > 3 else ""
             raise UsageError(
-                f"Nothing was written, since these exist: {', '.join(blocked[:3])}{more}. Move them away first."
+                f"Nothing was written. These files exist: {', '.join(blocked[:3])}{more}. Move them away first."
             )
         try:
             for name, content in {**self.files, **self.extended}.items():

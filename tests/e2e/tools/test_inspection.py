@@ -1,4 +1,4 @@
-"""status, logs and catalog, on a kind that the commands know nothing of."""
+"""`status`, `logs` and `catalog`, tested on a kind that they have no special code for."""
 
 import contextlib
 import json
@@ -53,12 +53,12 @@ def following(namespace, file, *arguments):
         process.wait()
 
 
-def test_from_a_red_status_to_the_failing_line_under_the_callers_own_rights(namespace, operate, tmp_path):
+def test_status_and_logs_show_the_failing_line_with_only_a_viewers_rbac(namespace, operate, tmp_path):
     operator = start(namespace, operate)
     shown = " ".join(namespace.rolecall("status", "probes", "one").stdout.split())
     assert "/one: Ready" in shown and "shard-0 first master second replica" in shown and "d ago)" in shown
     (log,) = namespace.list("runlogs")
-    for word in ("a", "b"):  # each wakes it for a run that changes nothing
+    for word in ("a", "b"):  # each triggers a run that changes nothing
         runs = len(operator.finished("one"))
         namespace.kubectl("label", "--overwrite", "secret/login", f"touched={word}")
         eventually(lambda runs=runs: len(operator.finished("one")) > runs)
@@ -117,7 +117,7 @@ def test_a_run_that_hangs_is_shown_and_followed(namespace, operate, tmp_path):
     assert logs().count("Write the size") == 2
 
 
-def test_the_lists_give_real_states_and_the_operator(namespace, operate):
+def test_catalog_and_status_list_states_and_operators(namespace, operate):
     operator = start(namespace, operate, "--leader-election-id=probes")
     namespace.apply(probe("broken", size=13), probe("resting", size=1))
     namespace.kubectl("annotate", "probe/resting", "rolecall.dev/paused=true")
@@ -137,7 +137,7 @@ def test_the_lists_give_real_states_and_the_operator(namespace, operate):
     assert "probe/one Pending (no operator)" in " ".join(namespace.rolecall("status", "probe").stdout.split())
 
 
-def test_as_a_plugin_of_kubectl(namespace, probe_crd):
+def test_the_kubectl_plugin_with_completion_colour_and_errors(namespace, probe_crd):
     app = {"apiVersion": "rolecall.dev/v1alpha1", "kind": "App", "metadata": {"name": "web"}, "spec": {"image": "none"}}
     namespace.apply(app)
     options = {"env": namespace.cluster.environment | {"TERM": "xterm", "NO_COLOR": ""}, "check": False}
@@ -151,12 +151,12 @@ def test_as_a_plugin_of_kubectl(namespace, probe_crd):
         == "app/web"
     )
 
-    near, far = pty.openpty()
-    subprocess.run([ROLECALL, "status", "-n", namespace.name], stdout=far, env=options["env"], check=True)
-    os.close(far)
-    assert "\x1b[33mPending" in os.read(near, 2**16).decode()
-    os.close(near)
+    terminal, program_side = pty.openpty()
+    subprocess.run([ROLECALL, "status", "-n", namespace.name], stdout=program_side, env=options["env"], check=True)
+    os.close(program_side)
+    assert "\x1b[33mPending" in os.read(terminal, 2**16).decode()
+    os.close(terminal)
 
-    for words, said in (("app/nothing", "/nothing does not exist"), ("redisclustr/x", "Did you mean rediscluster")):
+    for words, message in (("app/nothing", "/nothing does not exist"), ("redisclustr/x", "Did you mean rediscluster")):
         result = namespace.rolecall("status", words, check=False)
-        assert result.returncode == 1 and said in result.stderr
+        assert result.returncode == 1 and message in result.stderr

@@ -16,12 +16,12 @@ def test_the_wheel_works_away_from_the_checkout(namespace, tmp_path):
     tops = {name.split("/")[0] for name in zipfile.ZipFile(wheel).namelist() if ".dist-info/" not in name}
     assert tops == {"rolecall", "rolecall_jobs", "rolecall_sandbox", "rolecall_tools", "ansible_collections"}
 
-    # The dependencies are lent by this environment; its link to the checkout, a .pth file, is not followed.
+    # The new venv uses this one's dependencies. Python does not follow this one's .pth link to the checkout.
     run([sys.executable, "-m", "venv", "--without-pip", tmp_path / "venv"])
     python = tmp_path / "venv/bin/python"
     run([sys.executable, "-m", "pip", "--python", python, "install", "--no-deps", "--no-index", wheel])
     (packages,) = tmp_path.glob("venv/lib/*/site-packages")
-    (packages / "lent.pth").write_text(os.linesep.join(site.getsitepackages()))
+    (packages / "dependencies.pth").write_text(os.linesep.join(site.getsitepackages()))
 
     shutil.copy(ROOT / "molecule/app/resource.yaml", tmp_path)
     role = packages / "ansible_collections/rolecall/ops/roles/app/tasks/main.yml"

@@ -1,4 +1,4 @@
-"""From a wheel and from a git URL, each in a new environment with all of its dependencies."""
+"""Installs rolecall from a wheel and from a git URL, each into a new venv with all its dependencies."""
 
 import sys
 

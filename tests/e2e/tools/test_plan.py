@@ -5,7 +5,7 @@ import json
 from tests.support.project import applying, config_map, probe
 
 
-def everything(namespace):
+def resource_versions(namespace):
     found = namespace.list("probes,configmaps,secrets,pods,runlogs")
     return {(each["kind"], each["metadata"]["name"]): each["metadata"]["resourceVersion"] for each in found}
 
@@ -26,15 +26,24 @@ def test_a_new_spec_and_an_edited_role_are_shown_as_diffs(namespace, project):
     assert [each["action"] for each in namespace.ask("plan", "-f", file, **options)["plans"][0]["objects"]] == [
         "create"
     ] * 3
+    brief, full = (namespace.rolecall("plan", "-f", file, *flags, **options).stdout for flags in ([], ["--diff"]))
+    assert brief.splitlines()[:2] == [
+        f"Plan for Probe {namespace.name}/one",
+        "Objects: 3 to create, 0 to change, 0 to delete.",
+    ]
+    assert f"create ConfigMap {namespace.name}/settings" in brief and "Add --diff" in brief
+    assert "+kind: ConfigMap" not in brief and "+kind: ConfigMap" in full
+    assert "+  pin: '********'" in full and not any(value in full for value in ("1111", "MTExMQ"))
     assert not namespace.list("probes")
     namespace.rolecall("converge", "-f", file, **options)
-    before = everything(namespace)
+    before = resource_versions(namespace)
     assert "Nothing would change" in namespace.rolecall("plan", "-f", file, **options).stdout
 
     file.write_text(json.dumps(probe(size=2)))
     shown = namespace.rolecall("plan", "-f", file, **options).stdout
     lines = {" ".join(line.split()) for line in shown.splitlines()}
     assert {"- size: '1'", "+ size: '2'", "- extra: 'yes'", "+ pin: '******** (changed)'"} <= lines
+    assert "Objects: 0 to create, 3 to change, 0 to delete." in lines and "--diff" not in shown
     assert not any(value in shown for value in ("1111", "2222", "MTExMQ", "MjIyMg"))
 
     project.tasks(role + "- kubernetes.core.k8s: {state: absent, kind: Secret, name: pin, namespace: '{{ ns }}'}")
@@ -46,7 +55,7 @@ def test_a_new_spec_and_an_edited_role_are_shown_as_diffs(namespace, project):
     project.tasks("- debug: {msg: '{{ no_such_thing }}'}")
     result = namespace.rolecall("plan", "probe/one", check=False, **options)
     assert result.returncode == 1 and "roles/probe/tasks/main.yml:1" in result.stdout
-    assert everything(namespace) == before
+    assert resource_versions(namespace) == before
 
 
 def test_tasks_that_ignore_check_mode_still_change_nothing(namespace, project):
@@ -67,7 +76,7 @@ def test_tasks_that_ignore_check_mode_still_change_nothing(namespace, project):
             - rolecall.ops.event: {reason: Said, message: Something}
             - kubernetes.core.k8s_exec: {namespace: "{{ ns }}", pod: web, command: touch /tmp/touched}
     """)
-    before = everything(namespace)
+    before = resource_versions(namespace)
     file = project.write("one.yaml", json.dumps(probe() | {"metadata": {"name": "one", "lables": {"a": "b"}}}))
     assert namespace.rolecall("plan", "-f", file, check=False).stderr == 'Error: unknown field "metadata.lables"\n'
     result = namespace.rolecall("plan", "probe/one", "-o", "json", cwd=project.folder, check=False)
@@ -75,5 +84,5 @@ def test_tasks_that_ignore_check_mode_still_change_nothing(namespace, project):
     assert (result.returncode, plan["result"]) == (3, "incomplete"), plan
     assert [each["action"] for each in plan["objects"]] == ["create", "change", "delete", "delete"]
     assert "'Touch a file'" in plan["unforeseen"][0] and "exec on pods/web" in plan["unforeseen"][1]
-    assert everything(namespace) == before and not namespace.events("probe/one")
+    assert resource_versions(namespace) == before and not namespace.events("probe/one")
     assert namespace.kubectl("exec", "web", "--", "ls", "/tmp").stdout == ""

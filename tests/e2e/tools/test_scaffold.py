@@ -1,4 +1,4 @@
-"""New projects, as they come."""
+"""Generated projects work without any edit."""
 
 import base64
 import textwrap
@@ -39,7 +39,7 @@ TASKS = """
 """
 
 
-def test_both_sorts_of_kind_pass_their_scenarios_and_the_linter_untouched(namespace, tmp_path):
+def test_a_generated_and_a_wrapped_role_pass_molecule_and_their_drills(namespace, tmp_path):
     role, project = tmp_path / "notice", tmp_path / "My Project"
     files = {
         "meta/argument_specs.yml": OPTIONS,

@@ -6,9 +6,7 @@ from tests.support import tutorial
 pytestmark = pytest.mark.slow
 
 
-def test_the_tutorial_works_and_its_operator_needs_only_the_rights_that_rbac_prints(
-    namespace, start_operator, tmp_path
-):
+def test_the_tutorial_works_and_its_operator_needs_only_the_rules_that_rbac_prints(namespace, start_operator, tmp_path):
     project = tutorial.follow(tmp_path, namespace.cluster.environment)
     (role,) = yaml.safe_load_all(namespace.cluster.rolecall("rbac", cwd=project).stdout)
     verbs = {resource: rule["verbs"] for rule in role["rules"] for resource in rule["resources"]}

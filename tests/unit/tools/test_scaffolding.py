@@ -26,13 +26,13 @@ def test_nothing_is_overwritten_and_a_refusal_writes_nothing(folder):
     (folder / "roles/gadget/tasks").mkdir(parents=True)
     (folder / "roles/gadget/tasks/main.yml").write_text("mine")
     before = contents(folder)
-    for again in (
+    for attempt in (
         lambda: create(folder),
         lambda: create(folder, "Gadget"),
         lambda: new_project.additions(folder, "a.b", None),
     ):
         with pytest.raises(UsageError):
-            again()
+            attempt()
     assert contents(folder) == before and (folder / "README.md").read_text() == "mine"
 
 
@@ -45,7 +45,7 @@ def test_a_bad_name_says_which_option(folder, option, value):
 
 
 @pytest.mark.parametrize("text", ["- collection: rolecall.ops", "  - collection: rolecall.ops\r\n# the end\r\n"])
-def test_a_watch_is_added_to_the_file_as_it_was_saved(folder, text):
+def test_a_watch_is_appended_with_the_files_own_indentation_and_line_endings(folder, text):
     (folder / "watches.yaml").write_bytes(text.encode())
     create(folder, "Policy")
     assert (folder / "watches.yaml").read_bytes().startswith(text.encode())
@@ -78,7 +78,7 @@ def test_install_deploys_the_projects_own_manifests(folder, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("entry", "said"),
+    ("entry", "message"),
     [
         ("{collection: rolecall}", "collection: write its namespace and name"),
         ("{collection: kubernetes.core}", "brings no watches.yaml"),
@@ -89,14 +89,14 @@ def test_install_deploys_the_projects_own_manifests(folder, monkeypatch):
         ("{collection: rolecall.ops, writes: [deployments]}", "writes[0]: write a kind"),
     ],
 )
-def test_a_wrong_line_for_a_collection_says_the_fix(tmp_path, entry, said):
+def test_an_invalid_collection_entry_is_reported_with_its_fix(tmp_path, entry, message):
     (tmp_path / "watches.yaml").write_text(f"- {entry}")
     with pytest.raises(UsageError) as refusal:
         watches_file.load(tmp_path / "watches.yaml")
-    assert said in str(refusal.value)
+    assert message in str(refusal.value)
 
 
-def test_keys_beside_a_collection_replace_its_own(tmp_path):
+def test_keys_next_to_collection_override_its_watches(tmp_path):
     (tmp_path / "watches.yaml").write_text("- {collection: rolecall.ops, kinds: [RedisCluster], reconcilePeriod: 5m}")
     (watch,) = watches_file.load(tmp_path / "watches.yaml")
     assert (watch.reconcile_period, watch.confined, watch.finalizer.name) == (300, True, "rolecall.dev/delete-data")
