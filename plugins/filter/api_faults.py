@@ -23,6 +23,12 @@ def passing_fault(result: Object) -> str:
     return next((text for text in messages if _TEMPORARY.search(text) and _UNKNOWN_FIELD not in text), "")
 
 
+def failure_message(result: Object) -> str:
+    """Why a task failed. For a loop, this is the first failed item's message, not "One or more items failed"."""
+    failed = [item for item in result.get("results", []) if isinstance(item, dict) and item.get("failed")]
+    return next((str(each["msg"]) for each in (*failed, result) if each.get("msg")), "it gave no message")
+
+
 def may_be_failing(cr: Object) -> bool:
     """Whether the status shows that the last run failed. Stalled counts too, because its reason may hide a failure."""
     return condition(cr, "Stalled").get("status") == "True" or condition(cr, "Ready").get("reason") in _FAILED
@@ -30,4 +36,4 @@ def may_be_failing(cr: Object) -> bool:
 
 class FilterModule:
     def filters(self) -> dict[str, Callable[..., Any]]:
-        return {"may_be_failing": may_be_failing, "passing_fault": passing_fault}
+        return {"failure_message": failure_message, "may_be_failing": may_be_failing, "passing_fault": passing_fault}

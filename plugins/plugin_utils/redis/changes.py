@@ -21,7 +21,10 @@ def pod_removals(cluster: ClusterState) -> list[dict[str, Any]]:
         holds_data = any(
             node["slots"] or (node["role"] == "master" and node["has_keys"]) for node in leaving if node["reachable"]
         )
-        never_stored = never_formed or all(node["volume"] == "none" and not node["scheduled"] for node in leaving)
+        # If the record of `formed` was lost, a silent pod that has been ready may have the only copy of its data.
+        may_have_served = any(node["has_been_ready"] and not node["reachable"] for node in leaving)
+        never_started = all(node["volume"] == "none" and not node["scheduled"] for node in leaving)
+        never_stored = never_started or (never_formed and not may_have_served)
         last_copy = any(node["volume"] == "deleted" and not node["leaving"] for node in slot_owners(shard))
         busy = any(node["busy"] for node in leaving)
         if leaving and not (holds_data or last_copy or busy) and (never_stored or settled):

@@ -121,7 +121,7 @@
     reason: HealingFailed
     message: >-
       {{ __redis_cluster_health.message }} These steps failed and will be retried:
-      {{ __redis_cluster_failures | join('; ') | truncate(1000) }}
+      {{ __redis_cluster_failures | join('; ') }}
     requeue_after: 3s
   when: __redis_cluster_failures is defined and not __redis_cluster_health.stalled
 

@@ -2,10 +2,10 @@
 - name: step_failed | Add the failure to this run's list
   ansible.builtin.set_fact:
     __redis_cluster_failures: >-
-      {{ __redis_cluster_failures | default([]) + [ansible_failed_task.name ~ ': ' ~ ansible_failed_result.msg | default('no message')] }}
+      {{ __redis_cluster_failures | default([]) + [ansible_failed_task.name ~ ': ' ~ ansible_failed_result | rolecall.ops.failure_message] }}
 
 - name: step_failed | Record the failure
   rolecall.ops.event:
     type: Warning
     reason: HealingFailed
-    message: "{{ __redis_cluster_failures | last | truncate(900) }}"
+    message: "{{ __redis_cluster_failures | last }}"

@@ -20,4 +20,4 @@
       when: ansible_failed_result | rolecall.ops.passing_fault is truthy
     - name: try_pod | Report the rejection as a spec error
       ansible.builtin.set_fact:
-        __redis_cluster_spec_errors: ["Correct spec.podTemplate or spec.resources: {{ ansible_failed_result.msg }}"]
+        __redis_cluster_spec_errors: ["{{ ansible_failed_result.msg }}. Correct spec.podTemplate or spec.resources."]

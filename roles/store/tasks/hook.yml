@@ -62,4 +62,4 @@
           message: >-
             The hook {{ __store_hook }} failed in '{{ ansible_failed_task.name | default('') }}':
             {{ 'its output is hidden by no_log' if ansible_failed_task.no_log | default(false) is truthy
-               else ansible_failed_result.msg | default('it gave no message') }}
+               else ansible_failed_result | rolecall.ops.failure_message }}

@@ -1,7 +1,7 @@
 """The plan and the reported health, for observations that the tests build."""
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from plugins.filter.redis_health import redis_health
@@ -119,6 +119,7 @@ indexes = st.sets(st.integers(0, 5))
 
 
 @given(st.sets(st.integers(0, 5), max_size=5), indexes, indexes, indexes, st.booleans())
+@example({0, 2, 4}, {1, 3, 5}, {1, 3, 5}, set(), False)
 def test_whatever_is_lost_no_step_puts_the_remaining_data_at_risk(wiped, silent, leaving, lost, formed):
     nodes = wipe(healthy_cluster(), *wiped)
     for index, node in enumerate(nodes):
@@ -279,7 +280,8 @@ def test_a_pod_that_may_not_return_to_its_volume_moves_only_if_its_data_is_serve
 
 
 def test_a_cluster_that_is_too_large_to_form_can_be_shrunk():
-    nodes = [*new_cluster(), new_node(3, 0) | {"leaving": True}, new_node(3, 1) | {"leaving": True, "reachable": False}]
+    pending = {"leaving": True, "reachable": False, "has_been_ready": False}
+    nodes = [*new_cluster(), new_node(3, 0) | {"leaving": True}, new_node(3, 1) | pending]
     assert redis_plan(nodes, False)["remove_pods"][0]["shard"] == 3
     assert not redis_plan(nodes, True)["remove_pods"]
 

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from plugins.filter.api_faults import passing_fault
+from plugins.filter.api_faults import failure_message, passing_fault
 
 
 def quoted(code, message="no"):
@@ -24,3 +24,9 @@ def test_a_temporary_helm_error_is_recognised_by_its_message():
 )
 def test_a_permanent_error_is_not_temporary(message):
     assert not passing_fault({"msg": message})
+
+
+def test_a_failed_loop_is_explained_by_its_failed_item():
+    items = [{"msg": "fine"}, {"failed": True, "msg": "refused"}]
+    assert failure_message({"msg": "One or more items failed", "results": items}) == "refused"
+    assert (failure_message({"msg": "plain"}), failure_message({})) == ("plain", "it gave no message")
