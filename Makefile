@@ -11,7 +11,7 @@ PYTEST = env -u ROLECALL_SANDBOX pytest
 # Each file stays on one worker, because the tests in a file may share a store and run in order.
 BY_FILE = --dist loadfile --no-loadscope-reorder
 
-.PHONY: demo check lint test-no-cluster test test-contract test-long drill test-cluster test-newest bench venv
+.PHONY: demo check lint test-no-cluster test test-contract test-long drill test-cluster test-newest docs bench venv
 
 demo: venv  ## Start the sandbox and the operator, build Redis and etcd, take a backup, and heal a lost member
 	@examples/demo.sh
@@ -24,6 +24,7 @@ lint: venv
 	ruff format --check
 	mypy
 	lint-imports --no-logo
+	mkdocs build --strict
 	ansible-lint
 
 test-no-cluster: venv
@@ -50,6 +51,9 @@ test-cluster: venv  ## The bundled kinds on your own three-node cluster: CONTEXT
 
 test-newest: .venv-newest/installed  ## Compare the warm engine with stock Ansible on the newest supported ansible-core
 	env -u ROLECALL_SANDBOX .venv-newest/bin/pytest tests/engine/test_same_results.py tests/engine/test_sdk_*.py -k 'not bundled_roles'
+
+docs: venv  ## Serve the manual at http://127.0.0.1:8000
+	mkdocs serve
 
 bench: venv  ## About 35 minutes. ARGS="--peer PATH" adds an ansible-operator binary; ARGS=--help lists the rest
 	python -m benchmarks $(ARGS)
