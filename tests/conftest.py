@@ -13,7 +13,7 @@ import pytest
 
 pytest.register_assert_rewrite("tests.support")
 
-from tests.support.cluster import ROOT, Namespace, named, sandbox  # noqa: E402
+from tests.support.cluster import ROOT, Namespace, named_cluster, sandbox  # noqa: E402
 from tests.support.operator import Deployed, Operator  # noqa: E402
 from tests.support.project import Project  # noqa: E402
 
@@ -50,7 +50,7 @@ def needs_cluster():
 @pytest.fixture(scope="session")
 def cluster(needs_cluster, tmp_path_factory):
     folder, context = tmp_path_factory.mktemp("sandbox"), os.environ.get("TEST_CONTEXT")
-    with named(context, folder) if context else sandbox(folder) as cluster:
+    with named_cluster(context, folder) if context else sandbox(folder) as cluster:
         yield cluster
 
 

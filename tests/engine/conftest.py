@@ -1,3 +1,5 @@
+"""Fixtures that run playbooks on a real engine, without the rest of the operator."""
+
 import asyncio
 import contextlib
 import dataclasses
@@ -30,7 +32,7 @@ class Run:
 
 
 class Driver:
-    """An engine on a loop of its own, for tests that are not asynchronous."""
+    """A blocking interface to an engine whose event loop runs in another thread."""
 
     def __init__(self, loop, engine, core):
         self._loop, self._engine, self._core = loop, engine, core
@@ -49,15 +51,16 @@ class Driver:
         return Run(self.start(job, events).result(), events)
 
 
-@pytest.fixture
-def start_engine():
+@contextlib.contextmanager
+def _engines():
+    """Yields a function that starts an engine. Afterwards, stops them all."""
     loop = asyncio.new_event_loop()
     thread = threading.Thread(target=loop.run_forever)
     thread.start()
     stack = contextlib.AsyncExitStack()
 
     def start(project, warm=True, core=None):
-        """With `core`, every job runs on that one."""
+        """If `core` is given, every job runs on that version of ansible-core."""
         entering = stack.enter_async_context(runner.started(project, 2, warm))
         return Driver(loop, asyncio.run_coroutine_threadsafe(entering, loop).result(), core)
 
@@ -69,11 +72,38 @@ def start_engine():
 
 
 @pytest.fixture
-def role(start_engine, tmp_path, monkeypatch):
-    monkeypatch.setenv("ANSIBLE_GATHERING", "explicit")
-    role = Role(Project(tmp_path / "project"), start_engine)
-    yield role
+def start_engine():
+    with _engines() as start:
+        yield start
+
+
+@contextlib.contextmanager
+def _role(folder):
+    with pytest.MonkeyPatch.context() as patch, _engines() as start:
+        patch.setenv("ANSIBLE_GATHERING", "explicit")
+        role = Role(Project(folder), start)
+        yield role
     shutil.rmtree(role.folder.parent, ignore_errors=True)
+
+
+@pytest.fixture(scope="module")
+def _module_role(tmp_path_factory):
+    with _role(tmp_path_factory.mktemp("project")) as role:
+        yield role
+
+
+@pytest.fixture
+def role(_module_role):
+    """An empty role on engines that the module's tests share, because a fork server takes two seconds to start."""
+    _module_role.reset()
+    return _module_role
+
+
+@pytest.fixture
+def isolated_role(tmp_path):
+    """An empty role on new engines. Use it to change the environment or ansible.cfg, or to test a first run."""
+    with _role(tmp_path / "project") as role:
+        yield role
 
 
 @pytest.fixture(params=[ansible_core.CURRENT, ansible_core.SDK])

@@ -1,4 +1,4 @@
-"""What real runs see of the collections, and what they say of a plugin that is not there."""
+"""Which collections a real run can use, and the error it reports for a missing plugin."""
 
 import asyncio
 import dataclasses
@@ -16,8 +16,8 @@ from tests.support.collections import install, watch, write
 
 SECRET = "hunter2"
 GENERAL = "needs the collection community.general: add that to requirements.yml"
-# Each fails, and is rescued, so that one run shows them all.
-HIDDEN = {
+# Tasks that fail under no_log, with what the message must contain. Each is rescued, so that one run covers them all.
+FAILING_TASKS = {
     'debug: {msg: "{{ password | json_query(password) }}"}': f"json_query {GENERAL}",
     'debug: {msg: "{{ item | community.general.dict_kv(1) }}"}, loop: [1, 2]': f"community.general.dict_kv {GENERAL}",
     'debug: {msg: "{{ password | to_jsn if password else 0 }}"}': "to_jsn was not found: correct its name",
@@ -40,7 +40,7 @@ def _own_collections_path(tmp_path, monkeypatch):
 
 
 def run_each(project, warm=True, overlay=None):
-    """The outcome of one run of each watch."""
+    """Runs each entry of watches.yaml once, and returns the outcomes."""
     watches = watches_file.load(project / "watches.yaml")
 
     async def work():
@@ -67,24 +67,26 @@ BOTH_CORES = watch("New") + watch("Old", "role: thing")
 
 @pytest.mark.parametrize("warm", [True, False])
 def test_a_missing_plugin_is_named_under_no_log_and_nothing_else_is(tmp_path, warm):
-    tasks = [f"- {{block: [{{{task}, no_log: true}}], rescue: [meta: noop]}}" for task in HIDDEN]
+    tasks = [f"- {{block: [{{{task}, no_log: true}}], rescue: [meta: noop]}}" for task in FAILING_TASKS]
     files = {
         "Dockerfile": "FROM rolecall",
         "watches.yaml": BOTH_CORES,
-        "roles/thing/tasks/main.yml": "\n".join([*tasks, f"- {{{next(iter(HIDDEN))}, no_log: true, name: Last}}"]),
+        "roles/thing/tasks/main.yml": "\n".join(
+            [*tasks, f"- {{{next(iter(FAILING_TASKS))}, no_log: true, name: Last}}"]
+        ),
         "roles/thing/templates/broken.j2": "a: {{ password | community.general.counter }}",
     }
     write(tmp_path, files)
     for result in run_each(tmp_path, warm):
-        failed = [step.message for step in result.tasks if step.result == "failed"]
-        for (task, expected), said in zip(HIDDEN.items(), failed[:-1], strict=True):
-            assert expected in said if expected else said == "its output is hidden by no_log", task
+        failed = [each.message for each in result.tasks if each.result == "failed"]
+        for (task, expected), message in zip(FAILING_TASKS.items(), failed[:-1], strict=True):
+            assert expected in message if expected else message == "its output is hidden by no_log", task
         assert result.failure.message.startswith("Task 'Last' (roles/thing/tasks/main.yml:")
         assert f"json_query {GENERAL}" in result.failure.message
         assert SECRET not in repr(result)
 
 
-def test_a_run_sees_what_is_listed_or_installed_and_no_more_of_the_bundle(tmp_path, monkeypatch):
+def test_a_run_sees_listed_and_installed_collections_but_not_the_rest_of_the_ansible_package(tmp_path, monkeypatch):
     install(tmp_path / "installed", "by.galaxy", dependencies={"ansible.utils": "*"})
     install(tmp_path / "site", "by.pip")
     monkeypatch.setenv("PYTHONPATH", str(tmp_path / "site"))
@@ -105,21 +107,21 @@ def test_a_run_sees_what_is_listed_or_installed_and_no_more_of_the_bundle(tmp_pa
 
 
 @pytest.mark.parametrize(
-    ("task", "said"),
+    ("task", "plugin"),
     [
         ("ini_file: {}", "The module ini_file"),
         ("{include_tasks: module.yml, no_log: true}", "The module community.general.ini_file"),
         ("{debug: {}, with_dig: [a], no_log: true}", "The lookup dig"),
     ],
 )
-def test_what_keeps_ansible_from_reading_a_task_comes_with_its_collection(tmp_path, task, said):
+def test_a_task_that_cannot_be_loaded_names_the_missing_collection(tmp_path, task, plugin):
     files = {"roles/thing/tasks/main.yml": f"- {task}", "roles/thing/tasks/module.yml": "- community.general.ini_file:"}
     write(tmp_path, files | {"Dockerfile": "", "watches.yaml": BOTH_CORES})
     for result in run_each(tmp_path, warm=False):
-        assert f"{said} {GENERAL}" in result.failure.message
+        assert f"{plugin} {GENERAL}" in result.failure.message
 
 
-def test_beside_an_old_kubernetes_core_the_newer_core_gets_ours_also_under_an_overlay(tmp_path, caplog):
+def test_the_current_core_uses_the_bundled_kubernetes_core_instead_of_an_old_one_even_with_an_overlay(tmp_path, caplog):
     caplog.set_level("INFO")
     install(tmp_path / "installed", "kubernetes.core", "2.4.0")
     which = "- fail: {msg: \"{{ 'ours' if 'kubernetes.core.k8s_config_resource_name' is filter else 'theirs' }}\"}"
@@ -135,7 +137,7 @@ def test_beside_an_old_kubernetes_core_the_newer_core_gets_ours_also_under_an_ov
 
 
 def test_an_overlay_is_refused_for_a_lookup_that_the_operator_lacks(tmp_path):
-    """Listing it does not help, as the image that runs was built before."""
+    """Listing the collection in requirements.yml does not help, because the running image is already built."""
     write(
         tmp_path,
         {"requirements.yml": "collections: [my.things]", "watches.yaml": watch(), "roles/thing/tasks/main.yml": "[]"},

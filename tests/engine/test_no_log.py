@@ -1,4 +1,4 @@
-"""Nothing that a run prints holds what a task under `no_log` has failed on."""
+"""When a task with `no_log` fails on a secret value, the run's output does not contain that value."""
 
 import pytest
 

@@ -14,8 +14,8 @@ from tests.support.cluster import ROOT, Namespace
 
 PROJECT = Path(__file__).with_name("project")
 
-# What differs between any two runs.
 _EVENT_KEYS = ("event", "stdout", "event_data")
+# Keys and text that differ between any two runs, and are left out of the comparison.
 _VOLATILE_KEY = re.compile(
     r"(\w+_)?uuid|pid|start|end|delta|duration|uid|resourceVersion|managedFields|creationTimestamp|time|ansible_job_id|jid|"
     r"results_file|_original_basename|ansible_(date_time|loadavg|uptime_seconds)|\w*offset|inode|[acm]time|"
@@ -23,7 +23,7 @@ _VOLATILE_KEY = re.compile(
 )
 _VOLATILE_TEXT = (
     (r"\r", ""),
-    (r'  File "[^\n]*\n(    [^\n]*\n)*|  File \\".*?\\n(    .*?\\n)*', ""),  # a module's frames, which 2.18 reports
+    (r'  File "[^\n]*\n(    [^\n]*\n)*|  File \\".*?\\n(    .*?\\n)*', ""),  # tracebacks, which 2.18 reports
     (r"/[^\s\"']*/run-\w+[^\s\"']*", "RUN"),
     (r"/[^\s\"']*/rolecall-\w+", "WORKSPACE"),
     (r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", "UID"),
@@ -37,7 +37,7 @@ _IMPORT_NOISE = re.compile(r".*(Deprecation|Future)Warning.*|  from \S+ import .
 
 
 def comparable(events, *names):
-    """`names` are replaced too."""
+    """Returns the events without the parts that differ between runs, which include the given `names`."""
 
     def clean(value):
         if isinstance(value, dict):
@@ -50,7 +50,7 @@ def comparable(events, *names):
         return value
 
     kept = [event for event in events if not (event["event"] == "verbose" and _IMPORT_NOISE.fullmatch(event["stdout"]))]
-    kept = [event for event in kept if event["event"] != "runner_on_async_poll"]  # as many as the clock allows
+    kept = [event for event in kept if event["event"] != "runner_on_async_poll"]  # their number depends on timing
     return [clean({key: event.get(key) for key in _EVENT_KEYS}) for event in kept]
 
 
@@ -71,7 +71,8 @@ def assert_same(warm, stock):
     assert len(warm) == len(stock) > 5
 
 
-def assert_fast_except_where_named(run):
+def assert_only_stock_tasks_fell_back(run):
+    """Exactly the tasks named "Stock: ..." left the fast path, and no event shows the secret."""
     started = {event["event_data"]["task"] for event in run.events if event["event"] == "playbook_on_task_start"}
     assert {fallback.task for fallback in run.ending.fallbacks} == {
         name for name in started if name.startswith("Stock")
@@ -93,10 +94,10 @@ def test_ansibles_own_features(start_engine, tmp_path, core):
 
     _, stock = play(start_engine(PROJECT, warm=False, core=core))
     engine = start_engine(PROJECT, core=core)
-    for _ in range(2):  # the second inherits what the first compiled
+    for _ in range(2):  # the second run uses the templates that the first one cached
         run, warm = play(engine)
         assert_same(warm, stock)
-        assert_fast_except_where_named(run)
+        assert_only_stock_tasks_fell_back(run)
     reasons = {fallback.task: fallback.reason for fallback in run.ending.fallbacks}
     assert [reasons[f"Stock: {name}"] for name in ("async", "become", "unlisted")] == ["async", "become", "module"]
 
@@ -120,17 +121,18 @@ def test_kubernetes_core(start_engine, cluster, kubeconfig, core):
 
     (run, warm), (_, stock) = play(True), play(False)
     assert_same(warm, stock)
-    assert_fast_except_where_named(run)
+    assert_only_stock_tasks_fell_back(run)
 
 
 WATCHES = {watch.kind: watch for watch in watches_file.load(ROOT / "watches.yaml")}
-TOGETHER = [["App"], ["RedisCluster", "RedisBackup"], ["EtcdCluster", "EtcdBackup", "EtcdRestore"]]
-ELSEWHERE = ["ChartRelease", "Prometheus", "Stack"]  # their tests see that nothing is left to stock Ansible
+# The kinds in a group depend on each other, so their samples are applied together.
+KIND_GROUPS = [["App"], ["RedisCluster", "RedisBackup"], ["EtcdCluster", "EtcdBackup", "EtcdRestore"]]
+TESTED_ELSEWHERE = ["ChartRelease", "Prometheus", "Stack"]  # their tests check that no task falls back to stock
 
 
-@pytest.mark.parametrize("kinds", TOGETHER, ids=lambda kinds: kinds[0])
+@pytest.mark.parametrize("kinds", KIND_GROUPS, ids=lambda kinds: kinds[0])
 def test_the_bundled_roles(start_engine, namespace, kubeconfig, tmp_path, kinds):
-    assert sorted(WATCHES) == sorted(kind for group in [*TOGETHER, ELSEWHERE] for kind in group)
+    assert sorted(WATCHES) == sorted(kind for group in [*KIND_GROUPS, TESTED_ELSEWHERE] for kind in group)
     samples = {kind: yaml.safe_load((ROOT / f"deploy/samples/{kind.lower()}.yaml").read_text()) for kind in kinds}
     for sample in samples.values():
         sample["spec"].pop("nodePort", None)
@@ -139,13 +141,13 @@ def test_the_bundled_roles(start_engine, namespace, kubeconfig, tmp_path, kinds)
         "converge", "-f", tmp_path / "samples.yaml", "-n", namespace.name, "-o", "json", cwd=ROOT, check=False
     )
     assert "left to stock" not in converged.stderr
-    # The sample of a restore is for a cluster that has lost its quorum.
+    # The EtcdRestore sample is refused, because it is meant for a cluster that has lost its quorum.
     assert [each["ok"] for each in json.loads(converged.stdout)["resources"]] == [k != "EtcdRestore" for k in kinds]
 
     engines = {warm: start_engine(ROOT, warm) for warm in (True, False)}
     for kind, sample in samples.items():
         job = job_for(WATCHES[kind], namespace.get(f"{kind}.rolecall.dev/{sample['metadata']['name']}"), kubeconfig)
-        engines[True].run_job(job)  # with no proxy there are no owners, so this run takes them off
+        engines[True].run_job(job)  # without the proxy, the first run removes the ownerReferences
         warm, stock = (engine.run_job(job) for engine in engines.values())
         assert warm.ending.exit_code == 0 and not warm.ending.fallbacks
         assert_same(comparable(warm.events), comparable(stock.events))

@@ -22,14 +22,14 @@ def test_facts_that_are_gathered_later_are_seen_and_no_task_changes_them(role):
 
 
 @pytest.mark.parametrize("native", [False, True], ids=["classic", "native"])
-def test_a_list_that_is_rendered_twice_is_the_same_under_both_engines(role, monkeypatch, native):
+def test_a_list_that_is_rendered_twice_is_the_same_under_both_engines(isolated_role, monkeypatch, native):
     monkeypatch.setenv("ANSIBLE_JINJA2_NATIVE", str(native))
-    role.project.write(
+    isolated_role.project.write(
         "roles/probe/defaults/main.yml",
         yaml.safe_dump({"ports": "[{{ size }}, 2]", "words": "[{{ size }}, true]", "broken": "[{{ size }}"}),
     )
     templates = ["{{ ports.append(7) }}", "{{ ports | length }}", *["{{ words | type_debug }}", "{{ broken }}"] * 2]
-    warm, stock = (role.values(templates, {"size": 3}, warm=warm) for warm in (True, False))
+    warm, stock = (isolated_role.values(templates, {"size": 3}, warm=warm) for warm in (True, False))
     assert warm == stock
     assert warm[1:4] == ([2, "str", "[3"] if native else ["2", "list", "[3"])
 
@@ -45,8 +45,10 @@ def test_bytes_and_sets_in_the_result_of_a_fast_module_become_text_and_lists(rol
     assert found == {"key": ["café"], "unique": [1]}
 
 
-def test_the_distribution_that_the_warm_engine_remembers_is_what_stock_ansible_finds(role):
+def test_the_cached_distribution_facts_equal_those_of_stock_ansible(isolated_role):
     facts = "{{ ansible_facts | dict2items | selectattr('key', 'match', 'lsb|distribution') | items2dict }}"
-    stock, first, second = (role.values(facts, warm=warm, before=[{"setup": {}}]) for warm in (False, True, True))
+    stock, first, second = (
+        isolated_role.values(facts, warm=warm, before=[{"setup": {}}]) for warm in (False, True, True)
+    )
     assert stock["distribution"]
     assert stock == first == second

@@ -1,4 +1,8 @@
-"""In the sdk profile, text from a resource is never evaluated, and the role's own templates still are."""
+"""With the sdk profile, Jinja in a resource is never evaluated, while the role's own templates still are.
+
+In the test names, "text" is a string from the resource or from a task's result, and "stays text" means that Jinja in it
+is not evaluated. Otherwise anyone who can edit a resource could run code in the operator.
+"""
 
 import base64
 import json
@@ -10,7 +14,8 @@ import yaml
 from tests.support.sdk_role import ENGINES
 
 JINJA, EVALUATED = "{{6*7007}}", "42042"
-READINGS = [
+# A spec that contains JINJA in some form, and the expressions with which a role could read it.
+WAYS_TO_READ = [
     ({"text": JINJA}, ["text", "cr.spec.text | trim", "hostvars.localhost.text ~ ''", "lookup('vars', 'text') ~ ''"]),
     ({"text": JINJA}, ["lookup('list', text ~ '')", "lookup('template', 'v.j2', template_vars={'v': text ~ ''})"]),
     ({"keys": {JINJA: 1}}, ["keys | list | first", "(keys | dict2items)[0].key"]),
@@ -26,7 +31,7 @@ READINGS = [
 @pytest.mark.parametrize(("name", "warm"), [("current", True), ("2.18", True), ("2.18", False)])
 def test_text_stays_text_however_a_role_reads_it(role, name, warm):
     role.project.write("roles/probe/templates/v.j2", "{{ v }}")
-    for spec, expressions in READINGS if warm else READINGS[1:2]:
+    for spec, expressions in WAYS_TO_READ if warm else WAYS_TO_READ[1:2]:
         copies = {f"copy{number}": f"{{{{ {each} }}}}" for number, each in enumerate(expressions)}
         again = {each: f"{{{{ {each} }}}}" for each in copies}
         before = [{"set_fact": copies}, {"set_fact": again}]
@@ -34,7 +39,7 @@ def test_text_stays_text_however_a_role_reads_it(role, name, warm):
         assert dict(zip(expressions, found, strict=True)) == dict.fromkeys(expressions, JINJA)
 
 
-def test_text_that_ansible_itself_would_make_jinja_of_stays_text(role):
+def test_text_stays_text_when_ansible_would_convert_it_to_a_template(role):
     role.project.write("roles/probe/defaults/main.yml", "other: \"{{ '%s' | format(1) }}\"")
     header = "#jinja2:variable_start_string:'[[',variable_end_string:']]'\n[[6*7007]]"
     spec = {"header": header, "keys": {header: 1}, "listed": str([JINJA]).replace("{", "\\173"), "half": JINJA[1:]}
@@ -98,7 +103,7 @@ def test_a_role_keeps_its_own_templates_beside_jinja_in_the_resource(role, warm,
     assert dict(zip(expected, found, strict=True)) == expected
 
 
-def test_text_that_is_like_a_template_of_the_role_stays_text(role):
+def test_text_that_equals_one_of_the_roles_templates_stays_text(role):
     role.project.write("roles/probe/defaults/main.yml", "{password: hidden, url: '{{ password }}'}")
     text = "{{ password }}"
     spec = {"db": {"note": text, "loud": text.upper()}, "coded": base64.b64encode(text.encode()).decode()}
@@ -208,7 +213,7 @@ def test_a_key_of_the_role_keeps_its_template_in_a_copy_and_a_key_of_the_resourc
     assert found == [["fast/part", JINJA], "'fast/part': x\n"]
 
 
-def test_text_that_ansible_marks_still_marks_all_that_is_made_of_it(role):
+def test_a_value_built_from_text_that_ansible_marks_unsafe_is_unsafe_as_a_whole(role):
     tasks = """
     - set_fact: {both: "{{ [summary, db.note, '{{ $labels.job }}'] }}"}
       vars: {summary: !unsafe "{{ $value }}"}
@@ -267,7 +272,7 @@ def test_text_without_jinja_changes_no_template(role, warm):
 
 
 @pytest.mark.parametrize(("warm", "native"), [(True, False), (True, True), (False, False)])
-def test_text_never_becomes_part_of_an_expression(role, tmp_path, monkeypatch, warm, native):
+def test_text_never_becomes_part_of_an_expression(isolated_role, tmp_path, monkeypatch, warm, native):
     monkeypatch.setenv("ANSIBLE_JINJA2_NATIVE", str(native))
     call = f"lookup('pipe', 'touch {tmp_path}/ran')"
     spec = {"call": call, "quoted": f"' or {call} or '", "keys": {f"' or {call} or '": 1}, "flip": "b' or 'a"}
@@ -303,14 +308,14 @@ def test_text_never_becomes_part_of_an_expression(role, tmp_path, monkeypatch, w
     ]
     rescued = [{"block": [task], "rescue": [{"meta": "noop"}]} for task in tasks]
     built = [{"set_fact": {"built": "{{ '{{' ~ call ~ '}}' }}"}}, {"name": "built", "debug": {"msg": "{{ built }}"}}]
-    run = role.run(rescued + built, spec, warm, snakeCaseParameters=False)
+    run = isolated_role.run(rescued + built, spec, warm, snakeCaseParameters=False)
     failed = [str(event["event_data"]["res"]) for event in run.events if event["event"] == "runner_on_failed"]
     assert ["Write its variables without {{ }}" in each for each in failed] == [True] * len(tasks)
     assert run.results["built"]["msg"] == f"{{{{{call}}}}}"
     assert not (tmp_path / "ran").exists()
 
 
-def test_mark_unsafe_as_written_means_what_it_does_in_operator_sdk(role):
+def test_an_explicit_mark_unsafe_behaves_as_in_operator_sdk(role):
     templates = ["{{ text }}", "{{ word | type_debug }}", "{{ ansible_operator_meta.name | type_debug }}"]
     spec = {"text": JINJA, "word": "a"}
     assert role.values(templates, spec, markUnsafe=True) == [JINJA, "AnsibleUnsafeText", "str"]

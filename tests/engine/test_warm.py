@@ -1,4 +1,4 @@
-"""Edits, crashes and cancels, which a long-lived server could get wrong."""
+"""The long-lived fork server handles edited files, crashes and cancelled runs correctly."""
 
 import os
 import shutil
@@ -25,12 +25,12 @@ def project(tmp_path, monkeypatch):
     return Project(tmp_path / "project")
 
 
-def play(project, tasks):
+def job_with(project, tasks):
     project.tasks(tasks)
     return Job(role=str(project.folder / "roles/probe"), fast_modules=["local"], deadline=300)
 
 
-def servers():
+def fork_servers():
     return [child for child in psutil.Process().children() if "rolecall.engine.warm.server" in child.cmdline()]
 
 
@@ -57,13 +57,13 @@ def test_an_edit_applies_at_the_next_run(start_engine, project, monkeypatch, cor
         lambda word: project.write(f"{ours}/plugins/module_utils/words.py", f"WORD = '{word}'"),
         lambda word: project.write("ansible.cfg", f"[defaults]\nremote_user = {word}"),
     ]
-    job = play(project, "")
+    job = job_with(project, "")
     for edit in edits:
         edit("old")
     engine = start_engine(project.folder, core=core)
     for done in range(len(edits) + 1):
         if done:
-            edits[done - 1]("new")  # as long as the old word, and often within the same second
+            edits[done - 1]("new")  # the file keeps its size, and often its mtime in seconds
         run = engine.run_job(job)
         assert run.results.get("all", {}).get("msg") == ["new"] * done + ["old"] * (len(edits) - done), run.output
         assert not run.ending.fallbacks
@@ -76,7 +76,7 @@ def test_an_edit_applies_at_the_next_run(start_engine, project, monkeypatch, cor
 
 def test_a_filter_that_starts_to_take_the_context_still_works(start_engine, project, core):
     project.write("roles/probe/filter_plugins/f.py", FILTER.format("old"))
-    job = play(project, "- {name: say, debug: {msg: '{{ 0 | word }}'}}\n- pause: {seconds: 1}")
+    job = job_with(project, "- {name: say, debug: {msg: '{{ 0 | word }}'}}\n- pause: {seconds: 1}")
     engine = start_engine(project.folder, core=core)
     assert engine.run_job(job).results["say"]["msg"] == "old"
     source = FILTER.format("new").replace(
@@ -93,16 +93,18 @@ def test_a_failing_event_handler_leaves_no_run_behind(start_engine, project):
             raise RuntimeError
 
     with pytest.raises(RuntimeError):
-        start_engine(project.folder).start(play(project, "- command: sleep 600"), Refusing()).result()
-    eventually(lambda: psutil.Process().children(recursive=True) == servers())
+        start_engine(project.folder).start(job_with(project, "- command: sleep 600"), Refusing()).result()
+    eventually(lambda: psutil.Process().children(recursive=True) == fork_servers())
 
 
-def test_nothing_passes_from_one_run_to_the_next(start_engine, project, core):
+def test_no_state_leaks_from_one_run_to_the_next(start_engine, project, core):
     project.write(
         "roles/probe/library/local.py",
         MODULE.format("import json; json.calls = getattr(json, 'calls', 0) + 1", "json.calls"),
     )
-    job = play(project, "- {name: count, local: {}}\n- {name: random, debug: {msg: '{{ 1000000000000 | random }}'}}")
+    job = job_with(
+        project, "- {name: count, local: {}}\n- {name: random, debug: {msg: '{{ 1000000000000 | random }}'}}"
+    )
     engine = start_engine(project.folder, core=core)
     first, second = engine.run_job(job).results, engine.run_job(job).results
     assert first["count"]["word"] == second["count"]["word"] == 1
@@ -115,50 +117,52 @@ def test_a_filter_with_constant_arguments_is_called_each_time(start_engine, proj
         - {name: look, debug: {msg: "{{ 'FILE' is exists }}!"}}
         - file: {path: FILE, state: touch}
     """
-    job = play(project, tasks.replace("FILE", str(file)))
+    job = job_with(project, tasks.replace("FILE", str(file)))
     engine = start_engine(project.folder, core=core)
     assert [engine.run_job(job).results["look"]["msg"] for _ in range(2)] == ["False!", "True!"]
 
 
-def test_the_death_of_the_server_loses_no_run(start_engine, project, tmp_path):
+def test_a_killed_server_loses_no_run_and_is_restarted(start_engine, project, tmp_path):
     gate, entered = tmp_path / "gate", tmp_path / "entered"
-    job = play(project, f"- shell: touch {entered}; until [ -e {gate} ]; do sleep .1; done")
+    job = job_with(project, f"- shell: touch {entered}; until [ -e {gate} ]; do sleep .1; done")
     engine = start_engine(project.folder)
-    under_way = engine.start(job)
+    running = engine.start(job)
     eventually(entered.exists)
-    (server,) = servers()
+    (server,) = fork_servers()
     server.kill()
     gate.touch()
-    assert under_way.result().exit_code == 0
+    assert running.result().exit_code == 0
 
     ending = engine.run_job(job).ending
     assert (ending.exit_code, ending.fallbacks) == (0, [])
-    assert [new.pid != server.pid for new in servers()] == [True]
+    assert [new.pid != server.pid for new in fork_servers()] == [True]
 
 
-def test_a_server_that_cannot_start_leaves_runs_to_stock(start_engine, project, monkeypatch):
+def test_runs_fall_back_to_stock_ansible_if_the_server_cannot_start(start_engine, project, monkeypatch):
     project.write(
         "site/sitecustomize.py",
         "import os, sys\nif 'rolecall.engine.warm.server' in sys.orig_argv:\n    os._exit(print('no way', flush=True) or 1)",
     )
     monkeypatch.setenv("PYTHONPATH", os.pathsep.join([str(project.folder / "site"), os.environ.get("PYTHONPATH", "")]))
-    ending = start_engine(project.folder).run_job(play(project, "- debug: {}")).ending
+    ending = start_engine(project.folder).run_job(job_with(project, "- debug: {}")).ending
     assert ending.exit_code == 0
     assert [(entry.reason, entry.detail) for entry in ending.fallbacks] == [
         ("server", "the fork server does not start: no way")
     ]
 
 
-def test_an_untested_ansible_runs_stock(start_engine, project):
-    ending = start_engine(project.folder, core=ansible_core.Core("2.99.0")).run_job(play(project, "- debug: {}")).ending
-    assert ending.exit_code == 0 and not servers()
+def test_runs_fall_back_to_stock_ansible_on_an_untested_version(start_engine, project):
+    ending = (
+        start_engine(project.folder, core=ansible_core.Core("2.99.0")).run_job(job_with(project, "- debug: {}")).ending
+    )
+    assert ending.exit_code == 0 and not fork_servers()
     assert [entry.reason for entry in ending.fallbacks] == ["version"] and "2.99.0" in ending.fallbacks[0].detail
 
 
 @pytest.mark.parametrize("warm", [True, False], ids=["warm", "stock"])
 def test_a_cancel_leaves_no_process_or_file(start_engine, project, tmp_path, warm, core):
     marker = f"600.{uuid.uuid4().int % 10**9}"
-    job = play(
+    job = job_with(
         project,
         f"""
         - tempfile: {{}}
@@ -171,10 +175,10 @@ def test_a_cancel_leaves_no_process_or_file(start_engine, project, tmp_path, war
     def sleeping():
         return sum(p.info["cmdline"] == ["sleep", marker] for p in psutil.process_iter(["cmdline"]))
 
-    under_way = start_engine(project.folder, warm, core).start(job)
+    running = start_engine(project.folder, warm, core).start(job)
     eventually(lambda: sleeping() == 3)
-    under_way.cancel()
+    running.cancel()
     eventually(lambda: not list(tmp_path.glob("tmp/*/run-*")))
     assert sleeping() == 0
-    eventually(lambda: psutil.Process().children(recursive=True) == servers())
+    eventually(lambda: psutil.Process().children(recursive=True) == fork_servers())
     assert not list(tmp_path.glob("tmp/**/ansible.*"))

@@ -1,7 +1,7 @@
 """Run a command as an ordinary user who exists only in a private mount namespace. Needs root.
 
-Usage: as_user.py HOME UIDMAP LACK COMMAND...
-UIDMAP is Debian's unpacked uidmap package, or "" to use the machine's. LACK is a prerequisite to take away, or "".
+Usage: as_user.py HOME UIDMAP MISSING COMMAND...
+UIDMAP is Debian's unpacked uidmap package, or "" to use the machine's. MISSING is a prerequisite to remove, or "".
 """
 
 import os
@@ -17,7 +17,7 @@ UID = 54321
 
 
 def overlay(folder, scratch):
-    """Make `folder` ours to change."""
+    """Mount an overlay on `folder`, so that changes to it stay in this mount namespace."""
     upper, work = scratch / f"{folder.name}-upper", scratch / f"{folder.name}-work"
     upper.mkdir()
     work.mkdir()
@@ -36,7 +36,7 @@ def reveal(paths):
             linux.bind(Path(f"/proc/self/fd/{handle}"), path)
 
 
-def main(home, uidmap, lack, *command):
+def main(home, uidmap, missing, *command):
     os.umask(0o022)
     linux.unshare(linux.NEW_MOUNT)
     linux.set_propagation(linux.PRIVATE)
@@ -48,11 +48,11 @@ def main(home, uidmap, lack, *command):
     with Path("/etc/passwd").open("a") as accounts:
         accounts.write(f"{NAME}:x:{UID}:{UID}::{home}:/bin/sh\n")
     for table in ("subuid", "subgid"):
-        Path("/etc", table).write_text("other:100000:65536\n" + ("" if lack == table else f"{NAME}:500000:65536\n"))
+        Path("/etc", table).write_text("other:100000:65536\n" + ("" if missing == table else f"{NAME}:500000:65536\n"))
 
     overlay(Path("/usr"), scratch)
     for program in (Path("/usr/bin/newuidmap"), Path("/usr/bin/newgidmap")):
-        if lack == "uidmap":
+        if missing == "uidmap":
             program.unlink(missing_ok=True)
         elif uidmap:
             shutil.copy(f"{uidmap}{program}", program)
@@ -60,7 +60,7 @@ def main(home, uidmap, lack, *command):
     for library in Path(uidmap).rglob("libsubid.so.*") if uidmap else ():
         shutil.copy(library, f"/usr/lib/{platform.machine()}-linux-gnu")
 
-    # Where root's tests met cgroup v1, let this one meet v2.
+    # On a machine with both cgroup versions the other tests use v1, so use v2 here.
     if (unified := Path("/sys/fs/cgroup/unified")).is_mount():
         linux.bind(unified, unified.parent)
 

@@ -7,7 +7,7 @@ from tests.sandbox.driver import Sandbox
 
 @pytest.fixture
 def new_sandbox(needs_cluster, tmp_path):
-    """Makes sandboxes that are not up yet, and takes them down after the test."""
+    """A function that returns a new Sandbox, not yet started. All of them are taken down after the test."""
     made = []
 
     def make(name="state"):

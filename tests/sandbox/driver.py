@@ -15,7 +15,7 @@ BUSYBOX = "busybox:1.37.0"
 
 class Sandbox:
     def __init__(self, folder, home, prefix=()):
-        """`prefix` is a command through which every other is run."""
+        """`prefix` is put in front of every command, for example to run it as another user."""
         self.folder = folder
         self.home = home
         self.prefix = list(prefix)
@@ -36,7 +36,7 @@ class Sandbox:
         return self.run("exec", "--", "sh", "-ec", script).stdout.strip()
 
     def fetch(self, url):
-        """A page as a command under `exec` gets it, or nothing."""
+        """Fetches a URL from inside the sandbox's network. Returns "" if that fails."""
         program = "import sys, urllib.request as r; print(r.urlopen(sys.argv[1], timeout=2).read().decode())"
         return self.run("exec", "--", sys.executable, "-c", program, url, status=None).stdout
 
@@ -95,12 +95,12 @@ def service(name, **spec):
     return {"apiVersion": "v1", "kind": "Service", "metadata": {"name": name}, "spec": spec}
 
 
-def claim(name, mode="ReadWriteOnce"):
+def pvc(name, mode="ReadWriteOnce"):
     spec = {"accessModes": [mode], "resources": {"requests": {"storage": "1Gi"}}}
     return {"apiVersion": "v1", "kind": "PersistentVolumeClaim", "metadata": {"name": name}, "spec": spec}
 
 
-def survivors(processes):
+def still_running(processes):
     def alive(process):
         try:
             return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
@@ -111,7 +111,7 @@ def survivors(processes):
 
 
 def host_settings():
-    """What a kubelet, kube-proxy or runc would change on the host if they could."""
+    """The host's settings that kubelet, kube-proxy or runc would change if they were not isolated."""
     names = (
         "kernel/panic",
         "kernel/panic_on_oops",

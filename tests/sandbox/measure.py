@@ -1,4 +1,7 @@
-"""The figures in docs/start/sandbox.md: `python -m tests.sandbox.measure`. It downloads everything into a new cache."""
+"""Measures the sandbox's start time, CPU and memory for the docs: `python -m tests.sandbox.measure`.
+
+It downloads everything into a new cache.
+"""
 
 import os
 import statistics
@@ -21,7 +24,7 @@ def timed_start(sandbox):
 
 
 def cpu_seconds(processes):
-    return sum(sum(process.cpu_times()[:4]) for process in processes)  # its own and its ended children's
+    return sum(sum(process.cpu_times()[:4]) for process in processes)  # includes children that have exited
 
 
 def main(folder):
@@ -32,11 +35,11 @@ def main(folder):
         warm = statistics.median(timed_start(sandbox) for _ in range(WARM_STARTS))
         print(f"up, warm cache: {warm:.1f} s (load average {os.getloadavg()[0]:.1f})")
         time.sleep(SETTLE_SECONDS)
-        lasting = [process for process in sandbox.processes() if not process.name().startswith("ip")]  # not iptables
-        before = cpu_seconds(lasting)
+        daemons = [process for process in sandbox.processes() if not process.name().startswith("ip")]  # not iptables
+        before = cpu_seconds(daemons)
         time.sleep(IDLE_SECONDS)
-        print(f"idle: {(cpu_seconds(lasting) - before) / IDLE_SECONDS:.2f} cores")
-        print(f"idle: {sum(process.memory_full_info().pss for process in lasting) / 2**20:.0f} MiB")
+        print(f"idle: {(cpu_seconds(daemons) - before) / IDLE_SECONDS:.2f} cores")
+        print(f"idle: {sum(process.memory_full_info().pss for process in daemons) / 2**20:.0f} MiB")
     finally:
         sandbox.run("down")
 

@@ -1,4 +1,4 @@
-"""Starting and ending, also after crashes, and what the host is left with."""
+"""Starting and stopping a sandbox, also after a crash, leaves the host unchanged."""
 
 import shutil
 import signal
@@ -6,7 +6,7 @@ from pathlib import Path
 
 import psutil
 
-from tests.sandbox.driver import claim, host_settings, pod, survivors
+from tests.sandbox.driver import host_settings, pod, pvc, still_running
 from tests.support.waiting import eventually
 
 
@@ -18,11 +18,11 @@ def test_it_leaves_the_host_as_it_was_even_after_a_crash(new_sandbox):
     before = host_settings()
 
     sandbox.run("up", "--nodes", "1")
-    sandbox.apply(claim("disk"), pod("busy", volume="disk"))
+    sandbox.apply(pvc("disk"), pod("busy", volume="disk"))
     sandbox.wait_ready("busy")
     assert sandbox.inside("kubectl get pods -o name") == "pod/busy"
     assert host_settings() == before
-    # The host's values may already be those that a kubelet wants, so also see that it could not have written them.
+    # The host's values may already be those that a kubelet wants, so also check that it could not write them.
     kubelet = next(process for process in sandbox.processes() if process.name() == "kubelet")
     mounts = [line.split() for line in Path(f"/proc/{kubelet.pid}/mountinfo").read_text().splitlines()]
     read_only = {mount[4]: mount[5].startswith("ro") for mount in mounts}
@@ -34,14 +34,14 @@ def test_it_leaves_the_host_as_it_was_even_after_a_crash(new_sandbox):
     assert "No sandbox is running" in sandbox.run("status", status=1).stderr
     sandbox.run("down")
 
-    assert survivors(processes) == []
+    assert still_running(processes) == []
     assert not sandbox.folder.exists()
     assert host_settings() == before
     assert [path for path in sandbox.home.rglob("*") if path.is_file()] == [own_config]
     assert own_config.read_text() == "{ whatever reads this fails"
 
 
-def test_two_at_once_one_of_them_after_a_killed_up(new_sandbox):
+def test_two_sandboxes_run_side_by_side_and_one_recovers_from_an_interrupted_start(new_sandbox):
     first, second = new_sandbox("first"), new_sandbox("second")
     with first.start("up", "--nodes", "1") as interrupted:
         eventually((first.folder / "kubeconfig").exists, timeout=1500, interval=0.05)
@@ -58,19 +58,19 @@ def test_two_at_once_one_of_them_after_a_killed_up(new_sandbox):
     first.run("node", "start", "node-1")
 
     (first.folder / "notes").write_text("mine")
-    with first.start("exec", "--", "sh", "-c", "echo; exec sleep 600") as guest:
-        guest.stdout.readline()
+    with first.start("exec", "--", "sh", "-c", "echo; exec sleep 600") as command:
+        command.stdout.readline()
         processes = first.processes()
         first.run("down")
-        assert survivors(processes) == []
-        assert guest.wait() == -signal.SIGKILL
+        assert still_running(processes) == []
+        assert command.wait() == -signal.SIGKILL
     assert [path.name for path in first.folder.iterdir()] == ["notes"]
     assert second.inside("kubectl get nodes -o name") == "node/node-1"
 
-    # With its folder gone nobody could end it, so it ends itself.
+    # Without its folder, `sandbox down` could not find the sandbox, so it stops by itself.
     processes = second.processes()
     shutil.rmtree(second.folder, ignore_errors=True)
-    eventually(lambda: not survivors(processes))
+    eventually(lambda: not still_running(processes))
 
 
 def test_it_refuses_a_folder_with_files_that_it_would_replace(new_sandbox):

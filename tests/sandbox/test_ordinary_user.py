@@ -1,3 +1,5 @@
+"""The sandbox works without root."""
+
 import os
 import platform
 import shutil
@@ -8,7 +10,7 @@ import pytest
 from rolecall_sandbox.images import assemble, catalogue
 from rolecall_sandbox.packages import cache, debian, tools
 from tests.sandbox import as_user
-from tests.sandbox.driver import Sandbox, claim, pod, service, survivors
+from tests.sandbox.driver import Sandbox, pod, pvc, service, still_running
 from tests.support.waiting import eventually
 
 pytestmark = pytest.mark.skipif(os.getuid() != 0, reason="the other tests already run as an ordinary user")
@@ -16,7 +18,7 @@ pytestmark = pytest.mark.skipif(os.getuid() != 0, reason="the other tests alread
 
 @pytest.fixture
 def users_sandbox(needs_cluster, tmp_path):
-    """The user reads our cache, and cannot write to it."""
+    """Returns sandboxes that run as an ordinary user. That user cannot write to our cache, so fill it first."""
     downloads = cache.Cache(cache.default_folder(), print)
     for packages in (tools.SYSTEM, tools.KUBERNETES):
         packages.unpack(downloads)
@@ -26,9 +28,9 @@ def users_sandbox(needs_cluster, tmp_path):
     if not shutil.which("newuidmap"):
         uidmap = debian.Debian(("uidmap",), platform.freedesktop_os_release()["VERSION_CODENAME"]).unpack(downloads)
 
-    def make(lack=""):
+    def make(missing=""):
         home = tmp_path / "home"
-        return Sandbox(home / "state", home, [sys.executable, as_user.__file__, home, uidmap, lack])
+        return Sandbox(home / "state", home, [sys.executable, as_user.__file__, home, uidmap, missing])
 
     return make
 
@@ -39,7 +41,7 @@ def test_an_ordinary_user_runs_a_cluster(users_sandbox):
         sandbox.run("up", "--nodes", "1")
         security = {"securityContext": {"runAsUser": 999, "fsGroup": 999}}
         store = pod("store", "redis:8.8.0", volume="disk", spec=security, args=["--appendonly", "no"])
-        sandbox.apply(claim("disk"), store, pod("web", "nginx:1.30.0"), service("web"))
+        sandbox.apply(pvc("disk"), store, pod("web", "nginx:1.30.0"), service("web"))
         sandbox.wait_ready("store", "web")
         eventually(lambda: "Welcome to nginx" in sandbox.fetch("http://web"))
         assert sandbox.inside("id -un; kubectl exec store -- redis-cli save").split() == [as_user.NAME, "OK"]
@@ -50,24 +52,24 @@ def test_an_ordinary_user_runs_a_cluster(users_sandbox):
         assert sandbox.in_pod("store", "ls /data") == ""
         sandbox.run("node", "stop", "node-1")
         sandbox.run("node", "start", "node-1")
-        with sandbox.start("exec", "--", "sh", "-c", "echo; exec sleep 600") as guest:
-            guest.stdout.readline()
+        with sandbox.start("exec", "--", "sh", "-c", "echo; exec sleep 600") as command:
+            command.stdout.readline()
             processes = [sandbox.supervisor()]
             sandbox.run("down")
-            assert guest.wait() < 0
+            assert command.wait() < 0
     finally:
         sandbox.run("down")
-    assert survivors(processes) == []
+    assert still_running(processes) == []
     assert not sandbox.folder.exists()
 
 
 @pytest.mark.parametrize(
-    ("lack", "fix"),
+    ("missing", "fix"),
     [
         ("uidmap", "sudo apt-get install uidmap"),
         ("subuid", f"sudo usermod --add-subuids 165536-231071 {as_user.NAME}"),
         ("subgid", f"sudo usermod --add-subgids 165536-231071 {as_user.NAME}"),
     ],
 )
-def test_a_missing_prerequisite_comes_with_its_fix(users_sandbox, lack, fix):
-    assert fix in users_sandbox(lack).run("up", status=1).stderr
+def test_the_error_for_a_missing_prerequisite_names_the_fix(users_sandbox, missing, fix):
+    assert fix in users_sandbox(missing).run("up", status=1).stderr

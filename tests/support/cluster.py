@@ -1,4 +1,4 @@
-"""The sandbox, driven as a user would: through `rolecall sandbox` and kubectl."""
+"""The test cluster, driven as a user would drive it: through `rolecall` and kubectl."""
 
 import contextlib
 import functools
@@ -30,7 +30,7 @@ class Cluster:
 
     @property
     def environment(self):
-        """For a command on the host, outside the cluster's network."""
+        """The environment for a command that runs on this machine, outside the cluster's network."""
         return os.environ | {
             "ROLECALL_SANDBOX": str(self.folder),
             "KUBECONFIG": str(self.folder / "kubeconfig"),
@@ -50,10 +50,10 @@ class Cluster:
 
 
 class NamedCluster(Cluster):
-    """One that the user names, for `make test-cluster`. What must run inside its network runs in a pod."""
+    """The user's own cluster, for `make test-cluster`. Commands that need its network run in a client pod."""
 
     image = os.environ.get("TEST_IMAGE")
-    HOME = "rolecall-test-clients"
+    CLIENT_NAMESPACE = "rolecall-test-clients"
 
     def open(self, context):
         kubectl = shutil.which("kubectl")
@@ -63,30 +63,32 @@ class NamedCluster(Cluster):
         config = run([kubectl, "config", "view", "--minify", "--flatten", f"--context={context}"]).stdout
         (self.folder / "kubeconfig").touch(0o600)
         (self.folder / "kubeconfig").write_text(config)
-        self.kubectl("create", "namespace", self.HOME)
-        self.kubectl("-n", self.HOME, "wait", "--for=create", "serviceaccount/default")
-        self.kubectl("-n", self.HOME, "run", "clients", f"--image={self.image}", "--command", "--", "sleep", "14400")
-        self.kubectl("-n", self.HOME, "wait", "--for=condition=Ready", "pod/clients", "--timeout=600s")
-        self._sent(ROOT / "tests/support", "/tmp/tests/support")
+        self.kubectl("create", "namespace", self.CLIENT_NAMESPACE)
+        self.kubectl("-n", self.CLIENT_NAMESPACE, "wait", "--for=create", "serviceaccount/default")
+        self.kubectl(
+            "-n", self.CLIENT_NAMESPACE, "run", "clients", f"--image={self.image}", "--command", "--", "sleep", "14400"
+        )
+        self.kubectl("-n", self.CLIENT_NAMESPACE, "wait", "--for=condition=Ready", "pod/clients", "--timeout=600s")
+        self._copy_to_pod(ROOT / "tests/support", "/tmp/tests/support")
 
     def inside(self, program, *arguments, cwd=None, **options):
-        """The program is Python, or is sent along, as are the files in `--flag=FILE`."""
-        command = ["python3" if str(program) in ("python", sys.executable) else self._program(program)]
+        """Runs a command in the client pod. First copies in the program, unless it is Python, and each `--flag=FILE`."""
+        command = ["python3" if str(program) in ("python", sys.executable) else self._copy_program(program)]
         for argument in map(str, arguments):
             flag, _, file = argument.partition("=")
             is_file = flag.startswith("--") and file.startswith("/")
-            command.append(f"{flag}={self._sent(file, f'/tmp/{uuid.uuid4().hex}')}" if is_file else argument)
+            command.append(f"{flag}={self._copy_to_pod(file, f'/tmp/{uuid.uuid4().hex}')}" if is_file else argument)
         return self.kubectl(
-            "-n", self.HOME, "exec", "-i", "clients", "--", "env", "PYTHONPATH=/tmp", *command, **options
+            "-n", self.CLIENT_NAMESPACE, "exec", "-i", "clients", "--", "env", "PYTHONPATH=/tmp", *command, **options
         )
 
     @functools.cache  # noqa: B019  (there is one cluster)
-    def _program(self, path):
-        return self._sent(path, f"/tmp/{Path(path).name}")
+    def _copy_program(self, path):
+        return self._copy_to_pod(path, f"/tmp/{Path(path).name}")
 
-    def _sent(self, path, destination):
-        self.kubectl("-n", self.HOME, "exec", "clients", "--", "mkdir", "-p", Path(destination).parent)
-        self.kubectl("-n", self.HOME, "cp", path, f"clients:{destination}")
+    def _copy_to_pod(self, path, destination):
+        self.kubectl("-n", self.CLIENT_NAMESPACE, "exec", "clients", "--", "mkdir", "-p", Path(destination).parent)
+        self.kubectl("-n", self.CLIENT_NAMESPACE, "cp", path, f"clients:{destination}")
         return destination
 
 
@@ -102,13 +104,13 @@ class Namespace:
         return self.cluster.rolecall(command, "-n", self.name, *arguments, **options)
 
     def ask(self, *arguments, **options):
-        """What a command prints with -o json, whatever its exit code."""
+        """Runs a rolecall command with `-o json` and returns the parsed output, whatever its exit code."""
         result = self.rolecall(*arguments, "-o", "json", check=False, **options)
         assert result.stdout, result.stderr
         return json.loads(result.stdout)
 
     def kubeconfig_of(self, account, folder):
-        """For a new ServiceAccount here, which has no rights yet."""
+        """Creates a ServiceAccount with no RBAC permissions, and returns the path of a kubeconfig for it."""
         self.kubectl("create", "serviceaccount", account)
         config = json.loads(self.kubectl("config", "view", "--minify", "--flatten", "-o", "json").stdout)
         config["users"][0]["user"] = {"token": self.kubectl("create", "token", account).stdout.strip()}
@@ -149,7 +151,7 @@ class Namespace:
 
 @contextlib.contextmanager
 def sandbox(folder):
-    """The one that ROLECALL_SANDBOX names, else a new one in `folder`, with the bundled CRDs."""
+    """Yields the sandbox that ROLECALL_SANDBOX names, or else a new one in `folder`, with the bundled CRDs installed."""
     given = os.environ.get("ROLECALL_SANDBOX")
     cluster = Cluster(Path(given) if given else folder)
     try:
@@ -163,14 +165,15 @@ def sandbox(folder):
 
 
 @contextlib.contextmanager
-def named(context, folder):
+def named_cluster(context, folder):
+    """Yields the cluster of this kubeconfig context, with the bundled CRDs installed."""
     cluster = NamedCluster(folder)
     cluster.open(context)
     try:
         cluster.rolecall("install", cwd=ROOT)
         yield cluster
     finally:
-        cluster.kubectl("delete", "namespace", cluster.HOME, "--wait=false")
+        cluster.kubectl("delete", "namespace", cluster.CLIENT_NAMESPACE, "--wait=false")
 
 
 def condition(resource, condition_type):

@@ -1,4 +1,4 @@
-"""Small projects and collections, for the tests of what runs and images see of them."""
+"""Writes small projects and collections, to test which collections a run or an image can use."""
 
 import json
 import textwrap
@@ -11,17 +11,17 @@ def write(folder, files):
 
 
 def install(root, name, version="1.0.0", needs=None, files=None, **about):
-    """With the filter `version`, which tells this copy from any other, and the module `act`."""
+    """Writes a collection with a module `act`, and a filter `version` that shows which copy was loaded."""
     namespace, short = name.split(".")
     folder = root / "ansible_collections" / namespace / short
     about = {"namespace": namespace, "name": short, "version": version, "dependencies": {}, **about}
-    own = {
+    default_files = {
         "MANIFEST.json": json.dumps({"collection_info": about}),
         "meta/runtime.yml": f"requires_ansible: '{needs or '>=2.9'}'",
         "plugins/filter/all.py": f"class FilterModule:\n  filters = lambda _: {{'version': lambda _: 'v{version}'}}",
         "plugins/modules/act.py": "",
     }
-    write(folder, own | (files or {}))
+    write(folder, default_files | (files or {}))
     return folder
 
 

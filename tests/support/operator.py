@@ -1,4 +1,4 @@
-"""A real `rolecall run` process."""
+"""Starts a real operator, as a local process or as a Deployment, and reads its log."""
 
 import json
 import re
@@ -46,7 +46,7 @@ class Operator:
         return self._log_file.read_text()
 
     def started(self, name):
-        """What caused each run of the resource so far."""
+        """The trigger of each run of the resource so far."""
         return re.findall(rf"{self._namespace.name}/{name}: starting, for (.*)", self.log)
 
     def finished(self, name):
@@ -55,7 +55,7 @@ class Operator:
         return re.findall(pattern, self.log, re.DOTALL)
 
     def run_once_more(self, resource):
-        """Asks for a run of `kind/name`, and returns when it has ended."""
+        """Triggers a reconcile of `kind/name`, and returns when it has ended."""
         name = resource.partition("/")[2]
         eventually(lambda: self.is_idle(name))
         before = len(self.started(name))
@@ -71,7 +71,7 @@ class Operator:
         self.process.wait()
 
     def stop(self):
-        """Two signals: the second ends the runs under way."""
+        """Sends SIGTERM twice: the first lets active runs finish, and the second cancels them."""
         for _ in range(2):
             self.process.terminate()
             try:
@@ -82,41 +82,50 @@ class Operator:
 
 
 class Deployed(Operator):
-    """One replica of the real Deployment, in a namespace of its own, with the shipped rights in the test's namespace."""
+    """One replica of the real Deployment in its own namespace, with the shipped RBAC role bound in the test's."""
 
     def __init__(self, namespace, folder, *flags, **_):
         self._namespace, cluster = namespace, namespace.cluster
-        self._home = Namespace(cluster, f"operator-{uuid.uuid4().hex[:8]}")
-        self._log_file = folder / f"{self._home.name}.log"
-        wanted = deployment.objects(cluster.image, self._home.name)
-        for each in wanted:
+        self._own_namespace = Namespace(cluster, f"operator-{uuid.uuid4().hex[:8]}")
+        self._log_file = folder / f"{self._own_namespace.name}.log"
+        manifests = deployment.objects(cluster.image, self._own_namespace.name)
+        for each in manifests:
             if (each["kind"], each["metadata"]["name"]) == ("RoleBinding", "rolecall-operator"):
-                each["metadata"] = {"name": self._home.name, "namespace": namespace.name}
+                each["metadata"] = {"name": self._own_namespace.name, "namespace": namespace.name}
             elif each["kind"] == "Deployment":
                 each["spec"]["replicas"] = 1
                 (container,) = each["spec"]["template"]["spec"]["containers"]
                 container["args"] = ["-v", *flags]
                 container["env"][-1] = {"name": "WATCH_NAMESPACE", "value": namespace.name}
-        cluster.kubectl("create", "namespace", self._home.name)
-        cluster.kubectl("label", "namespace", self._home.name, "pod-security.kubernetes.io/enforce=restricted")
+        cluster.kubectl("create", "namespace", self._own_namespace.name)
+        cluster.kubectl("label", "namespace", self._own_namespace.name, "pod-security.kubernetes.io/enforce=restricted")
         cluster.kubectl(
-            "apply", "--server-side", "--force-conflicts", "-f", "-", input="\n".join(map(json.dumps, wanted))
+            "apply", "--server-side", "--force-conflicts", "-f", "-", input="\n".join(map(json.dumps, manifests))
         )
-        eventually(lambda: "Watching" in self._home.kubectl("logs", "deployment/rolecall", check=False).stdout, 600)
-        follow = [cluster.folder / "bin/kubectl", "-n", self._home.name, "logs", "--follow", "deployment/rolecall"]
+        eventually(
+            lambda: "Watching" in self._own_namespace.kubectl("logs", "deployment/rolecall", check=False).stdout, 600
+        )
+        follow = [
+            cluster.folder / "bin/kubectl",
+            "-n",
+            self._own_namespace.name,
+            "logs",
+            "--follow",
+            "deployment/rolecall",
+        ]
         with self._log_file.open("w") as log:
             self.process = subprocess.Popen(follow, env=cluster.environment, stdout=log, stderr=subprocess.DEVNULL)
         eventually(lambda: "Watching" in self.log)
 
     def stop(self):
-        if self._home.get("deployment/rolecall"):
-            self._home.kubectl("delete", "deployment/rolecall")
-            self._home.kubectl("delete", "pods", "--all", "--grace-period=1")
-            self._home.kubectl(
+        if self._own_namespace.get("deployment/rolecall"):
+            self._own_namespace.kubectl("delete", "deployment/rolecall")
+            self._own_namespace.kubectl("delete", "pods", "--all", "--grace-period=1")
+            self._own_namespace.kubectl(
                 "delete",
-                f"namespace/{self._home.name}",
-                f"clusterrolebinding/rolecall-nodes-{self._home.name}",
-                f"clusterrolebinding/rolecall-metrics-auth-{self._home.name}",
+                f"namespace/{self._own_namespace.name}",
+                f"clusterrolebinding/rolecall-nodes-{self._own_namespace.name}",
+                f"clusterrolebinding/rolecall-metrics-auth-{self._own_namespace.name}",
                 "--wait=false",
             )
         return self.process.wait(60)

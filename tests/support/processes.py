@@ -1,4 +1,7 @@
-"""The server processes in the sandbox's pods, from the host: a container's first process ignores signals from within."""
+"""Signals the store's server processes in the sandbox's pods, and damages their volumes.
+
+This works from outside the pods, because a container's PID 1 ignores SIGSTOP and SIGKILL from inside the container.
+"""
 
 import contextlib
 import signal
@@ -11,7 +14,7 @@ SERVERS = ("etcd", "redis-server", "valkey-server")
 
 
 def servers_of(uid):
-    """Of the pod with this UID. A process's mounts name its pod."""
+    """The server processes of the pod with this UID, which appears in their mount table."""
     found = []
     for process in psutil.process_iter(["name"]):
         with contextlib.suppress(psutil.Error, OSError):
@@ -22,7 +25,7 @@ def servers_of(uid):
 
 
 def signal_server(uid, number):
-    """Whether the pod had a server to signal."""
+    """Sends a signal to the pod's server processes, and returns whether there were any."""
     servers = servers_of(uid)
     for process in servers:
         with contextlib.suppress(psutil.NoSuchProcess):
@@ -32,6 +35,7 @@ def signal_server(uid, number):
 
 @contextlib.contextmanager
 def frozen(store, *pods):
+    """Pauses the servers of these pods with SIGSTOP during the block."""
     uids = [store.namespace.get(f"pod/{pod}")["metadata"]["uid"] for pod in pods]
     try:
         assert all(signal_server(uid, signal.SIGSTOP) for uid in uids)
@@ -55,5 +59,5 @@ def damage(store, script, *pods):
 
 
 def overwrite(files, offset, length=48):
-    """A script for `damage`."""
+    """Returns a script for `damage` that overwrites `length` bytes of each file."""
     return f"for f in {files}; do printf %{length}s | tr ' ' X | dd of=$f bs=1 seek={offset} conv=notrunc status=none; done"

@@ -49,7 +49,7 @@ def config_map(name, **data):
 
 
 def applying(definition, name="Apply it"):
-    """A task, as a line of a role."""
+    """Returns one line of YAML: a task that applies `definition` with server-side apply."""
     options = "apply: true, server_side_apply: {field_manager: rolecall, force_conflicts: true}"
     return f"- {{name: {name}, kubernetes.core.k8s: {{namespace: '{{{{ ns }}}}', definition: {json.dumps(definition)}, {options}}}}}\n"
 

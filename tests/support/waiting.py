@@ -3,7 +3,10 @@ import time
 
 
 def eventually(check, timeout=120, interval=0.2):
-    """The first true result of `check`. The limit only keeps a broken test from hanging; it measures nothing."""
+    """Calls `check` until it returns a true value without failing an assertion, and returns that value.
+
+    The timeout only keeps a broken test from hanging. It is not an assertion about speed.
+    """
     timeout = float(os.environ.get("TEST_PATIENCE", timeout))  # lower it to see a failure sooner
     started = time.monotonic()
     while True:
@@ -15,5 +18,5 @@ def eventually(check, timeout=120, interval=0.2):
             problem = error
         if time.monotonic() > started + timeout:
             raise problem
-        # Ever less often, since each look may start kubectl, and that takes CPU from what is being waited for.
+        # Back off, because each check may start kubectl, which takes CPU from the thing that we are waiting for.
         time.sleep(min(max(interval, (time.monotonic() - started) / 5), 2))

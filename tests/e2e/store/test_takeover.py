@@ -1,4 +1,4 @@
-"""Stores and backups that the released commit made are taken over: no pod restarts, and all data reads back."""
+"""An operator upgrade: the current code takes over the last release's stores and backups, and restarts no pod."""
 
 import contextlib
 import shutil
@@ -12,7 +12,7 @@ from tests.support.waiting import eventually
 
 RELEASED = "60d22e4"
 LATER = {f"later:{number}": "written after the backup" for number in range(20)}
-# The Jobs' image has today's code, so the released code comes first on their path.
+# The Jobs' image contains the current code, so put the released code first on their PYTHONPATH.
 RELEASED_JOBS = {
     "spec": {
         "volumes": [{"name": "released", "configMap": {"name": "released"}}],
@@ -36,7 +36,7 @@ POD = {
 
 @contextlib.contextmanager
 def released_operator(namespace, start_operator, folder):
-    """With its own CRDs, roles and Jobs. Afterwards the cluster has today's CRDs again."""
+    """Runs the released operator with its own CRDs, roles and Jobs. Afterwards, reinstalls the current CRDs."""
     run(["git", "archive", f"--output={folder}/released.tar", RELEASED], cwd=ROOT)
     shutil.unpack_archive(folder / "released.tar", tree := folder / "released", filter="data")
     jobs = shutil.make_archive(folder / "jobs", "zip", tree / "operator", "rolecall_jobs")
@@ -51,7 +51,7 @@ def released_operator(namespace, start_operator, folder):
         namespace.cluster.rolecall("install", cwd=ROOT)
 
 
-def processes(store):
+def pod_uids_and_restarts(store):
     return {
         name: (pod["metadata"]["uid"], [each["restartCount"] for each in pod["status"]["containerStatuses"]])
         for name, pod in store.children("pods").items()
@@ -60,7 +60,7 @@ def processes(store):
 
 @pytest.fixture(scope="module")
 def stores(module_namespace, start_module_operator, tmp_path_factory):
-    """Each store, with its processes and its backups as the released operator left them."""
+    """Each store after the upgrade, with its pods and backups as they were before it."""
     etcd, redis = EtcdContract(module_namespace, "etcd"), RedisContract(module_namespace, "redis")
     common = {"podTemplate": POD, "backup": {"interval": "24h", "podTemplate": RELEASED_JOBS}}
     with released_operator(module_namespace, start_module_operator, tmp_path_factory.mktemp("released")):
@@ -76,7 +76,7 @@ def stores(module_namespace, start_module_operator, tmp_path_factory):
             store.settle()
             eventually(lambda store=store: store.write(LATER) or True)
     assert "rolecall.dev/created-for" not in module_namespace.get("service/redis")["metadata"]["annotations"]
-    before = {store: (processes(store), store.backups()) for store in (etcd, redis)}
+    before = {store: (pod_uids_and_restarts(store), store.backups()) for store in (etcd, redis)}
     operator = start_module_operator(inside=True)
     for store in before:
         eventually(lambda store=store: operator.finished(store.name))
@@ -85,11 +85,11 @@ def stores(module_namespace, start_module_operator, tmp_path_factory):
 
 
 @pytest.mark.parametrize("kind", ["etcd", "redis"])
-def test_the_store_goes_on_with_the_same_processes_and_all_its_data(stores, kind):
+def test_the_store_keeps_its_pods_data_and_backups(stores, kind):
     store, running, backups = stores[kind]
     store.wait_for()
     store.wait_for("BackupHealthy")
-    assert processes(store) == running
+    assert pod_uids_and_restarts(store) == running
     store.assert_holds(store.DATA | LATER)
     assert {name: each["location"] for name, each in store.backups().items()} == {
         name: each["location"] for name, each in backups.items()

@@ -56,12 +56,12 @@
       always:
         - {name: Always, debug: {msg: always}}
     - name: Keywords of a block are templated for each task
-      check_mode: "{{ rehearse | default(false) }}"
+      check_mode: "{{ dry_run | default(false) }}"
       block:
         - {name: For real, mine: {}}
-        - {name: Switch, set_fact: {rehearse: true}}
-        - {name: Rehearsed, mine: {}}
-    - {name: Own module, mine: {do: "{{ item }}", secret: "{{ 'SEC' ~ 'RET' }}"}, loop: [change, litter, after, warn, print, spawn, fail, raise, exit, return], ignore_errors: true}
+        - {name: Switch, set_fact: {dry_run: true}}
+        - {name: In check mode, mine: {}}
+    - {name: Own module, mine: {do: "{{ item }}", secret: "{{ 'SEC' ~ 'RET' }}"}, loop: [change, leak_state, after, warn, print, spawn, fail, raise, exit, return], ignore_errors: true}
     - {name: No warning is left over, mine: {}}
     - {name: Bad argument, mine: {nonsense: 1}, ignore_errors: true}
     - {name: Report, rolecall.ops.report: {ready: false, status: {a: "{{ nested }}"}}}

@@ -1,1 +1,1 @@
-"""Tests that share one running sandbox. A package, so that it goes down when they are done."""
+"""Tests that share one running sandbox. This is a package so that the sandbox can be a package-scoped fixture."""

@@ -1,3 +1,5 @@
+"""`rolecall sandbox exec` runs a local command inside the cluster's network."""
+
 import functools
 import os
 import pty
@@ -27,7 +29,7 @@ def test_it_keeps_the_terminal(sandbox):
 
 
 @pytest.mark.parametrize("sent", [signal.SIGTERM, signal.SIGINT, signal.SIGPIPE])
-def test_the_command_is_the_very_process(sandbox, sent):
+def test_the_command_keeps_the_pid_and_receives_signals(sandbox, sent):
     restore = functools.partial(signal.signal, sent, signal.SIG_DFL)  # a shell's background job ignores SIGINT
     with sandbox.start("exec", "--", "sh", "-c", "echo $$; exec sleep 60", preexec_fn=restore) as process:
         assert int(process.stdout.readline()) == process.pid
@@ -35,7 +37,7 @@ def test_the_command_is_the_very_process(sandbox, sent):
         assert process.wait() == -sent
 
 
-def test_a_command_that_cannot_run(sandbox, tmp_path):
+def test_a_command_that_cannot_run_gives_the_shells_exit_code(sandbox, tmp_path):
     assert "no-such-command: command not found" in sandbox.run("exec", "--", "no-such-command", status=127).stderr
     assert "Permission denied" in sandbox.run("exec", "--", tmp_path, status=126).stderr
 

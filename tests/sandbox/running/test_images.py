@@ -1,3 +1,5 @@
+"""The images that the sandbox provides, and `rolecall sandbox load`."""
+
 import hashlib
 import io
 import json
@@ -9,7 +11,7 @@ from rolecall_sandbox.packages import cache, debian, tools
 from tests.sandbox.driver import pod
 from tests.support.waiting import eventually
 
-NO_SERVERS = (catalogue.PAUSE, "rolecall:latest")
+NOT_SERVERS = (catalogue.PAUSE, "rolecall:latest")
 VERSION_COMMANDS = {
     "busybox": "busybox | head -n 1",
     "chrislusf/seaweedfs": "weed version",
@@ -22,7 +24,7 @@ VERSION_COMMANDS = {
 
 
 def test_every_image_runs_and_is_the_version_of_its_tag(sandbox):
-    images = {f"image-{n}": image.name for n, image in enumerate(catalogue.IMAGES) if image.name not in NO_SERVERS}
+    images = {f"image-{n}": image.name for n, image in enumerate(catalogue.IMAGES) if image.name not in NOT_SERVERS}
     commands = {"python:3.11-slim": {"command": ["sleep", "600"]}}
     sandbox.apply(
         *(pod(name, image, imagePullPolicy="Always", **commands.get(image, {})) for name, image in images.items())
@@ -44,7 +46,7 @@ def test_every_image_runs_and_is_the_version_of_its_tag(sandbox):
             assert sandbox.in_pod(name, "stat -c %u /proc/1 /data; pwd").split() == ["999", "999", "/data"]
             assert sandbox.in_pod(name, 'redis-cli -h "$(hostname -i)" ping') == "PONG"
             assert version in sandbox.in_pod(name, "docker-entrypoint.sh --version")
-            # The answer of a build with TLS; one without does not know the setting.
+            # Only a build with TLS support knows this setting.
             assert sandbox.in_pod(name, "redis-cli config get tls-port").split() == ["tls-port", "0"]
         if repository == "prom/prometheus":
             rule = json.dumps({"groups": [{"name": "all", "rules": [{"alert": "Down", "expr": "up == 0"}]}]})
@@ -80,15 +82,15 @@ def write_tar(file, members, mode="w"):
             tar.addfile(entry, io.BytesIO(content))
 
 
-def save_image(path, name, says):
-    """What `docker save | gzip` writes, for an image that prints a word."""
+def save_image(path, name, word):
+    """Writes an image that prints `word`, in the format of `docker save | gzip`."""
     busybox = tools.SYSTEM.unpack(cache.Cache(cache.default_folder(), print)) / "usr/bin/busybox"
     layer = io.BytesIO()
     write_tar(layer, {"busybox": busybox.read_bytes()})
     config = {
         "architecture": debian.ARCHITECTURES[platform.machine()],
         "os": "linux",
-        "config": {"Cmd": ["/busybox", "echo", says]},
+        "config": {"Cmd": ["/busybox", "echo", word]},
         "rootfs": {"type": "layers", "diff_ids": [f"sha256:{hashlib.sha256(layer.getvalue()).hexdigest()}"]},
     }
     manifest = [{"Config": "config.json", "RepoTags": [name], "Layers": ["0/layer.tar"]}]
@@ -114,7 +116,7 @@ def test_load_reaches_every_node_and_replaces_an_older_image(sandbox, tmp_path):
     assert output("new", ("node-1", "Always"), ("node-2", "IfNotPresent"), ("node-3", "Never")) == ["new"] * 3
 
 
-def test_load_refuses_what_is_no_image(sandbox, tmp_path):
+def test_load_refuses_a_file_that_is_not_an_image(sandbox, tmp_path):
     (tmp_path / "notes").write_text("no image")
     assert "docker save" in sandbox.run("load", tmp_path / "notes", status=1).stderr
     assert "No such file" in sandbox.run("load", tmp_path / "absent", status=1).stderr

@@ -1,4 +1,4 @@
-"""It is a real cluster, and a closed one."""
+"""The sandbox behaves like a real Kubernetes cluster, and its endpoints require authentication."""
 
 import http.client
 import json
@@ -45,7 +45,7 @@ def test_env_points_a_shell_at_the_sandbox(sandbox):
     assert subprocess.check_output(["sh", "-ec", script], env={"PATH": "/usr/bin:/bin"}, text=True) == "pod/web\n"
 
 
-def test_the_api_server_wants_credentials(sandbox):
+def test_the_api_server_requires_credentials(sandbox):
     server = json.loads(sandbox.run("status", "-o", "json").stdout)["server"].removeprefix("https://")
     assert server.startswith("127.0.0.1:")
     connection = http.client.HTTPSConnection(server, context=ssl._create_unverified_context())
@@ -54,7 +54,7 @@ def test_the_api_server_wants_credentials(sandbox):
     assert (sandbox.folder / "kubeconfig").stat().st_mode & 0o077 == 0
 
 
-def test_kubelets_want_credentials(sandbox):
+def test_kubelets_require_credentials(sandbox):
     program = """if True:
         import http.client, ssl, sys
         for address in sys.argv[1:]:
@@ -75,7 +75,7 @@ def test_a_pod_reaches_services_and_the_api_server(sandbox):
     answer = sandbox.in_pod("client", r"printf 'GET / HTTP/1.0\r\n\r\n' | nc kubernetes.default 443 || true")
     assert "HTTP request to an HTTPS server" in answer
 
-    # Its own token and authority, used as a client in a pod would use them.
+    # Use the pod's ServiceAccount token and CA, as a client in the pod would.
     secrets = "/var/run/secrets/kubernetes.io/serviceaccount"
     identity = {name: sandbox.in_pod("client", f"cat {secrets}/{name}") for name in ("token", "ca.crt")}
     program = """if True:
@@ -108,7 +108,7 @@ def test_garbage_collection(sandbox):
     eventually(lambda: not sandbox.kubectl("get", "secret", "child", "--ignore-not-found").stdout)
 
 
-def test_a_disruption_budget_holds_back_an_eviction(sandbox):
+def test_a_disruption_budget_blocks_an_eviction(sandbox):
     def evict():
         eviction = json.dumps({"apiVersion": "policy/v1", "kind": "Eviction", "metadata": {"name": "guarded"}})
         path = "/api/v1/namespaces/default/pods/guarded/eviction"

@@ -1,8 +1,10 @@
+"""The sandbox enforces the ingress rules of NetworkPolicies."""
+
 from tests.sandbox.driver import pod, service
 from tests.support.waiting import eventually
 
 PORTS = (80, 81, 82, 83)
-CLIENTS = {"near": "default", "far": "default", "guest": "guests"}
+CLIENT_NAMESPACES = {"near": "default", "far": "default", "guest": "guests"}
 
 
 def policy(*ingress, name="guard", **spec):
@@ -38,7 +40,7 @@ def expect(sandbox, **wanted):
 
     def check():
         for client, ports in wanted.items():
-            output = sandbox.kubectl("exec", "-n", CLIENTS[client], client, "--", "sh", "-c", script).stdout
+            output = sandbox.kubectl("exec", "-n", CLIENT_NAMESPACES[client], client, "--", "sh", "-c", script).stdout
             assert sorted(map(int, output.split())) == list(ports), client
         return True
 
@@ -49,10 +51,10 @@ def test_ingress_follows_the_policies_and_the_labels(sandbox):
     start_pods(sandbox)
     expect(sandbox, near=PORTS, far=PORTS, guest=PORTS)
 
-    friends = {"matchExpressions": [{"key": "app", "operator": "In", "values": ["far", "guest"]}]}
+    allowed_pods = {"matchExpressions": [{"key": "app", "operator": "In", "values": ["far", "guest"]}]}
     sandbox.apply(
         policy(
-            {"from": [{"podSelector": friends}], "ports": [{"port": 80, "endPort": 81}]},
+            {"from": [{"podSelector": allowed_pods}], "ports": [{"port": 80, "endPort": 81}]},
             {"from": [{"namespaceSelector": {"matchLabels": {"invited": "yes"}}}], "ports": [{"port": "admin"}]},
         ),
         policy(

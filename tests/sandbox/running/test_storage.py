@@ -1,11 +1,13 @@
-from tests.sandbox.driver import claim, pod
+"""The sandbox provisions, expands, wipes and reclaims volumes."""
+
+from tests.sandbox.driver import pod, pvc
 from tests.support.waiting import eventually
 
 UNPRIVILEGED = {"securityContext": {"runAsUser": 1234, "fsGroup": 2345}}
 
 
 def test_a_volume_is_made_kept_wiped_and_reclaimed(sandbox):
-    sandbox.apply(claim("disk"))
+    sandbox.apply(pvc("disk"))
     assert "no volume" in sandbox.run("volume", "wipe", "disk", status=1).stderr
     sandbox.apply(pod("writer", node="node-2", volume="disk", spec=UNPRIVILEGED))
     sandbox.wait_ready("writer")
@@ -29,14 +31,14 @@ def test_a_volume_is_made_kept_wiped_and_reclaimed(sandbox):
     assert not folder.exists()
 
 
-def test_a_claim_that_cannot_be_met_is_told_why(sandbox):
-    sandbox.apply(claim("shared", "ReadWriteMany"), pod("sharer", volume="shared"))
+def test_an_unsupported_pvc_gets_an_event_with_the_reason(sandbox):
+    sandbox.apply(pvc("shared", "ReadWriteMany"), pod("sharer", volume="shared"))
     eventually(lambda: "use ReadWriteOnce" in sandbox.kubectl("describe", "pvc", "shared").stdout)
     sandbox.kubectl("delete", "pod/sharer", "pvc/shared", "--wait=false")
 
 
-def test_a_volume_grows_under_its_pod(sandbox):
-    sandbox.apply(claim("growing"), pod("grower", volume="growing"))
+def test_a_volume_expands_while_its_pod_runs(sandbox):
+    sandbox.apply(pvc("growing"), pod("grower", volume="growing"))
     sandbox.wait_ready("grower")
     sandbox.in_pod("grower", "echo kept > /data/file")
     sandbox.kubectl("patch", "pvc", "growing", "-p", '{"spec": {"resources": {"requests": {"storage": "3Gi"}}}}')

@@ -1,4 +1,4 @@
-"""A user's module that does each thing a module can do to its process."""
+"""A user's module that can exit, fail, print or change its process's state in every way that the tests compare."""
 
 import os
 import subprocess
@@ -15,7 +15,7 @@ def main():
     do, secret = module.params["do"], module.params["secret"]
     CALLS.append(do)
     seen = {"calls": len(CALLS), "cwd": os.getcwd(), "umask": os.umask(0o022), "leak": os.environ.get("LEAK")}  # noqa: PTH109
-    if do == "litter":
+    if do == "leak_state":
         os.chdir("/")
         os.umask(0o777)
         os.environ["LEAK"] = "leaked"
