@@ -41,7 +41,7 @@ bad:
     spec: {config: {maxmemory-policy: guess}}
   - name: a pod that Kubernetes refuses
     spec: {podTemplate: {spec: {restartPolicy: Never}}}
-witness: [env, PYTHONPATH=.., python, -m, tests.campaign.witness]
+witness: [env, PYTHONPATH=.., python, -m, tests.campaign.workload_checker]
 timeout: 5m
 ignore:  # These depend on clients, failovers and the scheduler. The witness checks the shards instead.
   - RedisCluster:status.shards

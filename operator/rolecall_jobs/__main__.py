@@ -14,7 +14,7 @@ from pathlib import Path
 
 from rolecall_jobs import holds, reading, writing
 from rolecall_jobs.context import Context, Result
-from rolecall_jobs.errors import JobError, Refusal
+from rolecall_jobs.errors import JobError, PermanentError
 from rolecall_jobs.request import Request
 
 # Given as strings, so that a Job imports only its own store's client library.
@@ -60,7 +60,7 @@ def _run(command: str, context: Context) -> Result:
     """
     try:
         result: Result = pkgutil.resolve_name(COMMANDS[command])(context)
-    except Refusal:
+    except PermanentError:
         context.release()
         raise
     if not command.endswith("-check"):

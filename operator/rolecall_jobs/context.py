@@ -7,7 +7,7 @@ from typing import Any, Self, TypeVar
 
 from rolecall_jobs import holds, reading
 from rolecall_jobs.encryption import Key
-from rolecall_jobs.errors import JobError, Refusal
+from rolecall_jobs.errors import JobError, PermanentError
 from rolecall_jobs.request import KEY_FILE, VOLUME, Request
 from rolecall_jobs.storage import Storage, Volume
 from rolecall_jobs.writing import Draft
@@ -53,13 +53,13 @@ class Context:
             holds.release(self.storage, self._held.pop(), self.request.holder)
 
 
-def patiently(attempt: Callable[[], Value], seconds: float) -> Value:
+def with_retries(attempt: Callable[[], Value], seconds: float) -> Value:
     """Retries `attempt` for up to `seconds`, for a server that is starting or a Service that is not routed yet."""
     deadline = time.monotonic() + seconds
     while True:
         try:
             return attempt()
         except JobError as error:
-            if isinstance(error, Refusal) or time.monotonic() > deadline:
+            if isinstance(error, PermanentError) or time.monotonic() > deadline:
                 raise
         time.sleep(0.3)

@@ -7,7 +7,7 @@ from typing import Any, Self
 
 import pyrage
 
-from rolecall_jobs.errors import Refusal
+from rolecall_jobs.errors import PermanentError
 
 Write = Callable[[bytes], object]
 
@@ -24,7 +24,7 @@ class Key:
         with contextlib.suppress(pyrage.IdentityError):
             self._identities = [pyrage.x25519.Identity.from_str(line) for line in lines if line and line[0] != "#"]
         if not self._identities:
-            raise Refusal("The Secret in encryption.secretName needs the output of age-keygen under `key`.")
+            raise PermanentError("The Secret in encryption.secretName needs the output of age-keygen under `key`.")
         self.recipient = str(self._identities[0].to_public())
 
     @classmethod
@@ -41,10 +41,10 @@ class Key:
                 pyrage.decrypt_io(pipe, pipe, self._identities)
         except (pyrage.DecryptError, OSError) as error:
             if "No matching keys" in str(error):
-                raise Refusal(
+                raise PermanentError(
                     f"{name} was encrypted for another key. Add that key to the Secret in encryption.secretName."
                 ) from None
-            raise Refusal(f"{name} is damaged: it cannot be decrypted ({error}).") from None
+            raise PermanentError(f"{name} is damaged: it cannot be decrypted ({error}).") from None
 
 
 class _Pipe:

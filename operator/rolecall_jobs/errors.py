@@ -7,7 +7,7 @@ class JobError(Exception):
     exit_status = 1
 
 
-class Refusal(JobError):
+class PermanentError(JobError):
     """A failure that a retry cannot fix. The Job's podFailurePolicy stops at this exit status."""
 
     exit_status = 3

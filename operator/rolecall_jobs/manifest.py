@@ -10,7 +10,7 @@ from typing import Annotated, Self
 
 import pydantic
 
-from rolecall_jobs.errors import Refusal
+from rolecall_jobs.errors import PermanentError
 from rolecall_jobs.request import Identity, Lineage, Model
 from rolecall_jobs.storage import Storage
 
@@ -61,7 +61,7 @@ class Manifest(Model):
                 )
             return cls.model_validate(found)
         except (ValueError, LookupError, TypeError):
-            raise Refusal(f"{storage.url(path)} is damaged, or is not the manifest of a backup.") from None
+            raise PermanentError(f"{storage.url(path)} is damaged, or is not the manifest of a backup.") from None
 
     def as_json(self) -> bytes:
         return self.model_dump_json(by_alias=True, exclude_none=True, indent=2).encode() + b"\n"
@@ -94,7 +94,7 @@ class Manifest(Model):
         )
 
 
-class TooNew(Refusal):
+class TooNew(PermanentError):
     """A newer release wrote the manifest, in a format that this one cannot read."""
 
 

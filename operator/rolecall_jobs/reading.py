@@ -7,7 +7,7 @@ from typing import Protocol
 
 from rolecall_jobs import manifest
 from rolecall_jobs.encryption import Key
-from rolecall_jobs.errors import Refusal
+from rolecall_jobs.errors import PermanentError
 from rolecall_jobs.manifest import File, Manifest, in_folder
 from rolecall_jobs.storage import Sink, Storage
 
@@ -45,19 +45,19 @@ def find(storage: Storage, path: str, store: str, checksum: str | None = None) -
     if folders := manifest.backup_folders(paths):
         folder, latest = _latest(storage, folders, store, path)
         if checksum not in (None, latest.checksum):
-            raise Refusal(f"{storage.url(folder)} is not the backup that was made there: its checksum differs.")
+            raise PermanentError(f"{storage.url(folder)} is not the backup that was made there: its checksum differs.")
         files: dict[str, File | None] = {in_folder(folder, file.name): file for file in latest.files}
         if missing := sorted(files.keys() - paths.keys()):
-            raise Refusal(f"{storage.url(missing[0])} is missing from its backup.")
+            raise PermanentError(f"{storage.url(missing[0])} is missing from its backup.")
         return Found(folder, files, latest)
     suffixes = _PLAIN_SUFFIXES[store]
     plain = sorted(
         each for each in paths if each.rpartition("/")[0] == path and each.removesuffix(ENCRYPTED).endswith(suffixes)
     )
     if checksum or not plain:
-        raise Refusal(f"There is no backup at {storage.url(path)}. Check the location and its path.")
+        raise PermanentError(f"There is no backup at {storage.url(path)}. Check the location and its path.")
     if store == "etcd" and len(plain) > 1:
-        raise Refusal(f"{storage.url(path)} has {len(plain)} snapshots. Set path to one, such as {plain[-1]}.")
+        raise PermanentError(f"{storage.url(path)} has {len(plain)} snapshots. Set path to one, such as {plain[-1]}.")
     return Found(path, dict.fromkeys(plain))
 
 
@@ -69,16 +69,16 @@ def _latest(storage: Storage, folders: list[str], store: str, path: str) -> tupl
     read = {folder: Manifest.read(storage, folder) for folder in folders}
     fitting = {folder: found for folder, found in read.items() if found.store == store}
     if not fitting:
-        raise Refusal(f"{storage.url(path)} has no backup of {store}, only of another store.")
+        raise PermanentError(f"{storage.url(path)} has no backup of {store}, only of another store.")
     clusters = sorted({f"{found.cluster.namespace}/{found.cluster.name}" for found in fitting.values()})
     if len(clusters) > 1:
         parents = sorted({folder.rpartition("/")[0] for folder in fitting})
-        raise Refusal(
+        raise PermanentError(
             f"{storage.url(path)} has backups of several clusters. Set path to one of: {', '.join(parents[:5])}."
         )
     folder, choices = newest(fitting)
     if choices:
-        raise Refusal(
+        raise PermanentError(
             f"The latest backup at {storage.url(path)} does not descend from all the others: the cluster was "
             f"re-created, lost data or went back to an older backup. Set path to the one that you want: {choices}."
         )
@@ -121,7 +121,7 @@ def earlier_backup(storage: Storage, folder: str, store: str, namespace: str, na
         return None
     chosen, choices = (folder, None) if folder in own else newest(own)
     if choices:
-        raise Refusal(
+        raise PermanentError(
             f"Backups of different data have had the name {name} at {storage.url(parent)}: {choices}. "
             "Restore one of them by its path. For a new backup, use a new name."
         )
@@ -147,8 +147,8 @@ def read(storage: Storage, path: str, record: File | None, key: Key | None, chec
     elif key:
         key.decrypt(stored(), deliver, url)
     else:
-        raise Refusal(f"{url} is encrypted. Set encryption.secretName to the Secret with its key.")
+        raise PermanentError(f"{url} is encrypted. Set encryption.secretName to the Secret with its key.")
     if record and digest.hexdigest() != record.sha256:
-        raise Refusal(f"{url} is damaged: its checksum is not the one that was recorded.")
+        raise PermanentError(f"{url} is damaged: its checksum is not the one that was recorded.")
     if problem := check.problem():
-        raise Refusal(f"{url} {problem}.")
+        raise PermanentError(f"{url} {problem}.")

@@ -3,7 +3,7 @@
 import ssl
 
 
-def trusting(ca_pem: str) -> ssl.SSLContext:
+def client_context(ca_pem: str) -> ssl.SSLContext:
     """A client context that trusts these CAs. Host names are not checked, because pods are reached by IP address."""
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     context.check_hostname = False

@@ -10,7 +10,7 @@ from typing import Any
 
 from rolecall_jobs import holds, manifest, reading
 from rolecall_jobs.encryption import Key
-from rolecall_jobs.errors import JobError, Refusal
+from rolecall_jobs.errors import JobError, PermanentError
 from rolecall_jobs.manifest import File, Manifest, in_folder
 from rolecall_jobs.request import Request
 from rolecall_jobs.storage import Sink, Storage
@@ -33,7 +33,7 @@ class Draft:
             return None
         found = Manifest.read(self._storage, self._folder)
         if found.backup != self._request.backup:
-            raise Refusal(f"{self._storage.url(self._folder)} holds another backup, which is left as it is.")
+            raise PermanentError(f"{self._storage.url(self._folder)} holds another backup, which is left as it is.")
         return found
 
     def begin(self, **facts: Any) -> dict[str, Any]:
@@ -102,7 +102,7 @@ class Draft:
         """Prunes this cluster's scheduled backups. What remains is all from `keptSince` on, and those in `spared`."""
         manifests = {}
         for folder in manifest.backup_folders(self._storage.files(self._parent)):
-            with contextlib.suppress(Refusal):  # a backup with an unreadable manifest may not be ours
+            with contextlib.suppress(PermanentError):  # a backup with an unreadable manifest may not be ours
                 manifests[folder] = Manifest.read(self._storage, folder)
         # A copy that someone has made in another folder is never pruned.
         ours = {

@@ -11,7 +11,7 @@ from ..module_utils.plain import plain
 from ..plugin_utils.schedule import Schedule, seconds, time_text
 
 
-def roll_gate(spec: Object, has_turn: bool, now: float) -> Object:
+def rollout_gate(spec: Object, has_turn: bool, now: float) -> Object:
     """Returns `allowed`, whether the maintenance window is `open`, and what to report if restarts must wait.
 
     An invalid window counts as closed, and `problems` says why.
@@ -37,4 +37,4 @@ def roll_gate(spec: Object, has_turn: bool, now: float) -> Object:
 
 class FilterModule:
     def filters(self) -> dict[str, Callable[..., Any]]:
-        return {"roll_gate": roll_gate}
+        return {"rollout_gate": rollout_gate}

@@ -12,7 +12,7 @@ from ..plugin_utils.etcd.steps import Member
 from .redis_moves import redis_slot_moves
 
 
-def redis_outlook(nodes: list[Node], spec: Object, formed: bool, outdated: Sequence[str]) -> list[str]:
+def redis_upcoming_steps(nodes: list[Node], spec: Object, formed: bool, outdated: Sequence[str]) -> list[str]:
     """The remaining steps for a RedisCluster. `outdated` are the pods that need a restart."""
     absent = [node["pod"] for node in nodes if not node["uid"] and not node["leaving"]]
     leaving = [node["pod"] for node in nodes if node["leaving"] and not node["gone"]]
@@ -28,7 +28,7 @@ def redis_outlook(nodes: list[Node], spec: Object, formed: bool, outdated: Seque
     return [text for text, is_due in steps.items() if is_due]
 
 
-def etcd_outlook(members: list[Member], spec: Object, versions: Sequence[str], founded: bool) -> list[str]:
+def etcd_upcoming_steps(members: list[Member], spec: Object, versions: Sequence[str], founded: bool) -> list[str]:
     """The remaining steps for an EtcdCluster. `versions` are those that an upgrade passes through."""
     if not founded:
         return [f"Bootstrap the cluster, and grow it to {_count(spec['size'], 'voter')}"]
@@ -66,4 +66,4 @@ def _count(number: int, thing: str) -> str:
 
 class FilterModule:
     def filters(self) -> dict[str, Callable[..., Any]]:
-        return {function.__name__: function for function in (etcd_outlook, redis_outlook)}
+        return {function.__name__: function for function in (etcd_upcoming_steps, redis_upcoming_steps)}

@@ -33,7 +33,7 @@ def updated_record(record: Object, changes: Object) -> Object:
     return record if merged == record else merged | {"serial": record.get("serial", 0) + 1}
 
 
-def facts_to_remember(status: Object) -> Object:
+def status_for_record(status: Object) -> Object:
     """The fields of a run's status that also belong in the record. `restore` is left to the restore's own tasks."""
     return {key: status[key] for key in records.REPORTED if key in status and key != "restore"}
 
@@ -147,7 +147,7 @@ def start_blocker(record: Object, cr: Object, pvcs: list[Object], facts: Object)
 class FilterModule:
     def filters(self) -> dict[str, Callable[..., Any]]:
         functions = (
-            facts_to_remember,
+            status_for_record,
             has_accepted_volumes,
             needs_adopting,
             record_annotation,

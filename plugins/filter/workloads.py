@@ -78,7 +78,7 @@ def _identity(item: Object) -> tuple[str, str]:
     return item["kind"], item["metadata"]["name"]
 
 
-def claims_smaller_than(pvcs: list[Object], size: str | int) -> list[str]:
+def pvcs_smaller_than(pvcs: list[Object], size: str | int) -> list[str]:
     """The names of the bound PVCs that request less than `size`."""
     return [
         pvc["metadata"]["name"]
@@ -117,7 +117,7 @@ def secret_texts(found: list[Object]) -> dict[str, dict[str, str]]:
 class FilterModule:
     def filters(self) -> dict[str, Callable[..., Any]]:
         functions = (
-            claims_smaller_than,
+            pvcs_smaller_than,
             has_stray_space,
             node_names,
             must_read_nodes,

@@ -14,8 +14,8 @@ from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
 from rolecall_jobs import reading, tls
-from rolecall_jobs.context import Context, Result, patiently
-from rolecall_jobs.errors import JobError, Refusal
+from rolecall_jobs.context import Context, Result, with_retries
+from rolecall_jobs.errors import JobError, PermanentError
 from rolecall_jobs.etcd import snapshot
 from rolecall_jobs.etcd.gateway import Gateway
 from rolecall_jobs.manifest import Manifest
@@ -41,7 +41,7 @@ def backup(context: Context) -> Result:
         return draft.finish(published)
     if published:
         return fetch(context)
-    member, keys, header = patiently(lambda: _connect_to_member(context.request), 30)
+    member, keys, header = with_retries(lambda: _connect_to_member(context.request), 30)
     if (lineage := context.request.lineage) and lineage.id != _cluster_id(header):
         raise JobError(f"{context.request.host} is now another cluster: it was restored or created again meanwhile.")
     with draft.discarded_on_failure():
@@ -84,7 +84,7 @@ def publish(context: Context) -> Result:
 def fetch(context: Context) -> Result:
     """Downloads and verifies a snapshot, and checks that the Job's release of etcd can read it."""
     if _FILLED.exists():  # a tool such as Velero may re-create a Job that had finished
-        raise Refusal(_ALREADY_FILLED)
+        raise PermanentError(_ALREADY_FILLED)
     found = context.find("etcd")
     ((path, record),) = found.files.items()
     _prepare_scratch()
@@ -95,7 +95,7 @@ def fetch(context: Context) -> Result:
     if written_by and not written_by[1] <= server_minor <= written_by[1] + 1:
         why = "is too new for" if written_by[1] > server_minor else "is more than one minor version behind"
         minor = f"3.{written_by[1]}"
-        raise Refusal(f"{url} has data of etcd {minor}, which {why} {server}. Set spec.version to {minor}.x.")
+        raise PermanentError(f"{url} has data of etcd {minor}, which {why} {server}. Set spec.version to {minor}.x.")
     _HANDOVER.write_text(json.dumps({"location": url, "ancestors": found.ancestry}))
     return {}
 
@@ -111,7 +111,7 @@ def confirm(context: Context) -> Result:
 
 def _connect_to_member(request: Request) -> tuple[Gateway, int, dict[str, str]]:
     """Returns a connection to the live cluster, its number of keys, and the header of that read."""
-    context = tls.trusting((STORE_SECRETS / "client-ca.crt").read_text()) if request.tls else None
+    context = tls.client_context((STORE_SECRETS / "client-ca.crt").read_text()) if request.tls else None
     if context:
         context.load_cert_chain(STORE_SECRETS / "client.crt", STORE_SECRETS / "client.key")
     member = Gateway(request.host, 2379, context, (STORE_SECRETS / "operator-password").read_text())
@@ -119,7 +119,7 @@ def _connect_to_member(request: Request) -> tuple[Gateway, int, dict[str, str]]:
 
 
 def _count_scratch_keys() -> tuple[int, dict[str, str]]:
-    return patiently(lambda: Gateway("127.0.0.1", SCRATCH_PORT).count_keys(), 60)
+    return with_retries(lambda: Gateway("127.0.0.1", SCRATCH_PORT).count_keys(), 60)
 
 
 def _cluster_id(header: dict[str, str]) -> str:

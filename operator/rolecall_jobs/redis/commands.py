@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from rolecall_jobs import reading
-from rolecall_jobs.context import Context, Result, patiently
-from rolecall_jobs.errors import JobError, Refusal
+from rolecall_jobs.context import Context, Result, with_retries
+from rolecall_jobs.errors import JobError, PermanentError
 from rolecall_jobs.manifest import File, Manifest
 from rolecall_jobs.redis import copying, scratch
 from rolecall_jobs.redis.nodes import Cluster, Shard
@@ -18,7 +18,7 @@ def backup(context: Context) -> Result:
     draft, cluster = context.draft, Cluster(context.request)
     if published := draft.published():
         return draft.finish(published)
-    shards = patiently(cluster.shards, 30)
+    shards = with_retries(cluster.shards, 30)
     server = cluster.link(shards[0].ip).info("server")
     engine = "valkey" if "valkey_version" in server else "redis"
     with draft.discarded_on_failure():
@@ -46,14 +46,14 @@ def check(context: Context) -> Result:
     omissions = Omissions(server)
     for path, rdb, databases in _loaded(context, found, server):
         if engine == "redis" and (others := sorted(databases.keys() - {0})):
-            raise Refusal(
+            raise PermanentError(
                 f"{context.storage.url(path)} has keys in database {others[0]}, and a Redis Cluster has only "
                 "database 0. Move them there, and save it again."
             )
         if not context.request.accept_omissions:
             omissions.inspect(rdb, databases)
     if omitted := omissions.describe():
-        raise Refusal(
+        raise PermanentError(
             f"A restore copies keys and functions, and would leave out {omitted}. To restore the rest and create "
             "these again yourself, set spec.restoreFrom.acceptOmissions to true."
         )
@@ -63,7 +63,7 @@ def check(context: Context) -> Result:
 def load(context: Context) -> Result:
     """Copy the functions and keys of a backup into the new cluster."""
     found, server = context.find("redis"), scratch.Scratch(context.request.server)
-    replay = patiently(lambda: Replay(Cluster(context.request)), 30)
+    replay = with_retries(lambda: Replay(Cluster(context.request)), 30)
     for path, _, databases in _loaded(context, found, server):
         record = found.files[path]
         replay.functions(server.link)
@@ -96,7 +96,7 @@ def _prove(context: Context, files: list[File]) -> int:
         keys += sum(databases.values())
         omissions.inspect(rdb, databases)
     if omitted := omissions.describe():
-        raise Refusal(
+        raise PermanentError(
             f"The backup is not proven, and was discarded: a restore would leave out {omitted}. Set prove to false "
             "to keep such backups. They can be restored with spec.restoreFrom.acceptOmissions."
         )

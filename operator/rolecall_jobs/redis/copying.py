@@ -5,7 +5,7 @@ import io
 import re
 from collections.abc import Iterator
 
-from rolecall_jobs.context import patiently
+from rolecall_jobs.context import with_retries
 from rolecall_jobs.errors import JobError
 from rolecall_jobs.redis.nodes import Cluster, NodeConnection, Shard
 from rolecall_jobs.storage import CHUNK
@@ -18,7 +18,7 @@ def source(cluster: Cluster, shard: Shard) -> NodeConnection:
     for ip in re.findall(r"ip=([^,]+),[^ ]*state=online", " ".join(state.values())):
         with contextlib.suppress(JobError):
             replica = cluster.link(ip)
-            patiently(lambda link=replica: _require_caught_up(link, state), 3)  # type: ignore[misc]
+            with_retries(lambda link=replica: _require_caught_up(link, state), 3)  # type: ignore[misc]
             master.disconnect()
             return replica
     return master

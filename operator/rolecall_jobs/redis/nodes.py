@@ -62,7 +62,7 @@ class Cluster:
         self._password = (STORE_SECRETS / "operator-password").read_text()
         self._tls = None
         if request.tls:
-            self._tls = tls.trusting("\n".join(file.read_text() for file in STORE_SECRETS.glob("tls-*-ca.crt")))
+            self._tls = tls.client_context("\n".join(file.read_text() for file in STORE_SECRETS.glob("tls-*-ca.crt")))
 
     def link(self, host: str) -> NodeConnection:
         try:

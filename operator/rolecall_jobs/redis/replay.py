@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 import redis
 from redis.crc import key_slot
 
-from rolecall_jobs.errors import JobError, Refusal
+from rolecall_jobs.errors import JobError, PermanentError
 from rolecall_jobs.redis.nodes import SLOTS, Cluster, NodeConnection
 
 Ranges = Sequence[tuple[int, int]]
@@ -48,7 +48,7 @@ class Replay:
     def finish(self) -> int:
         """Check that nothing was evicted, and wait until the keys are replicated and on disk. Return their number."""
         if self._count_evicted() != self._evicted:
-            raise Refusal(_TOO_SMALL)
+            raise PermanentError(_TOO_SMALL)
         for master in self._masters:
             replicas = int(master.info("replication")["connected_slaves"])
             if master.call("WAIT", replicas, 100_000) < replicas:
@@ -78,7 +78,7 @@ class Replay:
                 try:
                     master.read_response()
                 except redis.OutOfMemoryError:
-                    raise Refusal(_TOO_SMALL) from None
+                    raise PermanentError(_TOO_SMALL) from None
 
     def _select(self, database: int) -> None:
         if database != self._database:
@@ -86,7 +86,7 @@ class Replay:
                 for master in self._masters:
                     master.call("SELECT", database)
             except JobError as error:
-                raise Refusal(
+                raise PermanentError(
                     f"The data has keys in database {database}, which this cluster lacks ({error})."
                 ) from None
             self._database = database

@@ -4,8 +4,8 @@ import contextlib
 import re
 import socket
 
-from rolecall_jobs.context import patiently
-from rolecall_jobs.errors import JobError, Refusal
+from rolecall_jobs.context import with_retries
+from rolecall_jobs.errors import JobError, PermanentError
 from rolecall_jobs.redis.nodes import NodeConnection
 from rolecall_jobs.request import SCRATCH
 
@@ -19,7 +19,7 @@ _UNKNOWN_TYPE = re.compile(r"no matching module(?: type)? '([\w-]+)'")
 class Scratch:
     def __init__(self, server: str) -> None:
         self._server = server
-        self.link = patiently(_connect, 60)
+        self.link = with_retries(_connect, 60)
 
     def load(self, name: str, writer: str) -> dict[int, int]:
         """Replace the server's data with the file at `RDB`, and return the number of keys in each database."""
@@ -28,11 +28,11 @@ class Scratch:
             self.link.call("DEBUG", "RELOAD", "NOSAVE")
         except JobError:
             if unknown := _UNKNOWN_TYPE.findall(_log()):
-                raise Refusal(
+                raise PermanentError(
                     f"{name} has data of the module type {unknown[-1]}, which {self._server} does not know. Use an "
                     "image with that module."
                 ) from None
-            raise Refusal(
+            raise PermanentError(
                 f"{self._server} cannot load {name}, which {writer} wrote. Use that version or a later one, with "
                 "its modules. If you already do, the scratch server probably ran out of memory."
             ) from None

@@ -116,7 +116,7 @@ def why_reissue(leaf: Leaf, names: Names, ca: CA, request: Request, now: int) ->
 
 
 def _successor(outgoing: Sequence[Certificate], previous: KeyPair | None, request: Request, now: int) -> CA:
-    newest = x509.new_authority(request.ca_secret, now, request.ca_duration)
+    newest = x509.new_ca(request.ca_secret, now, request.ca_duration)
     valid = tuple(each for each in outgoing if now < x509.expires_at(each))
     return CA(newest, valid, previous, TRUSTING) if valid else CA(newest)
 

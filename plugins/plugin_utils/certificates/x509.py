@@ -105,7 +105,7 @@ def is_ca(certificate: x509.Certificate) -> bool:
     return any(isinstance(each.value, x509.BasicConstraints) and each.value.ca for each in certificate.extensions)
 
 
-def new_authority(name: str, now: int, duration: int) -> KeyPair:
+def new_ca(name: str, now: int, duration: int) -> KeyPair:
     # Some clients pick an issuer by its name alone, so the old and the new CA must have different names.
     names = Names(f"{name[:55]} {secrets.token_hex(4)}", frozenset())
     return issue(names, None, now, duration)

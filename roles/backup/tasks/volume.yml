@@ -37,7 +37,7 @@
   when: __backup_pvcs | length == 0
 
 - name: volume | Expand the PVC
-  when: __backup_pvcs | rolecall.ops.claims_smaller_than(__backup_destination.managed_pvc.size) | length > 0
+  when: __backup_pvcs | rolecall.ops.pvcs_smaller_than(__backup_destination.managed_pvc.size) | length > 0
   block:
     - name: volume | Request the new size
       kubernetes.core.k8s:

@@ -43,7 +43,7 @@
       when: ansible_failed_result | rolecall.ops.passing_fault is truthy
     - name: check | Treat any other error as a spec error
       ansible.builtin.set_fact:
-        __etcd_cluster_spec_errors: ["Correct spec.podTemplate or spec.resources: {{ ansible_failed_result.msg }}"]
+        __etcd_cluster_spec_errors: ["{{ ansible_failed_result.msg }}. Correct spec.podTemplate or spec.resources."]
 
 # Hooks are skipped between a restore and its first pod. A failing hook keeps the cluster on its previous spec, and at
 # that point there is none.

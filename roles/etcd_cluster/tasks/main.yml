@@ -28,7 +28,7 @@
 
 - name: Check that the PVCs hold the expected data, and store the record on them
   ansible.builtin.include_tasks: restore/adopt.yml
-  when: not __etcd_cluster_statefulsets or store_record | rolecall.ops.needs_adopting(cr, store_claims)
+  when: not __etcd_cluster_statefulsets or store_record | rolecall.ops.needs_adopting(cr, store_pvcs)
 
 - name: Validate the spec and prepare the credentials
   block:

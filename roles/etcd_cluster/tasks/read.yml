@@ -40,7 +40,7 @@
 
 - name: read | Read the cluster's record  # noqa: var-naming[no-role-prefix] (facts for the store role)
   ansible.builtin.set_fact:
-    store_claims: "{{ __etcd_cluster_all_pvcs | rolecall.ops.etcd_pvcs_with_record }}"
+    store_pvcs: "{{ __etcd_cluster_all_pvcs | rolecall.ops.etcd_pvcs_with_record }}"
     store_record: "{{ cr | rolecall.ops.store_record(__etcd_cluster_all_pvcs | rolecall.ops.etcd_pvcs_with_record) }}"
 
 - name: read | List the members that Kubernetes knows, reading their nodes only if a pod is new or not ready

@@ -3,7 +3,7 @@
   ansible.builtin.set_fact:
     __etcd_cluster_health: >-
       {{ __etcd_cluster_members | rolecall.ops.etcd_health(
-           __etcd_cluster_plan, cr | combine({'status': cr.status | combine(store_record | rolecall.ops.facts_to_remember)}), __etcd_cluster_health_inputs) }}
+           __etcd_cluster_plan, cr | combine({'status': cr.status | combine(store_record | rolecall.ops.status_for_record)}), __etcd_cluster_health_inputs) }}
   vars:
     __etcd_cluster_health_inputs:
       problems: "{{ __etcd_cluster_spec_errors }}"
@@ -29,7 +29,7 @@
     tasks_from: try_to_remember.yml
   when: store_record | rolecall.ops.updated_record(store_changes) != store_record
   vars:
-    store_changes: "{{ __etcd_cluster_health.status | combine(__etcd_cluster_settled_status) | rolecall.ops.facts_to_remember }}"
+    store_changes: "{{ __etcd_cluster_health.status | combine(__etcd_cluster_settled_status) | rolecall.ops.status_for_record }}"
 
 - name: report | Publish the members, their roles and their health
   rolecall.ops.report:
@@ -39,7 +39,7 @@
     message: "{{ __etcd_cluster_health.message }}"
     conditions: "{{ __etcd_cluster_health.conditions }}"
     ahead: >-
-      {{ __etcd_cluster_members | rolecall.ops.etcd_outlook(cr.spec, __etcd_cluster_upgrade_path.steps, __etcd_cluster_k8s_state.bootstrapped)
+      {{ __etcd_cluster_members | rolecall.ops.etcd_upcoming_steps(cr.spec, __etcd_cluster_upgrade_path.steps, __etcd_cluster_k8s_state.bootstrapped)
          if ansible_check_mode and __etcd_cluster_spec_valid else omit }}
     status: >-
       {{ __etcd_cluster_health.status | combine(__etcd_cluster_settled_status, {

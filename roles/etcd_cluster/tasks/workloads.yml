@@ -71,7 +71,7 @@
   ansible.builtin.include_role:
     name: rolecall.ops.store
     tasks_from: extras.yml
-  when: __etcd_cluster_spec_valid and (store_small_claims or cr.spec.monitoring.prometheusOperator or cr.status.prometheusObjects is defined) is truthy
+  when: __etcd_cluster_spec_valid and (store_undersized_pvcs or cr.spec.monitoring.prometheusOperator or cr.status.prometheusObjects is defined) is truthy
   vars:
-    store_small_claims: "{{ __etcd_cluster_member_pvcs | rolecall.ops.claims_smaller_than(cr.spec.storage.size) }}"
+    store_undersized_pvcs: "{{ __etcd_cluster_member_pvcs | rolecall.ops.pvcs_smaller_than(cr.spec.storage.size) }}"
     store_monitoring: "{{ lookup('ansible.builtin.template', 'monitoring.yml.j2') | from_yaml_all | list }}"

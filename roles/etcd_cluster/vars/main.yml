@@ -43,7 +43,7 @@ __etcd_cluster_spec_error_reason: >-
 __etcd_cluster_computed_upgrade_path: >-
   {{ cr.spec | rolecall.ops.etcd_upgrade_path(
        __etcd_cluster_state_configmap, __etcd_cluster_k8s_state.bootstrapped, etcd_cluster_upgrade_floors, etcd_cluster_repository) }}
-__etcd_cluster_computed_rollout_gate: "{{ cr.spec | rolecall.ops.roll_gate(rolecall_turn | default(true), now().timestamp()) }}"
+__etcd_cluster_computed_rollout_gate: "{{ cr.spec | rolecall.ops.rollout_gate(rolecall_turn | default(true), now().timestamp()) }}"
 __etcd_cluster_has_service: "{{ cr.metadata.name in __etcd_cluster_services | map(attribute='metadata.name') }}"
 # The data of ConfigMap NAME-etcd-members. templates/shared.yml.j2 explains its keys.
 __etcd_cluster_state_configmap: >-

@@ -23,7 +23,7 @@
     name: "{{ item }}"
     definition:
       spec: {resources: {requests: {storage: "{{ cr.spec.storage.size }}"}}}
-  loop: "{{ __prometheus_pvcs | rolecall.ops.claims_smaller_than(cr.spec.storage.size) }}"
+  loop: "{{ __prometheus_pvcs | rolecall.ops.pvcs_smaller_than(cr.spec.storage.size) }}"
   register: __prometheus_expanded
   ignore_errors: true  # the server still runs, so the configuration must still be reloaded
 

@@ -18,7 +18,7 @@
   ansible.builtin.include_role:
     name: rolecall.ops.store
     tasks_from: extras.yml
-  when: __redis_cluster_spec_valid and (store_small_claims or cr.spec.monitoring.prometheusOperator or cr.status.prometheusObjects is defined) is truthy
+  when: __redis_cluster_spec_valid and (store_undersized_pvcs or cr.spec.monitoring.prometheusOperator or cr.status.prometheusObjects is defined) is truthy
   vars:
-    store_small_claims: "{{ __redis_cluster_small_pvcs }}"
+    store_undersized_pvcs: "{{ __redis_cluster_small_pvcs }}"
     store_monitoring: "{{ lookup('ansible.builtin.template', 'monitoring.yml.j2') | from_yaml_all | list }}"

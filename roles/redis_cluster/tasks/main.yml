@@ -24,7 +24,7 @@
 
 - name: Check that the PVCs hold the right data, and store the cluster's record on them
   ansible.builtin.include_tasks: restore/adopt.yml
-  when: not __redis_cluster_live_statefulsets or store_record | rolecall.ops.needs_adopting(cr, store_claims)
+  when: not __redis_cluster_live_statefulsets or store_record | rolecall.ops.needs_adopting(cr, store_pvcs)
 
 - name: Apply the spec
   block:

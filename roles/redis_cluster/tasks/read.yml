@@ -55,5 +55,5 @@
 
 - name: read | Read the cluster's stored record  # noqa: var-naming[no-role-prefix] (facts for the store role)
   ansible.builtin.set_fact:
-    store_claims: "{{ __redis_cluster_pvcs }}"
+    store_pvcs: "{{ __redis_cluster_pvcs }}"
     store_record: "{{ cr | rolecall.ops.store_record(__redis_cluster_pvcs) }}"

@@ -13,7 +13,7 @@
     tasks_from: try_to_remember.yml
   when: store_record | rolecall.ops.updated_record(store_changes) != store_record
   vars:
-    store_changes: "{{ __redis_cluster_health.status | combine(__redis_cluster_converged_status) | rolecall.ops.facts_to_remember }}"
+    store_changes: "{{ __redis_cluster_health.status | combine(__redis_cluster_converged_status) | rolecall.ops.status_for_record }}"
 
 - name: report | Publish the shards, their slots and their roles
   rolecall.ops.report:
@@ -23,7 +23,7 @@
     message: "{{ __redis_cluster_health.message }}"
     conditions: "{{ __redis_cluster_health.conditions }}"
     ahead: >-
-      {{ __redis_cluster_observed.nodes | rolecall.ops.redis_outlook(cr.spec, __redis_cluster_formed, __redis_cluster_plan.outdated)
+      {{ __redis_cluster_observed.nodes | rolecall.ops.redis_upcoming_steps(cr.spec, __redis_cluster_formed, __redis_cluster_plan.outdated)
          if ansible_check_mode and __redis_cluster_spec_valid else omit }}
     status: "{{ __redis_cluster_health.status | combine(__redis_cluster_converged_status) }}"
     requeue_after: >-

@@ -35,7 +35,7 @@ __redis_cluster_spec_error_reason: >-
   {{ 'NameTaken' if __redis_cluster_name_conflicts | default([]) and __redis_cluster_spec_errors == __redis_cluster_name_conflicts
      else 'InvalidSpec' }}
 # Whether the maintenance window and the operator's limit on rollouts allow a restart now.
-__redis_cluster_rollout_gate_now: "{{ cr.spec | rolecall.ops.roll_gate(rolecall_turn | default(true), now().timestamp()) }}"
+__redis_cluster_rollout_gate_now: "{{ cr.spec | rolecall.ops.rollout_gate(rolecall_turn | default(true), now().timestamp()) }}"
 __redis_cluster_config_map_data: >-
   {{ dict(__redis_cluster_config_maps | map(attribute='metadata.name') | zip(__redis_cluster_config_maps | map(attribute='data', default={}))) }}
 __redis_cluster_stored_settings: "{{ __redis_cluster_config_map_data[cr.metadata.name ~ '-redis-config']['settings.json'] | default('{}') | from_json }}"

@@ -24,7 +24,7 @@ argument_specs:
   extras:
     short_description: Expand PVCs and apply the monitoring objects. Failures are added to the fact store_warnings
     options:
-      store_small_claims: {type: list, elements: str, required: true, description: The PVCs smaller than spec.storage.size.}
+      store_undersized_pvcs: {type: list, elements: str, required: true, description: The PVCs smaller than spec.storage.size.}
       store_monitoring: {type: list, required: true, description: The PodMonitor and the PrometheusRule.}
   try_pod:
     short_description: Dry run. Fails if the API server would refuse a StatefulSet with this pod and a volume named data
@@ -34,7 +34,7 @@ argument_specs:
     short_description: Check a store's volumes against its record and its spec. If it must not start, the fact store_fatal_error says why
     options:
       store_record: {type: dict, required: true, description: "A fact, from the filter store_record."}
-      store_claims: {type: list, required: true, description: The PVCs that carry the record.}
+      store_pvcs: {type: list, required: true, description: The PVCs that carry the record.}
       store_has_statefulsets: {type: bool, required: true, description: Whether it has any StatefulSet.}
       store_volume_count: {type: int, required: true, description: How many PVCs the spec asks for.}
       store_has_secret: {type: bool, required: true, description: Whether its system Secret exists.}
@@ -43,7 +43,7 @@ argument_specs:
     short_description: Update the fact store_record, and write it to the store's PVCs and its resource
     options:
       store_record: {type: dict, required: true, description: "A fact, from the filter store_record."}
-      store_claims: {type: list, required: true, description: The PVCs that carry the record.}
+      store_pvcs: {type: list, required: true, description: The PVCs that carry the record.}
       store_changes: {type: dict, default: {}, description: The keys to set. Null removes one.}
   restoring:
     short_description: Report that the store serves no clients until its data is restored
@@ -52,7 +52,7 @@ argument_specs:
   turn:
     short_description: Request or keep a turn to restart pods, and report why a rollout waits
     options:
-      store_rollout_gate: {type: dict, required: true, description: From the filter roll_gate.}
+      store_rollout_gate: {type: dict, required: true, description: From the filter rollout_gate.}
       store_rollout_deferred: {type: bool, required: true, description: A restart is needed but not allowed yet.}
       store_outdated: {type: bool, required: true, description: Some pod is still to be restarted.}
       store_restarting: {type: bool, required: true, description: Some pod is not ready again yet.}
@@ -60,7 +60,7 @@ argument_specs:
     short_description: Run the before_scale and before_upgrade hooks. If one blocks the change, the fact store_hook_block says why
     options:
       store_hook_fields: {type: dict, required: true, description: The spec fields whose change triggers each step's hooks.}
-      store_rollout_gate: {type: dict, required: true, description: From the filter roll_gate.}
+      store_rollout_gate: {type: dict, required: true, description: From the filter rollout_gate.}
   after:
     short_description: Run the after_scale and after_upgrade hooks, and report store_hook_block
     options:

@@ -2,17 +2,17 @@
 # The resource may be newer than its PVCs, if a person, a backup tool or GitOps has re-created it.
 - name: adopt | Check whether the volumes came from spec.restoreFrom
   ansible.builtin.set_fact:
-    __store_mismatch: "{{ store_record | rolecall.ops.restore_mismatch(cr, store_claims, __store_named_backups) }}"
+    __store_mismatch: "{{ store_record | rolecall.ops.restore_mismatch(cr, store_pvcs, __store_named_backups) }}"
   vars:
     __store_named_backups: >-
       {{ query('kubernetes.core.k8s', api_version=cr.apiVersion, kind=cr.kind | replace('Cluster', 'Backup'),
                namespace=cr.metadata.namespace, resource_name=cr.spec.restoreFrom.backup)
-         if cr.spec.restoreFrom.backup is defined and (not store_has_statefulsets or store_record | rolecall.ops.restore_mismatch(cr, store_claims, []))
+         if cr.spec.restoreFrom.backup is defined and (not store_has_statefulsets or store_record | rolecall.ops.restore_mismatch(cr, store_pvcs, []))
          else [] }}
 
 - name: adopt | Check whether a store with no StatefulSets may start on these volumes
   ansible.builtin.set_fact:
-    store_fatal_error: "{{ none if store_has_statefulsets else store_record | rolecall.ops.start_blocker(cr, store_claims, __store_facts) }}"
+    store_fatal_error: "{{ none if store_has_statefulsets else store_record | rolecall.ops.start_blocker(cr, store_pvcs, __store_facts) }}"
     store_warnings: "{{ store_warnings | default([]) + ([__store_mismatch] if __store_mismatch else []) }}"
   vars:
     __store_facts:

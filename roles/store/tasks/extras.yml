@@ -1,7 +1,7 @@
 ---
 # A store can serve clients without these steps, so a failure is only a warning and the run continues.
 - name: extras | Expand the PVCs
-  when: store_small_claims | length > 0
+  when: store_undersized_pvcs | length > 0
   block:
     - name: extras | Request the new size
       kubernetes.core.k8s:
@@ -11,19 +11,19 @@
         name: "{{ item }}"
         definition:
           spec: {resources: {requests: {storage: "{{ cr.spec.storage.size }}"}}}
-      loop: "{{ store_small_claims }}"
+      loop: "{{ store_undersized_pvcs }}"
     - name: extras | Post an Event about the expansion
       rolecall.ops.event:
         reason: VolumesGrown
         message: >-
-          Requested {{ cr.spec.storage.size }} for {{ store_small_claims[:6] | join(', ') }}{{
-          ' and %d more' % (store_small_claims | length - 6) if store_small_claims | length > 6 else '' }}.
+          Requested {{ cr.spec.storage.size }} for {{ store_undersized_pvcs[:6] | join(', ') }}{{
+          ' and %d more' % (store_undersized_pvcs | length - 6) if store_undersized_pvcs | length > 6 else '' }}.
   rescue:
     - name: extras | Warn that the PVCs could not be expanded
       ansible.builtin.set_fact:
         store_warnings:
           - >-
-            spec.storage.size: {{ store_small_claims[0] }} could not grow.
+            spec.storage.size: {{ store_undersized_pvcs[0] }} could not grow.
             {{ ansible_failed_result | rolecall.ops.passing_fault or 'Put the size back, or set allowVolumeExpansion on its StorageClass.' }}
 
 - name: extras | Reconcile the objects for the Prometheus Operator

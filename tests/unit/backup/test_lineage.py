@@ -9,7 +9,7 @@ import pytest
 
 from plugins.filter.backup_schedule import _expired
 from rolecall_jobs import holds, reading, writing
-from rolecall_jobs.errors import Refusal
+from rolecall_jobs.errors import PermanentError
 from rolecall_jobs.manifest import Manifest
 from rolecall_jobs.request import Request
 from rolecall_jobs.storage import Volume
@@ -59,7 +59,7 @@ def test_the_latest_is_given_only_if_it_has_the_history_of_every_other(storage, 
         if history == histories.keys():
             assert reading.find(storage, "n/c", "redis").path.endswith(f"b{minute}")
         else:
-            with pytest.raises(Refusal, match=f"Z-b{minute} .*Z-b{max(histories.keys() - history)} "):
+            with pytest.raises(PermanentError, match=f"Z-b{minute} .*Z-b{max(histories.keys() - history)} "):
                 reading.find(storage, "n/c", "redis")
 
 
@@ -71,14 +71,14 @@ def test_manifests_without_a_lineage_go_by_the_ids_that_they_have(storage):
     back_up(storage, 3, line="u", keep=1)
     assert minutes(storage) == {3}
     back_up(storage, 4, line=None, uid="created-again")
-    with pytest.raises(Refusal, match="does not descend"):
+    with pytest.raises(PermanentError, match="does not descend"):
         reading.find(storage, "n/c", "redis")
 
 
 def test_a_volume_rollback_is_detected_by_the_lower_revision(storage):
     back_up(storage, 1, revision=90)
     back_up(storage, 2, revision=7)
-    with pytest.raises(Refusal, match="does not descend"):
+    with pytest.raises(PermanentError, match="does not descend"):
         reading.find(storage, "n/c", "redis")
 
 
@@ -94,7 +94,7 @@ def test_backups_from_before_a_rollback_stay_even_when_the_revision_has_caught_u
     for minute, revision in enumerate((5, 80, 90, 7, 50, 100, 200)):
         back_up(storage, minute, revision=revision, keep=1 if minute > 2 else None)
     assert minutes(storage) == {1, 2, 3, 6}
-    with pytest.raises(Refusal, match=r"006Z-b6 [^,]*, n/c/002Z-b2 [^,]*$"):
+    with pytest.raises(PermanentError, match=r"006Z-b6 [^,]*, n/c/002Z-b2 [^,]*$"):
         reading.find(storage, "n/c", "redis")
     for minute in (1, 2):
         writing.remove(storage, f"n/c/00{minute}Z-b{minute}")
@@ -149,5 +149,5 @@ def test_an_object_finds_the_data_of_its_own_name_and_store_and_never_guesses(st
     back_up(storage, 2, name="pre-nightly")
     assert (found("nightly"), found("night"), found("nightly", "etcd")) == ("n/c/001Z-nightly", None, None)
     back_up(storage, 3, line="empty", name="nightly")
-    with pytest.raises(Refusal, match=r"003Z-nightly .*001Z-nightly"):
+    with pytest.raises(PermanentError, match=r"003Z-nightly .*001Z-nightly"):
         found("nightly")

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 from rolecall_jobs import reading, writing
 from rolecall_jobs.encryption import Key
-from rolecall_jobs.errors import JobError, Refusal
+from rolecall_jobs.errors import JobError, PermanentError
 from rolecall_jobs.etcd.snapshot import SnapshotCheck
 from rolecall_jobs.manifest import Manifest
 from rolecall_jobs.request import Request
@@ -106,7 +106,7 @@ def test_an_older_key_below_the_new_one_still_opens_its_backups(storage):
 
 
 def test_an_invalid_key_is_not_quoted_in_the_error():
-    with pytest.raises(Refusal, match="age-keygen") as refusal:
+    with pytest.raises(PermanentError, match="age-keygen") as refusal:
         Key("hunter2")
     assert "hunter2" not in str(refusal.value) and not refusal.value.__context__
 
@@ -116,7 +116,7 @@ def test_the_latest_is_by_time_and_is_never_guessed_among_clusters(storage):
         back_up(storage, name, year)
     assert reading.find(storage, "", "etcd").path == "n/c/Z-a"
     back_up(storage, "other", cluster="d")
-    with pytest.raises(Refusal, match="one of: n/c, n/d"):
+    with pytest.raises(PermanentError, match="one of: n/c, n/d"):
         reading.find(storage, "", "etcd")
 
 
@@ -124,7 +124,7 @@ def test_a_manifest_cannot_name_a_file_outside_its_folder(storage, tmp_path):
     back_up(storage, "a")
     file = tmp_path / "n/c/Z-a/manifest.json"
     file.write_text(file.read_text().replace('"snapshot.db"', '"../../../secret"'))
-    with pytest.raises(Refusal, match="is damaged"):
+    with pytest.raises(PermanentError, match="is damaged"):
         reading.find(storage, "", "etcd")
 
 

@@ -16,7 +16,7 @@ def issue(authority, life=1000):
     return {use: leaf() for use in ("server", "client", "peer")}
 
 
-CAS = [x509.new_authority("ca", NOW, 10_000) for _ in range(3)]
+CAS = [x509.new_ca("ca", NOW, 10_000) for _ in range(3)]
 MATERIAL = [issue(authority) for authority in CAS]
 
 

@@ -2,7 +2,7 @@ import pytest
 
 from plugins.filter.pod_template import TEMPLATE_CHECKSUM, is_template_of, override_pod, override_template
 from plugins.filter.redis_memory import redis_with_default_maxmemory
-from plugins.filter.workloads import claims_smaller_than
+from plugins.filter.workloads import pvcs_smaller_than
 
 SERVER = {"name": "server", "env": [{"name": "A", "value": "1"}], "command": ["a", "b"], "livenessProbe": {}}
 WORKLOAD = {"spec": {"template": {"metadata": {"labels": {"shard": "0"}}, "spec": {"containers": [SERVER]}}}}
@@ -43,7 +43,7 @@ def test_sizes_are_compared_as_quantities():
         {"metadata": {"name": size}, "spec": {"volumeName": "v", "resources": {"requests": {"storage": size}}}}
         for size in ("1536Mi", "1.5G", "2G", "1610612735", "2e9", "1Ti")
     ]
-    assert claims_smaller_than(claims, "1.5Gi") == ["1.5G", "1610612735"]
+    assert pvcs_smaller_than(claims, "1.5Gi") == ["1.5G", "1610612735"]
 
 
 def test_ports_are_told_apart_by_their_protocol():

@@ -2,7 +2,7 @@ from datetime import datetime
 
 import pytest
 
-from plugins.filter.maintenance import roll_gate
+from plugins.filter.maintenance import rollout_gate
 
 
 @pytest.mark.parametrize(
@@ -12,4 +12,4 @@ from plugins.filter.maintenance import roll_gate
 def test_a_window_follows_its_time_zone_past_midnight(time, is_open):
     spec = {"maintenanceWindow": {"schedule": "0 23 * * sat", "duration": "3h", "timeZone": "Europe/Paris"}}
     now = datetime.fromisoformat(f"2026-12-{time}Z").timestamp()
-    assert (roll_gate(spec, True, now)["allowed"], roll_gate(spec, False, now)["allowed"]) == (is_open, False)
+    assert (rollout_gate(spec, True, now)["allowed"], rollout_gate(spec, False, now)["allowed"]) == (is_open, False)

@@ -17,7 +17,7 @@
   when: store_fatal_error is mapping
 
 - name: restore | adopt | Clean up after an earlier cluster of this name whose PVCs were deleted
-  when: "'version' in __etcd_cluster_state_configmap and not (store_claims or __etcd_cluster_k8s_state.bootstrapped or __etcd_cluster_statefulsets)"
+  when: "'version' in __etcd_cluster_state_configmap and not (store_pvcs or __etcd_cluster_k8s_state.bootstrapped or __etcd_cluster_statefulsets)"
   block:
     - name: restore | adopt | Delete the earlier cluster's ConfigMap
       kubernetes.core.k8s:

@@ -8,7 +8,7 @@
            'origin': {'asked': __redis_cluster_restore_marker.asked | default(cr.spec.restoreFrom | rolecall.ops.source_name)}}) }}
   when:
     - cr.spec.restoreFrom is defined and __redis_cluster_restore_marker is truthy
-    - store_claims | length > 0 and store_record.restore.phase | default('') != 'Completed'
+    - store_pvcs | length > 0 and store_record.restore.phase | default('') != 'Completed'
 
 - name: restore | adopt | Check the PVCs against the record and the spec
   ansible.builtin.include_role:
