@@ -1,6 +1,7 @@
 """The docs agree with the repository. `mkdocs build --strict` checks the links between pages."""
 
 import re
+import textwrap
 
 from scripts import field_reference
 from tests.support.cluster import ROOT
@@ -31,3 +32,14 @@ def test_the_source_paths_that_the_docs_name_exist():
     path = r"`((?:benchmarks|deploy|examples|operator|plugins|roles|tests)/[a-z0-9_./*-]+?)/?`"
     named = {(page.name, each) for page in pages for each in re.findall(path, page.read_text())}
     assert named and [(page, each) for page, each in named if not any(ROOT.glob(each))] == []
+
+
+def test_the_runbook_lines_in_the_readme_are_in_the_role():
+    readme = (ROOT / "README.md").read_text()
+    role, excerpt = re.search(r"\]\((roles/\S+)\):\n\n```yaml\n(.*?)```", readme, re.DOTALL).groups()
+    assert textwrap.indent(excerpt, "    ") in (ROOT / role).read_text()  # there, the steps are inside a block
+
+
+def test_the_links_in_the_readme_and_in_contributing_lead_to_files():
+    text = (ROOT / "README.md").read_text() + (ROOT / "CONTRIBUTING.md").read_text()
+    assert [path for path in re.findall(r"\]\((?!https:)([^)#]+)", text) if not (ROOT / path).exists()] == []
