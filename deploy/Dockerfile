@@ -1,25 +1,31 @@
-# The operator, which is also what its Jobs run, and a base for Operator SDK's projects. From the root of the checkout:
+# The image of the operator and its Jobs. Operator SDK projects can use it as their base. From the root of the checkout:
 #   docker build -f deploy/Dockerfile -t REGISTRY/rolecall:TAG .
 # BASE needs a shell, and Python 3.11 to 3.13 with pip, under /usr/local.
 ARG BASE=python:3.13-slim
 
 FROM ${BASE} AS build
 COPY . /source
-# Of the hundred collections that come with `ansible`, the roles use one. rattler fetches Helm, and is then only for the sandbox.
+# Helm comes from conda-forge, through the sandbox's download code.
 RUN python3 -m pip install --prefix /out --ignore-installed --no-cache-dir --no-compile --no-warn-script-location \
         --constraint /source/constraints.txt /source \
     && cd /out/lib/python3*/site-packages \
     && python3 -c "from pathlib import Path; from shutil import copy; from rolecall_sandbox.packages import cache, tools; \
 copy(tools.HELM.unpack(cache.Cache(Path('/tmp/cache'), print)) / 'usr/local/bin/helm', '/out/bin')" \
-    && PIP_NO_CACHE_DIR=1 python3 -m rolecall install-sdk-ansible \
+    && PIP_NO_CACHE_DIR=1 python3 -m rolecall install-sdk-ansible
+# Remove what the operator never runs: the collections that no bundled role uses, ansible-test, the drill, and the sandbox
+# and molecule with the libraries that only they need. Keep operator/rolecall_sandbox/packages/installed.py the same.
+RUN cd /out/lib/python3*/site-packages \
     && find ansible_collections -mindepth 1 -maxdepth 1 ! -name kubernetes ! -name rolecall -exec rm -r {} + \
-    && rm -r ansible_test rattler py_rattler-* \
+    && rm -r ansible_test rolecall_tools/drill rolecall_sandbox rattler py_rattler-* \
+        ansible_collections/rolecall/ops/molecule molecule* ansible_compat* bracex* enrich* jsonschema* pluggy* \
+        referencing* rpds* subprocess_tee* wcmatch* \
+    && rm /out/bin/molecule /out/bin/jsonschema \
     && (python3 -m compileall -qq -f -j0 --invalidation-mode unchecked-hash . || true)
 
 FROM ${BASE}
 COPY --from=build /out /usr/local
 COPY deploy/image /
-# Operator SDK's image has curl, and Dockerfiles fetch kubectl and helm with it.
+# Operator SDK's image has curl, and projects' Dockerfiles fetch kubectl and helm with it.
 RUN ln -s dnf /usr/local/bin/microdnf && ln -s dnf /usr/local/bin/yum \
     && (! command -v apt-get || (dnf install ca-certificates curl && dnf clean all)) \
     && echo 'ansible:x:1001:0::/opt/ansible:/bin/sh' >> /etc/passwd \

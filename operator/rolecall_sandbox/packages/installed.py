@@ -15,8 +15,9 @@ from rolecall.config import ansible_core
 VERSION = f"{sys.version_info.major}.{sys.version_info.minor}"
 SITE = f"usr/local/lib/python{VERSION}/site-packages"
 
-# As in deploy/Dockerfile.
-_UNUSED = ("ansible_test", "rattler")
+# The image leaves out the same things as deploy/Dockerfile. tests/unit/image/test_contents.py compares the two.
+_UNUSED_DISTRIBUTIONS = ("molecule", "py-rattler")  # and the libraries that only they need
+_UNUSED_FOLDERS = ("ansible_test", "rolecall_tools/drill")
 _COLLECTIONS = ("kubernetes",)
 
 
@@ -25,14 +26,14 @@ class Libraries:
     """The libraries that the operator needs, and Operator SDK's ansible-core if it is installed."""
 
     def fingerprint(self) -> object:
-        versions = sorted((name, found.version) for name, found in _required().items())
+        versions = sorted((name, found.version) for name, found in dependencies().items())
         return VERSION, versions, ansible_core.is_installed(ansible_core.sdk()) and ansible_core.sdk().version
 
     def files(self) -> Iterator[tuple[str, Path]]:
-        for distribution in _required().values():
+        for distribution in dependencies().values():
             for file in distribution.files or []:
                 top, *rest = file.parts
-                if top not in ("..", *_UNUSED) and (top != "ansible_collections" or rest[0] in _COLLECTIONS):
+                if top not in ("..", *_UNUSED_FOLDERS) and (top != "ansible_collections" or rest[0] in _COLLECTIONS):
                     yield from _with_bytecode(f"{SITE}/{file}", Path(str(distribution.locate_file(file))))
         if folder := ansible_core.sdk().folder:
             found = sorted(filter(Path.is_file, folder.rglob("*")))
@@ -48,24 +49,27 @@ class OwnCode:
 
     def files(self) -> Iterator[tuple[str, Path]]:
         packages = Path(bundle.__file__).parents[1]
-        roots = {name: packages / name for name in ("rolecall", "rolecall_jobs", "rolecall_sandbox", "rolecall_tools")}
+        roots = {name: packages / name for name in ("rolecall", "rolecall_jobs", "rolecall_tools")}
         for part in (*bundle.COLLECTION_PARTS, "deploy", "watches.yaml"):
             roots[f"ansible_collections/rolecall/ops/{part}"] = bundle.ROOT / part
         places = {Path(SITE, name): root for name, root in roots.items()} | {Path(): bundle.ROOT / "deploy/image"}
+        unused = [packages / folder for folder in _UNUSED_FOLDERS]
         for place, root in places.items():
             for file in sorted([root, *root.rglob("*")]):
-                if file.is_file() and "__pycache__" not in file.parts:
+                if file.is_file() and "__pycache__" not in file.parts and not any(map(file.is_relative_to, unused)):
                     yield str(place / file.relative_to(root)), file
         metadata = importlib.metadata.distribution("rolecall")
         (entry,) = (each for each in metadata.files or [] if each.name == "METADATA")
         yield f"{SITE}/{entry}", Path(str(metadata.locate_file(entry)))
 
 
-def _required() -> dict[str, importlib.metadata.Distribution]:
-    """rolecall's transitive dependencies, by name."""
+def dependencies(without: tuple[str, ...] = _UNUSED_DISTRIBUTIONS) -> dict[str, importlib.metadata.Distribution]:
+    """rolecall's transitive dependencies by name, except `without` and whatever only they need."""
     found: dict[str, importlib.metadata.Distribution] = {}
     waiting = [Requirement("rolecall")]
     for requirement in waiting:  # the loop appends to this list
+        if requirement.name in without:
+            continue
         distribution = importlib.metadata.distribution(requirement.name)
         if distribution.name in found and not requirement.extras:
             continue

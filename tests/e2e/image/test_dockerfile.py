@@ -81,6 +81,17 @@ def _bootstrap_debian(folder):
     run(["cp", "-rT", "/etc/apt/apt.conf.d", folder / "debian/etc/apt/apt.conf.d"])
 
 
+def test_the_image_has_no_sandbox_drill_or_molecule(build, namespace):
+    script = f"sleep 2; rolecall run --help >/dev/null; ls -d /usr/local/bin/*; cd /{installed.SITE}; "
+    script += "ls -d * rolecall_tools/* ansible_collections/rolecall/ops/*"
+    namespace.kubectl("wait", "--for=create", "serviceaccount/default")
+    pod = ("run", "look", "--attach", "--rm", "--restart=Never", f"--image={IMAGE}", "--command")
+    paths = set(namespace.kubectl(*pod, "--", "sh", "-ec", script).stdout.split())
+    assert {"rolecall_jobs", "rolecall_tools/install", "ansible_collections/rolecall/ops/roles"} <= paths
+    assert not paths & {"rolecall_sandbox", "rattler", "rolecall_tools/drill", "ansible_compat", "jsonschema"}
+    assert not [path for path in paths if "molecule" in path]
+
+
 def test_the_image_is_lean_runs_as_a_user_and_takes_a_backup(build, namespace, start_operator):
     script = "id -u; ls /usr/local/lib/*/site-packages/ansible_collections; ansible-operator version; helm version"
     pod = ("run", "look", "--attach", "--rm", "--restart=Never", f"--image={IMAGE}", "--command")
