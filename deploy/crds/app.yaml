@@ -96,15 +96,16 @@ spec:
                   description: Requests and limits, as in a pod.
                   type: object
                   properties:
-                    requests: &quantities
+                    requests:
                       description: The resources that each pod is guaranteed, such as cpu and memory.
                       type: object
-                      additionalProperties:
+                      additionalProperties: &quantity
                         x-kubernetes-int-or-string: true
                         pattern: ^([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]+)?$
                     limits:
-                      <<: *quantities
                       description: The most that each pod may use.
+                      type: object
+                      additionalProperties: *quantity
                 podTemplate:
                   description: >-
                     A partial pod template that is merged over the generated one. Use it for volumes, probes and any
