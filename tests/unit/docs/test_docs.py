@@ -1,7 +1,6 @@
 """The docs agree with the repository. `mkdocs build --strict` checks the links between pages."""
 
 import re
-import textwrap
 
 from scripts import field_reference
 from tests.support.cluster import ROOT
@@ -37,7 +36,10 @@ def test_the_source_paths_that_the_docs_name_exist():
 def test_the_runbook_lines_in_the_readme_are_in_the_role():
     readme = (ROOT / "README.md").read_text()
     role, excerpt = re.search(r"\]\((roles/\S+)\):\n\n```yaml\n(.*?)```", readme, re.DOTALL).groups()
-    assert textwrap.indent(excerpt, "    ") in (ROOT / role).read_text()  # there, the steps are inside a block
+    before, found, _ = (ROOT / role).read_text().partition(excerpt)
+    assert found
+    task, line = excerpt.splitlines()[0].removeprefix("- name: "), before.count("\n") + 1
+    assert f"{task}  {role}:{line}\n" in readme  # as `rolecall status` shows it
 
 
 def test_the_links_in_the_readme_and_in_contributing_lead_to_files():
