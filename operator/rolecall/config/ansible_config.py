@@ -8,6 +8,7 @@ OUTSIDE_THE_PROJECT = ("~/.ansible.cfg", "/etc/ansible/ansible.cfg")
 
 
 def folders(project: Path, setting: str) -> list[str]:
+    """The folders in a path setting, from the first ansible.cfg that exists."""
     places = (os.environ.get("ANSIBLE_CONFIG"), project / "ansible.cfg", *OUTSIDE_THE_PROJECT)
     for file in (Path(place).expanduser() for place in places if place):
         settings = configparser.ConfigParser(interpolation=None, inline_comment_prefixes=(";",), strict=False)

@@ -1,7 +1,7 @@
 """The two versions of ansible-core that a watch can run on: the installed one, and the one that Operator SDK ships.
 
-Templates give other values on 2.19 than on 2.18, so a role has to run on the one that it was written for. Python can
-install only one of them. The other lies in a folder of its own, which its runs get first on their PYTHONPATH.
+Templates behave differently on 2.18 and 2.19, so a role must run on the version that it was written for. pip can
+install only one version. The other is in a separate folder, which is put first on the PYTHONPATH of its runs.
 """
 
 import functools
@@ -34,7 +34,7 @@ class Core:
 
     @property
     def name(self) -> str:
-        """As `ansibleCore` has it, such as 2.18."""
+        """The major and minor version, as written in `ansibleCore`, such as 2.18."""
         return ".".join(map(str, self.series))
 
 
@@ -45,13 +45,13 @@ def current() -> Core:
 
 @functools.cache
 def sdk() -> Core:
-    """Whether or not it is installed."""
+    """Operator SDK's version, which may not be installed yet."""
     beside = importlib.metadata.distribution("ansible-core").locate_file(f"rolecall-ansible-{_SDK_VERSION}")
     return Core(_SDK_VERSION, Path(str(beside)).absolute())
 
 
 def named(name: str) -> Core:
-    """Raises ValueError, with the fix."""
+    """The core for a value of `ansibleCore`. Raises ValueError with a message that says what to write."""
     if name == SDK:
         return sdk()
     if name not in (CURRENT, current().name):
@@ -64,7 +64,7 @@ def is_installed(core: Core) -> bool:
 
 
 def install_sdk() -> None:
-    """The folder appears whole or not at all."""
+    """Installs Operator SDK's version with pip. The folder is renamed into place, so it is never incomplete."""
     folder = sdk().folder
     assert folder
     try:
@@ -81,6 +81,6 @@ def install_sdk() -> None:
         ) from None
     except subprocess.CalledProcessError:
         raise UsageError(
-            f"pip failed, as it says above. With another installer, such as `uv pip`, run: "
+            f"pip failed; see its output above. With another installer, such as `uv pip`, run: "
             f"install --no-deps --target {folder} {' '.join(_SDK_PACKAGES)}"
         ) from None

@@ -25,7 +25,7 @@ def role_candidates(role: str, bases: Sequence[Path]) -> list[Path]:
 
 
 def _outside_the_image(path: str, bases: Sequence[Path]) -> list[Path]:
-    """Older projects name their content by its place in the image."""
+    """Maps a path under /opt/ansible, which older projects use, to the same path in the project."""
     is_in_image = Path(path).is_relative_to(project.IN_THE_IMAGE)
     return [base / Path(path).relative_to(project.IN_THE_IMAGE) for base in bases if is_in_image]
 

@@ -1,23 +1,25 @@
-"""How much of a resource, and of what a run says, the operator takes on. docs/operate/security.md lists these too."""
+"""Size limits for a resource and for a run's output. docs/operate/security.md lists them too."""
 
 import json
 from typing import Any
 
 from rolecall.kube.objects import Object
 
-LARGEST_SPEC = 512 * 2**10
-DEEPEST = 64
+MAX_SPEC_BYTES = 512 * 2**10
+MAX_DEPTH = 64
 LARGEST_STATUS = 256 * 2**10
 LONGEST_OUTPUT = 2**20
 
 
 def refusal(resource: Object) -> str | None:
+    """Why the resource is too large or too deeply nested to run, or None."""
     for name, part in resource.items():
-        if name != "metadata" and (path := _too_deep(part, DEEPEST)) is not None:
-            return f"{'.'.join([name, *path[:4]])} is nested more than {DEEPEST} levels deep. Flatten it."
+        if name != "metadata" and (path := _too_deep(part, MAX_DEPTH)) is not None:
+            return f"{'.'.join([name, *path[:4]])} is nested more than {MAX_DEPTH} levels deep. Flatten it."
     size = len(json.dumps(resource.get("spec"), ensure_ascii=False).encode(errors="replace"))
-    if size > LARGEST_SPEC:
-        return f"spec has {size // 2**10} KiB, and the limit is {LARGEST_SPEC // 2**10}. Move the bulk to a ConfigMap."
+    if size > MAX_SPEC_BYTES:
+        limit = MAX_SPEC_BYTES // 2**10
+        return f"spec has {size // 2**10} KiB, and the limit is {limit} KiB. Move large values to a ConfigMap."
     return None
 
 

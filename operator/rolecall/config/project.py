@@ -1,4 +1,4 @@
-"""rolecall.yaml, in which `rolecall init` notes a project's name and domain."""
+"""Reads rolecall.yaml, where `rolecall init` stores a project's name and domain."""
 
 import re
 from dataclasses import dataclass

@@ -1,4 +1,7 @@
-"""What the roles of an Operator SDK project rely on, as far as their text shows. Many keep a record in status."""
+"""Searches the text of an Operator SDK project's roles for behaviour that the operator must not break.
+
+For example, many of these roles store state in status and read it back in a later run.
+"""
 
 import os
 import re
@@ -14,21 +17,21 @@ FOR_PEOPLE = {"conditions", "message"}
 
 @dataclass(frozen=True)
 class RoleText:
-    observes_generation: bool = False  # then they would take our `observedGeneration` for work that is done
-    status_reads: frozenset[str] = frozenset()  # the top-level fields whose values they may act on
-    ansible_names: frozenset[str] = frozenset()  # the variables that start like Ansible's own
-    has_own_mask: bool = False  # then that may be theirs in status too
+    observes_generation: bool = False  # the roles would mistake our `observedGeneration` for their own
+    status_reads: frozenset[str] = frozenset()  # the top-level status fields that the roles read
+    ansible_names: frozenset[str] = frozenset()  # the `ansible_*` variables that the roles mention
+    has_own_mask: bool = False  # the roles contain `********`, so one in status may be theirs
 
 
 def of(content: Path, project: Path) -> RoleText:
-    """`content` is a role or a playbook."""
+    """Scans `content`, which is the path of a role or a playbook."""
     text = "\n".join(file.read_text(errors="replace") for file in _files(content, project) if os.access(file, os.R_OK))
     reads, names = frozenset(_READ.findall(text)) - FOR_PEOPLE, frozenset(re.findall(r"\bansible_\w+", text))
     return RoleText("observedGeneration" in text, reads, names, bool(WHOLE_MASK.search(text)))
 
 
 def _files(content: Path, project: Path) -> Iterator[Path]:
-    """Its YAML and templates, and those of the roles and tasks beside it, which it may include."""
+    """The content's YAML files and templates, and those of neighbouring roles and tasks, which it may include."""
     folders = [project / "roles"]
     if content.is_file():
         folders += [content.parent / "roles", content.parent / "tasks"]

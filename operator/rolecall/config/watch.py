@@ -33,14 +33,14 @@ class KindName(Section):
 
     @pydantic.field_validator("kind")
     @classmethod
-    def _one_word(cls, kind: str) -> str:
+    def _validate_kind(cls, kind: str) -> str:
         if not (kind.isascii() and kind.replace("-", "").isalnum()):
             raise ValueError(f"{kind!a} cannot be a kind; write it as its CRD does, such as ConfigMap")
         return kind
 
     @pydantic.field_validator("version")
     @classmethod
-    def _version_alone(cls, version: str) -> str:
+    def _validate_version(cls, version: str) -> str:
         if "/" in version:
             group, _, rest = version.rpartition("/")
             raise ValueError(f"write the two parts separately: `group: {group}` and `version: {rest}`")
@@ -53,7 +53,7 @@ class Expression(Section):
     values: list[str] = []
 
     @pydantic.model_validator(mode="after")
-    def _values_fit_operator(self) -> Self:
+    def _validate_values(self) -> Self:
         if bool(self.values) != self.operator.endswith("In"):
             raise ValueError("give `values` with the operators In and NotIn, and none with Exists and DoesNotExist")
         return self
@@ -92,7 +92,7 @@ class Finalizer(Content):
         return all(_field(resource, path) == value for path, value in self.only_if.items())
 
     @pydantic.model_validator(mode="after")
-    def _differs_from_a_normal_run(self) -> Self:
+    def _validate_content(self) -> Self:
         if not (self.playbook or self.role or self.vars):
             raise ValueError("add `playbook` or `role`, or `vars` that tell the watch's own role to clean up")
         return self
@@ -113,7 +113,7 @@ def _kind_and_group(entry: object) -> str:
 
 
 def _core_name(name: object) -> str:
-    """Without quotes, YAML reads a version as a number."""
+    """Validates `ansibleCore`. YAML reads an unquoted version as a float, so convert that back."""
     text = f"{name:.2f}" if isinstance(name, float) else str(name)
     cores.named(text)
     return text
@@ -155,7 +155,7 @@ class Watch(KindName, Content):
     _role_text: RoleText = RoleText()
 
     @pydantic.model_validator(mode="after")
-    def _has_content(self) -> Self:
+    def _validate_content(self) -> Self:
         if not (self.playbook or self.role):
             raise ValueError(f"add `role: NAME`, `playbook: PATH` or `chart: PATH` to say what runs for {self.kind}")
         if self.override_values and not self.chart:
@@ -163,7 +163,10 @@ class Watch(KindName, Content):
         return self
 
     def account_of(self, resource: dict[str, Any]) -> str | None:
-        """The ServiceAccount that its runs act as. Raises ValueError if it must name one, and does not."""
+        """The user name of the ServiceAccount that runs impersonate, if the watch has `serviceAccountField`.
+
+        Raises ValueError if the resource does not name a valid one.
+        """
         if not self.service_account_field:
             return None
         name, namespace = _field(resource, self.service_account_field), resource["metadata"].get("namespace")
@@ -173,10 +176,10 @@ class Watch(KindName, Content):
 
     @property
     def collection(self) -> Path | None:
-        """The folder of the collection that has brought this watch."""
+        """The folder of the collection whose watches.yaml defines this watch, if any."""
         return self._collection
 
-    def brought_by(self, collection: Path) -> Self:
+    def from_collection(self, collection: Path) -> Self:
         self._collection = self._collection or collection
         return self
 
@@ -212,5 +215,5 @@ class Watch(KindName, Content):
         return self.run_deadline or None
 
     def period(self, flag: float | None) -> float | None:
-        """Seconds between periodic checks, given `--reconcile-period`."""
+        """Seconds between periodic reconciles, or None for never. `flag` is `--reconcile-period`."""
         return self.reconcile_period or (self.profile.default_period if flag is None else flag) or None

@@ -1,4 +1,4 @@
-"""Turns watches.yaml into watches, or into a list of what is wrong with it: line, key and fix."""
+"""Loads watches.yaml. If it is invalid, reports every problem with its line, its key and the fix."""
 
 import difflib
 import logging
@@ -18,14 +18,14 @@ from rolecall.errors import UsageError
 log = logging.getLogger(__name__)
 ContentT = TypeVar("ContentT", bound=Content)
 
-_THE_COLLECTIONS_OWN = ("group", "version", "kind", "playbook", "role", "profile", "finalizer", "chart")
-_FOR_A_CHART = {
+_NOT_OVERRIDABLE = ("group", "version", "kind", "playbook", "role", "profile", "finalizer", "chart")
+_CHART_DEFAULTS = {
     "role": "rolecall.ops.helm_chart",
     "overwriteExisting": True,  # Helm itself refuses objects that are not its release's
     "specVariables": False,
     "saveStatus": ["release"],
     "finalizer": {
-        # That of Operator SDK's Helm operator, so that its resources can be taken on.
+        # The same name as in Operator SDK's Helm operator, so that we can take over its resources.
         "name": "helm.sdk.operatorframework.io/uninstall-release",
         "role": "rolecall.ops.helm_chart",
         "unlessOrphaned": True,
@@ -53,7 +53,7 @@ def load(path: Path) -> list[Watch]:
 
 class _Loader:
     def __init__(self, source: yaml_document.Document, outer: Sequence[Path] = ()) -> None:
-        """`outer` has the folders of the files that lead here, if this one is a collection's."""
+        """`outer` holds the folders of the watches.yaml files that include this one, if it belongs to a collection."""
         self._source = source
         self._folders = [*outer, source.path.absolute().parent]
         self.problems: list[str] = []
@@ -66,15 +66,17 @@ class _Loader:
             return []
         found: dict[tuple[str, str, str], Watch] = {}
         for index, entry in enumerate(entries):
-            shared = isinstance(entry, dict) and "collection" in entry
-            for watch in filter(None, self._shared(entry, (index,)) if shared else [self._watch(entry, (index,))]):
+            is_collection = isinstance(entry, dict) and "collection" in entry
+            for watch in filter(
+                None, self._collection_watches(entry, (index,)) if is_collection else [self._watch(entry, (index,))]
+            ):
                 if (watch.group, watch.version, watch.kind) in found:
                     self._refuse((index, "kind"), f"{watch.kind} already has a watch above; remove one of the two")
                 found[watch.group, watch.version, watch.kind] = watch
         return list(found.values())
 
-    def _shared(self, entry: dict[str, Any], location: Location) -> list[Watch]:
-        """The watches of a collection, or of its `kinds`, with the entry's other keys in place of their own."""
+    def _collection_watches(self, entry: dict[str, Any], location: Location) -> list[Watch]:
+        """Expands a `collection:` entry to its watches, limited to `kinds`. The entry's other keys override theirs."""
         folder = self._collection(entry["collection"], (*location, "collection"))
         if not folder:
             return []
@@ -87,15 +89,15 @@ class _Loader:
             self._refuse((*location, "kinds"), f"write a list of some of these: [{', '.join(offered)}]")
             return []
         settings = {key: value for key, value in entry.items() if key not in ("collection", "kinds")}
-        if fixed := next((key for key in settings if str(key).lower() in _THE_COLLECTIONS_OWN), None):
+        if fixed := next((key for key in settings if str(key).lower() in _NOT_OVERRIDABLE), None):
             self._refuse((*location, fixed), "the collection sets this; remove it, and choose with `kinds: [...]`")
             return []
-        stand_in = {"version": "v1", "kind": "Any", "role": "/", "profile": "native"}
-        given = self._watch(stand_in | settings, location)
-        names = given.model_fields_set - {*stand_in, "profile_name", "playbook", "finalizer"} if given else set()
+        placeholder = {"version": "v1", "kind": "Any", "role": "/", "profile": "native"}
+        given = self._watch(placeholder | settings, location)
+        names = given.model_fields_set - {*placeholder, "profile_name", "playbook", "finalizer"} if given else set()
         changes = {name: getattr(given, name) for name in names}
         return [
-            watch.model_copy(update=changes | {"vars": watch.vars | changes.get("vars", {})}).brought_by(folder)
+            watch.model_copy(update=changes | {"vars": watch.vars | changes.get("vars", {})}).from_collection(folder)
             for watch in watches
             if watch.kind in kinds
         ]
@@ -126,7 +128,7 @@ class _Loader:
         if isinstance(entry, dict) and "chart" in entry:
             if "role" in entry or "playbook" in entry:
                 self._refuse((*location, "chart"), "a watch runs a chart or else a role or playbook; remove one")
-            entry = _FOR_A_CHART | entry | {"profile": "native"}
+            entry = _CHART_DEFAULTS | entry | {"profile": "native"}
         try:
             watch = Watch.model_validate(entry)
         except pydantic.ValidationError as error:
@@ -153,7 +155,10 @@ class _Loader:
         return str(found.absolute()) if found else ""
 
     def _known_keys(self, value: Any, section: type[Section], location: Location, unknown: list[str]) -> Any:
-        """As Operator SDK reads them: in any case of letters, and an empty value counts as absent."""
+        """Normalizes keys as Operator SDK does: case is ignored, and a null value counts as absent.
+
+        Unknown keys are dropped, and reported in `unknown`.
+        """
         if not isinstance(value, dict):
             return value
         fields = {(field.alias or name): field for name, field in section.model_fields.items()}
@@ -199,6 +204,7 @@ def _section_in(annotation: Any) -> type[Section] | None:
 
 
 def fix_for(detail: Mapping[str, Any]) -> str:
+    """Turns one of pydantic's validation errors into advice for the user."""
     if detail["type"] == "value_error":
         return str(detail["ctx"]["error"])
     if detail["type"] in _FIXES:

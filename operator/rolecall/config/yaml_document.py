@@ -1,6 +1,6 @@
-"""Reads a file that people type, such as watches.yaml, as plain data, and remembers the line of every key."""
+"""Reads a hand-written YAML file, such as watches.yaml, and records the line of every key for error messages."""
 
-import codecs
+import json
 import os
 import re
 from dataclasses import dataclass, field
@@ -18,14 +18,14 @@ _TAG = "tag:yaml.org,2002:"
 
 
 class _SdkLoader(manifests.Loader):
-    """Go's YAML has more ways to write a boolean or a number, and its JSON gives `1.0` to Ansible as `1`."""
+    """Reads YAML as Operator SDK does. Go accepts more forms of booleans and numbers, and passes `1.0` on as `1`."""
 
     bool_values = manifests.Loader.bool_values | {"y": True, "n": False}
 
     def flatten_mapping(self, node: yaml.MappingNode) -> None:
         super().flatten_mapping(node)
         for key, _ in node.value:
-            key.tag = f"{_TAG}str" if key.value in ("y", "Y", "n", "N") else key.tag  # no one means a boolean
+            key.tag = f"{_TAG}str" if key.value in ("y", "Y", "n", "N") else key.tag  # as a key, it is not a boolean
 
     def construct_number(self, node: yaml.ScalarNode) -> float:
         number = self.construct_yaml_float(node)
@@ -46,8 +46,8 @@ class Document:
     lines: dict[Location, int] = field(default_factory=dict)
 
     def describe(self, location: Location, problem: str) -> str:
-        """`file:line: key: problem`. A key that is missing gets the line of what should hold it."""
-        known = _folded(location)
+        """Formats `file:line: key: problem`. A missing key gets the line of its parent."""
+        known = _lowercase(location)
         while known and known not in self.lines:
             known = known[:-1]
         inner = location[1:] if self.of_watches else location
@@ -56,10 +56,13 @@ class Document:
 
 
 def read(path: Path, of_watches: bool = True) -> Document:
-    """Any other file has no environment variables in it, and is read as kubectl would."""
+    """Reads the file.
+
+    If it is not a watches.yaml, environment variables are not expanded, and it is read like kubectl.
+    """
     document = Document(path, of_watches)
     try:
-        text = _expand_environment(_decode(document)) if of_watches else _decode(document)
+        text = _expand_environment(_read_text(document)) if of_watches else _read_text(document)
         safe_yaml.check(text)
         root = yaml.compose(text, yaml.SafeLoader)
         if root:
@@ -80,23 +83,24 @@ def read(path: Path, of_watches: bool = True) -> Document:
 
 
 def _watches_in(text: str) -> Any:
-    """Those of the sdk profile are read as Operator SDK reads them, to which `12:30` is text and `y` is true."""
+    """Parses watches.yaml. An sdk watch is read as Operator SDK reads it: `12:30` is a string, and `y` is true."""
     entries, as_go = yaml.safe_load(text), safe_yaml.load(text, _SdkLoader)
     if not (isinstance(entries, list) and isinstance(as_go, list)):
         return entries
     return [
-        theirs
-        if isinstance(ours, dict) and "kind" in ours and ours.get("profile", "sdk") == "sdk" and "chart" not in ours
-        else ours
-        for ours, theirs in zip(entries, as_go, strict=True)
+        sdk_style
+        if isinstance(plain, dict) and "kind" in plain and plain.get("profile", "sdk") == "sdk" and "chart" not in plain
+        else plain
+        for plain, sdk_style in zip(entries, as_go, strict=True)
     ]
 
 
-def _decode(document: Document) -> str:
+def _read_text(document: Document) -> str:
+    """Reads UTF-8 or UTF-16. Environment variables are expanded before parsing, so PyYAML cannot be given the bytes."""
     path = document.path
     try:
         data = path.read_bytes()
-        return data.decode("utf-16" if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig")
+        return data.decode(json.detect_encoding(data))
     except OSError as error:
         advice = " Name the file with --watches-file." * document.of_watches
         raise UsageError(f"Cannot read {path}: {error.strerror}.{advice}") from None
@@ -136,14 +140,14 @@ def _record_lines(document: Document, node: yaml.Node, location: Location) -> No
         seen: set[str] = set()
         for key, value in node.value:
             name = str(key.value)
-            document.lines[_folded((*location, name))] = key.start_mark.line + 1
+            document.lines[_lowercase((*location, name))] = key.start_mark.line + 1
             if name in seen:
                 item = "watch" if document.of_watches else "item"
                 problem = f"this key is given twice; remove one, or start a new {item} with `- `"
                 raise UsageError(document.describe((*location, name), problem))
             seen.add(name)
-            _record_lines(document, value, _folded((*location, name)))
+            _record_lines(document, value, _lowercase((*location, name)))
 
 
-def _folded(location: Location) -> Location:
+def _lowercase(location: Location) -> Location:
     return tuple(part.lower() if isinstance(part, str) else part for part in location)

@@ -1,4 +1,8 @@
-"""Changes which copy of a collection a run finds, if any. Ansible takes only whole folders, so these are of links."""
+"""Controls which copy of a collection a run finds, and hides collections that it should not find.
+
+Ansible's collections path takes only whole folders, so this builds folders of symlinks. The galaxy package decides what
+goes in them.
+"""
 
 import os
 from collections.abc import Mapping, Sequence
@@ -10,11 +14,13 @@ from rolecall.config.ansible_core import Core
 
 _PATH = "ANSIBLE_COLLECTIONS_PATH"
 
-Folders = Mapping[str, Path]  # by the names of their collections
+Folders = Mapping[str, Path]  # by collection name
 
 
 @dataclass(frozen=True)
 class Links:
+    """The folders of symlinks that go before and after the configured collections path."""
+
     first: Mapping[Core, str]
     configured: Sequence[str]
     last: Sequence[str]
@@ -23,19 +29,21 @@ class Links:
         if core not in self.first and not self.last:
             return {}
         folders = [self.first.get(core), *([given[_PATH]] if _PATH in given else self.configured), *self.last]
-        hiding = {"ANSIBLE_COLLECTIONS_SCAN_SYS_PATH": "false"} if self.last else {}
-        return {_PATH: os.pathsep.join(filter(None, folders)), **hiding}
+        no_sys_path = {"ANSIBLE_COLLECTIONS_SCAN_SYS_PATH": "false"} if self.last else {}
+        return {_PATH: os.pathsep.join(filter(None, folders)), **no_sys_path}
 
 
 @dataclass(frozen=True)
 class View:
-    preferred: Mapping[Core, Folders] = field(default_factory=dict)  # before the collections path
-    from_python: Folders | None = None  # in place of all those on Python's path
+    """The collections that runs should see."""
 
-    def linked(self, folder: Path, project: Path, ours: str | None) -> Links:
-        """`ours` is the root in which a checkout is the collection rolecall.ops."""
+    preferred: Mapping[Core, Folders] = field(default_factory=dict)  # searched before the collections path
+    from_python: Folders | None = None  # if set, replaces all collections on Python's path
+
+    def linked(self, folder: Path, project: Path, checkout_root: str | None) -> Links:
+        """Creates the symlinks in `folder`. `checkout_root` holds rolecall.ops when running from a git checkout."""
         first = {core: _link(folder / core.name, folders) for core, folders in self.preferred.items()}
-        last = [] if self.from_python is None else [ours or "", _link(folder / "python", self.from_python)]
+        last = [] if self.from_python is None else [checkout_root or "", _link(folder / "python", self.from_python)]
         return Links(first, ansible_config.collections_path(project), last)
 
 

@@ -1,7 +1,7 @@
-"""Stops the run that uses the most memory before the operator's container runs out of it.
+"""Kills the run that uses the most memory, before the operator's container runs out of memory.
 
-The kernel would kill the whole container, and with it the runs of every other resource. A run is charged for its
-processes, for its files where they are kept in memory, and for what the operator has grown by on its behalf.
+Otherwise the kernel would OOM-kill the whole container, including the runs of all other resources. A run's usage is its
+processes, its files if they are on tmpfs, and what the operator process has grown by to handle its data.
 """
 
 import contextlib
@@ -24,14 +24,14 @@ log = logging.getLogger(__name__)
 MIB = 2**20
 VARIABLE = "ROLECALL_MEMORY_LIMIT"
 _CGROUP_FILES = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
-_LEAST_DEFAULT, _DEFAULT_PER_WORKER = 1024 * MIB, 256 * MIB
-_CLOSE, _NEARLY_OUT = 0.5, 0.88  # of the limit
-_FULL = 0.8  # of the limit. The rest is for what runs allocate between two looks
-_MOST_IN_THE_OPERATOR = 0.25  # of the limit, for one run. Writing up its result takes as much again
-_ORDINARY_RUN = 100 * MIB  # stopping one below this would not cure anything
-_LEAST_PER_PROCESS = 768 * MIB  # this limit also counts memory that is reserved and never used
-_LOOK_EVERY, _WHEN_CLOSE = 0.05, 0.015
-_SHORT_PAUSE = 2.0  # seconds between runs in which the kernel will not use a process id again
+_MIN_DEFAULT, _DEFAULT_PER_WORKER = 1024 * MIB, 256 * MIB
+_POLL_FASTER_AT, _CRITICAL_AT = 0.5, 0.88  # of the limit
+_KILL_AT = 0.8  # of the limit; the rest is headroom for what runs allocate between two polls
+_MAX_OPERATOR_GROWTH = 0.25  # of the limit, for one run; processing its result takes as much again
+_MIN_SIZE_TO_KILL = 100 * MIB  # killing a smaller run would not help
+_MIN_PROCESS_LIMIT = 768 * MIB  # RLIMIT_DATA also counts memory that is reserved but never used
+_POLL_SECONDS, _FAST_POLL_SECONDS = 0.05, 0.015
+_PID_CACHE_SECONDS = 2.0  # the kernel does not reuse a PID within an idle time this short
 
 
 def find_limit(workers: int, as_sdk: bool = False) -> int:
@@ -46,12 +46,12 @@ def find_limit(workers: int, as_sdk: bool = False) -> int:
         with contextlib.suppress(OSError, ValueError):  # there is no such cgroup, or it says "max"
             if (limit := int(Path(file).read_text())) < machine:
                 return limit
-    return machine if as_sdk else max(_LEAST_DEFAULT, workers * _DEFAULT_PER_WORKER)
+    return machine if as_sdk else max(_MIN_DEFAULT, workers * _DEFAULT_PER_WORKER)
 
 
 @dataclass(eq=False)
-class Guarded:
-    """One run."""
+class GuardedRun:
+    """One run that the guard watches."""
 
     folder: Path
     intake: Intake
@@ -70,77 +70,78 @@ class Guard:
     def __init__(self, limit: int, folder: Path) -> None:
         """`folder` holds the folders of all runs."""
         self.limit = limit
-        self._files_count = _is_in_memory(folder)
-        self._runs: set[Guarded] = set()
+        self._files_use_memory = _is_on_tmpfs(folder)
+        self._runs: set[GuardedRun] = set()
         self._parents: dict[int, int] = {}
         self._shared: dict[int, int] = {}
-        self._is_close = False
-        self._wanted, self._closed = threading.Event(), threading.Event()
-        self._thread = threading.Thread(target=self._look_forever, name="memory guard", daemon=True)
+        self._is_near_limit = False
+        self._has_runs, self._closed = threading.Event(), threading.Event()
+        self._thread = threading.Thread(target=self._poll_forever, name="memory guard", daemon=True)
         self._thread.start()
 
     def close(self) -> None:
         self._closed.set()
-        self._wanted.set()
+        self._has_runs.set()
         self._thread.join()
 
     @contextlib.contextmanager
-    def guarding(self, folder: Path, intake: Intake, stop: threading.Event) -> Iterator[Guarded]:
-        # The kernel enforces this one, against an allocation that is quicker than the next look.
-        (folder / supervisor.MEMORY_FILE).write_text(str(max(_LEAST_PER_PROCESS, int(self.limit * _FULL))))
-        run = Guarded(folder, intake, stop)
+    def guarding(self, folder: Path, intake: Intake, stop: threading.Event) -> Iterator[GuardedRun]:
+        # The supervisor sets this as a per-process rlimit, to catch allocations that are faster than a poll.
+        (folder / supervisor.MEMORY_FILE).write_text(str(max(_MIN_PROCESS_LIMIT, int(self.limit * _KILL_AT))))
+        run = GuardedRun(folder, intake, stop)
         self._runs.add(run)
-        self._wanted.set()
+        self._has_runs.set()
         try:
             yield run
         finally:
             self._runs.discard(run)
 
-    def _look_forever(self) -> None:
-        while not self._closed.wait(_WHEN_CLOSE if self._is_close else _LOOK_EVERY):
-            self._wanted.clear()
+    def _poll_forever(self) -> None:
+        while not self._closed.wait(_FAST_POLL_SECONDS if self._is_near_limit else _POLL_SECONDS):
+            self._has_runs.clear()
             if not self._runs and not self._closed.is_set():
-                if not self._wanted.wait(_SHORT_PAUSE):
-                    self._parents.clear()  # ids may be used again meanwhile
-                    self._wanted.wait()
+                if not self._has_runs.wait(_PID_CACHE_SECONDS):
+                    self._parents.clear()  # PIDs may be reused during a long idle time
+                    self._has_runs.wait()
                 self._shared.clear()
             try:
-                self._look(list(self._runs))
+                self._poll(list(self._runs))
             except Exception:
-                log.exception("Measuring the runs' memory failed, and starts again in 1s")
+                log.exception("Cannot measure the memory of the runs. Retrying in 1s")
                 self._closed.wait(1)
 
-    def _look(self, runs: list[Guarded]) -> None:
-        children, own = self._children(), psutil.Process().memory_info().rss
+    def _poll(self, runs: list[GuardedRun]) -> None:
+        children, operator_rss = self._children(), psutil.Process().memory_info().rss
         trees = {run: _tree(children, pid) if (pid := run.supervisor_pid()) else [] for run in runs}
-        everyone = set(_tree(children, os.getpid())).union(*trees.values())
-        files = {run: _size_of_files(run.folder) if self._files_count else 0 for run in runs}
-        held = {run: min(run.intake.total, max(0, own - run.operator_at_start)) for run in runs}
-        greediest = max(runs, key=lambda run: (held[run], run.intake.total), default=None)
-        if greediest and held[greediest] > max(self.limit * _MOST_IN_THE_OPERATOR, _ORDINARY_RUN):
-            self._stop(greediest, trees[greediest], held[greediest])
-        # RSS is quick to read, and counts the pages that forks share many times. So it only tells when all is well.
-        resident = {pid: _rss(pid) for pid in everyone}
-        at_most = sum(resident.values()) + sum(files.values())
-        self._is_close = at_most > self.limit * _CLOSE
-        if at_most < self.limit * _FULL:
+        all_pids = set(_tree(children, os.getpid())).union(*trees.values())
+        files = {run: _size_of_files(run.folder) if self._files_use_memory else 0 for run in runs}
+        operator_growth = {run: min(run.intake.total, max(0, operator_rss - run.operator_at_start)) for run in runs}
+        largest = max(runs, key=lambda run: (operator_growth[run], run.intake.total), default=None)
+        if largest and operator_growth[largest] > max(self.limit * _MAX_OPERATOR_GROWTH, _MIN_SIZE_TO_KILL):
+            self._stop(largest, trees[largest], operator_growth[largest])
+        # RSS is fast to read, but counts shared pages once for each process. So it is only an upper bound.
+        resident = {pid: _rss(pid) for pid in all_pids}
+        upper_bound = sum(resident.values()) + sum(files.values())
+        self._is_near_limit = upper_bound > self.limit * _POLL_FASTER_AT
+        if upper_bound < self.limit * _KILL_AT:
             self._shared.clear()
             return
-        shares = self._shares(resident)
-        weights = {run: sum(shares[pid] for pid in trees[run]) + files[run] + held[run] for run in runs}
-        total = sum(shares.values()) + sum(files.values())
-        dying = sum(weights.pop(run) for run in runs if run.exceeded)
+        pss = self._pss(resident)
+        usage = {run: sum(pss[pid] for pid in trees[run]) + files[run] + operator_growth[run] for run in runs}
+        total = sum(pss.values()) + sum(files.values())
+        being_freed = sum(usage.pop(run) for run in runs if run.exceeded)
         # On a busy machine a killed process takes a while to give its memory back, and others may grow meanwhile.
-        total -= dying if total < self.limit * _NEARLY_OUT else 0
-        for run in sorted(weights, key=weights.__getitem__, reverse=True):
-            if total > self.limit * _FULL and weights[run] > _ORDINARY_RUN:
-                self._stop(run, trees[run], weights[run])
-                total -= weights[run]
+        total -= being_freed if total < self.limit * _CRITICAL_AT else 0
+        for run in sorted(usage, key=usage.__getitem__, reverse=True):
+            if total > self.limit * _KILL_AT and usage[run] > _MIN_SIZE_TO_KILL:
+                self._stop(run, trees[run], usage[run])
+                total -= usage[run]
 
-    def _shares(self, resident: dict[int, int]) -> dict[int, int]:
-        """The PSS of each process. That is slow to read, so a look reads the new processes and one other.
+    def _pss(self, resident: dict[int, int]) -> dict[int, int]:
+        """Estimates each process's PSS, which divides shared pages among the processes that share them.
 
-        The rest are followed by their RSS.
+        PSS is slow to read, so each poll reads it only for new processes and one other. The rest are updated from their
+        RSS.
         """
         self._shared = {pid: size for pid, size in self._shared.items() if pid in resident}
         self._shared.pop(next(iter(self._shared), 0), None)  # the one that was read longest ago
@@ -148,17 +149,17 @@ class Guard:
             self._shared[pid] = _shared_with_others(pid)
         return {pid: max(0, size - self._shared[pid]) for pid, size in resident.items()}
 
-    def _stop(self, run: Guarded, tree: list[int], used: int) -> None:
+    def _stop(self, run: GuardedRun, tree: list[int], used: int) -> None:
         run.exceeded = run.exceeded or (
             f"it used {used // MIB} MiB, and the operator has {self.limit // MIB} MiB for itself and all runs"
         )
         run.stop.set()
-        for pid in tree[1:]:  # at once, and not the supervisor, which clears up
+        for pid in tree[1:]:  # at once; the supervisor stays alive to clean up
             with contextlib.suppress(psutil.Error):
                 psutil.Process(pid).kill()
 
     def _children(self) -> dict[int, list[int]]:
-        """By parent. Only new processes and orphans are looked up, since a machine may have thousands."""
+        """Child PIDs by parent PID. Only new and orphaned processes are looked up, as a machine may have thousands."""
         alive = set(psutil.pids())
         known = self._parents.items()
         self._parents = {pid: parent for pid, parent in known if pid in alive and (parent in alive or not parent)}
@@ -173,7 +174,7 @@ class Guard:
 
 
 def _tree(children: dict[int, list[int]], root: int) -> list[int]:
-    """The root first."""
+    """The PID `root`, followed by all its descendants."""
     return [root, *(pid for child in children.get(root, ()) for pid in _tree(children, child))]
 
 
@@ -184,7 +185,7 @@ def _rss(pid: int) -> int:
 
 
 def _shared_with_others(pid: int) -> int:
-    """The part of a process's RSS that is the share of other processes."""
+    """The part of a process's RSS that PSS attributes to other processes."""
     with contextlib.suppress(psutil.Error):
         info = psutil.Process(pid).memory_full_info()
         return max(0, int(info.rss - getattr(info, "pss", info.uss)))
@@ -200,6 +201,6 @@ def _size_of_files(folder: Path) -> int:
     return size
 
 
-def _is_in_memory(folder: Path) -> bool:
+def _is_on_tmpfs(folder: Path) -> bool:
     mounts = [each for each in psutil.disk_partitions(all=True) if folder.resolve().is_relative_to(each.mountpoint)]
     return bool(mounts) and max(reversed(mounts), key=lambda each: len(each.mountpoint)).fstype == "tmpfs"

@@ -1,13 +1,13 @@
-"""Tells from Ansible's message that a plugin is missing, and which. Every run imports this, so it is kept light."""
+"""Recognises Ansible's error messages about a missing plugin. Every run imports this, so keep its imports few."""
 
 import re
 from typing import NamedTuple
 
-_NOTE = "Missing under no_log: "
+_LINE_PREFIX = "Missing under no_log: "
 _NAME = r"(?P<name>[A-Za-z_][\w.]{0,150})"
-_WORDINGS = [
-    (kind, re.compile(wording.replace("NAME", _NAME)))
-    for kind, wording in (
+_PATTERNS = [
+    (kind, re.compile(pattern.replace("NAME", _NAME)))
+    for kind, pattern in (
         ("filter", "No filter named 'NAME'"),
         ("test", "No test named 'NAME'"),
         ("filter or test", 'Could not load "NAME"'),
@@ -29,8 +29,8 @@ class Plugin(NamedTuple):
 
 
 def in_message(message: str, at_start: bool = False) -> Plugin | None:
-    for kind, wording in _WORDINGS:
-        if found := wording.match(message) if at_start else wording.search(message):
+    for kind, pattern in _PATTERNS:
+        if found := pattern.match(message) if at_start else pattern.search(message):
             return Plugin(kind, found["name"])
     return None
 
@@ -40,10 +40,10 @@ def is_full_name(name: str) -> bool:
 
 
 def note(plugin: Plugin) -> str:
-    """The line that a run prints after a failure whose message is hidden."""
-    return f"{_NOTE}{plugin.kind} '{plugin.name}'"
+    """The line that a run prints after a failure that `no_log` hides. `in_note` parses it."""
+    return f"{_LINE_PREFIX}{plugin.kind} '{plugin.name}'"
 
 
 def in_note(line: str) -> Plugin | None:
-    found = re.fullmatch(rf"{_NOTE}([a-z ]+) '([\w.]*)'", line.strip()) if _NOTE in line else None
+    found = re.fullmatch(rf"{_LINE_PREFIX}([a-z ]+) '([\w.]*)'", line.strip()) if _LINE_PREFIX in line else None
     return Plugin(found[1], found[2]) if found else None

@@ -1,6 +1,7 @@
-"""Bounds what ansible-runner holds of a run's output.
+"""Limits how much of a run's output is held in the operator's memory.
 
-It keeps all that was printed since the last event, and pexpect keeps all that was printed at all, to look for prompts.
+Without this, ansible-runner buffers everything printed since the last event, and pexpect buffers the entire output to
+search it for prompts.
 """
 
 import re
@@ -10,24 +11,24 @@ from typing import Any
 from rolecall.config import limits
 from rolecall.engine.job import Intake
 
-_MARK = "\x1b[K"  # around the data of each event in the stream
-_LONGEST_PIECE = 4 * 2**20
-_MOST_PIECES = 4
-_LONGEST_NAME = 2**12
+_EVENT_MARKER = "\x1b[K"  # ansible-runner prints this before and after each event's data
+_MAX_CHUNK = 4 * 2**20
+_MAX_CHUNKS = 4
+_MAX_TASK_NAME = 2**12
 _RESULT_LINE = re.compile(r"^(?:ok|changed|skipping|failed|fatal): \[", re.MULTILINE)
 
 
-class Output:
-    """Stands between the process and ansible-runner's parser, and drops the middle of what is too long."""
+class OutputLimiter:
+    """Sits between the process and ansible-runner's parser, and drops the middle of output that is too long."""
 
     def __init__(self, intake: Intake, stop: threading.Event) -> None:
         self._intake, self._stop = intake, stop
-        self._pending, self._allowed = 0, _LONGEST_PIECE
+        self._pending, self._allowed = 0, _MAX_CHUNK
         self._tail = ""
         self.exceeded = ""
 
     def attach(self, child: Any) -> Any:
-        """`child` is what pexpect has spawned."""
+        """Filters everything that is read from `child`, the process that pexpect spawned."""
         read = child.read_nonblocking
 
         def read_nonblocking(*arguments: Any, **options: Any) -> str:
@@ -39,39 +40,39 @@ class Output:
             if kept := self._kept(text):
                 self._intake.total += len(kept)
                 parser.write(kept)
-            return ""  # no prompt is expected
+            return ""  # pexpect gets nothing to buffer, as no prompt is expected
 
         child.read_nonblocking = read_nonblocking
         return child
 
-    def note(self, event: dict[str, Any]) -> None:
-        """Called for each event. A text that is too long is left out whole, as half a secret would escape the mask."""
-        self._pending, self._allowed = 0, _LONGEST_PIECE
+    def limit_event(self, event: dict[str, Any]) -> None:
+        """Removes oversized text from an event. It is not truncated, because half a secret would not be redacted."""
+        self._pending, self._allowed = 0, _MAX_CHUNK
         data = event.get("event_data") or {}
         if isinstance(data.get("res"), dict) and "censored" in data["res"]:
-            event["stdout"] = _from_the_result_on(event.get("stdout") or "")
-        for holder, name, most in ((event, "stdout", limits.LONGEST_OUTPUT), (data, "task", _LONGEST_NAME)):
-            if isinstance(holder.get(name), str) and len(holder[name]) > most:
-                holder[name] = f"(more than {most // 2**10} KiB of text is left out)"
-        if isinstance(data.get("res"), dict):  # with stock Ansible it comes in a file, and not in the stream
+            event["stdout"] = _without_error_preamble(event.get("stdout") or "")
+        for holder, name, limit in ((event, "stdout", limits.LONGEST_OUTPUT), (data, "task", _MAX_TASK_NAME)):
+            if isinstance(holder.get(name), str) and len(holder[name]) > limit:
+                holder[name] = f"(more than {limit // 2**10} KiB of text is left out)"
+        if isinstance(data.get("res"), dict):  # stock Ansible sends this in a file, so it is not counted yet
             self._intake.add(str(data["res"]).encode(errors="replace"))
 
     def _kept(self, text: str) -> str:
         if self._pending > self._allowed:
-            text, self._tail = self._tail + text, text[-len(_MARK) :]
-            if _MARK not in text:
+            text, self._tail = self._tail + text, text[-len(_EVENT_MARKER) :]
+            if _EVENT_MARKER not in text:
                 return ""
-            if self._allowed >= _MOST_PIECES * _LONGEST_PIECE:
+            if self._allowed >= _MAX_CHUNKS * _MAX_CHUNK:
                 self.exceeded = f"it printed more than {self._allowed // 2**20} MiB in one piece"
                 self._stop.set()
                 return ""
-            text, self._tail = text[text.index(_MARK) :], ""
-            self._allowed += _LONGEST_PIECE
+            text, self._tail = text[text.index(_EVENT_MARKER) :], ""
+            self._allowed += _MAX_CHUNK
         self._pending += len(text)
         return text
 
 
-def _from_the_result_on(printed: str) -> str:
-    """Since 2.19, Ansible prints a task's error above its result, and does so under `no_log` too."""
+def _without_error_preamble(printed: str) -> str:
+    """Drops what precedes the result line. Since 2.19, Ansible prints the error there even under `no_log`."""
     starts = [found.start() for found in _RESULT_LINE.finditer(printed)]
     return printed[starts[-1] :] if starts else ""

@@ -1,4 +1,4 @@
-"""Runs a job under ansible-runner, in a thread, and hands over its events as they come."""
+"""Runs a job with ansible-runner in a worker thread, and passes on its events as they arrive."""
 
 import asyncio
 import concurrent.futures
@@ -17,17 +17,18 @@ from typing import Any
 import ansible_runner
 
 from rolecall.config import ansible_config, ansible_core
-from rolecall.engine import folders, memory_guard, supervisor
+from rolecall.engine import memory_guard, supervisor, temp_folder
 from rolecall.engine.collection_view import View
 from rolecall.engine.job import EventHandler, ExitStatus, Fallback, Intake, Job
-from rolecall.engine.output import Output
+from rolecall.engine.output import OutputLimiter
 from rolecall.engine.warm import launcher, pool
 from rolecall.engine.workspace import Workspace
 from rolecall.util import aio
 
 _ANSIBLE_PLAYBOOK = (sys.executable, "-P", "-m", "ansible", "playbook")
-_SUPERVISOR_PATIENCE = 10.0
-_REPLIES_IN_THE_LIMIT = 8  # one reply is parsed in one go, which the memory guard cannot interrupt
+_SUPERVISOR_EXIT_TIMEOUT = 10.0
+# An API reply may take 1/8 of the memory limit, because the memory guard cannot interrupt its parsing.
+_MAX_REPLY_DIVISOR = 8
 
 
 @contextlib.asynccontextmanager
@@ -40,7 +41,7 @@ async def started(
     view: View | None = None,
 ) -> AsyncIterator["Engine"]:
     with (
-        folders.private() as folder,
+        temp_folder.private() as folder,
         contextlib.closing(pool.Pool(Workspace(folder, project, role_folders, view))) as servers,
         contextlib.closing(memory_guard.Guard(memory_limit or memory_guard.find_limit(workers), folder)) as guard,
         concurrent.futures.ThreadPoolExecutor(workers, "run") as threads,
@@ -62,7 +63,7 @@ class Engine:
         self._guard = guard
 
     def expect(self, core: ansible_core.Core, environment: Mapping[str, str]) -> None:
-        """Jobs with this core and environment will come, so get ready for them now."""
+        """Starts the fork server for this core and environment now, so that the first job does not wait for it."""
         if self._servers:
             self._servers.warm_up(core, environment)
 
@@ -70,24 +71,27 @@ class Engine:
     def folder(self) -> Path:
         return self._workspace.folder
 
-    def preferring(self, collections: Path, roles: Path) -> dict[str, str]:
-        """More for a job's environment, with which Ansible looks in these folders first."""
+    def search_first(self, collections: Path, roles: Path) -> dict[str, str]:
+        """Environment variables that make Ansible search these folders before all others."""
         first = {"PYTHONPATH": collections, "ANSIBLE_ROLES_PATH": roles}
-        more = {name: f"{path}{os.pathsep}{self._workspace.environment[name]}" for name, path in first.items()}
+        paths = {name: f"{path}{os.pathsep}{self._workspace.environment[name]}" for name, path in first.items()}
         others = ansible_config.collections_path(self._workspace.project)
-        return more | {"ANSIBLE_COLLECTIONS_PATH": os.pathsep.join([str(collections), *others])}
+        return paths | {"ANSIBLE_COLLECTIONS_PATH": os.pathsep.join([str(collections), *others])}
 
-    def retire(self, environment: Mapping[str, str]) -> None:
-        """No job with these variables is under way, and no more will come."""
+    def stop_servers(self, environment: Mapping[str, str]) -> None:
+        """Stops the fork servers that have these environment variables. No job may still be using them."""
         if self._servers:
-            self._servers.retire(environment)
+            self._servers.stop_servers(environment)
 
     def forget(self, runner_folder: Path) -> None:
-        """Removes what the jobs of a deleted resource have left there."""
+        """Removes the runner folder of a deleted resource."""
         self._workspace.runner_folders.remove(runner_folder)
 
     async def run(self, job: Job, on_event: EventHandler) -> ExitStatus:
-        """`on_event` is called in another thread. However this ends, no process and no file of the run is left."""
+        """Runs the job, and calls `on_event` from another thread.
+
+        However the run ends, none of its processes or temporary files remain.
+        """
         loop = asyncio.get_running_loop()
         stop = threading.Event()
         work = loop.run_in_executor(self._threads, self._run_blocking, job, on_event, stop)
@@ -100,15 +104,15 @@ class Engine:
         return dataclasses.replace(work.result(), timed_out=timed_out)
 
     def new_intake(self) -> Intake:
-        return Intake(largest_reply=self._guard.limit // _REPLIES_IN_THE_LIMIT)
+        return Intake(largest_reply=self._guard.limit // _MAX_REPLY_DIVISOR)
 
     def _run_blocking(self, job: Job, on_event: EventHandler, stop: threading.Event) -> ExitStatus:
-        output = Output(job.intake, stop)
+        output = OutputLimiter(job.intake, stop)
 
-        def hand_over(event: dict[str, Any]) -> bool:
-            output.note(event)
+        def forward_event(event: dict[str, Any]) -> bool:
+            output.limit_event(event)
             on_event(event)
-            return False  # keep it off the disk
+            return False  # tells ansible-runner not to write the event to disk
 
         with (
             tempfile.TemporaryDirectory(prefix="run-", dir=self._workspace.folder) as folder,
@@ -116,14 +120,14 @@ class Engine:
             self._workspace.prepared(job, Path(folder)) as invocation,
         ):
             config = self._workspace.configure(folder, invocation.environment, invocation.working_folder)
-            whole = dataclasses.replace(invocation, environment=config.env)
-            launched = self._servers.launch(job, whole, folder, stop) if self._servers else None
+            complete = dataclasses.replace(invocation, environment=config.env)
+            launched = self._servers.launch(job, complete, folder, stop) if self._servers else None
             program = launcher.Program(sys.executable)
             program.fork, program.output = launched if isinstance(launched, launcher.Fork) else None, output
             config.command = [program, "-P", supervisor.__file__, folder, *_ANSIBLE_PLAYBOOK, *invocation.arguments]
             stopper = _Stopper(stop, Path(folder, supervisor.PID_FILE))
             try:
-                _, exit_code = ansible_runner.Runner(config, event_handler=hand_over, cancel_callback=stopper).run()
+                _, exit_code = ansible_runner.Runner(config, event_handler=forward_event, cancel_callback=stopper).run()
             finally:
                 if program.fork:
                     program.fork.close()
@@ -135,7 +139,10 @@ class Engine:
 
 
 class _Stopper:
-    """ansible-runner's own cancel would kill the supervisor, so ask that first."""
+    """ansible-runner's cancel callback. It first sends SIGTERM to the supervisor, so that this can clean up.
+
+    Only after a timeout does it return True, which makes ansible-runner kill the supervisor.
+    """
 
     def __init__(self, stop: threading.Event, pid_file: Path) -> None:
         self._stop = stop
@@ -144,9 +151,9 @@ class _Stopper:
 
     def __call__(self) -> bool:
         if self._asked_at:
-            return time.monotonic() - self._asked_at > _SUPERVISOR_PATIENCE
+            return time.monotonic() - self._asked_at > _SUPERVISOR_EXIT_TIMEOUT
         if self._stop.is_set():
-            with contextlib.suppress(FileNotFoundError, ValueError, ProcessLookupError):  # not yet, or no longer
+            with contextlib.suppress(FileNotFoundError, ValueError, ProcessLookupError):  # not started, or ended
                 os.kill(int(self._pid_file.read_text()), signal.SIGTERM)
                 self._asked_at = time.monotonic()
         return False

@@ -13,12 +13,12 @@ _ROOT = Path("/tmp/ansible-operator/runner")
 
 
 class RunnerFolders:
-    def __init__(self, private: Path, hosts: str, more: str = "") -> None:
-        """`private` is used where another user has taken the usual place.
+    def __init__(self, private: Path, hosts: str, extra_vars: str = "") -> None:
+        """`private` is the fallback root, for when another user owns the usual one.
 
-        `hosts` is the default inventory, and `more` is added to one that the user gives.
+        `hosts` is the default inventory. `extra_vars` is added to an inventory that the user provides.
         """
-        self._private, self._hosts, self._more = private, hosts, more
+        self._private, self._hosts, self._extra_vars = private, hosts, extra_vars
 
     def prepare(self, resource: Path) -> tuple[Path, Path]:
         """Returns the inventory and the working folder. `resource` is GROUP/VERSION/KIND/NAMESPACE/NAME."""
@@ -26,11 +26,11 @@ class RunnerFolders:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         for part in ("env", "inventory", "project"):
             (folder / part).mkdir(exist_ok=True)
-        inventory, given = folder / "inventory", os.environ.get("ANSIBLE_INVENTORY")
+        inventory, custom = folder / "inventory", os.environ.get("ANSIBLE_INVENTORY")
         files = {Path("hosts"): (self._hosts.encode(), 0o600)}
-        if given:  # ours is read first, so that theirs outranks it
-            files = {Path("0-rolecall"): (self._more.encode(), 0o600), **_contents(Path(given))}
-        if _contents(inventory) != files:  # seldom, so a plan can read it beside a run
+        if custom:  # our file sorts first, so that the user's inventory overrides it
+            files = {Path("0-rolecall"): (self._extra_vars.encode(), 0o600), **_contents(Path(custom))}
+        if _contents(inventory) != files:  # rewritten only on change, as a dry run may be reading it
             shutil.rmtree(inventory)
             inventory.mkdir()
             for name, (content, mode) in files.items():
@@ -43,7 +43,7 @@ class RunnerFolders:
         shutil.rmtree(self._root() / resource, ignore_errors=True)
 
     def _root(self) -> Path:
-        """Whoever owns the place could change the inventory, and so run commands as this user."""
+        """The usual root, unless another user owns it. Its owner could edit the inventory to run commands as us."""
         for folder in (_ROOT.parent, _ROOT):
             with contextlib.suppress(OSError):
                 folder.mkdir(mode=0o700)
@@ -55,7 +55,10 @@ class RunnerFolders:
 
 
 def _contents(path: Path) -> dict[Path, tuple[bytes, int]]:
-    """Of a folder's files, or of one file as `hosts`. With their modes, since an inventory may be a script."""
+    """The content and mode of each file in a folder, or of a single file under the name `hosts`.
+
+    The mode matters because an inventory can be an executable script.
+    """
     files = {file.relative_to(path): file for file in path.rglob("*")} if path.is_dir() else {Path("hosts"): path}
     return {
         name: (file.read_bytes(), stat.S_IMODE(file.stat().st_mode)) for name, file in files.items() if file.is_file()

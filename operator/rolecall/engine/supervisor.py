@@ -1,8 +1,8 @@
-"""Runs a command, and leaves none of its descendants behind.
+"""Runs a command, and kills all its descendants when it ends. Usage: `supervisor.py RUN_FOLDER COMMAND...`.
 
-Ansible's workers start sessions of their own and async tasks detach, so a signal to the process group misses them.
-As their subreaper this process still finds them. It ends them when the command exits, on SIGTERM from the engine,
-and on the SIGHUP that the death of the operator brings. As a script: `supervisor.py RUN_FOLDER COMMAND...`.
+Ansible's workers start their own sessions and async tasks detach, so a signal to the process group would miss them.
+This process is their subreaper, so it still finds them. It kills them when the command exits, on SIGTERM from the
+engine, and on the SIGHUP that it gets when the operator dies.
 """
 
 import contextlib
@@ -14,7 +14,7 @@ import sys
 from collections.abc import Callable
 
 _PR_SET_CHILD_SUBREAPER = 36
-_AWAITED = {signal.SIGTERM, signal.SIGHUP, signal.SIGINT, signal.SIGCHLD}
+_HANDLED_SIGNALS = {signal.SIGTERM, signal.SIGHUP, signal.SIGINT, signal.SIGCHLD}
 PID_FILE, MEMORY_FILE = "pid", "memory"
 
 
@@ -24,7 +24,7 @@ def adopt_orphans() -> None:
 
 
 def limit_memory(folder: str) -> None:
-    """Caps each process of the run at the bytes that MEMORY_FILE names, and offers them first to the OOM killer."""
+    """Limits each process of the run to the bytes in MEMORY_FILE, and makes the OOM killer pick them first."""
     if sys.platform != "linux":
         return
     with contextlib.suppress(FileNotFoundError), open(f"{folder}/{MEMORY_FILE}") as file:  # noqa: PTH123
@@ -40,7 +40,7 @@ def kill_descendants() -> None:
         while True:
             if os.waitpid(-1, os.WNOHANG)[0]:
                 continue
-            import psutil  # late: most runs leave nothing
+            import psutil  # imported late, because most runs leave no process behind
 
             for process in psutil.Process().children(recursive=True):
                 with contextlib.suppress(psutil.Error):
@@ -48,28 +48,28 @@ def kill_descendants() -> None:
             os.waitpid(-1, 0)
 
 
-def become_the_run() -> None:
-    """In a fork of the supervisor."""
-    for number in _AWAITED:
+def detach_from_supervisor() -> None:
+    """Resets signals, session and stdin in the supervisor's child, before that runs Ansible."""
+    for number in _HANDLED_SIGNALS:
         signal.signal(number, signal.SIG_DFL)
     signal.pthread_sigmask(signal.SIG_SETMASK, ())
-    # The terminal is only the supervisor's lifeline. A command that would prompt on it must fail, not wait.
+    # The terminal exists only to send the supervisor SIGHUP. A command that prompts on it must fail, not hang.
     os.setsid()
     os.dup2(os.open(os.devnull, os.O_RDWR), 0)
 
 
 def supervise(folder: str, start: Callable[[], int]) -> int:
-    """`start` returns the id of a child. The result is that child's exit code."""
+    """Calls `start`, which returns a child's PID, waits for that child, and returns its exit code."""
     adopt_orphans()
     limit_memory(folder)
-    signal.pthread_sigmask(signal.SIG_BLOCK, _AWAITED)
-    for number in _AWAITED:
-        signal.signal(number, lambda *_: None)  # an ignored signal is never delivered, and SIGHUP comes ignored
+    signal.pthread_sigmask(signal.SIG_BLOCK, _HANDLED_SIGNALS)
+    for number in _HANDLED_SIGNALS:
+        signal.signal(number, lambda *_: None)  # SIGHUP is inherited as ignored, and so would not be delivered
     with open(f"{folder}/{PID_FILE}", "w") as file:  # noqa: PTH123
         file.write(str(os.getpid()))
     child = start()
     try:
-        while signal.sigwait(_AWAITED) == signal.SIGCHLD:
+        while signal.sigwait(_HANDLED_SIGNALS) == signal.SIGCHLD:
             ended, status = os.waitpid(child, os.WNOHANG)
             if ended:
                 code = os.waitstatus_to_exitcode(status)
@@ -81,7 +81,7 @@ def supervise(folder: str, start: Callable[[], int]) -> int:
 
 def _spawn_command() -> int:
     if not (pid := os.fork()):
-        become_the_run()
+        detach_from_supervisor()
         os.execv(sys.argv[2], sys.argv[2:])
     return pid
 

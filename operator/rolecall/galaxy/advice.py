@@ -1,4 +1,4 @@
-"""What to do about a plugin that a run has not found."""
+"""Tells the user how to fix a run that failed because a plugin is missing."""
 
 from rolecall.config import ansible_core
 from rolecall.engine import missing_plugins
@@ -6,6 +6,7 @@ from rolecall.galaxy import core_files, image, plugins, requirements
 
 
 def added_to(message: str) -> str:
+    """Appends the fix if this is Ansible's message about a missing plugin."""
     plugin = missing_plugins.in_message(message)
     return f"{message.rstrip('. ')}. {for_missing(plugin)}" if plugin else message
 
@@ -24,6 +25,7 @@ def for_missing(plugin: missing_plugins.Plugin) -> str:
 
 
 def _collection_of(plugin: missing_plugins.Plugin) -> str:
+    """The collection that should have this plugin, following ansible-core's redirects. Empty if unknown."""
     short = plugin.name.removeprefix("ansible.builtin.").removeprefix("ansible.legacy.")
     routes = core_files.routing(core_files.folder(ansible_core.current())) if "." not in short else {}
     sections = [section for kind in plugin.kind.split(" or ") for section in plugins.SECTIONS.get(kind, ())]

@@ -1,4 +1,4 @@
-"""What ansible-core says of itself in its data files."""
+"""Reads ansible-core's data files: its task keywords and its plugin redirects."""
 
 import functools
 import importlib.util
@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from rolecall.config import ansible_core
-from rolecall.galaxy import installed, nodes
+from rolecall.galaxy import installed, yaml_nodes
 
 _UNDOCUMENTED = ("listen", "loop_with")
 
@@ -21,12 +21,14 @@ def folder(core: ansible_core.Core) -> Path:
 
 @functools.cache
 def keywords() -> frozenset[str]:
-    return frozenset((*nodes.fields(nodes.read(folder(ansible_core.current()) / "keyword_desc.yml")), *_UNDOCUMENTED))
+    return frozenset(
+        (*yaml_nodes.fields(yaml_nodes.read(folder(ansible_core.current()) / "keyword_desc.yml")), *_UNDOCUMENTED)
+    )
 
 
 @functools.cache
 def routing(core: Path) -> dict[str, Any]:
-    """Where the plugins that were once part of Ansible have gone."""
+    """Redirects for the plugins that have moved from ansible-core to collections."""
     return installed.routing_in(core / "config/ansible_builtin_runtime.yml")
 
 

@@ -1,4 +1,4 @@
-"""The filters, tests and lookups that a piece of Jinja names. Pure."""
+"""Finds the filters, tests and lookups that a Jinja template uses. Pure functions."""
 
 import ast
 import contextlib
@@ -12,7 +12,7 @@ from jinja2 import nodes
 _HEADER = "#jinja2:"
 _JINJA = jinja2.Environment(extensions=["jinja2.ext.do", "jinja2.ext.loopcontrols"])
 _LOOKUPS = {"lookup", "query", "q"}
-# Filters that are given the name of a plugin: of which kind, and as which argument.
+# Filters that take a plugin's name as an argument: the kind of plugin, and the argument's index.
 _BY_NAME = {
     "map": ("filter", 0),
     "select": ("test", 0),
@@ -22,22 +22,25 @@ _BY_NAME = {
 }
 
 
-class Named(NamedTuple):
+class PluginName(NamedTuple):
     kind: str
     name: str
     line: int
 
 
 @functools.lru_cache(4096)
-def named_in(template: str) -> tuple[Named, ...]:
-    """Raises jinja2.TemplateSyntaxError. One that the template asks about, with `is filter`, may well be missing."""
+def plugins_in(template: str) -> tuple[PluginName, ...]:
+    """The plugins that the template needs. Raises jinja2.TemplateSyntaxError.
+
+    A plugin that the template checks for, as in `'name' is filter`, is optional and so is left out.
+    """
     found = list(_parse(template).find_all((nodes.Filter, nodes.Test, nodes.Call, nodes.Macro)))
-    asked = {
+    optional = {
         (test.name, test.node.value)
         for test in found
         if isinstance(test, nodes.Test) and isinstance(test.node, nodes.Const)
     }
-    return tuple(each for each in _named(found) if (each.kind, each.name) not in asked)
+    return tuple(each for each in _plugin_names(found) if (each.kind, each.name) not in optional)
 
 
 def _parse(template: str) -> nodes.Template:
@@ -52,20 +55,20 @@ def _parse(template: str) -> nodes.Template:
     return _JINJA.overlay(**delimiters).parse(newline + rest)
 
 
-def _named(found: Sequence[nodes.Node]) -> Iterator[Named]:
+def _plugin_names(found: Sequence[nodes.Node]) -> Iterator[PluginName]:
     lookups = _LOOKUPS - {node.name for node in found if isinstance(node, nodes.Macro)}
     for node in found:
         if isinstance(node, nodes.Test):
-            yield Named("test", node.name, node.lineno)
+            yield PluginName("test", node.name, node.lineno)
         elif isinstance(node, nodes.Filter):
-            yield Named("filter", node.name, node.lineno)
+            yield PluginName("filter", node.name, node.lineno)
             if by_name := _BY_NAME.get(node.name.removeprefix("ansible.builtin.")):
                 yield from _argument(node.args, *by_name)
         elif isinstance(node, nodes.Call) and isinstance(node.node, nodes.Name) and node.node.name in lookups:
             yield from _argument(node.args, "lookup", 0)
 
 
-def _argument(arguments: list[nodes.Expr], kind: str, index: int) -> Iterator[Named]:
+def _argument(arguments: list[nodes.Expr], kind: str, index: int) -> Iterator[PluginName]:
     for argument in arguments[index : index + 1]:
         if isinstance(argument, nodes.Const) and isinstance(argument.value, str) and "{" not in argument.value:
-            yield Named(kind, argument.value, argument.lineno)
+            yield PluginName(kind, argument.value, argument.lineno)

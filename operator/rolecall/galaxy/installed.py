@@ -1,4 +1,4 @@
-"""The collections on this machine, read from their files. Nothing of them is imported."""
+"""Reads the collections installed on this machine from their files, without importing them."""
 
 import contextlib
 import importlib.metadata
@@ -13,7 +13,7 @@ from typing import Any
 import yaml
 from packaging.version import Version
 
-from rolecall.galaxy import nodes, versions
+from rolecall.galaxy import versions, yaml_nodes
 from rolecall.util import safe_yaml
 
 FOLDER = "ansible_collections"
@@ -32,19 +32,19 @@ class Collection:
 
     @property
     def version(self) -> Version | None:
-        return versions.parse(self._about.get("version"))
+        return versions.parse(self._metadata.get("version"))
 
     @property
     def repository(self) -> str:
-        return str(self._about.get("repository") or "")
+        return str(self._metadata.get("repository") or "")
 
     @property
     def dependencies(self) -> dict[str, str]:
-        return {str(name): str(wanted) for name, wanted in _mapping(self._about.get("dependencies")).items()}
+        return {str(name): str(wanted) for name, wanted in _mapping(self._metadata.get("dependencies")).items()}
 
     @cached_property
     def requires_ansible(self) -> str:
-        """Only that line is parsed: every start asks this of every collection, and some of these files are huge."""
+        """Parses only this key of runtime.yml, because it is read for every collection at start-up and can be huge."""
         with contextlib.suppress(OSError, ValueError, yaml.YAMLError):
             runtime = (self.folder / "meta/runtime.yml").read_text(encoding="utf-8-sig")
             if found := re.search(r"""^["']?requires_ansible["']?:(.*(?:\n[ \t].*)*)""", runtime, re.MULTILINE):
@@ -56,27 +56,30 @@ class Collection:
         return routing_in(self.folder / "meta/runtime.yml")
 
     @cached_property
-    def _about(self) -> dict[str, Any]:
-        return about(self.folder)
+    def _metadata(self) -> dict[str, Any]:
+        return metadata(self.folder)
 
 
-def about(folder: Path) -> dict[str, Any]:
-    """What a collection says of itself, whether it was built or is a checkout."""
+def metadata(folder: Path) -> dict[str, Any]:
+    """A collection's metadata: from MANIFEST.json if it was built, or from galaxy.yml in a checkout."""
     with contextlib.suppress(OSError, ValueError):
-        return about_in((folder / "MANIFEST.json").read_bytes())
-    return _settings(folder / "galaxy.yml")
+        return metadata_in((folder / "MANIFEST.json").read_bytes())
+    return _read_yaml(folder / "galaxy.yml")
 
 
-def about_in(manifest: bytes) -> dict[str, Any]:
+def metadata_in(manifest: bytes) -> dict[str, Any]:
     return _mapping(_mapping(json.loads(manifest)).get("collection_info"))
 
 
 def routing_in(file: Path) -> dict[str, Any]:
-    return _mapping(_settings(file).get("plugin_routing"))
+    return _mapping(_read_yaml(file).get("plugin_routing"))
 
 
 def under(roots: Iterable[Path | str]) -> dict[str, Collection]:
-    """As for Ansible, the first copy of each counts, and a root may be given with or without its last folder."""
+    """The collections under these roots.
+
+    As in Ansible, the first copy wins, and a root may end in ansible_collections.
+    """
     found: dict[str, Collection] = {}
     for root in (Path(root).expanduser() for root in roots):
         with contextlib.suppress(OSError):
@@ -88,8 +91,8 @@ def under(roots: Iterable[Path | str]) -> dict[str, Collection]:
 
 
 @cache
-def with_ansible() -> dict[str, Collection]:
-    """Those that the pip package `ansible` has brought. Other packages put theirs in the same folder."""
+def from_ansible_package() -> dict[str, Collection]:
+    """The collections that the `ansible` pip package installed. Other packages use the same folder."""
     try:
         package = importlib.metadata.distribution("ansible")
     except importlib.metadata.PackageNotFoundError:
@@ -99,9 +102,9 @@ def with_ansible() -> dict[str, Collection]:
     return {name: there[name] for name in map(".".join, listed) if name in there}
 
 
-def _settings(file: Path) -> dict[str, Any]:
+def _read_yaml(file: Path) -> dict[str, Any]:
     try:
-        return _mapping(safe_yaml.load(file.read_bytes(), nodes.LOADER))
+        return _mapping(safe_yaml.load(file.read_bytes(), yaml_nodes.LOADER))
     except (OSError, ValueError, yaml.YAMLError):
         return {}
 

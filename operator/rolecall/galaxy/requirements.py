@@ -1,4 +1,4 @@
-"""What a project's build installs: the entries of requirements.yml, and what its Dockerfile adds by name."""
+"""Reads what a project's image build installs: requirements.yml, and `ansible-galaxy install` in its Dockerfile."""
 
 import contextlib
 import re
@@ -11,7 +11,7 @@ from typing import Any
 import yaml
 
 from rolecall.errors import UsageError
-from rolecall.galaxy import installed, nodes, versions
+from rolecall.galaxy import installed, versions, yaml_nodes
 
 FILE = "requirements.yml"
 _FILES = (FILE, "requirements.yaml")
@@ -23,11 +23,11 @@ _EXAMPLE = "such as `- name: community.general`"
 
 @dataclass(frozen=True)
 class Requirement:
-    name: str  # empty for a source that does not tell which collection it holds
+    name: str  # empty if the source does not show the collection's name
     version: str
     place: str
     source: str = ""
-    dependencies: Mapping[str, str] = field(default_factory=dict)  # if the source is at hand
+    dependencies: Mapping[str, str] = field(default_factory=dict)  # known only for a local source
 
 
 @dataclass
@@ -65,7 +65,7 @@ def _dockerfiles(project: Path) -> Iterator[tuple[Path, str]]:
 
 
 def _source_of(path: str, project: Path) -> Path:
-    """Where in the project a file of the image comes from."""
+    """The project file that the Dockerfile copies to this path in the image."""
     wanted = _from_home(path)
     for _, text in _dockerfiles(project):
         for *sources, target in map(str.split, re.findall(r"(?m)^\s*(?:COPY|ADD) +(\S.*)", text)):
@@ -83,42 +83,48 @@ def _installed_by_dockerfile(project: Path) -> Iterator[tuple[str, str]]:
     for file, text in _dockerfiles(project):
         for command in re.finditer(r"ansible-galaxy +(?:collection +)?install((?:\\\n|[^&;|\n])*)", text):
             line = text.count("\n", 0, command.start()) + 1
-            yield from ((word.strip("'\""), f"{nodes.shown(file)}:{line}") for word in command[1].split())
+            yield from ((word.strip("'\""), f"{yaml_nodes.display_path(file)}:{line}") for word in command[1].split())
 
 
 def _read(file: Path, project: Path, found: Requirements) -> None:
     def refuse(node: yaml.Node, fix: str) -> UsageError:
-        return UsageError(f"{nodes.shown(file)}:{nodes.line(node)}: {fix}.")
+        return UsageError(f"{yaml_nodes.display_path(file)}:{yaml_nodes.line(node)}: {fix}.")
 
-    root = nodes.read(file)
+    root = yaml_nodes.read(file)
     if isinstance(root, yaml.ScalarNode):
         raise refuse(root, f"write `collections:`, and below it a list with entries {_EXAMPLE}")
-    for key, value in nodes.pairs(root):
-        if nodes.text(key) not in ("collections", "roles"):
-            raise refuse(key, f"ansible-galaxy knows only the keys `collections` and `roles`, not `{nodes.text(key)}`")
-        if not (isinstance(value, yaml.SequenceNode) or nodes.is_null(value)):
+    for key, value in yaml_nodes.pairs(root):
+        if yaml_nodes.text(key) not in ("collections", "roles"):
+            raise refuse(
+                key, f"ansible-galaxy knows only the keys `collections` and `roles`, not `{yaml_nodes.text(key)}`"
+            )
+        if not (isinstance(value, yaml.SequenceNode) or yaml_nodes.is_null(value)):
             raise refuse(value, f"write a list whose entries start with `- `, {_EXAMPLE}")
-    sections = nodes.fields(root)
-    for entry in nodes.items(root if isinstance(root, yaml.SequenceNode) else sections.get("roles")):
+    sections = yaml_nodes.fields(root)
+    for entry in yaml_nodes.items(root if isinstance(root, yaml.SequenceNode) else sections.get("roles")):
         found.roles |= _role_names(entry, project)
-    for entry in nodes.items(sections.get("collections")):
+    for entry in yaml_nodes.items(sections.get("collections")):
         try:
-            found.collections += _collections(entry, project, f"{nodes.shown(file)}:{nodes.line(entry)}")
+            found.collections += _collections(
+                entry, project, f"{yaml_nodes.display_path(file)}:{yaml_nodes.line(entry)}"
+            )
         except ValueError as error:
             raise refuse(entry, str(error)) from None
 
 
 def _role_names(entry: yaml.Node, project: Path, may_include: bool = True) -> set[str]:
-    given = {key: nodes.text(value) for key, value in nodes.fields(entry).items()}
+    given = {key: yaml_nodes.text(value) for key, value in yaml_nodes.fields(entry).items()}
     if "include" in given and may_include:
-        included = nodes.items(nodes.read(project / given["include"]))
+        included = yaml_nodes.items(yaml_nodes.read(project / given["include"]))
         return {name for each in included for name in _role_names(each, project, may_include=False)}
-    source, *more = (given.get("name") or given.get("role") or given.get("src") or nodes.text(entry)).split(",")
+    source, *more = (given.get("name") or given.get("role") or given.get("src") or yaml_nodes.text(entry)).split(",")
     return {more[1].strip() if len(more) > 1 else _last_part(source).removesuffix(".tar.gz")}
 
 
 def _collections(entry: yaml.Node, project: Path, place: str) -> list[Requirement]:
-    given = {key: nodes.text(value) for key, value in nodes.fields(entry).items()} or {"name": nodes.text(entry)}
+    given = {key: yaml_nodes.text(value) for key, value in yaml_nodes.fields(entry).items()} or {
+        "name": yaml_nodes.text(entry)
+    }
     name, version, kind = given.get("name", ""), given.get("version", ""), given.get("type", "")
     if kind not in ("", *_TYPES):
         raise ValueError(f"write one of {', '.join(_TYPES)} as its type, not {kind!r}")
@@ -133,32 +139,32 @@ def _collections(entry: yaml.Node, project: Path, place: str) -> list[Requiremen
         return [_remote(source, version, place)]
     if not source or not (kind in _TYPES[1:] or "/" in source or source.endswith(".gz") or (project / source).exists()):
         raise ValueError(f"name a collection with its namespace, {_EXAMPLE}" + (f", not {source!r}" if source else ""))
-    at_hand = [
+    available = [
         Requirement(
-            f"{about['namespace']}.{about['name']}",
-            str(about.get("version") or ""),
+            f"{metadata['namespace']}.{metadata['name']}",
+            str(metadata.get("version") or ""),
             place,
             source,
-            about["dependencies"] if isinstance(about.get("dependencies"), dict) else {},
+            metadata["dependencies"] if isinstance(metadata.get("dependencies"), dict) else {},
         )
-        for about in _about_local(project / Path(source).expanduser())
-        if "namespace" in about and "name" in about
+        for metadata in _local_metadata(project / Path(source).expanduser())
+        if "namespace" in metadata and "name" in metadata
     ]
-    return at_hand or [_remote(source, version, place)]  # the build may make it, or fetch it
+    return available or [_remote(source, version, place)]  # the build may create or download it
 
 
-def _about_local(path: Path) -> Iterator[dict[str, Any]]:
+def _local_metadata(path: Path) -> Iterator[dict[str, Any]]:
     if path.is_dir():
-        own = installed.about(path)
-        yield from [own] if own else map(installed.about, sorted(path.glob("*/")))
+        own = installed.metadata(path)
+        yield from [own] if own else map(installed.metadata, sorted(path.glob("*/")))
         return
     with contextlib.suppress(OSError, tarfile.TarError, EOFError, KeyError, ValueError), tarfile.open(path) as archive:
         if manifest := archive.extractfile("MANIFEST.json"):
-            yield installed.about_in(manifest.read())
+            yield installed.metadata_in(manifest.read())
 
 
 def _remote(source: str, version: str, place: str) -> Requirement:
-    """By custom, an archive and a repository are named after their collection."""
+    """Guesses the collection from its URL, since archives and repositories are usually named after it."""
     source, _, revision = source.partition(",")
     if archive := re.fullmatch(r"(\w+)-(\w+)-(\d.*)\.tar\.gz", _last_part(source)):
         return Requirement(f"{archive[1]}.{archive[2]}", archive[3], place, source)

@@ -15,7 +15,7 @@ def parse(text: object) -> Version | None:
 
 @functools.lru_cache(256)
 def allowed(text: str) -> SpecifierSet | None:
-    """None for what is no range, such as the name of a branch."""
+    """Parses a version range. Returns None for anything else, such as a branch name."""
     parts = [part for part in map(str.strip, text.split(",")) if part not in ("", "*")]
     try:
         return SpecifierSet(",".join(part if part[0] in "<>!~" else f"=={part.lstrip('=')}" for part in parts), True)

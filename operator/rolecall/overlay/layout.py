@@ -1,4 +1,4 @@
-"""Lays an overlay's files over copies of the project and of the bundled collection."""
+"""Writes an overlay's files over copies of the project and of the bundled collection."""
 
 import shutil
 from dataclasses import dataclass
@@ -15,7 +15,7 @@ ContentT = TypeVar("ContentT", bound=Content)
 @dataclass(frozen=True)
 class Layout:
     folder: Path
-    original: Path  # the project
+    original: Path  # the real project folder
 
     @property
     def site(self) -> Path:
@@ -30,7 +30,7 @@ class Layout:
         return self.collection if self.original == bundle.ROOT else self.folder / "project"
 
     def build(self, tree: trees.Tree) -> dict[str, Path]:
-        """Returns the files that are new or differ."""
+        """Creates the copies, applies the overlay, and returns the files that are new or changed."""
         self.collection.mkdir(parents=True)
         for name in bundle.COLLECTION_PARTS:
             _copy(bundle.ROOT / name, self.collection / name)
@@ -38,7 +38,7 @@ class Layout:
         for entry in self.original.iterdir():
             if (self.project / entry.name).exists() or not entry.exists():
                 continue
-            # A playbook finds roles beside its real place, so a link to it would not do.
+            # Copy, because Ansible resolves a playbook's symlink and looks for roles next to the target.
             if entry.name in trees.PARTS or entry.suffix in (".yml", ".yaml"):
                 _copy(entry, self.project / entry.name)
             else:
@@ -51,10 +51,13 @@ class Layout:
             file.chmod(0o755 if tree[name].startswith(b"#!") else 0o644)
         return changed
 
-    def moved(self, watch: Watch) -> Watch:
-        return self._moved(watch).model_copy(update={"finalizer": watch.finalizer and self._moved(watch.finalizer)})
+    def relocated(self, watch: Watch) -> Watch:
+        """The watch, with its role or playbook paths pointing into the copies."""
+        return self._relocated(watch).model_copy(
+            update={"finalizer": watch.finalizer and self._relocated(watch.finalizer)}
+        )
 
-    def _moved(self, content: ContentT) -> ContentT:
+    def _relocated(self, content: ContentT) -> ContentT:
         key = "playbook" if content.playbook else "role"
         if not getattr(content, key):
             return content
@@ -67,14 +70,17 @@ class Layout:
         return content
 
     def _root_for(self, name: str) -> Path:
-        """The project's own role or playbook comes before a bundled one of that name."""
+        """The copy that this file belongs in.
+
+        The project's role or playbook wins over a bundled one of the same name.
+        """
         unit = Path(*name.split("/")[:2])
         is_bundled = name.startswith("plugins/") or ((bundle.ROOT / unit).exists() and not name.startswith("hooks/"))
         return self.collection if is_bundled and not (self.original / unit).exists() else self.project
 
 
 def _copy(source: Path, destination: Path) -> None:
-    """Not the modes, which may forbid writing."""
+    """Copies recursively, and makes the copy writable even if the source is read-only."""
     if source.is_dir():
         destination.mkdir()
         for child in source.iterdir():

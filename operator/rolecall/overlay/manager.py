@@ -1,4 +1,4 @@
-"""Follows the overlay's source, adopts each revision that passes the check, and keeps the last good one."""
+"""Polls the overlay's source, activates each revision that is valid, and otherwise keeps the last valid one."""
 
 import asyncio
 import contextlib
@@ -22,14 +22,15 @@ from rolecall.run import hooks
 
 log = logging.getLogger(__name__)
 
-_LOOK_EVERY, _AFTER_TROUBLE = 1.5, 10.0
-_NOT_YET = object()
+_POLL_SECONDS, _RETRY_SECONDS = 1.5, 10.0
+_NOT_LOADED = object()
 
 
 @dataclass(frozen=True)
 class Settings:
     source: sources.Source
-    saved_in: sources.ConfigMap | None = None  # without it, a start with a broken overlay is refused
+    # Stores the last valid overlay; without it, an invalid one prevents start-up.
+    saved_in: sources.ConfigMap | None = None
 
 
 class OverlayManager:
@@ -44,9 +45,9 @@ class OverlayManager:
     ) -> None:
         self._client, self._engine, self._project, self._watches = client, engine, project, watches
         self._settings = settings
-        self._environments = {watch.core: environment_for(watch) for watch in watches}  # in which overlays are checked
-        self._running: dict[str, Revision] = {}
-        self._version: object = _NOT_YET
+        self._environments = {watch.core: environment_for(watch) for watch in watches}  # for validation
+        self._active: dict[str, Revision] = {}
+        self._version: object = _NOT_LOADED
         self._saved: sources.Verdict | None = None
         self.verdict = sources.Verdict()
 
@@ -56,68 +57,75 @@ class OverlayManager:
 
     @contextlib.contextmanager
     def revision_for(self, watch: Watch, resource: Object) -> Iterator[ActiveRevision]:
+        """Yields the revision, stable or canary, for one run, and keeps its files until the block ends."""
         verdict = self.verdict
-        chosen = verdict.selector and selectors.matches(
+        is_canary = verdict.selector and selectors.matches(
             selectors.parse(verdict.selector), resource["metadata"].get("labels")
         )
-        revision = self._running.get("canary" if chosen else "stable")
-        ran = f"revision {revision.name}{', as a canary' if chosen else ''}" if revision else "the operator's own roles"
-        condition = {"status": "True", "reason": "Canary" if chosen else "Published", "message": f"Ran {ran}."}
+        revision = self._active.get("canary" if is_canary else "stable")
+        ran = (
+            f"revision {revision.name}{', as a canary' if is_canary else ''}"
+            if revision
+            else "the operator's own roles"
+        )
+        condition = {"status": "True", "reason": "Canary" if is_canary else "Published", "message": f"Ran {ran}."}
         if verdict.problems:
             message = f"Ran {ran}. {' '.join(verdict.problems.values())}"
             condition = {"status": "False", "reason": "RevisionRefused", "message": message}
         if revision:
-            with revision.edition(watch, condition) as edition:
-                yield edition
+            with revision.activate(watch, condition) as active:
+                yield active
         else:
             yield ActiveRevision(watch, self._project, condition=condition if verdict.problems else None)
 
     async def start(self) -> None:
-        """No run may start before this, or it would lack the team's changes."""
+        """Loads the overlay. Wait for this before the first run, or that would run without the overlay."""
         for name in (str(file.relative_to(self._project)) for file in self._project.glob("hooks/*/*.y*ml")):
             if problem := hooks.problem(name, self._watches):
                 log.warning("%s", problem)
-        while self._settings and self._version is _NOT_YET:
+        while self._settings and self._version is _NOT_LOADED:
             try:
-                await self._recall(self._settings)
-                await self._look(self._settings, await self._settings.source.version(self._client))
+                await self._load_saved(self._settings)
+                await self._load_source(self._settings, await self._settings.source.version(self._client))
             except ApiError as error:
                 if not self._settings.saved_in:
                     raise UsageError(f"--overlay: {error}") from None
-                log.warning("The overlay %s is not known yet: %s", self._settings.source, error)
-                if self._running:
+                log.warning("Cannot read the overlay %s yet, and will retry: %s", self._settings.source, error)
+                if self._active:
                     return
-                await asyncio.sleep(_LOOK_EVERY)
+                await asyncio.sleep(_POLL_SECONDS)
         if self._settings and not self._settings.saved_in and self.verdict.problems:
             raise UsageError(f"--overlay: {' '.join(self.verdict.problems.values())}")
 
     async def follow(self, on_change: Callable[[], None]) -> None:
+        """Polls the source forever, and calls `on_change` when the active revisions or their problems change."""
         last = self._version
         while settings := self._settings:
-            await asyncio.sleep(_LOOK_EVERY)
+            await asyncio.sleep(_POLL_SECONDS)
             before = self.verdict
             try:
                 version = await settings.source.version(self._client)
-                is_at_rest = version == last or isinstance(settings.source, sources.ConfigMap)  # not half copied
+                # A folder may be half written, so it must look the same in two polls.
+                is_unchanged = version == last or isinstance(settings.source, sources.ConfigMap)
                 last = version
-                if is_at_rest and version != self._version:
-                    await self._look(settings, version)
+                if is_unchanged and version != self._version:
+                    await self._load_source(settings, version)
                     if dataclasses.replace(before, seen=self.verdict.seen) != self.verdict:
                         on_change()
                 await self._save(settings)
             except (ApiError, OSError) as error:
-                log.warning("The overlay %s cannot be followed, and stays as it is: %s", settings.source, error)
-                await asyncio.sleep(_AFTER_TROUBLE)
+                log.warning("Cannot sync the overlay %s. Runs keep their current roles: %s", settings.source, error)
+                await asyncio.sleep(_RETRY_SECONDS)
 
-    async def _recall(self, settings: Settings) -> None:
+    async def _load_saved(self, settings: Settings) -> None:
         found = await self._client.get(settings.saved_in.key.path) if settings.saved_in else None
         with contextlib.suppress(trees.Unreadable, Mistake, ValueError):
             self._saved = sources.Verdict.of(found) if found else None
-            await self._adopt(sources.tree_in(found), checked=True)
+            await self._activate(sources.tree_in(found), checked=True)
 
-    async def _look(self, settings: Settings, version: object) -> None:
+    async def _load_source(self, settings: Settings, version: object) -> None:
         try:
-            await self._adopt(await settings.source.read(self._client), checked=False)
+            await self._activate(await settings.source.read(self._client), checked=False)
         except trees.Unreadable as error:
             problems = {"stable": f"The overlay {settings.source} is refused: {error}"}
             self.verdict = dataclasses.replace(self.verdict, seen="", problems=problems)
@@ -125,12 +133,12 @@ class OverlayManager:
         for problem in self.verdict.problems.values():
             log.warning("%s", problem)
 
-    async def _adopt(self, tree: trees.Tree, checked: bool) -> None:
-        """All at once, so that on promotion no canary goes back to the old revision meanwhile."""
+    async def _activate(self, tree: trees.Tree, checked: bool) -> None:
+        """Switches stable and canary together, so that a promotion never puts a canary back on the old revision."""
         stable, canary, selector = trees.split(tree)
         ready: dict[str, Revision] = {}
         problems: dict[str, str] = {}
-        with contextlib.ExitStack() as unless_adopted:
+        with contextlib.ExitStack() as on_error:
             for slot, files in (("stable", stable), ("canary", canary)):
                 try:
                     if files and slot == "canary":
@@ -140,13 +148,13 @@ class OverlayManager:
                 except Mistake as mistake:
                     problems[slot] = f"Revision {trees.revision(files)} is refused: {mistake}"
                 if slot in ready:
-                    unless_adopted.callback(ready[slot].release)
-            unless_adopted.pop_all()
-        # A refusal changes nothing for anyone: not for the canaries either, if it was to replace them.
-        kept = {*problems, *(["canary"] if problems and not canary else [])} & self._running.keys()
-        ready |= {slot: self._running[slot].hold() for slot in kept}
+                    on_error.callback(ready[slot].release)
+            on_error.pop_all()
+        # A refused revision changes nothing. If it was meant to replace the canary, the canary stays too.
+        kept = {*problems, *(["canary"] if problems and not canary else [])} & self._active.keys()
+        ready |= {slot: self._active[slot].acquire() for slot in kept}
         selector = self.verdict.selector if "canary" in kept else selector if "canary" in ready else ""
-        old, self._running = self._running, ready
+        old, self._active = self._active, ready
         names = {slot: revision.name for slot, revision in ready.items()}
         if names != {slot: revision.name for slot, revision in old.items()}:
             canaries = f", and {names['canary']} for {selector}" if "canary" in names else ""
@@ -155,25 +163,25 @@ class OverlayManager:
         for revision in old.values():
             revision.release()
 
-    async def _revision(self, files: trees.Tree, checked: bool, more: Collection[Revision]) -> Revision:
+    async def _revision(self, files: trees.Tree, checked: bool, pending: Collection[Revision]) -> Revision:
         name = trees.revision(files)
-        if known := next((each for each in (*self._running.values(), *more) if each.name == name), None):
-            return known.hold()
+        if known := next((each for each in (*self._active.values(), *pending) if each.name == name), None):
+            return known.acquire()
         revision = Revision(self._engine, self._project, files)
         return await revision.prepare(None if checked else self._watches, self._environments)
 
     async def _save(self, settings: Settings) -> None:
-        """For the next operator process, and for `rolecall publish`, which waits for the verdict."""
+        """Saves the active revisions for the next operator process, and the result for `rolecall publish` to read."""
         verdict = self.verdict
         if not settings.saved_in or verdict == self._saved or (not self._saved and not self._version):
             return
-        files = {slot: revision.tree for slot, revision in self._running.items()}
+        files = {slot: revision.tree for slot, revision in self._active.items()}
         tree = trees.joined(files.get("stable", {}), files.get("canary", {}), verdict.selector)
         data = {"verdict.json": json.dumps(dataclasses.asdict(verdict), indent=1)}
         try:
             manifest = await asyncio.to_thread(settings.saved_in.holding, tree, data)
         except UsageError as error:
-            log.warning("The last good overlay will not outlive this process. %s", error)
+            log.warning("Cannot save the last valid overlay, so a restarted operator cannot fall back to it. %s", error)
             manifest = settings.saved_in.holding({}, data)
         await self._client.apply(settings.saved_in.key.path, manifest)
         self._saved = verdict

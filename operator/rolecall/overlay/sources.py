@@ -1,4 +1,4 @@
-"""Where an overlay comes from, and the ConfigMap in which the operator keeps the last one that it accepted."""
+"""Where an overlay comes from, and the ConfigMap in which the operator saves the last one that it accepted."""
 
 import asyncio
 import base64
@@ -14,7 +14,7 @@ from rolecall.overlay import trees
 
 CONFIG_MAP = Kind("", "v1", "ConfigMap", "configmaps", namespaced=True)
 PREFIX, ARCHIVE = "configmap:", "files.tar.gz"
-LARGEST_ARCHIVE = 1000 * 2**10  # a ConfigMap holds 1 MiB
+_MAX_ARCHIVE_BYTES = 1000 * 2**10  # a ConfigMap holds 1 MiB
 
 
 @dataclass(frozen=True)
@@ -22,12 +22,12 @@ class Folder:
     path: Path
 
     async def version(self, _: Client) -> object:
-        return await asyncio.to_thread(self._stamps)
+        return await asyncio.to_thread(self._file_versions)
 
     async def read(self, _: Client) -> trees.Tree:
         return await asyncio.to_thread(trees.read, self.path)
 
-    def _stamps(self) -> object:
+    def _file_versions(self) -> object:
         try:
             found = {name: file.stat() for name, file in trees.files_in(self.path).items()}
         except (trees.Unreadable, OSError) as error:
@@ -59,9 +59,13 @@ class ConfigMap:
         return tree_in(await client.get(self.key.path))
 
     def holding(self, tree: trees.Tree, data: Mapping[str, str] | None = None) -> Object:
+        """The manifest of this ConfigMap with these files in it."""
         archive = trees.pack(tree)
-        if len(archive) > LARGEST_ARCHIVE:
-            raise UsageError(f"The files take {len(archive) // 2**10} KiB when packed, and a ConfigMap holds 1,000.")
+        if len(archive) > _MAX_ARCHIVE_BYTES:
+            raise UsageError(
+                f"The overlay is {len(archive) // 2**10} KiB when packed, and the limit for a ConfigMap is 1,000 KiB. "
+                "Put large files in the image."
+            )
         metadata = {"name": self.name, "namespace": self.namespace}
         content = {"binaryData": {ARCHIVE: base64.b64encode(archive).decode()}, "data": data or {}}
         return {"apiVersion": "v1", "kind": "ConfigMap", "metadata": metadata, **content}
@@ -75,7 +79,7 @@ Source = Folder | ConfigMap
 
 @dataclass(frozen=True)
 class Verdict:
-    """What the operator has made of a source."""
+    """Which revisions of a source are active, and why any was refused. Stored as verdict.json."""
 
     seen: str = ""  # the revision of the whole source
     stable: str = ""
@@ -85,8 +89,8 @@ class Verdict:
 
     @classmethod
     def of(cls, config_map: Object | None) -> "Verdict":
-        said = json.loads((config_map or {}).get("data", {}).get("verdict.json", "{}"))
-        return cls(**{name: said[name] for name in cls.__dataclass_fields__ if name in said})
+        stored = json.loads((config_map or {}).get("data", {}).get("verdict.json", "{}"))
+        return cls(**{name: stored[name] for name in cls.__dataclass_fields__ if name in stored})
 
 
 def parse(text: str, namespace: str) -> Source:

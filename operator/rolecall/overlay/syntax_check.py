@@ -1,4 +1,4 @@
-"""Finds the mistakes in a file that Ansible would meet only when it came to that line. Pure."""
+"""Finds syntax errors that Ansible would report only when a run reached that line. Pure functions."""
 
 import ast
 from collections.abc import Iterator
@@ -16,24 +16,25 @@ _INCLUDES = ("include_tasks", "ansible.builtin.include_tasks")
 
 
 class Mistake(Exception):
-    pass
+    """The overlay is invalid. The message says where and why."""
 
 
 @dataclass
-class Needs:
-    """What must exist, each with the place that names it."""
+class References:
+    """What the checked files refer to, and so must exist. Filters and tests map to the FILE:LINE that uses them."""
 
     filters: dict[str, str] = field(default_factory=dict)
     tests: dict[str, str] = field(default_factory=dict)
     includes: list[tuple[str, str, int]] = field(default_factory=list)  # the file, what it includes, the line
-    roles: list[tuple[str, str]] = field(default_factory=list)  # each with the file of its tasks
+    roles: list[tuple[str, str]] = field(default_factory=list)  # the role, and its tasks file
 
 
 def is_yaml(name: str) -> bool:
     return name.endswith((".yml", ".yaml"))
 
 
-def read(name: str, content: bytes, needs: Needs) -> None:
+def read(name: str, content: bytes, references: References) -> None:
+    """Checks one file, and adds what it refers to to `references`. Raises Mistake."""
     folders = name.split("/")[:-1]
     if "files" in folders or "molecule" in folders or content.startswith((b"$ANSIBLE_VAULT", b"#jinja2:")):
         return
@@ -41,12 +42,12 @@ def read(name: str, content: bytes, needs: Needs) -> None:
         if name.endswith(".py"):
             ast.parse(content, name)
         elif name.endswith(".j2"):
-            _template(name, 1, content.decode(), needs)
+            _check_template(name, 1, content.decode(), references)
         elif is_yaml(name) and "templates" not in folders:
             safe_yaml.check(content)
             root = yaml.compose(content, yaml.SafeLoader)
             if root and "meta" not in folders:
-                _texts(name, root, needs, has_tasks=not {"vars", "defaults"} & {*folders})
+                _check_strings(name, root, references, has_tasks=not {"vars", "defaults"} & {*folders})
     except SyntaxError as error:
         raise Mistake(f"{name}:{error.lineno}: {error.msg}.") from None
     except yaml.MarkedYAMLError as error:
@@ -57,22 +58,22 @@ def read(name: str, content: bytes, needs: Needs) -> None:
         raise Mistake(f"{name}: cannot be read; save it as UTF-8 text. {error}") from None
 
 
-def _texts(name: str, root: yaml.Node, needs: Needs, has_tasks: bool) -> None:
+def _check_strings(name: str, root: yaml.Node, references: References, has_tasks: bool) -> None:
     for key, node in _scalars(root, "", set()):
         line, text = node.start_mark.line + 1, node.value
         is_template = "{{" in text or "{%" in text
         if is_template:
-            _template(name, line, text, needs)
+            _check_template(name, line, text, references)
         elif has_tasks and key in _CONDITIONS and text:
-            _template(name, line, f"{{{{ {text} }}}}", needs)
+            _check_template(name, line, f"{{{{ {text} }}}}", references)
         elif has_tasks and key.removesuffix(" file") in _INCLUDES and is_yaml(text):
-            needs.includes.append((name, text, line))
+            references.includes.append((name, text, line))
         elif has_tasks and key.endswith("include_role name"):
-            needs.roles.append((text, "main"))
+            references.roles.append((text, "main"))
 
 
 def _scalars(node: yaml.Node, key: str, seen: set[int], is_data: bool = False) -> Iterator[tuple[str, yaml.Node]]:
-    """Each with the keyword that it is the value of. Inside a module's arguments, `when` is just a word."""
+    """Yields each scalar with the task keyword that it belongs to. In a module's arguments, `when` is not a keyword."""
     if node.tag in ("!unsafe", "!vault") or id(node) in seen:
         return
     seen.add(id(node))
@@ -83,22 +84,19 @@ def _scalars(node: yaml.Node, key: str, seen: set[int], is_data: bool = False) -
             yield from _scalars(item, key, seen, is_data)
     else:
         for name, item in node.value:
-            word = (
-                f"{key} {name.value}"
-                if key.endswith(("include_tasks", "include_role"))
-                else ""
-                if is_data
-                else str(name.value)
-            )
+            if key.endswith(("include_tasks", "include_role")):
+                word = f"{key} {name.value}"
+            else:
+                word = "" if is_data else str(name.value)
             holds_tasks = word.endswith(("block", "rescue", "always", "tasks", "handlers", "assert"))
             yield from _scalars(item, word, seen, not holds_tasks)
 
 
-def _template(name: str, line: int, text: str, needs: Needs) -> None:
+def _check_template(name: str, line: int, text: str, references: References) -> None:
     try:
         tree = _JINJA.parse(text)
     except jinja2.TemplateSyntaxError as error:
         raise Mistake(f"{name}:{line + error.lineno - 1}: not valid Jinja: {error.message}") from None
-    for kind, named in ((jinja2.nodes.Filter, needs.filters), (jinja2.nodes.Test, needs.tests)):
+    for kind, named in ((jinja2.nodes.Filter, references.filters), (jinja2.nodes.Test, references.tests)):
         for node in tree.find_all(kind):
             named.setdefault(node.name, f"{name}:{line + node.lineno - 1}")

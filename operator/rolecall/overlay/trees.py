@@ -12,15 +12,15 @@ Tree = Mapping[str, bytes]
 
 PARTS = ("roles", "playbooks", "hooks", "plugins")
 CANARY, SELECTOR = "canary/", "selector"
-_LARGEST, _DEEPEST = 16 * 2**20, 16
+_MAX_BYTES, _MAX_DEPTH = 16 * 2**20, 16
 
 
 class Unreadable(Exception):
-    pass
+    """The overlay's folder or archive cannot be read, or exceeds a limit."""
 
 
 def files_in(folder: Path) -> dict[str, Path]:
-    """Links are followed, as a mounted ConfigMap is made of them."""
+    """The overlay's files by name. Symlinks are followed, because a mounted ConfigMap consists of them."""
     try:
         tops = list(_visible(folder))
         if (folder / "tasks").is_dir():
@@ -28,7 +28,7 @@ def files_in(folder: Path) -> dict[str, Path]:
             return {f"roles/{role}/{name}": file for top in tops for name, file in _walk(top, top.name)}
         known = [top for top in tops if top.name in (*PARTS, "canary")]
         if tops and not known:
-            raise Unreadable(f"{folder} is no role, and has none of the folders {', '.join(PARTS)}.")
+            raise Unreadable(f"{folder} is not a role, and has none of the folders {', '.join(PARTS)}.")
         return dict(entry for top in known for entry in _walk(top, top.name))
     except OSError as error:
         raise Unreadable(f"Cannot read {error.filename}: {error.strerror}.") from None
@@ -44,7 +44,7 @@ def read(folder: Path) -> Tree:
 
 
 def pack(tree: Tree) -> bytes:
-    """The same files always give the same bytes."""
+    """A reproducible .tar.gz: the same files always give the same bytes."""
     buffer = io.BytesIO()
     with tarfile.open(fileobj=buffer, mode="w") as archive:
         for name, content in sorted(tree.items()):
@@ -63,7 +63,7 @@ def unpack(data: bytes) -> Tree:
                 name = member.name.removeprefix("./")
                 if member.isfile() and (stream := archive.extractfile(member)):
                     if {"", ".", ".."} & set(name.split("/")):
-                        raise Unreadable(f"The archive has a file outside itself: {name}.")
+                        raise Unreadable(f"The archive has a path that is not a plain relative one: {name}.")
                     tree[name] = stream.read()
     except (tarfile.TarError, OSError, EOFError, zlib.error) as error:
         raise Unreadable(f"The archive is damaged: {error}.") from None
@@ -76,20 +76,21 @@ def revision(tree: Tree) -> str:
 
 
 def split(tree: Tree) -> tuple[Tree, Tree, str]:
-    """The files for all resources, those for the canaries, and the selector that says which these are."""
+    """Returns the stable files, the canary files, and the label selector for canary resources."""
     canary = {name.removeprefix(CANARY): content for name, content in tree.items() if name.startswith(CANARY)}
     selector = canary.pop(SELECTOR, b"").decode("utf-8-sig", errors="replace").strip()
     return {name: content for name, content in tree.items() if not name.startswith(CANARY)}, canary, selector
 
 
 def joined(stable: Tree, canary: Tree, selector: str) -> Tree:
+    """The reverse of `split`."""
     chosen = {**canary, SELECTOR: selector.encode()} if canary else {}
     return {**stable, **{CANARY + name: content for name, content in chosen.items()}}
 
 
 def _check_size(size: int) -> None:
-    if size > _LARGEST:
-        raise Unreadable(f"An overlay may have {_LARGEST // 2**20} MiB. Put large files in the image.")
+    if size > _MAX_BYTES:
+        raise Unreadable(f"The overlay is larger than {_MAX_BYTES // 2**20} MiB. Put large files in the image.")
 
 
 def _visible(folder: Path) -> Iterator[Path]:
@@ -98,8 +99,8 @@ def _visible(folder: Path) -> Iterator[Path]:
 
 
 def _walk(path: Path, name: str) -> Iterator[tuple[str, Path]]:
-    if name.count("/") > _DEEPEST:
-        raise Unreadable(f"{path} is nested too deeply: does a link lead to its own folder?")
+    if name.count("/") > _MAX_DEPTH:
+        raise Unreadable(f"{path} is nested too deeply. Check for a symlink loop.")
     if path.is_dir():
         for child in _visible(path):
             yield from _walk(child, f"{name}/{child.name}")

@@ -1,4 +1,4 @@
-"""Roles that change with no new image, and operators that come in a collection."""
+"""Overlays, which change roles without a new image, and watches that come from a collection."""
 
 import json
 import shutil
@@ -15,7 +15,7 @@ from tests.support.waiting import eventually
 pytestmark = pytest.mark.slow
 
 
-def saying(word):
+def report_task(word):
     return f"- rolecall.ops.report: {{status: {{said: {word}}}}}"
 
 
@@ -27,15 +27,15 @@ def folder(path, files):
     return path
 
 
-def test_a_revision_is_checked_goes_to_a_few_first_and_outlasts_a_broken_one(namespace, operate, project, tmp_path):
+def test_publish_canary_and_withdraw_and_keep_the_last_valid_revision(namespace, operate, project, tmp_path):
     def start():
-        return operate(saying("built-in"), f"--overlay=configmap:{namespace.name}/roles")
+        return operate(report_task("built-in"), f"--overlay=configmap:{namespace.name}/roles")
 
     def publish(tasks, *flags, **options):
         files = folder(tmp_path / "new", {"roles/probe/tasks/main.yml": tasks})
         return namespace.rolecall("publish", files, *flags, cwd=project.folder, **options)
 
-    def await_words(**words):
+    def await_reported(**words):
         eventually(
             lambda: {each["metadata"]["name"]: each["status"].get("said") for each in namespace.list("probes")} == words
         )
@@ -45,35 +45,35 @@ def test_a_revision_is_checked_goes_to_a_few_first_and_outlasts_a_broken_one(nam
 
     operator = start()
     namespace.apply(probe("one"), probe("two"))
-    await_words(one="built-in", two="built-in")
+    await_reported(one="built-in", two="built-in")
     assert not roles("one")
-    first = json.loads(publish(saying("first"), "-o", "json").stdout)["stable"]
-    await_words(one="first", two="first")
+    first = json.loads(publish(report_task("first"), "-o", "json").stdout)["stable"]
+    await_reported(one="first", two="first")
     assert (
         roles("one")["message"] == f"Ran revision {first}."
         and namespace.ask("logs", "probe/one")["runs"][-1]["revision"] == first
     )
 
-    publish(saying("second"), "--selector", "ring=early")
+    publish(report_task("second"), "--selector", "ring=early")
     namespace.kubectl("label", "probe/two", "ring=early")
-    await_words(one="first", two="second")
+    await_reported(one="first", two="second")
 
-    refused = publish(saying("third") + "\n- no_such_module: {}", check=False)
+    refused = publish(report_task("third") + "\n- no_such_module: {}", check=False)
     assert refused.returncode == 1 and "roles/probe/tasks/main.yml:2" in refused.stderr and first in refused.stdout
     eventually(lambda: roles("one")["status"] == "False" and "no_such_module" in roles("one")["message"])
     operator.kill()
     start()
     namespace.apply(probe("three"))
-    await_words(one="first", two="second", three="first")
+    await_reported(one="first", two="second", three="first")
 
-    publish(saying("second"))
-    await_words(one="second", two="second", three="second")
+    publish(report_task("second"))
+    await_reported(one="second", two="second", three="second")
     namespace.rolecall("publish", "--withdraw", cwd=project.folder)
-    await_words(one="built-in", two="built-in", three="built-in")
+    await_reported(one="built-in", two="built-in", three="built-in")
     assert not roles("one")
 
 
-def test_each_kind_of_mistake_in_a_folder_is_named_while_the_bundled_role_keeps_its_change(
+def test_each_error_in_a_folder_overlay_is_reported_while_the_last_valid_revision_runs(
     namespace, start_operator, tmp_path
 ):
     app = "roles/app/tasks/main.yml"
@@ -110,7 +110,7 @@ def test_each_kind_of_mistake_in_a_folder_is_named_while_the_bundled_role_keeps_
     assert "left to stock" not in operator.log
 
 
-def test_one_line_turns_on_the_watches_and_crds_of_a_collection(namespace, tmp_path):
+def test_a_collection_entry_adds_its_watches_and_crds(namespace, tmp_path):
     crd = json.loads(json.dumps(CRD).replace("test.rolecall.dev", "shared.example.com").replace("robe", "arcel"))
     files = {
         "galaxy.yml": "{namespace: team, name: post, version: 1.0.0, readme: galaxy.yml, authors: [us]}",

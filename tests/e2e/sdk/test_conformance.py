@@ -1,4 +1,4 @@
-"""Operator SDK's contract, against `ansible-operator` as the image has it, with a scaffolded Deployment's flags."""
+"""Tests Operator SDK's contract against our `ansible-operator` command, with a scaffolded Deployment's flags."""
 
 import json
 import sys
@@ -15,8 +15,10 @@ from tests.support.project import CRD, Project, config_map, probe
 from tests.support.waiting import eventually
 
 PROGRAM = (sys.executable, "-m", "rolecall.cli.ansible_operator")
-NOTE = "ansible.sdk.operatorframework.io/"
-ME = "api_version: test.rolecall.dev/v1, kind: Probe, name: '{{ ansible_operator_meta.name }}', namespace: '{{ ns }}'"
+ANNOTATION_PREFIX = "ansible.sdk.operatorframework.io/"
+THIS_PROBE = (
+    "api_version: test.rolecall.dev/v1, kind: Probe, name: '{{ ansible_operator_meta.name }}', namespace: '{{ ns }}'"
+)
 STRICT = {
     "type": "object",
     "properties": {
@@ -32,7 +34,7 @@ STRICT_CRD["spec"]["versions"][0]["schema"]["openAPIV3Schema"]["properties"]["st
 
 
 class Sdk:
-    """One operator for all tests. Each resource names the tasks that it wants."""
+    """One operator for all tests. Each resource runs the tasks file that has its name."""
 
     def __init__(self, namespace, project, start):
         self.namespace, self.project, self.address = namespace, project, metrics.free_address()
@@ -54,7 +56,7 @@ class Sdk:
         self.namespace.apply(resource)
         return f"probe/{name}"
 
-    def ended(self, resource, outcome="Successful"):
+    def wait_for_outcome(self, resource, outcome="Successful"):
         def check():
             found = self.namespace.get(resource)
             assert condition(found, outcome).get("status") == "True", found.get("status")
@@ -63,7 +65,7 @@ class Sdk:
         return eventually(check)
 
     def run(self, *arguments, **options):
-        return self.ended(self.start(*arguments, **options))
+        return self.wait_for_outcome(self.start(*arguments, **options))
 
     def lines(self, name):
         return [entry for entry in map(json.loads, self.operator.log.splitlines()) if entry.get("name") == name]
@@ -116,7 +118,7 @@ def test_a_role_gets_the_flags_the_environment_its_siblings_and_its_own_cr(sdk):
         - set_fact: {{ours: "{{{{ cr.kind }}}}"}}
         - set_fact: {{cr: its own}}
         - k8s_status:
-            {ME.replace(", ", chr(10) + " " * 12)}
+            {THIS_PROBE.replace(", ", chr(10) + " " * 12)}
             status:
               seen: "{{{{ [sibling, from_flag, ours, cr, lookup('env', 'RELATED_IMAGE_A'), ansible_verbosity, 'distribution' in ansible_facts] }}}}"
               queried: "{{{{ my_items | community.general.json_query('[].inner_key') }}}}"
@@ -130,17 +132,17 @@ def test_a_role_gets_the_flags_the_environment_its_siblings_and_its_own_cr(sdk):
 def test_k8s_status_merges_and_a_roles_own_ready_condition_is_left_alone(sdk):
     ready = "conditions: [{type: Ready, status: false, reason: Warming}]"
     tasks = f"""
-        - operator_sdk.util.k8s_status: {{{ME}, {ready}, status: {{nested: {{a: 1}}, list: [1, 2]}}}}
-        - k8s_status: {{{ME}, {ready}, status: {{list: [1]}}}}
+        - operator_sdk.util.k8s_status: {{{THIS_PROBE}, {ready}, status: {{nested: {{a: 1}}, list: [1, 2]}}}}
+        - k8s_status: {{{THIS_PROBE}, {ready}, status: {{list: [1]}}}}
           register: again
-        - k8s_status: {{{ME}, replace_lists: true, status: {{nested: {{b: 2}}, list: [1], again: "{{{{ again.changed }}}}"}}}}
+        - k8s_status: {{{THIS_PROBE}, replace_lists: true, status: {{nested: {{b: 2}}, list: [1], again: "{{{{ again.changed }}}}"}}}}
     """
     resource = sdk.run("status", tasks)
     assert [resource["status"][name] for name in ("nested", "list", "again")] == [{"a": 1, "b": 2}, [1], False]
     assert condition(resource, "Ready") == {"type": "Ready", "status": "False", "reason": "Warming"}
 
 
-def test_a_status_write_that_meets_one_of_the_loops_still_lands(sdk, tmp_path):
+def test_a_roles_status_write_succeeds_despite_a_concurrent_write_by_the_operator(sdk, tmp_path):
     """One run reads another resource, whose own run then ends. The kinds have a worker each."""
     strict = {"apiVersion": "test.rolecall.dev/v1", "kind": "Strict", "metadata": {"name": "writer"}}
     other = sdk.start("written", f"- wait_for: {{path: {tmp_path}/read, sleep: 0}}")
@@ -155,13 +157,13 @@ def test_a_status_write_that_meets_one_of_the_loops_still_lands(sdk, tmp_path):
     sdk.project.write("elsewhere/probe/tasks/writer.yml", tasks.replace("'k8s'", "'kubernetes.core.k8s'"))
     eventually(lambda: condition(sdk.namespace.get(other), "Running"))
     sdk.namespace.apply(strict)
-    conditions = sdk.ended("strict/writer")["status"]["conditions"]
+    conditions = sdk.wait_for_outcome("strict/writer")["status"]["conditions"]
     assert {each["type"] for each in conditions} == {"Running", "Successful", "Failure"}  # all that its CRD allows
     assert not any("Failed" in line["msg"] for line in sdk.lines("writer"))
     assert [condition(sdk.namespace.get(other), name)["status"] for name in ("Seen", "Successful")] == ["True"] * 2
 
 
-def test_a_role_works_in_the_folder_of_its_resource_which_goes_with_it(sdk):
+def test_a_role_runs_in_its_runner_folder_which_is_deleted_with_the_resource(sdk):
     sdk.project.write("elsewhere/probe/templates/out.j2", json.dumps(config_map("out", workers="{{ size + 1 }}")))
     tasks = """
         - k8s: {namespace: "{{ ns }}", template: out.j2}
@@ -176,7 +178,7 @@ def test_a_role_works_in_the_folder_of_its_resource_which_goes_with_it(sdk):
 
 
 def test_the_projects_ansible_cfg_is_not_read(sdk):
-    tasks = f"- k8s_status: {{{ME}, status: {{sum: '{{{{ 1 + 1 }}}}'}}}}"
+    tasks = f"- k8s_status: {{{THIS_PROBE}, status: {{sum: '{{{{ 1 + 1 }}}}'}}}}"
     assert sdk.run("config", tasks)["status"]["sum"] == "2"
     assert "ansible.cfg is not read" in sdk.operator.log
 
@@ -224,7 +226,7 @@ def test_requeue_after_ends_the_run_and_keeps_a_finalizer(sdk):
     assert condition(sdk.namespace.get(resource), "Running")["reason"] == "Running"
     assert not sdk.namespace.get("configmap/after")
     sdk.namespace.apply(config_map("go"))
-    sdk.ended(resource)
+    sdk.wait_for_outcome(resource)
     before = requeues()
     sdk.namespace.kubectl("delete", resource, "--wait=false")
     eventually(lambda: requeues() >= before + 2)
@@ -272,11 +274,17 @@ def test_a_metric_reaches_its_own_operator_while_another_has_the_port(sdk, names
 
 
 def test_the_annotations_set_the_period_the_verbosity_and_the_kept_output(sdk):
-    notes = {f"{NOTE}reconcile-period": "300ms", f"{NOTE}verbosity": "3", f"{NOTE}max-runner-artifacts": "2"}
-    resource = sdk.start("noted", "- debug: {msg: only when verbose, verbosity: 3}", notes)
+    annotations = {
+        f"{ANNOTATION_PREFIX}reconcile-period": "300ms",
+        f"{ANNOTATION_PREFIX}verbosity": "3",
+        f"{ANNOTATION_PREFIX}max-runner-artifacts": "2",
+    }
+    resource = sdk.start("noted", "- debug: {msg: only when verbose, verbosity: 3}", annotations)
     eventually(lambda: len({line["run"] for line in sdk.lines("noted") if "only when verbose" in line["msg"]}) > 3)
-    sdk.namespace.kubectl("annotate", "--overwrite", resource, f"{NOTE}reconcile-period=soon")
-    assert "Unable to parse reconcile period" in condition(sdk.ended(resource, "Failure"), "Failure")["message"]
+    sdk.namespace.kubectl("annotate", "--overwrite", resource, f"{ANNOTATION_PREFIX}reconcile-period=soon")
+    assert (
+        "Unable to parse reconcile period" in condition(sdk.wait_for_outcome(resource, "Failure"), "Failure")["message"]
+    )
     assert len(list(sdk.artifacts("noted").iterdir())) == 3
     assert "only when verbose" in (sdk.artifacts("noted") / "latest/stdout").read_text()
     sdk.namespace.kubectl("delete", resource, "--timeout=60s")
@@ -294,7 +302,7 @@ def test_a_core_kind_is_watched_and_a_secrets_values_are_not_shown(sdk):
     assert "It holds ********" in sdk.operator.log and "not-for-the-log" not in sdk.operator.log
 
 
-def test_owners_can_be_turned_off(namespace, operate):
+def test_owner_reference_injection_can_be_turned_off(namespace, operate):
     tasks = "- kubernetes.core.k8s: {definition: {apiVersion: v1, kind: ConfigMap, metadata: {name: free, namespace: '{{ ns }}'}}}"
     operate(tasks, "--inject-owner-ref=false", profile="sdk")
     namespace.apply(probe())

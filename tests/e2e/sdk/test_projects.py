@@ -1,4 +1,4 @@
-"""What public Operator SDK projects rely on, each reduced to a few tasks. One operator serves all."""
+"""Behaviour that public Operator SDK projects rely on, each case reduced to a few tasks. All share one operator."""
 
 import socket
 
@@ -9,13 +9,13 @@ from tests.support.cluster import condition
 from tests.support.project import Project, config_map, probe
 from tests.support.waiting import eventually
 
-ME = "api_version: test.rolecall.dev/v1, kind: Probe, name: '{{ me }}', namespace: '{{ ns }}'"
+THIS_PROBE = "api_version: test.rolecall.dev/v1, kind: Probe, name: '{{ me }}', namespace: '{{ ns }}'"
 DEFAULTS = """
     ns: "{{ ansible_operator_meta.namespace }}"
     me: "{{ ansible_operator_meta.name }}"
     whole: "{{ _test_rolecall_dev_probe }}"
 """
-# By the name of the resource.
+# The tasks for each resource, by its name.
 TASKS = {
     "disown": """
         - k8s: {definition: {apiVersion: v1, kind: Secret, metadata: {name: lent, namespace: "{{ ns }}", ownerReferences: null}}}
@@ -25,33 +25,33 @@ TASKS = {
         - when: whole.status.observedGeneration | default(0) | int != whole.metadata.generation
           block:
             - assert: {{that: "query('k8s', kind='ConfigMap', namespace=ns, resource_name='go-on') | length > 0"}}
-            - k8s_status: {{{ME}, status: {{done: true, observedGeneration: "{{{{ whole.metadata.generation }}}}"}}}}
+            - k8s_status: {{{THIS_PROBE}, status: {{done: true, observedGeneration: "{{{{ whole.metadata.generation }}}}"}}}}
     """,
     "password": f"""
         - set_fact: {{word: "{{{{ lookup('k8s', kind='Secret', namespace=ns, resource_name='admin').data.word | b64decode }}}}"}}
-        - k8s_status: {{{ME}, status: {{adminPassword: "{{{{ word }}}}", other: "{{{{ word }}}}"}}}}
+        - k8s_status: {{{THIS_PROBE}, status: {{adminPassword: "{{{{ word }}}}", other: "{{{{ word }}}}"}}}}
     """,
     "read-back": f"""
         - set_fact: {{word: "{{{{ lookup('k8s', kind='Secret', namespace=ns, resource_name='admin').data.word | b64decode }}}}"}}
-        - k8s_status: {{{ME}, status: {{token: "{{{{ whole['status']['token'] | default(word) }}}}"}}}}
+        - k8s_status: {{{THIS_PROBE}, status: {{token: "{{{{ whole['status']['token'] | default(word) }}}}"}}}}
     """,
     "by-alias": f"""
         - set_fact: {{word: "{{{{ lookup('k8s', kind='Secret', namespace=ns, resource_name='admin').data.word | b64decode }}}}"}}
         - set_fact: {{known: "{{{{ whole.status | default({{}}) }}}}"}}
         - k8s: {{definition: {{apiVersion: v1, kind: Secret, metadata: {{name: login, namespace: "{{{{ ns }}}}"}}, data: {{word: "{{{{ known.login | default(word) | b64encode }}}}"}}}}}}
-        - k8s_status: {{{ME}, status: {{login: "{{{{ word }}}}"}}}}
+        - k8s_status: {{{THIS_PROBE}, status: {{login: "{{{{ word }}}}"}}}}
     """,
     "in-pod": f"""
         - set_fact: {{word: "{{{{ lookup('k8s', kind='Secret', namespace=ns, resource_name='admin').data.word | b64decode }}}}"}}
         - set_fact: {{known: "{{{{ whole.status | default({{}}) }}}}"}}
         - kubernetes.core.k8s_exec: {{namespace: "{{{{ ns }}}}", pod: server, command: "touch /{{{{ known.login | default('first') }}}}.login"}}
-        - k8s_status: {{{ME}, status: {{login: "{{{{ word }}}}"}}}}
+        - k8s_status: {{{THIS_PROBE}, status: {{login: "{{{{ word }}}}"}}}}
     """,
     "web-proxy": f"""
         - environment: {{HTTPS_PROXY: "{{{{ web_proxy }}}}"}}
           block:
-            - k8s_info: {{{ME}}}
-            - k8s_status: {{{ME}, status: {{done: true}}}}
+            - k8s_info: {{{THIS_PROBE}}}
+            - k8s_status: {{{THIS_PROBE}, status: {{done: true}}}}
             - command: kubectl get probes -n {{{{ ns }}}}
     """,
     "reported": """
@@ -60,7 +60,7 @@ TASKS = {
     """,
     "ready": f"""
         - k8s_status:
-            {{{ME}, replace: true, status: {{conditions: ["{{{{ _test_rolecall_dev_probe_spec.said }}}}"], members: [{{name: a, address: null}}]}}}}
+            {{{THIS_PROBE}, replace: true, status: {{conditions: ["{{{{ _test_rolecall_dev_probe_spec.said }}}}"], members: [{{name: a, address: null}}]}}}}
     """,
 }
 
@@ -87,7 +87,7 @@ def here(operator, module_namespace):
     return module_namespace
 
 
-def ended(namespace, name):
+def wait_for_success(namespace, name):
     def check():
         found = namespace.get(f"probe/{name}")
         assert "True" in (condition(found, each).get("status") for each in ("Successful", "Failure"))
@@ -98,7 +98,7 @@ def ended(namespace, name):
     return found
 
 
-def test_a_role_may_take_the_owner_off_an_object_that_has_a_controller(here):
+def test_a_role_may_remove_another_controllers_owner_reference(here):
     here.apply(config_map("lender"))
     uid = here.get("configmap/lender")["metadata"]["uid"]
     owner = {"apiVersion": "v1", "kind": "ConfigMap", "name": "lender", "uid": uid, "controller": True}
@@ -106,11 +106,11 @@ def test_a_role_may_take_the_owner_off_an_object_that_has_a_controller(here):
         each["metadata"]["ownerReferences"] = [owner]
         here.apply(each)
     here.apply(probe("disown"))
-    ended(here, "disown")
+    wait_for_success(here, "disown")
     assert not any("ownerReferences" in here.get(name)["metadata"] for name in ("secret/lent", "configmap/lent"))
 
 
-def test_a_role_that_skips_a_generation_it_has_seen_is_not_told_so_after_a_failure(here):
+def test_a_failed_run_does_not_set_observed_generation_for_a_role_that_reads_it(here):
     here.apply(probe("generation"))
     eventually(lambda: condition(here.get("probe/generation"), "Failure").get("status") == "True")
     here.apply(config_map("go-on"))
@@ -122,21 +122,21 @@ def test_a_role_that_skips_a_generation_it_has_seen_is_not_told_so_after_a_failu
 def test_a_roles_status_stays_as_it_wrote_it_and_conditions_come_in_the_same_order(here):
     said = {"type": "Ready", "status": "False", "reason": "Progressing", "message": "One member is starting"}
     here.apply(probe("ready", said=said))
-    found = ended(here, "ready")
+    found = wait_for_success(here, "ready")
     assert said.items() <= condition(found, "Ready").items()
     assert found["status"]["members"] == [{"name": "a", "address": None}]
     types = [each["type"] for each in found["status"]["conditions"]]
     assert (types[:3], types[-1]) == (["Ready", "Running", "Successful"], "Failure")
 
 
-def test_a_password_is_kept_in_status_only_where_the_watch_says_so_and_the_log_says_how(here, operator):
+def test_a_password_in_status_is_masked_unless_in_unmasked_status(here, operator):
     here.apply(secret("admin", word="read-back-later"), probe("password"))
-    status = ended(here, "password")["status"]
+    status = wait_for_success(here, "password")["status"]
     assert (status["adminPassword"], status["other"]) == ("read-back-later", "********")
     assert "`unmaskedStatus: [other]`" in operator.log and "read-back-later" not in operator.log
 
 
-def test_a_role_never_reads_a_mask_back_for_its_password(here):
+def test_a_run_fails_rather_than_mask_a_status_field_that_the_role_reads(here):
     here.apply(secret("admin", word="read-back-later"), probe("read-back"))
     eventually(lambda: condition(here.get("probe/read-back"), "Failure").get("status") == "True")
     found = here.get("probe/read-back")
@@ -147,7 +147,7 @@ def test_a_role_never_reads_a_mask_back_for_its_password(here):
 
 def test_a_mask_that_a_role_reads_back_under_another_name_is_written_nowhere(here):
     here.apply(secret("admin", word="read-back-later"), probe("by-alias"))
-    assert ended(here, "by-alias")["status"]["login"] == "********"
+    assert wait_for_success(here, "by-alias")["status"]["login"] == "********"
     here.apply(probe("by-alias", again=True))
     eventually(lambda: condition(here.get("probe/by-alias"), "Failure").get("status") == "True")
     assert "add `unmaskedStatus: [login]`" in condition(here.get("probe/by-alias"), "Failure")["message"]
@@ -160,7 +160,7 @@ def test_a_mask_that_a_role_reads_back_reaches_no_command_in_a_pod(here):
     here.kubectl("run", "server", "--image=busybox:1.37.0", "--", "sleep", "900")
     here.kubectl("wait", "--for=condition=Ready", "pod/server", "--timeout=120s")
     here.apply(secret("admin", word="read-back-later"), probe("in-pod"))
-    assert ended(here, "in-pod")["status"]["login"] == "********"
+    assert wait_for_success(here, "in-pod")["status"]["login"] == "********"
     here.apply(probe("in-pod", again=True))
     eventually(lambda: condition(here.get("probe/in-pod"), "Failure").get("status") == "True")
     assert "add `unmaskedStatus: [login]`" in condition(here.get("probe/in-pod"), "Failure")["message"]
@@ -168,14 +168,14 @@ def test_a_mask_that_a_role_reads_back_reaches_no_command_in_a_pod(here):
     here.kubectl("delete", "probe/in-pod")
 
 
-def test_a_password_that_is_reported_is_kept_in_the_same_fields(here):
+def test_unmasked_status_also_applies_to_the_report_action(here):
     here.apply(secret("admin", word="read-back-later"), probe("reported"))
-    status = ended(here, "reported")["status"]
+    status = wait_for_success(here, "reported")["status"]
     assert (status["adminPassword"], status["other"]) == ("read-back-later", "********")
 
 
-def test_a_web_proxy_in_a_tasks_environment_does_not_get_its_calls_to_kubernetes(here):
+def test_api_calls_bypass_a_tasks_https_proxy(here):
     with socket.socket() as refusing:
         refusing.bind(("127.0.0.1", 0))
         here.apply(probe("web-proxy", webProxy=f"http://127.0.0.1:{refusing.getsockname()[1]}"))
-        assert ended(here, "web-proxy")["status"]["done"]
+        assert wait_for_success(here, "web-proxy")["status"]["done"]

@@ -1,4 +1,4 @@
-"""What real projects for Operator SDK call besides kubernetes.core.k8s."""
+"""The tools that real Operator SDK projects call besides kubernetes.core.k8s: helm, kubectl and exec."""
 
 import os
 
@@ -12,7 +12,7 @@ from tests.support.waiting import eventually
 pytestmark = pytest.mark.slow
 
 
-def test_helm_kubectl_and_exec_stay_on_the_warm_engine_and_what_they_make_is_owned(namespace, operate, project):
+def test_helm_kubectl_and_exec_stay_on_the_warm_engine_and_create_owned_objects(namespace, operate, project):
     project.write("chart/Chart.yaml", "{apiVersion: v2, name: chart, version: 1.0.0}")
     project.write("chart/templates/map.yaml", "kind: ConfigMap\napiVersion: v1\nmetadata:\n  name: {{ .Release.Name }}")
     tasks = """

@@ -1,4 +1,4 @@
-"""Every reader of YAML refuses what expands, SIGTERM ends a command, and a run's output is held in bounds."""
+"""Every YAML reader refuses alias bombs, SIGTERM ends a command, and a run's output is limited."""
 
 import json
 import signal
@@ -15,7 +15,7 @@ from plugins.filter.pod_size import pod_size_problems
 from plugins.plugin_utils.stack import components
 from rolecall.config import project, watches_file
 from rolecall.engine.job import Intake
-from rolecall.engine.output import Output
+from rolecall.engine.output import OutputLimiter
 from rolecall.errors import UsageError
 from rolecall.kube import manifests
 from rolecall.kube.client import ApiError
@@ -45,7 +45,7 @@ READERS = {
     "watches.yaml": watches_file.load,
     "a drill": lambda file: scenario.load(file, [], []),
     "a kubeconfig": lambda file: Credentials(str(file)),
-    "an overlay": lambda file: syntax_check.read("roles/a/vars/main.yml", file.read_bytes(), syntax_check.Needs()),
+    "an overlay": lambda file: syntax_check.read("roles/a/vars/main.yml", file.read_bytes(), syntax_check.References()),
     "the proxy": lambda file: session._refuse_large_yaml(file.read_bytes()),
     "a polled release": lambda file: components.parse_release(file.read_text(), "url"),
     "a release's manifest": lambda file: helm_objects(file.read_text()),
@@ -63,7 +63,7 @@ def test_every_reader_refuses_yaml_that_expands(read, text, tmp_path):
         read(file)
 
 
-def test_a_projects_own_file_is_refused_too(tmp_path):
+def test_an_alias_bomb_in_rolecall_yaml_is_refused(tmp_path):
     (tmp_path / project.FILE).write_text(f"{alias_bomb()}name: *a9\ndomain: a.b\n")
     with pytest.raises(UsageError):
         project.read(tmp_path)
@@ -77,7 +77,7 @@ def test_a_mistake_in_a_manifest_is_explained_without_quoting_its_line(line, tmp
     assert "hunter2" not in str(refusal.value)
 
 
-def test_ordinary_aliases_are_read_and_a_mistake_is_left_to_the_loader():
+def test_normal_aliases_load_and_syntax_errors_come_from_the_loader():
     assert safe_yaml.load("a: &a {x: 1}\nb: {<<: *a, y: *a}") == {"a": {"x": 1}, "b": {"x": 1, "y": {"x": 1}}}
     with pytest.raises(yaml.parser.ParserError):
         safe_yaml.load("a: [")
@@ -105,24 +105,24 @@ typer.run(lambda: common.run_async(work()))
             process.kill()
 
 
-def printed(chunks):
+def limit_output(chunks):
     """What reaches ansible-runner's parser, and whether the run is stopped."""
     stop, seen, chunks = threading.Event(), [], list(chunks)
     child = types.SimpleNamespace(logfile_read=types.SimpleNamespace(write=seen.append))
     child.read_nonblocking = iter(chunks).__next__
-    Output(Intake(), stop).attach(child)
+    OutputLimiter(Intake(), stop).attach(child)
     assert {child.read_nonblocking() for _ in chunks} == {""}
     return "".join(seen), stop.is_set()
 
 
-def test_long_output_loses_its_middle_and_not_the_event_after_it():
-    text, stopped = printed([*["x" * 2**16] * 1000, "x\x1b", "[Kevent", "\x1b[K"])
+def test_long_output_is_cut_but_the_next_event_is_kept():
+    text, stopped = limit_output([*["x" * 2**16] * 1000, "x\x1b", "[Kevent", "\x1b[K"])
     assert len(text) < 5 * 2**20 and text.endswith("\x1b[Kevent\x1b[K") and not stopped
-    text, stopped = printed(["\x1b[K" + "x" * 2**16] * 1000)
+    text, stopped = limit_output(["\x1b[K" + "x" * 2**16] * 1000)
     assert len(text) < 17 * 2**20 and stopped
 
 
-def test_the_messages_of_many_tasks_are_held_in_bounds():
+def test_the_total_size_of_task_messages_is_limited():
     steps = TaskResults(())
     for number in range(100):
         steps.add({"event": "runner_on_failed"}, {"task": str(number)}, {"msg": "x" * 500_000})

@@ -18,13 +18,13 @@ from rolecall.run import extravars
         ("{{ pod_status.word }} {{ pod.status.message }} {{ pod.status.conditions }}", set()),
     ],
 )
-def test_the_fields_that_a_role_beside_it_reads_are_found(tmp_path, text, reads):
+def test_status_fields_read_by_a_neighbouring_role_are_found(tmp_path, text, reads):
     (tmp_path / "roles/included/tasks").mkdir(parents=True)
     (tmp_path / "roles/included/tasks/main.yml").write_text(text)
     assert role_text.of(tmp_path / "roles/thing", tmp_path).status_reads == reads
 
 
-def test_no_variable_that_ansible_or_a_plugin_reads_comes_from_a_spec():
+def test_a_spec_cannot_set_ansibles_own_variables():
     bundle = Path(ansible_core.sdk().folder).parent
     places = [bundle / "ansible", ansible_core.sdk().folder / "ansible", bundle / "ansible_collections/kubernetes/core"]
     files = [file for place in places for part in ("config/*.yml", "plugins/**/*.py") for file in place.glob(part)]

@@ -15,14 +15,14 @@ from tests.support.collections import install, watch, write
 TASKS = "roles/thing/tasks/main.yml"
 
 
-def lacking(problems):
+def missing(problems):
     found = (
         re.match(r"(\S+): the (\w+ \S+) needs the collection (.*?), which .* Add it to req", each) for each in problems
     )
     return [" ".join(each.groups()) if each else problem for each, problem in zip(found, problems, strict=True)]
 
 
-EVERY_WAY = {
+EVERY_KIND_OF_USE = {
     "watches.yaml": watch(
         more="profile: native, playbook: playbooks/site.yml, vars: {a: '{{ 1 | community.general.hashids_encode }}'}"
     ),
@@ -63,9 +63,9 @@ EVERY_WAY = {
 }
 
 
-def test_each_way_to_name_a_plugin_is_found_with_its_line_though_this_machine_has_it(check, home):
+def test_every_use_of_an_unlisted_collection_is_reported_even_if_installed_locally(check, home):
     install(home, "my.things", files={"roles/role/tasks/main.yml": "[]"})
-    assert lacking(check(EVERY_WAY)) == [
+    assert missing(check(EVERY_KIND_OF_USE)) == [
         "hooks/thing/before_a.yml:1 module community.general.slack community.general",
         "manifests/one.j2:3 filter json_query community.general",
         "playbooks/more.yml:1 module act my.things",
@@ -88,7 +88,7 @@ def test_each_way_to_name_a_plugin_is_found_with_its_line_though_this_machine_ha
     ]
 
 
-def test_what_only_looks_like_a_missing_plugin_is_no_alarm(check, project):
+def test_text_that_only_looks_like_a_missing_plugin_is_not_reported(check, project):
     install(project / "collections", "our.own")
     files = {
         "ansible.cfg": "[defaults]\ncollections_path = collections",
@@ -125,18 +125,18 @@ def test_a_misspelt_name_is_found_unless_the_image_gets_another_version(check):
     assert check({"requirements.yml": "collections: [kubernetes.core:99.0.0]\nroles: [nobody.role]"}) == [jinja]
 
 
-def test_dependencies_count_and_so_do_the_roles_of_a_collection(check, home):
+def test_a_collections_dependencies_count_and_its_roles_are_scanned(check, home):
     role = {"roles/role/tasks/main.yml": "- {act: {}, when: a | ansible.utils.ipaddr and b | json_query}"}
     folder = install(home, "my.things", dependencies={"ansible.netcommon": "*"}, files=role)
-    assert lacking(check({"watches.yaml": watch(more="profile: native, role: my.things.role")}))[-1].startswith(
+    assert missing(check({"watches.yaml": watch(more="profile: native, role: my.things.role")}))[-1].startswith(
         "watches.yaml:1 role"
     )
-    assert lacking(check({"requirements.yml": "collections: [my.things]"})) == [
+    assert missing(check({"requirements.yml": "collections: [my.things]"})) == [
         f"{folder}/roles/role/tasks/main.yml:1 filter json_query community.general"
     ]
 
 
-def test_in_the_image_what_is_installed_decides(check, project, home, monkeypatch):
+def test_inside_the_image_the_installed_collections_are_checked(check, project, home, monkeypatch):
     monkeypatch.setattr(projects, "IN_THE_IMAGE", project)
     install(home, "from.base")
     files = {"requirements.yml": "collections: [my.things]", TASKS: "- from.base.act:\n- my.things.act:"}
@@ -146,10 +146,10 @@ def test_in_the_image_what_is_installed_decides(check, project, home, monkeypatc
 
 
 @pytest.mark.parametrize("content", ["role: /opt/ansible/roles/thing", "playbook: /opt/ansible/site.yml"])
-def test_a_path_in_the_image_leads_into_the_project(check, content):
+def test_a_path_under_opt_ansible_maps_to_the_project(check, content):
     files = {"site.yml": "- roles: [/opt/ansible/roles/thing]", TASKS: "- ini_file:"}
     problems = check(files | {"watches.yaml": watch(more=f"profile: native, {content}")})
-    assert lacking(problems) == [f"{TASKS}:1 module ini_file community.general"]
+    assert missing(problems) == [f"{TASKS}:1 module ini_file community.general"]
 
 
 def test_only_a_project_that_builds_an_image_has_collections_hidden(project):
@@ -159,10 +159,10 @@ def test_only_a_project_that_builds_an_image_has_collections_hidden(project):
     assert not {"kubernetes.core", "ansible.netcommon", "ansible.utils"} & image.hidden(project).keys()
 
 
-def test_what_cannot_be_read_is_told(project):
+def test_unparsable_files_and_uninstalled_collections_are_listed_as_unchecked(project):
     write(project, {TASKS: "- a: [", "roles/thing/templates/a.j2": "a\n{{ a", "requirements.yml": "collections: [a.b]"})
-    verdict = checking.check(project / "watches.yaml", watches_file.load(project / "watches.yaml"))
-    assert [note.partition(": not ")[0] for note in verdict.unchecked] == [
+    result = checking.check(project / "watches.yaml", watches_file.load(project / "watches.yaml"))
+    assert [note.partition(": not ")[0] for note in result.unchecked] == [
         f"{TASKS}:2",
         "roles/thing/templates/a.j2:2",
         "a.b",
@@ -172,10 +172,10 @@ def test_what_cannot_be_read_is_told(project):
 @pytest.mark.parametrize("folder", [".", "examples/bookstore", "examples/gateway"])
 def test_our_own_projects_pass(folder, home):
     file = bundle.ROOT / folder / "watches.yaml"
-    assert checking.check(file, watches_file.load(file)) == checking.Verdict([], [])
+    assert checking.check(file, watches_file.load(file)) == checking.CheckResult([], [])
 
 
-def test_the_dockerfile_of_our_image_keeps_what_the_check_counts_on():
+def test_our_dockerfile_keeps_the_collections_that_the_check_assumes():
     kept = re.findall(r"! -name (\w+)", (bundle.ROOT / "deploy/Dockerfile").read_text())
     assert {*kept, "operator_sdk"} == {name.partition(".")[0] for name in image.ALWAYS}
 
@@ -190,9 +190,9 @@ def test_a_new_project_builds_with_no_network(tmp_path, home):
     )
     assert built.returncode == 0, built.stderr
     new_api.additions(tmp_path, "web", "v1", "Widget", None, None).write()
-    assert checking.check(tmp_path / "watches.yaml", watches_file.load(tmp_path / "watches.yaml")) == checking.Verdict(
-        [], []
-    )
+    assert checking.check(
+        tmp_path / "watches.yaml", watches_file.load(tmp_path / "watches.yaml")
+    ) == checking.CheckResult([], [])
 
 
 def test_a_file_of_requirements_is_followed_through_the_dockerfile(check):

@@ -29,12 +29,12 @@ def listed(project, text, name="requirements.yml"):
         ("collections: ['https://example.com/a-b_c-1.2.3.tar.gz']", ["a.b_c 1.2.3"]),
     ],
 )
-def test_it_is_read_as_people_save_it(project, text, expected):
+def test_every_format_and_encoding_of_requirements_is_read(project, text, expected):
     assert listed(project, text, "requirements.yaml") == expected
 
 
 @pytest.mark.parametrize(
-    ("text", "said"),
+    ("text", "message"),
     [
         ("community.general", ":1: write `collections:`"),
         ("collection:\n- a.b", ":1: ansible-galaxy knows only the keys"),
@@ -47,12 +47,12 @@ def test_it_is_read_as_people_save_it(project, text, expected):
         (b"# caf\xe9\ncollections: []", ": cannot be read; save it as UTF-8"),
     ],
 )
-def test_a_mistake_has_its_line_and_its_fix(project, text, said):
-    with pytest.raises(UsageError, match=re.escape(f"requirements.yml{said}")):
+def test_an_error_gives_the_line_and_the_fix(project, text, message):
+    with pytest.raises(UsageError, match=re.escape(f"requirements.yml{message}")):
         listed(project, text)
 
 
-def test_a_folder_or_an_archive_says_itself_what_it_holds(project):
+def test_a_local_source_is_identified_by_its_metadata(project):
     write(
         project, {"many/one/galaxy.yml": "{namespace: a, name: b, version: 1.0.0, dependencies: {ansible.utils: '*'}}"}
     )

@@ -11,7 +11,7 @@ TREES = st.dictionaries(st.from_regex(r"roles/[a-zé]{1,3}/[a-z]{1,3}\.yml", ful
 
 
 @given(TREES, TREES)
-def test_an_overlay_survives_its_archive(stable, canary):
+def test_pack_and_unpack_round_trip(stable, canary):
     selector = "ring=first" if canary else ""
     assert trees.split(trees.unpack(trees.pack(trees.joined(stable, canary, selector)))) == (stable, canary, selector)
 
@@ -34,11 +34,11 @@ def test_a_mounted_config_map_is_read_through_its_links(tmp_path):
 
 def test_every_bundled_file_passes():
     for name, content in trees.read(bundle.ROOT).items():
-        syntax_check.read(name, content, syntax_check.Needs())
+        syntax_check.read(name, content, syntax_check.References())
 
 
 @pytest.mark.parametrize(
-    ("name", "text", "said"),
+    ("name", "text", "message"),
     [
         ("roles/a/tasks/main.yml", "- debug:\n\t msg: 1", ":2: not valid YAML"),
         ("roles/a/tasks/main.yml", "- debug:\n  when: a ==", ":2: not valid Jinja"),
@@ -48,18 +48,18 @@ def test_every_bundled_file_passes():
         ("plugins/filter/x.py", "def f(:", ":1: "),
     ],
 )
-def test_a_mistake_is_given_its_line(name, text, said):
-    with pytest.raises(syntax_check.Mistake, match=name + said):
-        syntax_check.read(name, text.encode(), syntax_check.Needs())
+def test_a_syntax_error_gives_the_line(name, text, message):
+    with pytest.raises(syntax_check.Mistake, match=name + message):
+        syntax_check.read(name, text.encode(), syntax_check.References())
 
 
-def test_what_is_not_jinja_is_not_read_as_jinja():
+def test_module_arguments_and_unsafe_strings_are_not_parsed_as_jinja():
     text = b"- k8s: {definition: {when: each night at 3, a: !unsafe '{{ $labels.pod }}'}}"
-    syntax_check.read("roles/a/tasks/main.yml", text, syntax_check.Needs())
+    syntax_check.read("roles/a/tasks/main.yml", text, syntax_check.References())
 
 
 @pytest.mark.parametrize(
-    ("name", "said"),
+    ("name", "message"),
     [
         ("hooks/rediscluster/before_scale.yml", None),
         ("hooks/rediscluster/parts/notify.yml", None),
@@ -69,6 +69,6 @@ def test_what_is_not_jinja_is_not_read_as_jinja():
         ("hooks/app/before_scale.yml", "no steps"),
     ],
 )
-def test_a_hook_that_would_never_run_is_refused(name, said):
+def test_a_hook_that_would_never_run_is_refused(name, message):
     problem = hooks.problem(name, watches_file.load(bundle.ROOT / "watches.yaml"))
-    assert said in problem if said else problem is None
+    assert message in problem if message else problem is None

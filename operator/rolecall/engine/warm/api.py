@@ -1,4 +1,4 @@
-"""The parts of Ansible's private API that differ between 2.18 and newer versions, under the same names."""
+"""`core` is one interface to the parts of Ansible's private API that differ between 2.18 and newer versions."""
 
 import importlib
 from typing import TYPE_CHECKING

@@ -1,4 +1,4 @@
-"""What `api.core` is on ansible-core 2.18. `api_2_19.py` says what each name is for."""
+"""`api.core` for ansible-core 2.18. api_2_19.py documents each function."""
 
 import ast
 import json
@@ -24,12 +24,12 @@ _vault_secrets: list[object] = []
 _set_vault_secrets = DataLoader.set_vault_secrets
 
 
-def _note_vault_secrets(loader: Any, vault_secrets: Any) -> None:
+def _record_vault_secrets(loader: Any, vault_secrets: Any) -> None:
     _vault_secrets.extend(vault_secrets or ())
     _set_vault_secrets(loader, vault_secrets)
 
 
-DataLoader.set_vault_secrets = _note_vault_secrets
+DataLoader.set_vault_secrets = _record_vault_secrets
 
 
 def may_have_decrypted() -> bool:
@@ -50,8 +50,8 @@ def worker_arguments(*given: Any) -> dict[str, Any]:
 
 def run_worker(worker: Any, run: Any) -> None:
     display = Display()
-    worker._new_stdin, worker._clean_up = sys.stdin, lambda: None  # the run's folder takes its files with it
-    display.set_queue = lambda _: None  # it has the queue already, and refuses one outside a fork
+    worker._new_stdin, worker._clean_up = sys.stdin, lambda: None  # its files are deleted with the run's folder
+    display.set_queue = lambda _: None  # the queue is already set, and Display refuses this call outside a fork
     try:
         run(worker)
     finally:

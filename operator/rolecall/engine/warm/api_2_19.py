@@ -1,4 +1,4 @@
-"""What `api.core` is on ansible-core 2.19 and newer."""
+"""`api.core` for ansible-core 2.19 and newer."""
 
 import ast
 import contextlib
@@ -23,10 +23,11 @@ IMPORTED_LATE: tuple[str, ...] = (
     "ansible.module_utils._internal._json._profiles._module_legacy_c2m",
     "ansible.module_utils._internal._json._profiles._module_legacy_m2c",
 )
-IMMUTABLE: tuple[type, ...] = (_datatag._AnsibleTaggedStr, _datatag._AnsibleTagsMapping)  # and slow to pickle
+IMMUTABLE: tuple[type, ...] = (_datatag._AnsibleTaggedStr, _datatag._AnsibleTagsMapping)  # slow to pickle
 
 
 def may_have_decrypted() -> bool:
+    """Whether this run may have a vault password."""
     vault = VaultSecretsContext.current(optional=True)
     return not vault or bool(vault.secrets)
 
@@ -41,28 +42,28 @@ def had_load_errors(found: Any) -> bool:
 
 
 def worker_arguments(**given: Any) -> dict[str, Any]:
-    """By name, from those of `WorkerProcess`."""
+    """The arguments of `WorkerProcess`, by name."""
     return given
 
 
 def run_worker(worker: Any, run: Any) -> None:
-    """`run` is `WorkerProcess._run`."""
+    """Calls `run`, which is `WorkerProcess._run`, in the context that a worker process would have."""
     context = _task.TaskContext
     if hasattr(context, "create"):
         current = context.create(task=worker._task, task_vars=worker._task_vars, host_name=worker._host.name)
     else:
         current = context(worker._task)
-    with _without_a_terminal(), current:
+    with _with_null_stdio(), current:
         run(worker)
 
 
 @contextlib.contextmanager
-def _without_a_terminal() -> Iterator[None]:
+def _with_null_stdio() -> Iterator[None]:
     streams = sys.stdout, sys.stderr
-    standard, nowhere = [os.dup(descriptor) for descriptor in (0, 1, 2)], os.open(os.devnull, os.O_RDWR)
+    standard, devnull = [os.dup(descriptor) for descriptor in (0, 1, 2)], os.open(os.devnull, os.O_RDWR)
     sys.stdout.flush()
     for descriptor in (0, 1, 2):
-        os.dup2(nowhere, descriptor)
+        os.dup2(devnull, descriptor)
     sys.stdout, sys.stderr = io.StringIO(), io.StringIO()
     try:
         yield
@@ -71,16 +72,16 @@ def _without_a_terminal() -> Iterator[None]:
         for descriptor, original in enumerate(standard):
             os.dup2(original, descriptor)
             os.close(original)
-        os.close(nowhere)
+        os.close(devnull)
 
 
 def module_profile(tree: ast.Module) -> str:
-    """The kind of JSON that a module takes and gives."""
+    """The name of the JSON serialization profile for a module's arguments and result."""
     return str(module_common._get_module_metadata(tree).serialization_profile)
 
 
 def module_parameters(profile: str, *, module_name: str, module_args: Any, **_: Any) -> str:
-    """From the arguments of `modify_module`."""
+    """A module's arguments as JSON. Takes the arguments of Ansible's `modify_module`."""
     encoder = get_module_encoder(profile, Direction.CONTROLLER_TO_MODULE)
     try:
         return json.dumps({"ANSIBLE_MODULE_ARGS": module_args}, cls=encoder)
@@ -89,18 +90,18 @@ def module_parameters(profile: str, *, module_name: str, module_args: Any, **_: 
 
 
 def built_module(payload: bytes, profile: str) -> Any:
-    """What `modify_module` returns."""
+    """Wraps the payload in the type that Ansible's `modify_module` returns."""
     return module_common._BuiltModule(
         b_module_data=payload, module_style="new", shebang=f"#!{sys.executable}", serialization_profile=profile
     )
 
 
 def module_globals(profile: str) -> list[tuple[Any, str, Any]]:
-    """Each owner, name and value, as a module's own process starts with them."""
+    """The globals that a module's own process starts with, as (Python module, name, value)."""
     return [
         (basic, "_ANSIBLE_PROFILE", profile),
         (basic, "_PARSED_MODULE_ARGS", None),
-        (_internal, "is_controller", False),  # or warnings would skip the scrubbing of no_log values
+        (_internal, "is_controller", False),  # otherwise no_log values are not removed from warnings
         (_traceback, "_is_traceback_enabled", _traceback._is_module_traceback_enabled),
         (_traceback, "_module_tracebacks_enabled_events", None),
         (warnings, "_global_warnings", {}),
@@ -109,7 +110,7 @@ def module_globals(profile: str) -> list[tuple[Any, str, Any]]:
 
 
 def end_module(error: Exception | None, profile: str) -> None:
-    """For a module that raised `error`, or returned. Prints what its process would, and raises SystemExit."""
+    """Prints the failure of a module that raised `error`, or returned without exiting. Raises SystemExit."""
     try:
         raise error or RuntimeError("New-style module did not handle its own exit.")
     except Exception as raised:

@@ -1,4 +1,8 @@
-"""Turns a fork of the server into a run: redoes what libraries take from their process at import, and runs it."""
+"""Runs ansible-playbook in a fork of the server.
+
+Libraries read some settings from their process when they are imported. Those have the server's values, so they are set
+again here for this run.
+"""
 
 import gc
 import os
@@ -12,7 +16,7 @@ import kubernetes
 from ansible import constants
 from ansible.cli.playbook import PlaybookCLI
 
-from rolecall.engine.warm import api, memory, protocol, this_run
+from rolecall.engine.warm import api, cache, protocol, this_run
 
 
 def run_playbook(arguments: list[str], environment: dict[str, str], folder: Path) -> int:
@@ -23,7 +27,7 @@ def run_playbook(arguments: list[str], environment: dict[str, str], folder: Path
     this_run.content = os.environ.pop(protocol.CONTENT)
     this_run.project = Path.cwd()
     os.chdir(os.environ.pop(protocol.WORKING_FOLDER))
-    this_run.written = (folder,) if Path.cwd() == this_run.project else (folder, Path.cwd().parent)
+    this_run.writable_folders = (folder,) if Path.cwd() == this_run.project else (folder, Path.cwd().parent)
     this_run.fast_modules = os.environ.pop(protocol.FAST_MODULES).split()
     sys.argv = ["ansible-playbook", *arguments]
 
@@ -41,5 +45,5 @@ def run_playbook(arguments: list[str], environment: dict[str, str], folder: Path
         return int(exit_status.code or 0)
     finally:
         if not api.core.may_have_decrypted():
-            memory.hand_back()
+            cache.send_to_server()
     return 0

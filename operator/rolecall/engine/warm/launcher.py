@@ -1,4 +1,4 @@
-"""The operator's side: keeps a fork server alive, and lets ansible-runner follow a fork as if it had spawned it."""
+"""Starts a fork server from the operator, and lets ansible-runner treat a fork as a process that it spawned."""
 
 import contextlib
 import json
@@ -19,49 +19,49 @@ import ansible_runner.runner
 import pexpect
 import pexpect.fdpexpect
 
-from rolecall.engine.output import Output
+from rolecall.engine.output import OutputLimiter
 from rolecall.engine.warm import protocol
 
-_START_PATIENCE = 120.0
-_GATHER = 0.03  # seconds between reads, so that one read takes several events
-_REST_AFTER_FAILURE = 60.0
+_START_TIMEOUT = 120.0
+_READ_INTERVAL = 0.03  # seconds between reads, so that one read takes several events
+_RETRY_AFTER_FAILURE = 60.0
 
 
 class Unavailable(Exception):
-    """The run has not started, and can go to stock Ansible."""
+    """The server could not start the run. Nothing has run yet, so stock Ansible can take over."""
 
 
 class Fork(pexpect.fdpexpect.fdspawn):
-    """As much of `pexpect.spawn` as ansible-runner uses."""
+    """A run that the server has forked, with the parts of `pexpect.spawn` that ansible-runner uses."""
 
-    def __init__(self, terminal: int, output: int, line: socket.socket, pid: int) -> None:
+    def __init__(self, terminal: int, output: int, channel: socket.socket, pid: int) -> None:
         super().__init__(output, encoding="utf-8", codec_errors="replace", use_poll=True, maxread=2**16)
-        self.delayafterread = _GATHER
+        self.delayafterread = _READ_INTERVAL
         self._terminal = terminal
         self.pid = pid
-        self._line = line
+        self._channel = channel
 
     def isalive(self) -> bool:
         ended = select.poll()
-        ended.register(self._line, select.POLLIN)
+        ended.register(self._channel, select.POLLIN)
         # Once the output has ended, the exit code is all that is left to wait for.
         return not ended.poll(100 if self.flag_eof else 0)
 
     def close(self) -> None:
         if self.closed:
             return
-        os.close(self._terminal)  # if the run is still going, this hangs up on its supervisor, which then ends it
-        code = self._line.recv(16)
+        os.close(self._terminal)  # sends SIGHUP to the supervisor, which kills the run if it is still going
+        code = self._channel.recv(16)
         self.exitstatus = int(code) if code else None
-        self._line.close()
+        self._channel.close()
         super().close()
 
 
 class Program(str):
-    """Given to ansible-runner as the program to spawn."""
+    """The program name given to ansible-runner. It carries the fork and the output limiter through to `_spawn`."""
 
-    fork: Fork | None  # that is running it already
-    output: Output
+    fork: Fork | None  # set if the server has already started the run
+    output: OutputLimiter
 
 
 def _spawn(program: str, *arguments: Any, **options: Any) -> Any:
@@ -70,12 +70,13 @@ def _spawn(program: str, *arguments: Any, **options: Any) -> Any:
     return program.output.attach(program.fork or pexpect.spawn(str(program), *arguments, **options))
 
 
-# A program that only passed the request on would cost a fork of the operator and an interpreter start for each run.
+# Patch ansible-runner's pexpect. The alternative, a small client program, would cost a fork of the operator and a
+# Python start-up for each run.
 ansible_runner.runner.pexpect = types.SimpleNamespace(**{**vars(pexpect), "spawn": _spawn})
 
 
 class Server:
-    """Ansible reads its settings at import, so there is one server for each environment that runs start from."""
+    """One fork server. Ansible reads its settings at import, so each distinct environment needs its own server."""
 
     def __init__(self, folder: Path, project: Path, environment: Mapping[str, str]) -> None:
         self._folder = folder
@@ -91,23 +92,23 @@ class Server:
     ) -> Fork:
         request = json.dumps({"arguments": arguments, "environment": environment, "folder": folder}).encode()
         with self._lock:
-            if time.monotonic() < self._failed_at + _REST_AFTER_FAILURE and self._failure:
+            if time.monotonic() < self._failed_at + _RETRY_AFTER_FAILURE and self._failure:
                 raise Unavailable(self._failure)
-            fork = self._ask(request, stop)
+            fork = self._request_fork(request, stop)
             if not fork and not stop.is_set():
                 self.close()
                 self._start()
-                fork = self._ask(request, stop)
+                fork = self._request_fork(request, stop)
             if not fork and stop.is_set():
                 raise Unavailable("the run was stopped while the fork server was starting")
             if not fork:
-                last_words = (self._folder / "log").read_text(errors="replace").strip().rpartition("\n")[2]
-                self._failure, self._failed_at = f"the fork server does not start: {last_words}", time.monotonic()
+                last_log_line = (self._folder / "log").read_text(errors="replace").strip().rpartition("\n")[2]
+                self._failure, self._failed_at = f"the fork server does not start: {last_log_line}", time.monotonic()
                 raise Unavailable(self._failure)
         return fork
 
     def close(self) -> None:
-        """Runs under way are not touched: each has a supervisor of its own."""
+        """Kills the server. Runs in progress continue, because each has its own supervisor."""
         self._control.close()
         self._process.kill()
         self._process.wait()
@@ -117,44 +118,44 @@ class Server:
         shutil.rmtree(self._folder, ignore_errors=True)
 
     def _start(self) -> None:
-        self._control, theirs = socket.socketpair()
-        with theirs, (self._folder / "log").open("w") as log:
+        self._control, server_end = socket.socketpair()
+        with server_end, (self._folder / "log").open("w") as log:
             self._process = subprocess.Popen(
                 [sys.executable, "-P", "-m", "rolecall.engine.warm.server", str(self._folder)],
                 cwd=self._project,
                 env=self._environment,
-                stdin=theirs.fileno(),
+                stdin=server_end.fileno(),
                 stdout=log,
                 stderr=log,
                 start_new_session=True,  # Ctrl-C is for the operator, which lets runs finish
             )
 
-    def _ask(self, request: bytes, stop: threading.Event) -> Fork | None:
+    def _request_fork(self, request: bytes, stop: threading.Event) -> Fork | None:
         terminal, their_terminal = os.openpty()
         output, their_output = socket.socketpair()
-        line, their_line = socket.socketpair()
+        channel, their_channel = socket.socketpair()
         with contextlib.suppress(OSError):
-            with their_output, their_line, open(their_terminal):  # noqa: PTH123
+            with their_output, their_channel, open(their_terminal):  # noqa: PTH123
                 socket.send_fds(
-                    self._control, [protocol.RUN], [their_terminal, their_output.fileno(), their_line.fileno()]
+                    self._control, [protocol.RUN], [their_terminal, their_output.fileno(), their_channel.fileno()]
                 )
-            if pid := _await_pid(line, stop):
-                line.sendall(request)
-                line.shutdown(socket.SHUT_WR)
-                return Fork(terminal, output.detach(), line, pid)
-        line.close()
+            if pid := _await_pid(channel, stop):
+                channel.sendall(request)
+                channel.shutdown(socket.SHUT_WR)
+                return Fork(terminal, output.detach(), channel, pid)
+        channel.close()
         output.close()
         os.close(terminal)
         return None
 
 
-def _await_pid(line: socket.socket, stop: threading.Event) -> int | None:
-    """The server may still be importing Ansible."""
-    deadline = time.monotonic() + _START_PATIENCE
-    line.settimeout(0.2)
+def _await_pid(channel: socket.socket, stop: threading.Event) -> int | None:
+    """Waits for the fork to send its PID. This can take long if the server is still importing Ansible."""
+    deadline = time.monotonic() + _START_TIMEOUT
+    channel.settimeout(0.2)
     while time.monotonic() < deadline and not stop.is_set():
         with contextlib.suppress(TimeoutError):
-            answer = line.recv(16)
-            line.settimeout(None)
+            answer = channel.recv(16)
+            channel.settimeout(None)
             return int(answer) if answer else None
     return None

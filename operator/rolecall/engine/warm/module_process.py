@@ -1,4 +1,4 @@
-"""Gives a module, inside this process, what it would have in a process of its own, and takes it all back afterwards."""
+"""Runs an Ansible module in this process as if it had its own, and restores the process's state afterwards."""
 
 import ast
 import contextlib
@@ -17,7 +17,7 @@ from ansible.executor import module_common
 from ansible.module_utils import basic
 from ansible.plugins import loader
 
-from rolecall.engine.warm import api, memory
+from rolecall.engine.warm import api, cache
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class Source:
 
 
 @dataclass(frozen=True)
-class Call:
+class ModuleCall:
     source: Source
     parameters: str
     environment: Mapping[str, str]
@@ -38,7 +38,7 @@ _sources: dict[tuple[str, bytes], Source | None] = {}
 
 
 def source(path: str, name: str) -> Source | None:
-    """None for a module that needs Ansible's own way of running it."""
+    """Compiles a module. Returns None if it cannot run in this process, and needs stock Ansible."""
     text = Path(path).read_bytes()
     if (path, text) not in _sources:
         _sources[path, text] = _compile(path, name, text)
@@ -59,10 +59,11 @@ def _compile(path: str, name: str, text: bytes) -> Source | None:
     return Source(python_name, compile(tree, path, "exec", dont_inherit=True), api.core.module_profile(tree))
 
 
-def run(call: Call, folder: str) -> tuple[int, str, str]:
-    """The exit code, the standard output and the standard error."""
-    if call.source.name not in sys.modules and not memory.recall(("module", call.source.name)):
-        memory.remember(("module", call.source.name), True)
+def run(call: ModuleCall, folder: str) -> tuple[int, str, str]:
+    """Runs the module, and returns its exit code, stdout and stderr."""
+    # Tell the server that this module is in use, so that it can preload it.
+    if call.source.name not in sys.modules and not cache.get(("module", call.source.name)):
+        cache.put(("module", call.source.name), True)
     main = types.ModuleType("__main__")
     vars(main).update(
         __file__=call.source.code.co_filename,
@@ -72,7 +73,7 @@ def run(call: Call, folder: str) -> tuple[int, str, str]:
     code: object = 0
     with (
         process_state_restored(),
-        _as_module_side(call, main),
+        _module_globals(call, main),
         _captured(1, "stdout") as out,
         _captured(2, "stderr") as err,
     ):
@@ -93,7 +94,10 @@ def run(call: Call, folder: str) -> tuple[int, str, str]:
 
 @contextlib.contextmanager
 def _captured(descriptor: int, name: str) -> Iterator[io.StringIO]:
-    """A real file, since a module may hand it to a command. The text is there when the block ends."""
+    """Captures stdout or stderr. The yielded buffer is filled when the block ends.
+
+    It uses a real file, because a module may pass the descriptor to a subprocess.
+    """
     text, stream, original = io.StringIO(), getattr(sys, name), os.dup(descriptor)
     in_memory = hasattr(os, "memfd_create")  # conda's Python lacks it
     with open(os.memfd_create(name), "rb") if in_memory else tempfile.TemporaryFile() as file:  # noqa: PTH123
@@ -127,12 +131,14 @@ def process_state_restored() -> Iterator[None]:
 
 
 @contextlib.contextmanager
-def _as_module_side(call: Call, main: types.ModuleType) -> Iterator[None]:
-    own_utilities = [path for path in loader.module_utils_loader._get_paths(subdirs=False) if Path(path).is_dir()]
+def _module_globals(call: ModuleCall, main: types.ModuleType) -> Iterator[None]:
+    module_utils_folders = [
+        path for path in loader.module_utils_loader._get_paths(subdirs=False) if Path(path).is_dir()
+    ]
     replacements: list[tuple[Any, str, Any]] = [
         (basic, "_ANSIBLE_ARGS", call.parameters.encode()),
         *api.core.module_globals(call.source.profile),
-        (ansible.module_utils, "__path__", [*own_utilities, *ansible.module_utils.__path__]),
+        (ansible.module_utils, "__path__", [*module_utils_folders, *ansible.module_utils.__path__]),
         (sys, "argv", [main.__file__]),
     ]
     originals = [(owner, name, getattr(owner, name)) for owner, name, _ in replacements]

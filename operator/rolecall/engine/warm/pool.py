@@ -1,4 +1,4 @@
-"""Decides whether a run can be warm at all, and keeps the servers."""
+"""Keeps one fork server for each core and environment, and decides whether a run can use the warm engine."""
 
 import json
 import tempfile
@@ -8,7 +8,7 @@ from pathlib import Path
 
 from rolecall.config.ansible_core import Core
 from rolecall.engine.job import Fallback, Job
-from rolecall.engine.warm import launcher, protocol, support
+from rolecall.engine.warm import launcher, protocol, supported_versions
 from rolecall.engine.workspace import Invocation, Workspace
 
 _PRELOADED = ("kubernetes/core", "rolecall/ops")
@@ -21,15 +21,15 @@ class Pool:
         self._lock = threading.Lock()
 
     def warm_up(self, core: Core, environment: Mapping[str, str]) -> None:
-        if not support.obstacle(core):
+        if not supported_versions.why_unsupported(core):
             self._server(core, environment)
 
     def launch(self, job: Job, invocation: Invocation, folder: str, stop: threading.Event) -> launcher.Fork | Fallback:
-        if obstacle := support.obstacle(job.core):
-            return Fallback("version", f"the warm engine cannot be used: {obstacle}")
+        if problem := supported_versions.why_unsupported(job.core):
+            return Fallback("version", f"the warm engine cannot be used: {problem}")
         beside = Path(job.playbook).parent / "collections" / "ansible_collections"
-        if job.playbook and (own := next((name for name in _PRELOADED if (beside / name).exists()), None)):
-            return Fallback("collection", f"{beside / own} hides the installed copy; put it on the collections path")
+        if job.playbook and (hidden := next((name for name in _PRELOADED if (beside / name).exists()), None)):
+            return Fallback("collection", f"{beside / hidden} hides the installed copy; put it on the collections path")
         environment = {
             **invocation.environment,
             protocol.CONTENT: job.playbook or job.role,
@@ -41,7 +41,7 @@ class Pool:
         except launcher.Unavailable as error:
             return Fallback("server", str(error))
 
-    def retire(self, environment: Mapping[str, str]) -> None:
+    def stop_servers(self, environment: Mapping[str, str]) -> None:
         with self._lock:
             for key in [key for key in self._servers if environment.items() <= key[1]]:
                 self._servers.pop(key).remove()
@@ -55,14 +55,16 @@ class Pool:
         with self._lock:
             if key not in self._servers:
                 folder = tempfile.mkdtemp(prefix="server-", dir=workspace.folder)
-                whole = workspace.configure(folder, workspace.environment_on(core, environment), workspace.project).env
-                del whole["AWX_ISOLATED_DATA_DIR"]
-                self._servers[key] = launcher.Server(Path(folder), workspace.project, whole)
+                complete = workspace.configure(
+                    folder, workspace.environment_for(core, environment), workspace.project
+                ).env
+                del complete["AWX_ISOLATED_DATA_DIR"]
+                self._servers[key] = launcher.Server(Path(folder), workspace.project, complete)
             return self._servers[key]
 
 
 def fallbacks_in(folder: Path) -> list[Fallback]:
-    """One for each task, though a loop or a retry has given its reason many times."""
+    """The fallbacks that a run recorded: one for each task, even if a loop or a retry recorded it many times."""
     file = folder / protocol.FALLBACKS
     lines = file.read_text().splitlines(keepends=True) if file.exists() else []
     entries = [Fallback(**json.loads(line)) for line in lines if line.endswith("\n")]

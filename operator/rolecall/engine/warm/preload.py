@@ -1,4 +1,4 @@
-"""Loads, once, what nearly every run needs. Whatever is not here still works, and is loaded by the run that uses it."""
+"""Imports, once in the server, what nearly every run needs. Anything else is imported by the run that uses it."""
 
 import contextlib
 import importlib
@@ -12,7 +12,7 @@ import ansible.cli.playbook  # noqa: F401  (first: it sets Ansible up as a contr
 from ansible.plugins import loader
 from ansible.utils.display import Display
 
-from rolecall.engine.warm import api, memory, module_process, overrides, speedups
+from rolecall.engine.warm import api, cache, module_process, plugin_overrides, speedups
 from rolecall.engine.warm.speedups import inline_modules, inline_tasks
 
 _BY_SHORT_AND_FULL_NAME = {
@@ -40,15 +40,15 @@ _IMPORTED_LATE = (
 
 
 @contextlib.contextmanager
-def _unheard() -> Iterator[None]:
-    """Ansible gives each warning once. One that no run heard must not count."""
+def _forgetting_warnings() -> Iterator[None]:
+    """Ansible shows each warning only once. Forget those from preloading, so that runs still show them."""
     display = Display()
     given = display._warns.copy(), display._deprecations.copy()
     yield
     display._warns, display._deprecations = given
 
 
-@_unheard()
+@_forgetting_warnings()
 def everything() -> None:
     loader.init_plugin_loader([])
     warnings.filterwarnings("ignore", "AnsibleCollectionFinder has already been configured")
@@ -67,13 +67,16 @@ def everything() -> None:
     _collections()
     list(loader.callback_loader.all(class_only=True))  # late, as awx_display takes over all output
     speedups.install()
-    overrides.allow()
+    plugin_overrides.allow()
 
 
-@_unheard()
-def what_runs_asked_for() -> bool:
-    """Some modules take seconds and a hundred megabytes to import, so they are loaded only once a run has used them."""
-    wanted = [name for name in _ON_DEMAND if memory.recall(("module", name)) and name not in sys.modules]
+@_forgetting_warnings()
+def modules_used_by_runs() -> bool:
+    """Preloads the large modules that runs have used, and returns whether there were any.
+
+    Some modules take seconds and a hundred megabytes to import, so they are not preloaded until a run needs them.
+    """
+    wanted = [name for name in _ON_DEMAND if cache.get(("module", name)) and name not in sys.modules]
     _import(wanted)
     return bool(wanted)
 
@@ -93,7 +96,7 @@ def _collections() -> None:
 
 
 def _import(names: Iterable[str]) -> None:
-    """What fails to load is left for the run that needs it, which then reports it as stock Ansible does."""
+    """Imports each module. Errors are ignored: the run that needs the module reports them as stock Ansible would."""
     for name in names:
         with contextlib.suppress(Exception, SystemExit):  # a module without a main guard runs as it is imported
             module = importlib.import_module(name)

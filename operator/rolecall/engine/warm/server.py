@@ -1,4 +1,4 @@
-"""The fork server. Its standard input is a socket to the operator, and it ends when that closes."""
+"""The fork server. Its standard input is a socket to the operator, and it exits when that socket closes."""
 
 import contextlib
 import gc
@@ -22,25 +22,25 @@ def serve(folder: Path) -> None:
     from rolecall.engine.warm import preload  # first, as it sets Ansible up
 
     preload.everything()
-    from rolecall.engine.warm import fork, freshness, memory  # noqa: F401  (fork: for the runs)
+    from rolecall.engine.warm import cache, change_detection, fork  # noqa: F401  (fork is preloaded)
 
-    stamps = freshness.Stamps(began)
-    memory.keep_in(folder / "learnt")
+    snapshot = change_detection.FileSnapshot(began)
+    cache.use_folder(folder / "cache")
     signal.signal(signal.SIGCHLD, _reap)
     control = socket.socket(fileno=0)
     gc.collect()
     while True:
         select.select([control], [], [])
-        if stamps.outdated():  # the request stays in the socket for the new process
+        if snapshot.has_changed():  # restart; the request stays in the socket for the new process
             os.execv(sys.executable, sys.orig_argv)
         message, descriptors, _, _ = socket.recv_fds(control, 1, 3)
         if not message:
             return
-        memory.take_in()
+        cache.load_from_runs()
         began = time.time_ns()
-        if preload.what_runs_asked_for():
-            stamps = freshness.Stamps(began)
-        gc.freeze()  # a collection in the fork would touch, and so copy, every page
+        if preload.modules_used_by_runs():
+            snapshot = change_detection.FileSnapshot(began)
+        gc.freeze()  # garbage collection in the fork would write to every page, and so copy it
         if not os.fork():
             signal.signal(signal.SIGCHLD, signal.SIG_DFL)
             control.detach()
@@ -50,30 +50,31 @@ def serve(folder: Path) -> None:
 
 
 def _reap(*_: object) -> None:
-    """Ignoring the signal would do too, but the runs' CPU time would then be counted nowhere."""
+    """Reaps finished forks. Ignoring SIGCHLD would do that too, but their CPU time would not be accounted."""
     with contextlib.suppress(ChildProcessError):
         while os.waitpid(-1, os.WNOHANG)[0]:
             pass
 
 
-def _supervise(terminal: int, output: int, line_descriptor: int) -> NoReturn:
+def _supervise(terminal: int, output: int, channel_descriptor: int) -> NoReturn:
+    """In the first fork: reads the request, forks the run, supervises it, and reports its exit code."""
     try:
         os.login_tty(terminal)
         os.dup2(output, 1)
         os.dup2(output, 2)
         os.close(output)
-        line = socket.socket(fileno=line_descriptor)
-        line.sendall(b"%d" % os.getpid())
-        with line.makefile("rb") as stream:
+        channel = socket.socket(fileno=channel_descriptor)
+        channel.sendall(b"%d" % os.getpid())
+        with channel.makefile("rb") as stream:
             request = json.load(stream)
 
         def start() -> int:
             if not (pid := os.fork()):
-                line.close()
+                channel.close()
                 _run(request["arguments"], request["environment"], Path(request["folder"]))
             return pid
 
-        line.sendall(b"%d" % supervisor.supervise(request["folder"], start))
+        channel.sendall(b"%d" % supervisor.supervise(request["folder"], start))
     finally:
         os._exit(0)
 
@@ -83,7 +84,7 @@ def _run(arguments: list[str], environment: dict[str, str], folder: Path) -> NoR
 
     code = 250
     try:
-        supervisor.become_the_run()
+        supervisor.detach_from_supervisor()
         code = fork.run_playbook(arguments, environment, folder)
     except BaseException:
         traceback.print_exc()

@@ -1,4 +1,4 @@
-"""What the speed-ups know of the run that this process is, and how they say that they stood aside."""
+"""The state of the run in this process, for the speed-ups to read. fork.py sets it."""
 
 import json
 from pathlib import Path
@@ -7,17 +7,17 @@ from typing import Any
 from rolecall.engine.warm import protocol
 
 folder = project = Path("/nonexistent")
-written: tuple[Path, ...] = ()  # the folders that are for runs to write in
+writable_folders: tuple[Path, ...] = ()  # where runs write their own files
 started = 0  # in nanoseconds
 content = ""  # the playbook or role
 fast_modules: list[str] = []
 
 
-def is_content(path: str) -> bool:
-    """Whether a file is part of the project or of a collection, and so holds nothing of a resource."""
+def is_project_file(path: str) -> bool:
+    """Whether a file belongs to the project or a collection and predates the run, so has no resource data in it."""
     roots = (project, Path(content).parent.parent, folder.parent / "inventory.yml")
     file = Path(path)
-    if any(map(file.is_relative_to, written)) or not (
+    if any(map(file.is_relative_to, writable_folders)) or not (
         "ansible_collections" in file.parts or any(map(file.is_relative_to, roots))
     ):
         return False
@@ -27,8 +27,11 @@ def is_content(path: str) -> bool:
         return False
 
 
-def fell_back(task: Any, reason: str, detail: str) -> None:
-    """`reason` is one of a few words, since it labels a metric. Called in task workers too."""
+def record_fallback(task: Any, reason: str, detail: str) -> None:
+    """Records that a task is left to stock Ansible. Worker processes call this too.
+
+    `reason` is a metric label, so it must be one of a few fixed words.
+    """
     if not task.get_path():
         return  # Ansible's own polling for an async task, which has been counted
     entry = {"task": str(task.name or task.action), "place": task.get_path(), "reason": reason, "detail": detail}

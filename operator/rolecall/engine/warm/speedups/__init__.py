@@ -1,4 +1,8 @@
-"""One file for each speed-up. Each says why it is worth having, and what guards it, and has an `install()`."""
+"""Patches that make Ansible faster, one in each file. Every file has an `install()`, which is found automatically.
+
+In each docstring, "Why" says what is slow, and "Guard" says why the patch does not change a run's results. The largest
+savings come from inline_tasks.py and inline_modules.py.
+"""
 
 import importlib
 import pkgutil

@@ -1,9 +1,9 @@
-"""Lets a module start a command without copying the run's process.
+"""Lets a module start a command with vfork, which does not copy the run's process.
 
-Why: `run_command` always gives `Popen` a function to call in the child, which rules out vfork. A fork of a warm Ansible
-costs more than most commands do, and gathering facts runs about twenty.
+Why: `run_command` always passes `preexec_fn` to `Popen`, which rules out vfork. Forking a process that has Ansible
+loaded costs more than most commands do, and gathering facts runs about twenty commands.
 
-Guard: only Ansible's own function is replaced, when all that it would do is to set the umask, as `Popen` can too.
+Guard: `preexec_fn` is dropped only if it is Ansible's function that just sets the umask, which `Popen` can do itself.
 """
 
 import inspect

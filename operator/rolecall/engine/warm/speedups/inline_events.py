@@ -1,9 +1,9 @@
-"""Sends each event in the output stream, whole.
+"""Sends each event's full data in the output stream, not in a file.
 
 Why: ansible-runner's callback writes every event to a file of its own, and puts only its id in the stream. Creating,
 renaming, reading and deleting three files for each task costs more than most tasks do.
 
-Guard: ansible-runner has always read an event's data from the stream first, and takes a missing file in its stride.
+Guard: ansible-runner has always read an event's data from the stream first, and accepts a missing file.
 """
 
 import base64
@@ -27,7 +27,8 @@ def install() -> None:
         context.dump_begin, context.dump_end = dump_begin, dump_end
         create(plugin)
 
-    # In stock Ansible nothing is an event until the callback is loaded. Here it was loaded long before.
+    # Stock Ansible emits no events until the callback is instantiated. The server imports it much earlier, so events
+    # stay off until then.
     context, create = callback.EventContext, callback.CallbackModule.__init__
     dump_end = context.dump_end
     context.dump_begin = context.dump_end = lambda *_: None

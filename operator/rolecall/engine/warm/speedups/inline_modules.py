@@ -29,7 +29,7 @@ _ALWAYS = (
     "operator_sdk.util.*",
     "rolecall.ops.*",
 )
-# An interpreter or a library reads these as it starts, and here both have started long ago.
+# Python and libraries read these variables only at start-up, so setting them for an in-process module has no effect.
 _READ_AT_START = ("PYTHON", "LD_", "LC_", "LANG", "TZ", "TMP", "TEMP", "HOME", "KUBECONFIG", "ANSIBLE_", "_ANSIBLE")
 
 
@@ -40,7 +40,7 @@ def is_listed(name: str) -> bool:
 class _Payload(bytes):
     """Takes the place of the zipped module, on its way from `modify_module` to the connection."""
 
-    call: module_process.Call
+    call: module_process.ModuleCall
 
 
 def install() -> None:
@@ -52,7 +52,7 @@ def install() -> None:
         ActionBase._is_pipelining_enabled,
         actions.modify_module,
     )
-    chosen: list[module_process.Source | None] = []  # one entry for each module under way
+    chosen: list[module_process.Source | None] = []  # a stack with one entry for each running module
 
     @functools.wraps(execute)
     def execute_module(action: Any, module_name: str | None = None, *arguments: Any, **options: Any) -> Any:
@@ -68,7 +68,9 @@ def install() -> None:
             return modify(*arguments, **options)
         parameters = api.core.module_parameters(source.profile, *arguments, **options)
         payload = _Payload(b"in process")
-        payload.call = module_process.Call(source, parameters, {k: str(v) for k, v in options["environment"].items()})
+        payload.call = module_process.ModuleCall(
+            source, parameters, {k: str(v) for k, v in options["environment"].items()}
+        )
         return api.core.built_module(payload, source.profile)
 
     def low_level_execute_command(action: Any, cmd: str, *arguments: Any, **options: Any) -> Any:
@@ -96,6 +98,7 @@ def install() -> None:
 
 
 def _choose(action: Any, name: str, task_vars: dict[str, Any]) -> module_process.Source | None:
+    """Returns the compiled module if it can run in this process. Otherwise records the fallback."""
     task = action._task
     found = action._shared_loader_obj.module_loader.find_plugin_with_context(
         name, ".py", collection_list=task.collections
@@ -103,15 +106,18 @@ def _choose(action: Any, name: str, task_vars: dict[str, Any]) -> module_process
     if not found.resolved:
         found = action._shared_loader_obj.module_loader.find_plugin_with_context(name, collection_list=task.collections)
     if not found.resolved or not found.plugin_resolved_path:
-        return None  # Ansible is about to say so
-    obstacle = _obstacle(action, found.resolved_fqcn, task_vars)
-    source = None if obstacle else module_process.source(found.plugin_resolved_path, found.resolved_fqcn)
+        return None  # Ansible will report the missing module
+    fallback = _fallback_reason(action, found.resolved_fqcn, task_vars)
+    source = None if fallback else module_process.source(found.plugin_resolved_path, found.resolved_fqcn)
     if not source:
-        this_run.fell_back(task, *(obstacle or ("module", f"{name} is not a Python module that uses AnsibleModule")))
+        this_run.record_fallback(
+            task, *(fallback or ("module", f"{name} is not a Python module that uses AnsibleModule"))
+        )
     return source
 
 
-def _obstacle(action: Any, name: str, task_vars: dict[str, Any]) -> tuple[str, str] | None:
+def _fallback_reason(action: Any, name: str, task_vars: dict[str, Any]) -> tuple[str, str] | None:
+    """Why this module needs stock Ansible, as (metric label, explanation), or None."""
     task, connection = action._task, action._connection
     if task.async_val:
         return "async", "it is async"
@@ -126,7 +132,7 @@ def _obstacle(action: Any, name: str, task_vars: dict[str, Any]) -> tuple[str, s
     if task.delegate_to:
         task_vars = task_vars.get("ansible_delegated_vars", {}).get(task.delegate_to, {})
     interpreter = action._templar.template(constants.config.get_config_value("INTERPRETER_PYTHON", variables=task_vars))
-    if not _is_ours(interpreter):
+    if not _is_operators_python(interpreter):
         return "interpreter", "it runs under another Python than the operator's"
     environment: dict[str, Any] = {}
     action._compute_environment_string(environment)
@@ -136,7 +142,7 @@ def _obstacle(action: Any, name: str, task_vars: dict[str, Any]) -> tuple[str, s
 
 
 @functools.cache
-def _is_ours(interpreter: str) -> bool:
-    """The same folder too, since the folder decides the virtual environment."""
+def _is_operators_python(interpreter: str) -> bool:
+    """Whether this is our interpreter. Its folder must match too, since that selects the virtual environment."""
     theirs, ours = Path(interpreter), Path(sys.executable)
     return theirs.parent == ours.parent and theirs.resolve() == ours.resolve()

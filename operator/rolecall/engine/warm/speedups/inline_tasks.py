@@ -18,7 +18,7 @@ from ansible.executor.process import worker
 from ansible.plugins import loader, strategy
 from ansible.utils.display import Display
 
-from rolecall.engine.warm import api, module_process, outbox, this_run
+from rolecall.engine.warm import api, in_process_queue, module_process, this_run
 from rolecall.engine.warm.speedups import inline_modules
 
 BUILTIN_ACTIONS = (
@@ -26,24 +26,25 @@ BUILTIN_ACTIONS = (
     "template", "uri", "validate_argument_spec",
 )  # fmt: skip
 _INLINE = frozenset(f"ansible.builtin.{name}" for name in (*BUILTIN_ACTIONS, "include_role", "include_tasks"))
-_Forked = worker.WorkerProcess
+_ForkedWorker = worker.WorkerProcess
 
 
 def install() -> None:
     queue_task = strategy.StrategyBase._queue_task
 
     @functools.wraps(queue_task)
-    def choosing(self: Any, host: Any, task: Any, task_vars: Any, play_context: Any) -> None:
-        obstacle = _obstacle(self, task)
-        if obstacle:
-            this_run.fell_back(task, *obstacle)
-        strategy.WorkerProcess = _Forked if obstacle else functools.partial(_Inline, self)
+    def queue_inline_or_forked(self: Any, host: Any, task: Any, task_vars: Any, play_context: Any) -> None:
+        fallback = _fallback_reason(self, task)
+        if fallback:
+            this_run.record_fallback(task, *fallback)
+        strategy.WorkerProcess = _ForkedWorker if fallback else functools.partial(_InlineWorker, self)
         queue_task(self, host, task, task_vars, play_context)
 
-    strategy.StrategyBase._queue_task = choosing
+    strategy.StrategyBase._queue_task = queue_inline_or_forked
 
 
-def _obstacle(play: Any, task: Any) -> tuple[str, str] | None:
+def _fallback_reason(play: Any, task: Any) -> tuple[str, str] | None:
+    """Why this task needs a forked worker, as (metric label, explanation), or None."""
     if len(play._workers) > 1:
         return "hosts", "its play has more than one host"
     if task.async_val:
@@ -64,25 +65,25 @@ def _obstacle(play: Any, task: Any) -> tuple[str, str] | None:
     return None if name in _INLINE or inline_modules.is_listed(name) else ("module", f"{name} is not in fastModules")
 
 
-class _Outbox(task_queue_manager.FinalQueue, outbox.InMemory):
-    """Ansible's queue from a worker, with what it does to each message, but no pipe under it."""
+class _ResultQueue(task_queue_manager.FinalQueue, in_process_queue.InProcessQueue):
+    """Ansible's queue of worker results, which processes each message as usual but uses no pipe."""
 
     def __init__(self) -> None:
-        outbox.InMemory.__init__(self)
+        in_process_queue.InProcessQueue.__init__(self)
 
 
-class _Reading:
-    """The strategy, but reading from another queue."""
+class _StrategyWithQueue:
+    """A proxy for the strategy that reads results from a different queue."""
 
-    def __init__(self, play: Any, queue: _Outbox) -> None:
+    def __init__(self, play: Any, queue: _ResultQueue) -> None:
         self._play, self._final_q = play, queue
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._play, name)
 
 
-class _Inline:
-    """As much of a worker process as the strategy uses."""
+class _InlineWorker:
+    """Runs a task in this process, with the parts of `WorkerProcess` that the strategy uses."""
 
     exitcode = 0
     pid = None
@@ -92,7 +93,7 @@ class _Inline:
         vars(self).update({f"_{name}": value for name, value in given.items()})
         self._play = play
         self._loader = given["loader"]
-        self._final_q = _Outbox()
+        self._final_q = _ResultQueue()
         self._task = given["task"].copy(exclude_parent=True)
         self._task._parent = _shallow_copy(given["task"]._parent)
         self._host = copy.copy(given["host"])
@@ -101,8 +102,8 @@ class _Inline:
 
     def start(self) -> None:
         with self._like_a_worker(), module_process.process_state_restored():
-            api.core.run_worker(self, _Forked._run)
-        strategy.results_thread_main(_Reading(self._play, self._final_q))
+            api.core.run_worker(self, _ForkedWorker._run)
+        strategy.results_thread_main(_StrategyWithQueue(self._play, self._final_q))
 
     def is_alive(self) -> bool:
         return False
@@ -112,7 +113,7 @@ class _Inline:
 
     @contextlib.contextmanager
     def _like_a_worker(self) -> Iterator[None]:
-        """Messages through the queue, and a file cache that ends with the task."""
+        """As in a worker process, sends display messages through the queue, and discards the task's file cache."""
         display, files = Display(), self._loader
         kept = (files._FILE_CACHE, files._basedir)
         files._FILE_CACHE, display._final_q = dict(files._FILE_CACHE), self._final_q
@@ -124,7 +125,7 @@ class _Inline:
 
 
 def _shallow_copy(parent: Any) -> Any:
-    """Validating a task also validates the blocks and includes around it, in place."""
+    """Copies a task's parent blocks and includes, because validating the task modifies them in place."""
     if parent is None:
         return None
     clone = object.__new__(type(parent))

@@ -1,4 +1,4 @@
-"""Spares kubernetes.core's action plugin two detours.
+"""Avoids deep copies and slow YAML parsing in kubernetes.core's action plugin.
 
 Why: it makes deep copies of the task's arguments and of every variable of the play, and parses a template's result
 with PyYAML's Python parser.

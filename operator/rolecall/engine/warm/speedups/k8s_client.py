@@ -1,4 +1,4 @@
-"""Sets up the Kubernetes client once a run, not once a task.
+"""Sets up the Kubernetes client once per run, not once per task.
 
 Why: for each task kubernetes.core parses the kubeconfig, and after each discovery call it writes all that it knows to
 a file, for the next process. Here there is no next process.
@@ -35,13 +35,12 @@ def install() -> None:
         text = path.read_bytes()
         if text not in known:
             known[text] = create(auth)
-            known[
-                text
-            ].refresh_api_key_hook = None  # would redo the settings for each request; this token never changes
+            # The hook would reload the settings for each request, but this token never changes.
+            known[text].refresh_api_key_hook = None
         return known[text]
 
     def drop_connections() -> None:
-        """A task that is forked after all must not share a TLS session with this process."""
+        """A task that falls back to a forked worker must not share a TLS session with this process."""
         client._pool.clear()
 
     client._create_configuration = create_configuration

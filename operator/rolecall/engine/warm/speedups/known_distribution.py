@@ -1,4 +1,4 @@
-"""Asks once which Linux distribution this is.
+"""Detects the Linux distribution once, not in every run.
 
 Why: gathering facts runs the script `lsb_release` twice, which costs more than most tasks do.
 
@@ -10,15 +10,15 @@ from typing import Any
 from ansible.module_utils import distro
 from ansible.module_utils.facts.system.lsb import LSBFactCollector
 
-from rolecall.engine.warm import memory
+from rolecall.engine.warm import cache
 
 
 def install() -> None:
     ask = LSBFactCollector._lsb_release_bin
 
     def ask_once(collector: Any, lsb_path: str, module: Any) -> Any:
-        if not (found := memory.recall(key := ("lsb_release", lsb_path))):
-            memory.remember(key, found := ask(collector, lsb_path, module))
+        if not (found := cache.get(key := ("lsb_release", lsb_path))):
+            cache.put(key, found := ask(collector, lsb_path, module))
         return dict(found)
 
     LSBFactCollector._lsb_release_bin = ask_once

@@ -1,10 +1,10 @@
-"""Looks each plugin's name up once a run.
+"""Resolves each plugin name once per run.
 
 Why: for every task Ansible resolves a dozen names, each with a search of a collection's folder, and lists the folders
 of connection plugins again to clean the facts. For each filter it lists the collection's filter files.
 
-Guard: answers end with the run, or when a role brings a plugin folder. A name that is missing, deprecated or fails to
-load is looked up every time, and so warns as usual.
+Guard: the cache lasts until the run ends or a role adds a plugin folder. A name that is missing, deprecated or fails
+to load is looked up every time, and so warns as usual.
 """
 
 import copy

@@ -14,7 +14,7 @@ class CallbackModule(CallbackBase):
     CALLBACK_NEEDS_ENABLED = False
 
     def v2_runner_on_ok(self, result: Any) -> None:
-        """The callback that writes the events has had its turn already."""
+        """Runs after ansible-runner's callback, so the task's event has already been written."""
         task = result.task if hasattr(result, "task") else result._task  # 2.18 has only the latter
         if task.resolved_action == "operator_sdk.util.requeue_after":
             sys.stdout.flush()

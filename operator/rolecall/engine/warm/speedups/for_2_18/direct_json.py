@@ -2,7 +2,7 @@
 
 Why: Ansible rebuilds the whole result in Python to decode any bytes in it, and there are seldom any.
 
-Guard: a result with bytes, or with anything else that JSON lacks, is left to Ansible.
+Guard: a result with bytes, or with anything else that JSON cannot represent, is left to Ansible.
 """
 
 import json

@@ -2,9 +2,9 @@
 
 Why: Ansible parses and compiles a template at each use, which costs far more than rendering it.
 
-Guard: only code is kept, never a result. Jinja calls a filter whose arguments are constants while it compiles, and
-`'%s' | strftime` must not stay the same, so such code is not kept. The key is the whole source and every setting that
-shapes the code. Source from outside the project is not kept beyond its run.
+Guard: only code is cached, never a result. Jinja evaluates a filter with constant arguments at compile time, which
+would freeze `'%s' | strftime`, so such code is not cached. The key is the whole source and every setting that affects
+the code. Source from outside the project is cached only for its own run.
 """
 
 import contextlib
@@ -17,7 +17,7 @@ from ansible import template
 from ansible.parsing.dataloader import DataLoader
 from ansible.playbook.conditional import Conditional
 
-from rolecall.engine.warm import compiled, this_run
+from rolecall.engine.warm import template_cache, this_run
 
 _Environment = template.AnsibleEnvironment
 _SETTINGS = (
@@ -26,13 +26,13 @@ _SETTINGS = (
     "newline_sequence", "keep_trailing_newline", "autoescape", "optimized", "is_async",
 )  # fmt: skip
 
-_in_use: list[Any] = []  # the text of each template or condition under way
+_in_use: list[Any] = []  # the source of each template or condition being evaluated
 _template_files: set[str] = set()  # that this run has looked up
-_calls = 0  # of filters and tests, while compiling
+_calls = 0  # how many filters and tests Jinja has evaluated at compile time
 
 
 def install() -> None:
-    compile_source, find, fold = (
+    compile_source, find, as_const = (
         _Environment.compile,
         DataLoader.path_dwim_relative_stack,
         jinja2.nodes._FilterTestCommon.as_const,
@@ -48,61 +48,61 @@ def install() -> None:
         finalizer = environment.finalize is template._ansible_finalize
         key = (
             "template",
-            compiled.plain(source),
-            compiled.plain(name),
-            compiled.plain(filename),
+            template_cache.plain(source),
+            template_cache.plain(name),
+            template_cache.plain(filename),
             settings,
             finalizer,
             *environment.extensions,
         )
         before = _calls
-        return compiled.recall(environment, key) or compiled.compile_and_keep(
-            environment, key, make, _is_content(filename), lambda: _calls == before
+        return template_cache.get(environment, key) or template_cache.compile_and_cache(
+            environment, key, make, _is_project_source(filename), lambda: _calls == before
         )
 
-    def noting_call(node: Any, eval_ctx: Any = None) -> Any:
+    def counting_call(node: Any, eval_ctx: Any = None) -> Any:
         global _calls
-        value = fold(node, eval_ctx)
+        value = as_const(node, eval_ctx)
         _calls += 1
         return value
 
-    def noting_file(loader: Any, paths: Any, dirname: str, *arguments: Any, **options: Any) -> Any:
+    def recording_file(loader: Any, paths: Any, dirname: str, *arguments: Any, **options: Any) -> Any:
         found = find(loader, paths, dirname, *arguments, **options)
         if dirname == "templates":
             _template_files.add(found)
         return found
 
-    compiled.note_plugins_of(_Environment.code_generator_class)
-    _Environment.compile, DataLoader.path_dwim_relative_stack = cached_compile, noting_file
-    jinja2.nodes._FilterTestCommon.as_const = noting_call  # type: ignore[method-assign, assignment]
-    template.Templar.do_template = _noting_text(template.Templar.do_template)
-    Conditional._check_conditional = _noting_text(Conditional._check_conditional)
+    template_cache.track_plugins_of(_Environment.code_generator_class)
+    _Environment.compile, DataLoader.path_dwim_relative_stack = cached_compile, recording_file
+    jinja2.nodes._FilterTestCommon.as_const = counting_call  # type: ignore[method-assign, assignment]
+    template.Templar.do_template = _recording_source(template.Templar.do_template)
+    Conditional._check_conditional = _recording_source(Conditional._check_conditional)
 
 
-def _noting_text(method: Any) -> Any:
+def _recording_source(method: Any) -> Any:
     @functools.wraps(method)
-    def noted(owner: Any, *arguments: Any, **options: Any) -> Any:
+    def record(owner: Any, *arguments: Any, **options: Any) -> Any:
         _in_use.append(arguments[0] if arguments else None)
         try:
             return method(owner, *arguments, **options)
         finally:
             _in_use.pop()
 
-    return noted
+    return record
 
 
-def _is_content(included_file: str | None) -> bool:
-    """Of the source that is being compiled."""
+def _is_project_source(included_file: str | None) -> bool:
+    """Whether the source that is being compiled comes from a project file, and so may be cached for later runs."""
     if included_file:
-        return this_run.is_content(included_file)
+        return this_run.is_project_file(included_file)
     outer, text = [None, None, *_in_use][-2:]
     if not isinstance(text, str):
         return False
     if isinstance(outer, str) and text.startswith(f"{{% set __cres = {outer} %}}"):  # Ansible's wrapper of a condition
         text = outer
     if origin := getattr(text, "_data_source", None):
-        return this_run.is_content(origin)
+        return this_run.is_project_file(origin)
     with contextlib.suppress(OSError):
         content = text.encode(errors="replace")
-        return any(Path(file).read_bytes() == content for file in _template_files if this_run.is_content(file))
+        return any(Path(file).read_bytes() == content for file in _template_files if this_run.is_project_file(file))
     return False

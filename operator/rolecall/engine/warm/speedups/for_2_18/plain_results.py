@@ -1,6 +1,6 @@
-"""Marks and strips a task's result by the exact types of its values.
+"""Marks a task's result as unsafe, and strips its internal keys, with fast checks for exact types.
 
-Why: Ansible goes through each result several times, and asks of each value whether it is any of six abstract types.
+Why: Ansible walks each result several times, and checks each value against six abstract types.
 
 Guard: any other type is left to Ansible.
 """

@@ -1,8 +1,8 @@
-"""Marks and cleans the gathered facts once, and gives each task a quick copy.
+"""Marks the gathered facts as unsafe and cleans them once, and gives each task a fast copy.
 
-Why: for each task, Ansible copies all facts four times, and asks of each value whether it is any of six abstract types.
+Why: for each task, Ansible copies all facts four times, and checks each value against six abstract types.
 
-Guard: they are prepared again once any fact is another object, and each task still gets its own lists and maps.
+Guard: the facts are prepared again when any of them is replaced, and each task still gets its own lists and dicts.
 """
 
 import operator
@@ -41,9 +41,9 @@ def _copier(value: Any) -> Callable[[], Any]:
     inner = [(key, _copier(item)) for key, item in items if isinstance(item, dict | list)]
 
     def copy() -> Any:
-        twin = value.copy()
+        copied = value.copy()
         for key, copy_item in inner:
-            twin[key] = copy_item()
-        return twin
+            copied[key] = copy_item()
+        return copied
 
     return copy if inner else value.copy

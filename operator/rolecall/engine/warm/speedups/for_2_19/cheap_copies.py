@@ -1,4 +1,4 @@
-"""Does not copy what cannot change.
+"""Skips copying Ansible's immutable tagged values.
 
 Why: Ansible tags each string of a role with its origin, and `copy` takes a tagged string apart and builds it again,
 tags and all. Every file is copied whole when it is loaded, and every task several times.

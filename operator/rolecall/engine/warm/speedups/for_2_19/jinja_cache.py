@@ -2,8 +2,8 @@
 
 Why: Ansible parses and compiles a template at each use, which costs far more than rendering it.
 
-Guard: only code is kept, never a result. The key is the whole source and every setting that shapes the code, and each
-filter must still take the same hidden arguments. Source from outside the project is not kept beyond its run.
+Guard: only code is cached, never a result. The key is the whole source and every setting that affects the code, and
+each filter must still take the same implicit arguments. Source from outside the project is cached only for its own run.
 """
 
 from collections.abc import Callable
@@ -14,7 +14,7 @@ from ansible._internal._datatag._tags import Origin
 from ansible._internal._templating import _jinja_bits
 from jinja2.environment import TemplateExpression
 
-from rolecall.engine.warm import compiled, this_run
+from rolecall.engine.warm import template_cache, this_run
 
 _Environment = _jinja_bits.AnsibleEnvironment
 
@@ -38,17 +38,19 @@ def install() -> None:
         template = environment.template_class.from_code(environment, code, environment.make_globals(None), None)
         return TemplateExpression(template, undefined_to_none)
 
-    compiled.note_plugins_of(_jinja_bits.AnsibleCodeGenerator)
+    template_cache.track_plugins_of(_jinja_bits.AnsibleCodeGenerator)
     _Environment.compile, _Environment.compile_expression = cached_compile, cached_expression
 
 
 def _cached(environment: Any, kind: str, source: str, make: Callable[[], CodeType]) -> CodeType:
     context = _jinja_bits._TemplateCompileContext.current(optional=True)
-    settings = tuple(compiled.plain(getattr(environment, name)) for name in _jinja_bits._TEMPLATE_OVERRIDE_FIELD_NAMES)
-    key = (kind, compiled.plain(source), settings, bool(context and context.escape_backslashes))
-    if code := compiled.recall(environment, key):
+    settings = tuple(
+        template_cache.plain(getattr(environment, name)) for name in _jinja_bits._TEMPLATE_OVERRIDE_FIELD_NAMES
+    )
+    key = (kind, template_cache.plain(source), settings, bool(context and context.escape_backslashes))
+    if code := template_cache.get(environment, key):
         return code
     origin = Origin.get_tag(source)
-    return compiled.compile_and_keep(
-        environment, key, make, not (origin and origin.path) or this_run.is_content(origin.path)
+    return template_cache.compile_and_cache(
+        environment, key, make, not (origin and origin.path) or this_run.is_project_file(origin.path)
     )

@@ -1,9 +1,9 @@
-"""Passes plain results by Ansible's walkers.
+"""Skips Ansible's recursive passes over a result that is plain data.
 
 Why: each result is walked value by value in Python, several times: to scrub secrets, to drop internal keys, and to
 turn tagged types into plain ones. A Kubernetes object is large, is already plain, and holds none of those.
 
-Guard: any part that is not plain, and any result of a module that has a secret to scrub, takes the usual way.
+Guard: any part that is not plain, and any result of a module that has a secret to scrub, takes the normal path.
 """
 
 from typing import Any
@@ -13,7 +13,7 @@ from ansible.module_utils._internal import _datatag
 from ansible.utils import vars as variables
 from ansible.vars import clean
 
-from rolecall.engine.warm import plain
+from rolecall.engine.warm import plain_data
 
 
 def install() -> None:
@@ -26,8 +26,8 @@ def install() -> None:
     def transform_to_native_types(value: Any, *arguments: Any, **options: Any) -> Any:
         def walk(part: Any) -> Any:
             kind = type(part)
-            if (twin := plain.copy(part)) is not plain.NOT_PLAIN:
-                return twin
+            if (copied := plain_data.copy(part)) is not plain_data.NOT_PLAIN:
+                return copied
             if kind is _datatag._AnsibleTaggedStr:
                 return str.__str__(part)
             if kind in (dict, _datatag._AnsibleTaggedDict):
@@ -39,12 +39,12 @@ def install() -> None:
         return walk(value)
 
     def strip_internal_keys(dirty: Any, *arguments: Any, **options: Any) -> Any:
-        whole = type(dirty) in (dict, list) and plain.frozen(dirty)
+        whole = type(dirty) in (dict, list) and plain_data.marshalled(dirty)
         return dirty if whole and b"_ansible_" not in whole else strip(dirty, *arguments, **options)
 
     def scrub(value: Any, secrets: Any) -> Any:
-        twin = plain.NOT_PLAIN if secrets else plain.copy(value)
-        return remove_values(value, secrets) if twin is plain.NOT_PLAIN else twin
+        copied = plain_data.NOT_PLAIN if secrets else plain_data.copy(value)
+        return remove_values(value, secrets) if copied is plain_data.NOT_PLAIN else copied
 
     variables.transform_to_native_types = transform_to_native_types
     clean.strip_internal_keys = strip_internal_keys  # it recurses by this name

@@ -1,8 +1,8 @@
-"""Passes plain variables by the template engine.
+"""Skips the template engine for variables that are plain data.
 
 Why: when a template gives a list of pods, Ansible wraps, templates, audits and unwraps each value in it.
 
-Guard: only untagged values. Ansible renders no string that lacks its tag of trust, and audits only tags and markers.
+Guard: only untagged values. Ansible renders only strings that are tagged as trusted, and audits only tags and markers.
 """
 
 from collections.abc import Iterator
@@ -10,9 +10,9 @@ from typing import Any
 
 from ansible._internal._templating import _access, _engine, _jinja_bits, _lazy_containers
 
-from rolecall.engine.warm import plain
+from rolecall.engine.warm import plain_data
 
-_UNTAGGED = plain.SCALARS | {dict, list}
+_UNTAGGED = plain_data.SCALARS | {dict, list}
 
 
 def install() -> None:
@@ -31,8 +31,8 @@ def install() -> None:
             yield from finalize_dict(container, mode)
             return
         for key, held in list(dict.items(container)):
-            if type(key) is str and (twin := _untouched_copy(held)) is not plain.NOT_PLAIN:
-                yield key, twin
+            if type(key) is str and (copied := _untouched_copy(held)) is not plain_data.NOT_PLAIN:
+                yield key, copied
             else:
                 yield from finalize_dict({key: container[key]}, mode)
 
@@ -41,12 +41,12 @@ def install() -> None:
             yield from finalize_list(container, mode)
             return
         for index, held in enumerate(list.copy(container)):
-            twin = _untouched_copy(held)
-            yield from finalize_list([container[index]], mode) if twin is plain.NOT_PLAIN else (twin,)
+            copied = _untouched_copy(held)
+            yield from finalize_list([container[index]], mode) if copied is plain_data.NOT_PLAIN else (copied,)
 
     _access.AnsibleAccessContext.access, _engine.TemplateEngine.template = audit, render
     _jinja_bits._finalize_dict, _jinja_bits._finalize_list = items, elements
 
 
 def _untouched_copy(held: Any) -> Any:
-    return plain.copy(held.value) if type(held) is _lazy_containers._LazyValue else plain.NOT_PLAIN
+    return plain_data.copy(held.value) if type(held) is _lazy_containers._LazyValue else plain_data.NOT_PLAIN

@@ -11,7 +11,7 @@ from typing import Any
 from ansible._internal._datatag._tags import Origin, SourceWasEncrypted, TrustedAsTemplate
 from ansible.parsing import dataloader
 
-from rolecall.engine.warm import parsed_files, this_run
+from rolecall.engine.warm import parse_cache, this_run
 
 
 def install() -> None:
@@ -22,10 +22,10 @@ def install() -> None:
         if (
             not (origin and origin.path)
             or SourceWasEncrypted.is_tagged_on(data)
-            or not this_run.is_content(origin.path)
+            or not this_run.is_project_file(origin.path)
         ):
             return parse(data=data, file_name=file_name, **options)
         key = ("yaml", origin, str.__str__(data), TrustedAsTemplate.is_tagged_on(data), *options.items())
-        return parsed_files.recall_or_parse(key, lambda: parse(data=data, file_name=file_name, **options))
+        return parse_cache.get_or_parse(key, lambda: parse(data=data, file_name=file_name, **options))
 
     dataloader.from_yaml = cached

@@ -1,3 +1,3 @@
 ---
-# Our own modules under Operator SDK's names. A copy of operator_sdk.util on the collections path hides them.
+# rolecall's implementation of operator_sdk.util. A copy of that collection on the collections path takes precedence.
 requires_ansible: ">=2.18.0"

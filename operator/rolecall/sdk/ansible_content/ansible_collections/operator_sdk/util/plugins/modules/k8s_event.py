@@ -1,4 +1,4 @@
-"""Posts an Event. Under a name that exists, the same reason raises its count."""
+"""Creates an Event. If one with this name and reason exists, increments its count."""
 
 import contextlib
 import datetime
@@ -21,14 +21,14 @@ _OPTIONS = {
         "type": "dict",
         "options": dict.fromkeys(("apiVersion", "kind", "name", "namespace"), _REQUIRED),
     },
-    # Accepted, and without effect, as in Operator SDK.
+    # Accepted but ignored, as in Operator SDK.
     "state": {"choices": ["present", "absent"]},
     "merge_type": {"type": "list", "elements": "str"},
 }
 
 
-def subject(client: Any, named: dict[str, str] | None, namespace: str) -> dict[str, str]:
-    """With its UID, by which `kubectl describe` finds the Event."""
+def involved_object(client: Any, named: dict[str, str] | None, namespace: str) -> dict[str, str]:
+    """The object reference, with the UID that `kubectl describe` needs to find the Event."""
     if named:
         with contextlib.suppress(NotFoundError, ResourceNotFoundError):
             kind = client.resource(named["kind"], named["apiVersion"])
@@ -40,19 +40,22 @@ def subject(client: Any, named: dict[str, str] | None, namespace: str) -> dict[s
 def post(client: Any, params: dict[str, Any]) -> Any:
     events, now = client.resource("Event", "v1"), datetime.datetime.now(datetime.UTC)
     name = params["name"] + (f".{now:%Y%m%d%H%M%S%f}" if params["appendTimestamp"] else "")
-    place, time = {"name": name, "namespace": params["namespace"]}, f"{now:%Y-%m-%dT%H:%M:%SZ}"
+    identity, time = {"name": name, "namespace": params["namespace"]}, f"{now:%Y-%m-%dT%H:%M:%SZ}"
     event = {field: params[field] for field in ("reason", "message", "type", "source", "reportingComponent")}
-    event |= {"metadata": place, "involvedObject": subject(client, params["involvedObject"], params["namespace"])}
+    event |= {
+        "metadata": identity,
+        "involvedObject": involved_object(client, params["involvedObject"], params["namespace"]),
+    }
     event |= {"count": 1, "firstTimestamp": time, "lastTimestamp": time}
     try:
-        earlier = None if params["appendTimestamp"] else events.get(**place)
+        existing = None if params["appendTimestamp"] else events.get(**identity)
     except NotFoundError:
-        earlier = None
-    if not earlier:
+        existing = None
+    if not existing:
         return events.create(body=event, namespace=params["namespace"])
-    if earlier.reason == params["reason"]:
-        event |= {"count": (earlier.count or 1) + 1, "firstTimestamp": earlier.firstTimestamp}
-    return events.patch(body=event, content_type="application/merge-patch+json", **place)
+    if existing.reason == params["reason"]:
+        event |= {"count": (existing.count or 1) + 1, "firstTimestamp": existing.firstTimestamp}
+    return events.patch(body=event, content_type="application/merge-patch+json", **identity)
 
 
 def main() -> None:

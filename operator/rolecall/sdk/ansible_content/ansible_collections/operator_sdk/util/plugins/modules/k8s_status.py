@@ -40,8 +40,8 @@ def wanted_status(module: AnsibleK8SModule) -> Object:
     return status | ({"conditions": conditions} if conditions else {})
 
 
-def with_other_conditions(wanted: Object, stored: Object) -> Object:
-    """One that says nothing new keeps its time."""
+def merge_conditions(wanted: Object, stored: Object) -> Object:
+    """Merges the wanted conditions into the stored ones. An unchanged condition keeps its lastTransitionTime."""
     if not wanted.get("conditions"):
         return wanted
     by_type = {condition.get("type"): condition for condition in stored.get("conditions") or []}
@@ -52,27 +52,27 @@ def with_other_conditions(wanted: Object, stored: Object) -> Object:
     return wanted | {"conditions": list(by_type.values())}
 
 
-def is_there(wanted: Any, stored: Any, exact_lists: bool) -> bool:
+def is_contained(wanted: Any, stored: Any, exact_lists: bool) -> bool:
     if isinstance(wanted, dict) and isinstance(stored, dict):
-        return all(is_there(value, stored.get(name), exact_lists) for name, value in wanted.items())
+        return all(is_contained(value, stored.get(name), exact_lists) for name, value in wanted.items())
     if isinstance(wanted, list) and isinstance(stored, list) and not exact_lists:
         return all(item in stored for item in wanted)
     return bool(wanted == stored)
 
 
 def write(module: AnsibleK8SModule, resource: Any, wanted: Object) -> tuple[bool, Object]:
-    place = {"name": module.params["name"], "namespace": module.params["namespace"]}
-    current = resource.get(**place).to_dict()
+    identity = {"name": module.params["name"], "namespace": module.params["namespace"]}
+    current = resource.get(**identity).to_dict()
     stored, replace = current.get("status") or {}, module.params["replace"]
-    wanted = wanted if replace else with_other_conditions(wanted, stored)
-    if wanted == stored or (not replace and is_there(wanted, stored, module.params["replace_lists"])):
+    wanted = wanted if replace else merge_conditions(wanted, stored)
+    if wanted == stored or (not replace and is_contained(wanted, stored, module.params["replace_lists"])):
         return False, current
     if module.check_mode:
         return True, current
     if replace:
-        return True, resource.status.replace(body=current | {"status": wanted}, **place).to_dict()
+        return True, resource.status.replace(body=current | {"status": wanted}, **identity).to_dict()
     patch = {"metadata": {"resourceVersion": current["metadata"]["resourceVersion"]}, "status": wanted}
-    return True, resource.status.patch(body=patch, content_type="application/merge-patch+json", **place).to_dict()
+    return True, resource.status.patch(body=patch, content_type="application/merge-patch+json", **identity).to_dict()
 
 
 def main() -> None:

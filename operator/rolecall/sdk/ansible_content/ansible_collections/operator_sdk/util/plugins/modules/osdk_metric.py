@@ -29,7 +29,7 @@ def main() -> None:
     except urllib.error.HTTPError as error:
         module.fail_json(msg=error.read().decode(errors="replace"), status_code=error.code)
     except OSError as error:
-        module.fail_json(msg=f"No operator listens at {module.params['address']}: {error}")
+        module.fail_json(msg=f"Cannot reach the operator's metrics endpoint at {module.params['address']}: {error}")
     module.exit_json(changed=True)
 
 

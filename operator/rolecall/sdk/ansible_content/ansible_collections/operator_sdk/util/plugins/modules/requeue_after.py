@@ -1,4 +1,7 @@
-"""Ends the run, and asks for the next after `time`. The loop reads the result."""
+"""Ends the run, and requests the next one after `time`.
+
+The module only validates `time`. The rolecall_requeue callback ends the run, and the operator reads the result.
+"""
 
 import re
 

@@ -30,15 +30,15 @@ def refusal(project, files=None):
 )
 def test_an_old_kubernetes_core_is_refused_unless_it_is_for_the_old_core(project, home, version, watches, is_refused):
     folder = install(home, "kubernetes.core", version)
-    said = refusal(project, {"watches.yaml": watches})
+    message = refusal(project, {"watches.yaml": watches})
     assert (
-        said.startswith(f"Thing: kubernetes.core {version}, in {folder}, leaves `template:`")
+        message.startswith(f"Thing: kubernetes.core {version}, in {folder}, leaves `template:`")
         if is_refused
-        else not said
+        else not message
     )
 
 
-def test_the_copy_that_ansible_would_load_is_judged(project, home, monkeypatch):
+def test_the_copy_that_ansible_would_load_is_checked(project, home, monkeypatch):
     install(home, "kubernetes.core", "2.4.0")
     install(project / "fine", "kubernetes.core", "6.0.0")
     assert not refusal(project, {"ansible.cfg": "[defaults]\ncollections_path = fine:~/.ansible/collections"})
@@ -50,13 +50,13 @@ def test_the_copy_that_ansible_would_load_is_judged(project, home, monkeypatch):
     assert "kubernetes.core 2.4.0" in refusal(project)
 
 
-def test_nothing_can_come_before_a_copy_beside_the_playbook(project):
+def test_an_old_copy_beside_the_playbook_cannot_be_replaced(project):
     install(project / "playbooks/collections", "kubernetes.core", "2.4.0")
     assert not refusal(project, PLAYS)
     assert refusal(project, {"watches.yaml": OLD + watch(more="profile: native, playbook: playbooks/site.yml")})
 
 
-def test_the_old_name_is_refused_only_where_it_is_used(project, home):
+def test_an_old_community_kubernetes_is_refused_only_if_used(project, home):
     install(home, "community.kubernetes", "1.2.1")
     assert not refusal(project)
     assert "Use version 2.0.0 or newer" in refusal(project, {TASKS: "- {act: {}, collections: [community.kubernetes]}"})
@@ -65,20 +65,24 @@ def test_the_old_name_is_refused_only_where_it_is_used(project, home):
 @pytest.mark.parametrize(
     ("needs", "is_refused"), [(">=2.19.0", True), (">=2.18", False), (">=2.9,<2.12", False), ("?", False)]
 )
-def test_one_that_needs_a_newer_core_is_refused_only_where_it_is_used(project, home, needs, is_refused):
+def test_a_collection_that_needs_a_newer_core_is_refused_only_if_used(project, home, needs, is_refused):
     install(home, "my.things", needs=needs)
     install(
         home, "my.front", files={"meta/runtime.yml": "plugin_routing: {filter: {a: {redirect: my.things.version}}}"}
     )
     assert not refusal(project, {"watches.yaml": OLD + watch()})
-    said = refusal(project, {"roles/thing/templates/a.j2": "{{ 1 | my.front.a }}"})
-    assert said.startswith("Old: my.things 1.0.0") and "`ansibleCore: current`" in said if is_refused else not said
+    message = refusal(project, {"roles/thing/templates/a.j2": "{{ 1 | my.front.a }}"})
+    assert (
+        message.startswith("Old: my.things 1.0.0") and "`ansibleCore: current`" in message
+        if is_refused
+        else not message
+    )
 
 
 @pytest.mark.parametrize(
     ("pin", "is_refused"), [("2.4.0", True), (">=2.0.0,<5.3.0", True), ("==5.2.0", True), ("<6", False), ("*", False)]
 )
-def test_check_judges_the_pin_too(check, pin, is_refused):
+def test_check_refuses_an_incompatible_pinned_version(check, pin, is_refused):
     problems = check({"requirements.yml": f"collections:\n- {{name: kubernetes.core, version: '{pin}'}}"})
     assert [each.partition(" leaves")[0] for each in problems] == [
         f"requirements.yml:2: Thing: kubernetes.core {pin}"

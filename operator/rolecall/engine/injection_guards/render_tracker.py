@@ -1,4 +1,4 @@
-"""Notes which Jinja a template uses while it is rendered, for the text guard in for_2_18/."""
+"""Records which Jinja a template reads while it is rendered, for callbacks/rolecall_text_guard.py."""
 
 import types
 from collections.abc import Iterator
@@ -7,11 +7,15 @@ from typing import Any
 
 import jinja2
 
-from rolecall.engine import jinja_source, jinja_text, single_braces
+from rolecall.engine.injection_guards import jinja_ast, jinja_text, single_braces
 
 
 def _jinja_in(value: Any) -> Iterator[tuple[str, bool]]:
-    """Each text that holds Jinja, and whether that is the role's own. A key has no mark, so it must be from YAML."""
+    """Yields each string that contains Jinja, and whether it is trusted.
+
+    A value is trusted if it has no unsafe mark. Dict keys cannot be marked, so a key is trusted only if it is from
+    YAML.
+    """
     if isinstance(value, str):
         if jinja_text.OPENER.search(value):
             yield value, not hasattr(value, "__UNSAFE__")
@@ -26,15 +30,15 @@ def _jinja_in(value: Any) -> Iterator[tuple[str, bool]]:
 
 
 class _Variable:
-    """One that holds Jinja. Of `db` in `db.kind`, or of `vars` in `vars[name]`, only that item counts as used."""
+    """A list or dict that contains Jinja. For `db.kind` or `vars[name]`, only that one item counts as read."""
 
     def __init__(self, value: Any, jinja: set[tuple[str, bool]], depth: int) -> None:
-        self._jinja = jinja  # as it was read: a template can add to a list or a map
-        self._value = value  # kept, as are its items, so that no other object gets one of their ids
+        self._jinja = jinja  # a snapshot, because a template can add to a list or dict
+        self._value = value  # keeps it and its items alive, so that their ids are not reused
         self._depths = {id(value): depth}
         self._items: dict[int, Any] = {}
 
-    def used_by(self, container: Any, item: Any) -> set[tuple[str, bool]]:
+    def jinja_read_by(self, container: Any, item: Any) -> set[tuple[str, bool]]:
         depth = self._depths.get(id(container))
         if not depth or id(item) in self._items:
             return set()
@@ -48,7 +52,9 @@ class _Variable:
         return self._jinja.intersection(_jinja_in(item))
 
 
-class Rendering:
+class RenderTracker:
+    """Tracks one rendering of one template."""
+
     def __init__(self, source: str, environment: jinja2.Environment) -> None:
         source = source.partition("\n")[2] if source.startswith(jinja_text.HEADER) else source
         self._source, self._environment = source, environment
@@ -56,48 +62,48 @@ class Rendering:
         self._depths: dict[str, int] | None = None
         self._variables: dict[str, _Variable] = {}
         self._brace_variables: dict[str, str] = {}
-        self._used: set[tuple[str, bool]] = set()
+        self._read: set[tuple[str, bool]] = set()
         self._origins = jinja_text.Origins()
-        self._unparsed: list[str | Path] = [source]  # few templates make Jinja, so the rest waits until one has
+        self._unparsed: list[str | Path] = [source]  # parsed on demand, as few results contain Jinja
 
-    def note_file(self, path: str) -> None:
-        """One that the template includes, imports or extends."""
+    def record_file(self, path: str) -> None:
+        """Records a file that the template includes, imports or extends."""
         if path not in self._files:
             self._files.add(path)
             self._unparsed.append(Path(path))
 
-    def note_value(self, value: Any) -> None:
-        self._used.update(_jinja_in(value))
+    def record_value(self, value: Any) -> None:
+        self._read.update(_jinja_in(value))
 
-    def note_variable(self, name: str, value: Any, environment: jinja2.Environment) -> None:
-        """One that the template's own source names, which that environment parses."""
+    def record_variable(self, name: str, value: Any, environment: jinja2.Environment) -> None:
+        """Records a variable that the template's own source names. `environment` can parse that source."""
         self._environment = environment  # with the file's own delimiters
-        if hasattr(value, "ansible_pos") and single_braces.has_one(value):  # from the role's YAML
+        if hasattr(value, "ansible_pos") and single_braces.has_single_brace(value):  # from the role's YAML
             self._brace_variables[name] = value
         if not (jinja := set(_jinja_in(value))):
             return
         if self._depths is None:
-            self._depths = jinja_source.depths_of(self._source, environment)
+            self._depths = jinja_ast.access_depths(self._source, environment)
         if self._depths.get(name) and isinstance(value, dict | list):
-            self._variables[name] = _Variable(value, jinja, self._depths[name])  # a loop reads it in each turn
+            self._variables[name] = _Variable(value, jinja, self._depths[name])  # a loop reads it on each iteration
         else:
-            self._used |= jinja
+            self._read |= jinja
 
-    def noted(self, container: Any, item: Any) -> Any:
-        """The item, as the template is to get it."""
+    def record_item(self, container: Any, item: Any) -> Any:
+        """Records that the template reads `item` from `container`, and returns what the template should get."""
         if self._variables and type(item) is types.BuiltinMethodType and item.__qualname__ == "dict.get":
-            return lambda *arguments: self.noted(container, item(*arguments))
+            return lambda *arguments: self.record_item(container, item(*arguments))
         for variable in self._variables.values():
-            self._used |= variable.used_by(container, item)
+            self._read |= variable.jinja_read_by(container, item)
         return item
 
     def origins(self) -> jinja_text.Origins:
-        """As far as the template has come."""
+        """The origins of all the Jinja that the template has read so far."""
         while self._unparsed:
             source = self._unparsed.pop()
             source = source.read_text(errors="replace") if isinstance(source, Path) else source
-            written = jinja_source.written_in(source, self._environment, self._brace_variables)
-            self._origins.add_written(written.texts, written.replaces, written.replaces_in_a_block)
-        while self._used:
-            self._origins.add_used(*self._used.pop())
+            literals = jinja_ast.literals_in(source, self._environment, self._brace_variables)
+            self._origins.add_literals(literals.texts, literals.replaces, literals.replaces_in_a_block)
+        while self._read:
+            self._origins.add_value(*self._read.pop())
         return self._origins

@@ -1,6 +1,6 @@
-"""Ends a run on ansible-core 2.18 before the first task of a bundled role, or of a copy of one.
+"""Stops a run on ansible-core 2.18 before the first task of a bundled role, or of a copy of one.
 
-There a number from a template is text, so their arithmetic on slots and quorums would be wrong.
+On 2.18 a template returns numbers as strings, so the roles' arithmetic on slots and quorums would be wrong.
 """
 
 import os
@@ -19,8 +19,8 @@ class CallbackModule(CallbackBase):
     CALLBACK_NEEDS_ENABLED = False
 
     def v2_playbook_on_task_start(self, task: Any, is_conditional: bool) -> None:
-        about = task._role and task._role._metadata and task._role._metadata.galaxy_info
-        if isinstance(about, dict) and about.get("author") == _AUTHOR:
+        galaxy_info = task._role and task._role._metadata and task._role._metadata.galaxy_info
+        if isinstance(galaxy_info, dict) and galaxy_info.get("author") == _AUTHOR:
             self._display.error(
                 f"The role {task._role.get_name()} gives wrong results on ansible-core 2.18. "
                 "Add `ansibleCore: current` to the watch.",

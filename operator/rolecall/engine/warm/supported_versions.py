@@ -1,4 +1,7 @@
-"""Where the warm engine has been tested. It replaces parts of Ansible's private API, so elsewhere it stands aside."""
+"""The platforms and versions that the warm engine is tested on.
+
+It patches Ansible's private API, so anywhere else runs use stock Ansible.
+"""
 
 import sys
 
@@ -7,7 +10,7 @@ from rolecall.config.ansible_core import Core
 TESTED = ("2.18", "2.19", "2.21", "2.22")
 
 
-def obstacle(core: Core) -> str | None:
+def why_unsupported(core: Core) -> str | None:
     if sys.platform != "linux":
         return "it needs Linux"
     if core.name not in TESTED:

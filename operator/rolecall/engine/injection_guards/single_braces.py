@@ -1,6 +1,6 @@
-"""Rewrites `'{' ~ '{'` as `'{{'` in a template's syntax tree, so that the text guard sees that the role wrote it. Pure.
+"""Rewrites `'{' ~ '{'` as `'{{'` in a template's syntax tree, so that the text guard sees that the role wrote it.
 
-Both braces must be the role's. In `'{' ~ text`, the text could supply the second one and an expression after it.
+Both braces must come from the role. In `'{' ~ text`, untrusted text could supply the second brace and an expression.
 """
 
 import contextlib
@@ -10,17 +10,17 @@ from typing import Any
 from jinja2 import nodes
 from jinja2.visitor import NodeTransformer
 
-from rolecall.engine.jinja_text import OPENER
+from rolecall.engine.injection_guards.jinja_text import OPENER
 
 
-def has_one(value: Any) -> bool:
-    """Whether this is text with a `{` that opens no block."""
+def has_single_brace(value: Any) -> bool:
+    """Whether this is a string that contains `{` but no Jinja."""
     return isinstance(value, str) and "{" in value and not OPENER.search(value)
 
 
-def joined(tree: nodes.Template, variables: Mapping[str, str]) -> nodes.Node:
-    """`variables` are those of the role that have a single brace."""
-    is_needed = variables or any(has_one(node.value) for node in tree.find_all(nodes.Const))
+def join_braces(tree: nodes.Template, variables: Mapping[str, str]) -> nodes.Node:
+    """Returns the rewritten tree. `variables` are the role's variables whose value has a single brace."""
+    is_needed = variables or any(has_single_brace(node.value) for node in tree.find_all(nodes.Const))
     return _Joiner(variables).generic_visit(tree) if is_needed else tree
 
 
@@ -32,7 +32,7 @@ class _Joiner(NodeTransformer):
         match node := super().generic_visit(node):
             case nodes.Name(name=name, ctx="load") if name in self._variables:
                 return nodes.Const(self._variables[name], environment=node.environment)
-            case nodes.Assign(target=nodes.Name(name=name), node=nodes.Const(value=value)) if has_one(value):
+            case nodes.Assign(target=nodes.Name(name=name), node=nodes.Const(value=value)) if has_single_brace(value):
                 self._variables[name] = value
             case nodes.Output():
                 return nodes.Output(_merged(node.nodes))
@@ -42,9 +42,9 @@ class _Joiner(NodeTransformer):
 
 
 def _computed(node: nodes.Expr) -> nodes.Const | None:
-    """The value of an expression that makes Jinja of constants alone, such as `'{' * 2`."""
+    """Evaluates an expression that builds Jinja from constants alone, such as `'{' * 2`."""
     values = [each.value for each in node.find_all(nodes.Const)]
-    if any(map(has_one, values)) and not any(OPENER.search(str(value)) for value in values):
+    if any(map(has_single_brace, values)) and not any(OPENER.search(str(value)) for value in values):
         with contextlib.suppress(nodes.Impossible):
             if isinstance(value := node.as_const(), str) and OPENER.search(value):
                 return nodes.Const(value, environment=node.environment)
@@ -53,7 +53,9 @@ def _computed(node: nodes.Expr) -> nodes.Const | None:
 
 def _concatenated(node: nodes.Expr) -> nodes.Concat | None:
     match node:
-        case nodes.Add(left=left, right=right) if any(has_one(each.value) for each in node.find_all(nodes.Const)):
+        case nodes.Add(left=left, right=right) if any(
+            has_single_brace(each.value) for each in node.find_all(nodes.Const)
+        ):
             parts = [left, right]
         case nodes.Concat(nodes=parts):
             pass
@@ -65,7 +67,7 @@ def _concatenated(node: nodes.Expr) -> nodes.Concat | None:
 
 
 def _merged(parts: Iterable[nodes.Expr]) -> list[nodes.Expr]:
-    """Joins a text that ends in a brace to the text after it."""
+    """Joins each literal that ends in a brace to the literal after it."""
     merged: list[nodes.Expr] = []
     for whole in parts:
         for part in whole.nodes if isinstance(whole, nodes.Concat) else [whole]:

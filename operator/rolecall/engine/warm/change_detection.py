@@ -1,4 +1,7 @@
-"""Notices that code or settings which the server has loaded were edited. Roles and templates are read by each run."""
+"""Detects edits to the code and settings that the server has loaded, so that the server can restart.
+
+Roles and templates need no check, because each run reads them again.
+"""
 
 import sys
 import time
@@ -9,23 +12,25 @@ import ansible
 from ansible import constants
 from ansible.plugins import loader
 
-Stamp = tuple[int, int] | None
+FileVersion = tuple[int, int] | None
 
 
-class Stamps:
+class FileSnapshot:
+    """The ctime and inode of each loaded file."""
+
     def __init__(self, loading_began: int) -> None:
-        self._stamps: dict[Path, Stamp] = {}
-        for path in {*_settings(), *_loaded_code()}:
-            stamp = _stamp(path)
-            # A file saved while it was being loaded may have been read before or after.
-            self._stamps[path] = (0, 0) if stamp and loading_began <= stamp[0] <= time.time_ns() else stamp
+        self._versions: dict[Path, FileVersion] = {}
+        for path in {*_config_paths(), *_loaded_code()}:
+            version = _version_of(path)
+            # A file saved during loading may have been loaded in its old form, so treat it as changed.
+            self._versions[path] = (0, 0) if version and loading_began <= version[0] <= time.time_ns() else version
 
-    def outdated(self) -> bool:
-        return any(_stamp(path) != stamp for path, stamp in self._stamps.items())
+    def has_changed(self) -> bool:
+        return any(_version_of(path) != version for path, version in self._versions.items())
 
 
-def _settings() -> Iterator[Path]:
-    """The stamp of a folder changes when a file comes or goes. A path that does not exist yet is watched too."""
+def _config_paths() -> Iterator[Path]:
+    """Config files and plugin folders, even if missing. A folder's ctime changes when a file is added or removed."""
     yield from (Path("ansible.cfg"), Path(constants.CONFIG_FILE or "ansible.cfg"))
     for _, plugins in loader.get_all_plugin_loaders():
         for folder in (Path(name).expanduser() for name in plugins.config or ()):
@@ -36,6 +41,7 @@ def _settings() -> Iterator[Path]:
 
 
 def _loaded_code() -> Iterator[Path]:
+    """The files and package folders, at any depth, of loaded plugins that are not part of Ansible itself."""
     installed = str(Path(ansible.__file__).parents[1])
     for name, module in list(sys.modules.items()):
         if name.startswith("ansible.plugins."):
@@ -50,7 +56,7 @@ def _loaded_code() -> Iterator[Path]:
                 yield path.parent
 
 
-def _stamp(path: Path) -> Stamp:
+def _version_of(path: Path) -> FileVersion:
     try:
         found = path.stat()
     except OSError:

@@ -59,7 +59,7 @@ def test_a_watch_is_refused_until_its_core_is_installed(load, monkeypatch, tmp_p
     preflight.check(load(GOOD), tmp_path)
 
 
-def test_it_reads_as_operator_sdk_does(load, monkeypatch, caplog):
+def test_keys_and_environment_variables_are_read_as_in_operator_sdk(load, monkeypatch, caplog):
     monkeypatch.setenv("TEAM", "blue")
     extra = "  ManageStatus: no\n  Selector: {MatchLabels: {a: $TEAM}}\n  vars: {x: '${UNSET_HERE}'}\n  finalizer:\n  colour: red\n"
     (watch,) = load(GOOD + extra)

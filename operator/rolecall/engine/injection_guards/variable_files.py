@@ -1,7 +1,7 @@
-"""Keeps a resource's text from being evaluated on ansible-core 2.18, which evaluates all that is not marked unsafe.
+"""Writes a resource's variables for ansible-core 2.18, with every string that contains Jinja marked unsafe.
 
-Operator SDK's roles do not expect marked text, so only text that holds Jinja is marked. The guards in for_2_18/
-see to the rest.
+Other strings stay unmarked, because Operator SDK's roles do not expect marked text. The guards in callbacks/ deal with
+Jinja that appears later in the run.
 """
 
 import json
@@ -10,13 +10,13 @@ from typing import Any
 
 import yaml
 
-from rolecall.engine import jinja_text
+from rolecall.engine.injection_guards import jinja_text
 
-GUARDS = {"ROLECALL_GUARD_TEXT": "1"}  # in a run's environment
-ROLES_OWN_FILE = "vars.json"  # of the variables that may hold templates
-NARROWLY_MARKED = "_rolecall_narrowly_marked"  # names the variables that get narrow_mark.py's mark
+ENABLE_GUARDS = {"ROLECALL_GUARD_TEXT": "1"}  # environment variables for a run
+TRUSTED_VARS_FILE = "vars.json"  # holds the variables whose templates may be evaluated
+NON_SPREADING_VARS = "_rolecall_narrowly_marked"  # lists the variables for unsafe_mark.py
 _JSON_MARK = "__ansible_unsafe"
-_MISREAD_IN_JSON = {_JSON_MARK, "__ansible_vault"}
+_SPECIAL_JSON_KEYS = {_JSON_MARK, "__ansible_vault"}
 
 
 class _Unsafe(str):
@@ -31,15 +31,16 @@ _Dumper.add_representer(_Unsafe, lambda dumper, text: dumper.represent_scalar("!
 
 
 def files(variables: Mapping[str, Any], wholly_unsafe: Collection[str]) -> dict[str, str]:
-    """The text of each file of variables, by its name.
+    """Returns the content of each variables file, by file name.
 
-    JSON with sorted keys where it can be, as from Operator SDK, since 2.18 gives strings from YAML another type.
+    Variables go in JSON with sorted keys, as under Operator SDK, because 2.18 gives strings from YAML a different type.
+    Only a variable with a key that Ansible treats specially in JSON goes in YAML.
     """
-    variables = {name: value for name, value in variables.items() if name != NARROWLY_MARKED}
-    in_json: dict[str, Any] = {NARROWLY_MARKED: [*variables.keys() - wholly_unsafe]} if variables else {}
+    variables = {name: value for name, value in variables.items() if name != NON_SPREADING_VARS}
+    in_json: dict[str, Any] = {NON_SPREADING_VARS: [*variables.keys() - wholly_unsafe]} if variables else {}
     in_yaml = {}
     for name, value in variables.items():
-        if _MISREAD_IN_JSON.isdisjoint([name, *_keys(value)]):
+        if _SPECIAL_JSON_KEYS.isdisjoint([name, *_keys(value)]):
             in_json[name] = _marked(value, name in wholly_unsafe)
         else:
             in_yaml[_Unsafe(name)] = _wholly_marked(value)
@@ -58,7 +59,7 @@ def _marked(value: Any, all_text: bool) -> Any:
 
 
 def _wholly_marked(value: Any) -> Any:
-    """Its keys too, since the guards take any other string from YAML for the role's own."""
+    """Marks every string and every key, because the guards trust any unmarked string from YAML."""
     if isinstance(value, dict):
         return {_wholly_marked(key): _wholly_marked(item) for key, item in value.items()}
     if isinstance(value, list):

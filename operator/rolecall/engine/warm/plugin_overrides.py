@@ -1,4 +1,4 @@
-"""Lets a role's plugin take the place of a built-in one that the server has already loaded under that name."""
+"""Lets a role's plugin override a built-in plugin of the same name, even though the server has preloaded that."""
 
 import sys
 from typing import Any
@@ -10,7 +10,7 @@ from rolecall.engine.warm import api
 
 
 def allow() -> None:
-    """Call when all is loaded."""
+    """Patches Ansible's plugin loader. Call this after all preloading."""
     load = loader.PluginLoader._load_module_source
     preloaded = {name: module.__file__ for name, module in sys.modules.items() if name.startswith("ansible.plugins.")}
 

@@ -1,4 +1,4 @@
-"""YAML as nodes, which keep their lines, and keep `2.10` as it was typed."""
+"""Reads YAML as nodes. Unlike loaded data, nodes have line numbers, and keep `2.10` as it was typed."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -18,13 +18,13 @@ def read(file: Path) -> yaml.Node | None:
         safe_yaml.check(content)
         root: yaml.Node | None = yaml.compose(content, LOADER)
     except OSError as error:
-        raise UsageError(f"{shown(file)}: cannot be read: {error.strerror}.") from None
+        raise UsageError(f"{display_path(file)}: cannot be read: {error.strerror}.") from None
     except yaml.MarkedYAMLError as error:
         at = error.problem_mark.line + 1 if error.problem_mark else 1
-        said = ", ".join(filter(None, (error.context, error.problem)))
-        raise UsageError(f"{shown(file)}:{at}: not valid YAML: {said}.") from None
+        problem = ", ".join(filter(None, (error.context, error.problem)))
+        raise UsageError(f"{display_path(file)}:{at}: not valid YAML: {problem}.") from None
     except yaml.YAMLError:
-        raise UsageError(f"{shown(file)}: cannot be read; save it as UTF-8 text.") from None
+        raise UsageError(f"{display_path(file)}: cannot be read; save it as UTF-8 text.") from None
     return None if is_null(root) else root
 
 
@@ -37,14 +37,14 @@ def text(node: yaml.Node | None) -> str:
 
 
 def items(node: yaml.Node | None) -> list[yaml.Node]:
-    """Ansible takes a single value where it wants a list."""
+    """The items of a list. A single value counts as a list of one, as it does in Ansible."""
     if isinstance(node, yaml.SequenceNode):
         return list(node.value)
     return [node] if node and not is_null(node) else []
 
 
 def pairs(node: yaml.Node | None) -> Iterator[tuple[yaml.Node, yaml.Node]]:
-    """Those that `<<` merges in come first."""
+    """The keys and values of a mapping. Those merged in with `<<` come first."""
     for key, value in node.value if isinstance(node, yaml.MappingNode) else ():
         if key.tag == "tag:yaml.org,2002:merge":
             yield from (pair for merged in items(value) for pair in pairs(merged))
@@ -57,7 +57,7 @@ def fields(node: yaml.Node | None) -> dict[str, yaml.Node]:
 
 
 def scalars(node: yaml.Node | None) -> Iterator[yaml.Node]:
-    """The values that Ansible may take for templates."""
+    """All scalar values that Ansible may evaluate as templates."""
     if node is None or node.tag in ("!unsafe", "!vault"):
         return
     if isinstance(node, yaml.ScalarNode):
@@ -71,5 +71,5 @@ def line(node: yaml.Node) -> int:
     return int(node.start_mark.line) + 1
 
 
-def shown(file: Path) -> str:
+def display_path(file: Path) -> str:
     return str(file.relative_to(Path.cwd()) if file.is_relative_to(Path.cwd()) else file)

@@ -1,4 +1,4 @@
-"""Checks an overlay before it takes effect: the text of each changed file, and then that Ansible loads it."""
+"""Validates an overlay before it takes effect: first the text of each changed file, then that Ansible can load it."""
 
 import asyncio
 import contextlib
@@ -23,7 +23,7 @@ from rolecall.run import events, hooks, outcome
 Environments = Mapping[ansible_core.Core, Mapping[str, str]]
 
 _DEADLINE = 120.0
-_IMPORTER = """import importlib, sys
+_IMPORT_SCRIPT = """import importlib, sys
 for name in sys.argv[1:]:
     try:
         importlib.import_module("ansible_collections.rolecall.ops." + name[:-3].replace("/", "."))
@@ -39,65 +39,72 @@ async def check(
     changed: Mapping[str, Path],
     watches: Collection[Watch],
 ) -> None:
-    """Raises Mistake. None of the overlay's tasks runs."""
-    needs = await asyncio.to_thread(_proofread, layout, changed, watches)
+    """Raises Mistake if the overlay is invalid. None of the overlay's tasks is run."""
+    references = await asyncio.to_thread(_check_files, layout, changed, watches)
     await asyncio.to_thread(_check_collections, layout, changed, watches)
-    loaded = [
-        {"hosts": "!all", "gather_facts": False, "tasks": [task]} for task in _imports(layout, changed, watches, needs)
+    import_plays = [
+        {"hosts": "!all", "gather_facts": False, "tasks": [task]}
+        for task in _imports(layout, changed, watches, references)
     ]
-    asked = {"hosts": "localhost", "gather_facts": False, "tasks": [*_plugin_imports(changed), *_assertions(needs)]}
+    assertion_play = {
+        "hosts": "localhost",
+        "gather_facts": False,
+        "tasks": [*_plugin_imports(changed), *_assertions(references)],
+    }
     playbook = layout.project / ".check.yml"
-    playbook.write_text(json.dumps([*loaded, asked]))
+    playbook.write_text(json.dumps([*import_plays, assertion_play]))
     jobs = [
         Job(playbook=str(playbook), core=core, environment=environment, deadline=_DEADLINE)
         for core, environment in environments.items()
     ]
-    await _run_on_any(engine, layout, jobs)
+    await _run_on_any_core(engine, layout, jobs)
     if any(name.startswith("playbooks/") for name in changed):
-        moved = map(layout.moved, watches)
-        played = [(each.playbook, watch.core) for watch in moved for each in (watch, watch.finalizer) if each]
+        relocated = map(layout.relocated, watches)
+        played = [(each.playbook, watch.core) for watch in relocated for each in (watch, watch.finalizer) if each]
         for file, core in dict.fromkeys(pair for pair in played if pair[0]):
             job = Job(file, core=core, environment=environments[core], deadline=_DEADLINE, arguments=["--syntax-check"])
             await _run(engine, layout, job)
 
 
-def _proofread(layout: Layout, changed: Mapping[str, Path], watches: Collection[Watch]) -> syntax_check.Needs:
-    needs = syntax_check.Needs()
+def _check_files(layout: Layout, changed: Mapping[str, Path], watches: Collection[Watch]) -> syntax_check.References:
+    references = syntax_check.References()
     for name, file in changed.items():
         if name.partition("/")[0] not in trees.PARTS or "/" not in name:
             raise Mistake(f"{name}: an overlay has only the folders {', '.join(trees.PARTS)}.")
         if name.startswith("hooks/") and (problem := hooks.problem(name, watches)):
             raise Mistake(problem)
-        syntax_check.read(name, file.read_bytes(), needs)
+        syntax_check.read(name, file.read_bytes(), references)
     roles = [role for root in (layout.project, layout.collection) for role in root.glob("roles/*/")]
-    whole = {role.name for role in roles if any(role.glob("tasks/main.y*ml")) or (role / "meta").is_dir()}
+    complete_roles = {role.name for role in roles if any(role.glob("tasks/main.y*ml")) or (role / "meta").is_dir()}
     shared = {
         watch.collection for watch in watches if watch.collection and watch.collection.parts[-2:] != ("rolecall", "ops")
     }
-    theirs = {role.name for folder in shared - {bundle.ROOT} for role in folder.glob("roles/*/")}
+    collection_roles = {role.name for folder in shared - {bundle.ROOT} for role in folder.glob("roles/*/")}
     for name, role in _in_roles(changed):
-        if role.name in theirs and not (layout.original / "roles" / role.name).exists():
+        if role.name in collection_roles and not (layout.original / "roles" / role.name).exists():
             raise Mistake(
                 f"{name}: {role.name} is the role of a collection, which an overlay cannot change. Use a hook."
             )
-        if role.name not in whole:
-            close = "".join(f" Did you mean {each}?" for each in difflib.get_close_matches(role.name, whole, n=1))
+        if role.name not in complete_roles:
+            close = "".join(
+                f" Did you mean {each}?" for each in difflib.get_close_matches(role.name, complete_roles, n=1)
+            )
             raise Mistake(f"{name}: there is no role {role.name}, and a new one needs tasks/main.yml.{close}")
     role_of = dict(_in_roles(changed))
-    for name, included, line in needs.includes:
+    for name, included, line in references.includes:
         folders = [changed[name].parent, *([role_of[name] / "tasks", role_of[name]] if name in role_of else [])]
         if not any((folder / included).exists() for folder in folders):
             raise Mistake(f"{name}:{line}: there is no file {included}.")
-    return needs
+    return references
 
 
 def _check_collections(layout: Layout, changed: Mapping[str, Path], watches: Collection[Watch]) -> None:
-    """Ansible looks for a lookup, or for a filter that `map` is given, only when a run comes to it."""
+    """Looks for missing collections. Ansible resolves a lookup, or a filter given to `map`, only at run time."""
     names = {file: name for name, file in changed.items()}
     ours = {"rolecall.ops": installed.Collection("rolecall.ops", layout.collection)}
-    for watch in map(layout.moved, watches):
-        held = image.Image(image.shown(layout.original, image.playbooks_of(watch)) | ours)
-        if found := checking.first_lacking(layout.project, watch, held, names):
+    for watch in map(layout.relocated, watches):
+        contents = image.Image(image.visible(layout.original, image.playbooks_of(watch)) | ours)
+        if found := checking.first_missing(layout.project, watch, contents, names):
             use, fix = found
             raise Mistake(f"{names[use.file]}:{use.line}: {fix}")
 
@@ -109,10 +116,10 @@ def _in_roles(changed: Mapping[str, Path]) -> Iterator[tuple[str, Path]]:
 
 
 def _imports(
-    layout: Layout, changed: Mapping[str, Path], watches: Collection[Watch], needs: syntax_check.Needs
+    layout: Layout, changed: Mapping[str, Path], watches: Collection[Watch], references: syntax_check.References
 ) -> Iterator[Object]:
-    """One for each file, since Ansible reads a file that is included only when a run comes to it."""
-    wanted = dict.fromkeys(needs.roles)
+    """A static import of each changed file, because Ansible reads an included file only when a run reaches it."""
+    wanted = dict.fromkeys(references.roles)
     for name, role in _in_roles(changed):
         full_name = f"rolecall.ops.{role.name}" if role.is_relative_to(layout.collection) else str(role)
         inner = name.split("/", 2)[2]
@@ -120,15 +127,15 @@ def _imports(
         wanted[full_name, inner.removeprefix("tasks/") if has_tasks else "main"] = None
     for role_name, tasks in wanted:
         yield {"ansible.builtin.import_role": {"name": role_name} | ({"tasks_from": tasks} if tasks != "main" else {})}
-    for name, included, _ in needs.includes:
+    for name, included, _ in references.includes:
         if name.startswith("hooks/"):
             yield {"ansible.builtin.import_tasks": str(changed[name].parent / included)}
     for watch in watches:
         yield from ({"ansible.builtin.import_tasks": file} for file in hooks.of(watch, layout.project).values())
 
 
-def _assertions(needs: syntax_check.Needs) -> Iterator[Object]:
-    for word, named in (("filter", needs.filters), ("test", needs.tests)):
+def _assertions(references: syntax_check.References) -> Iterator[Object]:
+    for word, named in (("filter", references.filters), ("test", references.tests)):
         for name, place in named.items():
             condition = {
                 "that": f"'{name}' is {word}",
@@ -139,14 +146,14 @@ def _assertions(needs: syntax_check.Needs) -> Iterator[Object]:
 
 
 def _plugin_imports(changed: Mapping[str, Path]) -> Iterator[Object]:
-    """Ansible loads a plugin when it is first used, and only warns of a filter that it cannot load."""
+    """A task that imports each changed plugin. Ansible loads plugins lazily, and only warns about a broken filter."""
     names = [name for name in changed if name.startswith("plugins/") and name.endswith(".py")]
     if names:
-        yield {"ansible.builtin.command": {"argv": [sys.executable, "-P", "-c", _IMPORTER, *names]}}
+        yield {"ansible.builtin.command": {"argv": [sys.executable, "-P", "-c", _IMPORT_SCRIPT, *names]}}
 
 
-async def _run_on_any(engine: Engine, layout: Layout, jobs: Sequence[Job]) -> None:
-    """One core has to accept it. Which watches will include a file is not known before they run."""
+async def _run_on_any_core(engine: Engine, layout: Layout, jobs: Sequence[Job]) -> None:
+    """Passes if any ansible-core accepts the overlay, since we cannot know which watches will include a file."""
     for job in jobs[:-1]:
         with contextlib.suppress(Mistake):
             return await _run(engine, layout, job)
@@ -154,7 +161,7 @@ async def _run_on_any(engine: Engine, layout: Layout, jobs: Sequence[Job]) -> No
 
 
 async def _run(engine: Engine, layout: Layout, job: Job) -> None:
-    """A crash may be the machine's fault, so that alone gets a second try."""
+    """Raises Mistake if the job fails. A crash is retried once, because the overlay may not be its cause."""
     for _ in range(2):
         reader = events.EventReader([layout.project, layout.collection])
         exit_status = await engine.run(job, reader.read)
@@ -164,5 +171,5 @@ async def _run(engine: Engine, layout: Layout, job: Job) -> None:
         if failure.fault is not outcome.Fault.CRASH:
             break
     assert failure
-    said = failure.message.partition(" failed: ")[2] if failure.fault is outcome.Fault.TASK else failure.message
-    raise Mistake(said.rpartition("non-zero return code: ")[2][:1000])
+    message = failure.message.partition(" failed: ")[2] if failure.fault is outcome.Fault.TASK else failure.message
+    raise Mistake(message.rpartition("non-zero return code: ")[2][:1000])
