@@ -96,7 +96,7 @@ def test_the_stores_converge_after_each_round_and_lose_no_write_that_they_must_k
                 # Redis replicates asynchronously, so a crash may lose writes. They are only counted.
                 may_lose = store.KIND == "RedisCluster" and fault in CRASHES + NODE_FAULTS
                 assert not answer.get("topologyMismatch") and (may_lose or not answer["lost"]), line
-            # A key that is being moved is on no replica for a moment: see "Confirmed writes" in docs/internals/reliability.md.
+            # A key that is being moved is on no replica for a moment: see "Where WAIT 1 is not enough" in docs/internals/reliability.md.
             moving = fault in CRASHES + NODE_FAULTS and any("'shards'" in edit for edit in edits_made[both[1]])
             assert moving or not answers[1]["wait"]["lost"], answers[1]
             if time.monotonic() > end:

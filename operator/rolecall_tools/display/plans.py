@@ -52,7 +52,8 @@ def _pod_restarts(plan: Plan, stops_early: bool) -> Iterator[Text]:
         yield text(f"Pods: the next run deletes or evicts {_some(deleted)}.", "yellow")
     if plan.new_pod_templates:
         yield text(f"Pods: a restart is needed for the new pod template of {_some(plan.new_pod_templates)}.", "yellow")
-    if not (deleted or plan.new_pod_templates or stops_early):
+    only_creates = all(change["action"] == "create" for change in plan.report["objects"])
+    if not (deleted or plan.new_pod_templates or stops_early or only_creates):
         yield text("Pods: the next run evicts no pod and changes no pod template.")
 
 
@@ -69,8 +70,8 @@ def _objects(changes: Sequence[Object], full_diffs: bool) -> Iterator[Text]:
     if changes:
         yield heading("Objects")
     budget, hidden = MAX_DIFF_LINES, 0
+    listed: set[tuple[str, str]] = set()
     for change in changes:
-        yield text("  ") + state(change["action"]) + text(f" {change['object']}")
         lines = change["diff"].splitlines()[1:]  # the first is a hunk header
         if full_diffs:
             shown = lines
@@ -79,6 +80,10 @@ def _objects(changes: Sequence[Object], full_diffs: bool) -> Iterator[Text]:
         else:
             shown = lines[: min(budget, MAX_DIFF_LINES_PER_OBJECT)]
             budget -= len(shown)
+        entry = change["action"], change["object"]
+        if shown or entry not in listed:  # a second write to an object is listed only for its diff
+            yield text("  ") + state(change["action"]) + text(f" {change['object']}")
+            listed.add(entry)
         for line in shown:
             yield text("    ..." if line.startswith("@") else f"    {line}", _DIFF_STYLES.get(line[:1], ""))
         hidden += len(lines) - len(shown)

@@ -98,6 +98,11 @@ def test_the_diff_flag_prints_every_line():
     assert sum("key0" in line for line in lines) == 300 and not any("--diff" in line for line in lines)
 
 
+def test_a_new_workload_that_is_written_twice_is_listed_once_and_restarts_nothing():
+    lines = printed(plan_of(*(change("StatefulSet", "web", None, workload(image), "apps") for image in "ab")))
+    assert lines.count("  create StatefulSet ns/web") == 1 and not any(line.startswith("Pods:") for line in lines)
+
+
 def test_an_object_that_is_patched_twice_is_counted_once():
     plan = plan_of(*(change("ConfigMap", "c", data("a"), data(value)) for value in "bc"))
     assert printed(plan)[1] == "Objects: 0 to create, 1 to change, 0 to delete."
@@ -115,15 +120,11 @@ def test_an_object_that_is_patched_twice_is_counted_once():
             "the next run evicts no pod and changes no pod template",
         ),
         (
-            [change("StatefulSet", "web", None, workload("a"), "apps")],
-            "the next run evicts no pod and changes no pod template",
-        ),
-        (
             [change("Pod", f"p{number}", {}, None) for number in range(5)],
             "the next run deletes or evicts Pod ns/p0, Pod ns/p1, Pod ns/p2 and 2 more",
         ),
     ],
-    ids=["new image", "scaled", "created", "pods deleted"],
+    ids=["new image", "scaled", "pods deleted"],
 )
 def test_the_summary_says_whether_pods_restart(changes, expected):
     assert printed(plan_of(*changes))[2] == f"Pods: {expected}."
