@@ -16,8 +16,8 @@ app.command()(run.run)
 @app.command()
 def version() -> None:
     """Print the version."""
-    ours, ansible = importlib.metadata.version("rolecall"), ansible_core.sdk().version
-    typer.echo(f'ansible-operator version: "rolecall {ours}", ansible-core version: "{ansible}"')
+    rolecall_version, ansible = importlib.metadata.version("rolecall"), ansible_core.sdk().version
+    typer.echo(f'ansible-operator version: "rolecall {rolecall_version}", ansible-core version: "{ansible}"')
 
 
 if __name__ == "__main__":

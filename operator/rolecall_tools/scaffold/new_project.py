@@ -41,7 +41,13 @@ def additions(folder: Path, domain: str, name: str | None) -> Additions:
     )
     new.files["deploy/operator/runlog-crd.yaml"] = (bundle.ROOT / "deploy/runlog/crd.yaml").read_bytes()
     new.files["deploy/operator/keep-crds.yaml"] = crd_guard.FILE.read_bytes()
-    for file in sorted((bundle.ROOT / "molecule/_shared").glob("*.yml")):
+    shared_playbooks = sorted((bundle.ROOT / "molecule/_shared").glob("*.yml"))
+    if not shared_playbooks:
+        new.notes.append(
+            "The operator's image has no molecule/_shared, so this project's molecule scenarios will not run. "
+            "To get it, `pip install` rolecall on your machine and run `rolecall init` there."
+        )
+    for file in shared_playbooks:
         new.files[f"molecule/_shared/{file.name}"] = file.read_bytes()
     return new
 
