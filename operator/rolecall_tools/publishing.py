@@ -51,7 +51,7 @@ async def publish(client: Client, config_map: sources.ConfigMap, files: trees.Tr
         raise UsageError(f"The ConfigMap {config_map.name} is not an overlay, so it was not changed. Check its name.")
     if selector is not None:
         accepted = await client.get(config_map.accepted.key.path)
-        was_refused = sources.Verdict.of(accepted).problems.get("stable")
+        was_refused = sources.OverlayStatus.of(accepted).problems.get("stable")
         stable, _, _ = trees.split(sources.tree_in(accepted if was_refused else found))
         tree = trees.joined(stable, files, selector)
     manifest = config_map.holding(tree)
@@ -81,12 +81,12 @@ async def count_canaries(client: Client, config_map: sources.ConfigMap, selector
 
 async def wait_for_verdict(
     client: Client, config_map: sources.ConfigMap, tree: trees.Tree, seconds: float
-) -> sources.Verdict | None:
+) -> sources.OverlayStatus | None:
     """The operator's verdict on this overlay, or None after the timeout."""
     with contextlib.suppress(TimeoutError):
         async with asyncio.timeout(seconds):
             while (
-                verdict := sources.Verdict.of(await client.get(config_map.accepted.key.path))
+                verdict := sources.OverlayStatus.of(await client.get(config_map.accepted.key.path))
             ).seen != trees.revision(tree):
                 await asyncio.sleep(0.3)
             return verdict

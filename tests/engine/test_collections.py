@@ -9,7 +9,7 @@ from rolecall.config import ansible_core, watches_file
 from rolecall.loop import runtime
 from rolecall.loop.options import Options
 from rolecall.overlay.revision import Revision
-from rolecall.overlay.syntax_check import Mistake
+from rolecall.overlay.syntax_check import InvalidOverlay
 from rolecall.run.events import EventReader
 from rolecall.run.job import environment_for, job_for
 from tests.support.collections import install, watch, write
@@ -144,6 +144,6 @@ def test_an_overlay_is_refused_for_a_lookup_that_the_operator_lacks(tmp_path):
     )
     overlay = {"roles/thing/tasks/main.yml": b"- debug:\n    msg: \"{{ q('my.things.find') }}\""}
     with pytest.raises(
-        Mistake, match=r"main.yml:2: the lookup my.things.find needs the collection my.things, which the op"
+        InvalidOverlay, match=r"main.yml:2: the lookup my.things.find needs the collection my.things, which the op"
     ):
         run_each(tmp_path, warm=False, overlay=overlay)

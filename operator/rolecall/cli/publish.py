@@ -11,7 +11,7 @@ from rolecall.errors import UsageError
 
 if TYPE_CHECKING:
     from rolecall.kube.client import Client
-    from rolecall.overlay.sources import Verdict
+    from rolecall.overlay.sources import OverlayStatus
     from rolecall.overlay.trees import Tree
 
 
@@ -36,7 +36,7 @@ def publish(
     from rolecall.overlay import trees
     from rolecall_tools import publishing
 
-    async def work(client: "Client") -> "Verdict | None":
+    async def work(client: "Client") -> "OverlayStatus | None":
         if bool(folder) + withdraw + withdraw_canary != 1 or (selector is not None and not folder):
             raise UsageError("Give a folder, with or without --selector; or else --withdraw or --withdraw-canary.")
         seconds, files = common.duration("--timeout", timeout), _read_folder(folder, selector) if folder else {}

@@ -7,11 +7,11 @@ from rolecall.kube.objects import Object
 
 MAX_SPEC_BYTES = 512 * 2**10
 MAX_DEPTH = 64
-LARGEST_STATUS = 256 * 2**10
-LONGEST_OUTPUT = 2**20
+MAX_STATUS_SIZE = 256 * 2**10
+MAX_OUTPUT = 2**20
 
 
-def refusal(resource: Object) -> str | None:
+def violation(resource: Object) -> str | None:
     """Why the resource is too large or too deeply nested to run, or None."""
     for name, part in resource.items():
         if name != "metadata" and (path := _too_deep(part, MAX_DEPTH)) is not None:

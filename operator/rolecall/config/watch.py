@@ -11,7 +11,7 @@ from rolecall import bundle
 from rolecall.config import ansible_core as cores
 from rolecall.config import durations
 from rolecall.config.profile import BY_NAME, Profile
-from rolecall.config.role_text import RoleText
+from rolecall.config.role_scan import RoleScan
 from rolecall.kube import field_paths, selectors
 
 Duration = Annotated[float, pydantic.BeforeValidator(durations.parse)]
@@ -152,7 +152,7 @@ class Watch(KindName, Content):
     blacklist: list[KindName] = []
     finalizer: Finalizer | None = None
     _collection: Path | None = None
-    _role_text: RoleText = RoleText()
+    _role_scan: RoleScan = RoleScan()
 
     @pydantic.model_validator(mode="after")
     def _validate_content(self) -> Self:
@@ -162,7 +162,7 @@ class Watch(KindName, Content):
             raise ValueError("`overrideValues` is for a `chart`; give a role its `vars`")
         return self
 
-    def account_of(self, resource: dict[str, Any]) -> str | None:
+    def service_account_of(self, resource: dict[str, Any]) -> str | None:
         """The user name of the ServiceAccount that runs impersonate, if the watch has `serviceAccountField`.
 
         Raises ValueError if the resource does not name a valid one.
@@ -184,11 +184,11 @@ class Watch(KindName, Content):
         return self
 
     @property
-    def role_text(self) -> RoleText:
-        return self._role_text
+    def role_scan(self) -> RoleScan:
+        return self._role_scan
 
-    def with_role_text(self, text: RoleText) -> Self:
-        self._role_text = text
+    def with_role_scan(self, text: RoleScan) -> Self:
+        self._role_scan = text
         return self
 
     @property

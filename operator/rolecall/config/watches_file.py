@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 import pydantic
 
-from rolecall.config import content_paths, role_text, yaml_document
+from rolecall.config import content_paths, role_scan, yaml_document
 from rolecall.config.watch import Content, Section, Watch
 from rolecall.config.yaml_document import Location
 from rolecall.errors import UsageError
@@ -143,7 +143,7 @@ class _Loader:
         watch = self._resolve(watch, bases, location).model_copy(update={"finalizer": finalizer, "chart": chart})
         if not watch.profile.sdk_status or self.problems:
             return watch
-        return watch.with_role_text(role_text.of(Path(watch.playbook or watch.role), bases[0]))
+        return watch.with_role_scan(role_scan.of(Path(watch.playbook or watch.role), bases[0]))
 
     def _chart(self, chart: str, bases: list[Path], location: Location) -> str:
         found = next(

@@ -14,10 +14,10 @@ EventHandler = Callable[[Event], object]
 
 
 @dataclass
-class Intake:
+class DataUsage:
     """Estimates the operator memory, in bytes, taken by the data that one run has sent or fetched."""
 
-    largest_reply: int = 2**27
+    max_reply_bytes: int = 2**27
     total: int = 0
 
     def add(self, data: bytes) -> int:
@@ -42,7 +42,7 @@ class Job:
     deadline: float | None = None
     fast_modules: Sequence[str] = ()
     arguments: Sequence[str] = ()  # extra arguments for ansible-playbook
-    intake: Intake = field(default_factory=Intake)
+    data_usage: DataUsage = field(default_factory=DataUsage)
 
 
 @dataclass(frozen=True)

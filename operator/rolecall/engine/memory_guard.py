@@ -16,7 +16,7 @@ import psutil
 from kubernetes.utils import parse_quantity
 
 from rolecall.engine import supervisor
-from rolecall.engine.job import Intake
+from rolecall.engine.job import DataUsage
 from rolecall.errors import UsageError
 
 log = logging.getLogger(__name__)
@@ -54,7 +54,7 @@ class GuardedRun:
     """One run that the guard watches."""
 
     folder: Path
-    intake: Intake
+    data_usage: DataUsage
     stop: threading.Event
     operator_at_start: int = field(default_factory=lambda: psutil.Process().memory_info().rss)
     exceeded: str = ""  # why it was stopped
@@ -85,10 +85,10 @@ class Guard:
         self._thread.join()
 
     @contextlib.contextmanager
-    def guarding(self, folder: Path, intake: Intake, stop: threading.Event) -> Iterator[GuardedRun]:
+    def guarding(self, folder: Path, data_usage: DataUsage, stop: threading.Event) -> Iterator[GuardedRun]:
         # The supervisor sets this as a per-process rlimit, to catch allocations that are faster than a poll.
         (folder / supervisor.MEMORY_FILE).write_text(str(max(_MIN_PROCESS_LIMIT, int(self.limit * _KILL_AT))))
-        run = GuardedRun(folder, intake, stop)
+        run = GuardedRun(folder, data_usage, stop)
         self._runs.add(run)
         self._has_runs.set()
         try:
@@ -115,8 +115,8 @@ class Guard:
         trees = {run: _tree(children, pid) if (pid := run.supervisor_pid()) else [] for run in runs}
         all_pids = set(_tree(children, os.getpid())).union(*trees.values())
         files = {run: _size_of_files(run.folder) if self._files_use_memory else 0 for run in runs}
-        operator_growth = {run: min(run.intake.total, max(0, operator_rss - run.operator_at_start)) for run in runs}
-        largest = max(runs, key=lambda run: (operator_growth[run], run.intake.total), default=None)
+        operator_growth = {run: min(run.data_usage.total, max(0, operator_rss - run.operator_at_start)) for run in runs}
+        largest = max(runs, key=lambda run: (operator_growth[run], run.data_usage.total), default=None)
         if largest and operator_growth[largest] > max(self.limit * _MAX_OPERATOR_GROWTH, _MIN_SIZE_TO_KILL):
             self._stop(largest, trees[largest], operator_growth[largest])
         # RSS is fast to read, but counts shared pages once for each process. So it is only an upper bound.

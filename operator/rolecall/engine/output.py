@@ -9,7 +9,7 @@ import threading
 from typing import Any
 
 from rolecall.config import limits
-from rolecall.engine.job import Intake
+from rolecall.engine.job import DataUsage
 
 _EVENT_MARKER = "\x1b[K"  # ansible-runner prints this before and after each event's data
 _MAX_CHUNK = 4 * 2**20
@@ -21,8 +21,8 @@ _RESULT_LINE = re.compile(r"^(?:ok|changed|skipping|failed|fatal): \[", re.MULTI
 class OutputLimiter:
     """Sits between the process and ansible-runner's parser, and drops the middle of output that is too long."""
 
-    def __init__(self, intake: Intake, stop: threading.Event) -> None:
-        self._intake, self._stop = intake, stop
+    def __init__(self, data_usage: DataUsage, stop: threading.Event) -> None:
+        self._data_usage, self._stop = data_usage, stop
         self._pending, self._allowed = 0, _MAX_CHUNK
         self._tail = ""
         self.exceeded = ""
@@ -38,7 +38,7 @@ class OutputLimiter:
             finally:
                 child.logfile_read = parser
             if kept := self._kept(text):
-                self._intake.total += len(kept)
+                self._data_usage.total += len(kept)
                 parser.write(kept)
             return ""  # pexpect gets nothing to buffer, as no prompt is expected
 
@@ -51,11 +51,11 @@ class OutputLimiter:
         data = event.get("event_data") or {}
         if isinstance(data.get("res"), dict) and "censored" in data["res"]:
             event["stdout"] = _without_error_preamble(event.get("stdout") or "")
-        for holder, name, limit in ((event, "stdout", limits.LONGEST_OUTPUT), (data, "task", _MAX_TASK_NAME)):
+        for holder, name, limit in ((event, "stdout", limits.MAX_OUTPUT), (data, "task", _MAX_TASK_NAME)):
             if isinstance(holder.get(name), str) and len(holder[name]) > limit:
                 holder[name] = f"(more than {limit // 2**10} KiB of text is left out)"
         if isinstance(data.get("res"), dict):  # stock Ansible sends this in a file, so it is not counted yet
-            self._intake.add(str(data["res"]).encode(errors="replace"))
+            self._data_usage.add(str(data["res"]).encode(errors="replace"))
 
     def _kept(self, text: str) -> str:
         if self._pending > self._allowed:

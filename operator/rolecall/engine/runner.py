@@ -19,7 +19,7 @@ import ansible_runner
 from rolecall.config import ansible_config, ansible_core
 from rolecall.engine import memory_guard, supervisor, temp_folder
 from rolecall.engine.collection_view import View
-from rolecall.engine.job import EventHandler, ExitStatus, Fallback, Intake, Job
+from rolecall.engine.job import DataUsage, EventHandler, ExitStatus, Fallback, Job
 from rolecall.engine.output import OutputLimiter
 from rolecall.engine.warm import launcher, pool
 from rolecall.engine.workspace import Workspace
@@ -62,7 +62,7 @@ class Engine:
         self._servers = servers
         self._guard = guard
 
-    def expect(self, core: ansible_core.Core, environment: Mapping[str, str]) -> None:
+    def warm_up(self, core: ansible_core.Core, environment: Mapping[str, str]) -> None:
         """Starts the fork server for this core and environment now, so that the first job does not wait for it."""
         if self._servers:
             self._servers.warm_up(core, environment)
@@ -83,7 +83,7 @@ class Engine:
         if self._servers:
             self._servers.stop_servers(environment)
 
-    def forget(self, runner_folder: Path) -> None:
+    def remove_runner_folder(self, runner_folder: Path) -> None:
         """Removes the runner folder of a deleted resource."""
         self._workspace.runner_folders.remove(runner_folder)
 
@@ -103,11 +103,11 @@ class Engine:
             await aio.wait_ignoring_errors(work)
         return dataclasses.replace(work.result(), timed_out=timed_out)
 
-    def new_intake(self) -> Intake:
-        return Intake(largest_reply=self._guard.limit // _MAX_REPLY_DIVISOR)
+    def new_data_usage(self) -> DataUsage:
+        return DataUsage(max_reply_bytes=self._guard.limit // _MAX_REPLY_DIVISOR)
 
     def _run_blocking(self, job: Job, on_event: EventHandler, stop: threading.Event) -> ExitStatus:
-        output = OutputLimiter(job.intake, stop)
+        output = OutputLimiter(job.data_usage, stop)
 
         def forward_event(event: dict[str, Any]) -> bool:
             output.limit_event(event)
@@ -116,7 +116,7 @@ class Engine:
 
         with (
             tempfile.TemporaryDirectory(prefix="run-", dir=self._workspace.folder) as folder,
-            self._guard.guarding(Path(folder), job.intake, stop) as guarded,
+            self._guard.guarding(Path(folder), job.data_usage, stop) as guarded,
             self._workspace.prepared(job, Path(folder)) as invocation,
         ):
             config = self._workspace.configure(folder, invocation.environment, invocation.working_folder)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from rolecall.config.watch import Watch
-from rolecall.galaxy import core_files, fitness, image, plugins, requirements, yaml_nodes
+from rolecall.galaxy import compatibility, core_files, image, plugins, requirements, yaml_nodes
 from rolecall.galaxy.content import ContentScanner, Use
 
 
@@ -38,7 +38,7 @@ def check(watches_file: Path, watches: Collection[Watch]) -> CheckResult:
                 f"dependencies may differ. Run `ansible-galaxy install -r {wanted.file}`."
             )
     problems = [f"{yaml_nodes.display_path(use.file)}:{use.line}: {fix}" for use, fix in sorted(missing.items())]
-    incompatible = [*fitness.pin_problems(project, watches, wanted), *fitness.problems(project, watches)]
+    incompatible = [*compatibility.pin_problems(project, watches, wanted), *compatibility.problems(project, watches)]
     return CheckResult([*problems, *incompatible], list(dict.fromkeys(unchecked)))
 
 

@@ -80,7 +80,7 @@ class Executor:
         """Drops the state and the files that the runs of a deleted resource have left."""
         self._flapping.forget(key)
         if folder := runner_folder(watch, key.namespace, key.name):
-            self.engine.forget(folder)
+            self.engine.remove_runner_folder(folder)
         if self.options.keep_output:
             transcript.forget(key)
 
@@ -165,7 +165,7 @@ class Executor:
         recorder = Recorder(self.options.calls_file, owner.key) if self.options.calls_file else None
         if recorder:
             recorder.record_loop_calls(watch)
-        client = self.client.acting_as(account) if (account := watch.account_of(resource)) else self.client
+        client = self.client.acting_as(account) if (account := watch.service_account_of(resource)) else self.client
         return Session(
             client,
             owner,
@@ -175,7 +175,7 @@ class Executor:
             watch.writes,
             StatusMasks.of(watch, resource),
             recorder=recorder,
-            intake=self.engine.new_intake(),
+            data_usage=self.engine.new_data_usage(),
         )
 
     def _job(self, active: ActiveRevision, session: Session, resource: Object, kubeconfig: Object) -> Job:
@@ -189,7 +189,9 @@ class Executor:
             verbosity=self.options.verbosity,
             arguments=self.options.arguments,
         )
-        return dataclasses.replace(job, environment={**job.environment, **active.environment}, intake=session.intake)
+        return dataclasses.replace(
+            job, environment={**job.environment, **active.environment}, data_usage=session.data_usage
+        )
 
     def _log_fallbacks(
         self, fallbacks: Sequence[Fallback], key: Key, secrets: Secrets, roots: tuple[Path, ...]

@@ -6,11 +6,11 @@ from pathlib import Path
 from rolecall.config import ansible_core
 from rolecall.config.watch import Watch
 from rolecall.errors import UsageError
-from rolecall.galaxy import fitness
+from rolecall.galaxy import compatibility
 
 
 def check(watches: Sequence[Watch], project: Path) -> None:
-    if problems := [*_core_problems(watches), *fitness.problems(project, watches)]:
+    if problems := [*_core_problems(watches), *compatibility.problems(project, watches)]:
         raise UsageError("\n".join(problems))
 
 

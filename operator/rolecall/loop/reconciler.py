@@ -162,7 +162,7 @@ class Reconciler:
         if _manages_status(watch, key, resource):
 
             def change(old: Object) -> Object:
-                observes = not watch.role_text.observes_generation
+                observes = not watch.role_scan.observes_generation
                 return trim(
                     conditions.after_run(old, generation, outcome, verdict, watch.profile, writer.now(), observes)
                 )
@@ -204,14 +204,14 @@ def _manages_status(watch: Watch, key: Key, resource: Object) -> bool:
 
 def validate(watch: Watch, resource: Object) -> tuple[str | None, float | None]:
     """Returns why the role must not run on this resource, if there is a reason, and the period that it asks for."""
-    refusal, period = limits.refusal(resource), None
+    refusal, period = limits.violation(resource), None
     try:
         period = settings.period(watch, resource)
         field_paths.ignored_fields(resource)
     except ValueError as error:
         refusal = refusal or (None if resource["metadata"].get("deletionTimestamp") else str(error))
     try:
-        watch.account_of(resource)
+        watch.service_account_of(resource)
     except ValueError as error:
         refusal = str(error)
     return refusal, period

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from rolecall.config.watch import Watch
 from rolecall.engine import memory_guard, runner
-from rolecall.galaxy import viewing
+from rolecall.galaxy import visibility
 from rolecall.kube.client import Client
 from rolecall.kube.objects import Key
 from rolecall.loop.dependents.router import Router
@@ -26,10 +26,10 @@ async def start_engine(watches: Collection[Watch], options: Options) -> AsyncIte
     role_folders = [Path(content.role).parent for content in contents if content.role]
     threads = options.workers + options.spare_workers + 1
     memory_limit = memory_guard.find_limit(options.workers, options.as_sdk)
-    view = viewing.for_runs(options.project, watches)
+    view = visibility.for_runs(options.project, watches)
     async with runner.started(options.project, threads, options.warm, role_folders, memory_limit, view) as engine:
         for watch in watches:
-            engine.expect(watch.core, environment_for(watch))
+            engine.warm_up(watch.core, environment_for(watch))
         yield engine
 
 

@@ -17,7 +17,7 @@ from rolecall.kube.client import ApiError, Client
 from rolecall.kube.objects import Object
 from rolecall.overlay import sources, trees
 from rolecall.overlay.revision import ActiveRevision, Revision
-from rolecall.overlay.syntax_check import Mistake
+from rolecall.overlay.syntax_check import InvalidOverlay
 from rolecall.run import hooks
 
 log = logging.getLogger(__name__)
@@ -48,19 +48,19 @@ class OverlayManager:
         self._environments = {watch.core: environment_for(watch) for watch in watches}  # for validation
         self._active: dict[str, Revision] = {}
         self._version: object = _NOT_LOADED
-        self._saved: sources.Verdict | None = None
-        self.verdict = sources.Verdict()
+        self._saved: sources.OverlayStatus | None = None
+        self.status = sources.OverlayStatus()
 
     @property
     def has_canaries(self) -> bool:
-        return bool(self.verdict.selector)
+        return bool(self.status.selector)
 
     @contextlib.contextmanager
     def revision_for(self, watch: Watch, resource: Object) -> Iterator[ActiveRevision]:
         """Yields the revision, stable or canary, for one run, and keeps its files until the block ends."""
-        verdict = self.verdict
-        is_canary = verdict.selector and selectors.matches(
-            selectors.parse(verdict.selector), resource["metadata"].get("labels")
+        status = self.status
+        is_canary = status.selector and selectors.matches(
+            selectors.parse(status.selector), resource["metadata"].get("labels")
         )
         revision = self._active.get("canary" if is_canary else "stable")
         ran = (
@@ -69,14 +69,14 @@ class OverlayManager:
             else "the operator's own roles"
         )
         condition = {"status": "True", "reason": "Canary" if is_canary else "Published", "message": f"Ran {ran}."}
-        if verdict.problems:
-            message = f"Ran {ran}. {' '.join(verdict.problems.values())}"
+        if status.problems:
+            message = f"Ran {ran}. {' '.join(status.problems.values())}"
             condition = {"status": "False", "reason": "RevisionRefused", "message": message}
         if revision:
             with revision.activate(watch, condition) as active:
                 yield active
         else:
-            yield ActiveRevision(watch, self._project, condition=condition if verdict.problems else None)
+            yield ActiveRevision(watch, self._project, condition=condition if status.problems else None)
 
     async def start(self) -> None:
         """Loads the overlay. Wait for this before the first run, or that would run without the overlay."""
@@ -94,15 +94,15 @@ class OverlayManager:
                 if self._active:
                     return
                 await asyncio.sleep(_POLL_SECONDS)
-        if self._settings and not self._settings.saved_in and self.verdict.problems:
-            raise UsageError(f"--overlay: {' '.join(self.verdict.problems.values())}")
+        if self._settings and not self._settings.saved_in and self.status.problems:
+            raise UsageError(f"--overlay: {' '.join(self.status.problems.values())}")
 
     async def follow(self, on_change: Callable[[], None]) -> None:
         """Polls the source forever, and calls `on_change` when the active revisions or their problems change."""
         last = self._version
         while settings := self._settings:
             await asyncio.sleep(_POLL_SECONDS)
-            before = self.verdict
+            before = self.status
             try:
                 version = await settings.source.version(self._client)
                 # A folder may be half written, so it must look the same in two polls.
@@ -110,7 +110,7 @@ class OverlayManager:
                 last = version
                 if is_unchanged and version != self._version:
                     await self._load_source(settings, version)
-                    if dataclasses.replace(before, seen=self.verdict.seen) != self.verdict:
+                    if dataclasses.replace(before, seen=self.status.seen) != self.status:
                         on_change()
                 await self._save(settings)
             except (ApiError, OSError) as error:
@@ -119,8 +119,8 @@ class OverlayManager:
 
     async def _load_saved(self, settings: Settings) -> None:
         found = await self._client.get(settings.saved_in.key.path) if settings.saved_in else None
-        with contextlib.suppress(trees.Unreadable, Mistake, ValueError):
-            self._saved = sources.Verdict.of(found) if found else None
+        with contextlib.suppress(trees.Unreadable, InvalidOverlay, ValueError):
+            self._saved = sources.OverlayStatus.of(found) if found else None
             await self._activate(sources.tree_in(found), checked=True)
 
     async def _load_source(self, settings: Settings, version: object) -> None:
@@ -128,9 +128,9 @@ class OverlayManager:
             await self._activate(await settings.source.read(self._client), checked=False)
         except trees.Unreadable as error:
             problems = {"stable": f"The overlay {settings.source} is refused: {error}"}
-            self.verdict = dataclasses.replace(self.verdict, seen="", problems=problems)
+            self.status = dataclasses.replace(self.status, seen="", problems=problems)
         self._version = version
-        for problem in self.verdict.problems.values():
+        for problem in self.status.problems.values():
             log.warning("%s", problem)
 
     async def _activate(self, tree: trees.Tree, checked: bool) -> None:
@@ -145,21 +145,21 @@ class OverlayManager:
                         _check_selector(selector)
                     if files:
                         ready[slot] = await self._revision(files, checked, ready.values())
-                except Mistake as mistake:
-                    problems[slot] = f"Revision {trees.revision(files)} is refused: {mistake}"
+                except InvalidOverlay as error:
+                    problems[slot] = f"Revision {trees.revision(files)} is refused: {error}"
                 if slot in ready:
                     on_error.callback(ready[slot].release)
             on_error.pop_all()
         # A refused revision changes nothing. If it was meant to replace the canary, the canary stays too.
         kept = {*problems, *(["canary"] if problems and not canary else [])} & self._active.keys()
         ready |= {slot: self._active[slot].acquire() for slot in kept}
-        selector = self.verdict.selector if "canary" in kept else selector if "canary" in ready else ""
+        selector = self.status.selector if "canary" in kept else selector if "canary" in ready else ""
         old, self._active = self._active, ready
         names = {slot: revision.name for slot, revision in ready.items()}
         if names != {slot: revision.name for slot, revision in old.items()}:
             canaries = f", and {names['canary']} for {selector}" if "canary" in names else ""
             log.info("The roles are now %s%s", names.get("stable", "the operator's own"), canaries)
-        self.verdict = sources.Verdict(trees.revision(tree), selector=selector, problems=problems, **names)
+        self.status = sources.OverlayStatus(trees.revision(tree), selector=selector, problems=problems, **names)
         for revision in old.values():
             revision.release()
 
@@ -172,19 +172,19 @@ class OverlayManager:
 
     async def _save(self, settings: Settings) -> None:
         """Saves the active revisions for the next operator process, and the result for `rolecall publish` to read."""
-        verdict = self.verdict
-        if not settings.saved_in or verdict == self._saved or (not self._saved and not self._version):
+        status = self.status
+        if not settings.saved_in or status == self._saved or (not self._saved and not self._version):
             return
         files = {slot: revision.tree for slot, revision in self._active.items()}
-        tree = trees.joined(files.get("stable", {}), files.get("canary", {}), verdict.selector)
-        data = {"verdict.json": json.dumps(dataclasses.asdict(verdict), indent=1)}
+        tree = trees.joined(files.get("stable", {}), files.get("canary", {}), status.selector)
+        data = {"verdict.json": json.dumps(dataclasses.asdict(status), indent=1)}
         try:
             manifest = await asyncio.to_thread(settings.saved_in.holding, tree, data)
         except UsageError as error:
             log.warning("Cannot save the last valid overlay, so a restarted operator cannot fall back to it. %s", error)
             manifest = settings.saved_in.holding({}, data)
         await self._client.apply(settings.saved_in.key.path, manifest)
-        self._saved = verdict
+        self._saved = status
 
 
 def _check_selector(selector: str) -> None:
@@ -192,4 +192,4 @@ def _check_selector(selector: str) -> None:
         if not selectors.parse_strictly(selector):
             raise ValueError("say which resources get it first, such as ring=first")
     except ValueError as error:
-        raise Mistake(f"{trees.CANARY}{trees.SELECTOR}: {error}.") from None
+        raise InvalidOverlay(f"{trees.CANARY}{trees.SELECTOR}: {error}.") from None

@@ -14,7 +14,7 @@ from rolecall.engine.runner import Engine
 from rolecall.kube.objects import Object
 from rolecall.overlay import trees, validation
 from rolecall.overlay.layout import Layout
-from rolecall.overlay.syntax_check import Mistake
+from rolecall.overlay.syntax_check import InvalidOverlay
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,9 @@ class Revision:
             try:
                 changed = await asyncio.to_thread(self.layout.build, self.tree)
             except (IsADirectoryError, NotADirectoryError, FileExistsError) as error:
-                raise Mistake(f"{Path(error.filename).name} is a file in one place and a folder in another.") from None
+                raise InvalidOverlay(
+                    f"{Path(error.filename).name} is a file in one place and a folder in another."
+                ) from None
             if check_for is not None:
                 merged = {core: {**environment, **self.environment} for core, environment in environments.items()}
                 await validation.check(self._engine, merged, self.layout, changed, check_for)

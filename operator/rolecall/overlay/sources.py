@@ -78,7 +78,7 @@ Source = Folder | ConfigMap
 
 
 @dataclass(frozen=True)
-class Verdict:
+class OverlayStatus:
     """Which revisions of a source are active, and why any was refused. Stored as verdict.json."""
 
     seen: str = ""  # the revision of the whole source
@@ -88,7 +88,7 @@ class Verdict:
     problems: Mapping[str, str] = field(default_factory=dict)  # by "stable" and "canary"
 
     @classmethod
-    def of(cls, config_map: Object | None) -> "Verdict":
+    def of(cls, config_map: Object | None) -> "OverlayStatus":
         stored = json.loads((config_map or {}).get("data", {}).get("verdict.json", "{}"))
         return cls(**{name: stored[name] for name in cls.__dataclass_fields__ if name in stored})
 

@@ -15,7 +15,7 @@ _CONDITIONS = ("when", "changed_when", "failed_when", "until", "that")
 _INCLUDES = ("include_tasks", "ansible.builtin.include_tasks")
 
 
-class Mistake(Exception):
+class InvalidOverlay(Exception):
     """The overlay is invalid. The message says where and why."""
 
 
@@ -34,7 +34,7 @@ def is_yaml(name: str) -> bool:
 
 
 def read(name: str, content: bytes, references: References) -> None:
-    """Checks one file, and adds what it refers to to `references`. Raises Mistake."""
+    """Checks one file, and adds what it refers to to `references`. Raises InvalidOverlay."""
     folders = name.split("/")[:-1]
     if "files" in folders or "molecule" in folders or content.startswith((b"$ANSIBLE_VAULT", b"#jinja2:")):
         return
@@ -49,13 +49,13 @@ def read(name: str, content: bytes, references: References) -> None:
             if root and "meta" not in folders:
                 _check_strings(name, root, references, has_tasks=not {"vars", "defaults"} & {*folders})
     except SyntaxError as error:
-        raise Mistake(f"{name}:{error.lineno}: {error.msg}.") from None
+        raise InvalidOverlay(f"{name}:{error.lineno}: {error.msg}.") from None
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         invalid = "" if isinstance(error, safe_yaml.TooLarge) else "not valid YAML: "
-        raise Mistake(f"{name}:{line}: {invalid}{error.problem}.") from None
+        raise InvalidOverlay(f"{name}:{line}: {invalid}{error.problem}.") from None
     except (ValueError, yaml.YAMLError, RecursionError) as error:
-        raise Mistake(f"{name}: cannot be read; save it as UTF-8 text. {error}") from None
+        raise InvalidOverlay(f"{name}: cannot be read; save it as UTF-8 text. {error}") from None
 
 
 def _check_strings(name: str, root: yaml.Node, references: References, has_tasks: bool) -> None:
@@ -96,7 +96,7 @@ def _check_template(name: str, line: int, text: str, references: References) -> 
     try:
         tree = _JINJA.parse(text)
     except jinja2.TemplateSyntaxError as error:
-        raise Mistake(f"{name}:{line + error.lineno - 1}: not valid Jinja: {error.message}") from None
+        raise InvalidOverlay(f"{name}:{line + error.lineno - 1}: not valid Jinja: {error.message}") from None
     for kind, named in ((jinja2.nodes.Filter, references.filters), (jinja2.nodes.Test, references.tests)):
         for node in tree.find_all(kind):
             named.setdefault(node.name, f"{name}:{line + node.lineno - 1}")

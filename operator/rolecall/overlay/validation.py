@@ -17,7 +17,7 @@ from rolecall.galaxy import checking, image, installed
 from rolecall.kube.objects import Object
 from rolecall.overlay import syntax_check, trees
 from rolecall.overlay.layout import Layout
-from rolecall.overlay.syntax_check import Mistake
+from rolecall.overlay.syntax_check import InvalidOverlay
 from rolecall.run import events, hooks, outcome
 
 Environments = Mapping[ansible_core.Core, Mapping[str, str]]
@@ -39,7 +39,7 @@ async def check(
     changed: Mapping[str, Path],
     watches: Collection[Watch],
 ) -> None:
-    """Raises Mistake if the overlay is invalid. None of the overlay's tasks is run."""
+    """Raises InvalidOverlay if the overlay is invalid. None of the overlay's tasks is run."""
     references = await asyncio.to_thread(_check_files, layout, changed, watches)
     await asyncio.to_thread(_check_collections, layout, changed, watches)
     import_plays = [
@@ -70,9 +70,9 @@ def _check_files(layout: Layout, changed: Mapping[str, Path], watches: Collectio
     references = syntax_check.References()
     for name, file in changed.items():
         if name.partition("/")[0] not in trees.PARTS or "/" not in name:
-            raise Mistake(f"{name}: an overlay has only the folders {', '.join(trees.PARTS)}.")
+            raise InvalidOverlay(f"{name}: an overlay has only the folders {', '.join(trees.PARTS)}.")
         if name.startswith("hooks/") and (problem := hooks.problem(name, watches)):
-            raise Mistake(problem)
+            raise InvalidOverlay(problem)
         syntax_check.read(name, file.read_bytes(), references)
     roles = [role for root in (layout.project, layout.collection) for role in root.glob("roles/*/")]
     complete_roles = {role.name for role in roles if any(role.glob("tasks/main.y*ml")) or (role / "meta").is_dir()}
@@ -82,19 +82,19 @@ def _check_files(layout: Layout, changed: Mapping[str, Path], watches: Collectio
     collection_roles = {role.name for folder in shared - {bundle.ROOT} for role in folder.glob("roles/*/")}
     for name, role in _in_roles(changed):
         if role.name in collection_roles and not (layout.original / "roles" / role.name).exists():
-            raise Mistake(
+            raise InvalidOverlay(
                 f"{name}: {role.name} is the role of a collection, which an overlay cannot change. Use a hook."
             )
         if role.name not in complete_roles:
             close = "".join(
                 f" Did you mean {each}?" for each in difflib.get_close_matches(role.name, complete_roles, n=1)
             )
-            raise Mistake(f"{name}: there is no role {role.name}, and a new one needs tasks/main.yml.{close}")
+            raise InvalidOverlay(f"{name}: there is no role {role.name}, and a new one needs tasks/main.yml.{close}")
     role_of = dict(_in_roles(changed))
     for name, included, line in references.includes:
         folders = [changed[name].parent, *([role_of[name] / "tasks", role_of[name]] if name in role_of else [])]
         if not any((folder / included).exists() for folder in folders):
-            raise Mistake(f"{name}:{line}: there is no file {included}.")
+            raise InvalidOverlay(f"{name}:{line}: there is no file {included}.")
     return references
 
 
@@ -106,7 +106,7 @@ def _check_collections(layout: Layout, changed: Mapping[str, Path], watches: Col
         contents = image.Image(image.visible(layout.original, image.playbooks_of(watch)) | ours)
         if found := checking.first_missing(layout.project, watch, contents, names):
             use, fix = found
-            raise Mistake(f"{names[use.file]}:{use.line}: {fix}")
+            raise InvalidOverlay(f"{names[use.file]}:{use.line}: {fix}")
 
 
 def _in_roles(changed: Mapping[str, Path]) -> Iterator[tuple[str, Path]]:
@@ -155,13 +155,13 @@ def _plugin_imports(changed: Mapping[str, Path]) -> Iterator[Object]:
 async def _run_on_any_core(engine: Engine, layout: Layout, jobs: Sequence[Job]) -> None:
     """Passes if any ansible-core accepts the overlay, since we cannot know which watches will include a file."""
     for job in jobs[:-1]:
-        with contextlib.suppress(Mistake):
+        with contextlib.suppress(InvalidOverlay):
             return await _run(engine, layout, job)
     await _run(engine, layout, jobs[-1])
 
 
 async def _run(engine: Engine, layout: Layout, job: Job) -> None:
-    """Raises Mistake if the job fails. A crash is retried once, because the overlay may not be its cause."""
+    """Raises InvalidOverlay if the job fails. A crash is retried once, because the overlay may not be its cause."""
     for _ in range(2):
         reader = events.EventReader([layout.project, layout.collection])
         exit_status = await engine.run(job, reader.read)
@@ -172,4 +172,4 @@ async def _run(engine: Engine, layout: Layout, job: Job) -> None:
             break
     assert failure
     message = failure.message.partition(" failed: ")[2] if failure.fault is outcome.Fault.TASK else failure.message
-    raise Mistake(message.rpartition("non-zero return code: ")[2][:1000])
+    raise InvalidOverlay(message.rpartition("non-zero return code: ")[2][:1000])

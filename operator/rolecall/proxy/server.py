@@ -15,7 +15,7 @@ import multidict
 import yarl
 from aiohttp import web
 
-from rolecall.engine.job import Intake
+from rolecall.engine.job import DataUsage
 from rolecall.errors import UsageError
 from rolecall.kube.client import ApiError, Client
 from rolecall.kube.objects import Object
@@ -55,14 +55,14 @@ class Exchange:
     url: yarl.URL
     body: bytes
     call: Call | None  # None if it is not about stored objects, or its answer is a stream
-    intake: Intake
+    data_usage: DataUsage
 
     async def reply(self, body: bytes) -> Reply:
         async with self.send(body) as upstream:
             chunks, cost = [], 0
             async for chunk in upstream.content.iter_any():
                 chunks.append(chunk)
-                if (cost := cost + self.intake.add(chunk)) > self.intake.largest_reply:
+                if (cost := cost + self.data_usage.add(chunk)) > self.data_usage.max_reply_bytes:
                     raise ApiError(413, _TOO_LARGE.format(self.request.path))
             return Reply(upstream.status, _passed(upstream.headers), b"".join(chunks))
 
@@ -165,7 +165,7 @@ class Proxy:
     async def _admit(self, request: web.BaseRequest, headers: Mapping[str, str], session: Session) -> Exchange:
         """Raises ApiError for a write that this run may not make."""
         body = await request.clone(client_max_size=_LARGEST_REQUEST).read() if request.can_read_body else b""
-        if session.intake.add(body) > session.intake.largest_reply:
+        if session.data_usage.add(body) > session.data_usage.max_reply_bytes:
             raise ApiError(413, "This request has too many values for the operator's memory. Make the object smaller.")
         url, target = self._client.url(request.raw_path), calls.target(request.path)
         kind = await self._client.find_kind(target.group, target.version, target.plural) if target else None
@@ -190,7 +190,7 @@ class Proxy:
         call = (
             Call(request.method, kind, target, url.query, request.content_type) if stored and kind and target else None
         )
-        return Exchange(self._client, request, headers, url, body, call, session.intake)
+        return Exchange(self._client, request, headers, url, body, call, session.data_usage)
 
     async def _discover(self, exchange: Exchange, session: Session) -> web.Response:
         """Answers API discovery from a cache, since the client of every task repeats it."""

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 
 import yaml
 
-from rolecall.engine.job import Intake
+from rolecall.engine.job import DataUsage
 from rolecall.kube import deep_json, field_paths, manifests
 from rolecall.kube.client import APPLY_PATCH, MERGE_PATCH, ApiError, Client, encode
 from rolecall.kube.objects import Key, Kind, Object, annotations
@@ -40,7 +40,7 @@ class Session:
     status_masks: StatusMasks = field(default_factory=StatusMasks)
     dry_run: DryRun | None = None
     recorder: Recorder | None = None
-    intake: Intake = field(default_factory=Intake)
+    data_usage: DataUsage = field(default_factory=DataUsage)
     discovery_asked: set[tuple[str, str]] = field(default_factory=set)
     wrote: list[str] = field(default_factory=list)
     _seen: dict[tuple[Kind, str, str], Object | None] = field(default_factory=dict)

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from rolecall.config.role_text import FOR_PEOPLE
+from rolecall.config.role_scan import DISPLAY_ONLY_FIELDS
 from rolecall.config.watch import Watch
 from rolecall.kube.client import ApiError
 from rolecall.kube.objects import Key, Object
@@ -27,9 +27,11 @@ class StatusMasks:
 
     @classmethod
     def of(cls, watch: Watch, resource: Object) -> "StatusMasks":
-        status = writer.status_of(resource) if watch.profile.sdk_status and not watch.role_text.has_own_mask else {}
-        masked = [name for name, value in status.items() if name not in FOR_PEOPLE and WHOLE_MASK.search(str(value))]
-        return cls(watch.unmasked_status, watch.role_text.status_reads, masked)
+        status = writer.status_of(resource) if watch.profile.sdk_status and not watch.role_scan.has_own_mask else {}
+        masked = [
+            name for name, value in status.items() if name not in DISPLAY_ONLY_FIELDS and WHOLE_MASK.search(str(value))
+        ]
+        return cls(watch.unmasked_status, watch.role_scan.status_reads, masked)
 
     def as_asked(self, key: Key, given: Object, masked: Object) -> Object:
         """The status to write. Raises ApiError if the role's text shows that it reads a masked field back."""

@@ -9,7 +9,7 @@ from typing import Any
 from rolecall.config import limits
 from rolecall.engine import missing_plugins
 from rolecall.engine.job import Event, ExitStatus
-from rolecall.galaxy import advice
+from rolecall.galaxy import hints
 from rolecall.run.outcome import Failure, Fault, KubeEvent, Outcome, Report
 from rolecall.run.task_results import EVENT, QUOTED_SOURCE, TaskResults, failure_message, relative
 from rolecall.util import api_errors
@@ -66,18 +66,18 @@ class EventReader:
             case "error":
                 self._error = event.get("stdout", "")
             case "verbose" if self._task is None and (self._error or event.get("stdout", "").startswith(_ERRORS)):
-                if len(self._error) < limits.LONGEST_OUTPUT:  # before the play starts, errors come as bare lines
+                if len(self._error) < limits.MAX_OUTPUT:  # before the play starts, errors come as bare lines
                     self._error += event.get("stdout", "") + "\n"
             case "verbose" if plugin := missing_plugins.in_note(event.get("stdout", "")):
-                self._failed_task += f". {advice.for_missing(plugin)}"
+                self._failed_task += f". {hints.for_missing(plugin)}"
             case "verbose":
                 self._last_lines = [*self._last_lines[-_MOST_KEPT:], event.get("stdout", "")]
         return []
 
     def outcome(self, exit_status: ExitStatus, deadline: float | None) -> Outcome:
-        if (size := len(json.dumps(self._report.status))) > limits.LARGEST_STATUS:
+        if (size := len(json.dumps(self._report.status))) > limits.MAX_STATUS_SIZE:
             message = (
-                f"The role reported {size // 2**10} KiB of status, and the limit is {limits.LARGEST_STATUS // 2**10}. "
+                f"The role reported {size // 2**10} KiB of status, and the limit is {limits.MAX_STATUS_SIZE // 2**10}. "
                 "Make the role keep the bulk in a ConfigMap"
             )
             return Outcome(failure=Failure(Fault.CONTENT, message), changed=self._changed)
@@ -139,7 +139,7 @@ class EventReader:
         if self._counts and self._failed_task:
             return Failure(Fault.TASK, self._failed_task)
         if self._error and exit_status.exit_code < 128:
-            return Failure(Fault.CONTENT, advice.added_to(self._without_source(self._error)))
+            return Failure(Fault.CONTENT, hints.added_to(self._without_source(self._error)))
         last_lines = "".join(f"\n{line}" for line in self._last_lines if line.strip())
         return Failure(Fault.CRASH, f"Ansible ended with status {exit_status.exit_code}{during}{last_lines}")
 

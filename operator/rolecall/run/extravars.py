@@ -52,7 +52,7 @@ def from_resource(watch: Watch, resource: Object) -> dict[str, Any]:
 
 
 def _is_passed(name: str, watch: Watch) -> bool:
-    is_role_variable = name in watch.role_text.ansible_names and not _MEANT_FOR_ANSIBLE.fullmatch(name)
+    is_role_variable = name in watch.role_scan.ansible_names and not _MEANT_FOR_ANSIBLE.fullmatch(name)
     return is_role_variable or not _RESERVED.match(name)
 
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from rolecall.engine import missing_plugins
 from rolecall.engine.job import Event
-from rolecall.galaxy import advice
+from rolecall.galaxy import hints
 from rolecall.util import api_errors
 
 EVENT = "rolecall.ops.event"
@@ -69,7 +69,7 @@ class TaskResults:
                 self._end(self._entry(task, "failed")._replace(message=failure_message(result)))
             case "verbose" if self._ended and (plugin := missing_plugins.in_note(event.get("stdout", ""))):
                 failed = self._ended[-1]
-                self._ended[-1] = failed._replace(message=f"{failed.message}. {advice.for_missing(plugin)}")
+                self._ended[-1] = failed._replace(message=f"{failed.message}. {hints.for_missing(plugin)}")
             case "runner_on_ok":
                 has_changed = result.get("changed") or self._printed_changed
                 entry = self._entry(task, "changed" if has_changed else "ok")
@@ -113,4 +113,4 @@ def failure_message(result: Mapping[str, Any]) -> str:
     parts = (result.get("msg") or result.get("reason"), result.get("stderr") or result.get("module_stderr"))
     message = ": ".join(QUOTED_SOURCE.sub("", str(part)).strip().rstrip(".") for part in parts if part)
     message = message.replace(_UNSAFE_CONDITION, f"{_UNSAFE_CONDITION}: {_SAFE_CONDITION}")
-    return advice.added_to(api_errors.readable(_PREAMBLE.sub("", message))) or "it gave no message"
+    return hints.added_to(api_errors.readable(_PREAMBLE.sub("", message))) or "it gave no message"

@@ -22,14 +22,14 @@ class Transcript:
         text = (event.get("stdout") or "").replace("\r", "").strip("\n")
         if not text:
             return
-        if len(text) > limits.LONGEST_OUTPUT:  # not cut, since half of a secret would not be masked
+        if len(text) > limits.MAX_OUTPUT:  # not cut, since half of a secret would not be masked
             text = f"({len(text)} characters are left out)"
         action = (event.get("event_data") or {}).get("task_action") or ""
         is_debug = action.rpartition(".")[2] == "debug" and not event["event"].endswith("skipped")
         notable = event["event"] in _ALWAYS_OF_INTEREST or is_debug
         self._pieces.append((text, notable))
         self._length += len(text)
-        while self._length > limits.LONGEST_OUTPUT:
+        while self._length > limits.MAX_OUTPUT:
             self._length -= len(self._pieces.popleft()[0])
 
     def text(self, only_notable: bool = False) -> str:

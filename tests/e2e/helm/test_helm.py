@@ -84,7 +84,10 @@ def test_values_keep_their_types_yield_to_overrides_and_set_no_role_variable(ns,
     (tmp_path / "new.yaml").write_text(
         json.dumps(yaml.safe_load((EXAMPLE / "deploy/samples/bookstore.yaml").read_text()) | {"spec": spec})
     )
-    assert "-          value: The corner shop" in ns.rolecall("plan", "-f", tmp_path / "new.yaml", cwd=project).stdout
+    assert (
+        "-          value: The corner shop"
+        in ns.rolecall("plan", "--diff", "-f", tmp_path / "new.yaml", cwd=project).stdout
+    )
     ns.kubectl("apply", "-f", tmp_path / "new.yaml")
     ns.wait_for("bookstore/books")
     assert json.loads(helm(ns, "get", "values", "books", "-o", "json")) == spec | {"database": {"image": "redis:7.4.7"}}

@@ -69,7 +69,7 @@ def plan(store, tmp_path, **spec):
     (tmp_path / "new.yaml").write_text(json.dumps(resource(store.KIND, store.name, last["spec"] | spec)))
     kinds = "statefulsets,pods,persistentvolumeclaims,configmaps,secrets,services"
     before = store.uids(kinds), store.namespace.get(store.resource)["spec"]
-    shown = store.namespace.rolecall("plan", "-f", tmp_path / "new.yaml", cwd=tmp_path).stdout
+    shown = store.namespace.rolecall("plan", "--diff", "-f", tmp_path / "new.yaml", cwd=tmp_path).stdout
     print(shown)
     assert (store.uids(kinds), store.namespace.get(store.resource)["spec"]) == before
     return shown

@@ -19,7 +19,7 @@ def test_a_volume_is_made_kept_wiped_and_reclaimed(sandbox):
     assert sandbox.get("pod", "reader")["spec"]["nodeName"] == "node-2"
     assert sandbox.in_pod("reader", "cat /data/folder/file") == "kept"
 
-    assert "has no claim disk" in sandbox.run("volume", "wipe", "disk", "-n", "kube-system", status=1).stderr
+    assert "has no PVC disk" in sandbox.run("volume", "wipe", "disk", "-n", "kube-system", status=1).stderr
     sandbox.run("volume", "wipe", "disk")
     assert sandbox.in_pod("reader", "touch /data/new; ls -A /data") == "new"
 

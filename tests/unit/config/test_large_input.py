@@ -14,7 +14,7 @@ from plugins.filter.helm_release import helm_objects
 from plugins.filter.pod_size import pod_size_problems
 from plugins.plugin_utils.stack import components
 from rolecall.config import project, watches_file
-from rolecall.engine.job import Intake
+from rolecall.engine.job import DataUsage
 from rolecall.engine.output import OutputLimiter
 from rolecall.errors import UsageError
 from rolecall.kube import manifests
@@ -52,7 +52,7 @@ READERS = {
     "a chart's values": lambda file: charts._values(file.read_bytes()),
     "a role to wrap": lambda file: wrapping._read(file.parent, file.stem),
 }
-REFUSALS = (UsageError, ApiError, syntax_check.Mistake, components.Refused, safe_yaml.TooLarge)
+REFUSALS = (UsageError, ApiError, syntax_check.InvalidOverlay, components.Refused, safe_yaml.TooLarge)
 
 
 @pytest.mark.parametrize("text", TOO_LARGE.values(), ids=TOO_LARGE)
@@ -110,7 +110,7 @@ def limit_output(chunks):
     stop, seen, chunks = threading.Event(), [], list(chunks)
     child = types.SimpleNamespace(logfile_read=types.SimpleNamespace(write=seen.append))
     child.read_nonblocking = iter(chunks).__next__
-    OutputLimiter(Intake(), stop).attach(child)
+    OutputLimiter(DataUsage(), stop).attach(child)
     assert {child.read_nonblocking() for _ in chunks} == {""}
     return "".join(seen), stop.is_set()
 

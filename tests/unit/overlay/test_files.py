@@ -49,7 +49,7 @@ def test_every_bundled_file_passes():
     ],
 )
 def test_a_syntax_error_gives_the_line(name, text, message):
-    with pytest.raises(syntax_check.Mistake, match=name + message):
+    with pytest.raises(syntax_check.InvalidOverlay, match=name + message):
         syntax_check.read(name, text.encode(), syntax_check.References())
 
 

@@ -2,7 +2,7 @@ import base64
 
 import pytest
 
-from rolecall.config.role_text import RoleText
+from rolecall.config.role_scan import RoleScan
 from rolecall.config.watch import Watch
 from rolecall.kube.client import ApiError
 from rolecall.proxy.status_masks import StatusMasks
@@ -30,4 +30,4 @@ def test_other_asterisks_pass():
         StatusMasks.of(WATCH, MASKED).refuse_copy(b"/********* " + base64.b64encode(b"*" * 14), ["0 * * * *"]) is None
     )
     assert not StatusMasks.of(WATCH, {"status": {"message": "********"}}).masked_before
-    assert not StatusMasks.of(WATCH.with_role_text(RoleText(has_own_mask=True)), MASKED).masked_before
+    assert not StatusMasks.of(WATCH.with_role_scan(RoleScan(has_own_mask=True)), MASKED).masked_before

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from rolecall.config import ansible_core, role_text, watches_file
+from rolecall.config import ansible_core, role_scan, watches_file
 from rolecall.config.watch import Watch
 from rolecall.run import extravars
 
@@ -21,7 +21,7 @@ from rolecall.run import extravars
 def test_status_fields_read_by_a_neighbouring_role_are_found(tmp_path, text, reads):
     (tmp_path / "roles/included/tasks").mkdir(parents=True)
     (tmp_path / "roles/included/tasks/main.yml").write_text(text)
-    assert role_text.of(tmp_path / "roles/thing", tmp_path).status_reads == reads
+    assert role_scan.of(tmp_path / "roles/thing", tmp_path).status_reads == reads
 
 
 def test_a_spec_cannot_set_ansibles_own_variables():
@@ -30,7 +30,7 @@ def test_a_spec_cannot_set_ansibles_own_variables():
     files = [file for place in places for part in ("config/*.yml", "plugins/**/*.py") for file in place.glob(part)]
     names = {name for file in files for name in re.findall(r"name: (ansible_\w+)", file.read_text())}
     assert len(names) > 100
-    watch = Watch(version="v1", kind="A", role="a").with_role_text(role_text.RoleText(ansible_names=frozenset(names)))
+    watch = Watch(version="v1", kind="A", role="a").with_role_scan(role_scan.RoleScan(ansible_names=frozenset(names)))
     given = extravars.from_resource(watch, {"metadata": {"name": "one"}, "spec": dict.fromkeys(names, "x")})
     assert sorted(names & given.keys()) == []
 

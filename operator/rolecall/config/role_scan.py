@@ -12,22 +12,22 @@ from pathlib import Path
 from rolecall.util.mask import WHOLE_MASK
 
 _READ = re.compile(r"""\bstatus(?:['"]\])?(?: ?\| ?d(?:efault)?\(\{\}\)\))?(?:\.get\(['"]|\.|\[['"])(\w+)""")
-FOR_PEOPLE = {"conditions", "message"}
+DISPLAY_ONLY_FIELDS = {"conditions", "message"}
 
 
 @dataclass(frozen=True)
-class RoleText:
+class RoleScan:
     observes_generation: bool = False  # the roles would mistake our `observedGeneration` for their own
     status_reads: frozenset[str] = frozenset()  # the top-level status fields that the roles read
     ansible_names: frozenset[str] = frozenset()  # the `ansible_*` variables that the roles mention
     has_own_mask: bool = False  # the roles contain `********`, so one in status may be theirs
 
 
-def of(content: Path, project: Path) -> RoleText:
+def of(content: Path, project: Path) -> RoleScan:
     """Scans `content`, which is the path of a role or a playbook."""
     text = "\n".join(file.read_text(errors="replace") for file in _files(content, project) if os.access(file, os.R_OK))
-    reads, names = frozenset(_READ.findall(text)) - FOR_PEOPLE, frozenset(re.findall(r"\bansible_\w+", text))
-    return RoleText("observedGeneration" in text, reads, names, bool(WHOLE_MASK.search(text)))
+    reads, names = frozenset(_READ.findall(text)) - DISPLAY_ONLY_FIELDS, frozenset(re.findall(r"\bansible_\w+", text))
+    return RoleScan("observedGeneration" in text, reads, names, bool(WHOLE_MASK.search(text)))
 
 
 def _files(content: Path, project: Path) -> Iterator[Path]:

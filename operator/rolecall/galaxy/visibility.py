@@ -6,7 +6,7 @@ from pathlib import Path
 
 from rolecall.config.watch import Watch
 from rolecall.engine.collection_view import View
-from rolecall.galaxy import fitness, image
+from rolecall.galaxy import compatibility, image
 
 log = logging.getLogger(__name__)
 
@@ -14,7 +14,7 @@ log = logging.getLogger(__name__)
 def for_runs(project: Path, watches: Collection[Watch]) -> View:
     visible, preferred = image.visible(project), {}
     for core in dict.fromkeys(watch.core for watch in watches):
-        if bundled := fitness.replacement(project, watches, core):
+        if bundled := compatibility.replacement(project, watches, core):
             preferred[core] = {bundled.name: bundled.folder}
             kinds = ", ".join(watch.kind for watch in watches if watch.core == core)
             log.info(
