@@ -39,6 +39,7 @@ def etcd_health(members: list[Member], plan: Object, cr: Object, inputs: Object)
         namespace=cr["metadata"]["namespace"],
         version=inputs.get("version", cr["spec"]["version"]),
         last_backup=plain(inputs.get("last_backup")),
+        has_auth=bool(cr["spec"].get("auth", {}).get("enabled")),
     )
     # Formed means that clients have been admitted, which happens once the first member's bootstrap pod is replaced.
     formed = cr.get("status", {}).get("formed", False) or any(

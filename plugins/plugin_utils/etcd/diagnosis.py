@@ -17,6 +17,7 @@ class Context:
     namespace: str
     version: str  # that the members should run now
     last_backup: dict[str, str] | None  # the `name` and `time` of its latest completed EtcdBackup
+    has_auth: bool
 
     @property
     def kubectl(self) -> str:
@@ -164,14 +165,17 @@ def _recovery_advice(usable: list[Member], context: Context) -> str:
         "If you can, bring back the lost volumes: that loses no data.",
     ]
     sources = ["the backup"] if backup else []
-    if survivor:
+    saves = survivor and not context.has_auth  # a snapshot needs a login, and etcd accepts none without a quorum
+    if saves:
         advice.append(
             f"If not, save a survivor's data with `{context.kubectl} exec {survivor} -- etcdctl snapshot save "
             "/var/lib/etcd/survivor.db`."
         )
         sources.insert(0, f"that file (pvc.claimName: data-{survivor}, path: survivor.db)")
     source = " or of ".join(sources) or "any snapshot that you have"
-    advice.append(f"{'Then' if survivor else 'If not,'} create an EtcdRestore of {source}. Later writes are lost.")
+    advice.append(f"{'Then' if saves else 'If not,'} create an EtcdRestore of {source}. Later writes are lost.")
+    if usable and not saves:
+        advice.append(f"Give it keepOldVolumes: true, since the PVC data-{usable[0]['name']} may hold newer data.")
     return " ".join(advice)
 
 

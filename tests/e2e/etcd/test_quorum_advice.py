@@ -10,13 +10,26 @@ from tests.support.waiting import eventually
 pytestmark = pytest.mark.slow
 
 
-@pytest.mark.parametrize("auth", [False, True], ids=["open", "auth"])
-def test_the_survivors_data_is_saved_and_restored_as_the_message_says(create_etcd, auth):
-    store = create_etcd("locked" if auth else "open", auth={"enabled": auth})
-    _, *lost = store.ids()
+def lose_quorum(store):
+    survivor, *lost = store.ids()
     store.delete_pods(*lost, volumes=True, grace=0)
     eventually(lambda: "Too few volumes" in store.message("Stalled", reason="QuorumLost"))
-    message = store.message("Stalled", reason="QuorumLost")
+    return survivor, store.message("Stalled", reason="QuorumLost")
+
+
+def test_with_auth_no_snapshot_is_advised_since_no_login_works(create_etcd):
+    store = create_etcd("locked", auth={"enabled": True})
+    survivor, message = lose_quorum(store)
+    assert "snapshot save" not in message and f"keepOldVolumes: true, since the PVC data-{survivor}" in message
+    login = "--user=root:" + store.material("locked-auth")["password"]
+    save = ("exec", survivor, "--", "etcdctl", login, "snapshot", "save", "/var/lib/etcd/survivor.db")
+    assert "deadline exceeded" in store.namespace.kubectl(*save, check=False).stderr
+    store.remove()
+
+
+def test_the_survivors_data_is_saved_and_restored_as_the_message_says(create_etcd):
+    store = create_etcd("open")
+    _, message = lose_quorum(store)
     assert "There is no completed EtcdBackup" in message
 
     command = re.search(r"`kubectl (.*?)`", message)[1]
