@@ -1,6 +1,6 @@
 """manifest.json, which describes a backup.
 
-It is stored beside the data, and written last. See docs/operate/backups.md.
+It is stored beside the data, and written last. See docs/reference/backup-format.md.
 """
 
 import hashlib

@@ -1,6 +1,6 @@
 """Filters that read and update a store's record, and decide whether the store may start on the PVCs it finds.
 
-plugin_utils/records.py explains records, and docs/operate/backups.md lists what is in them.
+plugin_utils/records.py explains records, and docs/operate/restores.md lists what is in them.
 """
 
 from __future__ import annotations
