@@ -82,7 +82,7 @@ def as_data(plans: Sequence[Plan]) -> Object:
 
 
 def _plan(watch: Watch, edit: Change, others: Sequence[Change], outcome: Outcome, dry_run: DryRun) -> Plan:
-    verdict = conditions.evaluate(outcome, retries_exhausted=False)
+    verdict = conditions.evaluate(outcome, failed_too_long=False)
     steps: list[Object] = []
     for step in outcome.tasks:
         if step.result == "changed":

@@ -124,6 +124,7 @@ class Engine:
             launched = self._servers.launch(job, complete, folder, stop) if self._servers else None
             program = launcher.Program(sys.executable)
             program.fork, program.output = launched if isinstance(launched, launcher.Fork) else None, output
+            # This command is executed only if there is no fork. Otherwise ansible-runner is handed the running fork.
             config.command = [program, "-P", supervisor.__file__, folder, *_ANSIBLE_PLAYBOOK, *invocation.arguments]
             stopper = _Stopper(stop, Path(folder, supervisor.PID_FILE))
             try:

@@ -41,7 +41,7 @@ class Controller:
         self.active: dict[Key, asyncio.Task[None]] = {}
         self._started_at: dict[Key, float] = {}
         self._failures: Counter[Key] = Counter()  # in a row
-        self._own_changes: dict[Key, str] = {}
+        self._edit_causes: dict[Key, str] = {}
         self._known: set[Key] = set()
         self._dispatcher: asyncio.Task[None] | None = None
 
@@ -63,10 +63,10 @@ class Controller:
         """Queues a resource that has itself changed. The log gives this cause, even if it was queued for another."""
         self.queue.add(key, priority, cause)
         if priority is Priority.CHANGE:
-            self._own_changes.setdefault(key, cause)
+            self._edit_causes.setdefault(key, cause)
 
     def enqueue_related(self, key: Key, cause: str) -> None:
-        """Queues a resource because something else changed. One whose runs fail does not pass the healthy ones."""
+        """Queues a resource because something else changed. If its last run failed, it gets a retry's priority."""
         self.queue.add(key, Priority.RETRY if key in self._failures else Priority.CHANGE, cause)
 
     def enqueue_all(self, cause: str) -> None:
@@ -141,23 +141,23 @@ class Controller:
         watch, waited = self.watches[key.kind], started - item.since
         logs.enter_run(key)
         metrics.QUEUE_SECONDS.labels(item.priority.name.lower()).observe(waited)
-        own_change = self._own_changes.pop(key, None)
-        cause = own_change or item.cause
+        edit_cause = self._edit_causes.pop(key, None)
+        cause = edit_cause or item.cause
         self._known.add(key)
         log.debug("%s: starting, for %s", key, cause)
         result: results.Result
         try:
-            result = await reconcile(watch, key, cause, bool(own_change))
+            result = await reconcile(watch, key, cause, bool(edit_cause))
         except asyncio.CancelledError:
             log.debug("%s: the run was cancelled", key)
             raise
         except Exception as error:  # whatever it is, the other resources go on and this one is retried
             result = error
         del self._started_at[key]
-        requeued = self._set_timer(watch, key, result)
+        has_timer = self._set_timer(watch, key, result)
         if results.is_last(result):
             self._known.discard(key)
-        finished = results.Finished(key, watch, result, cause, waited, time.monotonic() - started, requeued)
+        finished = results.Finished(key, watch, result, cause, waited, time.monotonic() - started, has_timer)
         for listener in self.listeners:
             listener(finished)
 

@@ -207,4 +207,5 @@ class Executor:
                     else "The whole run"
                 )
                 level = logging.INFO if fallback.task else logging.WARNING
-                log.log(level, "%s: %s is left to stock Ansible, as %s. This is said once.", key, what, fallback.detail)
+                text = "%s: %s is left to stock Ansible, as %s. It works, but is slower. (Logged once.)"
+                log.log(level, text, key, what, fallback.detail)

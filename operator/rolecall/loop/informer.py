@@ -99,7 +99,10 @@ class Informer:
                         errors.append(error)
                     if error.status == 403 or not is_watched:  # one failed request does not end a working watch
                         where = namespace or "any namespace"
-                        self._warn(f"{kind.name} is not operated in {where} until it can be watched: {error}")
+                        self._warn(
+                            f"{kind.name} is not operated in {where}, since the operator cannot list and watch it. "
+                            f"Check its RBAC: {error}"
+                        )
                         continue
                 usable.append(namespace)
             if usable:

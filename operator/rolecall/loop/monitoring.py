@@ -58,7 +58,7 @@ def record(finished: results.Finished) -> None:
     metrics.RUN_SECONDS.labels(key.kind.name).observe(seconds)
     if finished.watch.profile.sdk_metrics:
         failed = results.has_failed(result)
-        controller_metrics.record(key.kind.full_name, failed, finished.requeued, finished.waited, seconds)
+        controller_metrics.record(key.kind.full_name, failed, finished.has_timer, finished.waited, seconds)
 
 
 def _update_resource_gauges(key: Key, result: results.Result) -> None:

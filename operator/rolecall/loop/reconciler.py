@@ -20,6 +20,7 @@ from rolecall.sdk import settings
 from rolecall.status import conditions, saved_status, writer
 from rolecall.status.run_log import Entry, RunLogs
 
+_NO_MARKER = "Cannot write the Secret that its finalizer needs. Check the operator's RBAC and the namespace's quota"
 _STALLED_AFTER = 600.0  # seconds of nothing but failures before a resource is Stalled
 
 
@@ -30,7 +31,7 @@ class Reconciler:
     run_logs: RunLogs
     _failing_since: dict[Key, tuple[tuple[str, int], float]] = field(default_factory=dict)
 
-    async def reconcile(self, watch: Watch, key: Key, cause: str, for_own_change: bool) -> Ran | Skipped:
+    async def reconcile(self, watch: Watch, key: Key, cause: str, was_edited: bool) -> Ran | Skipped:
         prepared = await self._prepare(watch, key)
         if isinstance(prepared, Skipped):
             self._failing_since.pop(key, None)
@@ -41,7 +42,7 @@ class Reconciler:
                 True, False, "Orphaned", "It is deleted with --cascade=orphan, so nothing is removed"
             )
             return Ran(Outcome(), verdict, finalized=True)
-        entry = self.run_logs.begin(key, resource, cause, for_own_change, watch.keep_runs)
+        entry = self.run_logs.begin(key, resource, cause, was_edited, watch.keep_runs)
         refusal, period = validate(watch, resource)
         if refusal:
             outcome = Outcome(failure=Failure(Fault.RESOURCE, refusal))
@@ -82,7 +83,7 @@ class Reconciler:
             try:
                 await orphaning.keep_marker(self.client, key, resource["metadata"]["uid"])
             except ApiError as error:
-                return resource, Failure(Fault.TASK, f"Cannot write the Secret that its finalizer needs: {error}")
+                return resource, Failure(Fault.TASK, f"{_NO_MARKER}: {error}")
         return await writer.set_finalizer(self.client, key, resource, finalizer.name, present=wanted), None
 
     async def _run(self, watch: Watch, key: Key, resource: Object, entry: Entry) -> Outcome:
@@ -155,7 +156,7 @@ class Reconciler:
         self, watch: Watch, entry: Entry, resource: Object, outcome: Outcome, trim: Callable[[Object], Object] = dict
     ) -> Ran:
         key, generation = entry.key, resource["metadata"].get("generation", 0)
-        verdict = conditions.evaluate(outcome, self._retries_exhausted(key, resource, outcome))
+        verdict = conditions.evaluate(outcome, self._has_failed_too_long(key, resource, outcome))
         await entry.finish(outcome, verdict)  # first, so that whoever sees the status can read the run
         before = conditions.condition(writer.status_of(resource), "Ready")
         has_changed = False
@@ -180,19 +181,19 @@ class Reconciler:
             await writer.post_event(self.client, key, resource["metadata"]["uid"], event)
         return Ran(outcome, verdict)
 
-    def _retries_exhausted(self, key: Key, resource: Object, outcome: Outcome) -> bool:
+    def _has_failed_too_long(self, key: Key, resource: Object, outcome: Outcome) -> bool:
         """Whether this generation has failed for so long that it counts as Stalled."""
         if not outcome.failure:
             self._failing_since.pop(key, None)
             return False
-        spec = (resource["metadata"]["uid"], resource["metadata"].get("generation", 0))
-        if key not in self._failing_since or self._failing_since[key][0] != spec:
-            self._failing_since[key] = (spec, time.monotonic())
+        version = (resource["metadata"]["uid"], resource["metadata"].get("generation", 0))
+        if key not in self._failing_since or self._failing_since[key][0] != version:
+            self._failing_since[key] = (version, time.monotonic())
         # A restart of the operator does not reset this: a generation that status shows as Stalled stays so.
         stalled = conditions.condition(writer.status_of(resource), "Stalled")
         found = (stalled.get("status"), stalled.get("reason"), stalled.get("observedGeneration"))
         return (
-            found == ("True", outcome.failure.fault, spec[1])
+            found == ("True", outcome.failure.fault, version[1])
             or time.monotonic() - self._failing_since[key][1] > _STALLED_AFTER
         )
 

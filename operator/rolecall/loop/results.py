@@ -38,7 +38,7 @@ class Finished:
     cause: str  # why it was queued, such as "an edit"
     waited: float  # seconds in the queue
     seconds: float
-    requeued: bool  # a timer is set for the next run
+    has_timer: bool  # a timer is set for the next run
 
 
 def has_failed(result: Result) -> bool:

@@ -15,6 +15,7 @@ from rolecall.proxy.ownership import CREATED_FOR, Owner
 from rolecall.run.outcome import NAME_TAKEN, Conflict
 
 TryWrite = Callable[[bytes], Awaitable[Object | None]]  # a dry run: the resulting object, or None if it is refused
+_RENAME_OR_DELETE = "Use another name. Delete that object only if nothing needs it."
 _LABELLING = (("metadata", "labels"), ("metadata", "annotations"))
 
 
@@ -61,7 +62,7 @@ class ConflictGuard:
         kind, _, name = creator.partition("/")
         is_signed = subject == f"{call.kind.name}/{call.target.name}"
         whose = f"belongs to {kind.partition('.')[0]} {name}" if is_signed else "was not created for this resource"
-        message = f"{call.subject} {whose}, so it is left as it is. Use another name, or delete it."
+        message = f"{call.subject} {whose}, so it is left as it is. {_RENAME_OR_DELETE}"
         self.conflicts.append(Conflict(NAME_TAKEN, message))
         raise ApiError(403, message)
 
@@ -145,16 +146,20 @@ class ConflictGuard:
         if not (self._history and self._history.gives_up(wanted, path, f"The field {label}")):
             return False
         party = self._detector.other_writer(live, path, call.manager)
+        key, entry = self._owner.key, f"{call.kind.name}/{call.target.name}:{field_paths.text(path)}"
+        scope = f" -n {key.namespace}" if key.namespace else ""
+        # The next operator process finds the field by the first words of this message, so they must not change.
         message = (
-            f"The field {label} also set by {party}, so it is no longer put back. To leave it to them, annotate this "
-            f"resource with {field_paths.LEAVE}={call.kind.name}/{call.target.name}:{field_paths.text(path)}. "
-            f"Or stop them, and give {RECONCILE} a new value."
+            f"The field {label} also set by {party}, so the operator has stopped resetting it. To accept that, "
+            f"annotate this resource with {field_paths.LEAVE}={entry}. To take the field back, stop that controller "
+            f"and run `kubectl{scope} annotate --overwrite {key.kind.with_group.lower()}/{key.name} "
+            f"{RECONCILE}=$(date +%s)`."
         )
         self.conflicts.append(Conflict("Fight", message))
         return True
 
     def _refuse(self, call: Call, controller: str) -> None:
-        message = f"{call.subject} belongs to {controller}, and is not taken over. Delete it, or use another name."
+        message = f"{call.subject} belongs to {controller}, so it is left as it is. {_RENAME_OR_DELETE}"
         self.conflicts.append(Conflict("OwnedByAnother", message))
         raise ApiError(403, message)
 

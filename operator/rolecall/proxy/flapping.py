@@ -114,7 +114,7 @@ class FlapDetector:
         entries = field_paths.managers(live["metadata"], path)
         others = [entry for entry in entries if entry.get("manager") != our_manager] or entries
         if not others:
-            return "a party that removes it"
+            return "an unknown controller, which removes it"
         last = max(others, key=lambda entry: entry.get("time") or "")
         how = ", which scales it" if last.get("subresource") == "scale" else ""
         return f"the field manager {last.get('manager')}{how}"

@@ -18,6 +18,7 @@ _REPORT = "rolecall.ops.report"
 _REQUEUE = "operator_sdk.util.requeue_after"
 _FAIL = ("ansible.builtin.fail", "fail")
 _ERRORS = ("[ERROR]: ", "ERROR! ")  # from ansible-core 2.19 on, and in 2.18
+_CRASH_FIX = "The run is retried. If this repeats, check the operator's log and memory limit"
 _DEADLINE_FIX = "Find what the task waits for, or raise runDeadline in watches.yaml"
 _MOST_KEPT, _MOST_CHANGES = 20, 1000
 
@@ -141,7 +142,8 @@ class EventReader:
         if self._error and exit_status.exit_code < 128:
             return Failure(Fault.CONTENT, hints.added_to(self._without_source(self._error)))
         last_lines = "".join(f"\n{line}" for line in self._last_lines if line.strip())
-        return Failure(Fault.CRASH, f"Ansible ended with status {exit_status.exit_code}{during}{last_lines}")
+        message = f"Ansible crashed or was killed{during}, with exit code {exit_status.exit_code}. {_CRASH_FIX}"
+        return Failure(Fault.CRASH, message + last_lines)
 
     def _name(self, task: Mapping[str, Any]) -> str:
         place = relative(task.get("task_path") or "", self._roots)

@@ -98,7 +98,7 @@ class Outcome:
     failure: Failure | None = None
     changed: Sequence[str] = ()  # names of tasks
     counts: Mapping[str, Any] = field(default_factory=dict)  # Operator SDK's ansibleResult
-    requeued: bool = False  # by Operator SDK's requeue_after, which leaves the run unfinished
+    requeued: bool = False  # the run was ended early by Operator SDK's requeue_after
     tasks: Sequence[TaskResult] = ()
     wrote: Sequence[str] = ()  # the writes that the proxy saw: objects and field names, never values
     conflicts: Sequence[Conflict] = ()

@@ -31,13 +31,13 @@ def register(kind: KindName, limit: int, active: Callable[[], int], waiting: Cal
     _DEPTH.labels(name, name).set_function(waiting)
 
 
-def record(kind: KindName, failed: bool, requeued: bool, waited: float, seconds: float) -> None:
+def record(kind: KindName, failed: bool, has_timer: bool, waited: float, seconds: float) -> None:
     name, gvk = _controller(kind), "{}/{}, Kind={}".format(*kind)
     _RESULTS.labels(gvk, "failed" if failed else "succeeded").inc()
-    _TOTAL.labels(name, "error" if failed else "requeue_after" if requeued else "success").inc()
+    _TOTAL.labels(name, "error" if failed else "requeue_after" if has_timer else "success").inc()
     _ERRORS.labels(name).inc(failed)
     _ADDS.labels(name, name).inc()
-    _RETRIES.labels(name, name).inc(failed or requeued)
+    _RETRIES.labels(name, name).inc(failed or has_timer)
     _WAIT.labels(name, name).observe(waited)
     for histogram in (_RUN_SECONDS.labels(gvk), _SECONDS.labels(name), _WORK.labels(name, name)):
         histogram.observe(seconds)

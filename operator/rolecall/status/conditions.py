@@ -28,21 +28,23 @@ class Verdict:
     message: str
 
 
-def evaluate(outcome: Outcome, retries_exhausted: bool) -> Verdict:
+def evaluate(outcome: Outcome, failed_too_long: bool) -> Verdict:
     """Decides between Ready, Reconciling and Stalled.
 
-    Stalled fails a Helm or Flux rollout, so a failure that a retry may cure is Stalled only once `retries_exhausted`.
+    Stalled fails a Helm or Flux rollout, so a failure that a retry may cure is Stalled only if it `failed_too_long`.
     """
     report, failure = outcome.report, outcome.failure
     if report.stalled:
         return Verdict(False, True, report.reason or "Stalled", report.message or "The role needs a person to act")
-    # A Fight stalls a run that succeeded. A refused takeover stalls only a run that failed: a role may rescue it.
-    if conflicts := [each for each in outcome.conflicts if (each.reason == "Fight") != bool(failure)]:
+    fights = [each for each in outcome.conflicts if each.reason == "Fight"]  # over a field; the write went through
+    refused_writes = [each for each in outcome.conflicts if each.reason != "Fight"]
+    # A refused write does not stall a run that succeeded, since the role has then rescued it.
+    if conflicts := refused_writes if failure else fights:
         reason, message = conflicts[0]
         return Verdict(False, True, reason if reason == NAME_TAKEN else "Conflict", message)
     if failure:
         is_permanent = failure.fault in (Fault.CONTENT, Fault.DEADLINE, Fault.MEMORY, Fault.RESOURCE)
-        return Verdict(False, is_permanent or retries_exhausted, failure.fault.value, failure.message)
+        return Verdict(False, is_permanent or failed_too_long, failure.fault.value, failure.message)
     if report.ready:
         return Verdict(True, False, report.reason or "Reconciled", report.message or _READY_MESSAGE)
     return Verdict(False, False, report.reason or "Progressing", report.message or "The role has more to do")

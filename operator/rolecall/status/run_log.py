@@ -35,10 +35,10 @@ class RunLogs:
     _last: dict[Key, int] = field(default_factory=dict)  # a hash of the summary of the newest stored run
     _refused_until: dict[str, float] = field(default_factory=dict)
 
-    def begin(self, key: Key, resource: Object, cause: str, for_own_change: bool, keep: int) -> "Entry":
+    def begin(self, key: Key, resource: Object, cause: str, was_edited: bool, keep: int) -> "Entry":
         run = {"id": logs.run_id(), "started": _now(), "trigger": cause}
         run |= {"generation": resource["metadata"].get("generation", 0)}
-        return Entry(self, key, resource["metadata"]["uid"], keep, for_own_change, run)
+        return Entry(self, key, resource["metadata"]["uid"], keep, was_edited, run)
 
     def forget(self, key: Key) -> None:
         self._last.pop(key, None)
@@ -80,14 +80,14 @@ class Entry:
     key: Key
     uid: str
     keep: int
-    for_own_change: bool  # the run was caused by an edit or annotation of the resource
+    was_edited: bool  # the run was caused by an edit or annotation of the resource
     run: Object
     _started: float = field(default_factory=time.monotonic)
     _shown: bool = False
 
     async def show_progress(self, tasks: Callable[[], Sequence[TaskResult]]) -> None:
         """Stores the tasks so far, until it is cancelled. It starts after a delay, so a quick run is stored once."""
-        await asyncio.sleep(_SHOW_AFTER if self.for_own_change else _SHOW_ROUTINE_AFTER)
+        await asyncio.sleep(_SHOW_AFTER if self.was_edited else _SHOW_ROUTINE_AFTER)
         shown: Sequence[TaskResult] = ()
         while True:
             if (now := await asyncio.to_thread(tasks)) != shown:
@@ -109,7 +109,7 @@ class Entry:
             "tasks": _tasks(tasks),
         }
         run |= {name: value for name, value in (("revision", outcome.revision), ("wrote", outcome.wrote)) if value}
-        is_notable = bool(self.for_own_change or self._shown or outcome.failure or outcome.changed or outcome.wrote)
+        is_notable = bool(self.was_edited or self._shown or outcome.failure or outcome.changed or outcome.wrote)
         await self.run_logs.store(self, run, is_notable)
 
 

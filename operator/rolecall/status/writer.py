@@ -1,4 +1,4 @@
-"""All that the loop itself writes to the cluster: status, finalizers and Events."""
+"""Writes a resource's status, finalizers and Events."""
 
 import collections
 import datetime

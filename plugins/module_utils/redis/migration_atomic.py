@@ -29,7 +29,7 @@ class MigrationTask:
     name: str
     running: bool
     error: str
-    retries_exhausted: bool
+    failed_too_long: bool
     is_initiator: bool  # whether this is the end at which the task is started and cancelled
     imports: bool
 
@@ -46,14 +46,14 @@ class RedisDialect:
             is_initiator = task["operation"] == "import"
             will_retry = is_initiator and task["end_time"] <= 0
             running = task["state"] not in ("completed", "canceled") and (task["state"] != "failed" or will_retry)
-            retries_exhausted = task["state"] == "failed" and task["retries"] >= REDIS_RETRIES
+            failed_too_long = task["state"] == "failed" and task["retries"] >= REDIS_RETRIES
             tasks.append(
                 MigrationTask(
                     master,
                     task["id"],
                     running,
                     task["last_error"],
-                    retries_exhausted,
+                    failed_too_long,
                     is_initiator,
                     imports=is_initiator,
                 )
@@ -77,7 +77,7 @@ class ValkeyDialect:
                 task["name"],
                 running=task["state"] not in ("success", "failed", "cancelled"),
                 error=task["message"],
-                retries_exhausted=False,
+                failed_too_long=False,
                 is_initiator=task["operation"] == "EXPORT",
                 imports=task["operation"] == "IMPORT",
             )
@@ -176,7 +176,7 @@ class AtomicMigration:
             # Cancel only at the initiating end; the other follows. Cancelling both could resume writes during a
             # handover.
             for task in [task for task in running if task.is_initiator] or running:
-                if (late or task.retries_exhausted or task.name in full) and (dialect := self._dialects[task.master]):
+                if (late or task.failed_too_long or task.name in full) and (dialect := self._dialects[task.master]):
                     reasons = reasons or ([FULL] if task.name in full else [])
                     reasons = reasons or _errors([task]) or [f"cancelled after task_timeout, {self._task_timeout:g} s"]
                     dialect.cancel(task)

@@ -52,7 +52,7 @@ class Loop:
     async def follow(self, on_change):
         self.overlay_changed = on_change
 
-    async def reconcile(self, watch, key, cause, for_own_change):
+    async def reconcile(self, watch, key, cause, was_edited):
         self.active[key] = SimpleNamespace(cause=cause, result=asyncio.get_running_loop().create_future())
         try:
             return await self.active[key].result

@@ -16,8 +16,8 @@ outcomes = st.builds(
 )
 
 
-def after(old, outcome, generation=1, now="then", retries_exhausted=False):
-    return conditions.after_run(old, generation, outcome, conditions.evaluate(outcome, retries_exhausted), NATIVE, now)
+def after(old, outcome, generation=1, now="then", failed_too_long=False):
+    return conditions.after_run(old, generation, outcome, conditions.evaluate(outcome, failed_too_long), NATIVE, now)
 
 
 def true_ones(found):
@@ -37,10 +37,10 @@ def test_exactly_one_condition_holds_and_a_repeat_changes_nothing(history):
         assert after(found, outcome, generation, now="later") == found
 
 
-def test_a_task_failure_stalls_only_when_retries_are_exhausted():
+def test_a_task_failure_stalls_only_after_failing_too_long():
     failed = Outcome(failure=Failure(Fault.TASK, "x"))
     assert true_ones(after({}, failed)) == ["Reconciling"]
-    assert true_ones(after({}, failed, retries_exhausted=True)) == ["Stalled"]
+    assert true_ones(after({}, failed, failed_too_long=True)) == ["Stalled"]
 
 
 def test_a_long_message_is_cut_between_characters():
