@@ -52,7 +52,7 @@ READERS = {
     "a chart's values": lambda file: charts._values(file.read_bytes()),
     "a role to wrap": lambda file: wrapping._read(file.parent, file.stem),
 }
-REFUSALS = (UsageError, ApiError, syntax_check.InvalidOverlay, components.Refused, safe_yaml.TooLarge)
+REFUSALS = (UsageError, ApiError, syntax_check.InvalidOverlay, components.InvalidSpec, safe_yaml.TooLarge)
 
 
 @pytest.mark.parametrize("text", TOO_LARGE.values(), ids=TOO_LARGE)
