@@ -44,7 +44,7 @@ def backup_schedule(cr: Object, backups: list[Object], serving: bool, now: float
     last_good = status.get("lastGoodTime") and pods.timestamp(status["lastGoodTime"])
     if not schedule:
         status |= {"next": None} if plan["problems"] else dict.fromkeys(("next", "since", "lastDue"))
-        return plan | {"status": status, "age_since": last_good, "condition": _health(status, backups, plan, False)}
+        return plan | {"status": status, "age_since": last_good, "condition": _health(cr, status, backups, plan, False)}
 
     since = pods.timestamp(status.setdefault("since", time_text(now)))
     dues = [
@@ -72,7 +72,7 @@ def backup_schedule(cr: Object, backups: list[Object], serving: bool, now: float
     return plan | {
         "status": status,
         "age_since": start,
-        "condition": _health(status, scheduled, plan, now >= overdue_at),
+        "condition": _health(cr, status, scheduled, plan, now >= overdue_at),
     }
 
 
@@ -111,7 +111,7 @@ def _is_spared(time: str, prune_result: Object) -> bool:
     return any(span[0] <= time <= span[-1] for span in spans)
 
 
-def _health(status: Object, backups: list[Object], plan: Object, overdue: bool) -> dict[str, str]:
+def _health(cr: Object, status: Object, backups: list[Object], plan: Object, overdue: bool) -> dict[str, str]:
     """The BackupHealthy condition."""
     last = next((each for each in reversed(backups) if _phase(each) in ("Completed", "Failed")), None)
     last_good = status.get("lastGoodTime")
@@ -126,7 +126,9 @@ def _health(status: Object, backups: list[Object], plan: Object, overdue: bool) 
         verdict = "False", "BackupFailed", f"{last['metadata']['name']} failed: {last['status']['failure']} {known}"
     elif overdue:
         waiting = pods.condition(backups[-1], "Ready").get("message", "") if backups and backups[-1] is not last else ""
-        verdict = "False", "Overdue", f"The scheduled backup is overdue. {known} {waiting}".strip()
+        backup_kind = cr["kind"].replace("Cluster", "Backup").lower()
+        advice = waiting or f"Check `kubectl -n {cr['metadata']['namespace']} get {backup_kind}s,jobs`."
+        verdict = "False", "Overdue", f"The scheduled backup is overdue. {known} {advice}"
     elif last and "pruneError" in last["status"]:
         verdict = "False", "PruningFailed", f"Old backups could not be deleted: {last['status']['pruneError']}. {known}"
     else:

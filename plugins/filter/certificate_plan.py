@@ -39,7 +39,7 @@ def _refuse_foreign_secrets(found: Mapping[str, Object], request: Request) -> No
         if name in found and _annotations(found[name]).get(AUTHORITY) != request.ca_secret:
             raise Refusal(
                 f"Secret {name} exists and was not issued by the CA {request.ca_secret}, so it is left alone. "
-                "Delete it, or choose another name"
+                f"Choose another name. Delete Secret {name} only if nothing needs it"
             )
 
 

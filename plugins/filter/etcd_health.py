@@ -14,7 +14,7 @@ from ..plugin_utils.schedule import seconds
 from .etcd_members import BOOTSTRAPPING
 
 _STEP_MESSAGES = {
-    "add": ("Growing", "Adding a learner"),
+    "add": ("Growing", "Adding a member, at first as a learner without a vote"),
     "promote": ("Joining", "Promoting {name}"),
     "remove": ("RemovingMember", "Removing {name} {why}"),
     "discard": ("RemovingMember", "Deleting the pod and PVC of {name} {why}"),
@@ -29,15 +29,16 @@ _STEP_MESSAGES = {
 def etcd_health(members: list[Member], plan: Object, cr: Object, inputs: Object) -> Object:
     """Returns the arguments of rolecall.ops.report. Of all findings, only the most urgent one is shown.
 
-    `inputs` has the `problems` and `warnings` of the spec, the `quota`, why the step was `deferred`, and whether
-    certificates are `rotating`. Without a leader it has the `last_backup`. During an upgrade or a restore it has the
-    `version` that members should run now, and a finding for that `operation`.
+    `inputs` has the `problems` and `warnings` of the spec, the `quota`, the `retry_reason` if the step met a
+    transient error, and whether certificates are `rotating`. Without a leader it has the `last_backup`. During an
+    upgrade or a restore it has the `version` that members should run now, and a finding for that `operation`.
     """
     members = plain(members)
     context = Context(
         name=cr["metadata"]["name"],
         namespace=cr["metadata"]["namespace"],
         version=inputs.get("version", cr["spec"]["version"]),
+        size=cr["spec"]["size"],
         last_backup=plain(inputs.get("last_backup")),
         has_auth=bool(cr["spec"].get("auth", {}).get("enabled")),
     )
@@ -96,8 +97,12 @@ def _merge_with_operation(operation: Object | None, finding: Finding | None) -> 
 def _findings(members: list[Member], plan: Object, inputs: Object, formed: bool, context: Context) -> Iterator[Finding]:
     if action := plan["step"]["action"]:
         reason, template = _STEP_MESSAGES[action]
-        delay = f". That is not possible yet, and will be retried ({inputs['deferred']})" if inputs["deferred"] else ""
+        retry_reason = inputs["retry_reason"]
+        delay = f". That is not possible yet, and will be retried ({retry_reason})" if retry_reason else ""
         message = f"{template.format(**plan['step'])}{delay}."
+        if action in ("add", "promote"):
+            voters = sum(member["listed"] and not member["learner"] for member in members)
+            message += f" Voting members: {voters} now, and spec.size is {context.size}."
         yield Finding(reason if formed else "Bootstrapping", message, requeue_after=SOON if delay else AT_ONCE)
     yield from diagnose(members, formed, context)
     if "NOSPACE" in alarms(members):

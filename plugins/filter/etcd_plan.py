@@ -29,12 +29,18 @@ def etcd_plan(
     certificates: str,
     guard: Object | None = None,
 ) -> Object:
-    """Returns the plan. `certificates` is a checksum of the certificates for the pods. `guard` is from etcd_upgrade.
+    """Returns the plan. `certificates` is a checksum of the certificates for the pods.
+
+    `guard`, from etcd_upgrade, has the limits that an upgrade puts on this run: `wait` (take no step), the `version`
+    that members should run, and `may_roll`, `trial` and `suspect`, which steps.Goal explains. The plan has:
 
     step                the step to take. Its `action` is null if there is none
+    leader              the leader, as the modules' `via` option. Null if there is none, or a fault blocks all steps
+    cluster_id          etcd's cluster ID, or BOOTSTRAPPING while the first member starts
+    next                the number of the next new member
     workloads           the members that should have a StatefulSet, with their settings
     template_verified   the desired pod template may be given to all members
-    rollout_deferred    a restart is waiting for the maintenance window or the rollout limit
+    rollout_waits       a restart is waiting for the maintenance window or the rollout limit
     quorum              minAvailable of the PodDisruptionBudget
     missing_cluster_id  members whose PVC is not annotated with the cluster ID yet
     removal_cancelled   members whose PVC is annotated as removed, but which are staying
@@ -74,7 +80,7 @@ def etcd_plan(
         "next": max([k8s_state["next"], *(member["index"] + 1 for member in members)]),
         "workloads": workloads,
         "template_verified": template_verified,
-        "rollout_deferred": bool(
+        "rollout_waits": bool(
             leader and not guard.get("wait") and next_step(members, replace(goal, may_roll=True)) != step
         ),
         "quorum": quorum_of(sum(bool(each["serves"]) for each in workloads) + bool(step and step.action == "promote")),

@@ -86,7 +86,7 @@ def etcd_upgrade(path: Object, members: list[Member], cr: Object, facts: Object)
         pod=facts["pod"],
         size=cr["spec"]["size"],
         settings=plain(cr["spec"]["upgrade"]),
-        generation=spec,
+        spec_checksum=spec,
         backup_phase=backup.get("status", {}).get("phase"),
         auth_enabled=facts["auth_enabled"],
         now=facts["now"],

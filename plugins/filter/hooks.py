@@ -1,8 +1,10 @@
 """Works out which user hooks are due.
 
-A step, such as scale or upgrade, lasts from an edit of its spec fields until the store is Ready. In the store's record,
-`settled` has those fields as they were when it was last Ready, and `begun` has the target of each step whose before
-hook has run.
+An operation, such as scale or upgrade, lasts from an edit of its spec fields until the store is Ready, which takes many
+runs. A hook gets its name as `rolecall_hook.step`, so the names in this file call it a step too.
+
+In the store's record, `settled` has those fields as they were when it was last Ready, and `begun` has the target of
+each operation whose before hook has run.
 """
 
 from __future__ import annotations
@@ -13,7 +15,7 @@ from typing import Any
 from ..module_utils.kube.pods import Object
 from ..module_utils.plain import plain
 
-Steps = Mapping[str, Sequence[str]]  # for each step, the spec fields whose change starts it
+Steps = Mapping[str, Sequence[str]]  # for each operation, the spec fields whose change starts it
 
 
 def settled_spec(spec: Object, steps: Steps) -> Object:
@@ -22,19 +24,19 @@ def settled_spec(spec: Object, steps: Steps) -> Object:
 
 
 def steps_to_begin(cr: Object, steps: Steps, record: Object) -> list[Object]:
-    """The steps whose before hook must run. Reverting to the settled spec starts none, so no hook can block that."""
+    """The operations whose before hook must run. Reverting to the settled spec starts none, so no hook can block it."""
     begun = plain(record.get("begun", {}))
     return [each for each in _edits(cr, steps, record) if each["from"] != each["to"] != begun.get(each["step"])]
 
 
 def steps_to_end(cr: Object, steps: Steps, record: Object) -> list[Object]:
-    """The steps whose after hook must run once the store is Ready."""
+    """The operations whose after hook must run once the store is Ready."""
     begun = record.get("begun", {})
     return [each for each in _edits(cr, steps, record) if each["from"] != each["to"] or each["step"] in begun]
 
 
 def _edits(cr: Object, steps: Steps, record: Object) -> list[Object]:
-    """The settled and the wanted values of each step's fields. Empty for a store that has never been Ready."""
+    """The settled and the wanted values of each operation's fields. Empty for a store that has never been Ready."""
     settled = record.get("settled", {})
     return [
         {"step": step, "from": _part(settled, names), "to": _part(cr["spec"], names)}

@@ -26,7 +26,7 @@ def job_state(jobs: list[Object], found: list[Object]) -> Object:
     if job["metadata"].get("labels", {}).get("app.kubernetes.io/managed-by") != "rolecall":
         message = (
             f"Job {job['metadata']['name']} belongs to something else, so it is left as it is: "
-            "choose another metadata.name, or delete it."
+            "choose another metadata.name. Delete that Job only if nothing needs it."
         )
         return {"phase": "Waiting", "message": message, "stuck": True, "foreign": True}
     uid = job["metadata"]["uid"]

@@ -19,8 +19,8 @@ def rollout_gate(spec: Object, has_turn: bool, now: float) -> Object:
     gate = {"allowed": has_turn, "open": True, "problems": [], "reason": "WaitingForTurn", "requeue_after": "30s"}
     # A store has no turn until it has asked for one, so this is also shown briefly when no other store is restarting.
     gate["message"] = (
-        "Waiting for a turn to restart pods. The operator gives one at once, unless other stores have all the turns "
-        "that --max-rolling allows."
+        "Waiting to restart pods: the operator's --max-rolling limits how many clusters restart at once. This cluster "
+        "continues by itself as soon as the limit allows."
     )
     if not (window := plain(spec.get("maintenanceWindow"))):
         return gate

@@ -36,7 +36,7 @@ def redis_health(
         finding = Finding("InvalidSpec", _join_errors(spec_errors), True, problem and problem.requeue_after)
     if warnings and not finding:
         finding = Finding("PartlyApplied", _join_errors(warnings), stalled=True)
-    healthy = Finding("Healthy", f"{len(cluster.shards)} shards on {len(nodes)} nodes serve all 16384 slots.")
+    healthy = Finding("Healthy", f"{len(cluster.shards)} shards in {len(nodes)} pods serve all 16384 slots.")
     if refusal := moves["refusal"]:
         healthy = Finding("Healthy", f"{healthy.message} The slots cannot be spread evenly: {refusal['message']}")
     status = {

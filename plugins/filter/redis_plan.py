@@ -11,7 +11,7 @@ from ..plugin_utils.redis import changes, healing
 from ..plugin_utils.redis.diagnosis import MessageContext, diagnose
 from ..plugin_utils.redis.placement import first_masters
 
-# The keys of a plan. tasks/main.yml and tasks/heal.yml show what is done with each.
+# The keys that every plan has, as lists. tasks/main.yml and tasks/heal.yml show what is done with each.
 STEPS = (
     "assign", "replace", "meet", "promote", "claim", "replicate", "forget", "configure", "update_acl", "repair",
     "remove_pods", "scale_in_failover", "restart", "fail_over", "masters", "spread", "start_empty",
@@ -21,7 +21,11 @@ STEPS = (
 def redis_plan(
     nodes: list[Node], formed: bool, consent: str = "", acl_revision: str = "", fixed_settings: Collection[str] = ()
 ) -> dict[str, Any]:
-    """Return a plan: for each of STEPS, the input of a module or a task. It is empty when there is nothing to do.
+    """Return a plan: for each of STEPS, the input of a module or a task. A step is empty when there is nothing to do.
+
+    `masters` is the exception: it is filled whenever slots may move, also on an idle cluster. The role passes it to the
+    filter redis_slot_moves, which decides whether to reshard. The other keys are facts, not steps: `reachable_nodes`,
+    `all_masters`, the `outdated` pods, and the node IDs that are `gone` because they belong to no pod.
 
     `consent` is the value of the accept-data-loss annotation. `fixed_settings` are the settings that only a restart can
     change.

@@ -74,7 +74,7 @@ def taken_names(found: Sequence[Object], identity: Object) -> list[str]:
     """An error message for each object that has a name the store needs, but belongs to something else."""
     return [
         f"{item['kind']} {item['metadata']['name']} belongs to something else, so it is left as it is: "
-        "choose another metadata.name, or delete it."
+        f"choose another metadata.name. Delete that {item['kind']} only if nothing needs it."
         for item in found
         if not _is_own(item, identity)
     ]

@@ -38,8 +38,8 @@ def status_for_record(status: Object) -> Object:
     return {key: status[key] for key in records.REPORTED if key in status and key != "restore"}
 
 
-def needs_adopting(record: Object, cr: Object, pvcs: list[Object]) -> bool:
-    """Whether roles/store/tasks/adopt.yml has anything to do for a running store. This lets most runs skip it."""
+def needs_volume_check(record: Object, cr: Object, pvcs: list[Object]) -> bool:
+    """Whether roles/store/tasks/check_volumes.yml has anything to do for a running store. Most runs can skip it."""
     is_unreported = "restore" in record and "restore" not in cr.get("status", {})
     return bool(is_unreported or record_patches(record, cr, pvcs) or restore_mismatch(record, cr, pvcs, []))
 
@@ -93,7 +93,8 @@ def restore_mismatch(record: Object, cr: Object, pvcs: list[Object], backups: li
     return (
         f"spec.restoreFrom: {asked} was not restored, because this cluster has volumes with other data"
         f"{f', restored from {came_from}' if came_from else ''}. To keep that data, remove spec.restoreFrom. "
-        "To have both, restore into a cluster of another name. To discard it, delete this resource, run "
+        "To keep it and also restore the backup, restore into a cluster of another name. To DELETE the current data "
+        "and restore the backup, delete this resource, run "
         f"`kubectl -n {cr['metadata']['namespace']} delete pvc -l {selector}`, and create the resource again."
     )
 
@@ -149,7 +150,7 @@ class FilterModule:
         functions = (
             status_for_record,
             has_accepted_volumes,
-            needs_adopting,
+            needs_volume_check,
             record_annotation,
             record_patches,
             restore_mismatch,

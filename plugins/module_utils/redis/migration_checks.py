@@ -86,7 +86,7 @@ class MoveChecks:
 
     def _why_key_cannot_move(self, key: Key) -> str | None:
         """Return why a key that is copied in one piece cannot move and what to do about it, or None if it can move."""
-        upgrade = "" if self._atomic else ", or upgrade to Redis 8.4 or Valkey 9"
+        upgrade = "" if self._atomic else "upgrade to Redis 8.4 or Valkey 9; "
         if key.has_rules:  # Both kinds of migration copy a time series as DUMP does.
             return (
                 "is a time series with compaction rules, which a move would drop. Remove them with TS.DELETERULE, and "
@@ -95,15 +95,15 @@ class MoveChecks:
         what = f"is a {key.type} of {mebibytes(key.size)}"
         if not self._atomic and key.size > self._longest_value:
             return (
-                f"{what}, more than proto-max-bulk-len or client-query-buffer-limit lets a server receive. Raise "
-                f"those in spec.config, split or delete the key{upgrade}."
+                f"{what}, more than proto-max-bulk-len or client-query-buffer-limit lets a server receive. Do one of "
+                f"these: raise both settings in spec.config; {upgrade}split the key; or delete the key."
             )
         seconds = self._blocking_seconds(key)
         if seconds > self._timeout / 2:
             return (
-                f"{what}. Copying it would block a master for about {seconds:.1f} s, which risks a failover. Split or "
-                f"delete the key{upgrade}. To accept that pause instead, set cluster-node-timeout in spec.config to "
-                f"{math.ceil(2 * seconds) * 1000} or more."
+                f"{what}. Copying it would block a master for about {seconds:.1f} s, which risks a failover. Do one "
+                f"of these: {upgrade}split the key; accept that pause, and set cluster-node-timeout in spec.config to "
+                f"{math.ceil(2 * seconds) * 1000} or more; or delete the key."
             )
         return None
 

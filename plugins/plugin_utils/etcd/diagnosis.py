@@ -16,6 +16,7 @@ class Context:
     name: str
     namespace: str
     version: str  # that the members should run now
+    size: int
     last_backup: dict[str, str] | None  # the `name` and `time` of its latest completed EtcdBackup
     has_auth: bool
 
@@ -38,16 +39,18 @@ def blocking_fault(members: list[Member]) -> Finding | None:
     if corrupt := alarms(members).get("CORRUPT"):
         message = (
             f"etcd refuses writes: the alarm CORRUPT names {name_list(corrupt)}. The operator changes no member. "
-            "Run `etcdctl endpoint hashkv --cluster` in a pod to find the member whose data differs. Then remove it "
-            "with `etcdctl member remove ID`, delete its PVC, and run `etcdctl alarm disarm`."
+            "Run `etcdctl endpoint hashkv --cluster` in a pod to find the member whose data differs. Then remove "
+            "that member with `etcdctl member remove ID`, delete that member's PVC, and run `etcdctl alarm disarm`."
         )
         return Finding("Corrupt", message, stalled=True, requeue_after=LATER)
     if foreign := [member["name"] for member in members if member["foreign"]]:
         message = (
             f"etcd's member list and the PVCs disagree about: {name_list(foreign)}. Either a member was added or "
             "removed by hand, or a volume holds another cluster's data or an older copy. The operator heals and "
-            "changes no member until this is resolved. Run `etcdctl endpoint status -w json` in each pod, and compare "
-            "the cluster IDs and revisions. Then remove the wrong member, or delete the wrong PVC."
+            "changes no member until this is resolved. Back up the volumes first, because one that is named here may "
+            "have the newest data. Run `etcdctl endpoint status -w json` in each pod, and compare the cluster IDs and "
+            "revisions. Then remove a member that was added by hand with `etcdctl member remove ID`, or delete the PVC "
+            "that holds another cluster's data or data that you no longer need."
         )
         return Finding("ForeignMember", message, stalled=True, requeue_after=LATER)
     return None
@@ -65,9 +68,11 @@ def diagnose(members: list[Member], formed: bool, context: Context) -> Iterator[
     """Yields what is wrong with the members, most urgent first."""
     if refusing := [member["name"] for member in members if member["login_refused"]]:
         message = (
-            f"{refusing[0]} refuses the operator's password, so the operator cannot manage it. Clients have their own "
-            f"logins. Restore Secret {context.name}-etcd-system. Or log in as root, and give the user "
-            "rolecall-operator the role root and the password from that Secret's key operator-password."
+            f"{refusing[0]} refuses the operator's password, so the operator cannot manage it. This does not affect "
+            f"clients, which have their own logins. If Secret {context.name}-etcd-system was changed, restore its "
+            "earlier content. Otherwise run `etcdctl --user root user passwd rolecall-operator` in a pod (`user add` "
+            "if that user is gone), and set the password to the Secret's operator-password. Then run "
+            "`etcdctl --user root user grant-role rolecall-operator root`."
         )
         yield Finding("LoginRefused", message, stalled=True, requeue_after=LATER)
     if not any(member["leader"] for member in members):
@@ -84,7 +89,10 @@ def diagnose(members: list[Member], formed: bool, context: Context) -> Iterator[
             message = f"The learner {describe_member(member)}. It has no vote, so the other members keep serving."
             yield Finding("JoinStuck", message, stalled=True, requeue_after=LATER)
         elif member["failing"] and not member["outdated"] and any(other["outdated"] for other in listed):
-            message = f"{describe_member(member)}. No other member is restarted. Correct the spec, or put it back."
+            message = (
+                f"{describe_member(member)}. No other member is restarted. Correct the spec, or undo your last change "
+                "to it."
+            )
             yield Finding("RolloutStuck", message, stalled=True, requeue_after=LATER)
     for member in listed:
         if not member["learner"] and not member["healthy"]:

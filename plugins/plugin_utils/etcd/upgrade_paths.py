@@ -27,7 +27,8 @@ def upgrade_path(running: str, target: str, via: Sequence[str], floors: Mapping[
     """
     if minor(target) < minor(running):
         raise ImpossiblePath(
-            f"spec.version: the data is of etcd 3.{minor(running)}, which {target} cannot read. Put back {running}."
+            f"spec.version: the data is of etcd 3.{minor(running)}, which {target} cannot read. "
+            f"Set spec.version back to {running}."
         )
     if numbers(target) <= numbers(running):
         return [] if target == running else [target]

@@ -1,4 +1,4 @@
-"""The state machine of an upgrade. Each step of the upgrade, which is one release, goes through these phases:
+"""The state machine of an upgrade. Each release on the upgrade path (a `step` in this file) goes through these phases:
 
 Preparing -> BackingUp -> Rolling -> Finishing -> Preparing for the next step, or Completed
                              |          ^
@@ -11,7 +11,8 @@ from, done, to  the release at the start, those of the finished steps, and that 
 pod, backup     the pod template that is being rolled out, and the name of this step's EtcdBackup
 awaited, since  the member that is down on the new pod template, and since when
 failure         why the step is rolled back. Null if the spec no longer asks for it
-generation      the checksum of the spec that was tried, so that a failed step is retried only after an edit
+generation      the checksum of the spec that was tried (not metadata.generation), so that a failed step is retried
+                only after an edit
 """
 
 from __future__ import annotations
@@ -41,7 +42,7 @@ class Observation:
     pod: dict[str, Any] | None  # the pod template for steps[0]. None if the spec is invalid
     size: int
     settings: dict[str, Any]  # spec.upgrade
-    generation: str  # changes with every edit of the spec
+    spec_checksum: str
     backup_phase: str | None
     auth_enabled: bool
     now: float
@@ -74,7 +75,10 @@ def unmet_precondition(observed: Observation, to: str) -> str | None:
         return f"the alarm {' and '.join(raised)} is gone"
     # A member that is behind the recorded version may be below the floor for the next minor version.
     if minor(to) > minor(observed.running) and (behind := _behind(observed.current_members, observed.running)):
-        return f"{behind[0]['name']} really runs {observed.running}. Set spec.version to that, and correct spec.image"
+        return (
+            f"{behind[0]['name']} runs {observed.running}. It now runs {behind[0]['version']}. "
+            f"Set spec.version to {observed.running}, and correct spec.image"
+        )
     return "authentication is off" if observed.auth_enabled and minor(observed.running) == 4 < minor(to) else None
 
 
@@ -103,7 +107,7 @@ def advance(state: State, observed: Observation) -> State:
         )
     if phase == "Finishing":
         return _finish(state, observed)
-    if observed.pod is None or (phase == "RolledBack" and state["generation"] == observed.generation):
+    if observed.pod is None or (phase == "RolledBack" and state["generation"] == observed.spec_checksum):
         return state
     return _prepare(state, observed)
 
@@ -122,7 +126,7 @@ def _prepare(state: State, observed: Observation) -> State:
     if phase not in ("Preparing", "BackingUp") or state["to"] != to:
         start = {"from": observed.running, "done": []} if phase in (None, "Completed") else state
         return _enter_phase(start, "Preparing") | {"to": to}
-    if phase == "BackingUp" and observed.backup_phase == "Failed" and state["generation"] != observed.generation:
+    if phase == "BackingUp" and observed.backup_phase == "Failed" and state["generation"] != observed.spec_checksum:
         return _enter_phase(state, "Preparing")
     if unmet_precondition(observed, to) or (phase == "Preparing" and not observed.may_roll):
         return state
@@ -130,7 +134,7 @@ def _prepare(state: State, observed: Observation) -> State:
         return state | {"phase": "Rolling", "pod": observed.pod, "backup": None}
     if phase == "Preparing":
         name = f"{observed.name}-before-{to}-{datetime.fromtimestamp(observed.now, UTC):%Y%m%d-%H%M%S}"
-        return state | {"phase": "BackingUp", "backup": name, "generation": observed.generation}
+        return state | {"phase": "BackingUp", "backup": name, "generation": observed.spec_checksum}
     return state | {"phase": "Rolling", "pod": observed.pod} if observed.backup_phase == "Completed" else state
 
 
@@ -149,7 +153,7 @@ def _roll(state: State, observed: Observation) -> State:
     going_back = {
         "phase": "RollingBack",
         "failure": failure,
-        "generation": observed.generation,
+        "generation": observed.spec_checksum,
         "since": int(observed.now),
     }
     return state | going_back if failure else state

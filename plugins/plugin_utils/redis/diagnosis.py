@@ -44,7 +44,10 @@ def diagnose(cluster: ClusterState, context: MessageContext) -> Iterator[Finding
             yield from _loss_findings(cluster, context)
         heals = cluster.without_foreign_volumes() is not None
         held = "Scaling and restarts wait" if heals else "Nothing is healed or changed"
-        message = f"{warning} {held} until you remove the foreign node or volume."
+        message = (
+            f"{warning} {held} until you remove the foreign node or volume. First make sure which one is foreign, and "
+            "that it holds no data that you need."
+        )
         yield Finding("ForeignNode", message, stalled=True, requeue_after=LATER if heals else None)
     yield from sorted(_damage_findings(cluster, context), key=lambda finding: not finding.stalled)
     yield from _pod_findings(cluster.nodes, context)
@@ -56,14 +59,18 @@ def diagnose(cluster: ClusterState, context: MessageContext) -> Iterator[Finding
     unready = [node for node in cluster.nodes if not node["ready"] and not node["outdated"]]
     for node in unready:
         if node["sidecar"]:
-            message = f"{node['pod']} {node['sidecar']}. Correct spec.monitoring or spec.podTemplate, or put it back."
+            message = (
+                f"{node['pod']} {node['sidecar']}. Correct spec.monitoring or spec.podTemplate, or undo your last "
+                "change to the spec."
+            )
             yield Finding("RolloutStuck", message, stalled=True)
     if unready:
         yield Finding("WaitingForPods", f"Pods not ready yet: {pods(unready)}.", requeue_after=LATER)
     if pvc_deleted := [node for node in cluster.nodes if node["volume"] == "deleted"]:
         message = (
-            f"The PVC of {pods(pvc_deleted)} was deleted. Clients are served while the data is copied to another pod. "
-            "Do not delete the pod until then."
+            f"The PVC of {pods(pvc_deleted)} was deleted. Clients are still served. Do not delete "
+            f"{pods(pvc_deleted)} yourself: the only copy of some data may be there. The operator replaces such a pod "
+            "once another pod has its data."
         )
         yield Finding("VolumeDeleted", message, requeue_after=SOON)
 
@@ -86,15 +93,16 @@ def _damage_findings(cluster: ClusterState, context: MessageContext) -> Iterator
             yield Finding("VolumeDamaged", message, requeue_after=SOON if len(silent) == 1 else "3s")
             continue
         repair = (
-            "run `$ENGINE-check-aof --fix /data/appendonlydir/*.manifest` (this drops all writes after the damage)"
+            "Run `$ENGINE-check-aof --fix /data/appendonlydir/*.manifest` (this drops all writes after the damage)"
             if file == AOF
-            else "correct /data/nodes.conf from the CLUSTER NODES of another pod"
+            else "Correct /data/nodes.conf from the CLUSTER NODES of another pod"
         )
         message = (
             f"{problem} No other pod serves {shard_name(shard)}, so its slots are down. {CLIENT_IMPACT} Nothing has "
-            f"been deleted. To repair it, run `kubectl debug {pod} -n {context.namespace} -it --copy-to=repair "
-            f"--same-node --profile=restricted -c server -- sh`, save a copy of /data, {repair}, and delete the pods "
-            f"repair and {pod}. Or restore a backup into a new cluster. {context.backup} As a last resort, discard "
+            f"been deleted. To repair it: 1. Run `kubectl debug {pod} -n {context.namespace} -it --copy-to=repair "
+            f"--same-node --profile=restricted -c server -- sh`. 2. Copy /data to a safe place. 3. {repair}. 4. Run "
+            f"`kubectl delete pod repair {pod} -n {context.namespace}`. If you cannot repair it, restore a backup into "
+            f"a new cluster. {context.backup} As a last resort, discard "
             f"the data by deleting the PVCs and pods of {shard_name(shard)}."
         )
         yield Finding("VolumeDamaged", message, stalled=True, requeue_after="5s")
@@ -108,7 +116,8 @@ def _pod_findings(nodes: list[Node], context: MessageContext) -> Iterator[Findin
     failing = [node for node in nodes if node["failing"] and not node["outdated"]]
     if failing and any(node["outdated"] for node in nodes):
         message = (
-            f"{failing[0]['pod']} {failing[0]['waiting']}. No other pod is restarted. Correct the spec, or put it back."
+            f"{failing[0]['pod']} {failing[0]['waiting']}. No other pod is restarted. Correct the spec, or undo your "
+            "last change to it."
         )
         yield Finding("RolloutStuck", message, stalled=True, requeue_after=LATER)
     for shard in group_by_shard(nodes):
@@ -136,14 +145,19 @@ def _pod_findings(nodes: list[Node], context: MessageContext) -> Iterator[Findin
     if refusing := [node for node in nodes if node["login_refused"]]:
         yield Finding(
             "LoginRefused",
-            f"The operator's password is refused by {pods(refusing)}, so it cannot manage them. Restore Secret "
-            f"{context.name}-redis-system, or delete those pods so that they restart with its current passwords.",
+            f"The operator's password is refused by {pods(refusing)}, so it cannot manage them. If Secret "
+            f"{context.name}-redis-system was changed, restore its earlier content. If you cannot, delete those pods, "
+            "so that they restart with its current passwords.",
             stalled=True,
             requeue_after=LATER,
         )
     for node in nodes:
         if not node["reachable"]:
-            message = f"The operator gets no answer from {node['error']}"
+            message = (
+                f"The operator gets no answer from {str(node['error']).rstrip('.')}. Clients may still be served. "
+                "Scaling and restarts wait. If this lasts, check the pod's log, and that NetworkPolicies let the "
+                "operator reach it."
+            )
             yield Finding("NodeUnreachable", message, requeue_after="3s")
     if loading := [node for node in nodes if node["loading"]]:
         yield Finding("Loading", f"Still loading data: {pods(loading)}.", requeue_after="3s")

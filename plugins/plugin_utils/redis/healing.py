@@ -136,7 +136,10 @@ def _why_wipe(cluster: ClusterState, shard: list[Node], node: Node) -> str | Non
         return "its PVC was deleted"
     serving = any(owner["ready"] and owner["state"] == "ok" for owner in slot_owners(shard))
     if serving and node["blocked_by_spread"] and _shares_host(shard, node):
-        return f"its volume ties it to {node['host']}, with another pod of its shard, and another node is now free"
+        return (
+            f"its volume is on Kubernetes node {node['host']}, which also runs another pod of its shard, and "
+            "another node is now free. The pod moves and resyncs"
+        )
     if (
         node is shard[0]
         and not node["leaving"]

@@ -18,7 +18,7 @@
       ansible.builtin.fail:
         msg: "{{ ansible_failed_result.msg }}"
 
-- name: write | Post an Event for each change
+- name: write | Emit an Event for each change
   rolecall.ops.event:
     reason: "{{ __certificates_event.reason }}"
     message: "{{ __certificates_event.message }}"

@@ -1,5 +1,6 @@
 ---
-# Runs when checking the spec or storing the Secrets has failed. Members are still healed, as with an invalid spec.
+# Runs when checking the spec or storing the Secrets has failed. As with an invalid spec, members are still healed,
+# and the new spec.size still applies.
 - name: keep_last_spec | Save the failure for the end of the run
   ansible.builtin.include_role:
     name: rolecall.ops.store
@@ -13,7 +14,7 @@
 
 - name: keep_last_spec | Continue with the last pod template that worked, and the existing Secrets
   ansible.builtin.set_fact:
-    __etcd_cluster_spec_step_failed: true
+    __etcd_cluster_apply_failed: true
     __etcd_cluster_upgrade_path: "{{ __etcd_cluster_computed_upgrade_path }}"
     __etcd_cluster_spec_errors: "{{ __etcd_cluster_spec_errors | default([]) }}"
     __etcd_cluster_rollout_gate: "{{ __etcd_cluster_computed_rollout_gate }}"

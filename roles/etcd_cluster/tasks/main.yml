@@ -27,8 +27,8 @@
   when: __etcd_cluster_seed is mapping
 
 - name: Check that the PVCs hold the expected data, and store the record on them
-  ansible.builtin.include_tasks: restore/adopt.yml
-  when: not __etcd_cluster_statefulsets or store_record | rolecall.ops.needs_adopting(cr, store_pvcs)
+  ansible.builtin.include_tasks: check_volumes.yml
+  when: not __etcd_cluster_statefulsets or store_record | rolecall.ops.needs_volume_check(cr, store_pvcs)
 
 - name: Validate the spec and prepare the credentials
   block:
@@ -38,7 +38,7 @@
     - name: Provide the certificates and passwords
       ansible.builtin.import_tasks: credentials.yml
   rescue:
-    - name: Fall back on the previous spec, so that members are still healed
+    - name: Keep the last working pod template and Secrets, and continue with healing and scaling
       ansible.builtin.include_tasks: keep_last_spec.yml
 
 - name: Operate the members

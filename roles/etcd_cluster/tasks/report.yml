@@ -20,7 +20,7 @@
         {{ query('kubernetes.core.k8s', kind='EtcdBackup', **__etcd_cluster_rolecall_api)
            | rolecall.ops.etcd_last_backup(__etcd_cluster_name, __etcd_cluster_k8s_state.cluster_id)
            if store_record.formed is defined and __etcd_cluster_plan.leader is none else none }}
-      deferred: "{{ __etcd_cluster_step_result.deferred | default(none) }}"
+      retry_reason: "{{ __etcd_cluster_step_result.deferred | default(none) }}"
       rotating: "{{ __etcd_cluster_system_secret_desired != __etcd_cluster_system_secret_current }}"
 
 - name: report | Update the record, which survives the loss of status
@@ -56,19 +56,19 @@
   ansible.builtin.include_role:
     name: rolecall.ops.store
     tasks_from: after.yml
-  when: __etcd_cluster_has_hooks and __etcd_cluster_spec_step_failed is not defined
+  when: __etcd_cluster_has_hooks and __etcd_cluster_apply_failed is not defined
   vars:
     store_hook_fields: "{{ __etcd_cluster_hook_fields }}"
     store_health: "{{ __etcd_cluster_health | combine({'ready': __etcd_cluster_converged}) }}"
 
-- name: report | Request or keep a rollout slot, which limits how many stores restart at once
+- name: report | Request or keep a turn to restart pods (--max-rolling)
   ansible.builtin.include_role:
     name: rolecall.ops.store
     tasks_from: turn.yml
-  when: not __etcd_cluster_health.stalled and (store_rollout_deferred or not __etcd_cluster_health.ready)
+  when: not __etcd_cluster_health.stalled and (store_rollout_waits or not __etcd_cluster_health.ready)
   vars:
     store_rollout_gate: "{{ __etcd_cluster_rollout_gate }}"
-    store_rollout_deferred: "{{ (__etcd_cluster_plan.rollout_deferred or __etcd_cluster_upgrade.waits) and __etcd_cluster_plan.step.action is none }}"
+    store_rollout_waits: "{{ (__etcd_cluster_plan.rollout_waits or __etcd_cluster_upgrade.waits) and __etcd_cluster_plan.step.action is none }}"
     store_outdated: "{{ __etcd_cluster_members | map(attribute='outdated') is any or __etcd_cluster_upgrade_path.steps | length > 0 }}"
     store_restarting: "{{ not __etcd_cluster_members | map(attribute='ready') is all or __etcd_cluster_upgrade.under_way }}"
 

@@ -35,8 +35,8 @@ __etcd_cluster_has_hooks: "{{ rolecall_hooks | default({}) | length > 0 }}"
 # While a hook blocks the change, the cluster keeps its previous size. An invalid spec, in contrast, still scales it.
 __etcd_cluster_size_under_hook_block: >-
   {{ {'size': (store_record.begun.scale | default(store_record.settled)).size} if store_hook_block is defined else {} }}
-__etcd_cluster_converged: "{{ __etcd_cluster_health.ready and not (__etcd_cluster_plan.rollout_deferred or __etcd_cluster_upgrade.waits) }}"
-__etcd_cluster_spec_valid: "{{ __etcd_cluster_spec_errors | length == 0 and __etcd_cluster_spec_step_failed is not defined }}"
+__etcd_cluster_converged: "{{ __etcd_cluster_health.ready and not (__etcd_cluster_plan.rollout_waits or __etcd_cluster_upgrade.waits) }}"
+__etcd_cluster_spec_valid: "{{ __etcd_cluster_spec_errors | length == 0 and __etcd_cluster_apply_failed is not defined }}"
 __etcd_cluster_spec_error_reason: >-
   {{ 'NameTaken' if __etcd_cluster_spec_errors == __etcd_cluster_name_conflicts | default([]) + __etcd_cluster_password_conflicts else 'InvalidSpec' }}
 # check.yml, or keep_last_spec.yml after a failure, saves these two as facts without `computed_` in their names.

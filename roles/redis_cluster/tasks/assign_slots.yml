@@ -4,7 +4,7 @@
     nodes: "{{ __redis_cluster_plan.assign }}"
   register: __redis_cluster_slots
 
-- name: assign_slots | Record the assignment
+- name: assign_slots | Emit an Event for the assignment
   rolecall.ops.event:
     reason: SlotsAssigned
     message: Assigned the slots to {{ __redis_cluster_slots.assigned | rolecall.ops.redis_name_list }}.

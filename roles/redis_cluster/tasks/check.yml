@@ -24,7 +24,7 @@
          + (lookup('ansible.builtin.template', 'secret_problems.j2') or '').splitlines() | select | list }}
     __redis_cluster_settings: "{{ __redis_cluster_stored_settings }}"
     __redis_cluster_pending_restore: "{{ __redis_cluster_stored_pending_restore }}"
-    __redis_cluster_rollout_gate: "{{ __redis_cluster_rollout_gate_now }}"
+    __redis_cluster_rollout_gate: "{{ __redis_cluster_computed_rollout_gate }}"
 
 - name: check | Validate changed settings on a scratch server
   ansible.builtin.include_tasks: try_config.yml

@@ -5,7 +5,7 @@
     lines: "{{ __redis_cluster_system_secret_desired['users.acl'].splitlines() }}"
   when: __redis_cluster_plan.update_acl | length > 0
 
-- name: configure | Record the new users
+- name: configure | Emit an Event for the new users
   rolecall.ops.event:
     reason: UsersUpdated
     message: Updated the users and passwords, without a restart.
@@ -17,7 +17,7 @@
   when: __redis_cluster_plan.configure | length > 0
   register: __redis_cluster_configured
 
-- name: configure | Record the new settings
+- name: configure | Emit an Event for the new settings
   rolecall.ops.event:
     reason: SettingsApplied
     message: Applied {{ __redis_cluster_configured.applied | rolecall.ops.redis_name_list }}, without a restart.

@@ -11,7 +11,7 @@
     type: Warning
     reason: IndexesMissing
     message: >-
-      The shard that is served empty lacks the search indexes
+      The shard that lost its data also lost the search indexes
       {{ __redis_cluster_definitions.missing_indexes | rolecall.ops.redis_name_list }}, so searches fail or miss its keys.
       Run their FT.CREATE on its master.
   when: __redis_cluster_definitions.missing_indexes | length > 0

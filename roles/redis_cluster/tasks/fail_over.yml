@@ -5,7 +5,7 @@
   rolecall.ops.redis_failover:
     nodes: "{{ __redis_cluster_plan.fail_over }}"
 
-- name: fail_over | Record the failover
+- name: fail_over | Emit an Event for the failover
   rolecall.ops.event:
     reason: FailedOver
     message: Promoted {{ __redis_cluster_plan.fail_over[0].pod }}, so that its former master can be restarted.

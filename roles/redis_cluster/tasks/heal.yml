@@ -1,6 +1,6 @@
 ---
 # No step here erases the only copy of any data. The plan leaves a step empty until it is safe. A step that fails is
-# recorded and reported at the end, so that one shard never blocks the healing of the others.
+# saved and reported at the end, so that one shard never blocks the healing of the others.
 - name: heal | Replace pods that serve no slots and will not recover
   ansible.builtin.include_tasks: replace.yml
   loop: "{{ __redis_cluster_plan.replace }}"
@@ -15,12 +15,12 @@
     - name: heal | Send CLUSTER MEET
       rolecall.ops.redis_meet:
         nodes: "{{ __redis_cluster_plan.meet }}"
-    - name: heal | Record the introduction
+    - name: heal | Emit an Event for the introduction
       rolecall.ops.event:
         reason: NodesMet
         message: Introduced {{ __redis_cluster_plan.meet | length }} nodes to each other.
-  rescue: &record_failure
-    - name: heal | Record the failure and continue
+  rescue: &save_failure
+    - name: heal | Save the failure and continue
       ansible.builtin.include_tasks: step_failed.yml
 
 - name: heal | Promote the replica of each master that is certainly gone, or whose PVC was deleted
@@ -29,14 +29,14 @@
     - name: heal | Fail over
       rolecall.ops.redis_failover:
         nodes: "{{ __redis_cluster_plan.promote }}"
-    - name: heal | Record the promotion
+    - name: heal | Emit an Event for the promotion
       rolecall.ops.event:
         type: Warning
         reason: ReplicaPromoted
         message: >-
           Promoted {{ __redis_cluster_plan.promote | map(attribute='pod') | rolecall.ops.redis_name_list }}, because the
           master or its volume is gone.
-  rescue: *record_failure
+  rescue: *save_failure
 
 - name: heal | Serve lost slots empty, once a person has accepted the data loss
   when: __redis_cluster_plan.claim | length > 0
@@ -50,12 +50,12 @@
       rolecall.ops.redis_claim_slots:
         nodes: "{{ __redis_cluster_plan.claim }}"
       register: __redis_cluster_claimed
-    - name: heal | Record the loss
+    - name: heal | Emit an Event for the loss
       rolecall.ops.event:
         type: Warning
         reason: DataLossAccepted
         message: Slots {{ __redis_cluster_claimed.summary }} are served again, without their data.
-  rescue: *record_failure
+  rescue: *save_failure
 
 - name: heal | Attach each replica to the master of its shard
   when: __redis_cluster_plan.replicate | length > 0
@@ -64,12 +64,12 @@
       rolecall.ops.redis_replicate:
         nodes: "{{ __redis_cluster_plan.replicate }}"
       register: __redis_cluster_replicas
-    - name: heal | Record the new replicas
+    - name: heal | Emit an Event for the new replicas
       rolecall.ops.event:
         reason: ReplicasAttached
         message: Attached {{ __redis_cluster_replicas.attached | rolecall.ops.redis_name_list }} as replicas.
       when: __redis_cluster_replicas.attached | length > 0
-  rescue: *record_failure
+  rescue: *save_failure
 
 - name: heal | Remove stale node IDs that belong to no pod
   when: __redis_cluster_plan.forget | length > 0
@@ -78,18 +78,18 @@
       rolecall.ops.redis_forget:
         nodes: "{{ __redis_cluster_plan.reachable_nodes }}"
         ids: "{{ __redis_cluster_plan.forget }}"
-    - name: heal | Record the removed IDs
+    - name: heal | Emit an Event for the removed IDs
       rolecall.ops.event:
         reason: NodesForgotten
         message: "Removed stale node IDs that belong to no pod: {{ __redis_cluster_plan.forget | rolecall.ops.redis_name_list }}."
-  rescue: *record_failure
+  rescue: *save_failure
 
 - name: heal | Give a shard that is served empty the functions and search indexes of the others
   when: __redis_cluster_plan.start_empty | length > 0
   block:
     - name: heal | Copy functions and search indexes
       ansible.builtin.include_tasks: copy_definitions.yml
-  rescue: *record_failure
+  rescue: *save_failure
 
 - name: heal | Repair an interrupted slot move
   when: __redis_cluster_plan.repair | length > 0
@@ -99,13 +99,13 @@
         nodes: "{{ __redis_cluster_plan.repair }}"
         gone: "{{ __redis_cluster_plan.gone }}"
       register: __redis_cluster_repaired
-    - name: heal | Record the repair
+    - name: heal | Emit an Event for the repair
       rolecall.ops.event:
         reason: SlotsRepaired
         message: >-
           Repaired {{ __redis_cluster_repaired.repaired }} open slots, {{ __redis_cluster_repaired.taken_back }} of them
           by rolling the move back.
-  rescue: *record_failure
+  rescue: *save_failure
 
 - name: heal | Observe the result
   ansible.builtin.import_tasks: observe.yml

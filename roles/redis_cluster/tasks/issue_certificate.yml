@@ -23,4 +23,4 @@
 
 - name: issue_certificate | Schedule a run for the next renewal
   ansible.builtin.set_fact:
-    __redis_cluster_timers: "{{ __redis_cluster_timers + [certificates_next_change] }}"
+    __redis_cluster_requeue_seconds: "{{ __redis_cluster_requeue_seconds + [certificates_next_change] }}"

@@ -1,6 +1,6 @@
 ---
 # Runs when applying the spec has failed. As with an invalid spec, the cluster is then healed as it is.
-- name: keep_last_spec | Record the failure, to raise it at the end of the run
+- name: keep_last_spec | Save the failure, to raise it at the end of the run
   ansible.builtin.include_role:
     name: rolecall.ops.store
     tasks_from: defer_failure.yml
@@ -17,14 +17,14 @@
     __redis_cluster_spec_errors: "{{ __redis_cluster_spec_errors | default([]) }}"
     __redis_cluster_settings: "{{ __redis_cluster_stored_settings }}"
     __redis_cluster_pending_restore: "{{ __redis_cluster_stored_pending_restore }}"
-    __redis_cluster_rollout_gate: "{{ __redis_cluster_rollout_gate_now }}"
+    __redis_cluster_rollout_gate: "{{ __redis_cluster_computed_rollout_gate }}"
     __redis_cluster_statefulsets: "{{ __redis_cluster_live_statefulsets }}"
     __redis_cluster_system_secret_desired: "{{ __redis_cluster_system_secret_current }}"
   no_log: true
 
 - name: keep_last_spec | Match the pods to the shards
   ansible.builtin.set_fact:
-    __redis_cluster_members: "{{ __redis_cluster_members_now }}"
+    __redis_cluster_members: "{{ __redis_cluster_computed_members }}"
 
 - name: keep_last_spec | Tighten our NetworkPolicy if another policy now restricts the pods
   kubernetes.core.k8s:

@@ -1,7 +1,7 @@
 ---
 # Every run starts from the current state, so it is safe to stop it after any task. Backups are started before this
-# file, by roles/store/tasks/main.yml. If a step with a rescue fails, the other steps continue, and the run fails at its
-# end.
+# file, by roles/store/tasks/main.yml. If applying the spec or configuring the servers fails, healing continues, and the
+# run fails at its end. A failed healing step does not fail the run: it is reported as HealingFailed.
 - name: Carry out the deletion policy
   ansible.builtin.include_tasks: delete.yml
   when: cr.metadata.deletionTimestamp is defined
@@ -23,8 +23,8 @@
     store_prunable: "{{ (__redis_cluster_pvcs + __redis_cluster_own_secrets) | rolecall.ops.prunable_by_argo }}"
 
 - name: Check that the PVCs hold the right data, and store the cluster's record on them
-  ansible.builtin.include_tasks: restore/adopt.yml
-  when: not __redis_cluster_live_statefulsets or store_record | rolecall.ops.needs_adopting(cr, store_pvcs)
+  ansible.builtin.include_tasks: check_volumes.yml
+  when: not __redis_cluster_live_statefulsets or store_record | rolecall.ops.needs_volume_check(cr, store_pvcs)
 
 - name: Apply the spec
   block:
@@ -67,7 +67,7 @@
           ansible.builtin.include_tasks: keep_last_spec.yml
 
     # Otherwise, backups taken after the loss would count as successors of the earlier ones, and pruning would delete
-    # those.
+    # those. In the record, `line` is the lineage's ID.
     - name: Start a new backup lineage before lost slots are served empty
       ansible.builtin.include_role:
         name: rolecall.ops.store
@@ -76,7 +76,7 @@
       vars:
         store_changes: {line: "{{ store_record.id }}-{{ cr.metadata.annotations['rolecall.dev/accept-data-loss'] }}", ancestors: null}
 
-    - name: Heal the cluster, and join new pods to it
+    - name: Heal the cluster or join new pods to it, then report and end the run
       ansible.builtin.include_tasks: heal.yml
       when: __redis_cluster_healing_steps | map('extract', __redis_cluster_plan) | flatten | length > 0
 
@@ -99,5 +99,6 @@
         - (__redis_cluster_plan.scale_in_failover + __redis_cluster_plan.spread) | length > 0
         - __redis_cluster_spec_valid and not __redis_cluster_rollout_pending
 
+    # Reached only if no step above has ended the run.
     - name: Report the state of the cluster
       ansible.builtin.import_tasks: report.yml

@@ -4,7 +4,7 @@
     nodes: "{{ __redis_cluster_plan.scale_in_failover or __redis_cluster_plan.spread }}"
   register: __redis_cluster_promoted
 
-- name: move_masters | Record the failover
+- name: move_masters | Emit an Event for the failover
   rolecall.ops.event:
     reason: FailedOver
     message: >-

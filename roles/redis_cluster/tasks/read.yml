@@ -18,7 +18,7 @@
          | rolecall.ops.own_objects(__redis_cluster_identity) }}
     __redis_cluster_all_policies: >-
       {{ query('kubernetes.core.k8s', api_version='networking.k8s.io/v1', kind='NetworkPolicy', namespace=cr.metadata.namespace) }}
-    __redis_cluster_timers: []
+    __redis_cluster_requeue_seconds: []
 
 - name: read | Read the Secrets
   ansible.builtin.set_fact:

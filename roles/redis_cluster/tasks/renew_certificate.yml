@@ -36,7 +36,7 @@
           block:
             - name: renew_certificate | Find the reachable servers
               rolecall.ops.redis_node_info:
-                nodes: "{{ __redis_cluster_members_now }}"
+                nodes: "{{ __redis_cluster_computed_members }}"
                 timeout: 2
               register: __redis_cluster_probed
 
@@ -52,7 +52,8 @@
 
         - name: renew_certificate | Schedule the next run in time, even if this one fails too
           rolecall.ops.report:
-            requeue_after: "{{ 1 if __redis_cluster_certs_loaded.lagging else (__redis_cluster_timers + backup_timers | default([]) + [3600]) | min }}s"
+            requeue_after: >-
+              {{ 1 if __redis_cluster_certs_loaded.lagging else (__redis_cluster_requeue_seconds + backup_timers | default([]) + [3600]) | min }}s
   rescue:
     - name: renew_certificate | Continue with the other steps, and fail at the end
       ansible.builtin.include_role:

@@ -1,7 +1,7 @@
 ---
 - name: replace | Replace the pod
   block:
-    - name: replace | Record which pod is replaced, and why
+    - name: replace | Emit an Event that says which pod is replaced, and why
       rolecall.ops.event:
         type: Warning
         reason: PodReplaced
@@ -28,5 +28,5 @@
           gracePeriodSeconds: "{{ 0 if __redis_cluster_replaced.force else omit }}"  # a lost node never confirms
           preconditions: {uid: "{{ __redis_cluster_replaced.uid }}"}
   rescue:
-    - name: replace | Record the failure, and continue with the other pods
+    - name: replace | Save the failure, and continue with the other pods
       ansible.builtin.include_tasks: step_failed.yml

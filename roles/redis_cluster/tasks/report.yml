@@ -13,7 +13,7 @@
     tasks_from: try_to_remember.yml
   when: store_record | rolecall.ops.updated_record(store_changes) != store_record
   vars:
-    store_changes: "{{ __redis_cluster_health.status | combine(__redis_cluster_converged_status) | rolecall.ops.status_for_record }}"
+    store_changes: "{{ __redis_cluster_health.status | combine(__redis_cluster_settled_status) | rolecall.ops.status_for_record }}"
 
 - name: report | Publish the shards, their slots and their roles
   rolecall.ops.report:
@@ -25,13 +25,14 @@
     ahead: >-
       {{ __redis_cluster_observed.nodes | rolecall.ops.redis_upcoming_steps(cr.spec, __redis_cluster_formed, __redis_cluster_plan.outdated)
          if ansible_check_mode and __redis_cluster_spec_valid else omit }}
-    status: "{{ __redis_cluster_health.status | combine(__redis_cluster_converged_status) }}"
+    status: "{{ __redis_cluster_health.status | combine(__redis_cluster_settled_status) }}"
     requeue_after: >-
       {{ __redis_cluster_health.requeue_after
-         or (__redis_cluster_requeue_seconds | min | round(0, 'ceil') ~ 's' if __redis_cluster_requeue_seconds else omit) }}
+         or (__redis_cluster_all_requeue_seconds | min | round(0, 'ceil') ~ 's' if __redis_cluster_all_requeue_seconds else omit) }}
   vars:
-    __redis_cluster_requeue_seconds: >-
-      {{ __redis_cluster_timers + backup_timers | default([]) + __redis_cluster_system_secret_desired | rolecall.ops.redis_overlaps_left(now().timestamp()) }}
+    __redis_cluster_all_requeue_seconds: >-
+      {{ __redis_cluster_requeue_seconds + backup_timers | default([])
+         + __redis_cluster_system_secret_desired | rolecall.ops.redis_overlaps_left(now().timestamp()) }}
 
 - name: report | Run the user's hooks that come after a scale or an upgrade
   ansible.builtin.include_role:
@@ -42,7 +43,7 @@
     store_hook_fields: "{{ __redis_cluster_hook_fields }}"
     store_health: "{{ __redis_cluster_health }}"
 
-- name: report | Request or release a rollout slot
+- name: report | Request or keep a turn to restart pods (--max-rolling)
   ansible.builtin.include_role:
     name: rolecall.ops.store
     tasks_from: turn.yml
@@ -50,7 +51,7 @@
   vars:
     store_rollout_gate: "{{ __redis_cluster_rollout_gate }}"
     # Not while users or certificates are still being applied, because those need their shorter requeue interval.
-    store_rollout_deferred: >-
+    store_rollout_waits: >-
       {{ __redis_cluster_rollout_pending and not __redis_cluster_rollout_gate.allowed
          and not __redis_cluster_plan.update_acl + __redis_cluster_configured.lagging | default([]) }}
     store_outdated: "{{ __redis_cluster_plan.outdated | length > 0 }}"

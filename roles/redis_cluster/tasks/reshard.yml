@@ -27,7 +27,7 @@
 - name: reshard | End the run after a batch
   when: __redis_cluster_moved.moved | default(0) > 0
   block:
-    - name: reshard | Record the batch
+    - name: reshard | Emit an Event for the batch
       rolecall.ops.event:
         reason: SlotsMoved
         message: Moved {{ __redis_cluster_moved.moved }} slots by {{ __redis_cluster_moved.method }} migration.

@@ -40,7 +40,7 @@
   kubernetes.core.k8s: *delete_pvc
   loop: "{{ __redis_cluster_plan.remove_pods | map(attribute='pods') | flatten }}"
 
-- name: retire | Record the removal
+- name: retire | Emit an Event for the removal
   rolecall.ops.event:
     reason: PodsRemoved
     message: Removed {{ __redis_cluster_plan.remove_pods | map(attribute='pods') | flatten | rolecall.ops.redis_name_list }}.

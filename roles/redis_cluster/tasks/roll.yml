@@ -4,7 +4,7 @@
   ansible.builtin.include_tasks: fail_over.yml
   when: __redis_cluster_plan.fail_over | length > 0
 
-- name: roll | Record the restart
+- name: roll | Emit an Event for the restart
   rolecall.ops.event:
     type: "{{ 'Warning' if __redis_cluster_plan.restart[0].outage else 'Normal' }}"
     reason: "{{ 'RestartingWithoutReplica' if __redis_cluster_plan.restart[0].outage else 'Restarting' }}"

@@ -3,16 +3,16 @@
   block:
     - name: try_pod | Render the pod template
       ansible.builtin.set_fact:
-        __redis_cluster_wanted_pod: >-
+        __redis_cluster_desired_pod: >-
           {{ (lookup('ansible.builtin.template', 'statefulsets.yml.j2') | from_yaml_all | first).spec.template
              | rolecall.ops.override_template(__redis_cluster_pod_from_spec, cr.spec.podTemplate) }}
     - name: try_pod | Submit the pod template as a dry run, if it has changed
       ansible.builtin.include_role:
         name: rolecall.ops.store
         tasks_from: try_pod.yml
-      when: not __redis_cluster_wanted_pod | rolecall.ops.is_template_of(__redis_cluster_live_statefulsets)
+      when: not __redis_cluster_desired_pod | rolecall.ops.is_template_of(__redis_cluster_live_statefulsets)
       vars:
-        store_pod: "{{ __redis_cluster_wanted_pod }}"
+        store_pod: "{{ __redis_cluster_desired_pod }}"
   rescue:
     - name: try_pod | Fail and retry if the API error is transient
       ansible.builtin.fail:

@@ -22,7 +22,7 @@
       {{ (__redis_cluster_services + __redis_cluster_policies) | rolecall.ops.prunable(__redis_cluster_shared_manifests)
          if __redis_cluster_spec_valid else [] }}
     __redis_cluster_small_pvcs: "{{ __redis_cluster_pvcs | rolecall.ops.pvcs_smaller_than(cr.spec.storage.size) }}"
-    __redis_cluster_members: "{{ __redis_cluster_members_now }}"
+    __redis_cluster_members: "{{ __redis_cluster_computed_members }}"
 
 - name: workloads | Apply the changes
   ansible.builtin.include_tasks: apply.yml

@@ -25,7 +25,7 @@ __redis_cluster_identity:
 # The spec fields whose change triggers each kind of hook.
 __redis_cluster_hook_fields: {scale: [shards, replicasPerShard], upgrade: [engine, version, image]}
 # What to record once the cluster matches its spec. Later runs compare the spec with it, to find which hooks are due.
-__redis_cluster_converged_status: >-
+__redis_cluster_settled_status: >-
   {{ {'settled': cr.spec | rolecall.ops.settled_spec(__redis_cluster_hook_fields), 'begun': none}
      if __redis_cluster_health.ready and __redis_cluster_spec_valid and not __redis_cluster_has_hooks else {} }}
 __redis_cluster_has_hooks: "{{ rolecall_hooks | default({}) | length > 0 }}"
@@ -35,14 +35,14 @@ __redis_cluster_spec_error_reason: >-
   {{ 'NameTaken' if __redis_cluster_name_conflicts | default([]) and __redis_cluster_spec_errors == __redis_cluster_name_conflicts
      else 'InvalidSpec' }}
 # Whether the maintenance window and the operator's limit on rollouts allow a restart now.
-__redis_cluster_rollout_gate_now: "{{ cr.spec | rolecall.ops.rollout_gate(rolecall_turn | default(true), now().timestamp()) }}"
+__redis_cluster_computed_rollout_gate: "{{ cr.spec | rolecall.ops.rollout_gate(rolecall_turn | default(true), now().timestamp()) }}"
 __redis_cluster_config_map_data: >-
   {{ dict(__redis_cluster_config_maps | map(attribute='metadata.name') | zip(__redis_cluster_config_maps | map(attribute='data', default={}))) }}
 __redis_cluster_stored_settings: "{{ __redis_cluster_config_map_data[cr.metadata.name ~ '-redis-config']['settings.json'] | default('{}') | from_json }}"
 __redis_cluster_restore_marker: "{{ __redis_cluster_config_map_data[cr.metadata.name ~ '-redis-restore'] | default({}) }}"
 __redis_cluster_stored_pending_restore: "{{ store_record.loading | default(__redis_cluster_restore_marker) }}"
 # One dict for each pod, with its state in Kubernetes and the settings that its server should have.
-__redis_cluster_members_now: >-
+__redis_cluster_computed_members: >-
   {{ {'pods': __redis_cluster_pods, 'pvcs': __redis_cluster_pvcs, 'k8s_nodes': __redis_cluster_k8s_nodes}
      | rolecall.ops.redis_members(__redis_cluster_statefulsets, cr, now().timestamp())
      | rolecall.ops.redis_with_settings(__redis_cluster_settings, __redis_cluster_hostnames,

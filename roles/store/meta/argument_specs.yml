@@ -30,8 +30,8 @@ argument_specs:
     short_description: Dry run. Fails if the API server would refuse a StatefulSet with this pod and a volume named data
     options:
       store_pod: {type: dict, required: true, description: The pod template.}
-  adopt:
-    short_description: Check a store's volumes against its record and its spec. If it must not start, the fact store_fatal_error says why
+  check_volumes:
+    short_description: Check a store's volumes against its record and its spec. If it must not start, the fact store_start_blocker says why
     options:
       store_record: {type: dict, required: true, description: "A fact, from the filter store_record."}
       store_pvcs: {type: list, required: true, description: The PVCs that carry the record.}
@@ -53,7 +53,7 @@ argument_specs:
     short_description: Request or keep a turn to restart pods, and report why a rollout waits
     options:
       store_rollout_gate: {type: dict, required: true, description: From the filter rollout_gate.}
-      store_rollout_deferred: {type: bool, required: true, description: A restart is needed but not allowed yet.}
+      store_rollout_waits: {type: bool, required: true, description: A restart is needed but not allowed yet.}
       store_outdated: {type: bool, required: true, description: Some pod is still to be restarted.}
       store_restarting: {type: bool, required: true, description: Some pod is not ready again yet.}
   before:

@@ -1,5 +1,5 @@
 ---
-- name: after | Run the after hooks of the steps that have finished
+- name: after | Run the after hooks of the operations that have finished
   ansible.builtin.include_tasks: hook.yml
   loop: "{{ cr | rolecall.ops.steps_to_end(store_hook_fields, store_record) if store_health.ready else [] }}"
   loop_control: {loop_var: rolecall_hook}

@@ -12,7 +12,7 @@
         definition:
           spec: {resources: {requests: {storage: "{{ cr.spec.storage.size }}"}}}
       loop: "{{ store_undersized_pvcs }}"
-    - name: extras | Post an Event about the expansion
+    - name: extras | Emit an Event about the expansion
       rolecall.ops.event:
         reason: VolumesGrown
         message: >-

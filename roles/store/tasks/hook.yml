@@ -32,7 +32,7 @@
       ansible.builtin.include_tasks: "{{ rolecall_hooks[__store_hook] }}"
       when: __store_hook in rolecall_hooks
 
-    - name: hook | Record that the step has begun or ended, so that its hook does not run again
+    - name: hook | Record that the operation has begun or ended, so that its hook does not run again
       ansible.builtin.import_tasks: remember.yml
       vars:
         __store_step_target: "{{ rolecall_hook.to if __store_hook_timing == 'before' else none }}"
@@ -43,7 +43,7 @@
                | dict2items | selectattr('value') | items2dict or none }}
           settled: "{{ store_record.settled | combine(__store_step_result) | dict2items | rejectattr('value', 'none') | items2dict }}"
 
-    - name: hook | Show the step's progress in the status, and clear the running mark
+    - name: hook | Show the operation's progress in the status, and clear the running mark
       rolecall.ops.report:
         status:
           begun: "{{ {rolecall_hook.step: none} | combine(store_record.begun) if 'begun' in store_record else none }}"
@@ -60,6 +60,10 @@
           reason: HookFailed
           requeue_after: 30s
           message: >-
-            The hook {{ __store_hook }} failed in '{{ ansible_failed_task.name | default('') }}':
-            {{ 'its output is hidden by no_log' if ansible_failed_task.no_log | default(false) is truthy
-               else ansible_failed_result | rolecall.ops.failure_message }}
+            The hook {{ __store_hook }} failed in '{{ ansible_failed_task.name | default('') }}': {{ __store_hook_error.rstrip('. ') }}.
+            The hook is retried until it passes.
+            {{ 'The change waits for it. Fix the cause, or undo your edit of the spec.' if __store_hook_timing == 'before' else 'The change is done.' }}
+      vars:
+        __store_hook_error: >-
+          {{ 'its output is hidden by no_log' if ansible_failed_task.no_log | default(false) is truthy
+             else ansible_failed_result | rolecall.ops.failure_message }}

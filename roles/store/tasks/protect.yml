@@ -13,7 +13,7 @@
           metadata: {labels: {app.kubernetes.io/component: copy}}
       loop: "{{ store_copied_pods }}"
 
-    - name: protect | Post an Event about the copies
+    - name: protect | Emit an Event about the copies
       rolecall.ops.event:
         type: Warning
         reason: PodCopyRelabelled

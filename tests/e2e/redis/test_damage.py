@@ -238,7 +238,7 @@ def test_nodes_conf_of_an_only_copy_is_rebuilt_as_the_docs_say(store):
     pod, before = "cache-shard-0-0", store.uids(PVCS)
     node_id = store.nodes()[pod]["id"]
     damage(store, "rm nodes.conf", pod)
-    eventually(lambda: "correct /data/nodes.conf" in store.message("Stalled", reason="VolumeDamaged"))
+    eventually(lambda: "Correct /data/nodes.conf" in store.message("Stalled", reason="VolumeDamaged"))
     (line,) = (each for each in store.cli("cache-shard-1-0", "cluster", "nodes").splitlines() if node_id in each)
     fields = line.split()
     own = [*fields[:2], "myself,master - 0 0", fields[6], "connected", *fields[8:]]

@@ -18,7 +18,12 @@ class World:
     """A cluster and its backup objects, on which the schedule is run at chosen times."""
 
     def __init__(self, **settings):
-        self.cr = {"metadata": {"name": "s"}, "spec": {"backup": {"timeoutSeconds": 3600} | settings}, "status": {}}
+        self.cr = {
+            "kind": "EtcdCluster",
+            "metadata": {"name": "s", "namespace": "n"},
+            "spec": {"backup": {"timeoutSeconds": 3600} | settings},
+            "status": {},
+        }
         self.backups = []
 
     def run(self, seconds, phase="Completed", killed=False):
@@ -56,6 +61,7 @@ def test_it_requeues_for_when_the_next_backup_is_due():
 def test_an_unfinished_backup_blocks_the_next_and_becomes_overdue():
     world = World(interval="300s")
     assert [world.reason(seconds) for seconds in (0, 599, 600)] == ["NoBackupYet", "NoBackupYet", "Overdue"]
+    assert "`kubectl -n n get etcdbackups,jobs`" in world.run(600, "Pending")["condition"]["message"]
     assert len(world.backups) == 1
 
 

@@ -16,7 +16,7 @@ from plugins.filter.etcd_plan import JOINED, etcd_plan
 from plugins.module_utils.kube.pods import TEMPLATE_CHECKSUM
 
 NOW, LONG_AGO = 1000, "1970-01-01T00:00:00Z"
-HEALTH_INPUTS = {"problems": [], "warnings": [], "quota": 2**30, "deferred": None, "rotating": False}
+HEALTH_INPUTS = {"problems": [], "warnings": [], "quota": 2**30, "retry_reason": None, "rotating": False}
 
 
 class FakeCluster:

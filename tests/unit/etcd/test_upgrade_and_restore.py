@@ -147,7 +147,8 @@ def test_a_seed_never_gets_the_name_of_a_learner():
 def test_an_image_that_is_behind_its_version_is_rolled_back_and_passes_no_floor():
     members = [member(index, updated=True) for index in range(3)]
     assert "holds 3.4.16" in advance(ROLLING | {"to": "3.4.23"}, observation(*members, steps=["3.4.23"]))["failure"]
-    assert "really runs 3.4.23" in unmet_precondition(observation(*members, running="3.4.23"), "3.5.16")
+    precondition = unmet_precondition(observation(*members, running="3.4.23"), "3.5.16")
+    assert "m0 runs 3.4.23. It now runs 3.4.16." in precondition
 
 
 def test_a_version_is_recorded_only_once_a_member_has_run_it():

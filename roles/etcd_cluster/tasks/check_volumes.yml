@@ -1,8 +1,8 @@
 ---
-- name: restore | adopt | Check the PVCs against the record and the spec
+- name: check_volumes | Check the PVCs against the record and the spec
   ansible.builtin.include_role:
     name: rolecall.ops.store
-    tasks_from: adopt.yml
+    tasks_from: check_volumes.yml
   vars:
     # A restored cluster starts from one volume, with no StatefulSet yet.
     store_volume_count: "{{ 1 if store_record.restore.phase | default('') == 'Growing' else cr.spec.size }}"
@@ -12,24 +12,24 @@
       {{ cr.spec.healing.restoreAutomatically
          or (store_record | rolecall.ops.etcd_restore_requests(cr, __etcd_cluster_restores)).wanted is mapping }}
 
-- name: restore | adopt | End the run without starting a member if the check failed
+- name: check_volumes | End the run without starting a member if the check failed
   ansible.builtin.meta: end_role
-  when: store_fatal_error is mapping
+  when: store_start_blocker is mapping
 
-- name: restore | adopt | Clean up after an earlier cluster of this name whose PVCs were deleted
+- name: check_volumes | Clean up after an earlier cluster of this name whose PVCs were deleted
   when: "'version' in __etcd_cluster_state_configmap and not (store_pvcs or __etcd_cluster_k8s_state.bootstrapped or __etcd_cluster_statefulsets)"
   block:
-    - name: restore | adopt | Delete the earlier cluster's ConfigMap
+    - name: check_volumes | Delete the earlier cluster's ConfigMap
       kubernetes.core.k8s:
         state: absent
         kind: ConfigMap
         namespace: "{{ __etcd_cluster_namespace }}"
         name: "{{ __etcd_cluster_name }}-etcd-members"
-    - name: restore | adopt | Requeue at once
+    - name: check_volumes | Requeue at once
       rolecall.ops.report:
         ready: false
         reason: Bootstrapping
         message: Removing what is left of an earlier cluster of this name.
         requeue_after: 10ms
-    - name: restore | adopt | End the run
+    - name: check_volumes | End the run
       ansible.builtin.meta: end_role

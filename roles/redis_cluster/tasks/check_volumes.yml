@@ -1,6 +1,6 @@
 ---
 # restore/check.yml chose a backup before there were PVCs to store the record on, so the choice is in a ConfigMap.
-- name: restore | adopt | Copy a restore in progress into the record  # noqa: var-naming[no-role-prefix] (a fact of the store role)
+- name: check_volumes | Copy a restore in progress into the record  # noqa: var-naming[no-role-prefix] (a fact of the store role)
   ansible.builtin.set_fact:
     store_record: >-
       {{ store_record | rolecall.ops.updated_record({
@@ -10,15 +10,15 @@
     - cr.spec.restoreFrom is defined and __redis_cluster_restore_marker is truthy
     - store_pvcs | length > 0 and store_record.restore.phase | default('') != 'Completed'
 
-- name: restore | adopt | Check the PVCs against the record and the spec
+- name: check_volumes | Check the PVCs against the record and the spec
   ansible.builtin.include_role:
     name: rolecall.ops.store
-    tasks_from: adopt.yml
+    tasks_from: check_volumes.yml
   vars:
     store_volume_count: "{{ cr.spec.shards * (cr.spec.replicasPerShard + 1) }}"
     store_has_statefulsets: "{{ __redis_cluster_live_statefulsets | length > 0 }}"
     store_has_secret: "{{ __redis_cluster_system_secret_current is truthy }}"
 
-- name: restore | adopt | End the run without starting a server if the check did not pass
+- name: check_volumes | End the run without starting a server if the check did not pass
   ansible.builtin.meta: end_role
-  when: store_fatal_error is mapping
+  when: store_start_blocker is mapping
