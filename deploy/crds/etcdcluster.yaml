@@ -92,7 +92,7 @@ spec:
                         has(self.storageClassName) ? has(oldSelf.storageClassName)
                         && self.storageClassName == oldSelf.storageClassName : !has(oldSelf.storageClassName)
                       fieldPath: .storageClassName
-                      message: cannot change; put it back
+                      message: cannot change; undo the change
                   properties:
                     size:
                       description: >-
@@ -144,7 +144,7 @@ spec:
                   pattern: &dns-name ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                   x-kubernetes-validations:
                     - rule: self == oldSelf
-                      message: cannot change, because the members know each other by name; put it back
+                      message: cannot change, because the members know each other by name; undo the change
                 tls:
                   description: Mutual TLS, for clients and between members.
                   type: object
@@ -162,7 +162,7 @@ spec:
                       default: true
                       x-kubernetes-validations:
                         - rule: self == oldSelf
-                          message: cannot change on a running cluster; put it back, or create another EtcdCluster
+                          message: cannot change on a running cluster; undo the change, or create another EtcdCluster
                     secrets:
                       description: >-
                         Your own Secrets, each with ca.crt, tls.crt and tls.key. By default, the operator issues and

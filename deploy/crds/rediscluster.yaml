@@ -103,7 +103,7 @@ spec:
                         has(self.storageClassName) ? has(oldSelf.storageClassName)
                         && self.storageClassName == oldSelf.storageClassName : !has(oldSelf.storageClassName)
                       fieldPath: .storageClassName
-                      message: cannot change; put it back
+                      message: cannot change; undo the change
                   properties:
                     size:
                       description: >-
@@ -210,7 +210,7 @@ spec:
                       default: false
                       x-kubernetes-validations:
                         - rule: self == oldSelf
-                          message: cannot change on a running cluster; put it back, or create another RedisCluster
+                          message: cannot change on a running cluster; undo the change, or create another RedisCluster
                     secretName:
                       description: >-
                         A Secret with ca.crt, tls.crt and tls.key, valid for both server and client use. By default, the

@@ -19,6 +19,7 @@ from rolecall.status import writer
 TYPE = "rolecall.dev/saved-status"
 _SECRET = Kind("", "v1", "Secret", "secrets", namespaced=True)
 _ENTRY = "status.json"
+_FIX = "Restore it from a backup. If you delete it instead, the saved fields are lost unless status still has them."
 
 
 class Unusable(Exception):
@@ -57,7 +58,7 @@ async def read(client: Client, watch: Watch, key: Key, resource: Object) -> Save
     secret = await client.get(place.path) if watch.save_status else None
     stored = deep_json.mapping(base64.b64decode((secret.get("data") or {}).get(_ENTRY, ""))) if secret else {}
     if stored is None or (secret and secret.get("type") != TYPE):
-        raise Unusable(f"The Secret {place.name} does not hold this resource's saved status. Restore it, or delete it.")
+        raise Unusable(f"The Secret {place.name} does not hold this resource's saved status. {_FIX}")
     found = stored | writer.status_of(resource)
     return Saved(
         client, place, watch.save_status, stored, {name: found[name] for name in watch.save_status if name in found}

@@ -1,3 +1,5 @@
+import functools
+
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -20,12 +22,14 @@ CAS = [x509.new_ca("ca", NOW, 10_000) for _ in range(3)]
 MATERIAL = [issue(authority) for authority in CAS]
 
 
+@functools.cache  # the same few combinations come up in every example
+def is_trusted(ca, certificate, key):
+    return not certificate_problems({"ca.crt": ca, "tls.crt": certificate, "tls.key": key}, NOW)
+
+
 def accepts(trusting, shown):
-    return not any(
-        certificate_problems(
-            {"ca.crt": trusting[f"{side}-ca.crt"], "tls.crt": shown[f"{leaf}.crt"], "tls.key": shown[f"{leaf}.key"]},
-            NOW,
-        )
+    return all(
+        is_trusted(trusting[f"{side}-ca.crt"], shown[f"{leaf}.crt"], shown[f"{leaf}.key"])
         for side, leaf in (("peer", "peer"), ("client", "server"), ("client", "client"))
     )
 
