@@ -28,9 +28,9 @@ def redis_upcoming_steps(nodes: list[Node], spec: Object, formed: bool, outdated
     return [text for text, is_due in steps.items() if is_due]
 
 
-def etcd_upcoming_steps(members: list[Member], spec: Object, versions: Sequence[str], founded: bool) -> list[str]:
+def etcd_upcoming_steps(members: list[Member], spec: Object, versions: Sequence[str], bootstrapped: bool) -> list[str]:
     """The remaining steps for an EtcdCluster. `versions` are those that an upgrade passes through."""
-    if not founded:
+    if not bootstrapped:
         return [f"Bootstrap the cluster, and grow it to {_count(spec['size'], 'voter')}"]
     listed = [member for member in members if member["listed"]]
     if not listed:
