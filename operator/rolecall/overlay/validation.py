@@ -23,6 +23,7 @@ from rolecall.run import events, hooks, outcome
 Environments = Mapping[ansible_core.Core, Mapping[str, str]]
 
 _DEADLINE = 120.0
+_CRASH_FIX = "Look for a file that imports itself, and check the operator's memory limit"
 _IMPORT_SCRIPT = """import importlib, sys
 for name in sys.argv[1:]:
     try:
@@ -171,5 +172,8 @@ async def _run(engine: Engine, layout: Layout, job: Job) -> None:
         if failure.fault is not outcome.Fault.CRASH:
             break
     assert failure
+    if failure.fault is outcome.Fault.CRASH:
+        crash = f"Ansible crashed twice while loading the overlay, with exit code {exit_status.exit_code}. {_CRASH_FIX}"
+        raise InvalidOverlay("\n".join([crash, *failure.message.splitlines()[1:]])[:1000])
     message = failure.message.partition(" failed: ")[2] if failure.fault is outcome.Fault.TASK else failure.message
     raise InvalidOverlay(message.rpartition("non-zero return code: ")[2][:1000])

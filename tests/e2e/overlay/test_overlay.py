@@ -101,7 +101,7 @@ def test_each_error_in_a_folder_overlay_is_reported_while_the_last_valid_revisio
         ),
         ({hook: "- include_role: {name: rolecall.ops.stor}"}, "rolecall.ops.stor"),
         ({"plugins/filter/hooks.py": "from typing import Anyy"}, "plugins/filter/hooks.py: ImportError"),
-        ({hook: "- import_tasks: before_scale.yml"}, "status 250"),
+        ({hook: "- import_tasks: before_scale.yml"}, "exit code 250. Look for a file that imports itself"),
     ]
     for files, said in mistakes:
         folder(overlay, good | files)
