@@ -81,7 +81,9 @@ async def follow(
         await aio.wait_ignoring_errors(ended)
         logger.removeHandler(errors)
         thread.shutdown()
-    raise Broken(ended.exception() or errors.first)
+    error = ended.exception()
+    # The text of one of kopf's API errors holds the whole Status object. Its `message` is the sentence alone.
+    raise Broken(getattr(error, "message", None) or error or errors.first)
 
 
 class _StopOnError(logging.Handler):

@@ -54,10 +54,12 @@ def test_the_loop_recovers_from_each_api_error(api, namespace, operate):
     api.fault = lambda request: next(conflicts, None) if request.method == "PUT" else None
     assert_at_work(namespace)
 
-    api.fault = lambda request: chance.choice((500, 502, 503, 504))
+    server_errors = itertools.cycle((500, 502, 503, 504))
+    api.fault = lambda request: next(server_errors)
     api.expire_watches()
     namespace.apply(probe(number=-1))
-    eventually(lambda: operator.log.count("The watches broke off") >= 2)
+    eventually(lambda: operator.log.count("The watches broke off") >= 2 and {500, 502, 503, 504} <= set(api.given))
+    assert "'apiVersion'" not in operator.log
     assert [metrics.fetch(f"http://{health}/{path}")[0] for path in ("healthz", "readyz")] == [200, 503]
     api.fault = lambda request: None
     namespace.wait_for("probe/one")
