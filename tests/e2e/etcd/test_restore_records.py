@@ -22,7 +22,14 @@ def store(create_etcd):
 
 
 def phases(store, *restores):
-    return [store.namespace.wait_for(each, "Reconciling", "False")["status"]["phase"] for each in restores]
+    """The final phase of each restore. One that is created before its cluster is first Pending, and not Reconciling."""
+
+    def final_phase(restore):
+        status = store.namespace.wait_for(restore, "Reconciling", "False")["status"]
+        assert status["phase"] != "Pending", status["message"]
+        return status["phase"]
+
+    return [eventually(lambda each=each: final_phase(each)) for each in restores]
 
 
 def assert_holds(store, keys):
