@@ -68,8 +68,7 @@ def test_what_a_dump_omits_fails_the_proof_and_the_restore_by_name(store):
 
     status = store.namespace.wait_for(store.ask_for_backup("unproven", prove=True), "Stalled")["status"]
     assert all(name in status["failure"] for name in names), status
-    store.edit(backup={"podTemplate": None})  # Without a proof, the Job has no scratch server to mount modules in.
-    store.back_up("indexed")
+    store.back_up("indexed")  # Without a proof, the Job has no scratch server, and the mount for it is left out.
     copy = Store(store.namespace, "partial")
     copy.apply(**SMALL, **WITH_MODULES, restoreFrom={"backup": "indexed"})
     message = copy.message("Stalled", reason="RestoreFailed")
