@@ -16,7 +16,7 @@ BY_FILE = --dist loadfile --no-loadscope-reorder
 demo: venv  ## Start the sandbox and the operator, build Redis and etcd, take a backup, and heal a lost member
 	@examples/demo.sh
 
-check: venv  ## The linters, and every test that needs no cluster
+check: venv  ## The linters, and the quick tests that need no cluster
 	@$(MAKE) --no-print-directory --jobs 2 --keep-going lint test-no-cluster
 
 lint: venv
