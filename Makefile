@@ -75,7 +75,7 @@ venv: .venv/installed  ## Install rolecall and everything the tests need into .v
 .venv-newest/installed: pyproject.toml
 	@test -n "$(NEW_PYTHON)" || { echo "Python 3.13 is needed: install it, or set NEW_PYTHON=/its/path"; exit 1; }
 	$(NEW_PYTHON) -m venv .venv-newest
-	.venv-newest/bin/pip install --quiet --no-compile --editable . 'ansible==15.*' 'ansible-core==2.22.*' pytest hypothesis
+	.venv-newest/bin/pip install --quiet --no-compile --editable . 'ansible==15.*' 'ansible-core==2.22.*' pytest hypothesis trustme
 	.venv-newest/bin/rolecall install-sdk-ansible
 	@$(call compile,.venv-newest)
 	@touch $@

@@ -8,7 +8,7 @@ import urllib.error
 import urllib.request
 
 from rolecall_sandbox.packages.conda import Conda
-from tests.support.certificates import secret, self_signed
+from tests.support.certificates import secret, tls_data
 from tests.support.cluster import run
 from tests.support.etcd_cluster import program
 from tests.support.waiting import eventually
@@ -65,7 +65,7 @@ class Bucket:
 @contextlib.contextmanager
 def serving(namespace):
     host = f"s3.{namespace.name}.svc.cluster.local"
-    material = self_signed(host)
+    material = tls_data(host)
     login = dict(zip(("accessKey", "secretKey"), CREDENTIALS.values(), strict=True))
     config = {"identities": [{"name": "tests", "credentials": [login], "actions": ["Read", "Write", "List"]}]}
     flags = ["-s3", "-s3.config=/etc/s3/s3.json", "-s3.cert.file=/etc/s3/tls.crt", "-s3.key.file=/etc/s3/tls.key"]

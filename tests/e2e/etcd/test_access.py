@@ -4,7 +4,7 @@ import subprocess
 import pytest
 
 from rolecall_sandbox.packages import tools
-from tests.support.certificates import secret, self_signed
+from tests.support.certificates import secret, tls_data
 from tests.support.cluster import ROLECALL
 from tests.support.etcd_cluster import KEYS, program
 from tests.support.waiting import eventually
@@ -82,7 +82,7 @@ def test_both_cas_rotate_and_the_old_ones_are_dropped_last(store, writing):
 def test_user_provided_certificates_are_validated_and_rolled_out(store, writing):
     domain = f"{store.namespace.name}.svc.cluster.local"
     names = (f"store.{domain}", f"*.store-etcd-peers.{domain}")
-    server, peer = self_signed(*names), self_signed(names[1])
+    server, peer = tls_data(*names), tls_data(names[1])
     secrets = {"server": "own-server", "peer": "own-peer", "client": "own-server"}
     store.namespace.apply(secret("own-server", **server), secret("own-peer", **peer | {"tls.key": server["tls.key"]}))
     pods = store.uids("pods")

@@ -5,7 +5,7 @@ import pytest
 import yaml
 
 from tests.support import monitoring
-from tests.support.certificates import secret, self_signed
+from tests.support.certificates import secret, tls_data
 from tests.support.waiting import eventually
 
 pytestmark = pytest.mark.slow
@@ -157,13 +157,13 @@ def test_the_users_own_certificate_is_checked_and_then_loaded_without_a_restart(
     """OT-CONTAINER-KIT/redis-operator 838."""
     pods, old_ca = secure.uids("pods"), secure.material("secure-tls")["ca.crt"]
     first, second = (
-        self_signed(
+        tls_data(
             f"secure.{secure.namespace.name}.svc.cluster.local",
             f"*.secure-redis-nodes.{secure.namespace.name}.svc.cluster.local",
         )
         for _ in range(2)
     )
-    trusted = old_ca + first["tls.crt"] + second["tls.crt"]
+    trusted = old_ca + first["ca.crt"] + second["ca.crt"]
     with writing(secure, tls_ca=trusted):
         secure.namespace.apply(secret("own", **first | {"tls.key": second["tls.key"]}))
         secure.edit(tls={"secretName": "own"})
