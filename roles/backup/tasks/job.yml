@@ -4,21 +4,15 @@
 
 - name: job | Render the Job, and check that the objects it needs exist
   ansible.builtin.set_fact:
-    __backup_manifest: >-
-      {{ lookup('ansible.builtin.template', 'job.yml.j2') | from_yaml
-         | rolecall.ops.override_pod(__backup_placement, __backup_override) }}
+    __backup_manifest: "{{ __backup_job | rolecall.ops.override_pod(__backup_placement, __backup_override) }}"
     __backup_missing: >-
       {{ (lookup('ansible.builtin.template', 'missing.j2') or '').splitlines() | select | join(' ')
          if backup_job_state.phase in ['Absent', 'Waiting'] else '' }}
   vars:
-    __backup_pod_template: "{{ backup_job.cluster.spec.backup.podTemplate | default({}) }}"
-    # An init container without an image changes one of ours. Only a Job with a scratch server has any to change.
+    __backup_job: "{{ lookup('ansible.builtin.template', 'job.yml.j2') | from_yaml }}"
     __backup_override: >-
-      {{ __backup_pod_template
-         | combine({'spec': {'initContainers': __backup_pod_template.spec.initContainers | selectattr('image', 'defined') | list}},
-                   recursive=true)
-         if __backup_pod_template.spec.initContainers is defined and 'scratch' not in __backup_job_containers[backup_job.purpose]
-         else __backup_pod_template }}
+      {{ backup_job.cluster.spec.backup.podTemplate | default({})
+         | rolecall.ops.without_absent_init_containers(__backup_job, __backup_init_containers[__backup_store]) }}
     __backup_server_pod_spec: "{{ backup_job.cluster.spec.podTemplate.spec | default({}) }}"
     __backup_placement:
       spec: >-

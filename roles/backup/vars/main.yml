@@ -37,6 +37,11 @@ __backup_job_containers:
   find: [find]
   delete: [delete]
 
+# The names of the init containers that only some of a store's Jobs have.
+__backup_init_containers:
+  etcd: [prepare, restore, server, unlock]
+  redis: [server]
+
 # The fields that a Job copies from the servers' spec.podTemplate, so that it can run wherever they can.
 __backup_inherited_pod_fields: [imagePullSecrets, nodeSelector, priorityClassName, securityContext, tolerations]
 

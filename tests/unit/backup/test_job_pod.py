@@ -1,0 +1,46 @@
+"""One backup.podTemplate is merged into Jobs that have different init containers."""
+
+import re
+
+import pytest
+import yaml
+
+from plugins.filter.pod_template import override_pod, without_absent_init_containers
+from tests.support.cluster import ROOT
+
+ROLE = ROOT / "roles/backup"
+VARS = yaml.safe_load((ROLE / "vars/main.yml").read_text())
+MOUNTS = {"volumeMounts": [{"name": "modules", "mountPath": "/modules"}]}
+OWN = {"name": "own", "image": "busybox"}
+
+
+def init_containers(ours, changes):
+    spec = {"containers": [{"name": "job"}], "initContainers": [{"name": name, "image": "ours"} for name in ours]}
+    job = {"spec": {"template": {"metadata": {}, "spec": spec}}}
+    override = without_absent_init_containers({"spec": {"initContainers": changes}}, job, ["prepare", "server"])
+    return override_pod(job, override)["spec"]["template"]["spec"].get("initContainers")
+
+
+@pytest.mark.parametrize("change", [MOUNTS, {"image": "theirs"}])
+def test_a_change_reaches_only_the_jobs_that_have_the_container(change):
+    changes = [{"name": "server"} | change, OWN]
+    assert init_containers(["server"], changes) == [{"name": "server", "image": "ours"} | change, OWN]
+    assert init_containers(["prepare"], changes) == [{"name": "prepare", "image": "ours"}, OWN]
+    assert init_containers([], changes) == [OWN]
+
+
+def test_a_misspelt_name_is_kept_so_that_kubernetes_refuses_the_job():
+    assert init_containers([], [{"name": "sever"} | MOUNTS]) == [{"name": "sever"} | MOUNTS]
+
+
+def test_an_item_without_a_name_is_refused():
+    with pytest.raises(ValueError, match="give every item of initContainers a name"):
+        init_containers([], ["server"])
+
+
+@pytest.mark.parametrize("store", VARS["__backup_init_containers"])
+def test_the_role_lists_the_init_containers_of_its_templates(store):
+    names = set(re.findall(r"^- name: (\w+)", (ROLE / f"templates/{store}_scratch.yml.j2").read_text(), re.MULTILINE))
+    jobs = [steps for purpose, steps in VARS["__backup_job_containers"].items() if purpose.startswith(store)]
+    names |= {"prepare" for steps in jobs for step in steps[:-1] if step != "scratch"}
+    assert set(VARS["__backup_init_containers"][store]) == names
