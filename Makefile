@@ -16,7 +16,7 @@ BY_FILE = --dist loadfile --no-loadscope-reorder
 demo: venv  ## Start the sandbox and the operator, build Redis and etcd, take a backup, and heal a lost member
 	@examples/demo.sh
 
-check: venv  ## The linters, and the quick tests that need no cluster
+check: venv  ## The linters, and the tests that need neither Kubernetes nor real servers
 	@$(MAKE) --no-print-directory --jobs 2 --keep-going lint test-no-cluster
 
 lint: venv
@@ -28,10 +28,11 @@ lint: venv
 	ansible-lint
 
 test-no-cluster: venv
-	$(PYTEST) -q -m "not cluster and not slow" --numprocesses logical $(BY_FILE)
+	$(PYTEST) -q -m "not cluster and not servers and not slow" --numprocesses logical $(BY_FILE)
 
 # Each worker starts a sandbox of its own, so a test may change CRDs or stop nodes without disturbing the other worker.
-test: check  ## What CI runs: `make check`, then the cluster tests that are not marked slow
+test: check  ## What CI runs: `make check`, then every other test that is not marked slow
+	$(PYTEST) -q -m servers --numprocesses 2 $(BY_FILE)
 	$(PYTEST) -m "cluster and not slow" --numprocesses 2 $(BY_FILE) --durations 20
 
 test-contract: venv  ## The tests that every kind of store must pass. ARGS="-k redis" picks one kind

@@ -14,7 +14,7 @@ from tests.support import redis_modules
 from tests.support.redis_traffic_servers import Servers
 from tests.support.waiting import eventually
 
-pytestmark = pytest.mark.slow
+pytestmark = pytest.mark.servers
 
 MIB = 1 << 20
 VALUE = bytes(range(250)) * 32
