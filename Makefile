@@ -32,7 +32,7 @@ test-no-cluster: venv
 
 # Each worker starts a sandbox of its own, so a test may change CRDs or stop nodes without disturbing the other worker.
 test: check  ## What CI runs: `make check`, then every other test that is not marked slow
-	$(PYTEST) -q -m servers --numprocesses 2 $(BY_FILE)
+	$(PYTEST) -q -m "servers and not slow" --numprocesses 2 $(BY_FILE)
 	$(PYTEST) -m "cluster and not slow" --numprocesses 2 $(BY_FILE) --durations 20
 
 test-contract: venv  ## The tests that every kind of store must pass. ARGS="-k redis" picks one kind

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from ..module_utils.kube.manifests import checksum_of
@@ -54,21 +54,6 @@ def override_template(template: Object, *overrides: Object) -> Object:
     checksum = checksum_of({**merged, "spec": {**merged["spec"], **spread}})
     merged = _merge(merged, {"metadata": template["metadata"]})
     return merge_pod(merged, {"metadata": {"annotations": {TEMPLATE_CHECKSUM: checksum}}})
-
-
-def without_absent_init_containers(override: Object, workload: Object, optional: Collection[str]) -> Object:
-    """Drop the override's changes to those of the `optional` init containers that the workload lacks.
-
-    One override serves several workloads. Merged into one that lacks the container, a change would add a container
-    that has no image, or one that never ends.
-    """
-    present = {each["name"] for each in workload["spec"]["template"]["spec"].get("initContainers", [])}
-    absent = [name for name in optional if name not in present]
-    changes = (override.get("spec") or {}).get("initContainers")
-    if not isinstance(changes, list):
-        return override
-    kept = [each for each in changes if not (isinstance(each, Mapping) and each.get("name") in absent)]
-    return {**override, "spec": {**override["spec"], "initContainers": kept}}
 
 
 def is_template_of(template: Object, workloads: list[Object]) -> bool:
@@ -124,5 +109,5 @@ def _identity(item: Mapping[str, Any], field: str) -> tuple[Any, Any]:
 
 class FilterModule:
     def filters(self) -> dict[str, Callable[..., Any]]:
-        functions = (is_template_of, merge_pod, override_pod, override_template, without_absent_init_containers)
+        functions = (is_template_of, merge_pod, override_pod, override_template)
         return {function.__name__: function for function in functions}

@@ -2,17 +2,19 @@
 - name: job | Read the Job's state
   ansible.builtin.import_tasks: observe_job.yml
 
-- name: job | Render the Job, and check that the objects it needs exist
+- name: job | Render the Job, and check its pod and the objects that it needs
   ansible.builtin.set_fact:
     __backup_manifest: "{{ __backup_job | rolecall.ops.override_pod(__backup_placement, __backup_override) }}"
     __backup_missing: >-
-      {{ (lookup('ansible.builtin.template', 'missing.j2') or '').splitlines() | select | join(' ')
+      {{ ((lookup('ansible.builtin.template', 'missing.j2') or '').splitlines()
+          + __backup_override | rolecall.ops.job_pod_problems(__backup_present)) | select | join(' ')
          if backup_job_state.phase in ['Absent', 'Waiting'] else '' }}
   vars:
     __backup_job: "{{ lookup('ansible.builtin.template', 'job.yml.j2') | from_yaml }}"
+    __backup_present: "{{ __backup_job.spec.template.spec.initContainers | default([]) | map(attribute='name') | list }}"
     __backup_override: >-
       {{ backup_job.cluster.spec.backup.podTemplate | default({})
-         | rolecall.ops.without_absent_init_containers(__backup_job, __backup_init_containers[__backup_store]) }}
+         | rolecall.ops.without_init_containers(__backup_init_containers[__backup_store] | difference(__backup_present)) }}
     __backup_server_pod_spec: "{{ backup_job.cluster.spec.podTemplate.spec | default({}) }}"
     __backup_placement:
       spec: >-
@@ -34,7 +36,7 @@
       ansible.builtin.set_fact:
         backup_job_state: {phase: Ending, message: The Job is being replaced., stuck: false}
 
-- name: job | Wait for the missing objects
+- name: job | Wait for what is missing
   ansible.builtin.set_fact:
     backup_job_state: {phase: Waiting, message: "{{ __backup_missing }}", stuck: true}
   when: __backup_missing | length > 0

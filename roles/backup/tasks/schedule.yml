@@ -63,4 +63,6 @@
     - name: schedule | Return the requeue delays and spec errors to the store's role
       ansible.builtin.set_fact:
         backup_timers: "{{ __backup_plan.requeue_in }}"
-        backup_problems: "{{ __backup_plan.problems }}"
+        backup_problems: >-
+          {{ __backup_plan.problems
+             + cr.spec.backup.podTemplate | default({}) | rolecall.ops.job_pod_problems(__backup_init_containers[__backup_store]) }}

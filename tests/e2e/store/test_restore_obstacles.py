@@ -27,6 +27,26 @@ def test_etcd_is_healed_while_a_quota_refuses_the_volume_of_a_restore(restricted
     store.remove()
 
 
+def test_a_pod_template_cannot_make_an_etcd_restore_yield_an_empty_store(restricted):
+    store = EtcdContract(restricted, "edited").start()
+    store.back_up("first")
+    members = store.uids("pods")
+
+    def change_restore(change):
+        store.edit(backup={"podTemplate": {"spec": {"initContainers": [{"name": "restore"} | change]}}})
+
+    change_restore({"$patch": "delete"})
+    assert "removes restore from initContainers" in store.message("Stalled", reason="PartlyApplied")
+    store.back_up("second")  # Its Job has no such container.
+
+    change_restore({"command": ["/usr/local/bin/etcd", "--version"]})
+    restore = store.restore("back", backup="first", force=True)
+    assert "The restored server is empty" in condition(restricted.wait_for(restore, "Stalled"), "Stalled")["message"]
+    assert store.uids("pods").items() >= members.items()
+    store.assert_holds(store.DATA)
+    store.remove()
+
+
 def test_a_redis_restore_leaves_a_job_of_the_same_name(restricted):
     source = RedisContract(restricted, "source").start()
     source.back_up("first")

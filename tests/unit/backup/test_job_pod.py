@@ -5,7 +5,8 @@ import re
 import pytest
 import yaml
 
-from plugins.filter.pod_template import override_pod, without_absent_init_containers
+from plugins.filter.backup_pod import job_pod_problems, without_init_containers
+from plugins.filter.pod_template import override_pod
 from tests.support.cluster import ROOT
 
 ROLE = ROOT / "roles/backup"
@@ -17,7 +18,8 @@ OWN = {"name": "own", "image": "busybox"}
 def init_containers(ours, changes):
     spec = {"containers": [{"name": "job"}], "initContainers": [{"name": name, "image": "ours"} for name in ours]}
     job = {"spec": {"template": {"metadata": {}, "spec": spec}}}
-    override = without_absent_init_containers({"spec": {"initContainers": changes}}, job, ["prepare", "server"])
+    override = without_init_containers({"spec": {"initContainers": changes}}, {"prepare", "server"} - set(ours))
+    assert job_pod_problems(override, ours) == []
     return override_pod(job, override)["spec"]["template"]["spec"].get("initContainers")
 
 
@@ -29,13 +31,22 @@ def test_a_change_reaches_only_the_jobs_that_have_the_container(change):
     assert init_containers([], changes) == [OWN]
 
 
-def test_a_misspelt_name_is_kept_so_that_kubernetes_refuses_the_job():
-    assert init_containers([], [{"name": "sever"} | MOUNTS]) == [{"name": "sever"} | MOUNTS]
-
-
-def test_an_item_without_a_name_is_refused():
-    with pytest.raises(ValueError, match="give every item of initContainers a name"):
-        init_containers([], ["server"])
+@pytest.mark.parametrize(
+    ("spec", "problem"),
+    [
+        ({"initContainers": [{"name": "sever"} | MOUNTS]}, "sever in initContainers has no image"),
+        ({"containers": [{"name": "server"} | MOUNTS]}, "server in containers has no image"),
+        ({"initContainers": [{"name": "restore", "$patch": "delete"}]}, "removes restore from initContainers"),
+        ({"initContainers": [{"$patch": "replace"}, OWN]}, "removes restore, server from initContainers"),
+        ({"initContainers": None}, "removes restore, server from initContainers"),
+        ({"containers": None}, "removes job from containers"),
+        ({"initContainers": ["server"]}, "give every item of initContainers a name"),
+        ({"initContainers": {"name": "server"}}, "initContainers must be a list"),
+    ],
+)
+def test_a_template_that_would_break_a_job_is_refused(spec, problem):
+    (message,) = job_pod_problems({"spec": spec}, ["restore", "server"])
+    assert message.startswith("spec.backup.podTemplate") and problem in message
 
 
 @pytest.mark.parametrize("store", VARS["__backup_init_containers"])

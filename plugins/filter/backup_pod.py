@@ -1,0 +1,54 @@
+"""Checks a store's backup.podTemplate, and fits it to each Job. Jobs differ in their init containers."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Mapping
+from typing import Any
+
+from ..module_utils.kube.pods import Object
+from .pod_template import merge_pod
+
+_FIELD = "spec.backup.podTemplate"
+
+
+def without_init_containers(override: Object, names: Collection[str]) -> Object:
+    """Drop the override's changes to these init containers.
+
+    Merged into a Job that lacks the container, a change would add one that has no image, or one that never ends.
+    """
+    changes = (override.get("spec") or {}).get("initContainers")
+    if not isinstance(changes, list):
+        return override
+    kept = [each for each in changes if not (isinstance(each, Mapping) and each.get("name") in list(names))]
+    return {**override, "spec": {**override["spec"], "initContainers": kept}}
+
+
+def job_pod_problems(override: Object, init_containers: Collection[str]) -> list[str]:
+    """Return the spec errors of an override that would break a Job with these init containers."""
+    ours = {"containers": ["job"], "initContainers": list(init_containers)}
+    pod = {"spec": {field: [{"name": name, "image": "ours"} for name in names] for field, names in ours.items()}}
+    try:
+        merged = merge_pod(pod, override).get("spec")
+    except ValueError as error:
+        return [f"{str(error).replace('spec.podTemplate', _FIELD)}."]
+    problems = []
+    for field, names in ours.items():
+        containers = merged.get(field, []) if isinstance(merged, Mapping) else []
+        if not isinstance(containers, list):
+            return [f"{_FIELD}: {field} must be a list."]
+        images = {each["name"]: each.get("image") for each in containers}
+        if removed := ", ".join(name for name in names if name not in images):
+            problems.append(
+                f"{_FIELD} removes {removed} from {field}, so Jobs would fail; take out its null or $patch."
+            )
+        problems += [
+            f"{_FIELD}: {name} in {field} has no image; give it one, or correct the name."
+            for name, image in images.items()
+            if not image
+        ]
+    return problems
+
+
+class FilterModule:
+    def filters(self) -> dict[str, Callable[..., Any]]:
+        return {function.__name__: function for function in (job_pod_problems, without_init_containers)}
