@@ -96,18 +96,16 @@ def fetch(context: Context) -> Result:
         why = "is too new for" if written_by[1] > server_minor else "is more than one minor version behind"
         minor = f"3.{written_by[1]}"
         raise PermanentError(f"{url} has data of etcd {minor}, which {why} {server}. Set spec.version to {minor}.x.")
-    revision = found.manifest.revision if found.manifest else None
-    _HANDOVER.write_text(json.dumps({"location": url, "ancestors": found.ancestry, "revision": revision}))
+    _HANDOVER.write_text(json.dumps({"location": url, "ancestors": found.ancestry}))
     return {}
 
 
 def confirm(context: Context) -> Result:
     """Checks that the scratch server serves the restored data, and marks the volume as filled."""
     keys, header = _count_scratch_keys()
-    handover = json.loads(_HANDOVER.read_text())
-    # A new etcd is at revision 1. The exact revision is not compared: the snapshot may be of a member that lagged.
-    if int(header["revision"]) == 1 < (handover["revision"] or 0):
+    if int(header["revision"]) == 1 and snapshot.has_revisions(SNAPSHOT):  # a new, empty etcd is at revision 1
         raise PermanentError("The restored server is empty, but the backup is not. Check spec.backup.podTemplate.")
+    handover = json.loads(_HANDOVER.read_text())
     shutil.rmtree(WORK)
     _FILLED.touch()
     return {**handover, "clusterId": _cluster_id(header), "revision": int(header["revision"]), "keys": keys}

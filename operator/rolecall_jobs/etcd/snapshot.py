@@ -36,6 +36,20 @@ class SnapshotCheck:
 
 def data_version(file: Path) -> tuple[int, int] | None:
     """Returns the cluster version stored in an intact snapshot. Neither etcdctl nor etcdutl prints it."""
+    for key, value in _bucket(file, b"cluster"):
+        if key == b"clusterVersion":
+            major, minor, _patch = value.split(b".")
+            return int(major), int(minor)
+    return None
+
+
+def has_revisions(file: Path) -> bool:
+    """Whether an intact snapshot holds a revision of any key."""
+    return any(_bucket(file, b"key"))
+
+
+def _bucket(file: Path, wanted: bytes) -> Iterator[tuple[bytes, bytes]]:
+    """Yields the keys and values in a top-level bucket."""
     with file.open("rb") as opened, mmap.mmap(opened.fileno(), 0, prot=mmap.PROT_READ) as data:
         (size,) = struct.unpack_from("<I", data, _PAGE_HEADER + 8)
         # Of the two meta pages, the one with the later transaction counts.
@@ -56,10 +70,7 @@ def data_version(file: Path) -> tuple[int, int] | None:
                 yield data[key : key + key_length], key + key_length, length
 
         for name, value, _ in entries(root * size):
-            if name == b"cluster":
+            if name == wanted:
                 (page,) = struct.unpack_from("<Q", data, value)  # 0 if the bucket is small enough to follow inline
                 for key, start, length in entries(page * size if page else value + 16):
-                    if key == b"clusterVersion":
-                        major, minor, _patch = data[start : start + length].split(b".")
-                        return int(major), int(minor)
-    return None
+                    yield key, data[start : start + length]

@@ -128,6 +128,18 @@ def test_a_plain_snapshot_is_restored_and_an_old_etcd_warns_about_the_revision(c
     store.remove()
 
 
+def test_a_snapshot_without_keys_is_restored(create_etcd, bucket, tmp_path):
+    """On 3.4, which does not raise the revision, so that the restored server looks like a new one."""
+    empty = create_etcd("empty", fill=False, size=1, version="3.4.23")
+    empty.etcdctl("snapshot", "save", tmp_path / "empty.db")
+    empty.remove()
+    bucket.write("empty/today.db", (tmp_path / "empty.db").read_bytes())
+    source = {"s3": bucket.at("empty"), "path": "today.db"}
+    store = create_etcd("still-empty", fill=False, size=1, version="3.4.23", restoreFrom=source)
+    assert (store.status()["restore"]["revision"], store.status()["restore"]["keys"]) == (1, 0)
+    store.remove()
+
+
 def test_a_live_cluster_is_not_touched_by_mistake_or_by_a_damaged_backup(store, bucket, writing):
     """gardener/etcd-backup-restore 749."""
     before = store.uids("pods,persistentvolumeclaims")
