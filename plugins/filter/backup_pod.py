@@ -30,7 +30,7 @@ def job_pod_problems(override: Object, init_containers: Collection[str]) -> list
     try:
         merged = merge_pod(pod, override).get("spec")
     except ValueError as error:
-        return [f"{str(error).replace('spec.podTemplate', _FIELD)}."]
+        return [f"spec.backup.{error}."]
     problems = []
     for field, names in ours.items():
         containers = merged.get(field, []) if isinstance(merged, Mapping) else []
@@ -39,7 +39,8 @@ def job_pod_problems(override: Object, init_containers: Collection[str]) -> list
         images = {each["name"]: each.get("image") for each in containers}
         if removed := ", ".join(name for name in names if name not in images):
             problems.append(
-                f"{_FIELD} removes {removed} from {field}, so Jobs would fail; take out its null or $patch."
+                f"{_FIELD} removes {removed} from {field}, so Jobs would fail. "
+                "Remove the `null` or `$patch` that does this."
             )
         problems += [
             f"{_FIELD}: {name} in {field} has no image; give it one, or correct the name."

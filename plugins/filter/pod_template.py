@@ -86,7 +86,7 @@ def _merge_list(base: list[Any], patch: list[Any], field: str) -> list[Any]:
     if replace in patch or (field == _SPREAD and not patch):
         base, patch = [], [item for item in patch if item != replace]
     if not all(isinstance(item, Mapping) and key in item for item in patch):
-        raise ValueError(f"spec.podTemplate: give every item of {field} a {key}")
+        raise ValueError(f"podTemplate: give every item of {field} a {key}")
     items = {_identity(item, field): item for item in base}
     for item in patch:
         identity = _identity(item, field)

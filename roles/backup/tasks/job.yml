@@ -4,17 +4,18 @@
 
 - name: job | Render the Job, and check its pod and the objects that it needs
   ansible.builtin.set_fact:
-    __backup_manifest: "{{ __backup_job | rolecall.ops.override_pod(__backup_placement, __backup_override) }}"
-    __backup_missing: >-
+    __backup_manifest: "{{ __backup_rendered | rolecall.ops.override_pod(__backup_placement, __backup_override) }}"
+    __backup_job_problems: >-
       {{ ((lookup('ansible.builtin.template', 'missing.j2') or '').splitlines()
-          + __backup_override | rolecall.ops.job_pod_problems(__backup_present)) | select | join(' ')
+          + __backup_override | rolecall.ops.job_pod_problems(__backup_rendered_init_containers)) | select | join(' ')
          if backup_job_state.phase in ['Absent', 'Waiting'] else '' }}
   vars:
-    __backup_job: "{{ lookup('ansible.builtin.template', 'job.yml.j2') | from_yaml }}"
-    __backup_present: "{{ __backup_job.spec.template.spec.initContainers | default([]) | map(attribute='name') | list }}"
+    __backup_rendered: "{{ lookup('ansible.builtin.template', 'job.yml.j2') | from_yaml }}"
+    __backup_rendered_init_containers: "{{ __backup_rendered.spec.template.spec.initContainers | default([]) | map(attribute='name') | list }}"
     __backup_override: >-
       {{ backup_job.cluster.spec.backup.podTemplate | default({})
-         | rolecall.ops.without_init_containers(__backup_init_containers[__backup_store] | difference(__backup_present)) }}
+         | rolecall.ops.without_init_containers(__backup_init_containers[__backup_store]
+                                                | difference(__backup_rendered_init_containers)) }}
     __backup_server_pod_spec: "{{ backup_job.cluster.spec.podTemplate.spec | default({}) }}"
     __backup_placement:
       spec: >-
@@ -36,10 +37,10 @@
       ansible.builtin.set_fact:
         backup_job_state: {phase: Ending, message: The Job is being replaced., stuck: false}
 
-- name: job | Wait for what is missing
+- name: job | Wait until the problems are fixed
   ansible.builtin.set_fact:
-    backup_job_state: {phase: Waiting, message: "{{ __backup_missing }}", stuck: true}
-  when: __backup_missing | length > 0
+    backup_job_state: {phase: Waiting, message: "{{ __backup_job_problems }}", stuck: true}
+  when: __backup_job_problems | length > 0
 
 - name: job | Create the Job
   kubernetes.core.k8s:
