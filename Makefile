@@ -7,7 +7,8 @@ export PATH := $(CURDIR)/.venv/bin:$(PATH)
 # its imports again on a machine that sets PYTHONDONTWRITEBYTECODE.
 compile = $(1)/bin/python -m compileall -qq -j0 -x 'ansible_collections/(?!kubernetes)|ansible_test' $(1)/lib operator
 # These targets start their own sandboxes, so they never touch the one that you work in.
-PYTEST = env -u ROLECALL_SANDBOX pytest
+# With bytecode, each worker need not compile the tests and plugins again.
+PYTEST = env -u ROLECALL_SANDBOX -u PYTHONDONTWRITEBYTECODE pytest
 # Each file stays on one worker, because the tests in a file may share a store and run in order.
 BY_FILE = --dist loadfile --no-loadscope-reorder
 
@@ -16,7 +17,7 @@ BY_FILE = --dist loadfile --no-loadscope-reorder
 demo: venv  ## Start the sandbox and the operator, build Redis and etcd, take a backup, and heal a lost member
 	@examples/demo.sh
 
-check: venv  ## The linters, and the tests that need neither Kubernetes nor real servers
+check: venv  ## The linters, and every test that needs no cluster
 	@$(MAKE) --no-print-directory --jobs 2 --keep-going lint test-no-cluster
 
 lint: venv
@@ -27,12 +28,12 @@ lint: venv
 	mkdocs build --strict
 	ansible-lint
 
+# Three workers for two cores, because the tests on local Redis servers spend much of their time waiting.
 test-no-cluster: venv
-	$(PYTEST) -q -m "not cluster and not servers and not slow" --numprocesses logical $(BY_FILE)
+	$(PYTEST) -q -m "not cluster and not slow" --numprocesses 3 $(BY_FILE)
 
 # Each worker starts a sandbox of its own, so a test may change CRDs or stop nodes without disturbing the other worker.
-test: check  ## What CI runs: `make check`, then every other test that is not marked slow
-	$(PYTEST) -q -m "servers and not slow" --numprocesses 2 $(BY_FILE)
+test: check  ## What CI runs: `make check`, then the cluster tests that are not marked slow
 	$(PYTEST) -m "cluster and not slow" --numprocesses 2 $(BY_FILE) --durations 20
 
 test-contract: venv  ## The tests that every kind of store must pass. ARGS="-k redis" picks one kind

@@ -5,13 +5,16 @@ traffic. Both programs are timed from the start of their process to its end, and
 The module has run once before, in check mode, so that compiling Python is not part of its time.
 """
 
+import json
 import os
+import sys
 import tempfile
 import time
 from pathlib import Path
+from typing import Any
 
 from plugins.filter.redis_moves import redis_slot_moves
-from tests.support.cluster import run
+from tests.support.cluster import ROOT, run
 from tests.support.redis_traffic_servers import PASSWORD, Servers
 from tests.support.waiting import eventually
 
@@ -36,14 +39,14 @@ def _grow(engine: str, version: str, way: str, data: dict[bytes, bytes]) -> floa
     with tempfile.TemporaryDirectory() as folder, Servers(engine, version, Path(folder), durable=True) as servers:
         with servers.client() as client:
             client.mset_nonatomic(data)
-        servers.module("redis_move_slots", moves=[], check_mode=True)
+        _move_slots(servers, folder, moves=[], _ansible_check_mode=True)
         start = time.monotonic()
         if way == "cli":
             rebalance = ("--cluster", "rebalance", f"{servers.all[0].ip}:{servers.port}", "--cluster-use-empty-masters")
             run([servers.programs / f"{engine}-cli", *rebalance], env=os.environ | {"REDISCLI_AUTH": PASSWORD})
         else:
             moves = redis_slot_moves(servers.shards())["moves"]
-            result = servers.module("redis_move_slots", moves=moves, method=way, seconds=600)
+            result = _move_slots(servers, folder, moves=moves, method=way, seconds=600)
             assert result.get("moved") == 4096, result
         seconds = time.monotonic() - start
 
@@ -52,3 +55,11 @@ def _grow(engine: str, version: str, way: str, data: dict[bytes, bytes]) -> floa
         with servers.client() as client:
             assert client.mget_nonatomic(list(data)) == list(data.values())
     return seconds
+
+
+def _move_slots(servers: Servers, bytecode_folder: str, **arguments: Any) -> Any:
+    """Run the module in a new Python, so that its time includes starting up, as that of redis-cli does."""
+    request = json.dumps({"ANSIBLE_MODULE_ARGS": servers.arguments(**arguments)})
+    env = {"ROLECALL_POD_NETWORK": "direct", "PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": bytecode_folder}
+    command = [sys.executable, "-m", "plugins.modules.redis_move_slots"]
+    return json.loads(run(command, input=request, env=os.environ | env, cwd=ROOT).stdout)

@@ -30,6 +30,13 @@ def job_with(project, tasks):
     return Job(role=str(project.folder / "roles/probe"), fast_modules=["local"], deadline=300)
 
 
+@pytest.fixture
+def new_processes():
+    """A function that lists this process's descendants, except those that were there before the test."""
+    before = psutil.Process().children(recursive=True)
+    return lambda: [child for child in psutil.Process().children(recursive=True) if child not in before]
+
+
 def fork_servers():
     return [child for child in psutil.Process().children() if "rolecall.engine.warm.server" in child.cmdline()]
 
@@ -87,14 +94,14 @@ def test_a_filter_that_starts_to_take_the_context_still_works(start_engine, proj
     assert (run.results["say"]["msg"], run.ending.exit_code) == ("new", 0)
 
 
-def test_a_failing_event_handler_leaves_no_run_behind(start_engine, project):
+def test_a_failing_event_handler_leaves_no_run_behind(start_engine, project, new_processes):
     class Refusing(list):
         def append(self, event):
             raise RuntimeError
 
     with pytest.raises(RuntimeError):
         start_engine(project.folder).start(job_with(project, "- command: sleep 600"), Refusing()).result()
-    eventually(lambda: psutil.Process().children(recursive=True) == fork_servers())
+    eventually(lambda: new_processes() == fork_servers())
 
 
 def test_no_state_leaks_from_one_run_to_the_next(start_engine, project, core):
@@ -160,7 +167,7 @@ def test_runs_fall_back_to_stock_ansible_on_an_untested_version(start_engine, pr
 
 
 @pytest.mark.parametrize("warm", [True, False], ids=["warm", "stock"])
-def test_a_cancel_leaves_no_process_or_file(start_engine, project, tmp_path, warm, core):
+def test_a_cancel_leaves_no_process_or_file(start_engine, project, tmp_path, warm, core, new_processes):
     marker = f"600.{uuid.uuid4().int % 10**9}"
     job = job_with(
         project,
@@ -180,5 +187,5 @@ def test_a_cancel_leaves_no_process_or_file(start_engine, project, tmp_path, war
     running.cancel()
     eventually(lambda: not list(tmp_path.glob("tmp/*/run-*")))
     assert sleeping() == 0
-    eventually(lambda: psutil.Process().children(recursive=True) == fork_servers())
+    eventually(lambda: new_processes() == fork_servers())
     assert not list(tmp_path.glob("tmp/**/ansible.*"))

@@ -4,14 +4,11 @@ The modules expect one port for all nodes, so each server has a loopback address
 """
 
 import contextlib
-import functools
-import json
 import os
 import random
 import signal
 import socket
 import subprocess
-import sys
 import tempfile
 from itertools import pairwise
 from pathlib import Path
@@ -23,7 +20,7 @@ from redis.retry import Retry
 
 from rolecall_sandbox.packages import cache
 from rolecall_sandbox.packages.conda import Conda
-from tests.support.cluster import ROOT, run
+from tests.support import forked_module
 from tests.support.waiting import eventually
 
 PASSWORD = "the application's secret"
@@ -174,18 +171,7 @@ class Servers:
         return {"namespace": "none", "port": self.port, "nodes": nodes, **OPERATOR} | arguments
 
     def module(self, name, check_mode=False, **arguments):
-        """The result of a module, which runs in a process of its own."""
-        request = {"ANSIBLE_MODULE_ARGS": self.arguments(**arguments) | {"_ansible_check_mode": check_mode}}
-        bytecode = {"PYTHONPYCACHEPREFIX": _bytecode_folder().name}
-        done = run(
-            [sys.executable, "-m", f"plugins.modules.{name}"],
-            input=json.dumps(request),
-            env=os.environ | {"ROLECALL_POD_NETWORK": "direct", "PYTHONDONTWRITEBYTECODE": ""} | bytecode,
-            cwd=ROOT,
-            check=False,
-        )
-        assert done.stdout.strip().startswith("{"), done.stderr
-        return json.loads(done.stdout)
+        return forked_module.result_of(name, self.arguments(**arguments) | {"_ansible_check_mode": check_mode})
 
     def shards(self, leaving=()):
         """The input of the filter redis_slot_moves and the module redis_plan_moves."""
@@ -200,12 +186,6 @@ def signal_all(pids, number):
     for pid in pids:
         with contextlib.suppress(ProcessLookupError):
             os.kill(pid, number)
-
-
-@functools.cache
-def _bytecode_folder():
-    """Return a bytecode cache. Without one, each run of a module would spend a second compiling its libraries."""
-    return tempfile.TemporaryDirectory()
 
 
 def _free_port(ips):

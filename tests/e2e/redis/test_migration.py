@@ -14,8 +14,6 @@ from tests.support.redis_traffic_client import Writer
 from tests.support.redis_traffic_servers import OPERATOR, PASSWORD, Servers, signal_all
 from tests.support.waiting import eventually
 
-pytestmark = pytest.mark.servers
-
 OLD, REDIS, VALKEY = ("redis", "7.4.7"), ("redis", "8.8.0"), ("valkey", "9.1.0")
 TAGS = {slot: tag for number in range(200) if 100 < (slot := key_slot(tag := b"{%d}" % number)) < 4000}
 

@@ -14,8 +14,6 @@ from tests.support import redis_modules
 from tests.support.redis_traffic_servers import Servers
 from tests.support.waiting import eventually
 
-pytestmark = pytest.mark.servers
-
 MIB = 1 << 20
 VALUE = bytes(range(250)) * 32
 POLICIES = ["noeviction", "allkeys-lru", "volatile-ttl"]
@@ -223,11 +221,12 @@ def test_a_batch_is_rolled_back_when_the_target_fills_up_meanwhile(local):
                 target("CLIENT", "PAUSE", 20_000, "WRITE")
             else:
                 stack.enter_context(setting(source, "rdb-key-save-delay", 2000))
+            receiving = used(target) + MIB // 2
             move = pool.submit(local.move, source, target, [[slot, slot]], method=method)
             if method == "classic":
                 eventually(lambda: info(target)["blocked_clients"] != "0", 30, interval=0.005)
             else:
-                eventually(lambda: b"keys=" in target("INFO", "keyspace") and source.forks(), 30, interval=0.005)
+                eventually(lambda receiving=receiving: used(target) > receiving, 30, interval=0.005)
             target("CONFIG", "SET", "maxmemory", used(target) + 8 * MIB)
             target("CLIENT", "UNPAUSE")
             result = move.result()
