@@ -12,6 +12,8 @@ validation:
   unrecognized_links: warn
   anchors: warn
 
+not_in_nav: /reference/views/*
+
 nav:
   - Overview: index.md
   - Start:

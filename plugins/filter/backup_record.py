@@ -18,6 +18,17 @@ _CLOCK_SKEW = 60  # seconds allowed between the time in a scheduled backup's nam
 
 
 def backup_record(backup: Object) -> Object:
+    """Returns the lasting state of a backup object, from its annotation rolecall.dev/record.
+
+    Args:
+        backup: A backup object, such as an EtcdBackup.
+
+    Returns:
+        The record. It is a new one if the object has none.
+        id: The first UID of the object, which stays the same if the object is re-created.
+        created: When the object was first created.
+        result: The final status. Absent until the backup has completed or failed.
+    """
     return records.record_of_backup(backup)
 
 
@@ -89,6 +100,12 @@ def _patterns(wanted: Object, with_all_below: bool) -> list[str]:
 
 
 def is_held(location: str, patterns: list[str]) -> bool:
+    """Whether a restore still needs the backup at this location, so that it must not be deleted.
+
+    Args:
+        location: The backup's s3:// or pvc:// URL, as in its status.location.
+        patterns: The result of `held_backups`.
+    """
     return any(fnmatch.fnmatchcase(location, pattern) for pattern in patterns)
 
 

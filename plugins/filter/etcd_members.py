@@ -170,6 +170,7 @@ def etcd_members(k8s_state: Object, observed: Object, template: Object, trust: s
 
 
 def etcd_peer_url(cr: Object, index: int) -> str:
+    """Returns the URL at which other members reach the member with the number `index`."""
     return f"{'https' if cr['spec']['tls']['enabled'] else 'http'}://{_hostname(cr, index)}:2380"
 
 

@@ -28,7 +28,8 @@ from ..plugin_utils.schedule import time_text
 from .etcd_members import INDEX_LABEL, RESTORED, etcd_peer_url
 from .store_record import ARRIVAL_SECONDS
 
-COMPONENT, RESTORE = "app.kubernetes.io/component", "rolecall.dev/restore"
+COMPONENT = "app.kubernetes.io/component"
+RESTORE = "rolecall.dev/restore"
 BILLION = 10**9
 _SAME_APPLY_SECONDS = 60  # a restore and a cluster created this close in time may come from one `kubectl apply`
 _RESTORE_FROM = "creation"  # the ID of the restore that spec.restoreFrom asks for
@@ -37,6 +38,7 @@ _DETAILED_ENTRIES = 10  # for older restores, the record keeps only the phase an
 
 
 def etcd_pvcs(pvcs: list[Object], component: str) -> list[Object]:
+    """Returns the PVCs whose label app.kubernetes.io/component has the value `component`."""
     return [pvc for pvc in pvcs if pvc["metadata"]["labels"].get(COMPONENT) == component]
 
 

@@ -41,6 +41,7 @@ _KNOWN_ISSUES = (
 
 
 def etcd_known_issues(version: str) -> list[str]:
+    """Returns a warning for each known defect of the etcd release `version`, such as 3.5.2."""
     _, minor, patch = numbers(version)
     return [f"etcd {version}: {text}." for fixed, text in _KNOWN_ISSUES if patch < fixed.get(minor, 0)]
 

@@ -8,7 +8,9 @@ from typing import Any
 
 from ..module_utils.kube.pods import CREATED_FOR, Object, annotations_of, not_terminating
 
-_NAME, _INSTANCE, _MANAGER = (f"app.kubernetes.io/{label}" for label in ("name", "instance", "managed-by"))
+_NAME = "app.kubernetes.io/name"
+_INSTANCE = "app.kubernetes.io/instance"
+_MANAGER = "app.kubernetes.io/managed-by"
 _NEVER_PRUNED = "argocd.argoproj.io/sync-options"
 
 

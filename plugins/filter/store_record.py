@@ -20,6 +20,7 @@ ARRIVAL_SECONDS = 20  # how long objects that are created together may take to a
 
 
 def store_record(cr: Object, pvcs: list[Object]) -> Object:
+    """Returns the store's record: its lasting state, from the annotation on its PVCs or else on the resource."""
     return records.record_of_store(cr, pvcs)
 
 
@@ -45,6 +46,7 @@ def needs_volume_check(record: Object, cr: Object, pvcs: list[Object]) -> bool:
 
 
 def record_annotation(record: Object) -> dict[str, str]:
+    """Returns the annotation rolecall.dev/record with this record, to merge into an object's annotations."""
     return records.as_annotation(record)
 
 
@@ -69,6 +71,7 @@ def record_patches(record: Object, cr: Object, pvcs: list[Object]) -> list[Objec
 
 
 def source_name(wanted: Object) -> str:
+    """Names the backup or location in `wanted`, a restoreFrom, without its credentials and keys."""
     return records.source_name(wanted)
 
 

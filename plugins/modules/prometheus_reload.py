@@ -40,7 +40,8 @@ from ansible.module_utils.basic import AnsibleModule
 from ..module_utils.kube.pod_network import PodNetwork, execute
 from ..module_utils.scrape_configs import FOLDER
 
-PORT, TIMEOUT = 9090, 5
+PORT = 9090
+TIMEOUT = 5
 # Signals the server only once the kubelet has updated the mounted file.
 RELOAD_SCRIPT = f'! grep -qF "$1" {FOLDER}/prometheus.yaml || (kill -HUP $(pidof prometheus) && echo sent)'
 

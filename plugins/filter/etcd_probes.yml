@@ -1,0 +1,18 @@
+---
+# Generated from plugins/filter/etcd_versions.py by `python -m scripts.filter_docs`.
+DOCUMENTATION:
+  name: etcd_probes
+  short_description: Returns the liveness and readiness probes
+  description:
+  - Returns the liveness and readiness probes. Neither fails under NOSPACE, and liveness does not need a quorum.
+  positional: _input
+  options:
+    _input:
+      description: The value that is piped in, called `version` here. See the description above.
+      type: str
+      required: true
+EXAMPLES: 'result: "{{ version | rolecall.ops.etcd_probes }}"'
+RETURN:
+  _value:
+    description: Returns the liveness and readiness probes.
+    type: dict

@@ -1,0 +1,23 @@
+---
+# Generated from plugins/filter/etcd_versions.py by `python -m scripts.filter_docs`.
+DOCUMENTATION:
+  name: etcd_quota
+  short_description: Returns the backend quota in bytes
+  description:
+  - Returns the backend quota in bytes.
+  - The default is a quarter of the volume, because the WAL and the copy made by defragmentation need the rest.
+  positional: _input, volume
+  options:
+    _input:
+      description: The value that is piped in, called `maintenance` here. See the description above.
+      type: dict
+      required: true
+    volume:
+      description: See the description above.
+      type: raw
+      required: true
+EXAMPLES: 'result: "{{ maintenance | rolecall.ops.etcd_quota(volume) }}"'
+RETURN:
+  _value:
+    description: Returns the backend quota in bytes.
+    type: int

@@ -1,0 +1,27 @@
+---
+# Generated from plugins/filter/etcd_restore.py by `python -m scripts.filter_docs`.
+DOCUMENTATION:
+  name: etcd_revision_bump
+  short_description: Returns how much a restore adds to the revision, or 0 if this release of etcd cannot do that
+  description:
+  - Returns how much a restore adds to the revision, or 0 if this release of etcd cannot do that.
+  - The restored cluster starts at least a billion above any revision that a client has seen.
+  positional: _input, floor, backed_up
+  options:
+    _input:
+      description: The value that is piped in, called `version` here. See the description above.
+      type: str
+      required: true
+    floor:
+      description: See the description above.
+      type: int
+      required: true
+    backed_up:
+      description: See the description above.
+      type: int
+      required: true
+EXAMPLES: 'result: "{{ version | rolecall.ops.etcd_revision_bump(floor, backed_up) }}"'
+RETURN:
+  _value:
+    description: Returns how much a restore adds to the revision, or 0 if this release of etcd cannot do that.
+    type: int

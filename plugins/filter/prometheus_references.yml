@@ -1,0 +1,20 @@
+---
+# Generated from plugins/filter/prometheus.py by `python -m scripts.filter_docs`.
+DOCUMENTATION:
+  name: prometheus_references
+  short_description: The Secrets and ConfigMaps that the monitors name
+  description:
+  - The Secrets and ConfigMaps that the monitors name.
+  positional: _input
+  options:
+    _input:
+      description: The value that is piped in, called `selected` here. See the description above.
+      type: list
+      elements: dict
+      required: true
+EXAMPLES: 'result: "{{ selected | rolecall.ops.prometheus_references }}"'
+RETURN:
+  _value:
+    description: The Secrets and ConfigMaps that the monitors name.
+    type: list
+    elements: dict

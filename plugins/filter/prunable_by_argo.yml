@@ -1,0 +1,21 @@
+---
+# Generated from plugins/filter/store_objects.py by `python -m scripts.filter_docs`.
+DOCUMENTATION:
+  name: prunable_by_argo
+  short_description: The kind and name of each object that lacks the annotation which stops Argo CD from deleting
+    it
+  description:
+  - The kind and name of each object that lacks the annotation which stops Argo CD from deleting it.
+  positional: _input
+  options:
+    _input:
+      description: The value that is piped in, called `retained` here. See the description above.
+      type: list
+      elements: dict
+      required: true
+EXAMPLES: 'result: "{{ retained | rolecall.ops.prunable_by_argo }}"'
+RETURN:
+  _value:
+    description: The kind and name of each object that lacks the annotation which stops Argo CD from deleting it.
+    type: list
+    elements: dict

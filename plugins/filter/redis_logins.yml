@@ -1,0 +1,37 @@
+---
+# Generated from plugins/filter/redis_access.py by `python -m scripts.filter_docs`.
+DOCUMENTATION:
+  name: redis_logins
+  short_description: Return the password and ACL entries of the system Secret
+  description:
+  - Return the password and ACL entries of the system Secret. A user without a password gets `nopass`.
+  - The last user in the ACL file is disabled, and its password hash is a checksum of the other lines. Reading it
+    back from a node shows which revision of the file that node has.
+  positional: _input, users, passwords, now, overlap
+  options:
+    _input:
+      description: The value that is piped in, called `stored` here. See the description above.
+      type: dict
+      required: true
+    users:
+      description: See the description above.
+      type: list
+      elements: dict
+      required: true
+    passwords:
+      description: See the description above.
+      type: dict
+      required: true
+    now:
+      description: The current time, in seconds since the Unix epoch.
+      type: float
+      required: true
+    overlap:
+      description: See the description above.
+      type: float
+      required: true
+EXAMPLES: 'result: "{{ stored | rolecall.ops.redis_logins(users, passwords, now, overlap) }}"'
+RETURN:
+  _value:
+    description: Return the password and ACL entries of the system Secret.
+    type: dict

@@ -1,0 +1,22 @@
+---
+# Generated from plugins/filter/workloads.py by `python -m scripts.filter_docs`.
+DOCUMENTATION:
+  name: share_of
+  short_description: A fraction of a Kubernetes quantity, in bytes
+  description:
+  - A fraction of a Kubernetes quantity, in bytes.
+  positional: _input, fraction
+  options:
+    _input:
+      description: The value that is piped in, called `size` here. See the description above.
+      type: raw
+      required: true
+    fraction:
+      description: See the description above.
+      type: float
+      required: true
+EXAMPLES: 'result: "{{ size | rolecall.ops.share_of(fraction) }}"'
+RETURN:
+  _value:
+    description: A fraction of a Kubernetes quantity, in bytes.
+    type: int

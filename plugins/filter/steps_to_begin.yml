@@ -1,0 +1,28 @@
+---
+# Generated from plugins/filter/hooks.py by `python -m scripts.filter_docs`.
+DOCUMENTATION:
+  name: steps_to_begin
+  short_description: The operations whose before hook must run
+  description:
+  - The operations whose before hook must run. Reverting to the settled spec starts none, so no hook can block it.
+  positional: _input, steps, record
+  options:
+    _input:
+      description: The value that is piped in, called `cr` here. The whole custom resource, with its metadata, spec
+        and status.
+      type: dict
+      required: true
+    steps:
+      description: See the description above.
+      type: dict
+      required: true
+    record:
+      description: The store's record, from the filter `store_record`.
+      type: dict
+      required: true
+EXAMPLES: 'result: "{{ cr | rolecall.ops.steps_to_begin(steps, record) }}"'
+RETURN:
+  _value:
+    description: The operations whose before hook must run.
+    type: list
+    elements: dict
