@@ -18,13 +18,23 @@ _UNKNOWN_FIELD = "failed to create typed patch object"  # permanent, although th
 
 
 def passing_fault(result: Object) -> str:
-    """The message of a failed task or loop item if the error is temporary and worth a retry, otherwise ""."""
+    """Returns the message of a failed task if its API error is transient and worth a retry, otherwise "".
+
+    A conflict, a 429 and a 5xx are transient.
+
+    Args:
+        result: The result of a task or a loop, such as `ansible_failed_result`.
+    """
     messages = [str(each.get(key) or "") for each in (*result.get("results", []), result) for key in ("stderr", "msg")]
     return next((text for text in messages if _TEMPORARY.search(text) and _UNKNOWN_FIELD not in text), "")
 
 
 def failure_message(result: Object) -> str:
-    """Why a task failed. For a loop, this is the first failed item's message, not "One or more items failed"."""
+    """Returns why a task failed. For a loop, this is the first failed item's message, not "One or more items failed".
+
+    Args:
+        result: The result of a task or a loop, such as `ansible_failed_result`.
+    """
     failed = [item for item in result.get("results", []) if isinstance(item, dict) and item.get("failed")]
     return next((str(each["msg"]) for each in (*failed, result) if each.get("msg")), "it gave no message")
 

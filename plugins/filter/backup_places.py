@@ -18,10 +18,17 @@ _SOURCE_KEYS = ("s3", "pvc", "path", "encryption")
 
 
 def backup_destination(backup: Object, cluster: Object) -> Object:
-    """Where a backup will be written: its `source`, and the `managed_pvc` that the operator creates for it, or None.
+    """Returns where a backup will be written.
 
-    `cluster` is empty if the cluster does not exist. The result can then still be used to search for the data of an
-    earlier backup object of this name.
+    Args:
+        backup: A backup object, such as an EtcdBackup.
+        cluster: Its store's resource, or {} if that does not exist. The result can then still be used to search for the
+            data of an earlier backup object of this name.
+
+    Returns:
+        The destination.
+        source: The location, with `s3` or `pvc`, a `path`, and perhaps `encryption`.
+        managed_pvc: The `name`, `size` and `class` of the PVC that the operator creates for backups, or null.
     """
     from_backup, from_cluster = plain(backup["spec"]), plain(cluster.get("spec", {}).get("backup", {}))
     target = from_backup if from_backup.keys() & {"s3", "pvc"} else from_cluster
@@ -51,10 +58,21 @@ def backup_destination(backup: Object, cluster: Object) -> Object:
 
 
 def backup_source(wanted: Object, backups: list[Object], job: Object | None = None) -> Object:
-    """Resolves a restoreFrom to its `source`. `backups` has the backup object that it names, if that exists.
+    """Finds the location of the backup that a restore asks for.
 
-    If there is no source to read, `source` is None and the result has a `phase` and a `message`, like a Job's state.
-    `job` is the state of the restore's Job, which continues with its own source if the backup object is deleted.
+    Args:
+        wanted: A restoreFrom, or the spec of a restore object.
+        backups: A list with the backup object that `wanted` names, or [] if there is none.
+        job: The state of the restore's Job, from `job_state`. A Job continues with its own source if the backup object
+            is deleted.
+
+    Returns:
+        The location, or why there is none.
+        source: The location, with `s3` or `pvc`, a `path`, and perhaps `encryption`. Null if there is nothing to read.
+        checksum: The checksum that the backup must have, or null if no backup object was named.
+        failed: Whether waiting cannot help, because the backup failed or does not exist.
+        phase: Waiting or Failed, as in a Job's state. Present only if `source` is null.
+        message: What is wrong. Present only if `source` is null.
     """
     given = {key: value for key, value in plain(wanted).items() if key in _SOURCE_KEYS}
     if "backup" not in wanted:
@@ -76,7 +94,18 @@ def backup_source(wanted: Object, backups: list[Object], job: Object | None = No
 
 
 def backup_needs(source: Object) -> list[Object]:
-    """The objects and Secret keys that a Job needs for `source`. If one is missing, its pod would silently wait."""
+    """Lists the objects and Secret keys that a Job needs to reach a backup. If one is missing, its pod silently waits.
+
+    Args:
+        source: A backup's location, from `backup_source` or `backup_destination`.
+
+    Returns:
+        One item for each object.
+        field: The spec field that names it.
+        kind: Its kind.
+        name: Its name.
+        entries: The keys that a Secret must have.
+    """
     s3, pvc = source.get("s3", {}), source.get("pvc", {})
     needs = [
         ("s3.secretName", "Secret", s3.get("secretName"), ["AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY"]),

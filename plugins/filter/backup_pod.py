@@ -12,9 +12,13 @@ _FIELD = "spec.backup.podTemplate"
 
 
 def without_init_containers(override: Object, names: Collection[str]) -> Object:
-    """Drop the override's changes to these init containers.
+    """Returns a pod template override without its changes to some init containers.
 
     Merged into a Job that lacks the container, a change would add one that has no image, or one that never ends.
+
+    Args:
+        override: A store's spec.backup.podTemplate.
+        names: The init containers that this Job does not have.
     """
     changes = (override.get("spec") or {}).get("initContainers")
     if not isinstance(changes, list):
@@ -24,7 +28,12 @@ def without_init_containers(override: Object, names: Collection[str]) -> Object:
 
 
 def job_pod_problems(override: Object, init_containers: Collection[str]) -> list[str]:
-    """Return the spec errors of an override that would break a Job with these init containers."""
+    """Returns an error message for each way in which a pod template override would break a backup or restore Job.
+
+    Args:
+        override: A store's spec.backup.podTemplate.
+        init_containers: The names of the Job's init containers.
+    """
     ours = {"containers": ["job"], "initContainers": list(init_containers)}
     pod = {"spec": {field: [{"name": name, "image": "ours"} for name in names] for field, names in ours.items()}}
     try:

@@ -33,10 +33,20 @@ def backup_record(backup: Object) -> Object:
 
 
 def backup_request(backup: Object, cluster: Object) -> Object:
-    """How to proceed with a backup that has no result yet. `cluster` is empty if the cluster does not exist.
+    """Returns how to proceed with a backup that has no result yet.
 
-    `may_exist` means that an earlier object of this name may have taken the backup, so the role searches for its data
-    first. `refusal` is a message if the backup must not be taken now.
+    Args:
+        backup: A backup object, such as an EtcdBackup.
+        cluster: Its store's resource, or {} if that does not exist.
+
+    Returns:
+        Facts about the request.
+        may_exist: An earlier object of this name may have taken the backup, so the role searches for its data first.
+        refusal: Why the backup must not be taken now, or null.
+        trigger: What asked for it, which is schedule, upgrade or request.
+        cluster_id: The ID in the store's record, or null.
+        has_data: The store has been formed, and is not being loaded from a backup.
+        lineage: The `id` of the store's data, and the `ancestors` from which it was restored.
     """
     record, labels = records.record_of_backup(backup), backup["metadata"].get("labels", {})
     cluster_record = records.own_record(cluster) if cluster else {}
@@ -64,7 +74,16 @@ def backup_request(backup: Object, cluster: Object) -> Object:
 
 
 def backup_outcome(job: Object) -> Object:
-    """The changes to a backup's record after its Job, or the Job that searched for its data, has finished."""
+    """Returns the changes to a backup's record once its Job, or the Job that searched for its data, has finished.
+
+    Args:
+        job: The Job's state, from `job_state`.
+
+    Returns:
+        Changes for `updated_record`.
+        result: The backup's final status. Its `phase` is Completed or Failed.
+        foundAs: The ID of the earlier backup object whose data was found. Absent for a new backup.
+    """
     job = plain(job)
     if job["phase"] != "Succeeded":
         return {"result": {"phase": "Failed", "failure": job["message"]}}
@@ -76,7 +95,12 @@ def backup_outcome(job: Object) -> Object:
 
 
 def held_backups(clusters: list[Object], restores: list[Object]) -> list[str]:
-    """Glob patterns for the location of every backup that a restore is reading or has yet to read."""
+    """Returns glob patterns for the location of every backup that a restore is reading or has yet to read.
+
+    Args:
+        clusters: The stores of one kind in a namespace. Each may have a restoreFrom.
+        restores: The restore objects of that kind of store, such as EtcdRestores.
+    """
     patterns: list[str] = []
     for restore in filter(pods.not_terminating, restores):
         if (records.own_record(restore).get("result") or restore.get("status", {})).get("phase") not in records.FINAL:

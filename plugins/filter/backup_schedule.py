@@ -18,10 +18,24 @@ FAILURES_KEPT = 3
 
 
 def backup_schedule(cr: Object, backups: list[Object], serving: bool, now: float) -> Object:
-    """The plan for this run. `backups` are the backup objects of this cluster, and `serving` is whether it has data.
+    """Works out which scheduled backup of a store is due, and which backup objects have expired.
 
-    `due` is set if a backup must be created now. `requeue_in` lists the seconds until each later deadline. The previous
-    status is optional: without it, the schedule continues from the backup objects.
+    The previous status is optional: without it, the schedule continues from the backup objects.
+
+    Args:
+        backups: The backup objects of this store.
+        serving: Whether the store has data to back up.
+
+    Returns:
+        The plan for this run.
+        due: The `name` and `time` of the backup to create now, or null.
+        expired: The names of the backup objects to delete.
+        requeue_in: The seconds until each later deadline.
+        problems: An error message for an invalid schedule.
+        status: The new status.backup.
+        condition: The BackupHealthy condition.
+        age_since: The Unix time of the last good backup, or else of when the schedule began.
+        max_age: The age in seconds at which the next backup is overdue, or null if there is no schedule.
     """
     settings, now = plain(cr["spec"]["backup"]), int(now)
     own = [

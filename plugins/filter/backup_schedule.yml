@@ -2,11 +2,10 @@
 # Generated from plugins/filter/backup_schedule.py by `python -m scripts.filter_docs`.
 DOCUMENTATION:
   name: backup_schedule
-  short_description: The plan for this run
+  short_description: Works out which scheduled backup of a store is due, and which backup objects have expired
   description:
-  - The plan for this run. `backups` are the backup objects of this cluster, and `serving` is whether it has data.
-  - '`due` is set if a backup must be created now. `requeue_in` lists the seconds until each later deadline. The
-    previous status is optional: without it, the schedule continues from the backup objects.'
+  - Works out which scheduled backup of a store is due, and which backup objects have expired.
+  - 'The previous status is optional: without it, the schedule continues from the backup objects.'
   positional: _input, backups, serving, now
   options:
     _input:
@@ -15,12 +14,12 @@ DOCUMENTATION:
       type: dict
       required: true
     backups:
-      description: '`backups` are the backup objects of this cluster, and `serving` is whether it has data.'
+      description: The backup objects of this store.
       type: list
       elements: dict
       required: true
     serving:
-      description: '`backups` are the backup objects of this cluster, and `serving` is whether it has data.'
+      description: Whether the store has data to back up.
       type: bool
       required: true
     now:
@@ -32,3 +31,20 @@ RETURN:
   _value:
     description: The plan for this run.
     type: dict
+    contains:
+      due:
+        description: The `name` and `time` of the backup to create now, or null.
+      expired:
+        description: The names of the backup objects to delete.
+      requeue_in:
+        description: The seconds until each later deadline.
+      problems:
+        description: An error message for an invalid schedule.
+      status:
+        description: The new status.backup.
+      condition:
+        description: The BackupHealthy condition.
+      age_since:
+        description: The Unix time of the last good backup, or else of when the schedule began.
+      max_age:
+        description: The age in seconds at which the next backup is overdue, or null if there is no schedule.

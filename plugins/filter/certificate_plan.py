@@ -20,10 +20,21 @@ RETAIN = "rolecall.dev/retain"
 
 
 def certificate_plan(secrets: list[Object], variables: Mapping[str, Any], now: int | None = None) -> Object:
-    """Returns either a `refusal` message, or `writes`, `events`, `issued` and `next_change` (in seconds).
+    """Works out which Secrets to write so that a CA and its certificates exist and are current.
 
-    Apply `writes` in order; it is safe to stop after any of them. Each call generates new keys, so store the result
-    with set_fact.
+    Each call generates new keys, so store the result with set_fact.
+
+    Args:
+        secrets: Those of the CA's and the certificates' Secrets that exist.
+        variables: The inputs of the role rolecall.ops.certificates, without the prefix `certificates_`.
+
+    Returns:
+        Either `refusal` alone, or all the other fields.
+        refusal: Why the request is invalid, or which Secret belongs to something else.
+        writes: The Secrets to write, in order. It is safe to stop after any of them.
+        events: The `reason` and `message` of each Event to post.
+        issued: The PEM texts of ca.crt, tls.crt and tls.key, by the name of their Secret.
+        next_change: The seconds until the next renewal or rotation step.
     """
     found = {secret["metadata"]["name"]: secret for secret in secrets}
     try:

@@ -14,9 +14,11 @@ from ..plugin_utils.certificates import x509
 def certificate_problems(
     material: Mapping[str, str | None], now: float | None = None, client_only: bool = False
 ) -> list[str]:
-    """A short phrase for each problem.
+    """Checks a certificate with its key and CA, and returns a short phrase for each problem.
 
-    `material` has the PEM texts of ca.crt, tls.crt and tls.key, and is never quoted.
+    Args:
+        material: The PEM texts under the keys ca.crt, tls.crt and tls.key. No message quotes them.
+        client_only: Accept a certificate that lacks server usage.
     """
     texts = {name: str(material.get(name) or "") for name in ("ca.crt", "tls.crt", "tls.key")}
     roots, chain = x509.read_certificates(texts["ca.crt"]), x509.read_certificates(texts["tls.crt"])

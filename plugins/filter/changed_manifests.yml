@@ -11,12 +11,12 @@ DOCUMENTATION:
   positional: _input, existing
   options:
     _input:
-      description: The value that is piped in, called `manifests` here. See the description above.
+      description: The value that is piped in, called `manifests` here. The objects that should exist.
       type: list
       elements: dict
       required: true
     existing:
-      description: See the description above.
+      description: The objects that exist, as the Kubernetes API returns them.
       type: list
       elements: dict
       required: true

@@ -9,21 +9,21 @@ DOCUMENTATION:
   positional: _input, found, name, namespace
   options:
     _input:
-      description: The value that is piped in, called `objects` here. See the description above.
+      description: The value that is piped in, called `objects` here. The result of `helm_objects`.
       type: list
       elements: dict
       required: true
     found:
-      description: See the description above.
+      description: For each of those, a list with the live object, or [] if it is missing.
       type: list
       elements: list
       required: true
     name:
-      description: See the description above.
+      description: The name of the release.
       type: str
       required: true
     namespace:
-      description: See the description above.
+      description: The namespace of the release.
       type: str
       required: true
 EXAMPLES: 'result: "{{ objects | rolecall.ops.helm_drift(found, name, namespace) }}"'

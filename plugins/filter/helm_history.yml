@@ -2,19 +2,25 @@
 # Generated from plugins/filter/helm_release.py by `python -m scripts.filter_docs`.
 DOCUMENTATION:
   name: helm_history
-  short_description: The numbers of the stored `revisions`, the `last` revision, and the `current` one, which is
-    deployed
+  short_description: Reads the revisions of a Helm release
   description:
-  - The numbers of the stored `revisions`, the `last` revision, and the `current` one, which is deployed.
+  - Reads the revisions of a Helm release.
   positional: _input
   options:
     _input:
-      description: The value that is piped in, called `secrets` here. See the description above.
+      description: The value that is piped in, called `secrets` here. The Secrets in which Helm stores the release.
       type: list
       elements: dict
       required: true
 EXAMPLES: 'result: "{{ secrets | rolecall.ops.helm_history }}"'
 RETURN:
   _value:
-    description: The numbers of the stored `revisions`, the `last` revision, and the `current` one, which is deployed.
+    description: The history.
     type: dict
+    contains:
+      revisions:
+        description: The numbers of the stored revisions, in order.
+      last:
+        description: The last revision, or null.
+      current:
+        description: The revision that is deployed, or null.

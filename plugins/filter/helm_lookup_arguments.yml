@@ -8,12 +8,12 @@ DOCUMENTATION:
   positional: _input, namespace
   options:
     _input:
-      description: The value that is piped in, called `objects` here. See the description above.
+      description: The value that is piped in, called `objects` here. The result of `helm_objects`.
       type: list
       elements: dict
       required: true
     namespace:
-      description: See the description above.
+      description: The namespace for objects that name none.
       type: str
       required: true
 EXAMPLES: 'result: "{{ objects | rolecall.ops.helm_lookup_arguments(namespace) }}"'

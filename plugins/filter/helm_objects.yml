@@ -2,18 +2,19 @@
 # Generated from plugins/filter/helm_release.py by `python -m scripts.filter_docs`.
 DOCUMENTATION:
   name: helm_objects
-  short_description: The objects in a release's rendered manifest
+  short_description: Returns the objects in a release's rendered manifest
   description:
-  - The objects in a release's rendered manifest.
+  - Returns the objects in a release's rendered manifest.
   positional: _input
   options:
     _input:
-      description: The value that is piped in, called `manifest` here. See the description above.
+      description: The value that is piped in, called `manifest` here. YAML text, as `helm get manifest` prints
+        it.
       type: str
       required: true
 EXAMPLES: 'result: "{{ manifest | rolecall.ops.helm_objects }}"'
 RETURN:
   _value:
-    description: The objects in a release's rendered manifest.
+    description: Returns the objects in a release's rendered manifest.
     type: list
     elements: dict

@@ -18,14 +18,22 @@ _RETRY_SECONDS = 60  # between attempts at a failed revision, because each attem
 
 
 def helm_plan(history: Object, wanted: Object, health: list[Object], record: Object, now: float) -> Object:
-    """Returns the `action` (deploy, roll_back, discard or None), with the reason and message to report.
+    """Chooses the next action for a Helm release, and the status to report.
 
-    `history` comes from helm_history, and `health` from helm_health. `wanted` has the `chart` name, its `version` and
-    `digest`, the values as `config`, a `timeout`, and the reconcile annotation as `retry`.
+    Args:
+        history: The result of `helm_history`.
+        wanted: The `chart` name, its `version` and `digest`, the values as `config`, a `timeout`, and the reconcile
+            annotation as `retry`.
+        health: The result of `helm_health`.
+        record: The resource's status.release. It has the `checksum` of the inputs that are deployed, the last `healthy`
+            revision, and the upgrade that `failed`, if any.
 
-    `record` is status.release. It has the `checksum` of the inputs that are deployed, the last `healthy` revision, and
-    the upgrade that `failed`, if any. The result has the new `record`, and for a deploy also the record to save once
-    that has succeeded, as `deployed`.
+    Returns:
+        The plan, with the `ready`, `reason`, `message`, `stalled` and `requeue_after` to report.
+        action: One of deploy, roll_back and discard, or null.
+        to: For roll_back, the revision to return to.
+        record: The new status.release.
+        deployed: For deploy, the record to save once that has succeeded.
     """
     history, wanted, health, record = map(plain, (history, wanted, health, record))
     last, current = history["last"], history["current"]

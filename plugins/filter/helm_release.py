@@ -35,7 +35,11 @@ class _Loader(getattr(yaml, "CSafeLoader", yaml.SafeLoader)):  # type: ignore[mi
 
 
 def helm_values(spec: Object, overrides: Mapping[str, Any]) -> Object:
-    r"""The spec with the overrides applied. Their keys are paths as for `helm --set`: `a.b`, `a\.b` or `name[0]`."""
+    r"""Returns a chart's values: the spec with the overrides applied.
+
+    Args:
+        overrides: Values by their path, as for `helm --set`, such as `a.b`, `a\.b` or `name[0]`.
+    """
     values: Object = plain(spec)
     for path, value in plain(overrides).items():
         steps = re.findall(r"((?:\\\.|[^.\[])+)|\[(\d+)\]", path)
@@ -44,7 +48,17 @@ def helm_values(spec: Object, overrides: Mapping[str, Any]) -> Object:
 
 
 def helm_history(secrets: list[Object]) -> Object:
-    """The numbers of the stored `revisions`, the `last` revision, and the `current` one, which is deployed."""
+    """Reads the revisions of a Helm release.
+
+    Args:
+        secrets: The Secrets in which Helm stores the release.
+
+    Returns:
+        The history.
+        revisions: The numbers of the stored revisions, in order.
+        last: The last revision, or null.
+        current: The revision that is deployed, or null.
+    """
     by_revision = sorted(secrets, key=lambda secret: int(secret["metadata"]["labels"]["version"]))
     deployed = [secret for secret in by_revision if secret["metadata"]["labels"]["status"] == "deployed"]
     last = _revision(by_revision[-1]) if secrets else None
@@ -56,7 +70,11 @@ def helm_history(secrets: list[Object]) -> Object:
 
 
 def helm_objects(manifest: str) -> list[Object]:
-    """The objects in a release's rendered manifest."""
+    """Returns the objects in a release's rendered manifest.
+
+    Args:
+        manifest: YAML text, as `helm get manifest` prints it.
+    """
     documents = [each for each in safe_yaml.load_all(str(manifest), _Loader) if isinstance(each, dict)]
     return [item for each in documents for item in (each.get("items") or [] if each["kind"] == "List" else [each])]
 
@@ -65,6 +83,12 @@ def helm_drift(objects: list[Object], found: list[list[Object]], name: str, name
     """The objects that are missing or were changed, with Helm's ownership label and annotations.
 
     Jobs and Pods are left out, so that they do not run again.
+
+    Args:
+        objects: The result of `helm_objects`.
+        found: For each of those, a list with the live object, or [] if it is missing.
+        name: The name of the release.
+        namespace: The namespace of the release.
     """
     helm_annotations = {"meta.helm.sh/release-name": name, "meta.helm.sh/release-namespace": namespace}
     drifted = []
@@ -80,7 +104,12 @@ def helm_drift(objects: list[Object], found: list[list[Object]], name: str, name
 
 
 def helm_lookup_arguments(objects: list[Object], namespace: str) -> list[Object]:
-    """For each object, the arguments with which the rolecall.ops.objects lookup reads it."""
+    """For each object, the arguments with which the rolecall.ops.objects lookup reads it.
+
+    Args:
+        objects: The result of `helm_objects`.
+        namespace: The namespace for objects that name none.
+    """
     return [
         {"api_version": item["apiVersion"], "kind": item["kind"], "resource_name": item["metadata"]["name"]}
         | {"namespace": item["metadata"].get("namespace") or namespace}
@@ -89,7 +118,12 @@ def helm_lookup_arguments(objects: list[Object], namespace: str) -> list[Object]
 
 
 def helm_disown_patches(found: list[list[Object]], uid: str) -> list[Object]:
-    """Patches that remove the owner `uid` from the objects with `helm.sh/resource-policy: keep`."""
+    """Patches that remove the owner `uid` from the objects with `helm.sh/resource-policy: keep`.
+
+    Args:
+        found: For each object of the release, a list with the live object, or [] if it is missing.
+        uid: The UID of the resource that owns them.
+    """
     patches = []
     for item in (
         item for live in plain(found) for item in live if annotations_of(item).get("helm.sh/resource-policy") == "keep"
@@ -103,7 +137,18 @@ def helm_disown_patches(found: list[list[Object]], uid: str) -> list[Object]:
 
 
 def helm_unready_workloads(found: list[list[Object]]) -> list[Object]:
-    """The workloads that are not ready. In each, `pods` has the lookup arguments that list its pods."""
+    """Returns the workloads of a release that are not ready.
+
+    Args:
+        found: For each object of the release, a list with the live object, or [] if it is missing.
+
+    Returns:
+        One item for each workload.
+        kind: Its kind.
+        name: Its name.
+        revision: A StatefulSet's update revision, or null.
+        pods: The lookup arguments that list its pods.
+    """
     unready = []
     for item in (item for live in found for item in live if item["kind"] in _WORKLOADS):
         labels = ",".join(f"{key}={value}" for key, value in item["spec"]["selector"].get("matchLabels", {}).items())
@@ -118,9 +163,15 @@ def helm_unready_workloads(found: list[list[Object]]) -> list[Object]:
 
 
 def helm_health(objects: list[Object], found: list[list[Object]], pods: list[Object]) -> list[Object]:
-    """The health of each workload, and of any other object that is not ready.
+    """Returns the health of each workload of a release, and of any other object that is not ready.
 
-    `pods` are those of the unready workloads. They explain why a workload is not ready.
+    Args:
+        objects: The result of `helm_objects`.
+        found: For each of those, a list with the live object, or [] if it is missing.
+        pods: The pods of the unready workloads. They explain why a workload is not ready.
+
+    Returns:
+        The `kind`, `name`, `state` and `message` of each.
     """
     entries = []
     for item, live in zip(plain(objects), plain(found), strict=True):
@@ -134,7 +185,17 @@ def helm_health(objects: list[Object], found: list[list[Object]], pods: list[Obj
 
 
 def helm_stuck_pods(unready: list[Object], pods: list[Object]) -> list[Object]:
-    """Unready StatefulSet pods of an old revision. The StatefulSet waits for them forever, so they must be deleted."""
+    """Finds unready StatefulSet pods of an old revision.
+
+    The StatefulSet waits for them forever, so they must be deleted.
+
+    Args:
+        unready: The result of `helm_unready_workloads`.
+        pods: The pods of those workloads.
+
+    Returns:
+        The `name`, `namespace` and `uid` of each.
+    """
     wanted = {each["name"]: each["revision"] for each in unready if each["kind"] == "StatefulSet"}
     return [
         {name: pod["metadata"][name] for name in ("name", "namespace", "uid")}

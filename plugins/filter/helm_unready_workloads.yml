@@ -2,19 +2,29 @@
 # Generated from plugins/filter/helm_release.py by `python -m scripts.filter_docs`.
 DOCUMENTATION:
   name: helm_unready_workloads
-  short_description: The workloads that are not ready
+  short_description: Returns the workloads of a release that are not ready
   description:
-  - The workloads that are not ready. In each, `pods` has the lookup arguments that list its pods.
+  - Returns the workloads of a release that are not ready.
   positional: _input
   options:
     _input:
-      description: The value that is piped in, called `found` here. See the description above.
+      description: The value that is piped in, called `found` here. For each object of the release, a list with
+        the live object, or [] if it is missing.
       type: list
       elements: list
       required: true
 EXAMPLES: 'result: "{{ found | rolecall.ops.helm_unready_workloads }}"'
 RETURN:
   _value:
-    description: The workloads that are not ready.
+    description: One item for each workload.
     type: list
     elements: dict
+    contains:
+      kind:
+        description: Its kind.
+      name:
+        description: Its name.
+      revision:
+        description: A StatefulSet's update revision, or null.
+      pods:
+        description: The lookup arguments that list its pods.

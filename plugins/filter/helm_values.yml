@@ -2,9 +2,9 @@
 # Generated from plugins/filter/helm_release.py by `python -m scripts.filter_docs`.
 DOCUMENTATION:
   name: helm_values
-  short_description: The spec with the overrides applied
+  short_description: 'Returns a chart''s values: the spec with the overrides applied'
   description:
-  - 'The spec with the overrides applied. Their keys are paths as for `helm --set`: `a.b`, `a\.b` or `name[0]`.'
+  - 'Returns a chart''s values: the spec with the overrides applied.'
   positional: _input, overrides
   options:
     _input:
@@ -12,11 +12,11 @@ DOCUMENTATION:
       type: dict
       required: true
     overrides:
-      description: See the description above.
+      description: Values by their path, as for `helm --set`, such as `a.b`, `a\.b` or `name[0]`.
       type: dict
       required: true
 EXAMPLES: 'result: "{{ spec | rolecall.ops.helm_values(overrides) }}"'
 RETURN:
   _value:
-    description: The spec with the overrides applied.
+    description: 'Returns a chart''s values: the spec with the overrides applied.'
     type: dict

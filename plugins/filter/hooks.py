@@ -19,18 +19,36 @@ Steps = Mapping[str, Sequence[str]]  # for each operation, the spec fields whose
 
 
 def settled_spec(spec: Object, steps: Steps) -> Object:
-    """The spec fields that trigger hooks, to be stored as `settled` in the store's record."""
+    """The spec fields that trigger hooks, to be stored as `settled` in the store's record.
+
+    Args:
+        steps: For each operation, such as scale, the spec fields whose change starts it.
+    """
     return _part(spec, [name for names in steps.values() for name in names])
 
 
 def steps_to_begin(cr: Object, steps: Steps, record: Object) -> list[Object]:
-    """The operations whose before hook must run. Reverting to the settled spec starts none, so no hook can block it."""
+    """The operations whose before hook must run. Reverting to the settled spec starts none, so no hook can block it.
+
+    Args:
+        steps: For each operation, such as scale, the spec fields whose change starts it.
+
+    Returns:
+        For each, its name as `step`, and the values of its fields as `from` and `to`.
+    """
     begun = plain(record.get("begun", {}))
     return [each for each in _edits(cr, steps, record) if each["from"] != each["to"] != begun.get(each["step"])]
 
 
 def steps_to_end(cr: Object, steps: Steps, record: Object) -> list[Object]:
-    """The operations whose after hook must run once the store is Ready."""
+    """The operations whose after hook must run once the store is Ready.
+
+    Args:
+        steps: For each operation, such as scale, the spec fields whose change starts it.
+
+    Returns:
+        For each, its name as `step`, and the values of its fields as `from` and `to`.
+    """
     begun = record.get("begun", {})
     return [each for each in _edits(cr, steps, record) if each["from"] != each["to"] or each["step"] in begun]
 

@@ -8,11 +8,11 @@ DOCUMENTATION:
   positional: _input, workloads
   options:
     _input:
-      description: The value that is piped in, called `template` here. See the description above.
+      description: The value that is piped in, called `template` here. A pod template from `override_template`.
       type: dict
       required: true
     workloads:
-      description: See the description above.
+      description: StatefulSets or other workloads, as the Kubernetes API returns them.
       type: list
       elements: dict
       required: true

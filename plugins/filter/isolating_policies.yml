@@ -9,12 +9,12 @@ DOCUMENTATION:
   positional: _input, pod_labels
   options:
     _input:
-      description: The value that is piped in, called `policies` here. See the description above.
+      description: The value that is piped in, called `policies` here. The NetworkPolicies of the namespace.
       type: list
       elements: dict
       required: true
     pod_labels:
-      description: See the description above.
+      description: The labels of each pod.
       type: list
       elements: dict
       required: true

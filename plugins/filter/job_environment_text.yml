@@ -9,7 +9,7 @@ DOCUMENTATION:
   positional: _input
   options:
     _input:
-      description: The value that is piped in, called `value` here. See the description above.
+      description: The value that is piped in, called `value` here. Anything that JSON can hold.
       type: raw
       required: true
 EXAMPLES: 'result: "{{ value | rolecall.ops.job_environment_text }}"'

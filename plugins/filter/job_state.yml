@@ -2,27 +2,39 @@
 # Generated from plugins/filter/jobs.py by `python -m scripts.filter_docs`.
 DOCUMENTATION:
   name: job_state
-  short_description: The state of the Job in `jobs`, which has one item or none
+  short_description: Summarises a backup or restore Job and its pods
   description:
-  - The state of the Job in `jobs`, which has one item or none.
-  - '`phase` is Absent, Waiting, Running, Succeeded, Failed, Ending (being deleted), or Lost (it completed, but
-    its pod and so its result are gone). `stuck` means that its pod cannot run. `foreign` means that a Job which
-    rolecall does not manage has the name, so ours has to wait.'
+  - Summarises a backup or restore Job and its pods.
   positional: _input, found
   options:
     _input:
-      description: The value that is piped in, called `jobs` here. The state of the Job in `jobs`, which has one
-        item or none.
+      description: The value that is piped in, called `jobs` here. A list with the Job, or [] if it does not exist.
       type: list
       elements: dict
       required: true
     found:
-      description: See the description above.
+      description: The pods that have the Job's name in their label batch.kubernetes.io/job-name.
       type: list
       elements: dict
       required: true
 EXAMPLES: 'result: "{{ jobs | rolecall.ops.job_state(found) }}"'
 RETURN:
   _value:
-    description: The state of the Job in `jobs`, which has one item or none.
+    description: The Job's state. It always has `phase`, `message` and `stuck`.
     type: dict
+    contains:
+      phase:
+        description: Absent, Waiting, Running, Succeeded, Failed, Ending (being deleted), or Lost (it completed,
+          but its pod and so its result are gone).
+      message:
+        description: What the Job is doing, or why it failed.
+      stuck:
+        description: Its pod cannot run.
+      foreign:
+        description: A Job that rolecall does not manage has the name, so ours has to wait.
+      result:
+        description: What the Job returned, if it succeeded.
+      pod:
+        description: The name of its newest pod, or null.
+      source:
+        description: The location of the backup that it writes or reads.

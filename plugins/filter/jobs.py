@@ -14,11 +14,22 @@ _STUCK_REASONS = ("Image", "ConfigError", "CrashLoop")
 
 
 def job_state(jobs: list[Object], found: list[Object]) -> Object:
-    """The state of the Job in `jobs`, which has one item or none.
+    """Summarises a backup or restore Job and its pods.
 
-    `phase` is Absent, Waiting, Running, Succeeded, Failed, Ending (being deleted), or Lost (it completed, but its pod
-    and so its result are gone). `stuck` means that its pod cannot run. `foreign` means that a Job which rolecall does
-    not manage has the name, so ours has to wait.
+    Args:
+        jobs: A list with the Job, or [] if it does not exist.
+        found: The pods that have the Job's name in their label batch.kubernetes.io/job-name.
+
+    Returns:
+        The Job's state. It always has `phase`, `message` and `stuck`.
+        phase: Absent, Waiting, Running, Succeeded, Failed, Ending (being deleted), or Lost (it completed, but its pod
+            and so its result are gone).
+        message: What the Job is doing, or why it failed.
+        stuck: Its pod cannot run.
+        foreign: A Job that rolecall does not manage has the name, so ours has to wait.
+        result: What the Job returned, if it succeeded.
+        pod: The name of its newest pod, or null.
+        source: The location of the backup that it writes or reads.
     """
     if not jobs:
         return {"phase": "Absent", "message": "The Job is being created.", "stuck": False}
@@ -104,7 +115,11 @@ def _pod_problem(pod: Object, containers: list[Object]) -> str | None:
 
 
 def job_environment_text(value: Any) -> str:
-    """JSON for an environment variable, with `$` escaped so that Kubernetes does not expand $(NAME) in it."""
+    """JSON for an environment variable, with `$` escaped so that Kubernetes does not expand $(NAME) in it.
+
+    Args:
+        value: Anything that JSON can hold.
+    """
     return json.dumps(plain(value), sort_keys=True).replace("$", "\\u0024")
 
 

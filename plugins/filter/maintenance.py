@@ -12,9 +12,16 @@ from ..plugin_utils.schedule import Schedule, seconds, time_text
 
 
 def rollout_gate(spec: Object, has_turn: bool, now: float) -> Object:
-    """Returns `allowed`, whether the maintenance window is `open`, and what to report if restarts must wait.
+    """Returns whether a store may restart pods for a planned change now. Healing does not ask.
 
-    An invalid window counts as closed, and `problems` says why.
+    Args:
+        has_turn: The variable `rolecall_turn`, which is whether the operator's --max-rolling allows this rollout.
+
+    Returns:
+        The answer, with the `reason`, `message` and `requeue_after` to report if restarts must wait.
+        allowed: Pods may be restarted now.
+        open: The maintenance window is open, or there is none. An invalid window counts as closed.
+        problems: An error message for an invalid window.
     """
     gate = {"allowed": has_turn, "open": True, "problems": [], "reason": "WaitingForTurn", "requeue_after": "30s"}
     # A store has no turn until it has asked for one, so this is also shown briefly when no other store is restarting.

@@ -8,15 +8,15 @@ DOCUMENTATION:
   positional: _input, patch
   options:
     _input:
-      description: The value that is piped in, called `template` here. See the description above.
+      description: The value that is piped in, called `template` here. A pod template.
       type: dict
       required: true
     patch:
-      description: See the description above.
+      description: 'A partial pod template. A null or `$patch: delete` removes, and `$patch: replace` replaces.'
       type: dict
       required: true
 EXAMPLES: 'result: "{{ template | rolecall.ops.merge_pod(patch) }}"'
 RETURN:
   _value:
-    description: Merges like a Kubernetes strategic merge patch, and adds no checksum.
+    description: The merged template.
     type: dict

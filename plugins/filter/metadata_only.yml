@@ -8,13 +8,13 @@ DOCUMENTATION:
   positional: _input
   options:
     _input:
-      description: The value that is piped in, called `objects` here. See the description above.
+      description: The value that is piped in, called `objects` here. Kubernetes objects.
       type: list
       elements: dict
       required: true
 EXAMPLES: 'result: "{{ objects | rolecall.ops.metadata_only }}"'
 RETURN:
   _value:
-    description: The objects without their data.
+    description: The `kind` and `metadata` of each.
     type: list
     elements: dict

@@ -13,7 +13,7 @@ DOCUMENTATION:
       elements: dict
       required: true
     reported:
-      description: See the description above.
+      description: The entries of the store's pods in its status, each with its `host` and `zone`.
       type: list
       elements: dict
       required: true

@@ -12,6 +12,10 @@ def isolating_policies(policies: Sequence[Object], pod_labels: Sequence[Mapping[
     """The names of the policies that limit who may connect to a pod with any of these sets of labels.
 
     Policies are additive. If one of these exists, a policy of ours that allows everyone would cancel its effect.
+
+    Args:
+        policies: The NetworkPolicies of the namespace.
+        pod_labels: The labels of each pod.
     """
     return [
         policy["metadata"]["name"]

@@ -8,15 +8,15 @@ DOCUMENTATION:
   positional: _input, overrides
   options:
     _input:
-      description: The value that is piped in, called `workload` here. See the description above.
+      description: The value that is piped in, called `workload` here. The workload's manifest.
       type: dict
       required: true
     overrides:
-      description: See the description above.
+      description: Any number of partial pod templates, such as spec.podTemplate. A later one wins.
       type: dict
       required: false
 EXAMPLES: 'result: "{{ workload | rolecall.ops.override_pod(overrides) }}"'
 RETURN:
   _value:
-    description: Applies `override_template` to the pod template of a StatefulSet, Job or other workload.
+    description: The manifest, with the merged pod template.
     type: dict

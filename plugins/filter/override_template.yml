@@ -11,15 +11,16 @@ DOCUMENTATION:
   positional: _input, overrides
   options:
     _input:
-      description: The value that is piped in, called `template` here. See the description above.
+      description: The value that is piped in, called `template` here. The pod template that the role has rendered,
+        with `metadata` and `spec`.
       type: dict
       required: true
     overrides:
-      description: See the description above.
+      description: Any number of partial pod templates, such as spec.podTemplate. A later one wins.
       type: dict
       required: false
 EXAMPLES: 'result: "{{ template | rolecall.ops.override_template(overrides) }}"'
 RETURN:
   _value:
-    description: Merge overrides into a pod template, and stamp it with a checksum.
+    description: The merged template, with the annotation rolecall.dev/template-checksum.
     type: dict

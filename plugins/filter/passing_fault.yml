@@ -2,19 +2,20 @@
 # Generated from plugins/filter/api_faults.py by `python -m scripts.filter_docs`.
 DOCUMENTATION:
   name: passing_fault
-  short_description: The message of a failed task or loop item if the error is temporary and worth a retry, otherwise
+  short_description: Returns the message of a failed task if its API error is transient and worth a retry, otherwise
     ""
   description:
-  - The message of a failed task or loop item if the error is temporary and worth a retry, otherwise "".
+  - Returns the message of a failed task if its API error is transient and worth a retry, otherwise "".
+  - A conflict, a 429 and a 5xx are transient.
   positional: _input
   options:
     _input:
-      description: The value that is piped in, called `result` here. See the description above.
+      description: The value that is piped in, called `result` here. The result of a task or a loop, such as `ansible_failed_result`.
       type: dict
       required: true
 EXAMPLES: 'result: "{{ result | rolecall.ops.passing_fault }}"'
 RETURN:
   _value:
-    description: The message of a failed task or loop item if the error is temporary and worth a retry, otherwise
+    description: Returns the message of a failed task if its API error is transient and worth a retry, otherwise
       "".
     type: str

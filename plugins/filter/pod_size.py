@@ -14,7 +14,13 @@ _MAX_IN_PODS = 4 * 2**20  # bytes; one API response lists all pods, with their m
 
 
 def pod_size_problems(template: Object, statefulsets: int, replicas: int) -> list[str]:
-    """A message if `template` is too large for this many StatefulSets of `replicas` pods each, otherwise nothing."""
+    """Returns a list with an error message if a pod template is so large that a run would exhaust its memory.
+
+    Args:
+        template: The store's spec.podTemplate.
+        statefulsets: How many StatefulSets get a copy of it.
+        replicas: How many pods each of those has.
+    """
     size = len(json.dumps(plain(template), separators=(",", ":")))
     limit = min(_MAX_IN_STATEFULSETS, _MAX_IN_PODS // replicas) // statefulsets
     if size <= limit:

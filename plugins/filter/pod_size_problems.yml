@@ -2,30 +2,28 @@
 # Generated from plugins/filter/pod_size.py by `python -m scripts.filter_docs`.
 DOCUMENTATION:
   name: pod_size_problems
-  short_description: A message if `template` is too large for this many StatefulSets of `replicas` pods each, otherwise
-    nothing
+  short_description: Returns a list with an error message if a pod template is so large that a run would exhaust
+    its memory
   description:
-  - A message if `template` is too large for this many StatefulSets of `replicas` pods each, otherwise nothing.
+  - Returns a list with an error message if a pod template is so large that a run would exhaust its memory.
   positional: _input, statefulsets, replicas
   options:
     _input:
-      description: The value that is piped in, called `template` here. A message if `template` is too large for
-        this many StatefulSets of `replicas` pods each, otherwise nothing.
+      description: The value that is piped in, called `template` here. The store's spec.podTemplate.
       type: dict
       required: true
     statefulsets:
-      description: The store's StatefulSets, as the Kubernetes API returns them.
+      description: How many StatefulSets get a copy of it.
       type: int
       required: true
     replicas:
-      description: A message if `template` is too large for this many StatefulSets of `replicas` pods each, otherwise
-        nothing.
+      description: How many pods each of those has.
       type: int
       required: true
 EXAMPLES: 'result: "{{ template | rolecall.ops.pod_size_problems(statefulsets, replicas) }}"'
 RETURN:
   _value:
-    description: A message if `template` is too large for this many StatefulSets of `replicas` pods each, otherwise
-      nothing.
+    description: Returns a list with an error message if a pod template is so large that a run would exhaust its
+      memory.
     type: list
     elements: str

@@ -31,7 +31,15 @@ _DIRECTIVE = "$patch"
 
 
 def override_pod(workload: Object, *overrides: Object) -> Object:
-    """Applies `override_template` to the pod template of a StatefulSet, Job or other workload."""
+    """Applies `override_template` to the pod template of a StatefulSet, Job or other workload.
+
+    Args:
+        workload: The workload's manifest.
+        overrides: Any number of partial pod templates, such as spec.podTemplate. A later one wins.
+
+    Returns:
+        The manifest, with the merged pod template.
+    """
     return {
         **workload,
         "spec": {**workload["spec"], "template": override_template(workload["spec"]["template"], *overrides)},
@@ -44,6 +52,13 @@ def override_template(template: Object, *overrides: Object) -> Object:
     The role's own labels and annotations win, because selectors and the role depend on them. They are left out of
     the checksum, so a setting that is tracked by its own annotation can change without a restart. If an override has
     topology spread constraints, the role's constraints are left out too: they matter only when a pod is scheduled.
+
+    Args:
+        template: The pod template that the role has rendered, with `metadata` and `spec`.
+        overrides: Any number of partial pod templates, such as spec.podTemplate. A later one wins.
+
+    Returns:
+        The merged template, with the annotation rolecall.dev/template-checksum.
     """
     merged: Object = {"spec": template["spec"]}
     spread = {}
@@ -57,13 +72,26 @@ def override_template(template: Object, *overrides: Object) -> Object:
 
 
 def is_template_of(template: Object, workloads: list[Object]) -> bool:
-    """Whether any of the workloads has this template, going by the checksum from `override_template`."""
+    """Whether any of the workloads has this template, going by the checksum from `override_template`.
+
+    Args:
+        template: A pod template from `override_template`.
+        workloads: StatefulSets or other workloads, as the Kubernetes API returns them.
+    """
     checksum = annotations_of(template)[TEMPLATE_CHECKSUM]
     return any(annotations_of(each["spec"]["template"]).get(TEMPLATE_CHECKSUM) == checksum for each in workloads)
 
 
 def merge_pod(template: Object, patch: Object) -> Object:
-    """Merges like a Kubernetes strategic merge patch, and adds no checksum."""
+    """Merges like a Kubernetes strategic merge patch, and adds no checksum.
+
+    Args:
+        template: A pod template.
+        patch: A partial pod template. A null or `$patch: delete` removes, and `$patch: replace` replaces.
+
+    Returns:
+        The merged template.
+    """
     return dict(_merge(template, patch))
 
 

@@ -26,7 +26,11 @@ _MALFORMED = (AttributeError, KeyError, TypeError)  # the fallback CRDs in deplo
 
 
 def selector_text(selector: Object) -> str:
-    """A label selector in the text form that kubectl and the API take."""
+    """A label selector in the text form that kubectl and the API take.
+
+    Args:
+        selector: A Kubernetes label selector, with `matchLabels` or `matchExpressions`.
+    """
     forms = {
         "In": "{key} in ({values})",
         "NotIn": "{key} notin ({values})",
@@ -40,7 +44,14 @@ def selector_text(selector: Object) -> str:
 
 
 def prometheus_references(selected: Sequence[Object]) -> list[Object]:
-    """The Secrets and ConfigMaps that the monitors name."""
+    """The Secrets and ConfigMaps that the monitors name.
+
+    Args:
+        selected: The monitors and PrometheusRules that the resource selects.
+
+    Returns:
+        The `kind`, `namespace` and `name` of each.
+    """
     found = {
         (kind, each["metadata"]["namespace"], name)
         for each in plain(selected)
@@ -51,14 +62,28 @@ def prometheus_references(selected: Sequence[Object]) -> list[Object]:
 
 
 def prometheus_required_permissions(selected: Sequence[Object]) -> list[list[str]]:
-    """The (namespace, resource) pairs that the server must be allowed to list and watch."""
+    """The (namespace, resource) pairs that the server must be allowed to list and watch.
+
+    Args:
+        selected: The monitors and PrometheusRules that the resource selects.
+    """
     return [list(pair) for pair in sorted({pair for each in plain(selected) for pair in _permissions(each)})]
 
 
 def prometheus_parts(
     selected: Sequence[Object], sources: Sequence[Object], denied: Sequence[Sequence[str]], spec: Object, image: str
 ) -> list[Object]:
-    """One part for each object. It has a `file` name with `text` and `credentials`, or else a `problem`."""
+    """Translates each monitor and PrometheusRule into a part of the Prometheus configuration.
+
+    Args:
+        selected: The monitors and PrometheusRules that the resource selects.
+        sources: The Secrets and ConfigMaps that `prometheus_references` names.
+        denied: The pairs from `prometheus_required_permissions` that the server lacks.
+        image: The image whose promtool checks the parts. With another image they are checked again.
+
+    Returns:
+        One part for each object. It has a `file` name with `text` and `credentials`, or else a `problem`.
+    """
     data = {
         (each["kind"], each["metadata"]["namespace"], each["metadata"]["name"]): _decoded_data(each)
         for each in plain(sources)
@@ -95,7 +120,12 @@ def prometheus_parts(
 
 
 def prometheus_unchecked(parts: Sequence[Object], stored: Mapping[str, str]) -> dict[str, Object]:
-    """The parts that promtool has not checked yet, in the form that prometheus_check_info takes."""
+    """The parts that promtool has not checked yet, in the form that prometheus_check_info takes.
+
+    Args:
+        parts: The result of `prometheus_parts`.
+        stored: The decoded data of the configuration Secret.
+    """
     results = json.loads(stored.get(_CHECK_RESULTS, "{}"))
     return {
         part["checksum"]: {"text": part["text"], "is_rule": part["file"].startswith("rules")}
@@ -111,6 +141,20 @@ def prometheus_files(
 
     A part that could not be checked yet keeps its old file. If the Secret is too small, the parts that are already
     loaded come first, and then the oldest. Age alone is not enough, because a restore resets every object's age.
+
+    Args:
+        parts: The result of `prometheus_parts`.
+        stored: The decoded data of the configuration Secret.
+        checked: The `errors` that prometheus_check_info returned in this run.
+
+    Returns:
+        The configuration.
+        data: The Secret's data, in base64.
+        differs: The Secret must be written.
+        revision: A checksum by which a server shows that it has loaded this configuration.
+        left_out: The `name` of each part that is left out, and `why`.
+        waiting: The names of the parts that are not checked yet.
+        loaded: The number of all other parts.
     """
     stored = plain(stored)
     parts = sorted(plain(parts), key=lambda part: part["file"] not in stored)
@@ -152,12 +196,20 @@ def prometheus_files(
 
 
 def prometheus_forbidden_part(name: str) -> Object:
-    """A part that stands for objects that the ServiceAccount may not list, so that status shows them."""
+    """A part that stands for objects that the ServiceAccount may not list, so that status shows them.
+
+    Args:
+        name: What status calls those objects.
+    """
     return {"name": name, "file": "", "credentials": {}, "problem": "the ServiceAccount may not list them"}
 
 
 def prometheus_running(pods: Sequence[Object]) -> list[Object]:
-    """The running servers, newest first. During an upgrade, the newest has the version that all will have."""
+    """The running servers, newest first. During an upgrade, the newest has the version that all will have.
+
+    Returns:
+        The `pod`, `ip` and `image` of each.
+    """
     running = sorted(filter(is_running, pods), key=lambda pod: pod["metadata"]["creationTimestamp"], reverse=True)
     return [
         {"pod": pod["metadata"]["name"], "ip": pod["status"]["podIP"], "image": server(pod)["imageID"]}
@@ -166,7 +218,13 @@ def prometheus_running(pods: Sequence[Object]) -> list[Object]:
 
 
 def prometheus_health(statefulset: Object, pods: Sequence[Object], outdated: Sequence[Object], files: Object) -> Object:
-    """The Ready condition to report."""
+    """Returns the Ready condition of a Prometheus, as arguments for rolecall.ops.report.
+
+    Args:
+        statefulset: The servers' StatefulSet.
+        outdated: The servers that have not loaded the configuration, from prometheus_reload.
+        files: The result of `prometheus_files`.
+    """
     health, pod_problem = health_of(plain(statefulset)), why_not_running(plain(pods))
     finding = None
     if health.state != READY:

@@ -11,16 +11,16 @@ DOCUMENTATION:
   positional: _input, stored, checked, cr
   options:
     _input:
-      description: The value that is piped in, called `parts` here. See the description above.
+      description: The value that is piped in, called `parts` here. The result of `prometheus_parts`.
       type: list
       elements: dict
       required: true
     stored:
-      description: See the description above.
+      description: The decoded data of the configuration Secret.
       type: dict
       required: true
     checked:
-      description: See the description above.
+      description: The `errors` that prometheus_check_info returned in this run.
       type: dict
       required: true
     cr:
@@ -30,6 +30,18 @@ DOCUMENTATION:
 EXAMPLES: 'result: "{{ parts | rolecall.ops.prometheus_files(stored, checked, cr) }}"'
 RETURN:
   _value:
-    description: Assembles the configuration Secret's data, and lists the parts that are left out or not checked
-      yet.
+    description: The configuration.
     type: dict
+    contains:
+      data:
+        description: The Secret's data, in base64.
+      differs:
+        description: The Secret must be written.
+      revision:
+        description: A checksum by which a server shows that it has loaded this configuration.
+      left_out:
+        description: The `name` of each part that is left out, and `why`.
+      waiting:
+        description: The names of the parts that are not checked yet.
+      loaded:
+        description: The number of all other parts.

@@ -8,7 +8,7 @@ DOCUMENTATION:
   positional: _input
   options:
     _input:
-      description: The value that is piped in, called `name` here. See the description above.
+      description: The value that is piped in, called `name` here. What status calls those objects.
       type: str
       required: true
 EXAMPLES: 'result: "{{ name | rolecall.ops.prometheus_forbidden_part }}"'

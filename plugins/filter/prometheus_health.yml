@@ -2,13 +2,13 @@
 # Generated from plugins/filter/prometheus.py by `python -m scripts.filter_docs`.
 DOCUMENTATION:
   name: prometheus_health
-  short_description: The Ready condition to report
+  short_description: Returns the Ready condition of a Prometheus, as arguments for rolecall.ops.report
   description:
-  - The Ready condition to report.
+  - Returns the Ready condition of a Prometheus, as arguments for rolecall.ops.report.
   positional: _input, pods, outdated, files
   options:
     _input:
-      description: The value that is piped in, called `statefulset` here. See the description above.
+      description: The value that is piped in, called `statefulset` here. The servers' StatefulSet.
       type: dict
       required: true
     pods:
@@ -17,16 +17,16 @@ DOCUMENTATION:
       elements: dict
       required: true
     outdated:
-      description: See the description above.
+      description: The servers that have not loaded the configuration, from prometheus_reload.
       type: list
       elements: dict
       required: true
     files:
-      description: See the description above.
+      description: The result of `prometheus_files`.
       type: dict
       required: true
 EXAMPLES: 'result: "{{ statefulset | rolecall.ops.prometheus_health(pods, outdated, files) }}"'
 RETURN:
   _value:
-    description: The Ready condition to report.
+    description: Returns the Ready condition of a Prometheus, as arguments for rolecall.ops.report.
     type: dict

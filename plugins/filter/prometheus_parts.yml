@@ -2,23 +2,24 @@
 # Generated from plugins/filter/prometheus.py by `python -m scripts.filter_docs`.
 DOCUMENTATION:
   name: prometheus_parts
-  short_description: One part for each object
+  short_description: Translates each monitor and PrometheusRule into a part of the Prometheus configuration
   description:
-  - One part for each object. It has a `file` name with `text` and `credentials`, or else a `problem`.
+  - Translates each monitor and PrometheusRule into a part of the Prometheus configuration.
   positional: _input, sources, denied, spec, image
   options:
     _input:
-      description: The value that is piped in, called `selected` here. See the description above.
+      description: The value that is piped in, called `selected` here. The monitors and PrometheusRules that the
+        resource selects.
       type: list
       elements: dict
       required: true
     sources:
-      description: See the description above.
+      description: The Secrets and ConfigMaps that `prometheus_references` names.
       type: list
       elements: dict
       required: true
     denied:
-      description: See the description above.
+      description: The pairs from `prometheus_required_permissions` that the server lacks.
       type: list
       elements: list
       required: true
@@ -27,12 +28,12 @@ DOCUMENTATION:
       type: dict
       required: true
     image:
-      description: See the description above.
+      description: The image whose promtool checks the parts. With another image they are checked again.
       type: str
       required: true
 EXAMPLES: 'result: "{{ selected | rolecall.ops.prometheus_parts(sources, denied, spec, image) }}"'
 RETURN:
   _value:
-    description: One part for each object.
+    description: One part for each object. It has a `file` name with `text` and `credentials`, or else a `problem`.
     type: list
     elements: dict

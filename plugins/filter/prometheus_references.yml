@@ -8,13 +8,14 @@ DOCUMENTATION:
   positional: _input
   options:
     _input:
-      description: The value that is piped in, called `selected` here. See the description above.
+      description: The value that is piped in, called `selected` here. The monitors and PrometheusRules that the
+        resource selects.
       type: list
       elements: dict
       required: true
 EXAMPLES: 'result: "{{ selected | rolecall.ops.prometheus_references }}"'
 RETURN:
   _value:
-    description: The Secrets and ConfigMaps that the monitors name.
+    description: The `kind`, `namespace` and `name` of each.
     type: list
     elements: dict

@@ -8,7 +8,8 @@ DOCUMENTATION:
   positional: _input
   options:
     _input:
-      description: The value that is piped in, called `selected` here. See the description above.
+      description: The value that is piped in, called `selected` here. The monitors and PrometheusRules that the
+        resource selects.
       type: list
       elements: dict
       required: true

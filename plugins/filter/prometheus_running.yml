@@ -15,6 +15,6 @@ DOCUMENTATION:
 EXAMPLES: 'result: "{{ pods | rolecall.ops.prometheus_running }}"'
 RETURN:
   _value:
-    description: The running servers, newest first.
+    description: The `pod`, `ip` and `image` of each.
     type: list
     elements: dict

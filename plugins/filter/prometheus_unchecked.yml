@@ -8,12 +8,12 @@ DOCUMENTATION:
   positional: _input, stored
   options:
     _input:
-      description: The value that is piped in, called `parts` here. See the description above.
+      description: The value that is piped in, called `parts` here. The result of `prometheus_parts`.
       type: list
       elements: dict
       required: true
     stored:
-      description: See the description above.
+      description: The decoded data of the configuration Secret.
       type: dict
       required: true
 EXAMPLES: 'result: "{{ parts | rolecall.ops.prometheus_unchecked(stored) }}"'

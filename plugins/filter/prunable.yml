@@ -8,12 +8,13 @@ DOCUMENTATION:
   positional: _input, manifests
   options:
     _input:
-      description: The value that is piped in, called `existing` here. See the description above.
+      description: The value that is piped in, called `existing` here. The objects that exist, as the Kubernetes
+        API returns them.
       type: list
       elements: dict
       required: true
     manifests:
-      description: See the description above.
+      description: The objects that should exist.
       type: list
       elements: dict
       required: true

@@ -14,7 +14,7 @@ DOCUMENTATION:
       elements: dict
       required: true
     size:
-      description: The names of the bound PVCs that request less than `size`.
+      description: A Kubernetes quantity, such as 10Gi.
       type: raw
       required: true
 EXAMPLES: 'result: "{{ pvcs | rolecall.ops.pvcs_smaller_than(size) }}"'

@@ -8,7 +8,7 @@ DOCUMENTATION:
   positional: _input
   options:
     _input:
-      description: The value that is piped in, called `objects` here. See the description above.
+      description: The value that is piped in, called `objects` here. Kubernetes objects.
       type: list
       elements: dict
       required: true

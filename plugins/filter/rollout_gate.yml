@@ -2,11 +2,9 @@
 # Generated from plugins/filter/maintenance.py by `python -m scripts.filter_docs`.
 DOCUMENTATION:
   name: rollout_gate
-  short_description: Returns `allowed`, whether the maintenance window is `open`, and what to report if restarts
-    must wait
+  short_description: Returns whether a store may restart pods for a planned change now
   description:
-  - Returns `allowed`, whether the maintenance window is `open`, and what to report if restarts must wait.
-  - An invalid window counts as closed, and `problems` says why.
+  - Returns whether a store may restart pods for a planned change now. Healing does not ask.
   positional: _input, has_turn, now
   options:
     _input:
@@ -14,7 +12,7 @@ DOCUMENTATION:
       type: dict
       required: true
     has_turn:
-      description: See the description above.
+      description: The variable `rolecall_turn`, which is whether the operator's --max-rolling allows this rollout.
       type: bool
       required: true
     now:
@@ -24,6 +22,12 @@ DOCUMENTATION:
 EXAMPLES: 'result: "{{ spec | rolecall.ops.rollout_gate(has_turn, now) }}"'
 RETURN:
   _value:
-    description: Returns `allowed`, whether the maintenance window is `open`, and what to report if restarts must
-      wait.
+    description: The answer, with the `reason`, `message` and `requeue_after` to report if restarts must wait.
     type: dict
+    contains:
+      allowed:
+        description: Pods may be restarted now.
+      open:
+        description: The maintenance window is open, or there is none. An invalid window counts as closed.
+      problems:
+        description: An error message for an invalid window.

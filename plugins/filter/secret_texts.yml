@@ -8,7 +8,7 @@ DOCUMENTATION:
   positional: _input
   options:
     _input:
-      description: The value that is piped in, called `found` here. See the description above.
+      description: The value that is piped in, called `found` here. Secrets, as the Kubernetes API returns them.
       type: list
       elements: dict
       required: true

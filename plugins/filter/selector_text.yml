@@ -8,7 +8,8 @@ DOCUMENTATION:
   positional: _input
   options:
     _input:
-      description: The value that is piped in, called `selector` here. See the description above.
+      description: The value that is piped in, called `selector` here. A Kubernetes label selector, with `matchLabels`
+        or `matchExpressions`.
       type: dict
       required: true
 EXAMPLES: 'result: "{{ selector | rolecall.ops.selector_text }}"'

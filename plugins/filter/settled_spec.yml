@@ -12,7 +12,7 @@ DOCUMENTATION:
       type: dict
       required: true
     steps:
-      description: See the description above.
+      description: For each operation, such as scale, the spec fields whose change starts it.
       type: dict
       required: true
 EXAMPLES: 'result: "{{ spec | rolecall.ops.settled_spec(steps) }}"'

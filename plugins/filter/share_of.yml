@@ -8,11 +8,11 @@ DOCUMENTATION:
   positional: _input, fraction
   options:
     _input:
-      description: The value that is piped in, called `size` here. See the description above.
+      description: The value that is piped in, called `size` here. A Kubernetes quantity, such as 10Gi.
       type: raw
       required: true
     fraction:
-      description: See the description above.
+      description: The share, such as 0.25 for a quarter.
       type: float
       required: true
 EXAMPLES: 'result: "{{ size | rolecall.ops.share_of(fraction) }}"'

@@ -35,7 +35,14 @@ def stack_resources(cr: Object) -> dict[str, Object]:
 
 
 def stack_drift(cr: Object, found: LiveResources) -> list[Object]:
-    """The resources that differ from the record, each with its `component`."""
+    """Returns the resources of a Stack that differ from its record, and so must be applied.
+
+    Args:
+        found: For each component's name, a list with its live resource, or [] if that is missing.
+
+    Returns:
+        The `component` and the `manifest` of each.
+    """
     cr, found = plain(cr), plain(found)
     if not not_terminating(cr) or remembered_versions.is_inherited(cr, _record(cr)):
         return []
@@ -48,10 +55,15 @@ def stack_drift(cr: Object, found: LiveResources) -> list[Object]:
 
 
 def stack_plan(cr: Object, found: LiveResources, attempts: Sequence[Object], polled: Object, now: float) -> Object:
-    """Returns the status to report, with the new record, and the resource to `delete`, if any.
+    """Advances a Stack's rollout, and returns what to report and what to delete.
 
-    `attempts` are the task results of applying stack_drift's manifests. `polled` may have the `text` of a release from
-    spec.updates.url, or the `problem` with fetching it.
+    Args:
+        found: For each component's name, a list with its live resource, or [] if that is missing.
+        attempts: The task results of applying the manifests from `stack_drift`.
+        polled: The `text` of a release from spec.updates.url, the `problem` with fetching it, or neither.
+
+    Returns:
+        The arguments of rolecall.ops.report, whose `status` has the new record, and the resource to `delete` or null.
     """
     cr, found, polled = plain(cr), plain(found), plain(polled)
     spec, record = cr["spec"], _record(cr)

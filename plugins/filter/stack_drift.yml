@@ -2,9 +2,9 @@
 # Generated from plugins/filter/stack.py by `python -m scripts.filter_docs`.
 DOCUMENTATION:
   name: stack_drift
-  short_description: The resources that differ from the record, each with its `component`
+  short_description: Returns the resources of a Stack that differ from its record, and so must be applied
   description:
-  - The resources that differ from the record, each with its `component`.
+  - Returns the resources of a Stack that differ from its record, and so must be applied.
   positional: _input, found
   options:
     _input:
@@ -13,12 +13,12 @@ DOCUMENTATION:
       type: dict
       required: true
     found:
-      description: See the description above.
+      description: For each component's name, a list with its live resource, or [] if that is missing.
       type: dict
       required: true
 EXAMPLES: 'result: "{{ cr | rolecall.ops.stack_drift(found) }}"'
 RETURN:
   _value:
-    description: The resources that differ from the record, each with its `component`.
+    description: The `component` and the `manifest` of each.
     type: list
     elements: dict

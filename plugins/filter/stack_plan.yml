@@ -2,11 +2,9 @@
 # Generated from plugins/filter/stack.py by `python -m scripts.filter_docs`.
 DOCUMENTATION:
   name: stack_plan
-  short_description: Returns the status to report, with the new record, and the resource to `delete`, if any
+  short_description: Advances a Stack's rollout, and returns what to report and what to delete
   description:
-  - Returns the status to report, with the new record, and the resource to `delete`, if any.
-  - '`attempts` are the task results of applying stack_drift''s manifests. `polled` may have the `text` of a release
-    from spec.updates.url, or the `problem` with fetching it.'
+  - Advances a Stack's rollout, and returns what to report and what to delete.
   positional: _input, found, attempts, polled, now
   options:
     _input:
@@ -15,17 +13,16 @@ DOCUMENTATION:
       type: dict
       required: true
     found:
-      description: See the description above.
+      description: For each component's name, a list with its live resource, or [] if that is missing.
       type: dict
       required: true
     attempts:
-      description: '`attempts` are the task results of applying stack_drift''s manifests.'
+      description: The task results of applying the manifests from `stack_drift`.
       type: list
       elements: dict
       required: true
     polled:
-      description: '`polled` may have the `text` of a release from spec.updates.url, or the `problem` with fetching
-        it.'
+      description: The `text` of a release from spec.updates.url, the `problem` with fetching it, or neither.
       type: dict
       required: true
     now:
@@ -35,5 +32,6 @@ DOCUMENTATION:
 EXAMPLES: 'result: "{{ cr | rolecall.ops.stack_plan(found, attempts, polled, now) }}"'
 RETURN:
   _value:
-    description: Returns the status to report, with the new record, and the resource to `delete`, if any.
+    description: The arguments of rolecall.ops.report, whose `status` has the new record, and the resource to `delete`
+      or null.
     type: dict

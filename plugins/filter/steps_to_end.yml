@@ -13,7 +13,7 @@ DOCUMENTATION:
       type: dict
       required: true
     steps:
-      description: See the description above.
+      description: For each operation, such as scale, the spec fields whose change starts it.
       type: dict
       required: true
     record:
@@ -23,6 +23,6 @@ DOCUMENTATION:
 EXAMPLES: 'result: "{{ cr | rolecall.ops.steps_to_end(steps, record) }}"'
 RETURN:
   _value:
-    description: The operations whose after hook must run once the store is Ready.
+    description: For each, its name as `step`, and the values of its fields as `from` and `to`.
     type: list
     elements: dict

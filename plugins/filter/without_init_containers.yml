@@ -2,23 +2,23 @@
 # Generated from plugins/filter/backup_pod.py by `python -m scripts.filter_docs`.
 DOCUMENTATION:
   name: without_init_containers
-  short_description: Drop the override's changes to these init containers
+  short_description: Returns a pod template override without its changes to some init containers
   description:
-  - Drop the override's changes to these init containers.
+  - Returns a pod template override without its changes to some init containers.
   - Merged into a Job that lacks the container, a change would add one that has no image, or one that never ends.
   positional: _input, names
   options:
     _input:
-      description: The value that is piped in, called `override` here. See the description above.
+      description: The value that is piped in, called `override` here. A store's spec.backup.podTemplate.
       type: dict
       required: true
     names:
-      description: See the description above.
+      description: The init containers that this Job does not have.
       type: list
       elements: str
       required: true
 EXAMPLES: 'result: "{{ override | rolecall.ops.without_init_containers(names) }}"'
 RETURN:
   _value:
-    description: Drop the override's changes to these init containers.
+    description: Returns a pod template override without its changes to some init containers.
     type: dict

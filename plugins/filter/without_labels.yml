@@ -8,12 +8,12 @@ DOCUMENTATION:
   positional: _input, labels
   options:
     _input:
-      description: The value that is piped in, called `existing` here. See the description above.
+      description: The value that is piped in, called `existing` here. Kubernetes objects.
       type: list
       elements: dict
       required: true
     labels:
-      description: See the description above.
+      description: The labels that each should have, with their values.
       type: dict
       required: true
 EXAMPLES: 'result: "{{ existing | rolecall.ops.without_labels(labels) }}"'

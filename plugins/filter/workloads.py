@@ -22,6 +22,10 @@ def changed_manifests(manifests: list[Object], existing: list[Object]) -> list[O
     An apply is skipped if the object has the same checksum, still has every field, and nobody else has set a field
     outside its metadata. An object without CREATED_FOR is always applied, which adds that annotation and restores a
     lost owner reference.
+
+    Args:
+        manifests: The objects that should exist.
+        existing: The objects that exist, as the Kubernetes API returns them.
     """
     by_name = {_identity(item): item for item in existing}
     needed = []
@@ -47,7 +51,12 @@ def _is_edit(entry: Object) -> bool:
 
 
 def prunable(existing: list[Object], manifests: list[Object]) -> list[Object]:
-    """References to the objects that we applied earlier and that are no longer among the manifests."""
+    """References to the objects that we applied earlier and that are no longer among the manifests.
+
+    Args:
+        existing: The objects that exist, as the Kubernetes API returns them.
+        manifests: The objects that should exist.
+    """
     wanted = set(map(_identity, manifests))
     return references(
         [item for item in existing if _identity(item) not in wanted and MANIFEST_CHECKSUM in annotations_of(item)]
@@ -55,7 +64,11 @@ def prunable(existing: list[Object], manifests: list[Object]) -> list[Object]:
 
 
 def references(objects: list[Object]) -> list[Object]:
-    """The apiVersion, kind and name of each object, which is all that a deletion needs."""
+    """The apiVersion, kind and name of each object, which is all that a deletion needs.
+
+    Args:
+        objects: Kubernetes objects.
+    """
     return [
         {"apiVersion": item["apiVersion"], "kind": item["kind"], "metadata": {"name": item["metadata"]["name"]}}
         for item in objects
@@ -63,12 +76,24 @@ def references(objects: list[Object]) -> list[Object]:
 
 
 def metadata_only(objects: list[Object]) -> list[Object]:
-    """The objects without their data. Use it for Secrets when only their names and annotations matter."""
+    """The objects without their data. Use it for Secrets when only their names and annotations matter.
+
+    Args:
+        objects: Kubernetes objects.
+
+    Returns:
+        The `kind` and `metadata` of each.
+    """
     return [{"kind": item["kind"], "metadata": item["metadata"]} for item in objects]
 
 
 def without_labels(existing: list[Object], labels: Object) -> list[str]:
-    """`KIND NAME` for each object that lacks any of the labels."""
+    """`KIND NAME` for each object that lacks any of the labels.
+
+    Args:
+        existing: Kubernetes objects.
+        labels: The labels that each should have, with their values.
+    """
     return [
         " ".join(_identity(item)) for item in existing if not holds(item["metadata"].get("labels", {}), dict(labels))
     ]
@@ -79,7 +104,11 @@ def _identity(item: Object) -> tuple[str, str]:
 
 
 def pvcs_smaller_than(pvcs: list[Object], size: str | int) -> list[str]:
-    """The names of the bound PVCs that request less than `size`."""
+    """The names of the bound PVCs that request less than `size`.
+
+    Args:
+        size: A Kubernetes quantity, such as 10Gi.
+    """
     return [
         pvc["metadata"]["name"]
         for pvc in pvcs
@@ -89,22 +118,39 @@ def pvcs_smaller_than(pvcs: list[Object], size: str | int) -> list[str]:
 
 
 def has_stray_space(password: str) -> bool:
-    """Whether it begins or ends with white space, such as the newline that `echo` adds."""
+    """Whether a password begins or ends with white space, such as the newline that `echo` adds.
+
+    Args:
+        password: The decoded value from a Secret.
+    """
     return password != as_typed(password)
 
 
 def share_of(size: str | int, fraction: float) -> int:
-    """A fraction of a Kubernetes quantity, in bytes."""
+    """A fraction of a Kubernetes quantity, in bytes.
+
+    Args:
+        size: A Kubernetes quantity, such as 10Gi.
+        fraction: The share, such as 0.25 for a quarter.
+    """
     return int(float(quantity(size)) * fraction)
 
 
 def new_password(size: int) -> str:
-    """`size` random bytes, in hexadecimal."""
+    """Returns a new random password, in hexadecimal. Each call gives another, so store it with set_fact.
+
+    Args:
+        size: The number of random bytes. The password has twice as many characters.
+    """
     return secrets.token_hex(size)
 
 
 def secret_texts(found: list[Object]) -> dict[str, dict[str, str]]:
-    """The data of each Secret, decoded, by its name."""
+    """The data of each Secret, decoded, by its name.
+
+    Args:
+        found: Secrets, as the Kubernetes API returns them.
+    """
     return {
         secret["metadata"]["name"]: {
             key: base64.b64decode(value).decode(errors="surrogateescape")

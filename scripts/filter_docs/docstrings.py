@@ -19,13 +19,14 @@ import re
 import textwrap
 from dataclasses import dataclass
 
-# Names that mean the same in every filter.
+# Names that mean the same in every filter that does not describe them itself.
 COMMON_ARGUMENTS = {
     "cr": "The whole custom resource, with its metadata, spec and status.",
     "now": "The current time, in seconds since the Unix epoch.",
     "pods": "Pods, as the Kubernetes API returns them.",
     "pvcs": "The store's PersistentVolumeClaims, as the Kubernetes API returns them.",
     "record": "The store's record, from the filter `store_record`.",
+    "reported": "The entries of the store's pods in its status, each with its `host` and `zone`.",
     "spec": "The spec of the custom resource.",
     "statefulsets": "The store's StatefulSets, as the Kubernetes API returns them.",
 }
