@@ -1,4 +1,4 @@
-"""The steps that apply a changed spec. Each is empty unless it is needed. redis_plan decides when they are safe."""
+"""Finds where a cluster differs from its spec. The role's tasks/main.yml decides when it is safe to change that."""
 
 from __future__ import annotations
 
@@ -6,7 +6,8 @@ from collections import Counter
 from typing import Any
 
 from ...module_utils.redis.cluster_state import ClusterState, node_ref, slot_owners
-from ...module_utils.redis.topology import ALL_SLOTS, Node
+from ...module_utils.redis.slot_plan import even_moves
+from ...module_utils.redis.topology import ALL_SLOTS, SLOT_COUNT, Node, slots_of
 from .placement import choose_masters
 
 
@@ -40,7 +41,7 @@ def scale_in_failovers(cluster: ClusterState) -> list[Node]:
         for shard in cluster.shards
         if (master := cluster.master_of(shard))
         and master["leaving"]
-        and (staying := [n for n in shard if not n["leaving"]])
+        and (staying := [n for n in shard if n["reachable"] and not n["leaving"]])
     ]
 
 
@@ -55,16 +56,30 @@ def masters(cluster: ClusterState) -> list[Node]:
     ]
 
 
+def slots_to_move(cluster: ClusterState) -> int:
+    """Return how many slots must move to give the wanted shards even shares. 0 unless each slot has one known owner."""
+    found = masters(cluster)
+    owned_once = not cluster.unserved and sum(slots_of([master]).bit_count() for master in found) == SLOT_COUNT
+    if not owned_once or len(found) < len(cluster.shards) or all(master["leaving"] for master in found):
+        return 0
+    return slots_of(even_moves(found)).bit_count()
+
+
+def has_wrong_slot_owners(shard_masters: list[Node]) -> bool:
+    """Return whether a leaving shard has slots, or a wanted one has none. If not, uneven shares still meet the spec."""
+    return any(master["leaving"] == bool(master["slots"]) for master in shard_masters)
+
+
 def rolling_step(cluster: ClusterState, outdated: list[Node]) -> dict[str, list[Node]]:
     """Return the next step of a rollout, which restarts one pod at a time.
 
     Replicas go first. A master then fails over and restarts as a replica. A master without one restarts as it is.
     """
-    if not outdated:
+    if not (reachable := [node for node in outdated if node["reachable"]]):
         return {"restart": [], "failover": []}
-    node = min(outdated, key=lambda node: (node["role"] == "master", node["ready"]))
+    node = min(reachable, key=lambda node: (node["role"] == "master", node["ready"]))
     replicas = [
-        other for other in cluster.nodes if other["master_id"] == node["id"] and other["shard"] == node["shard"]
+        other for other in cluster.answered if other["master_id"] == node["id"] and other["shard"] == node["shard"]
     ]
     if replicas and node["slots"]:
         return {"restart": [], "failover": [_failover(min(replicas, key=lambda other: other["leaving"]))]}
@@ -74,12 +89,18 @@ def rolling_step(cluster: ClusterState, outdated: list[Node]) -> dict[str, list[
 
 def rebalancing_failovers(cluster: ClusterState) -> list[Node]:
     """Return the failovers that spread the masters evenly over zones, and then over Kubernetes nodes."""
-    shards = [shard for shard in cluster.shards if slot_owners(shard)]
+    shards = [_possible_masters(shard) for shard in cluster.shards if slot_owners(shard)]
     current = [slot_owners(shard)[0] for shard in shards]
     options = [[*current[:index], node, *current[index + 1 :]] for index, shard in enumerate(shards) for node in shard]
     # min() returns the first of equal options, so it prefers no failover to one, and one to several.
     best = min([current, *options, choose_masters(shards)], key=_unevenness)
     return [_failover(node) for node, master in zip(best, current, strict=True) if node is not master]
+
+
+def _possible_masters(shard: list[Node]) -> list[Node]:
+    """Leave out a replica that is leaving a shard which stays, because the scale-in would fail over from it again."""
+    stays = not all(node["leaving"] for node in shard)
+    return [node for node in shard if node["reachable"] and (node["slots"] or not (stays and node["leaving"]))]
 
 
 def _unevenness(chosen: list[Node]) -> tuple[int, ...]:

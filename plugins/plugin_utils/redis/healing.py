@@ -1,4 +1,4 @@
-"""The steps that heal a cluster. Each is empty unless it is both needed and safe. None erases the last copy of data."""
+"""Finds the nodes and pods that need healing. None is named if healing it could erase the last copy of any data."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from ...module_utils.redis.cluster_state import (
     slot_owners,
     version_key,
 )
-from ...module_utils.redis.topology import Node, slots_of, to_ranges
+from ...module_utils.redis.topology import Node, slots_of, to_bits, to_ranges
 
 
 def nodes_to_meet(cluster: ClusterState) -> list[Node]:
@@ -98,6 +98,18 @@ def data_loss_steps(cluster: ClusterState) -> dict[str, Any]:
             node_ref(node) | {"slots": to_ranges(lost)} for node in (ownerless or slot_owners(cluster.nodes))[:1]
         ],
     }
+
+
+def new_owners_of_lost_slots(cluster: ClusterState) -> list[Node]:
+    steps = data_loss_steps(cluster)
+    return [*steps["promote"], *steps["claim"]]
+
+
+def has_interrupted_move(cluster: ClusterState) -> bool:
+    """Return whether some slot is open, and all that is needed to finish or reverse its move is known."""
+    opened = to_bits([slot, slot] for node in cluster.answered for slot in node["open_slots"])
+    # While a move is being reversed, its slots are open and no master claims them.
+    return bool(opened and not cluster.unserved & ~opened and slot_owners(cluster.nodes) and cluster.all_answered)
 
 
 def replacements(cluster: ClusterState) -> list[Node]:
