@@ -12,7 +12,7 @@ PYTEST = env -u ROLECALL_SANDBOX -u PYTHONDONTWRITEBYTECODE pytest
 # Each file stays on one worker, because the tests in a file may share a store and run in order.
 BY_FILE = --dist loadfile --no-loadscope-reorder
 
-.PHONY: demo check lint test-no-cluster test test-contract test-long drill test-cluster test-newest docs bench venv
+.PHONY: demo check lint test-no-cluster test test-contract test-long drill test-cluster test-newest generate docs bench venv
 
 demo: venv  ## Start the sandbox and the operator, build Redis and etcd, take a backup, and heal a lost member
 	@examples/demo.sh
@@ -53,6 +53,10 @@ test-cluster: venv  ## The bundled kinds on your own three-node cluster: CONTEXT
 
 test-newest: .venv-newest/installed  ## Compare the warm engine with stock Ansible on the newest supported ansible-core
 	env -u ROLECALL_SANDBOX .venv-newest/bin/pytest tests/engine/test_same_results.py tests/engine/test_sdk_*.py -k 'not bundled_roles'
+
+generate: venv  ## Update the generated CRDs, field reference and filter documentation
+	python -m scripts.crds
+	python -m scripts.filter_docs
 
 docs: venv  ## Serve the manual at http://127.0.0.1:8000
 	mkdocs serve

@@ -6,8 +6,13 @@ metadata:
   name: rolecall-view
   labels: {rbac.authorization.k8s.io/aggregate-to-view: "true"}
 rules:
+  # Start of what `python -m scripts.crds` generates.
   - apiGroups: [rolecall.dev]
-    resources: [apps, chartreleases, etcdbackups, etcdclusters, etcdrestores, prometheuses, redisbackups, redisclusters, stacks, runlogs]
+    resources: [apps, chartreleases, etcdbackups, etcdclusters, etcdrestores, prometheuses, redisbackups, redisclusters, stacks]
+    verbs: [get, list, watch]
+  # End of what it generates.
+  - apiGroups: [rolecall.dev]
+    resources: [runlogs]
     verbs: [get, list, watch]
 ---
 # Users may not write status, because the roles rely on it.
@@ -17,12 +22,14 @@ metadata:
   name: rolecall-edit
   labels: {rbac.authorization.k8s.io/aggregate-to-edit: "true"}
 rules:
+  # Start of what `python -m scripts.crds` generates.
   - apiGroups: [rolecall.dev]
     resources: [apps, chartreleases, etcdbackups, etcdclusters, etcdrestores, prometheuses, redisbackups, redisclusters, stacks]
     verbs: [get, list, watch, create, update, patch, delete, deletecollection]
   - apiGroups: [rolecall.dev]
     resources: [apps/scale, etcdclusters/scale]
     verbs: [get, update, patch]
+  # End of what it generates.
   - apiGroups: [rolecall.dev]
     resources: [runlogs]
     verbs: [get, list, watch]

@@ -1,6 +1,6 @@
 """Generates docs/reference/fields/ from the CRDs in deploy/crds/: one Markdown page for each kind.
 
-Run `python -m scripts.field_reference` after editing a CRD.
+`python -m scripts.crds` writes them.
 """
 
 import json
@@ -14,7 +14,7 @@ import yaml
 
 ROOT = Path(__file__).parent.parent
 OUTPUT = ROOT / "docs/reference/fields"
-COMMAND = "python -m scripts.field_reference"
+COMMAND = "python -m scripts.crds"
 
 Schema = dict[str, Any]
 
@@ -53,7 +53,7 @@ def _page(crd: Schema, source: Path) -> str:
     immutable = {path for path, rule in _rules(fields) if "== oldSelf" in rule["rule"]}
     blocks = [
         f"# {crd['names']['kind']} fields",
-        f"<!-- Generated from {source} by `{COMMAND}`. Edit the CRD, not this page. -->",
+        f"<!-- Generated from {source} by `{COMMAND}`. Do not edit this page. -->",
         _text(schema.get("description", "")),
         f"API version `{crd['group']}/{version['name']}`. "
         "A nested field's default and *required* apply only when its parent is present.",
@@ -142,9 +142,3 @@ def _text(text: str) -> str:
     """Puts a CRD's text on one line, and escapes what Markdown would interpret outside `code`."""
     escapes = {"*": r"\*", "<": "&lt;"}
     return re.sub(r"`[^`]*`|[*<]", lambda match: escapes.get(match[0], match[0]), " ".join(text.split()))
-
-
-if __name__ == "__main__":
-    OUTPUT.mkdir(exist_ok=True)
-    for page, content in pages().items():
-        page.write_text(content)

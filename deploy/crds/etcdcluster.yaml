@@ -1,4 +1,5 @@
 ---
+# Generated from deploy/crd-sources/kinds/etcdcluster.yaml by `python -m scripts.crds`. Edit that file, not this one.
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
@@ -34,8 +35,8 @@ spec:
       schema:
         openAPIV3Schema:
           description: An etcd cluster. Clients connect to the Service of the same name, on port 2379.
-          required: [spec]
           type: object
+          required: [spec]
           x-kubernetes-validations:
             - rule: size(self.metadata.name) <= 40
               message: shorten metadata.name to 40 characters, because the names and labels of pods are made from it
@@ -55,7 +56,8 @@ spec:
                   message: cannot be added to an existing cluster; create an EtcdRestore, or a new EtcdCluster with it
               properties:
                 size:
-                  description: The number of members, an odd number from 1 to 9. Changing it adds or removes one member at a time.
+                  description: >-
+                    The number of members, an odd number from 1 to 9. Changing it adds or removes one member at a time.
                   type: integer
                   default: 3
                   minimum: 1
@@ -73,7 +75,8 @@ spec:
                     - rule: self.matches('^3[.][4-7][.](0|[1-9][0-9]?)$')
                       message: name a release from 3.4 to 3.7 with its patch level and no v, such as "3.5.16"
                     - rule: "!self.matches('^3[.](5[.][0-5]|4[.]([0-9]|1[0-5]))$')"
-                      message: use 3.4.16, 3.5.6 or later; 3.5 could lose data before that, and 3.4 failed its probes when full
+                      message: >-
+                        use 3.4.16, 3.5.6 or later; 3.5 could lose data before that, and 3.4 failed its probes when full
                 image:
                   description: >-
                     The image to run, in place of gcr.io/etcd-development/etcd:vVERSION. It must have
@@ -82,15 +85,15 @@ spec:
                   maxLength: 512
                   x-kubernetes-validations:
                     - rule: self.matches('^[A-Za-z0-9][A-Za-z0-9._:/@-]*$')
-                      message: write an image reference, or remove the field
+                      message: write an image reference, such as quay.io/coreos/etcd:v3.5.16, or remove the field
                 storage:
                   description: The data volume of each pod.
                   type: object
                   default: {}
                   x-kubernetes-validations:
                     - rule: >-
-                        has(self.storageClassName) ? has(oldSelf.storageClassName)
-                        && self.storageClassName == oldSelf.storageClassName : !has(oldSelf.storageClassName)
+                        has(self.storageClassName) ? has(oldSelf.storageClassName) && self.storageClassName ==
+                        oldSelf.storageClassName : !has(oldSelf.storageClassName)
                       fieldPath: .storageClassName
                       message: cannot change; undo the change
                   properties:
@@ -98,16 +101,17 @@ spec:
                       description: >-
                         The size of each volume, such as 10Gi. Raising it expands the volumes if their StorageClass
                         allows that. They never shrink.
-                      x-kubernetes-int-or-string: true
                       default: 8Gi
+                      x-kubernetes-int-or-string: true
                       maxLength: 32
                       x-kubernetes-validations:
                         - rule: >-
-                            type(self) == string && self.matches('^[0-9]+([.][0-9]+)?[MGTP]i?$')
-                            && self.matches('[1-9]')
+                            type(self) == string && self.matches('^[0-9]+([.][0-9]+)?[MGTP]i?$') &&
+                            self.matches('[1-9]')
                           message: write a size above zero with its unit, such as 512Mi or 10Gi
                     storageClassName:
-                      description: The StorageClass of the volumes. By default, the default StorageClass. It cannot change.
+                      description: >-
+                        The StorageClass of the volumes. By default, the default StorageClass. It cannot change.
                       type: string
                       maxLength: 253
                       pattern: ^([a-z0-9]([-a-z0-9.]*[a-z0-9])?)?$
@@ -120,28 +124,23 @@ spec:
                     requests:
                       description: The resources that the server container is guaranteed, such as cpu and memory.
                       type: object
-                      additionalProperties:
-                        x-kubernetes-int-or-string: true
-                        pattern: ^[0-9]+(\.[0-9]+)?(m|k|[MGTPE]|[KMGTPE]i)?$
+                      additionalProperties: {x-kubernetes-int-or-string: true, pattern: '^[0-9]+(\.[0-9]+)?(m|k|[MGTPE]|[KMGTPE]i)?$'}
                     limits:
                       description: The most that the server container may use, such as cpu and memory.
                       type: object
-                      additionalProperties:
-                        x-kubernetes-int-or-string: true
-                        pattern: ^[0-9]+(\.[0-9]+)?(m|k|[MGTPE]|[KMGTPE]i)?$
+                      additionalProperties: {x-kubernetes-int-or-string: true, pattern: '^[0-9]+(\.[0-9]+)?(m|k|[MGTPE]|[KMGTPE]i)?$'}
                 config:
                   description: >-
                     Additional etcd flags, by name without the leading dashes. A value is a string, a number or a
                     boolean. Changes restart the members one at a time. Flags that the operator manages are refused.
                   type: object
-                  additionalProperties:
-                    x-kubernetes-preserve-unknown-fields: true
+                  additionalProperties: {x-kubernetes-preserve-unknown-fields: true}
                 clusterDomain:
                   description: The DNS domain of the Kubernetes cluster. It cannot change.
                   type: string
                   default: cluster.local
                   maxLength: 100
-                  pattern: &dns-name ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                  pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                   x-kubernetes-validations:
                     - rule: self == oldSelf
                       message: cannot change, because the members know each other by name; undo the change
@@ -175,51 +174,51 @@ spec:
                             The Secret with the certificate that members present to clients. It must be valid for both
                             server and client use.
                           type: string
-                          pattern: *dns-name
+                          pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                         peer:
                           description: >-
                             The Secret with the certificate that members present to each other. It must be valid for
                             both server and client use.
                           type: string
-                          pattern: *dns-name
+                          pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                         client:
                           description: >-
                             The Secret with the operator's client certificate. With auth enabled, it must have no common
                             name.
                           type: string
-                          pattern: *dns-name
-                    duration:
-                      description: >-
-                        The lifetime of a certificate that the operator issues. It is renewed after two thirds of that
-                        time.
-                      default: 2160h
-                      type: string
-                      maxLength: 32
-                      x-kubernetes-validations:
-                        - rule: self.matches('^([0-9]+[hms])+$') && duration(self) >= duration('60s')
-                          message: write a minute or more with its unit, such as 2160h
+                          pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                     overlap:
                       description: >-
                         When the operator rotates its own CA, how long it waits after each stage, so that clients can
                         reload Secret NAME-client-tls.
-                      default: 24h
                       type: string
+                      default: 24h
                       maxLength: 32
                       x-kubernetes-validations:
                         - rule: self.matches('^([0-9]+[hms])+$') && duration(self) >= duration('1s')
                           message: write a time with its unit, such as 24h
+                    duration:
+                      description: >-
+                        The lifetime of a certificate that the operator issues. It is renewed after two thirds of that
+                        time.
+                      type: string
+                      default: 2160h
+                      maxLength: 32
+                      x-kubernetes-validations:
+                        - rule: self.matches('^([0-9]+[hms])+$') && duration(self) >= duration('60s')
+                          message: write a minute or more with its unit, such as 2160h
                 auth:
                   description: etcd's authentication, with its own users and roles.
                   type: object
                   default: {}
                   properties:
-                    enabled: {type: boolean, default: false, description: Whether clients must log in.}
+                    enabled: {description: Whether clients must log in., type: boolean, default: false}
                     secretName:
                       description: >-
                         The Secret with root's password, under the key `password`. By default NAME-auth, which is
                         generated if it does not exist. To change the password, edit the Secret.
                       type: string
-                      pattern: *dns-name
+                      pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                 maintenance:
                   description: The database quota, compaction and defragmentation.
                   type: object
@@ -236,16 +235,16 @@ spec:
                           message: write a size with its unit, such as 512Mi or 2Gi
                     keepHistory:
                       description: How long etcd keeps old revisions before it compacts them. 0s keeps them forever.
-                      default: 1h
                       type: string
+                      default: 1h
                       maxLength: 32
                       x-kubernetes-validations:
                         - rule: self.matches('^([0-9]+[hms])+$') && duration(self) >= duration('0s')
                           message: write a time with its unit, such as 1h
                     defragmentAbove:
                       description: The smallest database that is defragmented.
-                      default: 100Mi
                       type: string
+                      default: 100Mi
                       maxLength: 32
                       x-kubernetes-validations:
                         - rule: self.matches('^[1-9][0-9]*([.][0-9]+)?[MG]i?$')
@@ -261,9 +260,15 @@ spec:
                   type: object
                   default: {}
                   properties:
-                    prometheusOperator: {type: boolean, default: false, description: Whether to create a PodMonitor and a PrometheusRule.}
+                    prometheusOperator:
+                      description: >-
+                        Whether to create a PodMonitor and a PrometheusRule with alerts. This needs the Prometheus
+                        Operator's CRDs.
+                      type: boolean
+                      default: false
                     labels:
-                      description: Labels to add to the PodMonitor and the PrometheusRule, so that your Prometheus selects them.
+                      description: >-
+                        Labels to add to the PodMonitor and the PrometheusRule, so that your Prometheus selects them.
                       type: object
                       additionalProperties: {type: string}
                 healing:
@@ -276,18 +281,54 @@ spec:
                         For how many seconds a member's node may be not ready, or the member may keep crashing, before
                         it is replaced.
                       type: integer
-                      minimum: 0
                       default: 300
+                      minimum: 0
                     restoreAutomatically:
                       description: >-
                         Whether to restore the latest backup once too few volumes are left for a quorum, and
                         graceSeconds have passed. Writes after that backup are lost.
                       type: boolean
                       default: false
+                upgrade:
+                  description: How a change of spec.version is carried out.
+                  type: object
+                  default: {}
+                  properties:
+                    via:
+                      description: >-
+                        The releases to pass through, in order. By default, the operator stops only at the releases that
+                        etcd requires.
+                      type: array
+                      maxItems: 10
+                      items:
+                        type: string
+                        maxLength: 16
+                        x-kubernetes-validations:
+                          - rule: self.matches('^3[.](4[.](1[6-9]|[2-9][0-9])|5[.]([6-9]|[1-9][0-9])|[67][.](0|[1-9][0-9]?))$')
+                            message: >-
+                              name a release from 3.4.16, or 3.5.6, to 3.7 with its patch level and no v, such as
+                              "3.4.23"
+                    repository:
+                      description: >-
+                        The image repository for the releases before the last one, as REPOSITORY:vVERSION. spec.image
+                        applies only to the last one.
+                      type: string
+                      maxLength: 400
+                      x-kubernetes-validations:
+                        - rule: self.matches('^[A-Za-z0-9][A-Za-z0-9._:-]*(/[a-z0-9._-]+)*$')
+                          message: write a repository without a tag, such as quay.io/coreos/etcd
+                    timeoutSeconds:
+                      description: >-
+                        For how many seconds a member may be down on the new release before the step is rolled back.
+                      type: integer
+                      default: 180
+                      minimum: 1
+                    backup: {description: Whether to take a backup before each step of an upgrade., type: boolean, default: true}
                 podTemplate:
                   description: >-
                     Overrides that are merged into the pod template. Containers, env and volumes merge by name, mounts
-                    by path and ports by number. Other lists are replaced. The etcd container is named `server`.
+                    by path and ports by number. Lists that Kubernetes does not merge are replaced. The server's
+                    container is named `server`.
                   type: object
                   properties:
                     metadata:
@@ -302,10 +343,7 @@ spec:
                           description: Annotations to add to each pod.
                           type: object
                           additionalProperties: {type: string}
-                    spec:
-                      description: Any fields of a Kubernetes PodSpec.
-                      type: object
-                      x-kubernetes-preserve-unknown-fields: true
+                    spec: {description: Any fields of a Kubernetes PodSpec., type: object, x-kubernetes-preserve-unknown-fields: true}
                 backup:
                   description: >-
                     Where backups are stored, and when they are taken. Without interval or schedule, a backup is taken
@@ -330,9 +368,10 @@ spec:
                       maxLength: 128
                       x-kubernetes-validations:
                         - rule: self.matches('^(@(hourly|daily|weekly|monthly)|[^ ]+( +[^ ]+){4})$')
-                          message: write the five fields of cron, such as "30 2 * * *", or @hourly, @daily, @weekly or @monthly
-                    timeZone: {type: string, maxLength: 64, description: "The time zone of the schedule, such as Europe/Paris. By default UTC."}
-                    keep: {type: integer, minimum: 1, maximum: 1000, default: 7, description: How many scheduled backups to keep.}
+                          message: >-
+                            write the five fields of cron, such as "30 2 * * *", or @hourly, @daily, @weekly or @monthly
+                    timeZone: {description: "The time zone of the schedule, such as Europe/Paris. By default UTC.", type: string, maxLength: 64}
+                    keep: {description: How many scheduled backups to keep., type: integer, default: 7, minimum: 1, maximum: 1000}
                     pvc:
                       description: >-
                         Store backups on a PVC. The PVC remains after the cluster is deleted, whatever its
@@ -389,10 +428,9 @@ spec:
                           x-kubernetes-validations:
                             - rule: self.matches('^https?://[^/@?# ]+(/[^?# ]*)?$')
                               message: write a URL such as https://s3.example.com, and put credentials in a Secret
-                        region: {type: string, maxLength: 64, pattern: "^[A-Za-z0-9-]+$", description: The bucket's region.}
+                        region: {description: The bucket's region., type: string, maxLength: 64, pattern: "^[A-Za-z0-9-]+$"}
                         addressing:
-                          description: >-
-                            Whether the bucket's name goes in the URL's path or in its host name.
+                          description: Whether the bucket's name goes in the URL's path or in its host name.
                           type: string
                           enum: [path, virtual]
                         secretName:
@@ -426,8 +464,8 @@ spec:
                           type: string
                           maxLength: 253
                           pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                    prove: {type: boolean, default: false, description: Whether to test each backup on a scratch server before it is published.}
-                    timeoutSeconds: {type: integer, minimum: 1, default: 3600, description: A backup that takes longer than this many seconds fails.}
+                    prove: {description: Whether to test each backup on a scratch server before it is published., type: boolean, default: false}
+                    timeoutSeconds: {description: A backup that takes longer than this many seconds fails., type: integer, default: 3600, minimum: 1}
                     podTemplate:
                       description: >-
                         Overrides that are merged into the pod of every backup and restore Job. The main container is
@@ -455,11 +493,7 @@ spec:
                       type: object
                       required: [claimName]
                       properties:
-                        claimName:
-                          description: The name of the PVC.
-                          type: string
-                          maxLength: 253
-                          pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                        claimName: {description: The name of the PVC., type: string, maxLength: 253, pattern: "^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$"}
                     s3:
                       description: A bucket in Amazon S3 or an S3-compatible service.
                       type: object
@@ -486,10 +520,9 @@ spec:
                           x-kubernetes-validations:
                             - rule: self.matches('^https?://[^/@?# ]+(/[^?# ]*)?$')
                               message: write a URL such as https://s3.example.com, and put credentials in a Secret
-                        region: {type: string, maxLength: 64, pattern: "^[A-Za-z0-9-]+$", description: The bucket's region.}
+                        region: {description: The bucket's region., type: string, maxLength: 64, pattern: "^[A-Za-z0-9-]+$"}
                         addressing:
-                          description: >-
-                            Whether the bucket's name goes in the URL's path or in its host name.
+                          description: Whether the bucket's name goes in the URL's path or in its host name.
                           type: string
                           enum: [path, virtual]
                         secretName:
@@ -519,7 +552,8 @@ spec:
                       maxLength: 512
                       x-kubernetes-validations:
                         - rule: "!self.matches('(^|/)[.][.]?(/|$)|//|://')"
-                          message: write a path below the prefix or on the volume, with single slashes and without . or ..
+                          message: >-
+                            write a path below the prefix or on the volume, with single slashes and without . or ..
                     encryption:
                       description: Encryption of the backup's files, in the age format.
                       type: object
@@ -532,38 +566,6 @@ spec:
                           type: string
                           maxLength: 253
                           pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                upgrade:
-                  description: How a change of spec.version is carried out.
-                  type: object
-                  default: {}
-                  properties:
-                    via:
-                      description: >-
-                        The releases to pass through, in order. By default, the operator stops only at the releases that
-                        etcd requires.
-                      type: array
-                      maxItems: 10
-                      items:
-                        type: string
-                        maxLength: 16
-                        x-kubernetes-validations:
-                          - rule: self.matches('^3[.](4[.](1[6-9]|[2-9][0-9])|5[.]([6-9]|[1-9][0-9])|[67][.](0|[1-9][0-9]?))$')
-                            message: name a release from 3.4.16, or 3.5.6, to 3.7 with its patch level and no v, such as "3.4.23"
-                    repository:
-                      description: >-
-                        The image repository for the releases before the last one, as REPOSITORY:vVERSION. spec.image
-                        applies only to the last one.
-                      type: string
-                      maxLength: 400
-                      x-kubernetes-validations:
-                        - rule: self.matches('^[A-Za-z0-9][A-Za-z0-9._:-]*(/[a-z0-9._-]+)*$')
-                          message: write a repository without a tag, such as quay.io/coreos/etcd
-                    timeoutSeconds:
-                      description: For how many seconds a member may be down on the new release before the step is rolled back.
-                      type: integer
-                      minimum: 1
-                      default: 180
-                    backup: {type: boolean, default: true, description: Whether to take a backup before each step of an upgrade.}
                 maintenanceWindow:
                   description: >-
                     When pods may be restarted for a planned change. By default, at any time. Healing never waits for
@@ -585,14 +587,14 @@ spec:
                       x-kubernetes-validations:
                         - rule: self.matches('^([0-9]+[hms])+$') && duration(self) >= duration('60s')
                           message: write a minute or more with its unit, such as 2h
-                    timeZone: {type: string, maxLength: 64, description: "The time zone of the schedule, such as Europe/Paris. By default UTC."}
+                    timeZone: {description: "The time zone of the schedule, such as Europe/Paris. By default UTC.", type: string, maxLength: 64}
                 deletionPolicy:
                   description: >-
                     What happens to the PVCs and Secrets when the EtcdCluster is deleted. Retain keeps them, and a new
                     EtcdCluster of the same name adopts them. Delete deletes them.
                   type: string
-                  enum: [Retain, Delete]
                   default: Retain
+                  enum: [Retain, Delete]
             status:
               description: The state that the last run observed.
               type: object
@@ -600,8 +602,8 @@ spec:
               properties:
                 settled:
                   description: >-
-                    The size, version and image in the spec when the cluster was last Ready. Hooks run when the spec
-                    differs from this.
+                    The fields of the spec that trigger hooks, as they were when the cluster was last Ready. Hooks run
+                    when the spec differs from this.
                   type: object
                   x-kubernetes-preserve-unknown-fields: true
                 hooksResume:
@@ -616,63 +618,61 @@ spec:
                     heading for.
                   type: object
                   x-kubernetes-preserve-unknown-fields: true
-                observedGeneration:
-                  description: The generation that this status describes.
-                  type: integer
-                  format: int64
-                formed: {type: boolean, description: Whether the cluster has ever served clients.}
+                formed: {description: Whether the cluster has ever served clients., type: boolean}
                 clusterId:
                   description: >-
                     etcd's ID of the cluster, in hexadecimal. Once there is one, the operator never bootstraps an empty
                     cluster in its place.
                   type: string
-                leader: {type: string, description: The name of the leader.}
-                healthyMembers: {type: integer, description: The number of voters that answered a linearizable read.}
-                version: {type: string, description: "The etcd versions that the members report, separated by commas."}
+                leader: {description: The name of the leader., type: string}
+                healthyMembers: {description: The number of voters that answered a linearizable read., type: integer}
+                version: {description: "The etcd versions that the members report, separated by commas.", type: string}
                 warnings:
-                  description: The known issues of the etcd release in spec.version, and what the operator does about them.
+                  description: >-
+                    The known issues of the etcd release in spec.version, and what the operator does about them.
                   type: array
                   items: {type: string}
                 reclaimedAt:
-                  description: During a NOSPACE alarm, the revision at which each member was last compacted and defragmented.
+                  description: >-
+                    During a NOSPACE alarm, the revision at which each member was last compacted and defragmented.
                   type: object
                   additionalProperties: {type: integer, format: int64}
-                prometheusObjects: {type: boolean, description: Whether the operator has created a PodMonitor and a PrometheusRule.}
                 members:
                   description: The members of the cluster.
                   type: array
                   items:
                     type: object
                     properties:
-                      name: {type: string, description: The name of the member and of its pod.}
-                      id: {type: string, description: "The member's ID in hexadecimal, as etcdctl prints it."}
-                      role: {type: string, description: "leader, follower, learner or unknown."}
-                      version: {type: string, description: The etcd version that the member reports.}
-                      healthy: {type: boolean, description: "Whether the member is a voter that answered a linearizable read, which needs a quorum."}
-                      dbSize: {type: integer, format: int64, description: "The size of the member's database, in bytes."}
-                      host: {type: string, description: The Kubernetes node that the pod runs on.}
-                      zone: {type: string, description: "The zone of that Kubernetes node, or its name if it has no zone."}
+                      name: {description: The name of the member and of its pod., type: string}
+                      id: {description: "The member's ID in hexadecimal, as etcdctl prints it.", type: string}
+                      role: {description: "leader, follower, learner or unknown.", type: string}
+                      version: {description: The etcd version that the member reports., type: string}
+                      healthy: {description: "Whether the member is a voter that answered a linearizable read, which needs a quorum.", type: boolean}
+                      dbSize: {description: "The size of the member's database, in bytes.", type: integer, format: int64}
+                      host: {description: The Kubernetes node that the pod runs on., type: string}
+                      zone: {description: "The zone of that Kubernetes node, or its name if it has no zone.", type: string}
+                prometheusObjects: {description: Whether the operator has created a PodMonitor and a PrometheusRule., type: boolean}
                 backup:
                   description: The state of the backup schedule, and the latest successful backup.
                   type: object
                   properties:
-                    since: {type: string, format: date-time, description: When the schedule was first set.}
-                    lastDue: {type: string, format: date-time, description: When the last scheduled backup was due.}
-                    next: {type: string, format: date-time, description: When the next scheduled backup is due.}
-                    lastGood: {type: string, description: The name of the latest successful EtcdBackup.}
-                    lastGoodTime: {type: string, format: date-time, description: The time of the latest successful backup.}
+                    since: {description: When the schedule was first set., type: string, format: date-time}
+                    lastDue: {description: When the last scheduled backup was due., type: string, format: date-time}
+                    next: {description: When the next scheduled backup is due., type: string, format: date-time}
+                    lastGood: {description: The name of the latest successful EtcdBackup., type: string}
+                    lastGoodTime: {description: The time of the latest successful backup., type: string, format: date-time}
                 restore:
                   description: The state of the latest restore.
                   type: object
                   properties:
-                    id: {type: string, description: The ID of the restore request.}
-                    phase: {type: string, description: "Running, Growing (the data is restored, and members are being added), Completed or Failed."}
-                    message: {type: string, description: "What the restore is doing, or why it failed."}
-                    location: {type: string, description: The location of the restored backup.}
-                    keys: {type: integer, format: int64, description: The number of keys that were restored.}
-                    revision: {type: integer, format: int64, description: The etcd revision at which the restored cluster started.}
-                    keepOldVolumes: {type: boolean, description: Whether the PVCs that the restore replaced are kept.}
-                volumesGoneSince: {type: string, format: date-time, description: Since when too few volumes have been left for a quorum.}
+                    id: {description: The ID of the restore request., type: string}
+                    phase: {description: "Running, Growing (the data is restored, and members are being added), Completed or Failed.", type: string}
+                    revision: {description: The etcd revision at which the restored cluster started., type: integer, format: int64}
+                    keepOldVolumes: {description: Whether the PVCs that the restore replaced are kept., type: boolean}
+                    message: {description: "What the restore is doing, or why it failed.", type: string}
+                    location: {description: The location of the restored backup., type: string}
+                    keys: {description: The number of keys that were restored., type: integer, format: int64}
+                volumesGoneSince: {description: Since when too few volumes have been left for a quorum., type: string, format: date-time}
                 revisionFloor:
                   description: >-
                     The highest etcd revision seen, rounded down to a multiple of one billion. A restore starts above
@@ -683,17 +683,18 @@ spec:
                   description: The state of the latest upgrade.
                   type: object
                   properties:
-                    phase: {type: string, description: "Preparing, BackingUp, Rolling, Finishing, Completed, RollingBack or RolledBack."}
-                    from: {type: string, description: The release that the upgrade started from.}
-                    backup: {type: string, description: The EtcdBackup that was taken before the latest step.}
+                    phase: {description: "Preparing, BackingUp, Rolling, Finishing, Completed, RollingBack or RolledBack.", type: string}
+                    from: {description: The release that the upgrade started from., type: string}
+                    backup: {description: The EtcdBackup that was taken before the latest step., type: string}
                     steps:
                       description: The releases that the upgrade passes through, in order.
                       type: array
                       items:
                         type: object
                         properties:
-                          version: {type: string, description: The etcd release.}
-                          state: {type: string, description: "Done, Pending, or the upgrade's phase for the current step."}
+                          version: {description: The etcd release., type: string}
+                          state: {description: "Done, Pending, or the upgrade's phase for the current step.", type: string}
+                observedGeneration: {description: The generation that this status describes., type: integer, format: int64}
                 conditions:
                   description: The conditions Ready, Available, BackupHealthy, Reconciling and Stalled.
                   type: array
@@ -703,9 +704,12 @@ spec:
                     type: object
                     required: [type, status]
                     properties:
-                      type: {type: string, description: The name of the condition.}
-                      status: {type: string, enum: ["True", "False", Unknown], description: Whether the condition holds.}
-                      reason: {type: string, description: "Why, as one CamelCase word."}
-                      message: {type: string, description: "The details, and what to do."}
-                      lastTransitionTime: {type: string, format: date-time, description: When the condition's status last changed.}
-                      observedGeneration: {type: integer, format: int64, description: The generation that the condition describes.}
+                      type: {description: The name of the condition., type: string}
+                      status:
+                        description: Whether the condition holds.
+                        type: string
+                        enum: ["True", "False", Unknown]
+                      reason: {description: "Why, as one CamelCase word.", type: string}
+                      message: {description: "The details, and what to do.", type: string}
+                      lastTransitionTime: {description: When the condition's status last changed., type: string, format: date-time}
+                      observedGeneration: {description: The generation that the condition describes., type: integer, format: int64}

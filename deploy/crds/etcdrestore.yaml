@@ -1,9 +1,10 @@
 ---
+# Generated from deploy/crd-sources/kinds/etcdrestore.yaml by `python -m scripts.crds`. Edit that file, not this one.
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
   name: etcdrestores.rolecall.dev
-  annotations: {rolecall.dev/abilities: "restore"}
+  annotations: {rolecall.dev/abilities: restore}
 spec:
   group: rolecall.dev
   scope: Namespaced
@@ -37,9 +38,9 @@ spec:
             kind: {type: string}
             metadata: {type: object}
             spec:
+              description: The cluster to restore, and the backup to restore it from. It cannot change.
               type: object
               required: [cluster]
-              description: The cluster to restore, and the backup to restore it from. It cannot change.
               x-kubernetes-validations:
                 - rule: "[has(self.backup), has(self.pvc), has(self.s3)].exists_one(given, given)"
                   message: set exactly one of backup, pvc and s3
@@ -63,11 +64,7 @@ spec:
                   type: object
                   required: [claimName]
                   properties:
-                    claimName:
-                      description: The name of the PVC.
-                      type: string
-                      maxLength: 253
-                      pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                    claimName: {description: The name of the PVC., type: string, maxLength: 253, pattern: "^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$"}
                 s3:
                   description: A bucket in Amazon S3 or an S3-compatible service.
                   type: object
@@ -94,10 +91,9 @@ spec:
                       x-kubernetes-validations:
                         - rule: self.matches('^https?://[^/@?# ]+(/[^?# ]*)?$')
                           message: write a URL such as https://s3.example.com, and put credentials in a Secret
-                    region: {type: string, maxLength: 64, pattern: "^[A-Za-z0-9-]+$", description: The bucket's region.}
+                    region: {description: The bucket's region., type: string, maxLength: 64, pattern: "^[A-Za-z0-9-]+$"}
                     addressing:
-                      description: >-
-                        Whether the bucket's name goes in the URL's path or in its host name.
+                      description: Whether the bucket's name goes in the URL's path or in its host name.
                       type: string
                       enum: [path, virtual]
                     secretName:
@@ -140,11 +136,7 @@ spec:
                       type: string
                       maxLength: 253
                       pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                force:
-                  description: >-
-                    Whether to restore even if the cluster has a quorum. Writes after the backup are lost.
-                  type: boolean
-                  default: false
+                force: {description: Whether to restore even if the cluster has a quorum. Writes after the backup are lost., type: boolean, default: false}
                 keepOldVolumes:
                   description: >-
                     Whether to keep the old members' PVCs. By default, they are deleted once the restored cluster is
@@ -156,16 +148,16 @@ spec:
               type: object
               default: {observedGeneration: -1}
               properties:
-                observedGeneration: {type: integer, format: int64, description: The generation that this status describes.}
+                revision: {description: The etcd revision at which the restored cluster started., type: integer, format: int64}
                 phase:
                   description: >-
                     Pending, Running, Growing (the data is restored, and members are being added), Completed or Failed.
                     Completed and Failed are final.
                   type: string
-                message: {type: string, description: "What the restore is doing, or why it failed."}
-                location: {type: string, description: The location of the restored backup.}
-                keys: {type: integer, format: int64, description: The number of keys that were restored.}
-                revision: {type: integer, format: int64, description: The etcd revision at which the restored cluster started.}
+                message: {description: "What the restore is doing, or why it failed.", type: string}
+                location: {description: The location of the restored backup., type: string}
+                keys: {description: The number of keys that were restored., type: integer, format: int64}
+                observedGeneration: {description: The generation that this status describes., type: integer, format: int64}
                 conditions:
                   description: The conditions Ready, Reconciling and Stalled.
                   type: array
@@ -175,9 +167,12 @@ spec:
                     type: object
                     required: [type, status]
                     properties:
-                      type: {type: string, description: The name of the condition.}
-                      status: {type: string, enum: ["True", "False", Unknown], description: Whether the condition holds.}
-                      reason: {type: string, description: "Why, as one CamelCase word."}
-                      message: {type: string, description: "The details, and what to do."}
-                      lastTransitionTime: {type: string, format: date-time, description: When the condition's status last changed.}
-                      observedGeneration: {type: integer, format: int64, description: The generation that the condition describes.}
+                      type: {description: The name of the condition., type: string}
+                      status:
+                        description: Whether the condition holds.
+                        type: string
+                        enum: ["True", "False", Unknown]
+                      reason: {description: "Why, as one CamelCase word.", type: string}
+                      message: {description: "The details, and what to do.", type: string}
+                      lastTransitionTime: {description: When the condition's status last changed., type: string, format: date-time}
+                      observedGeneration: {description: The generation that the condition describes., type: integer, format: int64}

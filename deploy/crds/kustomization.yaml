@@ -2,6 +2,7 @@
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:
+  # Start of what `python -m scripts.crds` generates.
   - app.yaml
   - chartrelease.yaml
   - etcdbackup.yaml
@@ -11,5 +12,6 @@ resources:
   - redisbackup.yaml
   - rediscluster.yaml
   - stack.yaml
+  # End of what it generates.
   - ../runlog
   - guard/policy.yaml

@@ -1,9 +1,10 @@
 ---
+# Generated from deploy/crd-sources/kinds/redisbackup.yaml by `python -m scripts.crds`. Edit that file, not this one.
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
   name: redisbackups.rolecall.dev
-  annotations: {rolecall.dev/abilities: "backup"}
+  annotations: {rolecall.dev/abilities: backup}
 spec:
   group: rolecall.dev
   scope: Namespaced
@@ -37,9 +38,10 @@ spec:
             kind: {type: string}
             metadata: {type: object}
             spec:
+              description: >-
+                What to back up, and where to. Fields that are left out are taken from the cluster's spec.backup.
               type: object
               required: [cluster]
-              description: What to back up, and where to. Fields that are left out are taken from the cluster's spec.backup.
               x-kubernetes-validations:
                 - rule: "!(has(self.pvc) && has(self.s3))"
                   message: set either pvc or s3, not both
@@ -53,7 +55,8 @@ spec:
                     - rule: self == oldSelf
                       message: cannot change; create another RedisBackup
                 pvc:
-                  description: Store backups on a PVC. The PVC remains after the cluster is deleted, whatever its deletionPolicy.
+                  description: >-
+                    Store backups on a PVC. The PVC remains after the cluster is deleted, whatever its deletionPolicy.
                   type: object
                   x-kubernetes-validations:
                     - rule: "!has(self.claimName) || !(has(self.size) || has(self.storageClassName))"
@@ -69,7 +72,8 @@ spec:
                         - rule: self.matches('^[0-9]+([.][0-9]+)?[MGTP]i?$') && self.matches('[1-9]')
                           message: write a size above zero with its unit, such as 512Mi or 10Gi
                     storageClassName:
-                      description: The StorageClass of the PVC that the operator creates. It is used only when the PVC is created.
+                      description: >-
+                        The StorageClass of the PVC that the operator creates. It is used only when the PVC is created.
                       type: string
                       maxLength: 253
                       pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
@@ -104,15 +108,22 @@ spec:
                       x-kubernetes-validations:
                         - rule: self.matches('^https?://[^/@?# ]+(/[^?# ]*)?$')
                           message: write a URL such as https://s3.example.com, and put credentials in a Secret
-                    region: {type: string, maxLength: 64, pattern: "^[A-Za-z0-9-]+$", description: The bucket's region.}
-                    addressing: {type: string, enum: [path, virtual], description: Whether the bucket's name goes in the URL's path or in its host name.}
+                    region: {description: The bucket's region., type: string, maxLength: 64, pattern: "^[A-Za-z0-9-]+$"}
+                    addressing:
+                      description: Whether the bucket's name goes in the URL's path or in its host name.
+                      type: string
+                      enum: [path, virtual]
                     secretName:
-                      description: A Secret with the keys AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY and, optionally, AWS_SESSION_TOKEN.
+                      description: >-
+                        A Secret with the keys AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY and, optionally,
+                        AWS_SESSION_TOKEN.
                       type: string
                       maxLength: 253
                       pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                     serviceAccountName:
-                      description: The ServiceAccount that the Job runs as. Without secretName, the Job uses that account's cloud identity.
+                      description: >-
+                        The ServiceAccount that the Job runs as. Without secretName, the Job uses that account's cloud
+                        identity.
                       type: string
                       maxLength: 253
                       pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
@@ -133,45 +144,47 @@ spec:
                       type: string
                       maxLength: 253
                       pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                prove: {type: boolean, description: Whether to test the backup by loading it into a scratch server before it is published.}
+                prove: {description: Whether to test the backup by loading it into a scratch server before it is published., type: boolean}
                 deletionPolicy:
-                  description: What happens to the backup's files when this object is deleted. Retain keeps them, and Delete deletes them.
+                  description: >-
+                    What happens to the backup's files when this object is deleted. Retain keeps them, and Delete
+                    deletes them.
                   type: string
-                  enum: [Retain, Delete]
                   default: Retain
+                  enum: [Retain, Delete]
             status:
               description: The state that the last run observed.
               type: object
               default: {observedGeneration: -1}
               properties:
-                observedGeneration: {type: integer, format: int64, description: The generation that this status describes.}
-                phase: {type: string, description: "Pending, Running, Completed or Failed. Completed and Failed are final."}
-                failure: {type: string, description: Why the backup failed.}
-                hookPending: {type: boolean, description: True until the after_backup hook has succeeded.}
-                time: {type: string, format: date-time, description: The backup has every write that was acknowledged before this time.}
-                size: {type: integer, format: int64, description: "The stored size of the backup, in bytes."}
-                checksum: {type: string, description: "The SHA-256 of the file. For several files, the SHA-256 of what sha256sum prints for them."}
-                engine: {type: string, description: "The server that wrote the backup: redis or valkey."}
-                version: {type: string, description: The version of the server that wrote the backup.}
-                location: {type: string, description: The URL of the folder that holds the backup's files and manifest.}
+                phase: {description: "Pending, Running, Completed or Failed. Completed and Failed are final.", type: string}
+                failure: {description: Why the backup failed., type: string}
+                hookPending: {description: True until the after_backup hook has succeeded., type: boolean}
+                time: {description: The backup has every write that was acknowledged before this time., type: string, format: date-time}
+                size: {description: "The stored size of the backup, in bytes.", type: integer, format: int64}
+                checksum: {description: "The SHA-256 of the file. For several files, the SHA-256 of what sha256sum prints for them.", type: string}
+                engine: {description: "The server that wrote the backup: redis or valkey.", type: string}
+                version: {description: The version of the server that wrote the backup., type: string}
+                location: {description: The URL of the folder that holds the backup's files and manifest., type: string}
                 source:
                   description: The backup's location, in the form that a cluster's spec.restoreFrom takes.
                   type: object
                   x-kubernetes-preserve-unknown-fields: true
-                proven: {type: boolean, description: Whether a scratch server has loaded the backup successfully.}
-                keys: {type: integer, format: int64, description: The number of keys in the backup. They are counted only when it is proven.}
+                proven: {description: Whether a scratch server has loaded the backup successfully., type: boolean}
+                keys: {description: The number of keys in the backup. They are counted only when it is proven., type: integer, format: int64}
                 slots:
                   description: The slot ranges in each file. Left out if there are too many ranges to show.
                   type: array
                   items: {type: string}
-                keptSince: {type: string, format: date-time, description: The time of the oldest scheduled backup that this backup's pruning kept.}
+                keptSince: {description: The time of the oldest scheduled backup that this backup's pruning kept., type: string, format: date-time}
                 spared:
                   description: >-
                     The times of backups older than keptSince that pruning also kept, because a restore needs them or
                     they hold other data. A series of backups is written as FIRST/LAST.
                   type: array
                   items: {type: string}
-                pruneError: {type: string, description: Why older backups could not be pruned.}
+                pruneError: {description: Why older backups could not be pruned., type: string}
+                observedGeneration: {description: The generation that this status describes., type: integer, format: int64}
                 conditions:
                   description: The conditions Ready, Reconciling and Stalled.
                   type: array
@@ -181,9 +194,12 @@ spec:
                     type: object
                     required: [type, status]
                     properties:
-                      type: {type: string, description: The name of the condition.}
-                      status: {type: string, enum: ["True", "False", Unknown], description: Whether the condition holds.}
-                      reason: {type: string, description: "Why, as one CamelCase word."}
-                      message: {type: string, description: "The details, and what to do."}
-                      lastTransitionTime: {type: string, format: date-time, description: When the condition's status last changed.}
-                      observedGeneration: {type: integer, format: int64, description: The generation that the condition describes.}
+                      type: {description: The name of the condition., type: string}
+                      status:
+                        description: Whether the condition holds.
+                        type: string
+                        enum: ["True", "False", Unknown]
+                      reason: {description: "Why, as one CamelCase word.", type: string}
+                      message: {description: "The details, and what to do.", type: string}
+                      lastTransitionTime: {description: When the condition's status last changed., type: string, format: date-time}
+                      observedGeneration: {description: The generation that the condition describes., type: integer, format: int64}

@@ -1,4 +1,5 @@
 ---
+# Generated from deploy/crd-sources/kinds/rediscluster.yaml by `python -m scripts.crds`. Edit that file, not this one.
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
@@ -47,12 +48,13 @@ spec:
               type: object
               default: {}
               x-kubernetes-validations:
-                - rule: "!has(self.engine) || self.engine != 'valkey' || self.version != '8.8.0'"
-                  fieldPath: .version
-                  message: the default, 8.8.0, is a Redis version; with engine valkey, set a Valkey version, such as 9.1.0
                 - rule: "!has(self.restoreFrom) || has(oldSelf.restoreFrom)"
                   fieldPath: .restoreFrom
                   message: cannot be added to an existing cluster; create a new RedisCluster with it
+                - rule: "!has(self.engine) || self.engine != 'valkey' || self.version != '8.8.0'"
+                  fieldPath: .version
+                  message: >-
+                    the default, 8.8.0, is a Redis version; with engine valkey, set a Valkey version, such as 9.1.0
               properties:
                 shards:
                   description: >-
@@ -73,8 +75,8 @@ spec:
                 engine:
                   description: The server to run. A cluster can switch from Redis 7.2 or older to Valkey, but not back.
                   type: string
-                  enum: [redis, valkey]
                   default: redis
+                  enum: [redis, valkey]
                 version:
                   description: >-
                     The version of the engine, 7.0 or newer. Changing it restarts the pods one at a time. It cannot go
@@ -84,7 +86,8 @@ spec:
                   maxLength: 16
                   x-kubernetes-validations:
                     - rule: self.matches('^([7-9]|[1-9][0-9])[.][0-9]+([.][0-9]+)?$')
-                      message: set a version from 7.0 on, such as "8.8.0"; for any other image tag, set spec.image as well
+                      message: >-
+                        set a version from 7.0 on, such as "8.8.0"; for any other image tag, set spec.image as well
                 image:
                   description: >-
                     The server's image, in place of redis:VERSION or valkey/valkey:VERSION. It needs sh, coreutils, and
@@ -100,8 +103,8 @@ spec:
                   default: {}
                   x-kubernetes-validations:
                     - rule: >-
-                        has(self.storageClassName) ? has(oldSelf.storageClassName)
-                        && self.storageClassName == oldSelf.storageClassName : !has(oldSelf.storageClassName)
+                        has(self.storageClassName) ? has(oldSelf.storageClassName) && self.storageClassName ==
+                        oldSelf.storageClassName : !has(oldSelf.storageClassName)
                       fieldPath: .storageClassName
                       message: cannot change; undo the change
                   properties:
@@ -109,16 +112,17 @@ spec:
                       description: >-
                         The size of each volume, such as 10Gi. Raising it expands the volumes if their StorageClass
                         allows that. They never shrink.
-                      x-kubernetes-int-or-string: true
                       default: 1Gi
+                      x-kubernetes-int-or-string: true
                       maxLength: 32
                       x-kubernetes-validations:
                         - rule: >-
-                            type(self) == string && self.matches('^[0-9]+([.][0-9]+)?[MGTP]i?$')
-                            && self.matches('[1-9]')
+                            type(self) == string && self.matches('^[0-9]+([.][0-9]+)?[MGTP]i?$') &&
+                            self.matches('[1-9]')
                           message: write a size above zero with its unit, such as 512Mi or 10Gi
                     storageClassName:
-                      description: The StorageClass of the volumes. By default, the default StorageClass. It cannot change.
+                      description: >-
+                        The StorageClass of the volumes. By default, the default StorageClass. It cannot change.
                       type: string
                       maxLength: 253
                       pattern: ^([a-z0-9]([-a-z0-9.]*[a-z0-9])?)?$
@@ -131,45 +135,94 @@ spec:
                     requests:
                       description: The resources that the server container is guaranteed, such as cpu and memory.
                       type: object
-                      additionalProperties:
-                        x-kubernetes-int-or-string: true
-                        pattern: ^[0-9]+(\.[0-9]+)?(m|k|[MGTPE]|[KMGTPE]i)?$
+                      additionalProperties: {x-kubernetes-int-or-string: true, pattern: '^[0-9]+(\.[0-9]+)?(m|k|[MGTPE]|[KMGTPE]i)?$'}
                     limits:
                       description: >-
                         The most that the server container may use. Unless spec.config sets maxmemory, that is half of
                         the memory limit.
                       type: object
-                      additionalProperties:
-                        x-kubernetes-int-or-string: true
-                        pattern: ^[0-9]+(\.[0-9]+)?(m|k|[MGTPE]|[KMGTPE]i)?$
+                      additionalProperties: {x-kubernetes-int-or-string: true, pattern: '^[0-9]+(\.[0-9]+)?(m|k|[MGTPE]|[KMGTPE]i)?$'}
                 config:
                   description: >-
                     Server settings, by their names in redis.conf. A value is a string, a number or a boolean. Changes
                     apply without a restart where the server allows that. Settings that the operator relies on are
                     refused.
                   type: object
-                  additionalProperties:
-                    x-kubernetes-preserve-unknown-fields: true
+                  additionalProperties: {x-kubernetes-preserve-unknown-fields: true}
+                tls:
+                  description: TLS for clients, replication and the cluster bus.
+                  type: object
+                  default: {}
+                  properties:
+                    enabled:
+                      description: >-
+                        Whether to use TLS. It cannot change, because nodes with and without TLS cannot talk to each
+                        other.
+                      type: boolean
+                      default: false
+                      x-kubernetes-validations:
+                        - rule: self == oldSelf
+                          message: cannot change on a running cluster; undo the change, or create another RedisCluster
+                    secretName:
+                      description: >-
+                        A Secret with ca.crt, tls.crt and tls.key, valid for both server and client use. By default, the
+                        operator issues and renews a certificate in Secret NAME-tls.
+                      type: string
+                      pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                    duration:
+                      description: >-
+                        The lifetime of a certificate that the operator issues. It is renewed after two thirds of that
+                        time.
+                      type: string
+                      default: 2160h
+                      maxLength: 32
+                      x-kubernetes-validations:
+                        - rule: self.matches('^([0-9]+[hms])+$') && duration(self) >= duration('60s')
+                          message: write a minute or more with its unit, such as 2160h
+                networkPolicy:
+                  description: >-
+                    A NetworkPolicy that lets only the cluster's own pods reach the cluster bus port, which has no
+                    password.
+                  type: object
+                  default: {}
+                  properties:
+                    enabled: {description: Whether to create the NetworkPolicy., type: boolean, default: true}
+                    clientsFrom:
+                      description: >-
+                        Who may reach the other ports, written like `from` in a NetworkPolicy. By default, whoever the
+                        namespace's other policies admit.
+                      type: array
+                      minItems: 1
+                      items: {type: object, x-kubernetes-preserve-unknown-fields: true}
+                externalAccess:
+                  description: >-
+                    Access from outside Kubernetes. Each pod gets a LoadBalancer Service, and all clients are redirected
+                    to those addresses.
+                  type: object
+                  default: {}
+                  properties:
+                    enabled: {description: Whether to create the LoadBalancer Services., type: boolean, default: false}
+                    annotations:
+                      description: Annotations to add to each LoadBalancer Service.
+                      type: object
+                      additionalProperties: {type: string}
                 auth:
                   description: How clients log in.
                   type: object
                   default: {}
                   properties:
-                    enabled:
-                      description: Whether the default user needs a password.
-                      type: boolean
-                      default: true
+                    enabled: {description: Whether the default user needs a password., type: boolean, default: true}
                     secretName:
                       description: >-
                         The Secret with the default user's password, under the key `password`. By default NAME-auth,
                         which is generated if it does not exist. To rotate the password, edit the Secret.
                       type: string
-                      pattern: &secret-name ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                      pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                     overlapSeconds:
                       description: For how many seconds the old password keeps working after a rotation.
                       type: integer
-                      minimum: 0
                       default: 600
+                      minimum: 0
                     users:
                       description: Additional ACL users.
                       type: array
@@ -191,7 +244,7 @@ spec:
                           secretName:
                             description: The Secret with the user's password, under the key `password`.
                             type: string
-                            pattern: *secret-name
+                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                           rules:
                             description: The user's permissions, as in an ACL file, such as `~shop:* +@read`.
                             type: string
@@ -199,57 +252,6 @@ spec:
                             x-kubernetes-validations:
                               - rule: self.matches('^[ !#-&(-~]+$')
                                 message: write one line of ACL rules in ASCII, without quotes
-                tls:
-                  description: TLS for clients, replication and the cluster bus.
-                  type: object
-                  default: {}
-                  properties:
-                    enabled:
-                      description: Whether to use TLS. It cannot change, because nodes with and without TLS cannot talk to each other.
-                      type: boolean
-                      default: false
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: cannot change on a running cluster; undo the change, or create another RedisCluster
-                    secretName:
-                      description: >-
-                        A Secret with ca.crt, tls.crt and tls.key, valid for both server and client use. By default, the
-                        operator issues and renews a certificate in Secret NAME-tls.
-                      type: string
-                      pattern: *secret-name
-                    duration:
-                      description: The lifetime of a certificate that the operator issues. It is renewed after two thirds of that time.
-                      type: string
-                      default: 2160h
-                      maxLength: 32
-                      x-kubernetes-validations:
-                        - rule: self.matches('^([0-9]+[hms])+$') && duration(self) >= duration('60s')
-                          message: write a minute or more with its unit, such as 2160h
-                networkPolicy:
-                  description: A NetworkPolicy that lets only the cluster's own pods reach the cluster bus port, which has no password.
-                  type: object
-                  default: {}
-                  properties:
-                    enabled: {type: boolean, default: true, description: Whether to create the NetworkPolicy.}
-                    clientsFrom:
-                      description: >-
-                        Who may reach the other ports, written like `from` in a NetworkPolicy. By default, whoever the
-                        namespace's other policies admit.
-                      type: array
-                      minItems: 1
-                      items: {type: object, x-kubernetes-preserve-unknown-fields: true}
-                externalAccess:
-                  description: >-
-                    Access from outside Kubernetes. Each pod gets a LoadBalancer Service, and all clients are redirected
-                    to those addresses.
-                  type: object
-                  default: {}
-                  properties:
-                    enabled: {type: boolean, default: false, description: Whether to create the LoadBalancer Services.}
-                    annotations:
-                      description: Annotations to add to each LoadBalancer Service.
-                      type: object
-                      additionalProperties: {type: string}
                 monitoring:
                   description: Metrics and alerts.
                   type: object
@@ -259,8 +261,8 @@ spec:
                       fieldPath: .prometheusOperator
                       message: set spec.monitoring.enabled too
                   properties:
-                    enabled: {type: boolean, default: false, description: "Whether to add a redis_exporter sidecar to each pod, on port 9121."}
-                    image: {type: string, pattern: '^\S+$', description: "The exporter's image, in place of the default."}
+                    enabled: {description: "Whether to add a redis_exporter sidecar to each pod, on port 9121.", type: boolean, default: false}
+                    image: {description: "The exporter's image, in place of the default.", type: string, pattern: ^\S+$}
                     prometheusOperator:
                       description: >-
                         Whether to create a PodMonitor and a PrometheusRule with alerts. This needs the Prometheus
@@ -268,7 +270,8 @@ spec:
                       type: boolean
                       default: false
                     labels:
-                      description: Labels to add to the PodMonitor and the PrometheusRule, so that your Prometheus selects them.
+                      description: >-
+                        Labels to add to the PodMonitor and the PrometheusRule, so that your Prometheus selects them.
                       type: object
                       additionalProperties: {type: string}
                 healing:
@@ -281,8 +284,8 @@ spec:
                         For how many seconds a Kubernetes node may be not ready before its pods are replaced on other
                         nodes, with new volumes. A pod is replaced only if another pod of its shard is the master.
                       type: integer
-                      minimum: 0
                       default: 300
+                      minimum: 0
                 podTemplate:
                   description: >-
                     Overrides that are merged into the pod template. Containers, env and volumes merge by name, mounts
@@ -302,10 +305,7 @@ spec:
                           description: Annotations to add to each pod.
                           type: object
                           additionalProperties: {type: string}
-                    spec:
-                      description: Any fields of a Kubernetes PodSpec.
-                      type: object
-                      x-kubernetes-preserve-unknown-fields: true
+                    spec: {description: Any fields of a Kubernetes PodSpec., type: object, x-kubernetes-preserve-unknown-fields: true}
                 backup:
                   description: >-
                     Where backups are stored, and when they are taken. Without interval or schedule, a backup is taken
@@ -330,11 +330,14 @@ spec:
                       maxLength: 128
                       x-kubernetes-validations:
                         - rule: self.matches('^(@(hourly|daily|weekly|monthly)|[^ ]+( +[^ ]+){4})$')
-                          message: write the five fields of cron, such as "30 2 * * *", or @hourly, @daily, @weekly or @monthly
-                    timeZone: {type: string, maxLength: 64, description: "The time zone of the schedule, such as Europe/Paris. By default UTC."}
-                    keep: {type: integer, minimum: 1, maximum: 1000, default: 7, description: How many scheduled backups to keep.}
+                          message: >-
+                            write the five fields of cron, such as "30 2 * * *", or @hourly, @daily, @weekly or @monthly
+                    timeZone: {description: "The time zone of the schedule, such as Europe/Paris. By default UTC.", type: string, maxLength: 64}
+                    keep: {description: How many scheduled backups to keep., type: integer, default: 7, minimum: 1, maximum: 1000}
                     pvc:
-                      description: Store backups on a PVC. The PVC remains after the cluster is deleted, whatever its deletionPolicy.
+                      description: >-
+                        Store backups on a PVC. The PVC remains after the cluster is deleted, whatever its
+                        deletionPolicy.
                       type: object
                       x-kubernetes-validations:
                         - rule: "!has(self.claimName) || !(has(self.size) || has(self.storageClassName))"
@@ -350,7 +353,9 @@ spec:
                             - rule: self.matches('^[0-9]+([.][0-9]+)?[MGTP]i?$') && self.matches('[1-9]')
                               message: write a size above zero with its unit, such as 512Mi or 10Gi
                         storageClassName:
-                          description: The StorageClass of the PVC that the operator creates. It is used only when the PVC is created.
+                          description: >-
+                            The StorageClass of the PVC that the operator creates. It is used only when the PVC is
+                            created.
                           type: string
                           maxLength: 253
                           pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
@@ -385,10 +390,15 @@ spec:
                           x-kubernetes-validations:
                             - rule: self.matches('^https?://[^/@?# ]+(/[^?# ]*)?$')
                               message: write a URL such as https://s3.example.com, and put credentials in a Secret
-                        region: {type: string, maxLength: 64, pattern: "^[A-Za-z0-9-]+$", description: The bucket's region.}
-                        addressing: {type: string, enum: [path, virtual], description: Whether the bucket's name goes in the URL's path or in its host name.}
+                        region: {description: The bucket's region., type: string, maxLength: 64, pattern: "^[A-Za-z0-9-]+$"}
+                        addressing:
+                          description: Whether the bucket's name goes in the URL's path or in its host name.
+                          type: string
+                          enum: [path, virtual]
                         secretName:
-                          description: A Secret with the keys AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY and, optionally, AWS_SESSION_TOKEN.
+                          description: >-
+                            A Secret with the keys AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY and, optionally,
+                            AWS_SESSION_TOKEN.
                           type: string
                           maxLength: 253
                           pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
@@ -416,8 +426,8 @@ spec:
                           type: string
                           maxLength: 253
                           pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                    prove: {type: boolean, default: false, description: Whether to test each backup on a scratch server before it is published.}
-                    timeoutSeconds: {type: integer, minimum: 1, default: 3600, description: A backup that takes longer than this many seconds fails.}
+                    prove: {description: Whether to test each backup on a scratch server before it is published., type: boolean, default: false}
+                    timeoutSeconds: {description: A backup that takes longer than this many seconds fails., type: integer, default: 3600, minimum: 1}
                     podTemplate:
                       description: >-
                         Overrides that are merged into the pod of every backup and restore Job. The main container is
@@ -451,11 +461,7 @@ spec:
                       type: object
                       required: [claimName]
                       properties:
-                        claimName:
-                          description: The name of the PVC.
-                          type: string
-                          maxLength: 253
-                          pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                        claimName: {description: The name of the PVC., type: string, maxLength: 253, pattern: "^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$"}
                     s3:
                       description: A bucket in Amazon S3 or an S3-compatible service.
                       type: object
@@ -482,10 +488,15 @@ spec:
                           x-kubernetes-validations:
                             - rule: self.matches('^https?://[^/@?# ]+(/[^?# ]*)?$')
                               message: write a URL such as https://s3.example.com, and put credentials in a Secret
-                        region: {type: string, maxLength: 64, pattern: "^[A-Za-z0-9-]+$", description: The bucket's region.}
-                        addressing: {type: string, enum: [path, virtual], description: Whether the bucket's name goes in the URL's path or in its host name.}
+                        region: {description: The bucket's region., type: string, maxLength: 64, pattern: "^[A-Za-z0-9-]+$"}
+                        addressing:
+                          description: Whether the bucket's name goes in the URL's path or in its host name.
+                          type: string
+                          enum: [path, virtual]
                         secretName:
-                          description: A Secret with the keys AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY and, optionally, AWS_SESSION_TOKEN.
+                          description: >-
+                            A Secret with the keys AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY and, optionally,
+                            AWS_SESSION_TOKEN.
                           type: string
                           maxLength: 253
                           pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
@@ -509,7 +520,8 @@ spec:
                       maxLength: 512
                       x-kubernetes-validations:
                         - rule: "!self.matches('(^|/)[.][.]?(/|$)|//|://')"
-                          message: write a path below the prefix or on the volume, with single slashes and without . or ..
+                          message: >-
+                            write a path below the prefix or on the volume, with single slashes and without . or ..
                     encryption:
                       description: Encryption of the backup's files, in the age format.
                       type: object
@@ -523,7 +535,9 @@ spec:
                           maxLength: 253
                           pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                 maintenanceWindow:
-                  description: When pods may be restarted for a planned change. By default, at any time. Healing never waits for the window.
+                  description: >-
+                    When pods may be restarted for a planned change. By default, at any time. Healing never waits for
+                    the window.
                   type: object
                   required: [schedule, duration]
                   properties:
@@ -541,14 +555,14 @@ spec:
                       x-kubernetes-validations:
                         - rule: self.matches('^([0-9]+[hms])+$') && duration(self) >= duration('60s')
                           message: write a minute or more with its unit, such as 2h
-                    timeZone: {type: string, maxLength: 64, description: "The time zone of the schedule, such as Europe/Paris. By default UTC."}
+                    timeZone: {description: "The time zone of the schedule, such as Europe/Paris. By default UTC.", type: string, maxLength: 64}
                 deletionPolicy:
                   description: >-
                     What happens to the PVCs and Secrets when the RedisCluster is deleted. Retain keeps them, and a new
                     RedisCluster of the same name adopts them. Delete deletes them.
                   type: string
-                  enum: [Retain, Delete]
                   default: Retain
+                  enum: [Retain, Delete]
             status:
               description: The state that the last run observed.
               type: object
@@ -556,8 +570,8 @@ spec:
               properties:
                 settled:
                   description: >-
-                    The size and version fields of the spec when the cluster was last Ready. Hooks run when the spec
-                    differs from this.
+                    The fields of the spec that trigger hooks, as they were when the cluster was last Ready. Hooks run
+                    when the spec differs from this.
                   type: object
                   x-kubernetes-preserve-unknown-fields: true
                 hooksResume:
@@ -567,70 +581,61 @@ spec:
                   type: integer
                   format: int64
                 begun:
-                  description: The operations in progress whose before hook has succeeded, each with the spec values that it is heading for.
+                  description: >-
+                    The operations in progress whose before hook has succeeded, each with the spec values that it is
+                    heading for.
                   type: object
                   x-kubernetes-preserve-unknown-fields: true
-                observedGeneration:
-                  description: The generation that this status describes.
-                  type: integer
-                  format: int64
                 formed:
-                  description: Whether all slots have ever had an owner. Once true, slots are never assigned again as for a new cluster.
+                  description: >-
+                    Whether all slots have ever had an owner. Once true, slots are never assigned again as for a new
+                    cluster.
                   type: boolean
-                version:
-                  description: The versions that the running servers report.
-                  type: string
-                dataVersion:
-                  description: The newest engine and version that a master runs. Older versions cannot load the data.
-                  type: string
-                slotsToMove:
-                  description: During resharding, the number of slots left to move.
-                  type: integer
-                prometheusObjects:
-                  description: Whether the operator has created a PodMonitor and a PrometheusRule.
-                  type: boolean
-                readyShards:
-                  description: The number of shards whose pods are all ready, with one master that the others replicate from.
-                  type: integer
+                version: {description: The versions that the running servers report., type: string}
+                dataVersion: {description: The newest engine and version that a master runs. Older versions cannot load the data., type: string}
+                slotsToMove: {description: "During resharding, the number of slots left to move.", type: integer}
+                readyShards: {description: "The number of shards whose pods are all ready, with one master that the others replicate from.", type: integer}
                 shards:
                   description: The slots and pods of each shard, as its own servers report them.
                   type: array
                   items:
                     type: object
                     properties:
-                      name: {type: string, description: The name of the shard's StatefulSet.}
-                      slots: {type: string, description: "The shard's slot ranges, such as 0-5460."}
-                      slotCount: {type: integer, description: The number of slots that the shard owns.}
+                      name: {description: The name of the shard's StatefulSet., type: string}
+                      slots: {description: "The shard's slot ranges, such as 0-5460.", type: string}
+                      slotCount: {description: The number of slots that the shard owns., type: integer}
                       nodes:
                         description: The shard's pods.
                         type: array
                         items:
                           type: object
                           properties:
-                            pod: {type: string, description: The name of the pod.}
-                            role: {type: string, description: "master, replica, or unknown if the server did not answer."}
-                            id: {type: string, description: The server's Redis Cluster node ID.}
-                            host: {type: string, description: The Kubernetes node that the pod runs on.}
-                            zone: {type: string, description: "The zone of that Kubernetes node, or its name if it has no zone."}
-                            address: {type: string, description: "The address of the pod's load balancer, with externalAccess."}
+                            pod: {description: The name of the pod., type: string}
+                            role: {description: "master, replica, or unknown if the server did not answer.", type: string}
+                            id: {description: The server's Redis Cluster node ID., type: string}
+                            host: {description: The Kubernetes node that the pod runs on., type: string}
+                            zone: {description: "The zone of that Kubernetes node, or its name if it has no zone.", type: string}
+                            address: {description: "The address of the pod's load balancer, with externalAccess.", type: string}
+                prometheusObjects: {description: Whether the operator has created a PodMonitor and a PrometheusRule., type: boolean}
                 backup:
                   description: The state of the backup schedule, and the latest successful backup.
                   type: object
                   properties:
-                    since: {type: string, format: date-time, description: When the schedule was first set.}
-                    lastDue: {type: string, format: date-time, description: When the last scheduled backup was due.}
-                    next: {type: string, format: date-time, description: When the next scheduled backup is due.}
-                    lastGood: {type: string, description: The name of the latest successful RedisBackup.}
-                    lastGoodTime: {type: string, format: date-time, description: The time of the latest successful backup.}
+                    since: {description: When the schedule was first set., type: string, format: date-time}
+                    lastDue: {description: When the last scheduled backup was due., type: string, format: date-time}
+                    next: {description: When the next scheduled backup is due., type: string, format: date-time}
+                    lastGood: {description: The name of the latest successful RedisBackup., type: string}
+                    lastGoodTime: {description: The time of the latest successful backup., type: string, format: date-time}
                 restore:
                   description: The state of the latest restore.
                   type: object
                   properties:
-                    id: {type: string, description: The ID of the restore request.}
-                    phase: {type: string, description: "Running, Growing, Completed or Failed."}
-                    message: {type: string, description: "What the restore is doing, or why it failed."}
-                    location: {type: string, description: The location of the restored backup.}
-                    keys: {type: integer, format: int64, description: The number of keys that were restored.}
+                    id: {description: The ID of the restore request., type: string}
+                    phase: {description: "Running, Growing, Completed or Failed.", type: string}
+                    message: {description: "What the restore is doing, or why it failed.", type: string}
+                    location: {description: The location of the restored backup., type: string}
+                    keys: {description: The number of keys that were restored., type: integer, format: int64}
+                observedGeneration: {description: The generation that this status describes., type: integer, format: int64}
                 conditions:
                   description: The conditions Ready, Available, BackupHealthy, Reconciling and Stalled.
                   type: array
@@ -640,9 +645,12 @@ spec:
                     type: object
                     required: [type, status]
                     properties:
-                      type: {type: string, description: The name of the condition.}
-                      status: {type: string, enum: ["True", "False", Unknown], description: Whether the condition holds.}
-                      reason: {type: string, description: "Why, as one CamelCase word."}
-                      message: {type: string, description: "The details, and what to do."}
-                      lastTransitionTime: {type: string, format: date-time, description: When the condition's status last changed.}
-                      observedGeneration: {type: integer, format: int64, description: The generation that the condition describes.}
+                      type: {description: The name of the condition., type: string}
+                      status:
+                        description: Whether the condition holds.
+                        type: string
+                        enum: ["True", "False", Unknown]
+                      reason: {description: "Why, as one CamelCase word.", type: string}
+                      message: {description: "The details, and what to do.", type: string}
+                      lastTransitionTime: {description: When the condition's status last changed., type: string, format: date-time}
+                      observedGeneration: {description: The generation that the condition describes., type: integer, format: int64}

@@ -8,23 +8,31 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata: {name: rolecall-operator}
 rules:
+  # Start of what `python -m scripts.crds` generates.
   - apiGroups: [rolecall.dev]
-    resources: [apps, etcdrestores, prometheuses]
-    verbs: [get, list, watch]
-  - apiGroups: [rolecall.dev]
-    resources: [chartreleases, etcdclusters, redisclusters, stacks]
+    resources: [etcdclusters, redisclusters]
     verbs: [get, list, watch, patch]
   - apiGroups: [rolecall.dev]
     resources: [etcdbackups, redisbackups]
     verbs: [get, list, watch, create, patch, delete]
   - apiGroups: [rolecall.dev]
     resources: [etcdrestores]
-    verbs: [create, patch]
+    verbs: [get, list, watch, create, patch]
   - apiGroups: [rolecall.dev]
-    resources:
-      [apps/status, etcdbackups/status, etcdclusters/status, etcdrestores/status, redisbackups/status, redisclusters/status,
-       chartreleases/status, prometheuses/status, stacks/status, prometheuses/finalizers,
-       apps/finalizers, etcdbackups/finalizers, etcdclusters/finalizers, redisbackups/finalizers, redisclusters/finalizers]
+    resources: [etcdbackups/status, etcdclusters/status, etcdrestores/status, redisbackups/status, redisclusters/status]
+    verbs: [update]
+  - apiGroups: [rolecall.dev]
+    resources: [etcdbackups/finalizers, etcdclusters/finalizers, redisbackups/finalizers, redisclusters/finalizers]
+    verbs: [update]
+  # End of what it generates.
+  - apiGroups: [rolecall.dev]
+    resources: [apps, prometheuses]
+    verbs: [get, list, watch]
+  - apiGroups: [rolecall.dev]
+    resources: [chartreleases, stacks]
+    verbs: [get, list, watch, patch]
+  - apiGroups: [rolecall.dev]
+    resources: [apps/status, chartreleases/status, prometheuses/status, stacks/status, apps/finalizers, prometheuses/finalizers]
     verbs: [update]
   - apiGroups: [rolecall.dev]
     resources: [runlogs]
