@@ -22,7 +22,9 @@ action_groups:
     - etcd_compact
     - etcd_defragment
     - etcd_disarm_nospace
+    - etcd_discard_member
     - etcd_member_info
     - etcd_move_leader
     - etcd_promote
     - etcd_remove_member
+    - etcd_restart_member

@@ -38,7 +38,7 @@ options:
     type: float
     default: 10
 requirements:
-  - kubernetes, for port-forward
+  - kubernetes
 notes:
   - Pods are reached through the API server's port-forward, or at their own addresses when the environment has
     C(ROLECALL_POD_NETWORK=direct). A member has the name of its pod.
@@ -65,6 +65,6 @@ options:
         type: str
         required: true
 notes:
-  - When etcd refuses for a transient reason, such as an election, the task succeeds without a change and returns
-    that reason as the string C(deferred). Try again later.
+  - When etcd refuses for a transient reason, such as an election, or the action is not safe now, the task succeeds
+    without a change and returns that reason as the string C(deferred). Try again later.
 """

@@ -7,8 +7,13 @@ module: etcd_defragment
 short_description: Defragment a member
 description:
   - O(via) rewrites its database, and serves no clients meanwhile. The task always reports a change.
+  - It is deferred while the other voters have no quorum without O(via). A cluster's only voter is defragmented.
 extends_documentation_fragment: [rolecall.ops.etcd, rolecall.ops.etcd.via]
 options:
+  members:
+    description: Not needed. The module asks the members that O(via) lists.
+    type: list
+    elements: dict
   seconds:
     description: How long to wait for the operation to finish.
     type: float
@@ -30,11 +35,17 @@ size:
 """
 
 from ..module_utils.etcd.client import etcd_module_with_via, open_session
+from ..module_utils.etcd.guards import refuse_defragmentation
+from ..module_utils.etcd.survey import survey_via
+from ..module_utils.refusals import stop_if_refused
 
 
 def main() -> None:
-    module = etcd_module_with_via(seconds={"type": "float", "default": 300})
+    module = etcd_module_with_via(
+        seconds={"type": "float", "default": 300}, members={"type": "list", "elements": "dict"}
+    )
     with open_session(module) as session:
+        stop_if_refused(module, refuse_defragmentation(survey_via(module, session), session.member["id"]))
         if not module.check_mode:
             session.set_timeout(module.params["seconds"])
             session.call("maintenance/defragment")

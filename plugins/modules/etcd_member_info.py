@@ -50,69 +50,17 @@ auth_enabled:
   type: bool
 """
 
-import re
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
-from typing import Any
-
-from ..module_utils.etcd.client import Cluster, LoginRefused, Member, MemberBusy, MemberError, etcd_module, to_hex
+from ..module_utils.etcd.client import Cluster, etcd_module
 from ..module_utils.etcd.log import crash_cause
+from ..module_utils.etcd.status import ask_all, connected
 from ..module_utils.kube.pod_log import crash_log
-
-
-def ask(cluster: Cluster, member: Member) -> dict[str, Any]:
-    answer: dict[str, Any] = {"error": None, "healthy": False, "login_refused": False, "busy": False}
-    try:
-        with cluster.session(member) as session:
-            status = session.call("maintenance/status")
-            answer |= describe(status)
-            if not answer["leader"]:
-                raise MemberError(f"{member['name']}: it has no leader")
-            if not status.get("isLearner"):
-                session.read()
-                if answer["leader"] == answer["id"]:
-                    answer["listed"] = session.members()
-                    answer["cluster_version"] = session.cluster_version()
-                answer["healthy"] = True
-    except MemberError as error:
-        answer |= {"error": str(error), "login_refused": isinstance(error, LoginRefused)}
-        answer["busy"] = isinstance(error, MemberBusy)
-    return answer
-
-
-def describe(status: dict[str, Any]) -> dict[str, Any]:
-    alarms = re.findall(r"(?:memberID:\s*(\d+)\s+)?alarm:\s*(\w+)", " ".join(status.get("errors", [])))
-    return {
-        "id": to_hex(status["header"]["member_id"]),
-        "cluster_id": to_hex(status["header"]["cluster_id"]),
-        "version": status["version"],
-        "storage_version": status.get("storageVersion") or None,
-        "leader": to_hex(status["leader"]) if "leader" in status else None,
-        "applied": int(status.get("raftAppliedIndex", 0)),
-        "revision": int(status["header"].get("revision", 0)),
-        "size": int(status.get("dbSize", 0)),
-        "in_use": int(status.get("dbSizeInUse", 0)),
-        "alarms": [{"id": to_hex(number or "0"), "alarm": alarm} for number, alarm in alarms],
-    }
-
-
-def connected(cluster: Cluster, leader: Member) -> list[str] | None:
-    """Returns the IDs of the leader's connected peers. Only its metrics have them, as connects minus disconnects."""
-    with suppress(MemberError):
-        peers = re.findall(r'^etcd_network_active_peers\{.*Remote="(\w+)"\} (\S+)$', cluster.metrics(leader), re.M)
-        return [member_id for member_id, count in peers if float(count) > 0]
-    return None
 
 
 def main() -> None:
     module = etcd_module(members={"type": "list", "elements": "dict", "required": True})
     cluster = Cluster(module.params)
     members = {member["name"]: member for member in module.params["members"] if member.get("ip")}
-    with ThreadPoolExecutor(16) as pool:
-        answers = dict(zip(members, pool.map(lambda member: ask(cluster, member), members.values()), strict=True))
-    for name, answer in answers.items():
-        if cluster.token and "not supported for learner" in (answer["error"] or ""):
-            answers[name] = ask(cluster, members[name])
+    answers = ask_all(cluster, members)
     lists = {name: answer.pop("listed") for name, answer in answers.items() if "listed" in answer}
     listed = connected_ids = None
     if len(lists) == 1:  # two lists mean that an election happened between the answers

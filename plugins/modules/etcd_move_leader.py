@@ -7,6 +7,7 @@ module: etcd_move_leader
 short_description: Move the leadership
 description:
   - O(via) must be the leader. The task waits until the new leader has taken over.
+  - The move is deferred while the new leader does not serve, because etcd takes no writes while it waits for it.
 extends_documentation_fragment: [rolecall.ops.etcd, rolecall.ops.etcd.via]
 options:
   id:
@@ -24,6 +25,9 @@ EXAMPLES = r"""
 """
 
 from ..module_utils.etcd.client import etcd_module_with_via, open_session, to_decimal
+from ..module_utils.etcd.guards import refuse_leader_move
+from ..module_utils.etcd.survey import survey_via
+from ..module_utils.refusals import stop_if_refused
 
 
 def main() -> None:
@@ -31,6 +35,8 @@ def main() -> None:
     successor = to_decimal(module.params["id"])
     with open_session(module) as session:
         moves = session.call("maintenance/status").get("leader") != successor
+        if moves:
+            stop_if_refused(module, refuse_leader_move(survey_via(module, session), module.params["id"]))
         if moves and not module.check_mode:
             session.call("maintenance/transfer-leadership", targetID=successor)
     module.exit_json(changed=moves)

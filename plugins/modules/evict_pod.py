@@ -7,6 +7,8 @@ module: evict_pod
 short_description: Evict a pod
 description:
   - Unlike a deletion, an eviction respects the PodDisruptionBudget, so it is safe while a node is being drained.
+  - It does not ask the servers. For the pod of a store, use M(rolecall.ops.etcd_restart_member) or
+    M(rolecall.ops.redis_restart_pod).
   - Finds the API server as kubernetes.core does. Supports check mode.
 author: The rolecall maintainers
 options:
@@ -39,30 +41,18 @@ deferred:
   type: str
 """
 
-from http import HTTPStatus
-
 from ansible.module_utils.basic import AnsibleModule
-from kubernetes import client
 
-from ..module_utils.kube.pod_network import api_settings
+from ..module_utils.kube.api import open_namespace
+from ..module_utils.kube.restart import restart_pod
 
 
 def main() -> None:
     options = {name: {"type": "str", "required": True} for name in ("namespace", "name", "uid")}
     module = AnsibleModule(argument_spec=options, supports_check_mode=True)
-    namespace, name, uid = (module.params[option] for option in options)
-    conditions = {"preconditions": {"uid": uid}, "dryRun": ["All"] if module.check_mode else []}
-    eviction = {"apiVersion": "policy/v1", "kind": "Eviction", "metadata": {"name": name}, "deleteOptions": conditions}
-    try:
-        with client.ApiClient(api_settings()) as api:
-            client.CoreV1Api(api).create_namespaced_pod_eviction(name, namespace, eviction, _request_timeout=30)
-    except client.ApiException as error:
-        if error.status in (HTTPStatus.NOT_FOUND, HTTPStatus.CONFLICT):
-            module.exit_json(changed=False)
-        if error.status == HTTPStatus.TOO_MANY_REQUESTS:
-            module.exit_json(changed=False, deferred="the disruption budget does not allow it")
-        module.fail_json(msg=f"{name} could not be evicted: {error.body}")
-    module.exit_json(changed=True)
+    with open_namespace(module) as namespace:
+        result = restart_pod(namespace, module.params["name"], module.params["uid"], evict=True)
+    module.exit_json(**result)
 
 
 if __name__ == "__main__":

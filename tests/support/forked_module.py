@@ -1,4 +1,4 @@
-"""Runs one of our Redis modules in a process of its own.
+"""Runs one of our modules in a process of its own.
 
 The process is forked from one that has already imported the modules. Importing takes longer than most runs.
 """
@@ -18,13 +18,15 @@ _MODULES = [f"plugins.modules.redis_{name}" for name in ("move_slots", "plan_mov
 _CONTEXT.set_forkserver_preload([__name__, *_MODULES])
 
 
-def result_of(name, arguments):
+def result_of(name, arguments, cluster=None):
+    """With `cluster`, the module uses its API server, and reaches pods by port-forward."""
+    environment = cluster.environment if cluster else {"ROLECALL_POD_NETWORK": "direct"}
     with ProcessPoolExecutor(1, _CONTEXT) as pool:
-        return json.loads(pool.submit(_run, name, arguments).result())
+        return json.loads(pool.submit(_run, name, arguments, environment).result())
 
 
-def _run(name, arguments):
-    os.environ["ROLECALL_POD_NETWORK"] = "direct"
+def _run(name, arguments, environment):
+    os.environ.update(environment)
     with (
         patch_module_args(arguments),
         contextlib.redirect_stdout(io.StringIO()) as out,

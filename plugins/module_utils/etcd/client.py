@@ -83,24 +83,24 @@ class Session:
 
     def __init__(self, cluster: Cluster, member: Member, connection: http.client.HTTPConnection) -> None:
         self.member = member
-        self._cluster = cluster
+        self.cluster = cluster
         self._connection = connection
 
     @property
     def logged_in(self) -> bool:
-        return bool(self._cluster.token)
+        return bool(self.cluster.token)
 
     def call(self, path: str, /, **request: Any) -> dict[str, Any]:
         """Sends a request, and logs in first if etcd demands it. The reply omits fields that are false or zero."""
         try:
-            return self._post(path, request, self._cluster.token)
+            return self._post(path, request, self.cluster.token)
         except MemberError as error:
             if not any(phrase in str(error) for phrase in _NEEDS_LOGIN):
                 raise
-        params = self._cluster.params
+        params = self.cluster.params
         login = {"name": params["username"], "password": params["password"]}
-        self._cluster.token = self._post("auth/authenticate", login, None)["token"]
-        return self._post(path, request, self._cluster.token)
+        self.cluster.token = self._post("auth/authenticate", login, None)["token"]
+        return self._post(path, request, self.cluster.token)
 
     def read(self) -> dict[str, Any]:
         """Makes a linearizable read and returns its header. Only a voter with a quorum answers it."""

@@ -16,6 +16,11 @@ def not_terminating(item: Object) -> bool:
     return "deletionTimestamp" not in item["metadata"]
 
 
+def keeps_data(pvc: Object | None) -> bool:
+    """Whether the PVC will still have its data after its pod has ended."""
+    return bool(pvc and not_terminating(pvc) and pvc.get("status", {}).get("phase") != "Lost")
+
+
 def annotations_of(item: Object) -> dict[str, str]:
     return item["metadata"].get("annotations") or {}
 
