@@ -1,5 +1,6 @@
 """Small roles for the kind Probe, each with a bug that one oracle of `rolecall drill` must find."""
 
+import base64
 import json
 import sys
 from typing import NamedTuple
@@ -25,12 +26,46 @@ def deleting(name, task):
     return f"- {{name: {task}, kubernetes.core.k8s: {{state: absent, kind: ConfigMap, namespace: '{{{{ ns }}}}', name: {name}}}}}\n"
 
 
+def secret(name, **data):
+    return {"apiVersion": "v1", "kind": "Secret", "metadata": {"name": name}, "stringData": data}
+
+
+def _creating(definition, name, **keywords):
+    """One line of YAML: a task that writes `definition` without server-side apply."""
+    task = {"name": name, "kubernetes.core.k8s": {"namespace": "{{ ns }}", "definition": definition}} | keywords
+    return f"- {json.dumps(task)}\n"
+
+
+PASSWORD_PREFIX = "planted-password-"
+READ_SECRETS = "- {name: Read, set_fact: {names: \"{{ query('kubernetes.core.k8s', kind='Secret', namespace=ns) | map(attribute='metadata.name') }}\"}}\n"
+NEW_PASSWORD = f'- {{name: Generate, set_fact: {{password: "{PASSWORD_PREFIX}{{{{ (10 ** 15) | random }}}}"}}}}\n'
+STORED_PASSWORD = when(
+    "'server' in names",
+    "- {name: Reuse, set_fact: {password: \"{{ lookup('kubernetes.core.k8s', kind='Secret', namespace=ns, resource_name='server').data.password | b64decode }}\"}}",
+)
+SERVER, CLIENT = secret("server", password="{{ password }}"), secret("client", password="{{ password }}")
+TWO_TASKS = _creating(SERVER, "Tell the server", when="'server' not in names") + _creating(
+    CLIENT, "Tell the client", when="'client' not in names"
+)
+ONE_LOOP = _creating(
+    "{{ item }}",
+    "Tell both",
+    loop=[SERVER, secret("client", uri="db://app:{{ password }}@db")],
+    when="item.metadata.name not in names",
+    no_log=True,
+)
+TWO_DEFINITIONS = _creating([config_map("page"), config_map("index")], "Write both")
+# kubectl stands for any module or program that writes twice.
+TWO_CALLS = "- {name: Create and label, shell: 'kubectl -n {{ ns }} create configmap page; kubectl -n {{ ns }} label configmap page seen=yes'}\n"
+
+
 class Bug(NamedTuple):
     tasks: str
     case: str
     oracle: str
     expected_output: tuple[str, ...]
     scenario: dict = {}  # noqa: RUF012
+    corrected: str = ""  # the same tasks without the bug
 
 
 BUGS = {
@@ -41,6 +76,40 @@ BUGS = {
         "kill-1",
         "same-end",
         ("killed after 'Write the page' (roles/probe/tasks/main.yml:2)", "ConfigMap index: is missing", "'Index it'"),
+    ),
+    "two tasks write one generated password, each only if absent": Bug(
+        READ_SECRETS + NEW_PASSWORD + TWO_TASKS,
+        "kill-1",
+        "stays-equal",
+        (
+            "killed after 'Tell the server' (roles/probe/tasks/main.yml:3)",
+            "Secret client: data.password does not match data.password of Secret server, but does in the clean runs; "
+            "written by 'Tell the client' (roles/probe/tasks/main.yml:4)",
+        ),
+        corrected=READ_SECRETS + NEW_PASSWORD + STORED_PASSWORD + TWO_TASKS,
+    ),
+    "a loop writes one generated password and a URI with it, each only if absent": Bug(
+        READ_SECRETS + NEW_PASSWORD + ONE_LOOP,
+        "kill-inside-1",
+        "stays-equal",
+        (
+            "killed inside 'Tell both' (roles/probe/tasks/main.yml:3), after it created Secret server and before POST Secret client",
+            "Secret client: data.uri does not match data.password of Secret server",
+        ),
+        corrected=READ_SECRETS + NEW_PASSWORD + STORED_PASSWORD + ONE_LOOP,
+    ),
+    "a task with two definitions is skipped if the first exists": Bug(
+        READ + when("'page' not in names", TWO_DEFINITIONS),
+        "kill-inside-all",
+        "same-end",
+        ("killed inside 'Write both' (roles/probe/tasks/main.yml:2)", "ConfigMap index: is missing"),
+        corrected=TWO_DEFINITIONS,
+    ),
+    "a command that writes twice is skipped if its first write is done": Bug(
+        READ + when("'page' not in names", TWO_CALLS),
+        "kill-inside-1",
+        "same-end",
+        ("killed inside 'Create and label'", "before PATCH ConfigMap page", "metadata.labels.seen is absent"),
     ),
     "a lock outlives its run": Bug(
         READ
@@ -138,4 +207,7 @@ def assert_found(cluster, project, bug, *flags):
     assert result.returncode == 3, result.stdout + result.stderr
     for text in (f"{bug.case}: FAILED", f" {bug.oracle}: at ", *bug.expected_output):
         assert text in result.stdout, result.stdout
+    written = [result.stdout, result.stderr, *(each.read_text() for each in project.folder.glob(".rolecall/drill/*/*"))]
+    for form in (PASSWORD_PREFIX, base64.b64encode(PASSWORD_PREFIX[:15].encode()).decode()):
+        assert form not in "".join(written)
     return result.stdout

@@ -20,7 +20,7 @@ from rolecall_tools.drill.cases import Action, ActionType, Case, PendingFaults
 from rolecall_tools.drill.context import DrillContext
 from rolecall_tools.drill.fault_proxy import FaultInjectingProxy
 from rolecall_tools.drill.operator_under_test import OperatorUnderTest
-from rolecall_tools.drill.record import CaseRecord, Mutation, Snapshot, Stage, Violation
+from rolecall_tools.drill.record import CaseRecord, Mutation, Snapshot, Stage, Unmasked, Violation
 from rolecall_tools.drill.scenario import ObjectFilter, Oracle
 
 _MUST_INJECT = ("kill", "api", "hand")  # cases with these name prefixes are skipped if no fault was injected
@@ -90,6 +90,7 @@ class _CaseRunner:
         self.operator = OperatorUnderTest(context.client, context.watches, options, subject, self._on_result)
         self._user = user_actions.UserActions(context, namespace, subject, self.operator)
         self._last_snapshot: Snapshot = {}
+        self._last_unmasked: Unmasked | None = None
 
     async def perform(self, action: Action, witness: checks.Witness | None) -> None:
         """Performs an action as a new stage, and waits for it.
@@ -199,7 +200,7 @@ class _CaseRunner:
                 await asyncio.sleep(0.1)
         elif action.clean_index is not None:
             self._last_snapshot = await self._waiter().wait_until_stable(rounds=1 if self._clean else 2)
-            stage.final_state = self._last_snapshot
+            stage.final_state, stage.unmasked_state = self._last_snapshot, self._last_unmasked
             self._record.log("settled")
             if action.type is not ActionType.DELETE:
                 await self._check(stage, witness)
@@ -226,6 +227,7 @@ class _CaseRunner:
         context = self._context
         context.kinds.update(key.kind for key in (*self._proxy.written, *self.operator.last))
         found = await snapshot.snapshot(context.client, self._namespace, context.kinds, self._keys_outside_namespace())
+        self._last_unmasked = Unmasked(self._namespace, found)
         return await asyncio.to_thread(comparing.normalized, found, self._namespace, self._proxy.secrets)
 
     def _keys_outside_namespace(self) -> list[Key]:

@@ -13,7 +13,8 @@ from rolecall_tools.drill.scenario import Edit, Oracle, Scenario
 CLEAN = ("clean", "clean-again")
 _API_FAULTS = ("conflict", "429", "5xx", "lost-reply", "failed-read")
 FAMILIES = ("kill", "api", "down", "hasty", "recreate", "hand-edit", "hand-delete", "direct", "bad", "restore")
-SKIPPABLE = (*FAMILIES, *map(str, (Oracle.STAYS_PUT, Oracle.SAME_END, Oracle.NO_EXTRAS)))
+_SKIPPABLE_ORACLES = (Oracle.STAYS_PUT, Oracle.SAME_END, Oracle.STAYS_EQUAL, Oracle.NO_EXTRAS)
+SKIPPABLE = (*FAMILIES, "kill-inside", *map(str, _SKIPPABLE_ORACLES))
 
 
 class ActionType(enum.Enum):
@@ -43,8 +44,9 @@ class Action:
     after_changes: int | None = None  # continue once this many tasks have changed something
     hold: float | None = None  # continue after this many seconds, or once the resource is Stalled
     operator_down: bool = False
-    kills: Sequence[FaultPoint] = ()  # a task listed N times is killed after each of its first N changes
-    changes_before_kill: Sequence[FaultPoint] = ()  # changes to let through before `kills` applies
+    # The run is killed after a listed task, or just before a listed API call. A point listed N times is killed N times.
+    kills: Sequence[FaultPoint] = ()
+    points_before_kill: Sequence[FaultPoint] = ()  # points to let through before `kills` applies
 
 
 @dataclass(frozen=True)
@@ -104,8 +106,12 @@ def derive(clean: Sequence[Stage], scenario: Scenario, spec: Object, seed: int) 
     restore = Action(
         "delete and restore the namespace", ActionType.RESTORE_NAMESPACE, actions[-2].clean_index, same_route=False
     )
+    after_tasks = _kill_cases("kill", actions, [stage.changes for stage in clean])
+    later_writes = [stage.later_writes for stage in clean]
+    inside_tasks = _kill_cases("kill-inside", actions, later_writes) if any(later_writes) else []
     cases = [
-        Case("kill-all", [replace(action, kills=stage.changes) for action, stage in zip(actions, clean, strict=True)]),
+        after_tasks[0],
+        *inside_tasks[:1],
         *(Case(f"api-{fault}", actions, fault) for fault in _API_FAULTS),
         Case("down", [replace(action, operator_down=True) for action in actions]),
         Case("recreate", [create, recreate]),
@@ -129,24 +135,26 @@ def derive(clean: Sequence[Stage], scenario: Scenario, spec: Object, seed: int) 
         break_it = Action(name, ActionType.SET_SPEC, spec=_patched_spec(spec, bad.spec), hold=bad.hold)
         undo = Action(f"undo {name}", ActionType.SET_SPEC, 0, same_route=False, spec=spec)
         cases.append(Case(f"bad-{number}", [create, break_it, undo], oracle=Oracle.HEALS))
-    single_kills = [
-        _single_kill_case(actions, clean, index) for index in range(max(len(stage.changes) for stage in clean))
-    ]
+    single_kills = [*after_tasks[1:], *inside_tasks[1:]]
     rng.shuffle(single_kills)
     return [case for case in [*cases, *single_kills] if not any(case.name.startswith(name) for name in scenario.skip)]
 
 
-def _single_kill_case(actions: Sequence[Action], clean: Sequence[Stage], index: int) -> Case:
-    """A case with one kill in each stage, after the change at `index`, if the stage has that many changes.
+def _kill_cases(family: str, actions: Sequence[Action], points: Sequence[Sequence[FaultPoint]]) -> list[Case]:
+    """FAMILY-all, which kills at all the `points` of each stage, and then FAMILY-N, which kills at the Nth of each.
 
-    Every stage starts from a settled state, so the kills do not affect each other.
+    Every stage starts from a settled state, so the kills of FAMILY-N do not affect each other.
     """
-    last = max(number for number, stage in enumerate(clean) if index < len(stage.changes))
-    with_kills = [
-        replace(action, kills=stage.changes[index : index + 1], changes_before_kill=stage.changes[:index])
-        for action, stage in zip(actions[: last + 1], clean, strict=False)
-    ]
-    return Case(f"kill-{index + 1}", with_kills)
+    stages = list(zip(actions, points, strict=True))
+    found = [Case(f"{family}-all", [replace(action, kills=each) for action, each in stages])]
+    for index in range(max(map(len, points))):
+        last = max(number for number, each in enumerate(points) if index < len(each))
+        with_kills = [
+            replace(action, kills=each[index : index + 1], points_before_kill=each[:index])
+            for action, each in stages[: last + 1]
+        ]
+        found.append(Case(f"{family}-{index + 1}", with_kills))
+    return found
 
 
 class PendingFaults:
@@ -154,20 +162,26 @@ class PendingFaults:
 
     def __init__(self, case: Case, action: Action, clean: Stage | None) -> None:
         self.api_fault = case.api_fault
-        self._kills, self._changes_before_kill = (
+        self._kills, self._points_before_kill = (
             Counter(map(_without_task_name, action.kills)),
-            Counter(map(_without_task_name, action.changes_before_kill)),
+            Counter(map(_without_task_name, action.points_before_kill)),
         )
-        self._kills_unknown_tasks = case.name == "kill-all"
+        self.kills_inside_tasks = case.name.startswith("kill-inside")
+        self._kills_unknown_points = case.name in ("kill-all", "kill-inside-all")
         self._writes = Counter(map(_without_task_name, clean.writes if clean else ()))
 
-    def kills_after(self, point: FaultPoint) -> bool:
-        """Whether to kill the run after this change.
+    def kills_after(self, task: FaultPoint) -> bool:
+        """Whether to kill the run after this task, which has changed something."""
+        return not self.kills_inside_tasks and self._kills_at(task)
 
-        A task that only repairs the effects of a kill is not in the clean run. `kill-all` kills it once too.
-        """
-        return not _take(self._changes_before_kill, point, 0) and _take(
-            self._kills, point, int(self._kills_unknown_tasks)
+    def kills_before(self, write: FaultPoint) -> bool:
+        """Whether to kill the run before this write, which is not the first of its task."""
+        return self.kills_inside_tasks and self._kills_at(write)
+
+    def _kills_at(self, point: FaultPoint) -> bool:
+        """A task that only repairs the effects of a kill is not in the clean run. The `-all` cases kill it once too."""
+        return not _take(self._points_before_kill, point, 0) and _take(
+            self._kills, point, int(self._kills_unknown_points)
         )
 
     def should_fail(self, point: FaultPoint) -> bool:

@@ -17,7 +17,7 @@ from rolecall_tools.drill.record import Mutation, Snapshot, Stage
 from rolecall_tools.drill.scenario import ObjectFilter
 
 _IDS = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
-_TIMES = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:?\d\d)?")
+TIMES = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:?\d\d)?")
 # Such as dump-20260102-030405. The clean runs may run in parallel and get the same second, so that comparing them
 # would not show that the name varies.
 _TIMES_IN_NAMES = re.compile(r"(?<!\d)20\d\d-?[01]\d-?[0-3]\d[-_.Tt]?[0-2]\d-?[0-5]\d-?[0-5]\d(?!\d)")
@@ -89,7 +89,7 @@ def changes_between(before: Snapshot, after: Snapshot, rules: Rules) -> list[Dif
 
     def facts(found: Snapshot) -> dict[tuple[str, str], Fields]:
         return {
-            name: (_restarts(each) if name[0] in _MADE_BY_WORKLOADS else dict(_fields(each, rules)))
+            name: (_restarts(each) if name[0] in _MADE_BY_WORKLOADS else dict(fields_of(each, rules)))
             | {"metadata.uid": each["metadata"]["uid"]}
             for name, each in found.items()
             if not rules.ignores(*name)
@@ -194,22 +194,31 @@ def extra_mutations(first: Stage, second: Stage, stage: Stage, rules: Rules) -> 
     ]
 
 
+def compared_objects(found: Snapshot, rules: Rules) -> Snapshot:
+    """Leaves out the ignored objects, and the pods and ReplicaSets that workload controllers have made."""
+
+    def is_made_by_workload(each: Object) -> bool:
+        owners = {owner["kind"] for owner in each["metadata"].get("ownerReferences") or []}
+        return each["kind"] in _MADE_BY_WORKLOADS and bool(owners) and not owners & {*rules.watched}
+
+    return {name: each for name, each in found.items() if not (rules.ignores(*name) or is_made_by_workload(each))}
+
+
 def _grouped(found: Snapshot, rules: Rules) -> dict[tuple[str, str], list[Fields]]:
     """The comparable fields of each object, by kind and masked name. Several objects may share a masked name."""
     groups = defaultdict(list)
-    for (kind, name), each in found.items():
-        owners = {owner["kind"] for owner in each["metadata"].get("ownerReferences") or []}
-        if rules.ignores(kind, name) or (kind in _MADE_BY_WORKLOADS and owners and not owners & {*rules.watched}):
-            continue
-        fields = _fields(each, rules)
-        plain = {rules.masked(path): rules.masked(_TIMES.sub("TIME", _IDS.sub("ID", text))) for path, text in fields}
+    for (kind, name), each in compared_objects(found, rules).items():
+        fields = fields_of(each, rules)
+        plain = {rules.masked(path): rules.masked(TIMES.sub("TIME", _IDS.sub("ID", text))) for path, text in fields}
         groups[kind, rules.masked(name)].append(plain)
     return groups
 
 
-def _fields(found: Object, rules: Rules) -> Iterator[tuple[str, str]]:
+def fields_of(found: Object, rules: Rules) -> Iterator[tuple[str, str]]:
+    """The path of each compared field of an object, and its value as JSON."""
     kind, name = found["kind"], found["metadata"]["name"]
     ignored = {part.path for part in rules.ignored if part.covers(kind, name)} | {_LAST_APPLIED}
+    ignored |= {("metadata", "managedFields")} | ({("data",)} if found.get("type") == saved_status.TYPE else set())
     ignored |= set() if kind in rules.watched else {("status",)}
 
     def flatten(value: Any, path: field_paths.Path) -> Iterator[tuple[str, str]]:

@@ -1,5 +1,6 @@
 """The API proxy of the operator under test. It records what each task does, and injects the case's faults."""
 
+import asyncio
 import contextlib
 import json
 import random
@@ -37,15 +38,17 @@ class _ObservedRun:
     proxy: "FaultInjectingProxy"
     session: Session
     point: FaultPoint = field(default_factory=lambda: FaultPoint("", ""))
-    wrote: bool = False
+    last_write: str = ""  # of the current task, such as "created Secret login"
+    killed: bool = False
+    ended: asyncio.Event = field(default_factory=asyncio.Event)
 
     def task_started(self, task: str, place: str) -> None:
         self.point = FaultPoint(self.session.secrets.mask(task), task_results.relative(place, self.proxy.roots))
-        self.wrote = False
+        self.last_write = ""
 
     def may_continue(self, changed: bool) -> bool:
         """A task that wrote to the API counts as a change, even if it reports "ok"."""
-        return not (changed or self.wrote) or self.proxy.on_change(self.point)
+        return not (changed or self.last_write) or self.proxy.on_change(self.point)
 
 
 class FaultInjectingProxy(Proxy):
@@ -74,11 +77,12 @@ class FaultInjectingProxy(Proxy):
     def admitting(self, session: Session) -> Iterator[Object]:
         with super().admitting(session) as kubeconfig:
             token = kubeconfig["users"][0]["user"]["token"]
-            self._observers[token] = self._runs[session.owner.key] = _ObservedRun(self, session)
+            run = self._observers[token] = self._runs[session.owner.key] = _ObservedRun(self, session)
             try:
                 yield kubeconfig
             finally:
                 del self._observers[token]
+                run.ended.set()
 
     def on_change(self, point: FaultPoint) -> bool:
         """Records that a task changed something, and kills the operator if that is due. Returns False if it did."""
@@ -105,10 +109,18 @@ class FaultInjectingProxy(Proxy):
             # Fail only reads that found something. Otherwise a role that takes the error for "not found" would pass.
             return self._fail(point, session) if found and found.get("items", True) else reply
         before = await self._client.get(exchange.request.path) if call.target.name and call.method != "POST" else None
-        if should_fail and faults.api_fault != "lost-reply":
-            dry_run_result = None if call.method == "DELETE" else await exchange.try_write(body)
-            if _is_a_change(call, before, dry_run_result):
-                return self._fail(point, session)
+        if should_fail and faults.api_fault != "lost-reply" and await _would_change(exchange, before, body):
+            return self._fail(point, session)
+        is_later_write = faults.kills_inside_tasks and run.last_write and await _would_change(exchange, before, body)
+        if is_later_write and not run.killed and faults.kills_before(point):
+            name = call.target.name or (deep_json.mapping(body) or {}).get("metadata", {}).get("name", "")
+            next_write = f"{point.call} {name}".strip()
+            self._record_fault(f"killed inside {run.point}, after it {run.last_write} and before {next_write}")
+            run.killed = True
+            self._kill()
+        if run.killed:
+            await run.ended.wait()  # with a reply, the task could handle the error before the signal arrives
+            return Reply(503, {}, b"")
         reply = await exchange.reply(body)
         after = _document(reply)
         if after is None:
@@ -130,12 +142,13 @@ class FaultInjectingProxy(Proxy):
         for metadata in (each for each in deleted if each["uid"] not in self._deleted):
             self._deleted.add(metadata["uid"])
             self._record_write(run, point, key._replace(name=metadata["name"]), {}, None)
-        return self._fail(point, session) if should_fail and run.wrote and faults.api_fault == "lost-reply" else reply
+        loses_reply = should_fail and run.last_write and faults.api_fault == "lost-reply"
+        return self._fail(point, session) if loses_reply else reply
 
     def _record_write(
         self, run: _ObservedRun, point: FaultPoint, key: Key, before: Object | None, after: Object | None
     ) -> None:
-        stage, run.wrote = self._record.stage, True
+        stage = self._record.stage
         verb, what = "deleted" if after is None else "created" if before is None else "wrote", ""
         if before and after:
             what = ": " + (", ".join(map(field_paths.text, list(field_paths.differing(before, after))[:5])) or "status")
@@ -145,8 +158,11 @@ class FaultInjectingProxy(Proxy):
         if verb != "wrote":
             stage.mutations[Mutation(verb, key.kind.name, key.name)] += 1
         stage.writes.append(point)
+        if run.last_write:
+            stage.later_writes.append(point)
+        run.last_write = f"{verb} {key.kind.name} {key.name}"
         stage.last_writers[key.kind.name, key.name] = run.point
-        self._record.log(f"{verb} {key.kind.name} {key.name}{what}")
+        self._record.log(run.last_write + what)
 
     def _fail(self, point: FaultPoint, session: Session) -> Reply:
         fault = self.faults.api_fault
@@ -162,6 +178,13 @@ class FaultInjectingProxy(Proxy):
     def _record_fault(self, text: str) -> None:
         self._record.stage.faults.append(text)
         self._record.log(f"FAULT {text}")
+
+
+async def _would_change(exchange: Exchange, before: Object | None, body: bytes) -> bool:
+    """Whether a write would change anything, as a dry run shows."""
+    call = exchange.call
+    assert call
+    return _is_a_change(call, before, None if call.method == "DELETE" else await exchange.try_write(body))
 
 
 def _is_a_change(call: Call, before: Object | None, after: Object | None) -> bool:

@@ -3,7 +3,7 @@
 import dataclasses
 from collections.abc import Sequence
 
-from rolecall_tools.drill import comparing
+from rolecall_tools.drill import comparing, equal_values
 from rolecall_tools.drill.cases import Case
 from rolecall_tools.drill.record import CaseRecord, Stage, Violation
 from rolecall_tools.drill.scenario import Oracle, Scenario
@@ -14,6 +14,7 @@ _SUMMARIES = {
     Oracle.ROUTE: "creating this spec directly gives a different state than reaching it by edits",
     Oracle.HEALS: "undoing the bad spec did not restore the earlier state",
     Oracle.COMES_BACK: "the namespace is not as it was before the restore",
+    Oracle.STAYS_EQUAL: "fields that share a generated value in the clean runs now differ",
     Oracle.NO_EXTRAS: "it created or deleted more than the clean run did",
 }
 
@@ -52,6 +53,10 @@ def _violation(
         rules = dataclasses.replace(rules, ignored=[*rules.ignored, *scenario.history])
     oracle = Oracle.SAME_END if case.oracle is Oracle.COMES_BACK else case.oracle
     found = {oracle: comparing.differences(first.final_state, second.final_state, stage.final_state, rules)}
+    assert first.unmasked_state and second.unmasked_state and stage.unmasked_state
+    found[Oracle.STAYS_EQUAL] = equal_values.differences(
+        first.unmasked_state, second.unmasked_state, stage.unmasked_state, rules
+    )
     if stage.same_route:
         found[Oracle.NO_EXTRAS] = comparing.extra_mutations(first, second, stage, rules)
     for oracle, differences in found.items():

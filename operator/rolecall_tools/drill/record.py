@@ -33,6 +33,14 @@ class Mutation(NamedTuple):
 Snapshot = dict[tuple[str, str], Object]  # by kind and name
 
 
+@dataclass(frozen=True)
+class Unmasked:
+    """A snapshot as it was read, with the values of Secrets. It must never be printed."""
+
+    namespace: str
+    objects: Snapshot = field(repr=False)
+
+
 @dataclass
 class Stage:
     """The part of a case from one action until the resource has settled."""
@@ -42,12 +50,14 @@ class Stage:
     same_route: bool = True  # whether it reaches that state by the same actions as the clean run
     changes: list[FaultPoint] = field(default_factory=list)  # the tasks that changed something, in order
     writes: list[FaultPoint] = field(default_factory=list)  # the API calls that changed something
+    later_writes: list[FaultPoint] = field(default_factory=list)  # those of them that were not their task's first
     mutations: Counter[Mutation] = field(default_factory=Counter)
     last_writers: dict[tuple[str, str], FaultPoint] = field(default_factory=dict)  # by kind and name
     faults: list[str] = field(default_factory=list)  # a description of each injected fault
     late_changes: list[FaultPoint] = field(default_factory=list)  # changes made after the role reported Ready
     failed_runs: list[str] = field(default_factory=list)  # runs that failed without an injected fault
     final_state: Snapshot | None = None
+    unmasked_state: Unmasked | None = None  # the same moment as final_state
     witness_reply: Object = field(default_factory=dict)
 
 

@@ -23,6 +23,7 @@ class Oracle(enum.StrEnum):
     CONVERGES = "converges"
     STAYS_PUT = "stays-put"
     SAME_END = "same-end"
+    STAYS_EQUAL = "stays-equal"
     NO_EXTRAS = "no-extras"
     ROUTE = "route"
     HEALS = "heals"

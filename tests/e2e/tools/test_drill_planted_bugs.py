@@ -15,6 +15,13 @@ def test_a_planted_bug_is_found(cluster, project, name):
     planted.assert_found(cluster, project, planted.BUGS[name])
 
 
+@pytest.mark.parametrize("name", [name for name, bug in planted.BUGS.items() if bug.corrected])
+def test_the_corrected_role_passes_every_kill(cluster, project, name):
+    bug = planted.BUGS[name]
+    result = planted.drill(cluster, project, bug.corrected, "--case=kill-*")
+    assert result.returncode == 0 and f"{bug.case}: passed (1 fault" in result.stdout, result.stdout + result.stderr
+
+
 def test_a_correct_role_passes_every_case_and_leaves_nothing(cluster, project):
     more = {"verify": "verify.yml", "bad": [{"spec": {"text": "bad"}, "hold": "1s"}]}
     result = planted.drill(cluster, project, planted.PAGE, "-n", "sound", "-o", "json", **planted.EDIT, **more)

@@ -1,5 +1,6 @@
 """The parts of `rolecall drill` that need no cluster."""
 
+import base64
 import re
 from collections import Counter
 
@@ -10,8 +11,8 @@ from hypothesis import strategies as st
 from rolecall.config import watches_file
 from rolecall.errors import UsageError
 from rolecall.run.redaction import Secrets
-from rolecall_tools.drill import cases, comparing, restoring, scenario
-from rolecall_tools.drill.record import FaultPoint, Mutation, Stage
+from rolecall_tools.drill import cases, comparing, equal_values, restoring, scenario
+from rolecall_tools.drill.record import FaultPoint, Mutation, Stage, Unmasked
 from tests.support.cluster import ROOT
 
 RULES = comparing.Rules({"App"})
@@ -60,19 +61,22 @@ def test_a_mistake_in_a_scenario_is_named_with_its_fix(tmp_path, text, message):
         load(tmp_path, text)
 
 
+@pytest.mark.parametrize("inside", [False, True])
 @given(st.lists(st.lists(st.sampled_from("abc"), max_size=6), min_size=3, max_size=3), st.integers())
-def test_each_crash_point_is_killed_once_alone_and_once_in_kill_all(stages, seed):
+def test_each_crash_point_is_killed_once_alone_and_once_in_kill_all(inside, stages, seed):
     resource = {"apiVersion": "a/v1", "kind": "A", "metadata": {"name": "a"}}
     plan = scenario.Scenario.model_validate({"resource": resource, "edits": [{"spec": {"a": 1}}]})
-    clean = [Stage("", n, changes=[FaultPoint(task, f"{task}:1") for task in tasks]) for n, tasks in enumerate(stages)]
+    points = [[FaultPoint(task, f"{task}:1", "POST Secret" * inside) for task in tasks] for tasks in stages]
+    clean = [Stage("", n, **{"later_writes" if inside else "changes": each}) for n, each in enumerate(points)]
     planned = cases.derive(clean, plan, {}, seed)
     assert planned == cases.derive(clean, plan, {}, seed)
     kills = Counter()
     for case in (each for each in planned if each.name.startswith("kill")):
         for action in case.actions:
             faults = cases.PendingFaults(case, action, clean[action.clean_index])
-            hits = [index for index, point in enumerate(clean[action.clean_index].changes) if faults.kills_after(point)]
-            assert case.name == "kill-all" or len(hits) <= 1
+            is_killed = faults.kills_before if inside else faults.kills_after
+            hits = [index for index, point in enumerate(points[action.clean_index]) if is_killed(point)]
+            assert case.name.endswith("-all") or len(hits) <= 1
             kills.update((action.clean_index, index) for index in hits)
     assert kills == {(n, index): 2 for n, tasks in enumerate(stages) for index in range(len(tasks))}
 
@@ -85,6 +89,59 @@ def test_only_fields_that_agree_in_both_clean_runs_are_compared():
         'page: data.text is "b", but "a" in the clean run',
         "stray: exists, but not in the clean run",
     ]
+
+
+def state(password, **data_by_name):
+    """A Secret with a password, and ConfigMaps."""
+    data = {"password": base64.b64encode(password.encode()).decode()}
+    login = {"kind": "Secret", "metadata": {"name": "login", "uid": "1"}, "data": data}
+    return Unmasked("here", snapshot(**data_by_name) | {("Secret", "login"): login})
+
+
+@pytest.mark.parametrize("form", ["{}", "{}\n", "db://app:{}@db"])
+def test_a_copy_of_a_generated_password_must_match_it(form):
+    def copied(password, copy=None):
+        return state(password, page={"copy": form.format(copy or password)})
+
+    clean = copied("first-word"), copied("second-word")
+    assert not equal_values.differences(*clean, copied("third-word"), RULES)
+    assert not equal_values.differences(*clean, copied("third word", "third%20word"), RULES)
+    broken = copied("third-word", "fourth-word")
+    assert texts(equal_values.differences(*clean, broken, RULES)) == [
+        "page: data.copy does not match data.password of Secret login, but does in the clean runs",
+        "login: data.password does not match data.copy of ConfigMap page, but does in the clean runs",
+    ]
+    ignoring = comparing.Rules({"App"}, [scenario.ObjectFilter("configmap", None, ("data", "copy"))])
+    assert not equal_values.differences(*clean, broken, ignoring)
+    assert "word" not in repr(broken)
+
+
+def test_a_generated_value_that_is_in_no_secret_must_match_too():
+    def ids(a, b):
+        return Unmasked("here", snapshot(a={"id": a}, b={"id": b}))
+
+    assert equal_values.differences(ids("111111", "111111"), ids("222222", "222222"), ids("333333", "4"), RULES)
+    assert not equal_values.differences(ids("111111", "111111"), ids("222222", "555555"), ids("333333", "4"), RULES)
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        ("1", "2", "3"),
+        ("node-1", "node-2", "node-3"),
+        ("2026-01-02T03:04:01Z", "2026-01-02T03:04:02Z", "2026-01-02T03:04:03Z"),
+        ("the-uid-1", "the-uid-2", "the-uid-3"),
+    ],
+    ids=["a count", "one of a few choices", "a time", "a UID"],
+)
+def test_values_that_may_agree_by_chance_need_not_match(values):
+    def run(number, a, b):
+        objects = snapshot(a={"value": a}, b={"value": b}, nodes={"1": "node-1", "2": "node-2"})
+        objects["ConfigMap", "a"]["metadata"]["uid"] = f"the-uid-{number}"
+        return Unmasked("here", objects)
+
+    one, two, three = values
+    assert not equal_values.differences(run(1, one, one), run(2, two, two), run(3, three, "other"), RULES)
 
 
 def test_objects_with_random_names_are_counted():
