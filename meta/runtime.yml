@@ -7,6 +7,7 @@ action_groups:
     - redis_claim_slots
     - redis_config
     - redis_copy_definitions
+    - redis_delete_volumes
     - redis_failover
     - redis_forget
     - redis_meet
@@ -15,6 +16,7 @@ action_groups:
     - redis_plan_moves
     - redis_repair_slots
     - redis_replicate
+    - redis_restart_pod
     - redis_slots
   etcd:
     - etcd_add_learner

@@ -29,7 +29,7 @@ options:
     default: 5
 requirements:
   - redis
-  - kubernetes, for port-forward
+  - kubernetes
 notes:
   - Pods are reached through the API server's port-forward, or at their own addresses when the environment has
     C(ROLECALL_POD_NETWORK=direct).

@@ -10,6 +10,7 @@ description:
     updated only after a delay.
   - The last line is applied last. If that is a user whose password is a checksum of the other lines, its password shows
     that a node has all of them.
+  - It refuses lines without O(username), since the operator could then never log in again to heal the cluster.
 author: The rolecall maintainers
 extends_documentation_fragment: rolecall.ops.redis
 options:
@@ -65,6 +66,8 @@ def update(session: RedisSession, users: dict[str, list[str]], check_mode: bool)
 def main() -> None:
     module = node_module(lines={"type": "list", "elements": "str", "required": True, "no_log": True})
     users = {name: rules for _, name, *rules in map(str.split, module.params["lines"])}
+    if module.params["username"] not in users:
+        module.fail_json(msg=f"lines: there is none for the user {module.params['username']}, which would be removed")
     done = on_each_node(module, lambda session: update(session, users, module.check_mode))
     module.exit_json(changed=any(done.values()), updated=[pod for pod in done if done[pod]])
 

@@ -8,6 +8,7 @@ short_description: Give up the data of lost slots, and serve them empty
 description:
   - The node takes the slots with a new config epoch, so the other nodes accept that without a vote.
   - If the old owner ever returns, it deletes its keys. Use this only with a person's consent.
+  - It first asks every pod of the cluster, and refuses if one does not answer or has the data of any of the slots.
 author: The rolecall maintainers
 extends_documentation_fragment: rolecall.ops.redis
 options:
@@ -38,7 +39,9 @@ claimed:
   type: str
 """
 
-from ..module_utils.redis.client import NodeError, node_module, open_sessions
+from ..module_utils.redis.client import NodeError, node_module, open_sessions, raise_if_refused
+from ..module_utils.redis.guards import refuse_claim
+from ..module_utils.redis.survey import survey_around
 from ..module_utils.redis.topology import describe_slots, myself, slots_of, summarize_slots, to_bits, to_ranges
 
 
@@ -55,6 +58,8 @@ def main() -> None:
             wanted = to_bits(session.node["slots"]) & ~slots_of([myself(view)])
             if served := wanted & slots_of(entry for entry in view if entry["answering"]):
                 raise NodeError(f"{session.node['pod']}: slots {summarize_slots(served)} still have a live master")
+            if wanted:
+                raise_if_refused(refuse_claim(survey_around(module, session.node["pod"]), wanted))
             if wanted and not module.check_mode:
                 commands: list[list[str | int]] = [
                     ["CLUSTER", "ADDSLOTSRANGE", *ends(wanted)],

@@ -10,6 +10,8 @@ description:
     until it is a master. If one does not become a master, the module tries the rest and then fails.
   - Mode C(planned) loses no write, and needs the master and a majority of masters. C(force) needs only the majority.
     C(takeover) needs neither, and is safe only when the master is certainly gone.
+  - Before C(force) and C(takeover), it asks every pod of the cluster. It refuses a replica whose master still answers,
+    one that is behind another replica, and an empty one while any pod may have the data.
 author: The rolecall maintainers
 extends_documentation_fragment: rolecall.ops.redis
 options:
@@ -40,21 +42,37 @@ promoted:
   type: list
 """
 
-from ..module_utils.redis.client import NodeError, RedisSession, node_module, on_each_node, parse_info, wait_until
+from ansible.module_utils.basic import AnsibleModule
+
+from ..module_utils.redis.client import (
+    NodeError,
+    RedisSession,
+    node_module,
+    on_each_node,
+    parse_info,
+    raise_if_refused,
+    wait_until,
+)
+from ..module_utils.redis.guards import refuse_forced_failover
+from ..module_utils.redis.survey import survey_around
 from ..module_utils.redis.topology import myself
 
 ARGUMENTS = {"planned": (), "force": ("FORCE",), "takeover": ("TAKEOVER",)}
 
 
-def promote(session: RedisSession, wait: float, check_mode: bool) -> bool:
+def promote(module: AnsibleModule, session: RedisSession) -> bool:
     """Promote the node, and return whether it was still a replica."""
-    pod, mode = session.node["pod"], session.node["mode"]
+    pod, mode, wait = session.node["pod"], session.node["mode"], module.params["wait"]
+    if mode not in ARGUMENTS:
+        raise NodeError(f"{pod}: mode is {mode!r}, and must be one of {', '.join(ARGUMENTS)}")
     if "master" in myself(session.verified_view())["flags"]:
         return False
-    if check_mode:
-        return True
     if mode == "planned" and parse_info(session.call("INFO", "replication")).get("master_link_status") != "up":
         raise NodeError(f"{pod}: its replication link is down, so a failover could lose writes")
+    if mode != "planned":
+        raise_if_refused(refuse_forced_failover(survey_around(module, pod), pod))
+    if module.check_mode:
+        return True
     session.call("CLUSTER", "FAILOVER", *ARGUMENTS[mode])
     if not wait_until(lambda: "master" in myself(session.view())["flags"], wait):
         raise NodeError(f"{pod}: it did not become a master within {wait:g} s. See the pod's log for the reason")
@@ -64,9 +82,7 @@ def promote(session: RedisSession, wait: float, check_mode: bool) -> bool:
 def main() -> None:
     module = node_module(wait={"type": "float", "default": 8})
     # One at a time, because simultaneous elections split the votes.
-    done = on_each_node(
-        module, lambda session: promote(session, module.params["wait"], module.check_mode), "mode", sequential=True
-    )
+    done = on_each_node(module, lambda session: promote(module, session), "mode", sequential=True)
     module.exit_json(changed=any(done.values()), promoted=[pod for pod in done if done[pod]])
 
 

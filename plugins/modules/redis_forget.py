@@ -9,6 +9,7 @@ description:
   - Sends C(CLUSTER FORGET) to all nodes at once. Gossip from a node that was missed would bring the entry back after a
     minute.
   - Refuses to forget a node that still owns slots or has a replica, because that replica could then not be elected.
+  - Also refuses while a slot is open, because forgetting a node erases the migration markers that name it.
 author: The rolecall maintainers
 extends_documentation_fragment: rolecall.ops.redis
 options:
@@ -40,8 +41,15 @@ forgotten:
   type: list
 """
 
-from ..module_utils.redis.client import NodeError, RedisSession, concurrently, node_module, open_sessions
-from ..module_utils.redis.topology import myself
+from ..module_utils.redis.client import (
+    NodeError,
+    RedisSession,
+    concurrently,
+    node_module,
+    open_sessions,
+    raise_if_refused,
+)
+from ..module_utils.redis.guards import refuse_forgetting
 
 
 def forget(session: RedisSession, ids: list[str]) -> None:
@@ -57,11 +65,8 @@ def main() -> None:
     module = node_module(ids={"type": "list", "elements": "str", "required": True})
     with open_sessions(module) as sessions:
         views = concurrently(RedisSession.verified_view, sessions)
-        entries = [entry for view in views for entry in view if entry["id"] in module.params["ids"]]
-        followed = {myself(view)["master_id"] for view in views}
-        if needed := [entry["id"] for entry in entries if entry["slots"] or entry["id"] in followed]:
-            raise NodeError(f"Cannot forget node {needed[0]}: it still has slots or a replica")
-        known = sorted({entry["id"] for entry in entries})
+        known = sorted({entry["id"] for view in views for entry in view} & set(module.params["ids"]))
+        raise_if_refused(refuse_forgetting(views, known))
         if not module.check_mode:
             concurrently(lambda session: forget(session, known), sessions)
     module.exit_json(changed=bool(known), forgotten=known)

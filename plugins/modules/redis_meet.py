@@ -9,6 +9,7 @@ description:
   - Sends C(CLUSTER MEET) wherever one of the nodes does not list another, or lists it at an old address.
   - A MEET with a node of another cluster would merge the two clusters. So nothing is sent until every node has accepted
     the password and reported the expected ID and address.
+  - It also refuses nodes whose volumes are from different clusters, since a master that loses a slot deletes its keys.
 author: The rolecall maintainers
 extends_documentation_fragment: rolecall.ops.redis
 options:
@@ -38,7 +39,15 @@ settled:
   type: bool
 """
 
-from ..module_utils.redis.client import RedisSession, concurrently, node_module, open_sessions, wait_until
+from ..module_utils.redis.client import (
+    RedisSession,
+    concurrently,
+    node_module,
+    open_sessions,
+    raise_if_refused,
+    wait_until,
+)
+from ..module_utils.redis.guards import refuse_meeting
 from ..module_utils.redis.topology import Node, knows
 
 
@@ -53,6 +62,9 @@ def main() -> None:
 
     with open_sessions(module) as sessions:
         views = concurrently(RedisSession.verified_view, sessions)
+        raise_if_refused(
+            refuse_meeting({session.node["pod"]: view for session, view in zip(sessions, views, strict=True)})
+        )
         work = [
             (session, others) for session, view in zip(sessions, views, strict=True) if (others := unknown_to(view))
         ]

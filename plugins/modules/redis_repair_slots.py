@@ -24,7 +24,7 @@ options:
   gone:
     description: >-
       IDs of nodes that will never return. A slot that was moving to one of them stays with the master that has its
-      keys.
+      keys. An ID is ignored if a master still gets answers from that node.
     type: list
     elements: str
     default: []

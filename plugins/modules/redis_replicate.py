@@ -7,7 +7,8 @@ module: redis_replicate
 short_description: Make Redis Cluster nodes replicas of given masters
 description:
   - Sends C(CLUSTER REPLICATE) to each node as soon as it knows its master. It does not wait for the sync.
-  - A server refuses this if it is a master with slots or keys. The module then fails, after the other nodes are done.
+  - A sync erases the node's keys. So it refuses a master with slots or keys, and a replica whose keys may be the only
+    copy. The module then fails, after the other nodes are done.
 author: The rolecall maintainers
 extends_documentation_fragment: rolecall.ops.redis
 options:
@@ -44,8 +45,10 @@ pending:
   elements: str
 """
 
-from ..module_utils.redis.client import RedisSession, node_module, on_each_node, wait_until
+from ..module_utils.redis.client import RedisSession, node_module, on_each_node, raise_if_refused, wait_until
+from ..module_utils.redis.guards import refuse_replication
 from ..module_utils.redis.topology import myself
+from ..module_utils.refusals import Refusal
 
 
 def attach(session: RedisSession, wait: float, check_mode: bool) -> str | None:
@@ -53,10 +56,18 @@ def attach(session: RedisSession, wait: float, check_mode: bool) -> str | None:
     master_id = session.node["master_id"]
     if myself(session.verified_view())["master_id"] == master_id:
         return None
+    if not (check_mode or wait_until(lambda: any(entry["id"] == master_id for entry in session.view()), wait)):
+        return "pending"
+
+    def refusal() -> Refusal | None:
+        has_keys = "keys=" in session.call("INFO", "keyspace")
+        return refuse_replication(session.node["pod"], session.view(), has_keys, master_id)
+
+    # A live master does not count as answering while a ping to it is under way, so look more than once.
+    if not wait_until(lambda: not refusal(), wait):
+        raise_if_refused(refusal())
     if check_mode:
         return "attached"
-    if not wait_until(lambda: any(entry["id"] == master_id for entry in session.view()), wait):
-        return "pending"
     session.call("CLUSTER", "REPLICATE", master_id)
     return "attached"
 

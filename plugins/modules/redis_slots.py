@@ -7,7 +7,7 @@ module: redis_slots
 short_description: Assign unowned hash slots to Redis Cluster masters
 description:
   - Adds the slots that each node lacks. It never takes a slot from another node and never removes one.
-  - Nothing is assigned if any of the nodes sees another owner for a slot.
+  - Nothing is assigned if any pod of the cluster sees another owner for a slot, or does not answer.
 author: The rolecall maintainers
 extends_documentation_fragment: rolecall.ops.redis
 options:
@@ -36,7 +36,16 @@ assigned:
   type: dict
 """
 
-from ..module_utils.redis.client import NodeError, RedisSession, concurrently, node_module, open_sessions
+from ..module_utils.redis.client import (
+    NodeError,
+    RedisSession,
+    concurrently,
+    node_module,
+    open_sessions,
+    raise_if_refused,
+)
+from ..module_utils.redis.guards import refuse_assignment
+from ..module_utils.redis.survey import survey_around
 from ..module_utils.redis.topology import Node, myself, slots_of, summarize_slots, to_bits, to_ranges
 
 
@@ -60,6 +69,9 @@ def main() -> None:
         views = concurrently(RedisSession.verified_view, sessions)
         gaps = [missing_slots(session.node, views) for session in sessions]
         work = [job for job in zip(sessions, views, gaps, strict=True) if job[2]]
+        if work:
+            wanted = to_bits(span for _, _, ranges in work for span in ranges)
+            raise_if_refused(refuse_assignment(survey_around(module, sessions[0].node["pod"]), wanted))
         if not module.check_mode:
             concurrently(lambda job: assign(*job), work)
     module.exit_json(changed=bool(work), assigned={session.node["pod"]: ranges for session, _, ranges in work})

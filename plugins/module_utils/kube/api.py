@@ -42,6 +42,13 @@ class Namespace:
         read = self._core.read_namespaced_persistent_volume_claim
         return self._unless_gone(f"read PVC data-{pod}", read, f"data-{pod}")
 
+    def pods(self, selector: str) -> list[Object]:
+        return list(_request("list pods", self._core.list_namespaced_pod, self._name, label_selector=selector)["items"])
+
+    def pvcs(self, selector: str) -> list[Object]:
+        read = self._core.list_namespaced_persistent_volume_claim
+        return list(_request("list PVCs", read, self._name, label_selector=selector)["items"])
+
     def evict_pod(self, name: str, uid: str) -> bool:
         """Returns False if the pod is gone. Raises ApiError with status 429 if its PodDisruptionBudget forbids it."""
         body = {"apiVersion": "policy/v1", "kind": "Eviction", "metadata": {"name": name}}

@@ -16,6 +16,7 @@ import redis
 from ansible.module_utils.basic import AnsibleModule
 
 from ..kube.pod_network import PodNetwork
+from ..refusals import Refusal
 from .topology import Node, myself, parse_nodes
 
 MAX_THREADS = 32
@@ -174,6 +175,12 @@ def on_each_node(
         message = "; ".join(errors[:MAX_ERRORS_SHOWN]) + (f"; and {hidden} more pods failed" if hidden > 0 else "")
         module.fail_json(msg=message, changed=any(results.values()))
     return results
+
+
+def raise_if_refused(refusal: Refusal | None) -> None:
+    """For a module that takes many nodes: a refusal is an error for one of them, like a server's own refusal."""
+    if refusal:
+        raise NodeError(refusal.why)
 
 
 def require_keys(module: AnsibleModule, *keys: str) -> None:

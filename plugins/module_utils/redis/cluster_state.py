@@ -212,15 +212,13 @@ class ClusterState:
         """Describe any sign that two clusters are mixed, or that a MEET would mix them. Planned work waits for this."""
         for entry in self.foreign_nodes:
             return f"Redis node {entry['id']} at {entry['ip']} has joined, but is not one of this cluster's pods."
-        return self._foreign_volumes()
+        return self.foreign_volumes()
 
     def may_hide_data(self) -> bool:
         """Return whether slots that seem lost may be on a foreign node or volume. An empty master cannot have them."""
-        return bool(
-            self._foreign_volumes() or any(entry["slots"] or entry["master_id"] for entry in self.foreign_nodes)
-        )
+        return bool(self.foreign_volumes() or any(entry["slots"] or entry["master_id"] for entry in self.foreign_nodes))
 
-    def _foreign_volumes(self) -> str | None:
+    def foreign_volumes(self) -> str | None:
         """Describe two pods that share no known node and yet both list owners for the same slots, if there are any."""
         seen: list[tuple[str, int]] = []
         for partition in self._partitions():
@@ -240,7 +238,7 @@ class ClusterState:
         No step then introduces that shard's pods to the others. Return None if the foreign volumes are in several
         shards, or if it is not clear which volumes are the foreign ones.
         """
-        if not self._foreign_volumes():
+        if not self.foreign_volumes():
             return self
         claiming = [partition for partition in self._partitions() if any(slots_of(node["view"]) for node in partition)]
         foreign = [node for partition in sorted(claiming, key=len)[:-1] for node in partition]

@@ -39,6 +39,8 @@ def plan_repairs(masters: Masters, gone: list[str]) -> dict[SlotRepair, list[int
     active = [master for master in masters.all if master.is_master]
     counts = concurrently(lambda master: master.count_hidden_keys(slots), active) if slots else []
     current_masters = _current_masters(masters) if marked else {}
+    alive = {entry["id"] for master in masters.all for entry in master.view if entry["answering"]}
+    gone = [node_id for node_id in gone if node_id not in alive]
     repairs = defaultdict(list)
     for slot in slots:
         holders = [master for master, count in zip(active, counts, strict=True) if count[slot]]

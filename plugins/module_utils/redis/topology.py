@@ -72,7 +72,7 @@ def _parse_line(line: str) -> Node:
         "master_id": None if master_id == "-" else master_id,
         "epoch": int(epoch),
         "connected": link == "connected",
-        "answering": link == "connected" and ping_sent == "0" and "fail" not in flags,
+        "answering": link == "connected" and ping_sent == "0" and not {"fail", "fail?"} & set(flags.split(",")),
         "slots": [[int(span[0]), int(span[-1])] for span in owned],
         "open_slots": [int(span[1:].partition("-")[0]) for span in slots if span.startswith("[")],
     }
