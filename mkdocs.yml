@@ -40,6 +40,7 @@ nav:
       - Gateway example: kinds/gateway.md
   - Write roles:
       - Writing a role: write-roles/roles.md
+      - A store's runbook: write-roles/stores.md
       - Drills: write-roles/drill.md
       - Certificates: write-roles/certificates.md
   - Reference:

@@ -48,22 +48,11 @@ notes:
     VIA = r"""
 options:
   via:
-    description: The member that gets the request. The module first checks that it has this ID and a quorum.
+    description:
+      - The member that gets the request, such as C(etcd.leader). The module first checks its ID and its quorum.
+      - It needs the C(name) and the C(ip) of its pod, and its C(id). Other keys are ignored.
     type: dict
     required: true
-    suboptions:
-      name:
-        description: The name of the member's pod.
-        type: str
-        required: true
-      ip:
-        description: The IP address of that pod.
-        type: str
-        required: true
-      id:
-        description: The member's ID.
-        type: str
-        required: true
 notes:
   - When etcd refuses for a transient reason, such as an election, or the action is not safe now, the task succeeds
     without a change and returns that reason as the string C(deferred). Try again later.

@@ -1,76 +1,77 @@
-"""Turns the members and the plan into the status and conditions of an EtcdCluster."""
+"""Turns the members and the steps taken into the status and conditions of an EtcdCluster."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from ..module_utils.findings import AT_ONCE, LATER, SOON, Finding
+from ..module_utils.findings import AT_ONCE, LATER, SOON, STEP_SKIPPED, Finding, name_list
 from ..module_utils.kube.pods import Object
 from ..module_utils.plain import plain
 from ..plugin_utils.etcd.diagnosis import Context, alarms, blocking_fault, diagnose, is_unreachable_for_operator
-from ..plugin_utils.etcd.steps import Member
+from ..plugin_utils.etcd.members import Member
 from ..plugin_utils.schedule import seconds
 from .etcd_members import BOOTSTRAPPING
-
-_STEP_MESSAGES = {
-    "add": ("Growing", "Adding a member, at first as a learner without a vote"),
-    "promote": ("Joining", "Promoting {name}"),
-    "remove": ("RemovingMember", "Removing {name} {why}"),
-    "discard": ("RemovingMember", "Deleting the pod and PVC of {name} {why}"),
-    "restart": ("RollingUpdate", "Restarting {name} {why}"),
-    "move_leader": ("MovingLeader", "Making {name} the leader, {why}"),
-    "defragment": ("Defragmenting", "Defragmenting {name} {why}"),
-    "reclaim": ("ReclaimingSpace", "Compacting and defragmenting {name} {why}"),
-    "disarm": ("ReclaimingSpace", "Disarming the NOSPACE alarm"),
-}
+from .etcd_versions import etcd_known_issues
 
 
-def etcd_health(members: list[Member], plan: Object, cr: Object, inputs: Object) -> Object:
-    """Returns the arguments of rolecall.ops.report. Of all findings, only the most urgent one is shown.
+def etcd_health(members: list[Member], etcd: Object, cr: Object, inputs: Object) -> Object:
+    """Returns the input of the filter store_report. Of all findings, only the most urgent one is shown.
 
-    `inputs` has the `problems` and `warnings` of the spec, the `quota`, the `retry_reason` if the step met a
-    transient error, and whether certificates are `rotating`. Without a leader it has the `last_backup`. During an
-    upgrade or a restore it has the `version` that members should run now, and a finding for that `operation`.
+    `etcd` is from etcd_view. `inputs` has the `problems` and `warnings` of the spec, the `quota`, the `steps` taken,
+    the `workloads` from etcd_workloads, the `upgrade` from etcd_upgrade, and whether certificates are `rotating`.
+    It has the `restore` from etcd_restore, and the state of that restore's Job as `seed`, or null. Without a leader it
+    has the `last_backup`, and in a dry run the steps that are `ahead`.
     """
-    members = plain(members)
+    members, etcd, inputs = plain(members), plain(etcd), plain(inputs)
+    upgrade, cluster_id = inputs["upgrade"], inputs["workloads"]["cluster_id"]
     context = Context(
         name=cr["metadata"]["name"],
         namespace=cr["metadata"]["namespace"],
-        version=inputs.get("version", cr["spec"]["version"]),
+        version=upgrade["version"],
         size=cr["spec"]["size"],
-        last_backup=plain(inputs.get("last_backup")),
+        last_backup=inputs["last_backup"],
         has_auth=bool(cr["spec"].get("auth", {}).get("enabled")),
     )
     # Formed means that clients have been admitted, which happens once the first member's bootstrap pod is replaced.
     formed = cr.get("status", {}).get("formed", False) or any(
         member["template_serves"] for member in members if member["ready"]
     )
-    finding = next(_findings(members, plan, inputs, formed, context), None)
-    finding = blocking_fault(members) or _merge_with_operation(plain(inputs.get("operation")), finding)
+    finding = next(_findings(members, etcd, inputs, formed, context), None)
+    finding = blocking_fault(members) or _merge_with_operation(_operation(etcd, inputs), finding)
     if inputs["problems"] and not (finding and finding.reason in ("Corrupt", "ForeignMember")):
         finding = Finding("InvalidSpec", " ".join(inputs["problems"]), True, finding and finding.requeue_after)
-    visible = [member for member in members if member["listed"] or not plan["leader"]]
+    visible = [member for member in members if member["listed"] or not etcd["leader"]]
     healthy = Finding("Healthy", f"{len(visible)} of {len(visible)} members are healthy voters.")
     status = {
         "formed": formed,
         "members": [_member_status(member) for member in visible],
         "healthyMembers": sum(member["healthy"] for member in visible),
-        "leader": plan["leader"] and plan["leader"]["name"],
+        "leader": etcd["leader"] and etcd["leader"]["name"],
         "version": ", ".join(sorted({member["version"] for member in visible if member["answered"]})) or None,
+        "warnings": etcd_known_issues(cr["spec"]["version"]) or None,
+        "upgrade": upgrade["status"],
+        "volumesGoneSince": inputs["restore"]["gone_since"],
     }
     # A restore must start above the highest revision seen. It is rounded down to billions, so that it seldom changes.
     highest = max([cr.get("status", {}).get("revisionFloor", 0), *(member["revision"] or 0 for member in members)])
     status["revisionFloor"] = highest // 10**9 * 10**9 or None
-    if plan["cluster_id"] not in (BOOTSTRAPPING, ""):
-        status["clusterId"] = plan["cluster_id"]
-    if plan["leader"] and "NOSPACE" not in alarms(members):
+    if cluster_id not in (BOOTSTRAPPING, ""):
+        status["clusterId"] = cluster_id
+    if etcd["leader"] and "NOSPACE" not in alarms(members):
         status["reclaimedAt"] = None
+    rollout_waits = upgrade["waits"] or (_needs_rollout(etcd) and not (etcd["may_roll"] or upgrade["state_changed"]))
     return {
         "ready": finding is None,
         **(finding or healthy)._asdict(),
         "conditions": [_availability(members, formed)],
         "status": status,
+        "ahead": inputs["ahead"],
+        "rollout": {
+            "waits": rollout_waits and not any(step["reason"] for step in inputs["steps"]),
+            "outdated": any(member["outdated"] for member in members) or upgrade["has_steps"],
+            "restarting": not all(member["ready"] for member in members) or upgrade["under_way"],
+        },
     }
 
 
@@ -88,23 +89,61 @@ def _merge_with_operation(operation: Object | None, finding: Finding | None) -> 
     soonest = AT_ONCE if AT_ONCE in (overall.requeue_after, finding.requeue_after) else None
     if operation.get("hides_details"):
         return overall._replace(requeue_after=soonest or overall.requeue_after)
+    if finding.reason == STEP_SKIPPED and not overall.stalled:
+        return finding._replace(message=f"{overall.message} {finding.message}")
     if finding.stalled:
         return finding._replace(requeue_after=soonest or finding.requeue_after or overall.requeue_after)
     timer = soonest or min(filter(None, (overall.requeue_after, finding.requeue_after)), key=seconds, default=None)
     return Finding(overall.reason, f"{overall.message} {finding.message}", overall.stalled, timer)
 
 
-def _findings(members: list[Member], plan: Object, inputs: Object, formed: bool, context: Context) -> Iterator[Finding]:
-    if action := plan["step"]["action"]:
-        reason, template = _STEP_MESSAGES[action]
-        retry_reason = inputs["retry_reason"]
-        delay = f". That is not possible yet, and will be retried ({retry_reason})" if retry_reason else ""
-        message = f"{template.format(**plan['step'])}{delay}."
-        if action in ("add", "promote"):
-            voters = sum(member["listed"] and not member["learner"] for member in members)
-            message += f" Voting members: {voters} now, and spec.size is {context.size}."
-        yield Finding(reason if formed else "Bootstrapping", message, requeue_after=SOON if delay else AT_ONCE)
-    yield from diagnose(members, formed, context)
+def _operation(etcd: Object, inputs: Object) -> Object | None:
+    """Returns the finding for a restore or an upgrade that is in progress, or None."""
+    if (seed := inputs["seed"]) and seed["phase"] != "Failed":
+        return {"reason": "Restoring", "message": seed["message"], "hides_details": not etcd["leader"]}
+    if inputs["restore"]["growing"]:
+        return {"reason": "Restoring", "message": "The restored cluster is growing.", "requeue_after": SOON}
+    finding: Object | None = inputs["upgrade"]["finding"]
+    return finding
+
+
+def _changes_due(etcd: Object) -> Iterator[str]:
+    """Yields the differences from the spec that a healthy cluster has, and that only a step can remove."""
+    if not etcd["all_voters_healthy"] or etcd["upgrade"]["phase_changed"]:
+        return
+    for key, what in (
+        ("removed_members", "is no longer a member, but still has its pod or PVC"),
+        ("bootstrap_members", "needs a restart before it can serve clients"),
+        ("caught_up_learners", "has caught up, but has no vote"),
+    ):
+        yield from (f"{member['name']} {what}" for member in etcd[key])
+    if not etcd["is_stable"]:
+        return
+    if etcd["size"] != etcd["wanted_size"] or etcd["surplus_voters"]:
+        usable = "" if etcd["size"] == len(etcd["voters"]) else f" ({etcd['size']} with a PVC)"
+        yield f"The cluster has {len(etcd['voters'])} members{usable}, and spec.size is {etcd['wanted_size']}"
+    if _needs_rollout(etcd) and (etcd["may_roll"] or etcd["out_of_space"]):
+        yield f"Outdated pods: {name_list(member['name'] for member in etcd['outdated_voters'])}"
+    if etcd["out_of_space"] and (etcd["reclaimable_voters"] or not etcd["full_voters"]):
+        yield "etcd refuses writes, because the NOSPACE alarm is raised"
+    if etcd["auth_differs"]:
+        yield "Authentication is not as spec.auth asks"
+
+
+def _needs_rollout(etcd: Object) -> bool:
+    return bool(etcd["is_stable"] and etcd["spec_is_usable"] and etcd["outdated_voters"])
+
+
+def _findings(members: list[Member], etcd: Object, inputs: Object, formed: bool, context: Context) -> Iterator[Finding]:
+    for step in (step for step in inputs["steps"] if step["reason"]):
+        retry = f" That is not possible yet, and will be retried ({step['deferred']})." if "deferred" in step else ""
+        reason = step["reason"] if formed else "Bootstrapping"
+        yield Finding(reason, step["message"] + retry, requeue_after=SOON if retry else AT_ONCE)
+    diagnosis = list(diagnose(members, formed, context))
+    yield from (finding for finding in diagnosis[:1] if finding.stalled)
+    for change in _changes_due(etcd):
+        yield Finding(STEP_SKIPPED, f"{change}. The runbook has skipped the step for that: check its conditions.")
+    yield from diagnosis
     if "NOSPACE" in alarms(members):
         largest = max(member["size"] or 0 for member in members)
         message = (
@@ -113,7 +152,7 @@ def _findings(members: list[Member], plan: Object, inputs: Object, formed: bool,
             "(spec.storage.size must be at least twice as large), or delete keys."
         )
         yield Finding("QuotaExceeded", message, stalled=True, requeue_after=LATER)
-    if plan["relabel"] or inputs["rotating"]:
+    if inputs["workloads"]["relabel"] or inputs["rotating"]:
         yield Finding("Configuring", "Updating the labels or certificates of the pods.", requeue_after=AT_ONCE)
     if inputs["warnings"]:
         yield Finding("PartlyApplied", " ".join(inputs["warnings"]), stalled=True)

@@ -2,21 +2,22 @@
 # Generated from plugins/filter/etcd_health.py by `python -m scripts.filter_docs`.
 DOCUMENTATION:
   name: etcd_health
-  short_description: Returns the arguments of rolecall.ops.report
+  short_description: Returns the input of the filter store_report
   description:
-  - Returns the arguments of rolecall.ops.report. Of all findings, only the most urgent one is shown.
-  - '`inputs` has the `problems` and `warnings` of the spec, the `quota`, the `retry_reason` if the step met a transient
-    error, and whether certificates are `rotating`. Without a leader it has the `last_backup`. During an upgrade
-    or a restore it has the `version` that members should run now, and a finding for that `operation`.'
-  positional: _input, plan, cr, inputs
+  - Returns the input of the filter store_report. Of all findings, only the most urgent one is shown.
+  - '`etcd` is from etcd_view. `inputs` has the `problems` and `warnings` of the spec, the `quota`, the `steps`
+    taken, the `workloads` from etcd_workloads, the `upgrade` from etcd_upgrade, and whether certificates are `rotating`.
+    It has the `restore` from etcd_restore, and the state of that restore''s Job as `seed`, or null. Without a leader
+    it has the `last_backup`, and in a dry run the steps that are `ahead`.'
+  positional: _input, etcd, cr, inputs
   options:
     _input:
       description: The value that is piped in, called `members` here. See the description above.
       type: list
       elements: dict
       required: true
-    plan:
-      description: See the description above.
+    etcd:
+      description: '`etcd` is from etcd_view.'
       type: dict
       required: true
     cr:
@@ -24,12 +25,12 @@ DOCUMENTATION:
       type: dict
       required: true
     inputs:
-      description: '`inputs` has the `problems` and `warnings` of the spec, the `quota`, the `retry_reason` if the
-        step met a transient error, and whether certificates are `rotating`.'
+      description: '`inputs` has the `problems` and `warnings` of the spec, the `quota`, the `steps` taken, the
+        `workloads` from etcd_workloads, the `upgrade` from etcd_upgrade, and whether certificates are `rotating`.'
       type: dict
       required: true
-EXAMPLES: 'result: "{{ members | rolecall.ops.etcd_health(plan, cr, inputs) }}"'
+EXAMPLES: 'result: "{{ members | rolecall.ops.etcd_health(etcd, cr, inputs) }}"'
 RETURN:
   _value:
-    description: Returns the arguments of rolecall.ops.report.
+    description: Returns the input of the filter store_report.
     type: dict

@@ -15,7 +15,7 @@ from ..module_utils.etcd.log import UNREADABLE, crash_cause
 from ..module_utils.kube import pods
 from ..module_utils.kube.pods import Object
 from ..module_utils.plain import plain
-from ..plugin_utils.etcd.steps import Member
+from ..plugin_utils.etcd.members import Member
 from ..plugin_utils.quantities import quantity
 from .etcd_versions import DATA_ANNOTATIONS, DATA_VERSION
 

@@ -22,7 +22,7 @@ from ..module_utils.kube.pods import Object
 from ..module_utils.plain import plain
 from ..plugin_utils import records
 from ..plugin_utils.etcd.diagnosis import is_unreachable_for_operator
-from ..plugin_utils.etcd.steps import Member, quorum_of
+from ..plugin_utils.etcd.members import Member, quorum_of
 from ..plugin_utils.etcd.upgrade_paths import numbers
 from ..plugin_utils.schedule import time_text
 from .etcd_members import INDEX_LABEL, RESTORED, etcd_peer_url
@@ -114,14 +114,15 @@ def etcd_restore_entered(record: Object, restore: Object, now: float) -> Object:
 def etcd_restore(cr: Object, facts: Object, k8s_state: Object, members: list[Member], now: float) -> Object:
     """Returns the restore work for this run.
 
-    `facts` has the store's `record`, all its `pvcs`, and the EtcdRestore that is `wanted`, or null.
+    `facts` has the store's `record`, all its `pvcs`, the `requests` from etcd_restore_requests, and the `size` to grow
+    to. `allowed` says that the spec is good enough to restore on, and `automatic` that it is for an automatic restore.
 
     The result has the `request` to carry out or null, and the `stale` seeds that no request needs. `gone_since` is
-    when too few volumes were left for a quorum, and `grace_expired` allows an automatic restore. The last restore is
-    `growing` until it is completed, which is due once its cluster has `grown` to full size.
+    when too few volumes were left for a quorum. The last restore is `growing` until its cluster has its full size.
+    `view` is the key `restore` of etcd_view.
     """
     members, record, pvcs = plain(members), facts["record"], facts["pvcs"]
-    request = _request(cr, plain(facts["wanted"]), k8s_state, now)
+    request = _request(cr, plain(facts["requests"]["wanted"]), k8s_state, now)
     seeds = {pvc["metadata"]["labels"][RESTORE]: pvc for pvc in etcd_pvcs(pvcs, "restore")}
     if request:
         seed = seeds.pop(request["id"], None)
@@ -142,15 +143,21 @@ def etcd_restore(cr: Object, facts: Object, k8s_state: Object, members: list[Mem
     is_gone = record.get("formed") and volumes_are_gone(members)
     gone_since = cr.get("status", {}).get("volumesGoneSince", time_text(now)) if is_gone else None
     growing = record.get("restore", {}).get("phase") == "Growing"
+    grown = growing and len(voters) >= facts["size"] and not any(member["alarms"] for member in members)
+    expired = bool(gone_since) and pods.timestamp(gone_since) + cr["spec"]["healing"]["graceSeconds"] <= now
+    stale = [{"pvc": pvc["metadata"]["name"], "id": uid} for uid, pvc in seeds.items() if pods.not_terminating(pvc)]
     return {
         "request": request,
-        "stale": [
-            {"pvc": pvc["metadata"]["name"], "id": uid} for uid, pvc in seeds.items() if pods.not_terminating(pvc)
-        ],
+        "stale": stale,
         "gone_since": gone_since,
-        "grace_expired": bool(gone_since) and pods.timestamp(gone_since) + cr["spec"]["healing"]["graceSeconds"] <= now,
-        "growing": growing,
-        "grown": growing and len(voters) >= cr["spec"]["size"] and not any(member["alarms"] for member in members),
+        "growing": growing and not grown,
+        "view": {
+            "requested": bool(request and facts["allowed"]),
+            "awaited": bool(request and not request["in_place"]),
+            "grown": grown and not request,
+            "volumes_gone": expired and facts["automatic"] and not request,
+            "needs_cleanup": bool(stale) or plain(facts["requests"]["restores"]) != plain(record.get("restores")),
+        },
     }
 
 

@@ -5,10 +5,12 @@ DOCUMENTATION:
   short_description: Returns the restore work for this run
   description:
   - Returns the restore work for this run.
-  - '`facts` has the store''s `record`, all its `pvcs`, and the EtcdRestore that is `wanted`, or null.'
+  - '`facts` has the store''s `record`, all its `pvcs`, the `requests` from etcd_restore_requests, and the `size`
+    to grow to. `allowed` says that the spec is good enough to restore on, and `automatic` that it is for an automatic
+    restore.'
   - The result has the `request` to carry out or null, and the `stale` seeds that no request needs. `gone_since`
-    is when too few volumes were left for a quorum, and `grace_expired` allows an automatic restore. The last restore
-    is `growing` until it is completed, which is due once its cluster has `grown` to full size.
+    is when too few volumes were left for a quorum. The last restore is `growing` until its cluster has its full
+    size. `view` is the key `restore` of etcd_view.
   positional: _input, facts, k8s_state, members, now
   options:
     _input:
@@ -17,8 +19,8 @@ DOCUMENTATION:
       type: dict
       required: true
     facts:
-      description: '`facts` has the store''s `record`, all its `pvcs`, and the EtcdRestore that is `wanted`, or
-        null.'
+      description: '`facts` has the store''s `record`, all its `pvcs`, the `requests` from etcd_restore_requests,
+        and the `size` to grow to.'
       type: dict
       required: true
     k8s_state:

@@ -15,7 +15,7 @@ from cryptography.x509 import Certificate
 from cryptography.x509.oid import ExtensionOID
 
 from ..plugin_utils.certificates import x509
-from ..plugin_utils.etcd.steps import Member
+from ..plugin_utils.etcd.members import Member
 from .certificate_problems import certificate_problems
 
 Files = Mapping[str, str]
@@ -65,6 +65,12 @@ def etcd_has_common_name(certificate: str) -> bool:
     return any(x509.Names.on(leaf).common_name for leaf in x509.read_certificates(certificate)[:1])
 
 
+def etcd_root_checksum(system_secret: Files, password: str) -> str:
+    """Returns a salted checksum of root's password, which the system Secret keeps so that a change is noticed."""
+    salted = system_secret["operator-password"] + password
+    return hashlib.sha256(salted.encode(errors="surrogateescape")).hexdigest()
+
+
 def _bundle(texts: Iterable[str]) -> str:
     return _sorted_pem({certificate for text in texts for certificate in x509.read_certificates(text)})
 
@@ -92,5 +98,5 @@ class FilterModule:
     def filters(self) -> dict[str, Callable[..., Any]]:
         return {
             function.__name__: function
-            for function in (etcd_pods_have_loaded_cas, etcd_has_common_name, etcd_tls_files)
+            for function in (etcd_pods_have_loaded_cas, etcd_has_common_name, etcd_root_checksum, etcd_tls_files)
         }

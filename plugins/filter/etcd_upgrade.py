@@ -13,7 +13,7 @@ from ..module_utils.kube.pods import Object
 from ..module_utils.plain import plain
 from ..plugin_utils import records
 from ..plugin_utils.etcd import diagnosis
-from ..plugin_utils.etcd.steps import Member
+from ..plugin_utils.etcd.members import Member
 from ..plugin_utils.etcd.upgrade_paths import ImpossiblePath, minor, upgrade_path
 from ..plugin_utils.etcd.upgrade_phases import Observation, State, advance, is_overdue, unmet_precondition
 from .etcd_versions import DATA_VERSION
@@ -66,7 +66,8 @@ def etcd_upgrade(path: Object, members: list[Member], cr: Object, facts: Object)
     """Advances the upgrade by what the members report, and returns what the role must store, create and report.
 
     `facts` has the next version's `pod` template or null, the step's `backups`, `auth_enabled`, `may_roll` and `now`.
-    In the result, `backup` names an EtcdBackup to create, and `guard` limits the step that etcd_plan may choose.
+    In the result, `backup` names an EtcdBackup to create, and `version` is what an up-to-date member should run.
+    `trial` says that a rollback is still possible, and `suspect` is the member whose failure started one.
     """
     path, members, facts = plain(path), plain(members), plain(facts)
     backup = facts["backups"][0] if facts["backups"] else {}
@@ -122,13 +123,12 @@ def etcd_upgrade(path: Object, members: list[Member], cr: Object, facts: Object)
         "under_way": under_way,
         "waits": phase == "Preparing"
         and not (state_changed or observed.may_roll or unmet_precondition(observed, state["to"])),
-        "guard": {
-            "may_roll": observed.may_roll or under_way,
-            "version": path["version"],
-            "wait": state_changed,
-            "trial": before.get("phase") == "Rolling",
-            "suspect": state.get("awaited") if phase == "RollingBack" else None,
-        },
+        "may_roll": observed.may_roll or under_way,
+        "version": path["version"],
+        "state_changed": state_changed,
+        "trial": before.get("phase") == "Rolling",
+        "suspect": state.get("awaited") if phase == "RollingBack" else None,
+        "has_steps": bool(path["steps"]),
         "finding": finding
         and finding._asdict()
         | {

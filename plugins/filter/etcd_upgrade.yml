@@ -7,8 +7,8 @@ DOCUMENTATION:
   description:
   - Advances the upgrade by what the members report, and returns what the role must store, create and report.
   - '`facts` has the next version''s `pod` template or null, the step''s `backups`, `auth_enabled`, `may_roll` and
-    `now`. In the result, `backup` names an EtcdBackup to create, and `guard` limits the step that etcd_plan may
-    choose.'
+    `now`. In the result, `backup` names an EtcdBackup to create, and `version` is what an up-to-date member should
+    run. `trial` says that a rollback is still possible, and `suspect` is the member whose failure started one.'
   positional: _input, members, cr, facts
   options:
     _input:

@@ -8,7 +8,7 @@ from typing import Any
 from ..module_utils.findings import name_list
 from ..module_utils.kube.pods import Object
 from ..module_utils.redis.topology import SLOT_COUNT, Node, slots_of, to_ranges
-from ..plugin_utils.etcd.steps import Member
+from ..plugin_utils.etcd.members import Member
 from .redis_moves import redis_slot_moves
 
 

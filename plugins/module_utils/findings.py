@@ -8,6 +8,8 @@ from typing import NamedTuple
 # Values for requeue_after. A change of a pod triggers a run, but a change inside the servers has to be polled for.
 AT_ONCE, SOON, LATER = "10ms", "1s", "15s"
 
+STEP_SKIPPED = "StepSkipped"  # the reason when a change is due, and no step of the runbook has made it
+
 
 class Finding(NamedTuple):
     reason: str

@@ -26,7 +26,7 @@ WORK, DATA = SCRATCH / "restore", SCRATCH / "data"
 SNAPSHOT, SCRATCH_PORT = WORK / "snapshot.db", 2378
 _HANDOVER = WORK / "notes.json"  # what a Job's first command passes on to its second
 # Once this file exists, the volume may become a member's, so no Job may overwrite it.
-# roles/etcd_cluster/tasks/restore/seed.yml matches on the message.
+# roles/etcd_cluster/tasks/restore/fill_seed.yml matches on the message.
 _FILLED, _ALREADY_FILLED = SCRATCH / "restored", "The volume already holds restored data, and is left as it is."
 
 

@@ -174,9 +174,10 @@ def etcd_module(**options: Any) -> AnsibleModule:
 
 def etcd_module_with_via(**options: Any) -> AnsibleModule:
     """A module that also has the `via` option: the one member that gets its request."""
-    text = {"type": "str", "required": True}
-    via = {"type": "dict", "required": True, "options": {"name": text, "ip": text, "id": text}}
-    return etcd_module(via=via, **options)
+    module = etcd_module(via={"type": "dict", "required": True}, **options)
+    if missing := [key for key in ("name", "ip", "id") if not (module.params["via"] or {}).get(key)]:
+        module.fail_json(msg=f"via: {', '.join(missing)} is missing. Give a member that runs, such as etcd.leader")
+    return module
 
 
 @contextmanager

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from ...module_utils.findings import LATER, SOON, Finding, name_list
-from .steps import Member, quorum_of
+from .members import Member, quorum_of
 
 
 @dataclass(frozen=True)

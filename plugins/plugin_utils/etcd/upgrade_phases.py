@@ -23,7 +23,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from . import diagnosis
-from .steps import Member
+from .members import Member
 from .upgrade_paths import minor, numbers
 
 State = dict[str, Any]

@@ -1,27 +1,27 @@
 ---
 - name: issue_certificates | Issue or renew the certificates of both CAs
   vars:
-    certificates_namespace: "{{ __etcd_cluster_namespace }}"
-    certificates_labels: "{{ __etcd_cluster_labels }}"
+    certificates_namespace: "{{ cr.metadata.namespace }}"
+    certificates_labels: "{{ store_labels }}"
     certificates_duration: "{{ cr.spec.tls.duration }}"
     certificates_overlap: "{{ cr.spec.tls.overlap }}"
-    certificates_hold: "{{ not __etcd_cluster_certs_loaded }}"
-    __etcd_cluster_service: "{{ __etcd_cluster_name }}.{{ __etcd_cluster_namespace }}"
-    __etcd_cluster_member_wildcard: "*.{{ __etcd_cluster_name }}-etcd-peers.{{ __etcd_cluster_namespace }}.svc.{{ cr.spec.clusterDomain }}"
+    certificates_hold: "{{ not __etcd_cluster_k8s.members | rolecall.ops.etcd_pods_have_loaded_cas(store_system_secret) }}"
+    __etcd_cluster_service: "{{ cr.metadata.name }}.{{ cr.metadata.namespace }}"
+    __etcd_cluster_member_wildcard: "*.{{ cr.metadata.name }}-etcd-peers.{{ cr.metadata.namespace }}.svc.{{ cr.spec.clusterDomain }}"
   block:
     # These certificates have no common name, because etcd's authentication would treat it as a user name.
     - name: issue_certificates | Issue or renew the client and server certificates
       ansible.builtin.include_role:
         name: rolecall.ops.certificates
       vars:
-        certificates_authority: "{{ __etcd_cluster_name }}-etcd-ca"
+        certificates_authority: "{{ cr.metadata.name }}-etcd-ca"
         certificates_leaves:
-          - secret: "{{ __etcd_cluster_name }}-client-tls"
-          - secret: "{{ __etcd_cluster_name }}-etcd-server-tls"
+          - secret: "{{ cr.metadata.name }}-client-tls"
+          - secret: "{{ cr.metadata.name }}-etcd-server-tls"
             ip_addresses: [127.0.0.1]
             dns_names:
               - localhost
-              - "{{ __etcd_cluster_name }}"
+              - "{{ cr.metadata.name }}"
               - "{{ __etcd_cluster_service }}"
               - "{{ __etcd_cluster_service }}.svc"
               - "{{ __etcd_cluster_service }}.svc.{{ cr.spec.clusterDomain }}"
@@ -30,9 +30,9 @@
     - name: issue_certificates | Collect the client and server certificates
       ansible.builtin.set_fact:
         __etcd_cluster_issued_certs:
-          client: "{{ certificates_issued[__etcd_cluster_name ~ '-client-tls'] }}"
-          server: "{{ certificates_issued[__etcd_cluster_name ~ '-etcd-server-tls'] }}"
-        __etcd_cluster_requeue_seconds: ["{{ certificates_next_change }}"]
+          client: "{{ certificates_issued[cr.metadata.name ~ '-client-tls'] }}"
+          server: "{{ certificates_issued[cr.metadata.name ~ '-etcd-server-tls'] }}"
+        store_timers: ["{{ certificates_next_change }}"]
       no_log: true
 
     # etcd checks a connecting peer's address against its certificate. Exact host names work whatever reverse DNS
@@ -41,13 +41,13 @@
       ansible.builtin.include_role:
         name: rolecall.ops.certificates
       vars:
-        certificates_authority: "{{ __etcd_cluster_name }}-etcd-peer-ca"
+        certificates_authority: "{{ cr.metadata.name }}-etcd-peer-ca"
         certificates_leaves:
-          - secret: "{{ __etcd_cluster_name }}-etcd-peer-tls"
-            dns_names: "{{ __etcd_cluster_k8s_state.hostnames + [__etcd_cluster_member_wildcard] }}"
+          - secret: "{{ cr.metadata.name }}-etcd-peer-tls"
+            dns_names: "{{ __etcd_cluster_k8s.hostnames + [__etcd_cluster_member_wildcard] }}"
 
     - name: issue_certificates | Collect the peer certificate
       ansible.builtin.set_fact:
         __etcd_cluster_issued_certs: "{{ __etcd_cluster_issued_certs | combine({'peer': certificates_issued.values() | first}) }}"
-        __etcd_cluster_requeue_seconds: "{{ __etcd_cluster_requeue_seconds + [certificates_next_change] }}"
+        store_timers: "{{ store_timers + [certificates_next_change] }}"
       no_log: true

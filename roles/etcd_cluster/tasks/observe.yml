@@ -1,36 +1,62 @@
 ---
 - name: observe | Query the status and health of every member
   rolecall.ops.etcd_member_info:
-    members: "{{ __etcd_cluster_k8s_state.members }}"
+    members: "{{ __etcd_cluster_k8s.members }}"
     timeout: 2
   register: __etcd_cluster_observed
+
+- name: observe | Choose between the spec and the last one that worked
+  ansible.builtin.set_fact:
+    # The template of the upgrade's current step, else the desired one, else the last that a member has run.
+    __etcd_cluster_pod: >-
+      {{ __etcd_cluster_upgrade_path.trial_pod
+         or (__etcd_cluster_desired_pod if store_spec_valid and not __etcd_cluster_upgrade_path.held else __etcd_cluster_verified_pod) }}
+    __etcd_cluster_quota: >-
+      {{ cr.spec.maintenance | rolecall.ops.etcd_quota(__etcd_cluster_k8s.smallest_volume) if store_spec_valid else __etcd_cluster_state.quota | int }}
+    # An invalid spec still scales the cluster. A hook that blocks the change does not.
+    __etcd_cluster_size: "{{ (store_record.begun.scale | default(store_record.settled)).size if store_hook_block is defined else cr.spec.size }}"
+    __etcd_cluster_restore_requests: "{{ store_record | rolecall.ops.etcd_restore_requests(cr, __etcd_cluster_restores) }}"
 
 - name: observe | Match the answers to the pods
   ansible.builtin.set_fact:
     __etcd_cluster_members: >-
-      {{ __etcd_cluster_k8s_state | rolecall.ops.etcd_members(__etcd_cluster_observed, __etcd_cluster_pod, __etcd_cluster_system_secret_desired.trust, cr) }}
-    __etcd_cluster_restore_requests: "{{ store_record | rolecall.ops.etcd_restore_requests(cr, __etcd_cluster_restores) }}"
+      {{ __etcd_cluster_k8s | rolecall.ops.etcd_members(__etcd_cluster_observed, __etcd_cluster_pod, store_system_secret_desired.trust, cr) }}
 
 - name: observe | Compute the state of any upgrade or restore
   ansible.builtin.set_fact:
-    __etcd_cluster_upgrade: "{{ __etcd_cluster_upgrade_path | rolecall.ops.etcd_upgrade(__etcd_cluster_members, cr, __etcd_cluster_upgrade_inputs) }}"
-    __etcd_cluster_restore: >-
-      {{ (cr | combine({'spec': __etcd_cluster_size_under_hook_block}, recursive=true) if store_hook_block is defined else cr) | rolecall.ops.etcd_restore(
-           {'record': store_record, 'pvcs': __etcd_cluster_all_pvcs, 'wanted': __etcd_cluster_restore_requests.wanted},
-           __etcd_cluster_k8s_state, __etcd_cluster_members, now().timestamp()) }}
+    __etcd_cluster_upgrade: "{{ __etcd_cluster_upgrade_path | rolecall.ops.etcd_upgrade(__etcd_cluster_members, cr, __etcd_cluster_upgrade_facts) }}"
+    __etcd_cluster_restore: "{{ cr | rolecall.ops.etcd_restore(__etcd_cluster_restore_facts, __etcd_cluster_k8s, __etcd_cluster_members, now().timestamp()) }}"
   vars:
-    __etcd_cluster_upgrade_inputs:
-      pod: "{{ __etcd_cluster_desired_pod if __etcd_cluster_spec_valid else none }}"
+    __etcd_cluster_upgrade_facts:
+      pod: "{{ __etcd_cluster_desired_pod if store_spec_valid else none }}"
       backups: >-
         {{ query('kubernetes.core.k8s', kind='EtcdBackup', resource_name=__etcd_cluster_upgrade_path.state.backup, **__etcd_cluster_rolecall_api)
            if __etcd_cluster_upgrade_path.state.phase | default('') == 'BackingUp' else [] }}
       auth_enabled: "{{ __etcd_cluster_observed.auth_enabled }}"
-      may_roll: "{{ __etcd_cluster_rollout_gate.allowed }}"
+      may_roll: "{{ store_rollout_gate.allowed }}"
       now: "{{ now().timestamp() }}"
+    __etcd_cluster_restore_facts:
+      record: "{{ store_record }}"
+      pvcs: "{{ store_all_pvcs }}"
+      requests: "{{ __etcd_cluster_restore_requests }}"
+      size: "{{ __etcd_cluster_size }}"
+      # A restore creates a new cluster, so an impossible upgrade path does not stop it. Nor does a failing hook.
+      allowed: "{{ (store_spec_errors == __etcd_cluster_upgrade_path.problems) or store_hook_block is defined }}"
+      automatic: "{{ (store_spec_valid or store_hook_block is defined) and not __etcd_cluster_upgrade_path.held }}"
 
-- name: observe | Choose the step
+- name: observe | Set the facts in `etcd`
   ansible.builtin.set_fact:
-    __etcd_cluster_plan: >-
-      {{ __etcd_cluster_members | rolecall.ops.etcd_plan(
-           __etcd_cluster_k8s_state, cr.spec | combine(__etcd_cluster_size_under_hook_block), __etcd_cluster_spec_valid, __etcd_cluster_quota,
-           __etcd_cluster_system_secret_desired.certificates, __etcd_cluster_upgrade.guard) }}
+    etcd: "{{ __etcd_cluster_members | rolecall.ops.etcd_view(cr.spec, __etcd_cluster_facts) }}"
+    store_view_used: null
+  vars:
+    __etcd_cluster_facts:
+      spec_valid: "{{ store_spec_valid }}"
+      quota: "{{ __etcd_cluster_quota }}"
+      wanted_size: "{{ __etcd_cluster_size }}"
+      next: "{{ __etcd_cluster_k8s.next }}"
+      upgrade: "{{ __etcd_cluster_upgrade }}"
+      restore: "{{ __etcd_cluster_restore.view }}"
+      auth_differs: >-
+        {{ store_spec_valid and (__etcd_cluster_observed.auth_enabled != cr.spec.auth.enabled or (cr.spec.auth.enabled
+             and store_system_secret_desired.get('root-checksum')
+                 != store_system_secret_desired | rolecall.ops.etcd_root_checksum(__etcd_cluster_root_password))) }}

@@ -1,77 +1,82 @@
 ---
+- name: workloads | Refuse to start a new cluster without the data that spec.restoreFrom asks for
+  ansible.builtin.fail:
+    msg: The cluster would start empty. Put back the task that includes restore/wait.yml.
+  when: etcd.restore.awaited
+
+- name: workloads | Refuse to admit the first clients before authentication is on
+  ansible.builtin.fail:
+    msg: "{{ store_failures[0] | default('The runbook has skipped the step that turns authentication on, so no client is admitted.') }}"
+  when:
+    - etcd.leader is mapping and etcd.auth_differs
+    - not __etcd_cluster_members | map(attribute='pod_serves') is any
+
+- name: workloads | Work out the objects that the members need
+  ansible.builtin.set_fact:
+    __etcd_cluster_workloads: >-
+      {{ __etcd_cluster_members
+         | rolecall.ops.etcd_workloads(etcd, __etcd_cluster_k8s, store_system_secret_desired.certificates, __etcd_cluster_upgrade.trial) }}
+    __etcd_cluster_pvc_annotations: >-
+      {{ (cr.spec | rolecall.ops.etcd_pvc_annotations if store_spec_valid else __etcd_cluster_k8s.pvc_annotations)
+         | combine(__etcd_cluster_upgrade.pvc_annotations, {'rolecall.dev/retain': 'true'}) }}
+
 # This comes first, so that no later run can mistake the cluster for a new one and bootstrap it again.
 - name: workloads | Annotate the PVCs with the cluster ID and the data version
   kubernetes.core.k8s:
     state: patched
     kind: PersistentVolumeClaim
-    namespace: "{{ __etcd_cluster_namespace }}"
+    namespace: "{{ cr.metadata.namespace }}"
     name: data-{{ item }}
     definition:
-      metadata: {annotations: "{{ __etcd_cluster_pvc_annotations }}"}
-  loop: "{{ (__etcd_cluster_plan.missing_cluster_id + __etcd_cluster_upgrade.wrong_data_version) | unique }}"
+      metadata: {annotations: "{{ __etcd_cluster_pvc_annotations | combine({'rolecall.dev/cluster-id': __etcd_cluster_workloads.cluster_id}) }}"}
+  loop: "{{ (__etcd_cluster_workloads.missing_cluster_id + __etcd_cluster_upgrade.wrong_data_version) | unique }}"
 
-- name: workloads | Clear the annotation of a removal that did not happen
-  kubernetes.core.k8s:
-    state: patched
-    kind: PersistentVolumeClaim
-    namespace: "{{ __etcd_cluster_namespace }}"
-    name: data-{{ item }}
-    definition:
-      metadata: {annotations: {rolecall.dev/removed: null}}
-  loop: "{{ __etcd_cluster_plan.removal_cancelled }}"
-
-- name: workloads | Find the objects that differ from the plan
+- name: workloads | Find the objects that differ from their manifests
   ansible.builtin.set_fact:
-    __etcd_cluster_changed_manifests: >-
-      {{ (lookup('ansible.builtin.template', 'shared.yml.j2') ~ lookup('ansible.builtin.template', 'members.yml.j2'))
-         | from_yaml_all | list | rolecall.ops.changed_manifests(
-           __etcd_cluster_config_maps + __etcd_cluster_services + __etcd_cluster_pdbs + __etcd_cluster_statefulsets) }}
+    __etcd_cluster_changed_services: >-
+      {{ lookup('ansible.builtin.template', 'services.yml.j2') | from_yaml_all | list | rolecall.ops.changed_manifests(store_services + store_pdbs) }}
+    __etcd_cluster_changed_members: >-
+      {{ (lookup('ansible.builtin.template', 'state.yml.j2') ~ lookup('ansible.builtin.template', 'members.yml.j2'))
+         | from_yaml_all | list | rolecall.ops.changed_manifests(store_config_maps + store_statefulsets) }}
 
 - name: workloads | Provide the Services and the PodDisruptionBudget
-  when: __etcd_cluster_shared_manifests | length > 0
-  vars:
-    __etcd_cluster_shared_manifests: "{{ __etcd_cluster_changed_manifests | selectattr('kind', 'in', ['Service', 'PodDisruptionBudget']) }}"
+  when: __etcd_cluster_changed_services | length > 0
   block:
     - name: workloads | Apply the Services and the PodDisruptionBudget
-      kubernetes.core.k8s:
-        namespace: "{{ __etcd_cluster_namespace }}"
-        definition: "{{ __etcd_cluster_shared_manifests }}"
-        apply: true
-        server_side_apply: "{{ __etcd_cluster_server_side_apply }}"
+      ansible.builtin.include_role: {name: rolecall.ops.store, tasks_from: apply.yml}
+      vars: {store_manifests: "{{ __etcd_cluster_changed_services }}"}
   rescue:
     - name: workloads | Continue, and fail at the end of the run
-      ansible.builtin.include_role:
-        name: rolecall.ops.store
-        tasks_from: defer_failure.yml
+      ansible.builtin.include_role: {name: rolecall.ops.store, tasks_from: defer_failure.yml}
 
 - name: workloads | Apply the state ConfigMap, and each member's PVC and StatefulSet
-  kubernetes.core.k8s:
-    namespace: "{{ __etcd_cluster_namespace }}"
-    definition: "{{ __etcd_cluster_member_manifests }}"
-    apply: true
-    server_side_apply: "{{ __etcd_cluster_server_side_apply }}"
-  vars:
-    __etcd_cluster_member_manifests: "{{ __etcd_cluster_changed_manifests | rejectattr('kind', 'in', ['Service', 'PodDisruptionBudget']) }}"
-  when: __etcd_cluster_member_manifests | length > 0
+  ansible.builtin.include_role: {name: rolecall.ops.store, tasks_from: apply.yml}
+  when: __etcd_cluster_changed_members | length > 0
+  vars: {store_manifests: "{{ __etcd_cluster_changed_members }}"}
+
+- name: workloads | Emit an Event for the phase of an upgrade that has just been stored
+  rolecall.ops.event:
+    type: "{{ __etcd_cluster_upgrade.event.type }}"
+    reason: "{{ __etcd_cluster_upgrade.event.reason }}"
+    message: "{{ __etcd_cluster_upgrade.event.message }}"
+  when: __etcd_cluster_upgrade.event is mapping
 
 # A kubelet refreshes a mounted Secret within a minute or so, or at once when the pod changes.
 - name: workloads | Label the voters for the client Service, and make the kubelet refresh the certificates
   kubernetes.core.k8s:
     state: patched
     kind: Pod
-    namespace: "{{ __etcd_cluster_namespace }}"
+    namespace: "{{ cr.metadata.namespace }}"
     name: "{{ item.name }}"
     definition:
       metadata:
         labels: {rolecall.dev/voter: "{{ item.serves | lower }}"}
-        annotations: {rolecall.dev/certificates: "{{ __etcd_cluster_system_secret_desired.certificates }}"}
-  loop: "{{ __etcd_cluster_plan.relabel }}"
+        annotations: {rolecall.dev/certificates: "{{ store_system_secret_desired.certificates }}"}
+  loop: "{{ __etcd_cluster_workloads.relabel }}"
 
 - name: workloads | Expand the PVCs, and manage the PodMonitor and the PrometheusRule
-  ansible.builtin.include_role:
-    name: rolecall.ops.store
-    tasks_from: extras.yml
-  when: __etcd_cluster_spec_valid and (store_undersized_pvcs or cr.spec.monitoring.prometheusOperator or cr.status.prometheusObjects is defined) is truthy
+  ansible.builtin.include_role: {name: rolecall.ops.store, tasks_from: extras.yml}
+  when: store_spec_valid and (store_undersized_pvcs or cr.spec.monitoring.prometheusOperator or cr.status.prometheusObjects is defined) is truthy
   vars:
     store_undersized_pvcs: "{{ __etcd_cluster_member_pvcs | rolecall.ops.pvcs_smaller_than(cr.spec.storage.size) }}"
     store_monitoring: "{{ lookup('ansible.builtin.template', 'monitoring.yml.j2') | from_yaml_all | list }}"

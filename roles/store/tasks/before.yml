@@ -13,3 +13,8 @@
   loop_control: {loop_var: rolecall_hook}
   vars:
     __store_hook_timing: before
+
+- name: before | Keep the previous spec while a hook blocks the change
+  ansible.builtin.set_fact:
+    store_spec_errors: ["{{ store_hook_block.message }}"]
+  when: store_hook_block is defined

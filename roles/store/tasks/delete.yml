@@ -32,6 +32,14 @@
           spec.restoreFrom. Delete them by hand if that data is not needed.
       when: not __store_has_accepted
 
+    - name: delete | Stop if the spec has changed since the run began, because the policy may be Retain now
+      ansible.builtin.fail:
+        msg: The resource changed during the run, so nothing was deleted. The next run decides again.
+      vars:
+        __store_current: >-
+          {{ query('kubernetes.core.k8s', api_version=cr.apiVersion, kind=cr.kind, namespace=cr.metadata.namespace, resource_name=cr.metadata.name) }}
+      when: not ansible_check_mode and cr | rolecall.ops.spec_change(__store_current) is mapping
+
     # `kubectl delete --cascade=orphan` must keep the data. The watch's unlessOrphaned detects that with a marker
     # Secret, but a resource that was created with the finalizer and has had no run has no marker. In that case, a
     # StatefulSet without an owner is the sign of orphaning.

@@ -7,3 +7,9 @@
     message: "{{ 'spec.restoreFrom: ' if store_restore_state.phase == 'Failed' else '' }}{{ store_restore_state.message }}"
     requeue_after: "{{ '10ms' if store_restore_state.phase == 'Succeeded' else omit }}"
     conditions: [{type: Available, status: false, reason: Restoring, message: The data has not been restored yet.}]
+
+- name: restoring | Report the hold that keeps the restore from starting
+  rolecall.ops.report:
+    reason: "{{ store_steps_held[0].hold.reason }}"
+    message: "{{ store_steps_held[0].hold.message }} Held back: {{ store_steps_held[0].message }}"
+  when: store_steps_held | default([]) | length > 0

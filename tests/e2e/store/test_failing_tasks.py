@@ -20,7 +20,7 @@ def start_failing(start_operator, tmp_path):
 
     def start(role, name):
         tasks = shutil.copytree(ROOT / "roles" / role / "tasks", tmp_path / "overlay/roles" / role / "tasks")
-        failing = FAILING | {"when": f"cr.metadata.labels.fail | default('') == '{name}'"}
+        failing = FAILING | {"when": f"cr.metadata.labels.fail | default('') == '{name.removeprefix('steps/')}'"}
         steps = yaml.safe_load((tasks / f"{name}.yml").read_text())
         (tasks / f"{name}.yml").write_text(yaml.safe_dump([failing, *steps], sort_keys=False))
         start_operator(f"--overlay={tmp_path / 'overlay'}", inside=True)
@@ -29,7 +29,7 @@ def start_failing(start_operator, tmp_path):
 
 
 def test_etcd_replaces_a_member_while_a_new_password_cannot_be_set(namespace, start_failing):
-    start_failing("etcd_cluster", "authenticate")
+    start_failing("etcd_cluster", "steps/authenticate")
     store = EtcdContract(namespace, "store").start(size=3)
     old, before = store.secret("auth", "password"), store.server_ids()
     namespace.kubectl("label", store.resource, "fail=authenticate")

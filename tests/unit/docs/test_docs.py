@@ -36,10 +36,10 @@ def test_the_source_paths_that_the_docs_name_exist():
 def test_the_runbook_lines_in_the_readme_are_in_the_role():
     readme = (ROOT / "README.md").read_text()
     role, excerpt = re.search(r"\]\((roles/\S+)\):\n\n```yaml\n(.*?)```", readme, re.DOTALL).groups()
-    before, found, _ = (ROOT / role).read_text().partition(excerpt)
-    assert found
-    task, line = excerpt.splitlines()[0].removeprefix("- name: "), before.count("\n") + 1
-    assert f"{task}  {role}:{line}\n" in readme  # as `rolecall status` shows it
+    runbook = re.sub(r"(?m)^ +", "", (ROOT / role).read_text())
+    assert all(re.sub(r"(?m)^ +", "", task) in runbook for task in excerpt.split("\n\n"))
+    task, file, line = re.search(r"  (\S.*)  (roles/\S+):(\d+)\n", readme).groups()  # as `rolecall status` shows it
+    assert (ROOT / file).read_text().splitlines()[int(line) - 1].endswith(f"- name: {task}")
 
 
 def test_the_links_in_the_readme_and_in_contributing_lead_to_files():

@@ -1,10 +1,10 @@
-"""What the planner does about members that are busy, and about volumes that are damaged."""
+"""What the view says about members that are busy, and about volumes that are damaged."""
 
 import pytest
 
 from plugins.module_utils.etcd.log import CORRUPT, EMPTY, OLDER, UNREADABLE, crash_cause
 from plugins.module_utils.kube.pods import TEMPLATE_CHECKSUM
-from tests.unit.etcd.test_plan import LONG_AGO, FakeCluster
+from tests.unit.etcd.test_view import LONG_AGO, FakeCluster
 
 DB = '{"level":"panic","msg":"failed to open database","error":"open /var/lib/etcd/data/member/snap/db: %s"}'
 STACKS = "\n\ngoroutine 1 [running]:\n%s\n\ngoroutine 2 [select]:\ngo.etcd.io/bbolt.(*DB).Begin()"
@@ -29,22 +29,22 @@ def test_a_busy_member_is_neither_restarted_nor_removed(busy, edit):
     for index in busy:
         make_busy(fake, index)
     fake.listed = [] if 0 in busy else fake.listed
-    assert fake.action_and_reason() == (None, "MemberBusy")
+    assert fake.trouble_and_reason() == (None, "MemberBusy")
 
 
 @pytest.mark.parametrize(("code", "message"), [(137, ""), (143, ""), (128, ""), (2, DB % "no space left on device")])
 def test_a_member_that_was_killed_or_has_a_full_disk_keeps_its_volume_past_the_grace_time(code, message):
     fake = FakeCluster()
     crash(fake, 2, code, message)
-    assert fake.action_and_reason() == (None, "MemberDown")
+    assert fake.trouble_and_reason() == (None, "MemberDown")
 
 
 def test_an_unreadable_volume_is_kept_while_a_new_pod_template_may_be_the_cause():
     fake = FakeCluster()
     crash(fake, 2, 2, DB % "permission denied")
-    assert fake.action_and_reason()[0] == "remove"
+    assert fake.trouble_and_reason()[0] == "lost_members"
     fake.pods[2]["metadata"]["annotations"][TEMPLATE_CHECKSUM] = "another user"
-    assert fake.action_and_reason()[0] == "restart"
+    assert fake.trouble_and_reason()[0] == "broken_members"
 
 
 @pytest.mark.parametrize(

@@ -126,12 +126,18 @@ def run(cr, members, now=1000, **record):
     return path, etcd_upgrade(path, members, cr, facts)
 
 
+def restore_facts(record, wanted):
+    requests = {"wanted": wanted, "restores": None}
+    return {"record": record, "pvcs": [], "requests": requests, "size": 3, "allowed": True, "automatic": True}
+
+
 def test_the_grace_period_starts_when_the_volumes_are_lost():
     lost, k8s_state = [member(0, **DOWN | {"holds_data": False})], {"bootstrapped": True}
-    facts = {"record": {"formed": True}, "pvcs": [], "wanted": None}
+    facts = restore_facts({"formed": True}, None)
     first = etcd_restore(cluster(), facts, k8s_state, lost, 5000)
     later = cluster(volumesGoneSince=first["gone_since"])
-    assert [etcd_restore(later, facts, k8s_state, lost, now)["grace_expired"] for now in (5299, 5300)] == [False, True]
+    views = [etcd_restore(later, facts, k8s_state, lost, now)["view"] for now in (5299, 5300)]
+    assert [view["volumes_gone"] for view in views] == [False, True]
 
 
 def test_a_seed_never_gets_the_name_of_a_learner():
@@ -139,7 +145,7 @@ def test_a_seed_never_gets_the_name_of_a_learner():
         "metadata": {"name": "r", "uid": "u", "creationTimestamp": "1970-01-01T00:00:00Z"},
         "spec": {"cluster": "s"},
     }
-    facts = {"record": {}, "pvcs": [], "wanted": asked}
+    facts = restore_facts({}, asked)
     plan = etcd_restore(cluster(), facts, {"bootstrapped": True, "next": 1}, [member(0), member(1, learner=True)], 0)
     assert plan["request"]["index"] == 3
 

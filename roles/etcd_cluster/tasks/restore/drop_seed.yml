@@ -1,14 +1,12 @@
 ---
 - name: restore | drop_seed | Delete the seed's Job
-  ansible.builtin.include_role:
-    name: rolecall.ops.backup
-    tasks_from: remove_job.yml
+  ansible.builtin.include_role: {name: rolecall.ops.backup, tasks_from: remove_job.yml}
   vars:
-    backup_job_name: "{{ __etcd_cluster_name }}-restore-{{ __etcd_cluster_stale_seed.id[:8] }}"
+    backup_job_name: "{{ cr.metadata.name }}-restore-{{ __etcd_cluster_stale_seed.id[:8] }}"
 
 - name: restore | drop_seed | Delete the seed's PVC, which no client has written to
   kubernetes.core.k8s:
     state: absent
     kind: PersistentVolumeClaim
-    namespace: "{{ __etcd_cluster_namespace }}"
+    namespace: "{{ cr.metadata.namespace }}"
     name: "{{ __etcd_cluster_stale_seed.pvc }}"

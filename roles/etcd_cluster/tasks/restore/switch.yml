@@ -1,8 +1,6 @@
 ---
 - name: restore | switch | Write the new cluster ID and the restore to the record
-  ansible.builtin.include_role:
-    name: rolecall.ops.store
-    tasks_from: remember.yml
+  ansible.builtin.include_role: {name: rolecall.ops.store, tasks_from: remember.yml}
   vars:
     store_changes: >-
       {{ store_record | rolecall.ops.etcd_restore_entered(__etcd_cluster_restore_status, now().timestamp()) | combine(
@@ -22,52 +20,55 @@
       revision: "{{ __etcd_cluster_seed.revision }}"
       keepOldVolumes: "{{ __etcd_cluster_seed.keepOldVolumes }}"
 
+- name: restore | switch | List the old members' PVCs
+  ansible.builtin.set_fact:
+    __etcd_cluster_old_pvcs: >-
+      {{ __etcd_cluster_member_pvcs | map(attribute='metadata.name') | select('match', 'data-' ~ cr.metadata.name ~ '-etcd-[0-9]+-0$') | list }}
+
 # The old members have another cluster ID, so one that survives behind a network partition cannot reach the new ones.
 - name: restore | switch | Delete the old members' StatefulSets
   kubernetes.core.k8s:
     state: absent
     api_version: apps/v1
     kind: StatefulSet
-    namespace: "{{ __etcd_cluster_namespace }}"
+    namespace: "{{ cr.metadata.namespace }}"
     name: "{{ item }}"
-  loop: "{{ __etcd_cluster_statefulsets | map(attribute='metadata.name') }}"
+  loop: "{{ store_statefulsets | map(attribute='metadata.name') }}"
 
 - name: restore | switch | Force-delete the old pods, so that they leave the Service even if their nodes are down
   kubernetes.core.k8s:
     state: absent
     kind: Pod
-    namespace: "{{ __etcd_cluster_namespace }}"
+    namespace: "{{ cr.metadata.namespace }}"
     name: "{{ item }}"
     delete_options: {gracePeriodSeconds: 0}
-  loop: "{{ __etcd_cluster_pods | map(attribute='metadata.name') }}"
+  loop: "{{ store_pods | map(attribute='metadata.name') }}"
 
 - name: restore | switch | Label the old PVCs as replaced
   kubernetes.core.k8s:
     state: patched
     kind: PersistentVolumeClaim
-    namespace: "{{ __etcd_cluster_namespace }}"
+    namespace: "{{ cr.metadata.namespace }}"
     name: "{{ item }}"
     definition:
       metadata:
         labels: {app.kubernetes.io/component: replaced, rolecall.dev/restore: "{{ __etcd_cluster_seed.id }}"}
-  loop: "{{ __etcd_cluster_member_pvc_names }}"
+  loop: "{{ __etcd_cluster_old_pvcs }}"
 
 - name: restore | switch | Make the seed the first member, once the old ones are gone
-  when: (__etcd_cluster_statefulsets + __etcd_cluster_pods + __etcd_cluster_member_pvc_names) | length == 0
+  when: (store_statefulsets + store_pods + __etcd_cluster_old_pvcs) | length == 0
   block:
     - name: restore | switch | Delete the Job
-      ansible.builtin.include_role:
-        name: rolecall.ops.backup
-        tasks_from: remove_job.yml
+      ansible.builtin.include_role: {name: rolecall.ops.backup, tasks_from: remove_job.yml}
       vars:
-        backup_job_name: "{{ __etcd_cluster_name }}-restore-{{ __etcd_cluster_seed.id[:8] }}"
+        backup_job_name: "{{ cr.metadata.name }}-restore-{{ __etcd_cluster_seed.id[:8] }}"
 
     - name: restore | switch | Delete the ConfigMap with the old cluster's pod template, version and upgrade
       kubernetes.core.k8s:
         state: absent
         kind: ConfigMap
-        namespace: "{{ __etcd_cluster_namespace }}"
-        name: "{{ __etcd_cluster_name }}-etcd-members"
+        namespace: "{{ cr.metadata.namespace }}"
+        name: "{{ cr.metadata.name }}-etcd-members"
 
     - name: restore | switch | Warn if the revision has gone back
       rolecall.ops.event:
@@ -80,7 +81,7 @@
       kubernetes.core.k8s:
         state: patched
         kind: PersistentVolumeClaim
-        namespace: "{{ __etcd_cluster_namespace }}"
+        namespace: "{{ cr.metadata.namespace }}"
         name: "{{ __etcd_cluster_seed.pvc }}"
         definition:
           metadata: {labels: {app.kubernetes.io/component: server}}

@@ -1,13 +1,20 @@
 ---
-- name: steps | defragment | Defragment the member's database
-  rolecall.ops.etcd_defragment:
-    via: "{{ __etcd_cluster_step.via }}"
-  register: __etcd_cluster_step_result
+# Returns the free space in the database of `member` to its volume. The member serves no clients meanwhile.
+- name: steps | defragment | Begin the step, unless it must wait
+  ansible.builtin.include_role: {name: rolecall.ops.store, tasks_from: begin_step.yml}
+  vars:
+    store_step:
+      name: defragment
+      reason: "{{ 'MovingLeader' if member.leader and etcd.next_leader else 'Defragmenting' }}"
+      message: Defragmenting {{ member.name }} because much of its database is free space.
 
-- name: steps | defragment | Emit an Event
-  rolecall.ops.event:
-    reason: Defragmented
-    message: >-
-      Defragmented {{ __etcd_cluster_step.name }}, from {{ __etcd_cluster_step.size | human_readable }}
-      to {{ __etcd_cluster_step_result.size | human_readable }}.
-  when: __etcd_cluster_step_result.deferred is not defined
+- name: steps | defragment | If the member leads, only transfer the leadership in this run
+  ansible.builtin.include_tasks: move_leader.yml
+  when: store_step_allowed and member.leader and etcd.next_leader is mapping
+  vars: {purpose: defragment}
+
+- name: steps | defragment | Defragment the member
+  when: store_step_allowed and not (member.leader and etcd.next_leader)
+  block:
+    - name: steps | defragment | Defragment the database
+      ansible.builtin.include_tasks: defragment_member.yml

@@ -1,0 +1,87 @@
+"""Works out which Kubernetes objects an etcd cluster needs for the members that it has now."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+from ..module_utils.kube.pods import Object
+from ..module_utils.plain import plain
+from ..plugin_utils.etcd.members import Member, quorum_of
+from .etcd_members import BOOTSTRAPPING
+
+# etcd reads --initial-cluster only on an empty volume, and exits if the list does not name it. Every member that has
+# ever started gets this list. If its volume is emptied, it can then neither bootstrap a new cluster nor rejoin under
+# its old ID without data.
+JOINED = "has-joined=http://nowhere.invalid:2380"
+
+
+def etcd_workloads(members: list[Member], etcd: Object, k8s_state: Object, certificates: str, on_trial: bool) -> Object:
+    """Returns what the templates of the members' objects need. It does not depend on the step that the run takes.
+
+    `etcd` is from etcd_view, and `certificates` is a checksum of the certificates for the pods. `on_trial` says that
+    an upgrade is rolling and can still be rolled back. The result has:
+
+    cluster_id          etcd's cluster ID, or `founding` while the first member starts
+    members             the members that should have a StatefulSet, with their settings
+    template_verified   the desired pod template may be given to all members
+    quorum              minAvailable of the PodDisruptionBudget
+    missing_cluster_id  members whose PVC is not annotated with the cluster ID yet
+    relabel             pods whose voter label or certificates annotation must change
+    """
+    members = plain(members)
+    leader = next(member for member in members if member["leader"]) if etcd["leader"] else None
+    cluster_id = leader["cluster_id"] if leader else k8s_state["cluster_id"]
+    bootstrapping = not (leader or k8s_state["bootstrapped"])
+    if leader:
+        kept = [member for member in members if member["listed"]]
+    else:
+        kept = [member for member in members if not member["foreign"] and (bootstrapping or member["has_resources"])]
+    new_members = [member for member in kept if bootstrapping or (leader and not member["started"])]
+    # A pod that is lost during a rollout comes back on its old template, until one member has shown that the new one
+    # works. In an upgrade, that lasts until the point of no return.
+    new_template_works = any(each["healthy"] and not each["outdated"] for each in members)
+    template_verified = bootstrapping or (new_template_works and etcd["spec_is_usable"] and not on_trial)
+    workloads = [
+        {key: member[key] for key in ("index", "name", "statefulset")}
+        | {
+            "serves": not member["learner"] if leader else member["template_serves"] and not bootstrapping,
+            "initial_cluster": _initial_cluster(kept) if member in new_members else JOINED,
+            "updated": template_verified or member["updated"] or member in new_members,
+            "needs_pvc": member in new_members and not member["has_pvc"],
+        }
+        for member in kept
+    ]
+    return {
+        "cluster_id": BOOTSTRAPPING if bootstrapping else cluster_id,
+        "members": workloads,
+        "template_verified": template_verified,
+        "quorum": quorum_of(sum(bool(each["serves"]) for each in workloads)),
+        "missing_cluster_id": [
+            member["name"] for member in kept if leader and member["has_pvc"] and member["pvc_cluster_id"] != cluster_id
+        ],
+        "relabel": _relabel(kept, workloads, etcd["is_stable"], certificates),
+    }
+
+
+def _initial_cluster(members: list[Member]) -> str:
+    return ",".join(f"{member['name']}={member['peer_url']}" for member in members)
+
+
+def _relabel(kept: list[Member], workloads: list[Object], is_stable: bool, certificates: str) -> list[Object]:
+    """Returns the pods that must join or leave the client Service, or that must reload their certificates.
+
+    A member whose removal has begun stays out of the Service while the others can serve its clients.
+    """
+    changes = []
+    for member, workload in zip(kept, workloads, strict=True):
+        leaves = member["removed"] and is_stable and len(kept) > 1
+        serves = workload["serves"] and not member["bootstrapping"] and not leaves
+        if member["uid"] and (serves, certificates) != (member["pod_serves"], member["certificates"]):
+            changes.append({"name": member["name"], "serves": serves})
+    return changes
+
+
+class FilterModule:
+    def filters(self) -> dict[str, Callable[..., Any]]:
+        return {"etcd_workloads": etcd_workloads}

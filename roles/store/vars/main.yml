@@ -1,0 +1,41 @@
+---
+# Names that follow from a store's store_descriptor. docs/write-roles/stores.md lists its keys, and the facts of a run.
+
+# These labels are in the selectors of StatefulSets, which can never change.
+store_selector:
+  app.kubernetes.io/name: "{{ store_descriptor.label }}"
+  app.kubernetes.io/instance: "{{ cr.metadata.name }}"
+  app.kubernetes.io/component: server
+store_labels: "{{ store_selector | combine({'app.kubernetes.io/managed-by': 'rolecall'}) }}"
+# Tells the store's own objects from others that carry the same labels.
+store_identity:
+  kind: "{{ cr.kind }}"
+  group: "{{ cr.apiVersion.partition('/')[0] }}"
+  name: "{{ cr.metadata.name }}"
+  label: "{{ store_descriptor.label }}"
+  names: "{{ store_descriptor.object_names }}"
+store_label_query: "app.kubernetes.io/name={{ store_descriptor.label }},app.kubernetes.io/instance={{ cr.metadata.name }},\
+  app.kubernetes.io/component in ({{ store_descriptor.components | join(',') }})"
+store_port: "{{ store_descriptor.client_port }}"
+store_hook_fields: "{{ store_descriptor.hook_fields }}"
+store_auth_secret: "{{ cr.spec.auth.secretName | default(cr.metadata.name ~ '-auth') }}"
+store_server_side_apply: {field_manager: rolecall, force_conflicts: true}
+
+store_has_hooks: "{{ rolecall_hooks | default({}) | length > 0 }}"
+store_holds: "{{ ansible_facts.rolecall_holds | default([]) }}"
+# While this is false, the store is healed in its current shape.
+store_spec_valid: "{{ store_spec_errors | length == 0 and store_apply_failed is not defined }}"
+store_reason: "{{ 'NameTaken' if store_name_conflicts and store_spec_errors == store_name_conflicts else 'InvalidSpec' }}"
+
+# What the filter store_report needs to know about this run.
+store_run:
+  taken: "{{ store_steps_taken }}"
+  held: "{{ store_steps_held }}"
+  holds: "{{ store_holds }}"
+  rollout_step: "{{ store_descriptor.rollout_step }}"
+  rollout_gate: "{{ store_rollout_gate }}"
+  has_turn: "{{ rolecall_turn | default(true) }}"
+  spec_error_reason: "{{ store_reason }}"
+  timers: "{{ store_timers + backup_timers | default([]) }}"
+  # With hooks, after.yml stores this once they have passed.
+  settled: "{{ cr.spec | rolecall.ops.settled_spec(store_hook_fields) if store_spec_valid and not store_has_hooks else none }}"
