@@ -1,5 +1,5 @@
 ---
-- name: Take an EtcdBackup or a RedisBackup
+- name: Take a backup of a store
   hosts: localhost
   gather_facts: false
   roles:

@@ -1,11 +1,13 @@
 """`python -m rolecall_jobs COMMAND`, with the request in ROLECALL_REQUEST.
 
+COMMAND is `find`, `delete`, or STORE-VERB: an entry of COMMANDS in STORE/commands.py.
+
 The result or the error message becomes the container's termination message, where the role reads it.
 """
 
+import importlib
 import json
 import os
-import pkgutil
 import resource
 import signal
 import sys
@@ -13,22 +15,9 @@ import time
 from pathlib import Path
 
 from rolecall_jobs import holds, reading, writing
-from rolecall_jobs.context import Context, Result
+from rolecall_jobs.context import Command, Context, Result
 from rolecall_jobs.errors import JobError, PermanentError
 from rolecall_jobs.request import Request
-
-# Given as strings, so that a Job imports only its own store's client library.
-COMMANDS = {
-    "etcd-backup": "rolecall_jobs.etcd.commands:backup",
-    "etcd-publish": "rolecall_jobs.etcd.commands:publish",
-    "etcd-fetch": "rolecall_jobs.etcd.commands:fetch",
-    "etcd-confirm": "rolecall_jobs.etcd.commands:confirm",
-    "redis-backup": "rolecall_jobs.redis.commands:backup",
-    "redis-check": "rolecall_jobs.redis.commands:check",
-    "redis-load": "rolecall_jobs.redis.commands:load",
-    "find": "__main__:find",
-    "delete": "__main__:delete",
-}
 
 
 def find(context: Context) -> Result:
@@ -53,13 +42,26 @@ def delete(context: Context) -> Result:
     return {}
 
 
+def commands(name: str) -> dict[str, Command]:
+    """The commands of the store that `name` starts with. Only that store's client library is imported."""
+    common: dict[str, Command] = {"find": find, "delete": delete}
+    if (store := name.partition("-")[0]) not in stores():
+        return common
+    own = importlib.import_module(f"rolecall_jobs.{store}.commands").COMMANDS
+    return common | {f"{store}-{verb}": command for verb, command in own.items()}
+
+
+def stores() -> list[str]:
+    return sorted(path.parent.name for path in Path(__file__).parent.glob("*/commands.py"))
+
+
 def _run(command: str, context: Context) -> Result:
     """Runs a command, and releases its holds (see holds.py) unless the backup will be read again.
 
     It will be read again by the retry after a temporary failure, and by the restore that follows a check.
     """
     try:
-        result: Result = pkgutil.resolve_name(COMMANDS[command])(context)
+        result = commands(command)[command](context)
     except PermanentError:
         context.release()
         raise
@@ -73,13 +75,14 @@ def _stop(*_: object) -> None:
 
 
 def main() -> int:
-    if len(sys.argv) != 2 or sys.argv[1] not in COMMANDS:
-        sys.exit(f"Name one command: {', '.join(COMMANDS)}")
+    name = sys.argv[1] if len(sys.argv) == 2 else ""
+    if name not in commands(name):
+        sys.exit(f"Name one command: {', '.join(sorted({each for store in stores() for each in commands(store)}))}")
     signal.signal(signal.SIGTERM, _stop)
     os.umask(0o007)  # later Jobs in the volume's group must be able to prune these files
     try:
         context = Context.of(Request.model_validate_json(os.environ["ROLECALL_REQUEST"]))
-        message, status = json.dumps(_run(sys.argv[1], context)), 0
+        message, status = json.dumps(_run(name, context)), 0
     except JobError as error:
         message, status = str(error)[:1500], error.exit_status
     print(f"{message}\nMost memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024} MiB")

@@ -37,12 +37,12 @@ class Context:
     def draft(self) -> Draft:
         return Draft(self.storage, self.key, self.request)
 
-    def find(self, store: str) -> reading.Found:
+    def find(self, store: str, plain: reading.PlainFiles) -> reading.Found:
         """Finds the backup to restore, and places a hold that prevents its pruning or deletion until `release`.
 
         A backup on a PVC needs no hold: only its own namespace can mount it, and there the role knows every restore.
         """
-        found = reading.find(self.storage, self.request.place.path.strip("/"), store, self.request.checksum)
+        found = reading.find(self.storage, self.request.place.path.strip("/"), store, self.request.checksum, plain)
         if found.manifest and self.request.place.s3:
             holds.place(self.storage, found.path, self.request.holder)
             self._held.append(found.path)
@@ -51,6 +51,9 @@ class Context:
     def release(self) -> None:
         while self._held:
             holds.release(self.storage, self._held.pop(), self.request.holder)
+
+
+Command = Callable[[Context], Result]
 
 
 def with_retries(attempt: Callable[[], Value], seconds: float) -> Value:

@@ -13,13 +13,20 @@ from rolecall_jobs.storage import Sink, Storage
 
 ENCRYPTED = ".age"
 _MAX_CHOICES = 6
-_PLAIN_SUFFIXES = {"etcd": (".db", ".snapshot"), "redis": (".rdb",)}
 
 
 class Check(Sink, Protocol):
     """Validates a file's format. Write the content to it, then call `problem`."""
 
     def problem(self) -> str | None: ...
+
+
+@dataclass(frozen=True)
+class PlainFiles:
+    """How to recognise a store's snapshots in a folder that another tool wrote."""
+
+    suffixes: tuple[str, ...]
+    several: bool  # whether one backup may consist of several files, such as one for each shard
 
 
 @dataclass(frozen=True)
@@ -35,11 +42,13 @@ class Found:
         return self.manifest.ancestry if self.manifest else {}
 
 
-def find(storage: Storage, path: str, store: str, checksum: str | None = None) -> Found:
+def find(
+    storage: Storage, path: str, store: str, checksum: str | None = None, plain: PlainFiles | None = None
+) -> Found:
     """Finds the backup at `path`: that very file, else the latest backup below it, else the plain files in it."""
     paths = storage.files(path)
     if path in paths and path.rpartition("/")[2] == manifest.NAME:
-        return find(storage, path.rpartition("/")[0], store, checksum)
+        return find(storage, path.rpartition("/")[0], store, checksum, plain)
     if path in paths:
         return Found(path, {path: None})
     if folders := manifest.backup_folders(paths):
@@ -50,15 +59,17 @@ def find(storage: Storage, path: str, store: str, checksum: str | None = None) -
         if missing := sorted(files.keys() - paths.keys()):
             raise PermanentError(f"{storage.url(missing[0])} is missing from its backup.")
         return Found(folder, files, latest)
-    suffixes = _PLAIN_SUFFIXES[store]
-    plain = sorted(
+    suffixes = plain.suffixes if plain else ()
+    snapshots = sorted(
         each for each in paths if each.rpartition("/")[0] == path and each.removesuffix(ENCRYPTED).endswith(suffixes)
     )
-    if checksum or not plain:
+    if checksum or not (plain and snapshots):
         raise PermanentError(f"There is no backup at {storage.url(path)}. Check the location and its path.")
-    if store == "etcd" and len(plain) > 1:
-        raise PermanentError(f"{storage.url(path)} has {len(plain)} snapshots. Set path to one, such as {plain[-1]}.")
-    return Found(path, dict.fromkeys(plain))
+    if len(snapshots) > 1 and not plain.several:
+        raise PermanentError(
+            f"{storage.url(path)} has {len(snapshots)} snapshots. Set path to one, such as {snapshots[-1]}."
+        )
+    return Found(path, dict.fromkeys(snapshots))
 
 
 def _latest(storage: Storage, folders: list[str], store: str, path: str) -> tuple[str, Manifest]:

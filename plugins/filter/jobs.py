@@ -105,9 +105,7 @@ def _pod_problem(pod: Object, containers: list[Object]) -> str | None:
     for container in containers:
         waiting = container["state"].get("waiting", {})
         if "Image" in waiting.get("reason", ""):
-            advice = (
-                "" if container["name"] in ("restore", "server", "unlock") else "; set the operator's ROLECALL_IMAGE"
-            )
+            advice = "; set the operator's ROLECALL_IMAGE" if container["name"] in ("prepare", "job") else ""
             return f"cannot pull the image {container['image']}{advice}"
         if any(word in waiting.get("reason", "") for word in _STUCK_REASONS):
             return f"cannot run its container {container['name']} ({waiting.get('message')})"

@@ -125,8 +125,9 @@ def test_kubernetes_core(start_engine, cluster, kubeconfig, core):
 
 
 WATCHES = {watch.kind: watch for watch in watches_file.load(ROOT / "watches.yaml")}
+DRIVERS = sorted(ROOT.glob("roles/*/backup/driver.yml"))
 # The kinds in a group depend on each other, so their samples are applied together.
-KIND_GROUPS = [["App"], ["RedisCluster", "RedisBackup"], ["EtcdCluster", "EtcdBackup", "EtcdRestore"]]
+KIND_GROUPS = [["App"], *(list(yaml.safe_load(path.read_text())["kinds"].values()) for path in DRIVERS)]
 TESTED_ELSEWHERE = ["ChartRelease", "Prometheus", "Stack"]  # their tests check that no task falls back to stock
 
 
@@ -141,8 +142,10 @@ def test_the_bundled_roles(start_engine, namespace, kubeconfig, tmp_path, kinds)
         "converge", "-f", tmp_path / "samples.yaml", "-n", namespace.name, "-o", "json", cwd=ROOT, check=False
     )
     assert "left to stock" not in converged.stderr
-    # The EtcdRestore sample is refused, because it is meant for a cluster that has lost its quorum.
-    assert [each["ok"] for each in json.loads(converged.stdout)["resources"]] == [k != "EtcdRestore" for k in kinds]
+    # A restore's sample is refused, because it is meant for a cluster that has lost its quorum.
+    assert [each["ok"] for each in json.loads(converged.stdout)["resources"]] == [
+        not k.endswith("Restore") for k in kinds
+    ]
 
     engines = {warm: start_engine(ROOT, warm) for warm in (True, False)}
     for kind, sample in samples.items():

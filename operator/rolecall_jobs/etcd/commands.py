@@ -21,13 +21,14 @@ from rolecall_jobs.etcd.gateway import Gateway
 from rolecall_jobs.manifest import Manifest
 from rolecall_jobs.request import SCRATCH, STORE_SECRETS, Request
 
-# Keep these paths and the port in step with roles/backup/templates/etcd_scratch.yml.j2.
+# Keep these paths and the port in step with roles/etcd_cluster/backup/scratch.yml.j2.
 WORK, DATA = SCRATCH / "restore", SCRATCH / "data"
 SNAPSHOT, SCRATCH_PORT = WORK / "snapshot.db", 2378
 _HANDOVER = WORK / "notes.json"  # what a Job's first command passes on to its second
 # Once this file exists, the volume may become a member's, so no Job may overwrite it.
 # roles/etcd_cluster/tasks/restore/fill_seed.yml matches on the message.
 _FILLED, _ALREADY_FILLED = SCRATCH / "restored", "The volume already holds restored data, and is left as it is."
+PLAIN_FILES = reading.PlainFiles((".db", ".snapshot"), several=False)
 
 
 def backup(context: Context) -> Result:
@@ -85,7 +86,7 @@ def fetch(context: Context) -> Result:
     """Downloads and verifies a snapshot, and checks that the Job's release of etcd can read it."""
     if _FILLED.exists():  # a tool such as Velero may re-create a Job that had finished
         raise PermanentError(_ALREADY_FILLED)
-    found = context.find("etcd")
+    found = context.find("etcd", PLAIN_FILES)
     ((path, record),) = found.files.items()
     _prepare_scratch()
     with SNAPSHOT.open("wb") as copy:
@@ -155,3 +156,6 @@ def _write_root_certificate() -> None:
     (WORK / "root.key").write_bytes(
         key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
     )
+
+
+COMMANDS = {"backup": backup, "publish": publish, "fetch": fetch, "confirm": confirm}

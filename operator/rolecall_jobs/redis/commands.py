@@ -12,6 +12,8 @@ from rolecall_jobs.redis.omissions import Omissions
 from rolecall_jobs.redis.rdb import RdbCheck
 from rolecall_jobs.redis.replay import Replay
 
+PLAIN_FILES = reading.PlainFiles((".rdb",), several=True)
+
 
 def backup(context: Context) -> Result:
     """Store one RDB for each shard, verify the files, and publish their manifest."""
@@ -41,7 +43,7 @@ def backup(context: Context) -> Result:
 
 def check(context: Context) -> Result:
     """Check a backup before any pod is created: each file is intact, loads in the new version, and can be copied."""
-    found, engine = context.find("redis"), context.request.server.split()[0]
+    found, engine = context.find("redis", PLAIN_FILES), context.request.server.split()[0]
     server = scratch.Scratch(context.request.server)
     omissions = Omissions(server)
     for path, rdb, databases in _loaded(context, found, server):
@@ -62,7 +64,7 @@ def check(context: Context) -> Result:
 
 def load(context: Context) -> Result:
     """Copy the functions and keys of a backup into the new cluster."""
-    found, server = context.find("redis"), scratch.Scratch(context.request.server)
+    found, server = context.find("redis", PLAIN_FILES), scratch.Scratch(context.request.server)
     replay = with_retries(lambda: Replay(Cluster(context.request)), 30)
     for path, _, databases in _loaded(context, found, server):
         record = found.files[path]
@@ -112,3 +114,6 @@ def _loaded(
         with scratch.RDB.open("wb") as copy:
             reading.read(context.storage, path, record, context.key, rdb, copy)
         yield path, rdb, server.load(context.storage.url(path), rdb.writer)
+
+
+COMMANDS = {"backup": backup, "check": check, "load": load}

@@ -1,7 +1,7 @@
 ---
 argument_specs:
   main:
-    short_description: Take the backup that an EtcdBackup or a RedisBackup asks for, exactly once
+    short_description: Take the backup that a backup object asks for, exactly once
     options:
       cr: {type: dict, required: true, description: The backup as the API server returns it.}
       backup_image: {type: str, description: "The operator's image, which Jobs run."}
@@ -16,7 +16,7 @@ argument_specs:
   source:
     short_description: Find the backup that a restore asks for. Sets the fact backup_found, from the filter backup_source
     options:
-      backup_wanted: {type: dict, required: true, description: "A restoreFrom, or the spec of an EtcdRestore."}
+      backup_wanted: {type: dict, required: true, description: "A restoreFrom, or the spec of a restore object."}
       backup_job_name: {type: str, required: true, description: The name of the restore's Job.}
   job:
     short_description: Create a Job, or replace one that is outdated. Sets the fact backup_job_state, from the filter job_state
@@ -26,9 +26,9 @@ argument_specs:
         type: dict
         required: true
         description:
-          - C(purpose) is a key of __backup_job_containers in vars/main.yml, and C(source) is the location of the backup.
+          - C(purpose) is a key of C(jobs) in the store's backup/driver.yml, and C(source) is the location of the backup.
           - C(cluster) is the store's resource, and C(server) has the C(engine), C(version) and C(image) of its servers.
-          - C(request) has more fields for rolecall_jobs. C(seed) is the first member, whose data an etcd restore writes.
+          - C(request) has more fields for rolecall_jobs. Any other key is for the driver's scratch.yml.j2.
           - C(found) is backup_found. The Job keeps it, so that a restore can continue if the backup object is deleted.
   remove_job:
     short_description: Delete a Job with its pods

@@ -10,12 +10,17 @@
           + __backup_override | rolecall.ops.job_pod_problems(__backup_rendered_init_containers)) | select | join(' ')
          if backup_job_state.phase in ['Absent', 'Waiting'] else '' }}
   vars:
-    __backup_rendered: "{{ lookup('ansible.builtin.template', 'job.yml.j2') | from_yaml }}"
+    __backup_scratch: >-
+      {{ lookup('ansible.builtin.template', __backup_driver.folder ~ '/scratch.yml.j2',
+                template_vars={'job': backup_job, 'security_context': __backup_security_context}) | from_yaml
+         if __backup_driver.jobs[backup_job.purpose].scratch | default(false) else {} }}
+    __backup_rendered: >-
+      {{ lookup('ansible.builtin.template', 'job.yml.j2') | from_yaml
+         | rolecall.ops.merge_pod({'spec': {'template': {'spec': __backup_scratch}}}) }}
     __backup_rendered_init_containers: "{{ __backup_rendered.spec.template.spec.initContainers | default([]) | map(attribute='name') | list }}"
     __backup_override: >-
       {{ backup_job.cluster.spec.backup.podTemplate | default({})
-         | rolecall.ops.without_init_containers(__backup_init_containers[__backup_store]
-                                                | difference(__backup_rendered_init_containers)) }}
+         | rolecall.ops.without_init_containers(__backup_driver.init_containers | difference(__backup_rendered_init_containers)) }}
     __backup_server_pod_spec: "{{ backup_job.cluster.spec.podTemplate.spec | default({}) }}"
     __backup_placement:
       spec: >-

@@ -1,6 +1,10 @@
 ---
 # Each backup object is taken once. Its Job copies the data, verifies it, publishes it and prunes old backups. See
 # docs/operate/backups.md.
+- name: Check that this kind of backup has a driver
+  ansible.builtin.set_fact:
+    __backup_driver: "{{ lookup('rolecall.ops.backup_driver', cr.kind) }}"
+
 - name: Read the backup's record from its annotation
   ansible.builtin.set_fact:
     __backup_record: "{{ cr | rolecall.ops.backup_record }}"

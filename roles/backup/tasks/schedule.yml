@@ -21,14 +21,15 @@
       ansible.builtin.set_fact:
         __backup_plan: >-
           {{ cr | rolecall.ops.backup_schedule(
-               query('kubernetes.core.k8s', kind=__backup_kind, label_selector='rolecall.dev/cluster-uid=' ~ __backup_store_record.id, **__backup_api),
+               query('kubernetes.core.k8s', kind=__backup_driver.kinds.backup,
+                     label_selector='rolecall.dev/cluster-uid=' ~ __backup_store_record.id, **__backup_api),
                'formed' in __backup_store_record and 'loading' not in __backup_store_record, now().timestamp()) }}
 
     - name: schedule | Create the backup that is due, with no owner so that it outlives the cluster
       kubernetes.core.k8s:
         definition:
           apiVersion: rolecall.dev/v1alpha1
-          kind: "{{ __backup_kind }}"
+          kind: "{{ __backup_driver.kinds.backup }}"
           metadata:
             name: "{{ __backup_plan.due.name }}"
             namespace: "{{ cr.metadata.namespace }}"
@@ -41,7 +42,7 @@
       kubernetes.core.k8s:
         state: absent
         api_version: rolecall.dev/v1alpha1
-        kind: "{{ __backup_kind }}"
+        kind: "{{ __backup_driver.kinds.backup }}"
         namespace: "{{ cr.metadata.namespace }}"
         name: "{{ item }}"
       loop: "{{ __backup_plan.expired }}"
@@ -65,4 +66,4 @@
         backup_timers: "{{ __backup_plan.requeue_in }}"
         backup_problems: >-
           {{ __backup_plan.problems
-             + cr.spec.backup.podTemplate | default({}) | rolecall.ops.job_pod_problems(__backup_init_containers[__backup_store]) }}
+             + cr.spec.backup.podTemplate | default({}) | rolecall.ops.job_pod_problems(__backup_driver.init_containers) }}

@@ -6,5 +6,5 @@
   ansible.builtin.set_fact:
     backup_found: >-
       {{ backup_wanted | rolecall.ops.backup_source(
-           query('kubernetes.core.k8s', kind=__backup_kind, resource_name=backup_wanted.backup, **__backup_api)
+           query('kubernetes.core.k8s', kind=__backup_driver.kinds.backup, resource_name=backup_wanted.backup, **__backup_api)
            if 'backup' in backup_wanted else [], backup_job_state) }}

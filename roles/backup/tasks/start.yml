@@ -2,7 +2,7 @@
 - name: start | Read the cluster
   ansible.builtin.set_fact:
     __backup_cluster: >-
-      {{ query('kubernetes.core.k8s', kind=__backup_store | capitalize ~ 'Cluster', resource_name=cr.spec.cluster, **__backup_api)
+      {{ query('kubernetes.core.k8s', kind=__backup_driver.kinds.store, resource_name=cr.spec.cluster, **__backup_api)
          | first | default({}) }}
 
 - name: start | Choose the destination, and check whether this name may have been used before
@@ -30,12 +30,13 @@
 
 - name: start | Read the engine, version and image of the servers
   ansible.builtin.set_fact:
-    __backup_server: "{{ lookup('ansible.builtin.template', 'server.yml.j2') | from_yaml if __backup_cluster else none }}"
+    __backup_server: >-
+      {{ lookup('ansible.builtin.template', __backup_driver.folder ~ '/server.yml.j2', template_vars={'cluster': __backup_cluster})
+         | from_yaml if __backup_cluster else none }}
 
-- name: start | Wait until the cluster serves all its data and is not resharding
-  when: not __backup_cluster_serves or (__backup_cluster.status.slotsToMove is defined and 'Resharding' in __backup_reasons)
+- name: start | Wait until the cluster serves all its data and can be backed up
+  when: not __backup_cluster_serves or 'wait' in __backup_server
   vars:
-    __backup_reasons: "{{ __backup_cluster.status.conditions | default([]) | map(attribute='reason') }}"
     # NotChecked means that the cluster served when last observed, but its runs now fail or are paused. The backup may
     # start then, because the Job makes its own checks.
     __backup_cluster_serves: >-
@@ -49,7 +50,7 @@
         reason: "{{ 'WaitingForCluster' if __backup_cluster else 'NoSuchCluster' }}"
         message: >-
           {{ 'spec.cluster: there is no such cluster in this namespace. Create it, or delete this backup.' if not __backup_cluster
-             else 'Slots are moving between shards. The backup starts when resharding has finished.' if __backup_cluster_serves
+             else __backup_server.wait if __backup_cluster_serves
              else cr.spec.cluster ~ ' is not available. The backup starts when the cluster serves all its data.' }}
         status: {phase: Pending}
     - name: start | End the run
@@ -86,7 +87,7 @@
     __backup_trigger: "{{ __backup_request.trigger }}"
     backup_job_name: "{{ __backup_own_job }}"
     backup_job:
-      purpose: "{{ __backup_store }}{{ '-proven' if __backup_prove else '' }}-backup"
+      purpose: "{{ __backup_driver.name }}{{ '-proven' if __backup_prove else '' }}-backup"
       source: "{{ __backup_destination.source }}"
       cluster: "{{ __backup_cluster }}"
       server: "{{ __backup_server }}"

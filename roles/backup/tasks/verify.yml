@@ -8,7 +8,7 @@
       purpose: find
       source: "{{ __backup_record.result.source }}"
       cluster: >-
-        {{ query('kubernetes.core.k8s', kind=__backup_store | capitalize ~ 'Cluster', resource_name=cr.spec.cluster, **__backup_api)
+        {{ query('kubernetes.core.k8s', kind=__backup_driver.kinds.store, resource_name=cr.spec.cluster, **__backup_api)
            | first | default({}) }}
       request: {backup: "{{ __backup_identity }}"}
 

@@ -1,16 +1,10 @@
 """One backup.podTemplate is merged into Jobs that have different init containers."""
 
-import re
-
 import pytest
-import yaml
 
 from plugins.filter.backup_pod import job_pod_problems, without_init_containers
 from plugins.filter.pod_template import override_pod
-from tests.support.cluster import ROOT
 
-ROLE = ROOT / "roles/backup"
-VARS = yaml.safe_load((ROLE / "vars/main.yml").read_text())
 MOUNTS = {"volumeMounts": [{"name": "modules", "mountPath": "/modules"}]}
 OWN = {"name": "own", "image": "busybox"}
 
@@ -47,11 +41,3 @@ def test_a_change_reaches_only_the_jobs_that_have_the_container(change):
 def test_a_template_that_would_break_a_job_is_refused(spec, problem):
     (message,) = job_pod_problems({"spec": spec}, ["restore", "server"])
     assert message.startswith("spec.backup.podTemplate") and problem in message
-
-
-@pytest.mark.parametrize("store", VARS["__backup_init_containers"])
-def test_the_role_lists_the_init_containers_of_its_templates(store):
-    names = set(re.findall(r"^- name: (\w+)", (ROLE / f"templates/{store}_scratch.yml.j2").read_text(), re.MULTILINE))
-    jobs = [steps for purpose, steps in VARS["__backup_job_containers"].items() if purpose.startswith(store)]
-    names |= {"prepare" for steps in jobs for step in steps[:-1] if step != "scratch"}
-    assert set(VARS["__backup_init_containers"][store]) == names
