@@ -2,12 +2,14 @@
 
 import asyncio
 import contextlib
+import dataclasses
+import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from rolecall.config.watch import Watch
 from rolecall.errors import UsageError
-from rolecall.kube import manifests
+from rolecall.kube import heartbeat, manifests
 from rolecall.kube.client import Client
 from rolecall.kube.objects import Key, Object
 from rolecall.loop import results
@@ -16,6 +18,8 @@ from rolecall.loop.options import Options
 from rolecall.loop.results import Result
 from rolecall.loop.workqueue import Priority
 from rolecall_tools.install import crds
+
+log = logging.getLogger(__name__)
 
 _MAX_FAILURES = 3  # in a row. The operator would keep retrying, but here a person is waiting
 
@@ -62,13 +66,17 @@ async def converge(
     """Applies or deletes the documents, and reconciles those of watched kinds until each is done.
 
     Other documents, such as a Secret, are only applied or deleted. A watched resource that a run creates or reads is
-    reconciled too, because that run may be waiting for it.
+    reconciled too, because that run may be waiting for it, unless an operator may serve it.
     """
     by_type = {(f"{watch.group}/{watch.version}".lstrip("/"), watch.kind): watch for watch in watches}
     if not any((document["apiVersion"], document["kind"]) in by_type for document in documents):
         known = ", ".join(f"{kind} ({api_version})" for api_version, kind in by_type)
         raise UsageError(f"The file has no resource of a watched kind: {known}. Check it, or use --watches-file.")
     await _install_missing_crds(client, crds.of_project(options.project, watches), documents)
+    operators = await _running_operators(client, namespace)
+    for document in documents:
+        if (document["apiVersion"], document["kind"]) in by_type:
+            await _refuse_if_served(client, await manifests.locate(client, document, namespace), document, operators)
 
     progress: dict[Key, Progress] = {}
     finished = asyncio.Event()
@@ -81,7 +89,8 @@ async def converge(
 
     def on_touch(key: Key) -> None:
         watch = by_type.get((key.kind.api_version, key.kind.name))
-        if watch and not delete and key not in progress and key not in followed:
+        is_served = any(dataclasses.replace(each, selector="").serves(key, None) for each in operators)
+        if watch and not delete and not is_served and key not in progress and key not in followed:
             followed.add(key)
             controller.watches[key.kind] = watch
             controller.queue.add(key, Priority.CHANGE, "a resource that relies on it")
@@ -108,6 +117,29 @@ async def converge(
         for key in reversed(others):  # last, since a finalizer may need them
             await _delete(client, key)
     return list(progress.values())
+
+
+async def _running_operators(client: Client, namespace: str) -> list[heartbeat.Heartbeat]:
+    found = await heartbeat.find(client)
+    if found is None:
+        log.warning("You may not list Leases in all namespaces, so make sure yourself that no operator serves this.")
+        found = await heartbeat.find(client, namespace)
+    return [each for each in found or () if each.host]
+
+
+async def _refuse_if_served(
+    client: Client, key: Key, document: Object, operators: Sequence[heartbeat.Heartbeat]
+) -> None:
+    """Two runs at once could each take a step that is safe only alone, such as restarting a member of a quorum."""
+    live = await client.get(key.path, metadata_only=True) if operators else None
+    labels = [each["metadata"].get("labels") or {} for each in (live, document) if each]
+    for operator in operators:
+        if any(operator.serves(key, each) for each in (*labels, labels[0] | labels[-1])):
+            raise UsageError(
+                f"Nothing was changed. The operator {operator.name} on {operator.host} serves {key}, and both would "
+                "act on it at once. Use kubectl and let that operator do the work, or stop it first. If it was killed, "
+                "try again in a minute."
+            )
 
 
 async def _install_missing_crds(client: Client, known: Sequence[Object], documents: Sequence[Object]) -> None:

@@ -6,6 +6,7 @@ import ssl
 import pytest
 import yaml
 
+from tests.support import overlay
 from tests.support.cluster import ROOT, condition
 from tests.support.waiting import eventually
 
@@ -27,7 +28,7 @@ def project(tmp_path_factory):
             failing = FAILING | {"when": f"cr.metadata.labels.fail | default('') == '{name}'"}
             steps = yaml.safe_load((tasks / f"{name}.yml").read_text())
             (tasks / f"{name}.yml").write_text(yaml.safe_dump([failing, *steps], sort_keys=False))
-    return folder
+    return overlay.record(folder)
 
 
 @pytest.fixture(scope="module")

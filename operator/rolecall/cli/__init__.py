@@ -24,6 +24,7 @@ from rolecall.cli import (
     plan,
     publish,
     rbac,
+    role,
     run,
     sdk_ansible,
     status,
@@ -60,6 +61,7 @@ def _add_placeholder(name: str) -> None:
 _add_commands(_INSPECT, status.status, logs.logs, plan.plan, catalog.catalog)
 _add_commands(_DEVELOP, create.init, check.check, converge.converge, rbac.rbac)
 app.add_typer(create.app, name="create", rich_help_panel=_DEVELOP)
+app.add_typer(role.app, name="role", rich_help_panel=_DEVELOP)
 
 # The operator's image leaves out these two packages.
 if importlib.util.find_spec("rolecall_tools.drill"):

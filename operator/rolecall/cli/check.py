@@ -20,11 +20,13 @@ def check(
     from rolecall.config import yaml_document
     from rolecall.config.watches_file import load
     from rolecall.galaxy import checking
+    from rolecall.loop import preflight
 
     with common.explained_errors():
         if not watches_file.exists():
             raise UsageError(f"There is no {watches_file}. Run this in a project's folder, or give --watches-file.")
         watches = load(watches_file) if yaml_document.read(watches_file).data else []  # it is empty after `init`
+        preflight.check_roles(watches, watches_file.absolute().parent)
         verdict = checking.check(watches_file.absolute(), watches)
     if output_format is not output.Format.TEXT:
         output.dump(

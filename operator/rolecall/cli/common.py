@@ -50,14 +50,32 @@ def watches_path(given: Path | None) -> Path:
     return given or bundle.project_root() / "watches.yaml"
 
 
-def watches_to_run(path: Path) -> list["Watch"]:
+def watches_to_run(path: Path, overlay: str | None = None) -> list["Watch"]:
     """Loads the watches. Raises UsageError for any that cannot run here, or would give wrong results."""
     from rolecall.config import watches_file
     from rolecall.loop import preflight
 
     watches = watches_file.load(path)
     preflight.check(watches, path.absolute().parent)
+    if path.parent == bundle.ROOT and not overlay:
+        _refuse_roles_without_project()
     return watches
+
+
+def _refuse_roles_without_project() -> None:
+    """Without a watches.yaml the bundled roles run, which is not what someone expects who has edited them here."""
+    from rolecall.overlay import copies, usage
+
+    if home := bundle.folder_with_copies(Path.cwd()):
+        raise UsageError(
+            f"The copy of {', '.join(copies.names(home))} in {home} would be ignored, because these watches are the "
+            f"bundled ones. Use {home / 'watches.yaml'}. If there is none, write `- collection: rolecall.ops` in it."
+        )
+    if namesakes := usage.namesakes(Path.cwd()):
+        raise UsageError(
+            f"{', '.join(namesakes)} in this folder would be ignored, because it has no watches.yaml. Add "
+            "`--overlay .`, or start again with `rolecall role copy`. To run the bundled roles, use another folder."
+        )
 
 
 def duration(flag: str, text: str) -> float:

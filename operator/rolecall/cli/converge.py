@@ -1,4 +1,4 @@
-"""`rolecall converge`: apply a resource and run its role in the"""
+"""`rolecall converge`: apply a resource and run its role in the foreground."""
 
 from pathlib import Path
 from typing import Annotated
@@ -35,7 +35,7 @@ def converge(
 
     async def work() -> list[rolecall_tools.converge.Progress]:
         path = common.watches_path(watches_file)
-        watches, documents = common.watches_to_run(path), manifests.read(filename)
+        watches, documents = common.watches_to_run(path, overlay), manifests.read(filename)
         seconds = common.duration("--timeout", timeout)
         credentials = Credentials(kubeconfig, context)
         default_namespace = namespace or credentials.default_namespace()

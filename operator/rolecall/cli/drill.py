@@ -81,7 +81,7 @@ def drill(
 
     async def work() -> None:
         path = common.watches_path(watches_file)
-        watches = common.watches_to_run(path)
+        watches = common.watches_to_run(path, overlay)
         loaded = scenarios.load(scenario, watches, cases.SKIPPABLE)
         if not re.fullmatch("[a-z0-9][a-z0-9-]{0,29}", namespace):
             raise UsageError("--namespace: use up to 30 lower-case letters, digits and hyphens.")

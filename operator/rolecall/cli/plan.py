@@ -49,7 +49,7 @@ def plan(
             raise UsageError("Give either -f FILE or KIND/NAME.")
         path, default_namespace = common.watches_path(watches_file), namespace or client.credentials.default_namespace()
         seconds = common.duration("--timeout", timeout)
-        watches = [watch.model_copy(update={"run_deadline": seconds}) for watch in common.watches_to_run(path)]
+        watches = [watch.model_copy(update={"run_deadline": seconds}) for watch in common.watches_to_run(path, overlay)]
         if filename:
             files = sorted(filename.glob("*.y*ml")) if filename.is_dir() else [filename]
             documents = [

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from rolecall import bundle
 from rolecall.cli import cluster, common, output
 from rolecall.errors import UsageError
 
@@ -17,7 +18,10 @@ if TYPE_CHECKING:
 
 def publish(
     folder: Annotated[
-        Path | None, typer.Argument(help="A role, or a folder with roles/, playbooks/ or hooks/.")
+        Path | None,
+        typer.Argument(
+            help="A role, or a folder with roles/, playbooks/ or hooks/. Default: the project, if it has copied roles."
+        ),
     ] = None,
     selector: Annotated[
         str | None, typer.Option("--selector", "-l", help="Publish as a canary, only for resources with these labels.")
@@ -35,6 +39,9 @@ def publish(
     from rolecall.config import watches_file
     from rolecall.overlay import trees
     from rolecall_tools import publishing
+
+    if not (folder or withdraw or withdraw_canary):
+        folder = bundle.folder_with_copies(Path.cwd())
 
     async def work(client: "Client") -> "OverlayStatus | None":
         if bool(folder) + withdraw + withdraw_canary != 1 or (selector is not None and not folder):
@@ -62,10 +69,12 @@ def publish(
         return verdict
 
     verdict = cluster.run(kubeconfig, context, work)
+    # Files that the operator has already are not refused again, even if it leaves some of them out.
+    left_out = verdict.outdated.get("canary" if selector else "stable") if verdict and folder else None
     if output_format is not output.Format.TEXT:
         output.dump(verdict and dataclasses.asdict(verdict), output_format)
     elif verdict:
-        for problem in verdict.problems.values():
+        for problem in filter(None, (*verdict.problems.values(), left_out)):
             typer.echo(f"Error: {problem}", err=True)
         runs, others = "still run" if verdict.problems else "now run", "All other" if verdict.canary else "All"
         if verdict.canary:
@@ -73,7 +82,7 @@ def publish(
         stable = f"revision {verdict.stable}" if verdict.stable else "the operator's own roles"
         typer.echo(f"{others} resources {'run' if verdict.canary else runs} {stable}.")
         typer.echo("Check them with `rolecall status -A`. Edits to watches.yaml and to CRDs are not published.")
-    raise typer.Exit(1 if verdict and verdict.problems else 0)
+    raise typer.Exit(1 if left_out or (verdict and verdict.problems) else 0)
 
 
 def _read_folder(folder: Path, selector: str | None) -> "Tree":
@@ -90,4 +99,24 @@ def _read_folder(folder: Path, selector: str | None) -> "Tree":
         raise UsageError(f"--selector: {error}.") from None
     if not files:
         raise UsageError(f"{folder} has no files. To go back to the operator's own roles, use --withdraw.")
-    return files
+    return _checked(files)
+
+
+def _checked(files: "Tree") -> "Tree":
+    """The files with their versions. Only the operator knows its project's own roles, so it checks the rest."""
+    from rolecall.overlay import copies, origin, syntax_check, trees
+
+    try:
+        recorded, stamped = origin.records(files), origin.stamped(files)
+    except trees.Unreadable as error:
+        raise UsageError(str(error)) from None
+    for name, content in files.items():
+        if line := syntax_check.conflict_line(content):
+            raise UsageError(f"Nothing was published. {name}:{line} has a merge conflict. Resolve it first.")
+    copies.check(files, recorded)
+    for unit in origin.units(files):
+        if unit not in recorded and not origin.keeps_data(unit) and origin.replaces_files(files, unit):
+            typer.echo(
+                f"Warning: {unit} records no release, so it is taken to be made for the installed one.", err=True
+            )
+    return stamped

@@ -113,7 +113,7 @@ def run(
         path = common.watches_path(watches_file)
         if as_sdk:
             project_config.pass_over(path.absolute().parent)
-        watches, shard_labels = _apply_selector(selector, common.watches_to_run(path))
+        watches, shard_labels = _apply_selector(selector, common.watches_to_run(path, overlay))
         workers = max_concurrent_reconciles or common.default_workers()
         limits = [settings.max_concurrent_runs(watch) or (workers if as_sdk else None) for watch in watches]
         events = (ansible_log_events or ("tasks" if as_sdk else "nothing")).lower()
@@ -201,7 +201,10 @@ def _overlay(credentials: "Credentials", text: str, name: str) -> "manager.Setti
     source = sources.parse(text, home)
     if isinstance(source, sources.ConfigMap):
         return manager.Settings(source, source.accepted)
-    return manager.Settings(source, sources.ConfigMap(home, f"{name}-volume").accepted if credentials.in_pod else None)
+    if credentials.in_pod:
+        volume = sources.Folder(source.path, outlives_upgrades=True)
+        return manager.Settings(volume, sources.ConfigMap(home, f"{name}-volume").accepted)
+    return manager.Settings(source)
 
 
 def _arguments(text: str) -> list[str]:

@@ -8,9 +8,10 @@ import hashlib
 import json
 import logging
 import socket
+from collections.abc import Mapping
 from dataclasses import dataclass
 
-from rolecall.kube import leases
+from rolecall.kube import leases, selectors
 from rolecall.kube.client import ApiError, Client
 from rolecall.kube.objects import Key, Object, annotations
 
@@ -30,6 +31,12 @@ class Heartbeat:
     overlay: str = ""
     host: str = ""  # empty if the operator has stopped, or its Lease has expired
 
+    def serves(self, key: Key, labels: Mapping[str, str] | None) -> bool:
+        """Whether this operator is running, and would reconcile the resource."""
+        in_scope = not self.namespaces or not key.kind.namespaced or key.namespace in self.namespaces
+        is_selected = selectors.matches(selectors.parse(self.selector), labels)
+        return bool(self.host) and key.kind.with_group in self.kinds and in_scope and is_selected
+
 
 async def renew(client: Client, heartbeat: Heartbeat) -> None:
     """Renews the Lease until it is cancelled. Only the commands need it, so a refusal is not an error."""
@@ -47,10 +54,10 @@ async def renew(client: Client, heartbeat: Heartbeat) -> None:
                 await _write(client, heartbeat, "")
 
 
-async def find(client: Client) -> list[Heartbeat] | None:
-    """The heartbeats of all operators, or None if the caller may not list Leases in all namespaces."""
+async def find(client: Client, namespace: str = "") -> list[Heartbeat] | None:
+    """The heartbeats in one namespace or in all, or None if the caller may not list those Leases."""
     try:
-        items = (await client.request("GET", leases.LEASE.path(), params={"labelSelector": _LABEL}))["items"]
+        items = (await client.request("GET", leases.LEASE.path(namespace), params={"labelSelector": _LABEL}))["items"]
     except ApiError as error:
         if error.status != 403:
             raise

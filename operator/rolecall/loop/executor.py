@@ -185,6 +185,7 @@ class Executor:
             kubeconfig,
             project=active.project,
             has_turn=self.has_turn(session.owner.key),
+            unapplied_edits=active.unapplied_edits,
             sets_owners=self.options.inject_owners,
             verbosity=self.options.verbosity,
             arguments=self.options.arguments,

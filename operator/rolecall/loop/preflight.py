@@ -7,11 +7,19 @@ from rolecall.config import ansible_core
 from rolecall.config.watch import Watch
 from rolecall.errors import UsageError
 from rolecall.galaxy import compatibility
+from rolecall.overlay import copies
 
 
 def check(watches: Sequence[Watch], project: Path) -> None:
     if problems := [*_core_problems(watches), *compatibility.problems(project, watches)]:
         raise UsageError("\n".join(problems))
+    check_roles(watches, project)
+
+
+def check_roles(watches: Sequence[Watch], project: Path) -> None:
+    """Refuses an edit of a bundled role that would not be used, or must not be."""
+    copies.read(project)
+    copies.refuse_ignored(project, watches)
 
 
 def _core_problems(watches: Sequence[Watch]) -> Iterator[str]:

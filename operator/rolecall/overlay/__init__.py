@@ -7,5 +7,8 @@ Start with manager.py, which polls for new revisions and picks one for each run.
 - validation.py and syntax_check.py check it.
 - revision.py keeps its files for as long as runs use them.
 
+A project's own edits of bundled roles (copies.py) go through the same layout, below the overlay. origin.py tells which
+release an edit was made for. unused.py and usage.py find edits that no run would use.
+
 docs/operate/overlays.md describes overlays for users.
 """

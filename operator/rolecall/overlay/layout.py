@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from rolecall import bundle
 from rolecall.config.watch import Content, Watch
-from rolecall.overlay import trees
+from rolecall.overlay import origin, trees
 
 ContentT = TypeVar("ContentT", bound=Content)
 
@@ -29,8 +29,11 @@ class Layout:
     def project(self) -> Path:
         return self.collection if self.original == bundle.ROOT else self.folder / "project"
 
-    def build(self, tree: trees.Tree) -> dict[str, Path]:
-        """Creates the copies, applies the overlay, and returns the files that are new or changed."""
+    def build(self, tree: trees.Tree, copied_roles: trees.Tree | None = None) -> dict[str, Path]:
+        """Creates the copies, and applies the project's copied roles and then the overlay.
+
+        Returns the overlay's files that are new or changed.
+        """
         self.collection.mkdir(parents=True)
         for name in bundle.COLLECTION_PARTS:
             _copy(bundle.ROOT / name, self.collection / name)
@@ -43,13 +46,28 @@ class Layout:
                 _copy(entry, self.project / entry.name)
             else:
                 (self.project / entry.name).symlink_to(entry)
-        places = {name: self._root_for(name) / name for name in tree}
-        changed = {name: file for name, file in places.items() if not file.is_file() or file.read_bytes() != tree[name]}
-        for name, file in changed.items():
-            file.parent.mkdir(parents=True, exist_ok=True)
-            file.write_bytes(tree[name])
-            file.chmod(0o755 if tree[name].startswith(b"#!") else 0o644)
+        for record in list(self.project.glob(f"roles/*/{bundle.COPY_RECORD}")):
+            # A copy may have only some files, so its short name must lead to the whole role.
+            shutil.rmtree(record.parent)
+            record.parent.symlink_to(self.collection / "roles" / record.parent.name)
+        # An overlay's copy of a role takes the place of the project's, so that an edit which was undone stays undone.
+        superseded = origin.records(tree)
+        for unit in origin.records(copied_roles or {}).keys() - superseded.keys():
+            for name, content in origin.edits(copied_roles or {}, unit).items():
+                _write(self.collection / name, content)
+        changed = {}
+        for name, content in tree.items():
+            file = self._root_for(name) / name
+            old = file.read_bytes() if file.is_file() else None
+            is_bundled = (bundle.ROOT / name).is_file() and file.is_relative_to(self.collection)
+            if not (origin.is_same(content, old) if is_bundled else content == old):
+                _write(file, origin.plain(content) if is_bundled else content)
+                changed[name] = file
         return changed
+
+    def is_new(self, name: str) -> bool:
+        """Whether the overlay's file of this name replaces nothing."""
+        return not ((bundle.ROOT if self._root_for(name) == self.collection else self.original) / name).exists()
 
     def relocated(self, watch: Watch) -> Watch:
         """The watch, with its role or playbook paths pointing into the copies."""
@@ -72,11 +90,18 @@ class Layout:
     def _root_for(self, name: str) -> Path:
         """The copy that this file belongs in.
 
-        The project's role or playbook wins over a bundled one of the same name.
+        The project's own role or playbook wins over a bundled one of the same name.
         """
         unit = Path(*name.split("/")[:2])
         is_bundled = name.startswith("plugins/") or ((bundle.ROOT / unit).exists() and not name.startswith("hooks/"))
-        return self.collection if is_bundled and not (self.original / unit).exists() else self.project
+        is_own = (self.original / unit).exists() and not (self.original / unit / bundle.COPY_RECORD).exists()
+        return self.collection if is_bundled and not is_own else self.project
+
+
+def _write(file: Path, content: bytes) -> None:
+    file.parent.mkdir(parents=True, exist_ok=True)
+    file.write_bytes(content)
+    file.chmod(0o755 if content.startswith(b"#!") else 0o644)
 
 
 def _copy(source: Path, destination: Path) -> None:

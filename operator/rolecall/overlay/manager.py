@@ -9,13 +9,14 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+from rolecall import bundle
 from rolecall.config.watch import Watch
 from rolecall.engine.runner import Engine
 from rolecall.errors import UsageError
 from rolecall.kube import selectors
 from rolecall.kube.client import ApiError, Client
 from rolecall.kube.objects import Object
-from rolecall.overlay import sources, trees
+from rolecall.overlay import copies, sources, trees
 from rolecall.overlay.revision import ActiveRevision, Revision
 from rolecall.overlay.syntax_check import InvalidOverlay
 from rolecall.run import hooks
@@ -49,6 +50,10 @@ class OverlayManager:
         self._active: dict[str, Revision] = {}
         self._version: object = _NOT_LOADED
         self._saved: sources.OverlayStatus | None = None
+        self._copied_roles: trees.Tree = {}
+        self._own: Revision | None = None  # the project with its copied roles, if it has any
+        self._project_version: object = None
+        self._project_problem = ""
         self.status = sources.OverlayStatus()
 
     @property
@@ -69,17 +74,21 @@ class OverlayManager:
             else "the operator's own roles"
         )
         condition = {"status": "True", "reason": "Canary" if is_canary else "Published", "message": f"Ran {ran}."}
-        if status.problems:
-            message = f"Ran {ran}. {' '.join(status.problems.values())}"
-            condition = {"status": "False", "reason": "RevisionRefused", "message": message}
-        if revision:
-            with revision.activate(watch, condition) as active:
+        left_out = [status.outdated[slot]] if (slot := "canary" if is_canary else "stable") in status.outdated else []
+        problems = [*left_out, *status.problems.values(), *filter(None, [self._project_problem])]
+        if problems:
+            reason = "EditsNotApplied" if left_out else "RevisionRefused"
+            condition = {"status": "False", "reason": reason, "message": f"Ran {ran}. {' '.join(problems)}"}
+        shown = condition if revision or problems else None
+        if revision := revision or self._own:
+            with revision.activate(watch, shown) as active:
                 yield active
         else:
-            yield ActiveRevision(watch, self._project, condition=condition if status.problems else None)
+            yield ActiveRevision(watch, self._project, bundle.ROOT, condition=shown)
 
     async def start(self) -> None:
-        """Loads the overlay. Wait for this before the first run, or that would run without the overlay."""
+        """Loads the copied roles and the overlay. Wait for this before the first run, or it would lack them."""
+        await self._load_project(await self._version_of_project())
         for name in (str(file.relative_to(self._project)) for file in self._project.glob("hooks/*/*.y*ml")):
             if problem := hooks.problem(name, self._watches):
                 log.warning("%s", problem)
@@ -98,10 +107,13 @@ class OverlayManager:
             raise UsageError(f"--overlay: {' '.join(self.status.problems.values())}")
 
     async def follow(self, on_change: Callable[[], None]) -> None:
-        """Polls the source forever, and calls `on_change` when the active revisions or their problems change."""
-        last = self._version
-        while settings := self._settings:
+        """Polls the source and the project, and calls `on_change` when the revisions or their problems change."""
+        last, last_of_project = self._version, self._project_version
+        while self._settings or self._project != bundle.ROOT:
             await asyncio.sleep(_POLL_SECONDS)
+            last_of_project = await self._follow_project(last_of_project, on_change)
+            if not (settings := self._settings):
+                continue
             before = self.status
             try:
                 version = await settings.source.version(self._client)
@@ -117,6 +129,44 @@ class OverlayManager:
                 log.warning("Cannot sync the overlay %s. Runs keep their current roles: %s", settings.source, error)
                 await asyncio.sleep(_RETRY_SECONDS)
 
+    async def _version_of_project(self) -> object:
+        """None without copied roles. With them, runs use a copy of the whole project, so every edit to it counts."""
+        if not (home := bundle.folder_with_copies(self._project)):
+            return None
+        return [await sources.Folder(folder).version(self._client) for folder in sorted({home, self._project})]
+
+    async def _follow_project(self, last: object, on_change: Callable[[], None]) -> object:
+        """Loads the project again once an edit looks the same in two polls. Returns what this poll saw."""
+        version = await self._version_of_project()
+        if version == last and version != self._project_version:
+            try:
+                await self._load_project(version)
+                log.info("The project's roles have changed, and the next runs use them")
+            except (UsageError, InvalidOverlay, OSError) as error:
+                self._project_problem = f"The latest edit of the project is refused: {error}"
+                log.warning("%s", self._project_problem)
+            on_change()
+        return version
+
+    async def _load_project(self, version: object) -> None:
+        """Reads the project's copied roles, and rebuilds the active revisions on top of them."""
+        self._project_version = version
+        copied_roles = await asyncio.to_thread(copies.read, self._project) if version else {}
+        wanted: dict[str, trees.Tree] = {"own": {}} if version else {}
+        wanted |= {slot: revision.tree for slot, revision in self._active.items()}
+        rebuilt = {}
+        with contextlib.ExitStack() as on_error:
+            for slot, tree in wanted.items():
+                revision = Revision(self._engine, self._project, tree, copied_roles)
+                rebuilt[slot] = await revision.prepare(None, self._environments, in_part=True)
+                on_error.callback(revision.release)
+            on_error.pop_all()
+        old = [*self._active.values(), *filter(None, [self._own])]
+        self._own, self._active = rebuilt.pop("own", None), rebuilt
+        self._copied_roles, self._project_problem = copied_roles, ""
+        for revision in old:
+            revision.release()
+
     async def _load_saved(self, settings: Settings) -> None:
         found = await self._client.get(settings.saved_in.key.path) if settings.saved_in else None
         with contextlib.suppress(trees.Unreadable, InvalidOverlay, ValueError):
@@ -130,7 +180,7 @@ class OverlayManager:
             problems = {"stable": f"The overlay {settings.source} is refused: {error}"}
             self.status = dataclasses.replace(self.status, seen="", problems=problems)
         self._version = version
-        for problem in self.status.problems.values():
+        for problem in (*self.status.outdated.values(), *self.status.problems.values()):
             log.warning("%s", problem)
 
     async def _activate(self, tree: trees.Tree, checked: bool) -> None:
@@ -159,7 +209,10 @@ class OverlayManager:
         if names != {slot: revision.name for slot, revision in old.items()}:
             canaries = f", and {names['canary']} for {selector}" if "canary" in names else ""
             log.info("The roles are now %s%s", names.get("stable", "the operator's own"), canaries)
-        self.status = sources.OverlayStatus(trees.revision(tree), selector=selector, problems=problems, **names)
+        outdated = {slot: _left_out(revision) for slot, revision in ready.items() if revision.outdated}
+        self.status = sources.OverlayStatus(
+            trees.revision(tree), selector=selector, problems=problems, outdated=outdated, **names
+        )
         for revision in old.values():
             revision.release()
 
@@ -167,8 +220,12 @@ class OverlayManager:
         name = trees.revision(files)
         if known := next((each for each in (*self._active.values(), *pending) if each.name == name), None):
             return known.acquire()
-        revision = Revision(self._engine, self._project, files)
-        return await revision.prepare(None if checked else self._watches, self._environments)
+        # An overlay that this operator found at its start was in use before, so its hooks must go on running. One that
+        # is published later is refused whole, and the last good one stays.
+        has_no_saved_copy = bool(self._settings and self._settings.saved_in) and not self._saved
+        in_part = checked or (has_no_saved_copy and self._version is _NOT_LOADED)
+        revision = Revision(self._engine, self._project, files, self._copied_roles)
+        return await revision.prepare(None if checked else self._watches, self._environments, in_part)
 
     async def _save(self, settings: Settings) -> None:
         """Saves the active revisions for the next operator process, and the result for `rolecall publish` to read."""
@@ -185,6 +242,13 @@ class OverlayManager:
             manifest = settings.saved_in.holding({}, data)
         await self._client.apply(settings.saved_in.key.path, manifest)
         self._saved = status
+
+
+def _left_out(revision: Revision) -> str:
+    return (
+        f"The edits of {', '.join(revision.outdated)} in revision {revision.name} are not applied, and its other files "
+        f"are. {' '.join(revision.outdated.values())} Then run `rolecall publish`."
+    )
 
 
 def _check_selector(selector: str) -> None:

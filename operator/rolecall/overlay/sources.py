@@ -10,7 +10,7 @@ from pathlib import Path
 from rolecall.errors import UsageError
 from rolecall.kube.client import Client
 from rolecall.kube.objects import Key, Kind, Object
-from rolecall.overlay import trees
+from rolecall.overlay import origin, trees
 
 CONFIG_MAP = Kind("", "v1", "ConfigMap", "configmaps", namespaced=True)
 PREFIX, ARCHIVE = "configmap:", "files.tar.gz"
@@ -20,12 +20,14 @@ _MAX_ARCHIVE_BYTES = 1000 * 2**10  # a ConfigMap holds 1 MiB
 @dataclass(frozen=True)
 class Folder:
     path: Path
+    outlives_upgrades: bool = False  # a pod's volume does, so its files are not assumed to be for this release
 
     async def version(self, _: Client) -> object:
         return await asyncio.to_thread(self._file_versions)
 
     async def read(self, _: Client) -> trees.Tree:
-        return await asyncio.to_thread(trees.read, self.path)
+        tree = await asyncio.to_thread(trees.read, self.path)
+        return tree if self.outlives_upgrades else await asyncio.to_thread(origin.stamped, tree)
 
     def _file_versions(self) -> object:
         try:
@@ -86,6 +88,7 @@ class OverlayStatus:
     canary: str = ""
     selector: str = ""
     problems: Mapping[str, str] = field(default_factory=dict)  # by "stable" and "canary"
+    outdated: Mapping[str, str] = field(default_factory=dict)  # likewise: what is left out of an active revision
 
     @classmethod
     def of(cls, config_map: Object | None) -> "OverlayStatus":

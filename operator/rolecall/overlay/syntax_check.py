@@ -1,6 +1,7 @@
 """Finds syntax errors that Ansible would report only when a run reached that line. Pure functions."""
 
 import ast
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
@@ -33,8 +34,16 @@ def is_yaml(name: str) -> bool:
     return name.endswith((".yml", ".yaml"))
 
 
+def conflict_line(content: bytes) -> int | None:
+    """The line of the first marker that a merge has left."""
+    marker = re.search(rb"(?m)^(<{7}|>{7}|\|{7})( |\r?$)", content)
+    return content.count(b"\n", 0, marker.start()) + 1 if marker else None
+
+
 def read(name: str, content: bytes, references: References) -> None:
     """Checks one file, and adds what it refers to to `references`. Raises InvalidOverlay."""
+    if line := conflict_line(content):
+        raise InvalidOverlay(f"{name}:{line}: a merge conflict is not resolved. Edit it, and remove its markers.")
     folders = name.split("/")[:-1]
     if "files" in folders or "molecule" in folders or content.startswith((b"$ANSIBLE_VAULT", b"#jinja2:")):
         return

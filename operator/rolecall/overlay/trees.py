@@ -3,6 +3,7 @@
 import gzip
 import hashlib
 import io
+import re
 import tarfile
 import zlib
 from collections.abc import Iterator, Mapping
@@ -13,6 +14,7 @@ Tree = Mapping[str, bytes]
 PARTS = ("roles", "playbooks", "hooks", "plugins")
 CANARY, SELECTOR = "canary/", "selector"
 _MAX_BYTES, _MAX_DEPTH = 16 * 2**20, 16
+_IGNORED = re.compile(r"\..*|.*~|#.*#|.*\.(bak|orig|rej|swp)|__pycache__|lost\+found")  # hidden files and backups
 
 
 class Unreadable(Exception):
@@ -35,7 +37,18 @@ def files_in(folder: Path) -> dict[str, Path]:
 
 
 def read(folder: Path) -> Tree:
-    files = files_in(folder)
+    return _contents(files_in(folder))
+
+
+def read_part(root: Path, part: str) -> Tree:
+    """The files in one folder of `root`, or that one file, named from `root`. There are none if it does not exist."""
+    try:
+        return _contents(dict(_walk(root / part, part))) if (root / part).exists() else {}
+    except OSError as error:
+        raise Unreadable(f"Cannot read {error.filename}: {error.strerror}.") from None
+
+
+def _contents(files: Mapping[str, Path]) -> Tree:
     try:
         _check_size(sum(file.stat().st_size for file in files.values()))
         return {name: file.read_bytes() for name, file in files.items()}
@@ -94,8 +107,7 @@ def _check_size(size: int) -> None:
 
 
 def _visible(folder: Path) -> Iterator[Path]:
-    hidden = ("__pycache__", "lost+found")
-    return (p for p in sorted(folder.iterdir()) if p.name[0] != "." and p.name[-1] != "~" and p.name not in hidden)
+    return (path for path in sorted(folder.iterdir()) if not _IGNORED.fullmatch(path.name))
 
 
 def _walk(path: Path, name: str) -> Iterator[tuple[str, Path]]:

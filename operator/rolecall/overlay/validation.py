@@ -15,7 +15,7 @@ from rolecall.engine.job import Job
 from rolecall.engine.runner import Engine
 from rolecall.galaxy import checking, image, installed
 from rolecall.kube.objects import Object
-from rolecall.overlay import syntax_check, trees
+from rolecall.overlay import origin, syntax_check, trees, unused, usage
 from rolecall.overlay.layout import Layout
 from rolecall.overlay.syntax_check import InvalidOverlay
 from rolecall.run import events, hooks, outcome
@@ -42,6 +42,7 @@ async def check(
 ) -> None:
     """Raises InvalidOverlay if the overlay is invalid. None of the overlay's tasks is run."""
     references = await asyncio.to_thread(_check_files, layout, changed, watches)
+    await asyncio.to_thread(_check_use, layout, changed, watches)
     await asyncio.to_thread(_check_collections, layout, changed, watches)
     import_plays = [
         {"hosts": "!all", "gather_facts": False, "tasks": [task]}
@@ -97,6 +98,18 @@ def _check_files(layout: Layout, changed: Mapping[str, Path], watches: Collectio
         if not any((folder / included).exists() for folder in folders):
             raise InvalidOverlay(f"{name}:{line}: there is no file {included}.")
     return references
+
+
+def _check_use(layout: Layout, changed: Mapping[str, Path], watches: Collection[Watch]) -> None:
+    """Refuses files that no run would use, or that some runs would use and others not."""
+    for unit in sorted({*map(origin.unit_of, changed)} & {*usage.namesakes(layout.original)}):
+        if unit in usage.of(layout.original, watches).bundled:
+            raise InvalidOverlay(
+                f"{unit} is both a role of the operator's project and a bundled role that its watches use. The overlay "
+                "would change only the project's. Rename the project's role, and build a new image."
+            )
+    files = {name: file.read_bytes() for name, file in changed.items()}
+    unused.check([name for name in changed if layout.is_new(name)], files, layout.original)
 
 
 def _check_collections(layout: Layout, changed: Mapping[str, Path], watches: Collection[Watch]) -> None:

@@ -28,6 +28,7 @@ def may_come_from_a_spec(name: str) -> bool:
         "rolecall_turn",
         "rolecall_hooks",
         "rolecall_sets_owners",
+        "rolecall_unapplied_edits",
     )
 
 

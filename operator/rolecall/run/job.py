@@ -18,6 +18,7 @@ def job_for(
     *,
     project: Path | None = None,
     has_turn: bool = True,
+    unapplied_edits: Sequence[str] = (),
     sets_owners: bool = True,
     verbosity: int = 0,
     arguments: Sequence[str] = (),
@@ -28,6 +29,7 @@ def job_for(
     content = finalizer if finalizer and (finalizer.playbook or finalizer.role) else watch
     from_loop = {"rolecall_turn": has_turn, "rolecall_hooks": hooks.of(watch, project) if project else {}}
     from_loop["rolecall_sets_owners"] = sets_owners
+    from_loop["rolecall_unapplied_edits"] = list(unapplied_edits)
     if watch.chart:
         from_loop["rolecall_chart"] = {"path": watch.chart, "overrides": watch.override_values}
     # The loop's variables outrank the spec's, since a spec that could name a hook could run any file.

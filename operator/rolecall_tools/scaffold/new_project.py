@@ -29,8 +29,9 @@ def additions(folder: Path, domain: str, name: str | None) -> Additions:
     if (folder / project.FILE).exists():
         raise UsageError("This folder is a project already. `rolecall create api` adds a kind to it.")
     new = Additions(folder)
+    has_copied_roles = bundle.folder_with_copies(folder) == folder.resolve()
     for path in (*_RENDERED, *_MAY_EXIST):
-        if path in _MAY_EXIST and (folder / path).exists():
+        if (path in _MAY_EXIST or (path == "watches.yaml" and has_copied_roles)) and (folder / path).exists():
             new.notes.append(f"Your {path} is kept as it is.")
         elif path == "requirements.yml" and (folder / "requirements.yaml").exists():
             new.notes.append("Rename your requirements.yaml to requirements.yml, which the Dockerfile installs.")
@@ -48,7 +49,8 @@ def additions(folder: Path, domain: str, name: str | None) -> Additions:
             "To get it, `pip install` rolecall on your machine and run `rolecall init` there."
         )
     for file in shared_playbooks:
-        new.files[f"molecule/_shared/{file.name}"] = file.read_bytes()
+        if not (has_copied_roles and (folder / "molecule/_shared" / file.name).exists()):
+            new.files[f"molecule/_shared/{file.name}"] = file.read_bytes()
     return new
 
 

@@ -92,8 +92,8 @@ def test_each_error_in_a_folder_overlay_is_reported_while_the_last_valid_revisio
     hook = "hooks/rediscluster/before_scale.yml"
     mistakes = [
         (
-            {"roles/redis_cluster/tasks/roll.yml": "- debug: {msg: '{{ 1 | no_such }}'}"},
-            "roll.yml:1: there is no filter no_such",
+            {"roles/stack/tasks/poll.yml": "- debug: {msg: '{{ 1 | no_such }}'}"},
+            "poll.yml:1: there is no filter no_such",
         ),
         (
             {hook: "- include_tasks: {file: lib/x.yml}", "hooks/rediscluster/lib/x.yml": "- no_such_module:"},

@@ -8,6 +8,7 @@ import yaml
 from tests.contract.kinds import EtcdContract, RedisContract
 from tests.contract.test_failing_steps import FAILING, fail_in
 from tests.e2e.redis.test_defaults import policy, start_client
+from tests.support import overlay
 from tests.support.cluster import ROOT
 from tests.support.waiting import eventually
 
@@ -23,7 +24,7 @@ def start_failing(start_operator, tmp_path):
         failing = FAILING | {"when": f"cr.metadata.labels.fail | default('') == '{name.removeprefix('steps/')}'"}
         steps = yaml.safe_load((tasks / f"{name}.yml").read_text())
         (tasks / f"{name}.yml").write_text(yaml.safe_dump([failing, *steps], sort_keys=False))
-        start_operator(f"--overlay={tmp_path / 'overlay'}", inside=True)
+        start_operator(f"--overlay={overlay.record(tmp_path / 'overlay')}", inside=True)
 
     return start
 
