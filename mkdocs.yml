@@ -12,8 +12,6 @@ validation:
   unrecognized_links: warn
   anchors: warn
 
-not_in_nav: /reference/views/*
-
 nav:
   - Overview: index.md
   - Start:
@@ -50,6 +48,9 @@ nav:
       - Status: reference/status.md
       - Metrics: reference/metrics.md
       - The backup format: reference/backup-format.md
+      - Views:
+          - etcd: reference/views/etcd.md
+          - redis: reference/views/redis.md
       - Fields:
           - App: reference/fields/app.md
           - ChartRelease: reference/fields/chartrelease.md
@@ -63,6 +64,7 @@ nav:
   - Internals:
       - Architecture: internals/architecture.md
       - Testing: internals/testing.md
+      - Adding a store: internals/new-store.md
       - The warm engine: internals/engine.md
       - Performance: internals/performance.md
       - Reliability: internals/reliability.md

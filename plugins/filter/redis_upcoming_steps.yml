@@ -1,14 +1,15 @@
 ---
-# Generated from plugins/filter/plan_preview.py by `python -m scripts.filter_docs`.
+# Generated from plugins/filter/redis_preview.py by `python -m scripts.filter_docs`.
 DOCUMENTATION:
   name: redis_upcoming_steps
-  short_description: The remaining steps for a RedisCluster
+  short_description: Returns a sentence for each step that is left until a RedisCluster matches its spec
   description:
-  - The remaining steps for a RedisCluster. `outdated` are the pods that need a restart.
+  - Returns a sentence for each step that is left until a RedisCluster matches its spec.
   positional: _input, spec, formed, outdated
   options:
     _input:
-      description: The value that is piped in, called `nodes` here. See the description above.
+      description: The value that is piped in, called `nodes` here. The `nodes` that the module redis_node_info
+        returns.
       type: list
       elements: dict
       required: true
@@ -17,17 +18,17 @@ DOCUMENTATION:
       type: dict
       required: true
     formed:
-      description: See the description above.
+      description: Whether all slots have ever had an owner.
       type: bool
       required: true
     outdated:
-      description: '`outdated` are the pods that need a restart.'
+      description: The names of the pods that need a restart.
       type: list
       elements: str
       required: true
 EXAMPLES: 'result: "{{ nodes | rolecall.ops.redis_upcoming_steps(spec, formed, outdated) }}"'
 RETURN:
   _value:
-    description: The remaining steps for a RedisCluster.
+    description: Returns a sentence for each step that is left until a RedisCluster matches its spec.
     type: list
     elements: str
