@@ -1,60 +1,67 @@
-"""The filter that turns the observed nodes and the remaining work into the status of a RedisCluster."""
+"""Turns the observed nodes and the steps taken into the status and conditions of a RedisCluster."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
-from ..module_utils.findings import LATER, SOON, Finding, name_list
+from ..module_utils.findings import AT_ONCE, LATER, SOON, STEP_SKIPPED, Finding, name_list
 from ..module_utils.kube.pods import Object
+from ..module_utils.plain import plain
 from ..module_utils.redis.cluster_state import ClusterState, fully_meshed, slot_owners, version_key
 from ..module_utils.redis.topology import ALL_SLOTS, Node, describe_slots, slots_of, summarize_slots
+from ..plugin_utils.redis.changes import has_wrong_slot_owners
 from ..plugin_utils.redis.diagnosis import MessageContext, diagnose, pods, shard_name
 
 MAX_ERRORS_SHOWN = 10
+NOT_RESTORED = "The data has not been restored yet."
 
 
-def redis_health(
-    nodes: list[Node],
-    formed: bool,
-    plan: Object,
-    moves: Object,
-    spec_errors: Sequence[str] = (),
-    warnings: Sequence[str] = (),
-    cr: Object | None = None,
-    now: float = 0,
-) -> Object:
-    """Return the arguments of rolecall.ops.report. The Ready condition shows only the most urgent finding.
+def redis_health(nodes: list[Node], redis: Object, cr: Object, inputs: Object) -> Object:
+    """Return the input of the filter store_report. Of all findings, only the most urgent one is shown.
 
-    `cr` and `now` are used only in messages, to name the namespace and the latest backup.
+    Args:
+        nodes: The result of the module redis_node_info.
+        redis: The result of the filter redis_view for those nodes.
+        inputs: The store's `record`, the `problems` and `warnings` of the spec, the `steps` taken, the `failures` of
+            healing steps, the state of the `restore_job` if this run has looked at it, `now`, and for a dry run
+            the steps that are `ahead`.
     """
-    cluster = ClusterState(nodes, formed)
-    problem = next(diagnose(cluster, MessageContext.of(cr, now) if cr else MessageContext()), None)
-    finding = problem or next(_work_left(cluster, plan, moves), None)
-    if spec_errors and not (problem and problem.reason in ("ForeignNode", "SlotsLost", "VolumeDamaged")):
+    redis, inputs = plain(redis), plain(inputs)
+    cluster = ClusterState(nodes, inputs["record"].get("formed", False))
+    steps = inputs["steps"]
+    problem = next(diagnose(cluster, MessageContext.of(cr, inputs["now"])), None)
+    if problem and _has_skipped_healing(redis, problem, steps):
+        problem = _skipped(problem)
+    finding = problem or next(_work_left(redis, steps), None)
+    is_resharding = _may_reshard(redis) and not (finding and finding.reason == STEP_SKIPPED)
+    if inputs["problems"] and not (problem and problem.reason in ("ForeignNode", "SlotsLost", "VolumeDamaged")):
         # Healing continues while the spec is invalid, so keep its requeue interval.
-        finding = Finding("InvalidSpec", _join_errors(spec_errors), True, problem and problem.requeue_after)
-    if warnings and not finding:
-        finding = Finding("PartlyApplied", _join_errors(warnings), stalled=True)
+        finding = Finding("InvalidSpec", _join_errors(inputs["problems"]), True, problem and problem.requeue_after)
+    finding = _restore_finding(redis, inputs) or finding
+    if inputs["warnings"] and not finding:
+        finding = Finding("PartlyApplied", _join_errors(inputs["warnings"]), stalled=True)
     healthy = Finding("Healthy", f"{len(cluster.shards)} shards in {len(nodes)} pods serve all 16384 slots.")
-    if refusal := moves["refusal"]:
+    if refusal := redis["reshard_refusal"]:
         healthy = Finding("Healthy", f"{healthy.message} The slots cannot be spread evenly: {refusal['message']}")
-    status = {
-        "formed": cluster.formed,
-        "version": ", ".join(sorted({node["version"] for node in cluster.answered})) or None,
-        "readyShards": sum(_shard_is_ready(cluster, shard) for shard in cluster.shards),
-        "shards": [_shard_status(shard) for shard in cluster.shards],
-        "slotsToMove": None if refusal else moves["remaining"] or None,  # Backups wait while it is set.
-    }
-    if masters := slot_owners(cluster.nodes):
-        newest = max(masters, key=version_key)
-        if not cluster.unserved:  # Otherwise an unreachable master may run a newer version.
-            status["dataVersion"] = f"{newest['engine']} {newest['version']}"
+    shown = _with_retries(finding or healthy, steps, inputs["failures"])
+    status = _status(cluster) | _restore_status(redis, inputs)
+    status["slotsToMove"] = (is_resharding and redis["slots_to_move"]) or None  # Backups wait while it is set.
+    is_closed = redis["restore"] in ("loading", "loaded")
+    closed = {"type": "Available", "status": "False", "reason": "Restoring", "message": NOT_RESTORED}
+    could_roll = redis["healthy"] and redis["spec_valid"] and redis["outdated_pods"]
+    is_busy = _has_acted(steps) or _is_configuring(redis, steps)  # These need their shorter requeue interval.
     return {
-        "ready": finding is None,
-        **(finding or healthy)._asdict(),
-        "conditions": [_availability(cluster)],
+        "ready": shown is healthy,
+        **shown._asdict(),
+        "conditions": [closed if is_closed else _availability(cluster)],
         "status": status,
+        "ahead": inputs["ahead"],
+        "rollout": {
+            "waits": bool(could_roll and not redis["may_restart"] and not is_busy),
+            "outdated": bool(redis["outdated_pods"]),
+            "restarting": not all(node["ready"] for node in cluster.nodes),
+        },
     }
 
 
@@ -63,31 +70,120 @@ def _join_errors(errors: Sequence[str]) -> str:
     return " ".join(errors[:MAX_ERRORS_SHOWN]) + (f" And {hidden} more." if hidden > 0 else "")
 
 
-def _work_left(cluster: ClusterState, plan: Object, moves: Object) -> Iterator[Finding]:
-    """Yield the planned work that a healthy cluster still has to do."""
-    if plan["outdated"]:
-        yield Finding("RollingUpdate", f"Pods still to restart: {name_list(plan['outdated'])}.", requeue_after=SOON)
-    if plan["configure"] or plan["update_acl"]:
-        behind = name_list(dict.fromkeys(node["pod"] for node in plan["configure"] + plan["update_acl"]))
-        yield Finding("Configuring", f"Applying new settings or credentials to {behind}.", requeue_after=SOON)
-    if waiting := [node for node in cluster.nodes if node["awaits_address"]]:
-        message = f"No load balancer address yet for {pods(waiting)}. Check the Events of their -external Services."
+def _has_acted(steps: list[Object]) -> bool:
+    """Whether a step has used up the view, so that other due steps are left to the next run.
+
+    The steps that configure the servers have no reason, and do not count: the nodes are observed again after them.
+    """
+    return any(step["reason"] for step in steps)
+
+
+def _has_skipped_healing(redis: Object, problem: Finding, steps: list[Object]) -> bool:
+    if problem.reason == "Syncing" and redis["nodes_with_old_users"] and not steps:
+        return True  # A master that started empty refuses its replicas until its users are updated.
+    return bool(redis["needs_healing"] or redis["first_masters"]) and not _has_acted(steps)
+
+
+def _is_configuring(redis: Object, steps: list[Object]) -> bool:
+    """Whether this run has applied users or settings, and some that need no restart are still to be applied."""
+    taken = {step["name"] for step in steps}
+    return ("update_users" in taken and bool(redis["nodes_with_old_users"])) or (
+        "apply_settings" in taken and any(node["online"] for node in redis["nodes_with_old_settings"])
+    )
+
+
+def _may_reshard(redis: Object) -> bool:
+    waits = redis["outdated_pods"] or redis["pods_without_address"] or redis["reshard_refusal"]
+    return bool(redis["healthy"] and redis["spec_valid"] and not waits)
+
+
+def _skipped(finding: Finding) -> Finding:
+    """Return the finding for work that is due, and that no step has begun. One that needs a person is kept."""
+    message = f"{finding.message} The runbook has skipped the step for that: check its conditions."
+    return finding if finding.stalled else Finding(STEP_SKIPPED, message, requeue_after=LATER)
+
+
+def _work_left(redis: Object, steps: list[Object]) -> Iterator[Finding]:
+    """Yield what a cluster with no problem still lacks to match its spec."""
+    refusal = redis["reshard_refusal"]
+    steps = [step for step in steps if not (refusal and step["name"] == "move_slots")]
+
+    def due(reason: str, message: str, *, goes_on: bool = False, requeue_after: str = SOON) -> Finding:
+        finding = Finding(reason, message, requeue_after=requeue_after)
+        return finding if goes_on or _has_acted(steps) else _skipped(finding)
+
+    if outdated := redis["outdated_pods"]:
+        goes_on = not redis["may_restart"] or _is_configuring(redis, steps)
+        yield due("RollingUpdate", f"Pods still to restart: {name_list(outdated)}.", goes_on=goes_on)
+    if old := redis["nodes_with_old_settings"] + redis["nodes_with_old_users"]:
+        behind = dict.fromkeys(node["pod"] for node in old)
+        message = f"Pods that still lack new settings or credentials: {name_list(behind)}."
+        yield due("Configuring", message, goes_on=bool(steps))
+    if waiting := name_list(redis["pods_without_address"]):
+        message = f"No load balancer address yet for {waiting}. Check the Events of their -external Services."
         yield Finding("WaitingForAddress", message, requeue_after=LATER)
-    refusal = moves["refusal"]
-    # When exactly the wanted shards own slots, the spec is met, even if the slots cannot be spread evenly.
-    if refusal and any(master["leaving"] == bool(master["slots"]) for master in plan["masters"]):
+    if refusal and has_wrong_slot_owners(redis["shard_masters"]):
         message = (
             "Resharding has stopped, and all keys are still served. Revert spec.shards, or fix the cause: "
             + refusal["message"]
         )
         yield Finding(refusal["reason"], message, stalled=True, requeue_after="30s")
-    if moves["remaining"] and not refusal:
-        yield Finding("Resharding", f"{moves['remaining']} slots left to move.", requeue_after="10ms")
-    if leaving := [node for node in cluster.nodes if node["leaving"]]:
-        yield Finding("ScalingIn", f"Pods still to remove: {pods(leaving)}.", requeue_after=SOON)
-    if plan["spread"]:
-        message = f"Failing over to {pods(plan['spread'])}, to spread the masters evenly over zones and nodes."
-        yield Finding("SpreadingMasters", message, requeue_after=SOON)
+    if redis["slots_to_move"] and not refusal:
+        yield due("Resharding", f"{redis['slots_to_move']} slots left to move.", requeue_after=AT_ONCE)
+    if redis["leaving_pods"]:
+        yield due("ScalingIn", f"Pods still to remove: {name_list(redis['leaving_pods'])}.")
+    if better := pods(redis["better_placed_replicas"]):
+        yield due("SpreadingMasters", f"The masters are uneven over zones or nodes. Still to promote: {better}.")
+
+
+def _with_retries(finding: Finding, steps: list[Object], failures: Sequence[str]) -> Finding:
+    """Add the steps that a module has deferred, and the healing steps that have failed."""
+    for step in (step for step in steps if "deferred" in step):
+        retry = f"{step['message']} That is not possible yet, and will be retried ({step['deferred']})."
+        reason = step["reason"] if finding.reason == "Healthy" else finding.reason
+        finding = Finding(reason, f"{finding.message} {retry}", finding.stalled, "3s")
+    if failures and not finding.stalled:
+        # The run does not fail, because the growing backoff after a failed run would slow the healing of other shards.
+        message = f"{finding.message} These steps failed and will be retried: {'; '.join(failures)}"
+        return Finding("HealingFailed", message, requeue_after="3s")
+    return finding
+
+
+def _restore_finding(redis: Object, inputs: Object) -> Finding | None:
+    """Return the progress of a restore. Until the cluster is settled, what it still lacks is shown instead."""
+    if any(step["name"] == "finish_restore" for step in inputs["steps"]):
+        return Finding("Restoring", "Letting clients in.", requeue_after=AT_ONCE)
+    if (job := inputs["restore_job"]) and job["phase"] == "Failed":
+        return Finding("RestoreFailed", f"spec.restoreFrom: {job['message']}", stalled=True)
+    if job:
+        return Finding("Restoring", job["message"], requeue_after=AT_ONCE if job["phase"] == "Succeeded" else None)
+    if redis["restore"] != "none" and redis["settled"]:
+        is_loading = redis["restore"] == "loading"
+        return _skipped(Finding("Restoring", NOT_RESTORED if is_loading else "The restore has not been ended yet."))
+    return None
+
+
+def _restore_status(redis: Object, inputs: Object) -> Object:
+    record, job = inputs["record"], inputs["restore_job"]
+    if redis["restore"] in ("loaded", "abandoned") or (job and job["phase"] == "Succeeded"):
+        return {"restore": record.get("restore")}
+    if not job:
+        return {}
+    phase = "Failed" if job["phase"] == "Failed" else "Running"
+    return {"restore": {"id": record["id"], "phase": phase, "message": job["message"]}}
+
+
+def _status(cluster: ClusterState) -> Object:
+    status = {
+        "formed": cluster.formed,
+        "version": ", ".join(sorted({node["version"] for node in cluster.answered})) or None,
+        "readyShards": sum(_shard_is_ready(cluster, shard) for shard in cluster.shards),
+        "shards": [_shard_status(shard) for shard in cluster.shards],
+    }
+    if (masters := slot_owners(cluster.nodes)) and not cluster.unserved:  # An unreachable master may be newer.
+        newest = max(masters, key=version_key)
+        status["dataVersion"] = f"{newest['engine']} {newest['version']}"
+    return status
 
 
 def _availability(cluster: ClusterState) -> dict[str, str]:

@@ -15,7 +15,6 @@ from ..module_utils.kube.pods import (
     is_ready,
     is_running,
     last_exit,
-    must_read_nodes,
     node_of,
     not_terminating,
     timestamp,
@@ -67,11 +66,6 @@ def redis_layout(statefulsets: list[Object], pvcs: list[Object], spec: Object) -
         {"shard": shard, "pods": pods[shard], "size": sizes.get(shard, spec["storage"]["size"])}
         for shard in sorted(pods)
     ]
-
-
-def redis_needs_k8s_nodes(pods: list[Object], cr: Object) -> bool:
-    """Return whether this run must read the Kubernetes Nodes, because a pod is new or not ready."""
-    return must_read_nodes(pods, _reported(cr))
 
 
 def redis_running_pods(pods: list[Object]) -> list[str]:
@@ -191,5 +185,5 @@ def _ordinal(name: str) -> int:
 
 class FilterModule:
     def filters(self) -> dict[str, Callable[..., Any]]:
-        functions = (redis_layout, redis_members, redis_needs_k8s_nodes, redis_running_pods)
+        functions = (redis_layout, redis_members, redis_running_pods)
         return {function.__name__: function for function in functions}

@@ -12,7 +12,7 @@ from ..module_utils.redis.topology import Node, slots_of
 def redis_slot_moves(masters: list[Node]) -> dict[str, Any]:
     """Return the moves that spread the slots evenly, and the number of slots that they move.
 
-    This only counts slots, so it is cheap enough for every run. The module redis_plan_moves also measures their size.
+    This only counts slots. The module redis_plan_moves also measures their size.
     """
     moves = even_moves(masters)
     return {"moves": moves, "remaining": slots_of(moves).bit_count()}

@@ -5,8 +5,7 @@ DOCUMENTATION:
   short_description: Return the moves that spread the slots evenly, and the number of slots that they move
   description:
   - Return the moves that spread the slots evenly, and the number of slots that they move.
-  - This only counts slots, so it is cheap enough for every run. The module redis_plan_moves also measures their
-    size.
+  - This only counts slots. The module redis_plan_moves also measures their size.
   positional: _input
   options:
     _input:

@@ -9,7 +9,7 @@ from collections.abc import Callable, Collection
 from typing import Annotated, Any, TypedDict
 
 from ..module_utils.redis.cluster_state import ClusterState, node_ref
-from ..module_utils.redis.topology import Node
+from ..module_utils.redis.topology import Node, summarize_slots
 from ..plugin_utils.redis import changes, configuration, healing
 from ..plugin_utils.redis.diagnosis import MessageContext, diagnose
 from ..plugin_utils.redis.placement import first_masters
@@ -18,7 +18,6 @@ from ..plugin_utils.redis.placement import first_masters
 class RedisView(TypedDict):
     """What is true of a Redis Cluster now. A node is a dict with `pod`, `ip` and `id`, as the modules take it."""
 
-    pods: Annotated[list[Node], "Every pod of the cluster, with `pod` and `ip`. `ip` is null unless its server runs."]
     reachable_nodes: Annotated[list[Node], "The nodes that answered."]
     masters: Annotated[list[Node], "The masters that answered, with or without slots."]
 
@@ -36,8 +35,8 @@ class RedisView(TypedDict):
     ]
     healthy: Annotated[
         bool,
-        "Every pod answers, every slot is served, every replica is in sync, all nodes agree, the cluster is not mixed, "
-        "and nothing needs healing. The spec may still ask for a change.",
+        "Every pod answers, every slot is served, every replica is in sync, all nodes agree and may serve replicas, "
+        "the cluster is not mixed, and nothing needs healing. The spec may still ask for a change.",
     ]
     settled: Annotated[bool, "The cluster is healthy, and its pods, settings, slots and masters match the spec."]
 
@@ -73,12 +72,14 @@ class RedisView(TypedDict):
     ]
     unknown_node_ids: Annotated[list[str], "The node IDs that belong to no pod. Empty until every pod has answered."]
     stale_node_ids: Annotated[list[str], "The unknown node IDs with no slots and no replica, while no slot is open."]
+    lost_slots: Annotated[str, "The ranges of slots whose data no pod has, shortened for a message. Empty if none."]
+    loss_id: Annotated[str, "The value with which a person accepts the loss of those slots. Empty if none are lost."]
     new_owners_of_lost_slots: Annotated[
         list[Node],
         "If no pod has the data of some slots, the nodes that could serve them empty. A replica has the failover's "
         "`mode`, and a master has the `slots` to claim.",
     ]
-    data_loss_accepted: Annotated[bool, "The annotation rolecall.dev/accept-data-loss names the present loss."]
+    data_loss_accepted: Annotated[bool, "The annotation rolecall.dev/accept-data-loss is set to `loss_id`."]
     has_interrupted_move: Annotated[bool, "Some slot is open, every pod answers, and all other slots are served."]
 
     leaving_pods: Annotated[list[str], "The pods that the spec no longer asks for."]
@@ -92,8 +93,8 @@ class RedisView(TypedDict):
     outdated_pods: Annotated[list[str], "The pods that must restart to match the spec."]
     restartable_pods: Annotated[
         list[Node],
-        "The next outdated pod, replicas first, with `pod`, `uid` and `role`. `outage` is true for a master that has "
-        "no replica. Empty if the next one is a master that can fail over.",
+        "The next outdated pod, with `pod`, `uid` and `role`. Unready pods go first, then replicas. `outage` "
+        "is true for a master that has no replica. Empty if the next one is a master that can fail over.",
     ]
     replicas_of_outdated_masters: Annotated[
         list[Node], "If the next outdated pod is a master, one of its replicas, with the failover's `mode`."
@@ -157,9 +158,13 @@ def redis_view(
     promotable = healing.promotions(own) + healing.pvc_deletion_failovers(own)
     stale, interrupted = healing.stale_node_ids(own), healing.has_interrupted_move(own)
     new_owners = [] if cluster.may_hide_data() else healing.new_owners_of_lost_slots(own)
-    accepted = bool(cluster.lost_slots()) and consent == cluster.loss_id()
+    lost = cluster.lost_slots()
+    loss_id = cluster.loss_id() if lost else ""
+    accepted = bool(lost) and consent == loss_id
     needs_healing = any((broken, unmet, promotable, unattached, stale, interrupted, accepted and new_owners))
-    healthy = not needs_healing and not next(diagnose(cluster, MessageContext()), None)
+    has_problem = next(diagnose(cluster, MessageContext()), None) is not None
+    # A node that refuses replicas must not become a master, so planned changes wait until its users are updated.
+    healthy = not (needs_healing or has_problem) and all(node["gives_copies"] for node in cluster.nodes)
 
     old_users = configuration.nodes_with_old_users(own, acl_revision)
     old_settings = configuration.nodes_with_old_settings(cluster, fixed_settings)
@@ -173,7 +178,6 @@ def redis_view(
     has_work = any((old_users, old_settings, outdated, leaving, without_address, must_reshard, better_placed))
 
     return {
-        "pods": [{"pod": node["pod"], "ip": node["ip"]} for node in cluster.nodes],
         "reachable_nodes": [node_ref(node) for node in cluster.answered],
         "masters": [node_ref(node) for node in own.answered if node["role"] == "master"],
         "spec_valid": spec_valid,
@@ -191,6 +195,8 @@ def redis_view(
         "unattached_nodes": unattached,
         "unknown_node_ids": sorted({entry["id"] for entry in own.unmatched_entries}),
         "stale_node_ids": stale,
+        "lost_slots": summarize_slots(lost),
+        "loss_id": loss_id,
         "new_owners_of_lost_slots": new_owners,
         "data_loss_accepted": accepted,
         "has_interrupted_move": interrupted,

@@ -51,10 +51,6 @@ RETURN:
     description: Return the facts about a Redis Cluster that its runbook tests, as the variable `redis`.
     type: dict
     contains:
-      pods:
-        description: Every pod of the cluster, with `pod` and `ip`. `ip` is null unless its server runs.
-        type: list
-        elements: dict
       reachable_nodes:
         description: The nodes that answered.
         type: list
@@ -78,8 +74,8 @@ RETURN:
           an interrupted slot move, or an accepted data loss.
         type: bool
       healthy:
-        description: Every pod answers, every slot is served, every replica is in sync, all nodes agree, the cluster
-          is not mixed, and nothing needs healing. The spec may still ask for a change.
+        description: Every pod answers, every slot is served, every replica is in sync, all nodes agree and may
+          serve replicas, the cluster is not mixed, and nothing needs healing. The spec may still ask for a change.
         type: bool
       settled:
         description: The cluster is healthy, and its pods, settings, slots and masters match the spec.
@@ -127,13 +123,19 @@ RETURN:
         description: The unknown node IDs with no slots and no replica, while no slot is open.
         type: list
         elements: str
+      lost_slots:
+        description: The ranges of slots whose data no pod has, shortened for a message. Empty if none.
+        type: str
+      loss_id:
+        description: The value with which a person accepts the loss of those slots. Empty if none are lost.
+        type: str
       new_owners_of_lost_slots:
         description: If no pod has the data of some slots, the nodes that could serve them empty. A replica has
           the failover's `mode`, and a master has the `slots` to claim.
         type: list
         elements: dict
       data_loss_accepted:
-        description: The annotation rolecall.dev/accept-data-loss names the present loss.
+        description: The annotation rolecall.dev/accept-data-loss is set to `loss_id`.
         type: bool
       has_interrupted_move:
         description: Some slot is open, every pod answers, and all other slots are served.
@@ -156,8 +158,8 @@ RETURN:
         type: list
         elements: str
       restartable_pods:
-        description: The next outdated pod, replicas first, with `pod`, `uid` and `role`. `outage` is true for a
-          master that has no replica. Empty if the next one is a master that can fail over.
+        description: The next outdated pod, with `pod`, `uid` and `role`. Unready pods go first, then replicas.
+          `outage` is true for a master that has no replica. Empty if the next one is a master that can fail over.
         type: list
         elements: dict
       replicas_of_outdated_masters:

@@ -53,10 +53,11 @@ def begin_step(step: Object, run: Object, hold: Object | None) -> Object:
 
 
 def with_result(taken: Sequence[Object], result: Object) -> list[Object]:
-    """Adds `deferred` to the last step taken, if its module returned that."""
+    """Adds `deferred` to the last step taken, if its module returned that, also for an item of a loop."""
     steps = [dict(step) for step in taken]
-    if steps and result.get("deferred"):
-        steps[-1]["deferred"] = result["deferred"]
+    reasons = [each["deferred"] for each in result.get("results", [result]) if each.get("deferred")]
+    if steps and reasons:
+        steps[-1]["deferred"] = "; ".join(reasons)
     return steps
 
 

@@ -74,10 +74,11 @@ def rolling_step(cluster: ClusterState, outdated: list[Node]) -> dict[str, list[
     """Return the next step of a rollout, which restarts one pod at a time.
 
     Replicas go first. A master then fails over and restarts as a replica. A master without one restarts as it is.
+    A pod that is not ready goes before all ready ones, because the disruption budget lets none of those be evicted.
     """
     if not (reachable := [node for node in outdated if node["reachable"]]):
         return {"restart": [], "failover": []}
-    node = min(reachable, key=lambda node: (node["role"] == "master", node["ready"]))
+    node = min(reachable, key=lambda node: (node["ready"], node["role"] == "master"))
     replicas = [
         other for other in cluster.answered if other["master_id"] == node["id"] and other["shard"] == node["shard"]
     ]

@@ -185,7 +185,7 @@ def _loss_findings(cluster: ClusterState, context: MessageContext) -> Iterator[F
 def _agreement_findings(cluster: ClusterState) -> Iterator[Finding]:
     nodes = cluster.nodes
     if opened := [node for node in nodes if node["open_slots"]]:
-        yield Finding("OpenSlots", f"Repairing an interrupted slot move on {pods(opened)}.", requeue_after=SOON)
+        yield Finding("OpenSlots", f"An interrupted slot move is still open on {pods(opened)}.", requeue_after=SOON)
     if not fully_meshed(nodes):
         yield Finding("Meeting", "Not all Redis nodes know each other's current address yet.", requeue_after=SOON)
     for shard in cluster.shards:
@@ -194,7 +194,7 @@ def _agreement_findings(cluster: ClusterState) -> Iterator[Finding]:
             yield Finding("AttachingReplicas", message, requeue_after=SOON)
     if cluster.unmatched_entries:
         stale = name_list(sorted({entry["id"] for entry in cluster.unmatched_entries}), limit=3)
-        yield Finding("GhostNodes", f"Removing stale node IDs that belong to no pod: {stale}.", requeue_after=SOON)
+        yield Finding("GhostNodes", f"These stale node IDs belong to no pod: {stale}.", requeue_after=SOON)
     expected = {node["id"]: (node["master_id"], node["slots"]) for node in nodes}
     if not all(node["state"] == "ok" and _view_matches(node, expected) for node in nodes):
         message = "Waiting for all Redis nodes to agree on roles and slots, and to report cluster_state:ok."

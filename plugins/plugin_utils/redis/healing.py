@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 from ...module_utils.redis.cluster_state import (
     ClusterState,
     fully_meshed,
@@ -80,29 +78,19 @@ def stale_node_ids(cluster: ClusterState) -> list[str]:
     return sorted({entry["id"] for entry in cluster.unmatched_entries} - needed)
 
 
-def data_loss_steps(cluster: ClusterState) -> dict[str, Any]:
-    """Choose who serves the lost slots, empty, once a person has accepted the loss. A reshard evens them out later."""
+def new_owners_of_lost_slots(cluster: ClusterState) -> list[Node]:
+    """Return the nodes that can serve the lost slots empty, if that is accepted. A reshard evens them out later."""
     if not (lost := cluster.lost_slots()) or not fully_meshed(cluster.nodes):
-        return {"promote": [], "claim": []}
+        return []
     empty_replicas = {
         node["master_id"]: node
         for node in cluster.nodes
         if slots_of(entry for entry in cluster.unmatched_entries if entry["id"] == node["master_id"]) & lost
     }
     if empty_replicas:
-        return {"promote": [node_ref(node) | {"mode": "takeover"} for node in empty_replicas.values()], "claim": []}
+        return [node_ref(node) | {"mode": "takeover"} for node in empty_replicas.values()]
     ownerless = [node for shard in cluster.shards if not slot_owners(shard) for node in shard if is_empty_master(node)]
-    return {
-        "promote": [],
-        "claim": [
-            node_ref(node) | {"slots": to_ranges(lost)} for node in (ownerless or slot_owners(cluster.nodes))[:1]
-        ],
-    }
-
-
-def new_owners_of_lost_slots(cluster: ClusterState) -> list[Node]:
-    steps = data_loss_steps(cluster)
-    return [*steps["promote"], *steps["claim"]]
+    return [node_ref(node) | {"slots": to_ranges(lost)} for node in (ownerless or slot_owners(cluster.nodes))[:1]]
 
 
 def has_interrupted_move(cluster: ClusterState) -> bool:

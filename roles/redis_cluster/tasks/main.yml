@@ -1,104 +1,178 @@
 ---
-# Every run starts from the current state, so it is safe to stop it after any task. Backups are started before this
-# file, by roles/store/tasks/main.yml. If applying the spec or configuring the servers fails, healing continues, and the
-# run fails at its end. A failed healing step does not fail the run: it is reported as HealingFailed.
-- name: Carry out the deletion policy
+# The runbook of a RedisCluster. A run observes the cluster, takes the steps that are safe now, reports and ends. It may
+# be killed after any task. Scheduled backups have been started before this file, by the role `store`.
+#
+#   The facts in `redis`:  ansible-doc -t filter rolecall.ops.redis_view
+#   To hold a step back:   ansible-doc rolecall.ops.hold
+#   To check your edit:    rolecall role check
+- name: Carry out the deletion policy, and end the run
   ansible.builtin.include_tasks: delete.yml
   when: cr.metadata.deletionTimestamp is defined
 
-- name: Renew the certificate first if runs are failing, since the usual step may never be reached
+- name: Renew the certificate first if runs are failing, because they may never reach the usual task
   ansible.builtin.include_tasks: renew_certificate.yml
   when: cr.spec.tls.enabled and cr | rolecall.ops.may_be_failing
 
 - name: Read the cluster's objects
   ansible.builtin.import_tasks: read.yml
 
-- name: Take copied pods out of the Services, and protect the data from Argo CD's pruning
-  ansible.builtin.include_role:
-    name: rolecall.ops.store
-    tasks_from: protect.yml
-  when: (store_copied_pods + store_prunable) | length > 0
-  vars:
-    store_copied_pods: "{{ __redis_cluster_labelled_pods | rolecall.ops.copied_pods(__redis_cluster_identity) }}"
-    store_prunable: "{{ (__redis_cluster_pvcs + __redis_cluster_own_secrets) | rolecall.ops.prunable_by_argo }}"
+- name: Take copied pods out of the Services, and protect the data from pruning by Argo CD
+  ansible.builtin.include_role: {name: rolecall.ops.store, tasks_from: protect.yml}
+  when: store_copied_pods | length > 0 or store_prunable | length > 0
 
-- name: Check that the PVCs hold the right data, and store the cluster's record on them
+- name: Check that the PVCs hold the expected data, and store the record on them
   ansible.builtin.include_tasks: check_volumes.yml
-  when: not __redis_cluster_live_statefulsets or store_record | rolecall.ops.needs_volume_check(cr, store_pvcs)
+  when: not store_statefulsets or store_record | rolecall.ops.needs_volume_check(cr, store_pvcs)
 
 - name: Apply the spec
   block:
-    - name: Check the spec
+    - name: Check the spec, and run the hooks that come before scaling or an upgrade
       ansible.builtin.import_tasks: check.yml
 
-    - name: Check the backup that a new cluster is restored from
-      ansible.builtin.include_tasks: restore/check.yml
-      when: cr.spec.restoreFrom is defined and not (__redis_cluster_formed or __redis_cluster_pvcs or __redis_cluster_live_statefulsets)
+    - name: Verify the backup that a new cluster is restored from, and end the run until that is done
+      ansible.builtin.include_tasks: check_backup.yml
+      when: cr.spec.restoreFrom is defined and not (store_record.formed | default(false) or store_pvcs or store_statefulsets)
 
-    - name: Create or update the passwords and the certificate
+    - name: Provide the passwords and the certificate
       ansible.builtin.import_tasks: credentials.yml
 
-    - name: Create or update the StatefulSets and Services
+    - name: Provide the Services, and a StatefulSet for each shard
       ansible.builtin.import_tasks: workloads.yml
   rescue:
-    - name: Keep the last valid spec, and continue with healing
+    - name: Keep the last valid spec, go on healing, and fail at the end of the run
       ansible.builtin.include_tasks: keep_last_spec.yml
 
-- name: Manage the Redis servers
+- name: List the pods that the cluster should have
+  ansible.builtin.import_tasks: members.yml
+
+- name: Operate the cluster
   module_defaults:
-    group/rolecall.ops.redis: "{{ __redis_cluster_connection }}"
+    group/rolecall.ops.redis: "{{ __redis_cluster_login }}"
   environment: "{{ __redis_cluster_network_env }}"
   block:
-    - name: Observe the nodes
+    - name: Observe the nodes, and set the facts in `redis`
       ansible.builtin.import_tasks: observe.yml
 
     - name: Assign the slots of a new cluster
-      ansible.builtin.include_tasks: assign_slots.yml
-      when: __redis_cluster_plan.assign | length > 0
+      ansible.builtin.include_tasks: steps/assign_slots.yml
+      when: redis.first_masters | length > 0
+
+    - name: Observe the new masters
+      ansible.builtin.include_tasks: observe.yml
+      when: store_view_used is not none
 
     # This comes before healing, because nodes with different certificates may not be able to connect to each other.
-    - name: Apply settings, users and certificates to the running servers
+    - name: Configure the running servers
       block:
-        - name: Configure the servers
-          ansible.builtin.include_tasks: configure.yml
-          when: (__redis_cluster_plan.configure + __redis_cluster_plan.update_acl) | length > 0
+        - name: Update the users and passwords
+          ansible.builtin.include_tasks: steps/update_users.yml
+          when: redis.nodes_with_old_users | length > 0
+
+        - name: Apply the settings and the certificate that need no restart
+          ansible.builtin.include_tasks: steps/apply_settings.yml
+          when: redis.nodes_with_old_settings | length > 0 and not redis.mixed
       rescue:
-        - name: Keep the last valid spec, and continue with healing
-          ansible.builtin.include_tasks: keep_last_spec.yml
+        - name: Make no planned change, go on healing, and fail at the end of the run
+          ansible.builtin.include_role: {name: rolecall.ops.store, tasks_from: keep_last_spec.yml}
 
-    # Otherwise, backups taken after the loss would count as successors of the earlier ones, and pruning would delete
-    # those. In the record, `line` is the lineage's ID.
-    - name: Start a new backup lineage before lost slots are served empty
-      ansible.builtin.include_role:
-        name: rolecall.ops.store
-        tasks_from: remember.yml
-      when: __redis_cluster_plan.start_empty | length > 0
-      vars:
-        store_changes: {line: "{{ store_record.id }}-{{ cr.metadata.annotations['rolecall.dev/accept-data-loss'] }}", ancestors: null}
+    - name: Observe the configured servers
+      ansible.builtin.include_tasks: observe.yml
+      when: store_view_used is not none
 
-    - name: Heal the cluster or join new pods to it, then report and end the run
-      ansible.builtin.include_tasks: heal.yml
-      when: __redis_cluster_healing_steps | map('extract', __redis_cluster_plan) | flatten | length > 0
+    # Healing. Every step that is due acts, in one run, so that no shard waits for another. If one fails, the rest still
+    # run, and the status says HealingFailed.
+    - name: Replace the pods that serve no slots and will not recover
+      ansible.builtin.include_tasks: steps/replace_pods.yml
+      when: redis.broken_pods | length > 0
 
-    # A run takes only the first of the steps below that applies. All but the first wait for a healthy cluster.
-    - name: Remove pods that are no longer wanted and own no slot
-      ansible.builtin.include_tasks: retire.yml
-      when: __redis_cluster_plan.remove_pods | length > 0 and __redis_cluster_spec_valid
+    - name: Introduce the nodes to each other
+      ansible.builtin.include_tasks: steps/meet_nodes.yml
+      when: redis.unmet_nodes | length > 0
 
-    - name: Restart one outdated pod
-      ansible.builtin.include_tasks: roll.yml
-      when: __redis_cluster_rollout_pending and __redis_cluster_rollout_gate.allowed
+    - name: Promote the replica of each master that is certainly gone, or whose PVC was deleted
+      ansible.builtin.include_tasks: steps/promote_replicas.yml
+      when: redis.promotable_replicas | length > 0
 
-    - name: Move a batch of slots
-      ansible.builtin.include_tasks: reshard.yml
-      when: __redis_cluster_moves.moves | length > 0 and __redis_cluster_spec_valid
+    - name: Attach each replica to the master of its shard
+      ansible.builtin.include_tasks: steps/attach_replicas.yml
+      when: redis.unattached_nodes | length > 0
 
-    - name: Fail over from pods that are being removed, or to spread the masters evenly
-      ansible.builtin.include_tasks: move_masters.yml
+    # In a mixed cluster, this step and the repair below could undo a person's work, such as a move of slots to the
+    # foreign node.
+    - name: Remove stale node IDs that belong to no pod
+      ansible.builtin.include_tasks: steps/forget_nodes.yml
+      when: redis.stale_node_ids | length > 0 and not redis.mixed
+
+    - name: Serve lost slots empty, once a person has accepted the data loss
+      ansible.builtin.include_tasks: steps/accept_data_loss.yml
+      when: redis.new_owners_of_lost_slots | length > 0 and redis.data_loss_accepted
+
+    - name: Repair an interrupted slot move
+      ansible.builtin.include_tasks: steps/repair_slots.yml
+      when: redis.has_interrupted_move and not redis.mixed
+
+    # Planned changes. Only the first that is due and not held acts, and none in a run that has healed.
+    # This one needs no healthy cluster, so that a scale-out whose pods cannot start can be undone.
+    - name: Scale in, by removing the pods that hold no needed data
+      ansible.builtin.include_tasks: steps/remove_pods.yml
       when:
-        - (__redis_cluster_plan.scale_in_failover + __redis_cluster_plan.spread) | length > 0
-        - __redis_cluster_spec_valid and not __redis_cluster_rollout_pending
+        - redis.shards_with_removable_pods | length > 0
+        - redis.spec_valid and not redis.needs_healing and not redis.mixed
 
-    # Reached only if no step above has ended the run.
-    - name: Report the state of the cluster
-      ansible.builtin.import_tasks: report.yml
+    - name: Change a healthy cluster to match the spec
+      when: redis.healthy and redis.spec_valid
+      block:
+        - name: Restart one outdated pod, replicas first
+          ansible.builtin.include_tasks: steps/restart_pod.yml
+          when: redis.restartable_pods | length > 0 and redis.may_restart
+
+        - name: Fail over from an outdated master, so that it can restart as a replica
+          ansible.builtin.include_tasks: steps/fail_over_outdated_master.yml
+          when: redis.replicas_of_outdated_masters | length > 0 and redis.may_restart
+
+        - name: Move a batch of slots
+          ansible.builtin.include_tasks: steps/move_slots.yml
+          when:
+            - redis.slots_to_move > 0
+            - not redis.outdated_pods  # an older server cannot load the keys of a newer one
+            - not redis.pods_without_address  # clients could not reach the new owner
+
+        - name: Fail over from the masters that a scale-in removes
+          ansible.builtin.include_tasks: steps/fail_over_leaving_masters.yml
+          when: redis.replicas_of_leaving_masters | length > 0 and not redis.outdated_pods
+
+        - name: Fail over to spread the masters evenly over zones and nodes
+          ansible.builtin.include_tasks: steps/spread_masters.yml
+          when: redis.better_placed_replicas | length > 0 and not redis.outdated_pods
+
+    # Not after a planned deletion, because the pods that this run has read would only seem unreachable.
+    - name: Observe what the steps have changed
+      ansible.builtin.include_tasks: observe.yml
+      when: store_view_used is not none and not store_steps_taken | selectattr('name', 'in', ['remove_pods', 'restart_pod']) | list
+
+- name: Copy the keys of spec.restoreFrom into the new cluster
+  ansible.builtin.include_tasks: steps/load_restore.yml
+  when: redis.restore == 'loading' and redis.settled
+
+- name: End the restore, and let clients in
+  ansible.builtin.include_tasks: steps/finish_restore.yml
+  when: redis.restore in ['loaded', 'abandoned']
+
+- name: Evaluate the health of the cluster
+  ansible.builtin.import_tasks: health.yml
+
+- name: Update the record, which survives the loss of status
+  ansible.builtin.include_role: {name: rolecall.ops.store, tasks_from: try_to_remember.yml}
+  when: store_record | rolecall.ops.updated_record(store_changes) != store_record
+  vars: {store_changes: "{{ store_health.record }}"}
+
+- name: Report the state of the cluster
+  ansible.builtin.include_role: {name: rolecall.ops.store, tasks_from: report.yml}
+
+- name: Run the hooks that come after scaling or an upgrade
+  ansible.builtin.include_role: {name: rolecall.ops.store, tasks_from: after.yml}
+  when: store_has_hooks and store_apply_failed is not defined
+
+- name: Fail the run if a step has failed
+  ansible.builtin.include_role: {name: rolecall.ops.store, tasks_from: raise_failures.yml}
+  when: store_failures is defined

@@ -5,11 +5,19 @@
     timeout: 2
   register: __redis_cluster_observed
 
-- name: observe | Decide which steps are safe
+- name: observe | Set the facts in `redis`
   ansible.builtin.set_fact:
-    __redis_cluster_plan: >-
-      {{ __redis_cluster_observed.nodes | rolecall.ops.redis_plan(
-           __redis_cluster_formed,
+    redis: >-
+      {{ __redis_cluster_observed.nodes | rolecall.ops.redis_view(
+           store_record.formed | default(false),
+           spec_valid=store_spec_valid,
+           may_restart=store_rollout_gate.allowed,
            consent=cr.metadata.annotations['rolecall.dev/accept-data-loss'] | default(''),
-           acl_revision=__redis_cluster_system_secret_desired['acl-revision'],
-           fixed_settings=__redis_cluster_configured.fixed | default([])) }}
+           acl_revision=store_system_secret_desired['acl-revision'],
+           fixed_settings=__redis_cluster_configured.fixed | default([]),
+           reshard_refusal=__redis_cluster_reshard_refusal | default(none),
+           restore='none' if not __redis_cluster_pending_restore
+                   else 'loaded' if store_record.restore.phase | default('') == 'Completed'
+                   else 'loading' if 'restoreFrom' in cr.spec
+                   else 'abandoned') }}
+    store_view_used: null

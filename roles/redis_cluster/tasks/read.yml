@@ -1,59 +1,39 @@
 ---
-# These are lookups, because the overhead of a k8s_info task for each kind would cost more than the reads. own_objects
-# drops objects that merely have the cluster's labels, such as a copy of a pod or of a PVC.
-- name: read | Read the cluster's objects
+- name: read | Read the objects that every store has
+  ansible.builtin.include_role: {name: rolecall.ops.store, tasks_from: read.yml}
+
+- name: read | Read the cluster's record, the NetworkPolicies, and the ConfigMaps' data
   ansible.builtin.set_fact:
-    __redis_cluster_labelled_pods: "{{ query('kubernetes.core.k8s', kind='Pod', **__redis_cluster_list_args) }}"
-    __redis_cluster_pvcs: >-
-      {{ query('kubernetes.core.k8s', kind='PersistentVolumeClaim', **__redis_cluster_list_args) | rolecall.ops.own_objects(__redis_cluster_identity) }}
-    __redis_cluster_config_maps: >-
-      {{ query('kubernetes.core.k8s', kind='ConfigMap', **__redis_cluster_list_args) | rolecall.ops.own_objects(__redis_cluster_identity) }}
-    __redis_cluster_services: >-
-      {{ query('kubernetes.core.k8s', kind='Service', **__redis_cluster_list_args) | rolecall.ops.own_objects(__redis_cluster_identity) }}
-    __redis_cluster_live_statefulsets: >-
-      {{ query('kubernetes.core.k8s', api_version='apps/v1', kind='StatefulSet', **__redis_cluster_list_args)
-         | rolecall.ops.own_objects(__redis_cluster_identity) }}
-    __redis_cluster_pdbs: >-
-      {{ query('kubernetes.core.k8s', api_version='policy/v1', kind='PodDisruptionBudget', **__redis_cluster_list_args)
-         | rolecall.ops.own_objects(__redis_cluster_identity) }}
+    store_exists: "{{ store_statefulsets | length > 0 }}"
+    store_pvcs: "{{ store_all_pvcs }}"
+    store_record: "{{ cr | rolecall.ops.store_record(store_all_pvcs) }}"
     __redis_cluster_all_policies: >-
       {{ query('kubernetes.core.k8s', api_version='networking.k8s.io/v1', kind='NetworkPolicy', namespace=cr.metadata.namespace) }}
-    __redis_cluster_requeue_seconds: []
+    __redis_cluster_stored_settings: "{{ __redis_cluster_data[cr.metadata.name ~ '-redis-config']['settings.json'] | default('{}') | from_json }}"
+    __redis_cluster_restore_marker: "{{ __redis_cluster_data[cr.metadata.name ~ '-redis-restore'] | default({}) }}"
+    # The number of pods and the volume size of each shard.
+    __redis_cluster_layout: "{{ store_statefulsets | rolecall.ops.redis_layout(store_all_pvcs, cr.spec) }}"
+  vars:
+    __redis_cluster_data: "{{ dict(store_config_maps | map(attribute='metadata.name') | zip(store_config_maps | map(attribute='data', default={}))) }}"
 
-- name: read | Read the Secrets
+# check.yml and workloads.yml replace the settings and the StatefulSets with those of a valid spec.
+- name: read | Start from what exists, and check whether ingress is restricted
   ansible.builtin.set_fact:
-    __redis_cluster_own_secrets: >-
-      {{ query('kubernetes.core.k8s', kind='Secret', **__redis_cluster_list_args) | rolecall.ops.own_objects(__redis_cluster_identity)
-         | rolecall.ops.metadata_only }}
-    __redis_cluster_named_secrets: >-
-      {{ query('rolecall.ops.objects', *__redis_cluster_secret_names | unique | list, kind='Secret', namespace=cr.metadata.namespace) | flatten(1) }}
-  no_log: true
-
-- name: read | Select the cluster's own pods, NetworkPolicy and system Secret
-  ansible.builtin.set_fact:
-    __redis_cluster_pods: "{{ __redis_cluster_labelled_pods | rolecall.ops.own_objects(__redis_cluster_identity) }}"
-    __redis_cluster_policies: "{{ __redis_cluster_all_policies | rolecall.ops.own_objects(__redis_cluster_identity) }}"
-    __redis_cluster_secrets: "{{ __redis_cluster_named_secrets | rolecall.ops.secret_texts }}"
-    __redis_cluster_system_secret_current: >-
-      {{ (__redis_cluster_named_secrets | rolecall.ops.own_objects(__redis_cluster_identity)
-          | rolecall.ops.secret_texts)[cr.metadata.name ~ '-redis-system'] | default({}) }}
-  no_log: true
-
-- name: read | Read the Kubernetes Nodes if a pod is new or not ready, and check whether ingress is restricted
-  ansible.builtin.set_fact:
-    __redis_cluster_k8s_nodes: >-
-      {{ query('rolecall.ops.objects', *__redis_cluster_pods | rolecall.ops.node_names(__redis_cluster_pvcs), kind='Node') | flatten(1)
-         if __redis_cluster_pods | rolecall.ops.redis_needs_k8s_nodes(cr) else none }}
+    __redis_cluster_settings: "{{ __redis_cluster_stored_settings }}"
+    __redis_cluster_statefulsets: "{{ store_statefulsets }}"
+    __redis_cluster_pending_restore: "{{ store_record.loading | default(__redis_cluster_restore_marker) }}"
+    # Clients are redirected to names instead of pod IPs if they must verify a certificate, or are outside Kubernetes.
+    __redis_cluster_hostnames: >-
+      {{ __redis_cluster_layout | rolecall.ops.redis_hostnames(
+           cr.metadata.name, store_services if cr.spec.externalAccess.enabled else [], __redis_cluster_pod_domain)
+         if cr.spec.tls.enabled or cr.spec.externalAccess.enabled else {} }}
+    __redis_cluster_policies: "{{ __redis_cluster_own_policies }}"
     __redis_cluster_ingress_restricted: >-
       {{ 'clientsFrom' in cr.spec.networkPolicy
          or __redis_cluster_all_policies | rolecall.ops.isolating_policies(__redis_cluster_pod_labels)
-            | difference(__redis_cluster_policies | map(attribute='metadata.name')) is truthy }}
+            | difference(__redis_cluster_own_policies | map(attribute='metadata.name')) is truthy }}
   vars:
+    __redis_cluster_own_policies: "{{ __redis_cluster_all_policies | rolecall.ops.own_objects(store_identity) }}"
     __redis_cluster_pod_labels: >-
-      {{ __redis_cluster_pods | map(attribute='metadata.labels') | list
-         + [cr.spec.podTemplate.metadata.labels | default({}) | combine(__redis_cluster_labels, {'rolecall.dev/shard': '0'})] }}
-
-- name: read | Read the cluster's stored record  # noqa: var-naming[no-role-prefix] (facts for the store role)
-  ansible.builtin.set_fact:
-    store_pvcs: "{{ __redis_cluster_pvcs }}"
-    store_record: "{{ cr | rolecall.ops.store_record(__redis_cluster_pvcs) }}"
+      {{ store_pods | map(attribute='metadata.labels') | list
+         + [cr.spec.podTemplate.metadata.labels | default({}) | combine(store_labels, {'rolecall.dev/shard': '0'})] }}

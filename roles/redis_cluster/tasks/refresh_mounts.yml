@@ -4,8 +4,8 @@
   kubernetes.core.k8s:
     state: patched
     kind: Pod
-    namespace: "{{ __redis_cluster_namespace }}"
+    namespace: "{{ cr.metadata.namespace }}"
     name: "{{ item }}"
     definition:
-      metadata: {annotations: {rolecall.dev/certificate: "{{ __redis_cluster_system_secret_desired['tls-current'] }}"}}
+      metadata: {annotations: {rolecall.dev/certificate: "{{ store_system_secret_desired['tls-current'] }}"}}
   loop: "{{ __redis_cluster_lagging }}"

@@ -2,18 +2,18 @@
 # If no server is running, the settings cannot be validated. A pod that rejects one then reports it in status instead.
 - name: try_config | Start a scratch server with the settings and users
   rolecall.ops.redis_config_info:
-    namespace: "{{ __redis_cluster_namespace }}"
+    namespace: "{{ cr.metadata.namespace }}"
     pod: "{{ __redis_cluster_running_pods[0] }}"
     lines: "{{ __redis_cluster_config_lines }}"
     names: "{{ (__redis_cluster_settings | rolecall.ops.redis_settings(__redis_cluster_config_lines)).names }}"
   when: __redis_cluster_running_pods | length > 0 and not ansible_check_mode  # check mode runs no command in a pod
   vars:
-    __redis_cluster_running_pods: "{{ __redis_cluster_pods | rolecall.ops.redis_running_pods }}"
+    __redis_cluster_running_pods: "{{ store_pods | rolecall.ops.redis_running_pods }}"
   register: __redis_cluster_config_check
 
 - name: try_config | Report the rejected setting as a spec error
   ansible.builtin.set_fact:
-    __redis_cluster_spec_errors:
+    store_spec_errors:
       - The server refuses {{ __redis_cluster_config_check.refused }}. Correct spec.config or spec.auth.users.
   when: __redis_cluster_config_check.refused | default(none) is string
 
@@ -22,4 +22,4 @@
     __redis_cluster_settings: >-
       {{ __redis_cluster_settings
          | rolecall.ops.redis_settings(__redis_cluster_config_lines, __redis_cluster_config_check.settings | default(none)) }}
-  when: __redis_cluster_spec_valid
+  when: store_spec_valid

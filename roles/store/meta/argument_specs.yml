@@ -49,13 +49,6 @@ argument_specs:
     short_description: Report that the store serves no clients until its data is restored
     options:
       store_restore_state: {type: dict, required: true, description: The phase and the message of the Job.}
-  turn:
-    short_description: Request or keep a turn to restart pods, and report why a rollout waits
-    options:
-      store_rollout_gate: {type: dict, required: true, description: From the filter rollout_gate.}
-      store_rollout_waits: {type: bool, required: true, description: A restart is needed but not allowed yet.}
-      store_outdated: {type: bool, required: true, description: Some pod is still to be restarted.}
-      store_restarting: {type: bool, required: true, description: Some pod is not ready again yet.}
   before:
     short_description: Run the before_scale and before_upgrade hooks. If one blocks the change, the fact store_hook_block says why
     options:

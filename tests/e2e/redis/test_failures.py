@@ -27,13 +27,14 @@ def halting_project(tmp_path_factory):
     """The real role, except that it hangs after giving slots to the last master alone."""
     project = tmp_path_factory.mktemp("project")
     role = shutil.copytree(ROOT / "roles/redis_cluster", project / "roles/redis_cluster")
-    steps = role / "tasks/assign_slots.yml"
-    tasks = yaml.safe_load(steps.read_text())
+    steps = role / "tasks/steps/assign_slots.yml"
+    begin, step = yaml.safe_load(steps.read_text())
+    tasks = step["block"]
     (index,) = (index for index, task in enumerate(tasks) if "rolecall.ops.redis_slots" in task)
     arguments = tasks[index]["rolecall.ops.redis_slots"]
     arguments["nodes"] = arguments["nodes"].replace("{{", "{{ (").replace("}}", ")[-1:] }}")
     tasks.insert(index + 1, {"ansible.builtin.shell": f"touch {project}/halfway && sleep 300"})
-    steps.write_text(yaml.safe_dump(tasks))
+    steps.write_text(yaml.safe_dump([begin, step]))
     watch = {"group": "rolecall.dev", "version": "v1alpha1", "kind": "RedisCluster", "profile": "native"}
     (project / "watches.yaml").write_text(yaml.safe_dump([watch | {"role": "redis_cluster"}]))
     return project

@@ -1,4 +1,4 @@
-"""How the plan treats busy servers and damaged volumes."""
+"""How the runbook treats busy servers and damaged volumes."""
 
 import itertools
 
@@ -7,15 +7,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from plugins.filter.redis_members import SHARD_LABEL, redis_layout
-from plugins.filter.redis_plan import redis_plan
+from plugins.filter.redis_view import redis_view
 from plugins.module_utils.redis.log import AOF, NODES_CONF, damage, refused_setting
+from tests.unit.redis.runbook import health, steps
 from tests.unit.redis.test_members import SPEC, member
 from tests.unit.redis.test_plan_and_health import (
     entry,
-    health,
     healthy_cluster,
     new_node,
-    steps,
     summary,
     wipe,
     with_full_views,
@@ -45,7 +44,7 @@ def damaged(node, certain=True, **facts):
 
 
 def replaced(nodes):
-    return {step["pod"]: step["wipe"] for step in redis_plan(nodes, True)["replace"]}
+    return {step["pod"]: step["wipe"] for step in redis_view(nodes, True)["broken_pods"]}
 
 
 @given(st.dictionaries(st.integers(0, 5), st.sampled_from(BUSY), min_size=1), st.booleans())
@@ -71,7 +70,7 @@ def test_a_damaged_volume_is_replaced_exactly_when_its_master_answers(broken, bu
     healthy = set(range(6)) - broken - busy
     assert replaced(nodes) == {nodes[index]["pod"]: True for index in broken if index % 2 and index - 1 in healthy}
     candidates = [nodes[index + 1]["pod"] for index in sorted(broken) if index % 2 == 0 and index + 1 in healthy]
-    assert steps(nodes).get("promote", []) == candidates
+    assert steps(nodes).get("promote_replicas", []) == candidates
     assert summary(nodes)[:2] == ("VolumeDamaged", any({index, index + 1} <= broken for index in (0, 2, 4)))
 
 
@@ -118,9 +117,9 @@ def test_the_replica_with_the_most_writes_is_promoted_and_none_while_one_loads()
     nodes = wipe(
         with_full_views([*nodes, nodes[1] | {"pod": "c-shard-0-2", "id": "id02", "ip": "10.0.0.2", "offset": 9}]), 0
     )
-    assert steps(nodes)["promote"] == ["c-shard-0-2"]
+    assert steps(nodes)["promote_replicas"] == ["c-shard-0-2"]
     nodes[6]["loading"] = True
-    assert "promote" not in steps(nodes)
+    assert "promote_replicas" not in steps(nodes)
 
 
 @pytest.mark.parametrize("facts", [{"version": "7.4.7"}, {"template": "bad", "has_been_ready": False}])
@@ -133,15 +132,17 @@ def test_an_outdated_replica_that_can_never_sync_is_restarted(facts):
 def test_a_foreign_volume_blocks_only_its_own_shard():
     nodes = wipe(healthy_cluster(), 1, 3)
     nodes[1]["view"].append(entry(new_node(9, 0), slots=[[0, 99]], answering=False))
-    assert steps(nodes)["replicate"] == ["c-shard-1-1"] and "c-shard-0-1" not in steps(nodes)["meet"]
+    assert steps(nodes)["attach_replicas"] == ["c-shard-1-1"] and "c-shard-0-1" not in steps(nodes)["meet_nodes"]
 
 
 def test_a_master_whose_pvc_was_deleted_fails_over_to_a_replica_that_keeps_its_volume():
     nodes = healthy_cluster()
     nodes[0]["volume"] = "deleted"
-    assert [(step["pod"], step["mode"]) for step in redis_plan(nodes, True)["promote"]] == [("c-shard-0-1", "planned")]
+    assert [(step["pod"], step["mode"]) for step in redis_view(nodes, True)["promotable_replicas"]] == [
+        ("c-shard-0-1", "planned")
+    ]
     nodes[1]["volume"] = "deleted"
-    assert steps(nodes) == {"replace": ["c-shard-0-1"]}
+    assert steps(nodes) == {"replace_pods": ["c-shard-0-1"]}
 
 
 def test_an_only_pod_whose_pvc_was_deleted_gets_a_replica():

@@ -2,11 +2,10 @@
 
 import pytest
 
-from plugins.filter.redis_health import redis_health
-from plugins.filter.redis_plan import redis_plan
 from plugins.module_utils.redis.cluster_state import ClusterState
 from plugins.module_utils.redis.topology import SLOT_COUNT, summarize_slots, to_bits
-from tests.unit.redis.test_plan_and_health import NO_MOVES, healthy_cluster, wipe, with_full_views
+from tests.unit.redis import runbook
+from tests.unit.redis.test_plan_and_health import healthy_cluster, wipe, with_full_views
 
 EVENT_LIMIT = 1024  # the most characters that an Event's message may have
 BACKUP = {"lastGood": "nightly-0412", "lastGoodTime": "1970-01-01T01:00:00Z"}
@@ -22,7 +21,7 @@ def fragmented_cluster():
 
 def report(nodes, backup=None, now=0, spec_errors=()):
     cr = {"metadata": {"name": "c", "namespace": "shop"}, "status": {"backup": backup} if backup else {}}
-    return redis_health(nodes, True, redis_plan(nodes, True), NO_MOVES, spec_errors, cr=cr, now=now)
+    return runbook.health(nodes, cr=cr, inputs={"problems": spec_errors, "now": now})
 
 
 def test_a_few_ranges_are_listed_and_many_are_counted():

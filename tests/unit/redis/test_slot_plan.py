@@ -4,10 +4,10 @@ import random
 
 import pytest
 
-from plugins.filter.redis_health import redis_health
-from plugins.filter.redis_plan import redis_plan
+from plugins.filter.redis_view import redis_view
 from plugins.module_utils.redis.slot_plan import MIB, Memory, Usage, even_moves, place, slots_in
 from plugins.module_utils.redis.topology import SLOT_COUNT
+from tests.unit.redis import runbook
 from tests.unit.redis.test_moves import after, count, resized
 from tests.unit.redis.test_plan_and_health import healthy_cluster, with_full_views
 
@@ -120,8 +120,9 @@ def test_room_allows_for_the_replication_backlog():
 @pytest.mark.parametrize("leaving", [True, False])
 def test_a_refusal_stalls_only_a_change_of_the_shards_and_never_blocks_backups(leaving):
     nodes = [node | {"leaving": leaving and node["shard"] == 2} for node in healthy_cluster()]
-    moves = {"remaining": 9, "refusal": {"reason": "KeyCannotMove", "message": "Key 'b'."}}
-    health = redis_health(nodes, True, redis_plan(nodes, True), moves)
+    nodes[0]["slots"], nodes[2]["slots"] = [[0, 99]], [[100, 10921]]
+    refusal = {"reason": "KeyCannotMove", "message": "Key 'b'."}
+    health = runbook.health(with_full_views(nodes), reshard_refusal=refusal)
     assert (health["stalled"], health["ready"]) == (leaving, not leaving)
     assert health["message"].endswith("Key 'b'.") and health["status"]["slotsToMove"] is None
 
@@ -130,6 +131,6 @@ def test_a_slot_that_is_open_and_has_no_owner_is_repaired():
     nodes = healthy_cluster()
     seen = with_full_views(nodes)
     seen[0] |= {"slots": [[1, nodes[0]["slots"][0][1]]], "open_slots": [0]}
-    assert redis_plan(seen, True)["repair"]
+    assert redis_view(seen, True)["has_interrupted_move"]
     seen[0] |= {"slots": [[2, nodes[0]["slots"][0][1]]]}
-    assert not redis_plan(seen, True)["repair"]
+    assert not redis_view(seen, True)["has_interrupted_move"]

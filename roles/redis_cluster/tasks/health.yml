@@ -1,0 +1,16 @@
+---
+- name: health | Turn the facts and the steps taken into the status
+  ansible.builtin.set_fact:
+    store_health: "{{ __redis_cluster_observed.nodes | rolecall.ops.redis_health(redis, cr, __redis_cluster_inputs) | rolecall.ops.store_report(store_run) }}"
+  vars:
+    __redis_cluster_inputs:
+      record: "{{ store_record }}"
+      problems: "{{ store_spec_errors }}"
+      warnings: "{{ store_warnings | default([]) + backup_problems | default([]) + store_rollout_gate.problems }}"
+      steps: "{{ store_steps_taken | rolecall.ops.steps_with_result(store_step_result) }}"
+      failures: "{{ __redis_cluster_failures | default([]) }}"
+      restore_job: "{{ __redis_cluster_restore_job | default(none) }}"
+      now: "{{ now().timestamp() }}"
+      ahead: >-
+        {{ __redis_cluster_observed.nodes | rolecall.ops.redis_upcoming_steps(cr.spec, store_record.formed | default(false), redis.outdated_pods)
+           if ansible_check_mode and store_spec_valid else none }}

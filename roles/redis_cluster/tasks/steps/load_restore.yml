@@ -1,0 +1,43 @@
+---
+# The cluster has formed like any new one, but its Service selects no pod yet. The keys are copied in one by one, so it
+# can have any number of shards.
+- name: steps | load_restore | Begin the step, unless it must wait
+  ansible.builtin.include_role: {name: rolecall.ops.store, tasks_from: begin_step.yml}
+  vars:
+    store_step:
+      name: load_restore
+      reason: Restoring
+      message: Copying the keys of the backup into the cluster.
+      keeps_view: true
+
+- name: steps | load_restore | Copy the keys
+  when: store_step_allowed
+  block:
+    - name: steps | load_restore | Start the restore Job, or read its state
+      ansible.builtin.include_role: {name: rolecall.ops.backup, tasks_from: job.yml}
+      vars:
+        backup_job_name: "{{ cr.metadata.name }}-redis-restore"
+        backup_job:
+          purpose: redis-restore
+          source: "{{ __redis_cluster_pending_restore.source | from_json }}"
+          cluster: "{{ cr }}"
+          server: "{{ __redis_cluster_server }}"
+          request: {checksum: "{{ __redis_cluster_pending_restore.checksum or none }}"}
+
+    - name: steps | load_restore | Record the result, so that the restore never runs again
+      ansible.builtin.include_role: {name: rolecall.ops.store, tasks_from: remember.yml}
+      when: backup_job_state.phase == 'Succeeded'
+      vars:
+        store_changes:
+          ancestors: "{{ backup_job_state.result.ancestors | default(none) }}"
+          origin: "{{ store_record.origin | combine({'location': backup_job_state.result.location}) }}"
+          restore:
+            id: "{{ store_record.id }}"
+            phase: Completed
+            message: The data is restored.
+            location: "{{ backup_job_state.result.location }}"
+            keys: "{{ backup_job_state.result['keys'] }}"
+
+    - name: steps | load_restore | Save the Job's state, for the status
+      ansible.builtin.set_fact:
+        __redis_cluster_restore_job: "{{ backup_job_state }}"

@@ -1,0 +1,54 @@
+"""Evaluates the conditions in the role's tasks/main.yml, so that the tests judge the runbook and not a copy of it."""
+
+import re
+
+import jinja2
+import yaml
+
+from plugins.filter.redis_health import redis_health
+from plugins.filter.redis_view import redis_view
+from tests.support.cluster import ROOT
+
+TASKS = ROOT / "roles/redis_cluster/tasks"
+CR = {"metadata": {"name": "c", "namespace": "shop"}}
+_JINJA = jinja2.Environment(undefined=jinja2.StrictUndefined)
+
+
+def _read_steps(tasks, outer=()):
+    for task in tasks:
+        own = [task["when"]] if isinstance(task.get("when"), str) else task.get("when", [])
+        yield from _read_steps(task.get("block", []), (*outer, *own))
+        if found := re.fullmatch(r"steps/(\w+)\.yml", task.get("ansible.builtin.include_tasks", "")):
+            declared = yaml.safe_load((TASKS / found[0]).read_text())[0]["vars"]["store_step"]
+            subject = re.match(r"redis\.(\w+)", own[0])[1]
+            is_due = _JINJA.compile_expression(" and ".join(f"({each})" for each in (*outer, *own)))
+            yield found[1], declared | {"subject": subject, "is_due": is_due}
+
+
+STEPS = dict(_read_steps(yaml.safe_load((TASKS / "main.yml").read_text())))
+
+
+def due(view):
+    """The steps whose conditions hold, in order. Each has the first fact of its condition, with nodes as pod names."""
+    facts = {name: view[step["subject"]] for name, step in STEPS.items() if step["is_due"](redis=view)}
+    return {name: _pod_names(fact) if isinstance(fact, list) else fact for name, fact in facts.items()}
+
+
+def _pod_names(items):
+    return [item.get("pod", item) if isinstance(item, dict) else item for item in items]
+
+
+def steps(nodes, formed=True, **options):
+    return due(redis_view(nodes, formed, **options))
+
+
+def health(nodes, formed=True, *, skipped=(), cr=CR, inputs=None, **options):
+    """The health after a run that took every due step but the `skipped` ones, none of which has had its effect yet."""
+    view = redis_view(nodes, formed, **options)
+    taken = [
+        {"name": name, "reason": STEPS[name].get("reason"), "message": f"Doing {name}."}
+        for name in due(view)
+        if name not in skipped
+    ]
+    usual = {"record": {"id": "uid", "formed": formed}, "steps": taken, "restore_job": None, "now": 0, "ahead": None}
+    return redis_health(nodes, view, cr, usual | {"problems": [], "warnings": [], "failures": []} | (inputs or {}))
