@@ -122,9 +122,11 @@ def can_discard_silent_pods(cluster: ClusterState, shard: list[Node]) -> bool:
 
 
 def _why_wipe(cluster: ClusterState, shard: list[Node], node: Node) -> str | None:
-    """Return why the pod needs a new volume, or None. Every reason requires that another pod has the data."""
+    """Return why the pod needs a new volume, or None. Every reason requires that other pods have all its data."""
     master_has_data = cluster.has_data(shard)
-    if node["lost"] and master_has_data and cluster.has_majority_for(shard):
+    # A shard without slots, such as one that a scale-out has just added.
+    holds_nothing = not slot_owners(shard) and not node.get("has_keys") and can_discard_silent_pods(cluster, shard)
+    if node["lost"] and (holds_nothing or (master_has_data and cluster.has_majority_for(shard))):
         return f"its Kubernetes node {node['host']} is lost"
     if _is_terminating_or_lost(node):
         return None
@@ -132,7 +134,7 @@ def _why_wipe(cluster: ClusterState, shard: list[Node], node: Node) -> str | Non
         return "its data was written by a newer version"
     if _is_down_with_damage(cluster, node) and can_discard_silent_pods(cluster, shard):
         return f"its {node['damage']['file']} is damaged"
-    if master_has_data and node["volume"] == "deleted":
+    if (master_has_data or holds_nothing) and node["volume"] == "deleted":
         return "its PVC was deleted"
     serving = any(owner["ready"] and owner["state"] == "ok" for owner in slot_owners(shard))
     if serving and node["blocked_by_spread"] and _shares_host(shard, node):
@@ -153,6 +155,8 @@ def _why_wipe(cluster: ClusterState, shard: list[Node], node: Node) -> str | Non
 def _why_restart(cluster: ClusterState, shard: list[Node], node: Node) -> str | None:
     """Return why the pod must be recreated on its volume, or None. Being slow or not ready is never enough."""
     if _is_terminating_or_lost(node) or cluster.is_damaged(node) or node["restarting"]:
+        return None
+    if node["volume"] == "deleted":  # the volume would go with the pod, so only `_why_wipe` may decide
         return None
     if not node["ip"]:
         return node["stuck"] or ("it is outdated and not running" if node["outdated"] else None)
