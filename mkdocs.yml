@@ -39,6 +39,7 @@ nav:
   - Write roles:
       - Writing a role: write-roles/roles.md
       - A store's runbook: write-roles/stores.md
+      - Checking a runbook: write-roles/check.md
       - Drills: write-roles/drill.md
       - Certificates: write-roles/certificates.md
   - Reference:

@@ -1,4 +1,4 @@
-"""`rolecall role`: copies a bundled role into a project, shows the edits, and carries them onto a new release."""
+"""`rolecall role`: copies a bundled role into a project, checks the edits, and carries them onto a new release."""
 
 from pathlib import Path
 from typing import Annotated
@@ -63,6 +63,34 @@ def merge(roles: Roles = None, output_format: output.FormatOption = output.Forma
     else:
         output.dump({"ok": is_done, "files": [result._asdict() for result in results]}, output_format)
     raise typer.Exit(0 if is_done else 1)
+
+
+@app.command()
+def check(
+    role: Annotated[str | None, typer.Argument(help="Default: every copied store role.", show_default=False)] = None,
+    depth: Annotated[
+        int | None,
+        typer.Option(
+            min=0, max=3, help="The most spec edits and faults in a series. One above the default takes minutes."
+        ),
+    ] = None,
+    output_format: output.FormatOption = output.Format.TEXT,
+) -> None:
+    """Check on a model, with no cluster, that a store's runbook is safe and reaches its spec. Exits with 1 if not."""
+    import dataclasses
+
+    from rolecall_tools.model_check import checking, projects
+
+    verdicts: list[checking.Verdict] = []
+    with common.explained_errors():
+        for verdict in projects.check(_project(), role, depth):
+            if output_format is output.Format.TEXT:
+                typer.echo("\n" * bool(verdicts) + checking.text(verdict))
+            verdicts.append(verdict)
+    is_ok = not any(verdict.finding for verdict in verdicts)
+    if output_format is not output.Format.TEXT:
+        output.dump({"ok": is_ok, "roles": list(map(dataclasses.asdict, verdicts))}, output_format)
+    raise typer.Exit(0 if is_ok else 1)
 
 
 @app.command(hidden=True)

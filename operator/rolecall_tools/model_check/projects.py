@@ -1,0 +1,31 @@
+"""Chooses the roles of a project to check, and never checks a bundled role in place of an edited one."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from rolecall import bundle
+from rolecall.errors import UsageError
+from rolecall.overlay import copies
+from rolecall_tools.model_check import checking
+from rolecall_tools.model_check.content import Content
+
+
+def check(project: Path, role: str | None, depth: int | None) -> Iterator[checking.Verdict]:
+    models, copied = checking.models(), copies.names(project)
+    choices = f"There are models of {' and '.join(models)}."
+    if role and (role := Path(role).name.removeprefix("rolecall.ops.")) not in models:
+        raise UsageError(f"There is no model of the role {role}. {choices}")
+    if not (roles := [role] if role else [name for name in models if name in copied or "store" in copied]):
+        raise UsageError(
+            f"This project has no copy of a store's role. Make one with `rolecall role copy`, "
+            f"or name a bundled role to check. {choices}"
+        )
+    for name in (*roles, "store"):
+        if name not in copied and (project / "roles" / name).is_dir() and project.resolve() != bundle.ROOT:
+            raise UsageError(
+                f"roles/{name} would not be checked, because `rolecall role copy` did not write it. Move it away, run "
+                f"`rolecall role copy {name}`, and make your edits in the copy."
+            )
+    with copies.effective_collection(project) as collection:
+        for name in roles:
+            yield checking.check(models[name](Content(collection)), depth)

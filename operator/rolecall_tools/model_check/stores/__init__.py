@@ -1,0 +1,1 @@
+"""One model for each store. A file here names its class as MODEL."""
