@@ -9,6 +9,7 @@ from rolecall_tools.model_check import interpreter, wording
 from rolecall_tools.model_check.content import Content
 from rolecall_tools.model_check.runbook import Runbook
 from rolecall_tools.model_check.stores.etcd import EtcdModel
+from rolecall_tools.model_check.stores.redis import RedisModel
 
 HISTORIES = int(os.environ.get("TEST_HISTORIES", "20"))
 EVENTS = 60
@@ -25,6 +26,17 @@ class LargeEtcd(EtcdModel):
                 assert all(voter.runs and not voter.unreachable for voter in before.voters)
                 assert not member.leader or len(before.voters) == 1
                 assert not (member.pvc == "deleted" and now.listed)
+
+
+class FaultyRedis(RedisModel):
+    faulty_shards = slice(None)
+
+    def verify(self, before, after):
+        """A rollout stops one pod at a time."""
+        stopped = [
+            node for node in before.nodes if node.runs and (now := after.named(node.name)) and now.met and not now.runs
+        ]
+        assert len([node for node in stopped if node.pod != before.template and not node.pvc_deleted]) <= 1
 
 
 def history(runbook, seed):
@@ -64,7 +76,7 @@ def history(runbook, seed):
     return False
 
 
-@pytest.mark.parametrize("model", [LargeEtcd])
+@pytest.mark.parametrize("model", [LargeEtcd, FaultyRedis])
 def test_no_step_does_harm_and_the_spec_is_reached_once_faults_stop(model):
     runbook = Runbook(model(Content()))
     converged = [history(runbook, seed) for seed in range(HISTORIES)]
