@@ -8,11 +8,12 @@ DOCUMENTATION:
   positional: _input, version
   options:
     _input:
-      description: The value that is piped in, called `settings` here. See the description above.
+      description: The value that is piped in, called `settings` here. etcd's flags, by name without the leading
+        dashes.
       type: dict
       required: true
     version:
-      description: See the description above.
+      description: An etcd release, such as 3.5.16.
       type: str
       required: true
 EXAMPLES: 'result: "{{ settings | rolecall.ops.etcd_flags(version) }}"'

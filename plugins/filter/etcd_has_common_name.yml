@@ -8,7 +8,7 @@ DOCUMENTATION:
   positional: _input
   options:
     _input:
-      description: The value that is piped in, called `certificate` here. See the description above.
+      description: The value that is piped in, called `certificate` here. The certificate, as PEM text.
       type: str
       required: true
 EXAMPLES: 'result: "{{ certificate | rolecall.ops.etcd_has_common_name }}"'

@@ -22,6 +22,9 @@ def etcd_health(members: list[Member], etcd: Object, cr: Object, inputs: Object)
     the `workloads` from etcd_workloads, the `upgrade` from etcd_upgrade, and whether certificates are `rotating`.
     It has the `restore` from etcd_restore, and the state of that restore's Job as `seed`, or null. Without a leader it
     has the `last_backup`, and in a dry run the steps that are `ahead`.
+
+    Args:
+        members: The result of `etcd_members`.
     """
     members, etcd, inputs = plain(members), plain(etcd), plain(inputs)
     upgrade, cluster_id = inputs["upgrade"], inputs["workloads"]["cluster_id"]

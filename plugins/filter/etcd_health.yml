@@ -12,7 +12,7 @@ DOCUMENTATION:
   positional: _input, etcd, cr, inputs
   options:
     _input:
-      description: The value that is piped in, called `members` here. See the description above.
+      description: The value that is piped in, called `members` here. The result of `etcd_members`.
       type: list
       elements: dict
       required: true

@@ -9,16 +9,16 @@ DOCUMENTATION:
   positional: _input, name, cluster_id
   options:
     _input:
-      description: The value that is piped in, called `backups` here. See the description above.
+      description: The value that is piped in, called `backups` here. The EtcdBackups of the namespace.
       type: list
       elements: dict
       required: true
     name:
-      description: Returns the `name` and `time` of the latest completed backup with this etcd cluster ID, or None.
+      description: The name of the EtcdCluster.
       type: str
       required: true
     cluster_id:
-      description: See the description above.
+      description: etcd's ID of the cluster, in hexadecimal.
       type: str
       required: true
 EXAMPLES: 'result: "{{ backups | rolecall.ops.etcd_last_backup(name, cluster_id) }}"'

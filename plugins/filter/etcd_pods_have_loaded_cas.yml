@@ -9,12 +9,12 @@ DOCUMENTATION:
   positional: _input, stored
   options:
     _input:
-      description: The value that is piped in, called `members` here. See the description above.
+      description: The value that is piped in, called `members` here. The `members` from `etcd_k8s_state`.
       type: list
       elements: dict
       required: true
     stored:
-      description: See the description above.
+      description: The decoded data of the store's system Secret.
       type: dict
       required: true
 EXAMPLES: 'result: "{{ members | rolecall.ops.etcd_pods_have_loaded_cas(stored) }}"'

@@ -8,7 +8,7 @@ DOCUMENTATION:
   positional: _input
   options:
     _input:
-      description: The value that is piped in, called `version` here. See the description above.
+      description: The value that is piped in, called `version` here. An etcd release, such as 3.5.16.
       type: str
       required: true
 EXAMPLES: 'result: "{{ version | rolecall.ops.etcd_probes }}"'

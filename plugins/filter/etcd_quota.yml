@@ -9,11 +9,11 @@ DOCUMENTATION:
   positional: _input, volume
   options:
     _input:
-      description: The value that is piped in, called `maintenance` here. See the description above.
+      description: The value that is piped in, called `maintenance` here. The cluster's spec.maintenance.
       type: dict
       required: true
     volume:
-      description: See the description above.
+      description: The size of the smallest volume, as a Kubernetes quantity.
       type: raw
       required: true
 EXAMPLES: 'result: "{{ maintenance | rolecall.ops.etcd_quota(volume) }}"'

@@ -120,6 +120,10 @@ def etcd_restore(cr: Object, facts: Object, k8s_state: Object, members: list[Mem
     The result has the `request` to carry out or null, and the `stale` seeds that no request needs. `gone_since` is
     when too few volumes were left for a quorum. The last restore is `growing` until its cluster has its full size.
     `view` is the key `restore` of etcd_view.
+
+    Args:
+        k8s_state: The result of `etcd_k8s_state`.
+        members: The result of `etcd_members`.
     """
     members, record, pvcs = plain(members), facts["record"], facts["pvcs"]
     request = _request(cr, plain(facts["requests"]["wanted"]), k8s_state, now)
@@ -165,6 +169,11 @@ def etcd_revision_bump(version: str, floor: int, backed_up: int) -> int:
     """Returns how much a restore adds to the revision, or 0 if this release of etcd cannot do that.
 
     The restored cluster starts at least a billion above any revision that a client has seen.
+
+    Args:
+        version: An etcd release, such as 3.5.16.
+        floor: The `revisionFloor` in the store's record.
+        backed_up: The revision of the backup.
     """
     if numbers(version) < (3, 4, 27) or (3, 5) <= numbers(version) < (3, 5, 10):
         return 0
@@ -186,6 +195,10 @@ def etcd_restore_status(restore: Object, clusters: list[Object]) -> Object:
     """Returns the `status` of an EtcdRestore, and the `record` to write on it or null.
 
     `is_repeat` is true if an earlier object with the same name and spec has already run.
+
+    Args:
+        restore: The EtcdRestore.
+        clusters: A list with its EtcdCluster, or [] if that does not exist.
     """
     own, name = records.own_record(restore), restore["spec"]["cluster"]
     if own.get("request") == etcd_restore_id(restore):
@@ -285,7 +298,13 @@ def _request(cr: Object, wanted: Object | None, k8s_state: Object, now: float) -
 
 
 def etcd_last_backup(backups: list[Object], name: str, cluster_id: str) -> Object | None:
-    """Returns the `name` and `time` of the latest completed backup with this etcd cluster ID, or None."""
+    """Returns the `name` and `time` of the latest completed backup with this etcd cluster ID, or None.
+
+    Args:
+        backups: The EtcdBackups of the namespace.
+        name: The name of the EtcdCluster.
+        cluster_id: etcd's ID of the cluster, in hexadecimal.
+    """
     results = {
         each["metadata"]["name"]: records.record_of_backup(each).get("result", {})
         for each in backups

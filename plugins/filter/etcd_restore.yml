@@ -24,11 +24,11 @@ DOCUMENTATION:
       type: dict
       required: true
     k8s_state:
-      description: See the description above.
+      description: The result of `etcd_k8s_state`.
       type: dict
       required: true
     members:
-      description: See the description above.
+      description: The result of `etcd_members`.
       type: list
       elements: dict
       required: true

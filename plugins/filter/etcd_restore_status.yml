@@ -9,11 +9,11 @@ DOCUMENTATION:
   positional: _input, clusters
   options:
     _input:
-      description: The value that is piped in, called `restore` here. See the description above.
+      description: The value that is piped in, called `restore` here. The EtcdRestore.
       type: dict
       required: true
     clusters:
-      description: See the description above.
+      description: A list with its EtcdCluster, or [] if that does not exist.
       type: list
       elements: dict
       required: true

@@ -9,15 +9,15 @@ DOCUMENTATION:
   positional: _input, floor, backed_up
   options:
     _input:
-      description: The value that is piped in, called `version` here. See the description above.
+      description: The value that is piped in, called `version` here. An etcd release, such as 3.5.16.
       type: str
       required: true
     floor:
-      description: See the description above.
+      description: The `revisionFloor` in the store's record.
       type: int
       required: true
     backed_up:
-      description: See the description above.
+      description: The revision of the backup.
       type: int
       required: true
 EXAMPLES: 'result: "{{ version | rolecall.ops.etcd_revision_bump(floor, backed_up) }}"'

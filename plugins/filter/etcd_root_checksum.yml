@@ -9,11 +9,12 @@ DOCUMENTATION:
   positional: _input, password
   options:
     _input:
-      description: The value that is piped in, called `system_secret` here. See the description above.
+      description: The value that is piped in, called `system_secret` here. The decoded data of the store's system
+        Secret.
       type: dict
       required: true
     password:
-      description: See the description above.
+      description: Root's password.
       type: str
       required: true
 EXAMPLES: 'result: "{{ system_secret | rolecall.ops.etcd_root_checksum(password) }}"'

@@ -19,7 +19,7 @@ DOCUMENTATION:
       elements: dict
       required: true
     version_is_known:
-      description: See the description above.
+      description: Whether the version that the members run is recorded.
       type: bool
       default: false
 EXAMPLES: 'result: "{{ spec | rolecall.ops.etcd_spec_problems(pvcs, version_is_known) }}"'

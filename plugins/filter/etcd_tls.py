@@ -56,17 +56,31 @@ def etcd_tls_files(stored: Files, wanted: Mapping[str, Files], loaded: bool, now
 
 
 def etcd_pods_have_loaded_cas(members: list[Member], stored: Files) -> bool:
-    """Whether every pod was started with the CAs, and the certificate issuers, that the system Secret has now."""
+    """Whether every pod was started with the CAs, and the certificate issuers, that the system Secret has now.
+
+    Args:
+        members: The `members` from `etcd_k8s_state`.
+        stored: The decoded data of the store's system Secret.
+    """
     return all(member["trust"] == stored.get("trust") for member in members if member["uid"])
 
 
 def etcd_has_common_name(certificate: str) -> bool:
-    """Whether a certificate has a common name. With authentication on, etcd's gateway refuses such a client."""
+    """Whether a certificate has a common name. With authentication on, etcd's gateway refuses such a client.
+
+    Args:
+        certificate: The certificate, as PEM text.
+    """
     return any(x509.Names.on(leaf).common_name for leaf in x509.read_certificates(certificate)[:1])
 
 
 def etcd_root_checksum(system_secret: Files, password: str) -> str:
-    """Returns a salted checksum of root's password, which the system Secret keeps so that a change is noticed."""
+    """Returns a salted checksum of root's password, which the system Secret keeps so that a change is noticed.
+
+    Args:
+        system_secret: The decoded data of the store's system Secret.
+        password: Root's password.
+    """
     salted = system_secret["operator-password"] + password
     return hashlib.sha256(salted.encode(errors="surrogateescape")).hexdigest()
 

@@ -29,6 +29,12 @@ def etcd_upgrade_path(
     `running` is the recorded version if there is one (`known`), and `steps` are the releases to come. `next` has the
     version and image to render a pod template for. If `held` is true, members do not get that template yet. While a
     step rolls out, they get `trial_pod`. `version` is what an up-to-date member should run now.
+
+    Args:
+        state_configmap: The data of ConfigMap NAME-etcd-members.
+        bootstrapped: Whether the cluster has ever been bootstrapped.
+        floors: For each minor version, the lowest release that can be upgraded to the next.
+        repository: The default repository of etcd's images.
     """
     known = bootstrapped and "version" in state_configmap
     running = state_configmap["version"] if known else spec["version"]
@@ -68,6 +74,10 @@ def etcd_upgrade(path: Object, members: list[Member], cr: Object, facts: Object)
     `facts` has the next version's `pod` template or null, the step's `backups`, `auth_enabled`, `may_roll` and `now`.
     In the result, `backup` names an EtcdBackup to create, and `version` is what an up-to-date member should run.
     `trial` says that a rollback is still possible, and `suspect` is the member whose failure started one.
+
+    Args:
+        path: The result of `etcd_upgrade_path`.
+        members: The result of `etcd_members`.
     """
     path, members, facts = plain(path), plain(members), plain(facts)
     backup = facts["backups"][0] if facts["backups"] else {}

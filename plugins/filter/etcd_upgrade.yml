@@ -12,11 +12,11 @@ DOCUMENTATION:
   positional: _input, members, cr, facts
   options:
     _input:
-      description: The value that is piped in, called `path` here. See the description above.
+      description: The value that is piped in, called `path` here. The result of `etcd_upgrade_path`.
       type: dict
       required: true
     members:
-      description: See the description above.
+      description: The result of `etcd_members`.
       type: list
       elements: dict
       required: true

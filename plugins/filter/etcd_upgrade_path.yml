@@ -15,19 +15,19 @@ DOCUMENTATION:
       type: dict
       required: true
     state_configmap:
-      description: See the description above.
+      description: The data of ConfigMap NAME-etcd-members.
       type: dict
       required: true
     bootstrapped:
-      description: See the description above.
+      description: Whether the cluster has ever been bootstrapped.
       type: bool
       required: true
     floors:
-      description: See the description above.
+      description: For each minor version, the lowest release that can be upgraded to the next.
       type: dict
       required: true
     repository:
-      description: See the description above.
+      description: The default repository of etcd's images.
       type: str
       required: true
 EXAMPLES: 'result: "{{ spec | rolecall.ops.etcd_upgrade_path(state_configmap, bootstrapped, floors, repository)

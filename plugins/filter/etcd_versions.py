@@ -47,7 +47,12 @@ def etcd_known_issues(version: str) -> list[str]:
 
 
 def etcd_flags(settings: Mapping[str, Any], version: str) -> list[str]:
-    """Returns the settings as container arguments. `$` is escaped, because Kubernetes would expand $(NAME)."""
+    """Returns the settings as container arguments. `$` is escaped, because Kubernetes would expand $(NAME).
+
+    Args:
+        settings: etcd's flags, by name without the leading dashes.
+        version: An etcd release, such as 3.5.16.
+    """
     flags = []
     for name, value in sorted(settings.items()):
         prefix = "experimental-" if name in _ONCE_EXPERIMENTAL and numbers(version) < (3, 6) else ""
@@ -57,7 +62,11 @@ def etcd_flags(settings: Mapping[str, Any], version: str) -> list[str]:
 
 
 def etcd_probes(version: str) -> Object:
-    """Returns the liveness and readiness probes. Neither fails under NOSPACE, and liveness does not need a quorum."""
+    """Returns the liveness and readiness probes. Neither fails under NOSPACE, and liveness does not need a quorum.
+
+    Args:
+        version: An etcd release, such as 3.5.16.
+    """
     if numbers(version) >= (3, 5, 11) or (3, 4, 29) <= numbers(version) < (3, 5):
         return {"live": _get("/livez"), "ready": _get("/readyz")}
     return {"live": {"tcpSocket": {"port": "metrics"}}, "ready": _get("/health?exclude=NOSPACE")}
@@ -67,6 +76,10 @@ def etcd_quota(maintenance: Object, volume: str | int) -> int:
     """Returns the backend quota in bytes.
 
     The default is a quarter of the volume, because the WAL and the copy made by defragmentation need the rest.
+
+    Args:
+        maintenance: The cluster's spec.maintenance.
+        volume: The size of the smallest volume, as a Kubernetes quantity.
     """
     if "quota" in maintenance:
         return int(min(quantity(maintenance["quota"]), quantity(volume) // 2))  # the volume may not have grown yet
@@ -87,6 +100,9 @@ def etcd_spec_problems(spec: Object, pvcs: list[Object], version_is_known: bool 
 
     Without a recorded version, adopted PVCs must start on their own minor version: they do not tell the patch release,
     which an upgrade needs.
+
+    Args:
+        version_is_known: Whether the version that the members run is recorded.
     """
     problems = [
         f"spec.config['{name}'] {problem}."

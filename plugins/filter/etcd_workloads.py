@@ -28,6 +28,10 @@ def etcd_workloads(members: list[Member], etcd: Object, k8s_state: Object, certi
     quorum              minAvailable of the PodDisruptionBudget
     missing_cluster_id  members whose PVC is not annotated with the cluster ID yet
     relabel             pods whose voter label or certificates annotation must change
+
+    Args:
+        members: The result of `etcd_members`.
+        k8s_state: The result of `etcd_k8s_state`.
     """
     members = plain(members)
     leader = next(member for member in members if member["leader"]) if etcd["leader"] else None

@@ -16,8 +16,7 @@ DOCUMENTATION:
   positional: _input, etcd, k8s_state, certificates, on_trial
   options:
     _input:
-      description: 'The value that is piped in, called `members` here. `members`: the members that should have a
-        StatefulSet, with their settings'
+      description: The value that is piped in, called `members` here. The result of `etcd_members`.
       type: list
       elements: dict
       required: true
@@ -26,7 +25,7 @@ DOCUMENTATION:
       type: dict
       required: true
     k8s_state:
-      description: See the description above.
+      description: The result of `etcd_k8s_state`.
       type: dict
       required: true
     certificates:

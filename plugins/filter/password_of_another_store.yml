@@ -9,16 +9,16 @@ DOCUMENTATION:
   positional: _input, auth, identity
   options:
     _input:
-      description: The value that is piped in, called `secrets` here. See the description above.
+      description: The value that is piped in, called `secrets` here. The Secrets that the store's spec refers to.
       type: list
       elements: dict
       required: true
     auth:
-      description: See the description above.
+      description: The store's spec.auth.
       type: dict
       required: true
     identity:
-      description: See the description above.
+      description: The store's identity, as for `own_objects`.
       type: dict
       required: true
 EXAMPLES: 'result: "{{ secrets | rolecall.ops.password_of_another_store(auth, identity) }}"'

@@ -9,7 +9,8 @@ DOCUMENTATION:
   positional: _input
   options:
     _input:
-      description: The value that is piped in, called `retained` here. See the description above.
+      description: The value that is piped in, called `retained` here. The PVCs and Secrets that must outlive the
+        resource.
       type: list
       elements: dict
       required: true

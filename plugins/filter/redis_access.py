@@ -27,6 +27,10 @@ def redis_passwords(
     """Return the password of each user, generating the operator's own and the default user's if they are missing.
 
     `stored` is the data of the system Secret, and `found` maps the name of each Secret to its data.
+
+    Args:
+        auth: The cluster's spec.auth.
+        auth_secret: The name of the Secret with the default user's password.
     """
     passwords = {f"rolecall-{user}": stored.get(f"{user}-password") or secrets.token_hex(16) for user in _OWN_USERS}
     if auth["enabled"]:
@@ -41,6 +45,9 @@ def redis_replication_users(layout: Sequence[Mapping[str, Any]]) -> list[dict[st
 
     A node allows a full sync only to its own shard's user (see start.sh). The users may run all other commands, because
     Valkey's atomic migration logs in to another shard as this user and replays writes there.
+
+    Args:
+        layout: The result of `redis_layout`.
     """
     return [
         {"name": replication_user(entry["shard"]), "login": "rolecall-replication", "rules": "~* &* +@all -psync -sync"}
@@ -59,6 +66,12 @@ def redis_logins(
 
     The last user in the ACL file is disabled, and its password hash is a checksum of the other lines. Reading it back
     from a node shows which revision of the file that node has.
+
+    Args:
+        stored: The decoded data of the store's system Secret.
+        users: The `name` and `rules` of each ACL user.
+        passwords: The result of `redis_passwords`.
+        overlap: For how many seconds an old password keeps working.
     """
     expiry = _with_current_passwords(json.loads(stored.get("grants.json", "{}")), passwords, now, overlap)
     lines = []
@@ -70,7 +83,11 @@ def redis_logins(
 
 
 def redis_without_expired(stored: Mapping[str, str], now: float) -> dict[str, str]:
-    """Return the system Secret unchanged, except that old passwords whose overlap has ended are removed."""
+    """Return the system Secret unchanged, except that old passwords whose overlap has ended are removed.
+
+    Args:
+        stored: The decoded data of the store's system Secret.
+    """
     if not stored:
         return {}
     expiry: PasswordExpiry = json.loads(stored["grants.json"])
@@ -92,7 +109,11 @@ def _acl(lines: Sequence[str], expiry: PasswordExpiry) -> dict[str, str]:
 
 
 def redis_overlaps_left(stored: Mapping[str, str], now: float) -> list[float]:
-    """Seconds until each old password stops working."""
+    """Seconds until each old password stops working.
+
+    Args:
+        stored: The decoded data of the store's system Secret.
+    """
     expiry: PasswordExpiry = json.loads(stored.get("grants.json", "{}"))
     return [max(1.0, end - now) for ends in expiry.values() for end in ends.values() if end is not None]
 
@@ -112,7 +133,11 @@ def _with_current_passwords(
 
 
 def redis_user_problems(users: Sequence[Mapping[str, str]]) -> list[str]:
-    """Reject ACL rules that would change how a user logs in. The server validates all other rules."""
+    """Reject ACL rules that would change how a user logs in. The server validates all other rules.
+
+    Args:
+        users: The cluster's spec.auth.users.
+    """
     return [
         f"spec.auth.users[{index}].rules may hold only permissions: the password comes from secretName."
         for index, user in enumerate(users)
@@ -126,6 +151,10 @@ def redis_tls_files(material: Mapping[str, str], stored: Mapping[str, str]) -> d
     The file names contain a checksum. So a server's settings show which certificate it has loaded, and it cannot load
     the old one by mistake while the mounted Secret is out of date. The previous CA is kept, so that the operator can
     still reach servers that use the old certificate.
+
+    Args:
+        material: The PEM texts of ca.crt, tls.crt and tls.key.
+        stored: The decoded data of the store's system Secret.
     """
     name = "tls-" + _digest("".join(material[key] for key in ("ca.crt", "tls.crt", "tls.key")))[:12]
     old_ca = stored.get(f"{stored.get('tls-current')}-ca.crt", "")
@@ -139,13 +168,22 @@ def redis_tls_files(material: Mapping[str, str], stored: Mapping[str, str]) -> d
 
 
 def redis_with_certificate(stored: Mapping[str, str], material: Mapping[str, str]) -> dict[str, str]:
-    """Return the system Secret with its certificate replaced by the one in `material`."""
+    """Return the system Secret with its certificate replaced by the one in `material`.
+
+    Args:
+        stored: The decoded data of the store's system Secret.
+        material: The PEM texts of ca.crt, tls.crt and tls.key.
+    """
     logins = {key: value for key, value in stored.items() if not key.startswith("tls-")}
     return logins | redis_tls_files(material, stored)
 
 
 def redis_certificate_changes(nodes: Sequence[Node]) -> list[Node]:
-    """Return input for the redis_config module that updates only the TLS files, on each reachable node."""
+    """Return input for the redis_config module that updates only the TLS files, on each reachable node.
+
+    Args:
+        nodes: The `nodes` that the module redis_node_info returns.
+    """
     return [
         {key: node[key] for key in ("pod", "ip", "id")}
         | {"settings": {name: value for name, value in node["wanted_settings"].items() if name.startswith("tls-")}}

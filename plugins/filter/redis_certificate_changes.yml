@@ -9,7 +9,8 @@ DOCUMENTATION:
   positional: _input
   options:
     _input:
-      description: The value that is piped in, called `nodes` here. See the description above.
+      description: The value that is piped in, called `nodes` here. The `nodes` that the module redis_node_info
+        returns.
       type: list
       elements: dict
       required: true

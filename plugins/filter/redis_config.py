@@ -27,7 +27,11 @@ RESERVED = {
 
 
 def redis_config_problems(config: Mapping[str, Any]) -> list[str]:
-    """Return one error message for each invalid setting, naming the field and the fix."""
+    """Return one error message for each invalid setting, naming the field and the fix.
+
+    Args:
+        config: The cluster's spec.config.
+    """
     return [
         f"spec.config[{name!r}] {problem}."
         for name, value in sorted(config.items())
@@ -36,7 +40,12 @@ def redis_config_problems(config: Mapping[str, Any]) -> list[str]:
 
 
 def redis_config_lines(config: Mapping[str, Any], users: Sequence[Mapping[str, str]] = ()) -> list[str]:
-    """Return one line for each setting and each user. A value is always one quoted argument, as for CONFIG SET."""
+    """Return one line for each setting and each user. A value is always one quoted argument, as for CONFIG SET.
+
+    Args:
+        config: Settings by name, as in spec.config.
+        users: The `name` and `rules` of each ACL user.
+    """
     if problems := redis_config_problems(config):
         raise ValueError(" ".join(problems))
     lines = [f'{name} "{_escape(_text(value))}"' for name, value in sorted(config.items())]

@@ -8,11 +8,11 @@ DOCUMENTATION:
   positional: _input, users
   options:
     _input:
-      description: The value that is piped in, called `config` here. See the description above.
+      description: The value that is piped in, called `config` here. Settings by name, as in spec.config.
       type: dict
       required: true
     users:
-      description: See the description above.
+      description: The `name` and `rules` of each ACL user.
       type: list
       elements: dict
       default: []

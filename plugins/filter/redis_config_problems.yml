@@ -8,7 +8,7 @@ DOCUMENTATION:
   positional: _input
   options:
     _input:
-      description: The value that is piped in, called `config` here. See the description above.
+      description: The value that is piped in, called `config` here. The cluster's spec.config.
       type: dict
       required: true
 EXAMPLES: 'result: "{{ config | rolecall.ops.redis_config_problems }}"'

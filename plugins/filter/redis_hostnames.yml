@@ -9,21 +9,21 @@ DOCUMENTATION:
   positional: _input, name, services, domain
   options:
     _input:
-      description: The value that is piped in, called `layout` here. See the description above.
+      description: The value that is piped in, called `layout` here. The result of `redis_layout`.
       type: list
       elements: dict
       required: true
     name:
-      description: See the description above.
+      description: The name of the RedisCluster.
       type: str
       required: true
     services:
-      description: See the description above.
+      description: The cluster's Services, or [] without externalAccess.
       type: list
       elements: dict
       required: true
     domain:
-      description: See the description above.
+      description: What follows a pod's name in its DNS name.
       type: str
       required: true
 EXAMPLES: 'result: "{{ layout | rolecall.ops.redis_hostnames(name, services, domain) }}"'

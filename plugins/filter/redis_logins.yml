@@ -10,16 +10,16 @@ DOCUMENTATION:
   positional: _input, users, passwords, now, overlap
   options:
     _input:
-      description: The value that is piped in, called `stored` here. See the description above.
+      description: The value that is piped in, called `stored` here. The decoded data of the store's system Secret.
       type: dict
       required: true
     users:
-      description: See the description above.
+      description: The `name` and `rules` of each ACL user.
       type: list
       elements: dict
       required: true
     passwords:
-      description: See the description above.
+      description: The result of `redis_passwords`.
       type: dict
       required: true
     now:
@@ -27,7 +27,7 @@ DOCUMENTATION:
       type: float
       required: true
     overlap:
-      description: See the description above.
+      description: For how many seconds an old password keeps working.
       type: float
       required: true
 EXAMPLES: 'result: "{{ stored | rolecall.ops.redis_logins(users, passwords, now, overlap) }}"'

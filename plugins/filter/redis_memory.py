@@ -17,6 +17,10 @@ def redis_with_default_maxmemory(statefulset: Object, share: float) -> Object:
     """Set DEFAULT_MAXMEMORY, which a server starts with, from the memory limit in the merged pod template.
 
     The template's checksum does not change, because it already covers that limit.
+
+    Args:
+        statefulset: A shard's StatefulSet manifest.
+        share: The fraction of the memory limit to use.
     """
     template = statefulset["spec"]["template"]
     limit = _limit(template["spec"])
@@ -33,6 +37,10 @@ def redis_with_maxmemory(members: Sequence[Node], pods: Sequence[Object], settin
 
     A pod's limit may differ from its template's, because of a LimitRange, a webhook or a resize. A pod without the
     annotation started with an older default and keeps it, because lowering maxmemory might evict keys.
+
+    Args:
+        members: The result of `redis_with_settings`.
+        settings: The result of `redis_settings`.
     """
     if "maxmemory" in (line.split()[0].lower() for line in settings.get("lines", [])):
         return list(members)

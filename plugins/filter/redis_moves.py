@@ -13,6 +13,9 @@ def redis_slot_moves(masters: list[Node]) -> dict[str, Any]:
     """Return the moves that spread the slots evenly, and the number of slots that they move.
 
     This only counts slots. The module redis_plan_moves also measures their size.
+
+    Args:
+        masters: The `id`, `shard` and `slots` of each master, and whether it is `leaving`.
     """
     moves = even_moves(masters)
     return {"moves": moves, "remaining": slots_of(moves).bit_count()}

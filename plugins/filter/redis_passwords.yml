@@ -15,11 +15,11 @@ DOCUMENTATION:
       type: dict
       required: true
     auth:
-      description: See the description above.
+      description: The cluster's spec.auth.
       type: dict
       required: true
     auth_secret:
-      description: See the description above.
+      description: The name of the Secret with the default user's password.
       type: str
       required: true
     found:

@@ -10,7 +10,7 @@ DOCUMENTATION:
   positional: _input
   options:
     _input:
-      description: The value that is piped in, called `layout` here. See the description above.
+      description: The value that is piped in, called `layout` here. The result of `redis_layout`.
       type: list
       elements: dict
       required: true

@@ -18,6 +18,10 @@ def redis_settings(before: Object, lines: Sequence[str], checked: Mapping[str, s
     `checked` is what CONFIG GET returned on a scratch server that was started with `lines`, or null if none was. In the
     record, `values` are the wanted settings in that form, and `defaults` are the default values of settings that were
     set once and have since been removed.
+
+    Args:
+        before: The previous record, or {}.
+        lines: The result of `redis_config_lines`.
     """
     same = before.get("lines") == list(lines)
     if same and checked is None:
@@ -35,7 +39,14 @@ def redis_settings(before: Object, lines: Sequence[str], checked: Mapping[str, s
 
 
 def redis_hostnames(layout: Sequence[Object], name: str, services: Sequence[Object], domain: str) -> dict[str, Object]:
-    """Return the name that each pod announces to clients: its load balancer's address, or else its DNS name."""
+    """Return the name that each pod announces to clients: its load balancer's address, or else its DNS name.
+
+    Args:
+        layout: The result of `redis_layout`.
+        name: The name of the RedisCluster.
+        services: The cluster's Services, or [] without externalAccess.
+        domain: What follows a pod's name in its DNS name.
+    """
     pods = [f"{name}-shard-{shard['shard']}-{ordinal}" for shard in layout for ordinal in range(shard["pods"])]
     outside = {}
     for service in services:
@@ -49,7 +60,14 @@ def redis_hostnames(layout: Sequence[Object], name: str, services: Sequence[Obje
 def redis_with_settings(
     members: list[Node], settings: Object, hostnames: Object, external: bool, tls: str | None
 ) -> list[Node]:
-    """Add `wanted_settings` and the external address to each member. `tls` is the name of the current certificate."""
+    """Add `wanted_settings` and the external address to each member. `tls` is the name of the current certificate.
+
+    Args:
+        members: The members, from `redis_members`.
+        settings: The result of `redis_settings`.
+        hostnames: The result of `redis_hostnames`.
+        external: Whether externalAccess is enabled.
+    """
     files = {"tls-cert-file": ".crt", "tls-key-file": ".key", "tls-ca-cert-file": "-ca.crt"} if tls else {}
     result = []
     for member in members:

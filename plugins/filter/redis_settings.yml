@@ -11,12 +11,11 @@ DOCUMENTATION:
   positional: _input, lines, checked
   options:
     _input:
-      description: The value that is piped in, called `before` here. See the description above.
+      description: The value that is piped in, called `before` here. The previous record, or {}.
       type: dict
       required: true
     lines:
-      description: '`checked` is what CONFIG GET returned on a scratch server that was started with `lines`, or
-        null if none was.'
+      description: The result of `redis_config_lines`.
       type: list
       elements: str
       required: true

@@ -9,7 +9,8 @@ DOCUMENTATION:
   positional: _input
   options:
     _input:
-      description: The value that is piped in, called `masters` here. See the description above.
+      description: The value that is piped in, called `masters` here. The `id`, `shard` and `slots` of each master,
+        and whether it is `leaving`.
       type: list
       elements: dict
       required: true

@@ -11,12 +11,11 @@ DOCUMENTATION:
   positional: _input, stored
   options:
     _input:
-      description: The value that is piped in, called `material` here. Return the TLS entries of the system Secret
-        for the certificate in `material`.
+      description: The value that is piped in, called `material` here. The PEM texts of ca.crt, tls.crt and tls.key.
       type: dict
       required: true
     stored:
-      description: See the description above.
+      description: The decoded data of the store's system Secret.
       type: dict
       required: true
 EXAMPLES: 'result: "{{ material | rolecall.ops.redis_tls_files(stored) }}"'

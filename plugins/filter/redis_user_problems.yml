@@ -8,7 +8,7 @@ DOCUMENTATION:
   positional: _input
   options:
     _input:
-      description: The value that is piped in, called `users` here. See the description above.
+      description: The value that is piped in, called `users` here. The cluster's spec.auth.users.
       type: list
       elements: dict
       required: true

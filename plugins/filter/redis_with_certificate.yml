@@ -8,11 +8,11 @@ DOCUMENTATION:
   positional: _input, material
   options:
     _input:
-      description: The value that is piped in, called `stored` here. See the description above.
+      description: The value that is piped in, called `stored` here. The decoded data of the store's system Secret.
       type: dict
       required: true
     material:
-      description: Return the system Secret with its certificate replaced by the one in `material`.
+      description: The PEM texts of ca.crt, tls.crt and tls.key.
       type: dict
       required: true
 EXAMPLES: 'result: "{{ stored | rolecall.ops.redis_with_certificate(material) }}"'

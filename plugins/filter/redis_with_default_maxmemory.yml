@@ -10,11 +10,11 @@ DOCUMENTATION:
   positional: _input, share
   options:
     _input:
-      description: The value that is piped in, called `statefulset` here. See the description above.
+      description: The value that is piped in, called `statefulset` here. A shard's StatefulSet manifest.
       type: dict
       required: true
     share:
-      description: See the description above.
+      description: The fraction of the memory limit to use.
       type: float
       required: true
 EXAMPLES: 'result: "{{ statefulset | rolecall.ops.redis_with_default_maxmemory(share) }}"'

@@ -10,7 +10,7 @@ DOCUMENTATION:
   positional: _input, pods, settings
   options:
     _input:
-      description: The value that is piped in, called `members` here. See the description above.
+      description: The value that is piped in, called `members` here. The result of `redis_with_settings`.
       type: list
       elements: dict
       required: true
@@ -20,7 +20,7 @@ DOCUMENTATION:
       elements: dict
       required: true
     settings:
-      description: See the description above.
+      description: The result of `redis_settings`.
       type: dict
       required: true
 EXAMPLES: 'result: "{{ members | rolecall.ops.redis_with_maxmemory(pods, settings) }}"'

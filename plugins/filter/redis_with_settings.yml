@@ -8,20 +8,20 @@ DOCUMENTATION:
   positional: _input, settings, hostnames, external, tls
   options:
     _input:
-      description: The value that is piped in, called `members` here. See the description above.
+      description: The value that is piped in, called `members` here. The members, from `redis_members`.
       type: list
       elements: dict
       required: true
     settings:
-      description: See the description above.
+      description: The result of `redis_settings`.
       type: dict
       required: true
     hostnames:
-      description: See the description above.
+      description: The result of `redis_hostnames`.
       type: dict
       required: true
     external:
-      description: See the description above.
+      description: Whether externalAccess is enabled.
       type: bool
       required: true
     tls:

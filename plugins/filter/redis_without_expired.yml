@@ -8,7 +8,7 @@ DOCUMENTATION:
   positional: _input, now
   options:
     _input:
-      description: The value that is piped in, called `stored` here. See the description above.
+      description: The value that is piped in, called `stored` here. The decoded data of the store's system Secret.
       type: dict
       required: true
     now:

@@ -8,7 +8,7 @@ DOCUMENTATION:
   positional: _input
   options:
     _input:
-      description: The value that is piped in, called `status` here. See the description above.
+      description: The value that is piped in, called `status` here. The status that this run reports.
       type: dict
       required: true
 EXAMPLES: 'result: "{{ status | rolecall.ops.status_for_record }}"'

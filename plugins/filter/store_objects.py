@@ -53,6 +53,10 @@ def copied_pods(found: Sequence[Object], identity: Object) -> list[str]:
     """The names of copies of the store's pods, such as `kubectl debug --copy-to --keep-labels` makes.
 
     A pod with a controller is left out, because the controller would replace a relabelled pod with a new one.
+
+    Args:
+        found: The pods that have the store's labels.
+        identity: The store's identity, as for `own_objects`.
     """
     return [
         pod["metadata"]["name"]
@@ -73,7 +77,12 @@ def unseen_names(wanted: str, own: Sequence[Object]) -> list[Object]:
 
 
 def taken_names(found: Sequence[Object], identity: Object) -> list[str]:
-    """An error message for each object that has a name the store needs, but belongs to something else."""
+    """An error message for each object that has a name the store needs, but belongs to something else.
+
+    Args:
+        found: The objects that have the names that the store needs.
+        identity: The store's identity, as for `own_objects`.
+    """
     return [
         f"{item['kind']} {item['metadata']['name']} belongs to something else, so it is left as it is: "
         f"choose another metadata.name. Delete that {item['kind']} only if nothing needs it."
@@ -83,7 +92,13 @@ def taken_names(found: Sequence[Object], identity: Object) -> list[str]:
 
 
 def password_of_another_store(secrets: Sequence[Object], auth: Object, identity: Object) -> list[str]:
-    """An error message if the store would default to Secret NAME-auth, but a store of another kind generated that."""
+    """An error message if the store would default to Secret NAME-auth, but a store of another kind generated that.
+
+    Args:
+        secrets: The Secrets that the store's spec refers to.
+        auth: The store's spec.auth.
+        identity: The store's identity, as for `own_objects`.
+    """
     name = f"{identity['name']}-auth"
     return [
         f"Secret {name} has the password of a {_labels(secret)[_NAME]} of the same name: "
@@ -95,7 +110,11 @@ def password_of_another_store(secrets: Sequence[Object], auth: Object, identity:
 
 
 def prunable_by_argo(retained: Sequence[Object]) -> list[Object]:
-    """The kind and name of each object that lacks the annotation which stops Argo CD from deleting it."""
+    """The kind and name of each object that lacks the annotation which stops Argo CD from deleting it.
+
+    Args:
+        retained: The PVCs and Secrets that must outlive the resource.
+    """
     return [
         {"kind": item["kind"], "name": item["metadata"]["name"]}
         for item in retained

@@ -35,7 +35,11 @@ def updated_record(record: Object, changes: Object) -> Object:
 
 
 def status_for_record(status: Object) -> Object:
-    """The fields of a run's status that also belong in the record. `restore` is left to the restore's own tasks."""
+    """The fields of a run's status that also belong in the record. `restore` is left to the restore's own tasks.
+
+    Args:
+        status: The status that this run reports.
+    """
     return {key: status[key] for key in records.REPORTED if key in status and key != "restore"}
 
 

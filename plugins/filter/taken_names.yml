@@ -9,12 +9,13 @@ DOCUMENTATION:
   positional: _input, identity
   options:
     _input:
-      description: The value that is piped in, called `found` here. See the description above.
+      description: The value that is piped in, called `found` here. The objects that have the names that the store
+        needs.
       type: list
       elements: dict
       required: true
     identity:
-      description: See the description above.
+      description: The store's identity, as for `own_objects`.
       type: dict
       required: true
 EXAMPLES: 'result: "{{ found | rolecall.ops.taken_names(identity) }}"'
