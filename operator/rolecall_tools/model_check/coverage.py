@@ -27,23 +27,26 @@ def of_edits(runbook: Runbook, notes: Notes, is_complete: bool) -> tuple[list[st
             gaps.append(f"{name}: edited, but the check does not run it")
         elif is_complete:
             gaps.append(f"{name}: edited, but no run in the model reaches it")
-    if is_complete and runbook.main in edited:
-        gaps += _changed_includes(runbook, run | {runbook.observe, *runbook.files})
+    for name in (name for name in edited if name in run and is_complete):
+        gaps += _changed_tasks(runbook, name, notes)
     gaps += [f"{place}: {task.module} is taken to change nothing" for place, task in notes.unmodelled.items()]
     return [name for name in edited if name in run], gaps
 
 
-def _changed_includes(runbook: Runbook, run: set[str]) -> Iterator[str]:
-    """Yields a line for each task of main.yml that was added, changed or deleted, and whose file was never run."""
-    ours, bundled = (list(tasks.walk(tasks.load(each, runbook.main))) for each in (runbook.content, Content()))
+def _changed_tasks(runbook: Runbook, file: str, notes: Notes) -> Iterator[str]:
+    """Yields a line for each task that was added, changed or deleted, and that the search says nothing about."""
+    ours = list(tasks.walk(runbook.tasks(file)))
+    bundled = list(tasks.walk(tasks.load(Content(), file))) if runbook.content.is_bundled(file) else []
+    for task in _not_among(ours, bundled):
+        if runbook.is_left_out(task):
+            yield f"{task.place}: edited, but the check does not run {runbook.literal_target(task)}"
+        elif task not in notes.acted:
+            yield f"{task.place}: edited, but it never takes effect in the model"
+    covered = {*map(runbook.literal_target, ours), *notes.files, runbook.observe, *runbook.files, None}
+    for target in sorted(map(str, {*map(runbook.literal_target, bundled)} - covered)):
+        yield f"{file}: no longer includes {target}, which the check does not run"
 
-    def changed(these: list[tasks.Task], others: list[tasks.Task]) -> dict[str, tasks.Task]:
-        known = [task.keywords | {"name": ""} for task in others]
-        targets = ((runbook.literal_target(task), task) for task in these if task.keywords | {"name": ""} not in known)
-        return {target: task for target, task in targets if target and target not in run}
 
-    new = changed(ours, bundled)
-    for target, task in new.items():
-        yield f"{task.place}: edited, but the check does not run {target}"
-    for target in sorted(changed(bundled, ours).keys() - new.keys()):
-        yield f"{runbook.main}: no longer includes {target}, which the check does not run"
+def _not_among(these: list[tasks.Task], others: list[tasks.Task]) -> list[tasks.Task]:
+    known = [task.keywords | {"name": ""} for task in others]
+    return [task for task in these if task.module and task.keywords | {"name": ""} not in known]

@@ -1,7 +1,7 @@
 """Does one run of a runbook on a model's state, for every value of the outside conditions that the run meets."""
 
 import contextlib
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any, Generic, NamedTuple
 
@@ -11,7 +11,7 @@ from rolecall_tools.model_check.expressions import templates_in
 from rolecall_tools.model_check.model import Effect, State
 from rolecall_tools.model_check.runbook import BEGIN_STEP, KIT_FACTS, Runbook, is_harmless
 from rolecall_tools.model_check.tasks import BUILTIN, OURS, Task
-from rolecall_tools.model_check.variables import OMIT, Scope, UnknownFact
+from rolecall_tools.model_check.variables import NAMED_RESOURCE, OMIT, Scope, UnknownFact
 
 MOST_OUTCOMES = 256  # of one run
 _Conditions = tuple[tuple[Task, Any], ...]  # each with the task or block that has it
@@ -25,7 +25,7 @@ class Choice:
 
     text: str
     is_failure: bool = False
-    item: str = ""  # in a loop, it may differ from item to item
+    meaning: str = ""  # tells apart equal texts that may differ within one run
 
 
 @dataclass(frozen=True)
@@ -55,6 +55,7 @@ class Notes:
 
     conditions: dict[str, Task] = field(default_factory=dict)
     unmodelled: dict[str, Task] = field(default_factory=dict)  # by place
+    acted: set[Task] = field(default_factory=set)  # whose conditions have been true
     files: set[str] = field(default_factory=set)  # that have been included and interpreted
     evaluated: set[Task] = field(default_factory=set)  # inert tasks, which run only once, to find mistakes in them
 
@@ -98,10 +99,11 @@ class _Context(NamedTuple):
 class _Run(Generic[State]):
     def __init__(self, runbook: Runbook, outcome: Outcome[State], notes: Notes) -> None:
         self.runbook, self.model, self.outcome, self.notes = runbook, runbook.model, outcome, notes
-        self.facts: dict[str, Any] = {"cr": runbook.resource(self.model.spec(outcome.state)), "omit": OMIT}
+        spec = self.model.spec(outcome.state)
+        self.facts: dict[str, Any] = {"cr": runbook.resource(spec, False), NAMED_RESOURCE: runbook.resource(spec, True)}
         self._is_only_evaluating = False  # an inert task, whose outside conditions make no difference
         self._postponed: list[tuple[Task, Scope, _Conditions]] = []
-        self.facts |= KIT_FACTS | self.model.facts
+        self.facts |= KIT_FACTS | self.model.facts | {"omit": OMIT}
 
     def finish(self) -> Outcome[State]:
         with contextlib.suppress(_Failed, _Ended):
@@ -112,21 +114,29 @@ class _Run(Generic[State]):
 
     def _run_all(self, listed: Iterable[Task], context: _Context) -> None:
         for task in listed:
-            if not (self.runbook.is_left_out(task) or task in self.notes.evaluated):
+            if not (self.runbook.is_left_out(task) or (task in self.notes.evaluated and not context.is_rescued)):
                 try:
                     self._run(task, context)
-                except (_Failed, _Ended, UsageError):
+                except (_Failed, _Ended):
                     raise
-                except outside.Unknown:
-                    raise task.error(
-                        "the check cannot tell what this task does, because that depends on a value from outside the "
-                        f"model. Take its arguments and its loop from `{self.model.view}`, and use the rest in `when`."
-                    ) from None
-                except RecursionError:
-                    raise task.error("a variable refers to itself. Give one of the two another name.") from None
-                except Exception as error:  # from a template, a filter or the model
-                    problem = f"{error} is missing" if isinstance(error, KeyError) else str(error)
-                    raise task.error(f"{problem.rstrip('.')}.") from error
+                except (Exception, outside.Unknown) as error:
+                    raise self._explained(error, task) from error
+
+    def _explained(self, error: BaseException, task: Task) -> UsageError:
+        """Words what a template, a filter or the model has raised."""
+        match error:
+            case UsageError():
+                return UsageError(str(error))
+            case outside.Unknown():
+                return task.error(
+                    "the check cannot tell what this task does, because that depends on a value from outside the "
+                    f"model. Take its arguments and its loop from `{self.model.view}`, and use the rest in `when`."
+                )
+            case RecursionError():
+                return task.error("a variable refers to itself. Give one of the two another name.")
+            case KeyError():
+                return task.error(f"{error} is missing.")
+        return task.error(f"{str(error).rstrip('.')}.")
 
     def _run(self, task: Task, context: _Context) -> None:
         scope = context.scope
@@ -139,10 +149,11 @@ class _Run(Generic[State]):
         if task.keywords.get("ignore_errors"):
             context = context._replace(ignores_errors=True)
         when = (*context.when, *((task, condition) for condition in task.when))
-        self._is_only_evaluating = self.runbook.is_inert(task)
+        self._is_only_evaluating = self.runbook.is_inert(task) and not context.is_rescued
         if not task.module:
             self._block(task, context._replace(when=when))
         elif task.module in tasks.IMPORTS:
+            self.notes.acted.add(task)
             self._include(task, context._replace(when=when))
         elif "loop" in task.keywords or "with_items" in task.keywords:
             self._loop(task, context, when)
@@ -168,7 +179,7 @@ class _Run(Generic[State]):
     def _loop(self, task: Task, context: _Context, when: _Conditions) -> None:
         control = task.keywords.get("loop_control") or {}
         try:
-            items = context.scope.value(task.keywords.get("loop", task.keywords.get("with_items")))
+            items = context.scope.named().value(task.keywords.get("loop", task.keywords.get("with_items")))
         except outside.Unknown:
             items = [UnknownFact()] if self._choose(task, Choice(f"the loop at {task.place} has an item")) else []
         except Exception:
@@ -193,7 +204,7 @@ class _Run(Generic[State]):
                 result[variable] = scope.items[variable]
             results.append(result)
         if any(isinstance(each, UnknownFact) for each in (*items, *results)):
-            self._register(task, UnknownFact())
+            self._register(task, UnknownFact(task.place))
         else:
             changed = any(result["changed"] for result in results)
             self._register(task, {"changed": changed, "failed": False, "results": results})
@@ -201,11 +212,14 @@ class _Run(Generic[State]):
     def _all_hold(self, when: Iterable[tuple[Task, Any]], scope: Scope) -> bool:
         for task, condition in when:
 
-            def choose(text: str, task: Task = task) -> bool:
-                return self._choose(task, Choice(text, item=_label(scope.items)))
+            def choose(text: str, within: Scope, task: Task = task) -> bool:
+                return self._choose(task, Choice(text, meaning=within.meaning(text)))
 
-            if not scope.holds(condition, choose):
-                return False
+            try:
+                if not scope.holds(condition, choose):
+                    return False
+            except Exception as error:
+                raise self._explained(error, task) from error
         return True
 
     def _choose(self, task: Task, choice: Choice) -> bool:
@@ -221,11 +235,22 @@ class _Run(Generic[State]):
 
     def _act(self, task: Task, context: _Context) -> Any:
         """Runs a task whose conditions hold, and returns its result."""
+        self.notes.acted.add(task)
+        result = self._result_of(task, context)
+        failed_when = tasks.as_tuple(task.keywords.get("failed_when"))
+        # A module that is not modelled may fail anyway.
+        if failed_when and (task.module == f"{BUILTIN}debug" or not isinstance(result, UnknownFact)):
+            self._register(task, result)
+            if self._all_hold(((task, condition) for condition in failed_when), context.scope):
+                return self._fail(task, context)
+        return result
+
+    def _result_of(self, task: Task, context: _Context) -> Any:
         scope, module = context.scope, task.module
         if module in tasks.INCLUDES:
             self._include(task, context)
         elif module == f"{BUILTIN}set_fact":
-            self.facts |= {name: scope.fact(template) for name, template in task.arguments.items()}
+            self.facts |= {name: scope.fact(template, task.place) for name, template in task.arguments.items()}
         elif module == f"{BUILTIN}meta":
             self._meta(task)
         elif module == f"{BUILTIN}fail":
@@ -259,16 +284,18 @@ class _Run(Generic[State]):
         effect_of = self.runbook.modules.get(task.module)
         is_modelled = bool(effect_of) or task.module in raw_objects.MODULES
         goes_on = is_modelled and (context.ignores_errors or task.keywords.get("failed_when") is False)
-        failure = Choice(f'"{task.name}" ({task.place})', is_failure=True, item=_label(context.scope.items))
+        failure = Choice(f'"{task.name}" ({task.place})', is_failure=True, meaning=context.scope.meaning(""))
         # Any other failure ends the run, and the search has that as a killed run.
-        if (context.is_rescued or goes_on) and self._choose(task, failure):
+        if (context.is_rescued or goes_on) and task.module != f"{BUILTIN}debug" and self._choose(task, failure):
             return self._fail(task, context)
         if effect_of:
-            effect = effect_of(self.outcome.state, context.scope.arguments(task.arguments))
+            effect = effect_of(self.outcome.state, context.scope.named().arguments(task.arguments))
             self._apply(effect, task, context)
             return _result(**effect.result)
         if is_modelled:
-            for each in raw_objects.effects(self.model, self.outcome.state, context.scope.arguments(task.arguments)):
+            for each in raw_objects.effects(
+                self.model, self.outcome.state, context.scope.named().arguments(task.arguments)
+            ):
                 if each:
                     self._apply(each, task, context)
                 else:
@@ -277,10 +304,10 @@ class _Run(Generic[State]):
         if not is_harmless(task):
             self.notes.unmodelled[task.place] = task
         with contextlib.suppress(outside.Unknown):
-            context.scope.arguments(task.arguments)
+            context.scope.named().arguments(task.arguments)
         if self._is_only_evaluating:
             self.notes.evaluated.add(task)
-        return UnknownFact()
+        return UnknownFact(task.place)
 
     def _apply(self, effect: Effect[State], task: Task, context: _Context) -> None:
         if effect.text or effect.harm or effect.state != self.outcome.state:
@@ -330,10 +357,11 @@ class _Run(Generic[State]):
 
     def _begin_step(self, task: Task, scope: Scope) -> None:
         """Does what roles/store/tasks/begin_step.yml does, with the same rules. The spec never changes within a run."""
-        given = scope.arguments(task.keywords.get("vars", {}).get("store_step", "{{ store_step }}"))
+        given = scope.named().arguments(task.keywords.get("vars", {}).get("store_step", "{{ store_step }}"))
         step = {key: given.get(key) for key in ("name", "shares_view", "keeps_view")} | {"message": ""}
         for hold, then, when in self._postponed:
             if step["name"] in references.step_names(hold.arguments["step"]) and self._all_hold(when, then):
+                self.notes.acted.add(hold)
                 self._hold(hold, then)
         facts, rules = self.facts, self.runbook.rules
         before = {"taken": facts["store_steps_taken"], "held": facts["store_steps_held"]}
@@ -349,11 +377,3 @@ def _result(failed: bool = False, skipped: bool = False, **more: Any) -> dict[st
     if skipped:
         return known | {"skipped": True}
     return outside.PartlyKnown(known, absent=("deferred", "skipped", "results", "unreachable"))
-
-
-def _label(items: Mapping[str, Any]) -> str:
-    """Tells the items of a loop apart."""
-    try:
-        return str(["?" if isinstance(item, UnknownFact) else item for item in items.values()])
-    except outside.Unknown:
-        return "?"

@@ -69,7 +69,7 @@ class Runbook:
         """Whether it makes no difference to the model if the task runs."""
         if not task.module:
             return all(map(self.is_inert, (*task.block, *task.rescue, *task.always)))
-        return self.is_left_out(task) or (is_harmless(task) and "register" not in task.keywords)
+        return self.is_left_out(task) or (is_harmless(task) and not task.keywords.keys() & {"register", "failed_when"})
 
     def in_order(self, start: Iterable[Task] | None = None, parents: tuple[str, ...] = ()) -> Iterator[Task]:
         """Yields every task that a run may reach through includes of literal names."""
@@ -83,11 +83,11 @@ class Runbook:
         """The names that the files which are not interpreted may set. Their values are unknown."""
         files = (name for name in self.content.names("roles/*/tasks/**/*.yml") if not self.is_interpreted(name))
         ours = (name for name in files if name.split("/")[1] in ("store", "backup", self.model.role))
-        return {name for file in ours for name in _names_set_in(self.content, file)}
+        return {name for file in ours for name in _names_set_in(self.content, file)} - {self.model.view}
 
-    def resource(self, spec: dict[str, Any]) -> outside.PartlyKnown:
-        """The variable `cr`."""
-        metadata = outside.PartlyKnown({"name": "demo", "namespace": "default"}, _METADATA, ["deletionTimestamp"])
+    def resource(self, spec: dict[str, Any], is_named: bool) -> outside.PartlyKnown:
+        """The variable `cr`. Its name is known only where it names the model's objects, and never in a condition."""
+        metadata = outside.PartlyKnown({"name": "demo"} if is_named else {}, _METADATA, ["deletionTimestamp"])
         known = {"kind": self.model.kind, "metadata": metadata, "spec": outside.PartlyKnown(spec, self.spec_fields)}
         return outside.PartlyKnown(known, ("apiVersion", "status"))
 
@@ -99,7 +99,7 @@ class Runbook:
 
 _METADATA = (
     "annotations", "creationTimestamp", "finalizers", "generateName", "generation", "labels", "managedFields",
-    "ownerReferences", "resourceVersion", "uid",
+    "name", "namespace", "ownerReferences", "resourceVersion", "uid",
 )  # fmt: skip
 
 

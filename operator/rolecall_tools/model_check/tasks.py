@@ -146,6 +146,8 @@ def _action(content: Content, entry: Any) -> tuple[str, Any]:
     if unsupported := [key for key in others if key in _UNSUPPORTED or key.startswith("with_")]:
         instead = "Use `loop`." if unsupported[0].startswith("with_") else "Write the task without it."
         raise ValueError(f"the check does not support `{unsupported[0]}`. {instead}")
+    if entry.get("check_mode") or "never" in as_tuple(entry.get("tags")):
+        raise ValueError("the check does not support `check_mode: true` or the tag `never`. Use `when`.")
     if not isinstance(entry.get("vars", {}), dict):
         raise ValueError("`vars` must be a mapping.")
     if len(others) != ("block" not in entry):
@@ -160,6 +162,10 @@ def _action(content: Content, entry: Any) -> tuple[str, Any]:
         raise ValueError(f"write the arguments of {module} as a YAML mapping.")
     if module in INCLUDES and isinstance(arguments, dict) and "apply" in arguments:
         raise ValueError("the check does not support `apply`. Put a block in the included file.")
+    if module.endswith("_role") and module in INCLUDES:
+        role = str(arguments.get("name"))
+        if not (role.startswith(OURS) or "{{" in role or content.path(f"roles/{role}/tasks/main.yml")):
+            return f"the role {role}", {}  # a role of the project or of another collection
     return module, {} if arguments is None else arguments
 
 

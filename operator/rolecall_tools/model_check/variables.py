@@ -11,17 +11,19 @@ from rolecall_tools.model_check import expressions, outside
 from rolecall_tools.model_check.runbook import NEVER_SET, Runbook
 
 OMIT = object()
+NAMED_RESOURCE = "named cr"  # a fact that no template can name
 # Ansible or the operator sets these.
 FROM_THE_ENGINE = re.compile(
     r"ansible_\w+|rolecall_(turn|hooks|sets_owners|unapplied_edits)|role_(name|path)|playbook_dir|inventory_hostname|hostvars|vars"
 )
-Choose = Callable[[str], bool]  # gives the value of an outside condition
+Choose = Callable[[str, "Scope"], bool]  # gives the value of an outside condition
 
 
 @dataclass(frozen=True)
 class UnknownFact:
     """A fact whose value the check cannot know. As a condition, its template may still be known in part."""
 
+    origin: str = ""  # the task that set it
     template: Any = None
     scope: "Scope | None" = None
 
@@ -52,9 +54,25 @@ class Scope(NamedTuple):
             return UnknownFact(), False
         return expressions.Undefined(f"{name} is undefined"), False
 
+    def named(self) -> "Scope":
+        """The scope for a module's arguments and for loops, where the resource has the model's name."""
+        return self._replace(items={**self.items, "cr": self.facts[NAMED_RESOURCE]})
+
+    def meaning(self, condition: str) -> str:
+        """Differs between two places where the same text may have different values, such as for two members."""
+        words = re.findall(r"\w+", condition)
+        local = [self.parameters.get(word, self.task_vars.get(word)) for word in words]
+        origins = [fact.origin for word in words if isinstance(fact := self.facts.get(word), UnknownFact)]
+        try:
+            return str([*filter(None, local), *origins, *self.items.values()])
+        except outside.Unknown:
+            return "?"
+
     def lookup(self, name: str) -> Any:
         value, is_lazy = self._find(name)
         if isinstance(value, UnknownFact):
+            if value.scope and "cr" in self.items:  # perhaps only the resource's name was unknown
+                return value.scope.named().value(value.template)
             raise outside.Unknown
         return self.runbook.jinja.resolve(value, self.lookup) if is_lazy else value
 
@@ -62,12 +80,12 @@ class Scope(NamedTuple):
         """Evaluates a YAML value. Raises Unknown."""
         return expressions.defined(self.runbook.jinja.resolve(template, self.lookup))
 
-    def fact(self, template: Any) -> Any:
+    def fact(self, template: Any, origin: str) -> Any:
         """Evaluates a YAML value for set_fact."""
         try:
             return self.value(template)
         except outside.Unknown:
-            return UnknownFact(template, self._replace(facts=dict(self.facts)))
+            return UnknownFact(origin, template, self._replace(facts=dict(self.facts)))
 
     def arguments(self, template: Any) -> Any:
         """Evaluates a module's arguments one by one, so that an unknown one matters only if the model reads it."""
@@ -121,4 +139,4 @@ class Scope(NamedTuple):
             template, scope = (value.template, value.scope) if isinstance(value, UnknownFact) else (value, self)
             if scope and (inner := expressions.only_expression(template)):
                 return scope._partly_known(inner, choose)
-        return choose(" ".join(text.split()))
+        return choose(" ".join(text.split()), self)

@@ -21,7 +21,7 @@ def found(edits, depth=1, sizes=(3,)):
 
 
 def test_the_bundled_runbook_passes_with_nothing_left_open(edits):
-    verdict = edits.check(2, sizes=(3, 1))
+    verdict = edits.check(2, sizes=(3, 1))  # test_full_search.py has the rest
     assert not verdict.finding, checking.text(verdict)
     assert (verdict.conditions, verdict.not_covered, verdict.edited) == ([], [], [])
 
@@ -137,11 +137,14 @@ def test_edits_that_are_not_covered_are_named(edits):
     edits.write("", "main.yml~")
     edits.delete("Report the state of the cluster")
     edits.replace("when: cr.metadata.deletionTimestamp is defined", "when: true")
+    edits.insert("- {fail: , when: etcd.leader.zone == 'west'}\n- include_role: {name: notify}\n", before=FIRST_STEP)
     edits.insert("- ansible.builtin.command: kubectl delete pods --all\n", before=FIRST_STEP)
     assert [line.removeprefix("roles/etcd_cluster/tasks/") for line in edits.check(0).not_covered] == [
         "observe.yml: edited, but the check does not run it",
         "steps/restore.yml: edited, but no run in the model reaches it",
         f"{edits.line('Carry out').split('/')[-1]}: edited, but the check does not run roles/etcd_cluster/tasks/delete.yml",
+        f"{edits.line('west').split('/')[-1]}: edited, but it never takes effect in the model",
         "main.yml: no longer includes roles/store/tasks/report.yml, which the check does not run",
+        f"{edits.line('notify').split('/')[-1]}: the role notify is taken to change nothing",
         f"{edits.line('kubectl delete').split('/')[-1]}: ansible.builtin.command is taken to change nothing",
     ]

@@ -51,6 +51,8 @@ def test_the_interpreter_and_ansible_agree(edits, tmp_path):
       vars: {word: "{{ number }} at {{ position }}"}
     - block:
         - {fail: {msg: ignored}, ignore_errors: true, register: ignored}
+        - {debug: , failed_when: ignored is failed, ignore_errors: true, register: judged}
+        - {include_tasks: note.yml, vars: {word: never}, when: judged is succeeded}
         - {assert: {that: [ignored is failed, missing.a.b | default(false)]}}
         - {include_tasks: note.yml, vars: {word: never}}
       rescue:
@@ -98,6 +100,7 @@ def test_a_condition_is_split_at_its_outermost_operator(condition, parts):
         ("", "not etcd.has_quorum and now().hour > 1", []),
         ("", "cr.metadata.annotations.a is defined", ["cr.metadata.annotations.a is defined"]),
         ("", "cr.metadata.get('labels', {}) | length > 0", ["cr.metadata.get('labels', {}) | length > 0"]),
+        ("", "cr.metadata.name == 'prod'", ["cr.metadata.name == 'prod'"]),
         ("", "cr.spec.size == 3 and cr.spec.tls.enabled", ["cr.spec.tls.enabled"]),
         ("", "store_pods | default([]) | length > 0", ["store_pods | default([]) | length > 0"]),
         ("- {uri: {url: x}, register: answer}\n", "answer.status == 200", ["answer.status == 200"]),
@@ -111,8 +114,26 @@ def test_what_comes_from_outside_takes_both_values(edits, before, condition, fre
     assert (bool(found[0].actions), bool(found[-1].actions)) == (False, acts)
 
 
-def test_a_rescue_runs_because_a_task_may_fail(edits):
-    found = outcomes(edits, f"- block: [{{uri: {{url: x}}}}]\n  rescue: [{RESTART}]\n")
+def test_the_same_text_has_one_value_in_a_run_unless_it_reads_another_result(edits):
+    ask, use = "- {uri: {url: x}, register: answer}\n", "- {set_fact: {seen: true}, when: answer.ok}\n"
+    assert len(outcomes(edits, ask + use + use)) == 2
+    assert len(outcomes(edits, ask + use + ask + use)) == 4
+
+
+def test_the_name_of_the_resource_is_known_where_it_names_a_pod(edits):
+    tasks = "- set_fact: {pod: '{{ cr.metadata.name }}-etcd-2-0'}\n- k8s: {state: absent, kind: pod, name: '{{ pod }}'}"
+    assert outcomes(edits, tasks)[0].actions[0].effect.text == "restarts demo-etcd-2-0"
+
+
+def test_the_view_is_undefined_before_it_is_observed(edits):
+    edits.write(f"- when: etcd.has_quorum\n  block:\n    - fail:\n{OBSERVE}")
+    with pytest.raises(UsageError, match=r"main\.yml:1: etcd is undefined"):
+        outcomes(edits)
+
+
+@pytest.mark.parametrize("module", ["uri", "wait_for"])
+def test_a_rescue_runs_because_a_task_may_fail(edits, module):
+    found = outcomes(edits, f"- block: [{{{module}: }}]\n  rescue: [{RESTART}]\n")
     assert [[action.effect.text for action in outcome.actions] for outcome in found] == [[], ["restarts demo-etcd-1-0"]]
 
 
@@ -139,6 +160,7 @@ HOLD = "- rolecall.ops.hold: {step: %s, reason: Freeze, message: Wait.}"
         ("- include_tasks: steps/remove.yml", "the check finds no file steps/remove.yml"),
         ("- include_tasks: main.yml", "Does roles/etcd_cluster/tasks/main.yml include itself?"),
         ("- {debug: , with_dict: {}}", "does not support `with_dict`. Use `loop`."),
+        ("- {debug: , tags: [never]}", "does not support `check_mode: true` or the tag `never`."),
         ("- include_vars: ours.yml", "does not support ansible.builtin.include_vars."),
         ("- meta: flush_handlers", "does not support `meta: flush_handlers`."),
         ("- k8s: {state: absent, kind: Pod, label_selectors: [a=b]}", "cannot tell which Pod this changes."),

@@ -20,7 +20,8 @@ def found(edits, depth=0):
 
 
 def test_the_bundled_runbook_passes_with_nothing_left_open(edits):
-    verdict = edits.check(None)
+    rest, _rollout, scale_out, _scale_in = edits.model().starts()  # test_full_search.py has them all
+    verdict = edits.check(1, starts=lambda: iter([rest, scale_out]))
     assert not verdict.finding, checking.text(verdict)
     assert (verdict.conditions, verdict.not_covered, verdict.edited) == ([], [], [])
 
