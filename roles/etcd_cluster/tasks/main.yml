@@ -158,7 +158,9 @@
 
         - name: Free space on a full member
           ansible.builtin.include_tasks: steps/reclaim_space.yml
-          when: etcd.is_stable and etcd.out_of_space and etcd.reclaimable_voters | length > 0
+          when:
+            - etcd.is_stable and etcd.out_of_space and etcd.reclaimable_voters | length > 0
+            - etcd.can_spare_a_voter or etcd.is_single
           vars: {member: "{{ etcd.reclaimable_voters[0] }}"}
 
         - name: Defragment a member

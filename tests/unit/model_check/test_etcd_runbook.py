@@ -21,14 +21,14 @@ def found(edits, depth=1, sizes=(3,)):
 
 
 def test_the_bundled_runbook_passes_with_nothing_left_open(edits):
-    verdict = edits.check(2, sizes=(3, 1))  # test_full_search.py has the rest
+    verdict = edits.check(0)  # the test of a freeze, and test_full_search.py, go deeper
     assert not verdict.finding, checking.text(verdict)
     assert (verdict.conditions, verdict.not_covered, verdict.edited) == ([], [], [])
 
 
 def test_a_freeze_passes_and_is_listed(edits):
     edits.insert(FREEZE.format(step="remove_member"), before=FIRST_STEP)
-    verdict = edits.check(1, sizes=(3, 1))
+    verdict = edits.check(2, sizes=(3, 1))
     assert not verdict.finding, checking.text(verdict)
     assert verdict.conditions == [
         f"{edits.line('name: Hold')}: "
