@@ -2,28 +2,37 @@
 
 import asyncio
 import contextlib
-from collections.abc import Collection
+from collections.abc import Sequence
+from pathlib import Path
 
+from rolecall.config.watch import Watch
 from rolecall.errors import UsageError
+from rolecall.galaxy import image
 from rolecall.kube import heartbeat
 from rolecall.kube.client import ApiError, Client
-from rolecall.overlay import sources, trees
+from rolecall.overlay import origin, sources, trees, usage
 from rolecall_tools.inspection import kinds
 
 
-async def find_target(client: Client, wanted: Collection[str], namespace: str | None) -> sources.ConfigMap:
-    """The overlay ConfigMap of the running operator that serves the `wanted` kinds."""
+async def find_target(
+    client: Client, watches: Sequence[Watch], namespace: str | None, preferred: Sequence[Watch] = ()
+) -> sources.ConfigMap:
+    """The overlay ConfigMap of the running operator that serves the `preferred` kinds, or else any of the watches'."""
     running = [
         each
         for each in await heartbeat.find(client) or []
         if each.host and each.overlay.startswith(sources.PREFIX) and namespace in (None, each.namespace)
     ]
-    named = sorted({each.overlay for each in running if {*wanted} & {*each.kinds}})
+
+    def overlays_for(wanted: Sequence[Watch]) -> list[str]:
+        return sorted({each.overlay for each in running if any(_kind(watch) in each.kinds for watch in wanted)})
+
+    named = overlays_for(preferred) or overlays_for(watches)
     if len(named) != 1:
         problem = (
             f"There is more than one overlay for these kinds: {', '.join(named)}."
             if named
-            else _NO_OPERATOR.format(", ".join(kind.partition(".")[0] for kind in wanted))
+            else _NO_OPERATOR.format(", ".join(watch.kind for watch in watches))
         )
         raise UsageError(f"{problem} You can name the ConfigMap with --to NAMESPACE/NAME.")
     return target(named[0], "")
@@ -32,6 +41,37 @@ async def find_target(client: Client, wanted: Collection[str], namespace: str | 
 _NO_OPERATOR = (
     "No operator that you can see serves {} with --overlay configmap:NAME. Is this the folder of its project?"
 )
+
+
+def watches_using_copies(project: Path, watches: Sequence[Watch], files: trees.Tree) -> list[Watch]:
+    return [watch for watch in watches if usage.of(project.resolve(), [watch]).bundled & origin.records(files).keys()]
+
+
+async def part_for(
+    client: Client, config_map: sources.ConfigMap, project: Path, watches: Sequence[Watch], files: trees.Tree
+) -> tuple[trees.Tree, list[str]]:
+    """The project's files without those that only another operator's kinds use, and the names of what is left out.
+
+    A project with copied roles often has two operators: its own, and the one that serves the bundled kinds.
+    """
+    operators = [each for each in await heartbeat.find(client) or [] if each.host and each.overlay == str(config_map)]
+    served = [watch for watch in watches if any(_kind(watch) in each.kinds for each in operators)]
+    unserved = _used_by(project, watches) - _used_by(project, served) if served else set()
+    owners = {name: "/".join(name.split("/")[:2]) for name in files}
+    kept = {name: content for name, content in files.items() if owners[name] not in unserved}
+    if not kept:
+        raise UsageError(f"The operator of {config_map} serves no kind that uses these files. Name another with --to.")
+    return kept, sorted(unserved & {*owners.values()})
+
+
+def _used_by(project: Path, watches: Sequence[Watch]) -> set[str]:
+    roles = usage.of(project.resolve(), watches)
+    playbooks = {f"playbooks/{Path(file).name}" for watch in watches for file in image.playbooks_of(watch)}
+    return {*roles.own, *roles.bundled, *playbooks, *(f"hooks/{watch.kind.lower()}" for watch in watches)}
+
+
+def _kind(watch: Watch) -> str:
+    return f"{watch.kind}.{watch.group}".rstrip(".")
 
 
 def target(text: str, namespace: str) -> sources.ConfigMap:

@@ -28,6 +28,9 @@ def publish(
     ] = None,
     withdraw: Annotated[bool, typer.Option("--withdraw", help="Go back to the operator's own roles.")] = False,
     withdraw_canary: Annotated[bool, typer.Option("--withdraw-canary", help="Withdraw only the canary.")] = False,
+    skip_check: Annotated[
+        bool, typer.Option("--skip-check", help="Do not run `rolecall role check` on an edited store role first.")
+    ] = False,
     to: Annotated[str | None, typer.Option(help="The ConfigMap, as NAMESPACE/NAME. Default: the operator's.")] = None,
     timeout: Annotated[str, typer.Option(help="How long to wait for the operator's check; 0s to not wait.")] = "2m",
     namespace: Annotated[str | None, typer.Option("--namespace", "-n", help="The operator's namespace.")] = None,
@@ -37,7 +40,7 @@ def publish(
 ) -> None:
     """Override the running operator's roles with a folder. Exits with 1 if the operator refuses it."""
     from rolecall.config import watches_file
-    from rolecall.overlay import trees
+    from rolecall.overlay import origin, trees
     from rolecall_tools import publishing
 
     if not (folder or withdraw or withdraw_canary):
@@ -47,14 +50,23 @@ def publish(
         if bool(folder) + withdraw + withdraw_canary != 1 or (selector is not None and not folder):
             raise UsageError("Give a folder, with or without --selector; or else --withdraw or --withdraw-canary.")
         seconds, files = common.duration("--timeout", timeout), _read_folder(folder, selector) if folder else {}
+        project = folder if folder and (folder / "watches.yaml").exists() else None
+        has_copies = bool(project and origin.records(files))
+        watches = (
+            watches_file.load(common.watches_path(project and project / "watches.yaml")) if has_copies or not to else []
+        )
         if to:
             config_map = publishing.target(to, namespace or client.credentials.default_namespace())
         else:
-            path = folder / "watches.yaml" if folder and (folder / "watches.yaml").exists() else None
-            kinds = [
-                f"{watch.kind}.{watch.group}".rstrip(".") for watch in watches_file.load(common.watches_path(path))
-            ]
-            config_map = await publishing.find_target(client, kinds, namespace)
+            edited = publishing.watches_using_copies(project, watches, files) if project and has_copies else []
+            config_map = await publishing.find_target(client, watches, namespace, preferred=edited)
+        if project and has_copies:
+            files, left_out = await publishing.part_for(client, config_map, project, watches, files)
+            if left_out:
+                typer.echo(f"Not sent, as this operator does not serve their kinds: {', '.join(left_out)}.", err=True)
+        if not skip_check:
+            _check_runbooks(files)
+        files = origin.stamped(files)
         try:
             tree = await publishing.publish(client, config_map, files, "" if withdraw_canary else selector)
         except trees.Unreadable as error:
@@ -99,15 +111,16 @@ def _read_folder(folder: Path, selector: str | None) -> "Tree":
         raise UsageError(f"--selector: {error}.") from None
     if not files:
         raise UsageError(f"{folder} has no files. To go back to the operator's own roles, use --withdraw.")
-    return _checked(files)
+    _check_files(files)
+    return files
 
 
-def _checked(files: "Tree") -> "Tree":
-    """The files with their versions. Only the operator knows its project's own roles, so it checks the rest."""
+def _check_files(files: "Tree") -> None:
+    """Checks the copied roles. Only the operator knows its project's own roles, so it checks the rest."""
     from rolecall.overlay import copies, origin, syntax_check, trees
 
     try:
-        recorded, stamped = origin.records(files), origin.stamped(files)
+        recorded = origin.records(files)
     except trees.Unreadable as error:
         raise UsageError(str(error)) from None
     for name, content in files.items():
@@ -119,4 +132,23 @@ def _checked(files: "Tree") -> "Tree":
             typer.echo(
                 f"Warning: {unit} records no release, so it is taken to be made for the installed one.", err=True
             )
-    return stamped
+
+
+def _check_runbooks(files: "Tree") -> None:
+    """Refuses a store's runbook that is not safe. One that only never finishes may be meant, as with a lasting hold."""
+    from rolecall_tools.model_check import checking, projects
+
+    refusal = "Nothing was published. If you are sure that the runbook is right, add --skip-check."
+    try:
+        verdicts = list(projects.check_overlay(files))
+    except UsageError as error:
+        raise UsageError(f"{error}\n{refusal}") from None
+    for verdict in verdicts:
+        if verdict.finding and verdict.finding.rule == "safety":
+            raise UsageError(f"{checking.text(verdict)}\n\n{refusal}")
+        typer.echo(
+            f"Warning: {checking.text(verdict)}"
+            if verdict.finding
+            else f"{verdict.role} passes `rolecall role check`.",
+            err=True,
+        )

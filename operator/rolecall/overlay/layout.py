@@ -1,5 +1,6 @@
 """Writes an overlay's files over copies of the project and of the bundled collection."""
 
+import re
 import shutil
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,6 +11,8 @@ from rolecall.config.watch import Content, Watch
 from rolecall.overlay import origin, trees
 
 ContentT = TypeVar("ContentT", bound=Content)
+
+FOLDER_PREFIX = "overlay-"
 
 
 @dataclass(frozen=True)
@@ -96,6 +99,11 @@ class Layout:
         is_bundled = name.startswith("plugins/") or ((bundle.ROOT / unit).exists() and not name.startswith("hooks/"))
         is_own = (self.original / unit).exists() and not (self.original / unit / bundle.COPY_RECORD).exists()
         return self.collection if is_bundled and not is_own else self.project
+
+
+def without_layout(place: str) -> str:
+    """A path inside any revision's copies, as it is named in the project. Each revision has a folder of its own."""
+    return re.sub(rf"^/.*/{FOLDER_PREFIX}[^/]+/(project|site/ansible_collections/rolecall/ops)/", "", place)
 
 
 def _write(file: Path, content: bytes) -> None:

@@ -133,7 +133,10 @@ class OverlayManager:
         """None without copied roles. With them, runs use a copy of the whole project, so every edit to it counts."""
         if not (home := bundle.folder_with_copies(self._project)):
             return None
-        return [await sources.Folder(folder).version(self._client) for folder in sorted({home, self._project})]
+        folders = [await sources.Folder(folder).version(self._client) for folder in sorted({home, self._project})]
+        with contextlib.suppress(OSError):  # playbooks may also lie beside watches.yaml
+            return folders, {file: file.stat().st_ctime_ns for file in self._project.glob("*.y*ml")}
+        return folders
 
     async def _follow_project(self, last: object, on_change: Callable[[], None]) -> object:
         """Loads the project again once an edit looks the same in two polls. Returns what this poll saw."""

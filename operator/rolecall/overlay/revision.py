@@ -12,7 +12,7 @@ from rolecall.config.watch import Watch
 from rolecall.engine.runner import Engine
 from rolecall.kube.objects import Object
 from rolecall.overlay import origin, trees, usage, validation
-from rolecall.overlay.layout import Layout
+from rolecall.overlay.layout import FOLDER_PREFIX, Layout
 from rolecall.overlay.syntax_check import InvalidOverlay
 
 
@@ -39,7 +39,7 @@ class Revision:
         """`tree` is the overlay, which may be empty. It goes over the project's `copied_roles`."""
         self._engine, self.tree, self._copied_roles = engine, tree, copied_roles or {}
         self.name = trees.revision(tree or self._copied_roles)
-        self.layout = Layout(Path(tempfile.mkdtemp(prefix="overlay-", dir=engine.folder)).resolve(), project)
+        self.layout = Layout(Path(tempfile.mkdtemp(prefix=FOLDER_PREFIX, dir=engine.folder)).resolve(), project)
         self.environment = engine.search_first(self.layout.site, self.layout.project / "roles")
         self.outdated: Mapping[str, str] = {}  # the units that are left out, each with what to do
         self._unapplied: dict[tuple[str, str], list[str]] = {}

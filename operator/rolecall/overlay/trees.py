@@ -9,6 +9,8 @@ import zlib
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
+from rolecall import bundle
+
 Tree = Mapping[str, bytes]
 
 PARTS = ("roles", "playbooks", "hooks", "plugins")
@@ -25,7 +27,7 @@ def files_in(folder: Path) -> dict[str, Path]:
     """The overlay's files by name. Symlinks are followed, because a mounted ConfigMap consists of them."""
     try:
         tops = list(_visible(folder))
-        if (folder / "tasks").is_dir():
+        if (folder / "tasks").is_dir() or (folder / bundle.COPY_RECORD).exists():
             role = folder.resolve().name
             return {f"roles/{role}/{name}": file for top in tops for name, file in _walk(top, top.name)}
         known = [top for top in tops if top.name in (*PARTS, "canary")]

@@ -37,10 +37,12 @@ def check(new: Collection[str], tree: trees.Tree, project: Path | None) -> None:
     waiting = sorted(new)
     words = {word for name, content in files.items() if name not in new for word in _words(name, content)}
 
-    def is_used(name: str) -> bool:
-        unit = origin.unit_of(name)
+    def is_unnamed_role(unit: str) -> bool:
         is_new_role = unit.startswith("roles/") and unit not in known_units and not (bundle.ROOT / unit).exists()
-        if is_new_role and not _is_named(unit, words):
+        return is_new_role and not _is_named(unit, words)
+
+    def is_used(name: str) -> bool:
+        if is_unnamed_role(origin.unit_of(name)):
             return False
         if name.endswith("/main.yaml") and (bundle.ROOT / name).with_suffix(".yml").exists():
             return False
@@ -51,6 +53,11 @@ def check(new: Collection[str], tree: trees.Tree, project: Path | None) -> None:
         words |= {word for name in used for word in _words(name, files[name])}
     if waiting:
         name, more = waiting[0], f" The same holds for {', '.join(waiting[1:6])}." if waiting[1:] else ""
+        if is_unnamed_role(origin.unit_of(name)):
+            raise InvalidOverlay(
+                f"{origin.unit_of(name)} replaces no role, and nothing includes it, so it would never be used. Correct "
+                "its name, include it, or delete it. A new watch needs a new image."
+            )
         existing = {*origin.bundled(origin.unit_of(name)), *files} - {*new}
         close = "".join(f" Did you mean {each}?" for each in difflib.get_close_matches(name, existing, 1, 0.9))
         raise InvalidOverlay(

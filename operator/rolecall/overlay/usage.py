@@ -1,7 +1,7 @@
 """Finds the roles that watches can reach, directly, as a dependency or by an include."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -40,6 +40,12 @@ def namesakes(project: Path) -> list[str]:
         return []
     roles = (project / "roles" / role.name for role in sorted(bundle.ROOT.glob("roles/*/")))
     return [f"roles/{role.name}" for role in roles if role.is_dir() and not (role / bundle.COPY_RECORD).exists()]
+
+
+def is_named_in(files: Mapping[str, bytes], unit: str) -> bool:
+    """Whether a file outside this bundled role has its full name."""
+    name = f"{_OURS}.{Path(unit).name}".encode()
+    return any(name in content for file, content in files.items() if not file.startswith(f"{unit}/"))
 
 
 def _reached_from(names: Iterable[str]) -> list[str]:

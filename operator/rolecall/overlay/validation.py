@@ -102,13 +102,21 @@ def _check_files(layout: Layout, changed: Mapping[str, Path], watches: Collectio
 
 def _check_use(layout: Layout, changed: Mapping[str, Path], watches: Collection[Watch]) -> None:
     """Refuses files that no run would use, or that some runs would use and others not."""
-    for unit in sorted({*map(origin.unit_of, changed)} & {*usage.namesakes(layout.original)}):
-        if unit in usage.of(layout.original, watches).bundled:
-            raise InvalidOverlay(
-                f"{unit} is both a role of the operator's project and a bundled role that its watches use. The overlay "
-                "would change only the project's. Rename the project's role, and build a new image."
-            )
     files = {name: file.read_bytes() for name, file in changed.items()}
+    roles = [unit for unit in origin.units(files) if unit != origin.PLUGINS] if layout.original != bundle.ROOT else []
+    in_use = usage.of(layout.original, watches).bundled if roles else frozenset()
+    for unit in roles:
+        if unit in usage.namesakes(layout.original):
+            if unit in in_use:
+                raise InvalidOverlay(
+                    f"{unit} is both a role of the operator's project and a bundled role that its watches use. The "
+                    "overlay would change only the project's. Rename the project's role, and build a new image."
+                )
+        elif unit not in in_use and not usage.is_named_in(files, unit):
+            raise InvalidOverlay(
+                f"{unit} would never be used, because no kind of this operator runs that bundled role. Publish it to "
+                "the operator that does, with --to NAMESPACE/NAME."
+            )
     unused.check([name for name in changed if layout.is_new(name)], files, layout.original)
 
 

@@ -11,6 +11,7 @@ from pathlib import Path
 from rolecall.kube import deep_json, field_paths
 from rolecall.kube.client import Client
 from rolecall.kube.objects import Key, Object
+from rolecall.overlay import layout
 from rolecall.proxy.calls import Call
 from rolecall.proxy.server import Exchange, Proxy, Reply
 from rolecall.proxy.session import Session
@@ -43,7 +44,8 @@ class _ObservedRun:
     ended: asyncio.Event = field(default_factory=asyncio.Event)
 
     def task_started(self, task: str, place: str) -> None:
-        self.point = FaultPoint(self.session.secrets.mask(task), task_results.relative(place, self.proxy.roots))
+        place = task_results.relative(layout.without_layout(place), self.proxy.roots)
+        self.point = FaultPoint(self.session.secrets.mask(task), place)
         self.last_write = ""
 
     def may_continue(self, changed: bool) -> bool:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from rolecall import bundle
 from rolecall.errors import UsageError
-from rolecall.overlay import copies
+from rolecall.overlay import copies, origin, trees
 from rolecall_tools.model_check import checking
 from rolecall_tools.model_check.content import Content
 
@@ -29,3 +29,14 @@ def check(project: Path, role: str | None, depth: int | None) -> Iterator[checki
     with copies.effective_collection(project) as collection:
         for name in roles:
             yield checking.check(models[name](Content(collection)), depth)
+
+
+def check_overlay(tree: trees.Tree) -> Iterator[checking.Verdict]:
+    """Checks each store's role that the overlay's copied roles or plugins change."""
+    units = {*origin.records(tree), origin.PLUGINS}
+    edited = {unit for unit in units if origin.replaces_files(tree, unit)}
+    models = checking.models() if edited else {}
+    if roles := [name for name in models if edited & {f"roles/{name}", "roles/store", origin.PLUGINS}]:
+        with copies.collection_with({name: tree[name] for name in tree if origin.unit_of(name) in units}) as collection:
+            for name in roles:
+                yield checking.check(models[name](Content(collection)))

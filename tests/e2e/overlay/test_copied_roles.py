@@ -39,9 +39,7 @@ def test_every_command_uses_the_edit_in_a_project_that_has_a_kind_of_its_own(nam
 
     start_operator(f"--overlay=configmap:{namespace.name}/roles")
     eventually(lambda: "are available" in message())
-    refused = namespace.rolecall("publish", check=False, **here)
-    assert "roles/probe/defaults/main.yml replaces no file" in refused.stderr  # this operator has no kind Probe
-    namespace.rolecall("publish", "roles/app", **here)
+    assert "does not serve their kinds: roles/probe." in namespace.rolecall("publish", **here).stderr
     eventually(lambda: "are up" in message())
 
 
@@ -58,3 +56,28 @@ def test_converge_refuses_a_resource_that_an_operator_serves(namespace, project,
     refused = converge("served", "a")
     assert refused.returncode == 1 and "serves Probe" in refused.stderr and not namespace.list("probes")
     assert converge("free", "b").returncode == 0
+
+
+def copy_and_mark(cluster, folder, role):
+    """Copies the role's tasks/main.yml, and gives it a first task that creates a file. Returns that file."""
+    cluster.rolecall("role", "copy", role, "tasks/main.yml", cwd=folder)
+    main, mark = folder / "roles" / role / "tasks/main.yml", folder / "mark"
+    task = f"- {{name: Leave a mark, ansible.builtin.command: touch {mark}, changed_when: false}}\n"
+    main.write_text(task + main.read_text().removeprefix("---\n"))
+    return mark
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("role", ["certificates", "helm_chart"])
+def test_a_scenario_that_includes_the_role_or_has_a_project_of_its_own_uses_the_edit(cluster, tmp_path, role):
+    mark = copy_and_mark(cluster, tmp_path, role)
+    cluster.inside("molecule", "test", "-s", role, cwd=tmp_path)
+    assert mark.exists()
+
+
+@pytest.mark.slow
+def test_the_copied_drill_kills_the_edited_role(cluster, tmp_path):
+    mark = copy_and_mark(cluster, tmp_path, "app")
+    result = cluster.rolecall("drill", "drills/app.yaml", "--case=kill-1", "--jobs=2", cwd=tmp_path)
+    print(result.stdout)
+    assert mark.exists() and "3 passed" in result.stdout and "(roles/app/tasks/" in result.stdout

@@ -151,6 +151,12 @@ def test_an_overlay_is_refused_for_a_role_whose_name_the_project_also_uses(start
     assert message in operator.run().message
 
 
+def test_an_edit_is_refused_by_an_operator_whose_kinds_do_not_run_the_role(start, tmp_path):
+    operator = start(project=write(tmp_path / "project", {"watches.yaml": "- {collection: rolecall.ops, kinds: [Db]}"}))
+    operator.publish(published(tmp_path / "new", {WEB: EDIT}))
+    assert "roles/web would never be used" in operator.run().message
+
+
 def test_a_published_file_that_nothing_includes_is_refused(start, tmp_path):
     operator = start()
     operator.publish(published(tmp_path / "new", {"roles/db/tasks/grwo.yml": EDIT}))
@@ -209,5 +215,5 @@ def test_a_new_file_must_be_named_by_one_that_is_used(name, main, is_used):
     if is_used:
         unused.check([name], tree, None)
     else:
-        with pytest.raises(InvalidOverlay, match=f"{name} replaces no file"):
+        with pytest.raises(InvalidOverlay, match=f"{name} replaces no file|roles/team replaces no role"):
             unused.check([name], tree, None)

@@ -1,0 +1,49 @@
+"""An overlay that the last release stored, when the current operator takes over."""
+
+import shutil
+import sys
+
+import pytest
+
+from tests.support.cluster import ROOT, condition, run
+from tests.support.overlay import write
+from tests.support.waiting import eventually
+
+pytestmark = pytest.mark.slow
+
+RELEASED, MAIN = "60d22e4", "roles/app/tasks/main.yml"
+
+
+@pytest.mark.parametrize("publishes_first", [True, False])
+def test_old_edits_are_never_mixed_in_and_new_ones_take_their_place(
+    namespace, start_operator, tmp_path, publishes_first
+):
+    def message(condition_type):
+        return condition(namespace.get("app/web"), condition_type)["message"]
+
+    run(["git", "archive", f"--output={tmp_path}/released.tar", RELEASED], cwd=ROOT)
+    shutil.unpack_archive(tmp_path / "released.tar", tree := tmp_path / "released", filter="data")
+    released = ("env", f"PYTHONPATH={tree / 'operator'}", sys.executable, "-m", "rolecall")
+    flag = f"--overlay=configmap:{namespace.name}/roles"
+    operator = start_operator(flag, project=tree, program=released)
+    old = write(tmp_path / "old", {MAIN: "- rolecall.ops.report: {message: The old edit.}"})
+    run([*released, "publish", old, f"--to={namespace.name}/roles"], cwd=tree, env=namespace.cluster.environment)
+    spec = {"image": "nginx:1.30.0", "replicas": 0}
+    namespace.apply({"apiVersion": "rolecall.dev/v1alpha1", "kind": "App", "metadata": {"name": "web"}, "spec": spec})
+    assert condition(namespace.wait_for("app/web"), "Ready")["message"] == "The old edit."
+
+    (new := tmp_path / "new").mkdir()
+    namespace.cluster.rolecall("role", "copy", "app", "tasks/main.yml", cwd=new)
+    write(new, {MAIN: "- rolecall.ops.report: {message: The new edit.}"})
+    if publishes_first:
+        assert "still run revision" in namespace.rolecall("publish", cwd=new, check=False).stdout
+        assert message("Ready") == "The old edit."
+    operator.stop()
+    operator = start_operator(flag)
+    if not publishes_first:
+        namespace.wait_for("app/web", "RolesCurrent", "False", "EditsNotApplied")
+        assert "rolecall role copy app" in message("RolesCurrent") and "replicas are available" in message("Ready")
+        namespace.rolecall("publish", cwd=new)
+    eventually(lambda: message("Ready") == "The new edit.")
+    assert condition(namespace.get("app/web"), "RolesCurrent")["status"] == "True"
+    assert ("replicas are available" in operator.log) is not publishes_first
