@@ -23,6 +23,7 @@ nav:
       - On call: operate/on-call.md
       - Backups: operate/backups.md
       - Restores: operate/restores.md
+      - Change a bundled runbook: operate/change-a-runbook.md
       - Overlays: operate/overlays.md
       - Hooks: operate/hooks.md
       - Other controllers: operate/cooperation.md
