@@ -48,6 +48,7 @@ nav:
       - Commands: reference/commands.md
       - watches.yaml: reference/watches.md
       - Status: reference/status.md
+      - What the modules refuse: reference/refusals.md
       - Metrics: reference/metrics.md
       - The backup format: reference/backup-format.md
       - Views:
