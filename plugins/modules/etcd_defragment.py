@@ -10,10 +10,6 @@ description:
   - It is deferred while the other voters have no quorum without O(via). A cluster's only voter is defragmented.
 extends_documentation_fragment: [rolecall.ops.etcd, rolecall.ops.etcd.via]
 options:
-  members:
-    description: Not needed. The module asks the members that O(via) lists.
-    type: list
-    elements: dict
   seconds:
     description: How long to wait for the operation to finish.
     type: float
@@ -41,9 +37,7 @@ from ..module_utils.refusals import stop_if_refused
 
 
 def main() -> None:
-    module = etcd_module_with_via(
-        seconds={"type": "float", "default": 300}, members={"type": "list", "elements": "dict"}
-    )
+    module = etcd_module_with_via(seconds={"type": "float", "default": 300})
     with open_session(module) as session:
         stop_if_refused(module, refuse_defragmentation(survey_via(module, session), session.member["id"]))
         if not module.check_mode:

@@ -12,10 +12,6 @@ description:
 author: The rolecall maintainers
 extends_documentation_fragment: rolecall.ops.redis
 options:
-  nodes:
-    description: Not needed. The module finds the cluster's pods by their labels.
-    type: list
-    elements: dict
   pods:
     description: The names of the pods. They must all belong to one cluster.
     type: list
@@ -45,16 +41,14 @@ deferred:
 
 from ..module_utils.kube.api import open_namespace
 from ..module_utils.kube.pods import not_terminating
-from ..module_utils.redis.client import NodeError, node_module
+from ..module_utils.redis.client import NodeError, redis_module
 from ..module_utils.redis.guards import refuse_volume_loss
 from ..module_utils.redis.survey import survey
 from ..module_utils.refusals import stop_if_refused
 
 
 def main() -> None:
-    module = node_module(
-        nodes={"type": "list", "elements": "dict"}, pods={"type": "list", "elements": "str", "required": True}
-    )
+    module = redis_module(pods={"type": "list", "elements": "str", "required": True})
     pods = module.params["pods"]
     if not pods:
         module.exit_json(changed=False, deleted=[])

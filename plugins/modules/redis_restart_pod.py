@@ -6,7 +6,7 @@ DOCUMENTATION = r"""
 module: redis_restart_pod
 short_description: Restart a pod of a RedisCluster, with or without its volume
 description:
-  - Asks every pod of the cluster first, and defers a restart that is not safe now.
+  - Asks every pod with the cluster's labels first, and defers a restart that is not safe now.
   - A master waits while another master is down, while it moves a slot, and while it has replicas of which none is in
     sync. A master without replicas is restarted, and its slots are down until it is back.
   - A replica with keys, and a pod that may be serving but does not answer, wait until another pod serves their shard.
@@ -15,10 +15,6 @@ description:
 author: The rolecall maintainers
 extends_documentation_fragment: rolecall.ops.redis
 options:
-  nodes:
-    description: Not needed. The module finds the cluster's pods by their labels.
-    type: list
-    elements: dict
   pod:
     description: The name of the pod.
     type: str
@@ -57,7 +53,7 @@ deferred:
 from ..module_utils.kube.api import open_namespace
 from ..module_utils.kube.pods import not_terminating
 from ..module_utils.kube.restart import current_pod, restart_pod
-from ..module_utils.redis.client import NodeError, node_module
+from ..module_utils.redis.client import NodeError, redis_module
 from ..module_utils.redis.guards import must_evict, refuse_restart
 from ..module_utils.redis.survey import survey
 from ..module_utils.refusals import stop_if_refused
@@ -65,7 +61,7 @@ from ..module_utils.refusals import stop_if_refused
 
 def main() -> None:
     text, flag = {"type": "str", "required": True}, {"type": "bool", "default": False}
-    module = node_module(nodes={"type": "list", "elements": "dict"}, pod=text, uid=text, wipe=flag, force=flag)
+    module = redis_module(pod=text, uid=text, wipe=flag, force=flag)
     name, uid, wipe, force = (module.params[option] for option in ("pod", "uid", "wipe", "force"))
     with open_namespace(module) as namespace:
         pod = current_pod(namespace, name, uid)

@@ -125,11 +125,10 @@ class Cluster:
             yield RedisSession(node, connection)
 
 
-def node_module(**options: Any) -> AnsibleModule:
+def redis_module(**options: Any) -> AnsibleModule:
     """Return an AnsibleModule with the options of the `redis` documentation fragment, plus `options`."""
     common = {
         "namespace": {"type": "str", "required": True},
-        "nodes": {"type": "list", "elements": "dict", "required": True},
         "username": {"type": "str", "default": "default"},
         "password": {"type": "str", "required": True, "no_log": True},
         "ca": {"type": "str"},
@@ -137,6 +136,11 @@ def node_module(**options: Any) -> AnsibleModule:
         "timeout": {"type": "float", "default": 5},
     }
     return AnsibleModule(argument_spec=common | options, supports_check_mode=True)
+
+
+def node_module(**options: Any) -> AnsibleModule:
+    """Return a module that also has the option `nodes`."""
+    return redis_module(nodes={"type": "list", "elements": "dict", "required": True}, **options)
 
 
 @contextmanager
