@@ -14,7 +14,7 @@
   confined: true
   playbook: playbooks/rediscluster.yml
   reconcilePeriod: 1m
-  hooks: [scale, upgrade]
+  hooks: [scale, upgrade, failover, replace_member, remove_member, restore, after_stalled]
   finalizer:
     name: rolecall.dev/delete-data
     playbook: playbooks/rediscluster.yml
@@ -28,7 +28,7 @@
   confined: true
   playbook: playbooks/etcdcluster.yml
   reconcilePeriod: 1m
-  hooks: [scale, upgrade]
+  hooks: [scale, upgrade, failover, replace_member, remove_member, restore, after_stalled]
   finalizer:
     name: rolecall.dev/delete-data
     playbook: playbooks/etcdcluster.yml

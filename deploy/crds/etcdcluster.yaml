@@ -612,6 +612,18 @@ spec:
                     next run.
                   type: integer
                   format: int64
+                stalledHook:
+                  description: >-
+                    With an after_stalled hook: when the cluster last became Stalled (`since`), and the calls of the
+                    hook that have not passed yet (`due`).
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
+                lastSeen:
+                  description: >-
+                    The last known leaders and members, while the rest of the status lacks some. A later run compares
+                    with this to find a failover, a replacement or a removal.
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
                 begun:
                   description: >-
                     The operations in progress whose before hook has succeeded, each with the spec values that it is

@@ -15,6 +15,7 @@ from rolecall.kube.objects import Key, Object
 from rolecall.loop import orphaning
 from rolecall.loop.executor import Executor
 from rolecall.loop.results import SKIPPED_GONE, SKIPPED_PAUSED, Ran, Skipped
+from rolecall.run import hooks
 from rolecall.run.outcome import Failure, Fault, KubeEvent, Outcome, Report
 from rolecall.sdk import settings
 from rolecall.status import conditions, saved_status, writer
@@ -159,7 +160,7 @@ class Reconciler:
         verdict = conditions.evaluate(outcome, self._has_failed_too_long(key, resource, outcome))
         await entry.finish(outcome, verdict)  # first, so that whoever sees the status can read the run
         before = conditions.condition(writer.status_of(resource), "Ready")
-        has_changed = False
+        has_changed = has_hook_due = False
         if _manages_status(watch, key, resource):
 
             def change(old: Object) -> Object:
@@ -175,11 +176,13 @@ class Reconciler:
             has_changed = any(
                 before.get(name) != after.get(name) for name in ("status", "reason", "observedGeneration")
             )
+            was_stalled = conditions.condition(writer.status_of(resource), "Stalled").get("status") == "True"
+            has_hook_due = verdict.stalled and not was_stalled and hooks.AFTER_STALLED in watch.hooks
         if has_changed or outcome.failure:
             event_type = "Warning" if outcome.failure or verdict.stalled else "Normal"
             event = KubeEvent(event_type, verdict.reason, verdict.message)
             await writer.post_event(self.client, key, resource["metadata"]["uid"], event)
-        return Ran(outcome, verdict)
+        return Ran(outcome, verdict, has_hook_due=has_hook_due)
 
     def _has_failed_too_long(self, key: Key, resource: Object, outcome: Outcome) -> bool:
         """Whether this generation has failed for so long that it counts as Stalled."""

@@ -34,6 +34,8 @@ def after(result: Result, failures: int, watch_period: float | None) -> Requeue 
         return retry(backoff(failures))
     if isinstance(result, results.Skipped) or result.finalized:
         return None
+    if result.has_hook_due:
+        return Requeue(_FIRST_BACKOFF, Priority.RETRY, "becoming Stalled")
     report, requested = result.outcome.report, result.outcome.report.requeue_after
     if result.outcome.failure:
         # What the role scheduled before it failed, such as the next backup, does not wait for a long backoff.

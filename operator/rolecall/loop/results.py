@@ -15,6 +15,7 @@ class Ran:
     verdict: Verdict
     finalized: bool = False  # the finalizer was removed, so the resource is about to go
     period: float | None = None  # from the resource's own annotation
+    has_hook_due: bool = False  # it has just become Stalled, and only another run can start the hook for that
 
 
 @dataclass(frozen=True)

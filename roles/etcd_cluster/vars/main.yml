@@ -10,6 +10,7 @@ store_descriptor:
   user_secrets: "{{ ([store_auth_secret] if cr.spec.auth.enabled else []) + (cr.spec.tls.secrets | default({})).values() | list }}"
   pods_in_status: "{{ cr.status.members | default([]) }}"
   hook_fields: {scale: [size], upgrade: [version, image]}
+  topology_filter: rolecall.ops.etcd_topology
   rollout_step: roll_member
 
 # How the modules log in.

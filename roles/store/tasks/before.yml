@@ -8,7 +8,7 @@
     __store_to_begin: "{{ cr | rolecall.ops.steps_to_begin(store_hook_fields, store_record) }}"
 
 - name: before | Run the before hooks of the operations that the spec change starts
-  ansible.builtin.include_tasks: hook.yml
+  ansible.builtin.include_tasks: hooks/edit.yml
   loop: "{{ cr | rolecall.ops.steps_to_begin(store_hook_fields, store_record) }}"
   loop_control: {loop_var: rolecall_hook}
   vars:

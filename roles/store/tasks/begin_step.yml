@@ -4,6 +4,13 @@
   ansible.builtin.set_fact:
     __store_hold: "{{ store_step | rolecall.ops.step_hold(store_holds, rolecall_unapplied_edits | default([])) }}"
 
+- name: begin_step | Run the before hooks that the step names, if it is about to act
+  ansible.builtin.include_tasks: hooks/step.yml
+  loop: >-
+    {{ store_step | rolecall.ops.step_hooks(rolecall_hooks)
+       if store_has_hooks and __store_hold is none and store_step | rolecall.ops.view_allows(store_view_used) else [] }}
+  loop_control: {loop_var: rolecall_hook}
+
 # A dry run is left out, because its resource may be a proposed one that differs from the stored one.
 - name: begin_step | Before a destructive step, check that the spec has not changed since the run began
   ansible.builtin.set_fact:

@@ -16,3 +16,9 @@
   rescue:
     - name: Continue, and fail at the end of the run
       ansible.builtin.import_tasks: defer_failure.yml
+
+- name: Run the hook for having become Stalled
+  ansible.builtin.include_tasks: hooks/stalled.yml
+  when:
+    - "'after_stalled' in rolecall_hooks | default({}) and cr.metadata.deletionTimestamp is not defined"
+    - (cr | rolecall.ops.stalled_hooks).due | length > 0

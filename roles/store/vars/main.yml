@@ -27,6 +27,11 @@ store_holds: "{{ ansible_facts.rolecall_holds | default([]) }}"
 store_spec_valid: "{{ store_spec_errors | length == 0 and store_apply_failed is not defined }}"
 store_reason: "{{ 'NameTaken' if store_name_conflicts and store_spec_errors == store_name_conflicts else 'InvalidSpec' }}"
 
+# The failovers, replacements and removals that store_health shows, and the stored status does not.
+store_topology: >-
+  {{ [cr.status, cr.status | combine(store_health.status)] | map(store_descriptor.topology_filter, cr.spec)
+     | rolecall.ops.topology_changes(cr.status.lastSeen | default(none)) }}
+
 # What the filter store_report needs to know about this run.
 store_run:
   taken: "{{ store_steps_taken }}"

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import dataclasses
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -199,6 +200,7 @@ def test_only_an_sdk_watch_has_sdk_metrics_and_gauges_end_with_the_loop(in_loop)
         (ran(), None, None),
         (ran(ready=False), 600, (30, Priority.PERIODIC)),
         (ran(ready=False, stalled=True), 600, (600, Priority.PERIODIC)),
+        (dataclasses.replace(ran("no"), has_hook_due=True), 600, (1, Priority.RETRY)),
         (ran(ready=False, requeue_after=90), 600, (90, Priority.CHANGE)),
         (ran(requeue_after=90), 600, (90, Priority.CHANGE)),
         (ran(requeue_after=900), 600, (600, Priority.PERIODIC)),

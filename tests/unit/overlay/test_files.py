@@ -62,6 +62,8 @@ def test_module_arguments_and_unsafe_strings_are_not_parsed_as_jinja():
     ("name", "message"),
     [
         ("hooks/rediscluster/before_scale.yml", None),
+        ("hooks/etcdcluster/after_stalled.yml", None),
+        ("hooks/etcdcluster/before_stalled.yml", "after_restore, after_stalled."),
         ("hooks/rediscluster/parts/notify.yml", None),
         ("hooks/rediscluster/pre_scale.yml", "before_scale, after_scale"),
         ("hooks/redis_cluster/before_scale.yml", "one of app, rediscluster"),

@@ -7,6 +7,8 @@
       name: defragment
       reason: "{{ 'MovingLeader' if member.leader and etcd.next_leader else 'Defragmenting' }}"
       message: Defragmenting {{ member.name }} because much of its database is free space.
+      hooks:
+        failover: "{{ [{'from': member.name, 'to': etcd.next_leader.name}] if member.leader and etcd.next_leader else [] }}"
 
 - name: steps | defragment | If the member leads, only transfer the leadership in this run
   ansible.builtin.include_tasks: move_leader.yml

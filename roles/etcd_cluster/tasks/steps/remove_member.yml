@@ -9,6 +9,10 @@
       message: Removing {{ member.name }} {{ why }}.
       destructive: true
       heals: "{{ member.dead is string or member.pvc_deleted }}"
+      hooks:
+        replace_member: "{{ [member.name] if member.pvc_deleted or etcd.size <= etcd.wanted_size else [] }}"
+        remove_member: "{{ [member.name] if not member.pvc_deleted and etcd.size > etcd.wanted_size else [] }}"
+        failover: "{{ [{'from': member.name, 'to': etcd.next_leader.name}] if member.leader and etcd.next_leader else [] }}"
 
 - name: steps | remove_member | If the member leads, only transfer the leadership in this run
   ansible.builtin.include_tasks: move_leader.yml

@@ -10,6 +10,8 @@
       destructive: true
       heals: true
       keeps_view: true
+      hooks:
+        restore: "{{ [] if __etcd_cluster_restore.request.refusal else [{'source': __etcd_cluster_restore.request.spec | rolecall.ops.source_name}] }}"
 
 - name: steps | restore | Restore the backup
   when: store_step_allowed

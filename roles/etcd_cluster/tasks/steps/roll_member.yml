@@ -8,6 +8,8 @@
       reason: "{{ 'MovingLeader' if member.leader and etcd.next_leader else 'RollingUpdate' }}"
       message: Restarting {{ member.name }} because its pod is outdated.
       destructive: true
+      hooks:
+        failover: "{{ [{'from': member.name, 'to': etcd.next_leader.name}] if member.leader and etcd.next_leader else [] }}"
 
 - name: steps | roll_member | If the member leads, only transfer the leadership in this run
   ansible.builtin.include_tasks: move_leader.yml
