@@ -8,7 +8,8 @@ short_description: Delete the PVCs of pods that are being removed from a RedisCl
 description:
   - Asks every pod of the cluster first. It deletes nothing if one of O(pods) serves or imports a slot, is a master with
     keys, or may have keys that no remaining pod is seen to serve.
-  - Kubernetes keeps each PVC until its pod is gone.
+  - Kubernetes keeps each PVC until its pod is gone. So the check is made even for PVCs that are already being deleted,
+    and a result without RV(deferred) means that the pods may be stopped.
 author: The rolecall maintainers
 extends_documentation_fragment: rolecall.ops.redis
 options:
@@ -61,8 +62,7 @@ def main() -> None:
             module.fail_json(msg=f"pods: {error}")
         pvcs = {node["pod"]: node["pvc"] for node in cluster.nodes if node["pod"] in pods and node["pvc"]}
         pvcs = {pod: pvc for pod, pvc in pvcs.items() if not_terminating(pvc)}
-        if pvcs:
-            stop_if_refused(module, refuse_volume_loss(cluster, pods))
+        stop_if_refused(module, refuse_volume_loss(cluster, pods))
         deleted = [pod for pod, pvc in pvcs.items() if namespace.delete_pvc(pvc)]
     module.exit_json(changed=bool(deleted), deleted=deleted)
 
