@@ -161,6 +161,10 @@
 - name: Evaluate the health of the cluster
   ansible.builtin.import_tasks: health.yml
 
+- name: Announce a failover, and note the hooks that are due for it or for a replaced or removed member
+  ansible.builtin.include_role: {name: rolecall.ops.store, tasks_from: note_changes.yml}
+  when: store_topology.is_news
+
 - name: Update the record, which survives the loss of status
   ansible.builtin.include_role: {name: rolecall.ops.store, tasks_from: try_to_remember.yml}
   when: store_record | rolecall.ops.updated_record(store_changes) != store_record
@@ -169,9 +173,9 @@
 - name: Report the state of the cluster
   ansible.builtin.include_role: {name: rolecall.ops.store, tasks_from: report.yml}
 
-- name: Run the hooks that come after scaling or an upgrade
+- name: Run the after hooks that are due
   ansible.builtin.include_role: {name: rolecall.ops.store, tasks_from: after.yml}
-  when: store_has_hooks and store_apply_failed is not defined
+  when: store_has_hooks
 
 - name: Fail the run if a step has failed
   ansible.builtin.include_role: {name: rolecall.ops.store, tasks_from: raise_failures.yml}

@@ -12,6 +12,7 @@ store_descriptor:
        + ([cr.spec.tls.secretName] if 'secretName' in cr.spec.tls else []) }}
   pods_in_status: "{{ cr.status.shards | default([]) | map(attribute='nodes') | flatten }}"
   hook_fields: {scale: [shards, replicasPerShard], upgrade: [engine, version, image]}
+  topology_filter: rolecall.ops.redis_topology
   rollout_step: restart_pod
 
 # How the modules log in.

@@ -8,6 +8,8 @@
       message: >-
         Promoting {{ redis.replicas_of_leaving_masters | map(attribute='pod') | rolecall.ops.redis_name_list }},
         because the master's pod is being removed.
+      hooks:
+        failover: "{{ redis.replicas_of_leaving_masters | rolecall.ops.redis_failovers(redis.shard_masters) }}"
 
 - name: steps | fail_over_leaving_masters | Fail over
   when: store_step_allowed

@@ -9,6 +9,8 @@
       message: >-
         Promoting {{ redis.replicas_of_outdated_masters | map(attribute='pod') | rolecall.ops.redis_name_list }},
         so that its former master can be restarted.
+      hooks:
+        failover: "{{ redis.replicas_of_outdated_masters | rolecall.ops.redis_failovers(redis.shard_masters) }}"
 
 - name: steps | fail_over_outdated_master | Fail over
   when: store_step_allowed

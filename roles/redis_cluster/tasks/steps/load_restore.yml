@@ -9,6 +9,8 @@
       reason: Restoring
       message: Copying the keys of the backup into the cluster.
       keeps_view: true
+      hooks:
+        restore: [{source: "{{ __redis_cluster_pending_restore.asked | default('spec.restoreFrom') }}"}]
 
 - name: steps | load_restore | Copy the keys
   when: store_step_allowed

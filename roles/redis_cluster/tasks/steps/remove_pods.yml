@@ -8,6 +8,8 @@
       reason: ScalingIn
       message: Removing {{ redis.shards_with_removable_pods | map(attribute='pods') | flatten | rolecall.ops.redis_name_list }}.
       destructive: true
+      hooks:
+        remove_member: "{{ redis.shards_with_removable_pods | map(attribute='pods') | flatten }}"
 
 - name: steps | remove_pods | Remove the pods
   when: store_step_allowed

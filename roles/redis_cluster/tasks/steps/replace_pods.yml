@@ -9,6 +9,8 @@
       destructive: true
       heals: true
       shares_view: true
+      hooks:
+        replace_member: "{{ redis.broken_pods | selectattr('wipe') | map(attribute='pod') }}"
 
 - name: steps | replace_pods | Replace the pods
   when: store_step_allowed

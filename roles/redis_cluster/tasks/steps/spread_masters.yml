@@ -8,6 +8,8 @@
       message: >-
         Promoting {{ redis.better_placed_replicas | map(attribute='pod') | rolecall.ops.redis_name_list }},
         to spread the masters evenly.
+      hooks:
+        failover: "{{ redis.better_placed_replicas | rolecall.ops.redis_failovers(redis.shard_masters) }}"
 
 - name: steps | spread_masters | Fail over
   when: store_step_allowed
