@@ -118,6 +118,11 @@ def _plan(watch: Watch, edit: Change, others: Sequence[Change], outcome: Outcome
         else verdict.message,
         "objects": [_describe(change, dry_run.secrets) for change in changes],
         "steps": steps,
+        "printed": [
+            {"task": task.name, "place": task.place, "output": map_strings(dry_run.secrets.mask, output)}
+            for task in outcome.tasks
+            for output in task.printed or ()
+        ],
         "ahead": list(outcome.report.ahead),
         "unforeseen": list(dict.fromkeys(unforeseen)),
         "notes": _notes(watch, edit.after or {}, outcome),

@@ -45,12 +45,13 @@ def store_report(health: Object, run: Object) -> Object:
         waiting = {key: gate[key] for key in ("reason", "message", "requeue_after")}
         report |= {"ready": False} | ({"reason": STEP_SKIPPED} if rollout_hold else waiting)
         held = [*held, {"message": "Restarting outdated pods.", "hold": rollout_hold}] if rollout_hold else held
-    rolls = (gate["open"] and rollout["waits"]) or (gate["allowed"] and rollout["outdated"])
-    is_held = rollout_hold or any(step.get("name") == run["rollout_step"] for step in held)
-    rolls = rolls and not is_held and report["reason"] != STEP_SKIPPED
+    acted = any(step["reason"] for step in run["taken"])
+    stands_still = report["reason"] == STEP_SKIPPED or (held and not acted)
+    rolls = (gate["open"] and rollout["waits"]) or (gate["allowed"] and rollout["outdated"] and not stands_still)
+    rolls = rolls and not rollout_hold
     keeps_turn = rolls or (run["has_turn"] and rollout["restarting"])
     report["wants_turn"] = bool(keeps_turn and not (report["ready"] or report["stalled"]))
-    report = _with_holds(report, held, acted=any(step["reason"] for step in run["taken"]))
+    report = _with_holds(report, held, acted)
     if report["ready"] and run["settled"]:
         report["status"] |= {"settled": run["settled"], "begun": None}
     if not report["requeue_after"] and run["timers"]:

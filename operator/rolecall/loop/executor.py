@@ -63,7 +63,7 @@ class Executor:
         with contextlib.suppress(ApiError, saved_status.Unusable):  # the person who plans may not read Secrets
             resource = (await saved_status.read(self.client, watch, key, resource)).put_into(resource)
         with self.overlay.revision_for(watch, resource) as active:
-            reader = EventReader([active.project, active.collection])
+            reader = EventReader([active.project, active.collection], keeps_printed=True)
             no_dependents = watch.model_copy(update={"watch_dependent_resources": False})
             with self.dependents.tracking(no_dependents, self._owner(watch, key, resource)) as tracker:
                 session = self._session(watch, resource, tracker, dry_run.secrets)

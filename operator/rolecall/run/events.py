@@ -24,14 +24,14 @@ _MOST_KEPT, _MOST_CHANGES = 20, 1000
 
 
 class EventReader:
-    def __init__(self, roots: Sequence[Path]) -> None:
+    def __init__(self, roots: Sequence[Path], keeps_printed: bool = False) -> None:
         self._roots = tuple(roots)
         self.timings: list[tuple[str, float]] = []
         self._requeued = False
         self._report = Report()
         self._changed: list[str] = []
         self._counts: dict[str, Any] = {}
-        self.tasks = TaskResults(self._roots)
+        self.tasks = TaskResults(self._roots, keeps_printed)
         self._task: Mapping[str, Any] | None = None
         self._failed_task = ""
         self._first_failures: dict[str, str] = {}  # by the message of the task

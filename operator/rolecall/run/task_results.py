@@ -13,6 +13,7 @@ from rolecall.galaxy import hints
 from rolecall.util import api_errors
 
 EVENT = "rolecall.ops.event"
+_DEBUG = "ansible.builtin.debug"
 _HIDDEN = "its output is hidden by no_log"
 _MOST_TASKS, _MOST_CHARACTERS = 5000, 4 * 2**20
 _PREAMBLE = re.compile(
@@ -38,11 +39,12 @@ class TaskResult(NamedTuple):
     seconds: float = 0
     message: str = ""
     is_event: bool = False
+    printed: Any = None  # by a debug task. Only `rolecall plan` shows it, and it is masked there
 
 
 class TaskResults:
-    def __init__(self, roots: tuple[Path, ...]) -> None:
-        self._roots = roots
+    def __init__(self, roots: tuple[Path, ...], keeps_printed: bool = False) -> None:
+        self._roots, self._keeps_printed = roots, keeps_printed
         self._ended: collections.deque[TaskResult] = collections.deque()
         self._characters = 0  # in their names and messages
         self._running: Mapping[str, Any] | None = None
@@ -76,6 +78,8 @@ class TaskResults:
                 if (task.get("resolved_action") or task.get("task_action")) == EVENT:
                     message = [item["event"]["message"] for item in result.get("results", [result]) if "event" in item]
                     entry = entry._replace(message=" ".join(message), is_event=True)
+                if task.get("resolved_action") == _DEBUG and self._keeps_printed:
+                    entry = entry._replace(printed=[_printed(item) for item in result.get("results", [result])])
                 self._end(entry)
 
     def _end(self, entry: TaskResult) -> None:
@@ -89,6 +93,14 @@ class TaskResults:
     def _entry(self, task: Mapping[str, Any], result: str) -> TaskResult:
         name = str(task.get("task")).removeprefix(f"{task.get('role')} : ")
         return TaskResult(name, relative(task.get("task_path") or "", self._roots), result, task.get("duration") or 0)
+
+
+def _printed(result: Mapping[str, Any]) -> Any:
+    """What a debug task shows: its `msg`, or its `var` with the value."""
+    if "censored" in result:
+        return _HIDDEN
+    hidden = ("changed", "failed", "ansible_loop_var", result.get("ansible_loop_var"))
+    return result.get("msg", {key: value for key, value in result.items() if key not in hidden and key[:1] != "_"})
 
 
 @functools.lru_cache(4096)

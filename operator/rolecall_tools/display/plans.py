@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+import yaml
 from rich.text import Text
 
 from rolecall.kube.objects import Object
@@ -26,6 +27,7 @@ def render(plan: Plan, full_diffs: bool) -> Iterator[Text]:
     yield from _summary(plan)
     yield from _bullets("Then, if all goes well", report["ahead"])
     yield from _steps(report["steps"])
+    yield from _printed(report["printed"])
     yield from _objects(report["objects"], full_diffs)
     yield from _bullets("Cannot be foreseen", report["unforeseen"])
 
@@ -64,6 +66,16 @@ def _steps(steps: Sequence[Object]) -> Iterator[Text]:
         yield text(f"  {number}. {step['task']}") + text(f"  {step['place']}", "dim")
         if "event" in step:
             yield text(f"     Event: {step['event']}")
+
+
+def _printed(outputs: Sequence[Object]) -> Iterator[Text]:
+    if outputs:
+        yield heading("Printed by debug tasks")
+    for each in outputs:
+        yield text(f"  {each['task']}") + text(f"  {each['place']}", "dim")
+        output = each["output"]
+        shown = output if isinstance(output, str) else yaml.safe_dump(output, allow_unicode=True, sort_keys=False)
+        yield from (text(f"    {line}") for line in shown.splitlines())
 
 
 def _objects(changes: Sequence[Object], full_diffs: bool) -> Iterator[Text]:

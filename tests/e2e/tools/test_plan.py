@@ -86,3 +86,17 @@ def test_tasks_that_ignore_check_mode_still_change_nothing(namespace, project):
     assert "'Touch a file'" in plan["unforeseen"][0] and "exec on pods/web" in plan["unforeseen"][1]
     assert resource_versions(namespace) == before and not namespace.events("probe/one")
     assert namespace.kubectl("exec", "web", "--", "ls", "/tmp").stdout == ""
+
+
+def test_debug_tasks_are_shown_without_the_values_of_secrets(namespace, project):
+    namespace.kubectl("create", "secret", "generic", "login", "--from-literal=password=correct-horse")
+    read = "query('kubernetes.core.k8s', kind='Secret', namespace=cr.metadata.namespace, resource_name='login')"
+    project.tasks(
+        "- debug: {var: cr.spec}\n"
+        f"- debug:\n    msg: It is {{{{ {read}[0].data.password | b64decode }}}}\n"
+        "- {debug: {msg: private}, no_log: true}\n"
+    )
+    file = project.write("one.yaml", json.dumps(probe(size=7)))
+    shown = namespace.rolecall("plan", "-f", file, cwd=project.folder).stdout
+    assert "    cr.spec:\n      size: 7" in shown and "It is ********" in shown
+    assert "correct-horse" not in shown and "private" not in shown

@@ -98,4 +98,5 @@ def test_a_rollout_that_is_held_or_skipped_takes_no_turn_from_other_stores():
     held = report(gate=no_turn, holds=holds, rollout=("waits", "outdated"), ready=True)
     assert (held["reason"], held["ready"], held["wants_turn"]) == ("Freeze", False, False)
     assert not report(rollout=("outdated",))["wants_turn"]
+    assert not report(run(step("remove"), holds=[FREEZE]), rollout=("outdated",), reason="Roll")["wants_turn"]
     assert report(run(step("roll")), rollout=("outdated",), reason="Roll")["wants_turn"]
