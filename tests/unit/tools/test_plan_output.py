@@ -155,6 +155,7 @@ def test_json_has_only_the_documented_keys_and_whole_diffs():
         "message",
         "objects",
         "steps",
+        "printed",
         "ahead",
         "unforeseen",
         "notes",
