@@ -49,7 +49,7 @@ def test_a_held_restart_stops_the_rollout_and_not_healing(store, operator):
     label(store, "hold=restart_pod")
     before = store.uids("pods")
     store.edit(config={"tcp-backlog": 256})  # only a restart applies this
-    assert store.message(status="False", reason="ChangeFreeze").startswith("Not today. Held back: Restarting replica ")
+    assert store.message(status="False", reason="ChangeFreeze") == "Not today. Held back: Restarting outdated pods."
     assert_is_not_polled_fast(store, operator)
     assert store.uids("pods") == before and not {"Restarting", "FailedOver"} & set(store.reasons())
 
