@@ -13,6 +13,7 @@ from ..plugin_utils import steps
 from ..plugin_utils.schedule import seconds
 from .store_record import status_for_record
 
+_LONGEST_WAIT_SECONDS = 30
 _POLL_WHILE_HELD = "5s"  # a hold may last for days, so the store is not polled as often as during a change
 
 
@@ -45,17 +46,16 @@ def store_report(health: Object, run: Object) -> Object:
         waiting = {key: gate[key] for key in ("reason", "message", "requeue_after")}
         report |= {"ready": False} | ({"reason": STEP_SKIPPED} if rollout_hold else waiting)
         held = [*held, {"message": "Restarting outdated pods.", "hold": rollout_hold}] if rollout_hold else held
-    acted = any(step["reason"] for step in run["taken"])
-    stands_still = report["reason"] == STEP_SKIPPED or (held and not acted)
-    rolls = (gate["open"] and rollout["waits"]) or (gate["allowed"] and rollout["outdated"] and not stands_still)
-    rolls = rolls and not rollout_hold
+    rolls = not rollout_hold and ((gate["open"] and rollout["waits"]) or (gate["allowed"] and rollout["outdated"]))
     keeps_turn = rolls or (run["has_turn"] and rollout["restarting"])
     report["wants_turn"] = bool(keeps_turn and not (report["ready"] or report["stalled"]))
-    report = _with_holds(report, held, acted)
+    report = _with_holds(report, held, acted=any(step["reason"] for step in run["taken"]))
     if report["ready"] and run["settled"]:
         report["status"] |= {"settled": run["settled"], "begun": None}
-    if not report["requeue_after"] and run["timers"]:
-        report["requeue_after"] = f"{math.ceil(min(run['timers']))}s"
+    # The operator obeys the timer of a store that is not Ready, even if that is days away, as a certificate's is.
+    timers = run["timers"] + ([] if report["ready"] else [_LONGEST_WAIT_SECONDS])
+    if timers and not report["requeue_after"]:
+        report["requeue_after"] = f"{math.ceil(min(timers))}s"
     return {"ahead": None} | report | {"record": status_for_record(report["status"])}
 
 

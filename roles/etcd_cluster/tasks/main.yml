@@ -89,7 +89,8 @@
           when: etcd.upgrade.backup is string
       rescue: *fail_later
 
-    # Of these steps, only the first that is due and not held acts. The next run observes its effect.
+    # Of these steps, only the first that is due and not held acts: it makes the facts out of date, so begin_step.yml
+    # refuses the rest. None acts in the run that changes an upgrade's phase, since the facts are for the old phase.
     - name: Heal the members, and then change them to match the spec
       when: not etcd.needs_person and not etcd.upgrade.phase_changed
       block:

@@ -6,7 +6,9 @@
 
 - name: workloads | Refuse to admit the first clients before authentication is on
   ansible.builtin.fail:
-    msg: "{{ store_failures[0] | default('The runbook has skipped the step that turns authentication on, so no client is admitted.') }}"
+    msg: >-
+      {{ store_failures[0] | default(store_steps_held | map(attribute='hold.message') | join(' ')
+           ~ ' The step that turns authentication on is held or skipped, so no client is admitted.') | trim }}
   when:
     - etcd.leader is mapping and etcd.auth_differs
     - not __etcd_cluster_members | map(attribute='pod_serves') is any

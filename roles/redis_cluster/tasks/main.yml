@@ -57,6 +57,7 @@
       ansible.builtin.include_tasks: steps/assign_slots.yml
       when: redis.first_masters | length > 0
 
+    # A step sets store_view_used, because it makes the facts out of date. Later steps wait for a new observation.
     - name: Observe the new masters
       ansible.builtin.include_tasks: observe.yml
       when: store_view_used is not none
@@ -148,7 +149,9 @@
     # Not after a planned deletion, because the pods that this run has read would only seem unreachable.
     - name: Observe what the steps have changed
       ansible.builtin.include_tasks: observe.yml
-      when: store_view_used is not none and not store_steps_taken | selectattr('name', 'in', ['remove_pods', 'restart_pod']) | list
+      when:
+        - store_view_used is not none
+        - store_steps_taken[-1].name | default('') not in ['remove_pods', 'restart_pod']
 
 - name: Copy the keys of spec.restoreFrom into the new cluster
   ansible.builtin.include_tasks: steps/load_restore.yml

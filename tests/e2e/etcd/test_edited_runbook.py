@@ -16,6 +16,10 @@ TASKS = """\
       rolecall.ops.hold: {step: remove_member, reason: ChangeFreeze, message: No member is removed during the freeze.}
       when: query('kubernetes.core.k8s', kind='ConfigMap', namespace=cr.metadata.namespace, resource_name='freeze') != []
 
+    - name: Hold the step that an annotation names
+      rolecall.ops.hold: {step: "{{ cr.metadata.annotations.hold }}", reason: NotNow, message: Not now.}
+      when: cr.metadata.annotations.hold is defined
+
     - name: Change the spec after the run has read it
       kubernetes.core.k8s:
         state: patched
@@ -73,6 +77,14 @@ def test_no_member_is_removed_for_a_spec_that_changed_during_the_run(store, oper
     store.wait_for()
     assert_untouched(store, ids)
     store.namespace.kubectl("label", store.resource, "undo-")
+
+
+def test_a_hold_whose_condition_reads_no_other_object_ends_too(store):
+    store.namespace.kubectl("annotate", store.resource, "hold=roll_member")
+    store.edit(config={"snapshot-count": 4000})
+    assert "Held back: Restarting" in store.message(status="False", reason="NotNow")
+    store.namespace.kubectl("annotate", store.resource, "hold-")  # this starts no run
+    store.assert_whole()
 
 
 def test_a_hold_shows_its_reason_while_a_rollout_goes_on_and_ends_by_itself(store):

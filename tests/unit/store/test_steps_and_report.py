@@ -39,7 +39,7 @@ def report(state=None, holds=(), gate=OPEN, rollout=(), **health):
         "rollout": {key: key in rollout for key in ("waits", "outdated", "restarting")},
     }
     inputs = {"holds": list(holds), "rollout_step": "roll", "rollout_gate": gate, "has_turn": gate["allowed"]}
-    return store_report(health, (state or run()) | inputs | {"timers": [], "settled": None})
+    return store_report(health, (state or run()) | inputs | {"timers": [86400], "settled": None})
 
 
 def test_one_observation_allows_one_change_and_a_held_step_leaves_it_to_the_next():
@@ -78,7 +78,7 @@ def test_a_hold_gives_the_reason_and_slows_the_polling():
     held = run(step("remove"), holds=[FREEZE])
     shown = report(held)
     assert (shown["reason"], shown["message"]) == ("Freeze", "Nothing is removed today. Held back: Doing remove.")
-    assert shown["requeue_after"] is None and shown["conditions"][0]["status"] == "True"
+    assert shown["requeue_after"] == "30s" and shown["conditions"][0]["status"] == "True"
     shown = report(held, reason="MemberDown", message="One is down.", requeue_after="1s")
     assert (shown["reason"], shown["requeue_after"]) == ("Freeze", "5s") and "One is down." in shown["message"]
     assert report()["conditions"][0]["status"] == "Absent"
@@ -91,12 +91,17 @@ def test_a_hold_hides_neither_a_fault_nor_progress(health):
     assert shown["reason"] == "Own" and "Nothing is removed today" in shown["message"]
 
 
-def test_a_rollout_that_is_held_or_skipped_takes_no_turn_from_other_stores():
+@pytest.mark.parametrize(("health", "delay"), [({}, "30s"), ({"stalled": True}, "30s"), ({"ready": True}, "86400s")])
+def test_a_store_that_is_not_ready_does_not_sleep_until_its_certificate_is_due(health, delay):
+    assert report(**health)["requeue_after"] == delay
+
+
+def test_a_rollout_that_is_held_takes_no_turn_from_other_stores():
     no_turn, holds = OPEN | {"allowed": False}, [FREEZE | {"step": ["roll"]}]
     waiting = report(gate=no_turn, rollout=("waits", "outdated"), ready=True)
     assert (waiting["reason"], waiting["wants_turn"]) == ("WaitingForTurn", True)
     held = report(gate=no_turn, holds=holds, rollout=("waits", "outdated"), ready=True)
     assert (held["reason"], held["ready"], held["wants_turn"]) == ("Freeze", False, False)
-    assert not report(rollout=("outdated",))["wants_turn"]
-    assert not report(run(step("remove"), holds=[FREEZE]), rollout=("outdated",), reason="Roll")["wants_turn"]
+    # Only a run with a turn reaches the step, so without one the status could not say why it waits.
+    assert report(rollout=("outdated",))["wants_turn"]
     assert report(run(step("roll")), rollout=("outdated",), reason="Roll")["wants_turn"]
