@@ -79,5 +79,6 @@ def test_a_scenario_that_includes_the_role_or_has_a_project_of_its_own_uses_the_
 def test_the_copied_drill_kills_the_edited_role(cluster, tmp_path):
     mark = copy_and_mark(cluster, tmp_path, "app")
     result = cluster.rolecall("drill", "drills/app.yaml", "--case=kill-1", "--jobs=2", cwd=tmp_path)
-    print(result.stdout)
-    assert mark.exists() and "3 passed" in result.stdout and "(roles/app/tasks/" in result.stdout
+    journal = (tmp_path / ".rolecall/drill/app/kill-1.log").read_text()
+    assert mark.exists() and "3 passed" in result.stdout
+    assert "(roles/app/tasks/" in journal and "overlay-" not in journal
