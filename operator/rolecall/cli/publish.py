@@ -111,11 +111,11 @@ def _read_folder(folder: Path, selector: str | None) -> "Tree":
         raise UsageError(f"--selector: {error}.") from None
     if not files:
         raise UsageError(f"{folder} has no files. To go back to the operator's own roles, use --withdraw.")
-    _check_files(files)
+    _check_files(files, folder)
     return files
 
 
-def _check_files(files: "Tree") -> None:
+def _check_files(files: "Tree", folder: Path) -> None:
     """Checks the copied roles. Only the operator knows its project's own roles, so it checks the rest."""
     from rolecall.overlay import copies, origin, syntax_check, trees
 
@@ -127,6 +127,8 @@ def _check_files(files: "Tree") -> None:
         if line := syntax_check.conflict_line(content):
             raise UsageError(f"Nothing was published. {name}:{line} has a merge conflict. Resolve it first.")
     copies.check(files, recorded)
+    if recorded:
+        copies.refuse_replaced_plugins(files, folder)
     for unit in origin.units(files):
         if unit not in recorded and not origin.keeps_data(unit) and origin.replaces_files(files, unit):
             typer.echo(
@@ -146,9 +148,6 @@ def _check_runbooks(files: "Tree") -> None:
     for verdict in verdicts:
         if verdict.finding and verdict.finding.rule == "safety":
             raise UsageError(f"{checking.text(verdict)}\n\n{refusal}")
-        typer.echo(
-            f"Warning: {checking.text(verdict)}"
-            if verdict.finding
-            else f"{verdict.role} passes `rolecall role check`.",
-            err=True,
-        )
+        gaps = [" Not covered:", *verdict.not_covered] if verdict.not_covered else []
+        passes = f"{verdict.role} passes `rolecall role check`." + "\n  ".join(gaps)
+        typer.echo(f"Warning: {checking.text(verdict)}" if verdict.finding else passes, err=True)

@@ -18,14 +18,27 @@ def names(project: Path) -> list[str]:
 
 
 def read(project: Path) -> trees.Tree:
-    """The files of the project's copies. Raises UsageError if they must not run."""
+    """The files of the project's copies and, if it has any, its plugins. Raises UsageError if they must not run."""
     home = bundle.folder_with_copies(project) or project
+    copied = [f"roles/{role}" for role in names(project)]
+    parts = [*copied, origin.PLUGINS] if copied else []
     try:
-        tree = {name: data for role in names(project) for name, data in trees.read_part(home, f"roles/{role}").items()}
+        tree = {name: data for part in parts for name, data in trees.read_part(home, part).items()}
     except trees.Unreadable as error:
         raise UsageError(str(error)) from None
-    check(tree, {f"roles/{role}" for role in names(project)}, home)
+    check(tree, copied, home)
+    refuse_replaced_plugins(tree, home)
     return tree
+
+
+def refuse_replaced_plugins(tree: trees.Tree, folder: Path) -> None:
+    """Raises UsageError if a project edits a bundled plugin. It has no record, so it would outlive its release."""
+    if (folder / "watches.yaml").exists() and (replacing := origin.bound_to_release(tree, origin.PLUGINS)):
+        raise UsageError(
+            f"{replacing[0]} replaces a bundled plugin, which a project with copied roles cannot do, because nothing "
+            "records its release. Delete it, or give the file and its filters names of your own and use those in your "
+            "copy. To replace the plugin anyway, publish a folder that has roles/ and plugins/ but no watches.yaml."
+        )
 
 
 def check(tree: trees.Tree, copied: Collection[str], project: Path | None = None) -> None:

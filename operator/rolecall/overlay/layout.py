@@ -55,7 +55,7 @@ class Layout:
             record.parent.symlink_to(self.collection / "roles" / record.parent.name)
         # An overlay's copy of a role takes the place of the project's, so that an edit which was undone stays undone.
         superseded = origin.records(tree)
-        for unit in origin.records(copied_roles or {}).keys() - superseded.keys():
+        for unit in {*origin.units(copied_roles or {})} - superseded.keys():
             for name, content in origin.edits(copied_roles or {}, unit).items():
                 _write(self.collection / name, content)
         changed = {}

@@ -129,19 +129,19 @@ def outdated(tree: trees.Tree, ignored: Collection[str] = ()) -> dict[str, str]:
         raise trees.Unreadable(f"{STAMP} is damaged. Run `rolecall publish` again.") from None
     versions |= {unit: record.version for unit, record in recorded.items()}
     for unit in units(tree):
-        if unit not in ignored and versions.get(unit) != version(unit) and _bound_to_release(tree, unit):
+        if unit not in ignored and versions.get(unit) != version(unit) and bound_to_release(tree, unit):
             found[unit] = _advice(unit, recorded.get(unit), unit in versions)
     return found
 
 
 def without(tree: trees.Tree, dropped: Collection[str]) -> trees.Tree:
     """The files to apply: all but the stamp, and those of the `dropped` units that depend on their release."""
-    left_out = {STAMP, *(_bound_to_release(tree, PLUGINS) if PLUGINS in dropped else ())}
+    left_out = {STAMP, *(bound_to_release(tree, PLUGINS) if PLUGINS in dropped else ())}
     roles = {*dropped} - {PLUGINS}
     return {name: content for name, content in tree.items() if name not in left_out and unit_of(name) not in roles}
 
 
-def _bound_to_release(tree: trees.Tree, unit: str) -> list[str]:
+def bound_to_release(tree: trees.Tree, unit: str) -> list[str]:
     """The edits that depend on the release. A plugin that only adds to ours does not, and a hook may need it."""
     changed = edits(tree, unit)
     if unit != PLUGINS:

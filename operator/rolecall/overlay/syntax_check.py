@@ -53,6 +53,7 @@ def read(name: str, content: bytes, references: References) -> None:
         elif name.endswith(".j2"):
             _check_template(name, 1, content.decode(), references)
         elif is_yaml(name) and "templates" not in folders:
+            content.decode()  # PyYAML would also read UTF-16, which Ansible does not
             safe_yaml.check(content)
             root = yaml.compose(content, yaml.SafeLoader)
             if root and "meta" not in folders:

@@ -17,7 +17,8 @@ from rolecall.overlay.syntax_check import InvalidOverlay
 
 # The files that Ansible or the operator loads without being told to, and those that are only for people and tests.
 _NEEDS_NO_INCLUDE = re.compile(
-    r"""roles/[^/]+/ ( (tasks|handlers|vars|defaults)/main(\.ya?ml|/.*) | (meta|molecule|tests|docs|library)/.*
+    r"""roles/[^/]+/ ( (tasks|handlers|vars|defaults)/main\.ya?ml | (vars|defaults)/main/.*
+                     | (meta|molecule|tests|docs|library)/.*
                      | (module_utils|\w+_plugins)/.* | [A-Z]+[^/]* | origin\.json | requirements\.\w+ )
       | hooks/[^/]+/[^/]+\.ya?ml
       | playbooks/(group_vars|host_vars|library|collections|roles|\w+_plugins)/.*
@@ -25,6 +26,8 @@ _NEEDS_NO_INCLUDE = re.compile(
       | .*\.(md|rst) | .*/__init__\.py""",
     re.VERBOSE,
 )
+_MAIN = re.compile(r"(roles/[^/]+/(?:tasks|handlers|vars|defaults|meta)/main)(\.ya?ml|\.json|/.*|)")
+_MAIN_SUFFIXES = (".yml", ".yaml", ".json")  # Ansible loads only the first that exists, and else main or main/
 _COMPUTED = re.compile(r"\{\{.*?}}")
 
 
@@ -44,8 +47,8 @@ def check(new: Collection[str], tree: trees.Tree, project: Path | None) -> None:
     def is_used(name: str) -> bool:
         if is_unnamed_role(origin.unit_of(name)):
             return False
-        if name.endswith("/main.yaml") and (bundle.ROOT / name).with_suffix(".yml").exists():
-            return False
+        if _loaded_instead(name, files):
+            return "/main/" in name and _is_named(name, words - {"main"})
         return bool(_NEEDS_NO_INCLUDE.fullmatch(name)) or _is_named(name, words)
 
     while used := [name for name in waiting if is_used(name)]:
@@ -58,12 +61,26 @@ def check(new: Collection[str], tree: trees.Tree, project: Path | None) -> None:
                 f"{origin.unit_of(name)} replaces no role, and nothing includes it, so it would never be used. Correct "
                 "its name, include it, or delete it. A new watch needs a new image."
             )
+        if winner := _loaded_instead(name, files):
+            raise InvalidOverlay(
+                f"{name} would never be used, because Ansible loads only {winner}. Move its content into that file, "
+                f"which `rolecall role copy` can copy from a bundled role.{more}"
+            )
         existing = {*origin.bundled(origin.unit_of(name)), *files} - {*new}
         close = "".join(f" Did you mean {each}?" for each in difflib.get_close_matches(name, existing, 1, 0.9))
         raise InvalidOverlay(
             f"{name} replaces no file, and nothing includes it, so it would never be used. Give it the name of the "
             f"file that it should replace, include it, or delete it.{close}{more}"
         )
+
+
+def _loaded_instead(name: str, files: trees.Tree) -> str | None:
+    """The file that hides this one, as defaults/main.yml hides defaults/main.yaml and defaults/main/."""
+    if not (match := _MAIN.fullmatch(name)):
+        return None
+    candidates = (match[1] + suffix for suffix in _MAIN_SUFFIXES)
+    first = next((each for each in candidates if each in files or (bundle.ROOT / each).is_file()), name)
+    return None if first == name else first
 
 
 def _files_of(project: Path | None) -> trees.Tree:

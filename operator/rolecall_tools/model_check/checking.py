@@ -41,6 +41,7 @@ def models() -> dict[str, type[Model[Any]]]:
 def check(model: Model[Any], depth: int | None = None) -> Verdict:
     """`depth` is the most edits and faults in one series of events. Raises UsageError for a mistake in the role."""
     runbook, depth = Runbook(model), model.depth if depth is None else depth
+    coverage.refuse_replaced(runbook)
     references.verify(runbook)
     search: Search[Any] = Search(runbook, depth)
     finding = search.finding()

@@ -38,6 +38,7 @@ class Model(abc.ABC, Generic[State]):
     bounds: ClassVar[str]  # the sizes, edits and faults that the model has, for the output
     depth: ClassVar[int] = 2  # how many edits and faults a search can try in a few seconds
     parts: ClassVar[tuple[str, ...]] = ()  # task files outside steps/ that steps include, and that are interpreted
+    observers: ClassVar[tuple[str, ...]] = ()  # the plugins that `observe` stands in for
     facts: ClassVar[dict[str, Any]] = {}  # what the files that are not interpreted would set
 
     def __init__(self, content: Content) -> None:
@@ -54,6 +55,10 @@ class Model(abc.ABC, Generic[State]):
     @abc.abstractmethod
     def faults(self, state: State) -> Changes[State]:
         """What may go wrong."""
+
+    def may_change(self, state: State) -> bool:
+        """Whether the search tries edits and faults here. Leaving them out after a rare start keeps it short."""
+        return True
 
     @abc.abstractmethod
     def recoveries(self, state: State) -> Changes[State]:

@@ -1,13 +1,15 @@
 """Finds misspelt names and misplaced holds before the search, also in tasks that no run would reach."""
 
+import fnmatch
 import functools
+import re
 from collections.abc import Collection, Iterator
 from typing import Any
 
 import jinja2
 from jinja2 import nodes
 
-from rolecall_tools.model_check import expressions, tasks, variables
+from rolecall_tools.model_check import conditions, expressions, tasks, variables
 from rolecall_tools.model_check.runbook import KIT_FACTS, NEVER_SET, Runbook
 from rolecall_tools.model_check.tasks import BUILTIN, OURS, Task
 
@@ -16,7 +18,8 @@ def verify(runbook: Runbook) -> None:
     """Raises UsageError for the first mistake."""
     model = runbook.model
     facts = model.observe(next(model.starts())[1])
-    reached = list(runbook.in_order())
+    reached = [task for task, _ in runbook.with_parents()]
+    _verify_step_files(runbook)
     names = {
         *runbook.variables,
         *facts,
@@ -50,6 +53,27 @@ def verify(runbook: Runbook) -> None:
             verify_template(task, template)
         if task.module == f"{OURS}hold":
             _verify_hold(runbook, task, reached[position:])
+    _verify_view_is_set(runbook, reached)
+    conditions.verify(runbook)
+
+
+def _verify_step_files(runbook: Runbook) -> None:
+    for step in (step for step in runbook.steps if runbook.content.is_edited(f"{runbook.folder}steps/{step}.yml")):
+        for task, name in runbook.names_begun(step).items():
+            if name != step:
+                raise task.error(
+                    f"store_step.name is {name}, but a hold finds a step by the name of its file. Write `name: {step}`."
+                )
+
+
+def _verify_view_is_set(runbook: Runbook, reached: list[Task]) -> None:
+    targets = [runbook.literal_target(task) for task in reached]
+    for task in reached[: targets.index(runbook.observe) + 1] if runbook.observe in targets else ():
+        for template in (expressions.as_template(each) for each in task.when if isinstance(each, str)):
+            if re.search(rf"\b{runbook.model.view}[\w.]*\s*(is (not )?(un)?defined|\|\s*d(efault)?\b)", template):
+                break
+            if ("variable", runbook.model.view) in _references(runbook.jinja.environment, template):
+                raise task.error(f"{runbook.view_too_early}.")
 
 
 def verify_step_names(runbook: Runbook, task: Task, names: Collection[Any]) -> None:
@@ -57,6 +81,11 @@ def verify_step_names(runbook: Runbook, task: Task, names: Collection[Any]) -> N
         if name not in runbook.steps:
             hint = tasks.suggestion(str(name), runbook.steps) or f" The steps are: {', '.join(runbook.steps)}."
             raise task.error(f"the hold names {name}, but there is no tasks/steps/{name}.yml.{hint}")
+        if name not in runbook.names_begun(name).values():
+            raise task.error(
+                f"the hold would not stop steps/{name}.yml, which never includes begin_step.yml with store_step.name "
+                f"set to {name}. Start that file as the bundled steps start."
+            )
 
 
 def step_names(step: Any) -> list[Any]:
@@ -76,10 +105,23 @@ def _verify_hold(runbook: Runbook, task: Task, later: list[Task]) -> None:
         return  # the interpreter checks it when it is evaluated
     names = step_names(task.arguments["step"])
     verify_step_names(runbook, task, names)
-    targets = [runbook.literal_target(each) for each in later if each.module in tasks.INCLUDES]
     for name in names:
-        if f"{runbook.folder}steps/{name}.yml" not in targets and None not in targets:
-            raise task.error(f"no task below this hold includes steps/{name}.yml. Move the hold above that step.")
+        if not any(_may_include(runbook, each, name) for each in later):
+            raise task.error(
+                f"no task below this hold includes steps/{name}.yml. Move the hold above that step, or name the step "
+                "that runs in its place."
+            )
+
+
+def _may_include(runbook: Runbook, task: Task, step: str) -> bool:
+    if task.module not in tasks.INCLUDES:
+        return False
+    if target := runbook.literal_target(task):
+        return target == f"{runbook.folder}steps/{step}.yml"
+    given = task.arguments
+    written = given.get("file", given.get("tasks_from", "main")) if isinstance(given, dict) else given
+    pattern = re.sub(r"\{[{%].*[}%]}", "*", str(written)).removesuffix(".yml")
+    return any(fnmatch.fnmatch(name, pattern) for name in (step, f"steps/{step}"))
 
 
 def _problem(runbook: Runbook, kind: str, name: str, names: set[str], fields: dict[str, set[str]]) -> str | None:

@@ -71,12 +71,27 @@ class Runbook:
             return all(map(self.is_inert, (*task.block, *task.rescue, *task.always)))
         return self.is_left_out(task) or (is_harmless(task) and not task.keywords.keys() & {"register", "failed_when"})
 
-    def in_order(self, start: Iterable[Task] | None = None, parents: tuple[str, ...] = ()) -> Iterator[Task]:
-        """Yields every task that a run may reach through includes of literal names."""
-        for task in tasks.walk(self.tasks(self.main) if start is None else start):
-            yield task
-            if (target := self.literal_target(task)) and self.is_interpreted(target) and target not in parents:
-                yield from self.in_order(self.tasks(target), (*parents, target))
+    def with_parents(
+        self, start: Iterable[Task] | None = None, parents: tuple[Task, ...] = ()
+    ) -> Iterator[tuple[Task, tuple[Task, ...]]]:
+        """Yields every task that a run may reach by literal file names, with the blocks and includes around it."""
+        for task in self.tasks(self.main) if start is None else start:
+            yield task, parents
+            yield from self.with_parents((*task.block, *task.rescue, *task.always), (*parents, task))
+            target = self.literal_target(task)
+            if target and self.is_interpreted(target) and target not in map(self.literal_target, parents):
+                yield from self.with_parents(self.tasks(target), (*parents, task))
+
+    def names_begun(self, step: str) -> dict[Task, Any]:
+        """Returns the `store_step.name` of each task in the step's file that includes begin_step.yml."""
+        found = tasks.walk(self.tasks(f"{self.folder}steps/{step}.yml"))
+        given = {t: t.keywords.get("vars", {}).get("store_step") for t in found if self.literal_target(t) == BEGIN_STEP}
+        return {task: each.get("name") for task, each in given.items() if isinstance(each, dict)}
+
+    @property
+    def view_too_early(self) -> str:
+        view = self.model.view
+        return f"{view} is not set yet. Move this task below the one that includes observe.yml, which sets `{view}`"
 
     @functools.cached_property
     def set_elsewhere(self) -> set[str]:

@@ -77,8 +77,9 @@ class Search(Generic[State]):
                 yield Event(Kind.RUN, action.effect.state, outcome, count)
         for text, after in self.model.recoveries(state):
             yield Event(Kind.RECOVERY, after, text)
-        for text, after in itertools.chain(self.model.edits(state), self.model.faults(state)) if may_change else ():
-            yield Event(Kind.CHANGE, after, text)
+        if may_change and self.model.may_change(state):
+            for text, after in itertools.chain(self.model.edits(state), self.model.faults(state)):
+                yield Event(Kind.CHANGE, after, text)
 
     def _unsafe(self) -> Finding | None:
         queue = deque(_Node(Event(Kind.START, state, text), 0) for text, state in self.model.starts())

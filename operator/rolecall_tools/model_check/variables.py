@@ -52,7 +52,8 @@ class Scope(NamedTuple):
             return expressions.GLOBALS[name], False
         if name not in NEVER_SET and (name in runbook.set_elsewhere or FROM_THE_ENGINE.fullmatch(name)):
             return UnknownFact(), False
-        return expressions.Undefined(f"{name} is undefined"), False
+        problem = runbook.view_too_early if name == runbook.model.view else f"{name} is undefined"
+        return expressions.Undefined(problem), False
 
     def named(self) -> "Scope":
         """The scope for a module's arguments and for loops, where the resource has the model's name."""

@@ -3,7 +3,8 @@
 import difflib
 from collections.abc import Iterator, Sequence
 
-from rolecall.overlay import origin
+from rolecall.errors import UsageError
+from rolecall.overlay import origin, trees
 from rolecall_tools.role_copies.stored import Copy
 
 
@@ -22,6 +23,12 @@ def changes(found: Sequence[Copy]) -> tuple[list[str], list[str]]:
             notes += [f"{name} is deleted here, so runs use the bundled file." for name in deleted]
         if copy.record.version != origin.version(copy.unit):
             notes.append(f"{copy.unit} was copied from another release. Run `rolecall role merge`.")
+    try:
+        plugins = origin.edits(trees.read_part(found[0].project, origin.PLUGINS), origin.PLUGINS)
+    except trees.Unreadable as error:
+        raise UsageError(str(error)) from None
+    bundled = origin.bundled(origin.PLUGINS) if plugins else {}
+    edited |= {name: (bundled.get(name), content) for name, content in plugins.items()}
     lines = [line for name, (old, new) in sorted(edited.items()) for line in _diff(name, old, new)]
     return lines, notes if edited else ["No file is changed.", *notes]
 

@@ -39,3 +39,21 @@ def test_it_refuses_to_check_something_else(rolecall, tmp_path, arguments, messa
     Edits(tmp_path, "etcd_cluster").write("- meta: end_role")
     refused = rolecall("check", *arguments)
     assert refused.exit_code == 1 and message in refused.stderr
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("roles/etcd_cluster/tasks/main.yml", "- debug:".encode("utf-16"), "save it as UTF-8"),
+        ("roles/etcd_cluster/defaults/main/ours.yml", b"a: 1", "loads only roles/etcd_cluster/defaults/main.yml"),
+        ("roles/etcd_cluster/vars/main.yaml", b"a: 1", "loads only roles/etcd_cluster/vars/main.yml"),
+        ("plugins/filter/etcd_view.py", b"# ours", "replaces a bundled plugin"),
+    ],
+)
+def test_it_refuses_a_file_that_no_run_would_use(rolecall, tmp_path, name, content, message):
+    assert rolecall("copy", "etcd_cluster", "tasks/main.yml").exit_code == 0
+    (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+    (tmp_path / name).write_bytes(content)
+    refused = rolecall("check", "--depth=0")
+    assert refused.exit_code == 1 and name in refused.stderr and message in refused.stderr
+    assert name in rolecall("diff").stdout

@@ -2,7 +2,9 @@
 
 import pytest
 
+from rolecall.errors import UsageError
 from rolecall_tools.model_check import checking
+from tests.support.overlay import write
 from tests.support.runbook_edits import FREEZE, Edits
 
 ROLL = "Restart an outdated member"
@@ -119,9 +121,9 @@ def test_a_step_that_is_not_safe_to_kill(edits):
 
 def test_only_the_unknown_part_of_a_condition_is_free(edits):
     safe = "etcd.is_stable and etcd.outdated_voters | length > 0 and etcd.spec_is_usable"
-    edits.replace(safe, f"{safe} and not (etcd.has_quorum and 'freeze' in cr.metadata.labels)")
+    edits.replace(safe, f"{safe} and not (etcd.has_quorum and cr.metadata.labels.freeze is defined)")
     verdict = edits.check(1, sizes=(3,))
-    assert not verdict.finding and verdict.conditions == [f"{edits.line(ROLL)}: 'freeze' in cr.metadata.labels"]
+    assert not verdict.finding and verdict.conditions == [f"{edits.line(ROLL)}: cr.metadata.labels.freeze is defined"]
 
 
 def test_an_override_from_outside_must_be_safe_when_it_is_true(edits):
@@ -148,3 +150,59 @@ def test_edits_that_are_not_covered_are_named(edits):
         f"{edits.line('notify').split('/')[-1]}: the role notify is taken to change nothing",
         f"{edits.line('kubectl delete').split('/')[-1]}: ansible.builtin.command is taken to change nothing",
     ]
+
+
+def test_a_step_during_the_corrupt_alarm_is_not_safe(edits):
+    edits.replace("when: not etcd.needs_person and not etcd.upgrade", "when: not etcd.upgrade")
+    assert found(edits, 0)[2] == "A member is changed before a person has found out whose data is corrupt."
+
+
+def test_each_removed_condition_is_named(edits):
+    edits.replace(" and etcd.spec_is_usable", "")
+    edits.replace("etcd.restore.volumes_gone and cr", "false and cr")
+    edits.replace("Request a restore of the latest", "Renamed, and restore the latest")
+    edits.replace(
+        "etcd.has_quorum and etcd.lost_members | length > 0", "[(etcd.lost_members|length>0), etcd.has_quorum]"
+    )
+    edits.replace("  when: store_step_allowed\n", "", "steps/add_learner.yml")
+    removed = [line.split(" of ")[0] for line in edits.check(0).not_covered if "removed condition" in line]
+    assert removed[:2] == [
+        f"{edits.line('Renamed')}: removed condition `etcd.restore.volumes_gone`",
+        f"{edits.line(ROLL)}: removed condition `etcd.spec_is_usable`",
+    ]
+    assert [line.split(": ")[1] for line in removed[2:]] == ["removed condition `store_step_allowed`"]
+
+
+def test_a_step_has_the_name_of_its_file(edits):
+    edits.write(edits.read("steps/roll_member.yml"), "steps/our_roll.yml")
+    with pytest.raises(UsageError, match=r"our_roll.yml:3: store_step.name is roll_member, .* `name: our_roll`"):
+        edits.check(0)
+
+
+def test_a_hold_needs_a_step_that_it_can_stop(edits):
+    edits.write("- debug: {msg: hello}", "steps/notify.yml")
+    edits.insert(FREEZE.format(step="notify") + "- include_tasks: steps/notify.yml\n", before=FIRST_STEP)
+    with pytest.raises(UsageError, match=r"would not stop steps/notify\.yml, which never includes begin_step\.yml"):
+        edits.check(0)
+
+
+def test_a_hold_needs_a_step_that_is_included(edits):
+    edits.insert(FREEZE.format(step="defragment") + "- include_tasks: 'ours/{{ item }}.yml'\n", before=FIRST_STEP)
+    edits.delete("Defragment a member")
+    with pytest.raises(UsageError, match=r"no task below this hold includes steps/defragment\.yml"):
+        edits.check(0)
+
+
+def test_a_hold_above_the_view_must_move(edits):
+    edits.insert(FREEZE.format(step="remove_member").rstrip() + " and not etcd.lost_members\n", before="Operate the")
+    with pytest.raises(UsageError, match=f"{edits.line('name: Hold')}: etcd is not set yet. Move this task below"):
+        edits.check(0)
+
+
+@pytest.mark.parametrize(
+    "name", ["roles/store/tasks/begin_step.yml", "plugins/action/hold.py", "plugins/modules/etcd_remove_member.py"]
+)
+def test_an_edit_of_what_the_model_replaces_cannot_be_checked(edits, name):
+    write(edits.folder, {name: "[]"})
+    with pytest.raises(UsageError, match=f"etcd_cluster cannot be checked, .* {name}"):
+        edits.check(0)

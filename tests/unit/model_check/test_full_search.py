@@ -13,7 +13,7 @@ pytestmark = pytest.mark.slow
 def test_any_steps_may_be_held_at_any_time(role, tmp_path, monkeypatch):
     edits = Edits(tmp_path, role)
     for step in Runbook(edits.model()).steps:
-        hold = f"- rolecall.ops.hold: {{step: {step}, reason: Held, message: Held.}}\n  when: cr.status.{step}\n"
+        hold = f"- rolecall.ops.hold: {{step: {step}, reason: Held, message: Held.}}\n  when: cr.status.{step} is defined\n"
         edits.insert(hold, before="Carry out the deletion policy")
     monkeypatch.setattr(search, "MOST_CONDITIONS", 20)
     verdict = edits.check(None)

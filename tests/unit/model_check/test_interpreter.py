@@ -127,7 +127,7 @@ def test_the_name_of_the_resource_is_known_where_it_names_a_pod(edits):
 
 def test_the_view_is_undefined_before_it_is_observed(edits):
     edits.write(f"- when: etcd.has_quorum\n  block:\n    - fail:\n{OBSERVE}")
-    with pytest.raises(UsageError, match=r"main\.yml:1: etcd is undefined"):
+    with pytest.raises(UsageError, match=r"main\.yml:1: etcd is not set yet\. Move this task below"):
         outcomes(edits)
 
 

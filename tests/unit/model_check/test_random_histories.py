@@ -41,7 +41,7 @@ class FaultyRedis(RedisModel):
 
 def history(runbook, seed):
     model, chance, notes = runbook.model, random.Random(seed), interpreter.Notes()
-    start, state = chance.choice(list(model.starts()))
+    start, state = chance.choice([each for each in model.starts() if model.may_change(each[1])])
     events = []
 
     def story():

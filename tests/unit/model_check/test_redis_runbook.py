@@ -20,7 +20,7 @@ def found(edits, depth=0):
 
 
 def test_the_bundled_runbook_passes_with_nothing_left_open(edits):
-    rest, _rollout, scale_out, _scale_in = edits.model().starts()  # test_full_search.py has them all
+    rest, _rollout, scale_out, *_ = edits.model().starts()  # test_full_search.py has them all
     verdict = edits.check(1, starts=lambda: iter([rest, scale_out]))
     assert not verdict.finding, checking.text(verdict)
     assert (verdict.conditions, verdict.not_covered, verdict.edited) == ([], [], [])
@@ -69,11 +69,18 @@ def test_a_scale_in_that_does_not_move_the_slots_loses_data(edits):
 
 def test_serving_lost_slots_empty_needs_a_person(edits):
     edits.replace(" and redis.data_loss_accepted", "")
-    model = edits.model()
-    state = next(model.starts())[1]
-    lost = state.changed(state.nodes[-2:], pod=None, pvc_deleted=True)
-    finding = edits.check(0, starts=lambda: iter([("Shard 2 has lost its volumes.", lost)])).finding
-    assert finding.conclusion == "Slots are served without their data, and no person has accepted that."
+    assert found(edits)[2] == "Slots are served without their data, and no person has accepted that."
+
+
+def test_an_accepted_loss_must_be_carried_out(edits):
+    edits.delete("Serve lost slots empty")
+    finding = edits.check(0).finding
+    assert finding.rule == "convergence" and finding.start.endswith("A person has accepted the loss.")
+
+
+def test_slots_must_not_move_to_an_outdated_pod(edits):
+    edits.replace("- not redis.outdated_pods ", "- true ")
+    assert found(edits)[2].endswith("is outdated, and an older server cannot load the keys of a newer one.")
 
 
 def test_the_bundled_runbook_leaves_a_stopped_pod_alone_if_its_deleted_pvc_has_the_last_copy(edits):

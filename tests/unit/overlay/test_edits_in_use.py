@@ -143,6 +143,12 @@ def test_a_projects_copies_run_as_they_are_edited_and_an_overlays_copy_replaces_
     assert operator.run().edited == {grow, STORE} and "merge conflict" in operator.run().message
 
 
+def test_a_project_with_copies_runs_its_own_plugins(start, tmp_path):
+    own = "plugins/filter/team.py"
+    files = {"watches.yaml": "- collection: rolecall.ops", DB: EDIT, own: "def team(): 'mine'"}
+    assert start(project=record(write(tmp_path / "project", files))).run().edited == {DB, own}
+
+
 @pytest.mark.parametrize(("has_record", "message"), [(True, "a role of its own"), (False, "is both a role of")])
 def test_an_overlay_is_refused_for_a_role_whose_name_the_project_also_uses(start, tmp_path, has_record, message):
     watches = "- collection: rolecall.ops\n- {version: v1, kind: Own, role: web, profile: native}"
@@ -193,6 +199,9 @@ def test_a_projects_role_that_the_bundled_one_would_hide_is_refused(tmp_path, mo
         ("roles/db/tasks/freeze.yml", "# - include_tasks: freeze.yml\n- debug: {msg: '{{ a }}'}", False),
         ("roles/db/tasks/freeze.yml", "- name: Wait during a freeze\n  hold: {step: freeze}", False),
         ("roles/db/tasks/main.yaml", "[]", False),
+        ("roles/db/tasks/main/a.yml", "[]", False),
+        ("roles/db/tasks/main/a.yml", "- include_tasks: main/a.yml", True),
+        ("roles/db/vars/main/a.yml", "[]", True),
         (
             "roles/db/templates/a.j2",
             "- debug: {msg: \"{{ lookup('template', role_path ~ '/templates/a.j2') }}\"}",
@@ -215,5 +224,7 @@ def test_a_new_file_must_be_named_by_one_that_is_used(name, main, is_used):
     if is_used:
         unused.check([name], tree, None)
     else:
-        with pytest.raises(InvalidOverlay, match=f"{name} replaces no file|roles/team replaces no role"):
+        with pytest.raises(
+            InvalidOverlay, match=f"{name} (replaces no file|would never be used)|roles/team replaces no role"
+        ):
             unused.check([name], tree, None)

@@ -62,3 +62,15 @@ def test_a_runbook_that_never_reaches_the_spec_is_sent_with_a_warning(publish):
 def test_conflict_markers_are_never_sent(publish):
     output, sent = publish(f"<<<<<<< yours\n{RUNBOOK}", "--skip-check")
     assert f"{MAIN}:1 has a merge conflict" in output and not sent
+
+
+def test_what_the_check_does_not_cover_is_printed(publish):
+    output, sent = publish(RUNBOOK.replace(" and etcd.spec_is_usable", ""))
+    assert "Not covered:\n" in output and "removed condition `etcd.spec_is_usable`" in output and MAIN in sent
+
+
+def test_an_edit_that_cannot_be_checked_is_sent_only_with_skip_check(publish, tmp_path):
+    write(tmp_path, {"roles/store/tasks/begin_step.yml": "- set_fact: {store_step_allowed: true}"})
+    output, sent = publish(RUNBOOK)
+    assert "cannot be checked" in output and not sent
+    assert MAIN in publish(RUNBOOK, "--skip-check")[1]

@@ -54,6 +54,7 @@ class Cluster:
     template: int = 1
     last_good_template: int = 1
     out_of_space: bool = False
+    corrupt: bool = False  # only a start has the alarm, and no edit or fault follows
 
     @property
     def voters(self) -> list[Member]:
@@ -92,14 +93,16 @@ def _settled(member: Member) -> Member:
 
 class EtcdModel(Model[Cluster]):
     role, kind, view = "etcd_cluster", "EtcdCluster", "etcd"
-    safety = "No step costs the quorum, except the restart of an only member."
+    safety = "No step costs the quorum, except the restart of an only member, or changes a member during CORRUPT."
     bounds = (
-        "The cluster starts with 1, 3 or 5 members. An edit sets spec.size to one of those, or changes the pod "
+        "The cluster starts with 1, 3 or 5 members, or with the CORRUPT alarm and a change due. "
+        "An edit sets spec.size to one of those, or changes the pod "
         "template, perhaps to one that cannot start. A member may stop for a while, be unreachable for the operator, "
         "or lose its node or PVC, and the databases may fill up or fragment. Creation, deletion, restores, version "
         "upgrades, hooks and invalid specs are not in the model."
     )
     parts = ("restart_pod.yml", "move_leader.yml", "defragment_member.yml")
+    observers = ("plugins/modules/etcd_member_info.py", "plugins/filter/etcd_members.py")
     sizes: tuple[int, ...] = (3, 1, 5)
 
     def __init__(self, content: Content) -> None:
@@ -111,6 +114,11 @@ class EtcdModel(Model[Cluster]):
         for size in self.sizes:
             cluster = Cluster((), size, size).having([Member(index) for index in range(size)])
             yield f"The cluster has {_count(size, 'healthy member')}, and demo-etcd-0-0 leads.", cluster
+        corrupt = Cluster((), 3, 3, template=2, last_good_template=2, corrupt=True)
+        yield (
+            "The cluster has 3 members, and etcd has raised CORRUPT. The pod template has just been changed.",
+            corrupt.having([Member(index) for index in range(3)]),
+        )
 
     def edits(self, state: Cluster) -> Changes[Cluster]:
         for size in self.sizes:
@@ -239,13 +247,17 @@ class EtcdModel(Model[Cluster]):
         return "etcd refuses writes, because NOSPACE is raised." if state.out_of_space else ""
 
     def needs_person(self, state: Cluster) -> bool:
-        return not state.can_regain_quorum
+        return state.corrupt or not state.can_regain_quorum
+
+    def may_change(self, state: Cluster) -> bool:
+        return not state.corrupt
 
 
 def _observed_members(state: Cluster) -> list[dict[str, Any]]:
     """Returns what the filter etcd_members would."""
     has_quorum = state.has_quorum
     led = any(member.leader and not member.unreachable for member in state.members)
+    alarms = ["NOSPACE"] * state.out_of_space + ["CORRUPT"] * state.corrupt
     working_templates = {member.pod for member in state.members if member.runs}
 
     def observed(member: Member) -> dict[str, Any]:
@@ -287,7 +299,7 @@ def _observed_members(state: Cluster) -> list[dict[str, Any]]:
             "foreign": led and not member.listed and member.pvc == "bound" and not member.marked_removed,
             "certificates": "",
             "version": "3.6.0" if answered else None,
-            "alarms": [{"id": member.name, "alarm": "NOSPACE"}] if answered and state.out_of_space else [],
+            "alarms": [{"id": member.name, "alarm": alarm} for alarm in alarms if answered],
             "size": size,
             "in_use": in_use,
             "revision": 1 if answered else None,
@@ -319,6 +331,8 @@ def _judged(before: Cluster, after: Cluster, text: str, may_stop: bool = False) 
     if before.has_quorum and not (after.has_quorum or may_stop):
         running = sum(voter.runs for voter in after.voters)
         return Effect(after, text, f"etcd has lost its quorum, with {running} of {voters} running.")
+    if before.corrupt and after != before:
+        return Effect(after, text, "A member is changed before a person has found out whose data is corrupt.")
     return Effect(after, text)
 
 
@@ -370,7 +384,7 @@ def _move_leader(state: Cluster, arguments: Mapping[str, Any]) -> Effect[Cluster
     if not (_can_agree(state, arguments) and member.runs and not member.learner):
         return Effect(state)
     members = [replace(each, leader=each is member) for each in state.members]
-    return Effect(state.having(members), f"makes {member.name} the leader")
+    return _judged(state, state.having(members), f"makes {member.name} the leader")
 
 
 def _compact(state: Cluster, arguments: Mapping[str, Any]) -> Effect[Cluster]:

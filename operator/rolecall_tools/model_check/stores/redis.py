@@ -70,6 +70,9 @@ class Cluster:
     applied_template: int = 1
     last_good_template: int = 1
     has_open_slot: bool = False
+    loss_is_accepted: bool = False
+    window_is_open: bool = True
+    may_change: bool = True
 
     def named(self, name: str | None) -> Node | None:
         return next((node for node in self.nodes if node.name == name), None)
@@ -128,15 +131,17 @@ def _settled(cluster: Cluster) -> Cluster:
 
 class RedisModel(Model[Cluster]):
     role, kind, view = "redis_cluster", "RedisCluster", "redis"
-    safety = "No step takes down a shard that has a replica, or loses the last copy of a slot's data."
+    safety = "No step takes down a shard that has a replica, loses data unasked, or moves slots to an outdated pod."
     bounds = (
         "The cluster starts with one replica a shard, at rest or as a rollout, a scale-out or a scale-in begins. An "
         "edit sets 3 or 4 shards or 0 to 2 replicas, or changes the pod template, perhaps to one that cannot start. A "
         "pod of the last shard may stop for a while, be unreachable for the operator, or lose its node or PVC, and a "
-        "slot may be left open. Creation, deletion, restores, users, settings, hooks and invalid specs are not in the "
-        "model."
+        "slot may be left open. With no edit or fault, it also starts with a lost shard, with and without consent, and "
+        "with a scale-in while a rollout waits. Creation, deletion, restores, users, settings, foreign nodes, hooks "
+        "and invalid specs are not in the model."
     )
     facts: ClassVar[dict[str, Any]] = {"store_record": PartlyKnown({"formed": True})}
+    observers = ("plugins/modules/redis_node_info.py",)
     depth = 1
     faulty_shards = slice(-1, None)
 
@@ -159,6 +164,17 @@ class RedisModel(Model[Cluster]):
         )
         yield text(3, " spec.shards has just been set to 4."), replace(_healthy(3), shards=4)
         yield text(4, " spec.shards has just been set to 3."), replace(_healthy(4), shards=3)
+        yield (
+            text(4, " spec.shards has just been set to 3, and a new pod template waits for the maintenance window."),
+            replace(_healthy(4), shards=3, template=2, last_good_template=2, window_is_open=False, may_change=False),
+        )
+        lost = replace(_healthy(3), may_change=False).changed(_healthy(3).nodes[-2:], pod=None, pvc_deleted=True)
+        loss = "The cluster has 3 shards, and both pods of shard 2 have lost their volumes."
+        yield f"{loss} No person has accepted the loss.", lost
+        yield f"{loss} A person has accepted the loss.", replace(lost, loss_is_accepted=True)
+
+    def may_change(self, state: Cluster) -> bool:
+        return state.may_change
 
     def edits(self, state: Cluster) -> Changes[Cluster]:
         yield f"Someone sets spec.shards to {7 - state.shards}.", replace(state, shards=7 - state.shards)
@@ -200,6 +216,8 @@ class RedisModel(Model[Cluster]):
             yield f"Redis promotes {elected.name}, because its master is down.", _promoted(state, elected)
         if unreachable := [node for node in state.nodes if node.unreachable]:
             yield f"The operator reaches {_names(unreachable)} again.", state.changed(unreachable, unreachable=False)
+        if not state.window_is_open:
+            yield "The maintenance window opens.", replace(state, window_is_open=True)
         if state.template == BAD:
             yield "Someone puts the last good pod template back.", replace(state, template=state.last_good_template)
 
@@ -210,7 +228,8 @@ class RedisModel(Model[Cluster]):
         return {"redis": self._cached_view(state)}
 
     def _view_of(self, state: Cluster) -> Any:
-        return self._view(_observed_nodes(state), True)
+        view = functools.partial(self._view, _observed_nodes(state), True, may_restart=state.window_is_open)
+        return view(consent=view()["loss_id"] if state.loss_is_accepted else "")
 
     def files(self) -> Mapping[str, Callable[[Cluster, Callable[[str], Any]], Effect[Cluster]]]:
         return {"roles/redis_cluster/tasks/workloads.yml": self._provide_workloads}
@@ -255,6 +274,9 @@ class RedisModel(Model[Cluster]):
         for move in moves[: max(len(moves) // 2, 2)]:
             source, target, moved = _named(after, move["source"]), _named(after, move["target"]), _bits(move["slots"])
             if source.runs and target.runs and source.met and target.met and not target.master:
+                if target.pod != state.template:
+                    harm = f"{target.name} is outdated, and an older server cannot load the keys of a newer one."
+                    return Effect(after, f"moves slots to {target.name}", harm)
                 after = self._with_slots(after, source, _bits(source.slots) & ~moved)
                 after = self._with_slots(after, target, _bits(target.slots) | moved)
                 count += moved.bit_count()
@@ -267,7 +289,14 @@ class RedisModel(Model[Cluster]):
         return state.changed([node for node in followers if node.in_sync or not bits], has_data=bool(bits))
 
     def _claim(self, state: Cluster, arguments: Arguments) -> Effect[Cluster]:
-        return _emptied(state, [_named(state, each["pod"]) for each in arguments["nodes"]])
+        after = state
+        for each in arguments["nodes"] if state.loss_is_accepted else ():
+            node, claimed = _named(after, each["pod"]), _bits(each["slots"])
+            ghosts = tuple(
+                replace(ghost, slots=()) if _bits(ghost.slots) & claimed else ghost for ghost in after.ghosts
+            )
+            after = self._with_slots(replace(after, ghosts=ghosts), node, _bits(node.slots) | claimed)
+        return _emptied(after, [_named(state, each["pod"]) for each in arguments["nodes"]])
 
     def delete(self, state: Cluster, kind: str, name: str) -> Effect[Cluster]:
         if kind == "StatefulSet":
@@ -307,7 +336,7 @@ class RedisModel(Model[Cluster]):
         lost = [node for node in state.nodes if node.host_lost]
         serving = {node.shard for node in state.nodes if node.slots}
         return (
-            state.kept_slots.bit_count() < SLOTS
+            (state.kept_slots.bit_count() < SLOTS and not state.loss_is_accepted)
             or 2 * sum(bool(node.slots) for node in lost) >= len(state.owners)
             or (state.has_open_slot and any(node.shard not in serving for node in lost))
         )
@@ -448,9 +477,9 @@ def _judged(before: Cluster, after: Cluster, text: str) -> Effect[Cluster]:
 
 
 def _emptied(state: Cluster, nodes: list[Node]) -> Effect[Cluster]:
-    """No person accepts a loss of data in the model, so no run may serve lost slots empty."""
     text = f"makes {_names(nodes)} serve lost slots empty"
-    return Effect(state, text, "Slots are served without their data, and no person has accepted that.")
+    harm = "" if state.loss_is_accepted else "Slots are served without their data, and no person has accepted that."
+    return Effect(state, text, harm)
 
 
 def _promoted(state: Cluster, replica: Node) -> Cluster:
@@ -489,7 +518,7 @@ def _fail_over(state: Cluster, arguments: Arguments) -> Effect[Cluster]:
         can = {"planned": node.in_sync and state.has_majority, "force": state.has_majority, "takeover": True}
         if node.master and can[entry["mode"]]:
             if not node.has_data and any(owner.name == node.master for owner in state.owners):
-                return _emptied(state, [node])
+                return _emptied(_promoted(after, _named(after, node.name)).changed([node], has_data=True), [node])
             after = _promoted(after, _named(after, node.name))
             promoted.append(node)
     text = f"promotes {_names(promoted)}" if promoted else ""
