@@ -42,6 +42,13 @@ class _LazyVariables(NodeTransformer):
             return node
         return nodes.Getitem(nodes.Name("_lookup", "load"), nodes.Const(node.name), "load", lineno=node.lineno)
 
+    def visit_Output(self, node: nodes.Output) -> nodes.Node:
+        """Hides constants from Jinja, which would turn `{{ false and x }}` into the text "False"."""
+        self.generic_visit(node)
+        variable = nodes.Name("_lookup", "load")
+        parts = [each if isinstance(each, nodes.TemplateData) else nodes.And(variable, each) for each in node.nodes]
+        return nodes.Output(parts).set_lineno(node.lineno)
+
 
 class _Subscript:
     def __init__(self, lookup: Lookup) -> None:
@@ -64,7 +71,7 @@ class Jinja:
 
     def _compile(self, text: str) -> jinja2.Template:
         tree = self.environment.parse(text)
-        return self.environment.from_string(_LazyVariables(variables_in(tree)).visit(tree))
+        return self.environment.from_string(_LazyVariables(variables_in(tree)).visit(tree).set_environment(self.environment))
 
     def render(self, text: str, lookup: Lookup) -> Any:
         """Returns the value of a template. It is a string unless the template is a single expression."""

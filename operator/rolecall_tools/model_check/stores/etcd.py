@@ -93,7 +93,7 @@ def _settled(member: Member) -> Member:
 
 class EtcdModel(Model[Cluster]):
     role, kind, view = "etcd_cluster", "EtcdCluster", "etcd"
-    safety = "No step costs the quorum, except the restart of an only member, or changes a member during CORRUPT."
+    safety = "No step costs the quorum, except the restart of an only member. None changes a member during CORRUPT."
     bounds = (
         "The cluster starts with 1, 3 or 5 members, or with the CORRUPT alarm and a change due. "
         "An edit sets spec.size to one of those, or changes the pod "
