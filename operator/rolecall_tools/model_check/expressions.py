@@ -71,7 +71,9 @@ class Jinja:
 
     def _compile(self, text: str) -> jinja2.Template:
         tree = self.environment.parse(text)
-        return self.environment.from_string(_LazyVariables(variables_in(tree)).visit(tree).set_environment(self.environment))
+        return self.environment.from_string(
+            _LazyVariables(variables_in(tree)).visit(tree).set_environment(self.environment)
+        )
 
     def render(self, text: str, lookup: Lookup) -> Any:
         """Returns the value of a template. It is a string unless the template is a single expression."""

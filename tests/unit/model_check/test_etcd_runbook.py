@@ -164,13 +164,14 @@ def test_each_removed_condition_is_named(edits):
     edits.replace(
         "etcd.has_quorum and etcd.lost_members | length > 0", "[(etcd.lost_members|length>0), etcd.has_quorum]"
     )
+    block = edits.read("steps/add_learner.yml").partition("\n  when: store_step_allowed\n")[0].splitlines()[-1]
     edits.replace("  when: store_step_allowed\n", "", "steps/add_learner.yml")
     removed = [line.split(" of ")[0] for line in edits.check(0).not_covered if "removed condition" in line]
-    assert removed[:2] == [
+    assert removed == [
         f"{edits.line('Renamed')}: removed condition `etcd.restore.volumes_gone`",
+        f"{edits.line(block, 'steps/add_learner.yml')}: removed condition `store_step_allowed`",
         f"{edits.line(ROLL)}: removed condition `etcd.spec_is_usable`",
     ]
-    assert [line.split(": ")[1] for line in removed[2:]] == ["removed condition `store_step_allowed`"]
 
 
 def test_a_step_has_the_name_of_its_file(edits):

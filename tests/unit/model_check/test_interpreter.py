@@ -185,4 +185,4 @@ def test_a_file_as_windows_saves_it_reads_like_a_clean_one(edits):
 def test_an_error_in_a_later_state_comes_with_the_events_that_lead_there(edits):
     edits.write(f"{OBSERVE}- {{fail: , when: not etcd.leader.healthy}}")
     with pytest.raises(UsageError, match=r"(?s)main.yml:2: .*healthy.*\n  1\. The operator cannot reach demo-etcd-0-0"):
-        edits.check(1, sizes=(3,))
+        edits.check(1, starts=lambda: iter([next(edits.model().starts())]))
