@@ -43,7 +43,8 @@
     - name: hooks | run | Say why the hook has failed
       ansible.builtin.set_fact:
         __store_hook_problem: >-
-          The hook {{ __store_hook }} failed in '{{ ansible_failed_task.name | default(ansible_failed_task.action, true) }}': {{ __store_hook_error.rstrip('. ') }}.
+          The hook {{ __store_hook }} failed in '{{ ansible_failed_task.name | default(ansible_failed_task.action, true) }}':
+          {{ __store_hook_error.rstrip('. ') }}.
           {{ __store_hook_effect }}
       vars:
         __store_hook_error: >-
