@@ -6,6 +6,7 @@ import sys
 import pytest
 
 from tests.support.cluster import ROOT, condition, run
+from tests.support.etcd_cluster import Etcd
 from tests.support.overlay import write
 from tests.support.waiting import eventually
 
@@ -14,20 +15,30 @@ pytestmark = pytest.mark.slow
 RELEASED, MAIN = "60d22e4", "roles/app/tasks/main.yml"
 
 
+@pytest.fixture
+def start_released(namespace, start_operator, tmp_path):
+    """Starts the released operator, and publishes an overlay of one file with the released command."""
+
+    def start(file, text):
+        run(["git", "archive", f"--output={tmp_path}/released.tar", RELEASED], cwd=ROOT)
+        shutil.unpack_archive(tmp_path / "released.tar", tree := tmp_path / "released", filter="data")
+        released = ("env", f"PYTHONPATH={tree / 'operator'}", sys.executable, "-m", "rolecall")
+        operator = start_operator(f"--overlay=configmap:{namespace.name}/roles", project=tree, program=released)
+        old = write(tmp_path / "old", {file: text})
+        run([*released, "publish", old, f"--to={namespace.name}/roles"], cwd=tree, env=namespace.cluster.environment)
+        return operator
+
+    return start
+
+
 @pytest.mark.parametrize("publishes_first", [True, False])
 def test_old_edits_are_never_mixed_in_and_new_ones_take_their_place(
-    namespace, start_operator, tmp_path, publishes_first
+    namespace, start_operator, start_released, tmp_path, publishes_first
 ):
     def message(condition_type):
         return condition(namespace.get("app/web"), condition_type)["message"]
 
-    run(["git", "archive", f"--output={tmp_path}/released.tar", RELEASED], cwd=ROOT)
-    shutil.unpack_archive(tmp_path / "released.tar", tree := tmp_path / "released", filter="data")
-    released = ("env", f"PYTHONPATH={tree / 'operator'}", sys.executable, "-m", "rolecall")
-    flag = f"--overlay=configmap:{namespace.name}/roles"
-    operator = start_operator(flag, project=tree, program=released)
-    old = write(tmp_path / "old", {MAIN: "- rolecall.ops.report: {message: The old edit.}"})
-    run([*released, "publish", old, f"--to={namespace.name}/roles"], cwd=tree, env=namespace.cluster.environment)
+    operator = start_released(MAIN, "- rolecall.ops.report: {message: The old edit.}")
     spec = {"image": "nginx:1.30.0", "replicas": 0}
     namespace.apply({"apiVersion": "rolecall.dev/v1alpha1", "kind": "App", "metadata": {"name": "web"}, "spec": spec})
     assert condition(namespace.wait_for("app/web"), "Ready")["message"] == "The old edit."
@@ -39,7 +50,7 @@ def test_old_edits_are_never_mixed_in_and_new_ones_take_their_place(
         assert "still run revision" in namespace.rolecall("publish", cwd=new, check=False).stdout
         assert message("Ready") == "The old edit."
     operator.stop()
-    operator = start_operator(flag)
+    operator = start_operator(f"--overlay=configmap:{namespace.name}/roles")
     if not publishes_first:
         namespace.wait_for("app/web", "RolesCurrent", "False", "EditsNotApplied")
         assert "rolecall role copy app" in message("RolesCurrent") and "replicas are available" in message("Ready")
@@ -47,3 +58,18 @@ def test_old_edits_are_never_mixed_in_and_new_ones_take_their_place(
     eventually(lambda: message("Ready") == "The new edit.")
     assert condition(namespace.get("app/web"), "RolesCurrent")["status"] == "True"
     assert ("replicas are available" in operator.log) is not publishes_first
+
+
+def test_a_store_restarts_no_pod_while_its_edits_are_not_applied(namespace, start_operator, start_released):
+    start_released(
+        "roles/etcd_cluster/tasks/steps/restart.yml", "- ansible.builtin.debug: {msg: Never restart.}"
+    ).stop()
+    start_operator(f"--overlay=configmap:{namespace.name}/roles", inside=True)
+    store = Etcd(namespace, "store").create(size=1)
+    pods = store.uids("pods")
+    store.edit(config={"snapshot-count": 5000})
+    assert "Held back: Restarting" in store.message(status="False", reason="EditsNotApplied")
+    assert store.uids("pods") == pods
+    namespace.rolecall("publish", "--withdraw", f"--to={namespace.name}/roles")
+    store.assert_whole()
+    assert store.uids("pods") != pods
