@@ -40,7 +40,7 @@ def fail_in(store, name):
     store.namespace.kubectl("label", "--overwrite", store.resource, f"fail={name}")
     store.namespace.kubectl("annotate", "--overwrite", store.resource, f"rolecall.dev/reconcile={name}")
     eventually(
-        lambda: f"tasks/{name}.yml:1) failed: the calendar" in store.message(status="False", reason="TaskFailed")
+        lambda: f"/{name}.yml:1) failed: the calendar" in store.message(status="False", reason="TaskFailed")
     )
 
 
