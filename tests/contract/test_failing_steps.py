@@ -39,9 +39,7 @@ def operator(start_module_operator, project):
 def fail_in(store, name):
     store.namespace.kubectl("label", "--overwrite", store.resource, f"fail={name}")
     store.namespace.kubectl("annotate", "--overwrite", store.resource, f"rolecall.dev/reconcile={name}")
-    eventually(
-        lambda: f"/{name}.yml:1) failed: the calendar" in store.message(status="False", reason="TaskFailed")
-    )
+    eventually(lambda: f"/{name}.yml:1) failed: the calendar" in store.message(status="False", reason="TaskFailed"))
 
 
 def served_certificate(store):
