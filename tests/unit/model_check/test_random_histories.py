@@ -8,7 +8,7 @@ import pytest
 from rolecall_tools.model_check import interpreter, wording
 from rolecall_tools.model_check.content import Content
 from rolecall_tools.model_check.runbook import Runbook
-from rolecall_tools.model_check.stores.etcd import EtcdModel
+from rolecall_tools.model_check.stores.etcd.model import EtcdModel
 from rolecall_tools.model_check.stores.redis.model import RedisModel
 
 HISTORIES = int(os.environ.get("TEST_HISTORIES", "20"))
