@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from http import HTTPStatus
-from typing import Any
+from urllib.parse import quote
 
 import urllib3
 from ansible.module_utils.basic import AnsibleModule
@@ -31,51 +31,50 @@ class Namespace:
     """The objects of one namespace, as dicts. In check mode, every change is a dry run on the API server."""
 
     def __init__(self, api: client.ApiClient, name: str, check_mode: bool) -> None:
-        self._core, self._apps = client.CoreV1Api(api), client.AppsV1Api(api)
-        self._name = name
+        self._api = api
+        self._pods = f"/api/v1/namespaces/{name}/pods"
+        self._pvcs = f"/api/v1/namespaces/{name}/persistentvolumeclaims"
+        self._statefulsets = f"/apis/apps/v1/namespaces/{name}/statefulsets"
         self._dry_run = ["All"] if check_mode else []
 
     def pod(self, name: str) -> Object | None:
-        return self._unless_gone(f"read pod {name}", self._core.read_namespaced_pod, name)
+        return self._unless_gone(f"read pod {name}", "GET", below(self._pods, name))
 
     def pvc_of(self, pod: str) -> Object | None:
-        read = self._core.read_namespaced_persistent_volume_claim
-        return self._unless_gone(f"read PVC data-{pod}", read, f"data-{pod}")
+        return self._unless_gone(f"read PVC data-{pod}", "GET", below(self._pvcs, f"data-{pod}"))
 
     def pods(self, selector: str) -> list[Object]:
-        return list(_request("list pods", self._core.list_namespaced_pod, self._name, label_selector=selector)["items"])
+        return list(json.loads(request(self._api, "list pods", "GET", self._pods, labelSelector=selector))["items"])
 
     def pvcs(self, selector: str) -> list[Object]:
-        read = self._core.list_namespaced_persistent_volume_claim
-        return list(_request("list PVCs", read, self._name, label_selector=selector)["items"])
+        return list(json.loads(request(self._api, "list PVCs", "GET", self._pvcs, labelSelector=selector))["items"])
 
     def evict_pod(self, name: str, uid: str) -> bool:
         """Returns False if the pod is gone. Raises ApiError with status 429 if its PodDisruptionBudget forbids it."""
         body = {"apiVersion": "policy/v1", "kind": "Eviction", "metadata": {"name": name}}
         body["deleteOptions"] = self._delete_options(uid)
-        return bool(self._unless_gone(f"evict pod {name}", self._core.create_namespaced_pod_eviction, name, body=body))
+        return bool(self._unless_gone(f"evict pod {name}", "POST", below(self._pods, name, "eviction"), body))
 
     def delete_pod(self, name: str, uid: str | None = None, force: bool = False) -> bool:
         """Returns False if the pod is gone. `force` does not wait for the kubelet, which a lost node needs."""
         body = self._delete_options(uid) | ({"gracePeriodSeconds": 0} if force else {})
-        return bool(self._unless_gone(f"delete pod {name}", self._core.delete_namespaced_pod, name, body=body))
+        return bool(self._unless_gone(f"delete pod {name}", "DELETE", below(self._pods, name), body))
 
     def delete_pvc(self, pvc: Object) -> bool:
         """Deletes exactly the PVC that was read, and not a newer one of its name."""
         name, body = pvc["metadata"]["name"], self._delete_options(pvc["metadata"]["uid"])
-        delete = self._core.delete_namespaced_persistent_volume_claim
-        return bool(self._unless_gone(f"delete PVC {name}", delete, name, body=body))
+        return bool(self._unless_gone(f"delete PVC {name}", "DELETE", below(self._pvcs, name), body))
 
     def delete_statefulset(self, name: str) -> bool:
-        delete = self._apps.delete_namespaced_stateful_set
-        return bool(self._unless_gone(f"delete StatefulSet {name}", delete, name, body=self._delete_options(None)))
+        path, body = below(self._statefulsets, name), self._delete_options(None)
+        return bool(self._unless_gone(f"delete StatefulSet {name}", "DELETE", path, body))
 
     def _delete_options(self, uid: str | None) -> Object:
         return {"dryRun": self._dry_run} | ({"preconditions": {"uid": uid}} if uid else {})
 
-    def _unless_gone(self, action: str, method: Callable[..., Any], name: str, **options: Any) -> Object | None:
+    def _unless_gone(self, action: str, method: str, path: str, body: Object | None = None) -> Object | None:
         try:
-            return _request(action, method, name, self._name, **options)
+            return dict(json.loads(request(self._api, action, method, path, body)))
         except ApiError as error:
             if error.status in _GONE:
                 return None
@@ -92,13 +91,32 @@ def open_namespace(module: AnsibleModule) -> Iterator[Namespace]:
         module.fail_json(msg=str(error))
 
 
-def _request(action: str, method: Callable[..., Any], *arguments: str, **options: Any) -> Object:
+def below(path: str, *names: str) -> str:
+    """The API path with more segments. An empty name is refused, since a deletion would then hit every object."""
+    if not all(names):
+        raise ApiError(f"name an object in {path}", None, "the name is empty")
+    return "/".join([path, *(quote(name, safe="") for name in names)])
+
+
+def request(
+    api: client.ApiClient,
+    action: str,
+    method: str,
+    path: str,
+    body: Object | None = None,
+    timeout: float = TIMEOUT_SECONDS,
+    **query: object,
+) -> bytes:
+    """Returns the body of the reply. The client's typed classes are not used, as importing them takes over a second."""
+    headers = {"Accept": "application/json, */*", "Content-Type": "application/json"}
+    parts = api.param_serialize(method, path, None, list(query.items()), headers, body, auth_settings=["BearerToken"])
     try:
-        reply = method(*arguments, **options, _preload_content=False, _request_timeout=TIMEOUT_SECONDS)
-        if reply.status >= HTTPStatus.BAD_REQUEST:  # only some versions of the client raise
-            raise ApiError(action, reply.status, reply.data)
-        return dict(json.loads(reply.data))
+        reply = api.call_api(*parts, _request_timeout=timeout)
+        content = bytes(reply.read())
     except client.ApiException as error:
         raise ApiError(action, error.status, error.body or error.reason) from error
     except urllib3.exceptions.HTTPError as error:
         raise ApiError(action, None, error) from error
+    if reply.status >= HTTPStatus.BAD_REQUEST:
+        raise ApiError(action, reply.status, content)
+    return content

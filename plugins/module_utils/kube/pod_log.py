@@ -13,15 +13,14 @@ def crash_log(namespace: str, pod: str, previous: bool, timeout: float) -> str:
     The termination message in the pod's status is not enough: it has only the last 2 KiB, and a stack trace pushes the
     cause out of those.
     """
-    import urllib3
     from kubernetes import client
 
-    options = {"container": "server", "previous": previous, "tail_lines": LINES, "limit_bytes": BYTES}
+    from .api import ApiError, below, request
+
+    options = {"container": "server", "previous": previous, "tailLines": LINES, "limitBytes": BYTES}
+    path = below("/api/v1/namespaces", namespace, "pods", pod, "log")
     try:
         with client.ApiClient(api_settings()) as api:
-            reply = client.CoreV1Api(api).read_namespaced_pod_log(
-                pod, namespace, **options, _preload_content=False, _request_timeout=(timeout, timeout)
-            )
-            return str(reply.data.decode(errors="replace")) if reply.status == 200 else ""
-    except (client.ApiException, urllib3.exceptions.HTTPError):
+            return request(api, "read a log", "GET", path, None, timeout, **options).decode(errors="replace")
+    except ApiError:
         return ""
