@@ -13,15 +13,21 @@ from tests.contract.kinds import KINDS
 from tests.support.store_fixtures import Operators
 
 COSTLY_FIXTURES = {"redundant", "failing_roles"}
+LONGEST_FILES = {"test_restores.py", "test_records.py"}
 
 
 @pytest.hookimpl(tryfirst=True)  # before xdist reads the groups
 def pytest_collection_modifyitems(items):
-    """Keeps the tests of a kind that share a costly fixture on one worker. The others go to whichever is free."""
-    for item in items:
-        if item.path.is_relative_to(Path(__file__).parent):
-            for fixture in COSTLY_FIXTURES.intersection(item.fixturenames):
-                item.add_marker(pytest.mark.xdist_group(f"{fixture}-{item.callspec.params['kind'].ID}"))
+    """Keeps the tests of a kind that share a costly fixture on one worker. The others go to whichever is free.
+
+    The longest tests start first, so that the workers end together.
+    """
+    own = [position for position, item in enumerate(items) if item.path.parent == Path(__file__).parent]
+    ordered = sorted((items[position] for position in own), key=lambda item: item.path.name not in LONGEST_FILES)
+    for position, item in zip(own, ordered, strict=True):
+        items[position] = item
+        for fixture in COSTLY_FIXTURES.intersection(item.fixturenames):
+            item.add_marker(pytest.mark.xdist_group(f"{fixture}-{item.callspec.params['kind'].ID}"))
 
 
 @pytest.fixture(scope="session")

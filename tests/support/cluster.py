@@ -12,6 +12,7 @@ import uuid
 from dataclasses import dataclass
 from pathlib import Path
 
+from tests.support.reader import Reader
 from tests.support.waiting import eventually
 
 ROOT = Path(__file__).parents[2]
@@ -41,6 +42,10 @@ class Cluster:
     @functools.cached_property
     def _facts(self):
         return json.loads(self.rolecall("sandbox", "status", "-o", "json").stdout)
+
+    @functools.cached_property
+    def reader(self):
+        return Reader(self.folder / "kubeconfig")
 
     @property
     def strict(self):
@@ -150,11 +155,10 @@ class Namespace:
 
     def get(self, name):
         """The object `kind/name`, or None."""
-        text = self.kubectl("get", name, "--ignore-not-found", "-o", "json").stdout
-        return json.loads(text) if text else None
+        return self.cluster.reader.get(self.name, *name.split("/", 1))
 
     def list(self, kinds, selector=""):
-        return json.loads(self.kubectl("get", kinds, "-l", selector, "-o", "json").stdout)["items"]
+        return [item for kind in kinds.split(",") for item in self.cluster.reader.list(self.name, kind, selector)]
 
     def events(self, name):
         """The Events about `kind/name`."""

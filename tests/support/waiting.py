@@ -18,5 +18,5 @@ def eventually(check, timeout=120, interval=0.2):
             problem = error
         if time.monotonic() > started + timeout:
             raise problem
-        # Back off, because each check may start kubectl, which takes CPU from the thing that we are waiting for.
-        time.sleep(min(max(interval, (time.monotonic() - started) / 5), 2))
+        # Back off, because a check takes CPU from the thing that we are waiting for.
+        time.sleep(min(max(interval, (time.monotonic() - started) / 10), 1))

@@ -21,7 +21,8 @@ from rolecall_sandbox.errors import SandboxError
 Result = TypeVar("Result")
 
 CONFIG = "/etc/kubernetes"
-ENVIRONMENT = {"PATH": "/usr/local/bin:/usr/sbin:/usr/bin:/sbin", "HOME": "/root"}
+# Kubernetes' programs share a few cores with the stores, so they get more memory and collect garbage less often.
+ENVIRONMENT = {"PATH": "/usr/local/bin:/usr/sbin:/usr/bin:/sbin", "HOME": "/root", "GOGC": "300"}
 RESTART_DELAY = 1
 
 
