@@ -12,7 +12,7 @@ kinds:
   RedisCluster:
     role: redis_cluster
     brings: {RedisBackup: [create, delete]}  # kinds that are installed with it, and what its role does with them
-    permissions: [server, store, network-policies]
+    permissions: [server, store]
   EtcdCluster:
     role: etcd_cluster
     brings: {EtcdBackup: [create, delete], EtcdRestore: [create]}
@@ -56,7 +56,6 @@ permissions:
     - {apiGroups: [batch], resources: [jobs], verbs: [get, list, watch, create, patch, delete]}
     - {apiGroups: [policy], resources: [poddisruptionbudgets], verbs: [get, list, watch, create, patch, delete]}
     - {apiGroups: [monitoring.coreos.com], resources: [podmonitors, prometheusrules], verbs: [get, list, watch, create, patch, delete]}
-  network-policies:
     - {apiGroups: [networking.k8s.io], resources: [networkpolicies], verbs: [get, list, watch, create, patch, delete]}
   prometheus:
     - {apiGroups: [""], resources: [configmaps, serviceaccounts], verbs: [get, list, watch]}

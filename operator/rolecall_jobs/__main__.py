@@ -1,6 +1,6 @@
 """`python -m rolecall_jobs COMMAND`, with the request in ROLECALL_REQUEST.
 
-COMMAND is `find`, `delete`, or STORE-VERB: an entry of COMMANDS in STORE/commands.py.
+COMMAND is `find`, `delete`, `send`, `receive`, or STORE-VERB: an entry of COMMANDS in STORE/commands.py.
 
 The result or the error message becomes the container's termination message, where the role reads it.
 """
@@ -14,10 +14,10 @@ import sys
 import time
 from pathlib import Path
 
-from rolecall_jobs import holds, reading, removing, writing
+from rolecall_jobs import holds, moving, reading, removing, writing
 from rolecall_jobs.context import Command, Context, Result
 from rolecall_jobs.errors import JobError, PermanentError
-from rolecall_jobs.request import Request
+from rolecall_jobs.request import VOLUME, Request
 
 
 def find(context: Context) -> Result:
@@ -44,7 +44,7 @@ def delete(context: Context) -> Result:
 
 def commands(name: str) -> dict[str, Command]:
     """The commands of the store that `name` starts with. Only that store's client library is imported."""
-    common: dict[str, Command] = {"find": find, "delete": delete}
+    common: dict[str, Command] = {"find": find, "delete": delete, "send": moving.send, "receive": moving.receive}
     if (store := name.partition("-")[0]) not in stores():
         return common
     own = importlib.import_module(f"rolecall_jobs.{store}.commands").COMMANDS
@@ -61,7 +61,8 @@ def _run(command: str, context: Context) -> Result:
     It will be read again by the retry after a temporary failure, and by the restore that follows a check.
     """
     try:
-        result = commands(command)[command](context)
+        with moving.locked(VOLUME, alone=command == "send"):
+            result = commands(command)[command](context)
     except PermanentError:
         context.release()
         raise

@@ -71,3 +71,7 @@ class Request(Model):
     accept_omissions: bool = False
     checksum: str | None = None
     holder: str = "restore"  # the name of the restore's hold file
+
+    # For the copy of a volume
+    sender: str = ""  # the host name of the sending Job
+    delete_other_files: bool = False

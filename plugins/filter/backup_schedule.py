@@ -31,6 +31,7 @@ def backup_schedule(cr: Object, backups: list[Object], serving: bool, now: float
         due: The `name` and `time` of the backup to create now, or null.
         expired: The names of the backup objects to delete.
         requeue_in: The seconds until each later deadline.
+        waits_for_data: Whether a backup is due, and the store has no data yet.
         problems: An error message for an invalid schedule.
         status: The new status.backup.
         condition: The BackupHealthy condition.
@@ -51,6 +52,7 @@ def backup_schedule(cr: Object, backups: list[Object], serving: bool, now: float
         status |= dict.fromkeys(status.keys() & {"lastDue", "lastGood", "lastGoodTime"})
     status = _with_last_good(status, backups)
     plan: Object = {"due": None, "requeue_in": [], "problems": [], "expired": _expired(scheduled), "max_age": None}
+    plan["waits_for_data"] = False
     try:
         schedule = Schedule(settings, "spec.backup") if settings.keys() & {"interval", "schedule"} else None
     except ValueError as error:
@@ -80,6 +82,7 @@ def backup_schedule(cr: Object, backups: list[Object], serving: bool, now: float
     overdue_at = expected + max(RETRY_SECONDS, min(schedule.after(expected) - expected, settings["timeoutSeconds"]))
     plan |= {
         "max_age": overdue_at - start,
+        "waits_for_data": not serving and now >= upcoming,
         "requeue_in": [math.ceil(t - now) for t in (upcoming, retry, overdue_at) if now < t < math.inf],
     }
     status |= {"lastDue": None if last is None else time_text(last), "next": time_text(upcoming)}

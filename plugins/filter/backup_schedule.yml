@@ -38,6 +38,8 @@ RETURN:
         description: The names of the backup objects to delete.
       requeue_in:
         description: The seconds until each later deadline.
+      waits_for_data:
+        description: Whether a backup is due, and the store has no data yet.
       problems:
         description: An error message for an invalid schedule.
       status:

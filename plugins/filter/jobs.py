@@ -202,7 +202,8 @@ def _scheduling_advice(pod: Object, message: str) -> str:
         claims = [each["persistentVolumeClaim"]["claimName"] for each in volumes if "persistentVolumeClaim" in each]
         return (
             f"; PVC {' or '.join(claims)} is tied to a node or zone that takes no pod. If that node is cordoned, "
-            "uncordon it. Its backups are lost with it, so before you remove it, take one to s3 or to another PVC"
+            "uncordon it, or wait for the move that the store's condition BackupsGuarded shows. If it is gone for "
+            "good, so are the PVC's files: delete the PVC"
         )
     return ""
 

@@ -57,6 +57,8 @@ def store_report(health: Object, run: Object) -> Object:
         report["status"] |= {"settled": run["settled"], "begun": None}
     # The operator obeys the timer of a store that is not Ready, even if that is days away, as a certificate's is.
     timers = run["timers"] + ([] if report["ready"] else [_LONGEST_WAIT_SECONDS])
+    if report["ready"] and run.get("backup_waits_for_data"):  # the schedule ran before the store had formed
+        timers.append(1)
     if timers and not report["requeue_after"]:
         report["requeue_after"] = f"{math.ceil(min(timers))}s"
     return {"ahead": None} | report | {"record": status_for_record(report["status"])}

@@ -23,11 +23,15 @@ def is_cordoned(node: Object) -> bool:
 
 def is_node_local(volume: Object) -> bool:
     """Whether a PersistentVolume names one node. A volume that is tied to a zone can follow its pod to a new node."""
+    return node_rule(volume) is not None
+
+
+def node_rule(volume: Object) -> Object | None:
+    """The rule of a PersistentVolume's node affinity that names its one node, or None."""
     terms = _volume_terms(volume)
-    return len(terms) == 1 and any(
-        rule["operator"] == "In" and len(rule["values"]) == 1 and _NAMES_A_NODE.fullmatch(rule["key"])
-        for rule in terms[0].get("matchExpressions", []) + terms[0].get("matchFields", [])
-    )
+    rules = terms[0].get("matchExpressions", []) + terms[0].get("matchFields", []) if len(terms) == 1 else []
+    exact = (rule for rule in rules if rule["operator"] == "In" and len(rule["values"]) == 1)
+    return next((rule for rule in exact if _NAMES_A_NODE.fullmatch(rule["key"])), None)
 
 
 def can_mount(node: Object, volume: Object) -> bool:

@@ -182,6 +182,9 @@
     - apiGroups: [monitoring.coreos.com]
       resources: [podmonitors, prometheusrules]
       verbs: [get, list, watch, create, patch, delete]
+    - apiGroups: [networking.k8s.io]
+      resources: [networkpolicies]
+      verbs: [get, list, watch, create, patch, delete]
     rolecall-view:
     - apiGroups: [rolecall.dev]
       resources: [runlogs]

@@ -6,7 +6,11 @@ argument_specs:
       cr: {type: dict, required: true, description: The backup as the API server returns it.}
       backup_image: {type: str, description: "The operator's image, which Jobs run."}
   schedule:
-    short_description: Create a store's scheduled backups when they are due. Sets the facts backup_timers and backup_problems
+    short_description: Create a store's scheduled backups when they are due. Sets the facts backup_timers, backup_waits_for_data and backup_problems
+    options:
+      cr: {type: dict, required: true, description: The store as the API server returns it.}
+  guard:
+    short_description: Make a drain wait for a store's node-local backup PVC, and move it off a cordoned node. Adds to the fact backup_timers
     options:
       cr: {type: dict, required: true, description: The store as the API server returns it.}
   relabel_volume:

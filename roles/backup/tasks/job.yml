@@ -57,6 +57,21 @@
     backup_job_state: {phase: Waiting, message: "{{ __backup_job_problems }}", stuck: true}
   when: __backup_job_problems | length > 0
 
+- name: job | Wait while the PVC is being replaced, because it may lack files
+  ansible.builtin.set_fact:
+    backup_job_state:
+      phase: Waiting
+      stuck: false
+      requeue_after: 30s
+      message: >-
+        PVC {{ backup_job.source.pvc.claimName }} is being moved to another node: see the condition BackupsGuarded of its store. If that store
+        has been deleted, every backup is in PVC {{ backup_job.source.pvc.claimName }}-move, which a restore can name in pvc.claimName.
+  when:
+    - backup_job_state.phase in ['Absent', 'Waiting'] and 'pvc' in backup_job.source and backup_job.purpose not in ['send', 'receive']
+    - >-
+      query('kubernetes.core.k8s', kind='PersistentVolumeClaim', namespace=cr.metadata.namespace, resource_name=backup_job.source.pvc.claimName ~ '-move')
+      | rolecall.ops.backup_move_phase == 'copied'
+
 - name: job | Create the Job, unless Kubernetes refuses it
   when: backup_job_state.phase == 'Absent'
   block:

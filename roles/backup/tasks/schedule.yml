@@ -64,6 +64,7 @@
     - name: schedule | Return the requeue delays and spec errors to the store's role
       ansible.builtin.set_fact:
         backup_timers: "{{ __backup_plan.requeue_in }}"
+        backup_waits_for_data: "{{ __backup_plan.waits_for_data }}"
         backup_problems: >-
           {{ __backup_plan.problems
              + cr.spec.backup.podTemplate | default({}) | rolecall.ops.job_pod_problems(__backup_driver.init_containers) }}

@@ -10,6 +10,23 @@
     __backup_destination: "{{ cr | rolecall.ops.backup_destination(__backup_cluster) }}"
     __backup_request: "{{ cr | rolecall.ops.backup_request(__backup_cluster) }}"
 
+- name: start | Wait while the backup PVC is moved to another node
+  when:
+    - __backup_destination.managed_pvc is mapping and __backup_cluster is truthy and backup_job_state.phase in ['Absent', 'Ending']
+    - >-
+      query('kubernetes.core.k8s', kind='PersistentVolumeClaim', namespace=cr.metadata.namespace, resource_name=__backup_pvc_name ~ '-move')
+      | rolecall.ops.backup_move_phase is truthy
+  block:
+    - name: start | Report the move
+      rolecall.ops.report:
+        ready: false
+        reason: WaitingForCluster
+        message: "PVC {{ __backup_pvc_name }} is being moved to another node: see the condition BackupsGuarded of {{ cr.spec.cluster }}."
+        requeue_after: 30s
+        status: {phase: Pending}
+    - name: start | End the run until the move is over
+      ansible.builtin.meta: end_role
+
 - name: start | Search for the data of an earlier backup object of this name
   ansible.builtin.include_tasks: find.yml
   when:

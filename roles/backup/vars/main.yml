@@ -28,6 +28,8 @@ __backup_held_patterns: >-
 __backup_common_jobs:
   find: {command: find}
   delete: {command: delete}
+  send: {command: send}
+  receive: {command: receive}
 
 __backup_security_context: {allowPrivilegeEscalation: false, readOnlyRootFilesystem: true, capabilities: {drop: [ALL]}}
 
@@ -39,6 +41,11 @@ __backup_mesh_annotations:
 
 # The fields that a Job copies from the servers' spec.podTemplate, so that it can run wherever they can.
 __backup_inherited_pod_fields: [imagePullSecrets, nodeSelector, priorityClassName, securityContext, tolerations]
+
+# The tolerations of a store's Jobs, and one for a cordoned node.
+__backup_cordon_tolerations: >-
+  {{ (cr.spec.backup.podTemplate.spec.tolerations | default(cr.spec.podTemplate.spec.tolerations) | default([], true))
+     + [{'key': 'node.kubernetes.io/unschedulable', 'operator': 'Exists', 'effect': 'NoSchedule'}] }}
 
 __backup_namespace_is_terminating: >-
   {{ lookup('kubernetes.core.k8s', kind='Namespace', resource_name=cr.metadata.namespace).metadata.deletionTimestamp is defined }}

@@ -17,6 +17,18 @@
     - name: Continue, and fail at the end of the run
       ansible.builtin.import_tasks: defer_failure.yml
 
+# `rolecall plan` has a user's credentials, which often may not read nodes and volumes.
+- name: Keep a drain from leaving the backup PVC behind
+  ansible.builtin.include_role: {name: rolecall.ops.backup, tasks_from: guard.yml}
+  when:
+    - cr.metadata.deletionTimestamp is not defined and not ansible_check_mode
+    - >-
+      cr.status.conditions | default([]) | selectattr('type', 'eq', 'BackupsGuarded') | list is truthy
+      or query('rolecall.ops.objects', __store_backup_pvc, __store_backup_pvc ~ '-move', kind='PersistentVolumeClaim', namespace=cr.metadata.namespace)
+      | flatten(1) is truthy
+  vars:
+    __store_backup_pvc: "{{ cr.metadata.name }}-{{ cr.kind | replace('Cluster', '') | lower }}-backups"
+
 - name: Run the hook for having become Stalled
   ansible.builtin.include_tasks: hooks/stalled.yml
   when:

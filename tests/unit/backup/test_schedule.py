@@ -103,3 +103,10 @@ def test_a_backup_object_expires_only_after_a_later_job_pruned_its_folder():
 )
 def test_an_invalid_schedule_or_time_zone_is_reported_by_field(settings, field):
     assert World(**settings).run(0)["problems"][0].startswith(f"spec.backup.{field}")
+
+
+def test_only_a_backup_that_is_due_waits_for_the_store_to_have_data():
+    interval, nightly = World(interval="24h").cr, World(schedule="@daily").cr
+    cases = [(interval, False), (interval, True), (nightly, False), (World().cr, False)]
+    waits = [backup_schedule(cr, [], serving, START)["waits_for_data"] for cr, serving in cases]
+    assert waits == [True, False, False, False]

@@ -42,6 +42,12 @@ def report(state=None, holds=(), gate=OPEN, rollout=(), **health):
     return store_report(health, (state or run()) | inputs | {"timers": [86400], "settled": None})
 
 
+def test_a_first_backup_starts_as_soon_as_the_store_is_ready():
+    waiting = run() | {"backup_waits_for_data": True}
+    assert [report(waiting, ready=ready)["requeue_after"] for ready in (False, True)] == ["30s", "1s"]
+    assert report(ready=True)["requeue_after"] == "86400s"
+
+
 def test_one_observation_allows_one_change_and_a_held_step_leaves_it_to_the_next():
     assert names(run(step("remove"), step("roll"))["taken"]) == ["remove"]
     state = run(step("remove"), step("roll"), step("defragment"), holds=[FREEZE])

@@ -1,0 +1,160 @@
+"""The facts about a store's backup PVC, for guarding it on a node-local volume and moving it off a cordoned node.
+
+A PVC cannot be renamed, and the location of each backup has its name. So the files are copied twice: to a temporary
+PVC, and from there to a new PVC of the old name. Two annotations on the temporary PVC record how far that has come.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+from ..module_utils.kube.manifests import checksum_of
+from ..module_utils.kube.pods import CREATED_FOR, Object, annotations_of, not_terminating
+from ..module_utils.plain import plain
+from ..plugin_utils import scheduling
+
+COPY_OF = "rolecall.dev/copy-of"  # the UID of the PVC that is moved
+COPIED_TO = "rolecall.dev/copied-to"  # the temporary PVC's own UID, once it has every file
+_OURS = {"app.kubernetes.io/managed-by": "rolecall", "app.kubernetes.io/component": "backup"}
+
+
+def node_queries(volumes: list[Object]) -> list[Object]:
+    """Terms for the lookup rolecall.ops.objects that find the node of each node-local volume.
+
+    Args:
+        volumes: PersistentVolumes.
+    """
+    rules = filter(None, map(scheduling.node_rule, plain(volumes)))
+    return [
+        {"kind": "Node", "resource_name": rule["values"][0]}
+        if rule["key"] == "metadata.name"
+        else {"kind": "Node", "label_selector": f"{rule['key']}={rule['values'][0]}"}
+        for rule in rules
+    ]
+
+
+def backup_volume(pvcs: list[Object], name: str, found: list[Object]) -> Object:
+    """Describes a store's backup PVC, and the temporary PVC of a move.
+
+    Args:
+        pvcs: Those of the PVCs NAME and NAME-move that exist.
+        name: The name of the backup PVC.
+        found: Their PersistentVolumes, and the nodes from `node_queries`.
+
+    Returns:
+        The facts.
+        pvc: The backup PVC, or null. It has `name`, `uid`, `terminating`, `cordoned` (the name of the cordoned node
+            that it is tied to, or null), and `template`, from which a PVC like it can be created.
+        temporary: The same for the temporary PVC, or null.
+        is_original: `pvc` is the PVC that `temporary` is a copy of.
+        is_copied: `temporary` has every file, and may be the only PVC that has.
+        taken: The names of the PVCs among those two that belong to something else.
+        guards: For each node that one of the two is tied to, a short `id` and the volume's `affinity`.
+    """
+    pvcs, found = plain(pvcs), plain(found)
+    volumes = {item["metadata"]["name"]: item for item in found if item["kind"] == "PersistentVolume"}
+    nodes = [item for item in found if item["kind"] == "Node"]
+    own = {pvc["metadata"]["name"]: pvc for pvc in pvcs if _is_ours(pvc, name)}
+    local = {
+        key: volume
+        for key, pvc in own.items()
+        if (volume := volumes.get(pvc["spec"].get("volumeName"))) and scheduling.is_node_local(volume)
+    }
+    pvc, temporary = (own.get(key) and _describe(own[key], local.get(key), nodes) for key in (name, f"{name}-move"))
+    marks = annotations_of(own[f"{name}-move"]) if temporary else {}
+    is_original = bool(pvc and pvc["uid"] == marks.get(COPY_OF))
+    affinities = [
+        volume["spec"]["nodeAffinity"]["required"] for key, volume in local.items() if not_terminating(own[key])
+    ]
+    return {
+        "pvc": pvc,
+        "temporary": temporary,
+        "is_original": is_original,
+        # A temporary PVC that was re-created from its manifest may be empty, so it cannot replace the original.
+        "is_copied": bool(
+            temporary and COPIED_TO in marks and (marks[COPIED_TO] == temporary["uid"] or not is_original)
+        ),
+        "taken": sorted({each["metadata"]["name"] for each in pvcs} - own.keys()),
+        "guards": [
+            {"id": key, "affinity": affinity}
+            for key, affinity in sorted({checksum_of([name, each])[:5]: each for each in affinities}.items())
+        ],
+    }
+
+
+def backup_move_phase(pvcs: list[Object]) -> str:
+    """How far the move of a backup PVC has come: "" if there is none, `copying` or `copied`.
+
+    Args:
+        pvcs: A list with the PVC NAME-move, or [] if it does not exist.
+    """
+    marks = next((annotations_of(pvc) for pvc in pvcs if not_terminating(pvc)), {})
+    return "" if COPY_OF not in marks else "copied" if COPIED_TO in marks else "copying"
+
+
+def pvc_users(pods: list[Object], name: str) -> Object:
+    """Finds what mounts a backup PVC, apart from the Jobs that move it.
+
+    Args:
+        pods: All pods of the namespace.
+        name: The name of the PVC.
+
+    Returns:
+        Three lists of names.
+        jobs: Our backup, restore and deletion Jobs whose pods have not ended. Each starts again if it is deleted.
+        ended: The pods of such Jobs that have ended. They keep a deleted PVC from going away.
+        others: The pods that are not ours, and are on a node.
+    """
+    users: dict[str, set[str]] = {"jobs": set(), "ended": set(), "others": set()}
+    for pod in plain(pods):
+        labels, volumes = pod["metadata"].get("labels", {}), pod["spec"].get("volumes", [])
+        claims = [volume.get("persistentVolumeClaim", {}).get("claimName") for volume in volumes]
+        job = labels.get("batch.kubernetes.io/job-name") if _OURS.items() <= labels.items() else None
+        if name not in claims or (job and "rolecall.dev/copy" in labels):
+            continue
+        if job and pod.get("status", {}).get("phase") not in ("Succeeded", "Failed"):
+            users["jobs"].add(job)
+        elif job or "nodeName" in pod["spec"]:
+            users["ended" if job else "others"].add(pod["metadata"]["name"])
+    return {key: sorted(names) for key, names in users.items()}
+
+
+def new_age_identity(_: object = None) -> str:
+    """A new random key in the format of age-keygen. Use it only in a task with no_log."""
+    import pyrage  # few runs need it
+
+    return str(pyrage.x25519.Identity.generate())
+
+
+def _is_ours(pvc: Object, name: str) -> bool:
+    has_labels = _OURS.items() <= pvc["metadata"].get("labels", {}).items()
+    return has_labels and (pvc["metadata"]["name"] == name or COPY_OF in annotations_of(pvc))
+
+
+def _describe(pvc: Object, volume: Object | None, nodes: list[Object]) -> Object:
+    homes = [node for node in nodes if volume and scheduling.can_mount(node, volume)]
+    kept = {
+        key: value
+        for key, value in annotations_of(pvc).items()
+        if key not in (COPY_OF, COPIED_TO, CREATED_FOR) and "kubernetes.io/" not in key
+    }
+    fields = ("accessModes", "resources", "storageClassName", "volumeAttributesClassName")
+    return {
+        "name": pvc["metadata"]["name"],
+        "uid": pvc["metadata"]["uid"],
+        "terminating": not not_terminating(pvc),
+        "cordoned": next((node["metadata"]["name"] for node in homes if scheduling.is_cordoned(node)), None),
+        "template": {
+            "apiVersion": "v1",
+            "kind": "PersistentVolumeClaim",
+            "metadata": {"labels": pvc["metadata"]["labels"], "annotations": kept | {"rolecall.dev/retain": "true"}},
+            "spec": {field: pvc["spec"][field] for field in fields if field in pvc["spec"]},
+        },
+    }
+
+
+class FilterModule:
+    def filters(self) -> dict[str, Callable[..., Any]]:
+        functions = (backup_move_phase, backup_volume, new_age_identity, node_queries, pvc_users)
+        return {function.__name__: function for function in functions}

@@ -1,0 +1,42 @@
+---
+# Generated from plugins/filter/backup_volume.py by `python -m scripts.filter_docs`.
+DOCUMENTATION:
+  name: backup_volume
+  short_description: Describes a store's backup PVC, and the temporary PVC of a move
+  description:
+  - Describes a store's backup PVC, and the temporary PVC of a move.
+  positional: _input, name, found
+  options:
+    _input:
+      description: The value that is piped in, called `pvcs` here. Those of the PVCs NAME and NAME-move that exist.
+      type: list
+      elements: dict
+      required: true
+    name:
+      description: The name of the backup PVC.
+      type: str
+      required: true
+    found:
+      description: Their PersistentVolumes, and the nodes from `node_queries`.
+      type: list
+      elements: dict
+      required: true
+EXAMPLES: 'result: "{{ pvcs | rolecall.ops.backup_volume(name, found) }}"'
+RETURN:
+  _value:
+    description: The facts.
+    type: dict
+    contains:
+      pvc:
+        description: The backup PVC, or null. It has `name`, `uid`, `terminating`, `cordoned` (the name of the cordoned
+          node that it is tied to, or null), and `template`, from which a PVC like it can be created.
+      temporary:
+        description: The same for the temporary PVC, or null.
+      is_original:
+        description: '`pvc` is the PVC that `temporary` is a copy of.'
+      is_copied:
+        description: '`temporary` has every file, and may be the only PVC that has.'
+      taken:
+        description: The names of the PVCs among those two that belong to something else.
+      guards:
+        description: For each node that one of the two is tied to, a short `id` and the volume's `affinity`.

@@ -1,0 +1,67 @@
+---
+# Copies every file of the PVC __backup_copy.from to __backup_copy.to, and sets __backup_copy_state. A Job that has failed
+# goes away after a minute, and is then created again.
+- name: move | copy | Name the copy after the PVC that it fills, so that no other copy's result counts for it
+  ansible.builtin.set_fact:
+    __backup_copy_name: "{{ cr.metadata.name }}-copy-{{ __backup_copy.to.uid[:8] }}"
+
+- name: move | copy | Copy the files
+  vars:
+    __backup_copy_labels: {rolecall.dev/copy: "{{ __backup_copy_name }}"}
+    __backup_tolerant_store: "{{ cr | combine({'spec': {'backup': {'podTemplate': {'spec': {'tolerations': __backup_cordon_tolerations}}}}}, recursive=true) }}"
+  block:
+    - name: move | copy | Create the Service, and what protects the two Jobs
+      kubernetes.core.k8s:
+        namespace: "{{ cr.metadata.namespace }}"
+        definition: "{{ lookup('ansible.builtin.template', 'copy.yml.j2') | from_yaml }}"
+
+    - name: move | copy | Create the key that encrypts the files on their way
+      kubernetes.core.k8s:
+        definition:
+          apiVersion: v1
+          kind: Secret
+          metadata:
+            name: "{{ __backup_copy_name }}"
+            namespace: "{{ cr.metadata.namespace }}"
+            labels: "{{ __backup_guard_labels | combine(__backup_copy_labels) }}"
+          stringData: {key: "{{ none | rolecall.ops.new_age_identity }}"}
+      when: query('rolecall.ops.objects', __backup_copy_name, kind='Secret', namespace=cr.metadata.namespace) | flatten(1) is falsy
+      no_log: true
+
+    - name: move | copy | Run the Job that sends the files
+      ansible.builtin.include_tasks: job.yml
+      vars:
+        backup_job_name: "{{ __backup_copy_name }}-send"
+        backup_job:
+          purpose: send
+          source: {pvc: {claimName: "{{ __backup_copy.from.name }}"}, encryption: {secretName: "{{ __backup_copy_name }}"}}
+          cluster: "{{ __backup_tolerant_store }}"
+          metadata: {labels: "{{ __backup_copy_labels | combine({'rolecall.dev/sends': 'true'}) }}"}
+          request: {}
+
+    - name: move | copy | Keep the sender's state
+      ansible.builtin.set_fact:
+        __backup_sender: "{{ backup_job_state }}"
+
+    # The sender's UID is in the request, so a new sender gets a new receiver. The files may have changed between the two.
+    - name: move | copy | Run the Job that receives them, and checks each against its checksum
+      ansible.builtin.include_tasks: job.yml
+      when: __backup_sender.phase == 'Running'
+      vars:
+        backup_job_name: "{{ __backup_copy_name }}-receive"
+        backup_job:
+          purpose: receive
+          source: {pvc: {claimName: "{{ __backup_copy.to.name }}"}, encryption: {secretName: "{{ __backup_copy_name }}"}}
+          cluster: "{{ __backup_tolerant_store if __backup_copy.to.cordoned else cr }}"
+          metadata: {labels: "{{ __backup_copy_labels }}"}
+          request:
+            sender: "{{ __backup_copy_name }}.{{ cr.metadata.namespace }}.svc"
+            senderUid: "{{ __backup_sender.uid }}"
+            deleteOtherFiles: "{{ __backup_copy.delete_other_files }}"
+
+- name: move | copy | Sum up the two Jobs
+  ansible.builtin.set_fact:
+    __backup_copy_state:
+      is_done: "{{ __backup_sender.phase == 'Running' and backup_job_state.phase == 'Succeeded' }}"
+      stuck: "{{ backup_job_state.stuck or backup_job_state.phase == 'Failed' }}"
+      message: "{{ 'The copy failed, and is tried again: ' if backup_job_state.phase == 'Failed' else '' }}{{ backup_job_state.message }}"

@@ -1,0 +1,60 @@
+---
+# Moves the backup PVC off a cordoned node. A PVC cannot be renamed, so the files are copied to the PVC NAME-move, and from
+# there to a new PVC of the old name. Each run takes one step, and may be killed after any task.
+#
+#   The facts in __backup_volume:   ansible-doc -t filter rolecall.ops.backup_volume
+- name: move | Read which pods mount the backup PVC
+  ansible.builtin.set_fact:
+    __backup_users: "{{ query('kubernetes.core.k8s', kind='Pod', namespace=cr.metadata.namespace) | rolecall.ops.pvc_users(__backup_pvc_name) }}"
+    __backup_copy_name: ""  # the copy whose Jobs are still needed
+
+- name: move | Take the next step
+  vars:
+    __backup_pvc: "{{ __backup_volume.pvc }}"
+    __backup_temporary: "{{ __backup_volume.temporary }}"
+    __backup_is_moving: "{{ __backup_temporary is mapping and not __backup_temporary.terminating }}"
+    __backup_must_move: "{{ __backup_pvc is mapping and __backup_pvc.cordoned is string and not __backup_pvc.terminating }}"
+  block:
+    - name: move | Say that a PVC that the move needs belongs to something else
+      ansible.builtin.set_fact:
+        __backup_move_message: "The backups cannot be moved, because PVC {{ __backup_volume.taken[0] }} belongs to something else. Delete that PVC."
+      when: __backup_volume.taken | length > 0 and (__backup_must_move or __backup_is_moving)
+
+    - name: move | Create the temporary PVC
+      ansible.builtin.include_tasks: move/begin.yml
+      when: __backup_must_move and __backup_temporary is none and __backup_volume.taken | length == 0
+
+    - name: move | Call the move off, if the node is uncordoned or the PVC is deleted before every file is copied
+      ansible.builtin.include_tasks: move/call_off.yml
+      when: __backup_is_moving and not __backup_volume.is_copied and not (__backup_must_move and __backup_volume.is_original)
+
+    - name: move | Copy the files to the temporary PVC
+      ansible.builtin.include_tasks: move/copy_out.yml
+      when: __backup_is_moving and not __backup_volume.is_copied and __backup_must_move and __backup_volume.is_original
+
+    - name: move | Replace the old PVC
+      ansible.builtin.include_tasks: move/replace.yml
+      when:
+        - __backup_is_moving and __backup_volume.is_copied and __backup_volume.taken | length == 0
+        - __backup_pvc is none or __backup_pvc.terminating or __backup_volume.is_original
+
+    - name: move | Copy the files to the new PVC, and delete the temporary one
+      ansible.builtin.include_tasks: move/copy_back.yml
+      when:
+        - __backup_is_moving and __backup_volume.is_copied
+        - __backup_pvc is mapping and not __backup_pvc.terminating and not __backup_volume.is_original
+
+# A copy's budget is created first and deleted last, so it shows that something of the copy may be left.
+- name: move | Delete the objects of the copies that have ended
+  kubernetes.core.k8s:
+    state: absent
+    namespace: "{{ cr.metadata.namespace }}"
+    definition: >-
+      {{ query('rolecall.ops.objects', {'api_version': 'batch/v1', 'kind': 'Job'}, {'kind': 'Service'}, {'kind': 'Secret'},
+               {'api_version': 'networking.k8s.io/v1', 'kind': 'NetworkPolicy'}, {'api_version': 'policy/v1', 'kind': 'PodDisruptionBudget'},
+               namespace=cr.metadata.namespace, label_selector='app.kubernetes.io/managed-by=rolecall,rolecall.dev/copy=' ~ item)
+         | flatten(1) | rolecall.ops.references }}
+    delete_options: {propagationPolicy: Background}
+    hidden_fields: [data, metadata.annotations]
+  loop: "{{ __backup_guarding | map(attribute='metadata.labels') | map('dict2items') | flatten | selectattr('key', 'eq', 'rolecall.dev/copy')
+    | map(attribute='value') | reject('eq', __backup_copy_name) | list }}"

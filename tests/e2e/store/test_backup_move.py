@@ -1,0 +1,130 @@
+"""A drain does not leave a node-local backup PVC behind. These cordon nodes, so nothing else can use the sandbox."""
+
+import concurrent.futures
+
+import pytest
+
+from tests.contract.kinds import EtcdContract, RedisContract
+from tests.support.cluster import condition
+from tests.support.pods import BUSYBOX, admissible
+from tests.support.waiting import eventually
+
+pytestmark = pytest.mark.slow
+
+NODES = ("node-1", "node-2", "node-3")
+COPY_OBJECTS = "jobs,pods,services,secrets,networkpolicies,poddisruptionbudgets"
+
+
+class Backups:
+    """A store that has one backup, and the PVC with that backup."""
+
+    def __init__(self, store):
+        self.store, self.namespace, self.cluster = store.start(), store.namespace, store.namespace.cluster
+        self.first = store.back_up(f"{store.name}-first")
+        self.pvc = f"pvc/{self.first['source']['pvc']['claimName']}"
+        self.selector = f"app.kubernetes.io/instance={self.pvc.removeprefix('pvc/')}"
+        self.namespace.kubectl("annotate", store.resource, "rolecall.dev/reconcile=now")
+        self.wait_until_guarded()
+
+    def condition(self):
+        return condition(self.namespace.get(self.store.resource), "BackupsGuarded")
+
+    def metadata(self):
+        return self.namespace.get(self.pvc)["metadata"]
+
+    def node(self):
+        return self.metadata()["annotations"]["volume.kubernetes.io/selected-node"]
+
+    def guards(self):
+        return [
+            (pod["spec"].get("nodeName"), pod["status"]["phase"]) for pod in self.namespace.list("pods", self.selector)
+        ]
+
+    def wait_until_guarded(self):
+        eventually(lambda: self.condition().get("reason") == "NodeLocal" and not self.namespace.get(f"{self.pvc}-move"))
+        eventually(lambda: self.guards() == [(self.node(), "Running")])
+        eventually(lambda: not self.namespace.list(COPY_OBJECTS, "rolecall.dev/copy"))
+
+    def drain(self, node, seconds=300, check=True):
+        """Leaves the store's own pods and a deployed operator where they are."""
+        pods = f"--pod-selector={self.selector}"
+        return self.cluster.kubectl("drain", node, pods, f"--timeout={seconds}s", check=check)
+
+    def look_at_the_node(self):
+        self.namespace.kubectl("annotate", "--overwrite", self.store.resource, f"rolecall.dev/reconcile={self.node()}")
+
+
+@pytest.fixture
+def backups(request, cluster, restricted):
+    backups = Backups(
+        request.param(restricted, f"{request.param.ID}-{request.node.originalname[-8:]}".replace("_", ""))
+    )
+    yield backups
+    cluster.kubectl("uncordon", *NODES)
+    backups.store.remove()
+
+
+@pytest.mark.parametrize("backups", [EtcdContract, RedisContract], indirect=True, ids=lambda kind: kind.ID)
+def test_a_drain_ends_when_the_backups_have_left_and_they_still_restore(backups):
+    store, namespace, old = backups.store, backups.namespace, backups.node()
+    namespace.kubectl("label", backups.pvc, "team=storage")
+    with concurrent.futures.ThreadPoolExecutor() as pool:
+        draining = pool.submit(backups.drain, old)
+        eventually(lambda: namespace.get(f"node/{old}")["spec"].get("unschedulable"))
+        waiting = store.ask_for_backup(f"{store.name}-second")
+        backups.look_at_the_node()
+        assert "disruption budget" in draining.result().stderr
+    volumes = [each for each in namespace.list("pv") if each["spec"]["claimRef"]["name"].startswith(backups.pvc[4:])]
+    assert any(old not in str(each["spec"]["nodeAffinity"]) for each in volumes)
+
+    backups.wait_until_guarded()
+    assert backups.node() != old and backups.metadata()["labels"]["team"] == "storage"
+    assert "BackupsMoved" in store.reasons()
+    namespace.wait_for(waiting)
+    copy = type(store)(namespace, f"{store.name}-2").declare(restoreFrom={"backup": f"{store.name}-first"})
+    assert copy.wait_for()["status"]["restore"]["location"] == backups.first["location"]
+    copy.assert_holds(store.DATA)
+    copy.remove()
+
+
+@pytest.mark.parametrize("backups", [EtcdContract], indirect=True, ids=lambda kind: kind.ID)
+def test_with_no_other_node_the_drain_waits_and_an_uncordon_calls_it_off(backups):
+    before, node = backups.metadata()["uid"], backups.node()
+    backups.cluster.kubectl("cordon", *NODES)
+    backups.look_at_the_node()
+    eventually(lambda: "cannot be scheduled" in backups.condition()["message"])
+    assert "uncordon the node" in backups.condition()["message"]
+    assert "disruption budget" in backups.drain(node, seconds=3, check=False).stderr
+
+    backups.cluster.kubectl("uncordon", node)
+    backups.wait_until_guarded()
+    assert backups.metadata()["uid"] == before and "BackupMoveCalledOff" in backups.store.reasons()
+    backups.store.back_up(f"{backups.store.name}-second")
+
+    backups.namespace.kubectl("delete", backups.pvc)
+    eventually(lambda: not backups.condition() and not backups.namespace.list("pods,pdb", backups.selector))
+
+
+@pytest.mark.parametrize("backups", [EtcdContract], indirect=True, ids=lambda kind: kind.ID)
+def test_a_move_waits_for_a_users_pod_and_survives_the_operators_death(backups, operator):
+    store, namespace, old = backups.store, backups.namespace, backups.node()
+    volumes = [{"name": "backups", "persistentVolumeClaim": {"claimName": backups.pvc[4:]}}]
+    container = {"name": "look", "image": BUSYBOX, "command": ["sleep", "600"]}
+    spec = {"containers": [container], "volumes": volumes, "terminationGracePeriodSeconds": 0}
+    namespace.apply(admissible({"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "look"}, "spec": spec}))
+    eventually(lambda: namespace.get("pod/look")["spec"].get("nodeName"))
+    backups.cluster.kubectl("cordon", old)
+    backups.look_at_the_node()
+    eventually(lambda: "End the pods that mount their PVC: look." in backups.condition()["message"])
+    namespace.kubectl("delete", "pod/look")
+
+    for message in ("have been copied", "to the new"):
+        eventually(lambda text=message: text in backups.condition()["message"])
+        with operator.away():
+            namespace.kubectl("delete", "jobs", "-l", "rolecall.dev/copy")
+    backups.wait_until_guarded()
+    assert backups.node() != old
+    copy = type(store)(namespace, f"{store.name}-2").declare(restoreFrom={"backup": f"{store.name}-first"})
+    copy.wait_for()
+    copy.assert_holds(store.DATA)
+    copy.remove()

@@ -1,0 +1,104 @@
+"""The facts from which roles/backup guards and moves a backup PVC."""
+
+import pytest
+
+from plugins.filter.backup_volume import (
+    COPIED_TO,
+    COPY_OF,
+    backup_move_phase,
+    backup_volume,
+    node_queries,
+    pvc_users,
+)
+
+OURS = {"app.kubernetes.io/managed-by": "rolecall", "app.kubernetes.io/component": "backup"}
+HOST = "kubernetes.io/hostname"
+
+
+def pvc(name, uid, annotations=None, labels=OURS, **metadata):
+    metadata |= {"name": name, "uid": uid, "labels": labels, "annotations": annotations or {}}
+    return {"metadata": metadata, "spec": {"volumeName": f"pv-{uid}", "storageClassName": "", "resources": {"a": 1}}}
+
+
+def volume(uid, value, key=HOST, part="matchExpressions"):
+    required = {"nodeSelectorTerms": [{part: [{"key": key, "operator": "In", "values": [value]}]}]}
+    spec = {"nodeAffinity": {"required": required}}
+    return {"kind": "PersistentVolume", "metadata": {"name": f"pv-{uid}"}, "spec": spec}
+
+
+def node(name, cordoned):
+    labels = {HOST: f"host-{name}", "topology.kubernetes.io/zone": "z"}
+    return {"kind": "Node", "metadata": {"name": name, "labels": labels}, "spec": {"unschedulable": cordoned}}
+
+
+def test_only_a_volume_that_names_one_node_is_guarded_and_moved():
+    nodes = [node("a", True), node("b", False)]
+    for found, cordoned, guards in [
+        (volume("1", "host-a"), "a", 1),
+        (volume("1", "a", "metadata.name", "matchFields"), "a", 1),
+        (volume("1", "host-b"), None, 1),
+        (volume("1", "z", "topology.kubernetes.io/zone"), None, 0),
+    ]:
+        facts = backup_volume([pvc("b", "1")], "b", [found, *nodes])
+        assert (facts["pvc"]["cordoned"], len(facts["guards"]), len(node_queries([found]))) == (
+            cordoned,
+            guards,
+            guards,
+        )
+
+
+def test_each_node_with_a_copy_has_one_guard_until_its_pvc_is_deleted():
+    temporary = pvc("b-move", "2", {COPY_OF: "1"})
+    apart, together = ([volume("1", "host-a"), volume("2", host)] for host in ("host-b", "host-a"))
+    both = backup_volume([pvc("b", "1"), temporary], "b", apart)["guards"]
+    (left,) = backup_volume([pvc("b", "1", deletionTimestamp="now"), temporary], "b", apart)["guards"]
+    assert len(both) == 2 and left in both and "host-b" in str(left)
+    assert len(backup_volume([pvc("b", "1"), temporary], "b", together)["guards"]) == 1
+
+
+@pytest.mark.parametrize(
+    ("uid", "copied_to", "is_original", "is_copied"),
+    [
+        ("1", None, True, False),
+        ("1", "2", True, True),
+        ("1", "of an earlier object", True, False),  # this one may be empty, and the original has the files
+        ("3", "of an earlier object", False, True),  # this one may have the only copy
+        (None, "2", False, True),
+        (None, None, False, False),
+    ],
+)
+def test_the_temporary_pvc_replaces_the_original_only_if_it_was_itself_filled(uid, copied_to, is_original, is_copied):
+    temporary = pvc("b-move", "2", {COPY_OF: "1"} | ({COPIED_TO: copied_to} if copied_to else {}))
+    facts = backup_volume([temporary, *([pvc("b", uid)] if uid else [])], "b", [])
+    assert (facts["is_original"], facts["is_copied"]) == (is_original, is_copied)
+    assert backup_move_phase([temporary]) == ("copied" if copied_to else "copying")
+
+
+def test_pvcs_of_others_are_left_alone():
+    facts = backup_volume([pvc("b", "1", labels={}), other := pvc("b-move", "2")], "b", [volume("1", "host-a")])
+    assert (facts["pvc"], facts["temporary"], facts["guards"], facts["taken"]) == (None, None, [], ["b", "b-move"])
+    assert backup_move_phase([other]) == backup_move_phase([]) == ""
+
+
+def test_a_new_pvc_keeps_the_users_metadata_and_nothing_of_the_old_binding():
+    annotations = {COPY_OF: "1", COPIED_TO: "2", "volume.kubernetes.io/selected-node": "a", "team": "storage"}
+    template = backup_volume([pvc("b-move", "2", annotations)], "b", [])["temporary"]["template"]
+    assert template["metadata"] == {"labels": OURS, "annotations": {"team": "storage", "rolecall.dev/retain": "true"}}
+    assert template["spec"] == {"storageClassName": "", "resources": {"a": 1}}
+
+
+def test_pods_that_mount_the_pvc_are_told_apart():
+    def pod(name, phase, labels, claim="b", **spec):
+        metadata = {"name": name, "labels": labels | {"batch.kubernetes.io/job-name": f"job-{name}"}}
+        volumes = [{"emptyDir": {}}, {"persistentVolumeClaim": {"claimName": claim}}]
+        return {"metadata": metadata, "spec": spec | {"volumes": volumes}, "status": {"phase": phase}}
+
+    pods = [
+        pod("waiting", "Pending", OURS),
+        pod("failed", "Failed", OURS, nodeName="a"),
+        pod("sender", "Running", OURS | {"rolecall.dev/copy": "c"}, nodeName="a"),
+        pod("elsewhere", "Running", OURS, claim="other", nodeName="a"),
+        pod("users", "Succeeded", {}, nodeName="a"),
+        pod("evicted", "Pending", {}),
+    ]
+    assert pvc_users(pods, "b") == {"jobs": ["job-waiting"], "ended": ["failed"], "others": ["users"]}
