@@ -53,13 +53,15 @@ def receive(context: Context) -> Result:
 def locked(root: Path, alone: bool) -> Iterator[None]:
     """Waits for the volume's lock. The sender takes it alone, so no backup is written after it has listed the files.
 
-    Only node-local volumes are moved. So the other Jobs go on where there is no volume, or one without locks.
+    Only node-local volumes are moved. So the other Jobs go on where there is no volume, or one without locks. Nor do
+    they wait if they mount it read-only, so that a move that is stuck keeps no restore from reading.
     """
     with contextlib.ExitStack() as stack:
         try:
             descriptor = os.open(root, os.O_RDONLY)
             stack.callback(os.close, descriptor)
-            fcntl.flock(descriptor, fcntl.LOCK_EX if alone else fcntl.LOCK_SH)
+            if alone or not os.statvfs(root).f_flag & os.ST_RDONLY:
+                fcntl.flock(descriptor, fcntl.LOCK_EX if alone else fcntl.LOCK_SH)
         except OSError as error:
             if alone:
                 raise PermanentError(f"The volume cannot be locked: {error.strerror}.") from error
@@ -119,7 +121,7 @@ def _download(address: str, name: str) -> Iterator[bytes]:
                 raise http.client.HTTPException(f"status {reply.status}")
             yield from iter(lambda: reply.read(CHUNK), b"")
     except (OSError, http.client.HTTPException) as error:
-        advice = "If a NetworkPolicy limits the egress of backup Jobs, allow this port"
+        advice = "It may be waiting for a backup to end. If a NetworkPolicy limits the Jobs' egress, allow this port"
         raise JobError(f"The sending Job does not answer at {address} ({error}). {advice}.") from error
 
 

@@ -13,9 +13,11 @@ from ..module_utils.kube.manifests import checksum_of
 from ..module_utils.kube.pods import CREATED_FOR, Object, annotations_of, not_terminating
 from ..module_utils.plain import plain
 from ..plugin_utils import scheduling
+from .pod_template import merge_pod
 
 COPY_OF = "rolecall.dev/copy-of"  # the UID of the PVC that is moved
 COPIED_TO = "rolecall.dev/copied-to"  # the temporary PVC's own UID, once it has every file
+_REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
 _OURS = {"app.kubernetes.io/managed-by": "rolecall", "app.kubernetes.io/component": "backup"}
 
 
@@ -44,8 +46,8 @@ def backup_volume(pvcs: list[Object], name: str, found: list[Object]) -> Object:
 
     Returns:
         The facts.
-        pvc: The backup PVC, or null. It has `name`, `uid`, `terminating`, `cordoned` (the name of the cordoned node
-            that it is tied to, or null), and `template`, from which a PVC like it can be created.
+        pvc: The backup PVC, or null. It has `name`, `uid`, `bound`, `terminating`, `cordoned` (the name of the
+            cordoned node that it is tied to, or null), `node_is_gone`, and `template`, to create a PVC like it.
         temporary: The same for the temporary PVC, or null.
         is_original: `pvc` is the PVC that `temporary` is a copy of.
         is_copied: `temporary` has every file, and may be the only PVC that has.
@@ -120,6 +122,32 @@ def pvc_users(pods: list[Object], name: str) -> Object:
     return {key: sorted(names) for key, names in users.items()}
 
 
+def off_cordoned_nodes(store: Object, nodes: list[Object]) -> Object:
+    """Returns the store with a backup.podTemplate that keeps its Jobs off those nodes, even if they tolerate a cordon.
+
+    A new PVC gets its volume on the node of its first pod, which must not be the node that is being drained.
+
+    Args:
+        store: The store's resource.
+        nodes: The cordoned nodes.
+    """
+    store = plain(store)
+    servers, jobs = (
+        (each.get("podTemplate") or {}).get("spec") or {} for each in (store["spec"], store["spec"].get("backup", {}))
+    )
+    pod = merge_pod(servers, jobs)
+    if not (nodes and scheduling.tolerates_cordon(pod)):
+        return store
+    required = ((pod.get("affinity") or {}).get("nodeAffinity") or {}).get(_REQUIRED) or {}
+    rules = [{"key": "metadata.name", "operator": "NotIn", "values": [each["metadata"]["name"]]} for each in nodes]
+    terms = [
+        term | {"matchFields": [*term.get("matchFields", []), *rules]}
+        for term in required.get("nodeSelectorTerms") or [{}]
+    ]
+    affinity = {"nodeAffinity": {_REQUIRED: {"nodeSelectorTerms": terms}}}
+    return merge_pod(store, {"spec": {"backup": {"podTemplate": {"spec": {"affinity": affinity}}}}})
+
+
 def new_age_identity(_: object = None) -> str:
     """A new random key in the format of age-keygen. Use it only in a task with no_log."""
     import pyrage  # few runs need it
@@ -143,6 +171,8 @@ def _describe(pvc: Object, volume: Object | None, nodes: list[Object]) -> Object
     return {
         "name": pvc["metadata"]["name"],
         "uid": pvc["metadata"]["uid"],
+        "bound": "volumeName" in pvc["spec"],
+        "node_is_gone": bool(volume and not homes),
         "terminating": not not_terminating(pvc),
         "cordoned": next((node["metadata"]["name"] for node in homes if scheduling.is_cordoned(node)), None),
         "template": {
@@ -156,5 +186,5 @@ def _describe(pvc: Object, volume: Object | None, nodes: list[Object]) -> Object
 
 class FilterModule:
     def filters(self) -> dict[str, Callable[..., Any]]:
-        functions = (backup_move_phase, backup_volume, new_age_identity, node_queries, pvc_users)
+        functions = (backup_move_phase, backup_volume, new_age_identity, node_queries, off_cordoned_nodes, pvc_users)
         return {function.__name__: function for function in functions}

@@ -28,8 +28,9 @@ RETURN:
     type: dict
     contains:
       pvc:
-        description: The backup PVC, or null. It has `name`, `uid`, `terminating`, `cordoned` (the name of the cordoned
-          node that it is tied to, or null), and `template`, from which a PVC like it can be created.
+        description: The backup PVC, or null. It has `name`, `uid`, `bound`, `terminating`, `cordoned` (the name
+          of the cordoned node that it is tied to, or null), `node_is_gone`, and `template`, to create a PVC like
+          it.
       temporary:
         description: The same for the temporary PVC, or null.
       is_original:

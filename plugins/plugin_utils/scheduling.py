@@ -21,6 +21,10 @@ def is_cordoned(node: Object) -> bool:
     return bool(node.get("spec", {}).get("unschedulable"))
 
 
+def tolerates_cordon(pod_spec: Object) -> bool:
+    return any(_tolerates(toleration, _CORDON) for toleration in pod_spec.get("tolerations") or [])
+
+
 def is_node_local(volume: Object) -> bool:
     """Whether a PersistentVolume names one node. A volume that is tied to a zone can follow its pod to a new node."""
     return node_rule(volume) is not None

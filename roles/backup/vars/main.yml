@@ -42,6 +42,9 @@ __backup_mesh_annotations:
 # The fields that a Job copies from the servers' spec.podTemplate, so that it can run wherever they can.
 __backup_inherited_pod_fields: [imagePullSecrets, nodeSelector, priorityClassName, securityContext, tolerations]
 
+# Whether the Job of backup_job_state runs now. Its phase is also Running between two attempts, or while only a sidecar runs.
+__backup_job_runs: "{{ backup_job_state.phase == 'Running' and backup_job_state.pod_runs and backup_job_state.stop is none }}"
+
 # The tolerations of a store's Jobs, and one for a cordoned node.
 __backup_cordon_tolerations: >-
   {{ (cr.spec.backup.podTemplate.spec.tolerations | default(cr.spec.podTemplate.spec.tolerations) | default([], true))

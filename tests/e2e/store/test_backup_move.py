@@ -1,6 +1,7 @@
 """A drain does not leave a node-local backup PVC behind. These cordon nodes, so nothing else can use the sandbox."""
 
 import concurrent.futures
+import json
 
 import pytest
 
@@ -108,6 +109,7 @@ def test_with_no_other_node_the_drain_waits_and_an_uncordon_calls_it_off(backups
 @pytest.mark.parametrize("backups", [EtcdContract], indirect=True, ids=lambda kind: kind.ID)
 def test_a_move_waits_for_a_users_pod_and_survives_the_operators_death(backups, operator):
     store, namespace, old = backups.store, backups.namespace, backups.node()
+    store.edit(backup={"podTemplate": {"spec": {"tolerations": [{"operator": "Exists"}]}}})
     volumes = [{"name": "backups", "persistentVolumeClaim": {"claimName": backups.pvc[4:]}}]
     container = {"name": "look", "image": BUSYBOX, "command": ["sleep", "600"]}
     spec = {"containers": [container], "volumes": volumes, "terminationGracePeriodSeconds": 0}
@@ -115,11 +117,15 @@ def test_a_move_waits_for_a_users_pod_and_survives_the_operators_death(backups, 
     eventually(lambda: namespace.get("pod/look")["spec"].get("nodeName"))
     backups.cluster.kubectl("cordon", old)
     backups.look_at_the_node()
-    eventually(lambda: "End the pods that mount their PVC: look." in backups.condition()["message"])
+    eventually(lambda: "delete the pods that mount their PVC: look." in backups.condition()["message"])
+    assert not namespace.list("jobs", "rolecall.dev/copy")
     namespace.kubectl("delete", "pod/look")
 
-    for message in ("have been copied", "to the new"):
-        eventually(lambda text=message: text in backups.condition()["message"])
+    for is_far_enough in (
+        lambda: "copied-to" in str(namespace.get(f"{backups.pvc}-move")),
+        lambda: "to the new" in str(backups.condition()),
+    ):
+        eventually(is_far_enough)
         with operator.away():
             namespace.kubectl("delete", "jobs", "-l", "rolecall.dev/copy")
     backups.wait_until_guarded()
@@ -128,3 +134,24 @@ def test_a_move_waits_for_a_users_pod_and_survives_the_operators_death(backups, 
     copy.wait_for()
     copy.assert_holds(store.DATA)
     copy.remove()
+
+
+@pytest.mark.parametrize("backups", [EtcdContract], indirect=True, ids=lambda kind: kind.ID)
+def test_what_was_copied_is_kept_and_restores_if_the_pvc_is_lost(backups):
+    store, namespace, temporary = backups.store, backups.namespace, f"{backups.pvc}-move"
+    backups.cluster.kubectl("cordon", backups.node())
+    eventually(lambda: len(namespace.list("jobs", "rolecall.dev/copy")) == 2, interval=0.05)
+    namespace.kubectl("annotate", store.resource, "rolecall.dev/paused=true")
+    eventually(lambda: '"exitCode": 0' in json.dumps(namespace.list("pods", "rolecall.dev/copy")))
+    namespace.kubectl("delete", backups.pvc, "--wait=false")
+    namespace.kubectl("annotate", temporary, "rolecall.dev/copied-to-")
+    namespace.kubectl("annotate", store.resource, "rolecall.dev/paused-")
+    (message,) = eventually(lambda: store.messages("BackupMoveCalledOff"))
+    assert f"PVC {temporary[4:]} is kept" in message
+
+    source = backups.first["source"] | {"pvc": {"claimName": temporary[4:]}}
+    copy = type(store)(namespace, f"{store.name}-2").declare(restoreFrom=source)
+    copy.wait_for()
+    copy.assert_holds(store.DATA)
+    copy.remove()
+    store.back_up(f"{store.name}-second")

@@ -8,6 +8,7 @@ from plugins.filter.backup_volume import (
     backup_move_phase,
     backup_volume,
     node_queries,
+    off_cordoned_nodes,
     pvc_users,
 )
 
@@ -102,3 +103,21 @@ def test_pods_that_mount_the_pvc_are_told_apart():
         pod("evicted", "Pending", {}),
     ]
     assert pvc_users(pods, "b") == {"jobs": ["job-waiting"], "ended": ["failed"], "others": ["users"]}
+
+
+def test_a_volume_whose_node_is_deleted_is_not_taken_for_uncordoned():
+    for nodes, is_gone in (([], True), ([node("a", False)], False)):
+        assert backup_volume([pvc("b", "1")], "b", [volume("1", "host-a"), *nodes])["pvc"]["node_is_gone"] == is_gone
+
+
+def test_a_job_that_tolerates_a_cordon_is_kept_off_cordoned_nodes_within_its_own_affinity():
+    required = "requiredDuringSchedulingIgnoredDuringExecution"
+    own = {"matchExpressions": [{"key": "pool", "operator": "Exists"}]}
+    pod = {"affinity": {"nodeAffinity": {required: {"nodeSelectorTerms": [own]}}}}
+    store = {"spec": {"podTemplate": {"spec": pod}}}
+    assert off_cordoned_nodes(store, [node("a", True)]) == store
+
+    pod["tolerations"] = [{"operator": "Exists"}]
+    affinity = off_cordoned_nodes(store, [node("a", True)])["spec"]["backup"]["podTemplate"]["spec"]["affinity"]
+    not_there = {"matchFields": [{"key": "metadata.name", "operator": "NotIn", "values": ["a"]}]}
+    assert affinity["nodeAffinity"][required]["nodeSelectorTerms"] == [own | not_there]

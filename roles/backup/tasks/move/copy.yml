@@ -41,27 +41,30 @@
 
     - name: move | copy | Keep the sender's state
       ansible.builtin.set_fact:
-        __backup_sender: "{{ backup_job_state }}"
+        __backup_sender_uid: "{{ backup_job_state.uid | default(none) }}"
+        __backup_sender_runs: "{{ __backup_job_runs }}"
 
     # The sender's UID is in the request, so a new sender gets a new receiver. The files may have changed between the two.
     - name: move | copy | Run the Job that receives them, and checks each against its checksum
       ansible.builtin.include_tasks: job.yml
-      when: __backup_sender.phase == 'Running'
+      when: __backup_sender_runs
       vars:
         backup_job_name: "{{ __backup_copy_name }}-receive"
         backup_job:
           purpose: receive
           source: {pvc: {claimName: "{{ __backup_copy.to.name }}"}, encryption: {secretName: "{{ __backup_copy_name }}"}}
-          cluster: "{{ __backup_tolerant_store if __backup_copy.to.cordoned else cr }}"
+          cluster: >-
+            {{ __backup_tolerant_store if __backup_copy.to.cordoned
+               else cr | rolecall.ops.off_cordoned_nodes(query('kubernetes.core.k8s', kind='Node', field_selector='spec.unschedulable=true')) }}
           metadata: {labels: "{{ __backup_copy_labels }}"}
           request:
             sender: "{{ __backup_copy_name }}.{{ cr.metadata.namespace }}.svc"
-            senderUid: "{{ __backup_sender.uid }}"
+            senderUid: "{{ __backup_sender_uid }}"
             deleteOtherFiles: "{{ __backup_copy.delete_other_files }}"
 
 - name: move | copy | Sum up the two Jobs
   ansible.builtin.set_fact:
     __backup_copy_state:
-      is_done: "{{ __backup_sender.phase == 'Running' and backup_job_state.phase == 'Succeeded' }}"
+      is_done: "{{ __backup_sender_runs and backup_job_state.phase == 'Succeeded' }}"
       stuck: "{{ backup_job_state.stuck or backup_job_state.phase == 'Failed' }}"
       message: "{{ 'The copy failed, and is tried again: ' if backup_job_state.phase == 'Failed' else '' }}{{ backup_job_state.message }}"

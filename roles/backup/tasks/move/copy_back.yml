@@ -6,7 +6,8 @@
 
 - name: move | copy_back | Say what the move waits for
   ansible.builtin.set_fact:
-    __backup_move_message: The backups are being copied from PVC {{ __backup_temporary.name }} to the new {{ __backup_pvc_name }}. {{ __backup_copy_state.message }}
+    __backup_move_message: >-
+      The backups are being copied from PVC {{ __backup_temporary.name }} to the new {{ __backup_pvc_name }}. {{ __backup_copy_state.message }}
 
 - name: move | copy_back | End the move
   when: __backup_copy_state.is_done

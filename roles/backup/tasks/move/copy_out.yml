@@ -8,9 +8,7 @@
   ansible.builtin.set_fact:
     __backup_move_message: >-
       The backups are being moved off the cordoned node {{ __backup_pvc.cordoned }}.
-      {{ 'End the pods that mount their PVC: ' ~ __backup_users.others | join(', ') ~ '.' if __backup_users.others else __backup_copy_state.message }}
-      {{ 'To keep them there, uncordon the node. To give them up, delete PVC ' ~ __backup_pvc_name ~ '.'
-         if __backup_users.others or __backup_copy_state.stuck else '' }}
+      {{ __backup_copy_state.message ~ (' ' ~ __backup_ways_out if __backup_copy_state.stuck else '') }}
 
 # From now on, no Job starts on the backup PVC until the move has ended.
 - name: move | copy_out | Record that the temporary PVC has every file
@@ -22,9 +20,9 @@
     name: "{{ __backup_temporary.name }}"
     definition:
       metadata: {uid: "{{ __backup_temporary.uid }}", annotations: {rolecall.dev/copied-to: "{{ __backup_temporary.uid }}"}}
-  when: __backup_copy_state.is_done and __backup_users.others | length == 0
+  when: __backup_copy_state.is_done
 
 - name: move | copy_out | Go on at once
   ansible.builtin.set_fact:
     backup_timers: "{{ backup_timers | default([]) + [1] }}"
-  when: __backup_copy_state.is_done and __backup_users.others | length == 0
+  when: __backup_copy_state.is_done

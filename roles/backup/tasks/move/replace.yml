@@ -7,7 +7,7 @@
          if __backup_volume.is_original and (__backup_users.jobs or not __backup_pvc.terminating) else '' }}
     __backup_move_message: >-
       The backups have been copied to PVC {{ __backup_temporary.name }}, and PVC {{ __backup_pvc_name }} is being replaced.
-      {{ 'End the pods that mount it: ' ~ __backup_users.others | join(', ') ~ '.' if __backup_users.others else '' }}
+      {{ 'Delete the pods that mount it: ' ~ __backup_users.others | join(', ') ~ '.' if __backup_users.others else '' }}
 
 - name: move | replace | Delete the Jobs that wait for the old PVC. They start again after the move
   ansible.builtin.include_tasks: remove_job.yml
@@ -29,7 +29,7 @@
     namespace: "{{ cr.metadata.namespace }}"
     name: "{{ __backup_pvc_name }}"
     delete_options: {preconditions: {uid: "{{ __backup_pvc.uid }}"}}
-  when: __backup_volume.is_original and not __backup_pvc.terminating and __backup_users.others | length == 0
+  when: __backup_volume.is_original and not __backup_pvc.terminating
 
 - name: move | replace | Create the new PVC, once no Job waits that would find it empty
   kubernetes.core.k8s:
