@@ -218,7 +218,9 @@ class Proxy:
             reply = await self._pass_on(exchange, session, body)
             if reply.status == 409 and (rebased := await session.rebased(call, body)):
                 reply = await exchange.reply(rebased)
-            if reply.status == 403 and "Impersonate-User" not in exchange.headers:  # no_log would hide this
+            # no_log would hide a refusal. One by a namespace that is being deleted is no fault of the RBAC rules.
+            is_refused = reply.status == 403 and b"NamespaceTerminating" not in reply.body
+            if is_refused and "Impersonate-User" not in exchange.headers:
                 who = "a quota or policy refuses" if _BY_POLICY.search(reply.body) else "the API server forbids"
                 log.warning("%s: %s %s %s", session.owner.key, who, request.method, request.path)
             session.after(call, reply.status, reply.body)
