@@ -86,12 +86,19 @@ async def _with_cluster_settings(client: Client, options: Options, key: Key, res
     operators = await heartbeat.find(client) or await heartbeat.find(client, key.namespace) or []
     serving = next((each for each in operators if each.serves(key, resource["metadata"].get("labels"))), None)
     used = serving.cluster if serving else {}
-    if not serving and (uid := resource["metadata"].get("uid")):
+    if not serving:
         with contextlib.suppress(ApiError):
-            runs = (await client.get(run_log.key_for(key, uid).path) or {}).get("runs") or [{}]
-            used = runs[-1].get("cluster", {})
+            used = await _settings_of_last_run(client, key, resource["metadata"].get("uid"))
     known = {name: value for name, value in used.items() if hasattr(options.cluster, name)}
     return dataclasses.replace(options, cluster=dataclasses.replace(options.cluster, **known))
+
+
+async def _settings_of_last_run(client: Client, key: Key, uid: str | None) -> Object:
+    """A resource that has had no run yet gets the settings of another one in its namespace."""
+    own = await client.get(run_log.key_for(key, uid).path) if uid else None
+    logs = [own] if own else (await client.get(f"{run_log.key_for(key, '').path}?limit=20") or {}).get("items", [])
+    runs = [run for each in logs for run in each.get("runs", []) if "cluster" in run]
+    return dict(max(runs, key=lambda run: str(run["started"]))["cluster"]) if runs else {}
 
 
 def as_data(plans: Sequence[Plan]) -> Object:

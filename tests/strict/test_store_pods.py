@@ -6,6 +6,7 @@ import pytest
 
 from tests.contract.kinds import KINDS, RedisContract
 from tests.support.cluster import condition
+from tests.support.processes import frozen
 from tests.support.store import resource
 from tests.support.waiting import eventually
 
@@ -115,3 +116,14 @@ def test_a_namespaces_admin_gets_the_operators_plan(namespace, start_operator, t
     shards = {each["object"].rpartition("/")[2]: each for each in plan["objects"] if "StatefulSet" in each["object"]}
     assert list(shards) == ["cache-shard-3"], plan
     assert "mirror.example/library/redis" in shards["cache-shard-3"]["diff"]
+
+    (tmp_path / "new.json").write_text(json.dumps(resource(store.KIND, "new", spec)))
+    planned = namespace.rolecall(
+        "plan", "-f", tmp_path / "new.json", "--diff", f"--kubeconfig={kubeconfig}", check=False
+    )
+    assert "mirror.example/library/redis" in planned.stdout
+
+    with frozen(store, pod := store.primary()):  # a run now reads the nodes, which that person may not
+        eventually(lambda: condition(namespace.get(f"pod/{pod}"), "Ready")["status"] == "False")
+        planned = namespace.rolecall("plan", store.resource, f"--kubeconfig={kubeconfig}", check=False)
+    assert "The next run" in planned.stdout and "forbidden" not in planned.stdout and "gone" not in planned.stdout

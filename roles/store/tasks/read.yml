@@ -47,8 +47,11 @@
 # A store needs the nodes to tell a lost node from a slow pod, and to learn the zone of a pod that has moved.
 - name: read | Read the nodes if a pod is new or not ready
   ansible.builtin.set_fact:
+    # `rolecall plan` has a user's credentials. If those may not read nodes, none is known, which is not to say that all are gone.
     store_nodes: >-
-      {{ query('rolecall.ops.objects', *store_pods | rolecall.ops.node_names(store_all_pvcs), kind='Node') | flatten(1)
-         if store_pods | rolecall.ops.must_read_nodes(store_descriptor.pods_in_status) else none }}
+      {% set names = store_pods | rolecall.ops.node_names(store_all_pvcs)
+                     if store_pods | rolecall.ops.must_read_nodes(store_descriptor.pods_in_status) else none
+      %}{% set found = query('rolecall.ops.objects', *names, kind='Node', errors='ignore' if ansible_check_mode else 'strict') if names else []
+      %}{{ found | flatten(1) if found or names == [] else none }}
     store_copied_pods: "{{ store_labelled_pods | rolecall.ops.copied_pods(store_identity) }}"
     store_prunable: "{{ (store_all_pvcs + store_own_secrets) | rolecall.ops.prunable_by_argo }}"
