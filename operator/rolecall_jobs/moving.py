@@ -26,8 +26,9 @@ _WAIT_SECONDS = 600  # for the sender, which reads every file before it listens
 
 class File(Model):
     path: str
-    sha256: str
     written: float
+    sha256: str = ""
+    link: str = ""  # the target, if it is a symbolic link
 
 
 _INDEX = pydantic.TypeAdapter(list[File])
@@ -70,8 +71,8 @@ def locked(root: Path, alone: bool) -> Iterator[None]:
 
 def server(root: Path, storage: Storage, key: Key, address: tuple[str, int]) -> http.server.HTTPServer:
     """Serves the list of files as /index, and each file under its position in that list."""
-    files = [File(path=path, sha256=_sha256(storage.read(path)), written=time) for path, time in _list(root).items()]
-    paths = {f"/{number}": file.path for number, file in enumerate(files)}
+    files = [_describe(root, storage, path) for path in _list(root)]
+    paths = {f"/{number}": file.path for number, file in enumerate(files) if not file.link}
 
     class Handler(http.server.BaseHTTPRequestHandler):
         timeout = 60
@@ -96,16 +97,20 @@ def fetch_index(address: str, key: Key) -> list[File]:
 def fetch_files(address: str, key: Key, files: list[File], root: Path, storage: Storage, delete_others: bool) -> Result:
     """Writes each file and reads it back. One that an earlier attempt has written is not fetched again."""
     present = _list(root)
-    for path in present.keys() - {file.path for file in files} if delete_others else ():
+    for path in set(present) - {file.path for file in files} if delete_others else ():
         storage.remove(path)
     for number, file in enumerate(files):
-        if file.path not in present or _sha256(storage.read(file.path)) != file.sha256:
+        if file.link:
+            (root / file.path).parent.mkdir(parents=True, exist_ok=True)
+            (root / file.path).unlink(missing_ok=True)
+            (root / file.path).symlink_to(file.link)
+        elif file.path not in present or _sha256(storage.read(file.path)) != file.sha256:
             with storage.writer(file.path) as sink:
                 _fetch(address, str(number), key, sink.write)
             if _sha256(storage.read(file.path)) != file.sha256:
                 raise JobError(f"{storage.url(file.path)} differs from the file that it was copied from.")
         with contextlib.suppress(PermissionError):  # another user's file, with the same content
-            os.utime(root / file.path, (file.written, file.written))
+            os.utime(root / file.path, (file.written, file.written), follow_symlinks=False)
     return {"files": len(files)}
 
 
@@ -125,16 +130,23 @@ def _download(address: str, name: str) -> Iterator[bytes]:
         raise JobError(f"The sending Job does not answer at {address} ({error}). {advice}.") from error
 
 
-def _list(root: Path) -> dict[str, float]:
-    """Every file, with the time at which it was written. An unreadable folder is an error: its files would be lost."""
+def _describe(root: Path, storage: Storage, path: str) -> File:
+    written = (root / path).lstat().st_mtime
+    if (root / path).is_symlink():
+        return File(path=path, written=written, link=str((root / path).readlink()))
+    return File(path=path, written=written, sha256=_sha256(storage.read(path)))
+
+
+def _list(root: Path) -> list[str]:
+    """Every file and symbolic link. An unreadable folder is an error, because its files would be lost."""
 
     def refuse(error: OSError) -> None:
         if Path(error.filename) != root / "lost+found":
             raise error
 
     try:
-        found = [Path(folder, name) for folder, _, names in os.walk(root, onerror=refuse) for name in names]
-        return {file.relative_to(root).as_posix(): file.stat().st_mtime for file in sorted(found) if file.is_file()}
+        found = [Path(folder, name) for folder, subs, names in os.walk(root, onerror=refuse) for name in subs + names]
+        return sorted(file.relative_to(root).as_posix() for file in found if file.is_symlink() or file.is_file())
     except OSError as error:
         raise PermanentError(f"{error.filename} cannot be read: {error.strerror}.") from error
 

@@ -11,8 +11,26 @@ from .pod_template import merge_pod
 _FIELD = "spec.backup.podTemplate"
 
 
+def guard_containers(override: Object) -> list[Object]:
+    """The entries of a pod template override that change the container `guard`, which no Job has.
+
+    Args:
+        override: A store's spec.backup.podTemplate.
+    """
+    containers = (override.get("spec") or {}).get("containers")
+    entries = [each for each in containers if isinstance(each, Mapping)] if isinstance(containers, list) else []
+    return [each for each in entries if each.get("name") == "guard" and "image" not in each]
+
+
+def _without_guard(override: Object) -> Object:
+    if not (guards := guard_containers(override)):
+        return override
+    kept = [each for each in override["spec"]["containers"] if each not in guards]
+    return {**override, "spec": {**override["spec"], "containers": kept}}
+
+
 def without_init_containers(override: Object, names: Collection[str]) -> Object:
-    """Returns a pod template override without its changes to some init containers.
+    """Returns a pod template override without its changes to some init containers, and to the guard.
 
     Merged into a Job that lacks the container, a change would add one that has no image, or one that never ends.
 
@@ -20,6 +38,7 @@ def without_init_containers(override: Object, names: Collection[str]) -> Object:
         override: A store's spec.backup.podTemplate.
         names: The init containers that this Job does not have.
     """
+    override = _without_guard(override)
     changes = (override.get("spec") or {}).get("initContainers")
     if not isinstance(changes, list):
         return override
@@ -37,7 +56,7 @@ def job_pod_problems(override: Object, init_containers: Collection[str]) -> list
     ours = {"containers": ["job"], "initContainers": list(init_containers)}
     pod = {"spec": {field: [{"name": name, "image": "ours"} for name in names] for field, names in ours.items()}}
     try:
-        merged = merge_pod(pod, override).get("spec")
+        merged = merge_pod(pod, _without_guard(override)).get("spec")
     except ValueError as error:
         return [f"spec.backup.{error}."]
     problems = []
@@ -61,4 +80,5 @@ def job_pod_problems(override: Object, init_containers: Collection[str]) -> list
 
 class FilterModule:
     def filters(self) -> dict[str, Callable[..., Any]]:
-        return {function.__name__: function for function in (job_pod_problems, without_init_containers)}
+        functions = (guard_containers, job_pod_problems, without_init_containers)
+        return {function.__name__: function for function in functions}

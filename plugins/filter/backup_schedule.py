@@ -35,6 +35,7 @@ def backup_schedule(cr: Object, backups: list[Object], serving: bool, now: float
         problems: An error message for an invalid schedule.
         status: The new status.backup.
         condition: The BackupHealthy condition.
+        last_good_pvc: The name of the PVC that the last good backup was written to, or null.
         age_since: The Unix time of the last good backup, or else of when the schedule began.
         max_age: The age in seconds at which the next backup is overdue, or null if there is no schedule.
     """
@@ -52,7 +53,10 @@ def backup_schedule(cr: Object, backups: list[Object], serving: bool, now: float
         status |= dict.fromkeys(status.keys() & {"lastDue", "lastGood", "lastGoodTime"})
     status = _with_last_good(status, backups)
     plan: Object = {"due": None, "requeue_in": [], "problems": [], "expired": _expired(scheduled), "max_age": None}
-    plan["waits_for_data"] = False
+    sources = (
+        each["status"].get("source", {}) for each in backups if each["metadata"]["name"] == status.get("lastGood")
+    )
+    plan |= {"waits_for_data": False, "last_good_pvc": next(sources, {}).get("pvc", {}).get("claimName")}
     try:
         schedule = Schedule(settings, "spec.backup") if settings.keys() & {"interval", "schedule"} else None
     except ValueError as error:

@@ -46,6 +46,8 @@ RETURN:
         description: The new status.backup.
       condition:
         description: The BackupHealthy condition.
+      last_good_pvc:
+        description: The name of the PVC that the last good backup was written to, or null.
       age_since:
         description: The Unix time of the last good backup, or else of when the schedule began.
       max_age:

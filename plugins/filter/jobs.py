@@ -201,9 +201,9 @@ def _scheduling_advice(pod: Object, message: str) -> str:
         volumes = pod["spec"].get("volumes", [])
         claims = [each["persistentVolumeClaim"]["claimName"] for each in volumes if "persistentVolumeClaim" in each]
         return (
-            f"; PVC {' or '.join(claims)} is tied to a node or zone that takes no pod. If that node is cordoned, "
-            "uncordon it, or wait for the move that the store's condition BackupsGuarded shows. If it is gone for "
-            "good, so are the PVC's files: delete the PVC"
+            f"; PVC {' or '.join(claims)} is tied to a node or zone that takes no pod. Start that node if it is down. "
+            "If it is cordoned, uncordon it, unless the store is moving the PVC. If it is gone for good, so are the "
+            "PVC's files: delete the PVC"
         )
     return ""
 

@@ -2,9 +2,9 @@
 # Generated from plugins/filter/backup_pod.py by `python -m scripts.filter_docs`.
 DOCUMENTATION:
   name: without_init_containers
-  short_description: Returns a pod template override without its changes to some init containers
+  short_description: Returns a pod template override without its changes to some init containers, and to the guard
   description:
-  - Returns a pod template override without its changes to some init containers.
+  - Returns a pod template override without its changes to some init containers, and to the guard.
   - Merged into a Job that lacks the container, a change would add one that has no image, or one that never ends.
   positional: _input, names
   options:
@@ -20,5 +20,5 @@ DOCUMENTATION:
 EXAMPLES: 'result: "{{ override | rolecall.ops.without_init_containers(names) }}"'
 RETURN:
   _value:
-    description: Returns a pod template override without its changes to some init containers.
+    description: Returns a pod template override without its changes to some init containers, and to the guard.
     type: dict

@@ -44,9 +44,11 @@
   rescue:
     - name: guard | Quote the failure
       ansible.builtin.set_fact:
+        __backup_guard_reason: CannotGuard
         __backup_guard_problem: >-
-          {{ ansible_failed_task.name }} failed, and is tried again by itself:
-          {{ 'no_log hides its message.' if ansible_failed_task.no_log | default(false) is truthy else ansible_failed_result | rolecall.ops.failure_message }}
+          PVC {{ __backup_pvc_name }} cannot be guarded or moved, so a drain may wait. This is tried again by itself:
+          {{ ansible_failed_task.name ~ ' failed, and no_log hides its message.' if ansible_failed_task.no_log | default(false) is truthy
+             else ansible_failed_result | rolecall.ops.failure_message }}
 
 - name: guard | Run again soon while something is under way
   ansible.builtin.set_fact:
@@ -58,7 +60,7 @@
     conditions:
       - type: BackupsGuarded
         status: "{{ 'False' if __backup_guard_problem is defined else 'True' if __backup_move_message or __backup_volume.guards else 'Absent' }}"
-        reason: "{{ 'CannotGuard' if __backup_guard_problem is defined else 'Moving' if __backup_move_message else 'NodeLocal' }}"
+        reason: "{{ __backup_guard_reason if __backup_guard_reason is defined else 'Moving' if __backup_move_message else 'NodeLocal' }}"
         message: >-
           {{ [__backup_guard_problem | default(''), __backup_move_message | default('')] | select | join(' ')
              or 'PVC ' ~ __backup_pvc_name ~ ' is tied to one node. A drain waits until its backups have been moved, but they are lost if that node fails.' }}

@@ -50,9 +50,19 @@
     - name: schedule | Report the health of the backups
       rolecall.ops.report:
         status: {backup: "{{ __backup_plan.status }}"}
-        conditions: ["{{ __backup_plan.condition }}"]
+        conditions: ["{{ __backup_volume_missing if __backup_plan.condition.status == 'True' and __backup_pvc_is_gone else __backup_plan.condition }}"]
         metrics: "{{ __backup_gauges if __backup_plan.max_age else __backup_gauges[:1] if __backup_plan.age_since else [] }}"
       vars:
+        __backup_pvc_is_gone: >-
+          {{ __backup_plan.last_good_pvc is string
+             and query('rolecall.ops.objects', __backup_plan.last_good_pvc, kind='PersistentVolumeClaim', namespace=cr.metadata.namespace) == [[]]
+             and query('kubernetes.core.k8s', kind='PersistentVolumeClaim', namespace=cr.metadata.namespace,
+                       resource_name=__backup_plan.last_good_pvc ~ '-move') | rolecall.ops.backup_move_phase != 'copied' }}
+        __backup_volume_missing:
+          type: BackupHealthy
+          status: "False"
+          reason: VolumeMissing
+          message: The last good backup was in PVC {{ __backup_plan.last_good_pvc }}, which does not exist. Bring that PVC back, or take a new backup.
         __backup_gauges:
           - name: rolecall_backup_age_seconds
             help: Since the last good backup, or since there was a schedule.

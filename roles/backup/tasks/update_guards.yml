@@ -19,6 +19,7 @@
 
     - name: update_guards | Say why a guard does not run
       ansible.builtin.set_fact:
+        __backup_guard_reason: "{{ 'CannotGuard' if __backup_refusal else 'GuardNotRunning' }}"
         __backup_guard_problem: >-
           A drain may leave PVC {{ __backup_pvc_name }} behind, because the pod {{ item.metadata.name }}-0 does not run.
           {{ 'Kubernetes refuses it: ' ~ __backup_refusal if __backup_refusal
@@ -33,4 +34,5 @@
   rescue:
     - name: update_guards | Quote the refusal
       ansible.builtin.set_fact:
+        __backup_guard_reason: CannotGuard
         __backup_guard_problem: "A drain may leave PVC {{ __backup_pvc_name }} behind: {{ ansible_failed_result | rolecall.ops.failure_message }}"

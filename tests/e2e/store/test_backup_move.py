@@ -13,6 +13,8 @@ from tests.support.waiting import eventually
 pytestmark = pytest.mark.slow
 
 NODES = ("node-1", "node-2", "node-3")
+WAY_OUT = "app.kubernetes.io/component!=guard,!rolecall.dev/copy"  # from docs/operate/backups.md
+OF_BACKUPS = "app.kubernetes.io/component in (guard,backup)"
 COPY_OBJECTS = "jobs,pods,services,secrets,networkpolicies,poddisruptionbudgets"
 
 
@@ -96,20 +98,28 @@ def test_with_no_other_node_the_drain_waits_and_an_uncordon_calls_it_off(backups
     eventually(lambda: "cannot be scheduled" in backups.condition()["message"])
     assert "uncordon the node" in backups.condition()["message"]
     assert "disruption budget" in backups.drain(node, seconds=3, check=False).stderr
+    backups.cluster.kubectl(
+        "drain", node, f"--pod-selector={WAY_OUT},{OF_BACKUPS}", "--delete-emptydir-data", "--timeout=60s"
+    )
 
     backups.cluster.kubectl("uncordon", node)
     backups.wait_until_guarded()
     assert backups.metadata()["uid"] == before and "BackupMoveCalledOff" in backups.store.reasons()
     backups.store.back_up(f"{backups.store.name}-second")
 
+    backups.store.edit(backup={"keep": 5})
+    backups.store.wait_for("BackupHealthy")
     backups.namespace.kubectl("delete", backups.pvc)
+    backups.store.wait_for("BackupHealthy", "False", "VolumeMissing")
     eventually(lambda: not backups.condition() and not backups.namespace.list("pods,pdb", backups.selector))
 
 
 @pytest.mark.parametrize("backups", [EtcdContract], indirect=True, ids=lambda kind: kind.ID)
 def test_a_move_waits_for_a_users_pod_and_survives_the_operators_death(backups, operator):
     store, namespace, old = backups.store, backups.namespace, backups.node()
-    store.edit(backup={"podTemplate": {"spec": {"tolerations": [{"operator": "Exists"}]}}})
+    guard = {"name": "guard", "resources": {"requests": {"cpu": "7m"}}}
+    store.edit(backup={"podTemplate": {"spec": {"tolerations": [{"operator": "Exists"}], "containers": [guard]}}})
+    eventually(lambda: "'cpu': '7m'" in str([pod["spec"] for pod in namespace.list("pods", backups.selector)]))
     volumes = [{"name": "backups", "persistentVolumeClaim": {"claimName": backups.pvc[4:]}}]
     container = {"name": "look", "image": BUSYBOX, "command": ["sleep", "600"]}
     spec = {"containers": [container], "volumes": volumes, "terminationGracePeriodSeconds": 0}

@@ -45,7 +45,7 @@ def test_a_driver_names_only_what_exists(kind):
     driver = backup_driver.find(kind, ROLES)
     assert set(driver["kinds"].values()) <= {watch["kind"] for watch in WATCHES}
     commands = {job[key] for job in driver["jobs"].values() for key in ("prepare", "command") if key in job}
-    assert commands == jobs.commands(driver["name"]).keys() - {"find", "delete"}
+    assert commands == jobs.commands(driver["name"]).keys() - {"find", "delete", "send", "receive"}
     scratch = (ROLES / driver["folder"] / "scratch.yml.j2").read_text()
     names = set(re.findall(r"^- name: (\w+)", scratch, re.MULTILINE))
     assert set(driver["init_containers"]) == names | {"prepare" for job in driver["jobs"].values() if "prepare" in job}
@@ -53,7 +53,7 @@ def test_a_driver_names_only_what_exists(kind):
 
 def test_the_backup_role_names_no_store():
     stores = re.compile("|".join(jobs.stores()), re.IGNORECASE)
-    assert [path.name for path in ROLES.glob("backup/*/*") if stores.search(path.read_text())] == []
+    assert [path.name for path in ROLES.glob("backup/**/*.*") if stores.search(path.read_text())] == []
 
 
 @pytest.mark.parametrize("text", [TOY, "\ufeff" + TOY.replace("\n", "\r\n").rstrip()], ids=["clean", "from Windows"])

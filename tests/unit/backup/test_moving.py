@@ -55,6 +55,17 @@ def test_every_file_arrives_with_its_time_over_whatever_an_earlier_attempt_left(
     assert {(new / path).stat().st_mtime for path in FILES} == {1000}
 
 
+def test_links_stay_links(tmp_path):
+    old, links = fill(tmp_path / "old", FILES), {"n/latest": "s/first", "db": "n/s/first/snapshot.db", "n/x": "gone"}
+    for path, target in links.items():
+        (old / path).symlink_to(target)
+    with sending(old) as address:
+        for _ in range(2):
+            receive(address, new := fill(tmp_path / "new", {}), delete_others=True)
+    assert {path: str((new / path).readlink()) for path in links} == links
+    assert contents(new) == contents(old)
+
+
 def test_nothing_can_be_read_without_the_key(tmp_path):
     with sending(fill(tmp_path, FILES)) as address:
         for name in ("index", "0"):

@@ -30,4 +30,4 @@
     message: >-
       {{ 'PVC ' ~ __backup_pvc_name ~ ' or its node was deleted during the move. PVC ' ~ __backup_temporary.name
          ~ ' is kept with the files that were copied, and a restore can name it in pvc.claimName. Delete it when they are not needed.'
-         if __backup_has_remains else 'PVC ' ~ __backup_pvc_name ~ ' is no longer on a cordoned node, so it is not moved.' }}
+         if __backup_has_remains else 'PVC ' ~ __backup_pvc_name ~ ' is not moved, because it is deleted or its node is no longer cordoned.' }}
