@@ -33,19 +33,19 @@ lint: venv
 test-no-cluster: venv
 	$(PYTEST) -q -m "not cluster and not slow" --numprocesses 3 $(BY_FILE)
 
-# Each worker starts a sandbox of its own, so a test may change CRDs or stop nodes without disturbing the other worker.
-test: check  ## What CI runs: `make check`, then the cluster tests that are not marked slow
-	$(PYTEST) -m "cluster and not slow" --numprocesses 2 $(BY_FILE) --durations 20
+# Each worker starts a sandbox of its own, so a test may change CRDs or stop nodes without disturbing the others.
+test: check  ## What CI runs: `make check`, the cluster tests that are not marked slow, and `make test-contract`
+	$(PYTEST) -m "cluster and not slow and not contract" --numprocesses 3 $(BY_FILE) --durations 20
+	@$(MAKE) --no-print-directory test-contract
 
 # These tests wait much of the time and stay in their namespaces, so more workers than cores share one sandbox.
 test-contract: venv  ## Every sample, and the tests that every store must pass, on a strict sandbox. ARGS="-k redis" picks one kind
 	@export ROLECALL_SANDBOX=$$(mktemp -d); trap 'rolecall sandbox down' EXIT; trap 'exit 130' INT TERM; \
-	rolecall sandbox up --strict && TEST_STRICT=1 TEST_DEPLOYED=1 env -u PYTHONDONTWRITEBYTECODE pytest -m slow \
+	rolecall sandbox up --strict && TEST_STRICT=1 TEST_DEPLOYED=1 env -u PYTHONDONTWRITEBYTECODE pytest -m contract \
 		tests/strict/test_samples.py tests/contract --numprocesses $(CONTRACT_WORKERS) --dist loadgroup --durations 20 $(ARGS)
 
-test-long: venv  ## The contract and the slow end-to-end tests: over four hours
-	@$(MAKE) --no-print-directory test-contract
-	$(PYTEST) -rP -m slow tests/e2e tests/sandbox tests/strict --ignore tests/strict/test_samples.py
+test-long: venv  ## The slow end-to-end tests: about four hours
+	$(PYTEST) -rP -m slow tests/e2e tests/sandbox tests/strict
 	@$(if $(NEW_PYTHON),$(MAKE) test-newest,echo "Skipped make test-newest, which needs Python 3.13.")
 
 drill: venv  ## Every drill of every bundled kind, then 30 minutes of random faults: see docs/internals/reliability.md

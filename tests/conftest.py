@@ -45,9 +45,10 @@ def pytest_collection_modifyitems(config, items):
 
 
 def _deselect_slow_tests(config, items):
-    """The slow tests take hours, so keep only those whose file is named on the command line."""
+    """The slow tests and the contract take hours, so keep only those whose file is named on the command line."""
     named_files = {(config.invocation_params.dir / argument.partition("::")[0]).resolve() for argument in config.args}
-    slow = {item for item in items if item.get_closest_marker("slow") and item.path.resolve() not in named_files}
+    marked = (item for item in items if item.get_closest_marker("slow") or item.get_closest_marker("contract"))
+    slow = {item for item in marked if item.path.resolve() not in named_files}
     config.hook.pytest_deselected(items=list(slow))
     items[:] = [item for item in items if item not in slow]
 

@@ -10,7 +10,7 @@ from tests.support import overlay
 from tests.support.cluster import ROOT, condition
 from tests.support.waiting import eventually
 
-pytestmark = pytest.mark.slow
+pytestmark = pytest.mark.contract
 
 FAILING = {
     "name": "Ask the change calendar",

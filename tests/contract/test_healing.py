@@ -8,7 +8,7 @@ from tests.support.cluster import condition
 from tests.support.processes import damage, frozen
 from tests.support.waiting import eventually
 
-pytestmark = pytest.mark.slow
+pytestmark = pytest.mark.contract
 
 OBJECTS = "pods,persistentvolumeclaims"
 EDIT = {"resources": {"requests": {"cpu": "11m"}}}

@@ -7,7 +7,7 @@ from tests.support.cluster import condition
 from tests.support.pods import BUSYBOX
 from tests.support.waiting import eventually
 
-pytestmark = pytest.mark.slow
+pytestmark = pytest.mark.contract
 
 CONTENTS = {
     "ConfigMap": {"apiVersion": "v1", "data": {"mine": "kept"}},

@@ -5,7 +5,7 @@ import pytest
 from tests.support.cluster import condition
 from tests.support.waiting import eventually
 
-pytestmark = pytest.mark.slow
+pytestmark = pytest.mark.contract
 
 
 def test_a_password_with_a_newline_works_as_typed_or_status_names_it(store):

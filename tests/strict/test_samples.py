@@ -14,7 +14,7 @@ from tests.support.etcd_cluster import KEYS, Etcd
 from tests.support.redis_cluster import DATA, Store
 from tests.support.waiting import eventually
 
-pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("samples")]
+pytestmark = [pytest.mark.contract, pytest.mark.xdist_group("samples")]
 
 SAMPLES = ROOT / "deploy/samples"
 HOST = "10.200.0.1"  # where pods reach a command that runs under `sandbox exec`
