@@ -19,7 +19,7 @@ def guard_containers(override: Object) -> list[Object]:
     """
     containers = (override.get("spec") or {}).get("containers")
     entries = [each for each in containers if isinstance(each, Mapping)] if isinstance(containers, list) else []
-    return [each for each in entries if each.get("name") == "guard" and "image" not in each]
+    return [dict(each) for each in entries if each.get("name") == "guard" and "image" not in each]
 
 
 def _without_guard(override: Object) -> Object:

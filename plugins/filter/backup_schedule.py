@@ -56,7 +56,8 @@ def backup_schedule(cr: Object, backups: list[Object], serving: bool, now: float
     sources = (
         each["status"].get("source", {}) for each in backups if each["metadata"]["name"] == status.get("lastGood")
     )
-    plan |= {"waits_for_data": False, "last_good_pvc": next(sources, {}).get("pvc", {}).get("claimName")}
+    source: Object = next(sources, {})
+    plan |= {"waits_for_data": False, "last_good_pvc": source.get("pvc", {}).get("claimName")}
     try:
         schedule = Schedule(settings, "spec.backup") if settings.keys() & {"interval", "schedule"} else None
     except ValueError as error:

@@ -131,7 +131,7 @@ def off_cordoned_nodes(store: Object, nodes: list[Object]) -> Object:
         store: The store's resource.
         nodes: The cordoned nodes.
     """
-    store = plain(store)
+    store = dict(plain(store))
     servers, jobs = (
         (each.get("podTemplate") or {}).get("spec") or {} for each in (store["spec"], store["spec"].get("backup", {}))
     )
