@@ -25,6 +25,10 @@ from rolecall.status import conditions, run_log, writer
 from rolecall.util.mask import MASK
 
 _LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
+_SETTINGS_UNKNOWN = (
+    "You may not read the operator's settings, and no run in this namespace shows them. If it has a registry, pull "
+    "secrets or a cluster domain of its own, its objects differ from these in that."
+)
 _WORKLOADS = ("Deployment", "StatefulSet", "DaemonSet")
 
 
@@ -63,7 +67,9 @@ async def plan(client: Client, watches: Sequence[Watch], options: Options, edits
     others = [edit for edit in edits if edit not in watched and _differs(edit)]
     plans = []
     router = Router(client, (), lambda *_: None)
-    options = await _with_cluster_settings(client, options, watched[0].key, watched[0].after or {})
+    used = await _cluster_settings(client, watched[0].key, watched[0].after or {})
+    settings = {name: value for name, value in (used or {}).items() if hasattr(options.cluster, name)}
+    options = dataclasses.replace(options, cluster=dataclasses.replace(options.cluster, **settings))
     async with runtime.start_executor(client, watches, options, router, lambda _: True) as executor:
         for edit in watched:
             assert edit.after
@@ -75,30 +81,32 @@ async def plan(client: Client, watches: Sequence[Watch], options: Options, edits
             else:
                 outcome = await executor.dry_run(watch, edit.key, edit.after, dry_run)
             plans.append(_plan(watch, edit, others, outcome, dry_run))
+            plans[-1].report["unforeseen"] += [_SETTINGS_UNKNOWN] if used is None else []
     return plans
 
 
-async def _with_cluster_settings(client: Client, options: Options, key: Key, resource: Object) -> Options:
-    """Takes the registry and the domain from the operator that serves the resource, so that the plan is its plan.
+async def _cluster_settings(client: Client, key: Key, resource: Object) -> Object | None:
+    """The registry and the domain of the operator that serves the resource, so that the plan is its plan.
 
     Someone whose permissions end at the namespace cannot find that operator, but can read the resource's last run.
+    Returns None if that person cannot tell either.
     """
-    operators = await heartbeat.find(client) or await heartbeat.find(client, key.namespace) or []
-    serving = next((each for each in operators if each.serves(key, resource["metadata"].get("labels"))), None)
-    used = serving.cluster if serving else {}
-    if not serving:
-        with contextlib.suppress(ApiError):
-            used = await _settings_of_last_run(client, key, resource["metadata"].get("uid"))
-    known = {name: value for name, value in used.items() if hasattr(options.cluster, name)}
-    return dataclasses.replace(options, cluster=dataclasses.replace(options.cluster, **known))
+    everywhere = await heartbeat.find(client)
+    operators = everywhere or await heartbeat.find(client, key.namespace) or []
+    if serving := next((each for each in operators if each.serves(key, resource["metadata"].get("labels"))), None):
+        return dict(serving.cluster)
+    with contextlib.suppress(ApiError):
+        if (used := await _settings_of_last_run(client, key, resource["metadata"].get("uid"))) is not None:
+            return used
+    return None if everywhere is None else {}
 
 
-async def _settings_of_last_run(client: Client, key: Key, uid: str | None) -> Object:
-    """A resource that has had no run yet gets the settings of another one in its namespace."""
+async def _settings_of_last_run(client: Client, key: Key, uid: str | None) -> Object | None:
+    """A resource that has had no run yet gets the settings of another one in its namespace. None if there is none."""
     own = await client.get(run_log.key_for(key, uid).path) if uid else None
     logs = [own] if own else (await client.get(f"{run_log.key_for(key, '').path}?limit=20") or {}).get("items", [])
     runs = [run for each in logs for run in each.get("runs", []) if "cluster" in run]
-    return dict(max(runs, key=lambda run: str(run["started"]))["cluster"]) if runs else {}
+    return dict(max(runs, key=lambda run: str(run["started"]))["cluster"]) if runs else {} if logs else None
 
 
 def as_data(plans: Sequence[Plan]) -> Object:

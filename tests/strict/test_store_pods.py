@@ -107,9 +107,13 @@ def test_the_registry_moves_every_image_and_restarts_nothing(store, namespace, s
 def test_a_namespaces_admin_gets_the_operators_plan(namespace, start_operator, tmp_path):
     """That person can neither read the operator's Lease nor set blockOwnerDeletion."""
     start_operator("--registry=mirror.example")
-    store = RedisContract(namespace, "cache").start()
     kubeconfig = namespace.kubeconfig_of("dev", tmp_path)
     namespace.kubectl("create", "rolebinding", "dev", "--clusterrole=admin", f"--serviceaccount={namespace.name}:dev")
+    (tmp_path / "first.json").write_text(json.dumps(resource("RedisCluster", "first", {})))
+    planned = namespace.rolecall("plan", "-f", tmp_path / "first.json", f"--kubeconfig={kubeconfig}", check=False)
+    assert "You may not read the operator's settings" in planned.stdout
+
+    store = RedisContract(namespace, "cache").start()
     spec = namespace.get(store.resource)["spec"] | {"shards": 4}
     (tmp_path / "more.json").write_text(json.dumps(resource(store.KIND, store.name, spec)))
     (plan,) = namespace.ask("plan", "-f", tmp_path / "more.json", f"--kubeconfig={kubeconfig}")["plans"]
@@ -121,7 +125,7 @@ def test_a_namespaces_admin_gets_the_operators_plan(namespace, start_operator, t
     planned = namespace.rolecall(
         "plan", "-f", tmp_path / "new.json", "--diff", f"--kubeconfig={kubeconfig}", check=False
     )
-    assert "mirror.example/library/redis" in planned.stdout
+    assert "mirror.example/library/redis" in planned.stdout and "You may not read" not in planned.stdout
 
     with frozen(store, pod := store.primary()):  # a run now reads the nodes, which that person may not
         eventually(lambda: condition(namespace.get(f"pod/{pod}"), "Ready")["status"] == "False")
