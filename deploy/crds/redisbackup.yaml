@@ -27,6 +27,7 @@ spec:
         - {name: Version, type: string, jsonPath: .status.version}
         - {name: Location, type: string, priority: 1, jsonPath: .status.location}
         - {name: Age, type: date, jsonPath: .metadata.creationTimestamp}
+        - {name: Ready, type: string, jsonPath: '.status.conditions[?(@.type=="Ready")].status'}
         - {name: Message, type: string, priority: 1, jsonPath: '.status.conditions[?(@.type=="Ready")].message'}
       schema:
         openAPIV3Schema:
@@ -235,7 +236,11 @@ spec:
               type: object
               default: {observedGeneration: -1}
               properties:
-                phase: {description: "Pending, Running, Completed or Failed. Completed and Failed are final.", type: string}
+                phase:
+                  description: >-
+                    Pending, Running, Completed or Failed. Completed and Failed are final. Ready says whether the data
+                    still exists.
+                  type: string
                 failure: {description: Why the backup failed., type: string}
                 hookPending: {description: True until the after_backup hook has succeeded., type: boolean}
                 time: {description: The backup has every write that was acknowledged before this time., type: string, format: date-time}

@@ -13,7 +13,9 @@ from ..module_utils.kube.pods import Object
 from ..module_utils.plain import plain
 from ..plugin_utils import records
 from ..plugin_utils.backup_names import CLUSTER_UID, DUE, TRIGGER, scheduled_at
+from .backup_volume import backup_move_phase, first_created
 
+_RECONCILE = "rolecall.dev/reconcile"
 _CLOCK_SKEW = 60  # seconds allowed between the time in a scheduled backup's name and its creation
 
 
@@ -28,6 +30,8 @@ def backup_record(backup: Object) -> Object:
         id: The first UID of the object, which stays the same if the object is re-created.
         created: When the object was first created.
         result: The final status. Absent until the backup has completed or failed.
+        searchedAt: When a Job last searched for the data of the completed backup. Absent if none has.
+        missing: Present if that Job did not find it. The value is that of the annotation rolecall.dev/reconcile then.
     """
     return records.record_of_backup(backup)
 
@@ -94,6 +98,46 @@ def backup_outcome(job: Object) -> Object:
     return outcome | ({"foundAs": found["ids"]["backup"], "cluster": found["ids"]["cluster"]} if "ids" in found else {})
 
 
+def backup_data(backup: Object, record: Object, pvcs: list[Object]) -> Object:
+    """Returns what is known about the data of a backup that has completed.
+
+    Args:
+        backup: A backup object, such as an EtcdBackup.
+        record: Its record.
+        pvcs: Those of its PVCs NAME and NAME-move that exist.
+
+    Returns:
+        The facts.
+        is_recreated: An earlier object of this name was deleted, and may have deleted the data.
+        must_search: That is so, or its PVC is newer than the backup, or a user has asked for another search.
+        problem: Why the backup cannot be restored, or null.
+    """
+    metadata, result = backup["metadata"], record.get("result", {})
+    if result.get("phase") != "Completed":
+        return {"is_recreated": False, "must_search": False, "problem": None}
+    is_recreated = backup["spec"]["deletionPolicy"] == "Delete" and metadata["uid"] not in (
+        record["id"],
+        record.get("searchedBy"),
+    )
+    facts = {"is_recreated": is_recreated, "must_search": is_recreated, "problem": None}
+    name = result["source"].get("pvc", {}).get("claimName")
+    pvc = next((each for each in pvcs if each["metadata"]["name"] == name and pods.not_terminating(each)), None)
+    if not name or backup_move_phase([each for each in pvcs if each["metadata"]["name"] != name]) == "copied":
+        return facts
+    if not pvc:
+        return facts | {"problem": f"Its PVC {name} has been deleted. Bring that PVC back, or delete this object."}
+    seen = max(map(pods.timestamp, filter(None, (result["time"], record.get("searchedAt")))))
+    asked = pods.annotations_of(backup).get(_RECONCILE, "")
+    if pods.timestamp(first_created(pvc)) > seen or record.get("missing", asked) != asked:
+        return facts | {"must_search": True}
+    annotate = f"kubectl -n {metadata['namespace']} annotate --overwrite {backup['kind'].lower()}/{metadata['name']}"
+    problem = (
+        f"PVC {name} has been replaced, and the new one does not have this backup. Delete this object, or put the "
+        f"files back and run `{annotate} {_RECONCILE}=$(date +%s)`."
+    )
+    return facts | {"problem": problem if "missing" in record else None}
+
+
 def held_backups(clusters: list[Object], restores: list[Object]) -> list[str]:
     """Returns glob patterns for the location of every backup that a restore is reading or has yet to read.
 
@@ -135,5 +179,5 @@ def is_held(location: str, patterns: list[str]) -> bool:
 
 class FilterModule:
     def filters(self) -> dict[str, Callable[..., Any]]:
-        functions = (backup_outcome, backup_record, backup_request, held_backups, is_held)
+        functions = (backup_data, backup_outcome, backup_record, backup_request, held_backups, is_held)
         return {function.__name__: function for function in functions}

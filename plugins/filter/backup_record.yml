@@ -23,3 +23,8 @@ RETURN:
         description: When the object was first created.
       result:
         description: The final status. Absent until the backup has completed or failed.
+      searchedAt:
+        description: When a Job last searched for the data of the completed backup. Absent if none has.
+      missing:
+        description: Present if that Job did not find it. The value is that of the annotation rolecall.dev/reconcile
+          then.

@@ -36,6 +36,7 @@ def backup_schedule(cr: Object, backups: list[Object], serving: bool, now: float
         status: The new status.backup.
         condition: The BackupHealthy condition.
         last_good_pvc: The name of the PVC that the last good backup was written to, or null.
+        last_good_is_missing: That PVC has been replaced by one that does not have the backup.
         age_since: The Unix time of the last good backup, or else of when the schedule began.
         max_age: The age in seconds at which the next backup is overdue, or null if there is no schedule.
     """
@@ -53,11 +54,12 @@ def backup_schedule(cr: Object, backups: list[Object], serving: bool, now: float
         status |= dict.fromkeys(status.keys() & {"lastDue", "lastGood", "lastGoodTime"})
     status = _with_last_good(status, backups)
     plan: Object = {"due": None, "requeue_in": [], "problems": [], "expired": _expired(scheduled), "max_age": None}
-    sources = (
-        each["status"].get("source", {}) for each in backups if each["metadata"]["name"] == status.get("lastGood")
-    )
-    source: Object = next(sources, {})
-    plan |= {"waits_for_data": False, "last_good_pvc": source.get("pvc", {}).get("claimName")}
+    good: Object = next((each for each in backups if each["metadata"]["name"] == status.get("lastGood")), {})
+    plan |= {
+        "waits_for_data": False,
+        "last_good_pvc": good.get("status", {}).get("source", {}).get("pvc", {}).get("claimName"),
+        "last_good_is_missing": good.get("is_missing", False),
+    }
     try:
         schedule = Schedule(settings, "spec.backup") if settings.keys() & {"interval", "schedule"} else None
     except ValueError as error:
@@ -102,7 +104,8 @@ def _with_record(backup: Object) -> Object:
     """The backup with its record's result merged into its status, and with the time of its first request."""
     record = records.record_of_backup(backup)
     status = backup.get("status", {}) | record.get("result", {})
-    return backup | {"status": status, "requested_at": scheduled_at(backup) or pods.timestamp(record["created"])}
+    requested_at = scheduled_at(backup) or pods.timestamp(record["created"])
+    return backup | {"status": status, "requested_at": requested_at, "is_missing": "missing" in record}
 
 
 def _with_last_good(status: Object, backups: list[Object]) -> Object:

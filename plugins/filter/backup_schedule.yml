@@ -48,6 +48,8 @@ RETURN:
         description: The BackupHealthy condition.
       last_good_pvc:
         description: The name of the PVC that the last good backup was written to, or null.
+      last_good_is_missing:
+        description: That PVC has been replaced by one that does not have the backup.
       age_since:
         description: The Unix time of the last good backup, or else of when the schedule began.
       max_age:

@@ -17,6 +17,7 @@ from .pod_template import merge_pod
 
 COPY_OF = "rolecall.dev/copy-of"  # the UID of the PVC that is moved
 COPIED_TO = "rolecall.dev/copied-to"  # the temporary PVC's own UID, once it has every file
+FIRST_CREATED = "rolecall.dev/first-created"  # when the PVC was created whose files were moved to this one
 _REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
 _OURS = {"app.kubernetes.io/managed-by": "rolecall", "app.kubernetes.io/component": "backup"}
 
@@ -47,10 +48,12 @@ def backup_volume(pvcs: list[Object], name: str, found: list[Object]) -> Object:
     Returns:
         The facts.
         pvc: The backup PVC, or null. It has `name`, `uid`, `bound`, `terminating`, `cordoned` (the name of the
-            cordoned node that it is tied to, or null), `node_is_gone`, and `template`, to create a PVC like it.
+            cordoned node that it is tied to, or null), `node_is_gone`, `template`, to create a PVC like it, and
+            `copy_name`, for the Jobs that fill it. That has its UID, so that no other copy's result counts for it.
         temporary: The same for the temporary PVC, or null.
         is_original: `pvc` is the PVC that `temporary` is a copy of.
         is_copied: `temporary` has every file, and may be the only PVC that has.
+        own: Those of `pvcs` that are ours.
         taken: The names of the PVCs among those two that belong to something else.
         guards: For each node that one of the two is tied to, a short `id` and the volume's `affinity`.
     """
@@ -63,7 +66,10 @@ def backup_volume(pvcs: list[Object], name: str, found: list[Object]) -> Object:
         for key, pvc in own.items()
         if (volume := volumes.get(pvc["spec"].get("volumeName"))) and scheduling.is_node_local(volume)
     }
-    pvc, temporary = (own.get(key) and _describe(own[key], local.get(key), nodes) for key in (name, f"{name}-move"))
+    store = name.rsplit("-", 2)[0]
+    pvc, temporary = (
+        own.get(key) and _describe(own[key], local.get(key), nodes, store) for key in (name, f"{name}-move")
+    )
     marks = annotations_of(own[f"{name}-move"]) if temporary else {}
     is_original = bool(pvc and pvc["uid"] == marks.get(COPY_OF))
     affinities = [
@@ -77,6 +83,7 @@ def backup_volume(pvcs: list[Object], name: str, found: list[Object]) -> Object:
         "is_copied": bool(
             temporary and COPIED_TO in marks and (marks[COPIED_TO] == temporary["uid"] or not is_original)
         ),
+        "own": list(own.values()),
         "taken": sorted({each["metadata"]["name"] for each in pvcs} - own.keys()),
         "guards": [
             {"id": key, "affinity": affinity}
@@ -155,22 +162,29 @@ def new_age_identity(_: object = None) -> str:
     return str(pyrage.x25519.Identity.generate())
 
 
+def first_created(pvc: Object) -> str:
+    """Since when a PVC has its files. A backup from before that time may not be among them."""
+    return str(annotations_of(pvc).get(FIRST_CREATED) or pvc["metadata"]["creationTimestamp"])
+
+
 def _is_ours(pvc: Object, name: str) -> bool:
     has_labels = _OURS.items() <= pvc["metadata"].get("labels", {}).items()
     return has_labels and (pvc["metadata"]["name"] == name or COPY_OF in annotations_of(pvc))
 
 
-def _describe(pvc: Object, volume: Object | None, nodes: list[Object]) -> Object:
+def _describe(pvc: Object, volume: Object | None, nodes: list[Object], store: str) -> Object:
     homes = [node for node in nodes if volume and scheduling.can_mount(node, volume)]
     kept = {
         key: value
         for key, value in annotations_of(pvc).items()
         if key not in (COPY_OF, COPIED_TO, CREATED_FOR) and "kubernetes.io/" not in key
     }
+    kept |= {"rolecall.dev/retain": "true", FIRST_CREATED: first_created(pvc)}
     fields = ("accessModes", "resources", "storageClassName", "volumeAttributesClassName")
     return {
         "name": pvc["metadata"]["name"],
         "uid": pvc["metadata"]["uid"],
+        "copy_name": f"{store}-copy-{pvc['metadata']['uid'][:8]}",
         "bound": "volumeName" in pvc["spec"],
         "node_is_gone": bool(volume and not homes),
         "terminating": not not_terminating(pvc),
@@ -178,7 +192,7 @@ def _describe(pvc: Object, volume: Object | None, nodes: list[Object]) -> Object
         "template": {
             "apiVersion": "v1",
             "kind": "PersistentVolumeClaim",
-            "metadata": {"labels": pvc["metadata"]["labels"], "annotations": kept | {"rolecall.dev/retain": "true"}},
+            "metadata": {"labels": pvc["metadata"]["labels"], "annotations": kept},
             "spec": {field: pvc["spec"][field] for field in fields if field in pvc["spec"]},
         },
     }

@@ -31,7 +31,7 @@ properties:
         enum: [Retain, Delete]
   status:
     properties:
-      phase: {description: "Pending, Running, Completed or Failed. Completed and Failed are final.", type: string}
+      phase: {description: "Pending, Running, Completed or Failed. Completed and Failed are final. Ready says whether the data still exists.", type: string}
       failure: {description: Why the backup failed., type: string}
       hookPending: {description: True until the after_backup hook has succeeded., type: boolean}
       time: {description: The backup has every write that was acknowledged before this time., type: string, format: date-time}

@@ -4,7 +4,7 @@ plural: etcdbackups
 category: backup
 abilities: backup
 words: {store: EtcdCluster}
-columns: [Cluster, Phase, Size, Version, Location, Age, Message]
+columns: [Cluster, Phase, Size, Version, Location, Age, Ready, Message]
 schema:
   description: One backup of an EtcdCluster. It is taken once, and remains after the cluster is deleted.
   properties:

@@ -4,7 +4,7 @@ plural: redisbackups
 category: backup
 abilities: backup
 words: {store: RedisCluster}
-columns: [Cluster, Phase, Size, Version, Location, Age, Message]
+columns: [Cluster, Phase, Size, Version, Location, Age, Ready, Message]
 schema:
   description: One backup of a RedisCluster. It is taken once, and remains after the cluster is deleted.
   properties:

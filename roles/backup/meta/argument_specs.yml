@@ -12,7 +12,7 @@ argument_specs:
   guard:
     short_description: Make a drain wait for a store's node-local backup PVC, and move it off a cordoned node. Adds to the fact backup_timers
     options:
-      cr: {type: dict, required: true, description: The store as the API server returns it.}
+      cr: {type: dict, required: true, description: "The store, or one of its backups if it is deleted."}
   relabel_volume:
     short_description: Remove a store's labels from its backup PVC, so that deleting PVCs by those labels keeps the backups
     options:

@@ -5,7 +5,9 @@
     __backup_wanted_annotation: "{{ (__backup_record | rolecall.ops.record_annotation)['rolecall.dev/record'] }}"
     __backup_outcome: "{{ {} if 'result' in __backup_record else backup_job_state | rolecall.ops.backup_outcome }}"
     __backup_hook_pending: "{{ __backup_outcome is truthy and 'foundAs' not in __backup_outcome and rolecall_hooks.after_backup is defined }}"
-    __backup_changes: "{{ __backup_outcome | combine({'hookPending': true} if __backup_hook_pending else {}) }}"
+    __backup_changes: >-
+      {{ __backup_outcome | combine({'hookPending': true} if __backup_hook_pending else {},
+                                    {'searchedAt': __backup_now} if 'foundAs' in __backup_outcome else {}) }}
   block:
     - name: conclude | Remove the store's labels from the backup PVC
       ansible.builtin.import_tasks: relabel_volume.yml
@@ -33,9 +35,18 @@
          else 'The backup is at ' ~ __backup_result.location if 'foundAs' not in __backup_record
          else 'A backup of this name was already taken at ' ~ __backup_result.time ~ ', and is at ' ~ __backup_result.location
               ~ '. For a new backup, use a new name.' }}
+    requeue_after: "{{ __backup_guard_requeue or omit }}"
     status: "{{ __backup_result | combine({'hookPending': __backup_record.hookPending | default(none)}) }}"
   vars:
     __backup_result: "{{ __backup_record.result }}"
+
+- name: conclude | Report that the data is gone
+  rolecall.ops.report:
+    stalled: true
+    reason: DataMissing
+    message: "{{ __backup_data.problem }}"
+    requeue_after: "{{ __backup_guard_requeue or omit }}"
+  when: __backup_data.problem is string
 
 - name: conclude | Run the after_backup hook if it has not run yet
   ansible.builtin.include_tasks: after.yml

@@ -26,7 +26,7 @@
       rolecall.ops.report:
         ready: false
         stalled: "{{ backup_job_state.phase == 'Failed' or backup_job_state.stuck }}"
-        requeue_after: "{{ backup_job_state.requeue_after | default('1m') }}"  # the Namespace is not watched
+        requeue_after: "{{ __backup_guard_requeue or backup_job_state.requeue_after | default('1m') }}"  # the Namespace is not watched
         reason: DeletingData
         message: "{{ backup_job_state.message }} To delete only this object and keep the data, set spec.deletionPolicy to Retain."
       when: backup_job_state.phase != 'Succeeded' and not __backup_namespace_is_terminating

@@ -9,15 +9,27 @@
   ansible.builtin.set_fact:
     __backup_record: "{{ cr | rolecall.ops.backup_record }}"
 
+- name: Clear the condition of a guard that this backup may no longer have
+  rolecall.ops.report:
+    conditions: [{type: BackupsGuarded, status: Absent, reason: NotGuarding}]
+  when: cr.status.conditions | default([]) | selectattr('type', 'eq', 'BackupsGuarded') | list is truthy
+
+# While another resource guards, a backup reads only that one's budget. So it does not run at each change of the store or the node.
+- name: Keep a drain from leaving the backup PVC behind, if the store is deleted
+  ansible.builtin.include_tasks: guard_without_store.yml
+  when:
+    - __backup_claim == __backup_pvc_name and not ansible_check_mode
+    - >-
+      (query('rolecall.ops.objects', __backup_pvc_name ~ '-guard', api_version='policy/v1', kind='PodDisruptionBudget', namespace=cr.metadata.namespace)
+       | flatten(1) | rolecall.ops.backup_guards(cr)).other_owner is none
+
 - name: Apply the deletion policy
   ansible.builtin.include_tasks: delete.yml
   when: cr.metadata.deletionTimestamp is defined
 
-- name: Check that the data of a re-created backup object still exists
+- name: Search for the data of a completed backup, if its object or its PVC has been re-created
   ansible.builtin.include_tasks: verify.yml
-  when:
-    - cr.spec.deletionPolicy == 'Delete' and __backup_record.result.phase | default('') == 'Completed'
-    - cr.metadata.uid not in [__backup_record.id, __backup_record.searchedBy | default('')]
+  when: __backup_data.must_search
 
 - name: Read the Job's state
   ansible.builtin.import_tasks: observe_job.yml

@@ -54,7 +54,7 @@
         metrics: "{{ __backup_gauges if __backup_plan.max_age else __backup_gauges[:1] if __backup_plan.age_since else [] }}"
       vars:
         __backup_pvc_is_gone: >-
-          {{ __backup_plan.last_good_pvc is string
+          {{ __backup_plan.last_good_is_missing or __backup_plan.last_good_pvc is string
              and query('rolecall.ops.objects', __backup_plan.last_good_pvc, kind='PersistentVolumeClaim', namespace=cr.metadata.namespace) == [[]]
              and query('kubernetes.core.k8s', kind='PersistentVolumeClaim', namespace=cr.metadata.namespace,
                        resource_name=__backup_plan.last_good_pvc ~ '-move') | rolecall.ops.backup_move_phase != 'copied' }}
@@ -62,7 +62,7 @@
           type: BackupHealthy
           status: "False"
           reason: VolumeMissing
-          message: The last good backup was in PVC {{ __backup_plan.last_good_pvc }}, which does not exist. Bring that PVC back, or take a new backup.
+          message: The last good backup was in PVC {{ __backup_plan.last_good_pvc }}, which has been deleted. Bring that PVC back, or take a new backup.
         __backup_gauges:
           - name: rolecall_backup_age_seconds
             help: Since the last good backup, or since there was a schedule.

@@ -10,6 +10,14 @@
         server_side_apply: {field_manager: rolecall, force_conflicts: true}
       when: __backup_guard_changes.apply | length > 0
 
+    - name: update_guards | Keep the store's pod settings on the PVC, for when the store is deleted
+      kubernetes.core.k8s:
+        state: patched
+        merge_type: [merge]
+        namespace: "{{ cr.metadata.namespace }}"
+        definition: "{{ __backup_guard_changes.patch }}"
+      when: __backup_guard_changes.patch | length > 0
+
     - name: update_guards | Delete those whose node has no backups any more, which lets its drain end
       kubernetes.core.k8s:
         state: absent
@@ -24,7 +32,7 @@
           A drain may leave PVC {{ __backup_pvc_name }} behind, because the pod {{ item.metadata.name }}-0 does not run.
           {{ 'Kubernetes refuses it: ' ~ __backup_refusal if __backup_refusal
              else 'If this lasts, run `kubectl -n ' ~ cr.metadata.namespace ~ ' describe pod/' ~ item.metadata.name ~ '-0`.' }}
-      loop: "{{ __backup_guards | selectattr('kind', 'eq', 'StatefulSet') | rejectattr('status.readyReplicas', 'defined') | list }}"
+      loop: "{{ __backup_guards.not_running }}"
       loop_control: {label: "{{ item.metadata.name }}"}
       when: item.metadata.name not in __backup_guard_changes.delete | map(attribute='metadata.name')
       vars:

@@ -3,9 +3,11 @@
 __backup_driver: "{{ lookup('rolecall.ops.backup_driver', cr.kind) }}"
 __backup_api: {api_version: rolecall.dev/v1alpha1, namespace: "{{ cr.metadata.namespace }}"}
 __backup_own_job: "{{ cr.metadata.name[:36] | replace('.', '-') | trim('-') }}-{{ __backup_record.id[:8] }}"
+__backup_now: "{{ now(utc=true, fmt='%Y-%m-%dT%H:%M:%SZ') }}"
+__backup_store_name: "{{ cr.spec.cluster | default(cr.metadata.name) }}"
 __backup_labels:
   app.kubernetes.io/name: "{{ __backup_driver.label }}"
-  app.kubernetes.io/instance: "{{ cr.spec.cluster | default(cr.metadata.name) }}"
+  app.kubernetes.io/instance: "{{ __backup_store_name }}"
   app.kubernetes.io/component: backup
   app.kubernetes.io/managed-by: rolecall
 __backup_identity:
@@ -15,9 +17,23 @@ __backup_identity:
 
 # The backup PVC has neither the store's name label nor its instance label. So deleting the store's PVCs by those labels
 # does not delete the backups.
-__backup_pvc_name: "{{ __backup_labels['app.kubernetes.io/instance'] }}-{{ __backup_driver.name }}-backups"
+__backup_pvc_name: "{{ __backup_store_name }}-{{ __backup_driver.name }}-backups"
 __backup_pvc_labels: >-
   {{ __backup_labels | combine({'app.kubernetes.io/name': __backup_driver.name ~ '-backup', 'app.kubernetes.io/instance': __backup_pvc_name}) }}
+
+__backup_guard_selector: {app.kubernetes.io/name: "{{ __backup_driver.name }}-backup", app.kubernetes.io/instance: "{{ __backup_pvc_name }}"}
+__backup_guard_labels: "{{ __backup_guard_selector | combine({'app.kubernetes.io/managed-by': 'rolecall'}) }}"
+__backup_guard_requeue: "{{ (backup_timers | min) ~ 's' if backup_timers | default([]) else '' }}"
+
+# The store whose pod settings the guard and the move use.
+__backup_guarded_store: "{{ __backup_volume.own | rolecall.ops.deleted_store if cr.spec.cluster is defined else cr }}"
+
+# What is known about the data of a backup: ansible-doc -t filter rolecall.ops.backup_data
+__backup_claim: "{{ __backup_record.result.source.pvc.claimName | default('') }}"
+__backup_data: >-
+  {{ cr | rolecall.ops.backup_data(__backup_record, query(
+       'rolecall.ops.objects', __backup_claim, __backup_claim ~ '-move', kind='PersistentVolumeClaim', namespace=cr.metadata.namespace) | flatten(1)
+       if __backup_claim else []) }}
 
 # Glob patterns for the locations of the backups that restores in this namespace need. These are not pruned or deleted.
 __backup_held_patterns: >-
@@ -47,7 +63,7 @@ __backup_job_runs: "{{ backup_job_state.phase == 'Running' and backup_job_state.
 
 # The tolerations of a store's Jobs, and one for a cordoned node.
 __backup_cordon_tolerations: >-
-  {{ (cr.spec.backup.podTemplate.spec.tolerations | default(cr.spec.podTemplate.spec.tolerations) | default([], true))
+  {{ __backup_guarded_store.spec.backup.podTemplate.spec.tolerations | default(__backup_guarded_store.spec.podTemplate.spec.tolerations) | default([], true)
      + [{'key': 'node.kubernetes.io/unschedulable', 'operator': 'Exists', 'effect': 'NoSchedule'}] }}
 
 __backup_namespace_is_terminating: >-

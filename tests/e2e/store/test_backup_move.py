@@ -23,6 +23,7 @@ class Backups:
 
     def __init__(self, store):
         self.store, self.namespace, self.cluster = store.start(), store.namespace, store.namespace.cluster
+        self.kind = store.KIND.replace("Cluster", "Backup").lower()
         self.first = store.back_up(f"{store.name}-first")
         self.pvc = f"pvc/{self.first['source']['pvc']['claimName']}"
         self.selector = f"app.kubernetes.io/instance={self.pvc.removeprefix('pvc/')}"
@@ -30,7 +31,14 @@ class Backups:
         self.wait_until_guarded()
 
     def condition(self):
-        return condition(self.namespace.get(self.store.resource), "BackupsGuarded")
+        """Of the store, or of the one backup that guards in its place."""
+        resources = [self.namespace.get(self.store.resource) or {}, *self.namespace.list(self.kind)]
+        found = [
+            each
+            for each in resources
+            if condition(each, "BackupsGuarded") and self.store.name in each["metadata"]["name"]
+        ]
+        return condition(found[0], "BackupsGuarded") if len(found) == 1 else {}
 
     def metadata(self):
         return self.namespace.get(self.pvc)["metadata"]
@@ -64,6 +72,7 @@ def backups(request, cluster, restricted):
     )
     yield backups
     cluster.kubectl("uncordon", *NODES)
+    backups.namespace.kubectl("delete", backups.kind, "--all")
     backups.store.remove()
 
 
@@ -112,6 +121,45 @@ def test_with_no_other_node_the_drain_waits_and_an_uncordon_calls_it_off(backups
     backups.namespace.kubectl("delete", backups.pvc)
     backups.store.wait_for("BackupHealthy", "False", "VolumeMissing")
     eventually(lambda: not backups.condition() and not backups.namespace.list("pods,pdb", backups.selector))
+
+    first = f"{backups.kind}/{backups.store.name}-first"
+    backups.namespace.wait_for(first, "Ready", "False", "DataMissing")
+    backups.store.back_up(f"{backups.store.name}-third")  # to a new PVC of the same name
+    eventually(lambda: "new one does not have" in condition(backups.namespace.get(first), "Stalled")["message"])
+    backups.store.wait_for("BackupHealthy")
+
+
+@pytest.mark.parametrize("backups", [RedisContract], indirect=True, ids=lambda kind: kind.ID)
+def test_the_backups_of_a_deleted_store_are_guarded_and_moved(backups):
+    store, namespace, old = backups.store, backups.namespace, backups.node()
+    store.back_up(f"{store.name}-second")
+    store.edit(
+        inheritedMetadata={"labels": {"team": "cache"}},
+        backup={"podTemplate": {"spec": {"tolerations": [{"key": "databases", "operator": "Exists"}]}}},
+    )
+    eventually(lambda: "databases" in str(backups.metadata()["annotations"]))
+    eventually(lambda: "team" in backups.metadata()["labels"])
+    store.remove()
+
+    def guarding():
+        workloads = namespace.list("statefulsets", backups.selector)
+        assert len(workloads) == 1 and "databases" in str(workloads[0]["spec"]["template"]["spec"]["tolerations"])
+        (owner,) = workloads[0]["metadata"]["ownerReferences"]
+        return owner["kind"] == "RedisBackup" and owner["name"]
+
+    first_owner = eventually(guarding)
+    backups.wait_until_guarded()
+    assert "disruption budget" in backups.drain(old).stderr
+    namespace.kubectl("delete", f"{backups.kind}/{first_owner}")  # in the middle of the move
+    backups.wait_until_guarded()
+    left = eventually(guarding)
+    assert backups.node() != old and left != first_owner and backups.metadata()["labels"]["team"] == "cache"
+    assert not namespace.list("jobs") and namespace.wait_for(f"{backups.kind}/{left}")
+
+    store.declare(restoreFrom={"backup": left}).wait_for()
+    store.assert_holds(store.DATA)
+    eventually(lambda: condition(store.wait_for("BackupsGuarded"), "BackupsGuarded") == backups.condition())
+    backups.wait_until_guarded()
 
 
 @pytest.mark.parametrize("backups", [EtcdContract], indirect=True, ids=lambda kind: kind.ID)

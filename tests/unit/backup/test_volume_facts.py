@@ -1,10 +1,15 @@
 """The facts from which roles/backup guards and moves a backup PVC."""
 
+import json
+
 import pytest
 
+from plugins.filter.backup_guard import POD_SETTINGS, backup_guards, deleted_store, pod_settings_patches
+from plugins.filter.backup_record import backup_data
 from plugins.filter.backup_volume import (
     COPIED_TO,
     COPY_OF,
+    FIRST_CREATED,
     backup_move_phase,
     backup_volume,
     node_queries,
@@ -18,6 +23,7 @@ HOST = "kubernetes.io/hostname"
 
 def pvc(name, uid, annotations=None, labels=OURS, **metadata):
     metadata |= {"name": name, "uid": uid, "labels": labels, "annotations": annotations or {}}
+    metadata.setdefault("creationTimestamp", "2026-01-01T00:00:00Z")
     return {"metadata": metadata, "spec": {"volumeName": f"pv-{uid}", "storageClassName": "", "resources": {"a": 1}}}
 
 
@@ -84,7 +90,8 @@ def test_pvcs_of_others_are_left_alone():
 def test_a_new_pvc_keeps_the_users_metadata_and_nothing_of_the_old_binding():
     annotations = {COPY_OF: "1", COPIED_TO: "2", "volume.kubernetes.io/selected-node": "a", "team": "storage"}
     template = backup_volume([pvc("b-move", "2", annotations)], "b", [])["temporary"]["template"]
-    assert template["metadata"] == {"labels": OURS, "annotations": {"team": "storage", "rolecall.dev/retain": "true"}}
+    kept = {"team": "storage", "rolecall.dev/retain": "true", FIRST_CREATED: "2026-01-01T00:00:00Z"}
+    assert template["metadata"] == {"labels": OURS, "annotations": kept}
     assert template["spec"] == {"storageClassName": "", "resources": {"a": 1}}
 
 
@@ -121,3 +128,63 @@ def test_a_job_that_tolerates_a_cordon_is_kept_off_cordoned_nodes_within_its_own
     affinity = off_cordoned_nodes(store, [node("a", True)])["spec"]["backup"]["podTemplate"]["spec"]["affinity"]
     not_there = {"matchFields": [{"key": "metadata.name", "operator": "NotIn", "values": ["a"]}]}
     assert affinity["nodeAffinity"][required]["nodeSelectorTerms"] == [own | not_there]
+
+
+def test_guards_of_another_resource_are_told_from_our_own():
+    def guard(kind, creator, ready=0, **labels):
+        metadata = {"labels": labels, "annotations": {"rolecall.dev/created-for": f"{creator}:{kind}/x"}}
+        return {"kind": kind, "metadata": metadata, "status": {"readyReplicas": ready}}
+
+    backup, own = {"kind": "EtcdBackup", "metadata": {"name": "a.b"}}, "EtcdBackup.rolecall.dev/a.b"
+    copy = guard("PodDisruptionBudget", own, **{"rolecall.dev/copy": "c"})
+    guards = [guard("PodDisruptionBudget", own), guard("StatefulSet", own, 1), guard("StatefulSet", own)]
+    facts = {"objects": guards, "not_running": guards[2:], "copies": ["c"], "other_owner": None}
+    assert backup_guards([*guards, copy], backup) == facts
+    of_store = guard("StatefulSet", "EtcdCluster.rolecall.dev/a.b")
+    assert backup_guards([*guards, of_store], backup)["other_owner"] == "EtcdCluster a.b"
+
+
+def test_the_pvc_keeps_where_a_deleted_stores_pods_may_run_and_nothing_that_runs_a_program():
+    placement = {"tolerations": [{"key": "db"}], "imagePullSecrets": [{"name": "login"}]}
+    job = {"name": "job", "resources": {"requests": {"cpu": "1"}}}
+    servers = placement | {"hostPID": True, "containers": [{"name": "server", "resources": {}}]}
+    jobs = {"metadata": {"labels": {"a": "b"}}, "spec": {"containers": [job | {"env": [{"name": "TOKEN"}]}]}}
+    (patch,) = pod_settings_patches(
+        [pvc("b", "1")], {"spec": {"podTemplate": {"spec": servers}, "backup": {"podTemplate": jobs}}}
+    )
+    marked = pvc("b", "1", patch["metadata"]["annotations"])
+    store = deleted_store([marked])
+    assert store["spec"]["backup"]["podTemplate"] == jobs | {"spec": placement | {"containers": [job]}}
+    assert pod_settings_patches([marked], store) == pod_settings_patches([pvc("b", "1")], {"spec": {}}) == []
+
+    edited = {"spec": {"hostPID": True, "containers": [{"name": "job", "command": ["sh"]}]}}
+    assert deleted_store([pvc("b", "1", {POD_SETTINGS: json.dumps(edited)})])["spec"]["backup"]["podTemplate"] == {}
+    with pytest.raises(ValueError, match="Remove it"):
+        deleted_store([pvc("b", "1", {POD_SETTINGS: "[1]"})])
+
+
+LATER = "2026-03-01T00:00:00Z"
+
+
+@pytest.mark.parametrize(
+    ("pvcs", "record", "must_search", "problem"),
+    [
+        ([pvc("b", "1")], {}, False, None),
+        ([], {}, False, "has been deleted"),
+        ([pvc("b", "1", deletionTimestamp=LATER)], {}, False, "has been deleted"),
+        ([pvc("b-move", "2", {COPY_OF: "1"})], {}, False, "has been deleted"),
+        ([pvc("b-move", "2", {COPY_OF: "1", COPIED_TO: "2"})], {}, False, None),
+        ([pvc("b", "3", {FIRST_CREATED: "2026-01-01T00:00:00Z"}, creationTimestamp=LATER)], {}, False, None),
+        ([pvc("b", "3", creationTimestamp=LATER)], {}, True, None),
+        ([pvc("b", "3", creationTimestamp=LATER)], {"searchedAt": LATER}, False, None),
+        ([pvc("b", "3", creationTimestamp=LATER)], {"searchedAt": LATER, "missing": ""}, False, "has been replaced"),
+        ([pvc("b", "3", creationTimestamp=LATER)], {"searchedAt": LATER, "missing": "asked before"}, True, None),
+    ],
+)
+def test_a_backup_is_missing_with_its_pvc_and_is_searched_for_in_a_newer_one(pvcs, record, must_search, problem):
+    metadata = {"name": "first", "namespace": "n", "uid": "u"}
+    backup = {"kind": "EtcdBackup", "metadata": metadata, "spec": {"deletionPolicy": "Retain"}}
+    result = {"phase": "Completed", "time": "2026-02-01T00:00:00Z", "source": {"pvc": {"claimName": "b"}}}
+    facts = backup_data(backup, record | {"id": "u", "result": result}, pvcs)
+    assert facts["must_search"] == must_search
+    assert problem in facts["problem"] if problem else facts["problem"] is None

@@ -87,7 +87,9 @@ class Stamp:
             return metadata
         if self.of_parent is not None and ownership.is_retained(metadata):
             # The object outlives this resource. So what only this resource asks for is not recorded, and stays.
-            metadata, inherited = argo_cd.protected(metadata) if protect else metadata, self.of_parent
+            # So does what a copy of another object has inherited, because the parent may be gone.
+            inherited = inheritance.recorded_in(metadata) | self.of_parent
+            metadata = argo_cd.protected(metadata) if protect else metadata
             for part, entries in self.inherited.parts.items():
                 lasting = {key: value for key, value in entries.items() if inherited.parts[part].get(key) != value}
                 metadata = metadata | {part: lasting | (metadata.get(part) or {})}

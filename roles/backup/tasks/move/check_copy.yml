@@ -3,7 +3,7 @@
 - name: move | check_copy | Read the sending Job
   ansible.builtin.include_tasks: observe_job.yml
   vars:
-    backup_job_name: "{{ cr.metadata.name }}-copy-{{ __backup_temporary.uid[:8] }}-send"
+    backup_job_name: "{{ __backup_temporary.copy_name }}-send"
 
 - name: move | check_copy | Go back to copying if it has ended, or a user's pod mounts the PVC
   when: not __backup_job_runs or __backup_users.others | length > 0

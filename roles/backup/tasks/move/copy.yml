@@ -1,14 +1,15 @@
 ---
 # Copies every file of the PVC __backup_copy.from to __backup_copy.to, and sets __backup_copy_state. A Job that has failed
 # goes away after a minute, and is then created again.
-- name: move | copy | Name the copy after the PVC that it fills, so that no other copy's result counts for it
+- name: move | copy | Keep the objects of this copy
   ansible.builtin.set_fact:
-    __backup_copy_name: "{{ cr.metadata.name }}-copy-{{ __backup_copy.to.uid[:8] }}"
+    __backup_copy_name: "{{ __backup_copy.to.copy_name }}"
 
 - name: move | copy | Copy the files
   vars:
     __backup_copy_labels: {rolecall.dev/copy: "{{ __backup_copy_name }}"}
-    __backup_tolerant_store: "{{ cr | combine({'spec': {'backup': {'podTemplate': {'spec': {'tolerations': __backup_cordon_tolerations}}}}}, recursive=true) }}"
+    __backup_tolerant_store: >-
+      {{ __backup_guarded_store | combine({'spec': {'backup': {'podTemplate': {'spec': {'tolerations': __backup_cordon_tolerations}}}}}, recursive=true) }}
   block:
     - name: move | copy | Create the Service, and what protects the two Jobs
       kubernetes.core.k8s:
@@ -55,7 +56,7 @@
           source: {pvc: {claimName: "{{ __backup_copy.to.name }}"}, encryption: {secretName: "{{ __backup_copy_name }}"}}
           cluster: >-
             {{ __backup_tolerant_store if __backup_copy.to.cordoned
-               else cr | rolecall.ops.off_cordoned_nodes(query('kubernetes.core.k8s', kind='Node', field_selector='spec.unschedulable=true')) }}
+               else __backup_guarded_store | rolecall.ops.off_cordoned_nodes(query('kubernetes.core.k8s', kind='Node', field_selector='spec.unschedulable=true')) }}
           metadata: {labels: "{{ __backup_copy_labels }}"}
           request:
             sender: "{{ __backup_copy_name }}.{{ cr.metadata.namespace }}.svc"

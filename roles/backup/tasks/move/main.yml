@@ -67,17 +67,6 @@
         - __backup_is_moving and __backup_volume.is_copied
         - __backup_pvc is mapping and not __backup_pvc.terminating and not __backup_volume.is_original
 
-# A copy's budget is created first and deleted last, so it shows that something of the copy may be left.
 - name: move | main | Delete the objects of the copies that have ended
-  kubernetes.core.k8s:
-    state: absent
-    namespace: "{{ cr.metadata.namespace }}"
-    definition: >-
-      {{ query('rolecall.ops.objects', {'api_version': 'batch/v1', 'kind': 'Job'}, {'kind': 'Service'}, {'kind': 'Secret'},
-               {'api_version': 'networking.k8s.io/v1', 'kind': 'NetworkPolicy'}, {'api_version': 'policy/v1', 'kind': 'PodDisruptionBudget'},
-               namespace=cr.metadata.namespace, label_selector='app.kubernetes.io/managed-by=rolecall,rolecall.dev/copy=' ~ item)
-         | flatten(1) | rolecall.ops.references }}
-    delete_options: {propagationPolicy: Background}
-    hidden_fields: [data, metadata.annotations]
-  loop: "{{ __backup_guarding | map(attribute='metadata.labels') | map('dict2items') | flatten | selectattr('key', 'eq', 'rolecall.dev/copy')
-    | map(attribute='value') | reject('eq', __backup_copy_name) | list }}"
+  ansible.builtin.include_tasks: move/clean_up.yml
+  when: __backup_guards.copies | reject('eq', __backup_copy_name) | list | length > 0

@@ -3,8 +3,7 @@
 - name: move | replace | Say what the move waits for, and keep the sending Job while it is needed
   ansible.builtin.set_fact:
     __backup_copy_name: >-
-      {{ cr.metadata.name ~ '-copy-' ~ __backup_temporary.uid[:8]
-         if __backup_volume.is_original and (__backup_users.jobs or not __backup_pvc.terminating) else '' }}
+      {{ __backup_temporary.copy_name if __backup_volume.is_original and (__backup_users.jobs or not __backup_pvc.terminating) else '' }}
     __backup_move_message: >-
       The backups have been copied to PVC {{ __backup_temporary.name }}, and PVC {{ __backup_pvc_name }} is being replaced.
       {{ 'Delete the pods that mount it: ' ~ __backup_users.others | join(', ') ~ '.' if __backup_users.others else '' }}

@@ -1,0 +1,14 @@
+---
+# A copy's budget is created first and deleted last, so it shows that something of the copy may be left.
+- name: move | clean_up | Delete the objects of every copy but __backup_copy_name
+  kubernetes.core.k8s:
+    state: absent
+    namespace: "{{ cr.metadata.namespace }}"
+    definition: >-
+      {{ query('rolecall.ops.objects', {'api_version': 'batch/v1', 'kind': 'Job'}, {'kind': 'Service'}, {'kind': 'Secret'},
+               {'api_version': 'networking.k8s.io/v1', 'kind': 'NetworkPolicy'}, {'api_version': 'policy/v1', 'kind': 'PodDisruptionBudget'},
+               namespace=cr.metadata.namespace, label_selector='app.kubernetes.io/managed-by=rolecall,rolecall.dev/copy=' ~ item)
+         | flatten(1) | rolecall.ops.references }}
+    delete_options: {propagationPolicy: Background}
+    hidden_fields: [data, metadata.annotations]
+  loop: "{{ __backup_guards.copies | reject('eq', __backup_copy_name) | list }}"
