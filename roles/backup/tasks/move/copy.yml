@@ -56,7 +56,8 @@
           source: {pvc: {claimName: "{{ __backup_copy.to.name }}"}, encryption: {secretName: "{{ __backup_copy_name }}"}}
           cluster: >-
             {{ __backup_tolerant_store if __backup_copy.to.cordoned
-               else __backup_guarded_store | rolecall.ops.off_cordoned_nodes(query('kubernetes.core.k8s', kind='Node', field_selector='spec.unschedulable=true')) }}
+               else __backup_guarded_store
+                    | rolecall.ops.off_cordoned_nodes(query('kubernetes.core.k8s', kind='Node', field_selector='spec.unschedulable=true')) }}
           metadata: {labels: "{{ __backup_copy_labels }}"}
           request:
             sender: "{{ __backup_copy_name }}.{{ cr.metadata.namespace }}.svc"
