@@ -9,7 +9,7 @@ import json
 from collections.abc import Callable
 from typing import Any
 
-from ..module_utils.kube.pods import CREATED_FOR, Object, annotations_of
+from ..module_utils.kube.pods import CREATED_FOR, Object, annotations_of, condition, not_terminating
 from ..module_utils.plain import plain
 from .backup_pod import guard_containers
 from .job_resources import LIMITS
@@ -29,22 +29,44 @@ def backup_guards(objects: list[Object], cr: Object) -> Object:
 
     Returns:
         The facts.
-        objects: The guards, and their budget.
-        not_running: The guards whose pod is not ready.
-        copies: The names of the copies of which something may be left.
-        other_owner: The resource that created some of them, such as `EtcdCluster shop`, unless that is `cr`. Or null.
+        objects: The guards of `cr`, and their budget.
+        not_running: Those guards whose pod is not ready.
+        copies: The names of its copies of which something may be left.
+        abandoned: The `objects` and `copies` that another resource has created and that have no owner, as after
+            `kubectl delete --cascade=orphan`. Null if there are none.
+        other_owner: Another resource that owns some of them, such as `EtcdCluster shop`, or null.
     """
-    objects = plain(objects)
-    guards = [each for each in objects if _COPY not in each["metadata"].get("labels", {})]
-    owners = {_creator(each) for each in objects if CREATED_FOR in annotations_of(each)}
-    return {
-        "objects": guards,
-        "not_running": [
-            each for each in guards if each["kind"] == "StatefulSet" and not each.get("status", {}).get("readyReplicas")
-        ],
-        "copies": sorted({each["metadata"]["labels"][_COPY] for each in objects if each not in guards}),
-        "other_owner": min(owners - {f"{cr['kind']} {cr['metadata']['name']}"}, default=None),
+    objects, own_name = plain(objects), f"{cr['kind']} {cr['metadata']['name']}"
+    others = [each for each in objects if _creator(each) not in (own_name, None)]
+    abandoned = [each for each in others if not each["metadata"].get("ownerReferences")]
+    own = _by_purpose([each for each in objects if each not in others])
+    workloads = [each for each in own["objects"] if each["kind"] == "StatefulSet"]
+    return own | {
+        "not_running": [each for each in workloads if not each.get("status", {}).get("readyReplicas")],
+        "abandoned": _by_purpose(abandoned) if abandoned else None,
+        "other_owner": next((_creator(each) for each in others if each not in abandoned), None),
     }
+
+
+def _by_purpose(objects: list[Object]) -> Object:
+    copies = [each["metadata"].get("labels", {}).get(_COPY) for each in objects]
+    guards = [each for each, copy in zip(objects, copies, strict=True) if not copy]
+    return {"objects": guards, "copies": sorted(set(filter(None, copies)))}
+
+
+def leaves_guard_to_backup(stores: list[Object], is_guarding: bool) -> bool:
+    """Whether a backup object is to guard in place of its store.
+
+    A guard is given up only when the store asks for it, because a store whose role does not run would create none.
+
+    Args:
+        stores: A list with the store's resource, or [] if it does not exist.
+        is_guarding: Whether the backup object has the guard now.
+    """
+    store = next(filter(not_terminating, stores), None)
+    if not store or annotations_of(store).get("rolecall.dev/paused", "").lower() == "true":
+        return True
+    return is_guarding and condition(store, "BackupsGuarded").get("reason") != "ChangingOwner"
 
 
 def pod_settings_patches(pvcs: list[Object], store: Object) -> list[Object]:
@@ -105,11 +127,12 @@ def _given(fields: Object) -> Object:
     return {key: value for key, value in fields.items() if value}
 
 
-def _creator(item: Object) -> str:
-    kind, _, name = annotations_of(item)[CREATED_FOR].partition(":")[0].partition("/")
-    return f"{kind.partition('.')[0]} {name}"
+def _creator(item: Object) -> str | None:
+    kind, _, name = annotations_of(item).get(CREATED_FOR, "").partition(":")[0].partition("/")
+    return f"{kind.partition('.')[0]} {name}" if name else None
 
 
 class FilterModule:
     def filters(self) -> dict[str, Callable[..., Any]]:
-        return {function.__name__: function for function in (backup_guards, deleted_store, pod_settings_patches)}
+        functions = (backup_guards, deleted_store, leaves_guard_to_backup, pod_settings_patches)
+        return {function.__name__: function for function in functions}

@@ -23,11 +23,13 @@ RETURN:
     type: dict
     contains:
       objects:
-        description: The guards, and their budget.
+        description: The guards of `cr`, and their budget.
       not_running:
-        description: The guards whose pod is not ready.
+        description: Those guards whose pod is not ready.
       copies:
-        description: The names of the copies of which something may be left.
+        description: The names of its copies of which something may be left.
+      abandoned:
+        description: The `objects` and `copies` that another resource has created and that have no owner, as after
+          `kubectl delete --cascade=orphan`. Null if there are none.
       other_owner:
-        description: The resource that created some of them, such as `EtcdCluster shop`, unless that is `cr`. Or
-          null.
+        description: Another resource that owns some of them, such as `EtcdCluster shop`, or null.

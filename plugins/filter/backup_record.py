@@ -125,7 +125,9 @@ def backup_data(backup: Object, record: Object, pvcs: list[Object]) -> Object:
     if not name or backup_move_phase([each for each in pvcs if each["metadata"]["name"] != name]) == "copied":
         return facts
     if not pvc:
-        return facts | {"problem": f"Its PVC {name} has been deleted. Bring that PVC back, or delete this object."}
+        return facts | {
+            "problem": f"Its PVC {name} has been deleted. Bring it back with its labels, or delete this object."
+        }
     seen = max(map(pods.timestamp, filter(None, (result["time"], record.get("searchedAt")))))
     asked = pods.annotations_of(backup).get(_RECONCILE, "")
     if pods.timestamp(first_created(pvc)) > seen or record.get("missing", asked) != asked:

@@ -18,6 +18,7 @@ from .pod_template import merge_pod
 COPY_OF = "rolecall.dev/copy-of"  # the UID of the PVC that is moved
 COPIED_TO = "rolecall.dev/copied-to"  # the temporary PVC's own UID, once it has every file
 FIRST_CREATED = "rolecall.dev/first-created"  # when the PVC was created whose files were moved to this one
+MOVED_TO = "rolecall.dev/moved-to"  # the new PVC's own UID, once it has every file
 _REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
 _OURS = {"app.kubernetes.io/managed-by": "rolecall", "app.kubernetes.io/component": "backup"}
 
@@ -164,7 +165,9 @@ def new_age_identity(_: object = None) -> str:
 
 def first_created(pvc: Object) -> str:
     """Since when a PVC has its files. A backup from before that time may not be among them."""
-    return str(annotations_of(pvc).get(FIRST_CREATED) or pvc["metadata"]["creationTimestamp"])
+    marks = annotations_of(pvc)
+    is_filled = pvc["metadata"]["uid"] in (marks.get(MOVED_TO), marks.get(COPIED_TO))
+    return str((is_filled and marks.get(FIRST_CREATED)) or pvc["metadata"]["creationTimestamp"])
 
 
 def _is_ours(pvc: Object, name: str) -> bool:
@@ -177,7 +180,7 @@ def _describe(pvc: Object, volume: Object | None, nodes: list[Object], store: st
     kept = {
         key: value
         for key, value in annotations_of(pvc).items()
-        if key not in (COPY_OF, COPIED_TO, CREATED_FOR) and "kubernetes.io/" not in key
+        if key not in (COPY_OF, COPIED_TO, MOVED_TO, CREATED_FOR) and "kubernetes.io/" not in key
     }
     kept |= {"rolecall.dev/retain": "true", FIRST_CREATED: first_created(pvc)}
     fields = ("accessModes", "resources", "storageClassName", "volumeAttributesClassName")

@@ -17,9 +17,7 @@
         backup_job:
           purpose: delete
           source: "{{ __backup_record.result.source }}"
-          cluster: >-
-            {{ query('kubernetes.core.k8s', kind=__backup_driver.kinds.store, resource_name=cr.spec.cluster, **__backup_api)
-               | first | default({}) }}
+          cluster: "{{ __backup_last_store }}"
           request: {backup: "{{ __backup_identity }}"}
 
     - name: delete | Keep the finalizer until the data is deleted
@@ -28,7 +26,9 @@
         stalled: "{{ backup_job_state.phase == 'Failed' or backup_job_state.stuck }}"
         requeue_after: "{{ __backup_guard_requeue or backup_job_state.requeue_after | default('1m') }}"  # the Namespace is not watched
         reason: DeletingData
-        message: "{{ backup_job_state.message }} To delete only this object and keep the data, set spec.deletionPolicy to Retain."
+        message: >-
+          {{ 'The data cannot be deleted, because PVC ' ~ __backup_claim ~ ' does not exist.' if __backup_claim and not __backup_claims
+             else backup_job_state.message }} To delete only this object and keep the data, set spec.deletionPolicy to Retain.
       when: backup_job_state.phase != 'Succeeded' and not __backup_namespace_is_terminating
 
     - name: delete | Warn about the data that the storage keeps

@@ -6,6 +6,12 @@
     - name: guard | Read the backup PVC, its node and its guards
       ansible.builtin.import_tasks: observe_volume.yml
 
+    - name: guard | Delete the guards that another resource has left behind
+      ansible.builtin.include_tasks: remove_guards.yml
+      when: __backup_guards.abandoned is mapping
+      vars:
+        __backup_unwanted: "{{ __backup_guards.abandoned }}"
+
     - name: guard | Wait while the guards belong to another resource, so that only one moves the backups
       ansible.builtin.set_fact:
         __backup_guard_reason: ChangingOwner

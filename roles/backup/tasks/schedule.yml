@@ -62,7 +62,7 @@
           type: BackupHealthy
           status: "False"
           reason: VolumeMissing
-          message: The last good backup was in PVC {{ __backup_plan.last_good_pvc }}, which has been deleted. Bring that PVC back, or take a new backup.
+          message: The last good backup was in PVC {{ __backup_plan.last_good_pvc }}, which was deleted. Bring it back with its labels, or take a new backup.
         __backup_gauges:
           - name: rolecall_backup_age_seconds
             help: Since the last good backup, or since there was a schedule.

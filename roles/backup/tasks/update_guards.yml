@@ -32,13 +32,14 @@
           A drain may leave PVC {{ __backup_pvc_name }} behind, because the pod {{ item.metadata.name }}-0 does not run.
           {{ 'Kubernetes refuses it: ' ~ __backup_refusal if __backup_refusal
              else 'If this lasts, run `kubectl -n ' ~ cr.metadata.namespace ~ ' describe pod/' ~ item.metadata.name ~ '-0`.' }}
-      loop: "{{ __backup_guards.not_running }}"
+      loop: "{{ __backup_guard_changes.apply | selectattr('kind', 'eq', 'StatefulSet') | list + __backup_guards.not_running }}"
       loop_control: {label: "{{ item.metadata.name }}"}
       when: item.metadata.name not in __backup_guard_changes.delete | map(attribute='metadata.name')
       vars:
         __backup_refusal: >-
           {{ item | rolecall.ops.pod_refusal(query('kubernetes.core.k8s', api_version='v1', kind='Event', namespace=cr.metadata.namespace,
-                                                   field_selector='involvedObject.name=' ~ item.metadata.name)) }}
+                                                   field_selector='involvedObject.name=' ~ item.metadata.name))
+             if item.status is defined else '' }}
   rescue:
     - name: update_guards | Quote the refusal
       ansible.builtin.set_fact:

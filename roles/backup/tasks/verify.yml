@@ -7,9 +7,7 @@
     backup_job:
       purpose: find
       source: "{{ __backup_record.result.source }}"
-      cluster: >-
-        {{ query('kubernetes.core.k8s', kind=__backup_driver.kinds.store, resource_name=cr.spec.cluster, **__backup_api)
-           | first | default({}) }}
+      cluster: "{{ __backup_last_store }}"
       request: {backup: "{{ __backup_identity }}"}
 
 - name: verify | Wait for the search to finish
@@ -20,7 +18,7 @@
         ready: false
         stalled: "{{ backup_job_state.phase == 'Failed' or backup_job_state.refused is defined }}"
         requeue_after: "{{ __backup_guard_requeue or backup_job_state.requeue_after | default(omit) }}"
-        reason: "{{ 'JobCannotRun' if backup_job_state.stuck or backup_job_state.phase == 'Failed' else 'BackingUp' }}"
+        reason: "{{ 'JobCannotRun' if backup_job_state.stuck or backup_job_state.phase == 'Failed' else 'SearchingForData' }}"
         message: "Checking that the data still exists. {{ backup_job_state.message }}"
     - name: verify | End the run
       ansible.builtin.meta: end_role

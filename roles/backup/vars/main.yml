@@ -28,12 +28,17 @@ __backup_guard_requeue: "{{ (backup_timers | min) ~ 's' if backup_timers | defau
 # The store whose pod settings the guard and the move use.
 __backup_guarded_store: "{{ __backup_volume.own | rolecall.ops.deleted_store if cr.spec.cluster is defined else cr }}"
 
-# What is known about the data of a backup: ansible-doc -t filter rolecall.ops.backup_data
+# The PVC of a completed backup, and the temporary PVC of its move.
 __backup_claim: "{{ __backup_record.result.source.pvc.claimName | default('') }}"
-__backup_data: >-
-  {{ cr | rolecall.ops.backup_data(__backup_record, query(
-       'rolecall.ops.objects', __backup_claim, __backup_claim ~ '-move', kind='PersistentVolumeClaim', namespace=cr.metadata.namespace) | flatten(1)
-       if __backup_claim else []) }}
+__backup_claims: >-
+  {{ query('rolecall.ops.objects', __backup_claim, __backup_claim ~ '-move', kind='PersistentVolumeClaim', namespace=cr.metadata.namespace) | flatten(1)
+     if __backup_claim else [] }}
+__backup_data: "{{ cr | rolecall.ops.backup_data(__backup_record, __backup_claims) }}"
+
+# The store whose pod settings the Jobs of a completed backup use.
+__backup_last_store: >-
+  {{ query('kubernetes.core.k8s', kind=__backup_driver.kinds.store, resource_name=cr.spec.cluster, **__backup_api) | first | default({})
+     or __backup_claims | rolecall.ops.deleted_store }}
 
 # Glob patterns for the locations of the backups that restores in this namespace need. These are not pruned or deleted.
 __backup_held_patterns: >-

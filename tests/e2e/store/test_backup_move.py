@@ -8,6 +8,7 @@ import pytest
 from tests.contract.kinds import EtcdContract, RedisContract
 from tests.support.cluster import condition
 from tests.support.pods import BUSYBOX, admissible
+from tests.support.store import resource
 from tests.support.waiting import eventually
 
 pytestmark = pytest.mark.slow
@@ -73,7 +74,8 @@ def backups(request, cluster, restricted):
     yield backups
     cluster.kubectl("uncordon", *NODES)
     backups.namespace.kubectl("delete", backups.kind, "--all")
-    backups.store.remove()
+    if backups.namespace.get(backups.store.resource):
+        backups.store.remove()
 
 
 @pytest.mark.parametrize("backups", [EtcdContract, RedisContract], indirect=True, ids=lambda kind: kind.ID)
@@ -150,16 +152,45 @@ def test_the_backups_of_a_deleted_store_are_guarded_and_moved(backups):
     first_owner = eventually(guarding)
     backups.wait_until_guarded()
     assert "disruption budget" in backups.drain(old).stderr
-    namespace.kubectl("delete", f"{backups.kind}/{first_owner}")  # in the middle of the move
+    namespace.kubectl("delete", f"{backups.kind}/{first_owner}", "--cascade=orphan")  # in the middle of the move
     backups.wait_until_guarded()
     left = eventually(guarding)
     assert backups.node() != old and left != first_owner and backups.metadata()["labels"]["team"] == "cache"
-    assert not namespace.list("jobs") and namespace.wait_for(f"{backups.kind}/{left}")
+    assert "searchedAt" not in str(namespace.wait_for(f"{backups.kind}/{left}")["metadata"]["annotations"])
 
     store.declare(restoreFrom={"backup": left}).wait_for()
     store.assert_holds(store.DATA)
     eventually(lambda: condition(store.wait_for("BackupsGuarded"), "BackupsGuarded") == backups.condition())
     backups.wait_until_guarded()
+
+
+@pytest.mark.parametrize("backups", [EtcdContract], indirect=True, ids=lambda kind: kind.ID)
+def test_an_orphaned_guard_is_taken_over_and_kept_while_the_new_store_is_paused(backups):
+    store, namespace, node = backups.store, backups.namespace, backups.node()
+    second = f"{backups.kind}/{store.name}-second"
+    store.back_up(f"{store.name}-second", deletionPolicy="Delete")
+    store.edit(backup={"podTemplate": {"spec": {"tolerations": [{"key": "databases", "operator": "Exists"}]}}})
+    eventually(lambda: "databases" in str(backups.metadata()["annotations"]))
+    spec = namespace.get(store.resource)["spec"]
+    namespace.kubectl("delete", store.resource, "--cascade=orphan")
+    backups.wait_until_guarded()
+
+    backups.cluster.kubectl("taint", "node", node, "databases=only:NoSchedule")
+    try:
+        namespace.kubectl("delete", second, "--timeout=90s")  # its Job needs the deleted store's toleration
+    finally:
+        backups.cluster.kubectl("taint", "node", node, "databases-")
+
+    paused = resource(store.KIND, store.name, spec)
+    paused["metadata"]["annotations"] = {"rolecall.dev/paused": "true"}
+    namespace.apply(paused)
+    eventually(lambda: "Paused" in str(namespace.get(store.resource).get("status")))
+    backups.wait_until_guarded()
+    assert "disruption budget" in backups.drain(node).stderr
+    namespace.kubectl("annotate", store.resource, "rolecall.dev/paused-")
+    store.wait_for("BackupsGuarded", "True", "NodeLocal")
+    backups.wait_until_guarded()
+    assert backups.node() != node
 
 
 @pytest.mark.parametrize("backups", [EtcdContract], indirect=True, ids=lambda kind: kind.ID)

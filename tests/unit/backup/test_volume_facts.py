@@ -4,12 +4,19 @@ import json
 
 import pytest
 
-from plugins.filter.backup_guard import POD_SETTINGS, backup_guards, deleted_store, pod_settings_patches
+from plugins.filter.backup_guard import (
+    POD_SETTINGS,
+    backup_guards,
+    deleted_store,
+    leaves_guard_to_backup,
+    pod_settings_patches,
+)
 from plugins.filter.backup_record import backup_data
 from plugins.filter.backup_volume import (
     COPIED_TO,
     COPY_OF,
     FIRST_CREATED,
+    MOVED_TO,
     backup_move_phase,
     backup_volume,
     node_queries,
@@ -133,15 +140,30 @@ def test_a_job_that_tolerates_a_cordon_is_kept_off_cordoned_nodes_within_its_own
 def test_guards_of_another_resource_are_told_from_our_own():
     def guard(kind, creator, ready=0, **labels):
         metadata = {"labels": labels, "annotations": {"rolecall.dev/created-for": f"{creator}:{kind}/x"}}
+        metadata["ownerReferences"] = [{"name": "any"}]
         return {"kind": kind, "metadata": metadata, "status": {"readyReplicas": ready}}
 
     backup, own = {"kind": "EtcdBackup", "metadata": {"name": "a.b"}}, "EtcdBackup.rolecall.dev/a.b"
     copy = guard("PodDisruptionBudget", own, **{"rolecall.dev/copy": "c"})
     guards = [guard("PodDisruptionBudget", own), guard("StatefulSet", own, 1), guard("StatefulSet", own)]
-    facts = {"objects": guards, "not_running": guards[2:], "copies": ["c"], "other_owner": None}
+    facts = {"objects": guards, "not_running": guards[2:], "copies": ["c"], "other_owner": None, "abandoned": None}
     assert backup_guards([*guards, copy], backup) == facts
     of_store = guard("StatefulSet", "EtcdCluster.rolecall.dev/a.b")
     assert backup_guards([*guards, of_store], backup)["other_owner"] == "EtcdCluster a.b"
+    del of_store["metadata"]["ownerReferences"]
+    assert backup_guards([*guards, copy, of_store], backup) == facts | {
+        "abandoned": {"objects": [of_store], "copies": []}
+    }
+
+
+def test_a_backup_guards_for_a_store_that_is_gone_or_paused_and_stops_when_the_store_asks():
+    def store(reason="", **metadata):
+        return [{"metadata": metadata, "status": {"conditions": [{"type": "BackupsGuarded", "reason": reason}]}}]
+
+    for stores in ([], store(deletionTimestamp="now"), store(annotations={"rolecall.dev/paused": "true"})):
+        assert leaves_guard_to_backup(stores, False) and leaves_guard_to_backup(stores, True)
+    assert leaves_guard_to_backup(store(), True) and not leaves_guard_to_backup(store(), False)
+    assert not leaves_guard_to_backup(store("ChangingOwner"), True)
 
 
 def test_the_pvc_keeps_where_a_deleted_stores_pods_may_run_and_nothing_that_runs_a_program():
@@ -164,6 +186,7 @@ def test_the_pvc_keeps_where_a_deleted_stores_pods_may_run_and_nothing_that_runs
 
 
 LATER = "2026-03-01T00:00:00Z"
+MOVED = {FIRST_CREATED: "2026-01-01T00:00:00Z", MOVED_TO: "3"}
 
 
 @pytest.mark.parametrize(
@@ -174,7 +197,8 @@ LATER = "2026-03-01T00:00:00Z"
         ([pvc("b", "1", deletionTimestamp=LATER)], {}, False, "has been deleted"),
         ([pvc("b-move", "2", {COPY_OF: "1"})], {}, False, "has been deleted"),
         ([pvc("b-move", "2", {COPY_OF: "1", COPIED_TO: "2"})], {}, False, None),
-        ([pvc("b", "3", {FIRST_CREATED: "2026-01-01T00:00:00Z"}, creationTimestamp=LATER)], {}, False, None),
+        ([pvc("b", "3", MOVED, creationTimestamp=LATER)], {}, False, None),
+        ([pvc("b", "made from its manifest", MOVED, creationTimestamp=LATER)], {}, True, None),
         ([pvc("b", "3", creationTimestamp=LATER)], {}, True, None),
         ([pvc("b", "3", creationTimestamp=LATER)], {"searchedAt": LATER}, False, None),
         ([pvc("b", "3", creationTimestamp=LATER)], {"searchedAt": LATER, "missing": ""}, False, "has been replaced"),

@@ -1,6 +1,6 @@
 ---
 # A copy's budget is created first and deleted last, so it shows that something of the copy may be left.
-- name: move | clean_up | Delete the objects of every copy but __backup_copy_name
+- name: move | clean_up | Delete the objects of each copy in __backup_ended_copies
   kubernetes.core.k8s:
     state: absent
     namespace: "{{ cr.metadata.namespace }}"
@@ -11,4 +11,4 @@
          | flatten(1) | rolecall.ops.references }}
     delete_options: {propagationPolicy: Background}
     hidden_fields: [data, metadata.annotations]
-  loop: "{{ __backup_guards.copies | reject('eq', __backup_copy_name) | list }}"
+  loop: "{{ __backup_ended_copies }}"

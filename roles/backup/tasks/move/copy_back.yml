@@ -12,6 +12,16 @@
 - name: move | copy_back | End the move
   when: __backup_copy_state.is_done
   block:
+    - name: move | copy_back | Record that the new PVC has every file, so that the backups need not search it
+      kubernetes.core.k8s:
+        state: patched
+        merge_type: [merge]
+        kind: PersistentVolumeClaim
+        namespace: "{{ cr.metadata.namespace }}"
+        name: "{{ __backup_pvc_name }}"
+        definition:
+          metadata: {uid: "{{ __backup_pvc.uid }}", annotations: {rolecall.dev/moved-to: "{{ __backup_pvc.uid }}"}}
+
     - name: move | copy_back | Delete the temporary PVC
       kubernetes.core.k8s:
         state: absent

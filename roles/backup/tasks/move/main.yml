@@ -69,4 +69,6 @@
 
 - name: move | main | Delete the objects of the copies that have ended
   ansible.builtin.include_tasks: move/clean_up.yml
-  when: __backup_guards.copies | reject('eq', __backup_copy_name) | list | length > 0
+  when: __backup_ended_copies | length > 0
+  vars:
+    __backup_ended_copies: "{{ __backup_guards.copies | reject('eq', __backup_copy_name) | list }}"
