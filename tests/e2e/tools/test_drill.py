@@ -20,7 +20,8 @@ def test_an_app_survives_a_kill_at_every_step_and_every_lost_reply(cluster, tmp_
     flags = ["--case=kill-all", "--case=api-lost-reply", "--jobs=2", f"--journals={tmp_path}", "-o", "json"]
     cases = json.loads(cluster.rolecall("drill", "drills/app.yaml", *flags, cwd=ROOT).stdout)["cases"]
     faults = {case["name"]: sum(len(stage["faults"]) for stage in case["stages"]) for case in cases}
-    changes = sum(len(stage["changes"]) for stage in cases[0]["stages"])
+    # The module k8s also reports a change if a status is updated while it applies, so a task can be listed again.
+    changes = sum(len(set(stage["changes"])) for stage in cases[0]["stages"])
     assert changes > 4 and min(faults["kill-all"], faults["api-lost-reply"]) >= changes
 
 
