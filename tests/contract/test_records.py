@@ -85,6 +85,7 @@ def test_a_backup_that_is_created_again_finds_its_own_data(kind, store):
     namespace.kubectl("label", "--overwrite", pvc, *selector.split(","))
     namespace.kubectl("annotate", store.resource, f"{RECORD}-", "rolecall.dev/reconcile=now")
     eventually(lambda: pvc.removeprefix("pvc/") not in str(namespace.list("pvc", selector)))
+    eventually(lambda: RECORD in namespace.get(store.resource)["metadata"]["annotations"])  # that run writes it next
     clone = saved(namespace.get(store.resource))
     namespace.kubectl("delete", store.resource, "--cascade=foreground")
     namespace.kubectl("delete", "pvc", "-l", selector)
