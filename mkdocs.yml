@@ -60,10 +60,12 @@ nav:
           - App: reference/fields/app.md
           - ChartRelease: reference/fields/chartrelease.md
           - EtcdBackup: reference/fields/etcdbackup.md
+          - EtcdBackupVolume: reference/fields/etcdbackupvolume.md
           - EtcdCluster: reference/fields/etcdcluster.md
           - EtcdRestore: reference/fields/etcdrestore.md
           - Prometheus: reference/fields/prometheus.md
           - RedisBackup: reference/fields/redisbackup.md
+          - RedisBackupVolume: reference/fields/redisbackupvolume.md
           - RedisCluster: reference/fields/rediscluster.md
           - Stack: reference/fields/stack.md
   - Internals:

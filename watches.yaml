@@ -24,6 +24,10 @@
         version: v1alpha1
         kind: RedisBackup
         selector: app.kubernetes.io/managed-by=rolecall,app.kubernetes.io/instance={name}
+      - group: rolecall.dev
+        version: v1alpha1
+        kind: RedisBackupVolume
+        selector: app.kubernetes.io/managed-by=rolecall,app.kubernetes.io/instance={name}-redis-backups
       # The backup PVC. One from version 0.1.0 has the labels of the store until its next backup.
       - version: v1
         kind: PersistentVolumeClaim
@@ -52,6 +56,10 @@
         version: v1alpha1
         kind: EtcdBackup
         selector: app.kubernetes.io/managed-by=rolecall,app.kubernetes.io/instance={name}
+      - group: rolecall.dev
+        version: v1alpha1
+        kind: EtcdBackupVolume
+        selector: app.kubernetes.io/managed-by=rolecall,app.kubernetes.io/instance={name}-etcd-backups
       # The backup PVC. One from version 0.1.0 has the labels of the store until its next backup.
       - version: v1
         kind: PersistentVolumeClaim
@@ -100,6 +108,40 @@
     name: rolecall.dev/delete-data
     playbook: playbooks/backup.yml
     onlyIf: {spec.deletionPolicy: Delete}
+
+- group: rolecall.dev
+  version: v1alpha1
+  kind: EtcdBackupVolume
+  watchedWith: EtcdCluster
+  profile: native
+  confined: true
+  blacklist: *events
+  playbook: playbooks/backupvolume.yml
+  inheritedMetadata:
+    field: spec.inheritedMetadata
+    parent: {kind: EtcdCluster, nameField: spec.cluster}
+  reconcilePeriod: 10h
+  finalizer:
+    name: rolecall.dev/finish-move
+    playbook: playbooks/backupvolume.yml
+    onlyIf: {status.moving: true}
+
+- group: rolecall.dev
+  version: v1alpha1
+  kind: RedisBackupVolume
+  watchedWith: RedisCluster
+  profile: native
+  confined: true
+  blacklist: *events
+  playbook: playbooks/backupvolume.yml
+  inheritedMetadata:
+    field: spec.inheritedMetadata
+    parent: {kind: RedisCluster, nameField: spec.cluster}
+  reconcilePeriod: 10h
+  finalizer:
+    name: rolecall.dev/finish-move
+    playbook: playbooks/backupvolume.yml
+    onlyIf: {status.moving: true}
 
 - group: rolecall.dev
   version: v1alpha1

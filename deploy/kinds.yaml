@@ -11,11 +11,11 @@ kinds:
     permissions: [app]
   RedisCluster:
     role: redis_cluster
-    brings: {RedisBackup: [create, delete]}  # kinds that are installed with it, and what its role does with them
+    brings: {RedisBackup: [create, delete], RedisBackupVolume: [create, delete]}  # kinds that come with it, and what roles do with them
     permissions: [server, store]
   EtcdCluster:
     role: etcd_cluster
-    brings: {EtcdBackup: [create, delete], EtcdRestore: [create]}
+    brings: {EtcdBackup: [create, delete], EtcdBackupVolume: [create, delete], EtcdRestore: [create]}
     permissions: [server, store]
   Prometheus:
     role: prometheus

@@ -6,10 +6,12 @@ resources:
   - app.yaml
   - chartrelease.yaml
   - etcdbackup.yaml
+  - etcdbackupvolume.yaml
   - etcdcluster.yaml
   - etcdrestore.yaml
   - prometheus.yaml
   - redisbackup.yaml
+  - redisbackupvolume.yaml
   - rediscluster.yaml
   - stack.yaml
   # End of what it generates.

@@ -9,7 +9,7 @@ metadata:
     categories: Database,Application Runtime,Monitoring
     description: Operates Redis, Valkey, etcd, Prometheus and applications, with runbooks that are Ansible roles
     operatorframework.io/suggested-namespace: rolecall-system
-    operators.operatorframework.io/internal-objects: '["runlogs.rolecall.dev"]'
+    operators.operatorframework.io/internal-objects: '["runlogs.rolecall.dev", "etcdbackupvolumes.rolecall.dev", "redisbackupvolumes.rolecall.dev"]'
   labels:
     operatorframework.io/arch.amd64: supported
     operatorframework.io/arch.arm64: supported

@@ -37,13 +37,22 @@ rules:
     resources: [pods]
     verbs: [get, list, watch, patch]
   - apiGroups: [rolecall.dev]
-    resources: [redisclusters, redisbackups]
+    resources: [redisclusters, redisbackups, redisbackupvolumes]
     verbs: [get, list, watch, patch]
   - apiGroups: [rolecall.dev]
-    resources: [redisclusters/status, redisclusters/finalizers, redisbackups/status, redisbackups/finalizers]
+    resources:
+      - redisclusters/status
+      - redisclusters/finalizers
+      - redisbackups/status
+      - redisbackups/finalizers
+      - redisbackupvolumes/status
+      - redisbackupvolumes/finalizers
     verbs: [update]
   - apiGroups: [rolecall.dev]
     resources: [redisbackups]
+    verbs: [create, delete]
+  - apiGroups: [rolecall.dev]
+    resources: [redisbackupvolumes]
     verbs: [create, delete]
   - apiGroups: [apps]
     resources: [statefulsets]
@@ -85,13 +94,24 @@ rules:
     resources: [networkpolicies]
     verbs: [get, list, watch, create, patch, delete]
   - apiGroups: [rolecall.dev]
-    resources: [etcdclusters, etcdbackups, etcdrestores]
+    resources: [etcdclusters, etcdbackups, etcdbackupvolumes, etcdrestores]
     verbs: [get, list, watch, patch]
   - apiGroups: [rolecall.dev]
-    resources: [etcdclusters/status, etcdclusters/finalizers, etcdbackups/status, etcdbackups/finalizers, etcdrestores/status, etcdrestores/finalizers]
+    resources:
+      - etcdclusters/status
+      - etcdclusters/finalizers
+      - etcdbackups/status
+      - etcdbackups/finalizers
+      - etcdbackupvolumes/status
+      - etcdbackupvolumes/finalizers
+      - etcdrestores/status
+      - etcdrestores/finalizers
     verbs: [update]
   - apiGroups: [rolecall.dev]
     resources: [etcdbackups]
+    verbs: [create, delete]
+  - apiGroups: [rolecall.dev]
+    resources: [etcdbackupvolumes]
     verbs: [create, delete]
   - apiGroups: [rolecall.dev]
     resources: [etcdrestores]

@@ -49,12 +49,12 @@ def backup_volume(pvcs: list[Object], name: str, found: list[Object]) -> Object:
     Returns:
         The facts.
         pvc: The backup PVC, or null. It has `name`, `uid`, `bound`, `terminating`, `cordoned` (the name of the
-            cordoned node that it is tied to, or null), `node_is_gone`, `template`, to create a PVC like it, and
-            `copy_name`, for the Jobs that fill it. That has its UID, so that no other copy's result counts for it.
+            cordoned node that it is tied to, or null), `node_is_gone`, the `guard_id` of that node, `template`, to
+            create a PVC like it, and `copy_name`, for the Jobs that fill it. That has its UID, so that no other copy's
+            result counts for it.
         temporary: The same for the temporary PVC, or null.
         is_original: `pvc` is the PVC that `temporary` is a copy of.
         is_copied: `temporary` has every file, and may be the only PVC that has.
-        own: Those of `pvcs` that are ours.
         taken: The names of the PVCs among those two that belong to something else.
         guards: For each node that one of the two is tied to, a short `id` and the volume's `affinity`.
     """
@@ -73,9 +73,7 @@ def backup_volume(pvcs: list[Object], name: str, found: list[Object]) -> Object:
     )
     marks = annotations_of(own[f"{name}-move"]) if temporary else {}
     is_original = bool(pvc and pvc["uid"] == marks.get(COPY_OF))
-    affinities = [
-        volume["spec"]["nodeAffinity"]["required"] for key, volume in local.items() if not_terminating(own[key])
-    ]
+    guarded = {_guard_id(volume): volume for key, volume in local.items() if not_terminating(own[key])}
     return {
         "pvc": pvc,
         "temporary": temporary,
@@ -84,13 +82,21 @@ def backup_volume(pvcs: list[Object], name: str, found: list[Object]) -> Object:
         "is_copied": bool(
             temporary and COPIED_TO in marks and (marks[COPIED_TO] == temporary["uid"] or not is_original)
         ),
-        "own": list(own.values()),
         "taken": sorted({each["metadata"]["name"] for each in pvcs} - own.keys()),
         "guards": [
-            {"id": key, "affinity": affinity}
-            for key, affinity in sorted({checksum_of([name, each])[:5]: each for each in affinities}.items())
+            {"id": key, "affinity": guarded[key]["spec"]["nodeAffinity"]["required"]} for key in sorted(guarded)
         ],
     }
+
+
+def has_backup_pvc(pvcs: list[Object], name: str) -> bool:
+    """Whether a store has a backup PVC of ours, or the temporary PVC of its move.
+
+    Args:
+        pvcs: Those of the PVCs NAME and NAME-move that exist.
+        name: The name of the backup PVC.
+    """
+    return any(_is_ours(pvc, name) for pvc in plain(pvcs))
 
 
 def backup_move_phase(pvcs: list[Object]) -> str:
@@ -175,6 +181,10 @@ def _is_ours(pvc: Object, name: str) -> bool:
     return has_labels and (pvc["metadata"]["name"] == name or COPY_OF in annotations_of(pvc))
 
 
+def _guard_id(volume: Object) -> str:
+    return checksum_of(volume["spec"]["nodeAffinity"]["required"])[:8]
+
+
 def _describe(pvc: Object, volume: Object | None, nodes: list[Object], store: str) -> Object:
     homes = [node for node in nodes if volume and scheduling.can_mount(node, volume)]
     kept = {
@@ -190,6 +200,7 @@ def _describe(pvc: Object, volume: Object | None, nodes: list[Object], store: st
         "copy_name": f"{store}-copy-{pvc['metadata']['uid'][:8]}",
         "bound": "volumeName" in pvc["spec"],
         "node_is_gone": bool(volume and not homes),
+        "guard_id": _guard_id(volume) if volume else "",
         "terminating": not not_terminating(pvc),
         "cordoned": next((node["metadata"]["name"] for node in homes if scheduling.is_cordoned(node)), None),
         "template": {
@@ -203,5 +214,13 @@ def _describe(pvc: Object, volume: Object | None, nodes: list[Object], store: st
 
 class FilterModule:
     def filters(self) -> dict[str, Callable[..., Any]]:
-        functions = (backup_move_phase, backup_volume, new_age_identity, node_queries, off_cordoned_nodes, pvc_users)
+        functions = (
+            backup_move_phase,
+            backup_volume,
+            has_backup_pvc,
+            new_age_identity,
+            node_queries,
+            off_cordoned_nodes,
+            pvc_users,
+        )
         return {function.__name__: function for function in functions}

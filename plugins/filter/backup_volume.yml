@@ -29,17 +29,15 @@ RETURN:
     contains:
       pvc:
         description: The backup PVC, or null. It has `name`, `uid`, `bound`, `terminating`, `cordoned` (the name
-          of the cordoned node that it is tied to, or null), `node_is_gone`, `template`, to create a PVC like it,
-          and `copy_name`, for the Jobs that fill it. That has its UID, so that no other copy's result counts for
-          it.
+          of the cordoned node that it is tied to, or null), `node_is_gone`, the `guard_id` of that node, `template`,
+          to create a PVC like it, and `copy_name`, for the Jobs that fill it. That has its UID, so that no other
+          copy's result counts for it.
       temporary:
         description: The same for the temporary PVC, or null.
       is_original:
         description: '`pvc` is the PVC that `temporary` is a copy of.'
       is_copied:
         description: '`temporary` has every file, and may be the only PVC that has.'
-      own:
-        description: Those of `pvcs` that are ours.
       taken:
         description: The names of the PVCs among those two that belong to something else.
       guards:

@@ -14,7 +14,7 @@ MIB = 2**20
 GIB = 2**30
 # Our commands stream the data, so their memory does not grow with it: see `backup` in docs/internals/performance.md.
 _REQUESTS = {"cpu": "50m", "memory": "128Mi"}
-LIMITS = {"cpu": "1", "memory": "256Mi"}
+_LIMITS = {"cpu": "1", "memory": "256Mi"}
 _LARGEST_VALUE = 512 * MIB
 _MOST_DISK = 8 * GIB  # GKE Autopilot allows a pod 10 GiB, and gives each other container 1 GiB
 _DISK = "ephemeral-storage"
@@ -34,8 +34,8 @@ def with_job_resources(job: Object, cluster: Object, copies_values: bool = False
     """
     result: Object = plain(job)
     pod, store = result["spec"]["template"]["spec"], plain(cluster).get("spec", {})
-    server = _server_resources(store)
-    limits = server.get("limits", {}) if store else LIMITS
+    server = server_resources(store)
+    limits = server.get("limits", {}) if store else _LIMITS
     has_server = False
     for container in pod.get("initContainers", []):
         container["resources"] = _small(limits) if has_server or container["name"] == "prepare" else server
@@ -45,7 +45,7 @@ def with_job_resources(job: Object, cluster: Object, copies_values: bool = False
     if copies_values and "memory" in limits:
         # A value is held up to three times: as it is received, as it is parsed, and as it is sent.
         largest = min(int(quantity(limits["memory"])) // 2, _LARGEST_VALUE)
-        own["resources"]["limits"]["memory"] = _text(int(quantity(LIMITS["memory"]) + 3 * largest))
+        own["resources"]["limits"]["memory"] = _text(int(quantity(_LIMITS["memory"]) + 3 * largest))
     if has_server and any(each["name"] == "scratch" and "emptyDir" in each for each in pod["volumes"]):
         # A server needs room for two copies of its data, so that data takes at most half of its volume.
         volume = int(quantity(store["storage"]["size"]))
@@ -55,7 +55,7 @@ def with_job_resources(job: Object, cluster: Object, copies_values: bool = False
     return result
 
 
-def _server_resources(store: Object) -> Object:
+def server_resources(store: Object) -> Object:
     """spec.resources, with the changes that spec.podTemplate makes to the container `server`."""
     containers = ((store.get("podTemplate") or {}).get("spec") or {}).get("containers")
     named = [each for each in containers if isinstance(each, dict)] if isinstance(containers, list) else []
@@ -66,7 +66,7 @@ def _server_resources(store: Object) -> Object:
 
 def _small(store_limits: Object) -> Object:
     requests = dict(_REQUESTS)
-    limits = {name: value for name, value in LIMITS.items() if name in store_limits}
+    limits = {name: value for name, value in _LIMITS.items() if name in store_limits}
     if "cpu" in limits:
         limits["cpu"] = min(limits["cpu"], store_limits["cpu"], key=quantity)
         requests["cpu"] = min(requests["cpu"], limits["cpu"], key=quantity)

@@ -41,7 +41,11 @@ _list:
         - The Jobs' commands are in the package C(rolecall_jobs.NAME), and they log in with Secret C(STORE-NAME-system).
       type: str
     folder: {description: The path of the driver's folder., type: str}
-    kinds: {description: "The C(store) kind, its C(backup) kind, and its C(restore) kind if it has one.", type: dict}
+    kinds:
+      description:
+        - The C(store) kind, its C(backup) kind, and its C(restore) kind if it has one.
+        - With a C(volume) kind, a drain waits until a node-local backup PVC has been moved.
+      type: dict
     label: {description: The label app.kubernetes.io/name of the store's objects., type: str}
     service_suffix: {description: What follows the store's name in the Service that Jobs connect to., type: str}
     init_containers: {description: The name of every init container that any of its Jobs has., type: list}

@@ -16,7 +16,15 @@ _KINDS = {
     "batch": ["jobs", "cronjobs"],
     "policy": ["poddisruptionbudgets"],
     "networking.k8s.io": ["networkpolicies"],
-    "rolecall.dev": ["etcdbackups", "redisbackups", "apps", "chartreleases", "runlogs"],
+    "rolecall.dev": [
+        "etcdbackups",
+        "etcdbackupvolumes",
+        "redisbackups",
+        "redisbackupvolumes",
+        "apps",
+        "chartreleases",
+        "runlogs",
+    ],
 }
 _TEMPLATED = ("Deployment", "StatefulSet")
 

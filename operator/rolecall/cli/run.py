@@ -131,7 +131,9 @@ def run(
             project_config.pass_over(path.absolute().parent)
         offered = common.watches_to_run(path, overlay)
         chosen = kind_choice.choose([watch.kind for watch in offered], [kinds])
-        watches, shard_labels = _apply_selector(selector, [watch for watch in offered if watch.kind in chosen])
+        watches, shard_labels = _apply_selector(
+            selector, [watch for watch in offered if watch.kind in chosen or watch.watched_with in chosen]
+        )
         workers = max_concurrent_reconciles or common.default_workers()
         limits = [settings.max_concurrent_runs(watch) or (workers if as_sdk else None) for watch in watches]
         events = (ansible_log_events or ("tasks" if as_sdk else "nothing")).lower()

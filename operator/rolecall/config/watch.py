@@ -171,6 +171,7 @@ class Watch(KindName, Content):
         Annotated[field_paths.IgnoredField, pydantic.PlainValidator(field_paths.parse_ignored_field)]
     ] = []
     inherited_metadata: Inheritance | None = None
+    watched_with: str = ""
     stop_fights: bool = True
     overwrite_existing: bool = False
     hooks: list[Name] = []

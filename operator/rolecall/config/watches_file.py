@@ -58,6 +58,7 @@ class _Loader:
         """`outer` holds the folders of the watches.yaml files that include this one, if it belongs to a collection."""
         self._source = source
         self._folders = [*outer, source.path.absolute().parent]
+        self._implied: list[Watch] = []  # not chosen by name, so an entry that does name one wins
         self.problems: list[str] = []
 
     def watches(self) -> list[Watch]:
@@ -75,6 +76,8 @@ class _Loader:
                 if (watch.group, watch.version, watch.kind) in found:
                     self._refuse((index, "kind"), f"{watch.kind} already has a watch above; remove one of the two")
                 found[watch.group, watch.version, watch.kind] = watch
+        for watch in self._implied:
+            found.setdefault((watch.group, watch.version, watch.kind), watch)
         return list(found.values())
 
     def _collection_watches(self, entry: dict[str, Any], location: Location) -> list[Watch]:
@@ -98,11 +101,12 @@ class _Loader:
         given = self._watch(placeholder | settings, location)
         names = given.model_fields_set - {*placeholder, "profile_name", "playbook", "finalizer"} if given else set()
         changes = {name: getattr(given, name) for name in names}
-        return [
+        watches = [
             watch.model_copy(update=changes | {"vars": watch.vars | changes.get("vars", {})}).from_collection(folder)
             for watch in watches
-            if watch.kind in kinds
         ]
+        self._implied += [watch for watch in watches if watch.watched_with in kinds]
+        return [watch for watch in watches if watch.kind in kinds]
 
     def _collection(self, name: object, location: Location) -> Path | None:
         if not (isinstance(name, str) and re.fullmatch(r"\w+\.\w+", name)):

@@ -9,10 +9,14 @@ argument_specs:
     short_description: Create a store's scheduled backups when they are due. Sets the facts backup_timers, backup_waits_for_data and backup_problems
     options:
       cr: {type: dict, required: true, description: The store as the API server returns it.}
-  guard:
-    short_description: Make a drain wait for a store's node-local backup PVC, and move it off a cordoned node. Adds to the fact backup_timers
+  declare_volume:
+    short_description: Create or update the resource that guards a store's backup PVC. Adds to the fact backup_timers
     options:
-      cr: {type: dict, required: true, description: "The store, or one of its backups if it is deleted."}
+      cr: {type: dict, required: true, description: The store or one of its backups.}
+  guard:
+    short_description: Make a drain wait for a node-local backup PVC, and move it off a cordoned node
+    options:
+      cr: {type: dict, required: true, description: "The resource that guards the PVC, of the driver's kind C(volume)."}
   relabel_volume:
     short_description: Remove a store's labels from its backup PVC, so that deleting PVCs by those labels keeps the backups
     options:

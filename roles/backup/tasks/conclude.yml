@@ -13,6 +13,9 @@
       ansible.builtin.import_tasks: relabel_volume.yml
     - name: conclude | Write the record
       ansible.builtin.import_tasks: remember.yml
+    - name: conclude | Make sure that the backup PVC is guarded, even if the store was deleted or paused meanwhile
+      ansible.builtin.include_tasks: declare_volume.yml
+      when: __backup_claim == __backup_pvc_name
 
 # A failed Job is kept for a day, so that its logs can be read.
 - name: conclude | Delete the finished Jobs, whose pods would keep the PVC in use

@@ -24,7 +24,7 @@
       rolecall.ops.report:
         ready: false
         stalled: "{{ backup_job_state.phase == 'Failed' or backup_job_state.stuck }}"
-        requeue_after: "{{ __backup_guard_requeue or backup_job_state.requeue_after | default('1m') }}"  # the Namespace is not watched
+        requeue_after: "{{ backup_job_state.requeue_after | default('1m') }}"  # the Namespace is not watched
         reason: DeletingData
         message: >-
           {{ 'The data cannot be deleted, because PVC ' ~ __backup_claim ~ ' does not exist.' if __backup_claim and not __backup_claims

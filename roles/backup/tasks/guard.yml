@@ -1,61 +1,68 @@
 ---
-# Backups on a node-local volume are lost with their node. So a small pod on that node makes a drain wait, and the backups
-# are moved once the node is cordoned. The store serves without any of this, so a failure shows only in the condition.
-- name: guard | Keep a drain from leaving the backups behind
-  block:
-    - name: guard | Read the backup PVC, its node and its guards
-      ansible.builtin.import_tasks: observe_volume.yml
-
-    - name: guard | Delete the guards that another resource has left behind
-      ansible.builtin.include_tasks: remove_guards.yml
-      when: __backup_guards.abandoned is mapping
-      vars:
-        __backup_unwanted: "{{ __backup_guards.abandoned }}"
-
-    - name: guard | Wait while the guards belong to another resource, so that only one moves the backups
-      ansible.builtin.set_fact:
-        __backup_guard_reason: ChangingOwner
-        __backup_guard_problem: PVC {{ __backup_pvc_name }} is still guarded for {{ __backup_guards.other_owner }}. If that is paused, resume it.
-      when: __backup_guards.other_owner is string
-
-    # The budget also says which resource guards, so it stays for as long as a move lasts.
-    - name: guard | Find the guards that are missing, outdated or no longer needed
-      ansible.builtin.set_fact:
-        __backup_guard_changes: >-
-          {% set wanted = lookup('ansible.builtin.template', 'guards.yml.j2') | from_yaml if __backup_volume.guards or __backup_volume.temporary else []
-          %}{{ {'apply': wanted | rolecall.ops.changed_manifests(__backup_guards.objects),
-                'patch': __backup_volume.own | rolecall.ops.pod_settings_patches(__backup_guarded_store) if wanted else [],
-                'delete': __backup_guards.objects | rolecall.ops.prunable(wanted)} }}
-
-    - name: guard | Update the guards, unless Kubernetes refuses them
-      ansible.builtin.include_tasks: update_guards.yml
-      when: __backup_guards.other_owner is none and (__backup_guard_changes.values() | select | list or __backup_guards.not_running) is truthy
-
-    - name: guard | Move the backups off a cordoned node
-      ansible.builtin.include_tasks: move/main.yml
-      when:
-        - __backup_guards.other_owner is none
-        - __backup_volume.pvc.cordoned | default(none) is string or __backup_volume.temporary is mapping or __backup_guards.copies | length > 0
-  rescue:
-    - name: guard | Quote the failure
-      ansible.builtin.set_fact:
-        __backup_guard_reason: CannotGuard
-        __backup_guard_problem: >-
-          PVC {{ __backup_pvc_name }} cannot be guarded or moved, so a drain may wait. This is tried again by itself:
-          {{ ansible_failed_task.name ~ ' failed, and no_log hides its message.' if ansible_failed_task.no_log | default(false) is truthy
-             else ansible_failed_result | rolecall.ops.failure_message }}
-
-- name: guard | Run again soon while something is under way
+# The run of the resource that guards a backup PVC. Backups on a node-local volume are lost with their node. So a small pod on
+# that node makes a drain wait, and the backups are moved once the node is cordoned.
+#
+#   The facts in __backup_volume:   ansible-doc -t filter rolecall.ops.backup_volume
+#   The facts in __backup_guards:   ansible-doc -t filter rolecall.ops.backup_guards
+- name: guard | Read the backup PVC, its volume and its node
   ansible.builtin.set_fact:
-    backup_timers: "{{ backup_timers | default([]) + [10 if __backup_move_message | default('') else 30] }}"
-  when: __backup_guard_problem is defined or __backup_move_message is truthy
+    __backup_volume: >-
+      {% set pvcs = __backup_volume_pvcs
+      %}{% set volumes = query('rolecall.ops.objects', *pvcs | rolecall.ops.volume_names, kind='PersistentVolume') | flatten(1)
+      %}{{ pvcs | rolecall.ops.backup_volume(__backup_pvc_name, volumes + query('rolecall.ops.objects', *volumes | rolecall.ops.node_queries) | flatten(1)) }}
+    __backup_move_message: ""
+    __backup_guard_problems: []
+
+- name: guard | Stop guarding if both PVCs are gone, or if this resource is deleted and no move is under way
+  when: __backup_volume.temporary is none and (__backup_volume.pvc is none or cr.metadata.deletionTimestamp is defined)
+  block:
+    - name: guard | Report that
+      rolecall.ops.report: {ready: true, reason: NotNeeded, message: "PVC {{ __backup_pvc_name }} is no longer guarded.", status: {moving: false}}
+    - name: guard | Delete this resource, and with it the guards
+      kubernetes.core.k8s:
+        state: absent
+        namespace: "{{ cr.metadata.namespace }}"
+        definition: "{{ [cr] | rolecall.ops.references }}"
+        delete_options: {preconditions: {uid: "{{ cr.metadata.uid }}"}}
+      when: cr.metadata.deletionTimestamp is not defined
+    - name: guard | End the run
+      ansible.builtin.meta: end_role
+
+- name: guard | Keep the finalizer during a move, and run again soon even if this run fails
+  rolecall.ops.report:
+    status: {moving: "{{ __backup_volume.temporary is mapping }}"}
+    requeue_after: 30s
+
+- name: guard | Find the guards that are missing, outdated or no longer needed
+  ansible.builtin.set_fact:
+    __backup_guards: >-
+      {{ query('rolecall.ops.objects', {'api_version': 'apps/v1', 'kind': 'StatefulSet'}, {'api_version': 'policy/v1', 'kind': 'PodDisruptionBudget'},
+               namespace=cr.metadata.namespace, label_selector=__backup_guard_labels.items() | map('join', '=') | join(','))
+         | flatten(1)
+         | rolecall.ops.backup_guards(lookup('ansible.builtin.template', 'guards.yml.j2') | from_yaml if __backup_volume.guards else []) }}
+
+- name: guard | Update the guards, unless Kubernetes refuses them
+  ansible.builtin.include_tasks: update_guards.yml
+  when: (__backup_guards.apply or __backup_guards.delete or __backup_guards.not_running) is truthy
+
+- name: guard | Move the backups off a cordoned node
+  ansible.builtin.include_tasks: move/main.yml
+  when: __backup_volume.pvc.cordoned | default(none) is string or __backup_volume.temporary is mapping or __backup_guards.copies | length > 0
 
 - name: guard | Report whether the backups are safe from a drain
   rolecall.ops.report:
-    conditions:
-      - type: BackupsGuarded
-        status: "{{ 'False' if __backup_guard_problem is defined else 'True' if __backup_move_message or __backup_volume.guards else 'Absent' }}"
-        reason: "{{ __backup_guard_reason if __backup_guard_reason is defined else 'Moving' if __backup_move_message else 'NodeLocal' }}"
-        message: >-
-          {{ [__backup_guard_problem | default(''), __backup_move_message | default('')] | select | join(' ')
-             or 'PVC ' ~ __backup_pvc_name ~ ' is tied to one node. A drain waits until its backups have been moved, but they are lost if that node fails.' }}
+    ready: "{{ not (__backup_guard_problems or __backup_move_message or __backup_volume.temporary) }}"
+    stalled: "{{ __backup_reason == 'CannotGuard' }}"
+    reason: "{{ __backup_reason }}"
+    message: >-
+      {{ (__backup_guard_problems | map(attribute='message') | list + [__backup_move_message]) | select | join(' ') or __backup_messages[__backup_reason] }}
+    requeue_after: >-
+      {{ '1s' if __backup_copy_state.is_done | default(false) else '10s' if __backup_move_message else '30s' if __backup_guard_problems else omit }}
+  vars:
+    __backup_reason: >-
+      {{ 'CannotGuard' if __backup_guard_problems | selectattr('is_refused') | list else 'GuardNotRunning' if __backup_guard_problems
+         else 'Moving' if __backup_move_message or __backup_volume.temporary else 'NodeLocal' if __backup_volume.guards else 'NotNeeded' }}
+    __backup_messages:
+      Moving: PVC {{ __backup_pvc_name }}-move is being deleted.
+      NodeLocal: PVC {{ __backup_pvc_name }} is tied to one node. A drain waits until its backups have been moved, but they are lost if that node fails.
+      NotNeeded: PVC {{ __backup_pvc_name }} is not tied to one node.

@@ -64,9 +64,8 @@
       stuck: false
       requeue_after: 30s
       message: >-
-        PVC {{ backup_job.source.pvc.claimName }} is being moved to another node: see the condition BackupsGuarded of its store, or of
-        that store's backups. If the move is stuck, a restore can name PVC {{ backup_job.source.pvc.claimName }}-move in pvc.claimName.
-        It has every backup.
+        PVC {{ backup_job.source.pvc.claimName }} is being moved to another node: see the {{ __backup_driver.kinds.volume }} of that name.
+        If the move is stuck, a restore can name PVC {{ backup_job.source.pvc.claimName }}-move in pvc.claimName. It has every backup.
   when:
     - backup_job_state.phase in ['Absent', 'Waiting'] and 'pvc' in backup_job.source and backup_job.purpose not in ['send', 'receive']
     - >-

@@ -9,19 +9,9 @@
   ansible.builtin.set_fact:
     __backup_record: "{{ cr | rolecall.ops.backup_record }}"
 
-- name: Clear the condition of a guard that this backup may no longer have
-  rolecall.ops.report:
-    conditions: [{type: BackupsGuarded, status: Absent, reason: NotGuarding}]
-  when: cr.status.conditions | default([]) | selectattr('type', 'eq', 'BackupsGuarded') | list is truthy
-
-# While another resource guards, a backup reads only that one's budget. So it does not run at each change of the store or the node.
-- name: Keep a drain from leaving the backup PVC behind, if the store is deleted
-  ansible.builtin.include_tasks: guard_without_store.yml
-  when:
-    - __backup_claim == __backup_pvc_name and not ansible_check_mode
-    - >-
-      (query('rolecall.ops.objects', __backup_pvc_name ~ '-guard', api_version='policy/v1', kind='PodDisruptionBudget', namespace=cr.metadata.namespace)
-       | flatten(1) | rolecall.ops.backup_guards(cr)).other_owner is none
+- name: Make sure that the backup PVC is guarded against a drain, even if the store is gone
+  ansible.builtin.include_tasks: declare_volume.yml
+  when: __backup_claim == __backup_pvc_name and cr.metadata.deletionTimestamp is not defined
 
 - name: Apply the deletion policy
   ansible.builtin.include_tasks: delete.yml

@@ -5,6 +5,7 @@ __backup_api: {api_version: rolecall.dev/v1alpha1, namespace: "{{ cr.metadata.na
 __backup_own_job: "{{ cr.metadata.name[:36] | replace('.', '-') | trim('-') }}-{{ __backup_record.id[:8] }}"
 __backup_now: "{{ now(utc=true, fmt='%Y-%m-%dT%H:%M:%SZ') }}"
 __backup_store_name: "{{ cr.spec.cluster | default(cr.metadata.name) }}"
+__backup_is_store: "{{ cr.kind == __backup_driver.kinds.store }}"
 __backup_labels:
   app.kubernetes.io/name: "{{ __backup_driver.label }}"
   app.kubernetes.io/instance: "{{ __backup_store_name }}"
@@ -25,8 +26,16 @@ __backup_guard_selector: {app.kubernetes.io/name: "{{ __backup_driver.name }}-ba
 __backup_guard_labels: "{{ __backup_guard_selector | combine({'app.kubernetes.io/managed-by': 'rolecall'}) }}"
 __backup_guard_requeue: "{{ (backup_timers | min) ~ 's' if backup_timers | default([]) else '' }}"
 
+# The backup PVC and the temporary PVC of its move, as far as they exist, and the same for the resource that guards them.
+__backup_volume_pvcs: >-
+  {{ query('rolecall.ops.objects', __backup_pvc_name, __backup_pvc_name ~ '-move', kind='PersistentVolumeClaim', namespace=cr.metadata.namespace)
+     | flatten(1) }}
+__backup_volume_resources: >-
+  {{ query('rolecall.ops.objects', __backup_pvc_name, kind=__backup_driver.kinds.volume, **__backup_api) | flatten(1)
+     if 'volume' in __backup_driver.kinds else [] }}
+
 # The store whose pod settings the guard and the move use.
-__backup_guarded_store: "{{ __backup_volume.own | rolecall.ops.deleted_store if cr.spec.cluster is defined else cr }}"
+__backup_guarded_store: {spec: "{{ cr.spec.clusterSpec }}"}
 
 # The PVC of a completed backup, and the temporary PVC of its move.
 __backup_claim: "{{ __backup_record.result.source.pvc.claimName | default('') }}"
@@ -38,7 +47,7 @@ __backup_data: "{{ cr | rolecall.ops.backup_data(__backup_record, __backup_claim
 # The store whose pod settings the Jobs of a completed backup use.
 __backup_last_store: >-
   {{ query('kubernetes.core.k8s', kind=__backup_driver.kinds.store, resource_name=cr.spec.cluster, **__backup_api) | first | default({})
-     or __backup_claims | rolecall.ops.deleted_store }}
+     or {'spec': __backup_volume_resources | map(attribute='spec.clusterSpec') | first | default({})} }}
 
 # Glob patterns for the locations of the backups that restores in this namespace need. These are not pruned or deleted.
 __backup_held_patterns: >-

@@ -1,6 +1,6 @@
 ---
 # How roles/backup backs up and restores etcd. `ansible-doc -t lookup rolecall.ops.backup_driver` explains each key.
-kinds: {store: EtcdCluster, backup: EtcdBackup, restore: EtcdRestore}
+kinds: {store: EtcdCluster, backup: EtcdBackup, volume: EtcdBackupVolume, restore: EtcdRestore}
 label: etcd-cluster
 service_suffix: ""
 init_containers: [prepare, restore, server, unlock]

@@ -17,11 +17,10 @@
     - name: Continue, and fail at the end of the run
       ansible.builtin.import_tasks: defer_failure.yml
 
-# `rolecall plan` has a user's credentials, which often may not read nodes and volumes.
 - name: Keep a drain from leaving the backup PVC behind
-  ansible.builtin.include_role: {name: rolecall.ops.backup, tasks_from: guard.yml}
+  ansible.builtin.include_role: {name: rolecall.ops.backup, tasks_from: declare_volume.yml}
   when:
-    - cr.metadata.deletionTimestamp is not defined and not ansible_check_mode
+    - cr.metadata.deletionTimestamp is not defined
     - >-
       cr.status.conditions | default([]) | selectattr('type', 'eq', 'BackupsGuarded') | list is truthy
       or query('rolecall.ops.objects', __store_backup_pvc, __store_backup_pvc ~ '-move', kind='PersistentVolumeClaim', namespace=cr.metadata.namespace)

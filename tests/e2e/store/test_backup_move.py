@@ -28,18 +28,19 @@ class Backups:
         self.first = store.back_up(f"{store.name}-first")
         self.pvc = f"pvc/{self.first['source']['pvc']['claimName']}"
         self.selector = f"app.kubernetes.io/instance={self.pvc.removeprefix('pvc/')}"
-        self.namespace.kubectl("annotate", store.resource, "rolecall.dev/reconcile=now")
+        self.volume = f"{self.kind}volume/{self.pvc.removeprefix('pvc/')}"
         self.wait_until_guarded()
 
     def condition(self):
-        """Of the store, or of the one backup that guards in its place."""
-        resources = [self.namespace.get(self.store.resource) or {}, *self.namespace.list(self.kind)]
-        found = [
-            each
-            for each in resources
-            if condition(each, "BackupsGuarded") and self.store.name in each["metadata"]["name"]
+        return condition(self.namespace.get(self.volume) or {}, "Ready")
+
+    def messages(self, reason):
+        events = self.namespace.list("events")
+        return [
+            each["message"]
+            for each in events
+            if (each["reason"], each["involvedObject"]["name"]) == (reason, self.pvc.removeprefix("pvc/"))
         ]
-        return condition(found[0], "BackupsGuarded") if len(found) == 1 else {}
 
     def metadata(self):
         return self.namespace.get(self.pvc)["metadata"]
@@ -52,6 +53,11 @@ class Backups:
             (pod["spec"].get("nodeName"), pod["status"]["phase"]) for pod in self.namespace.list("pods", self.selector)
         ]
 
+    def guard_uid(self):
+        (pod,) = self.namespace.list("pods", self.selector)
+        assert "deletionTimestamp" not in pod["metadata"]
+        return pod["metadata"]["uid"]
+
     def wait_until_guarded(self):
         eventually(lambda: self.condition().get("reason") == "NodeLocal" and not self.namespace.get(f"{self.pvc}-move"))
         eventually(lambda: self.guards() == [(self.node(), "Running")])
@@ -62,8 +68,11 @@ class Backups:
         pods = f"--pod-selector={self.selector}"
         return self.cluster.kubectl("drain", node, pods, f"--timeout={seconds}s", check=check)
 
-    def look_at_the_node(self):
-        self.namespace.kubectl("annotate", "--overwrite", self.store.resource, f"rolecall.dev/reconcile={self.node()}")
+    def assert_restores(self, **source):
+        copy = type(self.store)(self.namespace, f"{self.store.name}-2").declare(restoreFrom=source)
+        assert copy.wait_for()["status"]["restore"]["location"].endswith(self.first["source"]["path"])
+        copy.assert_holds(self.store.DATA)
+        copy.remove()
 
 
 @pytest.fixture
@@ -76,6 +85,8 @@ def backups(request, cluster, restricted):
     backups.namespace.kubectl("delete", backups.kind, "--all")
     if backups.namespace.get(backups.store.resource):
         backups.store.remove()
+    backups.namespace.kubectl("delete", backups.pvc, f"{backups.pvc}-move", "--ignore-not-found")
+    eventually(lambda: not backups.namespace.get(backups.volume) and not backups.guards())
 
 
 @pytest.mark.parametrize("backups", [EtcdContract, RedisContract], indirect=True, ids=lambda kind: kind.ID)
@@ -86,26 +97,22 @@ def test_a_drain_ends_when_the_backups_have_left_and_they_still_restore(backups)
         draining = pool.submit(backups.drain, old)
         eventually(lambda: namespace.get(f"node/{old}")["spec"].get("unschedulable"))
         waiting = store.ask_for_backup(f"{store.name}-second")
-        backups.look_at_the_node()
         assert "disruption budget" in draining.result().stderr
     volumes = [each for each in namespace.list("pv") if each["spec"]["claimRef"]["name"].startswith(backups.pvc[4:])]
     assert any(old not in str(each["spec"]["nodeAffinity"]) for each in volumes)
 
     backups.wait_until_guarded()
     assert backups.node() != old and backups.metadata()["labels"]["team"] == "storage"
-    assert "BackupsMoved" in store.reasons()
+    assert backups.messages("BackupsMoved")
+    store.wait_for("BackupsGuarded", "True", "NodeLocal")
     namespace.wait_for(waiting)
-    copy = type(store)(namespace, f"{store.name}-2").declare(restoreFrom={"backup": f"{store.name}-first"})
-    assert copy.wait_for()["status"]["restore"]["location"] == backups.first["location"]
-    copy.assert_holds(store.DATA)
-    copy.remove()
+    backups.assert_restores(backup=f"{store.name}-first")
 
 
 @pytest.mark.parametrize("backups", [EtcdContract], indirect=True, ids=lambda kind: kind.ID)
 def test_with_no_other_node_the_drain_waits_and_an_uncordon_calls_it_off(backups):
     before, node = backups.metadata()["uid"], backups.node()
     backups.cluster.kubectl("cordon", *NODES)
-    backups.look_at_the_node()
     eventually(lambda: "cannot be scheduled" in backups.condition()["message"])
     assert "uncordon the node" in backups.condition()["message"]
     assert "disruption budget" in backups.drain(node, seconds=3, check=False).stderr
@@ -115,7 +122,7 @@ def test_with_no_other_node_the_drain_waits_and_an_uncordon_calls_it_off(backups
 
     backups.cluster.kubectl("uncordon", node)
     backups.wait_until_guarded()
-    assert backups.metadata()["uid"] == before and "BackupMoveCalledOff" in backups.store.reasons()
+    assert backups.metadata()["uid"] == before and backups.messages("BackupMoveCalledOff")
     backups.store.back_up(f"{backups.store.name}-second")
 
     backups.store.edit(backup={"keep": 5})
@@ -123,6 +130,7 @@ def test_with_no_other_node_the_drain_waits_and_an_uncordon_calls_it_off(backups
     backups.namespace.kubectl("delete", backups.pvc)
     backups.store.wait_for("BackupHealthy", "False", "VolumeMissing")
     eventually(lambda: not backups.condition() and not backups.namespace.list("pods,pdb", backups.selector))
+    eventually(lambda: not condition(backups.namespace.get(backups.store.resource), "BackupsGuarded"))
 
     first = f"{backups.kind}/{backups.store.name}-first"
     backups.namespace.wait_for(first, "Ready", "False", "DataMissing")
@@ -132,60 +140,65 @@ def test_with_no_other_node_the_drain_waits_and_an_uncordon_calls_it_off(backups
 
 
 @pytest.mark.parametrize("backups", [RedisContract], indirect=True, ids=lambda kind: kind.ID)
-def test_the_backups_of_a_deleted_store_are_guarded_and_moved(backups):
+def test_one_guard_outlasts_the_store_and_every_backup_object_and_its_move_is_finished(backups):
     store, namespace, old = backups.store, backups.namespace, backups.node()
-    store.back_up(f"{store.name}-second")
-    store.edit(
-        inheritedMetadata={"labels": {"team": "cache"}},
-        backup={"podTemplate": {"spec": {"tolerations": [{"key": "databases", "operator": "Exists"}]}}},
-    )
-    eventually(lambda: "databases" in str(backups.metadata()["annotations"]))
-    eventually(lambda: "team" in backups.metadata()["labels"])
+    before = backups.guard_uid()
+    store.edit(inheritedMetadata={"labels": {"team": "cache"}})
+    eventually(lambda: namespace.list("pods", f"{backups.selector},team=cache"))
     store.remove()
-
-    def guarding():
-        workloads = namespace.list("statefulsets", backups.selector)
-        assert len(workloads) == 1 and "databases" in str(workloads[0]["spec"]["template"]["spec"]["tolerations"])
-        (owner,) = workloads[0]["metadata"]["ownerReferences"]
-        return owner["kind"] == "RedisBackup" and owner["name"]
-
-    first_owner = eventually(guarding)
+    namespace.kubectl("delete", backups.kind, "--all")
     backups.wait_until_guarded()
-    assert "disruption budget" in backups.drain(old).stderr
-    namespace.kubectl("delete", f"{backups.kind}/{first_owner}", "--cascade=orphan")  # in the middle of the move
-    backups.wait_until_guarded()
-    left = eventually(guarding)
-    assert backups.node() != old and left != first_owner and backups.metadata()["labels"]["team"] == "cache"
-    assert "searchedAt" not in str(namespace.wait_for(f"{backups.kind}/{left}")["metadata"]["annotations"])
+    assert backups.guard_uid() == before
 
-    store.declare(restoreFrom={"backup": left}).wait_for()
+    with concurrent.futures.ThreadPoolExecutor() as pool:
+        draining = pool.submit(backups.drain, old)
+        eventually(lambda: namespace.list("jobs", "rolecall.dev/copy,team=cache"))
+        eventually(lambda: namespace.get(backups.volume)["metadata"].get("finalizers"))
+        namespace.kubectl("delete", backups.volume, "--timeout=300s")
+        assert "disruption budget" in draining.result().stderr
+    eventually(lambda: not backups.guards() and not namespace.get(f"{backups.pvc}-move"))
+    assert backups.node() != old and backups.metadata()["labels"]["team"] == "cache"
+
+    store.declare(restoreFrom=backups.first["source"]).wait_for()
     store.assert_holds(store.DATA)
-    eventually(lambda: condition(store.wait_for("BackupsGuarded"), "BackupsGuarded") == backups.condition())
-    backups.wait_until_guarded()
+    store.wait_for("BackupsGuarded", "True", "NodeLocal")
 
 
 @pytest.mark.parametrize("backups", [EtcdContract], indirect=True, ids=lambda kind: kind.ID)
-def test_an_orphaned_guard_is_taken_over_and_kept_while_the_new_store_is_paused(backups):
+def test_a_deleted_stores_jobs_keep_its_settings_and_its_backups_bring_the_guard_back(backups):
     store, namespace, node = backups.store, backups.namespace, backups.node()
-    second = f"{backups.kind}/{store.name}-second"
-    store.back_up(f"{store.name}-second", deletionPolicy="Delete")
+    store.back_up(f"{store.name}-second")
+    store.back_up(f"{store.name}-third", deletionPolicy="Delete")
+    before = backups.guard_uid()
     store.edit(backup={"podTemplate": {"spec": {"tolerations": [{"key": "databases", "operator": "Exists"}]}}})
-    eventually(lambda: "databases" in str(backups.metadata()["annotations"]))
-    spec = namespace.get(store.resource)["spec"]
-    namespace.kubectl("delete", store.resource, "--cascade=orphan")
-    backups.wait_until_guarded()
 
+    def is_replaced():
+        pods = namespace.list("pods", backups.selector)
+        if not any(condition(pod, "Ready").get("status") == "True" for pod in pods):
+            pytest.fail("No guard runs, so a drain would pass.")
+        return [pod["metadata"]["uid"] != before and "databases" in str(pod["spec"]) for pod in pods] == [True]
+
+    eventually(is_replaced, interval=0.05)
+    spec, guard = namespace.get(store.resource)["spec"], backups.guard_uid()
+    namespace.kubectl("delete", store.resource, "--cascade=orphan")
     backups.cluster.kubectl("taint", "node", node, "databases=only:NoSchedule")
     try:
-        namespace.kubectl("delete", second, "--timeout=90s")  # its Job needs the deleted store's toleration
+        namespace.kubectl("delete", f"{backups.kind}/{store.name}-third", "--timeout=90s")
     finally:
         backups.cluster.kubectl("taint", "node", node, "databases-")
+    assert backups.guard_uid() == guard
+
+    uid = namespace.get(backups.volume)["metadata"]["uid"]
+    namespace.kubectl("delete", backups.volume, "--cascade=orphan")
+    eventually(lambda: (namespace.get(backups.volume) or {}).get("metadata", {}).get("uid", uid) != uid)
+    backups.wait_until_guarded()
+    for name in ("first", "second"):
+        backup = f"{backups.kind}/{store.name}-{name}"
+        eventually(lambda backup=backup: not condition(namespace.wait_for(backup), "BackupsGuarded"))
 
     paused = resource(store.KIND, store.name, spec)
     paused["metadata"]["annotations"] = {"rolecall.dev/paused": "true"}
     namespace.apply(paused)
-    eventually(lambda: "Paused" in str(namespace.get(store.resource).get("status")))
-    backups.wait_until_guarded()
     assert "disruption budget" in backups.drain(node).stderr
     namespace.kubectl("annotate", store.resource, "rolecall.dev/paused-")
     store.wait_for("BackupsGuarded", "True", "NodeLocal")
@@ -199,13 +212,13 @@ def test_a_move_waits_for_a_users_pod_and_survives_the_operators_death(backups, 
     guard = {"name": "guard", "resources": {"requests": {"cpu": "7m"}}}
     store.edit(backup={"podTemplate": {"spec": {"tolerations": [{"operator": "Exists"}], "containers": [guard]}}})
     eventually(lambda: "'cpu': '7m'" in str([pod["spec"] for pod in namespace.list("pods", backups.selector)]))
+    backups.wait_until_guarded()
     volumes = [{"name": "backups", "persistentVolumeClaim": {"claimName": backups.pvc[4:]}}]
     container = {"name": "look", "image": BUSYBOX, "command": ["sleep", "600"]}
     spec = {"containers": [container], "volumes": volumes, "terminationGracePeriodSeconds": 0}
     namespace.apply(admissible({"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "look"}, "spec": spec}))
     eventually(lambda: namespace.get("pod/look")["spec"].get("nodeName"))
     backups.cluster.kubectl("cordon", old)
-    backups.look_at_the_node()
     eventually(lambda: "delete the pods that mount their PVC: look." in backups.condition()["message"])
     assert not namespace.list("jobs", "rolecall.dev/copy")
     namespace.kubectl("delete", "pod/look")
@@ -219,10 +232,7 @@ def test_a_move_waits_for_a_users_pod_and_survives_the_operators_death(backups, 
             namespace.kubectl("delete", "jobs", "-l", "rolecall.dev/copy")
     backups.wait_until_guarded()
     assert backups.node() != old
-    copy = type(store)(namespace, f"{store.name}-2").declare(restoreFrom={"backup": f"{store.name}-first"})
-    copy.wait_for()
-    copy.assert_holds(store.DATA)
-    copy.remove()
+    backups.assert_restores(backup=f"{store.name}-first")
 
 
 @pytest.mark.parametrize("backups", [EtcdContract], indirect=True, ids=lambda kind: kind.ID)
@@ -230,17 +240,43 @@ def test_what_was_copied_is_kept_and_restores_if_the_pvc_is_lost(backups):
     store, namespace, temporary = backups.store, backups.namespace, f"{backups.pvc}-move"
     backups.cluster.kubectl("cordon", backups.node())
     eventually(lambda: len(namespace.list("jobs", "rolecall.dev/copy")) == 2, interval=0.05)
-    namespace.kubectl("annotate", store.resource, "rolecall.dev/paused=true")
+    namespace.kubectl("annotate", backups.volume, "rolecall.dev/paused=true")
     eventually(lambda: '"exitCode": 0' in json.dumps(namespace.list("pods", "rolecall.dev/copy")))
     namespace.kubectl("delete", backups.pvc, "--wait=false")
     namespace.kubectl("annotate", temporary, "rolecall.dev/copied-to-")
-    namespace.kubectl("annotate", store.resource, "rolecall.dev/paused-")
-    (message,) = eventually(lambda: store.messages("BackupMoveCalledOff"))
+    namespace.kubectl("annotate", backups.volume, "rolecall.dev/paused-")
+    (message,) = eventually(lambda: backups.messages("BackupMoveCalledOff"))
     assert f"PVC {temporary[4:]} is kept" in message
 
-    source = backups.first["source"] | {"pvc": {"claimName": temporary[4:]}}
-    copy = type(store)(namespace, f"{store.name}-2").declare(restoreFrom=source)
-    copy.wait_for()
-    copy.assert_holds(store.DATA)
-    copy.remove()
+    backups.assert_restores(**backups.first["source"] | {"pvc": {"claimName": temporary[4:]}})
     store.back_up(f"{store.name}-second")
+
+
+@pytest.mark.parametrize("backups", [EtcdContract], indirect=True, ids=lambda kind: kind.ID)
+def test_a_backup_is_missing_if_the_new_pvc_was_never_filled(backups):
+    namespace, temporary, old = backups.namespace, f"{backups.pvc}-move", backups.metadata()["uid"]
+    backups.cluster.kubectl("cordon", backups.node())
+    eventually(lambda: "copied-to" in str(namespace.get(temporary)), interval=0.05)
+    # With no node for the new volume, nothing is copied back.
+    backups.cluster.kubectl("cordon", *NODES)
+    eventually(lambda: (namespace.get(backups.pvc) or {}).get("metadata", {}).get("uid", old) != old)
+    assert "volumeName" not in namespace.get(backups.pvc)["spec"]
+    namespace.kubectl("delete", temporary)
+    backups.cluster.kubectl("uncordon", *NODES)
+    namespace.wait_for(f"{backups.kind}/{backups.store.name}-first", "Ready", "False", "DataMissing")
+
+
+@pytest.mark.parametrize("backups", [EtcdContract], indirect=True, ids=lambda kind: kind.ID)
+def test_a_backup_is_missing_if_a_moved_pvc_is_applied_again_empty(backups, operator):
+    namespace, first = backups.namespace, f"{backups.kind}/{backups.store.name}-first"
+    backups.drain(backups.node())
+    backups.wait_until_guarded()
+    assert "searchedAt" not in str(namespace.wait_for(first)["metadata"]["annotations"])
+    pvc = namespace.get(backups.pvc)
+    annotations = {key: value for key, value in pvc["metadata"]["annotations"].items() if "kubernetes.io/" not in key}
+    pvc["metadata"] = {"name": pvc["metadata"]["name"], "labels": pvc["metadata"]["labels"], "annotations": annotations}
+    del pvc["spec"]["volumeName"], pvc["status"]
+    with operator.away():
+        namespace.kubectl("delete", backups.pvc)
+        namespace.apply(pvc)
+    namespace.wait_for(first, "Ready", "False", "DataMissing")

@@ -1,16 +1,8 @@
 """The facts from which roles/backup guards and moves a backup PVC."""
 
-import json
-
 import pytest
 
-from plugins.filter.backup_guard import (
-    POD_SETTINGS,
-    backup_guards,
-    deleted_store,
-    leaves_guard_to_backup,
-    pod_settings_patches,
-)
+from plugins.filter.backup_guard import backup_guards, guard_condition, job_settings
 from plugins.filter.backup_record import backup_data
 from plugins.filter.backup_volume import (
     COPIED_TO,
@@ -137,52 +129,66 @@ def test_a_job_that_tolerates_a_cordon_is_kept_off_cordoned_nodes_within_its_own
     assert affinity["nodeAffinity"][required]["nodeSelectorTerms"] == [own | not_there]
 
 
-def test_guards_of_another_resource_are_told_from_our_own():
-    def guard(kind, creator, ready=0, **labels):
-        metadata = {"labels": labels, "annotations": {"rolecall.dev/created-for": f"{creator}:{kind}/x"}}
-        metadata["ownerReferences"] = [{"name": "any"}]
-        return {"kind": kind, "metadata": metadata, "status": {"readyReplicas": ready}}
+def guard(name, node, ready=None):
+    """A manifest, or with `ready` the object that was applied from it."""
+    metadata = {"name": name, "labels": {"rolecall.dev/guard": node}}
+    manifest = {"apiVersion": "apps/v1", "kind": "StatefulSet", "metadata": metadata}
+    if ready is None:
+        return manifest
+    (applied,) = backup_guards([], [manifest])["apply"]
+    applied["metadata"]["annotations"]["rolecall.dev/created-for"] = "us"
+    return applied | {"status": {"readyReplicas": ready}}
 
-    backup, own = {"kind": "EtcdBackup", "metadata": {"name": "a.b"}}, "EtcdBackup.rolecall.dev/a.b"
-    copy = guard("PodDisruptionBudget", own, **{"rolecall.dev/copy": "c"})
-    guards = [guard("PodDisruptionBudget", own), guard("StatefulSet", own, 1), guard("StatefulSet", own)]
-    facts = {"objects": guards, "not_running": guards[2:], "copies": ["c"], "other_owner": None, "abandoned": None}
-    assert backup_guards([*guards, copy], backup) == facts
-    of_store = guard("StatefulSet", "EtcdCluster.rolecall.dev/a.b")
-    assert backup_guards([*guards, of_store], backup)["other_owner"] == "EtcdCluster a.b"
-    del of_store["metadata"]["ownerReferences"]
-    assert backup_guards([*guards, copy, of_store], backup) == facts | {
-        "abandoned": {"objects": [of_store], "copies": []}
+
+@pytest.mark.parametrize(
+    ("existing", "deleted", "not_running"),
+    [
+        ([], [], [("new", False)]),
+        ([("new", "a", 1)], [], []),
+        ([("old", "a", 1)], [], [("new", True)]),
+        ([("old", "a", 1), ("new", "a", 0)], [], [("new", True)]),
+        ([("old", "a", 1), ("new", "a", 1)], ["old"], []),
+        ([("old", "a", 1), ("broken", "a", 0)], ["broken"], [("new", True)]),
+        ([("old", "b", 1), ("new", "a", 0)], ["old"], [("new", False)]),
+    ],
+)
+def test_a_running_guard_stays_until_its_node_has_another_or_needs_none(existing, deleted, not_running):
+    facts = backup_guards([guard(*each) for each in existing], [guard("new", "a")])
+    assert [each["metadata"]["name"] for each in facts["delete"]] == deleted
+    assert [(each["name"], each["is_replacement"]) for each in facts["not_running"]] == not_running
+    assert len(facts["apply"]) == all(each[0] != "new" for each in existing)
+
+
+def test_the_budget_of_a_copy_is_no_guard():
+    copy = guard("copy", "", 0) | {"kind": "PodDisruptionBudget"}
+    copy["metadata"]["labels"] = {"rolecall.dev/copy": "c"}
+    assert backup_guards([copy], []) == {"apply": [], "delete": [], "not_running": [], "copies": ["c"]}
+
+
+def test_the_settings_of_jobs_keep_the_users_overrides_whole_and_only_the_placement_of_the_servers():
+    placement = {"tolerations": [{"key": "db"}], "affinity": {"nodeAffinity": {"any": "rule"}}}
+    limit = {"name": "server", "resources": {"limits": {"cpu": "2"}}}
+    servers = placement | {"hostPID": True, "containers": [limit]}
+    jobs = {"podTemplate": {"spec": {"securityContext": {"fsGroup": None}}}}
+    spec = {"podTemplate": {"spec": servers}, "backup": jobs | {"keep": 3}, "resources": {"limits": {"memory": "1Gi"}}}
+    settings = job_settings({"spec": spec}, ["tolerations", "nodeSelector"])
+    assert settings == {
+        "resources": {"limits": {"cpu": "2", "memory": "1Gi"}},
+        "podTemplate": {"spec": placement},
+        "backup": jobs,
     }
+    assert job_settings({"spec": settings}, ["tolerations"]) == settings
+    assert job_settings({}, []) == job_settings({"spec": {}}, []) == {}
 
 
-def test_a_backup_guards_for_a_store_that_is_gone_or_paused_and_stops_when_the_store_asks():
-    def store(reason="", **metadata):
-        return [{"metadata": metadata, "status": {"conditions": [{"type": "BackupsGuarded", "reason": reason}]}}]
-
-    for stores in ([], store(deletionTimestamp="now"), store(annotations={"rolecall.dev/paused": "true"})):
-        assert leaves_guard_to_backup(stores, False) and leaves_guard_to_backup(stores, True)
-    assert leaves_guard_to_backup(store(), True) and not leaves_guard_to_backup(store(), False)
-    assert not leaves_guard_to_backup(store("ChangingOwner"), True)
-
-
-def test_the_pvc_keeps_where_a_deleted_stores_pods_may_run_and_nothing_that_runs_a_program():
-    placement = {"tolerations": [{"key": "db"}], "imagePullSecrets": [{"name": "login"}]}
-    job = {"name": "job", "resources": {"requests": {"cpu": "1"}}}
-    servers = placement | {"hostPID": True, "containers": [{"name": "server", "resources": {}}]}
-    jobs = {"metadata": {"labels": {"a": "b"}}, "spec": {"containers": [job | {"env": [{"name": "TOKEN"}]}]}}
-    (patch,) = pod_settings_patches(
-        [pvc("b", "1")], {"spec": {"podTemplate": {"spec": servers}, "backup": {"podTemplate": jobs}}}
-    )
-    marked = pvc("b", "1", patch["metadata"]["annotations"])
-    store = deleted_store([marked])
-    assert store["spec"]["backup"]["podTemplate"] == jobs | {"spec": placement | {"containers": [job]}}
-    assert pod_settings_patches([marked], store) == pod_settings_patches([pvc("b", "1")], {"spec": {}}) == []
-
-    edited = {"spec": {"hostPID": True, "containers": [{"name": "job", "command": ["sh"]}]}}
-    assert deleted_store([pvc("b", "1", {POD_SETTINGS: json.dumps(edited)})])["spec"]["backup"]["podTemplate"] == {}
-    with pytest.raises(ValueError, match="Remove it"):
-        deleted_store([pvc("b", "1", {POD_SETTINGS: "[1]"})])
+@pytest.mark.parametrize(
+    ("reason", "status"),
+    [(None, "Unknown"), ("NotNeeded", "Absent"), ("NodeLocal", "True"), ("Moving", "True"), ("TaskFailed", "False")],
+)
+def test_a_store_shows_the_state_of_its_guard(reason, status):
+    conditions = [{"type": "Ready", "reason": reason}] if reason else []
+    volume = {"kind": "EtcdBackupVolume", "metadata": {"name": "b"}, "status": {"conditions": conditions}}
+    assert guard_condition(volume)["status"] == status and guard_condition({})["status"] == "Absent"
 
 
 LATER = "2026-03-01T00:00:00Z"

@@ -101,7 +101,7 @@ def test_every_choice_agrees():
     assert container["image"] == "r.example:5000/x/rolecall:latest"
     assert {each["name"]: each.get("value") for each in container["env"]}.items() >= {
         "WATCH_NAMESPACE": "a,b",
-        "ROLECALL_KINDS": "EtcdCluster,EtcdBackup,EtcdRestore,Stack",
+        "ROLECALL_KINDS": "EtcdCluster,EtcdBackup,EtcdBackupVolume,EtcdRestore,Stack",
         "ROLECALL_REGISTRY": "r.example:5000/x",
         "ROLECALL_IMAGE_PULL_SECRETS": "one,two",
     }.items()
@@ -121,7 +121,7 @@ def test_a_team_that_wants_only_redis_gets_nothing_else():
     rendered = chart("--set=kinds={RedisCluster}")
     assert comparable(rendered) == comparable(dry_run("--kinds=RedisCluster"), "rolecall-system")
     crds = {each["spec"]["names"]["kind"] for each in of_kind(rendered, "CustomResourceDefinition")}
-    assert crds == {"RedisCluster", "RedisBackup", "RunLog"}
+    assert crds == {"RedisCluster", "RedisBackup", "RedisBackupVolume", "RunLog"}
     rules = str([each["rules"] for each in of_kind(rendered, "ClusterRole")])
     assert not re.findall("impersonate|etcd|prometheuses|servicemonitors|stacks|chartreleases|deployments", rules)
 

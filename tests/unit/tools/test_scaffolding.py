@@ -98,5 +98,16 @@ def test_an_invalid_collection_entry_is_reported_with_its_fix(tmp_path, entry, m
 
 def test_keys_next_to_collection_override_its_watches(tmp_path):
     (tmp_path / "watches.yaml").write_text("- {collection: rolecall.ops, kinds: [RedisCluster], reconcilePeriod: 5m}")
-    (watch,) = watches_file.load(tmp_path / "watches.yaml")
+    watch = watches_file.load(tmp_path / "watches.yaml")[0]
     assert (watch.reconcile_period, watch.confined, watch.finalizer.name) == (300, True, "rolecall.dev/delete-data")
+
+
+@pytest.mark.parametrize(
+    ("more", "period"),
+    [("", 300), ("- {collection: rolecall.ops, kinds: [EtcdBackupVolume], reconcilePeriod: 1m}", 60)],
+)
+def test_a_chosen_store_brings_the_kind_that_guards_its_backups(tmp_path, more, period):
+    entry = "- {collection: rolecall.ops, kinds: [EtcdCluster], reconcilePeriod: 5m}"
+    (tmp_path / "watches.yaml").write_text(f"{entry}\n{more}")
+    periods = [(watch.kind, watch.reconcile_period) for watch in watches_file.load(tmp_path / "watches.yaml")]
+    assert periods == [("EtcdCluster", 300), ("EtcdBackupVolume", period)]

@@ -64,9 +64,12 @@
             senderUid: "{{ __backup_sender_uid }}"
             deleteOtherFiles: "{{ __backup_copy.delete_other_files }}"
 
+# The source is deleted next. So the copy waits for the guard of its own node, unless Kubernetes refuses that.
 - name: move | copy | Sum up the two Jobs
   ansible.builtin.set_fact:
     __backup_copy_state:
-      is_done: "{{ __backup_sender_runs and backup_job_state.phase == 'Succeeded' }}"
+      is_done: >-
+        {{ __backup_sender_runs and backup_job_state.phase == 'Succeeded' and __backup_copy.to.bound
+           and __backup_copy.to.guard_id not in __backup_guard_problems | rejectattr('is_refused') | map(attribute='unguarded') }}
       stuck: "{{ backup_job_state.stuck or backup_job_state.phase == 'Failed' }}"
       message: "{{ 'The copy failed, and is tried again: ' if backup_job_state.phase == 'Failed' else '' }}{{ backup_job_state.message }}"

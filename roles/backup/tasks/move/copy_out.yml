@@ -21,8 +21,3 @@
     definition:
       metadata: {uid: "{{ __backup_temporary.uid }}", annotations: {rolecall.dev/copied-to: "{{ __backup_temporary.uid }}"}}
   when: __backup_copy_state.is_done
-
-- name: move | copy_out | Go on at once
-  ansible.builtin.set_fact:
-    backup_timers: "{{ backup_timers | default([]) + [1] }}"
-  when: __backup_copy_state.is_done

@@ -1,8 +1,6 @@
 ---
 # Moves the backup PVC off a cordoned node. A PVC cannot be renamed, so the files are copied to the PVC NAME-move, and from
 # there to a new PVC of the old name. Each run takes one step, and may be killed after any task.
-#
-#   The facts in __backup_volume:   ansible-doc -t filter rolecall.ops.backup_volume
 - name: move | main | Read which pods mount the backup PVC
   ansible.builtin.set_fact:
     __backup_users: "{{ query('kubernetes.core.k8s', kind='Pod', namespace=cr.metadata.namespace) | rolecall.ops.pvc_users(__backup_pvc_name) }}"

@@ -1,0 +1,8 @@
+---
+kind: RedisBackupVolume
+plural: redisbackupvolumes
+category: backup-volume
+abilities: ""
+words: {a: a, driver: redis, store: RedisCluster}
+columns: [Cluster, Ready, Reason, Age, Message]
+schema: {}

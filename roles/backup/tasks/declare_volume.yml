@@ -1,0 +1,52 @@
+---
+# A backup PVC outlives its store and its backup objects, so a resource of its own guards it: see guard.yml. The store keeps that
+# resource up to date. A completed backup only creates it, in case the store is gone. Neither fails if this does.
+- name: declare_volume | Give the backup PVC its resource
+  when: __backup_driver.kinds.volume is defined
+  block:
+    - name: declare_volume | Read that resource, and whether there is a PVC for it
+      ansible.builtin.set_fact:
+        __backup_declared: "{{ __backup_volume_resources | first | default({}) }}"
+        __backup_has_pvc: "{{ __backup_volume_pvcs | rolecall.ops.has_backup_pvc(__backup_pvc_name) }}"
+
+    - name: declare_volume | Create it, with no owner so that it outlives the store
+      kubernetes.core.k8s:
+        definition:
+          apiVersion: "{{ __backup_api.api_version }}"
+          kind: "{{ __backup_driver.kinds.volume }}"
+          metadata:
+            name: "{{ __backup_pvc_name }}"
+            namespace: "{{ cr.metadata.namespace }}"
+            labels: "{{ __backup_pvc_labels }}"
+            annotations: {rolecall.dev/retain: "true"}
+          spec:
+            cluster: "{{ __backup_store_name }}"
+            clusterSpec: "{{ (cr if __backup_is_store else __backup_last_store) | rolecall.ops.job_settings(__backup_inherited_pod_fields) }}"
+      when: __backup_has_pvc and __backup_declared is falsy
+
+    - name: declare_volume | Copy the store's pod settings to it
+      kubernetes.core.k8s_json_patch:
+        api_version: "{{ __backup_api.api_version }}"
+        kind: "{{ __backup_driver.kinds.volume }}"
+        namespace: "{{ cr.metadata.namespace }}"
+        name: "{{ __backup_pvc_name }}"
+        patch: [{op: add, path: /spec/clusterSpec, value: "{{ __backup_settings }}"}]
+      when: __backup_is_store and __backup_declared is truthy and __backup_declared.spec.clusterSpec != __backup_settings
+      vars:
+        __backup_settings: "{{ cr | rolecall.ops.job_settings(__backup_inherited_pod_fields) }}"
+
+    - name: declare_volume | Show its state on the store
+      rolecall.ops.report:
+        conditions: ["{{ (__backup_declared if __backup_is_store else {}) | rolecall.ops.guard_condition }}"]
+  rescue:
+    - name: declare_volume | Run again soon
+      ansible.builtin.set_fact:
+        backup_timers: "{{ backup_timers | default([]) + [30] }}"
+
+    - name: declare_volume | Quote the failure
+      rolecall.ops.report:
+        conditions:
+          - type: BackupsGuarded
+            status: "False"
+            reason: CannotGuard
+            message: "A drain may leave PVC {{ __backup_pvc_name }} behind: {{ ansible_failed_result | rolecall.ops.failure_message }}"
