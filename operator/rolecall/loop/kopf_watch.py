@@ -7,6 +7,7 @@ import asyncio
 import concurrent.futures
 import json
 import logging
+import sys
 import threading
 import types
 from collections.abc import Callable, Collection
@@ -69,7 +70,12 @@ async def follow(
     async def operate() -> None:
         asyncio.get_running_loop().set_exception_handler(lambda *_: None)  # it would repeat what kopf has logged
         errors.thread = threading.get_ident()
-        await operator
+        repeating = asyncio.create_task(_repeat_cancellations(stop))
+        try:
+            await operator
+        finally:
+            stop.set()
+            repeating.cancel()
 
     # On a loop of its own, because kopf takes over the signals of the main thread and cancels every task it finds.
     thread = concurrent.futures.ThreadPoolExecutor(1, "kopf")
@@ -82,8 +88,26 @@ async def follow(
         logger.removeHandler(errors)
         thread.shutdown()
     error = ended.exception()
-    # The text of one of kopf's API errors holds the whole Status object. Its `message` is the sentence alone.
-    raise Broken(getattr(error, "message", None) or error or errors.first)
+    raise Broken(_api_message(error) or error or errors.first)
+
+
+def _api_message(error: BaseException | None) -> str | None:
+    """Returns the sentence alone of one of kopf's API errors, whose text holds the whole Status object."""
+    return getattr(error, "message", None)
+
+
+async def _repeat_cancellations(stop: threading.Event) -> None:
+    """Once kopf is stopping, cancels again each task that has outlasted its cancellation by a second.
+
+    When one watcher has failed, kopf cancels the others together with their helper tasks. A watcher can take that for a
+    pause and go on, and kopf would wait for it forever, with some kinds no longer watched.
+    """
+    await asyncio.to_thread(stop.wait)
+    while True:
+        cancelled = [task for task in asyncio.all_tasks() if task.cancelling()]
+        await asyncio.sleep(1)
+        for task in cancelled:
+            task.cancel()
 
 
 class _StopOnError(logging.Handler):
@@ -98,7 +122,7 @@ class _StopOnError(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         # One resource must not stop the others from being seen.
         if record.thread == self.thread and record.name != "kopf.objects":
-            self.first = self.first or record.getMessage()[:500]
+            self.first = self.first or _api_message(sys.exception()) or record.getMessage()[:500]
             self._stop.set()
 
 

@@ -67,11 +67,35 @@ def test_the_loop_recovers_from_each_api_error(api, namespace, operate):
     assert {401, 409, 410, 429, 503} <= set(api.given) and metrics.fetch(f"http://{health}/readyz")[0] == 200
 
 
-def test_a_crd_may_arrive_late_and_go_and_come_again(namespace, operate):
-    crd, late = (
-        json.loads(json.dumps(each).replace("probes", "lates").replace("Probe", "Late"))
-        for each in (CRD, probe(number=1))
+def renamed(manifest, kind):
+    return json.loads(json.dumps(manifest).replace("probes", f"{kind.lower()}s").replace("Probe", kind))
+
+
+def test_the_other_kinds_are_still_watched_after_the_watch_of_one_has_failed(namespace, project, start_operator):
+    kinds = [f"Other{number}" for number in range(8)]
+    namespace.kubectl("apply", "-f", "-", input=yaml.safe_dump_all(renamed(CRD, kind) for kind in kinds))
+    namespace.kubectl(
+        "wait", "--for=condition=Established", *(f"crd/{kind.lower()}s.test.rolecall.dev" for kind in kinds)
     )
+    project.tasks("- ansible.builtin.debug:")
+    watch = {"group": "test.rolecall.dev", "version": "v1", "role": "probe", "profile": "native"}
+    project.write("watches.yaml", yaml.safe_dump([watch | {"kind": kind} for kind in kinds]))
+    operator = start_operator("--reconcile-period=0s", project=project.folder)
+
+    def assert_each_runs(number):
+        for kind in kinds:
+            namespace.apply(renamed(probe(number=number), kind))
+            namespace.wait_for(f"{kind.lower()}/one")
+
+    assert_each_runs(1)
+    namespace.kubectl("delete", "crd", f"{kinds.pop().lower()}s.test.rolecall.dev")
+    eventually(lambda: "does not know Other7" in operator.log)
+    assert_each_runs(2)
+    namespace.kubectl("delete", "crd", *(f"{kind.lower()}s.test.rolecall.dev" for kind in kinds))
+
+
+def test_a_crd_may_arrive_late_and_go_and_come_again(namespace, operate):
+    crd, late = renamed(CRD, "Late"), renamed(probe(number=1), "Late")
     operator = operate(TASKS, "--reconcile-period=0s", kind="Late")
     eventually(lambda: "does not know Late yet" in operator.log)
     for _ in range(2):
