@@ -121,10 +121,6 @@
     field: spec.inheritedMetadata
     parent: {kind: EtcdCluster, nameField: spec.cluster}
   reconcilePeriod: 10h
-  finalizer:
-    name: rolecall.dev/finish-move
-    playbook: playbooks/backupvolume.yml
-    onlyIf: {status.moving: true}
 
 - group: rolecall.dev
   version: v1alpha1
@@ -138,10 +134,6 @@
     field: spec.inheritedMetadata
     parent: {kind: RedisCluster, nameField: spec.cluster}
   reconcilePeriod: 10h
-  finalizer:
-    name: rolecall.dev/finish-move
-    playbook: playbooks/backupvolume.yml
-    onlyIf: {status.moving: true}
 
 - group: rolecall.dev
   version: v1alpha1

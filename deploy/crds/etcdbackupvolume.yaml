@@ -61,6 +61,18 @@ spec:
                       description: Where the servers' pods may run, and their pull secrets.
                       type: object
                       x-kubernetes-preserve-unknown-fields: true
+                      properties:
+                        spec:
+                          description: Fields of the pod.
+                          type: object
+                          nullable: true
+                          x-kubernetes-preserve-unknown-fields: true
+                          properties:
+                            tolerations:
+                              description: The taints that the pod tolerates.
+                              type: array
+                              nullable: true
+                              items: {type: object, x-kubernetes-preserve-unknown-fields: true}
                     backup:
                       description: The cluster's backup settings.
                       type: object
@@ -69,6 +81,18 @@ spec:
                           description: Overrides that are merged into the pod of every Job.
                           type: object
                           x-kubernetes-preserve-unknown-fields: true
+                          properties:
+                            spec:
+                              description: Fields of the pod.
+                              type: object
+                              nullable: true
+                              x-kubernetes-preserve-unknown-fields: true
+                              properties:
+                                tolerations:
+                                  description: The taints that the pod tolerates.
+                                  type: array
+                                  nullable: true
+                                  items: {type: object, x-kubernetes-preserve-unknown-fields: true}
                 inheritedMetadata:
                   description: >-
                     Labels and annotations for every object of this resource, pods and PVCs included. A change reaches
@@ -152,7 +176,6 @@ spec:
               type: object
               default: {observedGeneration: -1}
               properties:
-                moving: {description: Whether the files are being moved to another node. A deletion of this resource waits for that., type: boolean}
                 observedGeneration: {description: The generation that this status describes., type: integer, format: int64}
                 conditions:
                   description: The conditions Ready, Reconciling and Stalled.

@@ -12,6 +12,7 @@ from .workloads import changed_manifests, prunable
 
 _COPY = "rolecall.dev/copy"
 _GUARD = "rolecall.dev/guard"  # the same on all guards of one node
+_OWN_LABELS = {f"app.kubernetes.io/{name}" for name in ("name", "instance", "component", "managed-by")}
 
 
 def backup_guards(objects: list[Object], manifests: list[Object]) -> Object:
@@ -51,24 +52,24 @@ def backup_guards(objects: list[Object], manifests: list[Object]) -> Object:
     }
 
 
-def job_settings(store: Object, pod_fields: list[str]) -> Object:
-    """The part of a store's spec that decides how its backup Jobs and its guards run.
+def volume_spec(store: Object, name: str, pod_fields: list[str], pvcs: list[Object]) -> Object:
+    """The spec of the resource that guards a store's backup PVC.
 
     Args:
-        store: The store's resource, or {} if it is gone.
+        store: The store's resource. If it is gone, its `spec` is empty or missing.
+        name: The name of the store.
         pod_fields: The fields that a Job copies from the servers' pod, besides its node affinity.
+        pvcs: The backup PVC, in a list. Without the store, the guard gets its labels, which a policy may demand.
     """
-    if not (spec := plain(store).get("spec")):
-        return {}
-    servers = (spec.get("podTemplate") or {}).get("spec") or {}
-    pod = {field: servers[field] for field in pod_fields if field in servers}
-    if nodes := (servers.get("affinity") or {}).get("nodeAffinity"):
-        pod["affinity"] = {"nodeAffinity": nodes}
-    return {
-        "resources": {"limits": server_resources(spec).get("limits", {})},
-        "podTemplate": {"spec": pod},
-        "backup": {"podTemplate": spec.get("backup", {}).get("podTemplate") or {}},
+    if spec := plain(store).get("spec"):
+        return {"cluster": name, "clusterSpec": _job_settings(spec, pod_fields)}
+    labels = {
+        key: value
+        for pvc in plain(pvcs)
+        for key, value in pvc["metadata"].get("labels", {}).items()
+        if key not in _OWN_LABELS and not key.startswith("rolecall.dev/")
     }
+    return {"cluster": name, "clusterSpec": {}, "inheritedMetadata": {"labels": labels}}
 
 
 def guard_condition(volume: Object) -> Object:
@@ -84,7 +85,21 @@ def guard_condition(volume: Object) -> Object:
     else:
         reason, message = ready["reason"], ready.get("message", "")
         status = {"NotNeeded": "Absent", "NodeLocal": "True", "Moving": "True"}.get(reason, "False")
+        if status == "False" and reason not in ("CannotGuard", "GuardNotRunning"):
+            message = f"PVC {volume['metadata']['name']} may have no guard. Its {volume['kind']} says: {message}"
     return {"type": "BackupsGuarded", "status": status, "reason": reason, "message": message}
+
+
+def _job_settings(spec: Object, pod_fields: list[str]) -> Object:
+    servers = (spec.get("podTemplate") or {}).get("spec") or {}
+    pod = {field: servers[field] for field in pod_fields if field in servers}
+    if nodes := (servers.get("affinity") or {}).get("nodeAffinity"):
+        pod["affinity"] = {"nodeAffinity": nodes}
+    return {
+        "resources": {"limits": server_resources(spec).get("limits", {})},
+        "podTemplate": {"spec": pod},
+        "backup": {"podTemplate": spec.get("backup", {}).get("podTemplate") or {}},
+    }
 
 
 def _label(item: Object, name: str) -> str:
@@ -93,4 +108,4 @@ def _label(item: Object, name: str) -> str:
 
 class FilterModule:
     def filters(self) -> dict[str, Callable[..., Any]]:
-        return {function.__name__: function for function in (backup_guards, guard_condition, job_settings)}
+        return {function.__name__: function for function in (backup_guards, guard_condition, volume_spec)}

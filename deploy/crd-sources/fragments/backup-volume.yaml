@@ -26,18 +26,13 @@ properties:
             type: object
             x-kubernetes-preserve-unknown-fields: true
           podTemplate:
+            $use: copied-pod-template
             description: Where the servers' pods may run, and their pull secrets.
-            type: object
-            x-kubernetes-preserve-unknown-fields: true
           backup:
             description: The cluster's backup settings.
             type: object
             properties:
               podTemplate:
+                $use: copied-pod-template
                 description: Overrides that are merged into the pod of every Job.
-                type: object
-                x-kubernetes-preserve-unknown-fields: true
       inheritedMetadata: {$use: inherited-metadata}
-  status:
-    properties:
-      moving: {description: Whether the files are being moved to another node. A deletion of this resource waits for that., type: boolean}

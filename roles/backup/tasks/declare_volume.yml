@@ -19,21 +19,27 @@
             namespace: "{{ cr.metadata.namespace }}"
             labels: "{{ __backup_pvc_labels }}"
             annotations: {rolecall.dev/retain: "true"}
-          spec:
-            cluster: "{{ __backup_store_name }}"
-            clusterSpec: "{{ (cr if __backup_is_store else __backup_last_store) | rolecall.ops.job_settings(__backup_inherited_pod_fields) }}"
+          spec: "{{ __backup_volume_spec }}"
       when: __backup_has_pvc and __backup_declared is falsy
+      vars:
+        __backup_volume_spec: >-
+          {{ (cr if __backup_is_store else __backup_last_store)
+             | rolecall.ops.volume_spec(__backup_store_name, __backup_inherited_pod_fields, __backup_volume_pvcs) }}
 
+    # One that was created without its store also has the labels of the PVC. The store's own replace those.
     - name: declare_volume | Copy the store's pod settings to it
       kubernetes.core.k8s_json_patch:
         api_version: "{{ __backup_api.api_version }}"
         kind: "{{ __backup_driver.kinds.volume }}"
         namespace: "{{ cr.metadata.namespace }}"
         name: "{{ __backup_pvc_name }}"
-        patch: [{op: add, path: /spec/clusterSpec, value: "{{ __backup_settings }}"}]
-      when: __backup_is_store and __backup_declared is truthy and __backup_declared.spec.clusterSpec != __backup_settings
+        patch:
+          - op: add
+            path: "{{ '/spec/clusterSpec' if __backup_declared.spec.clusterSpec else '/spec' }}"
+            value: "{{ __backup_volume_spec.clusterSpec if __backup_declared.spec.clusterSpec else __backup_volume_spec }}"
+      when: __backup_is_store and __backup_declared is truthy and __backup_declared.spec.clusterSpec != __backup_volume_spec.clusterSpec
       vars:
-        __backup_settings: "{{ cr | rolecall.ops.job_settings(__backup_inherited_pod_fields) }}"
+        __backup_volume_spec: "{{ cr | rolecall.ops.volume_spec(__backup_store_name, __backup_inherited_pod_fields, []) }}"
 
     - name: declare_volume | Show its state on the store
       rolecall.ops.report:
@@ -49,4 +55,9 @@
           - type: BackupsGuarded
             status: "False"
             reason: CannotGuard
-            message: "A drain may leave PVC {{ __backup_pvc_name }} behind: {{ ansible_failed_result | rolecall.ops.failure_message }}"
+            message: >-
+              A drain may leave PVC {{ __backup_pvc_name }} behind:
+              {{ 'the CRD of ' ~ __backup_driver.kinds.volume ~ ' is missing. Install the CRDs of this release, as with `rolecall install`.'
+                 if 'Failed to find exact match' in __backup_failure else __backup_failure }}
+      vars:
+        __backup_failure: "{{ ansible_failed_result | rolecall.ops.failure_message }}"

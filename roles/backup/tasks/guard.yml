@@ -11,27 +11,25 @@
       %}{% set volumes = query('rolecall.ops.objects', *pvcs | rolecall.ops.volume_names, kind='PersistentVolume') | flatten(1)
       %}{{ pvcs | rolecall.ops.backup_volume(__backup_pvc_name, volumes + query('rolecall.ops.objects', *volumes | rolecall.ops.node_queries) | flatten(1)) }}
     __backup_move_message: ""
+    __backup_move_is_refused: false
     __backup_guard_problems: []
 
-- name: guard | Stop guarding if both PVCs are gone, or if this resource is deleted and no move is under way
-  when: __backup_volume.temporary is none and (__backup_volume.pvc is none or cr.metadata.deletionTimestamp is defined)
+- name: guard | Stop guarding if both PVCs are gone
+  when: __backup_volume.temporary is none and __backup_volume.pvc is none
   block:
     - name: guard | Report that
-      rolecall.ops.report: {ready: true, reason: NotNeeded, message: "PVC {{ __backup_pvc_name }} is no longer guarded.", status: {moving: false}}
+      rolecall.ops.report: {ready: true, reason: NotNeeded, message: "PVC {{ __backup_pvc_name }} is gone."}
     - name: guard | Delete this resource, and with it the guards
       kubernetes.core.k8s:
         state: absent
         namespace: "{{ cr.metadata.namespace }}"
         definition: "{{ [cr] | rolecall.ops.references }}"
         delete_options: {preconditions: {uid: "{{ cr.metadata.uid }}"}}
-      when: cr.metadata.deletionTimestamp is not defined
     - name: guard | End the run
       ansible.builtin.meta: end_role
 
-- name: guard | Keep the finalizer during a move, and run again soon even if this run fails
-  rolecall.ops.report:
-    status: {moving: "{{ __backup_volume.temporary is mapping }}"}
-    requeue_after: 30s
+- name: guard | Run again soon even if this run fails, because a drain may be waiting
+  rolecall.ops.report: {requeue_after: 30s}
 
 - name: guard | Find the guards that are missing, outdated or no longer needed
   ansible.builtin.set_fact:
@@ -46,8 +44,18 @@
   when: (__backup_guards.apply or __backup_guards.delete or __backup_guards.not_running) is truthy
 
 - name: guard | Move the backups off a cordoned node
-  ansible.builtin.include_tasks: move/main.yml
   when: __backup_volume.pvc.cordoned | default(none) is string or __backup_volume.temporary is mapping or __backup_guards.copies | length > 0
+  block:
+    - name: guard | Take the next step of the move
+      ansible.builtin.include_tasks: move/main.yml
+  rescue:
+    - name: guard | Quote the failure
+      ansible.builtin.set_fact:
+        __backup_move_is_refused: "{{ ansible_failed_result | rolecall.ops.passing_fault is falsy }}"
+        __backup_move_message: >-
+          The backups cannot be moved, so a drain may wait. This is tried again by itself:
+          {{ ansible_failed_task.name ~ ' failed, and no_log hides its message.' if ansible_failed_task.no_log | default(false) is truthy
+             else ansible_failed_result | rolecall.ops.failure_message }}
 
 - name: guard | Report whether the backups are safe from a drain
   rolecall.ops.report:
@@ -60,9 +68,13 @@
       {{ '1s' if __backup_copy_state.is_done | default(false) else '10s' if __backup_move_message else '30s' if __backup_guard_problems else omit }}
   vars:
     __backup_reason: >-
-      {{ 'CannotGuard' if __backup_guard_problems | selectattr('is_refused') | list else 'GuardNotRunning' if __backup_guard_problems
+      {{ 'CannotGuard' if __backup_guard_problems | selectattr('is_refused') | list or __backup_move_is_refused
+         else 'GuardNotRunning' if __backup_guard_problems
          else 'Moving' if __backup_move_message or __backup_volume.temporary else 'NodeLocal' if __backup_volume.guards else 'NotNeeded' }}
     __backup_messages:
       Moving: PVC {{ __backup_pvc_name }}-move is being deleted.
       NodeLocal: PVC {{ __backup_pvc_name }} is tied to one node. A drain waits until its backups have been moved, but they are lost if that node fails.
-      NotNeeded: PVC {{ __backup_pvc_name }} is not tied to one node.
+      NotNeeded: >-
+        PVC {{ __backup_pvc_name }}
+        {{ 'is being deleted' if __backup_volume.pvc.terminating | default(false)
+           else 'is not tied to one node' if __backup_volume.pvc.bound | default(false) else 'has no volume yet' }}.

@@ -45,4 +45,7 @@
       ansible.builtin.set_fact:
         __backup_guard_problems:
           - is_refused: true
-            message: "A drain may leave PVC {{ __backup_pvc_name }} behind: {{ ansible_failed_result | rolecall.ops.failure_message }}"
+            message: >-
+              {{ 'A drain may leave PVC ' ~ __backup_pvc_name ~ ' behind' if __backup_guards.not_running | rejectattr('is_replacement') | list
+                 else 'The guard of PVC ' ~ __backup_pvc_name ~ ' keeps its earlier settings' }}:
+              {{ ansible_failed_result | rolecall.ops.failure_message }}

@@ -31,7 +31,7 @@ __backup_volume_pvcs: >-
   {{ query('rolecall.ops.objects', __backup_pvc_name, __backup_pvc_name ~ '-move', kind='PersistentVolumeClaim', namespace=cr.metadata.namespace)
      | flatten(1) }}
 __backup_volume_resources: >-
-  {{ query('rolecall.ops.objects', __backup_pvc_name, kind=__backup_driver.kinds.volume, **__backup_api) | flatten(1)
+  {{ query('rolecall.ops.objects', __backup_pvc_name, kind=__backup_driver.kinds.volume, any_kind=true, **__backup_api) | flatten(1)
      if 'volume' in __backup_driver.kinds else [] }}
 
 # The store whose pod settings the guard and the move use.

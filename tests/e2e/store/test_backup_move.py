@@ -140,7 +140,7 @@ def test_with_no_other_node_the_drain_waits_and_an_uncordon_calls_it_off(backups
 
 
 @pytest.mark.parametrize("backups", [RedisContract], indirect=True, ids=lambda kind: kind.ID)
-def test_one_guard_outlasts_the_store_and_every_backup_object_and_its_move_is_finished(backups):
+def test_one_guard_outlasts_the_store_and_every_backup_object_and_a_new_store_finishes_its_move(backups):
     store, namespace, old = backups.store, backups.namespace, backups.node()
     before = backups.guard_uid()
     store.edit(inheritedMetadata={"labels": {"team": "cache"}})
@@ -150,18 +150,75 @@ def test_one_guard_outlasts_the_store_and_every_backup_object_and_its_move_is_fi
     backups.wait_until_guarded()
     assert backups.guard_uid() == before
 
-    with concurrent.futures.ThreadPoolExecutor() as pool:
-        draining = pool.submit(backups.drain, old)
-        eventually(lambda: namespace.list("jobs", "rolecall.dev/copy,team=cache"))
-        eventually(lambda: namespace.get(backups.volume)["metadata"].get("finalizers"))
-        namespace.kubectl("delete", backups.volume, "--timeout=300s")
-        assert "disruption budget" in draining.result().stderr
-    eventually(lambda: not backups.guards() and not namespace.get(f"{backups.pvc}-move"))
-    assert backups.node() != old and backups.metadata()["labels"]["team"] == "cache"
+    backups.cluster.kubectl("cordon", old)
+    eventually(lambda: namespace.list("jobs", "rolecall.dev/copy,team=cache"))
+    eventually(lambda: "to the new" in str(backups.condition()), interval=0.05)
+    namespace.kubectl("delete", backups.volume, "--cascade=foreground", "--timeout=60s")
+    assert not backups.guards() and namespace.get(f"{backups.pvc}-move")
 
     store.declare(restoreFrom=backups.first["source"]).wait_for()
     store.assert_holds(store.DATA)
     store.wait_for("BackupsGuarded", "True", "NodeLocal")
+    assert backups.node() != old
+
+
+@pytest.mark.parametrize("backups", [EtcdContract], indirect=True, ids=lambda kind: kind.ID)
+def test_each_refusal_of_a_guard_or_a_move_is_quoted(backups):
+    store, namespace, old = backups.store, backups.namespace, backups.node()
+
+    def is_stalled(text):
+        stalled = condition(namespace.get(backups.volume), "Stalled")
+        return (stalled["status"], stalled["reason"]) == ("True", "CannotGuard") and text in stalled["message"]
+
+    guard = {"name": "guard", "resources": {"requests": {"memory": "64Mi"}}}
+    store.edit(backup={"podTemplate": {"spec": {"containers": [guard]}}})
+    eventually(lambda: is_stalled("keeps its earlier settings"))
+    store.edit(backup={"podTemplate": None})
+    backups.wait_until_guarded()
+
+    try:
+        for limit in ("persistentvolumeclaims=1", "pods=1"):
+            name = f"few-{limit.split('=')[0]}"
+            namespace.kubectl("create", "quota", name, f"--hard={limit}")
+            eventually(lambda name=name: namespace.get(f"quota/{name}")["status"].get("used"))
+        backups.cluster.kubectl("cordon", old)
+        for name in ("few-persistentvolumeclaims", "few-pods"):
+            eventually(lambda name=name: is_stalled(f"exceeded quota: {name}"))
+            store.wait_for("BackupsGuarded", "False", "CannotGuard")
+            namespace.kubectl("delete", "quota", name)
+    finally:
+        namespace.kubectl("delete", "quota", "few-persistentvolumeclaims", "few-pods", "--ignore-not-found")
+    eventually(lambda: backups.messages("BackupsMoved"))
+    backups.wait_until_guarded()
+
+    wrong = {"spec": {"clusterSpec": {"podTemplate": {"spec": {"tolerations": {"key": "databases"}}}}}}
+    refusal = namespace.kubectl("patch", backups.volume, "--type=merge", "-p", json.dumps(wrong), check=False)
+    assert "tolerations" in refusal.stderr and "array" in refusal.stderr
+
+
+@pytest.mark.parametrize("backups", [EtcdContract], indirect=True, ids=lambda kind: kind.ID)
+def test_without_the_crd_backups_work_and_later_guard_with_the_labels(backups):
+    store, namespace, cluster = backups.store, backups.namespace, backups.cluster
+    store.edit(inheritedMetadata={"labels": {"cost": "1"}})
+    eventually(lambda: backups.metadata()["labels"].get("cost"))
+    store.back_up(f"{store.name}-second", deletionPolicy="Delete")
+    crd = "crd/etcdbackupvolumes.rolecall.dev"
+    manifest = json.loads(cluster.kubectl("get", crd, "-o", "json").stdout)
+    manifest["metadata"] = {key: manifest["metadata"][key] for key in ("name", "annotations")}
+    cluster.kubectl("annotate", crd, "rolecall.dev/delete=true")
+    cluster.kubectl("delete", crd)
+    try:
+        eventually(lambda: "rolecall install" in str(condition(namespace.get(store.resource), "BackupsGuarded")))
+        store.remove()
+        namespace.kubectl("delete", f"{backups.kind}/{store.name}-second", "--timeout=90s")
+    finally:
+        cluster.kubectl("create", "-f", "-", input=json.dumps(manifest))
+        cluster.kubectl("wait", crd, "--for=condition=Established")
+    backups.wait_until_guarded()
+    assert namespace.list("pods", f"{backups.selector},cost=1")
+
+    store.declare(inheritedMetadata={"labels": {"cost": "2"}}).wait_for()
+    eventually(lambda: namespace.list("pods", f"{backups.selector},cost=2"))
 
 
 @pytest.mark.parametrize("backups", [EtcdContract], indirect=True, ids=lambda kind: kind.ID)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from plugins.filter.backup_guard import backup_guards, guard_condition, job_settings
+from plugins.filter.backup_guard import backup_guards, guard_condition, volume_spec
 from plugins.filter.backup_record import backup_data
 from plugins.filter.backup_volume import (
     COPIED_TO,
@@ -171,14 +171,23 @@ def test_the_settings_of_jobs_keep_the_users_overrides_whole_and_only_the_placem
     servers = placement | {"hostPID": True, "containers": [limit]}
     jobs = {"podTemplate": {"spec": {"securityContext": {"fsGroup": None}}}}
     spec = {"podTemplate": {"spec": servers}, "backup": jobs | {"keep": 3}, "resources": {"limits": {"memory": "1Gi"}}}
-    settings = job_settings({"spec": spec}, ["tolerations", "nodeSelector"])
+    settings = volume_spec({"spec": spec}, "db", ["tolerations", "nodeSelector"], [])["clusterSpec"]
     assert settings == {
         "resources": {"limits": {"cpu": "2", "memory": "1Gi"}},
         "podTemplate": {"spec": placement},
         "backup": jobs,
     }
-    assert job_settings({"spec": settings}, ["tolerations"]) == settings
-    assert job_settings({}, []) == job_settings({"spec": {}}, []) == {}
+    assert volume_spec({"spec": settings}, "db", ["tolerations"], []) == {"cluster": "db", "clusterSpec": settings}
+
+
+@pytest.mark.parametrize("store", [{}, {"spec": {}}])
+def test_without_its_store_the_guard_inherits_the_teams_labels_from_the_pvc(store):
+    labels = {"app.kubernetes.io/component": "backup", "app.kubernetes.io/part-of": "shop", "rolecall.dev/any": "1"}
+    assert volume_spec(store, "db", [], [{"metadata": {"labels": labels}}]) == {
+        "cluster": "db",
+        "clusterSpec": {},
+        "inheritedMetadata": {"labels": {"app.kubernetes.io/part-of": "shop"}},
+    }
 
 
 @pytest.mark.parametrize(

@@ -83,6 +83,10 @@ def test_install_deploys_the_projects_own_manifests(folder, monkeypatch):
         ("{collection: rolecall}", "collection: write its namespace and name"),
         ("{collection: kubernetes.core}", "brings no watches.yaml"),
         ("{collection: rolecall.ops, kinds: [Redis]}", "kinds: write a list of some of these: [App, RedisCluster"),
+        (
+            "{version: v1, kind: Pod, role: /, watchedWith: pod}",
+            "watchedWith: write one of the kinds in this file: Pod",
+        ),
         ("{collection: rolecall.ops, kind: App}", "kind: the collection sets this"),
         ("{collection: rolecall.ops, reconcilePeriod: 5}", "reconcilePeriod: "),
         ("{collection: rolecall.ops, selectr: {}}", "did you mean `selector`"),

@@ -67,6 +67,7 @@
 # The source is deleted next. So the copy waits for the guard of its own node, unless Kubernetes refuses that.
 - name: move | copy | Sum up the two Jobs
   ansible.builtin.set_fact:
+    __backup_move_is_refused: "{{ backup_job_state.refused is defined }}"
     __backup_copy_state:
       is_done: >-
         {{ __backup_sender_runs and backup_job_state.phase == 'Succeeded' and __backup_copy.to.bound
