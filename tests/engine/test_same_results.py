@@ -11,6 +11,7 @@ import yaml
 from rolecall.config import watches_file
 from rolecall.run.job import job_for
 from tests.support.cluster import ROOT, Namespace
+from tests.support.samples import sample_of
 
 PROJECT = Path(__file__).with_name("project")
 
@@ -134,7 +135,7 @@ TESTED_ELSEWHERE = ["ChartRelease", "Prometheus", "Stack"]  # their tests check 
 @pytest.mark.parametrize("kinds", KIND_GROUPS, ids=lambda kinds: kinds[0])
 def test_the_bundled_roles(start_engine, namespace, kubeconfig, tmp_path, kinds):
     assert sorted(WATCHES) == sorted(kind for group in [*KIND_GROUPS, TESTED_ELSEWHERE] for kind in group)
-    samples = {kind: yaml.safe_load((ROOT / f"deploy/samples/{kind.lower()}.yaml").read_text()) for kind in kinds}
+    samples = {kind: sample_of(kind) for kind in kinds}
     for sample in samples.values():
         sample["spec"].pop("nodePort", None)
     (tmp_path / "samples.yaml").write_text(yaml.safe_dump_all(samples.values()))
@@ -151,6 +152,9 @@ def test_the_bundled_roles(start_engine, namespace, kubeconfig, tmp_path, kinds)
     for kind, sample in samples.items():
         job = job_for(WATCHES[kind], namespace.get(f"{kind}.rolecall.dev/{sample['metadata']['name']}"), kubeconfig)
         engines[True].run_job(job)  # without the proxy, the first run removes the ownerReferences
+        if kind.endswith("BackupVolume"):  # that run may have created the guard
+            guards = ("statefulsets", "--selector=app.kubernetes.io/component=guard")
+            namespace.kubectl("wait", *guards, "--for=jsonpath={.status.availableReplicas}=1", "--timeout=120s")
         warm, stock = (engine.run_job(job) for engine in engines.values())
         assert warm.ending.exit_code == 0 and not warm.ending.fallbacks
         assert_same(comparable(warm.events), comparable(stock.events))

@@ -6,6 +6,7 @@ import pytest
 import yaml
 
 from tests.support.cluster import ROOT
+from tests.support.samples import sample_of
 
 KINDS = [watch["kind"] for watch in yaml.safe_load((ROOT / "watches.yaml").read_text())]
 GOOD = {
@@ -15,8 +16,7 @@ GOOD = {
 
 
 def sample(kind, inherited):
-    documents = yaml.safe_load_all((ROOT / f"deploy/samples/{kind.lower()}.yaml").read_text())
-    resource = next(each for each in documents if each["kind"] == kind)
+    resource = sample_of(kind)
     return resource | {"spec": resource["spec"] | {"inheritedMetadata": inherited}}
 
 

@@ -112,7 +112,14 @@ def test_argo_cd_would_prune_nothing_and_the_old_objects_take_new_labels(stores,
     for store, _, _ in stores.values():
         store.edit(inheritedMetadata={"labels": {"team": "red"}})
         store.wait_for()
-    assert [name for name, each in of_the_stores().items() if "team" not in each["metadata"]["labels"]] == []
+
+    def assert_all_are_labelled():
+        assert [name for name, each in of_the_stores().items() if "team" not in each["metadata"]["labels"]] == []
+        return True
+
+    eventually(
+        assert_all_are_labelled
+    )  # a guard is labelled by the run of its backup volume, which follows the store's
     for store, running, _ in stores.values():
         assert pod_uids_and_restarts(store) == running
 
