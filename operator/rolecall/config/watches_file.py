@@ -68,7 +68,7 @@ class _Loader:
             self._refuse((), fix if entries else f"{fix}, or add one with `rolecall create api`")
             return []
         found: dict[tuple[str, str, str], Watch] = {}
-        companions: dict[int, str] = {}
+        watched_with: dict[int, str] = {}
         for index, entry in enumerate(entries):
             is_collection = isinstance(entry, dict) and "collection" in entry
             for watch in filter(
@@ -78,13 +78,14 @@ class _Loader:
                     self._refuse((index, "kind"), f"{watch.kind} already has a watch above; remove one of the two")
                 found[watch.group, watch.version, watch.kind] = watch
                 if watch.watched_with and not is_collection:
-                    companions[index] = watch.watched_with
+                    watched_with[index] = watch.watched_with
         for watch in self._implied:
             found.setdefault((watch.group, watch.version, watch.kind), watch)
         kinds = [watch.kind for watch in found.values()]
-        for index, kind in companions.items() if not self.problems else ():
-            if kind not in kinds:
-                self._refuse((index, "watchedWith"), f"write one of the kinds in this file: {', '.join(kinds)}")
+        if not self.problems:  # otherwise the kind may be missing only because its entry was refused
+            for index, kind in watched_with.items():
+                if kind not in kinds:
+                    self._refuse((index, "watchedWith"), f"write one of the kinds in this file: {', '.join(kinds)}")
         return list(found.values())
 
     def _collection_watches(self, entry: dict[str, Any], location: Location) -> list[Watch]:

@@ -26,7 +26,8 @@
           {{ (cr if __backup_is_store else __backup_last_store)
              | rolecall.ops.volume_spec(__backup_store_name, __backup_inherited_pod_fields, __backup_volume_pvcs) }}
 
-    # One that was created without its store also has the labels of the PVC. The store's own replace those.
+    # An empty clusterSpec means that a backup created the resource, with the PVC's labels in spec.inheritedMetadata.
+    # Then the whole spec is replaced, so that the guard gets the store's labels instead.
     - name: declare_volume | Copy the store's pod settings to it
       kubernetes.core.k8s_json_patch:
         api_version: "{{ __backup_api.api_version }}"

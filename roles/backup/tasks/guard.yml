@@ -53,7 +53,7 @@
       ansible.builtin.set_fact:
         __backup_move_is_refused: "{{ ansible_failed_result | rolecall.ops.passing_fault is falsy }}"
         __backup_move_message: >-
-          The backups cannot be moved, so a drain may wait. This is tried again by itself:
+          The backups cannot be moved, so a drain may wait. The operator will try again:
           {{ ansible_failed_task.name ~ ' failed, and no_log hides its message.' if ansible_failed_task.no_log | default(false) is truthy
              else ansible_failed_result | rolecall.ops.failure_message }}
 
