@@ -27,9 +27,10 @@ def test_a_namespace_that_is_created_again_over_its_volumes_comes_back_as_it_was
     store = kind(namespace, "store").start(backup={"interval": "24h", "keep": 1})
     backup = store.ask_for_backup("by-hand")
     taken, known = result(namespace, backup), facts(store)
-    (old,) = scheduled = eventually(store.backups)
-    store.write(LATER)
     plural, ours = store.KIND.replace("Cluster", "Backups"), "app.kubernetes.io/managed-by=rolecall"
+    (old,) = eventually(store.backups)
+    scheduled = result(namespace, f"{plural}/{old}")
+    store.write(LATER)
 
     def come_back(*manifests):
         empty_namespace(namespace)
@@ -41,7 +42,9 @@ def test_a_namespace_that_is_created_again_over_its_volumes_comes_back_as_it_was
 
     rest = namespace.list("pvc,secrets,configmaps,services,statefulsets", ours)
     come_back(*map(saved, namespace.list(f"{plural},{store.KIND}") + rest))
-    assert {name: each["checksum"] for name, each in store.backups().items()} == {old: scheduled[old]["checksum"]}
+    # Each backup searches the new PVC with a Job of its own, so this one may be Ready after the other.
+    assert result(namespace, f"{plural}/{old}") == scheduled
+    assert list(store.backups()) == [old]
 
     # Without its annotations, a resource cannot know that it ever had volumes. So the PVCs are created first.
     forgotten = saved(namespace.get(f"{plural}/{old}"), annotations=False)
