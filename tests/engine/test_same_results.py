@@ -103,6 +103,12 @@ def test_ansibles_own_features(start_engine, tmp_path, core):
     assert [reasons[f"Stock: {name}"] for name in ("async", "become", "unlisted")] == ["async", "become", "module"]
 
 
+def test_keywords_are_inherited_and_plugins_found_as_usual(start_engine, core):
+    stock, warm = (start_engine(PROJECT, warm, core).run(PROJECT / "keywords.yml") for warm in (False, True))
+    assert stock.ending.exit_code == 0 and not warm.ending.fallbacks, stock.output
+    assert_same(comparable(warm.events), comparable(stock.events))
+
+
 def test_kubernetes_core(start_engine, cluster, kubeconfig, core):
     def play(warm):
         namespace = Namespace(cluster, f"test-{uuid.uuid4().hex[:8]}")

@@ -1,7 +1,7 @@
 """Resolves each plugin name once per run.
 
 Why: for every task Ansible resolves a dozen names, each with a search of a collection's folder, and lists the folders
-of connection plugins again to clean the facts. For each filter it lists the collection's filter files.
+of connection plugins again to clean the facts. For each filter it loads all the collection's filter files.
 
 Guard: the cache lasts until the run ends or a role adds a plugin folder. A name that is missing, deprecated or fails
 to load is looked up every time, and so warns as usual.
@@ -22,6 +22,7 @@ _Loader = loader.PluginLoader
 
 def install() -> None:
     find, everything, clear = _Loader.find_plugin_with_context, _Loader.all, _Loader._clear_caches
+    get = _Loader.get_with_context
     known: dict[Hashable, Any] = {}
 
     def find_plugin_with_context(
@@ -36,6 +37,16 @@ def install() -> None:
                 return found
             known[key] = found
         return copy.copy(known[key])
+
+    def get_with_context(plugins: Any, name: str, *arguments: Any, **options: Any) -> Any:
+        if arguments or options or not isinstance(plugins, loader.Jinja2Loader):
+            return get(plugins, name, *arguments, **options)
+        if (key := (id(plugins), name)) not in known:  # here `name` is a file of filters or tests
+            found = get(plugins, name)
+            if not found.object or found.plugin_load_context.deprecated:
+                return found
+            known[key] = found
+        return known[key]
 
     def all_plugins(plugins: Any, *arguments: Any, **options: Any) -> Any:
         if arguments or options != {"path_only": True}:
@@ -54,8 +65,5 @@ def install() -> None:
         clear(plugins)
 
     loader.pkgutil = types.SimpleNamespace(**{**vars(pkgutil), "iter_modules": iter_modules})
-    _Loader.find_plugin_with_context, _Loader.all, _Loader._clear_caches = (
-        find_plugin_with_context,
-        all_plugins,
-        clear_caches,
-    )
+    _Loader.find_plugin_with_context, _Loader.get_with_context = find_plugin_with_context, get_with_context
+    _Loader.all, _Loader._clear_caches = all_plugins, clear_caches

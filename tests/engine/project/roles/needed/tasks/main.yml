@@ -1,0 +1,1 @@
+- {name: From the role that depends on this one, shell: "env | grep ^FROM_; false"}

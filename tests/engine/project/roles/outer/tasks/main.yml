@@ -1,0 +1,1 @@
+- {name: From the role, shell: "env | grep ^FROM_; false"}

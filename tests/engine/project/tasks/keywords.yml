@@ -1,0 +1,1 @@
+- {name: Show the keywords, shell: "env | grep ^FROM_ | sort"}
