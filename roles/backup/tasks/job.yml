@@ -2,7 +2,18 @@
 - name: job | Read the Job's state
   ansible.builtin.import_tasks: observe_job.yml
 
-- name: job | Render the Job, and check its pod and the objects that it needs
+- name: job | Render the Job
+  ansible.builtin.set_fact:
+    __backup_rendered: >-
+      {{ lookup('ansible.builtin.template', 'job.yml.j2') | from_yaml
+         | rolecall.ops.merge_pod({'spec': {'template': {'spec': __backup_scratch}}}) }}
+  vars:
+    __backup_scratch: >-
+      {{ lookup('ansible.builtin.template', __backup_driver.folder ~ '/scratch.yml.j2',
+                template_vars={'job': backup_job, 'security_context': __backup_security_context}) | from_yaml
+         if __backup_driver.jobs[backup_job.purpose].scratch | default(false) else {} }}
+
+- name: job | Fit the Job's pod to the spec, and check it and the objects that it needs
   ansible.builtin.set_fact:
     # The pod is fitted before its checksum is taken, so that a new registry or pull secret replaces a Job that waits.
     __backup_manifest: >-
@@ -15,13 +26,6 @@
           + __backup_override | rolecall.ops.job_pod_problems(__backup_rendered_init_containers)) | select | join(' ')
          if backup_job_state.phase in ['Absent', 'Waiting'] else '' }}
   vars:
-    __backup_scratch: >-
-      {{ lookup('ansible.builtin.template', __backup_driver.folder ~ '/scratch.yml.j2',
-                template_vars={'job': backup_job, 'security_context': __backup_security_context}) | from_yaml
-         if __backup_driver.jobs[backup_job.purpose].scratch | default(false) else {} }}
-    __backup_rendered: >-
-      {{ lookup('ansible.builtin.template', 'job.yml.j2') | from_yaml
-         | rolecall.ops.merge_pod({'spec': {'template': {'spec': __backup_scratch}}}) }}
     __backup_rendered_init_containers: "{{ __backup_rendered.spec.template.spec.initContainers | default([]) | map(attribute='name') | list }}"
     __backup_override: >-
       {{ backup_job.cluster.spec.backup.podTemplate | default({})

@@ -21,14 +21,19 @@
   ansible.builtin.include_tasks: verify.yml
   when: __backup_data.must_search
 
+# This run then reads no pod, so the removal of the Job's pods causes no further runs.
+- name: Report the result that is already recorded, and end the run
+  ansible.builtin.include_tasks: conclude.yml
+  when: __backup_record.result is defined
+
 - name: Read the Job's state
   ansible.builtin.import_tasks: observe_job.yml
   vars:
     backup_job_name: "{{ __backup_own_job }}"
 
-- name: Report the result of a finished backup
+- name: Record and report the result of a finished Job, and end the run
   ansible.builtin.include_tasks: conclude.yml
-  when: __backup_record.result is defined or backup_job_state.phase in ['Succeeded', 'Failed']
+  when: backup_job_state.phase in ['Succeeded', 'Failed']
 
 # Until its pod has started, the Job is updated from the spec, so that a mistake in the spec can be corrected.
 - name: Start the Job
