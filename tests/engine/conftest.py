@@ -39,8 +39,10 @@ class Driver:
 
     def start(self, job, events=None):
         job = dataclasses.replace(job, core=self._core) if self._core else job
+        kept = [] if events is None else events
+        # A copy, because ansible-runner reuses one dict for consecutive lines of output.
         return asyncio.run_coroutine_threadsafe(
-            self._engine.run(job, ([] if events is None else events).append), self._loop
+            self._engine.run(job, lambda event: kept.append(dict(event))), self._loop
         )
 
     def run(self, playbook, **fields):

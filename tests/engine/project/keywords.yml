@@ -22,6 +22,8 @@
     - {name: A template changes its variables, debug: {msg: "{{ lookup('template', 'mutating.j2', template_vars={'extra': 3}) }}"}}
     - {name: After the template, debug: {msg: ["{{ numbers }}", "{{ nested }}", "{{ extra | default(0) }}", "{{ template_path | default(0) }}"]}}
     - {name: Filters of several files, debug: {msg: "{{ [[1], [1]] | ansible.builtin.flatten | ansible.builtin.unique | ansible.builtin.to_json }}"}}
+    - {name: A filter with state, debug: {msg: "{{ 1 | local.mine.count }}"}}
+    - {name: The same filter again, debug: {msg: "{{ 1 | local.mine.count }}"}}
     - {name: No such filter there, debug: {msg: "{{ 1 | ansible.builtin.nope }}"}, ignore_errors: true}
 - hosts: localhost
   gather_facts: false

@@ -46,7 +46,9 @@ def install() -> None:
             if not found.object or found.plugin_load_context.deprecated:
                 return found
             known[key] = found
-        return known[key]
+        fresh = copy.copy(known[key].object)
+        fresh.__init__()  # as usual, no state passes from one use of a filter to the next
+        return loader.get_with_context_result(fresh, known[key].plugin_load_context)
 
     def all_plugins(plugins: Any, *arguments: Any, **options: Any) -> Any:
         if arguments or options != {"path_only": True}:

@@ -43,6 +43,8 @@ def _copy(original: Any) -> Any:
     try:
         clone = type(original)()
     except RecursionError:
+        clone = None
+    if clone is None:
         return _stock_copy(original)  # for its error about roles that include each other
     unset, state = _unset(original.__class__), vars(clone)
     state |= unset
