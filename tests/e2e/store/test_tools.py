@@ -126,7 +126,7 @@ def test_redis_is_planned_held_by_a_hook_healed_meanwhile_and_scaled(home, tmp_p
 def test_etcd_is_planned_and_its_upgrade_and_backup_have_their_hooks(home, tmp_path):
     store = Etcd(home, "store").create(version="3.4.23")
     shown = plan(store, tmp_path, size=5)
-    assert "Announce a learner" in shown and shown.count("Add a learner") == 2 and len(store.ids()) == 3
+    assert "Announce the learner" in shown and shown.count("Add a learner") == 2 and len(store.ids()) == 3
     assert "Remove a member" in plan(store, tmp_path, size=1) and len(store.ids()) == 3
     assert "Take a backup, then upgrade to 3.5.30" in plan(store, tmp_path, version="3.5.30")
 
