@@ -30,6 +30,8 @@ _SETTINGS_UNKNOWN = (
     "secrets or a cluster domain of its own, its objects differ from these in that."
 )
 _WORKLOADS = ("Deployment", "StatefulSet", "DaemonSet")
+# A role writes this annotation to the running pods too, and the servers reload the certificates with no restart.
+_CERTIFICATES = ("metadata", "annotations", "rolecall.dev/certificates")
 
 
 class Plan(NamedTuple):
@@ -172,6 +174,8 @@ def _changes_pod_template(change: Change) -> bool:
         before, after = (
             each | {"metadata": inheritance.without_inherited(each.get("metadata", {}))} for each in (before, after)
         )
+    if field_paths.get(change.after, ("spec", "updateStrategy", "type")) == "OnDelete":
+        before, after = (field_paths.put(each, _CERTIFICATES, "") for each in (before, after))
     return bool(before != after)
 
 

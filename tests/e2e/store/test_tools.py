@@ -127,6 +127,8 @@ def test_etcd_is_planned_and_its_upgrade_and_backup_have_their_hooks(home, tmp_p
     store = Etcd(home, "store").create(version="3.4.23")
     shown = plan(store, tmp_path, size=5)
     assert "Announce the learner" in shown and shown.count("Add a learner") == 2 and len(store.ids()) == 3
+    assert "Renewed the certificate" in shown and "a restart is needed" not in shown
+    assert "a restart is needed" in plan(store, tmp_path, resources={"requests": {"cpu": "20m"}})
     assert "Remove a member" in plan(store, tmp_path, size=1) and len(store.ids()) == 3
     assert "Take a backup, then upgrade to 3.5.30" in plan(store, tmp_path, version="3.5.30")
 
