@@ -4,6 +4,7 @@
   vars:
     numbers: [1, 2]
     nested: {a: {b: 1}}
+    sets: {inner: !!set {1: null}}
   roles:
     - {role: outer, ignore_errors: true, environment: {FROM_ROLE: role}}
   tasks:
@@ -21,6 +22,7 @@
     - {name: From a role's import, import_role: {name: outer}, ignore_errors: true}
     - {name: A template changes its variables, debug: {msg: "{{ lookup('template', 'mutating.j2', template_vars={'extra': 3}) }}"}}
     - {name: After the template, debug: {msg: ["{{ numbers }}", "{{ nested }}", "{{ extra | default(0) }}", "{{ template_path | default(0) }}"]}}
+    - {name: Its set is unchanged too, debug: {msg: "{{ sets.inner | length }}"}}
     - {name: Filters of several files, debug: {msg: "{{ [[1], [1]] | ansible.builtin.flatten | ansible.builtin.unique | ansible.builtin.to_json }}"}}
     - {name: A filter with state, debug: {msg: "{{ 1 | local.mine.count }}"}}
     - {name: The same filter again, debug: {msg: "{{ 1 | local.mine.count }}"}}

@@ -5,6 +5,7 @@ Why: when a template gives a list of pods, Ansible wraps, templates, audits and 
 Guard: only untagged values. Ansible renders only strings that are tagged as trusted, and audits only tags and markers.
 """
 
+import copy
 from collections.abc import Iterator
 from typing import Any
 
@@ -24,6 +25,8 @@ def install() -> None:
             access(context, value)
 
     def render(engine: Any, variable: Any, **options: Any) -> Any:
+        if isinstance(variable, set):  # Ansible would hand out the play's own, which later tasks share in this process
+            variable = copy.copy(variable)
         return variable if type(variable) is str else template(engine, variable, **options)
 
     def items(container: Any, mode: Any) -> Iterator[tuple[Any, Any]]:

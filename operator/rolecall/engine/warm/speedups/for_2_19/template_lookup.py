@@ -3,7 +3,7 @@
 Why: it makes a deep copy of every variable of the play, such as all the pods that the role has read, for each template.
 
 Guard: it sets only top-level variables, and Ansible gives a template its own copy of each list or dict that it reads.
-That is not so in 2.18, where a template can change them through `vars`. A YAML `!!set` is shared, as with any template.
+plain_variables.py does the same for sets. This is not for 2.18, where a template can reach the originals in `vars`.
 """
 
 import copy
