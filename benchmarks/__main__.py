@@ -15,14 +15,14 @@ import yaml
 from benchmarks import backup, chart, failover, fleet, reshard, run_cost, stage, stores
 from tests.support.cluster import sandbox
 
-_PARTS = ("cost", "redis", "etcd", "backup", "reshard", "failover", "fleet")
+_PARTS = ("cost", "large", "redis", "etcd", "backup", "reshard", "failover", "fleet")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("--only", choices=_PARTS, action="append", help="run only this part; may be repeated")
     parser.add_argument("--peer", metavar="PATH", help="an ansible-operator binary to measure too")
-    parser.add_argument("--rounds", type=int, default=5, help="how many times `cost` measures each engine")
+    parser.add_argument("--rounds", type=int, default=5, help="how many times `cost` and `large` measure an engine")
     parser.add_argument("--chart", metavar="FILE", type=Path, help="draw the CPU of a run as SVG")
     options = parser.parse_args()
     peer = options.peer and shutil.which(options.peer)
@@ -30,8 +30,10 @@ def main() -> None:
         parser.error(f"--peer: {options.peer} is not a program")
     if options.rounds < 1:
         parser.error("--rounds: write 1 or more")
+    peer = peer and str(Path(peer).absolute())
     parts = {
-        "cost": lambda cluster: run_cost.measure(cluster, peer and str(Path(peer).absolute()), options.rounds),
+        "cost": lambda cluster: run_cost.measure(cluster, run_cost.SMALL, peer, options.rounds),
+        "large": lambda cluster: run_cost.measure(cluster, run_cost.LARGE, peer, options.rounds),
         "redis": lambda cluster: stores.measure(cluster, "rediscluster"),
         "etcd": lambda cluster: stores.measure(cluster, "etcdcluster"),
         "backup": backup.measure,
@@ -58,10 +60,14 @@ def main() -> None:
 
 def _targets(figures: dict[str, Any]) -> Iterator[tuple[str, float, float, float]]:
     """Yields each figure's name and value, its required limit ("must") and its goal ("aim"). Lower is better."""
-    if cost := figures.get("cost"):
-        for variant in ("", ", gathering facts"):
+    for part, variant, must, aim in (
+        ("cost", "", 40, 100),
+        ("cost", ", gathering facts", 20, 50),
+        ("large", "", 20, 50),
+    ):
+        if cost := figures.get(part):
             stock, warm = cost[f"stock{variant}"]["median"], cost[f"warm{variant}"]["median"]
-            yield f"CPU s a run{variant}, {stock / warm:.0f}x less than stock", warm, stock / 20, stock / 50
+            yield f"CPU s a run ({part}{variant}), {stock / warm:.0f}x less than stock", warm, stock / must, stock / aim
     if redis := figures.get("redis"):
         yield "RedisCluster, s to Ready", statistics.median(redis["seconds_to_ready"]), 30, 12
         yield "RedisCluster, CPU s a settled run", redis["settled_run_cpu"], 1, 0.3

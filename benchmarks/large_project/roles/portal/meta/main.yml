@@ -1,0 +1,5 @@
+collections:
+  - kubernetes.core
+  - operator_sdk.util
+dependencies:
+  - role: common
