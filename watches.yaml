@@ -35,6 +35,7 @@
           app.kubernetes.io/managed-by=rolecall, app.kubernetes.io/component=backup,
           app.kubernetes.io/name in (redis-backup, redis-cluster), app.kubernetes.io/instance in ({name}-redis-backups, {name})
   reconcilePeriod: 1m
+  reconcilePeriodWithChecks: 4h
   hooks: [scale, upgrade, failover, replace_member, remove_member, restore, after_stalled]
   finalizer:
     name: rolecall.dev/delete-data
@@ -67,6 +68,7 @@
           app.kubernetes.io/managed-by=rolecall, app.kubernetes.io/component=backup,
           app.kubernetes.io/name in (etcd-backup, etcd-cluster), app.kubernetes.io/instance in ({name}-etcd-backups, {name})
   reconcilePeriod: 1m
+  reconcilePeriodWithChecks: 4h
   hooks: [scale, upgrade, failover, replace_member, remove_member, restore, after_stalled]
   finalizer:
     name: rolecall.dev/delete-data

@@ -18,6 +18,7 @@ action_groups:
     - redis_replicate
     - redis_restart_pod
     - redis_slots
+    - redis_summary_info
   etcd:
     - etcd_add_learner
     - etcd_auth
@@ -30,3 +31,4 @@ action_groups:
     - etcd_promote
     - etcd_remove_member
     - etcd_restart_member
+    - etcd_summary_info

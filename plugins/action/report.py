@@ -10,6 +10,7 @@ from ansible.plugins.action import ActionBase
 
 from rolecall.config import durations
 
+from ..plugin_utils import checks
 from ..plugin_utils.reporting import check_reason
 
 _CONDITION = {
@@ -35,6 +36,7 @@ _ARGUMENTS = {
     "ahead": {"type": "list", "elements": "str"},
     "wants_turn": {"type": "bool"},
     "metrics": {"type": "list", "elements": "dict", "options": _METRIC},
+    "checks": {"type": "raw"},
 }
 _SET_BY_THE_LOOP = ("Ready", "Reconciling", "Stalled", "Paused")
 
@@ -65,6 +67,11 @@ class ActionModule(ActionBase):
             _check_condition(condition)
         for metric in report.get("metrics", []):
             _check_metric(metric)
+        if given := report.pop("checks", None):
+            entries = given if isinstance(given, list) else [given]
+            environment: dict[str, Any] = {}
+            self._compute_environment_string(environment)
+            checks.hand_over([checks.validated(each, self._task.collections, environment) for each in entries])
         return {"changed": False, "report": report}
 
 

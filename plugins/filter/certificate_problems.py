@@ -50,6 +50,17 @@ def certificate_problems(
     return problems
 
 
+def certificate_expiries(secrets: Mapping[str, Mapping[str, str]], now: float) -> list[float]:
+    """Returns the seconds until each certificate in these Secrets expires. Nothing else would start a run then.
+
+    Args:
+        secrets: The texts of each Secret by name. Only the keys ca.crt and tls.crt are read.
+    """
+    texts = [str(secret.get(key) or "") for secret in secrets.values() for key in ("ca.crt", "tls.crt")]
+    ends = [each.not_valid_after_utc.timestamp() for text in texts if text for each in x509.read_certificates(text)]
+    return [end - now for end in ends if end > now]
+
+
 def _trust_problems(leaf: Certificate, chain: list[Certificate], roots: list[Certificate], now: float) -> list[str]:
     if not _chains_to(leaf, chain, roots):
         return ["tls.crt is not signed by ca.crt"]
@@ -84,4 +95,4 @@ def _validity_problem(certificate: Certificate, now: float) -> str | None:
 
 class FilterModule:
     def filters(self) -> dict[str, Callable[..., Any]]:
-        return {"certificate_problems": certificate_problems}
+        return {"certificate_problems": certificate_problems, "certificate_expiries": certificate_expiries}

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from ..module_utils.etcd.summary import REVISION_STEP
 from ..module_utils.findings import AT_ONCE, LATER, SOON, STEP_SKIPPED, Finding, name_list
 from ..module_utils.kube.pods import Object
 from ..module_utils.plain import plain
@@ -63,7 +64,7 @@ def etcd_health(members: list[Member], etcd: Object, cr: Object, inputs: Object)
     }
     # A restore must start above the highest revision seen. It is rounded down to billions, so that it seldom changes.
     highest = max([cr.get("status", {}).get("revisionFloor", 0), *(member["revision"] or 0 for member in members)])
-    status["revisionFloor"] = highest // 10**9 * 10**9 or None
+    status["revisionFloor"] = highest // REVISION_STEP * REVISION_STEP or None
     if cluster_id not in (BOOTSTRAPPING, ""):
         status["clusterId"] = cluster_id
     if etcd["leader"] and "NOSPACE" not in alarms(members):

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from typing import Annotated, Any, TypedDict, cast
 
+from ..module_utils.etcd.summary import is_fragmented
 from ..module_utils.kube.pods import Object
 from ..module_utils.plain import plain
 from ..plugin_utils.etcd import members as groups
@@ -175,8 +176,8 @@ def etcd_view(members: list[Member], spec: Object, facts: Object) -> EtcdView:
 
 
 def _fragmented(voters: list[Member], settings: Object) -> list[Member]:
-    smallest, used = int(quantity(settings["defragmentAbove"])), 1 - settings["defragmentWastePercent"] / 100
-    return [v for v in voters if v["answered"] and v["size"] >= smallest and v["in_use"] <= used * v["size"]]
+    limits = int(quantity(settings["defragmentAbove"])), settings["defragmentWastePercent"]
+    return [voter for voter in voters if voter["answered"] and is_fragmented(voter, *limits)]
 
 
 def _view(member: Member) -> MemberView:

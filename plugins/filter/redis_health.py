@@ -48,7 +48,8 @@ def redis_health(nodes: list[Node], redis: Object, cr: Object, inputs: Object) -
         finding = Finding("PartlyApplied", _join_errors(inputs["warnings"]), stalled=True)
     healthy = Finding("Healthy", f"{len(cluster.shards)} shards in {len(nodes)} pods serve all 16384 slots.")
     if refusal := redis["reshard_refusal"]:
-        healthy = Finding("Healthy", f"{healthy.message} The slots cannot be spread evenly: {refusal['message']}")
+        message = f"{healthy.message} The slots cannot be spread evenly: {refusal['message']}"
+        healthy = Finding("Healthy", message, requeue_after="1m")  # the cause is in the data, which no check sees
     shown = _with_retries(finding or healthy, steps, inputs["failures"])
     shown = shown._replace(message=f"{shown.message} {advice}".strip())
     status = _status(cluster) | _restore_status(redis, inputs)

@@ -16,6 +16,7 @@ from .store_record import status_for_record
 _LONGEST_WAIT_SECONDS = 30
 _POLL = "5s"
 _POLL_WHILE_REFUSED = "10s"
+_POLL_WHILE_READY = "1m"
 _POLL_WHILE_HELD = "5s"  # a hold may last for days, so the store is not polled as often as during a change
 
 
@@ -59,7 +60,9 @@ def store_report(health: Object, run: Object) -> Object:
     timers = run["timers"] + ([] if report["ready"] else [_LONGEST_WAIT_SECONDS])
     if report["ready"] and run.get("backup_waits_for_data"):  # the schedule ran before the store had formed
         timers.append(1)
-    if timers and not report["requeue_after"]:
+    if report["ready"]:  # its period is hours, and a hold may end by the clock
+        timers += [seconds(each) for each in (report["requeue_after"], held and _POLL_WHILE_READY) if each]
+    if timers and (report["ready"] or not report["requeue_after"]):
         report["requeue_after"] = f"{math.ceil(min(timers))}s"
     return {"ahead": None} | report | {"record": status_for_record(report["status"])}
 

@@ -65,6 +65,7 @@ nodes:
     acl_revision: {description: The password hash of the user C(rolecall-revision)., type: str}
     gives_copies: {description: Whether its own C(masteruser) is allowed to replicate from it., type: bool}
     view: {description: Its C(CLUSTER NODES) with one entry for each line., type: list}
+    summary: {description: As M(rolecall.ops.redis_summary_info) returns it., type: dict}
 """
 
 from typing import Any

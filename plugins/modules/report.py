@@ -71,6 +71,32 @@ options:
       help: {description: A sentence., type: str, default: ""}
       value: {description: The number., type: float}
       since: {description: A Unix time instead of a value. The gauge shows the seconds since then., type: float}
+  checks:
+    description:
+      - Module calls that the operator repeats until the next run, with no playbook. When an answer differs from what
+        this run saw, the next run starts at once.
+      - They get this task's C(environment), but no C(module_defaults). They are kept in the operator's memory and are
+        not part of this task's result, so they may hold passwords.
+      - A check replaces one of the same name from an earlier report. A run that fails leaves none.
+    type: list
+    elements: dict
+    suboptions:
+      name: {description: Shown as the cause of a run. The default is the module's name., type: str}
+      module: {description: A Python module that only reads. Its action plugin is not run., type: str, required: true}
+      args: {description: The module's arguments., type: dict, default: {}}
+      returned: {description: What the same call has returned in this run., type: dict, required: true}
+      compare:
+        description:
+          - The parts of the result that matter, such as V(json.leader).
+          - The default is all but C(changed), C(ansible_facts), and the times that C(uri) and C(command) add.
+        type: list
+        elements: str
+      check_mode:
+        description: Whether to call the module in check mode. C(uri) and C(command) need V(false).
+        type: bool
+        default: true
+      every: {description: The time between calls., type: str, default: 5s}
+      timeout: {description: A call that takes longer counts as a different answer., type: str, default: 10s}
 """
 
 EXAMPLES = """
@@ -81,11 +107,21 @@ EXAMPLES = """
     message: 2 of 3 pods are ready
     status:
       readyPods: 2
+
+- name: Ask who leads
+  ansible.builtin.uri: &ask
+    url: http://shop.default.svc/status
+  register: answer
+
+- name: Run again as soon as that changes
+  rolecall.ops.report:
+    checks:
+      - {module: ansible.builtin.uri, args: *ask, returned: "{{ answer }}", compare: [json.leader], check_mode: false}
 """
 
 RETURN = """
 report:
-  description: The options that were given.
+  description: The options that were given, without O(checks).
   returned: success
   type: dict
 """

@@ -16,8 +16,10 @@ class Contract:
     - FIRST_POD, SHARED: the first pod, and the objects that belong to no single pod, without the store's name prefix.
     - DAMAGE: a script that damages each kind of file on a server's volume.
     - REPAIR: what the status must mention when the first of those scripts has damaged the only copy.
+    - FAILOVER_EVENT: the reason of the Event for a new primary.
     - `write`, `lookup`: access to keys through the Service, with an independent client.
     - `primary`, `secondary`: the names of two pods with the same data.
+    - `swap_roles`: makes the secondary the primary, as a person would with the store's own client.
     """
 
     DATA = KEYS
@@ -55,7 +57,7 @@ class EtcdContract(Contract, Etcd):
         ("Service", "etcd-peers"),
         ("PodDisruptionBudget", "etcd"),
     )
-    REPAIR = "EtcdRestore"
+    REPAIR, FAILOVER_EVENT = "EtcdRestore", "LeaderChanged"
     DAMAGE = {  # noqa: RUF012
         "log": overwrite("data/member/wal/*.wal", 500),
         "emptied log": "truncate -s 0 data/member/wal/*.wal",
@@ -68,6 +70,9 @@ class EtcdContract(Contract, Etcd):
 
     def secondary(self):
         return self.followers()[0]
+
+    def swap_roles(self):
+        self.etcdctl("move-leader", self.ids()[self.secondary()], pods=[self.primary()])
 
     def accepts(self, password):
         return self.etcdctl(f"--user=root:{password}", "get", "key:0", login=False, check=False).returncode == 0
@@ -97,7 +102,7 @@ class RedisContract(Contract, Store):
         ("PodDisruptionBudget", "redis"),
         ("NetworkPolicy", "redis"),
     )
-    REPAIR = "check-aof --fix"
+    REPAIR, FAILOVER_EVENT = "check-aof --fix", "MasterChanged"
     DAMAGE = {  # noqa: RUF012
         "log": overwrite("appendonlydir/*.incr.aof", 500),
         "base": overwrite("appendonlydir/*.base.rdb", 20),
@@ -111,6 +116,9 @@ class RedisContract(Contract, Store):
 
     def secondary(self):
         return next(pod for pod, node in self.nodes().items() if node["role"] == "replica")
+
+    def swap_roles(self):
+        assert self.cli(self.secondary(), "cluster", "failover") == "OK"
 
     def accepts(self, password):
         return self.ask(password=password, check=False).returncode == 0

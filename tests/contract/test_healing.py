@@ -30,6 +30,16 @@ def wait_until_unready(store, pod):
     eventually(lambda: condition(store.namespace.get(f"pod/{pod}"), "Ready")["status"] == "False")
 
 
+def test_a_failover_that_changes_no_pod_is_found_by_the_check(redundant, operator):
+    store, new = redundant, redundant.secondary()
+    operator.current.run_once_more(store.resource)
+    earlier = len(operator.current.started(store.name))
+    store.swap_roles()
+    eventually(lambda: any(f"{new} is now" in text for text in store.messages(store.FAILOVER_EVENT)), timeout=50)
+    assert not [cause for cause in operator.current.started(store.name)[earlier:] if "period" in cause]
+    store.settle()
+
+
 def test_a_frozen_server_is_busy_and_keeps_its_pod_whatever_edit_is_pending(redundant, operator):
     store, before = redundant, redundant.uids(OBJECTS)
     store.edit(maintenanceWindow=window(12), **EDIT)

@@ -49,7 +49,7 @@ def run(
     ] = None,
     max_rolling: Annotated[int, typer.Option(min=0, help="How many stores may roll out at once; 0 for no limit.")] = 3,
     reconcile_period: Annotated[
-        str | None, typer.Option(help="Time between periodic checks where the watch sets none; 0s for no checks.")
+        str | None, typer.Option(help="Time between periodic runs where the watch sets none; 0s for none.")
     ] = None,
     graceful_shutdown_timeout: Annotated[str | None, typer.Option(help="How long SIGTERM lets runs finish.")] = None,
     registry: Annotated[

@@ -159,6 +159,7 @@ class Watch(KindName, Content):
     profile_name: Literal["native", "sdk"] = pydantic.Field("sdk", alias="profile")
     ansible_core: Annotated[str, pydantic.BeforeValidator(_core_name)] = ""
     reconcile_period: Duration = 0
+    reconcile_period_with_checks: Duration = 0
     run_deadline: Duration | None = None
     fast_modules: list[Annotated[str, pydantic.AfterValidator(_module_pattern)]] = []
     chart: str = ""
@@ -252,6 +253,8 @@ class Watch(KindName, Content):
             return self.profile.default_deadline
         return self.run_deadline or None
 
-    def period(self, flag: float | None) -> float | None:
+    def period(self, flag: float | None, has_checks: bool = False) -> float | None:
         """Seconds between periodic reconciles, or None for never. `flag` is `--reconcile-period`."""
+        if has_checks and self.reconcile_period_with_checks:
+            return self.reconcile_period_with_checks
         return self.reconcile_period or (self.profile.default_period if flag is None else flag) or None

@@ -109,6 +109,8 @@ class _Loader:
         given = self._watch(placeholder | settings, location)
         names = given.model_fields_set - {*placeholder, "profile_name", "playbook", "finalizer"} if given else set()
         changes = {name: getattr(given, name) for name in names}
+        if changes.get("reconcile_period"):  # the user's period must not yield to one that the collection sets
+            changes.setdefault("reconcile_period_with_checks", 0)
         watches = [
             watch.model_copy(update=changes | {"vars": watch.vars | changes.get("vars", {})}).from_collection(folder)
             for watch in watches

@@ -49,6 +49,11 @@ def find_limit(workers: int, as_sdk: bool = False) -> int:
     return machine if as_sdk else max(_MIN_DEFAULT, workers * _DEFAULT_PER_WORKER)
 
 
+def process_limit(limit: int) -> int:
+    """The bytes that one process may reserve, of the operator's `limit`."""
+    return max(_MIN_PROCESS_LIMIT, int(limit * _KILL_AT))
+
+
 @dataclass(eq=False)
 class GuardedRun:
     """One run that the guard watches."""
@@ -87,7 +92,7 @@ class Guard:
     @contextlib.contextmanager
     def guarding(self, folder: Path, data_usage: DataUsage, stop: threading.Event) -> Iterator[GuardedRun]:
         # The supervisor sets this as a per-process rlimit, to catch allocations that are faster than a poll.
-        (folder / supervisor.MEMORY_FILE).write_text(str(max(_MIN_PROCESS_LIMIT, int(self.limit * _KILL_AT))))
+        (folder / supervisor.MEMORY_FILE).write_text(str(process_limit(self.limit)))
         run = GuardedRun(folder, data_usage, stop)
         self._runs.add(run)
         self._has_runs.set()

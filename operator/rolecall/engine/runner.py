@@ -18,6 +18,7 @@ import ansible_runner
 
 from rolecall.config import ansible_config, ansible_core
 from rolecall.engine import memory_guard, supervisor, temp_folder
+from rolecall.engine.checks.processes import Processes
 from rolecall.engine.collection_view import View
 from rolecall.engine.job import DataUsage, EventHandler, ExitStatus, Fallback, Job
 from rolecall.engine.output import OutputLimiter
@@ -102,6 +103,9 @@ class Engine:
             stop.set()
             await aio.wait_ignoring_errors(work)
         return dataclasses.replace(work.result(), timed_out=timed_out)
+
+    def new_check_processes(self) -> Processes:
+        return Processes(self._workspace, memory_guard.process_limit(self._guard.limit))
 
     def new_data_usage(self) -> DataUsage:
         return DataUsage(max_reply_bytes=self._guard.limit // _MAX_REPLY_DIVISOR)

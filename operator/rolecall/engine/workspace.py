@@ -17,6 +17,7 @@ import yaml
 from rolecall import bundle
 from rolecall.config import ansible_config
 from rolecall.config.ansible_core import Core
+from rolecall.engine.checks import check
 from rolecall.engine.collection_view import View
 from rolecall.engine.injection_guards import variable_files
 from rolecall.engine.job import RESOURCE, Job
@@ -91,6 +92,7 @@ class Workspace:
         per_run = {
             "KUBECONFIG": kubeconfig,
             "K8S_AUTH_KUBECONFIG": kubeconfig,
+            check.KUBECONFIG: kubeconfig,
             "KUBECACHEDIR": f"{folder}/tmp/kubectl",
             # Temporary files of a killed run are then deleted with the run's folder.
             **dict.fromkeys(

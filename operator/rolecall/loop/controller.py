@@ -167,6 +167,8 @@ class Controller:
             self._failures[key] += 1
         else:
             del self._failures[key]
-        if timer := requeue.after(result, self._failures[key], watch.period(self._options.reconcile_period)):
+        checks = results.checks_of(result)
+        period = watch.period(self._options.reconcile_period, has_checks=bool(checks and checks.is_all_watched))
+        if timer := requeue.after(result, self._failures[key], period):
             self.queue.add_after(key, *timer)
         return bool(timer)

@@ -29,6 +29,7 @@ from rolecall.proxy.server import Proxy
 from rolecall.proxy.session import Session
 from rolecall.proxy.status_masks import StatusMasks
 from rolecall.run import task_results
+from rolecall.run.checks import LeftChecks
 from rolecall.run.cluster_facts import ClusterFacts
 from rolecall.run.events import EventReader
 from rolecall.run.job import job_for, runner_folder
@@ -157,6 +158,12 @@ class Executor:
         outcome = dataclasses.replace(outcome, failure=outcome.failure or refusal)
         if not outcome.failure:
             session.conflict_guard.run_succeeded()
+        if session.checks:
+            checks, is_all_watched = list(session.checks.values()), tracker.is_all_watched
+            left = LeftChecks(
+                checks, job.core, job.environment, session.client, entry.uid, secrets.mask, is_all_watched
+            )
+            outcome = dataclasses.replace(outcome, checks=left)
         # In a thread: masking many Secrets is slow, and the leader's Lease is renewed on this event loop.
         return await asyncio.to_thread(outcome.masked, secrets, watch.unmasked_status)
 

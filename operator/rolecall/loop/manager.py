@@ -3,6 +3,7 @@
 informer -> workqueue -> controller -> reconciler -> executor (runs the role) -> status write
                 ^                                       |
                 +-------------- dependents <------------+  objects that the run read or wrote
+                +-------------- checks <----------------+  module calls that the run left
 """
 
 import asyncio
@@ -14,6 +15,7 @@ from rolecall.config.watch import Watch
 from rolecall.kube.client import Client
 from rolecall.kube.objects import Key
 from rolecall.loop import monitoring, results, runtime
+from rolecall.loop.checks import Checker
 from rolecall.loop.controller import Controller
 from rolecall.loop.dependents.router import Router
 from rolecall.loop.informer import Informer
@@ -54,8 +56,15 @@ class Manager:
             ) as executor:
                 self._overlay = executor.overlay
                 reconciler = Reconciler(self._client, executor, RunLogs(self._client))
-                controller.listeners = [rollouts.record, monitoring.record, functools.partial(self._finish, reconciler)]
-                async with self._following(executor.overlay), controller.running(reconciler.reconcile, grace):
+                processes = executor.engine.new_check_processes()
+                checker = Checker(self._client, executor.proxy, processes, controller.enqueue_related)
+                finish = functools.partial(self._finish, reconciler)
+                controller.listeners = [rollouts.record, monitoring.record, checker.record, finish]
+                async with (
+                    contextlib.aclosing(checker),
+                    self._following(executor.overlay),
+                    controller.running(functools.partial(_reconcile, reconciler, checker), grace),
+                ):
                     yield
 
     async def watch(self, accepts: Callable[[Key], bool] = lambda _: True) -> None:
@@ -83,3 +92,10 @@ class Manager:
             reconciler.forget(finished.watch, key)
         if self._on_result:
             self._on_result(key, result)
+
+
+async def _reconcile(
+    reconciler: Reconciler, checker: Checker, watch: Watch, key: Key, cause: str, was_edited: bool
+) -> results.Ran | results.Skipped:
+    checker.stop(key)  # they would see the run's own changes
+    return await reconciler.reconcile(watch, key, cause, was_edited)

@@ -46,4 +46,4 @@ def after(result: Result, failures: int, watch_period: float | None) -> Requeue 
         period = min(period or NOT_READY_PERIOD, NOT_READY_PERIOD)
     if requested is not None and (not report.ready or not period or requested <= period):
         return Requeue(requested, Priority.CHANGE, "the role's request")
-    return Requeue(period * random.uniform(0.9, 1.0), Priority.PERIODIC, "a periodic check") if period else None
+    return Requeue(period * random.uniform(0.9, 1.0), Priority.PERIODIC, "the end of its period") if period else None

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from rolecall.config.watch import Watch
 from rolecall.kube.annotations import PAUSED
 from rolecall.kube.objects import Key
+from rolecall.run.checks import LeftChecks
 from rolecall.run.outcome import Outcome
 from rolecall.status.conditions import Verdict
 
@@ -44,6 +45,11 @@ class Finished:
 
 def has_failed(result: Result) -> bool:
     return isinstance(result, Exception) or (isinstance(result, Ran) and bool(result.outcome.failure))
+
+
+def checks_of(result: Result) -> LeftChecks | None:
+    """A failed run has none, since they would undo the backoff of its retries."""
+    return result.outcome.checks if isinstance(result, Ran) and not (has_failed(result) or result.finalized) else None
 
 
 def is_last(result: Result) -> bool:

@@ -16,11 +16,12 @@ import multidict
 import yarl
 from aiohttp import web
 
+from rolecall.engine.checks import check
 from rolecall.engine.job import DataUsage
 from rolecall.errors import UsageError
 from rolecall.kube.client import ApiError, Client
 from rolecall.kube.objects import Object
-from rolecall.proxy import allowed_writes, calls, namespace_scope, tunnel
+from rolecall.proxy import allowed_writes, calls, checks, namespace_scope, tunnel
 from rolecall.proxy.calls import Call
 from rolecall.proxy.session import Session
 from rolecall.util import tls
@@ -96,7 +97,7 @@ class Exchange:
 class Proxy:
     def __init__(self, client: Client, port: int = 0) -> None:
         self._client, self._port = client, port
-        self._sessions: dict[str, Session] = {}
+        self._sessions: dict[str, Session | checks.CheckSession] = {}
         self._discovery: dict[tuple[str, str], Reply] = {}
         self._cluster: Object = {}
 
@@ -123,6 +124,14 @@ class Proxy:
     @contextlib.contextmanager
     def admitting(self, session: Session) -> Iterator[Object]:
         """Registers a run's session. Yields a kubeconfig whose token works until the block ends."""
+        with self._registered(session) as kubeconfig:
+            yield kubeconfig
+
+    def admitting_check(self, session: checks.CheckSession) -> contextlib.AbstractContextManager[Object]:
+        return self._registered(session)
+
+    @contextlib.contextmanager
+    def _registered(self, session: Session | checks.CheckSession) -> Iterator[Object]:
         token = secrets.token_urlsafe(32)
         self._sessions[token] = session
         try:
@@ -141,7 +150,6 @@ class Proxy:
         session = self._sessions.get(request.headers.get("Authorization", "").rpartition(" ")[2])
         if not session:
             return _refusal(401, "This token belongs to no run under way.")
-        home = session.owner.key.namespace
         headers = _passed(request.headers)
         if session.client.impersonation:
             headers = multidict.CIMultiDict(
@@ -150,24 +158,45 @@ class Proxy:
                     *session.client.impersonation.items(),
                 ]
             )
-        if session.owner.confined and not namespace_scope.allows(home, request.method, request.path, request.headers):
-            return _refusal(403, f"This watch is confined to the namespace {home}, and {request.path} is outside it.")
         try:
-            exchange = await self._admit(request, headers, session)
-            if "Upgrade" in request.headers and not (session.dry_run and "dryRun" in exchange.url.query):
-                await tunnel.relay(request, headers, self._client.credentials)
-                return web.Response()
-            if request.method == "GET" and calls.is_discovery(request.path):
-                return await self._discover(exchange, session)
-            return await self._forward(exchange, session)
+            if isinstance(session, checks.CheckSession):
+                return await self._handle_for_check(request, headers, session)
+            return await self._handle_for_run(request, headers, session)
         except ApiError as error:
             return _refusal(error.status or 502, str(error))
         except (aiohttp.ClientError, OSError, asyncio.IncompleteReadError) as error:
             return _refusal(502, f"No answer from the API server: {error}")
 
+    async def _handle_for_run(
+        self, request: web.BaseRequest, headers: Mapping[str, str], session: Session
+    ) -> web.StreamResponse:
+        if (request.method, request.path) == ("POST", check.PATH):
+            checks.take(await _body(request), session.checks)
+            return web.Response()
+        _refuse_outside(session.owner.key.namespace if session.owner.confined else None, request)
+        exchange = await self._admit(request, headers, session)
+        if "Upgrade" in request.headers and not (session.dry_run and "dryRun" in exchange.url.query):
+            await tunnel.relay(request, headers, self._client.credentials)
+            return web.Response()
+        if request.method == "GET" and calls.is_discovery(request.path):
+            return await self._discover(exchange, session)
+        return await self._forward(exchange, session)
+
+    async def _handle_for_check(
+        self, request: web.BaseRequest, headers: Mapping[str, str], session: checks.CheckSession
+    ) -> web.StreamResponse:
+        _refuse_outside(session.confined_to, request)
+        if not session.allows(request.method, calls.target(request.path), "Upgrade" in request.headers):
+            raise ApiError(403, f"A check may only read, and {request.method} {request.path} could write.")
+        if "Upgrade" in request.headers:
+            await tunnel.relay(request, headers, self._client.credentials)
+            return web.Response()
+        url = self._client.url(request.raw_path)
+        return await _streamed(Exchange(self._client, request, headers, url, await _body(request), None, DataUsage()))
+
     async def _admit(self, request: web.BaseRequest, headers: Mapping[str, str], session: Session) -> Exchange:
         """Raises ApiError for a write that this run may not make."""
-        body = await request.clone(client_max_size=_LARGEST_REQUEST).read() if request.can_read_body else b""
+        body = await _body(request)
         if session.data_usage.add(body) > session.data_usage.max_reply_bytes:
             raise ApiError(413, "This request has too many values for the operator's memory. Make the object smaller.")
         url, target = self._client.url(request.raw_path), calls.target(request.path)
@@ -228,16 +257,31 @@ class Proxy:
             if reply.status == 201 and "protobuf" in call.content_type and not call.is_dry_run:
                 await session.own_afterwards(call, reply.body)
             return web.Response(status=reply.status, headers=reply.headers, body=reply.body)
-        async with exchange.send(exchange.body) as upstream:
-            response = web.StreamResponse(status=upstream.status, headers=_passed(upstream.headers))
-            await response.prepare(request)
-            try:
-                async for chunk in upstream.content.iter_any():
-                    await response.write(chunk)
-            except aiohttp.ClientError:
-                if request.transport:
-                    request.transport.abort()  # or the client would take half an answer for a whole one
-            return response
+        return await _streamed(exchange)
+
+
+async def _streamed(exchange: Exchange) -> web.StreamResponse:
+    request = exchange.request
+    async with exchange.send(exchange.body) as upstream:
+        response = web.StreamResponse(status=upstream.status, headers=_passed(upstream.headers))
+        await response.prepare(request)
+        try:
+            async for chunk in upstream.content.iter_any():
+                await response.write(chunk)
+        except aiohttp.ClientError:
+            if request.transport:
+                request.transport.abort()  # or the client would take half an answer for a whole one
+        return response
+
+
+async def _body(request: web.BaseRequest) -> bytes:
+    return await request.clone(client_max_size=_LARGEST_REQUEST).read() if request.can_read_body else b""
+
+
+def _refuse_outside(home: str | None, request: web.BaseRequest) -> None:
+    """`home` is the namespace of a confined watch's resource."""
+    if home is not None and not namespace_scope.allows(home, request.method, request.path, request.headers):
+        raise ApiError(403, f"This watch is confined to the namespace {home}, and {request.path} is outside it.")
 
 
 def _passed(headers: Mapping[str, str]) -> Mapping[str, str]:

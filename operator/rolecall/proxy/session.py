@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 
 import yaml
 
+from rolecall.engine.checks.check import Check
 from rolecall.engine.job import DataUsage
 from rolecall.kube import deep_json, field_paths, manifests, protobuf
 from rolecall.kube.client import APPLY_PATCH, MERGE_PATCH, ApiError, Client, encode
@@ -50,6 +51,7 @@ class Session:
     data_usage: DataUsage = field(default_factory=DataUsage)
     discovery_asked: set[tuple[str, str]] = field(default_factory=set)
     wrote: list[str] = field(default_factory=list)
+    checks: dict[str, Check] = field(default_factory=dict)  # by name
     _seen: dict[tuple[Kind, str, str], Object | None] = field(default_factory=dict)
     _orphans: list[tuple[Call, Object]] = field(default_factory=list)
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from rolecall.config import durations
+from rolecall.run.checks import LeftChecks
 from rolecall.run.redaction import Secrets
 from rolecall.run.task_results import TaskResult
 from rolecall.util import api_errors
@@ -104,6 +105,7 @@ class Outcome:
     conflicts: Sequence[Conflict] = ()
     revision: str = ""  # of the overlay
     roles_current: Mapping[str, str] | None = None  # the condition RolesCurrent
+    checks: LeftChecks | None = None
 
     @property
     def ready(self) -> bool:

@@ -31,7 +31,7 @@ def kept_runs(watch: Watch, resource: Object) -> int | None:
 
 
 def period(watch: Watch, resource: Object) -> float | None:
-    """0 for no periodic checks, and None if the resource does not say. Raises ValueError with the fix."""
+    """0 for no periodic runs, and None if the resource does not say. Raises ValueError with the fix."""
     text = annotation(watch, resource, "reconcile-period")
     try:
         return None if text is None else durations.parse(text)

@@ -18,6 +18,7 @@ RUNS = Counter("rolecall_runs", "Finished runs.", ["kind", "result"])
 RUN_SECONDS = Histogram(
     "rolecall_run_duration_seconds", "From the fresh read to the status write.", ["kind"], buckets=_SECONDS
 )
+CHECKS = Counter("rolecall_checks", "Module calls between runs.", ["kind", "result"])
 QUEUE_SECONDS = Histogram("rolecall_queue_wait_seconds", "From a trigger to its run.", ["lane"], buckets=_SECONDS)
 QUEUE_DEPTH = Gauge("rolecall_queue_depth", "Resources that wait for a worker.")
 BUSY_WORKERS = Gauge("rolecall_busy_workers", "Runs under way.")

@@ -74,7 +74,7 @@ class OperatorUnderTest:
         self._stale_runs[key] = int(bool(self._controller and self._controller.is_running(key)))
 
     def enqueue(self, key: Key) -> None:
-        """Queues a reconcile, as a periodic check would."""
+        """Queues a reconcile, as the end of its period would."""
         self.discard_result(key)
         if self._controller and key.kind in self._controller.watches:  # otherwise startup reconciles it
             self._controller.queue.add(key, Priority.PERIODIC, "the drill's check")

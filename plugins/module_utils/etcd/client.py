@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import http.client
 import json
+import os
 import ssl
-import tempfile
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+import threading
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule
@@ -17,6 +18,15 @@ from ..kube.pod_network import PodNetwork
 Member = dict[str, Any]
 
 CLIENT_PORT, METRICS_PORT = 2379, 2381
+_TEXT = {"type": "str", "required": True}
+COMMON_OPTIONS = {
+    "namespace": _TEXT,
+    "tls": {"type": "dict", "options": {"ca": _TEXT, "certificate": _TEXT, "key": _TEXT | {"no_log": True}}},
+    "username": {"type": "str", "default": "root"},
+    "password": {"type": "str", "default": "", "no_log": True},
+    "timeout": {"type": "float", "default": 10},
+}
+_NO_KEY = {"key": "AA==", "count_only": True}
 _NEEDS_LOGIN = ("user name is empty", "invalid auth token", "revision of auth store is old")
 # With this header, a member that has no leader refuses a request at once. Otherwise it would time out.
 _REQUIRE_LEADER = {"Grpc-Metadata-hasleader": "true"}
@@ -49,10 +59,10 @@ class MemberBusy(MemberError):
 class Cluster:
     """Opens sessions with members. They share one auth token: a learner accepts a token, but cannot issue one."""
 
-    def __init__(self, params: dict[str, Any]) -> None:
+    def __init__(self, params: dict[str, Any], environment: Mapping[str, str] = os.environ) -> None:
         self.params = params
         self.token: str | None = None
-        self._network = PodNetwork(params["namespace"], params["timeout"])
+        self._network = PodNetwork(params["namespace"], params["timeout"], environment)
         self._tls = _mutual_tls_context(params["tls"]) if params["tls"] else None
 
     @contextmanager
@@ -114,7 +124,20 @@ class Session:
 
     def read(self) -> dict[str, Any]:
         """Makes a linearizable read and returns its header. Only a voter with a quorum answers it."""
-        return dict(self.call("kv/range", key="AA==", count_only=True)["header"])
+        return dict(self.call("kv/range", **_NO_KEY)["header"])
+
+    def read_demands_login(self) -> bool:
+        """Makes a linearizable read without a login, and returns whether authentication is on.
+
+        etcd looks at the login only after the quorum has answered, so a refusal proves the quorum too.
+        """
+        try:
+            self._post("kv/range", _NO_KEY, {})
+        except MemberError as error:
+            if not any(phrase in str(error) for phrase in _NEEDS_LOGIN):
+                raise
+            return True
+        return False
 
     def members(self) -> list[Member]:
         """Returns the member list as this member knows it. Call `read` first to be sure that it is current."""
@@ -173,15 +196,7 @@ def to_decimal(member_id: str) -> str:
 
 def etcd_module(**options: Any) -> AnsibleModule:
     """A module with the options of the `etcd` documentation fragment."""
-    text = {"type": "str", "required": True}
-    common = {
-        "namespace": text,
-        "tls": {"type": "dict", "options": {"ca": text, "certificate": text, "key": text | {"no_log": True}}},
-        "username": {"type": "str", "default": "root"},
-        "password": {"type": "str", "default": "", "no_log": True},
-        "timeout": {"type": "float", "default": 10},
-    }
-    return AnsibleModule(argument_spec=common | options, supports_check_mode=True)
+    return AnsibleModule(argument_spec=COMMON_OPTIONS | options, supports_check_mode=True)
 
 
 def etcd_module_with_via(**options: Any) -> AnsibleModule:
@@ -214,10 +229,27 @@ def _mutual_tls_context(tls: dict[str, str]) -> ssl.SSLContext:
     context.check_hostname = False
     context.verify_flags |= ssl.VERIFY_X509_PARTIAL_CHAIN
     context.load_verify_locations(cadata=tls["ca"])
-    with tempfile.NamedTemporaryFile("w") as file:  # ssl takes a key only from a file
-        print(tls["certificate"], tls["key"], sep="\n", file=file, flush=True)
-        context.load_cert_chain(file.name)
+    with _as_file(tls["certificate"]) as certificate, _as_file(tls["key"]) as key:
+        context.load_cert_chain(certificate, key)
     return context
+
+
+@contextmanager
+def _as_file(text: str) -> Iterator[str]:
+    """Yields the path of a pipe that holds the text. ssl takes a key only from a file, and it must not be on disk."""
+    reader, writer = os.pipe()
+    feeder = threading.Thread(target=_write_and_close, args=(writer, text))
+    feeder.start()
+    try:
+        yield f"/dev/fd/{reader}"
+    finally:
+        os.close(reader)
+        feeder.join()
+
+
+def _write_and_close(pipe: int, text: str) -> None:
+    with suppress(BrokenPipeError), open(pipe, "w", encoding="utf-8") as file:
+        file.write(text)
 
 
 @contextmanager

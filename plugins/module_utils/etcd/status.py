@@ -39,7 +39,7 @@ def _ask(cluster: Cluster, member: Member) -> dict[str, Any]:
                     if not answer.pop("has_leader", True):
                         raise MemberError(f"{member['name']}: it has no leader") from error
                 raise
-            answer |= _describe(status)
+            answer |= describe(status)
             if not answer["leader"]:
                 raise MemberError(f"{member['name']}: it has no leader")
             if not status.get("isLearner"):
@@ -54,7 +54,7 @@ def _ask(cluster: Cluster, member: Member) -> dict[str, Any]:
     return answer
 
 
-def _describe(status: dict[str, Any]) -> dict[str, Any]:
+def describe(status: dict[str, Any]) -> dict[str, Any]:
     alarms = re.findall(r"(?:memberID:\s*(\d+)\s+)?alarm:\s*(\w+)", " ".join(status.get("errors", [])))
     return {
         "id": to_hex(status["header"]["member_id"]),
@@ -71,7 +71,7 @@ def _describe(status: dict[str, Any]) -> dict[str, Any]:
 
 
 def _describe_without_login(session: Session) -> dict[str, Any]:
-    """Returns the same keys as `_describe`, and `has_leader`. The IDs of the cluster and the leader are not known."""
+    """Returns the same keys as `describe`, and `has_leader`. The IDs of the cluster and the leader are not known."""
     metrics = session.get("/metrics")
     gauges = {name: int(float(value)) for name, value in re.findall(r"^(etcd_\w+) (\d\S*)$", metrics, re.M)}
     if not (member_id := re.search(r'^etcd_server_id\{server_id="(\w+)"\}', metrics, re.M)):

@@ -13,7 +13,7 @@ import select
 import socket
 import ssl
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
 from typing import Any
 from urllib.parse import quote, urlencode
@@ -25,12 +25,12 @@ DATA_CHANNEL = b"\x00"
 class PodNetwork:
     """Opens real sockets, so that any client library, and TLS, can run over them. Safe to share between threads."""
 
-    def __init__(self, namespace: str, timeout: float) -> None:
-        route = os.environ.get(SETTING) or "port-forward"
+    def __init__(self, namespace: str, timeout: float, environment: Mapping[str, str] = os.environ) -> None:
+        route = environment.get(SETTING) or "port-forward"
         if route not in ("direct", "port-forward"):
             raise ValueError(f"{SETTING} is {route!r}: set it to direct or port-forward")
         self._timeout = timeout
-        self._forwarder = _PortForwarder(namespace, timeout) if route == "port-forward" else None
+        self._forwarder = _PortForwarder(namespace, timeout, environment) if route == "port-forward" else None
 
     def connect(self, pod: str, ip: str, port: int) -> AbstractContextManager[socket.socket]:
         """Raises OSError when the pod cannot be reached."""
@@ -71,8 +71,8 @@ def execute(
 class _PortForwarder:
     """Replaces the Kubernetes client's port-forward, which has no timeout and leaks a thread."""
 
-    def __init__(self, namespace: str, timeout: float) -> None:
-        api = api_settings()
+    def __init__(self, namespace: str, timeout: float, environment: Mapping[str, str] = os.environ) -> None:
+        api = api_settings(environment)
         self._timeout = timeout
         self._pods_url = f"{api.host.replace('http', 'ws', 1).rstrip('/')}/api/v1/namespaces/{quote(namespace)}/pods"
         self._headers = {auth["key"]: auth["value"] for auth in api.auth_settings().values() if auth["value"]}
@@ -120,18 +120,21 @@ def _relay(tunnel: Any, local: socket.socket) -> None:
     """Copies bytes both ways until either side closes. A frame's first byte is its channel: data or errors."""
     import websocket
 
+    sockets = select.poll()  # select() takes no descriptor above 1023, and checks keep thousands open
+    for each in (tunnel.sock, local):
+        sockets.register(each, select.POLLIN)
     with suppress(OSError, websocket.WebSocketException):
         for _channel in ("data", "errors"):
             tunnel.recv()  # Each channel's first frame only repeats the port number.
         while True:
             decrypted = isinstance(tunnel.sock, ssl.SSLSocket) and tunnel.sock.pending()
-            readable = [tunnel.sock] if decrypted else select.select([tunnel.sock, local], [], [])[0]
-            if local in readable:
+            readable = {tunnel.sock.fileno()} if decrypted else dict(sockets.poll())
+            if local.fileno() in readable:
                 if not (data := local.recv(65536)):
                     tunnel.send_close()
                     break
                 tunnel.send_binary(DATA_CHANNEL + data)
-            if tunnel.sock in readable:
+            if tunnel.sock.fileno() in readable:
                 opcode, frame = tunnel.recv_data(control_frame=True)
                 if opcode in (websocket.ABNF.OPCODE_PING, websocket.ABNF.OPCODE_PONG):
                     continue
@@ -142,16 +145,16 @@ def _relay(tunnel: Any, local: socket.socket) -> None:
         local.shutdown(socket.SHUT_RDWR)
 
 
-def api_settings() -> Any:
+def api_settings(environment: Mapping[str, str] = os.environ) -> Any:
     """Finds the API server as kubernetes.core does, without changing the client's global default configuration."""
     from kubernetes import client, config
 
     settings = client.Configuration()
-    kubeconfig = os.environ.get("K8S_AUTH_KUBECONFIG") or os.environ.get("KUBECONFIG")
-    if not kubeconfig and "KUBERNETES_SERVICE_HOST" in os.environ:
+    kubeconfig = environment.get("K8S_AUTH_KUBECONFIG") or environment.get("KUBECONFIG")
+    if not kubeconfig and "KUBERNETES_SERVICE_HOST" in environment:
         config.load_incluster_config(client_configuration=settings)
     else:
-        context = os.environ.get("K8S_AUTH_CONTEXT")
+        context = environment.get("K8S_AUTH_CONTEXT")
         config.load_kube_config(kubeconfig, context, client_configuration=settings, persist_config=False)
     return settings
 

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import os
 import re
 import socket
 import ssl
 import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from typing import Any, TypeVar
@@ -25,6 +26,16 @@ POLL_SECONDS = 0.05
 MAX_ERRORS_SHOWN = 3
 # OpenSSL's X509_V_FLAG_NO_CHECK_TIME. A server with an expired certificate must stay reachable, to get a new one.
 _NO_CHECK_TIME = 0x200000
+
+COMMON_OPTIONS = {
+    "namespace": {"type": "str", "required": True},
+    "username": {"type": "str", "default": "default"},
+    "password": {"type": "str", "required": True, "no_log": True},
+    "ca": {"type": "str"},
+    "port": {"type": "int", "default": 6379},
+    "timeout": {"type": "float", "default": 5},
+}
+NODES_OPTION = {"nodes": {"type": "list", "elements": "dict", "required": True}}
 
 _BUSY_REPLIES = {
     r"^BUSY\b|is busy running": "a script, a function or a module command is still running",
@@ -70,19 +81,29 @@ class RedisSession:
         self._connection = connection
 
     def pipeline(self, *commands: Sequence[str | int]) -> list[Any]:
+        self.send(self.packed(*commands))
+        return self.receive(len(commands))
+
+    def packed(self, *commands: Sequence[str | int]) -> list[bytes]:
+        return [b"".join(self._connection.pack_commands(commands))]
+
+    def send(self, packed: list[bytes]) -> None:
         with _translate_errors(self.node):
-            self._connection.send_packed_command(self._connection.pack_commands(commands))
-            return [self._connection.read_response() for _ in commands]
+            self._connection.send_packed_command(packed)
+
+    def receive(self, count: int) -> list[Any]:
+        with _translate_errors(self.node):
+            return [self._connection.read_response() for _ in range(count)]
 
     def call(self, *command: str | int) -> Any:
         return self.pipeline(command)[0]
 
     def settings(self, names: Sequence[str]) -> dict[str, str]:
-        return _pairs(self.call("CONFIG", "GET", *names)) if names else {}
+        return pairs(self.call("CONFIG", "GET", *names)) if names else {}
 
     def user(self, name: str) -> dict[str, Any]:
         """Return the fields of ACL GETUSER, or an empty dict if there is no such user."""
-        return _pairs(self.call("ACL", "GETUSER", name) or [])
+        return pairs(self.call("ACL", "GETUSER", name) or [])
 
     def view(self) -> list[Node]:
         """Return the node's view of the cluster: its parsed CLUSTER NODES."""
@@ -103,9 +124,9 @@ class RedisSession:
 class Cluster:
     """Opens sessions with the nodes that a module was given."""
 
-    def __init__(self, params: dict[str, Any]) -> None:
+    def __init__(self, params: dict[str, Any], environment: Mapping[str, str] = os.environ) -> None:
         self._params = params
-        self._network = PodNetwork(params["namespace"], params["timeout"])
+        self._network = PodNetwork(params["namespace"], params["timeout"], environment)
         self._tls = _tls_context(params["ca"]) if params.get("ca") else None
 
     @contextmanager
@@ -127,20 +148,12 @@ class Cluster:
 
 def redis_module(**options: Any) -> AnsibleModule:
     """Return an AnsibleModule with the options of the `redis` documentation fragment, plus `options`."""
-    common = {
-        "namespace": {"type": "str", "required": True},
-        "username": {"type": "str", "default": "default"},
-        "password": {"type": "str", "required": True, "no_log": True},
-        "ca": {"type": "str"},
-        "port": {"type": "int", "default": 6379},
-        "timeout": {"type": "float", "default": 5},
-    }
-    return AnsibleModule(argument_spec=common | options, supports_check_mode=True)
+    return AnsibleModule(argument_spec=COMMON_OPTIONS | options, supports_check_mode=True)
 
 
 def node_module(**options: Any) -> AnsibleModule:
     """Return a module that also has the option `nodes`."""
-    return redis_module(nodes={"type": "list", "elements": "dict", "required": True}, **options)
+    return redis_module(**NODES_OPTION, **options)
 
 
 @contextmanager
@@ -212,7 +225,7 @@ def parse_info(text: str) -> dict[str, str]:
     return dict(line.split(":", 1) for line in text.splitlines() if ":" in line)
 
 
-def _pairs(reply: list[Any]) -> dict[str, Any]:
+def pairs(reply: list[Any]) -> dict[str, Any]:
     return dict(zip(reply[::2], reply[1::2], strict=True))
 
 

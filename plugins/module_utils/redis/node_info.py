@@ -5,9 +5,11 @@ from __future__ import annotations
 import redis
 
 from .client import Cluster, LoginRefused, NodeBusy, NodeError, RedisSession, parse_info
+from .summary import PAUSE_TEST, summary
 from .topology import Node, myself, parse_nodes
 
 COMMANDS = (
+    ("ACL", "LIST"),
     ("CLUSTER", "NODES"),
     ("CLUSTER", "INFO"),
     ("INFO", "server", "memory", "persistence", "replication", "keyspace"),
@@ -20,7 +22,7 @@ def observe(cluster: Cluster, node: Node) -> Node:
         return silent
     try:
         with cluster.session(node) as session:
-            nodes_text, *info_texts = session.pipeline(*COMMANDS)
+            acl_list, nodes_text, *info_texts = session.pipeline(*COMMANDS)
             settings = session.settings(list(node.get("wanted_settings", ())))
             revision = "".join(session.user("rolecall-revision").get("passwords", []))
             replication_user = session.user(session.call("CONFIG", "GET", "masteruser")[1] or "default")
@@ -60,13 +62,13 @@ def observe(cluster: Cluster, node: Node) -> Node:
         "acl_revision": revision,
         "gives_copies": "-psync" not in replication_user.get("commands", "-psync").split(),
         "view": view,
+        "summary": summary(nodes_text, "".join(info_texts), settings, acl_list),
     }
 
 
 def _is_paused(session: RedisSession) -> bool:
-    """Detect CLIENT PAUSE WRITE, which Redis does not report. It blocks every script, even one that writes nothing."""
     try:
-        session.call("EVAL", "return 1", 0)
+        session.call(*PAUSE_TEST)
     except NodeError as error:
         return isinstance(error.__cause__, redis.TimeoutError)
     return False

@@ -34,3 +34,7 @@
     __etcd_cluster_password_warning: >-
       spec.auth: the password in Secret {{ store_auth_secret }} begins or ends with a newline or a space, so a login with the
       password as typed is refused. Store it without one, as kubectl create secret --from-literal does.
+
+- name: health | Have the operator ask the members every few seconds, and start a run when something has happened
+  rolecall.ops.report:
+    checks: ["{{ __etcd_cluster_observed | rolecall.ops.etcd_check(__etcd_cluster_k8s.members, cr.spec.maintenance, __etcd_cluster_login) }}"]

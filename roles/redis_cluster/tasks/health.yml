@@ -18,3 +18,8 @@
       ahead: >-
         {{ __redis_cluster_observed.nodes | rolecall.ops.redis_upcoming_steps(cr.spec, store_record.formed | default(false), redis.outdated_pods)
            if ansible_check_mode and store_spec_valid else none }}
+
+- name: health | Have the operator ask the nodes every few seconds, and start a run when something has happened
+  rolecall.ops.report:
+    checks: ["{{ __redis_cluster_observed.nodes | rolecall.ops.redis_check(__redis_cluster_login) }}"]
+  environment: "{{ __redis_cluster_network_env }}"

@@ -42,7 +42,7 @@ store_run:
   has_turn: "{{ rolecall_turn | default(true) }}"
   spec_error_reason: "{{ store_reason }}"
   pod_refusals: "{{ store_pod_refusals | default(none) }}"
-  timers: "{{ store_timers + backup_timers | default([]) }}"
+  timers: "{{ store_timers + backup_timers | default([]) + store_secrets | default({}) | rolecall.ops.certificate_expiries(now().timestamp()) }}"
   backup_waits_for_data: "{{ backup_waits_for_data | default(false) }}"
   # With hooks, after.yml stores this once they have passed.
   settled: "{{ cr.spec | rolecall.ops.settled_spec(store_hook_fields) if store_spec_valid and not store_has_hooks else none }}"

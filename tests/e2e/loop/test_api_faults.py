@@ -1,4 +1,4 @@
-"""After each fault, an edit and a change to a child must both still be noticed. No periodic check helps."""
+"""After each fault, an edit and a change to a child must both still be noticed. No periodic run helps."""
 
 import itertools
 import json

@@ -121,7 +121,7 @@ def test_periodic_checks_of_a_settled_resource_write_nothing(namespace, operate)
     before, events = status_writes(), namespace.events("probe/one")
     runs = len(operator.finished("one"))
     eventually(lambda: len(operator.finished("one")) >= runs + 2)
-    assert set(operator.started("one")[1:]) == {"a periodic check"}
+    assert set(operator.started("one")[1:]) == {"the end of its period"}
     assert before > 0 and status_writes() == before and namespace.events("probe/one") == events
 
 

@@ -5,6 +5,7 @@ import contextlib
 import dataclasses
 from pathlib import Path
 from types import SimpleNamespace
+from unittest import mock
 
 import pytest
 from prometheus_client import REGISTRY
@@ -48,7 +49,7 @@ class Loop:
     @contextlib.asynccontextmanager
     async def _start_executor(self, client, watches, options, dependents, has_turn):
         self.has_turn = has_turn
-        yield SimpleNamespace(overlay=self)
+        yield SimpleNamespace(overlay=self, proxy=None, engine=SimpleNamespace(new_check_processes=mock.AsyncMock))
 
     async def follow(self, on_change):
         self.overlay_changed = on_change

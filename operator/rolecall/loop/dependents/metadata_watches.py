@@ -35,11 +35,11 @@ class MetadataWatches:
         self._tasks: dict[tuple[Kind, str], asyncio.Task[None]] = {}
         self._refused: dict[tuple[Kind, str], float] = {}
 
-    async def ensure(self, kind: Kind, namespace: str) -> None:
-        """Every change made after this returns is delivered, if the operator may watch the kind at all."""
+    async def ensure(self, kind: Kind, namespace: str) -> bool:
+        """Every change made after this returns is delivered. Returns False if the operator may not watch the kind."""
         scopes = ["", namespace] if self._everywhere and namespace else [namespace]
         if any((kind, scope) in self._tasks for scope in ("", namespace)):
-            return
+            return True
         for scope in scopes:
             if time.monotonic() < self._refused.get((kind, scope), 0):
                 continue
@@ -52,7 +52,8 @@ class MetadataWatches:
                 continue
             if (kind, scope) not in self._tasks:
                 self._tasks[kind, scope] = asyncio.create_task(self._supervise(kind, scope, since))
-            return
+            return True
+        return False
 
     async def aclose(self) -> None:
         if self._tasks:
@@ -78,6 +79,8 @@ class MetadataWatches:
                 if error.status in _REFUSALS:
                     del self._tasks[kind, scope]
                     self._give_up(kind, scope, error, warn=error.status != 404)
+                    if error.status != 404:  # its readers must learn that they need periodic runs
+                        self._on_gap(kind)
                     return
                 if error.status in (410, 504):  # the version is too old, or too new after a restore of the cluster
                     since = ""
@@ -89,5 +92,5 @@ class MetadataWatches:
             self._refused[kind, scope] = time.monotonic() + _ASK_AGAIN_AFTER
         if warn:
             log.warning(
-                "Changes to %s are found only by periodic checks; allow list and watch on them. %s", kind.plural, error
+                "Changes to %s are found only by periodic runs; allow list and watch on them. %s", kind.plural, error
             )

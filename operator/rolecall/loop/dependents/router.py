@@ -93,6 +93,7 @@ class RunTracker:
         self.kinds: set[Kind] = set()
         self.buffered: list[Change] = []
         self.missed = False
+        self.is_all_watched = True
 
     async def prepare(self, kind: Kind, namespace: str) -> None:
         watch = self._watch
@@ -103,7 +104,8 @@ class RunTracker:
         )
         if wanted and not excluded and (in_scope or not self.dependencies.owner.key.namespace):
             self.kinds.add(kind)
-            await self._metadata_watches.ensure(kind, namespace)
+            if not await self._metadata_watches.ensure(kind, namespace):
+                self.is_all_watched = False
 
     def touched(self, kind: Kind, namespace: str, name: str, metadata: Object | None) -> None:
         if metadata and self._on_touch:

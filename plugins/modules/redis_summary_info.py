@@ -1,0 +1,78 @@
+"""Read the facts about Redis nodes that change only when something happens. It is the check of a RedisCluster."""
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: redis_summary_info
+short_description: Summarize the nodes of a Redis Cluster, for a check between runs
+description:
+  - Client traffic does not change the result. A failover, a slot move, and a new setting or user do.
+  - Fails if a node does not answer, or if its writes are paused.
+  - M(rolecall.ops.redis_node_info) returns the same summary. P(rolecall.ops.redis_check#filter) makes a check of it.
+author: The rolecall maintainers
+extends_documentation_fragment: rolecall.ops.redis
+options:
+  nodes:
+    description: The nodes, each with C(pod), C(ip) and optionally the names of the C(settings) to read.
+    type: list
+    elements: dict
+    required: true
+"""
+
+EXAMPLES = r"""
+- name: Summarize a node
+  rolecall.ops.redis_summary_info:
+    namespace: shop
+    password: "{{ password }}"
+    nodes: [{pod: cache-shard-0-0, ip: 10.244.1.5, settings: [maxmemory]}]
+"""
+
+RETURN = r"""
+nodes:
+  description: A summary for each pod.
+  returned: success
+  type: dict
+  contains:
+    role: {description: C(master) or C(replica)., type: str}
+    serving: {description: Whether its C(cluster_state) is C(ok)., type: bool}
+    link_up: {description: Whether it is a replica whose replication link is up., type: bool}
+    view: {description: "A checksum of the IDs, addresses, flags and slots in its C(CLUSTER NODES).", type: str}
+    settings: {description: A checksum of the settings that were asked for., type: str}
+    users: {description: A checksum of its C(ACL LIST)., type: str}
+"""
+
+import os
+from collections.abc import Generator, Mapping
+from contextlib import ExitStack, closing
+from typing import Any
+
+from ..module_utils.arguments import validated
+from ..module_utils.redis.client import COMMON_OPTIONS, NODES_OPTION, Cluster, NodeError, node_module, require_keys
+from ..module_utils.redis.summary import Asker
+
+
+def check_answers(arguments: Mapping[str, Any], environment: Mapping[str, str]) -> Generator[dict[str, Any]]:
+    """Yields the module's result again and again, over the same connections. The operator calls this between runs."""
+    params = validated(COMMON_OPTIONS | NODES_OPTION, arguments)
+    cluster = Cluster(params, environment)
+    with ExitStack() as stack:
+        askers = {node["pod"]: Asker(stack.enter_context(cluster.session(node))) for node in params["nodes"]}
+        while True:
+            for asker in askers.values():  # all first, so that the nodes work at the same time
+                asker.ask()
+            yield {"nodes": {pod: asker.answer() for pod, asker in askers.items()}}
+
+
+def main() -> None:
+    module = node_module()
+    require_keys(module)
+    try:
+        with closing(check_answers(module.params, os.environ)) as answers:
+            result = next(answers)
+    except NodeError as error:
+        module.fail_json(msg=str(error))
+    module.exit_json(changed=False, **result)
+
+
+if __name__ == "__main__":
+    main()
