@@ -95,6 +95,22 @@ def merge_pod(template: Object, patch: Object) -> Object:
     return dict(_merge(template, patch))
 
 
+def replace_probe(workload: Object, container: str, probe: Object, user_template: Object) -> Object:
+    """Gives a container another readiness probe, unless the user has set one. The checksum does not change.
+
+    Args:
+        workload: A StatefulSet's manifest, from `override_pod`.
+        container: The container's name.
+        probe: The whole probe.
+        user_template: The user's own partial pod template, such as spec.podTemplate.
+    """
+    given = (user_template.get("spec") or {}).get("containers") or []
+    if any(each.get("name") == container and "readinessProbe" in each for each in given):
+        return workload
+    patch = {"spec": {"containers": [{"name": container, "readinessProbe": {**probe, _DIRECTIVE: "replace"}}]}}
+    return {**workload, "spec": {**workload["spec"], "template": merge_pod(workload["spec"]["template"], patch)}}
+
+
 def _merge(base: Any, patch: Any, field: str = "") -> Any:
     if isinstance(patch, Mapping):
         merged = dict(base) if isinstance(base, Mapping) and patch.get(_DIRECTIVE) != "replace" else {}
@@ -137,5 +153,5 @@ def _identity(item: Mapping[str, Any], field: str) -> tuple[Any, Any]:
 
 class FilterModule:
     def filters(self) -> dict[str, Callable[..., Any]]:
-        functions = (is_template_of, merge_pod, override_pod, override_template)
+        functions = (is_template_of, merge_pod, override_pod, override_template, replace_probe)
         return {function.__name__: function for function in functions}

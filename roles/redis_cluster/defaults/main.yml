@@ -21,3 +21,12 @@ redis_cluster_memory_share: 0.5
 
 redis_cluster_migration: auto
 redis_cluster_batch_seconds: 5
+
+# Each probe starts a process in the pod, so it seldom runs. A pod that is not ready yet is tried nine times in each.
+# A change restarts no pod: each gets it when it is next replaced.
+redis_cluster_readiness_probe:
+  exec:
+    command: [sh, /etc/rolecall/config/ready.sh, "9"]
+  periodSeconds: 5
+  timeoutSeconds: 5
+  failureThreshold: 2

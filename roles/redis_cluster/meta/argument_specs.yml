@@ -25,6 +25,9 @@ argument_specs:
       redis_cluster_memory_share:
         description: The fraction of the memory limit that becomes maxmemory, unless spec.config sets maxmemory.
         type: float
+      redis_cluster_readiness_probe:
+        description: The server's readiness probe, unless spec.podTemplate has one. A change restarts no pod.
+        type: dict
       redis_cluster_migration:
         description: How slots are migrated. With auto, migration is atomic if every node supports that, and otherwise classic.
         type: str

@@ -52,6 +52,7 @@ __redis_cluster_desired_statefulsets: >-
   {{ lookup('ansible.builtin.template', 'statefulsets.yml.j2') | from_yaml_all
      | map('rolecall.ops.override_pod', __redis_cluster_pod_from_spec, cr.spec.podTemplate | default({}))
      | map('rolecall.ops.redis_with_default_maxmemory', redis_cluster_memory_share)
+     | map('rolecall.ops.replace_probe', 'server', redis_cluster_readiness_probe, cr.spec.podTemplate | default({}))
      | map('rolecall.ops.limit_sidecar', 'exporter', redis_cluster_exporter_limits)
      | map('rolecall.ops.fit_pod', rolecall_cluster | default({}),
            ([] if 'image' in cr.spec else [__redis_cluster_server.image]) + ([] if 'image' in cr.spec.monitoring else [redis_cluster_exporter_image]),

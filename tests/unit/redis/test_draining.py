@@ -87,6 +87,6 @@ def test_a_pod_on_a_new_volume_is_not_ready_before_it_is_attached(tmp_path, has_
     )
     (tmp_path / "fake-cli").chmod(0o755)
     script = (TASKS.parent / "files/ready.sh").read_text().replace("/etc/rolecall/config", str(tmp_path))
-    script = script.replace("/run/rolecall/operator-password", str(tmp_path / "has-replicas"))
+    script = script.replace("/run/rolecall", str(tmp_path))
     result = subprocess.run(["sh", "-c", script], env={"ENGINE": str(tmp_path / "fake"), "PATH": "/usr/bin:/bin"})
     assert (result.returncode == 0) == ready
