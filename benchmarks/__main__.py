@@ -12,10 +12,36 @@ from typing import Any
 
 import yaml
 
-from benchmarks import backup, chart, failover, fleet, reshard, run_cost, stage, stores
+from benchmarks import (
+    backup,
+    chart,
+    failover,
+    fleet,
+    neighbours,
+    reshard,
+    rest,
+    run_cost,
+    shards,
+    stage,
+    stores,
+    thousand,
+)
 from tests.support.cluster import sandbox
 
-_PARTS = ("cost", "large", "redis", "etcd", "backup", "reshard", "failover", "fleet")
+_PARTS = (
+    "cost",
+    "large",
+    "redis",
+    "etcd",
+    "rest",
+    "thousand",
+    "shards",
+    "neighbours",
+    "backup",
+    "reshard",
+    "failover",
+    "fleet",
+)
 
 
 def main() -> None:
@@ -36,6 +62,10 @@ def main() -> None:
         "large": lambda cluster: run_cost.measure(cluster, run_cost.LARGE, peer, options.rounds),
         "redis": lambda cluster: stores.measure(cluster, "rediscluster"),
         "etcd": lambda cluster: stores.measure(cluster, "etcdcluster"),
+        "rest": rest.measure,
+        "thousand": thousand.measure,
+        "shards": shards.measure,
+        "neighbours": neighbours.measure,
         "backup": backup.measure,
         "reshard": lambda _: reshard.measure(),
         "failover": failover.measure,
@@ -69,10 +99,23 @@ def _targets(figures: dict[str, Any]) -> Iterator[tuple[str, float, float, float
             stock, warm = cost[f"stock{variant}"]["median"], cost[f"warm{variant}"]["median"]
             yield f"CPU s a run ({part}{variant}), {stock / warm:.0f}x less than stock", warm, stock / must, stock / aim
     if redis := figures.get("redis"):
-        yield "RedisCluster, s to Ready", statistics.median(redis["seconds_to_ready"]), 30, 12
+        yield "RedisCluster, s to Ready", statistics.median(redis["seconds_to_ready"]), 12, 8
         yield "RedisCluster, CPU s a settled run", redis["settled_run_cpu"], 1, 0.3
     if etcd := figures.get("etcd"):
-        yield "EtcdCluster, s to Ready", statistics.median(etcd["seconds_to_ready"]), 45, 45
+        yield "EtcdCluster, s to Ready", statistics.median(etcd["seconds_to_ready"]), 20, 10
+    if settled := figures.get("rest"):
+        yield "Operator CPU s a minute for two settled stores", settled["cpu_a_minute"], 0.3, 0.05
+        for trouble, seconds in settled["seconds_to_status"].items():
+            yield f"{trouble}, longest s to status", max(seconds), 10, 3
+    if stand_ins := figures.get("thousand"):
+        yield "1,000 settled stores, cores", stand_ins["cores"], 1, 0.3
+        yield "1,000 settled stores, MiB", stand_ins["most_pss_mib"], 500, 500
+    if "shards" in figures:
+        yield "CPU s a run at 100 shards", figures["shards"]["run_cpu"], 5, 2
+    if runs := figures.get("neighbours"):
+        yield "A run beside 1,000 backups and 3,000 Secrets, over a lone one", runs["crowded"] / runs["lone"], 1.3, 1.3
+    if backups := figures.get("backup"):
+        yield "Backup to a volume, over etcdctl", backups["volume"]["seconds"] / backups["etcdctl"]["seconds"], 2, 1.2
     for place, found in figures.get("backup", {}).items():
         if place != "etcdctl":
             yield f"Backup of 1 GiB to {place}, most memory, MiB", found["most_mib"], 200, 200

@@ -10,7 +10,7 @@ from ..module_utils.kube import pods
 from ..module_utils.kube.pods import Object
 from ..module_utils.plain import plain
 from ..plugin_utils import records
-from ..plugin_utils.backup_names import DUE, scheduled_at, scheduled_name
+from ..plugin_utils.backup_names import DUE, HAS_NEWER, scheduled_at, scheduled_name
 from ..plugin_utils.schedule import Schedule, time_text
 
 RETRY_SECONDS = 300
@@ -23,13 +23,14 @@ def backup_schedule(cr: Object, backups: list[Object], serving: bool, now: float
     The previous status is optional: without it, the schedule continues from the backup objects.
 
     Args:
-        backups: The backup objects of this store.
+        backups: The backup objects of this store. Unless `must_read_all_backups`, the recent ones are enough.
         serving: Whether the store has data to back up.
 
     Returns:
         The plan for this run.
         due: The `name` and `time` of the backup to create now, or null.
         expired: The names of the backup objects to delete.
+        to_label: The names of the backup objects that need the label rolecall.dev/has-newer.
         requeue_in: The seconds until each later deadline.
         waits_for_data: Whether a backup is due, and the store has no data yet.
         problems: An error message for an invalid schedule.
@@ -41,12 +42,7 @@ def backup_schedule(cr: Object, backups: list[Object], serving: bool, now: float
         max_age: The age in seconds at which the next backup is overdue, or null if there is no schedule.
     """
     settings, now = plain(cr["spec"]["backup"]), int(now)
-    own = [
-        each
-        for each in plain(backups)
-        if pods.not_terminating(each) and each["spec"]["cluster"] == cr["metadata"]["name"]
-    ]
-    backups = sorted(map(_with_record, own), key=lambda each: each["requested_at"])
+    backups = _own(cr, backups)
     scheduled = [each for each in backups if scheduled_at(each)]
     status = plain(cr.get("status", {}).get("backup", {}))
     # The resource may be starting again with no data. These fields would then describe backups of its old data.
@@ -56,6 +52,7 @@ def backup_schedule(cr: Object, backups: list[Object], serving: bool, now: float
     plan: Object = {"due": None, "requeue_in": [], "problems": [], "expired": _expired(scheduled), "max_age": None}
     good: Object = next((each for each in backups if each["metadata"]["name"] == status.get("lastGood")), {})
     plan |= {
+        "to_label": [name for name in _newly_superseded(backups) if name not in plan["expired"]],
         "waits_for_data": False,
         "last_good_pvc": good.get("status", {}).get("source", {}).get("pvc", {}).get("claimName"),
         "last_good_is_missing": good.get("is_missing", False),
@@ -98,6 +95,37 @@ def backup_schedule(cr: Object, backups: list[Object], serving: bool, now: float
         "age_since": start,
         "condition": _health(cr, status, scheduled, plan, now >= overdue_at),
     }
+
+
+def must_read_all_backups(cr: Object, recent: list[Object]) -> bool:
+    """Whether `backup_schedule` needs the older backups too. A store may have a thousand, so most runs do without.
+
+    They matter when a backup has just completed, since it may have pruned some, and when the latest has been deleted.
+
+    Args:
+        recent: The store's backup objects that lack the label rolecall.dev/has-newer.
+    """
+    backups = _own(cr, recent)
+    return bool(_newly_superseded(backups)) or not any(_phase(each) == "Completed" for each in backups)
+
+
+def _own(cr: Object, backups: list[Object]) -> list[Object]:
+    """The store's backups with their records, oldest first."""
+    name = cr["metadata"]["name"]
+    own = [each for each in plain(backups) if pods.not_terminating(each) and each["spec"]["cluster"] == name]
+    return sorted(map(_with_record, own), key=lambda each: each["requested_at"])
+
+
+def _newly_superseded(backups: list[Object]) -> list[str]:
+    """The names of the completed backups that are in no sense the latest, and do not say so yet."""
+    done = [each for each in backups if _phase(each) == "Completed"]
+    by_time = sorted(done, key=lambda each: (each["status"]["time"], each["metadata"]["name"]))
+    latest = [*done[-1:], *by_time[-1:], *list(filter(scheduled_at, done))[-1:]]
+    return [
+        each["metadata"]["name"]
+        for each in done
+        if each not in latest and HAS_NEWER not in each["metadata"].get("labels", {})
+    ]
 
 
 def _with_record(backup: Object) -> Object:
@@ -174,4 +202,4 @@ def _phase(backup: Object) -> str | None:
 
 class FilterModule:
     def filters(self) -> dict[str, Callable[..., Any]]:
-        return {"backup_schedule": backup_schedule}
+        return {"backup_schedule": backup_schedule, "must_read_all_backups": must_read_all_backups}

@@ -14,7 +14,7 @@ DOCUMENTATION:
       type: dict
       required: true
     backups:
-      description: The backup objects of this store.
+      description: The backup objects of this store. Unless `must_read_all_backups`, the recent ones are enough.
       type: list
       elements: dict
       required: true
@@ -36,6 +36,8 @@ RETURN:
         description: The `name` and `time` of the backup to create now, or null.
       expired:
         description: The names of the backup objects to delete.
+      to_label:
+        description: The names of the backup objects that need the label rolecall.dev/has-newer.
       requeue_in:
         description: The seconds until each later deadline.
       waits_for_data:

@@ -9,6 +9,7 @@ from ..module_utils.kube.pods import Object
 
 TRIGGER, DUE = "rolecall.dev/trigger", "rolecall.dev/due"
 CLUSTER_UID = "rolecall.dev/cluster-uid"  # the `id` in the cluster's record
+HAS_NEWER = "rolecall.dev/has-newer"  # on a completed backup that most runs of its store need not read
 _TIME = "%Y%m%d-%H%M%S"
 
 

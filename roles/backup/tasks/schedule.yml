@@ -20,10 +20,13 @@
     - name: schedule | Work out which backup is due and which have expired
       ansible.builtin.set_fact:
         __backup_plan: >-
-          {{ cr | rolecall.ops.backup_schedule(
-               query('kubernetes.core.k8s', kind=__backup_driver.kinds.backup,
-                     label_selector='rolecall.dev/cluster-uid=' ~ __backup_store_record.id, **__backup_api),
+          {% set recent = query('kubernetes.core.k8s', label_selector=__backup_of_store ~ ',!rolecall.dev/has-newer', **__backup_kind)
+          %}{{ cr | rolecall.ops.backup_schedule(
+               query('kubernetes.core.k8s', label_selector=__backup_of_store, **__backup_kind) if cr | rolecall.ops.must_read_all_backups(recent) else recent,
                'formed' in __backup_store_record and 'loading' not in __backup_store_record, now().timestamp()) }}
+      vars:
+        __backup_kind: "{{ __backup_api | combine({'kind': __backup_driver.kinds.backup}) }}"
+        __backup_of_store: rolecall.dev/cluster-uid={{ __backup_store_record.id }}
 
     - name: schedule | Create the backup that is due, with no owner so that it outlives the cluster
       kubernetes.core.k8s:
@@ -46,6 +49,17 @@
         namespace: "{{ cr.metadata.namespace }}"
         name: "{{ item }}"
       loop: "{{ __backup_plan.expired }}"
+
+    # Only now: without one to label, the next run would not read the older backups, and so not find those to delete.
+    - name: schedule | Label the backups that later runs need not read, a batch at a time
+      kubernetes.core.k8s:
+        state: patched
+        api_version: rolecall.dev/v1alpha1
+        kind: "{{ __backup_driver.kinds.backup }}"
+        namespace: "{{ cr.metadata.namespace }}"
+        name: "{{ item }}"
+        definition: {metadata: {labels: {rolecall.dev/has-newer: "true"}}}
+      loop: "{{ __backup_plan.to_label[:100] }}"
 
     - name: schedule | Report the health of the backups
       rolecall.ops.report:
@@ -73,7 +87,7 @@
 
     - name: schedule | Return the requeue delays and spec errors to the store's role
       ansible.builtin.set_fact:
-        backup_timers: "{{ __backup_plan.requeue_in }}"
+        backup_timers: "{{ __backup_plan.requeue_in + ([1] if __backup_plan.to_label | length > 100 else []) }}"
         backup_waits_for_data: "{{ __backup_plan.waits_for_data }}"
         backup_problems: >-
           {{ __backup_plan.problems

@@ -1,0 +1,11 @@
+---
+- group: bench.rolecall.dev
+  version: v1
+  kind: StandIn
+  profile: native
+  confined: true
+  specVariables: false
+  blacklist: [{version: v1, kind: Event}]
+  playbook: playbook.yml
+  reconcilePeriod: 1m
+  reconcilePeriodWithChecks: 4h
