@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 from rolecall_jobs import manifest, unfinished
 from rolecall_jobs.encryption import Key
@@ -19,6 +19,13 @@ class Check(Sink, Protocol):
     """Validates a file's format. Write the content to it, then call `problem`."""
 
     def problem(self) -> str | None: ...
+
+
+@runtime_checkable
+class HashingCheck(Check, Protocol):
+    """A check that hashes the content anyway, so that the checksum of an unencrypted file needs no second hash."""
+
+    def sha256(self) -> str: ...
 
 
 @dataclass(frozen=True)
@@ -154,14 +161,18 @@ def read(storage: Storage, path: str, record: File | None, key: Key | None, chec
         for sink in (check, *copies):
             sink.write(data)
 
+    checksum = digest.hexdigest
     if not (record.name if record else path).endswith(ENCRYPTED):
-        for chunk in stored():
+        chunks = stored()
+        if isinstance(check, HashingCheck):
+            chunks, checksum = storage.read(path), check.sha256
+        for chunk in chunks:
             deliver(chunk)
     elif key:
         key.decrypt(stored(), deliver, url)
     else:
         raise PermanentError(f"{url} is encrypted. Set encryption.secretName to the Secret with its key.")
-    if record and digest.hexdigest() != record.sha256:
+    if record and checksum() != record.sha256:
         raise PermanentError(f"{url} is damaged: its checksum is not the one that was recorded.")
     if problem := check.problem():
         raise PermanentError(f"{url} {problem}.")

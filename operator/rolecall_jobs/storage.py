@@ -6,11 +6,12 @@ import os
 import secrets
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Protocol
+from typing import BinaryIO, Protocol
 
 from rolecall_jobs.errors import JobError
 
 CHUNK = 2**20
+_WRITE_OUT_EVERY = 16 * CHUNK
 PARTIAL = ".partial"  # ends the name of a file on a volume while it is written
 _WHEN_FULL = " Raise pvc.size, or give old backups `deletionPolicy: Delete` and delete them."
 
@@ -56,11 +57,10 @@ class Volume:
             with self._as_job_error(path):
                 (self._root / path).parent.mkdir(parents=True, exist_ok=True)
                 with (self._root / temporary).open("wb") as file:
-                    yield file
+                    yield _UncachedFile(file)
                     file.flush()
                     os.fsync(file.fileno())
-                    if hasattr(os, "posix_fadvise"):  # so that reading it back reads the disk
-                        os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+                    _drop_from_cache(file)  # so that reading it back reads the disk
                 self._rename(temporary, path)
         except BaseException:
             with contextlib.suppress(JobError):  # report the original error
@@ -111,3 +111,22 @@ class Volume:
         except OSError as error:
             advice = _WHEN_FULL if error.errno in (errno.ENOSPC, errno.EDQUOT) else ""
             raise JobError(f"{self.url(path)}: {error.strerror or error}.{advice}") from error
+
+
+class _UncachedFile:
+    """Has the disk write while data still arrives. Otherwise the final fsync would start with all of it in memory."""
+
+    def __init__(self, file: BinaryIO) -> None:
+        self._file, self._waiting = file, 0
+
+    def write(self, data: bytes, /) -> None:
+        self._waiting += self._file.write(data)
+        if self._waiting >= _WRITE_OUT_EVERY:
+            _drop_from_cache(self._file)
+            self._waiting = 0
+
+
+def _drop_from_cache(file: BinaryIO) -> None:
+    """Has Linux forget the pages that are on disk, and start to write the others."""
+    if hasattr(os, "posix_fadvise"):
+        os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)

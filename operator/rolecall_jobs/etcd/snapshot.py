@@ -22,9 +22,18 @@ class SnapshotCheck:
     def write(self, data: bytes) -> None:
         self._size += len(data)
         self._head += data[: max(0, 20 - len(self._head))]
-        data = self._tail + data
-        self._digest.update(data[:-_HASH])
+        if len(data) < _HASH:
+            data = self._tail + data
+        else:
+            self._digest.update(self._tail)
+        self._digest.update(memoryview(data)[:-_HASH])
         self._tail = data[-_HASH:]
+
+    def sha256(self) -> str:
+        """The checksum of all that was written, which is the snapshot's own hash carried on over its last bytes."""
+        whole = self._digest.copy()
+        whole.update(self._tail)
+        return whole.hexdigest()
 
     def problem(self) -> str | None:
         if self._head[16:] != _MAGIC:

@@ -61,6 +61,7 @@ def test_any_flipped_bit_is_seen_however_the_stream_is_cut(cuts, flipped):
     for start, end in zip([0, *sorted(cuts)], [*sorted(cuts), None], strict=True):
         check.write(bytes(content[start:end]))
     assert (check.problem() is None) == (flipped is None)
+    assert check.sha256() == hashlib.sha256(content).hexdigest()
 
 
 def test_retention_goes_by_recorded_time_and_spares_all_but_this_clusters_scheduled_backups(storage):
@@ -118,6 +119,15 @@ def test_the_latest_is_by_time_and_is_never_guessed_among_clusters(storage):
     back_up(storage, "other", cluster="d")
     with pytest.raises(PermanentError, match="one of: n/c, n/d"):
         reading.find(storage, "", "etcd")
+
+
+def test_an_intact_snapshot_that_is_not_the_recorded_one_is_refused(storage, tmp_path):
+    back_up(storage, "a")
+    ((path, record),) = reading.find(storage, "", "etcd").files.items()
+    other = DATABASE[:-1] + b"y"
+    (tmp_path / path).write_bytes(other + hashlib.sha256(other).digest())
+    with pytest.raises(PermanentError, match="its checksum is not the one that was recorded"):
+        reading.read(storage, path, record, None, SnapshotCheck())
 
 
 def test_a_manifest_cannot_name_a_file_outside_its_folder(storage, tmp_path):
