@@ -13,11 +13,11 @@ from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
-from rolecall_jobs import reading, tls
+from rolecall_jobs import read_ahead, reading, tls
 from rolecall_jobs.context import Context, Result, with_retries
 from rolecall_jobs.errors import JobError, PermanentError
 from rolecall_jobs.etcd import snapshot
-from rolecall_jobs.etcd.gateway import Gateway
+from rolecall_jobs.etcd.member import Contents, Member
 from rolecall_jobs.manifest import Manifest
 from rolecall_jobs.request import SCRATCH, STORE_SECRETS, Request
 
@@ -42,19 +42,19 @@ def backup(context: Context) -> Result:
         return draft.finish(published)
     if published:
         return fetch(context)
-    member, keys, header = with_retries(lambda: _connect_to_member(context.request), 30)
-    if (lineage := context.request.lineage) and lineage.id != _cluster_id(header):
+    member, live = with_retries(lambda: _connect_to_member(context.request), 30)
+    if (lineage := context.request.lineage) and lineage.id != live.cluster_id:
         raise JobError(f"{context.request.host} is now another cluster: it was restored or created again meanwhile.")
     with draft.discarded_on_failure():
         begun = draft.begin(
             store="etcd",
             engine="etcd",
-            version=member.call("maintenance/status")["version"],
-            revision=int(header["revision"]),
-            cluster_id=_cluster_id(header),
-            keys=keys,
+            version=member.version(),
+            revision=live.revision,
+            cluster_id=live.cluster_id,
+            keys=live.keys,
         )
-        file = draft.write("snapshot.db", member.snapshot())
+        file = draft.write("snapshot.db", read_ahead.blocks(member.snapshot()))
         finished = Manifest(**begun, files=[file])
         if prove:
             _prepare_scratch()
@@ -76,10 +76,10 @@ def publish(context: Context) -> Result:
     taken = Manifest.model_validate_json(handover["manifest"])
     draft.resume(handover["attempt"], taken)
     with draft.discarded_on_failure():
-        keys, header = _count_scratch_keys()
-        if int(header["revision"]) < (taken.revision or 0):
-            raise JobError(f"The snapshot restores to revision {header['revision']}, not {taken.revision} or later.")
-        proven = taken.model_copy(update={"proven": True, "keys": keys, "revision": int(header["revision"])})
+        restored = _scratch_contents()
+        if restored.revision < (taken.revision or 0):
+            raise JobError(f"The snapshot restores to revision {restored.revision}, not {taken.revision} or later.")
+        proven = taken.model_copy(update={"proven": True, "keys": restored.keys, "revision": restored.revision})
         published = draft.publish(proven)
     return draft.finish(published)
 
@@ -105,30 +105,26 @@ def fetch(context: Context) -> Result:
 
 def confirm(context: Context) -> Result:
     """Checks that the scratch server serves the restored data, and marks the volume as filled."""
-    keys, header = _count_scratch_keys()
-    if int(header["revision"]) == 1 and snapshot.has_revisions(SNAPSHOT):  # a new, empty etcd is at revision 1
+    restored = _scratch_contents()
+    if restored.revision == 1 and snapshot.has_revisions(SNAPSHOT):  # a new, empty etcd is at revision 1
         raise PermanentError("The restored server is empty, but the backup is not. Check spec.backup.podTemplate.")
     handover = json.loads(_HANDOVER.read_text())
     shutil.rmtree(WORK)
     _FILLED.touch()
-    return {**handover, "clusterId": _cluster_id(header), "revision": int(header["revision"]), "keys": keys}
+    return {**handover, "clusterId": restored.cluster_id, "revision": restored.revision, "keys": restored.keys}
 
 
-def _connect_to_member(request: Request) -> tuple[Gateway, int, dict[str, str]]:
-    """Returns a connection to the live cluster, its number of keys, and the header of that read."""
+def _connect_to_member(request: Request) -> tuple[Member, Contents]:
+    """Returns a connection to the live cluster, and what that member holds."""
     context = tls.client_context((STORE_SECRETS / "client-ca.crt").read_text()) if request.tls else None
     if context:
         context.load_cert_chain(STORE_SECRETS / "client.crt", STORE_SECRETS / "client.key")
-    member = Gateway(request.host, 2379, context, (STORE_SECRETS / "operator-password").read_text())
-    return member, *member.count_keys()
+    member = Member(request.host, 2379, context, (STORE_SECRETS / "operator-password").read_text())
+    return member, member.contents()
 
 
-def _count_scratch_keys() -> tuple[int, dict[str, str]]:
-    return with_retries(lambda: Gateway("127.0.0.1", SCRATCH_PORT).count_keys(), 60)
-
-
-def _cluster_id(header: dict[str, str]) -> str:
-    return f"{int(header['cluster_id']):x}"
+def _scratch_contents() -> Contents:
+    return with_retries(lambda: Member("127.0.0.1", SCRATCH_PORT).contents(), 60)
 
 
 def _prepare_scratch() -> None:
