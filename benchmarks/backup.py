@@ -1,21 +1,29 @@
-"""Peak memory and duration of a backup of 1 GiB from etcd, compared with `etcdctl snapshot save`."""
+"""Peak memory and duration of a backup of 1 GiB from etcd, compared with `etcdctl snapshot save`.
 
+etcdctl and the backup to a volume take turns, so that a change in the machine's load reaches both. Both read from the
+store's Service, and write and sync a file on the disk that holds the sandbox.
+"""
+
+import contextlib
 import hashlib
 import re
+import statistics
 import sys
 import tempfile
 import time
+from collections.abc import Iterator
 from typing import Any
 
 from benchmarks import stage
 from rolecall_sandbox.packages.conda import Conda
 from tests.support import s3
 from tests.support.certificates import secret
-from tests.support.cluster import ROOT, Cluster
+from tests.support.cluster import ROOT, Cluster, Namespace
 from tests.support.etcd_cluster import Etcd, program
 from tests.support.waiting import eventually
 
-_MEBIBYTES = 1024
+_MEBIBYTES, _ROUNDS = 1024, 5
+_BACKUP_PODS = "app.kubernetes.io/component=backup"
 _MEASURED = (
     "import resource, subprocess, sys, time; start = time.monotonic(); subprocess.run(sys.argv[1:], check=True);"
     "print(round(time.monotonic() - start, 1), resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss // 1024)"
@@ -26,6 +34,7 @@ def measure(cluster: Cluster) -> dict[str, Any]:
     with (
         stage.new_namespace(cluster) as namespace,
         s3.serving(namespace) as bucket,
+        _without_finalizers_afterwards(namespace),
         stage.operator(namespace, project=ROOT),
     ):
         bucket.admit(namespace)
@@ -35,12 +44,30 @@ def measure(cluster: Cluster) -> dict[str, Any]:
         # The finalizer keeps each finished pod, so that its log can be read.
         store.edit(backup={"podTemplate": {"metadata": {"finalizers": ["rolecall.dev/benchmark"]}}})
         store.wait_for()
+        rounds = [(_etcdctl(store), _job(store, f"volume-{number}")) for number in range(_ROUNDS)]
         return {
-            "etcdctl": _etcdctl(store),
-            "volume": _job(store, "volume"),
+            "etcdctl": _summary([etcdctl for etcdctl, _ in rounds]),
+            "volume": _summary([volume for _, volume in rounds]),
             "s3": _job(store, "s3", bucket, s3=bucket.at("bench")),
             "s3, encrypted": _job(store, "sealed", bucket, s3=bucket.at("bench"), encryption={"secretName": "age"}),
         }
+
+
+@contextlib.contextmanager
+def _without_finalizers_afterwards(namespace: Namespace) -> Iterator[None]:
+    """The pod that guards the volume gets backup.podTemplate too, and its finalizer would keep the namespace."""
+    try:
+        yield
+    finally:
+        for pod in namespace.list("pods"):
+            namespace.patch(f"pod/{pod['metadata']['name']}", {"metadata": {"finalizers": None}})
+
+
+def _summary(rounds: list[dict[str, float]]) -> dict[str, Any]:
+    """The median time, each round's time, and the highest value of every other figure."""
+    seconds = [each["seconds"] for each in rounds]
+    highest = {key: max(each[key] for each in rounds) for key in rounds[0]}
+    return highest | {"seconds": statistics.median(seconds), "rounds": seconds}
 
 
 def _etcdctl(store: Etcd) -> dict[str, float]:
@@ -60,9 +87,14 @@ def _job(store: Etcd, name: str, bucket: s3.Bucket | None = None, **spec: Any) -
     if bucket:
         content = bucket.read(f"{status['location']}/{bucket.files(status['location'])[1]}")
         assert status["checksum"] == f"sha256:{hashlib.sha256(content).hexdigest()}"
-    (pod,) = (each["metadata"]["name"] for each in namespace.list("pods", "app.kubernetes.io/component=backup"))
-    log = namespace.kubectl("logs", pod).stdout
-    namespace.patch(f"pod/{pod}", {"metadata": {"finalizers": None}})
-    eventually(lambda: not namespace.get(f"pod/{pod}"))
-    memory = int(re.findall(r"Most memory: (\d+)", log)[0])
-    return {"seconds": seconds, "most_mib": memory, "stored_mib": status["size"] // 2**20}
+    return {"seconds": seconds, "most_mib": _release_pods(namespace), "stored_mib": status["size"] // 2**20}
+
+
+def _release_pods(namespace: Namespace) -> int:
+    """Lets a backup's pods go, with that of the search for its name. Returns the most memory that any has logged."""
+    pods = [f"pod/{each['metadata']['name']}" for each in namespace.list("pods", _BACKUP_PODS)]
+    logs = "".join(namespace.kubectl("logs", pod).stdout for pod in pods)
+    for pod in pods:
+        namespace.patch(pod, {"metadata": {"finalizers": None}})
+    eventually(lambda: not namespace.list("pods", _BACKUP_PODS))
+    return max(map(int, re.findall(r"Most memory: (\d+)", logs)))
