@@ -32,6 +32,14 @@ def find(context: Context) -> Result:
     return {"status": writing.describe(storage, found.path, found.manifest), "path": found.path, "ids": ids}
 
 
+def taken_earlier(context: Context) -> Result:
+    """The result of `find`, if a backup Job is asked to search first and another object has taken this backup."""
+    request = context.request
+    if not (request.search and request.backup and (found := find(context))):
+        return {}
+    return {} if found["ids"]["backup"] == request.backup.uid else found
+
+
 def delete(context: Context) -> Result:
     """Deletes a backup's files, once no restore has a hold on them."""
     folder = context.request.place.path
@@ -62,7 +70,7 @@ def _run(command: str, context: Context) -> Result:
     """
     try:
         with moving.locked(VOLUME, alone=command == "send"):
-            result = commands(command)[command](context)
+            result = taken_earlier(context) or commands(command)[command](context)
     except PermanentError:
         context.release()
         raise

@@ -65,6 +65,7 @@ class Request(Model):
     lineage: Lineage | None = None
     trigger: str = "request"
     keep: int | None = None
+    search: bool = False  # whether to look first for a backup that an earlier object of this name took
     timeout_seconds: int = 3600
 
     # For a restore

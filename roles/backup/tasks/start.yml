@@ -27,10 +27,33 @@
     - name: start | End the run until the move is over
       ansible.builtin.meta: end_role
 
+- name: start | Read the engine, version and image of the servers
+  ansible.builtin.set_fact:
+    __backup_server: >-
+      {{ lookup('ansible.builtin.template', __backup_driver.folder ~ '/server.yml.j2', template_vars={'cluster': __backup_cluster})
+         | from_yaml if __backup_cluster else none }}
+
+- name: start | Check whether the cluster serves, and which Job would take the backup
+  ansible.builtin.set_fact:
+    # NotChecked means that the cluster served when last observed, but its runs now fail or are paused. The backup may
+    # start then, because the Job makes its own checks.
+    __backup_cluster_serves: >-
+      {{ __backup_cluster.status.conditions | default([]) | selectattr('type', 'eq', 'Available')
+         | selectattr('reason', 'in', ['Serving', 'Alarm', 'NotChecked']) | list is truthy and __backup_request.has_data and __backup_server is mapping }}
+    __backup_prove: "{{ cr.spec.prove | default(__backup_cluster.spec.backup.prove) | default(false) }}"
+
+# That saves starting a pod. A hook or a scratch server would act before the search, so those need a Job for it.
+- name: start | Leave the search for earlier data to the backup Job, if that can start now
+  ansible.builtin.set_fact:
+    __backup_job_searches: >-
+      {{ __backup_request.may_exist and __backup_record.id == cr.metadata.uid and __backup_request.refusal is none
+         and __backup_cluster_serves and 'wait' not in __backup_server and rolecall_hooks.before_backup is not defined
+         and not __backup_prove and 'prepare' not in __backup_driver.jobs[__backup_driver.name ~ '-backup'] }}
+
 - name: start | Search for the data of an earlier backup object of this name
   ansible.builtin.include_tasks: find.yml
   when:
-    - backup_job_state.phase == 'Absent' and __backup_request.may_exist
+    - backup_job_state.phase in ['Absent', 'Waiting'] and __backup_request.may_exist and not __backup_job_searches
     - >-
       __backup_destination.managed_pvc is none
       or query('kubernetes.core.k8s', kind='PersistentVolumeClaim', namespace=cr.metadata.namespace, label_selector='app.kubernetes.io/component=backup')
@@ -45,20 +68,8 @@
     - name: start | Report the failure
       ansible.builtin.include_tasks: conclude.yml
 
-- name: start | Read the engine, version and image of the servers
-  ansible.builtin.set_fact:
-    __backup_server: >-
-      {{ lookup('ansible.builtin.template', __backup_driver.folder ~ '/server.yml.j2', template_vars={'cluster': __backup_cluster})
-         | from_yaml if __backup_cluster else none }}
-
 - name: start | Wait until the cluster serves all its data and can be backed up
   when: not __backup_cluster_serves or 'wait' in __backup_server
-  vars:
-    # NotChecked means that the cluster served when last observed, but its runs now fail or are paused. The backup may
-    # start then, because the Job makes its own checks.
-    __backup_cluster_serves: >-
-      {{ __backup_cluster.status.conditions | default([]) | selectattr('type', 'eq', 'Available')
-         | selectattr('reason', 'in', ['Serving', 'Alarm', 'NotChecked']) | list is truthy and __backup_request.has_data and __backup_server is mapping }}
   block:
     - name: start | Report why the backup waits
       rolecall.ops.report:
@@ -84,11 +95,12 @@
   vars:
     backup_job_name: "{{ __backup_own_job }}-find"
 
-- name: start | Record the cluster's ID, and that the search is done
+- name: start | Record the cluster's ID, and that the search is done unless it is left to the backup Job
   ansible.builtin.include_tasks: remember.yml
-  when: __backup_record.searchedBy | default('') != cr.metadata.uid
+  when: >-
+    'cluster' not in __backup_record if __backup_job_searches else __backup_record.searchedBy | default('') != cr.metadata.uid
   vars:
-    __backup_changes: {cluster: "{{ __backup_request.cluster_id }}", searchedBy: "{{ cr.metadata.uid }}"}
+    __backup_changes: {cluster: "{{ __backup_request.cluster_id }}", searchedBy: "{{ none if __backup_job_searches else cr.metadata.uid }}"}
 
 - name: start | Run the before_backup hook
   ansible.builtin.include_tasks: "{{ rolecall_hooks.before_backup }}"
@@ -100,7 +112,6 @@
   ansible.builtin.import_tasks: job.yml
   vars:
     __backup_settings: "{{ __backup_cluster.spec.backup | default({}) }}"
-    __backup_prove: "{{ cr.spec.prove | default(__backup_settings.prove) | default(false) }}"
     __backup_trigger: "{{ __backup_request.trigger }}"
     backup_job_name: "{{ __backup_own_job }}"
     backup_job:
@@ -115,4 +126,5 @@
         trigger: "{{ __backup_trigger }}"
         keep: "{{ __backup_settings.keep | default(none) if __backup_trigger == 'schedule' else none }}"
         prove: "{{ __backup_prove }}"
+        search: "{{ __backup_job_searches }}"
         timeoutSeconds: "{{ __backup_settings.timeoutSeconds | default(3600) }}"

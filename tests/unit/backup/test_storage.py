@@ -11,7 +11,9 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
+from rolecall_jobs import __main__ as jobs
 from rolecall_jobs import reading, writing
+from rolecall_jobs.context import Context
 from rolecall_jobs.encryption import Key
 from rolecall_jobs.errors import JobError, PermanentError
 from rolecall_jobs.etcd.snapshot import SnapshotCheck
@@ -128,6 +130,16 @@ def test_an_intact_snapshot_that_is_not_the_recorded_one_is_refused(storage, tmp
     (tmp_path / path).write_bytes(other + hashlib.sha256(other).digest())
     with pytest.raises(PermanentError, match="its checksum is not the one that was recorded"):
         reading.read(storage, path, record, None, SnapshotCheck())
+
+
+def test_a_backup_job_that_searches_stops_only_for_the_backup_of_an_earlier_object(storage):
+    def found(name, uid, search=True):
+        request = Request(place={"path": f"n/c/laterZ-{name}"}, store="etcd", backup=identity(name, uid), search=search)
+        return jobs.taken_earlier(Context(request, storage, None)).get("path")
+
+    back_up(storage, "a")
+    assert found("a", "re-created") == "n/c/Z-a"
+    assert [found("a", "a"), found("b", "b"), found("a", "re-created", search=False)] == [None] * 3
 
 
 def test_a_manifest_cannot_name_a_file_outside_its_folder(storage, tmp_path):
