@@ -41,6 +41,7 @@ nav:
       - Gateway example: kinds/gateway.md
   - Write roles:
       - Writing a role: write-roles/roles.md
+      - Checks between runs: write-roles/checks.md
       - A store's runbook: write-roles/stores.md
       - Checking a runbook: write-roles/check.md
       - Drills: write-roles/drill.md

@@ -60,14 +60,12 @@ def _backup(namespace: str, store_id: str, time: datetime.datetime, kept_since: 
         "location": f"s3://backups/{path}",
         "source": {"path": path, "s3": {"bucket": "backups", "secretName": "s3"}},
         "checksum": f"sha256:{os.urandom(32).hex()}",
-
-            "engine": "etcd",
-            "version": "3.5.30",
-            "clusterId": "5984aab8a53237ee",
-            "keys": 1,
-            "revision": 2,
-            "size": 24608
-        ,
+        "engine": "etcd",
+        "version": "3.5.30",
+        "clusterId": "5984aab8a53237ee",
+        "keys": 1,
+        "revision": 2,
+        "size": 24608,
     }
     record = {"of": f"EtcdBackup/{namespace}/{name}", "id": str(uuid.uuid4()), "created": at, "cluster": store_id}
     conditions = [

@@ -62,7 +62,9 @@ def _running(pod: dict[str, Any], ip: str) -> dict[str, Any]:
         "containerID": f"containerd://{'0' * 64}",
         "volumeMounts": [{key: each[key] for key in ("name", "mountPath")} for each in container["volumeMounts"]],
         "state": {"running": {"startedAt": since}},
-        "ready": True, "started": True, "restartCount": 0,
+        "ready": True,
+        "started": True,
+        "restartCount": 0,
     }
     return {
         "phase": "Running",

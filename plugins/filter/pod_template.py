@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -62,7 +63,7 @@ def override_template(template: Object, *overrides: Object) -> Object:
     """
     merged: Object = {"spec": template["spec"]}
     spread = {}
-    for override in overrides:
+    for override in _untagged(overrides):
         merged = _merge(merged, override)
         if given := (override.get("spec") or {}).get(_SPREAD):
             spread = {_SPREAD: given}
@@ -107,8 +108,15 @@ def replace_probe(workload: Object, container: str, probe: Object, user_template
     given = (user_template.get("spec") or {}).get("containers") or []
     if any(each.get("name") == container and "readinessProbe" in each for each in given):
         return workload
-    patch = {"spec": {"containers": [{"name": container, "readinessProbe": {**probe, _DIRECTIVE: "replace"}}]}}
+    patch = {
+        "spec": {"containers": [{"name": container, "readinessProbe": {**_untagged(probe), _DIRECTIVE: "replace"}}]}
+    }
     return {**workload, "spec": {**workload["spec"], "template": merge_pod(workload["spec"]["template"], patch)}}
+
+
+def _untagged(value: Any) -> Any:
+    """Ansible tags the values of variables. One of those in a manifest would slow down every later filter."""
+    return json.loads(json.dumps(value))
 
 
 def _merge(base: Any, patch: Any, field: str = "") -> Any:

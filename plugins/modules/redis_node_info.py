@@ -19,6 +19,12 @@ options:
     type: list
     elements: dict
     required: true
+  compact:
+    description:
+      - Give the whole RV(nodes[].view) only for the first node that answered, and for the others only what differs.
+      - This collection's filters take both forms. Without it, the result grows with the square of the number of nodes.
+    type: bool
+    default: false
 """
 
 EXAMPLES = r"""
@@ -65,6 +71,7 @@ nodes:
     acl_revision: {description: The password hash of the user C(rolecall-revision)., type: str}
     gives_copies: {description: Whether its own C(masteruser) is allowed to replicate from it., type: bool}
     view: {description: Its C(CLUSTER NODES) with one entry for each line., type: list}
+    view_lacks: {description: With O(compact) the positions in the first view of the entries that it lacks., type: list}
     summary: {description: As M(rolecall.ops.redis_summary_info) returns it., type: dict}
 """
 
@@ -72,6 +79,7 @@ from typing import Any
 
 from ..module_utils.kube.pod_log import crash_log
 from ..module_utils.redis.client import Cluster, concurrently, node_module, require_keys
+from ..module_utils.redis.compact_views import compacted
 from ..module_utils.redis.log import damage
 from ..module_utils.redis.node_info import observe
 from ..module_utils.redis.topology import Node
@@ -86,11 +94,11 @@ def with_damage(node: Node, params: dict[str, Any]) -> Node:
 
 
 def main() -> None:
-    module = node_module()
+    module = node_module(compact={"type": "bool", "default": False})
     require_keys(module)
     cluster = Cluster(module.params)
     nodes = concurrently(lambda node: with_damage(observe(cluster, node), module.params), module.params["nodes"])
-    module.exit_json(changed=False, nodes=nodes)
+    module.exit_json(changed=False, nodes=compacted(nodes) if module.params["compact"] else nodes)
 
 
 if __name__ == "__main__":

@@ -56,7 +56,15 @@ def _observed(watch: Watch, metadata: Object) -> dict[str, Hashable]:
         f"the annotation {field_paths.LEAVE}": found.get(field_paths.LEAVE),
         "the metadata that it inherits": found.get(inheritance.RECORD),
         "its annotations": watch.watch_annotations_changes and hash(frozenset(found.items())),
+        # A role may read any of them, and the next periodic run may be hours away.
+        "a label or an annotation": watch.reconcile_period_with_checks and _hash_of_users_metadata(metadata),
     }
+
+
+def _hash_of_users_metadata(metadata: Object) -> int:
+    """Without ours, which runs write themselves."""
+    entries = ((part, *each) for part in ("labels", "annotations") for each in (metadata.get(part) or {}).items())
+    return hash(frozenset(entry for entry in entries if not entry[1].startswith("rolecall.dev/")))
 
 
 def _is_ready(resource: Object) -> bool:

@@ -10,7 +10,8 @@ import hashlib
 from collections.abc import Iterable
 
 from ..plain import plain
-from .topology import ALL_SLOTS, SLOT_COUNT, Node, knows, slots_of, summarize_slots, to_bits
+from .compact_views import expanded
+from .topology import ALL_SLOTS, SLOT_COUNT, Node, known_addresses, slots_of, summarize_slots, to_bits
 
 
 def even_share(shard: int, shards: int) -> list[int]:
@@ -46,7 +47,8 @@ def version_key(node: Node) -> tuple[int, ...]:
 
 def fully_meshed(nodes: list[Node]) -> bool:
     """Return whether every node knows every other at its current address."""
-    return all(knows(node["view"], other) for node in nodes for other in nodes if other is not node)
+    everyone = {(node["id"], node["ip"]) for node in nodes}
+    return all(everyone - {(node["id"], node["ip"])} <= known_addresses(node["view"]) for node in nodes)
 
 
 def is_empty_master(node: Node) -> bool:
@@ -70,11 +72,13 @@ class ClusterState:
     """
 
     def __init__(self, nodes: list[Node], formed: bool) -> None:
-        self.nodes = nodes = plain(nodes)
+        self.nodes = nodes = expanded(plain(nodes))
         self.shards = group_by_shard(nodes)
         self.answered = [node for node in nodes if node["reachable"]]
         self.all_answered = bool(nodes) and len(self.answered) == len(nodes)
-        entries = [entry for node in self.answered for entry in node["view"] if "handshake" not in entry["flags"]]
+        # The entries of all views. Views share most of theirs, and each of those is here once.
+        self._entries = list({id(entry): entry for node in self.answered for entry in node["view"]}.values())
+        entries = [entry for entry in self._entries if "handshake" not in entry["flags"]]
         ids = {node["id"] for node in self.answered}
         # Entries whose ID belongs to no pod. Until every pod has answered, an unknown ID may be that of a silent pod.
         self.unmatched_entries = [entry for entry in entries if entry["id"] not in ids] if self.all_answered else []
@@ -155,8 +159,8 @@ class ClusterState:
     def _is_superseded(self, owner: Node) -> bool:
         """Return whether a later election has given all its slots to another node, which it has not learned yet."""
         epoch = max(entry["epoch"] for entry in owner["view"] if entry["id"] == owner["id"])
-        entries = (entry for node in self.answered for entry in node["view"] if entry["id"] != owner["id"])
-        return not slots_of([owner]) & ~slots_of(entry for entry in entries if entry["epoch"] > epoch)
+        later = (entry for entry in self._entries if entry["id"] != owner["id"] and entry["epoch"] > epoch)
+        return not slots_of([owner]) & ~slots_of(later)
 
     def failover_candidates(self, nodes: Iterable[Node]) -> list[Node]:
         """Return the replicas that hold a copy of slots which no pod serves."""

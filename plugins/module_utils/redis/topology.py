@@ -6,6 +6,7 @@ mask: an integer, usually named `bits`, in which bit N stands for slot N.
 
 from __future__ import annotations
 
+import functools
 import re
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -43,7 +44,7 @@ def summarize_slots(bits: int) -> str:
 
 
 def slots_of(nodes: Iterable[Node]) -> int:
-    return to_bits(span for node in nodes for span in node["slots"])
+    return to_bits({(first, last) for node in nodes for first, last in node["slots"]})  # many views list the same
 
 
 def parse_nodes(text: str) -> list[Node]:
@@ -57,13 +58,23 @@ def myself(view: Iterable[Node]) -> Node:
 
 def knows(view: Iterable[Node], node: Node) -> bool:
     """Return whether the view lists the node at its current address."""
-    return any(
-        entry["id"] == node["id"] and entry["ip"] == node["ip"] and "noaddr" not in entry["flags"] for entry in view
-    )
+    return (node["id"], node["ip"]) in known_addresses(view)
+
+
+def known_addresses(view: Iterable[Node]) -> set[tuple[str, str]]:
+    """Return the ID and the IP address of each node that the view lists with an address."""
+    return {(entry["id"], entry["ip"]) for entry in view if "noaddr" not in entry["flags"]}
 
 
 def _parse_line(line: str) -> Node:
-    node_id, address, flags, master_id, ping_sent, _pong, epoch, link, *slots = line.split()
+    node_id, address, flags, master_id, ping_sent, _pong, rest = line.split(maxsplit=6)
+    return _entry(node_id, address, flags, master_id, ping_sent == "0", rest)
+
+
+@functools.lru_cache(4096)
+def _entry(node_id: str, address: str, flags: str, master_id: str, has_replied: bool, rest: str) -> Node:
+    """Views share their equal entries, so none may be changed. 200 nodes have 40,000 lines, and few differ."""
+    epoch, link, *slots = rest.split()
     owned = [span.split("-") for span in slots if not span.startswith("[")]
     return {
         "id": node_id,
@@ -72,7 +83,7 @@ def _parse_line(line: str) -> Node:
         "master_id": None if master_id == "-" else master_id,
         "epoch": int(epoch),
         "connected": link == "connected",
-        "answering": link == "connected" and ping_sent == "0" and not {"fail", "fail?"} & set(flags.split(",")),
+        "answering": link == "connected" and has_replied and not {"fail", "fail?"} & set(flags.split(",")),
         "slots": [[int(span[0]), int(span[-1])] for span in owned],
         "open_slots": [int(span[1:].partition("-")[0]) for span in slots if span.startswith("[")],
     }

@@ -36,10 +36,10 @@
 - name: workloads | Find the objects that differ from their manifests
   ansible.builtin.set_fact:
     __etcd_cluster_changed_services: >-
-      {{ lookup('ansible.builtin.template', 'services.yml.j2') | from_yaml_all | list | rolecall.ops.changed_manifests(store_services + store_pdbs) }}
+      {{ lookup('ansible.builtin.template', 'services.yml.j2') | rolecall.ops.from_manifests | rolecall.ops.changed_manifests(store_services + store_pdbs) }}
     __etcd_cluster_changed_members: >-
       {{ (lookup('ansible.builtin.template', 'state.yml.j2') ~ lookup('ansible.builtin.template', 'members.yml.j2'))
-         | from_yaml_all | list | rolecall.ops.changed_manifests(store_config_maps + store_statefulsets) }}
+         | rolecall.ops.from_manifests | rolecall.ops.changed_manifests(store_config_maps + store_statefulsets) }}
 
 - name: workloads | Provide the Services and the PodDisruptionBudget
   when: __etcd_cluster_changed_services | length > 0
@@ -81,4 +81,4 @@
   when: store_spec_valid and (store_undersized_pvcs or cr.spec.monitoring.prometheusOperator or cr.status.prometheusObjects is defined) is truthy
   vars:
     store_undersized_pvcs: "{{ __etcd_cluster_member_pvcs | rolecall.ops.pvcs_smaller_than(cr.spec.storage.size) }}"
-    store_monitoring: "{{ lookup('ansible.builtin.template', 'monitoring.yml.j2') | from_yaml_all | list }}"
+    store_monitoring: "{{ lookup('ansible.builtin.template', 'monitoring.yml.j2') | rolecall.ops.from_manifests }}"

@@ -3,6 +3,7 @@
   rolecall.ops.redis_node_info:
     nodes: "{{ __redis_cluster_members }}"
     timeout: 2
+    compact: true
   register: __redis_cluster_observed
 
 - name: observe | Set the facts in `redis`

@@ -6,7 +6,7 @@
     __redis_cluster_shared_manifests: >-
       {{ ([lookup('ansible.builtin.template', 'network_policy.yml.j2') | from_yaml]
           if (cr.spec.networkPolicy.enabled if store_spec_valid else __redis_cluster_ingress_restricted and __redis_cluster_policies) else [])
-         + (lookup('ansible.builtin.template', 'shared.yml.j2') | from_yaml_all | list if store_spec_valid else []) }}
+         + (lookup('ansible.builtin.template', 'shared.yml.j2') | rolecall.ops.from_manifests if store_spec_valid else []) }}
 
 - name: workloads | Find what differs from the spec
   ansible.builtin.set_fact:

@@ -49,7 +49,7 @@ __redis_cluster_pod_from_spec:
         resources: "{{ cr.spec.resources }}"
 # Only what comes before override_pod is in the template's checksum. A change in the rest restarts no pod.
 __redis_cluster_desired_statefulsets: >-
-  {{ lookup('ansible.builtin.template', 'statefulsets.yml.j2') | from_yaml_all
+  {{ lookup('ansible.builtin.template', 'statefulsets.yml.j2') | rolecall.ops.from_manifests
      | map('rolecall.ops.override_pod', __redis_cluster_pod_from_spec, cr.spec.podTemplate | default({}))
      | map('rolecall.ops.redis_with_default_maxmemory', redis_cluster_memory_share)
      | map('rolecall.ops.replace_probe', 'server', redis_cluster_readiness_probe, cr.spec.podTemplate | default({}))

@@ -3,16 +3,16 @@
 # own_objects drops objects that only carry the store's labels, such as someone's copy of a pod or a PVC.
 - name: read | Read the store's objects
   ansible.builtin.set_fact:
-    store_labelled_pods: "{{ query('kubernetes.core.k8s', kind='Pod', **__store_servers) }}"
+    store_labelled_pods: "{{ query('rolecall.ops.objects', __store_servers, kind='Pod', managed_fields=false)[0] }}"
     store_all_pvcs: >-
-      {{ query('kubernetes.core.k8s', kind='PersistentVolumeClaim', namespace=cr.metadata.namespace, label_selector=store_label_query)
-         | rolecall.ops.own_objects(store_identity) }}
-    store_config_maps: "{{ query('kubernetes.core.k8s', kind='ConfigMap', **__store_servers) | rolecall.ops.own_objects(store_identity) }}"
-    store_services: "{{ query('kubernetes.core.k8s', kind='Service', **__store_servers) | rolecall.ops.own_objects(store_identity) }}"
+      {{ query('rolecall.ops.objects', {'label_selector': store_label_query}, kind='PersistentVolumeClaim', namespace=cr.metadata.namespace,
+               managed_fields=false)[0] | rolecall.ops.own_objects(store_identity) }}
+    store_config_maps: "{{ query('rolecall.ops.objects', __store_servers, kind='ConfigMap')[0] | rolecall.ops.own_objects(store_identity) }}"
+    store_services: "{{ query('rolecall.ops.objects', __store_servers, kind='Service')[0] | rolecall.ops.own_objects(store_identity) }}"
     store_statefulsets: >-
-      {{ query('kubernetes.core.k8s', api_version='apps/v1', kind='StatefulSet', **__store_servers) | rolecall.ops.own_objects(store_identity) }}
+      {{ query('rolecall.ops.objects', __store_servers, api_version='apps/v1', kind='StatefulSet')[0] | rolecall.ops.own_objects(store_identity) }}
     store_pdbs: >-
-      {{ query('kubernetes.core.k8s', api_version='policy/v1', kind='PodDisruptionBudget', **__store_servers) | rolecall.ops.own_objects(store_identity) }}
+      {{ query('rolecall.ops.objects', __store_servers, api_version='policy/v1', kind='PodDisruptionBudget')[0] | rolecall.ops.own_objects(store_identity) }}
     store_rollout_gate: "{{ cr.spec | rolecall.ops.rollout_gate(rolecall_turn | default(true), now().timestamp()) }}"
     store_spec_errors: []
     store_name_conflicts: []

@@ -26,3 +26,18 @@ def test_which_changes_queue_a_resource(change, has_canaries, cause):
     assert predicates.evaluate(WATCH, KEY, {"metadata": metadata}, deleted=False)
     found = predicates.evaluate(WATCH, KEY, {"metadata": metadata | change}, deleted=False)
     assert (found and found[1]) == cause
+
+
+@pytest.mark.parametrize(
+    ("change", "queues"),
+    [
+        ({"annotations": {"team": "a"}}, True),
+        ({"labels": {"a": "b"}}, True),
+        ({"annotations": {"rolecall.dev/x": ""}}, False),
+    ],
+)
+def test_with_a_long_period_a_user_s_label_or_annotation_queues_a_resource(change, queues):
+    watch, predicates = WATCH.model_copy(update={"reconcile_period_with_checks": 3600}), Predicates(lambda: False)
+    metadata = {"uid": "u", "generation": 1, "resourceVersion": "1"}
+    predicates.evaluate(watch, KEY, {"metadata": metadata}, deleted=False)
+    assert bool(predicates.evaluate(watch, KEY, {"metadata": metadata | change}, deleted=False)) == queues

@@ -84,7 +84,7 @@ def test_install_deploys_the_projects_own_manifests(folder, monkeypatch):
         ("{collection: kubernetes.core}", "brings no watches.yaml"),
         ("{collection: rolecall.ops, kinds: [Redis]}", "kinds: write a list of some of these: [App, RedisCluster"),
         (
-            "{version: v1, kind: Pod, role: /, watchedWith: pod}",
+            "{version: v1, kind: Pod, role: ., watchedWith: pod}",
             "watchedWith: write one of the kinds in this file: Pod",
         ),
         ("{collection: rolecall.ops, kind: App}", "kind: the collection sets this"),
@@ -103,6 +103,7 @@ def test_an_invalid_collection_entry_is_reported_with_its_fix(tmp_path, entry, m
 def test_keys_next_to_collection_override_its_watches(tmp_path):
     (tmp_path / "watches.yaml").write_text("- {collection: rolecall.ops, kinds: [RedisCluster], reconcilePeriod: 5m}")
     watch = watches_file.load(tmp_path / "watches.yaml")[0]
+    assert watch.period(None, has_checks=True) == 300
     assert (watch.reconcile_period, watch.confined, watch.finalizer.name) == (300, True, "rolecall.dev/delete-data")
 
 

@@ -1,4 +1,4 @@
-"""Repeats a role's module calls between its runs, with no playbook. See docs/internals/checks.md.
+"""Repeats a role's module calls between its runs, with no playbook. See docs/write-roles/checks.md.
 
 In the operator:
 - processes.py keeps one process for each module, and asks it to make calls.
