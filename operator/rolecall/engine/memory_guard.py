@@ -15,7 +15,7 @@ from pathlib import Path
 import psutil
 from kubernetes.utils import parse_quantity
 
-from rolecall.engine import supervisor
+from rolecall.engine import processes, supervisor
 from rolecall.engine.job import DataUsage
 from rolecall.errors import UsageError
 
@@ -31,7 +31,6 @@ _MAX_OPERATOR_GROWTH = 0.25  # of the limit, for one run; processing its result 
 _MIN_SIZE_TO_KILL = 100 * MIB  # killing a smaller run would not help
 _MIN_PROCESS_LIMIT = 768 * MIB  # RLIMIT_DATA also counts memory that is reserved but never used
 _POLL_SECONDS, _FAST_POLL_SECONDS = 0.05, 0.015
-_PID_CACHE_SECONDS = 2.0  # the kernel does not reuse a PID within an idle time this short
 
 
 def find_limit(workers: int, as_sdk: bool = False) -> int:
@@ -61,7 +60,7 @@ class GuardedRun:
     folder: Path
     data_usage: DataUsage
     stop: threading.Event
-    operator_at_start: int = field(default_factory=lambda: psutil.Process().memory_info().rss)
+    operator_at_start: int = field(default_factory=lambda: processes.resident_bytes(os.getpid()))
     exceeded: str = ""  # why it was stopped
     _pid: int | None = None
 
@@ -77,7 +76,6 @@ class Guard:
         self.limit = limit
         self._files_use_memory = _is_on_tmpfs(folder)
         self._runs: set[GuardedRun] = set()
-        self._parents: dict[int, int] = {}
         self._shared: dict[int, int] = {}
         self._is_near_limit = False
         self._has_runs, self._closed = threading.Event(), threading.Event()
@@ -105,9 +103,7 @@ class Guard:
         while not self._closed.wait(_FAST_POLL_SECONDS if self._is_near_limit else _POLL_SECONDS):
             self._has_runs.clear()
             if not self._runs and not self._closed.is_set():
-                if not self._has_runs.wait(_PID_CACHE_SECONDS):
-                    self._parents.clear()  # PIDs may be reused during a long idle time
-                    self._has_runs.wait()
+                self._has_runs.wait()
                 self._shared.clear()
             try:
                 self._poll(list(self._runs))
@@ -116,16 +112,17 @@ class Guard:
                 self._closed.wait(1)
 
     def _poll(self, runs: list[GuardedRun]) -> None:
-        children, operator_rss = self._children(), psutil.Process().memory_info().rss
-        trees = {run: _tree(children, pid) if (pid := run.supervisor_pid()) else [] for run in runs}
-        all_pids = set(_tree(children, os.getpid())).union(*trees.values())
+        operator_rss = processes.resident_bytes(os.getpid())
+        trees = {run: processes.tree(pid) if (pid := run.supervisor_pid()) else [] for run in runs}
+        all_pids = set(processes.tree(os.getpid(), without={tree[0] for tree in trees.values() if tree}))
+        all_pids.update(*trees.values())
         files = {run: _size_of_files(run.folder) if self._files_use_memory else 0 for run in runs}
         operator_growth = {run: min(run.data_usage.total, max(0, operator_rss - run.operator_at_start)) for run in runs}
         largest = max(runs, key=lambda run: (operator_growth[run], run.data_usage.total), default=None)
         if largest and operator_growth[largest] > max(self.limit * _MAX_OPERATOR_GROWTH, _MIN_SIZE_TO_KILL):
             self._stop(largest, trees[largest], operator_growth[largest])
         # RSS is fast to read, but counts shared pages once for each process. So it is only an upper bound.
-        resident = {pid: _rss(pid) for pid in all_pids}
+        resident = {pid: processes.resident_bytes(pid) for pid in all_pids}
         upper_bound = sum(resident.values()) + sum(files.values())
         self._is_near_limit = upper_bound > self.limit * _POLL_FASTER_AT
         if upper_bound < self.limit * _KILL_AT:
@@ -162,31 +159,6 @@ class Guard:
         for pid in tree[1:]:  # at once; the supervisor stays alive to clean up
             with contextlib.suppress(psutil.Error):
                 psutil.Process(pid).kill()
-
-    def _children(self) -> dict[int, list[int]]:
-        """Child PIDs by parent PID. Only new and orphaned processes are looked up, as a machine may have thousands."""
-        alive = set(psutil.pids())
-        known = self._parents.items()
-        self._parents = {pid: parent for pid, parent in known if pid in alive and (parent in alive or not parent)}
-        for pid in alive - self._parents.keys():
-            with contextlib.suppress(psutil.Error):
-                self._parents[pid] = psutil.Process(pid).ppid()
-        children: dict[int, list[int]] = {}
-        for pid, parent in self._parents.items():
-            if pid != parent:
-                children.setdefault(parent, []).append(pid)
-        return children
-
-
-def _tree(children: dict[int, list[int]], root: int) -> list[int]:
-    """The PID `root`, followed by all its descendants."""
-    return [root, *(pid for child in children.get(root, ()) for pid in _tree(children, child))]
-
-
-def _rss(pid: int) -> int:
-    with contextlib.suppress(psutil.Error):
-        return int(psutil.Process(pid).memory_info().rss)
-    return 0
 
 
 def _shared_with_others(pid: int) -> int:
