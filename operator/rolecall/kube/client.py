@@ -35,6 +35,8 @@ class ApiError(Exception):
 def encode(body: Any) -> bytes:
     """JSON that is also valid YAML, as which an apply is read. YAML has no surrogate pairs, so emoji stay raw."""
     text = json.dumps(body, ensure_ascii=False)
+    if text.isascii() and "\x7f" not in text:
+        return text.encode()
     return re.sub("[\x7f-\uffff]", lambda found: f"\\u{ord(found[0]):04x}", text).encode()
 
 

@@ -14,8 +14,9 @@ from rolecall.status import conditions
 log = logging.getLogger(__name__)
 
 _ATTEMPTS = 5
-_LONGEST_EVENT = 1000
+_LONGEST_EVENT, _MOST_COUNTS = 1000, 2000
 _recent: collections.deque[tuple[str, ...]] = collections.deque(maxlen=200)  # UID, version before, version after
+_counts: dict[tuple[str, str], int] = {}  # of the Events that have been repeated, oldest first
 _refused: set[str] = set()  # namespaces in which Events cannot be posted
 
 
@@ -113,11 +114,25 @@ async def post_event(client: Client, key: Key, uid: str, kube_event: KubeEvent) 
 
 async def _post_or_count(client: Client, path: str, name: str, event: Object) -> None:
     """Tries to create it first, since the RBAC of Operator SDK's projects allows creating Events but not reading."""
+    if posted := _counts.pop((path, name), 0):
+        try:
+            return await _raise_count(client, path, name, posted)
+        except ApiError as error:
+            if error.status != 404:  # Events expire
+                raise
     try:
         await client.request("POST", path, event)
     except ApiError as error:
         if error.status != 409:
             raise
         earlier = await client.get(f"{path}/{name}") or {}
-        patch = {"count": earlier.get("count", 1) + 1, "lastTimestamp": now()}
-        await client.request("PATCH", f"{path}/{name}", patch, content_type=MERGE_PATCH)
+        await _raise_count(client, path, name, earlier.get("count", 1))
+
+
+async def _raise_count(client: Client, path: str, name: str, earlier: int) -> None:
+    """Remembers the count, so that the next repeat takes one call and not three."""
+    patch = {"count": earlier + 1, "lastTimestamp": now()}
+    await client.request("PATCH", f"{path}/{name}", patch, content_type=MERGE_PATCH, metadata_only=True)
+    _counts[path, name] = earlier + 1
+    if len(_counts) > _MOST_COUNTS:
+        del _counts[next(iter(_counts))]
