@@ -7,6 +7,7 @@ import logging
 import re
 import secrets
 import socket
+import sys
 import time
 from collections.abc import AsyncIterator, Iterator, Mapping
 from dataclasses import dataclass, field
@@ -116,6 +117,10 @@ class Proxy:
         runner = web.ServerRunner(web.Server(self._handle, handler_cancellation=True), shutdown_timeout=1)
         await runner.setup()
         await web.SockSite(runner, listener, ssl_context=context).start()
+        if sys.platform == "linux":  # for the warm engine, which saves the cost of TLS
+            name = f"rolecall-{secrets.token_hex(16)}"
+            self._cluster["extensions"] = [{"name": "rolecall", "extension": {"socket": name}}]
+            await web.UnixSite(runner, f"\0{name}").start()
         try:
             yield
         finally:
