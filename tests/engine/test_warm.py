@@ -1,7 +1,9 @@
 """The long-lived fork server handles edited files, crashes and cancelled runs correctly."""
 
+import dataclasses
 import os
 import shutil
+import socket
 import tempfile
 import uuid
 
@@ -116,6 +118,26 @@ def test_no_state_leaks_from_one_run_to_the_next(start_engine, project, core):
     first, second = engine.run_job(job).results, engine.run_job(job).results
     assert first["count"]["word"] == second["count"]["word"] == 1
     assert first["random"]["msg"] != second["random"]["msg"]
+
+
+def test_kubernetes_core_calls_the_proxy_through_its_local_socket(start_engine, project):
+    name = f"test-{uuid.uuid4().hex}"
+    cluster = {"server": "https://127.0.0.1:1", "extensions": [{"name": "rolecall", "extension": {"socket": name}}]}
+    kubeconfig = {
+        "current-context": "run",
+        "clusters": [{"name": "proxy", "cluster": cluster}],
+        "users": [{"name": "run", "user": {"token": "the-token"}}],
+        "contexts": [{"name": "run", "context": {"cluster": "proxy", "user": "run"}}],
+    }
+    job = dataclasses.replace(job_with(project, "- kubernetes.core.k8s_info: {kind: Pod}"), kubeconfig=kubeconfig)
+    with socket.create_server(f"\0{name}", family=socket.AF_UNIX) as listener:
+        listener.settimeout(120)
+        run = start_engine(project.folder).start(job)
+        with listener.accept()[0] as connection:
+            request = connection.recv(2**16)
+            connection.sendall(b"HTTP/1.1 401 Unauthorized\r\nContent-Length: 0\r\n\r\n")
+    assert request.startswith(b"GET /version ") and b"Bearer the-token" in request
+    assert run.result().exit_code == 2
 
 
 def test_a_filter_with_constant_arguments_is_called_each_time(start_engine, project, tmp_path, core):

@@ -8,6 +8,7 @@ is still done by each run, and again whenever a kind is not found.
 """
 
 import functools
+import json
 import os
 import sys
 from typing import Any
@@ -15,6 +16,7 @@ from typing import Any
 import kubernetes
 
 from rolecall.engine.warm import this_run
+from rolecall.engine.warm.speedups import direct_connection
 
 _UTILITIES = "ansible_collections.kubernetes.core.plugins.module_utils"
 
@@ -24,7 +26,7 @@ def install() -> None:
     if not client:
         return
     create = client._create_configuration
-    known: dict[bytes, Any] = {}
+    known: list[Any] = []
 
     def create_configuration(auth: dict[str, Any]) -> Any:
         # Loading a kubeconfig leaves it as the default, which would override the host of a task for another cluster.
@@ -32,12 +34,16 @@ def install() -> None:
         path = this_run.folder / "kubeconfig"
         if {name: value for name, value in auth.items() if value not in (None, {})} != {"kubeconfig": str(path)}:
             return create(auth)
-        text = path.read_bytes()
-        if text not in known:
-            known[text] = create(auth)
+        if path.stat().st_ctime_ns != this_run.started:
+            return create(auth)
+        if not known:
+            kubeconfig = json.loads(path.read_bytes())
+            known.append(create(auth | {"kubeconfig": kubeconfig}))
+            known[0].kubeconfig = str(path)
             # The hook would reload the settings for each request, but this token never changes.
-            known[text].refresh_api_key_hook = None
-        return known[text]
+            known[0].refresh_api_key_hook = None
+            direct_connection.use_for(known[0], kubeconfig)
+        return known[0]
 
     def drop_connections() -> None:
         """A task that falls back to a forked worker must not share a TLS session with this process."""
