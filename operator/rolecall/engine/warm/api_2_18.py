@@ -10,11 +10,12 @@ from ansible.errors import AnsibleError
 from ansible.module_utils.common import warnings
 from ansible.module_utils.common.json import AnsibleJSONEncoder
 from ansible.parsing.dataloader import DataLoader
+from ansible.parsing.yaml.objects import AnsibleUnicode
 from ansible.utils.display import Display
 from ansible.utils.unsafe_proxy import AnsibleUnsafeText
 
 IMPORTED_LATE: tuple[str, ...] = ()
-IMMUTABLE: tuple[type, ...] = (AnsibleUnsafeText,)
+IMMUTABLE: tuple[type, ...] = (AnsibleUnicode, AnsibleUnsafeText)
 _WORKER_ARGUMENTS = (
     "final_q", "task_vars", "host", "task", "play_context", "loader", "variable_manager", "shared_loader_obj",
     "worker_id",

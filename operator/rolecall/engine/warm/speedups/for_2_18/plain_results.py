@@ -5,6 +5,7 @@ Why: Ansible walks each result several times, and checks each value against six 
 Guard: any other type is left to Ansible.
 """
 
+import functools
 from collections.abc import Collection, Mapping
 from typing import Any
 
@@ -26,9 +27,15 @@ def install() -> None:
 
 def _marked_map(value: Mapping[Any, Any]) -> dict[Any, Any]:
     return {
-        key if type(key) in _FINAL else _marked(key): item if type(item) in _FINAL else _marked(item)
+        key if type(key) in _FINAL else _marked_key(key): item if type(item) in _FINAL else _marked(item)
         for key, item in value.items()
     }
+
+
+@functools.lru_cache(maxsize=4096, typed=True)
+def _marked_key(key: Any) -> Any:
+    """Objects repeat a few keys many times. Sharing them makes each later copy cheaper too."""
+    return _marked(key)
 
 
 def _marked(value: Any) -> Any:
@@ -36,7 +43,7 @@ def _marked(value: Any) -> Any:
     if kind is str:
         return unsafe_proxy.AnsibleUnsafeText(value)
     if kind is dict:
-        return _marked_map(value)
+        return _marked_map(value) if value else {}
     if kind is list:
         return [item if type(item) in _FINAL else _marked(item) for item in value]
     return unsafe_proxy.wrap_var(value)
@@ -51,7 +58,8 @@ def _stripped(dirty: Any, exceptions: Collection[str] | None = None) -> Any:
         return _strip_any(dirty, exceptions)
     for item in dirty.values() if type(dirty) is dict else dirty:
         if type(item) in (dict, list):
-            _stripped(item, exceptions)
+            if item:
+                _stripped(item, exceptions)
         elif type(item) not in _LEAVES:
             _strip_any([item], exceptions)
     return dirty
