@@ -3,6 +3,7 @@
 Roles and templates need no check, because each run reads them again.
 """
 
+import os
 import sys
 import time
 from collections.abc import Iterator
@@ -19,8 +20,8 @@ class FileSnapshot:
     """The ctime and inode of each loaded file."""
 
     def __init__(self, loading_began: int) -> None:
-        self._versions: dict[Path, FileVersion] = {}
-        for path in {*_config_paths(), *_loaded_code()}:
+        self._versions: dict[str, FileVersion] = {}
+        for path in map(str, {*_config_paths(), *_loaded_code()}):
             version = _version_of(path)
             # A file saved during loading may have been loaded in its old form, so treat it as changed.
             self._versions[path] = (0, 0) if version and loading_began <= version[0] <= time.time_ns() else version
@@ -56,9 +57,9 @@ def _loaded_code() -> Iterator[Path]:
                 yield path.parent
 
 
-def _version_of(path: Path) -> FileVersion:
+def _version_of(path: str) -> FileVersion:
     try:
-        found = path.stat()
+        found = os.stat(path)  # noqa: PTH116  (faster, for hundreds of files before each run)
     except OSError:
         return None
     return found.st_ctime_ns, found.st_ino

@@ -132,9 +132,7 @@ def process_state_restored() -> Iterator[None]:
 
 @contextlib.contextmanager
 def _module_globals(call: ModuleCall, main: types.ModuleType) -> Iterator[None]:
-    module_utils_folders = [
-        path for path in loader.module_utils_loader._get_paths(subdirs=False) if Path(path).is_dir()
-    ]
+    module_utils_folders = filter(os.path.isdir, loader.module_utils_loader._get_paths(subdirs=False))
     replacements: list[tuple[Any, str, Any]] = [
         (basic, "_ANSIBLE_ARGS", call.parameters.encode()),
         *api.core.module_globals(call.source.profile),

@@ -6,6 +6,7 @@ import pkgutil
 import ssl
 import sys
 import warnings
+from collections import abc
 from collections.abc import Iterable, Iterator
 
 import ansible.cli.playbook  # noqa: F401  (first: it sets Ansible up as a controller)
@@ -68,6 +69,7 @@ def everything() -> None:
     list(loader.callback_loader.all(class_only=True))  # late, as awx_display takes over all output
     speedups.install()
     plugin_overrides.allow()
+    _classify_types()
 
 
 @_forgetting_warnings()
@@ -79,6 +81,23 @@ def modules_used_by_runs() -> bool:
     wanted = [name for name in _ON_DEMAND if cache.get(("module", name)) and name not in sys.modules]
     _import(wanted)
     return bool(wanted)
+
+
+def _classify_types() -> None:
+    """Fills the caches of the abstract types that Ansible checks values against. A first check is slow."""
+    for kind in (bool, dict, float, int, list, str, tuple, type(None), *str.__subclasses__(), *dict.__subclasses__()):
+        for abstract in (
+            abc.Container,
+            abc.Iterable,
+            abc.Iterator,
+            abc.Mapping,
+            abc.MappingView,
+            abc.MutableMapping,
+            abc.MutableSequence,
+            abc.Sequence,
+            abc.Set,
+        ):
+            issubclass(kind, abstract)
 
 
 def _collections() -> None:

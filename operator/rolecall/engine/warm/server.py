@@ -28,7 +28,6 @@ def serve(folder: Path) -> None:
     cache.use_folder(folder / "cache")
     signal.signal(signal.SIGCHLD, _reap)
     control = socket.socket(fileno=0)
-    gc.collect()
     while True:
         select.select([control], [], [])
         if snapshot.has_changed():  # restart; the request stays in the socket for the new process

@@ -26,15 +26,14 @@ KUBERNETES = (
 _ALWAYS = (
     *(f"ansible.builtin.{name}" for name in BUILTIN),
     *(f"kubernetes.core.{name}" for name in KUBERNETES),
-    "operator_sdk.util.*",
-    "rolecall.ops.*",
 )
+_ALL_OF = ("operator_sdk.util.*", "rolecall.ops.*")
 # Python and libraries read these variables only at start-up, so setting them for an in-process module has no effect.
 _READ_AT_START = ("PYTHON", "LD_", "LC_", "LANG", "TZ", "TMP", "TEMP", "HOME", "KUBECONFIG", "ANSIBLE_", "_ANSIBLE")
 
 
 def is_listed(name: str) -> bool:
-    return any(fnmatch.fnmatchcase(name, pattern) for pattern in (*_ALWAYS, *this_run.fast_modules))
+    return name in _ALWAYS or any(fnmatch.fnmatchcase(name, each) for each in (*_ALL_OF, *this_run.fast_modules))
 
 
 class _Payload(bytes):

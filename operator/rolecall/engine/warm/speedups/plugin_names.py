@@ -3,8 +3,9 @@
 Why: for every task Ansible resolves a dozen names, each with a search of a collection's folder, and lists the folders
 of connection plugins again to clean the facts. For each filter it loads all the collection's filter files.
 
-Guard: the cache lasts until the run ends or a role adds a plugin folder. A name that is missing, deprecated or fails
-to load is looked up every time, and so warns as usual.
+Guard: the cache lasts until the run ends or a role adds a plugin folder, except for full names in the preloaded
+collections. A name that is deprecated or fails to load is looked up every time, and so warns as usual. So is a missing
+name, unless it is an action or one of Jinja's own filters and tests.
 """
 
 import copy
@@ -13,17 +14,43 @@ import types
 from collections.abc import Hashable, Iterable
 from typing import Any
 
+import ansible
+import jinja2
+from ansible import constants
 from ansible.plugins import loader
 
-from rolecall.engine.warm import api
+from rolecall.engine.warm import api, cache
 
 _Loader = loader.PluginLoader
+_ANSIBLE = ansible.__path__[0]
+_PRELOADED = ("ansible.builtin.", "kubernetes.core.", "rolecall.ops.")
+
+
+def _is_simply_found(found: Any) -> bool:
+    has_remarks = found.deprecated or api.core.had_load_errors(found) or len(found.redirect_list) > 1
+    return bool(found.resolved and not has_remarks)
+
+
+def _copy(found: Any) -> Any:
+    clone = object.__new__(type(found))
+    vars(clone).update(vars(found))
+    return clone
 
 
 def install() -> None:
     find, everything, clear = _Loader.find_plugin_with_context, _Loader.all, _Loader._clear_caches
-    get = _Loader.get_with_context
+    get, load_config_defs = _Loader.get_with_context, _Loader._load_config_defs
+    get_filter_or_test = loader.Jinja2Loader.get_with_context
     known: dict[Hashable, Any] = {}
+
+    def find_for_all_runs(plugins: Any, name: str, *arguments: Any, collection_list: Any, **options: Any) -> Any:
+        """No role can change what a full name in a preloaded collection means, and an edit restarts the server."""
+        key = ("plugin", plugins.type, str.__str__(name), arguments, *options.items())
+        if not (found := cache.get(key)):
+            found = find(plugins, name, *arguments, collection_list=collection_list, **options)
+            if name.startswith(_PRELOADED) and _is_simply_found(found):
+                cache.put(key, found)
+        return found
 
     def find_plugin_with_context(
         plugins: Any, name: str, *arguments: Any, collection_list: Any = None, **options: Any
@@ -32,11 +59,13 @@ def install() -> None:
             return find(plugins, name, *arguments, **options)
         key = (id(plugins), name, arguments, tuple(collection_list or ()), *options.items())
         if key not in known:
-            found = find(plugins, name, *arguments, collection_list=collection_list, **options)
-            if found.deprecated or api.core.had_load_errors(found) or not found.resolved:
+            found = find_for_all_runs(plugins, name, *arguments, collection_list=collection_list, **options)
+            if found.deprecated or api.core.had_load_errors(found):
+                return found
+            if not found.resolved and plugins is not loader.action_loader:  # most modules have no action plugin
                 return found
             known[key] = found
-        return copy.copy(known[key])
+        return _copy(known[key])
 
     def get_with_context(plugins: Any, name: str, *arguments: Any, **options: Any) -> Any:
         if arguments or options or not isinstance(plugins, loader.Jinja2Loader):
@@ -49,6 +78,22 @@ def install() -> None:
         fresh = copy.copy(known[key].object)
         fresh.__init__()  # as usual, no state passes from one use of a filter to the next
         return loader.get_with_context_result(fresh, known[key].plugin_load_context)
+
+    def get_function(plugins: Any, name: str, *arguments: Any, **options: Any) -> Any:
+        """Jinja's own filters and tests are no plugins, so Ansible searches all its files for each use of one."""
+        if (key := (id(plugins), name, "is no plugin")) in known:
+            return known[key]
+        found = get_filter_or_test(plugins, name, *arguments, **options)
+        if not found.object and (name in jinja2.filters.FILTERS or name in jinja2.tests.TESTS):
+            known[key] = found
+        return found
+
+    def load_options(plugins: Any, name: str, module: Any, path: str) -> None:
+        """Ansible parses a plugin's documentation at each use, until it finds options in it."""
+        if not cache.get(key := ("no options", plugins.type, str.__str__(name), path)):
+            load_config_defs(plugins, name, module, path)
+            if not constants.config.has_configuration_definition(plugins.type, name):
+                cache.put(key, True, for_later_runs=path.startswith(_ANSIBLE))
 
     def all_plugins(plugins: Any, *arguments: Any, **options: Any) -> Any:
         if arguments or options != {"path_only": True}:
@@ -68,4 +113,5 @@ def install() -> None:
 
     loader.pkgutil = types.SimpleNamespace(**{**vars(pkgutil), "iter_modules": iter_modules})
     _Loader.find_plugin_with_context, _Loader.get_with_context = find_plugin_with_context, get_with_context
+    loader.Jinja2Loader.get_with_context, _Loader._load_config_defs = get_function, load_options
     _Loader.all, _Loader._clear_caches = all_plugins, clear_caches

@@ -12,11 +12,14 @@ import functools
 from collections.abc import Iterator
 from typing import Any
 
-from ansible.playbook import base
+from ansible.playbook import attribute, base
 from ansible.utils.sentinel import Sentinel
+
+from rolecall.engine.warm import api, plain_data
 
 _Base = base.FieldAttributeBase
 _stock_copy = _Base.copy
+_IMMUTABLE = plain_data.SCALARS | set(api.core.IMMUTABLE)
 _KEPT_BY_A_COPY = ("_ds", "_finalized", "_loader", "_origin", "_uuid", "_validated", "_variable_manager")
 
 
@@ -39,6 +42,17 @@ def _unset(kind: Any) -> dict[str, Any]:
     return {f"_{name}": Sentinel for name in kind.fattributes}
 
 
+@functools.cache
+def _plain_defaults(kind: Any) -> dict[str, Any]:
+    """The defaults of the keywords that are not computed, merged with inherited values, or known by a second name."""
+    return {
+        f"_{name}": keyword.default
+        for name, keyword in kind.fattributes.items()
+        if type(keyword) in (attribute.FieldAttribute, attribute.NonInheritableFieldAttribute)
+        and not (callable(keyword.default) or getattr(keyword, "extend", False) or name != keyword.name)
+    }
+
+
 def _copy(original: Any) -> Any:
     try:
         clone = type(original)()
@@ -51,7 +65,7 @@ def _copy(original: Any) -> Any:
     for name, value in vars(original).items():
         if value is not Sentinel:
             if name in unset:
-                state[name] = copy.copy(value)
+                state[name] = value if type(value) in _IMMUTABLE else copy.copy(value)
             elif name in _KEPT_BY_A_COPY:
                 state[name] = value
     return clone
@@ -62,15 +76,13 @@ def _squash(task: Any) -> None:
     if task._squashed:
         return
     around = {name for outer in _around(task) for name, value in vars(outer).items() if value is not Sentinel}
-    inherited = {
-        name: getattr(task, name)
-        for name, keyword in task.fattributes.items()
-        if f"_{name}" in around or getattr(keyword, "extend", False)
+    state, defaults = vars(task), _plain_defaults(task.__class__)
+    values = {
+        key: defaults[key] if key in defaults and key not in around else getattr(task, key[1:])
+        for key in _unset(task.__class__)
+        if key not in defaults or state.get(key, Sentinel) is Sentinel
     }
-    task._squashed = True
-    vars(task).update(
-        {f"_{name}": inherited[name] if name in inherited else getattr(task, name) for name in task.fattributes}
-    )
+    state.update(values, _squashed=True)
 
 
 def _around(task: Any) -> Iterator[Any]:
