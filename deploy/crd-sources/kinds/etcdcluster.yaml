@@ -229,7 +229,10 @@ schema:
               role: {description: "leader, follower, learner or unknown.", type: string}
               version: {description: The etcd version that the member reports., type: string}
               healthy: {description: "Whether the member is a voter that answered a linearizable read, which needs a quorum.", type: boolean}
-              dbSize: {description: "The size of the member's database in bytes, as of the last run. Growth by a quarter starts a run.", type: integer, format: int64}
+              dbSize:
+                description: The size of the member's database in bytes, as of the last run. Growth by a quarter starts a run.
+                type: integer
+                format: int64
               host: {description: The Kubernetes node that the pod runs on., type: string}
               zone: {description: "The zone of that Kubernetes node, or its name if it has no zone.", type: string}
         restore:
