@@ -106,7 +106,8 @@ def must_read_all_backups(cr: Object, recent: list[Object]) -> bool:
         recent: The store's backup objects that lack the label rolecall.dev/has-newer.
     """
     backups = _own(cr, recent)
-    return bool(_newly_superseded(backups)) or not any(_phase(each) == "Completed" for each in backups)
+    reported = cr.get("status", {}).get("backup", {}).get("lastGood")
+    return bool(_newly_superseded(backups)) or not reported or reported != _with_last_good({}, backups).get("lastGood")
 
 
 def _own(cr: Object, backups: list[Object]) -> list[Object]:

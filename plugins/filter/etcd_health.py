@@ -48,6 +48,8 @@ def etcd_health(members: list[Member], etcd: Object, cr: Object, inputs: Object)
         finding = Finding("InvalidSpec", " ".join(inputs["problems"]), True, finding and finding.requeue_after)
     visible = [member for member in members if member["listed"] or not etcd["leader"]]
     healthy = Finding("Healthy", f"{len(visible)} of {len(visible)} members are healthy voters.")
+    if inputs["steps"]:  # the check would compare with the members as they were before those steps
+        healthy = healthy._replace(requeue_after="5s")
     advice = _only_copy_advice(etcd, context)
     shown = finding or healthy
     notes = [shown.message, advice, "" if finding else _crowding_advice(visible, context)]

@@ -7,6 +7,7 @@ module: etcd_add_learner
 short_description: Add a learner
 description:
   - Does nothing if a member already has this peer URL, so it is safe to retry after a timeout.
+  - etcd refuses for 5 s after any member has joined or restarted. The module waits that out.
 extends_documentation_fragment: [rolecall.ops.etcd, rolecall.ops.etcd.via]
 options:
   peer_url:
@@ -23,7 +24,24 @@ EXAMPLES = r"""
     peer_url: https://store-etcd-3-0.store-etcd-peers.shop.svc.cluster.local:2380
 """
 
-from ..module_utils.etcd.client import etcd_module_with_via, open_session
+import time
+
+from ..module_utils.etcd.client import MemberError, Session, etcd_module_with_via, open_session
+
+_WAIT_SECONDS, _POLL_SECONDS = 5.5, 0.25
+
+
+def add(session: Session, url: str) -> None:
+    """Asks again here, because a whole run for each try would cost more than the wait."""
+    deadline = time.monotonic() + _WAIT_SECONDS
+    while True:
+        try:
+            session.call("cluster/member/add", peerURLs=[url], isLearner=True)
+            return
+        except MemberError as error:
+            if "unhealthy cluster" not in str(error) or time.monotonic() > deadline:
+                raise
+        time.sleep(_POLL_SECONDS)
 
 
 def main() -> None:
@@ -32,7 +50,7 @@ def main() -> None:
     with open_session(module) as session:
         missing = all(member["peer_url"] != url for member in session.members())
         if missing and not module.check_mode:
-            session.call("cluster/member/add", peerURLs=[url], isLearner=True)
+            add(session, url)
     module.exit_json(changed=missing)
 
 

@@ -92,7 +92,7 @@ options:
         type: list
         elements: str
       check_mode:
-        description: Whether to call the module in check mode. C(uri) and C(command) need V(false).
+        description: Whether to call the module in check mode. C(uri), C(command) and C(k8s_exec) need V(false).
         type: bool
         default: true
       every: {description: The time between calls., type: str, default: 5s}

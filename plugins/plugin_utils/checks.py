@@ -35,7 +35,12 @@ _OPTIONS = {
     "timeout": {"type": "str", "default": "10s"},
 }
 _SHORTEST_SECONDS = 0.1
-_NEEDS_REAL_MODE = ("ansible.builtin.command", "ansible.builtin.uri")
+_NEEDS_REAL_MODE = (
+    "ansible.builtin.command",
+    "ansible.builtin.uri",
+    "ansible.builtin.wait_for",
+    "kubernetes.core.k8s_exec",
+)
 # Ansible adds these to a result, so a module's own answer lacks them.
 _NOT_FROM_THE_MODULE = (
     "ansible_loop_var", "attempts", "changed_when_result", "deprecations", "exception", "failed", "failed_when_result",
@@ -102,7 +107,11 @@ def _module(name: str, collections: list[str] | None) -> Module:
     found = loader.module_loader.find_plugin_with_context(name, ".py", collection_list=collections)
     if not (found.resolved and found.plugin_resolved_path):
         raise AnsibleActionFail(f"checks: there is no Python module {name}. Write a name such as ansible.builtin.uri")
-    if b"module_utils" not in Path(found.plugin_resolved_path).read_bytes():
+    is_builtin_action = found.resolved_fqcn.startswith("ansible.builtin.") and loader.action_loader.has_plugin(
+        found.resolved_fqcn
+    )
+    has_code = b"module_utils" in Path(found.plugin_resolved_path).read_bytes()
+    if not has_code or (is_builtin_action and found.resolved_fqcn not in _NEEDS_REAL_MODE):
         raise AnsibleActionFail(
             f"checks: {name} needs a playbook around it. Call a module that does its own work, such as "
             "ansible.builtin.command"
@@ -115,9 +124,13 @@ def _module(name: str, collections: list[str] | None) -> Module:
 def _expected(name: str, returned: Mapping[str, Any], compare: list[str] | None) -> dict[str, Any]:
     if returned.get("skipped") or "censored" in returned:
         raise AnsibleActionFail(f"checks: the task behind returned of {name} was skipped. Skip this task too")
+    if isinstance(results := returned.get("results"), list) and any(
+        "ansible_loop_var" in str(each) for each in results
+    ):
+        raise AnsibleActionFail(f"checks: returned of {name} is from a loop. Leave a check for each of its results")
     if compare is None:
         ignored = (*_NOT_FROM_THE_MODULE, *_COMPARED_ONLY_IF_NAMED)
-        compare = [key for key in returned if key not in ignored and not key.startswith("_") and "." not in key]
+        compare = [key for key in returned if key not in ignored and not key.startswith("_")]
     if not compare:
         raise AnsibleActionFail(
             f"checks: {name} has nothing to compare. Set returned to the module's registered result"
@@ -130,8 +143,8 @@ def _expected(name: str, returned: Mapping[str, Any], compare: list[str] | None)
             )
         try:
             expected[path] = value_at(returned, path)
-        except LookupError:
-            keys = ", ".join(key for key in returned if key not in _NOT_FROM_THE_MODULE)
+        except LookupError as error:
+            keys = ", ".join(key for key in error.args if key not in _NOT_FROM_THE_MODULE) or "nothing below it"
             raise AnsibleActionFail(f"checks: compare of {name} names {path}, but returned has only: {keys}") from None
     return expected
 

@@ -39,6 +39,10 @@ class Secrets:
                 with contextlib.suppress(ValueError):
                     self._new.add(base64.b64decode(encoded).decode(errors="surrogateescape"))
 
+    def note_texts(self, data: Any) -> None:
+        """Remembers every string in `data`, at any depth."""
+        self._new.update(_strings(data))
+
     def mask(self, text: str) -> str:
         for form in self._found_in(text):
             text = text.replace(form, MASK)

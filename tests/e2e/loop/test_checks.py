@@ -126,14 +126,35 @@ def test_a_check_runs_the_role_when_its_answer_changes_and_delays_no_other(names
     eventually(lambda: not [each for each in processes if each.is_running() and each.status() != "zombie"])
 
 
-def test_a_check_that_is_never_the_same_is_slowed_down_and_names_the_value(namespace, operate, open_shop):
-    unsteady, steady = open_shop(), open_shop()
-    operator = operate(ASKING, reconcilePeriod="10h", options={"environment": {"SHOP_TOKEN": "none"}})
-    namespace.apply(probe(url=unsteady.url, compare=["json"]), probe("two", url=steady.url))
+def test_a_value_that_is_never_the_same_is_named_and_hides_no_other_change(namespace, operate, open_shop):
+    shop = open_shop()
+    operator = operate(ASKING, options={"environment": {"SHOP_TOKEN": "none"}})
+    namespace.apply(probe(url=shop.url, compare=["json"]))
     (event,) = eventually(lambda: [each for each in namespace.events("probe/one") if each["reason"] == "CheckUnsteady"])
-    assert "leader has a new json.requests after every run" in event["message"]
+    assert "leader has found a new json.requests after each" in event["message"]
     eventually(lambda: len(operator.finished("one")) == 5)
-    assert is_silent(unsteady, clock=steady)
+    shop.await_calls()
+    shop.leader = "b"
+    await_note(namespace, "one", "b")
+    assert operator.started("one")[5:] == ["a new json.leader in the check leader"]
+
+
+def test_a_module_s_error_is_shown_without_its_arguments(namespace, operate, project):
+    module = """
+        from ansible.module_utils.basic import AnsibleModule
+
+        def check_answers(arguments, environment):
+            raise OSError(f"cannot connect to db://app:{arguments['password']}@db")
+    """
+    project.write("roles/probe/library/db_info.py", module)
+    tasks = """
+        - rolecall.ops.report:
+            checks: [{module: db_info, args: {password: "{{ 'terces-yrev' | reverse }}"}, returned: {up: true}, every: 100ms}]
+    """
+    operator = operate(tasks)
+    namespace.apply(probe())
+    eventually(lambda: "cannot connect to db://app:********@db" in operator.log)
+    assert "very-secret" not in operator.log + json.dumps(namespace.events("probe/one"))
 
 
 @pytest.mark.parametrize("profile", ["native", "sdk"])
@@ -211,7 +232,9 @@ def test_a_check_that_cannot_work_fails_the_run_and_names_the_fix(namespace, ope
     good = {"module": "ping", "args": {"data": "hunter2-hunter2"}, "returned": {"ping": "pong"}}
     mistakes = {
         "there is no Python module pnig": [good | {"module": "pnig"}],
-        "needs a playbook around it": [good | {"module": "ansible.builtin.shell"}],
+        "shell needs a playbook": [good | {"module": "ansible.builtin.shell"}],
+        "copy needs a playbook": [good | {"module": "copy"}],
+        "is from a loop": [good | {"returned": {"results": [{"ansible_loop_var": "item"}]}}],
         "set check_mode: false": [good | {"module": "uri"}],
         "names pong, but returned has only: ping": [good | {"compare": ["pong"]}],
         "has nothing to compare": [good | {"returned": {"changed": False}}],

@@ -1,7 +1,7 @@
 from datetime import UTC, datetime
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from plugins.filter.backup_schedule import backup_schedule, must_read_all_backups
@@ -53,27 +53,33 @@ def test_there_is_one_backup_for_each_interval_in_which_the_operator_ran(runs):
 
 
 @given(st.lists(st.sampled_from(["Completed", "Completed", "Failed", "prune", "by hand", "delete"]), max_size=25))
+@example(["Completed", "delete", "prune"])
 def test_the_recent_backups_give_the_same_plan_as_all_of_them(events):
     world = World(interval="300s")
     for number, event in enumerate(events):
         now = START + 300 * number + 1
         world.run(300 * number, "Failed" if event == "Failed" else "Completed")
         if event == "prune":
-            world.backups[-1]["status"]["keptSince"] = text(now - 1000)
+            world.backups[-1]["status"]["keptSince"] = text(now - (1000 if number % 2 else 1))
         elif event == "by hand":
             metadata = {"name": f"mine-{number}", "uid": str(number), "creationTimestamp": text(now), "labels": {}}
             world.backups.append(world.backups[-1] | {"metadata": metadata})
         elif event == "delete":
+            plan_and_label(world, now)
             world.backups.pop()
-        recent = [each for each in world.backups if HAS_NEWER not in each["metadata"]["labels"]]
-        read = world.backups if must_read_all_backups(world.cr, recent) else recent
-        plan = backup_schedule(world.cr, read, True, now)
-        assert plan == backup_schedule(world.cr, world.backups, True, now)
-        world.backups = [each for each in world.backups if each["metadata"]["name"] not in plan["expired"]]
-        for each in world.backups:
-            each["metadata"]["labels"] |= {HAS_NEWER: "true"} if each["metadata"]["name"] in plan["to_label"] else {}
-        done = [each for each in world.backups if each["status"]["phase"] == "Completed"]
-        assert sum(HAS_NEWER not in each["metadata"]["labels"] for each in done) <= 3
+        plan_and_label(world, now)
+
+
+def plan_and_label(world, now):
+    recent = [each for each in world.backups if HAS_NEWER not in each["metadata"]["labels"]]
+    plan = backup_schedule(world.cr, world.backups if must_read_all_backups(world.cr, recent) else recent, True, now)
+    assert plan == backup_schedule(world.cr, world.backups, True, now)
+    world.cr["status"]["backup"] = {key: value for key, value in plan["status"].items() if value is not None}
+    world.backups = [each for each in world.backups if each["metadata"]["name"] not in plan["expired"]]
+    for each in world.backups:
+        each["metadata"]["labels"] |= {HAS_NEWER: "true"} if each["metadata"]["name"] in plan["to_label"] else {}
+    done = [each for each in world.backups if each["status"]["phase"] == "Completed"]
+    assert sum(HAS_NEWER not in each["metadata"]["labels"] for each in done) <= 3
 
 
 def test_it_requeues_for_when_the_next_backup_is_due():

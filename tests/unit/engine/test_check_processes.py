@@ -25,7 +25,7 @@ KEEPS_CONNECTIONS = """
                 time.sleep(arguments.get("sleep", 0))
                 if arguments.get("crash"):
                     os._exit(1)
-                yield {"value": 1}
+                yield {"value": {1: (2,)}}
             raise ConnectionResetError("closed by the server")
         finally:
             log.write_text(log.read_text() + "closed ")
@@ -44,7 +44,7 @@ def run(tmp_path):
 
             def calling(timeout=60, **args):
                 module = Module("module", str(file), (), ())
-                check = Check("name", module, args, {"LOG": str(log)}, {"value": 1}, True, 1, timeout)
+                check = Check("name", module, args, {"LOG": str(log)}, {"value": {"1": [2]}}, True, 1, timeout)
                 return processes.calling(check, ansible_core.current(), {}, {})
 
             await scenario(calling)
@@ -101,7 +101,7 @@ def test_a_fork_that_hangs_is_killed_with_all_that_it_has_started(run, tmp_path)
     source = """
         import os, subprocess
         if __name__ == "__main__":
-            subprocess.run(["sh", "-c", 'echo $$ > "$LOG"; exec sleep 600'])
+            subprocess.run(["sh", "-c", '(setsid sleep 600 & echo $! > "$LOG"); sleep 600'])
     """
 
     async def scenario(calling):
@@ -142,9 +142,12 @@ def test_a_module_that_cannot_answer_says_why(run, source, failure):
         ({"a.0.b": None}, {"a": []}, Difference("a.0.b")),
         ({"a": {"b": {"c": 1, "d": 2}}}, {"a": {"b": {"c": 1, "d": 3}}}, Difference("a.b.d")),
         ({"a": {"b": 1}}, {"a": {"b": 1, "new": 2}}, Difference("a")),
+        ({"data.ca.crt": "x"}, {"data": {"ca": 1, "ca.crt": "x"}}, None),
+        ({"a": {"ignored": 1, "b": 1}}, {"a": {"ignored": 2, "b": 1}}, None),
+        ({"a": {"ignored": 1, "b": 1}}, {"a": {"ignored": 2, "b": 2}}, Difference("a.b")),
         ({"status": -1}, {"status": -1, "failed": True, "msg": "refused"}, None),
         ({"status": 200}, {"status": -1, "failed": True, "msg": "refused"}, Difference("status", "refused")),
     ],
 )
 def test_only_the_expected_values_are_compared(expected, result, found):
-    assert difference(Check("name", None, {}, {}, expected, True, 1, 1), result) == found
+    assert difference(Check("name", None, {}, {}, expected, True, 1, 1, ["a.ignored"]), result) == found

@@ -1,6 +1,6 @@
 """A module call that a role wants repeated, and the comparison of its answers. Pure."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -28,6 +28,7 @@ class Check:
     check_mode: bool
     every: float
     timeout: float
+    ignored: Sequence[str] = ()  # the paths of values that have just changed too often
 
     @classmethod
     def from_json(cls, found: Mapping[str, Any]) -> "Check":
@@ -43,15 +44,17 @@ class Difference(NamedTuple):
 
 
 def value_at(result: Any, path: str) -> Any:
-    """The value at a path such as json.members.0.role. Raises LookupError if there is none."""
-    for key in path.split("."):
-        if isinstance(result, Mapping):
-            result = result[key]
-        elif isinstance(result, Sequence) and not isinstance(result, str) and key.isdecimal():
-            result = result[int(key)]
-        else:
-            raise LookupError(key)
-    return result
+    """The value at a path such as json.members.0.role. A key may have dots itself, as in data.ca.crt.
+
+    Raises LookupError with the keys of the last value that the path has reached.
+    """
+    items = dict(enumerate(result)) if isinstance(result, list) else result if isinstance(result, Mapping) else {}
+    by_text = {str(key): item for key, item in items.items()}
+    if path in by_text:
+        return by_text[path]
+    if start := max((key for key in by_text if path.startswith(f"{key}.")), key=len, default=None):
+        return value_at(by_text[start], path.removeprefix(f"{start}."))
+    raise LookupError(*by_text)
 
 
 def difference(check: Check, result: Mapping[str, Any]) -> Difference | None:
@@ -63,16 +66,18 @@ def difference(check: Check, result: Mapping[str, Any]) -> Difference | None:
             found = value_at(result, path)
         except LookupError:
             found = _MISSING
-        if found != expected:
+        if differing := next((each for each in _differing(path, expected, found) if each not in check.ignored), None):
             failure = str(result.get("msg") or "it gave no message") if result.get("failed") else ""
-            return Difference(_narrowed(path, expected, found), failure)
+            return Difference(differing, failure)
     return None
 
 
-def _narrowed(path: str, expected: Any, found: Any) -> str:
-    """The longest path that both values have, and below which they differ."""
-    if isinstance(expected, Mapping) and isinstance(found, Mapping):
-        for key in expected:
-            if key in found and found[key] != expected[key]:
-                return _narrowed(f"{path}.{key}", expected[key], found[key])
-    return path
+def _differing(path: str, expected: Any, found: Any) -> Iterator[str]:
+    """The path of each value that differs, and of each mapping that has other keys."""
+    if found == expected:
+        return
+    both_are_mappings = isinstance(expected, Mapping) and isinstance(found, Mapping)
+    for key in (key for key in expected if key in found) if both_are_mappings else ():
+        yield from _differing(f"{path}.{key}", expected[key], found[key])
+    if not both_are_mappings or expected.keys() != found.keys():
+        yield path

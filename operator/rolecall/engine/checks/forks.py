@@ -13,8 +13,10 @@ import types
 from pathlib import Path
 from typing import Any, NoReturn
 
+import psutil
 from ansible.module_utils import basic
 
+from rolecall.engine import supervisor
 from rolecall.engine.checks.check import Check, Difference, difference
 from rolecall.engine.checks.loading import LoadedModule
 from rolecall.engine.checks.replies import Replies
@@ -33,17 +35,14 @@ class Forks:
         self._reap()
         if not (pid := os.fork()):
             self._call_and_exit(number)
-        with contextlib.suppress(OSError):  # both do it, so that the group exists whichever runs first
-            os.setpgid(pid, pid)
         self._children[pid] = number
 
     def drop(self, number: int) -> None:
         """Kills its call, if one is under way, and whatever that has started."""
         del self._checks[number]
-        for pid in [pid for pid, each in self._children.items() if each == number]:
-            with contextlib.suppress(OSError):
-                os.killpg(pid, signal.SIGKILL)
         self._reap()
+        for pid in [pid for pid, each in self._children.items() if each == number]:
+            _kill_tree(pid)
 
     def close(self) -> None:
         for number in list(self._checks):
@@ -56,7 +55,7 @@ class Forks:
 
     def _call_and_exit(self, number: int) -> NoReturn:
         try:
-            os.setpgid(0, 0)
+            supervisor.adopt_orphans()  # so that one that detaches is still found
             check, scratch = self._checks[number], self._folder / str(number) / "tmp"
             signal.alarm(math.ceil(check.timeout) + 1)  # in case the server is killed, and so cannot end it
             try:
@@ -65,9 +64,19 @@ class Forks:
                 found = Difference(failure=f"{type(error).__name__}: {error}")
             shutil.rmtree(scratch, ignore_errors=True)
             self._replies.send(number, found)
-            os.killpg(os.getpid(), signal.SIGKILL)
+            supervisor.kill_descendants()
         finally:
             os._exit(1)
+
+
+def _kill_tree(pid: int) -> None:
+    """The fork is stopped first and killed last, so that it starts no process and keeps those that it has."""
+    with contextlib.suppress(psutil.Error):
+        fork = psutil.Process(pid)
+        fork.suspend()
+        for process in [*fork.children(recursive=True), fork]:
+            with contextlib.suppress(psutil.Error):
+                process.kill()
 
 
 def _result(module: LoadedModule, check: Check, scratch: Path) -> dict[str, Any]:

@@ -4,6 +4,7 @@ The generator keeps its connections between calls. A fork and a TLS handshake wo
 """
 
 import contextlib
+import json
 import os
 import threading
 import time
@@ -62,7 +63,11 @@ class Threads:
             if repeated.is_dropped:
                 return
             try:
-                found = difference(repeated.check, self._next_result(repeated))
+                result = self._next_result(repeated)
+                # The run saw the result as JSON, in which a tuple is a list and every key is text.
+                found = difference(repeated.check, result) and difference(
+                    repeated.check, json.loads(json.dumps(result))
+                )
             except Exception as error:
                 found = Difference(failure=str(error) or type(error).__name__)
         self._replies.send(number, found)
