@@ -81,10 +81,9 @@ def _seconds_until(check: Callable[[], object]) -> float:
 
 
 def _redis_failover(redis: Store) -> float:
-    """Until status changes. The run that sees the new master may fail back at once, to spread the masters."""
-    replica, earlier = next(pod for pod, node in redis.nodes().items() if node["role"] == "replica"), redis.status()
+    replica = next(pod for pod, node in redis.nodes().items() if node["role"] == "replica")
     assert redis.cli(replica, "cluster", "failover") == "OK"
-    seconds = _seconds_until(lambda: redis.status() != earlier)
+    seconds = _seconds_until(lambda: replica in redis.masters())
     time.sleep(2)
     redis.settle()
     return seconds

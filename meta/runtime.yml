@@ -8,6 +8,7 @@ action_groups:
     - redis_config
     - redis_copy_definitions
     - redis_delete_volumes
+    - redis_end_rejoin_delay
     - redis_failover
     - redis_forget
     - redis_meet

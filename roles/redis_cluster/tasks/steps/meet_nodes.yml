@@ -16,6 +16,11 @@
       rolecall.ops.redis_meet:
         nodes: "{{ redis.unmet_nodes }}"
 
+    - name: steps | meet_nodes | Let the masters of a new cluster serve without their delay of 5 s
+      rolecall.ops.redis_end_rejoin_delay:
+        nodes: "{{ redis.unmet_nodes }}"
+      when: store_steps_taken | selectattr('name', 'eq', 'assign_slots') | list | length > 0
+
     - name: steps | meet_nodes | Emit an Event
       rolecall.ops.event:
         reason: NodesMet

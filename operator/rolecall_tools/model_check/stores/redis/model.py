@@ -172,7 +172,10 @@ class RedisModel(Model[Cluster]):
             "redis_restart_pod": actions.restart_pod,
             "redis_delete_volumes": actions.delete_volumes,
             "evict_pod": lambda state, arguments: self.delete(state, "Pod", arguments["name"]),
-            **dict.fromkeys(("redis_acl", "redis_config", "redis_copy_definitions"), lambda state, _: Effect(state)),
+            **dict.fromkeys(
+                ("redis_acl", "redis_config", "redis_copy_definitions", "redis_end_rejoin_delay"),
+                lambda state, _: Effect(state),
+            ),
         }
 
     def _plan_moves(self, state: Cluster, arguments: Arguments) -> Effect[Cluster]:
