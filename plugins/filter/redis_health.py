@@ -161,7 +161,8 @@ def _work_left(redis: Object, steps: list[Object]) -> Iterator[Finding]:
     if redis["leaving_pods"]:
         yield due("ScalingIn", f"Pods still to remove: {name_list(redis['leaving_pods'])}.")
     if better := pods(redis["better_placed_replicas"]):
-        yield due("SpreadingMasters", f"The masters are uneven over zones or nodes. Still to promote: {better}.")
+        message = f"The masters are uneven over zones or nodes. Still to promote: {better}."
+        yield due("SpreadingMasters", message, goes_on=redis["has_unreported_failover"])
 
 
 def _with_retries(finding: Finding, steps: list[Object], failures: Sequence[str]) -> Finding:

@@ -5,7 +5,7 @@ It chooses no step. Whether a step must wait for a healthy cluster, or for anoth
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from typing import Annotated, Any, TypedDict
 
 from ..module_utils.redis.cluster_state import ClusterState, node_ref
@@ -125,6 +125,7 @@ class RedisView(TypedDict):
         "The replicas whose promotion spreads the masters more evenly over zones, and then over Kubernetes nodes, with "
         "the failover's `mode`.",
     ]
+    has_unreported_failover: Annotated[bool, "A pod that status shows as a master is now a replica."]
     restore: Annotated[
         str,
         "`loading` until the keys of spec.restoreFrom are copied, and `loaded` until clients are let in. `abandoned` "
@@ -143,6 +144,7 @@ def redis_view(
     fixed_settings: Collection[str] = (),
     reshard_refusal: dict[str, str] | None = None,
     restore: str = "none",
+    reported_shards: Sequence[Node] = (),
 ) -> RedisView:
     """Return the facts about a Redis Cluster that its runbook tests, as the variable `redis`.
 
@@ -156,6 +158,7 @@ def redis_view(
         fixed_settings: The settings that only a restart can change, from the module redis_config.
         reshard_refusal: Why no slot can move, from the module redis_plan_moves or redis_move_slots.
         restore: Becomes the fact of this name.
+        reported_shards: status.shards, as the last run has reported them.
     """
     cluster = ClusterState(nodes, formed)
     mixed = cluster.mixed_clusters_warning() is not None
@@ -193,6 +196,7 @@ def redis_view(
     slots_to_move = changes.slots_to_move(cluster)
     must_reshard = changes.has_wrong_slot_owners(shard_masters) if reshard_refusal else slots_to_move
     has_work = any((old_users, old_settings, outdated, leaving, without_address, must_reshard, better_placed))
+    reported = {node["pod"] for shard in reported_shards for node in shard["nodes"] if node.get("role") == "master"}
 
     return {
         "reachable_nodes": [node_ref(node) for node in cluster.answered],
@@ -230,6 +234,9 @@ def redis_view(
         "slots_to_move": slots_to_move,
         "reshard_refusal": reshard_refusal,
         "better_placed_replicas": better_placed,
+        "has_unreported_failover": any(
+            node["pod"] in reported for node in cluster.answered if node["role"] == "replica"
+        ),
         "restore": restore,
     }
 

@@ -44,8 +44,14 @@ DOCUMENTATION:
       description: Becomes the fact of this name.
       type: str
       default: none
+    reported_shards:
+      description: status.shards, as the last run has reported them.
+      type: list
+      elements: dict
+      default: []
 EXAMPLES: 'result: "{{ nodes | rolecall.ops.redis_view(formed, spec_valid=spec_valid, may_restart=may_restart, consent=consent,
-  acl_revision=acl_revision, fixed_settings=fixed_settings, reshard_refusal=reshard_refusal, restore=restore) }}"'
+  acl_revision=acl_revision, fixed_settings=fixed_settings, reshard_refusal=reshard_refusal, restore=restore, reported_shards=reported_shards)
+  }}"'
 RETURN:
   _value:
     description: Return the facts about a Redis Cluster that its runbook tests, as the variable `redis`.
@@ -197,6 +203,9 @@ RETURN:
           nodes, with the failover's `mode`.
         type: list
         elements: dict
+      has_unreported_failover:
+        description: A pod that status shows as a master is now a replica.
+        type: bool
       restore:
         description: '`loading` until the keys of spec.restoreFrom are copied, and `loaded` until clients are let
           in. `abandoned` if spec.restoreFrom was removed before that. Otherwise `none`.'

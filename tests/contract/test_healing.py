@@ -35,7 +35,7 @@ def test_a_failover_that_changes_no_pod_is_found_by_the_check(redundant, operato
     operator.current.run_once_more(store.resource)
     earlier = len(operator.current.started(store.name))
     store.swap_roles()
-    eventually(lambda: any(f"{new} is now" in text for text in store.messages(store.FAILOVER_EVENT)), timeout=50)
+    eventually(lambda: any(f"{new} is now" in text for text in store.messages(store.FAILOVER_EVENT)))
     assert not [cause for cause in operator.current.started(store.name)[earlier:] if "period" in cause]
     store.settle()
 

@@ -157,7 +157,9 @@
 
         - name: Fail over to spread the masters evenly over zones and nodes
           ansible.builtin.include_tasks: steps/spread_masters.yml
-          when: redis.better_placed_replicas | length > 0 and not redis.outdated_pods
+          when:
+            - redis.better_placed_replicas | length > 0 and not redis.outdated_pods
+            - not redis.has_unreported_failover  # or it could be undone with no Event, no hook and no trace in status
 
     # Not after a planned deletion, because the pods that this run has read would only seem unreachable.
     - name: Observe what the steps have changed

@@ -16,6 +16,7 @@
            consent=cr.metadata.annotations['rolecall.dev/accept-data-loss'] | default(''),
            acl_revision=store_system_secret_desired['acl-revision'],
            fixed_settings=__redis_cluster_configured.fixed | default([]),
+           reported_shards=cr.status.shards | default([]),
            reshard_refusal=__redis_cluster_reshard_refusal | default(none),
            restore='none' if not __redis_cluster_pending_restore
                    else 'loaded' if store_record.restore.phase | default('') == 'Completed'
