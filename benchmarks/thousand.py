@@ -25,6 +25,7 @@ def measure(cluster: Cluster) -> dict[str, Any]:
             namespace.kubectl("create", "-f", "-", input="\n".join(map(json.dumps, stand_ins)))
             while operator.log.count("for its arrival]") < STORES:
                 assert time.monotonic() - start < _TIMEOUT_SECONDS
+                assert "[failed, " not in operator.log, operator.log[-5000:]
                 time.sleep(5)
             first_runs, first_cpu = time.monotonic() - start, operator.cpu_seconds() - cpu_at_start
             assert operator.log.count("[ready, ") == operator.runs(), operator.log[-5000:]

@@ -4,10 +4,6 @@
   hosts: localhost
   gather_facts: false
   tasks:
-    - name: Take the place of the store
-      ansible.builtin.set_fact:
-        cr: "{{ cr.spec.store }}"
-
-    - name: Run its role
+    - name: Run the store's role
       ansible.builtin.include_role:
         name: "rolecall.ops.{{ cr.kind | replace('Cluster', '') | lower }}_cluster"
