@@ -28,7 +28,8 @@ import time
 
 from ..module_utils.etcd.client import MemberError, Session, etcd_module_with_via, open_session
 
-_WAIT_SECONDS, _POLL_SECONDS = 5.5, 0.25
+_WAIT_SECONDS = 5.5
+_POLL_SECONDS = 0.25
 
 
 def add(session: Session, url: str) -> None:
