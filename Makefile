@@ -66,7 +66,7 @@ generate: venv  ## Update the generated CRDs, field reference and filter documen
 docs: venv  ## Serve the manual at http://127.0.0.1:8000
 	mkdocs serve
 
-bench: venv  ## About 35 minutes. ARGS="--peer PATH" adds an ansible-operator binary; ARGS=--help lists the rest
+bench: venv  ## About 80 minutes. ARGS="--peer PATH" adds an ansible-operator binary; ARGS=--help lists the rest
 	python -m benchmarks $(ARGS)
 
 venv: .venv/installed  ## Install rolecall and everything the tests need into .venv
