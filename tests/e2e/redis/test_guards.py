@@ -164,3 +164,23 @@ def test_on_local_servers_the_only_replica_of_a_dead_master_keeps_its_keys(tmp_p
         eventually(lambda: all(b"cluster_state:ok" in server("CLUSTER", "INFO") for server in servers.all[1:]))
         eventually(lambda: any(line[0] == replica.id and line[8:] for line in other.lines()))
         assert values() == list(DATA.values())
+
+
+def test_the_rejoin_delay_is_ended_only_for_an_empty_cluster_and_the_timeout_is_set_back(tmp_path):
+    def await_state(server, state):
+        eventually(lambda: f"cluster_state:{state}".encode() in server("CLUSTER", "INFO"), interval=0.02)
+
+    with Servers("redis", "8.8.0", tmp_path, owners=1, empty=0) as servers:
+        (server,) = servers.all
+        for has_keys in (False, True):
+            if has_keys:
+                server("SET", "key", "value")
+            server("CLUSTER", "DELSLOTSRANGE", 0, 16383)  # without slots, it counts itself among a minority
+            await_state(server, "fail")
+            server("CLUSTER", "ADDSLOTSRANGE", 0, 16383)
+            server("CONFIG", "RESETSTAT")
+            assert servers.module("redis_end_rejoin_delay")["changed"] != has_keys
+            assert (b"config|set" in server("INFO", "commandstats")) != has_keys
+            assert has_keys or b"cluster_state:ok" in server("CLUSTER", "INFO")
+            assert server("CONFIG", "GET", "cluster-node-timeout")[1] == b"5000"
+            await_state(server, "ok")
