@@ -92,13 +92,14 @@ class Workspace:
         per_run = {
             "KUBECONFIG": kubeconfig,
             "K8S_AUTH_KUBECONFIG": kubeconfig,
-            check.KUBECONFIG: kubeconfig,
             "KUBECACHEDIR": f"{folder}/tmp/kubectl",
             # Temporary files of a killed run are then deleted with the run's folder.
             **dict.fromkeys(
                 ("TMPDIR", "ANSIBLE_LOCAL_TEMP", "ANSIBLE_REMOTE_TMP", "ANSIBLE_ASYNC_DIR"), f"{folder}/tmp"
             ),
         }
+        if job.kubeconfig.get("current-context") == check.PROXY_CONTEXT:  # no other server takes checks
+            per_run[check.KUBECONFIG] = kubeconfig
         environment = self.environment_for(job.core, {**per_run, **job.environment})
         environment |= variable_files.ENABLE_GUARDS if job.text_vars and job.core.series == (2, 18) else {}
         inventory, working_folder, play = Path(self.inventory), self.project, folder / "play.yml"

@@ -143,10 +143,10 @@ class Proxy:
             yield {
                 "apiVersion": "v1",
                 "kind": "Config",
-                "current-context": "run",
+                "current-context": check.PROXY_CONTEXT,
                 "clusters": [{"name": "proxy", "cluster": self._cluster}],
                 "users": [{"name": "run", "user": {"token": token}}],
-                "contexts": [{"name": "run", "context": {"cluster": "proxy", "user": "run"}}],
+                "contexts": [{"name": check.PROXY_CONTEXT, "context": {"cluster": "proxy", "user": "run"}}],
             }
         finally:
             del self._sessions[token]

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 PATH = "/rolecall.dev/checks"  # on the API proxy. A run posts its checks there, so that they are in no task's result
 KUBECONFIG = "ROLECALL_RUN_KUBECONFIG"  # set only in a run of the operator
+PROXY_CONTEXT = "run"  # the context in the proxy's kubeconfigs
 _MISSING = object()
 
 
