@@ -38,7 +38,7 @@ def etcd_health(members: list[Member], etcd: Object, cr: Object, inputs: Object)
         last_backup=inputs["last_backup"],
         has_auth=bool(cr["spec"].get("auth", {}).get("enabled")),
     )
-    # Formed means that clients have been admitted, which happens once the first member's bootstrap pod is replaced.
+    # Formed means that clients have been admitted.
     formed = cr.get("status", {}).get("formed", False) or any(
         member["template_serves"] for member in members if member["ready"]
     )
@@ -157,7 +157,6 @@ def _changes_due(etcd: Object) -> Iterator[str]:
         return
     for key, what in (
         ("removed_members", "is no longer a member, but still has its pod or PVC"),
-        ("bootstrap_members", "needs a restart before it can serve clients"),
         ("caught_up_learners", "has caught up, but has no vote"),
     ):
         yield from (f"{member['name']} {what}" for member in etcd[key])

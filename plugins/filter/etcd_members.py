@@ -71,19 +71,15 @@ def etcd_k8s_state(objects: Object, cr: Object, now: float) -> Object:
     next_index = max([int(objects["state_configmap"].get("next", 0)), *(index + 1 for index in used_indexes)])
     # A new member that is in the ConfigMap keeps its number while its objects cannot be created. Otherwise every retry
     # would use up another number.
-    last = f"{cr['metadata']['name']}-etcd-{next_index - 1}-0"
-    pending = (
-        [next_index - 1]
-        if f"{last}=" in objects["state_configmap"].get(last, "") and next_index - 1 not in used_indexes
-        else []
-    )
-    if not (bootstrapped or indexes or pending):
-        pending, next_index = [next_index], next_index + 1
+    pending = sorted(_announced(objects["state_configmap"]) - set(used_indexes))
+    if not (bootstrapped or indexes):  # until one of the first members exists, their number follows the spec
+        first = min(pending, default=next_index)
+        pending, next_index = list(range(first, first + spec["size"])), max(next_index, first + spec["size"])
     # Leave out a member that is being deleted. Otherwise the peer certificate would change again when it is gone,
     # after the cluster is Ready.
     not_deleted = {_index(item) for item in objects["pvcs"] + objects["statefulsets"] if pods.not_terminating(item)}
     in_certificate = [*sorted(not_deleted), *pending]
-    indexes = indexes if bootstrapped or indexes else pending
+    indexes = indexes if bootstrapped else sorted([*indexes, *pending])
     zones = pods.zones(objects["nodes"], status.get("members", []))
     members = []
     for index in indexes:
@@ -121,7 +117,7 @@ def etcd_members(
     the facts from `_member` and from that module, each member gets:
 
     listed             it is in the leader's member list. Without a leader, no member is
-    started            it has run at least once, so that list has its name
+    started            it has joined at least once, so that list has its client URL
     connected          the leader has a connection to it. Null if that is not known
     foreign            it, or its data, does not belong to the cluster as the operator knows it
     updated            its StatefulSet has the desired pod template
@@ -149,14 +145,12 @@ def etcd_members(
         member |= plain(cordons or {}).get(member["name"], NOT_CORDONED)
         member["leader"] = bool(entry) and member["healthy"] and answer["leader"] == member["id"]
         member["foreign"] = _is_foreign(member, entry, k8s_state["cluster_id"])
-        member |= {"listed": bool(entry), "learner": entry.get("learner", False), "started": bool(entry.get("name"))}
+        member |= {"listed": bool(entry)} | {key: entry.get(key, False) for key in ("learner", "started")}
         member["id"] = entry.get("id", member["id"])
         member["connected"] = None if observed["connected"] is None else member["id"] in observed["connected"]
         member["updated"] = member["statefulset_checksum"] == checksum
         member["outdated"] = bool(member["uid"]) and (
-            (member["checksum"], member["trust"]) != (checksum, trust)
-            or member["pulls_differently"]
-            or (member["bootstrapping"] and k8s_state["bootstrapped"])
+            (member["checksum"], member["trust"]) != (checksum, trust) or member["pulls_differently"]
         )
     leader = next((member for member in members if member["leader"]), None)
     verified_checksums = {member["checksum"] for member in members if member["answered"] or member["ready"]}
@@ -180,6 +174,12 @@ def etcd_members(
 def etcd_peer_url(cr: Object, index: int) -> str:
     """Returns the URL at which other members reach the member with the number `index`."""
     return f"{'https' if cr['spec']['tls']['enabled'] else 'http'}://{_hostname(cr, index)}:2380"
+
+
+def _announced(state_configmap: Object) -> set[int]:
+    """Returns the numbers of the members that may start on an empty volume: their initial cluster names them."""
+    matches = (re.search(r"-etcd-(\d+)-0$", key) for key, value in state_configmap.items() if f"{key}=" in str(value))
+    return {int(match[1]) for match in matches if match}
 
 
 def _hostname(cr: Object, index: int) -> str:

@@ -9,7 +9,7 @@ DOCUMENTATION:
     of the CAs that every pod should have. `cordons` is the key `pods` of store_cordons, whose facts are added too.
     Besides the facts from `_member` and from that module, each member gets:'
   - '`listed`: it is in the leader''s member list. Without a leader, no member is'
-  - '`started`: it has run at least once, so that list has its name'
+  - '`started`: it has joined at least once, so that list has its client URL'
   - '`connected`: the leader has a connection to it. Null if that is not known'
   - '`foreign`: it, or its data, does not belong to the cluster as the operator knows it'
   - '`updated`: its StatefulSet has the desired pod template'

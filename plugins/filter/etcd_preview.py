@@ -19,7 +19,7 @@ def etcd_upcoming_steps(members: list[Member], spec: Object, versions: Sequence[
         bootstrapped: Whether the cluster has ever been bootstrapped.
     """
     if not bootstrapped:
-        return [f"Bootstrap the cluster, and grow it to {counted(spec['size'], 'voter')}"]
+        return [f"Bootstrap the cluster with {counted(spec['size'], 'voter')}"]
     listed = [member for member in members if member["listed"]]
     if not listed:
         return []  # with no leader, nothing is known of the members

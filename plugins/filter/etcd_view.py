@@ -62,7 +62,7 @@ class EtcdView(TypedDict):
     has_quorum: Annotated[bool, "A leader has just served a linearizable read."]
     needs_person: Annotated[bool, "The CORRUPT alarm is raised, or etcd's member list and the PVCs disagree."]
     all_voters_healthy: Annotated[bool, "There is a quorum, and every voter is healthy."]
-    is_stable: Annotated[bool, "Every voter is healthy and ready, and there is no learner and no bootstrap pod."]
+    is_stable: Annotated[bool, "Every voter is healthy and ready, and there is no learner."]
     can_spare_a_voter: Annotated[bool, "A quorum is left if any one voter stops. False with one or two voters."]
     is_single: Annotated[bool, "There is one voter, and the spec asks for one. Any restart is then an outage."]
     size: Annotated[int, "The number of members that etcd lists, without those that are `leaving`."]
@@ -92,7 +92,6 @@ class EtcdView(TypedDict):
     surplus_voters: Annotated[Members, "The voters beyond the wanted size, the best one to remove first."]
     removed_members: Annotated[Members, "etcd no longer lists them, but they still have a StatefulSet or a PVC."]
     members_marked_removed: Annotated[Members, "Their removal was begun, but etcd still lists them."]
-    bootstrap_members: Annotated[Members, "The first member, while its pod could still bootstrap a new cluster."]
     outdated_voters: Annotated[Members, "They are outdated or `kubectl rollout restart` asked for it, the leader last."]
     spec_is_usable: Annotated[bool, "The spec is valid, and its image has the etcd version that it names."]
     may_roll: Annotated[bool, "The maintenance window and --max-rolling allow restarts, or an upgrade has begun."]
@@ -121,7 +120,6 @@ def etcd_view(members: list[Member], spec: Object, facts: Object) -> EtcdView:
     successor = groups.next_leader(voters)
     needs_person = bool(blocking_fault(members))
     all_healthy = bool(leader) and all(voter["healthy"] for voter in voters)
-    bootstrap = [voter for voter in voters if voter["bootstrapping"]]
     # A member that is leaving does not count, so its replacement joins before it is removed.
     size = sum(not member["leaving"] for member in listed)
     surplus = max(len(voters) - wanted_size, 0) if size >= wanted_size else 0
@@ -132,7 +130,7 @@ def etcd_view(members: list[Member], spec: Object, facts: Object) -> EtcdView:
         "has_quorum": bool(leader),
         "needs_person": needs_person,
         "all_voters_healthy": all_healthy,
-        "is_stable": all_healthy and all(voter["ready"] for voter in voters) and not (learners or bootstrap),
+        "is_stable": all_healthy and all(voter["ready"] for voter in voters) and not learners,
         "can_spare_a_voter": sum(voter["healthy"] for voter in voters) > quorum_of(len(voters)),
         "is_single": len(voters) == wanted_size == 1,
         "size": size,
@@ -156,7 +154,6 @@ def etcd_view(members: list[Member], spec: Object, facts: Object) -> EtcdView:
         "surplus_voters": _views(groups.in_removal_order(voters)[:surplus]),
         "removed_members": _views(each for each in members if leader and not each["listed"] and each["has_resources"]),
         "members_marked_removed": _views(each for each in listed if each["removed"]),
-        "bootstrap_members": _views(bootstrap),
         "outdated_voters": _views(outdated),
         "spec_is_usable": facts["spec_valid"] and not members_on_wrong_version(members, upgrade["version"]),
         "may_roll": upgrade["may_roll"],

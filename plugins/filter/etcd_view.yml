@@ -40,7 +40,7 @@ RETURN:
         description: There is a quorum, and every voter is healthy.
         type: bool
       is_stable:
-        description: Every voter is healthy and ready, and there is no learner and no bootstrap pod.
+        description: Every voter is healthy and ready, and there is no learner.
         type: bool
       can_spare_a_voter:
         description: A quorum is left if any one voter stops. False with one or two voters.
@@ -185,10 +185,6 @@ RETURN:
         elements: dict
       members_marked_removed:
         description: Their removal was begun, but etcd still lists them. For its fields, see `members[]`.
-        type: list
-        elements: dict
-      bootstrap_members:
-        description: The first member, while its pod could still bootstrap a new cluster. For its fields, see `members[]`.
         type: list
         elements: dict
       outdated_voters:

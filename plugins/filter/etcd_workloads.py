@@ -23,11 +23,12 @@ def etcd_workloads(members: list[Member], etcd: Object, k8s_state: Object, certi
     `etcd` is from etcd_view, and `certificates` is a checksum of the certificates for the pods. `on_trial` says that
     an upgrade is rolling and can still be rolled back. The result has:
 
-    cluster_id          etcd's cluster ID, or `founding` while the first member starts
+    cluster_id          etcd's cluster ID, or `founding` while the first members start
     members             the members that should have a StatefulSet, with their settings
     template_verified   the desired pod template may be given to all members
     quorum              minAvailable of the PodDisruptionBudget
     missing_cluster_id  members whose PVC is not annotated with the cluster ID yet
+    could_bootstrap     pods that were started to bootstrap the cluster, which now exists
     relabel             pods whose voter label or certificates annotation must change
 
     Args:
@@ -47,10 +48,13 @@ def etcd_workloads(members: list[Member], etcd: Object, k8s_state: Object, certi
     # works. In an upgrade, that lasts until the point of no return.
     new_template_works = any(each["healthy"] and not each["outdated"] for each in members)
     template_verified = bootstrapping or (new_template_works and etcd["spec_is_usable"] and not on_trial)
+    # The first client waits until no voter could come back without its data, which takes that each has started.
+    has_clients = any(member["template_serves"] and member["started"] for member in kept)
+    admits = has_clients or all(member["started"] or member["learner"] for member in kept)
     workloads = [
         {key: member[key] for key in ("index", "name", "statefulset")}
         | {
-            "serves": not member["learner"] if leader else member["template_serves"] and not bootstrapping,
+            "serves": admits and not member["learner"] if leader else member["template_serves"] and not bootstrapping,
             "initial_cluster": _initial_cluster(kept) if member in new_members else JOINED,
             "updated": template_verified or member["updated"] or member in new_members,
             "needs_pvc": member in new_members and not member["has_pvc"],
@@ -65,6 +69,7 @@ def etcd_workloads(members: list[Member], etcd: Object, k8s_state: Object, certi
         "missing_cluster_id": [
             member["name"] for member in kept if leader and member["has_pvc"] and member["pvc_cluster_id"] != cluster_id
         ],
+        "could_bootstrap": [member["name"] for member in kept if member["bootstrapping"] and not bootstrapping],
         "relabel": _relabel(kept, workloads, etcd["is_stable"], certificates),
     }
 
@@ -112,7 +117,7 @@ def _relabel(kept: list[Member], workloads: list[Object], is_stable: bool, certi
     changes = []
     for member, workload in zip(kept, workloads, strict=True):
         leaves = member["removed"] and is_stable and len(kept) > 1
-        serves = workload["serves"] and not member["bootstrapping"] and not leaves
+        serves = workload["serves"] and not leaves
         if member["uid"] and (serves, certificates) != (member["pod_serves"], member["certificates"]):
             changes.append({"name": member["name"], "serves": serves})
     return changes

@@ -7,11 +7,12 @@ DOCUMENTATION:
   - Returns what the templates of the members' objects need. It does not depend on the step that the run takes.
   - '`etcd` is from etcd_view, and `certificates` is a checksum of the certificates for the pods. `on_trial` says
     that an upgrade is rolling and can still be rolled back. The result has:'
-  - '`cluster_id`: etcd''s cluster ID, or `founding` while the first member starts'
+  - '`cluster_id`: etcd''s cluster ID, or `founding` while the first members start'
   - '`members`: the members that should have a StatefulSet, with their settings'
   - '`template_verified`: the desired pod template may be given to all members'
   - '`quorum`: minAvailable of the PodDisruptionBudget'
   - '`missing_cluster_id`: members whose PVC is not annotated with the cluster ID yet'
+  - '`could_bootstrap`: pods that were started to bootstrap the cluster, which now exists'
   - '`relabel`: pods whose voter label or certificates annotation must change'
   positional: _input, etcd, k8s_state, certificates, on_trial
   options:

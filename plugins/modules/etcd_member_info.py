@@ -39,7 +39,7 @@ answers:
   returned: success
   type: dict
 listed:
-  description: The leader's member list, with C(id), C(name), C(peer_url) and C(learner). Null without a leader.
+  description: The leader's list, with C(id), C(name), C(peer_url), C(learner) and C(started). Null without a leader.
   returned: success
   type: list
 connected:

@@ -144,7 +144,8 @@ class Session:
         return [
             {
                 "id": to_hex(entry["ID"]),
-                "name": entry.get("name", ""),  # empty until it has started
+                "name": entry.get("name", ""),  # a member that was added has none until it has started
+                "started": bool(entry.get("clientURLs")),
                 "peer_url": entry["peerURLs"][0],
                 "learner": entry.get("isLearner", False),
             }

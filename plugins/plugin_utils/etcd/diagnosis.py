@@ -27,6 +27,12 @@ class Context:
     def kubectl(self) -> str:
         return f"kubectl -n {self.namespace}"
 
+    @property
+    def selector(self) -> str:
+        """Selects the members' pods and PVCs."""
+        labels = {"name": "etcd-cluster", "instance": self.name, "component": "server"}
+        return ",".join(f"app.kubernetes.io/{key}={value}" for key, value in labels.items())
+
 
 def alarms(members: list[Member]) -> dict[str, list[str]]:
     """Returns, for each active alarm, the names of the members that raised it."""
@@ -85,6 +91,8 @@ def diagnose(members: list[Member], formed: bool, context: Context) -> Iterator[
         message = f"{member['name']} runs {member['version']}, not {context.version}. Correct spec.image."
         yield Finding("RolloutStuck", message, stalled=True)
     listed = [member for member in members if member["listed"]]
+    if not formed and (unstarted := [each for each in listed if not (each["started"] or each["learner"])]):
+        yield _bootstrapping(unstarted, "Clients are admitted once every member has started.")
     yield from (cordons.nowhere_to_go(member["name"], member) for member in listed if member["obstacle"])
     for member in listed:
         # The other members reject a new pod until its DNS name resolves, so its first starts may fail.
@@ -110,6 +118,24 @@ def diagnose(members: list[Member], formed: bool, context: Context) -> Iterator[
             yield Finding("Joining", f"The learner {describe_member(member)}.", requeue_after=_poll_interval([member]))
     if unready := [member["name"] for member in listed if not member["ready"]]:
         yield Finding("WaitingForPods", f"Not ready yet: {name_list(unready)}.", requeue_after=LATER)
+
+
+def _bootstrapping(awaited: list[Member], advice: str) -> Finding:
+    awaited = sorted(awaited, key=lambda member: (not member["failing"], bool(member["ip"])))
+    message = f"{_describe_first(awaited)}. {advice}".strip()
+    is_stuck = any(member["failing"] or member["overdue"] for member in awaited)
+    return Finding("Bootstrapping", message, is_stuck, _poll_interval(awaited))
+
+
+def _smaller_size_advice(members: list[Member], context: Context) -> str:
+    """The first members know each other from the start, so their number can change only once they have a quorum."""
+    if context.size >= len(members):
+        return ""
+    return (
+        f"The cluster was created with {len(members)} members, and shrinks once {quorum_of(len(members))} of them run. "
+        f"It has had no client, so you can also start over: `{context.kubectl} delete etcdcluster/{context.name}`, "
+        f"`{context.kubectl} delete pvc -l {context.selector}`, and apply it again."
+    )
 
 
 def _unhealthy_voter(member: Member, context: Context) -> Finding:
@@ -143,15 +169,12 @@ def _without_leader(members: list[Member], formed: bool, context: Context) -> Fi
         )
         return Finding(cordons.NEEDS_PERSON, message, stalled=True, requeue_after=poll)
     if not formed:
-        return Finding("Bootstrapping", f"{details}.", any(member["failing"] for member in unhealthy), poll)
+        return _bootstrapping(unhealthy, _smaller_size_advice(members, context))
     if all(member["outdated"] and "SSL" in (member["error"] or "") for member in members):
-        selector = (
-            f"app.kubernetes.io/name=etcd-cluster,app.kubernetes.io/instance={context.name},"
-            "app.kubernetes.io/component=server"
-        )
         message = (
             "The old certificates expired before the members had loaded the new CA, so TLS connections fail. Delete "
-            f"all pods, which keeps their data: `{context.kubectl} delete pods -l {selector}`. Members: {details}."
+            f"all pods, which keeps their data: `{context.kubectl} delete pods -l {context.selector}`. "
+            f"Members: {details}."
         )
         return Finding("CertificateRefused", message, stalled=True, requeue_after=LATER)
     if all(member["ip"] and member["alive"] for member in unhealthy) and (busy := list(filter(_is_busy, unhealthy))):

@@ -133,11 +133,6 @@
           when: etcd.has_quorum and etcd.size > etcd.wanted_size and etcd.idle_members | length > 0
           vars: {member: "{{ etcd.idle_members[0] }}", why: because the cluster is scaling down}
 
-        - name: Replace the pod that bootstrapped the cluster
-          ansible.builtin.include_tasks: steps/restart_member.yml
-          when: etcd.all_voters_healthy and etcd.bootstrap_members | length > 0
-          vars: {member: "{{ etcd.bootstrap_members[0] }}", why: so that it can never bootstrap a cluster again}
-
         - name: Promote a learner that has caught up
           ansible.builtin.include_tasks: steps/promote_learner.yml
           when: etcd.all_voters_healthy and etcd.caught_up_learners | length > 0
@@ -145,7 +140,7 @@
 
         - name: Scale out, or replace a member, by adding a learner
           ansible.builtin.include_tasks: steps/add_learner.yml
-          when: etcd.all_voters_healthy and not etcd.learners and not etcd.bootstrap_members and etcd.size < etcd.wanted_size
+          when: etcd.all_voters_healthy and not etcd.learners and etcd.size < etcd.wanted_size
 
         - name: Scale in, by removing a voter
           ansible.builtin.include_tasks: steps/remove_member.yml

@@ -22,4 +22,4 @@
     message: Restarting {{ member.name }} {{ why }}{{ '. It is the only member, so clients wait until it is back' if __etcd_cluster_outage else '' }}.
   when: store_step_result.deferred is not defined
   vars:
-    __etcd_cluster_outage: "{{ member.healthy and etcd.voters | length == 1 and not etcd.bootstrap_members }}"
+    __etcd_cluster_outage: "{{ member.healthy and etcd.voters | length == 1 }}"

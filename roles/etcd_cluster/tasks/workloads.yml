@@ -63,6 +63,17 @@
     message: "{{ __etcd_cluster_upgrade.event.message }}"
   when: __etcd_cluster_upgrade.event is mapping
 
+- name: workloads | Let the pods that have bootstrapped the cluster only join it from now on
+  kubernetes.core.k8s:
+    state: patched
+    kind: Pod
+    namespace: "{{ cr.metadata.namespace }}"
+    name: "{{ item }}"
+    definition:
+      metadata:
+        annotations: {rolecall.dev/cluster-id: "{{ __etcd_cluster_workloads.cluster_id }}", rolecall.dev/initial-cluster-state: existing}
+  loop: "{{ __etcd_cluster_workloads.could_bootstrap }}"
+
 # A kubelet refreshes a mounted Secret within a minute or so, or at once when the pod changes.
 - name: workloads | Label the voters for the client Service, and make the kubelet refresh the certificates
   kubernetes.core.k8s:

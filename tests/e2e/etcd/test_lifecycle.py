@@ -45,7 +45,8 @@ def test_no_pod_could_bootstrap_a_cluster_or_rejoin_without_data(store):
     initial_clusters = store.namespace.get("configmap/etcd-etcd-members")["data"]
     for pod in store.children("pods").values():
         variables = {entry["name"]: entry.get("value") for entry in pod["spec"]["containers"][0]["env"]}
-        assert variables["ETCD_INITIAL_CLUSTER_STATE"] == "existing"
+        state = variables["ETCD_INITIAL_CLUSTER_STATE"]
+        assert (state or pod["metadata"]["annotations"]["rolecall.dev/initial-cluster-state"]) == "existing"
         assert pod["metadata"]["name"] not in initial_clusters[pod["metadata"]["name"]]
 
 

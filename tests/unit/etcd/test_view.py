@@ -45,7 +45,7 @@ class FakeCluster:
         }
         self.cr = {"metadata": {"name": "s", "namespace": "n"}, "spec": spec, "status": {"formed": True}}
         self.pods, self.pvcs, self.statefulsets, self.answers = {}, {}, {}, {}
-        self.listed, self.checksum = [0, 1, 2], "old"
+        self.listed, self.unstarted, self.checksum = [0, 1, 2], [], "old"
         for index in self.listed:
             self.add(index)
 
@@ -86,7 +86,12 @@ class FakeCluster:
             found | {"state_configmap": {}, "nodes": None, "cluster_id": self.recorded_id}, self.cr, NOW
         )
         entries = [
-            {"id": f"id{n}", "name": "started", "peer_url": etcd_peer_url(self.cr, n), "learner": False}
+            {
+                "id": f"id{n}",
+                "peer_url": etcd_peer_url(self.cr, n),
+                "learner": False,
+                "started": n not in self.unstarted,
+            }
             for n in self.listed
         ]
         connected = [answer["id"] for answer in self.answers.values() if "id" in answer]
@@ -125,16 +130,61 @@ def test_any_trace_of_a_cluster_prevents_another_bootstrap(fake, remaining):
     fake.recorded_id = "bb" if remaining == "record" else None
     found = fake.evaluate()
     assert found["cluster_id"] == ("bb" if remaining else "founding")
-    assert sum(workload["needs_pvc"] for workload in found["members"]) == (0 if remaining else 1)
+    assert sum(workload["needs_pvc"] for workload in found["members"]) == (0 if remaining else 3)
 
 
-@pytest.mark.parametrize("others", [0, 3], ids=["first member", "learner"])
-def test_a_new_member_whose_objects_were_refused_keeps_its_name_and_its_certificate(fake, others):
-    found = {kind: list(getattr(fake, kind).values())[:others] for kind in ("pods", "pvcs", "statefulsets")}
-    fake.cr["spec"]["size"], name = 5, f"s-etcd-{others}-0"
+def as_just_created(fake):
+    fake.cr["status"] = {}
+    for index in fake.listed:
+        fake.add(index, "founding")
+        fake.answers[f"s-etcd-{index}-0"]["cluster_id"] = "bb"
+        for pod in (fake.pods[index], fake.statefulsets[index]["spec"]["template"]):
+            pod["metadata"]["labels"]["rolecall.dev/voter"] = "false"
+
+
+def test_no_client_is_admitted_until_every_first_member_has_started(fake):
+    as_just_created(fake)
+    fake.unstarted, answer = [2], fake.answers["s-etcd-2-0"]
+    fake.set_state(2, {"waiting": {"reason": "ErrImagePull"}})
+    found = fake.evaluate()
+    assert len(found["could_bootstrap"]) == 3 and not found["relabel"]
+    assert [each["initial_cluster"] == JOINED for each in found["members"]] == [True, True, False]
+    assert not any(each["serves"] for each in found["members"])
+    assert (found["health"]["reason"], found["health"]["stalled"]) == ("Bootstrapping", True)
+    fake.unstarted = []
+    fake.set_state(2, {"running": {}}, "True")
+    fake.answers["s-etcd-2-0"] = answer
+    found = fake.evaluate()
+    assert {each["initial_cluster"] for each in found["members"]} == {JOINED}
+    assert [each["serves"] for each in found["relabel"]] == [True] * 3
+
+
+def test_first_members_without_a_leader_may_still_bootstrap_and_keep_their_number(fake):
+    as_just_created(fake)
+    fake.answers, fake.listed, fake.cr["spec"]["size"] = {}, [], 1
+    found = fake.evaluate()
+    assert not found["could_bootstrap"] and not found["relabel"]
+    assert [each["initial_cluster"].count("=") for each in found["members"]] == [3] * 3
+    assert "shrinks once 2 of them run" in found["health"]["message"]
+
+
+@pytest.mark.parametrize("created", [0, 1, 2])
+def test_first_members_whose_objects_were_refused_keep_their_names_and_once_one_exists_their_number(fake, created):
+    as_just_created(fake)
+    found = {kind: list(getattr(fake, kind).values())[:created] for kind in ("pods", "pvcs", "statefulsets")}
+    names = [f"s-etcd-{index}-0" for index in range(3)]
+    record = {"next": "3"} | dict.fromkeys(names, ",".join(f"{name}=https://it" for name in names))
+    fake.cr["spec"]["size"] = 1
+    state = etcd_k8s_state(found | {"state_configmap": record, "nodes": None}, fake.cr, NOW)
+    assert [member["name"] for member in state["members"]] == (names if created else names[:1])
+
+
+def test_a_learner_whose_objects_were_refused_keeps_its_name_and_its_certificate(fake):
+    found = {kind: list(getattr(fake, kind).values()) for kind in ("pods", "pvcs", "statefulsets")}
+    fake.cr["spec"]["size"], name = 5, "s-etcd-3-0"
     before, refused, lost = (
         etcd_k8s_state(found | {"state_configmap": record, "nodes": None}, fake.cr, NOW)
-        for record in ({}, *({"next": others + 1, name: initial} for initial in (f"{name}=https://it", JOINED)))
+        for record in ({}, *({"next": 4, name: initial} for initial in (f"{name}=https://it", JOINED)))
     )
     assert (refused["members"], refused["hostnames"]) == (before["members"], before["hostnames"])
     assert name not in str(lost["hostnames"])  # the name of a member that has started is never used again
