@@ -7,3 +7,4 @@
     - name: Run the store's role
       ansible.builtin.include_role:
         name: "rolecall.ops.{{ cr.kind | replace('Cluster', '') | lower }}_cluster"
+        public: true
