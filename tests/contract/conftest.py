@@ -4,6 +4,7 @@ The tests of one pytest process share an operator and a namespace. Several proce
 changes nothing outside its namespace.
 """
 
+import os
 import uuid
 from pathlib import Path
 
@@ -17,17 +18,32 @@ LONGEST_FILES = {"test_restores.py", "test_records.py"}
 
 
 @pytest.hookimpl(tryfirst=True)  # before xdist reads the groups
-def pytest_collection_modifyitems(items):
+def pytest_collection_modifyitems(config, items):
     """Keeps the tests of a kind that share a costly fixture on one worker. The others go to whichever is free.
 
     The longest tests start first, so that the workers end together.
     """
+    if os.environ.get("TEST_ONE_KIND"):
+        keep_one_kind(config, items)
     own = [position for position, item in enumerate(items) if item.path.parent == Path(__file__).parent]
     ordered = sorted((items[position] for position in own), key=lambda item: item.path.name not in LONGEST_FILES)
     for position, item in zip(own, ordered, strict=True):
         items[position] = item
         for fixture in COSTLY_FIXTURES.intersection(item.fixturenames):
             item.add_marker(pytest.mark.xdist_group(f"{fixture}-{item.callspec.params['kind'].ID}"))
+
+
+def keep_one_kind(config, items):
+    """Gives each test that is marked `store_kit` to one kind, in turn, so that CI does not grow with every new store."""
+    marked = [item for item in items if item.get_closest_marker("store_kit")]
+    names = sorted({item.originalname for item in marked})
+    others = [
+        item
+        for item in marked
+        if item.callspec.params["kind"] is not KINDS[names.index(item.originalname) % len(KINDS)]
+    ]
+    config.hook.pytest_deselected(items=others)
+    items[:] = [item for item in items if item not in others]
 
 
 @pytest.fixture(scope="session")

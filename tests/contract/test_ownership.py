@@ -112,6 +112,7 @@ def test_the_deletion_policy_holds_under_an_operator_that_sets_no_owners(kind, n
     eventually(lambda: not store.children("statefulsets,persistentvolumeclaims,secrets"))
 
 
+@pytest.mark.store_kit
 def test_the_deletion_policy_covers_exactly_the_volumes_that_were_accepted(kind, store):
     data, source = "persistentvolumeclaims,secrets", {"backup": f"{store.name}-nightly"}
     store.start().back_up(source["backup"], deletionPolicy="Delete")

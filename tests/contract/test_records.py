@@ -6,7 +6,7 @@ from tests.support.cluster import condition
 from tests.support.recreating import RECORD, create, empty_namespace, recreate, saved
 from tests.support.waiting import eventually
 
-pytestmark = pytest.mark.contract
+pytestmark = [pytest.mark.contract, pytest.mark.store_kit]
 
 LATER = {f"later:{number}": "written after the backup" for number in range(50)}
 FACTS = ("formed", "clusterId", "dataVersion", "settled")

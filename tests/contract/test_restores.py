@@ -8,7 +8,7 @@ from tests.support.cluster import condition
 from tests.support.recreating import recreate
 from tests.support.waiting import eventually
 
-pytestmark = pytest.mark.contract
+pytestmark = [pytest.mark.contract, pytest.mark.store_kit]
 
 LATER = {"later": "written after the backup"}
 
