@@ -1,6 +1,7 @@
 """The CPU and memory that the operator takes for 1,000 settled stores, half of them Redis and half etcd."""
 
 import json
+import statistics
 import time
 from pathlib import Path
 from typing import Any
@@ -18,16 +19,18 @@ def measure(cluster: Cluster) -> dict[str, Any]:
     cluster.rolecall("install", cwd=_PROJECT)
     with stage.new_namespace(cluster) as namespace:
         with stage.operator(namespace, project=ROOT, inside=True) as operator:
-            real = [namespace.get(name) for name in stores.settle(operator, namespace, "rediscluster", "etcdcluster")]
+            names = stores.settle(operator, namespace, "rediscluster", "etcdcluster")
+            run_cpu = statistics.mean(stores.run_cpu(operator, namespace, name, 3) for name in names)
+            real = [namespace.get(name) for name in names]
         with stage.operator(namespace, project=_PROJECT, inside=True) as operator:
-            start, cpu_at_start = time.monotonic(), operator.cpu_seconds()
+            start = time.monotonic()
             stand_ins = (_stand_in(number, real[number % 2]) for number in range(STORES))
             namespace.kubectl("create", "-f", "-", input="\n".join(map(json.dumps, stand_ins)))
             while operator.log.count("for its arrival]") < STORES:
                 assert time.monotonic() - start < _TIMEOUT_SECONDS
                 assert "[failed, " not in operator.log, operator.log[-5000:]
                 time.sleep(5)
-            first_runs, first_cpu = time.monotonic() - start, operator.cpu_seconds() - cpu_at_start
+            first_runs = time.monotonic() - start
             assert operator.log.count("[ready, ") == operator.runs(), operator.log[-5000:]
             time.sleep(_SAMPLE_SECONDS)
             start, runs, before, memory = time.monotonic(), operator.runs(), operator.cpu_seconds(), []
@@ -39,7 +42,7 @@ def measure(cluster: Cluster) -> dict[str, Any]:
             checks = operator.metric("rolecall_checks_total", result="unchanged") - checks_before
             return {
                 "first_runs_seconds": round(first_runs),
-                "cores": round(cpu / seconds + first_cpu / (rest.PERIOD_MINUTES * 60), 2),
+                "cores": round(cpu / seconds + STORES * run_cpu / (rest.PERIOD_MINUTES * 60), 2),
                 "most_pss_mib": max(memory),
                 "checks_a_second": round(checks / seconds),
                 "runs_meanwhile": operator.runs() - runs,

@@ -56,9 +56,8 @@ from contextlib import ExitStack, closing
 from typing import Any
 
 from ..module_utils.arguments import validated
-from ..module_utils.etcd import summary
+from ..module_utils.etcd.asker import Asker
 from ..module_utils.etcd.client import COMMON_OPTIONS, Cluster, MemberError, etcd_module
-from ..module_utils.etcd.status import describe
 
 OPTIONS = {
     "members": {"type": "list", "elements": "dict", "required": True},
@@ -70,17 +69,12 @@ OPTIONS = {
 def check_answers(arguments: Mapping[str, Any], environment: Mapping[str, str]) -> Generator[dict[str, Any]]:
     """Yields the module's result again and again, over the same connections. The operator calls this between runs."""
     params = validated(COMMON_OPTIONS | OPTIONS, arguments)
-    cluster, limits = Cluster(params, environment), (params["defragment_above"], params["defragment_waste_percent"])
+    cluster = Cluster(params, environment)
     with ExitStack() as stack:
         sessions = {member["name"]: stack.enter_context(cluster.session(member)) for member in params["members"]}
+        asker = Asker(sessions, params["defragment_above"], params["defragment_waste_percent"])
         while True:
-            members, whole = {}, None
-            for name, session in sessions.items():
-                status = describe(session.call("maintenance/status"))
-                members[name] = summary.of_member(status, *limits)
-                if status["leader"] == status["id"]:
-                    whole = summary.of_leader(session.members(), session.read_demands_login())
-            yield {"members": members, "cluster": whole}
+            yield from asker.answers_under_one_leader()
 
 
 def main() -> None:

@@ -44,23 +44,30 @@ nodes:
 import os
 from collections.abc import Generator, Mapping
 from contextlib import ExitStack, closing
+from itertools import chain
 from typing import Any
 
 from ..module_utils.arguments import validated
 from ..module_utils.redis.client import COMMON_OPTIONS, NODES_OPTION, Cluster, NodeError, node_module, require_keys
 from ..module_utils.redis.summary import Asker
+from ..module_utils.turns import in_turns
 
 
 def check_answers(arguments: Mapping[str, Any], environment: Mapping[str, str]) -> Generator[dict[str, Any]]:
-    """Yields the module's result again and again, over the same connections. The operator calls this between runs."""
+    """Yields the module's result again and again, over the same connections. The operator calls this between runs.
+
+    After the first time, the nodes take turns. Any one of them knows of a failover or a failed node.
+    """
     params = validated(COMMON_OPTIONS | NODES_OPTION, arguments)
     cluster = Cluster(params, environment)
     with ExitStack() as stack:
         askers = {node["pod"]: Asker(stack.enter_context(cluster.session(node))) for node in params["nodes"]}
-        while True:
-            for asker in askers.values():  # all first, so that the nodes work at the same time
-                asker.ask()
-            yield {"nodes": {pod: asker.answer() for pod, asker in askers.items()}}
+        nodes = {}
+        for pods in chain([list(askers)], in_turns(list(askers))):
+            for pod in pods:  # all first, so that the nodes work at the same time
+                askers[pod].ask()
+            nodes |= {pod: askers[pod].answer() for pod in pods}
+            yield {"nodes": dict(nodes)}
 
 
 def main() -> None:
