@@ -9,6 +9,7 @@ import pytest
 import yaml
 
 from rolecall.config import watches_file
+from rolecall.run.events import RESULTS_READ, EventReader
 from rolecall.run.job import job_for
 from tests.support.cluster import ROOT, Namespace
 from tests.support.samples import sample_of
@@ -101,6 +102,24 @@ def test_ansibles_own_features(start_engine, tmp_path, core):
         assert_only_stock_tasks_fell_back(run)
     reasons = {fallback.task: fallback.reason for fallback in run.ending.fallbacks}
     assert [reasons[f"Stock: {name}"] for name in ("async", "become", "unlisted")] == ["async", "become", "module"]
+
+
+@pytest.mark.parametrize(("warm", "playbook"), [(True, "language.yml"), (False, "keywords.yml")])
+def test_brief_events_give_the_same_outcome(start_engine, tmp_path, core, warm, playbook):
+    def play(only_results_of):
+        scratch, reader = tmp_path / uuid.uuid4().hex, EventReader([PROJECT])
+        scratch.mkdir()
+        options = {"text_vars": {"text": "a", "scratch": str(scratch)}, "fast_modules": ["mine"]}
+        run = engine.run(PROJECT / playbook, only_results_of=only_results_of, **options)
+        for event in run.events:
+            reader.read(event)
+        found = reader.outcome(run.ending, None)
+        tasks = [task._replace(seconds=0, message=task.message.replace(scratch.name, "")) for task in found.tasks]
+        return len(json.dumps(run.events)), (tasks, found.changed, found.report, found.failure)
+
+    engine = start_engine(PROJECT, warm, core)
+    (whole_size, whole), (brief_size, brief) = play(()), play(RESULTS_READ)
+    assert brief == whole and len(whole[0]) > 10 and brief_size < 0.75 * whole_size
 
 
 def test_keywords_are_inherited_and_plugins_found_as_usual(start_engine, core):

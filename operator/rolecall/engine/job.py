@@ -42,6 +42,8 @@ class Job:
     deadline: float | None = None
     fast_modules: Sequence[str] = ()
     arguments: Sequence[str] = ()  # extra arguments for ansible-playbook
+    # If given, only these actions' results are wanted, and nothing that is printed. See rolecall_fewer_events.py.
+    only_results_of: Sequence[str] = ()
     data_usage: DataUsage = field(default_factory=DataUsage)
 
 

@@ -100,6 +100,8 @@ class Workspace:
         }
         if job.kubeconfig.get("current-context") == check.PROXY_CONTEXT:  # no other server takes checks
             per_run[check.KUBECONFIG] = kubeconfig
+        if job.only_results_of:
+            per_run["ROLECALL_BRIEF_EVENTS"] = " ".join(job.only_results_of)
         environment = self.environment_for(job.core, {**per_run, **job.environment})
         environment |= variable_files.ENABLE_GUARDS if job.text_vars and job.core.series == (2, 18) else {}
         inventory, working_folder, play = Path(self.inventory), self.project, folder / "play.yml"

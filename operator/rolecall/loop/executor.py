@@ -31,7 +31,7 @@ from rolecall.proxy.status_masks import StatusMasks
 from rolecall.run import task_results
 from rolecall.run.checks import LeftChecks
 from rolecall.run.cluster_facts import ClusterFacts
-from rolecall.run.events import EventReader
+from rolecall.run.events import RESULTS_READ, EventReader
 from rolecall.run.job import job_for, runner_folder
 from rolecall.run.outcome import KubeEvent, Outcome
 from rolecall.run.redaction import Secrets
@@ -137,6 +137,7 @@ class Executor:
                 session = self._session(watch, resource, tracker, secrets, stamp)
                 with self.proxy.admitting(session) as kubeconfig:
                     job = await self._job(active, session, resource, kubeconfig)
+                    job = job if output else dataclasses.replace(job, only_results_of=RESULTS_READ)
                     exit_status = await self.engine.run(job, on_event)
                 refusal = await inherited_metadata.update_objects(session, watch)
             if warning := inherited_metadata.overridden_warning(session, resource):

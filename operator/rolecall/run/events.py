@@ -16,6 +16,7 @@ from rolecall.util import api_errors
 
 _REPORT = "rolecall.ops.report"
 _REQUEUE = "operator_sdk.util.requeue_after"
+RESULTS_READ = (_REPORT, _REQUEUE, EVENT)  # of the tasks that succeed
 _FAIL = ("ansible.builtin.fail", "fail")
 _ERRORS = ("[ERROR]: ", "ERROR! ")  # from ansible-core 2.19 on, and in 2.18
 _CRASH_FIX = "The run is retried. If this repeats, check the operator's log and memory limit"
@@ -51,7 +52,7 @@ class EventReader:
                 self._task, self._error = data, ""
             case "runner_on_ok":
                 self.timings.append((relative(data.get("task_path") or "", self._roots), data.get("duration") or 0))
-                if result.get("changed") and len(self._changed) < _MOST_CHANGES:
+                if self.tasks.has_changed(result) and len(self._changed) < _MOST_CHANGES:
                     self._changed.append(data["task"])
                 return self._read_result(data, result)
             case "runner_on_failed" | "runner_on_unreachable" if not data.get("ignore_errors"):

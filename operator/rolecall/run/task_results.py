@@ -73,14 +73,17 @@ class TaskResults:
                 failed = self._ended[-1]
                 self._ended[-1] = failed._replace(message=f"{failed.message}. {hints.for_missing(plugin)}")
             case "runner_on_ok":
-                has_changed = result.get("changed") or self._printed_changed
-                entry = self._entry(task, "changed" if has_changed else "ok")
+                entry = self._entry(task, "changed" if self.has_changed(result) else "ok")
                 if (task.get("resolved_action") or task.get("task_action")) == EVENT:
                     message = [item["event"]["message"] for item in result.get("results", [result]) if "event" in item]
                     entry = entry._replace(message=" ".join(message), is_event=True)
                 if task.get("resolved_action") == _DEBUG and self._keeps_printed:
                     entry = entry._replace(printed=[_printed(item) for item in result.get("results", [result])])
                 self._end(entry)
+
+    def has_changed(self, result: Mapping[str, Any]) -> bool:
+        """Whether the task that was added last has changed something."""
+        return bool(result.get("changed") or self._printed_changed)
 
     def _end(self, entry: TaskResult) -> None:
         self._running = None

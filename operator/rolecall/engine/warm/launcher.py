@@ -23,7 +23,7 @@ from rolecall.engine.output import OutputLimiter
 from rolecall.engine.warm import protocol
 
 _START_TIMEOUT = 120.0
-_READ_INTERVAL = 0.03  # seconds between reads, so that one read takes several events
+_READ_INTERVAL_MS, _MUCH_OUTPUT = 100, 2**15
 _RETRY_AFTER_FAILURE = 60.0
 
 
@@ -36,16 +36,24 @@ class Fork(pexpect.fdpexpect.fdspawn):
 
     def __init__(self, terminal: int, output: int, channel: socket.socket, pid: int) -> None:
         super().__init__(output, encoding="utf-8", codec_errors="replace", use_poll=True, maxread=2**16)
-        self.delayafterread = _READ_INTERVAL
+        self.delayafterread = None
         self._terminal = terminal
         self.pid = pid
         self._channel = channel
+        self._ended = select.poll()
+        self._ended.register(channel, select.POLLIN)
+        self._last_read = ""
+
+    def read_nonblocking(self, size: int = 1, timeout: float | None = -1) -> str:
+        """Lets events gather, since waking up costs more than reading them, unless the run ends or prints much."""
+        if len(self._last_read) < _MUCH_OUTPUT:
+            self._ended.poll(_READ_INTERVAL_MS)
+        self._last_read = super().read_nonblocking(size, timeout)
+        return self._last_read
 
     def isalive(self) -> bool:
-        ended = select.poll()
-        ended.register(self._channel, select.POLLIN)
         # Once the output has ended, the exit code is all that is left to wait for.
-        return not ended.poll(100 if self.flag_eof else 0)
+        return not self._ended.poll(100 if self.flag_eof else 0)
 
     def close(self) -> None:
         if self.closed:

@@ -1,7 +1,7 @@
 """Writes a module's result as JSON without copying it first.
 
 Why: Ansible rebuilds the whole result in Python to remove secrets from it, and again to decode bytes. There are
-seldom any of either.
+seldom any of either. It then walks the result once more to see that it is valid UTF-8.
 
 Guard: a result with bytes, or with anything else that JSON cannot represent, is left to Ansible. So is any
 result of a module that has a secret to remove.
@@ -11,6 +11,7 @@ import json
 from typing import Any
 
 from ansible.module_utils import basic
+from ansible.plugins import action
 
 from rolecall.engine.warm import plain_data
 
@@ -19,6 +20,7 @@ _jsonify, _remove_values = basic.jsonify, basic.remove_values
 
 def install() -> None:
     basic.jsonify, basic.remove_values = _as_json, _scrubbed
+    action._validate_utf8_json = lambda result: json.dumps(result, ensure_ascii=False).encode()
 
 
 def _scrubbed(value: Any, secrets: Any) -> Any:
