@@ -51,7 +51,7 @@ def etcd_k8s_state(objects: Object, cr: Object, now: float) -> Object:
     `objects` has the members' `pods`, `pvcs` and `statefulsets`, the data of the `state_configmap`, and the `nodes`
     (null if they were not read). `all_pvcs` also has the PVCs that a restore creates or leaves behind, so that their
     member numbers are not used again. `cluster_id` comes from the store's record: it shows that the cluster was
-    bootstrapped even if all its volumes are lost.
+    bootstrapped even if all its volumes are lost. So does `formed`, which says that clients have been admitted.
 
     In the result, `next` is the next free member number, and `hostnames` are the names for the peer certificate: those
     of the current members and of the next ones to join.
@@ -71,7 +71,8 @@ def etcd_k8s_state(objects: Object, cr: Object, now: float) -> Object:
     next_index = max([int(objects["state_configmap"].get("next", 0)), *(index + 1 for index in used_indexes)])
     # A new member that is in the ConfigMap keeps its number while its objects cannot be created. Otherwise every retry
     # would use up another number.
-    pending = sorted(_announced(objects["state_configmap"]) - set(used_indexes))
+    announced = _announced(objects["state_configmap"])
+    pending = sorted(announced - set(used_indexes))
     if not (bootstrapped or indexes):  # until one of the first members exists, their number follows the spec
         first = min(pending, default=next_index)
         pending, next_index = list(range(first, first + spec["size"])), max(next_index, first + spec["size"])
@@ -79,14 +80,14 @@ def etcd_k8s_state(objects: Object, cr: Object, now: float) -> Object:
     # after the cluster is Ready.
     not_deleted = {_index(item) for item in objects["pvcs"] + objects["statefulsets"] if pods.not_terminating(item)}
     in_certificate = [*sorted(not_deleted), *pending]
-    indexes = indexes if bootstrapped else sorted([*indexes, *pending])
+    indexes = indexes if bootstrapped and objects.get("formed") else sorted([*indexes, *pending])
     zones = pods.zones(objects["nodes"], status.get("members", []))
     members = []
     for index in indexes:
         pod, pvc, statefulset = (kind.get(index) for kind in parts.values())
         member = _member(cr, index, pod, pvc, statefulset)
         member |= _node_facts(member, pod, objects["nodes"], now - spec["healing"]["graceSeconds"])
-        members.append(member | {"zone": zones.get(member["node"]) or member["node"]})
+        members.append(member | {"zone": zones.get(member["node"]) or member["node"], "announced": index in announced})
     sizes = [pvc["spec"]["resources"]["requests"]["storage"] for pvc in objects["pvcs"]]
     smallest = min(sizes, key=quantity, default=spec["storage"]["size"])
     upcoming = range(next_index, next_index + max(spec["size"] - len(in_certificate), 0) + 1)
@@ -240,6 +241,7 @@ def _member(cr: Object, index: int, pod: Object | None, pvc: Object | None, stat
         "node": pods.node_of(pod, pvc),
         **dict.fromkeys(("node_lost", "overdue", "node_down"), False),
         "zone": None,
+        "announced": False,  # the state ConfigMap still lets it start on an empty volume
     }
 
 

@@ -27,6 +27,7 @@ def etcd_workloads(members: list[Member], etcd: Object, k8s_state: Object, certi
     members             the members that should have a StatefulSet, with their settings
     template_verified   the desired pod template may be given to all members
     quorum              minAvailable of the PodDisruptionBudget
+    new_objects         the names of the PVCs and StatefulSets of the members that have never started
     missing_cluster_id  members whose PVC is not annotated with the cluster ID yet
     could_bootstrap     pods that were started to bootstrap the cluster, which now exists
     relabel             pods whose voter label or certificates annotation must change
@@ -41,9 +42,12 @@ def etcd_workloads(members: list[Member], etcd: Object, k8s_state: Object, certi
     bootstrapping = not (leader or k8s_state["bootstrapped"])
     if leader:
         kept = [member for member in members if member["listed"]]
+        new_members = [member for member in kept if not member["started"]]
     else:
-        kept = [member for member in members if not member["foreign"] and (bootstrapping or member["has_resources"])]
-    new_members = [member for member in kept if bootstrapping or (leader and not member["started"])]
+        # No client depends on a member that is still announced, and a new cluster may need it for its quorum.
+        ours = [member for member in members if not member["foreign"]]
+        new_members = [member for member in ours if bootstrapping or member["announced"]]
+        kept = [member for member in ours if member["has_resources"] or member in new_members]
     # A pod that is lost during a rollout comes back on its old template, until one member has shown that the new one
     # works. In an upgrade, that lasts until the point of no return.
     new_template_works = any(each["healthy"] and not each["outdated"] for each in members)
@@ -54,7 +58,9 @@ def etcd_workloads(members: list[Member], etcd: Object, k8s_state: Object, certi
     workloads = [
         {key: member[key] for key in ("index", "name", "statefulset")}
         | {
-            "serves": admits and not member["learner"] if leader else member["template_serves"] and not bootstrapping,
+            "serves": admits and not member["learner"]
+            if leader
+            else member["template_serves"] and member not in new_members,
             "initial_cluster": _initial_cluster(kept) if member in new_members else JOINED,
             "updated": template_verified or member["updated"] or member in new_members,
             "needs_pvc": member in new_members and not member["has_pvc"],
@@ -66,6 +72,7 @@ def etcd_workloads(members: list[Member], etcd: Object, k8s_state: Object, certi
         "members": workloads,
         "template_verified": template_verified,
         "quorum": quorum_of(sum(bool(each["serves"]) for each in workloads)),
+        "new_objects": [name for each in new_members for name in (f"data-{each['name']}", each["statefulset"])],
         "missing_cluster_id": [
             member["name"] for member in kept if leader and member["has_pvc"] and member["pvc_cluster_id"] != cluster_id
         ],

@@ -11,6 +11,7 @@ DOCUMENTATION:
   - '`members`: the members that should have a StatefulSet, with their settings'
   - '`template_verified`: the desired pod template may be given to all members'
   - '`quorum`: minAvailable of the PodDisruptionBudget'
+  - '`new_objects`: the names of the PVCs and StatefulSets of the members that have never started'
   - '`missing_cluster_id`: members whose PVC is not annotated with the cluster ID yet'
   - '`could_bootstrap`: pods that were started to bootstrap the cluster, which now exists'
   - '`relabel`: pods whose voter label or certificates annotation must change'

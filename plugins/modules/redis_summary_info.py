@@ -62,7 +62,7 @@ def check_answers(arguments: Mapping[str, Any], environment: Mapping[str, str]) 
     cluster = Cluster(params, environment)
     with ExitStack() as stack:
         askers = {node["pod"]: Asker(stack.enter_context(cluster.session(node))) for node in params["nodes"]}
-        nodes = {}
+        nodes: dict[str, Any] = {}
         for pods in chain([list(askers)], in_turns(list(askers))):
             for pod in pods:  # all first, so that the nodes work at the same time
                 askers[pod].ask()

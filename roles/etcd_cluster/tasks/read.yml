@@ -26,6 +26,7 @@
       all_pvcs: "{{ store_all_pvcs }}"
       state_configmap: "{{ __etcd_cluster_state }}"
       cluster_id: "{{ store_record.clusterId | default(none) }}"
+      formed: "{{ 'formed' in store_record }}"
       nodes: "{{ store_nodes }}"
 
 - name: read | Compute the upgrade path

@@ -51,10 +51,22 @@
     - name: workloads | Continue, and fail at the end of the run
       ansible.builtin.include_role: {name: rolecall.ops.store, tasks_from: defer_failure.yml}
 
-- name: workloads | Apply the state ConfigMap, and each member's PVC and StatefulSet
+- name: workloads | Apply the state ConfigMap, and the StatefulSets of the members that have started
   ansible.builtin.include_role: {name: rolecall.ops.store, tasks_from: apply.yml}
-  when: __etcd_cluster_changed_members | length > 0
-  vars: {store_manifests: "{{ __etcd_cluster_changed_members }}"}
+  when: __etcd_cluster_changed_members | length > 0 and store_manifests | length > 0
+  vars: {store_manifests: "{{ __etcd_cluster_changed_members | rejectattr('metadata.name', 'in', __etcd_cluster_workloads.new_objects) }}"}
+
+# If a quota refuses them, the other members are still healed, and a smaller size removes the new one.
+- name: workloads | Provide the new members
+  when: __etcd_cluster_workloads.new_objects | length > 0
+  block:
+    - name: workloads | Apply each new member's PVC and StatefulSet
+      ansible.builtin.include_role: {name: rolecall.ops.store, tasks_from: apply.yml}
+      when: store_manifests | length > 0
+      vars: {store_manifests: "{{ __etcd_cluster_changed_members | selectattr('metadata.name', 'in', __etcd_cluster_workloads.new_objects) }}"}
+  rescue:
+    - name: workloads | Continue without them, and fail at the end of the run
+      ansible.builtin.include_role: {name: rolecall.ops.store, tasks_from: defer_failure.yml}
 
 - name: workloads | Emit an Event for the phase of an upgrade that has just been stored
   rolecall.ops.event:

@@ -85,6 +85,39 @@ def test_the_advice_works_when_too_few_first_members_fit(restricted):
     store.remove()
 
 
+def test_a_smaller_size_takes_effect_while_a_quota_refuses_a_pvc(restricted):
+    store = Etcd(restricted, "quota")
+    eventually(lambda: not restricted.list("persistentvolumeclaims"))  # of earlier tests
+    restricted.kubectl("create", "quota", "claims", "--hard=persistentvolumeclaims=2")
+    store.apply(version="3.5.30", **store.small)
+    await_message(store, "exceeded quota")
+    store.edit(size=1)
+    store.wait_for()
+    eventually(lambda: store.put(KEYS) or True)
+    restricted.patch("quota/claims", {"spec": {"hard": {"persistentvolumeclaims": "1"}}})
+    store.edit(size=3)
+    await_message(store, "exceeded quota")
+    store.edit(size=1)
+    store.wait_for()
+    store.assert_whole()
+    restricted.kubectl("delete", "quota/claims")
+    store.remove()
+
+
+def test_the_last_first_member_restores_a_quorum_that_was_lost_before_it_started(restricted):
+    store = Etcd(restricted, "late")
+    eventually(lambda: not restricted.list("persistentvolumeclaims"))  # of earlier tests
+    restricted.kubectl("create", "quota", "claims", "--hard=persistentvolumeclaims=2")
+    store.apply(version="3.5.30", **store.small)
+    eventually(lambda: store.namespace.get(store.resource).get("status", {}).get("clusterId"))
+    store.delete_pods("late-etcd-1-0", volumes=True)
+    restricted.kubectl("delete", "quota/claims")
+    store.wait_for()
+    eventually(lambda: store.put(KEYS) or True)
+    store.assert_whole()
+    store.remove()
+
+
 @pytest.mark.parametrize(
     ("wrong", "corrected"),
     [

@@ -32,6 +32,7 @@ class FakeCluster:
     recorded_id = None
     last_backup = None
     cordons = None
+    announced = ()
 
     def __init__(self):
         spec = {
@@ -82,9 +83,9 @@ class FakeCluster:
 
     def evaluate(self):
         found = {kind: list(getattr(self, kind).values()) for kind in ("pods", "pvcs", "statefulsets")}
-        k8s_state = etcd_k8s_state(
-            found | {"state_configmap": {}, "nodes": None, "cluster_id": self.recorded_id}, self.cr, NOW
-        )
+        found |= {"state_configmap": {name: f"{name}=https://it" for name in self.announced}, "nodes": None}
+        found |= {"cluster_id": self.recorded_id, "formed": self.cr["status"].get("formed")}
+        k8s_state = etcd_k8s_state(found, self.cr, NOW)
         entries = [
             {
                 "id": f"id{n}",
@@ -168,6 +169,15 @@ def test_first_members_without_a_leader_may_still_bootstrap_and_keep_their_numbe
     assert "shrinks once 2 of them run" in found["health"]["message"]
 
 
+def test_a_first_member_that_has_never_started_may_still_start_after_the_first_quorum_is_lost(fake):
+    as_just_created(fake)
+    fake.answers, fake.listed, fake.recorded_id, fake.announced = {}, [], "bb", ["s-etcd-2-0"]
+    del fake.pods[2], fake.pvcs[2], fake.statefulsets[2]
+    *started, last = fake.evaluate()["members"]
+    assert {each["initial_cluster"] for each in started} == {JOINED}
+    assert (last["initial_cluster"].count("="), last["needs_pvc"], last["serves"]) == (3, True, False)
+
+
 @pytest.mark.parametrize("created", [0, 1, 2])
 def test_first_members_whose_objects_were_refused_keep_their_names_and_once_one_exists_their_number(fake, created):
     as_just_created(fake)
@@ -183,7 +193,7 @@ def test_a_learner_whose_objects_were_refused_keeps_its_name_and_its_certificate
     found = {kind: list(getattr(fake, kind).values()) for kind in ("pods", "pvcs", "statefulsets")}
     fake.cr["spec"]["size"], name = 5, "s-etcd-3-0"
     before, refused, lost = (
-        etcd_k8s_state(found | {"state_configmap": record, "nodes": None}, fake.cr, NOW)
+        etcd_k8s_state(found | {"state_configmap": record, "nodes": None, "formed": True}, fake.cr, NOW)
         for record in ({}, *({"next": 4, name: initial} for initial in (f"{name}=https://it", JOINED)))
     )
     assert (refused["members"], refused["hostnames"]) == (before["members"], before["hostnames"])

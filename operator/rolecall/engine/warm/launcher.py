@@ -48,7 +48,7 @@ class Fork(pexpect.fdpexpect.fdspawn):
         """Lets events gather, since waking up costs more than reading them, unless the run ends or prints much."""
         if len(self._last_read) < _MUCH_OUTPUT:
             self._ended.poll(_READ_INTERVAL_MS)
-        self._last_read = super().read_nonblocking(size, timeout)
+        self._last_read = str(super().read_nonblocking(size, timeout))
         return self._last_read
 
     def isalive(self) -> bool:

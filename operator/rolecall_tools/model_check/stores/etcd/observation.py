@@ -26,7 +26,7 @@ def observed_members(state: Cluster) -> list[dict[str, Any]]:
             **dict.fromkeys(("node", "zone"), f"node-{member.index}"),
             **dict.fromkeys(("cluster_id", "pvc_cluster_id"), "id"),
             **dict.fromkeys(("pod_serves", "template_serves"), not member.learner),
-            **dict.fromkeys(("bootstrapping", "damaged", "restart_requested"), False),
+            **dict.fromkeys(("announced", "bootstrapping", "damaged", "restart_requested"), False),
             "cordoned": f"node-{member.index}" if member.cordoned else None,
             "pinned": member.cordoned,
             "stranded": member.evicted,
