@@ -9,7 +9,7 @@ description:
   - A node without slots counts itself among a minority. So once it has slots, it refuses clients for
     C(cluster-node-timeout), at most 5 s, as a master does after a partition. A new cluster has nothing to catch up on.
   - Lowers that timeout on each waiting master until it serves, for a second at most, and then sets it back.
-  - Does nothing if any node has a key or a replica's role, or does not know an owner for every slot.
+  - Does nothing if any node has a key or a replica's role, or after a second knows no owner for some slot.
 author: The rolecall maintainers
 extends_documentation_fragment: rolecall.ops.redis
 options:
@@ -32,13 +32,19 @@ from ..module_utils.redis.client import RedisSession, concurrently, node_module,
 from ..module_utils.redis.topology import ALL_SLOTS, myself, slots_of
 
 _TIMEOUT = "cluster-node-timeout"
+_GOSSIP_SECONDS = 1
 _SHORTEST_DELAY_MS = 500  # Redis waits this long whatever the timeout
 
 
-def is_new(session: RedisSession) -> bool:
-    view = session.verified_view()
-    is_empty_master = "master" in myself(view)["flags"] and "keys=" not in session.call("INFO", "keyspace")
-    return is_empty_master and slots_of(view) == ALL_SLOTS
+def is_empty_master(session: RedisSession) -> bool:
+    return "master" in myself(session.verified_view())["flags"] and "keys=" not in session.call("INFO", "keyspace")
+
+
+def is_new(sessions: list[RedisSession]) -> bool:
+    """Nodes that have just met learn each other's slots a moment later."""
+    return all(map(is_empty_master, sessions)) and wait_until(
+        lambda: all(slots_of(session.view()) == ALL_SLOTS for session in sessions), _GOSSIP_SECONDS
+    )
 
 
 def serves(session: RedisSession) -> bool:
@@ -57,7 +63,7 @@ def end_delay(session: RedisSession) -> None:
 def main() -> None:
     module = node_module()
     with open_sessions(module) as sessions:
-        masters = [each for each in sessions if myself(each.view())["slots"]] if all(map(is_new, sessions)) else []
+        masters = [each for each in sessions if myself(each.view())["slots"]] if is_new(sessions) else []
         waiting = [session for session in masters if not serves(session)]
         if not module.check_mode:
             concurrently(end_delay, waiting)
