@@ -51,7 +51,7 @@ def etcd_k8s_state(objects: Object, cr: Object, now: float) -> Object:
     `objects` has the members' `pods`, `pvcs` and `statefulsets`, the data of the `state_configmap`, and the `nodes`
     (null if they were not read). `all_pvcs` also has the PVCs that a restore creates or leaves behind, so that their
     member numbers are not used again. `cluster_id` comes from the store's record: it shows that the cluster was
-    bootstrapped even if all its volumes are lost. So does `formed`, which says that clients have been admitted.
+    bootstrapped even if all its volumes are lost. `formed`, also from the record, says that it has admitted clients.
 
     In the result, `next` is the next free member number, and `hostnames` are the names for the peer certificate: those
     of the current members and of the next ones to join.

@@ -52,7 +52,7 @@ def etcd_workloads(members: list[Member], etcd: Object, k8s_state: Object, certi
     # works. In an upgrade, that lasts until the point of no return.
     new_template_works = any(each["healthy"] and not each["outdated"] for each in members)
     template_verified = bootstrapping or (new_template_works and etcd["spec_is_usable"] and not on_trial)
-    # The first client waits until no voter could come back without its data, which takes that each has started.
+    # Clients are admitted once every voter has started. Until then, a voter could still rejoin on an empty volume.
     has_clients = any(member["template_serves"] and member["started"] for member in kept)
     admits = has_clients or all(member["started"] or member["learner"] for member in kept)
     workloads = [
