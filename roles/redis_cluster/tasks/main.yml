@@ -13,6 +13,10 @@
   ansible.builtin.include_tasks: renew_certificate.yml
   when: cr.spec.tls.enabled and cr | rolecall.ops.may_be_failing
 
+- name: Only report the pods of a new cluster while they start, and end the run
+  ansible.builtin.include_tasks: starting.yml
+  when: cr | rolecall.ops.is_just_created(now().timestamp()) and not ansible_check_mode
+
 - name: Read the cluster's objects
   ansible.builtin.import_tasks: read.yml
 
@@ -160,6 +164,10 @@
           when:
             - redis.better_placed_replicas | length > 0 and not redis.outdated_pods
             - not redis.has_unreported_failover  # or it could be undone with no Event, no hook and no trace in status
+
+    - name: Give the pods of a cluster that has just formed a moment to become ready
+      ansible.builtin.include_tasks: await_ready.yml
+      when: store_steps_taken | selectattr('name', 'eq', 'assign_slots') | list | length > 0 and not ansible_check_mode
 
     # Not after a planned deletion, because the pods that this run has read would only seem unreachable.
     - name: Observe what the steps have changed
