@@ -234,7 +234,8 @@ class Proxy:
         key = (exchange.request.path, exchange.request.headers.get("Accept", ""))
         reply = self._discovery.get(key)
         # A client asks a second time when the first answer lacked a kind, such as one of a CRD that it just made.
-        if not reply or key in session.discovery_asked or time.monotonic() - reply.received > _DISCOVERY_SECONDS:
+        is_asked_again = key in session.discovery_asked or exchange.request.headers.get("Cache-Control") == "no-cache"
+        if not reply or is_asked_again or time.monotonic() - reply.received > _DISCOVERY_SECONDS:
             reply = await exchange.reply(b"")
             if reply.status == 200:
                 self._discovery[key] = reply

@@ -23,6 +23,7 @@ RUNNING = "running"
 _LARGEST, _MOST_TASKS = 128 * 2**10, 200
 _SHOW_AFTER, _SHOW_ROUTINE_AFTER, _SHOW_EVERY = 2.0, 10.0, 2.0
 _ASK_AGAIN_AFTER = 30.0
+_MOST_RECENT = 8
 _SUMMARY_FIELDS = ("result", "reason", "message", "generation", "revision", "cluster")
 
 
@@ -34,6 +35,7 @@ def key_for(key: Key, uid: str) -> Key:
 class RunLogs:
     client: Client
     _last: dict[Key, int] = field(default_factory=dict)  # a hash of the summary of the newest stored run
+    _recent: dict[Key, Object] = field(default_factory=dict)  # the logs that were saved last, to save reading them
     _refused_until: dict[str, float] = field(default_factory=dict)
 
     def begin(
@@ -53,17 +55,23 @@ class RunLogs:
             return
         if not is_notable and self._last.get(entry.key) == summary:
             return
+        recent = self._recent.pop(place, None)
         try:
-            found = await self.client.get(place.path)
+            found = (is_notable and recent) or await self.client.get(place.path)
             run_log = found or _new_log(entry)
             runs, metadata = run_log.get("runs") or [], entry.inherited.applied_to(run_log["metadata"])
             if is_notable or not runs or _summary(runs[-1]) != _summary(run) or metadata != run_log["metadata"]:
                 wanted = with_run(run_log | {"metadata": metadata}, run, entry.keep)
-                await self.client.save(place, wanted, exists=bool(found), metadata_only=True)
+                saved = await self.client.save(place, wanted, exists=bool(found), metadata_only=True)
+                self._recent[place] = wanted | {"metadata": saved["metadata"]}
+                if len(self._recent) > _MOST_RECENT:
+                    del self._recent[next(iter(self._recent))]
             self._last[entry.key] = summary
         except ApiError as error:  # this must not fail the run
             self._last.pop(entry.key, None)
-            if error.status == 409 and retry:  # a cancelled write of its progress went through after all
+            if recent and error.status in (404, 409):  # someone has deleted or changed it
+                await self.store(entry, run, is_notable, retry)
+            elif error.status == 409 and retry:  # a cancelled write of its progress went through after all
                 await self.store(entry, run, is_notable, retry=False)
             elif error.status in (403, 404):
                 if not self._refused_until:

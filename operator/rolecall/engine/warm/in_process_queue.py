@@ -5,11 +5,23 @@ import copyreg
 import io
 import multiprocessing.queues
 import pickle
+from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any
 
 from rolecall.engine.warm import api
 
 _shared: list[object] = []
+
+
+@dataclass(frozen=True)
+class Shared:
+    """Is delivered as its value, which is not copied."""
+
+    value: object
+
+
+reducers: dict[type, Callable[[Any], Any]] = {Shared: lambda shared: _by_reference(shared.value)}
 
 
 class InProcessQueue(multiprocessing.queues.SimpleQueue):  # type: ignore[type-arg]
@@ -19,7 +31,7 @@ class InProcessQueue(multiprocessing.queues.SimpleQueue):  # type: ignore[type-a
     def put(self, obj: Any) -> None:
         stream = io.BytesIO()
         pickler = pickle.Pickler(stream)
-        pickler.dispatch_table = copyreg.dispatch_table | dict.fromkeys(api.core.IMMUTABLE, _by_reference)
+        pickler.dispatch_table = copyreg.dispatch_table | reducers | dict.fromkeys(api.core.IMMUTABLE, _by_reference)
         try:
             pickler.dump(obj)
             self._messages.append(pickle.loads(stream.getvalue()))

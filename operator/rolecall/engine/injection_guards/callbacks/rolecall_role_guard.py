@@ -18,6 +18,9 @@ class CallbackModule(CallbackBase):
     CALLBACK_NAME = "rolecall_role_guard"
     CALLBACK_NEEDS_ENABLED = False
 
+    def v2_runner_on_ok(self, result: Any) -> None:
+        """Does nothing. The inherited method would have the result copied, for the older form of callback."""
+
     def v2_playbook_on_task_start(self, task: Any, is_conditional: bool) -> None:
         galaxy_info = task._role and task._role._metadata and task._role._metadata.galaxy_info
         if isinstance(galaxy_info, dict) and galaxy_info.get("author") == _AUTHOR:

@@ -1,10 +1,8 @@
 """Sets up the Kubernetes client once per run, not once per task.
 
-Why: for each task kubernetes.core parses the kubeconfig, and after each discovery call it writes all that it knows to
-a file, for the next process. Here there is no next process.
+Why: for each task kubernetes.core parses the kubeconfig.
 
-Guard: only the run's own kubeconfig is remembered, while the file is unchanged and the task adds no setting. Discovery
-is still done by each run, and again whenever a kind is not found.
+Guard: only the run's own kubeconfig is remembered, while the file is unchanged and the task adds no setting.
 """
 
 import functools
@@ -50,7 +48,6 @@ def install() -> None:
         client._pool.clear()
 
     client._create_configuration = create_configuration
-    sys.modules[f"{_UTILITIES}.client.discovery"].Discoverer._write_cache = lambda _: None
     core: Any = sys.modules[f"{_UTILITIES}.k8s.core"]
     core.gather_versions = functools.cache(core.gather_versions)  # it searches the disk for an optional package
     core.gather_versions()

@@ -11,4 +11,5 @@ from ansible.cli.playbook import PlaybookCLI
 def install() -> None:
     prepared = PlaybookCLI(["ansible-playbook"])
     prepared.init_parser()
+    prepared.parser.parse_args(["-i", "hosts", "-e", "@a", "-e", "@b", "play.yml"])  # compiles its patterns
     PlaybookCLI.init_parser = lambda command: setattr(command, "parser", prepared.parser)

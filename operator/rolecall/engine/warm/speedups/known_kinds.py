@@ -1,0 +1,62 @@
+"""Starts a run with the API discovery of an earlier one, if that is under 30 seconds old.
+
+Why: discovery is five or more requests in each run, and an object for every kind in the groups that it uses. After each
+request kubernetes.core also writes all that it knows to a file, for the next process. Here there is no next process.
+
+Guard: this is kubernetes.core's own cache in its own format, which under Operator SDK has no time limit. It serves only
+the run's own kubeconfig. A kind that is not found is looked for again as usual, and then the proxy asks the API server.
+"""
+
+import functools
+import json
+import sys
+import time
+from typing import Any
+
+from kubernetes.dynamic.discovery import CacheEncoder
+
+from rolecall.engine.warm import cache, this_run
+
+_UTILITIES = "ansible_collections.kubernetes.core.plugins.module_utils"
+_KEY, _SECONDS = "discovery", 30.0
+
+
+class _Discovered:
+    """Pickled as text, and unpickled as objects. So the server builds them once, for all its forks."""
+
+    def __init__(self, since: float, kinds: dict[str, Any], client: Any) -> None:
+        self.since, self.kinds, self.client = since, kinds, client
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _load, (self.since, json.dumps(self.kinds, cls=CacheEncoder))
+
+
+def _load(since: float, text: str) -> _Discovered:
+    client = object.__new__(sys.modules[f"{_UTILITIES}.k8sdynamicclient"].K8SDynamicClient)  # a run fills it in
+    decoder: Any = functools.partial(sys.modules[f"{_UTILITIES}.client.discovery"].CacheDecoder, client)
+    return _Discovered(since, json.loads(text, cls=decoder), client)
+
+
+def install() -> None:
+    discovery: Any = sys.modules.get(f"{_UTILITIES}.client.discovery")
+    if not discovery:
+        return
+    start = discovery.Discoverer._load_server_info  # the first step of a discovery, and of each new attempt
+    first: list[Any] = []  # the run's first discoverer, and when its oldest answer was asked for
+
+    def start_from_earlier_run(discoverer: Any) -> None:
+        own_kubeconfig = str(this_run.folder / "kubeconfig")  # k8s_client.py puts it into the configuration
+        if first and first[0] is discoverer:
+            discoverer.client.client.set_default_header("Cache-Control", "no-cache")
+        elif not first and getattr(discoverer.client.configuration, "kubeconfig", None) == own_kubeconfig:
+            first[:] = discoverer, time.monotonic()
+            if (earlier := cache.get(_KEY)) and time.monotonic() < earlier.since + _SECONDS:
+                earlier.client.__dict__ = discoverer.client.__dict__
+                discoverer._cache, first[1] = earlier.kinds, earlier.since
+        start(discoverer)
+
+    def remember(discoverer: Any) -> None:
+        if first and first[0] is discoverer:
+            cache.put_at_end(_KEY, lambda: _Discovered(first[1], discoverer._cache, None))
+
+    discovery.Discoverer._load_server_info, discovery.Discoverer._write_cache = start_from_earlier_run, remember
