@@ -10,8 +10,10 @@ import yaml
 
 from benchmarks import stage
 from tests.support.cluster import Cluster, Namespace
+from tests.support.waiting import eventually
 
 _WARM_RUNS_A_ROUND = 10  # the kernel counts CPU in steps of 10 ms
+_PEER = "ansible-operator"
 
 
 @dataclass(frozen=True)
@@ -38,7 +40,7 @@ def measure(cluster: Cluster, project: Project, peer: str | None, rounds: int) -
             f"{name}, gathering facts": (flags, {"environment": {}}) for name, (flags, _) in contenders.items()
         }
     if peer:  # start it first, because it exits if port 5050 is taken
-        contenders = {"ansible-operator": ([], {"program": peer}), **contenders}
+        contenders = {_PEER: ([], {"program": peer}), **contenders}
     samples: dict[str, list[float]] = {name: [] for name in contenders}
     resource = f"{project.kind}/demo"
     with contextlib.ExitStack() as stack:
@@ -56,7 +58,10 @@ def measure(cluster: Cluster, project: Project, peer: str | None, rounds: int) -
                 before = operator.cpu_seconds()
                 for _ in range(runs):
                     tick += 1
+                    ended = operator.runs()
                     namespace.patch(resource, {"spec": {"tick": tick}})
+                    if name != _PEER:  # by the log, because kubectl would compete with a short run for the CPU
+                        eventually(lambda ended=ended, operator=operator: operator.runs() > ended, timeout=900)
                     _await_tick(namespace, resource, tick)
                 samples[name].append((operator.cpu_seconds() - before) / runs)
     return {

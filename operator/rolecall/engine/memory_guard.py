@@ -8,6 +8,7 @@ import contextlib
 import logging
 import os
 import threading
+import time
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -31,6 +32,7 @@ _MAX_OPERATOR_GROWTH = 0.25  # of the limit, for one run; processing its result 
 _MIN_SIZE_TO_KILL = 100 * MIB  # killing a smaller run would not help
 _MIN_PROCESS_LIMIT = 768 * MIB  # RLIMIT_DATA also counts memory that is reserved but never used
 _POLL_SECONDS, _FAST_POLL_SECONDS = 0.05, 0.015
+_LIST_OTHERS_SECONDS = 0.5
 
 
 def find_limit(workers: int, as_sdk: bool = False) -> int:
@@ -77,6 +79,8 @@ class Guard:
         self._files_use_memory = _is_on_tmpfs(folder)
         self._runs: set[GuardedRun] = set()
         self._shared: dict[int, int] = {}
+        self._others: set[int] = set()  # the operator's processes that belong to no run. They seldom change.
+        self._others_until = 0.0
         self._is_near_limit = False
         self._has_runs, self._closed = threading.Event(), threading.Event()
         self._thread = threading.Thread(target=self._poll_forever, name="memory guard", daemon=True)
@@ -114,8 +118,10 @@ class Guard:
     def _poll(self, runs: list[GuardedRun]) -> None:
         operator_rss = processes.resident_bytes(os.getpid())
         trees = {run: processes.tree(pid) if (pid := run.supervisor_pid()) else [] for run in runs}
-        all_pids = set(processes.tree(os.getpid(), without={tree[0] for tree in trees.values() if tree}))
-        all_pids.update(*trees.values())
+        if self._is_near_limit or time.monotonic() > self._others_until:
+            self._others = set(processes.tree(os.getpid(), without={tree[0] for tree in trees.values() if tree}))
+            self._others_until = time.monotonic() + _LIST_OTHERS_SECONDS
+        all_pids = self._others.union(*trees.values())
         files = {run: _size_of_files(run.folder) if self._files_use_memory else 0 for run in runs}
         operator_growth = {run: min(run.data_usage.total, max(0, operator_rss - run.operator_at_start)) for run in runs}
         largest = max(runs, key=lambda run: (operator_growth[run], run.data_usage.total), default=None)

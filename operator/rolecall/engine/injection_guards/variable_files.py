@@ -40,7 +40,8 @@ def files(variables: Mapping[str, Any], wholly_unsafe: Collection[str]) -> dict[
     in_json: dict[str, Any] = {NON_SPREADING_VARS: [*variables.keys() - wholly_unsafe]} if variables else {}
     in_yaml = {}
     for name, value in variables.items():
-        if _SPECIAL_JSON_KEYS.isdisjoint([name, *_keys(value)]):
+        may_have_one = "__ansible_" in json.dumps([name, value])  # much faster than listing the keys
+        if not may_have_one or _SPECIAL_JSON_KEYS.isdisjoint([name, *_keys(value)]):
             in_json[name] = _marked(value, name in wholly_unsafe)
         else:
             in_yaml[_Unsafe(name)] = _wholly_marked(value)

@@ -103,7 +103,8 @@ def _classify_types() -> None:
 def _collections() -> None:
     wanted = [f"ansible.modules.{name}" for name in inline_modules.BUILTIN]
     wanted += [f"{_KUBERNETES}.{name}" for name in ("modules.k8s", "modules.k8s_info", "lookup.k8s")]
-    for folder in ("action", "filter", "lookup", "module_utils", "modules"):
+    # The bundled roles do not run on 2.18, and each module that the server holds makes a fork slower.
+    for folder in ("action",) if api.SERIES == "2_18" else ("action", "filter", "lookup", "module_utils", "modules"):
         with contextlib.suppress(Exception):
             package = importlib.import_module(f"ansible_collections.rolecall.ops.plugins.{folder}")
             wanted += [found.name for found in pkgutil.iter_modules(package.__path__, f"{package.__name__}.")]

@@ -23,7 +23,7 @@ def install() -> None:
     client: Any = sys.modules.get(f"{_UTILITIES}.k8s.client")
     if not client:
         return
-    create = client._create_configuration
+    create, stock_digest = client._create_configuration, client._configuration_digest
     known: list[Any] = []
 
     def create_configuration(auth: dict[str, Any]) -> Any:
@@ -43,11 +43,15 @@ def install() -> None:
             direct_connection.use_for(known[0], kubeconfig)
         return known[0]
 
+    def digest(configuration: Any, **headers: Any) -> str:
+        """The key of the client. kubernetes.core would read the certificates for it."""
+        return "own" if configuration in known and not headers else str(stock_digest(configuration, **headers))
+
     def drop_connections() -> None:
         """A task that falls back to a forked worker must not share a TLS session with this process."""
         client._pool.clear()
 
-    client._create_configuration = create_configuration
+    client._create_configuration, client._configuration_digest = create_configuration, digest
     core: Any = sys.modules[f"{_UTILITIES}.k8s.core"]
     core.gather_versions = functools.cache(core.gather_versions)  # it searches the disk for an optional package
     core.gather_versions()

@@ -7,13 +7,15 @@ Guard: this is kubernetes.core's own cache in its own format, which under Operat
 the run's own kubeconfig. A kind that is not found is looked for again as usual, and then the proxy asks the API server.
 """
 
-import functools
 import json
 import sys
 import time
+import types
+import weakref
 from typing import Any
 
 from kubernetes.dynamic.discovery import CacheEncoder
+from kubernetes.dynamic.resource import Resource
 
 from rolecall.engine.warm import cache, this_run
 
@@ -32,9 +34,18 @@ class _Discovered:
 
 
 def _load(since: float, text: str) -> _Discovered:
+    """Builds no reference cycle, because the server collects no garbage."""
     client = object.__new__(sys.modules[f"{_UTILITIES}.k8sdynamicclient"].K8SDynamicClient)  # a run fills it in
-    decoder: Any = functools.partial(sys.modules[f"{_UTILITIES}.client.discovery"].CacheDecoder, client)
-    return _Discovered(since, json.loads(text, cls=decoder), client)
+    decoder = sys.modules[f"{_UTILITIES}.client.discovery"].CacheDecoder
+
+    def build(fields: dict[str, Any]) -> Any:
+        built = decoder.object_hook(stand_in, fields)
+        for subresource in built.subresources.values() if type(built) is Resource else ():
+            subresource.parent = weakref.proxy(built)
+        return built
+
+    stand_in = types.SimpleNamespace(client=client, object_hook=lambda fields: fields)
+    return _Discovered(since, json.loads(text, object_hook=build), client)
 
 
 def install() -> None:
