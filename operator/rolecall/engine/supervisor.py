@@ -13,14 +13,14 @@ import signal
 import sys
 from collections.abc import Callable
 
-_PR_SET_CHILD_SUBREAPER = 36
+_LIBC, _PR_SET_CHILD_SUBREAPER = ctypes.CDLL(None), 36
 _HANDLED_SIGNALS = {signal.SIGTERM, signal.SIGHUP, signal.SIGINT, signal.SIGCHLD}
 PID_FILE, MEMORY_FILE = "pid", "memory"
 
 
 def adopt_orphans() -> None:
     if sys.platform == "linux":
-        ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+        _LIBC.prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
 
 
 def limit_memory(folder: str) -> None:
