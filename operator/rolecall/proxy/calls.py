@@ -37,6 +37,10 @@ class Call:
         return "dryRun" in self.query
 
     @property
+    def is_about_secret(self) -> bool:
+        return (self.kind.group, self.kind.name) == ("", "Secret")
+
+    @property
     def is_whole(self) -> bool:
         """Whether the body is the whole object, as in a replace or a server-side apply."""
         return self.method == "PUT" or self.content_type == APPLY_PATCH

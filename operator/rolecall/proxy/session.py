@@ -2,19 +2,16 @@
 
 import contextlib
 import functools
-import json
 import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-import yaml
-
 from rolecall.engine.checks.check import Check
 from rolecall.engine.job import DataUsage
-from rolecall.kube import deep_json, field_paths, manifests, protobuf
+from rolecall.kube import deep_json, field_paths, protobuf
 from rolecall.kube.client import APPLY_PATCH, MERGE_PATCH, ApiError, Client, encode
-from rolecall.kube.objects import Key, Kind, Object, annotations
-from rolecall.proxy import adoption, hand_edits
+from rolecall.kube.objects import Key, Kind, Object
+from rolecall.proxy import adoption, bodies, hand_edits, masking, owner_marks
 from rolecall.proxy.calls import Call, Target
 from rolecall.proxy.conflict_guard import ConflictGuard, TryWrite
 from rolecall.proxy.dry_run import Change, DryRun
@@ -28,12 +25,10 @@ from rolecall.proxy.status_masks import StatusMasks
 from rolecall.proxy.tracker import Tracker
 from rolecall.run.redaction import Secrets
 from rolecall.status import conditions, writer
-from rolecall.util import safe_yaml
 
 log = logging.getLogger(__name__)
 
 _MOST_WRITES, _MOST_FIELDS = 50, 5
-_LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
 
 
 @dataclass
@@ -67,8 +62,8 @@ class Session:
         await self.tracker.prepare(call.kind, call.target.namespace)
         if self.recorder and call.kind in self.tracker.kinds:
             self.recorder.record_watch(call.kind, call.target.namespace)
-        _refuse_large_yaml(body)
-        body = self._without_secrets(call, body)
+        bodies.refuse_large_yaml(body)
+        body = masking.without_secrets(call, body, self.secrets, self.status_masks, self.owner.key)
         if call.method == "GET" or (call.target.subresource == "status" and not self.dry_run):
             return body
         creates = call.method == "POST"
@@ -79,18 +74,18 @@ class Session:
             return body
         live = live and await self._labelled_first(call, live, body)
         existing = live and live["metadata"]
-        manifest = _parse(body) if creates or call.is_whole else None
-        declared = manifest or _applied_by_client(call, body)
+        manifest = bodies.parse(body) if creates or call.is_whole else None
+        declared = manifest or bodies.applied_by_client(call, body)
         if existing and declared and not call.target.subresource:
             if self.conflict_guard.is_foreign(call, existing, declared["metadata"]):
                 await self._refuse_to_overwrite(call, manifest, existing, body, try_write)
             elif self.owner.should_adopt(call.kind, existing, declared["metadata"]) and not call.is_dry_run:
                 existing = await self._adopt(call, existing) or existing
         if manifest is not None and not existing and call.content_type == APPLY_PATCH:
-            self._only_create(call, manifest["metadata"])
-        owned = manifest is not None and self._mark(call, manifest, existing)
+            owner_marks.only_create(self.owner, call, manifest["metadata"])
+        owned = manifest is not None and owner_marks.mark(self.owner, call, manifest, existing)
         if manifest is not None and existing and not owned and self.owner.profile.strict_ownership:
-            self._keep_owners(call, manifest["metadata"], existing)
+            owner_marks.keep_owners(self.owner, call, manifest["metadata"], existing)
         if manifest is not None and not call.target.subresource:
             self.owner.keep_blocking_as_is(manifest["metadata"], existing)
             manifest = self._stamped(call, manifest, live)
@@ -110,7 +105,9 @@ class Session:
 
         The status may be that of another watched resource than the run's own.
         """
-        wanted = _parse_json(body) if call.target.subresource == "status" and self.owner.profile.sdk_status else None
+        wanted = (
+            bodies.parse_json(body) if call.target.subresource == "status" and self.owner.profile.sdk_status else None
+        )
         current = wanted and await self.client.get(call.kind.path(call.target.namespace, call.target.name))
         if not (wanted and current and isinstance(wanted.get("status"), dict)):
             return None
@@ -127,8 +124,8 @@ class Session:
     def after(self, call: Call, code: int, body: bytes) -> None:
         """Records a reply: the Secrets to mask, the objects to watch, the orphans to adopt, and what was written."""
         kind, namespace, name = call.kind, call.target.namespace, call.target.name
-        reply = _parse_json(body) if code < 300 else None
-        if reply and _is_secret(kind):
+        reply = bodies.parse_json(body) if code < 300 else None
+        if reply and call.is_about_secret:
             self.secrets.note(reply)
         if reply and call.method != "DELETE" and not (call.target.subresource or call.is_dry_run or self.dry_run):
             shown = [each.get("metadata") or {} for each in ([reply] if name else reply.get("items") or [])]
@@ -163,8 +160,8 @@ class Session:
 
     async def own_afterwards(self, call: Call, created: bytes) -> None:
         """Sets the owner on an object that was created in protobuf, as `kubectl create configmap` does."""
-        found = _parse_json(created)
-        if found and (self._mark(call, found, None) or self.owner.profile.strict_ownership):
+        found = bodies.parse_json(created)
+        if found and (owner_marks.mark(self.owner, call, found, None) or self.owner.profile.strict_ownership):
             metadata = {name: found["metadata"].get(name) for name in ("annotations", "labels", "ownerReferences")}
             path = call.kind.path(call.target.namespace, found["metadata"]["name"])
             try:
@@ -206,7 +203,7 @@ class Session:
 
     def _record_labelling(self, call: Call, before: Object, after: Object) -> None:
         kind, namespace, name = call.kind, call.target.namespace, call.target.name
-        if _is_secret(kind):
+        if call.is_about_secret:
             self.secrets.note(after)
         if self.dry_run:
             self._record_dry_run(call, name, before, after, after)
@@ -245,23 +242,6 @@ class Session:
         for each, old, new in changes:
             self.dry_run.note(Change(Key(call.kind, call.target.namespace, each), old, new))
 
-    def _mark(self, call: Call, manifest: Object, existing: Object | None) -> bool:
-        """Adds the owner to the manifest if it should have one, and returns whether it did."""
-        creates, metadata = call.method == "POST", manifest["metadata"]
-        if creates and call.kind.group == self.owner.key.kind.group and self.owner.shard_labels:
-            metadata["labels"] = {**self.owner.shard_labels, **(metadata.get("labels") or {})}
-        if self.owner.profile.strict_ownership and not call.target.subresource and call.kind.name != "Event":
-            self.owner.set_created_for(call.kind, call.target.namespace, metadata, existing)
-        # A replace or an apply that left the owner out would take it off again.
-        if (
-            call.target.subresource
-            or not (creates or self.owner.profile.strict_ownership)
-            or not self.owner.should_own(metadata, existing)
-        ):
-            return False
-        self.owner.set_owner(metadata, call.target.namespace)
-        return True
-
     async def _refuse_to_overwrite(
         self, call: Call, manifest: Object | None, existing: Object, body: bytes, try_write: TryWrite
     ) -> None:
@@ -272,16 +252,6 @@ class Session:
             self.conflict_guard.check_overwrite(
                 call, fresh, await try_write(body if manifest is None else encode(manifest))
             )
-
-    def _only_create(self, call: Call, wanted: Object) -> None:
-        """Makes an apply fail if someone has taken the name since the run found it free.
-
-        No object has version 1, and an apply that creates its object ignores the version.
-        """
-        if self.owner.profile.strict_ownership and not (
-            self.owner.overwrites or call.target.subresource or call.is_dry_run
-        ):
-            wanted.setdefault("resourceVersion", "1")
 
     async def _adopt(self, call: Call, metadata: Object) -> Object | None:
         """The object's new metadata, or None if it could not be adopted now."""
@@ -295,40 +265,6 @@ class Session:
         self.tracker.wrote(call.kind, metadata)
         self._record_new_owner(replace(call.target, name=metadata["name"]))
         return dict(metadata)
-
-    def _keep_owners(self, call: Call, wanted: Object, existing: Object) -> None:
-        """Copies another controller's owner references into a write that would otherwise remove them."""
-        setters = [each.get("manager") for each in field_paths.managers(existing, ("metadata", "ownerReferences"))]
-        would_drop = call.method == "PUT" or call.manager in setters
-        if would_drop and self.owner.other_controller(existing) and existing.get("ownerReferences"):
-            wanted.setdefault("ownerReferences", existing["ownerReferences"])
-
-    def _without_secrets(self, call: Call, body: bytes) -> bytes:
-        """Masks a write of status or of an Event. Of a write of a Secret, it remembers the values."""
-        shown = (
-            ("status",)
-            if call.target.subresource == "status"
-            else ("message", "note")
-            if call.kind.name == "Event"
-            else ()
-        )
-        if not body or not (shown or _is_secret(call.kind)):
-            return body
-        try:
-            document = manifests.parse(body) if call.content_type == APPLY_PATCH else json.loads(body)
-        except (ValueError, yaml.YAMLError):
-            return body
-        if isinstance(document, list):  # a JSON patch
-            return encode(self.secrets.mask_data(document)) if shown else body
-        if not isinstance(document, dict):
-            return body
-        if not shown:
-            self.secrets.note(document)  # now, since the API server may refuse it, and quote it
-            return body
-        masked = {name: self.secrets.mask_data(document[name]) for name in shown if name in document}
-        if isinstance(masked.get("status"), dict):
-            masked["status"] = self.status_masks.as_asked(self.owner.key, document["status"], masked["status"])
-        return encode(document | masked)
 
     async def _claim_hand_edits(self, call: Call, existing: Object) -> None:
         protected = self.conflict_guard.protected_fields(call, existing["uid"])
@@ -351,51 +287,12 @@ class Session:
                 return None  # a role may be allowed to patch or delete what it may not read
             if self.recorder:
                 self.recorder.record("get", replace(call.target, subresource=""))
-            if (found := self._seen[name]) and _is_secret(call.kind):
+            if (found := self._seen[name]) and call.is_about_secret:
                 self.secrets.note(found)
         return self._seen[name]
-
-
-def _refuse_large_yaml(body: bytes) -> None:
-    """Refuses YAML that is too large to parse. Sent on unread, it would get no owner and none of the checks."""
-    if body and not _parse_json(body):
-        try:
-            safe_yaml.check(body)
-        except safe_yaml.TooLarge as error:
-            raise ApiError(413, f"The operator refuses this manifest: {error.problem}.") from None
-
-
-def _is_secret(kind: Kind) -> bool:
-    return (kind.group, kind.name) == ("", "Secret")
-
-
-def _applied_by_client(call: Call, body: bytes) -> Object | None:
-    """The manifest behind a patch from `kubectl apply`, or from a task with `apply: true` and no server-side apply."""
-    patch = _parse_json(body) if call.method == "PATCH" and _LAST_APPLIED.encode() in body else None
-    applied = annotations(patch["metadata"]).get(_LAST_APPLIED) if patch else None
-    return _parse_json(applied.encode()) if isinstance(applied, str) else None
 
 
 def _changed(before: Object | None, after: Object) -> bool:
     """Whether a write changed the object. A write that changed nothing may return a version that someone else made."""
     measure = "generation" if "generation" in after else "resourceVersion"
     return before is not None and before["metadata"].get(measure) != after.get(measure)
-
-
-def _parse_json(body: bytes) -> Object | None:
-    try:
-        return _with_metadata(deep_json.loads(body))
-    except ValueError:
-        return None
-
-
-def _parse(body: bytes) -> Object | None:
-    """None for what cannot be read: the API server will say what is wrong with it."""
-    try:
-        return _parse_json(body) or _with_metadata(manifests.parse(body))
-    except (ValueError, yaml.YAMLError):
-        return None
-
-
-def _with_metadata(document: object) -> Object | None:
-    return document if isinstance(document, dict) and isinstance(document.get("metadata"), dict) else None
