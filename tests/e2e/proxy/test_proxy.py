@@ -1,8 +1,10 @@
 """Owners and dependents, which the API proxy learns from what a run does."""
 
+import json
+
 import pytest
 
-from tests.support.project import config_map, probe
+from tests.support.project import CRD, config_map, probe
 from tests.support.waiting import eventually
 
 WRITES = """
@@ -149,3 +151,32 @@ def test_a_body_without_a_content_type_is_still_taken_for_json(namespace, operat
     namespace.apply(probe())
     namespace.wait_for("probe/one")
     assert any(name.startswith("typed-") for name in owned(namespace))
+
+
+@pytest.mark.parametrize("profile", ["native", "sdk"])
+def test_a_kind_that_is_installed_just_after_a_run_is_found_by_the_next(cluster, namespace, operate, profile):
+    group = f"{namespace.name}.example.com"
+    operate(
+        f"""
+        - kubernetes.core.k8s_info: {{api_version: {group}/v1, kind: Probe, namespace: "{{{{ ns }}}}"}}
+          register: found
+        - kubernetes.core.k8s:
+            namespace: "{{{{ ns }}}}"
+            definition: {{kind: ConfigMap, metadata: {{name: "found-{{{{ found.api_found | lower }}}}-{{{{ cr.spec.n }}}}"}}}}
+        """,
+        profile=profile,
+    )
+    namespace.apply(probe(n=1))
+    namespace.kubectl("wait", "--for=create", "configmap/found-false-1", "--timeout=120s")
+    cluster.kubectl(
+        "create",
+        "--filename=-",
+        input=json.dumps(CRD | {"metadata": {"name": f"probes.{group}"}, "spec": CRD["spec"] | {"group": group}}),
+    )
+    try:
+        eventually(lambda: group in cluster.kubectl("api-versions").stdout)
+        namespace.apply(probe(n=2))
+        eventually(lambda: namespace.get("configmap/found-true-2"))
+        assert not namespace.get("configmap/found-false-2")
+    finally:
+        cluster.kubectl("delete", "crd", f"probes.{group}")

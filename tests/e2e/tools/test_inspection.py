@@ -160,3 +160,18 @@ def test_the_kubectl_plugin_with_completion_colour_and_errors(namespace, probe_c
     for words, message in (("app/nothing", "/nothing does not exist"), ("redisclustr/x", "Did you mean rediscluster")):
         result = namespace.rolecall("status", words, check=False)
         assert result.returncode == 1 and message in result.stderr
+
+
+def test_a_log_that_someone_edits_or_deletes_still_gets_the_next_run(namespace, operate):
+    def generations():
+        return [run["generation"] for log in namespace.list("runlogs") for run in log["runs"]]
+
+    start(namespace, operate)
+    eventually(lambda: generations() == [1])
+    namespace.kubectl("label", "runlogs", "--all", "seen=yes")
+    namespace.patch("probe/one", {"spec": {"size": 2}})
+    eventually(lambda: generations() == [1, 2])
+    assert namespace.list("runlogs", "seen=yes")
+    namespace.kubectl("delete", "runlogs", "--all")
+    namespace.patch("probe/one", {"spec": {"size": 3}})
+    eventually(lambda: generations() == [3])
