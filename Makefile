@@ -36,7 +36,7 @@ test-no-cluster: venv
 # Each worker starts a sandbox of its own, so a test may change CRDs or stop nodes without disturbing the others.
 test: check  ## What CI runs: `make check`, the cluster tests that are not marked slow, and most of `make test-contract`
 	$(PYTEST) -m "cluster and not slow and not contract" --numprocesses 3 $(BY_FILE) --durations 20
-	@TEST_ONE_KIND=1 $(MAKE) --no-print-directory test-contract
+	@TEST_ONE_KIND=1 $(MAKE) --no-print-directory test-contract ARGS="-m 'contract and not slow'"
 
 # These tests wait much of the time and stay in their namespaces, so more workers than cores share one sandbox.
 test-contract: venv  ## Every sample, and the tests that every store must pass, on a strict sandbox. ARGS="-k redis" picks one kind

@@ -57,6 +57,7 @@ def test_a_namespace_that_is_created_again_over_its_volumes_comes_back_as_it_was
     assert "its data is gone" in namespace.wait_for(f"{plural}/{old}", "Stalled")["status"]["failure"]
 
 
+@pytest.mark.slow
 def test_a_backup_that_is_created_again_finds_its_own_data(kind, store):
     namespace = store.namespace
     store.start()

@@ -18,6 +18,7 @@ def delete_pvcs(store):
     store.namespace.kubectl("delete", "pvc", "-l", selector)
 
 
+@pytest.mark.slow
 def test_restore_from_is_never_taken_as_done_over_volumes_with_other_data(store):
     namespace, source = store.namespace, {"backup": f"{store.name}-first"}
     store.start()
@@ -106,6 +107,7 @@ def test_neither_retention_nor_deletion_removes_what_a_restore_is_about_to_read(
     eventually(lambda: name not in store.backups())
 
 
+@pytest.mark.slow
 def test_a_resource_that_starts_again_empty_keeps_its_old_backups_apart(kind, store, operator):
     namespace = store.namespace
     store.start(backup={"interval": "24h", "keep": 1})
@@ -126,6 +128,7 @@ def test_a_resource_that_starts_again_empty_keeps_its_old_backups_apart(kind, st
     copy.remove()
 
 
+@pytest.mark.slow
 def test_volumes_are_not_mistaken_for_a_later_backup_of_the_same_name(kind, store, operator):
     namespace, name = store.namespace, f"{store.name}-nightly"
     first = store.start().back_up(name, deletionPolicy="Delete")

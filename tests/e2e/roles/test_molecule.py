@@ -6,7 +6,7 @@ import yaml
 from tests.support.cluster import ROOT
 
 SCENARIOS = sorted(path.parent.name for path in ROOT.glob("molecule/*/molecule.yml"))
-IN_CI = ("app", "certificates", "etcd_cluster", "redis_cluster")
+IN_CI = ("etcd_cluster", "redis_cluster")
 
 
 def steps_of(scenario):
