@@ -79,6 +79,13 @@ def supervise(folder: str, start: Callable[[], int]) -> int:
         kill_descendants()
 
 
+def await_hangup() -> None:
+    """Waits until the engine has closed the terminal of a run that has ended. It sends no signal after that."""
+    signal.sigwait({signal.SIGHUP})
+    for number in signal.sigpending() & _HANDLED_SIGNALS:
+        signal.sigwait({number})
+
+
 def _spawn_command() -> int:
     if not (pid := os.fork()):
         detach_from_supervisor()

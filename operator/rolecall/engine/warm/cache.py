@@ -23,6 +23,7 @@ _folder = Path()
 def use_folder(folder: Path) -> None:
     global _folder
     _folder = folder
+    _new.clear()  # what preloading has put is here already
     folder.mkdir(exist_ok=True)
     for file in folder.iterdir():  # left from before a restart, so possibly built with outdated plugins
         file.unlink()
@@ -61,10 +62,12 @@ def send_to_server() -> None:
         _new.clear()
 
 
-def load_from_runs() -> None:
-    """Loads the entries that runs have sent. Called in the server, before it forks."""
-    for file in _folder.iterdir():
+def load_from_runs() -> bool:
+    """Loads the entries that runs have sent, and returns whether there were any. Called in the server."""
+    files = list(_folder.iterdir())
+    for file in files:
         if len(_entries) > _MAX_ENTRIES:
             _entries.clear()
         _entries.update((key, pickle.loads(value)) for key, value in pickle.loads(file.read_bytes()).items())
         file.unlink()
+    return bool(files)

@@ -53,21 +53,27 @@ def install() -> None:
     if not discovery:
         return
     start = discovery.Discoverer._load_server_info  # the first step of a discovery, and of each new attempt
-    first: list[Any] = []  # the run's first discoverer, and when its oldest answer was asked for
+    first: Any = None  # the run's first discoverer
+    since = 0.0  # when its oldest answer was asked for
+    has_no_news = False
 
     def start_from_earlier_run(discoverer: Any) -> None:
+        nonlocal first, since, has_no_news
         own_kubeconfig = str(this_run.folder / "kubeconfig")  # k8s_client.py puts it into the configuration
-        if first and first[0] is discoverer:
+        if discoverer is first:
             discoverer.client.client.set_default_header("Cache-Control", "no-cache")
-        elif not first and getattr(discoverer.client.configuration, "kubeconfig", None) == own_kubeconfig:
-            first[:] = discoverer, time.monotonic()
-            if (earlier := cache.get(_KEY)) and time.monotonic() < earlier.since + _SECONDS:
+        elif first is None and getattr(discoverer.client.configuration, "kubeconfig", None) == own_kubeconfig:
+            first, since = discoverer, time.monotonic()
+            if (earlier := cache.get(_KEY)) and since < earlier.since + _SECONDS:
                 earlier.client.__dict__ = discoverer.client.__dict__
-                discoverer._cache, first[1] = earlier.kinds, earlier.since
+                discoverer._cache, since, has_no_news = earlier.kinds, earlier.since, True
         start(discoverer)
 
     def remember(discoverer: Any) -> None:
-        if first and first[0] is discoverer:
-            cache.put_at_end(_KEY, lambda: _Discovered(first[1], discoverer._cache, None))
+        """kubernetes.core calls this once at the start, and then after each answer."""
+        nonlocal has_no_news
+        if discoverer is first and not has_no_news:
+            cache.put_at_end(_KEY, lambda: _Discovered(since, discoverer._cache, None))
+        has_no_news = False
 
     discovery.Discoverer._load_server_info, discovery.Discoverer._write_cache = start_from_earlier_run, remember
