@@ -3,11 +3,12 @@
 Why: Ansible rebuilds the whole result in Python to remove secrets from it, and again to decode bytes. There are
 seldom any of either. It then walks the result once more to see that it is valid UTF-8.
 
-Guard: a result with bytes, or with anything else that JSON cannot represent, is left to Ansible. So is any
-result of a module that has a secret to remove.
+Guard: Ansible still rebuilds a result that has a secret to remove or a value of no built-in type, and still encodes one
+with bytes or with anything else that JSON cannot represent.
 """
 
 import json
+import marshal
 from typing import Any
 
 from ansible.module_utils import basic
@@ -24,8 +25,8 @@ def install() -> None:
 
 
 def _scrubbed(value: Any, secrets: Any) -> Any:
-    copied = plain_data.NOT_PLAIN if secrets else plain_data.copy(value)
-    return _remove_values(value, secrets) if copied is plain_data.NOT_PLAIN else copied
+    text = None if secrets else plain_data.marshalled(value)
+    return marshal.loads(text) if text else _remove_values(value, secrets)
 
 
 def _as_json(data: Any, **options: Any) -> Any:
