@@ -167,6 +167,27 @@ def test_a_killed_server_loses_no_run_and_is_restarted(start_engine, project, tm
     assert [new.pid != server.pid for new in fork_servers()] == [True]
 
 
+def test_a_supervisor_cleans_up_after_each_of_its_runs_and_may_die_between_them(start_engine, project):
+    job = job_with(project, "- {name: leave, shell: setsid nohup sleep 600 >/dev/null 2>&1 &}")
+    engine = start_engine(project.folder)
+
+    def supervisors_after_a_run():
+        ending = engine.run_job(job).ending
+        assert (ending.exit_code, ending.fallbacks) == (0, [])
+        (server,) = fork_servers()
+        assert not [each for each in server.children() if each.children()]
+        return server.children()
+
+    (used_twice, *_) = eventually(lambda: (before := supervisors_after_a_run()) == supervisors_after_a_run() and before)
+    used_twice.kill()
+    used_twice.wait()
+    assert used_twice not in supervisors_after_a_run()
+    (server,) = fork_servers()
+    waiting = server.children()
+    server.kill()
+    eventually(lambda: not any(each.is_running() and each.status() != psutil.STATUS_ZOMBIE for each in waiting))
+
+
 def test_runs_fall_back_to_stock_ansible_if_the_server_cannot_start(start_engine, project, monkeypatch):
     project.write(
         "site/sitecustomize.py",
