@@ -4,7 +4,8 @@ Why: discovery is five or more requests in each run, and an object for every kin
 request kubernetes.core also writes all that it knows to a file, for the next process. Here there is no next process.
 
 Guard: this is kubernetes.core's own cache in its own format, which under Operator SDK has no time limit. It serves only
-the run's own kubeconfig. A kind that is not found is looked for again as usual, and then the proxy asks the API server.
+the run's own kubeconfig. A kind that is not found is looked for again as usual. No answer comes from the proxy's cache,
+whose age would add to this one's.
 """
 
 import json
@@ -60,10 +61,9 @@ def install() -> None:
     def start_from_earlier_run(discoverer: Any) -> None:
         nonlocal first, since, has_no_news
         own_kubeconfig = str(this_run.folder / "kubeconfig")  # k8s_client.py puts it into the configuration
-        if discoverer is first:
-            discoverer.client.client.set_default_header("Cache-Control", "no-cache")
-        elif first is None and getattr(discoverer.client.configuration, "kubeconfig", None) == own_kubeconfig:
+        if first is None and getattr(discoverer.client.configuration, "kubeconfig", None) == own_kubeconfig:
             first, since = discoverer, time.monotonic()
+            discoverer.client.client.set_default_header("Cache-Control", "no-cache")
             if (earlier := cache.get(_KEY)) and since < earlier.since + _SECONDS:
                 earlier.client.__dict__ = discoverer.client.__dict__
                 discoverer._cache, since, has_no_news = earlier.kinds, earlier.since, True
