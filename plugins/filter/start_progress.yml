@@ -4,15 +4,19 @@ DOCUMENTATION:
   name: start_progress
   short_description: A sentence on the pods that are starting
   description:
-  - A sentence on the pods that are starting. Empty if all are running, or if any has a problem to look into.
-  positional: _input
+  - A sentence on the pods that are starting. Empty if all `wanted` run, or if any is missing or has a problem.
+  positional: _input, wanted
   options:
     _input:
       description: The value that is piped in, called `pods` here. Pods, as the Kubernetes API returns them.
       type: list
       elements: dict
       required: true
-EXAMPLES: 'result: "{{ pods | rolecall.ops.start_progress }}"'
+    wanted:
+      description: Empty if all `wanted` run, or if any is missing or has a problem.
+      type: int
+      required: true
+EXAMPLES: 'result: "{{ pods | rolecall.ops.start_progress(wanted) }}"'
 RETURN:
   _value:
     description: A sentence on the pods that are starting.

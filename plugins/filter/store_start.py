@@ -20,10 +20,10 @@ def is_just_created(cr: Object, now: float) -> bool:
     return abs(now - created(cr)) < _USUAL_START_SECONDS and not records.record_of_store(cr, []).get("formed")
 
 
-def start_progress(pods: list[Object]) -> str:
-    """A sentence on the pods that are starting. Empty if all are running, or if any has a problem to look into."""
+def start_progress(pods: list[Object], wanted: int) -> str:
+    """A sentence on the pods that are starting. Empty if all `wanted` run, or if any is missing or has a problem."""
     waiting = [pod for pod in plain(pods) if not is_running(pod)]
-    if not waiting or any(why_waiting(pod)[0] != "is starting" for pod in waiting):
+    if len(pods) != wanted or not waiting or any(why_waiting(pod)[0] != "is starting" for pod in waiting):
         return ""
     return f"{len(pods) - len(waiting)} of {len(pods)} pods are running; {waiting[0]['metadata']['name']} is starting."
 

@@ -5,6 +5,10 @@ argument_specs:
     options:
       store_label_query: {type: str, required: true, description: The label selector for the store's objects.}
       store_identity: {type: dict, required: true, description: The identity argument of the filter own_objects.}
+  starting:
+    short_description: If the store's pods are starting normally, report that, and set the fact store_starting to the message
+    options:
+      store_pod_count: {type: int, required: true, description: How many pods the spec asks for.}
   reserve_name:
     short_description: Create a new store's Service, which fails if another store has just taken the name
     options:

@@ -38,8 +38,12 @@ def test_only_a_store_that_is_new_unedited_and_waiting_skips_the_rest_of_a_run()
 
 
 def test_progress_names_a_starting_pod_until_all_run():
-    assert start_progress([RUNNING, STARTING]) == "1 of 2 pods are running; new is starting."
-    assert start_progress([RUNNING]) == start_progress([]) == ""
+    assert start_progress([RUNNING, STARTING], 2) == "1 of 2 pods are running; new is starting."
+    assert start_progress([RUNNING], 1) == ""
+
+
+def test_a_missing_pod_gets_a_whole_run():
+    assert start_progress([RUNNING, STARTING], 3) == start_progress([], 3) == ""
 
 
 @pytest.mark.parametrize(
@@ -52,7 +56,7 @@ def test_progress_names_a_starting_pod_until_all_run():
     ],
 )
 def test_a_pod_with_a_problem_gets_a_whole_run(troubled):
-    assert start_progress([STARTING, troubled]) == ""
+    assert start_progress([STARTING, troubled], 2) == ""
 
 
 def test_all_ready():
