@@ -21,7 +21,7 @@ from rolecall.kube import manifests
 from rolecall.kube.client import ApiError
 from rolecall.kube.credentials import Credentials
 from rolecall.overlay import syntax_check
-from rolecall.proxy import session
+from rolecall.proxy import bodies
 from rolecall.run.redaction import Secrets
 from rolecall.run.task_results import TaskResults
 from rolecall.util import safe_yaml
@@ -46,7 +46,7 @@ READERS = {
     "a drill": lambda file: scenario.load(file, [], []),
     "a kubeconfig": lambda file: Credentials(str(file)),
     "an overlay": lambda file: syntax_check.read("roles/a/vars/main.yml", file.read_bytes(), syntax_check.References()),
-    "the proxy": lambda file: session._refuse_large_yaml(file.read_bytes()),
+    "the proxy": lambda file: bodies.refuse_large_yaml(file.read_bytes()),
     "a polled release": lambda file: components.parse_release(file.read_text(), "url"),
     "a release's manifest": lambda file: helm_objects(file.read_text()),
     "a chart's values": lambda file: charts._values(file.read_bytes()),
