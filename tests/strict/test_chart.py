@@ -1,11 +1,8 @@
 """The chart's whole life, with Helm 3 and Helm 4. Run this file alone: it deletes the shared CRDs."""
 
-import io
 import json
 import re
 import shutil
-import subprocess
-import tarfile
 import uuid
 from dataclasses import dataclass
 
@@ -14,12 +11,12 @@ import pytest
 from tests.support.cluster import ROOT, Namespace, run
 from tests.support.helm import CHART, VERSIONS, helm_program
 from tests.support.redis_cluster import DATA, Store
+from tests.support.released import released_files
 from tests.support.store import resource
 from tests.support.waiting import eventually
 
 pytestmark = pytest.mark.slow
 
-RELEASED = "60d22e4"
 DENIED = "is forbidden: User|server forbids"
 IDLE = "--set=nodeSelector.absent=label"  # for a release whose pods need not run
 STAND_INS = [f"crd/{name}.monitoring.coreos.com" for name in ("podmonitors", "prometheusrules", "servicemonitors")]
@@ -186,12 +183,10 @@ def test_two_releases_share_a_cluster_but_no_resource(new_release, cluster, name
 @pytest.mark.parametrize("installer", ["kustomize", "cli"])
 def test_the_chart_takes_over_an_earlier_installation(new_release, cluster, namespace, tmp_path, installer):
     release = new_release("rolecall-system")
-    archive = subprocess.run(["git", "archive", RELEASED, "deploy"], cwd=ROOT, check=True, capture_output=True).stdout
-    with tarfile.open(fileobj=io.BytesIO(archive)) as files:
-        files.extractall(tmp_path, filter="data")
+    deploy = released_files(tmp_path, "deploy") / "deploy"
     # `rolecall install` applied the same objects, on the server's side and under its own name.
     flags = ["--server-side", "--force-conflicts", "--field-manager=rolecall"] if installer == "cli" else []
-    cluster.kubectl("apply", *flags, "-k", tmp_path / "deploy")
+    cluster.kubectl("apply", *flags, "-k", deploy)
     kept = resource("RedisCluster", "kept", {})
     kept["metadata"]["annotations"] = {"rolecall.dev/paused": "true"}
     eventually(lambda: not namespace.apply(kept, check=False).returncode)

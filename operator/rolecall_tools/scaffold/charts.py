@@ -3,6 +3,7 @@
 import re
 import shutil
 import subprocess
+import tarfile
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
@@ -96,8 +97,8 @@ def _fetch(source: Source, scratch: Path) -> Path:
         raise UsageError(f"--helm-chart: {local} has no Chart.yaml.")
     if local.is_file():
         try:
-            shutil.unpack_archive(local, scratch, "gztar", filter="data")
-        except (OSError, shutil.Error):
+            _unpack(local, scratch.resolve())
+        except (OSError, EOFError, tarfile.TarError):
             raise UsageError(f"--helm-chart: {local} is not a chart archive (.tgz).") from None
     else:
         flags = [
@@ -110,6 +111,16 @@ def _fetch(source: Source, scratch: Path) -> Path:
     if not (found := next(scratch.glob("*/Chart.yaml"), None)):
         raise UsageError(f"--helm-chart: {source.reference} has no Chart.yaml.")
     return found.parent.resolve()
+
+
+def _unpack(archive: Path, folder: Path) -> None:
+    """Writes only regular files, and none outside the folder. tarfile's own filter for that needs Python 3.11.4."""
+    with tarfile.open(archive, "r:gz") as members:
+        for member in filter(tarfile.TarInfo.isfile, members):
+            path = (folder / member.name).resolve()
+            if path.is_relative_to(folder) and (file := members.extractfile(member)):
+                path.parent.mkdir(parents=True, exist_ok=True)
+                path.write_bytes(file.read())
 
 
 def _rendered_kinds(folder: Path, new: Additions) -> set[tuple[str, str]]:

@@ -1,18 +1,18 @@
 """An overlay that the last release stored, when the current operator takes over."""
 
-import shutil
 import sys
 
 import pytest
 
-from tests.support.cluster import ROOT, condition, run
+from tests.support.cluster import condition, run
 from tests.support.etcd_cluster import Etcd
 from tests.support.overlay import write
+from tests.support.released import released_files
 from tests.support.waiting import eventually
 
 pytestmark = pytest.mark.slow
 
-RELEASED, MAIN = "60d22e4", "roles/app/tasks/main.yml"
+MAIN = "roles/app/tasks/main.yml"
 
 
 @pytest.fixture
@@ -20,8 +20,7 @@ def start_released(namespace, start_operator, tmp_path):
     """Starts the released operator, and publishes an overlay of one file with the released command."""
 
     def start(file, text):
-        run(["git", "archive", f"--output={tmp_path}/released.tar", RELEASED], cwd=ROOT)
-        shutil.unpack_archive(tmp_path / "released.tar", tree := tmp_path / "released", filter="data")
+        tree = released_files(tmp_path)
         released = ("env", f"PYTHONPATH={tree / 'operator'}", sys.executable, "-m", "rolecall")
         operator = start_operator(f"--overlay=configmap:{namespace.name}/roles", project=tree, program=released)
         old = write(tmp_path / "old", {file: text})

@@ -1,18 +1,16 @@
 """What leaves a running Prometheus alone: a newer operator, a refused PVC size and a missing CRD."""
 
-import shutil
 import sys
 
 import pytest
 import yaml
 
-from tests.support.cluster import ROOT, condition, run
+from tests.support.cluster import ROOT, condition
+from tests.support.released import released_files
 from tests.support.store import resource
 from tests.support.waiting import eventually
 
 pytestmark = pytest.mark.slow
-
-RELEASED = "60d22e4"
 
 
 def test_no_pod_of_a_prometheus_or_an_app_is_restarted(namespace, start_operator, tmp_path):
@@ -20,8 +18,7 @@ def test_no_pod_of_a_prometheus_or_an_app_is_restarted(namespace, start_operator
         templates = [each["spec"]["template"] for each in namespace.list("deployments,statefulsets")]
         return {pod["metadata"]["uid"] for pod in namespace.list("pods")}, templates
 
-    run(["git", "archive", f"--output={tmp_path}/released.tar", RELEASED], cwd=ROOT)
-    shutil.unpack_archive(tmp_path / "released.tar", tree := tmp_path / "released", filter="data")
+    tree = released_files(tmp_path)
     program = ("env", f"PYTHONPATH={tree / 'operator'}", sys.executable, "-m", "rolecall")
     released = start_operator(project=tree, program=program, inside=True)
     namespace.apply(*yaml.safe_load_all((tree / "deploy/samples/prometheus.yaml").read_text()))

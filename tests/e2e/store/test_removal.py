@@ -1,20 +1,17 @@
 """Uninstalling the operator, in any way, never deletes a store. Run this file alone: it deletes the shared CRDs."""
 
-import io
 import json
 import re
-import subprocess
-import tarfile
 
 import pytest
 
 from tests.support.cluster import ROOT, Namespace
+from tests.support.released import released_files
 from tests.support.store import resource
 from tests.support.waiting import eventually
 
 pytestmark = pytest.mark.slow
 
-RELEASED = "60d22e4"
 GUARD = "validatingadmissionpolicy/rolecall-keep-crds"
 
 
@@ -39,10 +36,7 @@ def assert_untouched(namespace, *names):
 
 @pytest.fixture
 def released(tmp_path):
-    archive = subprocess.run(["git", "archive", RELEASED, "deploy"], cwd=ROOT, check=True, capture_output=True).stdout
-    with tarfile.open(fileobj=io.BytesIO(archive)) as files:
-        files.extractall(tmp_path, filter="data")
-    return tmp_path / "deploy"
+    return released_files(tmp_path, "deploy") / "deploy"
 
 
 def test_stores_outlast_every_removal_of_an_upgraded_install(cluster, namespace, released):

@@ -9,9 +9,9 @@ import pytest
 from tests.contract.kinds import EtcdContract, RedisContract
 from tests.support import labelling
 from tests.support.cluster import ROOT, run
+from tests.support.released import released_files
 from tests.support.waiting import eventually
 
-RELEASED = "60d22e4"
 LATER = {f"later:{number}": "written after the backup" for number in range(20)}
 # The Jobs' image contains the current code, so put the released code first on their PYTHONPATH.
 RELEASED_JOBS = {
@@ -38,8 +38,7 @@ POD = {
 @contextlib.contextmanager
 def released_operator(namespace, start_operator, folder):
     """Runs the released operator with its own CRDs, roles and Jobs. Afterwards, reinstalls the current CRDs."""
-    run(["git", "archive", f"--output={folder}/released.tar", RELEASED], cwd=ROOT)
-    shutil.unpack_archive(folder / "released.tar", tree := folder / "released", filter="data")
+    tree = released_files(folder)
     jobs = shutil.make_archive(folder / "jobs", "zip", tree / "operator", "rolecall_jobs")
     namespace.kubectl("create", "configmap", "released", f"--from-file={jobs}")
     program = ("env", f"PYTHONPATH={tree / 'operator'}", sys.executable, "-m", "rolecall")
