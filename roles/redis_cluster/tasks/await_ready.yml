@@ -8,7 +8,7 @@
   register: __redis_cluster_read_again
   until: __redis_cluster_read_again.attempts >= 8 or __redis_cluster_read_again.resources | default([]) | rolecall.ops.all_ready
   retries: 8
-  delay: 0.25
+  delay: "{{ 0.25 }}"  # ansible-lint takes a fraction only as a template
 
 - name: await_ready | Use the pods as they are now
   ansible.builtin.set_fact:
