@@ -130,7 +130,6 @@ class Engine:
             program.fork, program.output = launched if isinstance(launched, launcher.Fork) else None, output
             # This command is executed only if there is no fork. Otherwise ansible-runner is handed the running fork.
             config.command = [program, "-P", supervisor.__file__, folder, *_ANSIBLE_PLAYBOOK, *invocation.arguments]
-            config.env = {} if program.fork else config.env  # ansible-runner would only write it to a file
             stopper = _Stopper(stop, Path(folder, supervisor.PID_FILE))
             try:
                 _, exit_code = ansible_runner.Runner(config, event_handler=forward_event, cancel_callback=stopper).run()
