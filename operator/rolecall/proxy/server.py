@@ -8,9 +8,8 @@ import re
 import secrets
 import socket
 import sys
-import time
 from collections.abc import AsyncIterator, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import aiohttp
 import multidict
@@ -31,7 +30,6 @@ log = logging.getLogger(__name__)
 
 _BY_POLICY = re.compile(rb"(exceeded|failed) quota|denied (the )?request|violates PodSecurity")
 
-_DISCOVERY_SECONDS = 30.0
 _LARGEST_REQUEST = 8 * 2**20  # above the API server's own limit, so that it is the one to refuse
 _TOO_LARGE = (
     "The answer for {} is too large for the operator's memory. "
@@ -47,7 +45,6 @@ class Reply:
     status: int
     headers: Mapping[str, str]
     body: bytes
-    received: float = field(default_factory=time.monotonic)
 
 
 @dataclass(frozen=True)
@@ -99,7 +96,6 @@ class Proxy:
     def __init__(self, client: Client, port: int = 0) -> None:
         self._client, self._port = client, port
         self._sessions: dict[str, Session | checks.CheckSession] = {}
-        self._discovery: dict[tuple[str, str], Reply] = {}
         self._cluster: Object = {}
 
     @contextlib.asynccontextmanager
@@ -183,8 +179,6 @@ class Proxy:
         if "Upgrade" in request.headers and not (session.dry_run and "dryRun" in exchange.url.query):
             await tunnel.relay(request, headers, self._client.credentials)
             return web.Response()
-        if request.method == "GET" and calls.is_discovery(request.path):
-            return await self._discover(exchange, session)
         return await self._forward(exchange, session)
 
     async def _handle_for_check(
@@ -228,19 +222,6 @@ class Proxy:
             Call(request.method, kind, target, url.query, request.content_type) if stored and kind and target else None
         )
         return Exchange(self._client, request, headers, url, body, call, session.data_usage)
-
-    async def _discover(self, exchange: Exchange, session: Session) -> web.Response:
-        """Answers API discovery from a cache, since the client of every task repeats it."""
-        key = (exchange.request.path, exchange.request.headers.get("Accept", ""))
-        reply = self._discovery.get(key)
-        # A client asks a second time when the first answer lacked a kind, such as one of a CRD that it just made.
-        is_asked_again = key in session.discovery_asked or exchange.request.headers.get("Cache-Control") == "no-cache"
-        if not reply or is_asked_again or time.monotonic() - reply.received > _DISCOVERY_SECONDS:
-            reply = await exchange.reply(b"")
-            if reply.status == 200:
-                self._discovery[key] = reply
-        session.discovery_asked.add(key)
-        return web.Response(status=reply.status, headers=reply.headers, body=reply.body)
 
     async def _pass_on(self, exchange: Exchange, session: Session, body: bytes) -> Reply:
         """Sends a call about stored objects to the API server. A drill overrides this to inject faults."""

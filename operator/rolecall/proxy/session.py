@@ -44,7 +44,6 @@ class Session:
     dry_run: DryRun | None = None
     recorder: Recorder | None = None
     data_usage: DataUsage = field(default_factory=DataUsage)
-    discovery_asked: set[tuple[str, str]] = field(default_factory=set)
     wrote: list[str] = field(default_factory=list)
     checks: dict[str, Check] = field(default_factory=dict)  # by name
     _seen: dict[tuple[Kind, str, str], Object | None] = field(default_factory=dict)

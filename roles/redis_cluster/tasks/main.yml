@@ -13,7 +13,7 @@
   ansible.builtin.include_tasks: renew_certificate.yml
   when: cr.spec.tls.enabled and cr | rolecall.ops.may_be_failing
 
-- name: Only report the pods of a new cluster while they start, and end the run
+- name: End the run early while the pods of a new cluster are starting
   ansible.builtin.include_tasks: starting.yml
   when: cr | rolecall.ops.is_just_created(now().timestamp()) and not ansible_check_mode
 

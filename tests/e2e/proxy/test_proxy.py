@@ -154,7 +154,7 @@ def test_a_body_without_a_content_type_is_still_taken_for_json(namespace, operat
 
 
 @pytest.mark.parametrize("profile", ["native", "sdk"])
-def test_a_kind_that_is_installed_just_after_a_run_is_found_by_the_next(cluster, namespace, operate, profile):
+def test_each_run_sees_whether_a_kind_is_installed(cluster, namespace, operate, profile):
     group = f"{namespace.name}.example.com"
     operate(
         f"""
@@ -180,3 +180,7 @@ def test_a_kind_that_is_installed_just_after_a_run_is_found_by_the_next(cluster,
         assert not namespace.get("configmap/found-false-2")
     finally:
         cluster.kubectl("delete", "crd", f"probes.{group}")
+    eventually(lambda: group not in cluster.kubectl("api-versions").stdout)
+    namespace.apply(probe(n=3))
+    eventually(lambda: namespace.get("configmap/found-false-3"))
+    assert not namespace.get("configmap/found-true-3")

@@ -1,13 +1,12 @@
 """A cache that lasts between runs. A run sends its new entries to the server, and later forks inherit them.
 
-It holds the kinds that the cluster serves, and results of pure computations on role files. Their key includes the whole
-source text, so an edit is just a cache miss. Nothing from a resource is stored here, and a run that has a vault
-password sends nothing.
+It holds results of pure computations on role files. The key includes the whole source text, so an edit is just a cache
+miss. Nothing from a resource is stored here, and a run that has a vault password sends nothing.
 """
 
 import os
 import pickle
-from collections.abc import Callable, Hashable
+from collections.abc import Hashable
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +14,6 @@ _MAX_ENTRIES = 20_000
 
 _entries: dict[Hashable, Any] = {}
 _new: dict[Hashable, bytes] = {}
-_at_end: dict[Hashable, Callable[[], object]] = {}
 _inherited: set[Hashable] = set()
 _folder = Path()
 
@@ -47,14 +45,8 @@ def put(key: Hashable, value: object, *, for_this_run: bool = True, for_later_ru
         _entries[key] = value
 
 
-def put_at_end(key: Hashable, value: Callable[[], object]) -> None:
-    """For later runs, a value that may still grow during this one."""
-    _at_end[key] = value
-
-
 def send_to_server() -> None:
     """Writes this process's new entries to a file. Called in a fork, before it exits."""
-    _new.update((key, pickle.dumps(value())) for key, value in _at_end.items())
     if _new:
         draft = Path(os.environ["TMPDIR"], f"cache-{os.getpid()}")
         draft.write_bytes(pickle.dumps(_new))

@@ -1,8 +1,10 @@
 """Sets up the Kubernetes client once per run, not once per task.
 
-Why: for each task kubernetes.core parses the kubeconfig.
+Why: for each task kubernetes.core parses the kubeconfig, and after each discovery call it writes all that it knows to
+a file, for the next process. Here there is no next process.
 
-Guard: only the run's own kubeconfig is remembered, while the file is unchanged and the task adds no setting.
+Guard: only the run's own kubeconfig is remembered, while the file is unchanged and the task adds no setting. Discovery
+is still done by each run, and again whenever a kind is not found.
 """
 
 import functools
@@ -52,6 +54,7 @@ def install() -> None:
         client._pool.clear()
 
     client._create_configuration, client._configuration_digest = create_configuration, digest
+    sys.modules[f"{_UTILITIES}.client.discovery"].Discoverer._write_cache = lambda _: None
     core: Any = sys.modules[f"{_UTILITIES}.k8s.core"]
     core.gather_versions = functools.cache(core.gather_versions)  # it searches the disk for an optional package
     core.gather_versions()
