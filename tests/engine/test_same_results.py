@@ -129,7 +129,7 @@ def test_keywords_are_inherited_and_plugins_found_as_usual(start_engine, core):
 
 
 def test_kubernetes_core(start_engine, cluster, kubeconfig, core):
-    def play(warm):
+    def play(engine):
         namespace = Namespace(cluster, f"test-{uuid.uuid4().hex[:8]}")
         cluster.kubectl("create", "namespace", namespace.name)
         try:
@@ -137,17 +137,17 @@ def test_kubernetes_core(start_engine, cluster, kubeconfig, core):
             namespace.kubectl("run", "target", "--image=busybox:1.37.0", "--", "sh", "-c", "echo up; sleep 900")
             namespace.kubectl("wait", "--for=condition=Ready", "pod/target", "--timeout=120s")
             variables = {"text": "{{ not evaluated }} é", "ns": namespace.name}
-            run = start_engine(PROJECT, warm, core).run(
-                PROJECT / "kubernetes.yml", text_vars=variables, kubeconfig=kubeconfig
-            )
+            run = engine.run(PROJECT / "kubernetes.yml", text_vars=variables, kubeconfig=kubeconfig)
         finally:
             cluster.kubectl("delete", "namespace", namespace.name, "--wait=false")
         assert run.ending.exit_code == 0, run.output
         return run, comparable(run.events, namespace.name)
 
-    (run, warm), (_, stock) = play(True), play(False)
-    assert_same(warm, stock)
-    assert_only_stock_tasks_fell_back(run)
+    _, stock = play(start_engine(PROJECT, False, core))
+    engine = start_engine(PROJECT, True, core)
+    for run, warm in (play(engine), play(engine)):  # the second run uses the discovery that the first has cached
+        assert_same(warm, stock)
+        assert_only_stock_tasks_fell_back(run)
 
 
 WATCHES = {watch.kind: watch for watch in watches_file.load(ROOT / "watches.yaml")}

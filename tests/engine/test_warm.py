@@ -136,7 +136,7 @@ def test_kubernetes_core_calls_the_proxy_through_its_local_socket(start_engine, 
         with listener.accept()[0] as connection:
             request = connection.recv(2**16)
             connection.sendall(b"HTTP/1.1 401 Unauthorized\r\nContent-Length: 0\r\n\r\n")
-    assert request.startswith(b"GET /version ") and b"Bearer the-token" in request
+    assert request.startswith(b"GET /apis ") and b"Bearer the-token" in request
     assert run.result().exit_code == 2
 
 
@@ -232,3 +232,14 @@ def test_a_cancel_leaves_no_process_or_file(start_engine, project, tmp_path, war
     assert sleeping() == 0
     eventually(lambda: new_processes() == fork_servers())
     assert not list(tmp_path.glob("tmp/**/ansible.*"))
+
+
+def test_a_task_can_run_another_playbook(start_engine, project, core):
+    project.write(
+        "inner.yml", "- {hosts: localhost, gather_facts: false, tasks: [{copy: {content: x, dest: '{{ to }}'}}]}"
+    )
+    written = project.folder / "written"
+    command = f"{{{{ ansible_playbook_python }}}} -m ansible playbook {project.folder}/inner.yml -e to={written}"
+    run = start_engine(project.folder, core=core).run_job(job_with(project, f"- command: '{command}'"))
+    assert run.ending.exit_code == 0 and not run.ending.fallbacks, run.output
+    assert written.read_text() == "x"

@@ -34,6 +34,9 @@
     - {name: After the template, debug: {var: numbers}}
     - {name: Template lookup, k8s: {definition: "{{ lookup('template', 'map.yml.j2') | from_yaml }}"}}
     - {name: Lookup, debug: {msg: "{{ query('kubernetes.core.k8s', kind='ConfigMap', namespace=ns, resource_name='plain') }}"}}
+    - {name: Version, debug: {msg: "{{ lookup('kubernetes.core.k8s', cluster_info='version').kubernetes.gitVersion }}"}}
+    - {name: Cluster, k8s_cluster_info: {invalidate_cache: false}, register: info, no_log: true, module_defaults: {group/kubernetes.core.k8s: {}}}
+    - {name: What it has, debug: {msg: ["{{ info.version }}", "{{ info.apis['apps/v1'] }}"]}}
     - {name: Hidden, k8s: {definition: {kind: Secret, metadata: {name: s}, stringData: {a: "{{ 'SEC' ~ 'RET' }}"}}}, no_log: true}
     - {name: Secret argument, k8s_info: {kind: ConfigMap, name: plain, api_key: "{{ 'SEC' ~ 'RET' }}"}, ignore_errors: true}
     - {name: Another cluster, k8s_info: {kind: ConfigMap, name: plain, host: "https://127.0.0.1:1", api_key: other-key}, register: other, failed_when: other.resources is defined, no_log: true}

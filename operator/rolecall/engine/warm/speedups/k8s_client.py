@@ -3,8 +3,7 @@
 Why: for each task kubernetes.core parses the kubeconfig, and after each discovery call it writes all that it knows to
 a file, for the next process. Here there is no next process.
 
-Guard: only the run's own kubeconfig is remembered, while the file is unchanged and the task adds no setting. Discovery
-is still done by each run, and again whenever a kind is not found.
+Guard: only the run's own kubeconfig is remembered, while the file is unchanged and the task adds no setting.
 """
 
 import functools
@@ -18,15 +17,20 @@ import kubernetes
 from rolecall.engine.warm import this_run
 from rolecall.engine.warm.speedups import direct_connection
 
-_UTILITIES = "ansible_collections.kubernetes.core.plugins.module_utils"
+UTILITIES = "ansible_collections.kubernetes.core.plugins.module_utils"
+
+_own: list[Any] = []  # the configuration from the run's kubeconfig, once a task has used it
+
+
+def is_own(configuration: Any) -> bool:
+    return configuration in _own
 
 
 def install() -> None:
-    client: Any = sys.modules.get(f"{_UTILITIES}.k8s.client")
+    client: Any = sys.modules.get(f"{UTILITIES}.k8s.client")
     if not client:
         return
     create, stock_digest = client._create_configuration, client._configuration_digest
-    known: list[Any] = []
 
     def create_configuration(auth: dict[str, Any]) -> Any:
         # Loading a kubeconfig leaves it as the default, which would override the host of a task for another cluster.
@@ -36,26 +40,26 @@ def install() -> None:
             return create(auth)
         if path.stat().st_ctime_ns != this_run.started:
             return create(auth)
-        if not known:
+        if not _own:
             kubeconfig = json.loads(path.read_bytes())
-            known.append(create(auth | {"kubeconfig": kubeconfig}))
-            known[0].kubeconfig = str(path)
+            _own.append(create(auth | {"kubeconfig": kubeconfig}))
+            _own[0].kubeconfig = str(path)
             # The hook would reload the settings for each request, but this token never changes.
-            known[0].refresh_api_key_hook = None
-            direct_connection.use_for(known[0], kubeconfig)
-        return known[0]
+            _own[0].refresh_api_key_hook = None
+            direct_connection.use_for(_own[0], kubeconfig)
+        return _own[0]
 
     def digest(configuration: Any, **headers: Any) -> str:
         """The key of the client. kubernetes.core would read the certificates for it."""
-        return "own" if configuration in known and not headers else str(stock_digest(configuration, **headers))
+        return "own" if is_own(configuration) and not headers else str(stock_digest(configuration, **headers))
 
     def drop_connections() -> None:
         """A task that falls back to a forked worker must not share a TLS session with this process."""
         client._pool.clear()
 
     client._create_configuration, client._configuration_digest = create_configuration, digest
-    sys.modules[f"{_UTILITIES}.client.discovery"].Discoverer._write_cache = lambda _: None
-    core: Any = sys.modules[f"{_UTILITIES}.k8s.core"]
+    sys.modules[f"{UTILITIES}.client.discovery"].Discoverer._write_cache = lambda _: None
+    core: Any = sys.modules[f"{UTILITIES}.k8s.core"]
     core.gather_versions = functools.cache(core.gather_versions)  # it searches the disk for an optional package
     core.gather_versions()
     os.register_at_fork(after_in_child=drop_connections)
