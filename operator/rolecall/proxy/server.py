@@ -37,6 +37,7 @@ _TOO_LARGE = (
 )
 _PER_CONNECTION = {"connection", "content-length", "host", "keep-alive", "transfer-encoding", "upgrade"}
 _NOT_PASSED = {"accept-encoding", "authorization", "content-encoding", *_PER_CONNECTION}
+_OF_A_SUCCESS = {"content-type", "warning"}
 _NO_TIME_LIMIT = aiohttp.ClientTimeout(sock_connect=10)  # watches and logs stream until the run ends
 
 
@@ -243,7 +244,9 @@ class Proxy:
             await session.adopt_orphans()
             if reply.status == 201 and "protobuf" in call.content_type and not call.is_dry_run:
                 await session.own_afterwards(call, reply.body)
-            return web.Response(status=reply.status, headers=reply.headers, body=reply.body)
+            # The other headers are for debugging the API server, and a client takes long to parse them.
+            kept = [each for each in reply.headers.items() if reply.status >= 300 or each[0].lower() in _OF_A_SUCCESS]
+            return web.Response(status=reply.status, headers=kept, body=reply.body)
         return await _streamed(exchange)
 
 

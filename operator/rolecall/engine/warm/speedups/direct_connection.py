@@ -31,16 +31,38 @@ def install() -> None:
         if name := getattr(configuration, _SOCKET, None):
             pool = client.pool_manager.connection_from_url(configuration.host)
             pool.ConnectionCls, pool.conn_kw = _Connection, {"socket_name": name}
+            client.pool_manager.urlopen = _through(pool, f"{configuration.host}/", client.pool_manager.urlopen)
 
     kubernetes.client.rest.RESTClientObject.__init__ = set_up_direct
+
+
+def _through(pool: Any, root: str, open_any: Any) -> Any:
+    """Sends a request for the proxy straight to its pool, which urllib3 would work out from the URL each time."""
+
+    def urlopen(method: str, url: str, **options: Any) -> Any:
+        if not url.startswith(root) or "/proxy" in url:  # a pod or Service behind the API server may redirect
+            return open_any(method, url, **options)
+        return pool.urlopen(method, url[len(root) - 1 :], **options, assert_same_host=False, redirect=False)
+
+    return urlopen
 
 
 class _Connection(urllib3.connection.HTTPSConnection):
     def __init__(self, socket_name: str, **options: Any) -> None:
         super().__init__(**options)
         self._socket_name = socket_name
+        self._unsent: list[bytes] = []
 
     def connect(self) -> None:
         self.sock = socket.socket(socket.AF_UNIX)
         self.sock.connect(f"\0{self._socket_name}")
         self.is_verified = True
+
+    def request(self, *arguments: Any, **options: Any) -> None:
+        """Sends the headers and the body together, so that the operator wakes up once."""
+        self._unsent.clear()
+        super().request(*arguments, **options)
+        super().send(b"".join(self._unsent))
+
+    def send(self, data: Any) -> None:
+        self._unsent.append(data)

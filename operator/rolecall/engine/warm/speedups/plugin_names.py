@@ -24,6 +24,7 @@ from rolecall.engine.warm import api, cache
 _Loader = loader.PluginLoader
 _ANSIBLE = ansible.__path__[0]
 _PRELOADED = ("ansible.builtin.", "kubernetes.core.", "rolecall.ops.")
+_STATELESS = ("ansible.builtin.", "rolecall.ops.")  # their filters and tests
 
 
 def _is_simply_found(found: Any) -> bool:
@@ -80,11 +81,16 @@ def install() -> None:
         return loader.get_with_context_result(fresh, known[key].plugin_load_context)
 
     def get_function(plugins: Any, name: str, *arguments: Any, **options: Any) -> Any:
-        """Jinja's own filters and tests are no plugins, so Ansible searches all its files for each use of one."""
-        if (key := (id(plugins), name, "is no plugin")) in known:
+        """Ansible searches all its files for each use of a filter or test, even of one of Jinja's own."""
+        if (key := (id(plugins), name, "function")) in known:
             return known[key]
         found = get_filter_or_test(plugins, name, *arguments, **options)
-        if not found.object and (name in jinja2.filters.FILTERS or name in jinja2.tests.TESTS):
+        if found.object:
+            full_name = found.object.ansible_name
+            is_lasting = full_name.startswith(_STATELESS) and full_name in (name, f"ansible.builtin.{name}")
+        else:
+            is_lasting = name in jinja2.filters.FILTERS or name in jinja2.tests.TESTS
+        if is_lasting:
             known[key] = found
         return found
 
@@ -104,7 +110,9 @@ def install() -> None:
 
     def iter_modules(path: Iterable[str], prefix: str) -> Any:
         if (key := (prefix, *path)) not in known:
-            known[key] = list(pkgutil.iter_modules(path, prefix))
+            known[key] = cache.get(key) or list(pkgutil.iter_modules(path, prefix))
+            if prefix.startswith(_PRELOADED) and not cache.get(key):
+                cache.put(key, known[key])
         return iter(known[key])
 
     def clear_caches(plugins: Any) -> None:
