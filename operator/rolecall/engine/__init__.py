@@ -6,6 +6,7 @@ Start with job.py, which has the input and result of a run, and then runner.py, 
 - supervisor.py is the parent process of each run, and kills whatever the run leaves behind.
 - memory_guard.py and output.py limit a run's memory and output. processes.py measures the processes.
 - missing_plugins.py and callbacks/ find out which plugin a failed task was missing, and drop needless events.
-- warm/ makes runs fast, by forking them from a process that has already imported Ansible.
+- stock.py starts a new process for a run. warm/ makes runs fast, by forking them from a process that has
+  already imported Ansible.
 - injection_guards/ stops ansible-core 2.18 from evaluating Jinja that comes from a resource.
 """

@@ -1,7 +1,6 @@
 """Limits how much of a run's output is held in the operator's memory.
 
-Without this, ansible-runner buffers everything printed since the last event, and pexpect buffers the entire output to
-search it for prompts.
+Without this, ansible-runner buffers everything printed since the last event.
 """
 
 import re
@@ -27,23 +26,11 @@ class OutputLimiter:
         self._tail = ""
         self.exceeded = ""
 
-    def attach(self, child: Any) -> Any:
-        """Filters everything that is read from `child`, the process that pexpect spawned."""
-        read = child.read_nonblocking
-
-        def read_nonblocking(*arguments: Any, **options: Any) -> str:
-            parser, child.logfile_read = child.logfile_read, None
-            try:
-                text = read(*arguments, **options)
-            finally:
-                child.logfile_read = parser
-            if kept := self._kept(text):
-                self._data_usage.total += len(kept)
-                parser.write(kept)
-            return ""  # pexpect gets nothing to buffer, as no prompt is expected
-
-        child.read_nonblocking = read_nonblocking
-        return child
+    def limit_text(self, text: str) -> str:
+        """Returns the part of the run's next output that the parser may have."""
+        kept = self._kept(text)
+        self._data_usage.total += len(kept)
+        return kept
 
     def limit_event(self, event: dict[str, Any]) -> None:
         """Removes oversized text from an event. It is not truncated, because half a secret would not be redacted."""

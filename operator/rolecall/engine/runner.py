@@ -1,4 +1,4 @@
-"""Runs a job with ansible-runner in a worker thread, and passes on its events as they arrive."""
+"""Runs a job on the warm or the stock engine in a worker thread, and passes on its events as they arrive."""
 
 import asyncio
 import concurrent.futures
@@ -6,7 +6,6 @@ import contextlib
 import dataclasses
 import os
 import signal
-import sys
 import tempfile
 import threading
 import time
@@ -14,19 +13,17 @@ from collections.abc import AsyncIterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-import ansible_runner
-
 from rolecall.config import ansible_config, ansible_core
-from rolecall.engine import memory_guard, supervisor, temp_folder
+from rolecall.engine import memory_guard, stock, supervisor, temp_folder
 from rolecall.engine.checks.processes import Processes
 from rolecall.engine.collection_view import View
 from rolecall.engine.job import DataUsage, EventHandler, ExitStatus, Fallback, Job
 from rolecall.engine.output import OutputLimiter
-from rolecall.engine.warm import launcher, pool
+from rolecall.engine.warm import pool
+from rolecall.engine.warm.forked_run import ForkedRun
 from rolecall.engine.workspace import Workspace
 from rolecall.util import aio
 
-_ANSIBLE_PLAYBOOK = (sys.executable, "-P", "-m", "ansible", "playbook")
 _SUPERVISOR_EXIT_TIMEOUT = 10.0
 # An API reply may take 1/8 of the memory limit, because the memory guard cannot interrupt its parsing.
 _MAX_REPLY_DIVISOR = 8
@@ -113,40 +110,33 @@ class Engine:
     def _run_blocking(self, job: Job, on_event: EventHandler, stop: threading.Event) -> ExitStatus:
         output = OutputLimiter(job.data_usage, stop)
 
-        def forward_event(event: dict[str, Any]) -> bool:
+        def forward_event(event: dict[str, Any]) -> None:
             output.limit_event(event)
             on_event(event)
-            return False  # tells ansible-runner not to write the event to disk
 
         with (
             tempfile.TemporaryDirectory(prefix="run-", dir=self._workspace.folder) as folder,
             self._guard.guarding(Path(folder), job.data_usage, stop) as guarded,
             self._workspace.prepared(job, Path(folder)) as invocation,
         ):
-            config = self._workspace.configure(folder, invocation.environment, invocation.working_folder)
-            complete = dataclasses.replace(invocation, environment=config.env)
-            launched = self._servers.launch(job, complete, folder, stop) if self._servers else None
-            program = launcher.Program(sys.executable)
-            program.fork, program.output = launched if isinstance(launched, launcher.Fork) else None, output
-            # This command is executed only if there is no fork. Otherwise ansible-runner is handed the running fork.
-            config.command = [program, "-P", supervisor.__file__, folder, *_ANSIBLE_PLAYBOOK, *invocation.arguments]
             stopper = _Stopper(stop, Path(folder, supervisor.PID_FILE))
-            try:
-                _, exit_code = ansible_runner.Runner(config, event_handler=forward_event, cancel_callback=stopper).run()
-            finally:
-                if program.fork:
-                    program.fork.close()
+            launched = self._servers.launch(job, invocation, folder, stop) if self._servers else None
+            if isinstance(launched, ForkedRun):
+                exit_code = launched.follow(output, forward_event, stopper)
+            else:
+                config = self._workspace.configure(folder, invocation.environment, invocation.working_folder)
+                exit_code = stock.run(config, invocation.arguments, output, forward_event, stopper)
             return ExitStatus(
-                128 + signal.SIGKILL if exit_code is None else int(exit_code),
+                128 + signal.SIGKILL if exit_code is None else exit_code,
                 fallbacks=[launched] if isinstance(launched, Fallback) else pool.fallbacks_in(Path(folder)),
                 exceeded=guarded.exceeded or output.exceeded,
             )
 
 
 class _Stopper:
-    """ansible-runner's cancel callback. It first sends SIGTERM to the supervisor, so that this can clean up.
+    """Called while a run is under way. To stop it, it first sends SIGTERM to the supervisor, so that this can clean up.
 
-    Only after a timeout does it return True, which makes ansible-runner kill the supervisor.
+    Only after a timeout does it return True, which makes the engine kill the supervisor.
     """
 
     def __init__(self, stop: threading.Event, pid_file: Path) -> None:

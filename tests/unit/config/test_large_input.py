@@ -5,7 +5,6 @@ import signal
 import subprocess
 import sys
 import threading
-import types
 
 import pytest
 import yaml
@@ -107,12 +106,8 @@ typer.run(lambda: common.run_async(work()))
 
 def limit_output(chunks):
     """What reaches ansible-runner's parser, and whether the run is stopped."""
-    stop, seen, chunks = threading.Event(), [], list(chunks)
-    child = types.SimpleNamespace(logfile_read=types.SimpleNamespace(write=seen.append))
-    child.read_nonblocking = iter(chunks).__next__
-    OutputLimiter(DataUsage(), stop).attach(child)
-    assert {child.read_nonblocking() for _ in chunks} == {""}
-    return "".join(seen), stop.is_set()
+    stop = threading.Event()
+    return "".join(map(OutputLimiter(DataUsage(), stop).limit_text, chunks)), stop.is_set()
 
 
 def test_long_output_is_cut_but_the_next_event_is_kept():

@@ -2,7 +2,8 @@
 
 In the operator:
 - pool.py decides whether a run can be warm, using supported_versions.py, and keeps the servers.
-- launcher.py starts a server and asks it for a fork. protocol.py describes their messages.
+- launcher.py starts a server and asks it for a fork, and forked_run.py follows that.
+- protocol.py describes their messages.
 
 In the server and its forks, and never in the operator:
 - server.py is the main loop. Start here.

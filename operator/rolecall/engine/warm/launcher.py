@@ -1,29 +1,23 @@
-"""Starts a fork server from the operator, and lets ansible-runner treat a fork as a process that it spawned."""
+"""Starts a fork server from the operator, and asks it for runs."""
 
 import contextlib
 import json
 import os
-import select
 import shutil
 import socket
 import subprocess
 import sys
 import threading
 import time
-import types
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
 
-import ansible_runner.runner
-import pexpect
-import pexpect.fdpexpect
-
-from rolecall.engine.output import OutputLimiter
 from rolecall.engine.warm import protocol
+from rolecall.engine.warm.forked_run import ForkedRun
+from rolecall.engine.workspace import Workspace
 
+_EVENT_FOLDER = "AWX_ISOLATED_DATA_DIR"  # a warm run writes no event files, but a playbook that a task starts does
 _START_TIMEOUT = 120.0
-_READ_INTERVAL_MS, _MUCH_OUTPUT = 100, 2**15
 _RETRY_AFTER_FAILURE = 60.0
 
 
@@ -31,65 +25,15 @@ class Unavailable(Exception):
     """The server could not start the run. Nothing has run yet, so stock Ansible can take over."""
 
 
-class Fork(pexpect.fdpexpect.fdspawn):
-    """A run that the server has forked, with the parts of `pexpect.spawn` that ansible-runner uses."""
-
-    def __init__(self, terminal: int, output: int, channel: socket.socket, pid: int) -> None:
-        super().__init__(output, encoding="utf-8", codec_errors="replace", use_poll=True, maxread=2**16)
-        self.delayafterread = None
-        self._terminal = terminal
-        self.pid = pid
-        self._channel = channel
-        self._ended = select.poll()
-        self._ended.register(channel, select.POLLIN)
-        self._last_read = ""
-
-    def read_nonblocking(self, size: int = 1, timeout: float | None = -1) -> str:
-        """Lets events gather, since waking up costs more than reading them, unless the run ends or prints much."""
-        if len(self._last_read) < _MUCH_OUTPUT:
-            self._ended.poll(_READ_INTERVAL_MS)
-        self._last_read = str(super().read_nonblocking(size, timeout))
-        return self._last_read
-
-    def isalive(self) -> bool:
-        # Once the output has ended, the exit code is all that is left to wait for.
-        return not self._ended.poll(100 if self.flag_eof else 0)
-
-    def close(self) -> None:
-        if self.closed:
-            return
-        os.close(self._terminal)  # sends SIGHUP to the supervisor, which kills the run if it is still going
-        code = self._channel.recv(16)
-        self.exitstatus = int(code) if code else None
-        self._channel.close()
-        super().close()
-
-
-class Program(str):
-    """The program name given to ansible-runner. It carries the fork and the output limiter through to `_spawn`."""
-
-    fork: Fork | None  # set if the server has already started the run
-    output: OutputLimiter
-
-
-def _spawn(program: str, *arguments: Any, **options: Any) -> Any:
-    if not isinstance(program, Program):
-        return pexpect.spawn(program, *arguments, **options)
-    return program.output.attach(program.fork or pexpect.spawn(str(program), *arguments, **options))
-
-
-# Patch ansible-runner's pexpect. The alternative, a small client program, would cost a fork of the operator and a
-# Python start-up for each run.
-ansible_runner.runner.pexpect = types.SimpleNamespace(**{**vars(pexpect), "spawn": _spawn})
-
-
 class Server:
     """One fork server. Ansible reads its settings at import, so each distinct environment needs its own server."""
 
-    def __init__(self, folder: Path, project: Path, environment: Mapping[str, str]) -> None:
+    def __init__(self, folder: Path, workspace: Workspace, environment: Mapping[str, str]) -> None:
         self._folder = folder
-        self._project = project
-        self._environment = {**environment, "TMPDIR": str(self._folder), "ANSIBLE_LOCAL_TEMP": str(self._folder)}
+        self._project = workspace.project
+        self._given = environment
+        self._complete = workspace.configure(str(folder), environment, workspace.project).env
+        del self._complete[_EVENT_FOLDER]
         self._lock = threading.Lock()
         self._failure = ""
         self._failed_at = 0.0
@@ -97,8 +41,10 @@ class Server:
 
     def launch(
         self, arguments: Sequence[str], environment: Mapping[str, str], folder: str, stop: threading.Event
-    ) -> Fork:
-        request = json.dumps({"arguments": arguments, "environment": environment, "folder": folder}).encode()
+    ) -> ForkedRun:
+        """`environment` is the one that the server was given, with the run's own variables added."""
+        own = dict(environment.items() - self._given.items()) | {_EVENT_FOLDER: folder}
+        request = json.dumps({"arguments": arguments, "environment": self._complete | own, "folder": folder}).encode()
         with self._lock:
             if time.monotonic() < self._failed_at + _RETRY_AFTER_FAILURE and self._failure:
                 raise Unavailable(self._failure)
@@ -131,14 +77,14 @@ class Server:
             self._process = subprocess.Popen(
                 [sys.executable, "-P", "-m", "rolecall.engine.warm.server", str(self._folder)],
                 cwd=self._project,
-                env=self._environment,
+                env=self._complete | dict.fromkeys(("TMPDIR", "ANSIBLE_LOCAL_TEMP"), str(self._folder)),
                 stdin=server_end.fileno(),
                 stdout=log,
                 stderr=log,
                 start_new_session=True,  # Ctrl-C is for the operator, which lets runs finish
             )
 
-    def _request_fork(self, request: bytes, stop: threading.Event) -> Fork | None:
+    def _request_fork(self, request: bytes, stop: threading.Event) -> ForkedRun | None:
         terminal, their_terminal = os.openpty()
         output, their_output = socket.socketpair()
         channel, their_channel = socket.socketpair()
@@ -150,7 +96,7 @@ class Server:
             if pid := _await_pid(channel, stop):
                 channel.sendall(request)
                 channel.shutdown(socket.SHUT_WR)
-                return Fork(terminal, output.detach(), channel, pid)
+                return ForkedRun(terminal, output, channel, pid)
         channel.close()
         output.close()
         os.close(terminal)

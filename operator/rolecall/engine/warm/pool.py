@@ -9,6 +9,7 @@ from pathlib import Path
 from rolecall.config.ansible_core import Core
 from rolecall.engine.job import Fallback, Job
 from rolecall.engine.warm import launcher, protocol, supported_versions
+from rolecall.engine.warm.forked_run import ForkedRun
 from rolecall.engine.workspace import Invocation, Workspace
 
 _PRELOADED = ("kubernetes/core", "rolecall/ops")
@@ -24,7 +25,7 @@ class Pool:
         if not supported_versions.why_unsupported(core):
             self._server(core, environment)
 
-    def launch(self, job: Job, invocation: Invocation, folder: str, stop: threading.Event) -> launcher.Fork | Fallback:
+    def launch(self, job: Job, invocation: Invocation, folder: str, stop: threading.Event) -> ForkedRun | Fallback:
         if problem := supported_versions.why_unsupported(job.core):
             return Fallback("version", f"the warm engine cannot be used: {problem}")
         beside = Path(job.playbook).parent / "collections" / "ansible_collections"
@@ -54,12 +55,8 @@ class Pool:
         key, workspace = (core, frozenset(environment.items())), self.workspace
         with self._lock:
             if key not in self._servers:
-                folder = tempfile.mkdtemp(prefix="server-", dir=workspace.folder)
-                complete = workspace.configure(
-                    folder, workspace.environment_for(core, environment), workspace.project
-                ).env
-                del complete["AWX_ISOLATED_DATA_DIR"]
-                self._servers[key] = launcher.Server(Path(folder), workspace.project, complete)
+                folder = Path(tempfile.mkdtemp(prefix="server-", dir=workspace.folder))
+                self._servers[key] = launcher.Server(folder, workspace, workspace.environment_for(core, environment))
             return self._servers[key]
 
 
