@@ -81,6 +81,7 @@ def open_session(credentials: Credentials) -> aiohttp.ClientSession:
 
     return aiohttp.ClientSession(
         connector=aiohttp.TCPConnector(limit=0),
+        cookie_jar=aiohttp.DummyCookieJar(),
         middlewares=[retry],
         response_class=_Response,
         headers={"User-Agent": FIELD_MANAGER},

@@ -22,7 +22,7 @@ from rolecall.engine.warm import api, cache, protocol, this_run
 def run_playbook(arguments: list[str], environment: dict[str, str], folder: Path) -> int:
     for name in os.environ.keys() - environment.keys():
         del os.environ[name]
-    os.environ.update(environment)
+    os.environ.update(environment.items() - os.environ.items())
     this_run.folder, this_run.started = folder, (folder / "kubeconfig").stat().st_ctime_ns
     this_run.content = os.environ.pop(protocol.CONTENT)
     this_run.project = Path.cwd()

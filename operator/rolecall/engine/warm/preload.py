@@ -2,9 +2,11 @@
 
 import contextlib
 import importlib
+import numbers
 import pkgutil
 import ssl
 import sys
+import types
 import warnings
 from collections import abc
 from collections.abc import Iterable, Iterator
@@ -85,7 +87,8 @@ def modules_used_by_runs() -> bool:
 
 def _classify_types() -> None:
     """Fills the caches of the abstract types that Ansible checks values against. A first check is slow."""
-    for kind in (bool, dict, float, int, list, str, tuple, type(None), *str.__subclasses__(), *dict.__subclasses__()):
+    plain = (bool, dict, float, int, list, set, str, tuple, type(None), type({}.keys()), types.GeneratorType)
+    for kind in (*plain, *str.__subclasses__(), *dict.__subclasses__(), *list.__subclasses__()):
         for abstract in (
             abc.Container,
             abc.Iterable,
@@ -96,6 +99,7 @@ def _classify_types() -> None:
             abc.MutableSequence,
             abc.Sequence,
             abc.Set,
+            numbers.Number,
         ):
             issubclass(kind, abstract)
 
