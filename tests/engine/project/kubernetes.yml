@@ -41,6 +41,7 @@
     - {name: Secret argument, k8s_info: {kind: ConfigMap, name: plain, api_key: "{{ 'SEC' ~ 'RET' }}"}, ignore_errors: true}
     - {name: Another cluster, k8s_info: {kind: ConfigMap, name: plain, host: "https://127.0.0.1:1", api_key: other-key}, register: other, failed_when: other.resources is defined, no_log: true}
     - {name: As someone else, k8s_info: {kind: ConfigMap, name: plain}, environment: {K8S_AUTH_IMPERSONATE_USER: nobody}, ignore_errors: true}
+    - {name: Dot in a name, k8s_info: {kind: ConfigMap, name: ./plain}}
     - {name: Loop, k8s_info: {kind: ConfigMap, name: "{{ item }}"}, loop: [plain, missing]}
     - {name: Until, k8s_info: {kind: ConfigMap, name: missing}, register: found, until: found.resources | length > 0, retries: 1, delay: 0, ignore_errors: true}
     - {name: Refused, k8s: {definition: "{{ map | combine({'metadata': {'name': 'BAD_'}}) }}"}, ignore_errors: true}

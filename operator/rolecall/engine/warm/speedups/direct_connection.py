@@ -40,7 +40,8 @@ def _through(pool: Any, root: str, open_any: Any) -> Any:
     """Sends a request for the proxy straight to its pool, which urllib3 would work out from the URL each time."""
 
     def urlopen(method: str, url: str, **options: Any) -> Any:
-        if not url.startswith(root) or "/proxy" in url:  # a pod or Service behind the API server may redirect
+        # A pod or Service behind the API server may redirect, and only `open_any` resolves "." and "..".
+        if not url.startswith(root) or "/proxy" in url or "/." in url:
             return open_any(method, url, **options)
         return pool.urlopen(method, url[len(root) - 1 :], **options, assert_same_host=False, redirect=False)
 
