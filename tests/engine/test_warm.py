@@ -243,3 +243,17 @@ def test_a_task_can_run_another_playbook(start_engine, project, core):
     run = start_engine(project.folder, core=core).run_job(job_with(project, f"- command: '{command}'"))
     assert run.ending.exit_code == 0 and not run.ending.fallbacks, run.output
     assert written.read_text() == "x"
+
+
+@pytest.mark.parametrize("warm", [True, False])
+def test_a_killed_supervisor_leaves_no_process(start_engine, project, tmp_path, warm):
+    marker = f"600.{uuid.uuid4().int % 10**9}"
+    job = job_with(project, f"- shell: setsid sleep {marker} >/dev/null 2>&1 & sleep {marker}")
+    running = start_engine(project.folder, warm).start(job)
+    eventually(lambda: sum(p.info["cmdline"] == ["sleep", marker] for p in psutil.process_iter(["cmdline"])) == 2)
+    (pid_file,) = tmp_path.glob("tmp/*/run-*/pid")
+    supervisor = psutil.Process(int(pid_file.read_text()))
+    descendants = supervisor.children(recursive=True)
+    supervisor.kill()
+    assert running.result().exit_code == 137
+    eventually(lambda: not [each for each in descendants if each.is_running() and each.status() != "zombie"])

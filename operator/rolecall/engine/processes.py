@@ -1,4 +1,4 @@
-"""Finds the descendants of a process and its resident memory, cheaply enough to do so many times a second."""
+"""Finds the processes of a run, and their resident memory. The memory guard does so many times a second."""
 
 import contextlib
 import mmap
@@ -28,6 +28,14 @@ def resident_bytes(pid: int) -> int:
     with contextlib.suppress(psutil.Error):
         return int(psutil.Process(pid).memory_info().rss)
     return 0
+
+
+def kill_with_variable(name: str, value: str) -> None:
+    """Kills this user's processes that were started with the environment variable. It asks every process."""
+    for process in psutil.process_iter(["environ"]):
+        if (process.info["environ"] or {}).get(name) == value:
+            with contextlib.suppress(psutil.Error):
+                process.kill()
 
 
 def _children(pid: int) -> list[int]:

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from rolecall.config import ansible_config, ansible_core
-from rolecall.engine import memory_guard, stock, supervisor, temp_folder
+from rolecall.engine import memory_guard, processes, stock, supervisor, temp_folder
 from rolecall.engine.checks.processes import Processes
 from rolecall.engine.collection_view import View
 from rolecall.engine.job import DataUsage, EventHandler, ExitStatus, Fallback, Job
@@ -126,6 +126,8 @@ class Engine:
             else:
                 config = self._workspace.configure(folder, invocation.environment, invocation.working_folder)
                 exit_code = stock.run(config, invocation.arguments, output, forward_event, stopper)
+            if exit_code is None or stopper.has_given_up:  # a killed supervisor has not cleaned up
+                processes.kill_with_variable("ANSIBLE_ASYNC_DIR", f"{folder}/tmp")
             return ExitStatus(
                 128 + signal.SIGKILL if exit_code is None else exit_code,
                 fallbacks=[launched] if isinstance(launched, Fallback) else pool.fallbacks_in(Path(folder)),
@@ -143,10 +145,12 @@ class _Stopper:
         self._stop = stop
         self._pid_file = pid_file
         self._asked_at: float | None = None
+        self.has_given_up = False
 
     def __call__(self) -> bool:
         if self._asked_at:
-            return time.monotonic() - self._asked_at > _SUPERVISOR_EXIT_TIMEOUT
+            self.has_given_up = time.monotonic() - self._asked_at > _SUPERVISOR_EXIT_TIMEOUT
+            return self.has_given_up
         if self._stop.is_set():
             with contextlib.suppress(FileNotFoundError, ValueError, ProcessLookupError):  # not started, or ended
                 os.kill(int(self._pid_file.read_text()), signal.SIGTERM)

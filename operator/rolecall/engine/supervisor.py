@@ -13,7 +13,7 @@ import signal
 import sys
 from collections.abc import Callable
 
-_LIBC, _PR_SET_CHILD_SUBREAPER = ctypes.CDLL(None), 36
+_LIBC, _PR_SET_PDEATHSIG, _PR_SET_CHILD_SUBREAPER = ctypes.CDLL(None), 1, 36
 _HANDLED_SIGNALS = {signal.SIGTERM, signal.SIGHUP, signal.SIGINT, signal.SIGCHLD}
 PID_FILE, MEMORY_FILE = "pid", "memory"
 
@@ -50,6 +50,8 @@ def kill_descendants() -> None:
 
 def detach_from_supervisor() -> None:
     """Resets signals, session and stdin in the supervisor's child, before that runs Ansible."""
+    if sys.platform == "linux":  # Ansible must not go on if the supervisor is killed
+        _LIBC.prctl(_PR_SET_PDEATHSIG, int(signal.SIGKILL), 0, 0, 0)
     for number in _HANDLED_SIGNALS:
         signal.signal(number, signal.SIG_DFL)
     signal.pthread_sigmask(signal.SIG_SETMASK, ())
