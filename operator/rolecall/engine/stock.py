@@ -10,7 +10,6 @@ import ansible_runner.runner
 import pexpect
 
 from rolecall.engine import supervisor
-from rolecall.engine.job import EventHandler
 from rolecall.engine.output import OutputLimiter
 
 _ANSIBLE_PLAYBOOK = (sys.executable, "-P", "-m", "ansible", "playbook")
@@ -20,7 +19,7 @@ def run(
     config: ansible_runner.RunnerConfig,
     arguments: Sequence[str],
     output: OutputLimiter,
-    on_event: EventHandler,
+    on_event: Callable[[dict[str, Any]], None],
     must_kill: Callable[[], bool],
 ) -> int | None:
     """Returns the exit code, or None if the run's supervisor was killed."""

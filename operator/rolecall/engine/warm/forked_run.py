@@ -12,7 +12,6 @@ from typing import Any
 
 from ansible_runner.utils import OutputEventFilter
 
-from rolecall.engine.job import EventHandler
 from rolecall.engine.output import OutputLimiter
 
 _GATHER_MS, _IDLE_MS = 100, 200
@@ -28,7 +27,9 @@ class ForkedRun:
     channel: socket.socket
     pid: int
 
-    def follow(self, limiter: OutputLimiter, on_event: EventHandler, must_kill: Callable[[], bool]) -> int | None:
+    def follow(
+        self, limiter: OutputLimiter, on_event: Callable[[dict[str, Any]], None], must_kill: Callable[[], bool]
+    ) -> int | None:
         """Passes on the events until the run ends. Returns the exit code, or None if the supervisor was killed."""
 
         def forward(event: dict[str, Any]) -> None:

@@ -87,7 +87,19 @@ def modules_used_by_runs() -> bool:
 
 def _classify_types() -> None:
     """Fills the caches of the abstract types that Ansible checks values against. A first check is slow."""
-    plain = (bool, dict, float, int, list, set, str, tuple, type(None), type({}.keys()), types.GeneratorType)
+    plain: list[type] = [
+        bool,
+        dict,
+        float,
+        int,
+        list,
+        set,
+        str,
+        tuple,
+        type(None),
+        type({}.keys()),
+        types.GeneratorType,
+    ]
     for kind in (*plain, *str.__subclasses__(), *dict.__subclasses__(), *list.__subclasses__()):
         for abstract in (
             abc.Container,
