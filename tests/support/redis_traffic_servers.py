@@ -148,9 +148,12 @@ class Servers:
     def masters(self):
         return [server for server in self.all if server.is_master()]
 
-    def agree(self):
-        """All nodes see the same masters and the same owners for 16,384 slots, of which none is open."""
-        views = [{line[0]: (line[3], line[8:]) for line in server.lines()} for server in self.all]
+    def agree(self, servers=None):
+        """These nodes, or all, see the same masters and the same owners for 16,384 slots, of which none is open.
+
+        A move returns when the masters agree. Replicas hear of it by gossip, a moment later.
+        """
+        views = [{line[0]: (line[3], line[8:]) for line in server.lines()} for server in servers or self.all]
         assert all(view == views[0] for view in views), views
         assert set(views[0]) == {server.id for server in self.all}
         assert "[" not in "".join(span for _, spans in views[0].values() for span in spans), views[0]

@@ -125,7 +125,9 @@ def test_a_crowded_slot_that_does_not_fit_stays(local):
         with room(target, 6 * MIB, policy):
             result = local.move(source, target, [[slot - 20, slot + 20]], method=method)
         assert result["refusal"]["reason"] == "InsufficientMemory" and f"slot {slot} " in result["refusal"]["message"]
-        assert local.owner(slot) is source and local.owner(slot - 1) is target and local.servers.agree()
+        assert local.owner(slot) is source and local.owner(slot - 1) is target
+        assert local.servers.agree(local.servers.masters())
+        eventually(local.servers.agree, 30, interval=0.05)
     assert local.move(target, source, [[slot - 20, slot - 1]]).get("moved") == 20
 
 
