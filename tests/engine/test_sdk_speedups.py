@@ -5,6 +5,8 @@ import textwrap
 import pytest
 import yaml
 
+from tests.support.sdk_role import ENGINES
+
 
 def test_facts_that_are_gathered_later_are_seen_and_no_task_changes_them(role):
     before = [
@@ -19,6 +21,23 @@ def test_facts_that_are_gathered_later_are_seen_and_no_task_changes_them(role):
     templates += ["{{ ansible_user_id | type_debug }} {{ ansible_facts.user_id | type_debug }}"]
     expected = [True, True, False, False, "bool", "AnsibleUnsafeText AnsibleUnsafeText"]
     assert role.values(templates, before=before) == expected
+
+
+@ENGINES
+def test_a_change_made_through_vars_ends_with_its_task(role, warm):
+    role.project.write("roles/probe/defaults/main.yml", "ports: [1]\nlimits: {cpu: [1]}")
+    changes = ["vars.ports.append(2)", "vars['limits'].cpu.clear()", "vars.limits.update(memory=2)"]
+    changes += ["vars.get('zones').pop()", "vars.seen.append(2)", "vars.echo.stdout_lines.append(2)"]
+    names = "{{ [vars.ports, vars.limits, vars.zones, vars.seen, vars.echo.stdout_lines] }}"
+    before = [
+        {"set_fact": {"seen": [1]}},
+        {"command": "echo 1", "register": "echo"},
+        {"set_fact": {"during": "".join(f"{{% set _ = {change} %}}" for change in changes) + names}},
+        {"debug": {"msg": "{{ vars.ports.append(item) }}{{ missing }}"}, "loop": [3, 4], "ignore_errors": True},
+    ]
+    during, after = role.values(["{{ during }}", names], {"zones": ["a"]}, warm, before=before)
+    assert during == [[1, 2], {"cpu": [], "memory": 2}, [], [1, 2], ["1", 2]]
+    assert after == [[1], {"cpu": [1]}, ["a"], [1], ["1"]]
 
 
 @pytest.mark.parametrize("native", [False, True], ids=["classic", "native"])

@@ -14,6 +14,8 @@ from ansible.parsing.yaml.objects import AnsibleUnicode
 from ansible.utils.display import Display
 from ansible.utils.unsafe_proxy import AnsibleUnsafeText
 
+from rolecall.engine.warm import shared_variables_2_18
+
 IMPORTED_LATE: tuple[str, ...] = ()
 IMMUTABLE: tuple[type, ...] = (AnsibleUnicode, AnsibleUnsafeText)
 _WORKER_ARGUMENTS = (
@@ -54,7 +56,8 @@ def run_worker(worker: Any, run: Any) -> None:
     worker._new_stdin, worker._clean_up = sys.stdin, lambda: None  # its files are deleted with the run's folder
     display.set_queue = lambda _: None  # the queue is already set, and Display refuses this call outside a fork
     try:
-        run(worker)
+        with shared_variables_2_18.restored(worker._task_vars):
+            run(worker)
     finally:
         del display.set_queue
 
