@@ -34,7 +34,9 @@ class ActionModule(ActionBase):
         _, hold = self.validate_argument_spec(_ARGUMENTS)
         check_reason("reason", hold["reason"])
         variables = task_vars or {}
-        roles = [variables.get("role_path"), *variables.get("ansible_parent_role_paths", [])]
+        dependencies = self._task._role.get_all_dependencies() if self._task._role else []
+        roles = [each.get_role_path() for each in dependencies]
+        roles += [variables.get("role_path"), *variables.get("ansible_parent_role_paths", [])]
         files = {file.stem: file for role in filter(None, roles) for file in Path(role, "tasks/steps").glob("*.yml")}
         taken = [step["name"] for step in variables.get("store_steps_taken", [])]
         for name in hold["step"]:

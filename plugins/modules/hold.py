@@ -10,7 +10,7 @@ description:
 author: The rolecall maintainers
 options:
   step:
-    description: The names of files in the role's C(tasks/steps), without C(.yml).
+    description: The names of files in C(tasks/steps) of the role or of a role that it depends on, without C(.yml).
     type: list
     elements: str
     required: true

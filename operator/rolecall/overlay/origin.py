@@ -19,7 +19,7 @@ from rolecall.overlay import trees
 
 PLUGINS = "plugins"
 STAMP = "versions.json"  # at the top of an overlay: the versions of the rolecall that read it from a folder
-_DATA_ROLES = ("store", "backup")  # and every role that depends on `store`
+_DATA_ROLES = ("store", "backup", "redis_server")  # and every role that depends on `store`
 
 
 @dataclass(frozen=True)

@@ -30,8 +30,8 @@ def of_edits(runbook: Runbook, notes: Notes, is_complete: bool) -> tuple[list[st
 
     A search that has stopped at a finding is not complete, so it does not show which files no run reaches.
     """
-    content, role = runbook.content, runbook.model.role
-    patterns = (f"roles/{role}/*/**/*", "roles/store/*/**/*", "plugins/**/*.py", "playbooks/**/*")
+    content = runbook.content
+    patterns = (*(f"roles/{role}/*/**/*" for role in runbook.model.roles()), "plugins/**/*.py", "playbooks/**/*")
     edited = [name for pattern in patterns for name in content.names(pattern) if content.is_edited(name)]
     run = {runbook.main, *notes.files}
     gaps = []

@@ -32,6 +32,7 @@ class Model(abc.ABC, Generic[State]):
     """
 
     role: ClassVar[str]
+    shared_roles: ClassVar[tuple[str, ...]] = ()  # besides `store`, the roles whose steps and variables it uses
     kind: ClassVar[str]
     view: ClassVar[str]  # the variable that observe.yml sets
     safety: ClassVar[str]  # the rule, as a sentence
@@ -43,6 +44,11 @@ class Model(abc.ABC, Generic[State]):
 
     def __init__(self, content: Content) -> None:
         self.content = content
+
+    @classmethod
+    def roles(cls) -> tuple[str, ...]:
+        """Every role whose edits the check must run, with the store's own last."""
+        return ("store", *cls.shared_roles, cls.role)
 
     @abc.abstractmethod
     def starts(self) -> Changes[State]:

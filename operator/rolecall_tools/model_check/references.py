@@ -58,7 +58,7 @@ def verify(runbook: Runbook) -> None:
 
 
 def _verify_step_files(runbook: Runbook) -> None:
-    for step in (step for step in runbook.steps if runbook.content.is_edited(f"{runbook.folder}steps/{step}.yml")):
+    for step in (step for step, file in runbook.steps.items() if runbook.content.is_edited(file)):
         for task, name in runbook.names_begun(step).items():
             if name != step:
                 raise task.error(
@@ -117,7 +117,7 @@ def _may_include(runbook: Runbook, task: Task, step: str) -> bool:
     if task.module not in tasks.INCLUDES:
         return False
     if target := runbook.literal_target(task):
-        return target == f"{runbook.folder}steps/{step}.yml"
+        return target == runbook.steps[step]
     given = task.arguments
     written = given.get("file", given.get("tasks_from", "main")) if isinstance(given, dict) else given
     pattern = re.sub(r"\{[{%].*[}%]}", "*", str(written)).removesuffix(".yml")

@@ -32,11 +32,11 @@ class Runbook:
         self.files = model.files()
         self._parts = {self.main, *(self.folder + name for name in model.parts)}
         self.modules = {OURS + name: effect for name, effect in model.modules().items()}
-        self.steps = [
-            name.split("/")[-1].removesuffix(".yml") for name in self.content.names(f"{self.folder}steps/*.yml")
-        ]
+        self._step_folders = tuple(f"roles/{role}/tasks/steps/" for role in model.roles())
+        files = (name for folder in self._step_folders for name in self.content.names(f"{folder}*.yml"))
+        self.steps = {name.split("/")[-1].removesuffix(".yml"): name for name in files}
         self.variables: dict[str, Any] = {}
-        roles = ("store", model.role)
+        roles = model.roles()
         self.variable_files = [f"roles/{role}/{part}/main.yml" for part in ("defaults", "vars") for role in roles]
         for file in self.variable_files:
             self.variables |= _variables_file(self.content, file)
@@ -48,7 +48,7 @@ class Runbook:
 
     def is_interpreted(self, file: str) -> bool:
         """The steps and their order are interpreted, and so is any file that a team has added."""
-        return file in self._parts or file.startswith(f"{self.folder}steps/") or not self.content.is_bundled(file)
+        return file in self._parts or file.startswith(self._step_folders) or not self.content.is_bundled(file)
 
     def _is_skipped(self, file: str) -> bool:
         return not (self.is_interpreted(file) or file in (BEGIN_STEP, self.observe, *self.files))
@@ -84,7 +84,7 @@ class Runbook:
 
     def names_begun(self, step: str) -> dict[Task, Any]:
         """Returns the `store_step.name` of each task in the step's file that includes begin_step.yml."""
-        found = tasks.walk(self.tasks(f"{self.folder}steps/{step}.yml"))
+        found = tasks.walk(self.tasks(self.steps[step]))
         given = {t: t.keywords.get("vars", {}).get("store_step") for t in found if self.literal_target(t) == BEGIN_STEP}
         return {task: each.get("name") for task, each in given.items() if isinstance(each, dict)}
 
@@ -97,7 +97,7 @@ class Runbook:
     def set_elsewhere(self) -> set[str]:
         """The names that the files which are not interpreted may set. Their values are unknown."""
         files = (name for name in self.content.names("roles/*/tasks/**/*.yml") if not self.is_interpreted(name))
-        ours = (name for name in files if name.split("/")[1] in ("store", "backup", self.model.role))
+        ours = (name for name in files if name.split("/")[1] in ("backup", *self.model.roles()))
         return {name for file in ours for name in _names_set_in(self.content, file)} - {self.model.view}
 
     def resource(self, spec: dict[str, Any], is_named: bool) -> outside.PartlyKnown:

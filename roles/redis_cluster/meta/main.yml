@@ -6,3 +6,4 @@ galaxy_info:
   min_ansible_version: "2.19"
 dependencies:
   - rolecall.ops.store  # runs the backup schedule first, so that no failure in this role can stop backups
+  - rolecall.ops.redis_server

@@ -12,8 +12,8 @@
       problems: "{{ store_spec_errors }}"
       warnings: "{{ store_warnings | default([]) + backup_problems | default([]) + store_rollout_gate.problems }}"
       steps: "{{ store_steps_taken | rolecall.ops.steps_with_result(store_step_result) }}"
-      failures: "{{ __redis_cluster_failures | default([]) }}"
-      restore_job: "{{ __redis_cluster_restore_job | default(none) }}"
+      failures: "{{ redis_server_failures | default([]) }}"
+      restore_job: "{{ redis_server_restore_job | default(none) }}"
       now: "{{ now().timestamp() }}"
       ahead: >-
         {{ __redis_cluster_observed.nodes | rolecall.ops.redis_upcoming_steps(cr.spec, store_record.formed | default(false), redis.outdated_pods)
@@ -21,5 +21,5 @@
 
 - name: health | Have the operator ask the nodes every few seconds, and start a run when something has happened
   rolecall.ops.report:
-    checks: ["{{ __redis_cluster_observed.nodes | rolecall.ops.redis_check(__redis_cluster_login) }}"]
-  environment: "{{ __redis_cluster_network_env }}"
+    checks: ["{{ __redis_cluster_observed.nodes | rolecall.ops.redis_check(redis_server_login) }}"]
+  environment: "{{ redis_server_network_env }}"

@@ -42,21 +42,21 @@
       when: cr.spec.restoreFrom is defined and not (store_record.formed | default(false) or store_pvcs or store_statefulsets)
 
     - name: Provide the passwords and the certificate
-      ansible.builtin.import_tasks: credentials.yml
+      ansible.builtin.include_role: {name: rolecall.ops.redis_server, tasks_from: credentials.yml}
 
     - name: Provide the Services, and a StatefulSet for each shard
-      ansible.builtin.import_tasks: workloads.yml
+      ansible.builtin.include_role: {name: rolecall.ops.redis_server, tasks_from: workloads.yml}
   rescue:
     - name: Keep the last valid spec, go on healing, and fail at the end of the run
-      ansible.builtin.include_tasks: keep_last_spec.yml
+      ansible.builtin.include_role: {name: rolecall.ops.redis_server, tasks_from: keep_last_spec.yml}
 
 - name: List the pods that the cluster should have
   ansible.builtin.import_tasks: members.yml
 
 - name: Operate the cluster
   module_defaults:
-    group/rolecall.ops.redis: "{{ __redis_cluster_login }}"
-  environment: "{{ __redis_cluster_network_env }}"
+    group/rolecall.ops.redis: "{{ redis_server_login }}"
+  environment: "{{ redis_server_network_env }}"
   block:
     - name: Observe the nodes, and set the facts in `redis`
       ansible.builtin.import_tasks: observe.yml
@@ -74,11 +74,11 @@
     - name: Configure the running servers
       block:
         - name: Update the users and passwords
-          ansible.builtin.include_tasks: steps/update_users.yml
+          ansible.builtin.include_role: {name: rolecall.ops.redis_server, tasks_from: steps/update_users.yml}
           when: redis.nodes_with_old_users | length > 0
 
         - name: Apply the settings and the certificate that need no restart
-          ansible.builtin.include_tasks: steps/apply_settings.yml
+          ansible.builtin.include_role: {name: rolecall.ops.redis_server, tasks_from: steps/apply_settings.yml}
           when: redis.nodes_with_old_settings | length > 0 and not redis.mixed
       rescue:
         - name: Make no planned change, go on healing, and fail at the end of the run
@@ -177,11 +177,11 @@
         - store_steps_taken[-1].name | default('') not in ['move_replicas', 'remove_pods', 'restart_pod']
 
 - name: Copy the keys of spec.restoreFrom into the new cluster
-  ansible.builtin.include_tasks: steps/load_restore.yml
+  ansible.builtin.include_role: {name: rolecall.ops.redis_server, tasks_from: steps/load_restore.yml}
   when: redis.restore == 'loading' and redis.settled
 
 - name: End the restore, and let clients in
-  ansible.builtin.include_tasks: steps/finish_restore.yml
+  ansible.builtin.include_role: {name: rolecall.ops.redis_server, tasks_from: steps/finish_restore.yml}
   when: redis.restore in ['loaded', 'abandoned']
 
 - name: Evaluate the health of the cluster

@@ -1,10 +1,10 @@
 ---
 - name: members | Give each pod its state in Kubernetes, and the settings that its server should have
   ansible.builtin.set_fact:
-    __redis_cluster_members: >-
+    redis_server_members: >-
       {{ {'pods': store_pods, 'pvcs': store_pvcs, 'k8s_nodes': store_nodes, 'statefulsets': store_statefulsets,
           'cordons': store_cordons.pods | default({})}
-         | rolecall.ops.redis_members(__redis_cluster_statefulsets, cr, now().timestamp())
+         | rolecall.ops.redis_members(redis_server_statefulsets, cr, now().timestamp())
          | rolecall.ops.redis_with_settings(
-             __redis_cluster_settings, __redis_cluster_hostnames, cr.spec.externalAccess.enabled, store_system_secret_desired.get('tls-current'))
-         | rolecall.ops.redis_with_maxmemory(store_pods, __redis_cluster_settings) }}
+             redis_server_settings, __redis_cluster_hostnames, cr.spec.externalAccess.enabled, store_system_secret_desired.get('tls-current'))
+         | rolecall.ops.redis_with_maxmemory(store_pods, redis_server_settings) }}

@@ -1,7 +1,7 @@
 ---
 - name: observe | Read the role, slots and cluster view of every node
   rolecall.ops.redis_node_info:
-    nodes: "{{ __redis_cluster_members }}"
+    nodes: "{{ redis_server_members }}"
     timeout: 2
     compact: true
   register: __redis_cluster_observed
@@ -15,10 +15,10 @@
            may_restart=store_rollout_gate.allowed,
            consent=cr.metadata.annotations['rolecall.dev/accept-data-loss'] | default(''),
            acl_revision=store_system_secret_desired['acl-revision'],
-           fixed_settings=__redis_cluster_configured.fixed | default([]),
+           fixed_settings=redis_server_configured.fixed | default([]),
            reported_shards=cr.status.shards | default([]),
            reshard_refusal=__redis_cluster_reshard_refusal | default(none),
-           restore='none' if not __redis_cluster_pending_restore
+           restore='none' if not redis_server_pending_restore
                    else 'loaded' if store_record.restore.phase | default('') == 'Completed'
                    else 'loading' if 'restoreFrom' in cr.spec
                    else 'abandoned') }}

@@ -15,46 +15,24 @@ store_descriptor:
   topology_filter: rolecall.ops.redis_topology
   rollout_step: restart_pod
 
-# How the modules log in.
-__redis_cluster_login:
-  namespace: "{{ cr.metadata.namespace }}"
-  username: rolecall-operator
-  password: "{{ store_system_secret_desired['operator-password'] }}"
-  ca: "{{ __redis_cluster_ca_bundle if cr.spec.tls.enabled else omit }}"
-__redis_cluster_ca_bundle: >-
-  {{ store_system_secret_desired[store_system_secret_desired['tls-current'] ~ '-ca.crt'] ~ store_system_secret_desired['tls-previous-ca.crt'] }}
-# A NetworkPolicy can admit the operator only if it runs in a pod. Otherwise use port-forward, which no policy blocks.
-__redis_cluster_network_env: >-
-  {{ {'ROLECALL_POD_NETWORK': 'port-forward'} if __redis_cluster_ingress_restricted and not lookup('ansible.builtin.env', 'KUBERNETES_SERVICE_HOST') else {} }}
-
-__redis_cluster_pod_domain: "{{ cr.metadata.name }}-redis-nodes.{{ cr.metadata.namespace }}.svc.{{ redis_cluster_domain }}"
-__redis_cluster_certificate: >-
-  {{ store_secrets[cr.spec.tls.secretName] | default({}) if 'secretName' in cr.spec.tls else certificates_issued[cr.metadata.name ~ '-tls'] }}
-
-__redis_cluster_own_users:
-  - {name: default, rules: "~* &* +@all"}  # without this entry, anyone could log in as default
-  - {name: rolecall-operator, rules: "~* &* +@all"}
-  - {name: rolecall-exporter, rules: "-@all +ping +info +client|setname +cluster|info +latency +slowlog"}
-
-__redis_cluster_server:
-  engine: "{{ cr.spec.engine }}"
-  version: "{{ cr.spec.version }}"
-  image: "{{ cr.spec.image | default(redis_cluster_repositories[cr.spec.engine] ~ ':' ~ cr.spec.version) }}"
-# Merged into the pod template of statefulsets.yml.j2. spec.podTemplate is merged after this.
-__redis_cluster_pod_from_spec:
-  spec:
-    containers:
-      - name: server
-        image: "{{ __redis_cluster_server.image }}"
-        resources: "{{ cr.spec.resources }}"
-# Only what comes before override_pod is in the template's checksum. A change in the rest restarts no pod.
-__redis_cluster_desired_statefulsets: >-
-  {{ lookup('ansible.builtin.template', 'statefulsets.yml.j2') | rolecall.ops.from_manifests
-     | map('rolecall.ops.override_pod', __redis_cluster_pod_from_spec, cr.spec.podTemplate | default({}))
-     | map('rolecall.ops.redis_with_default_maxmemory', redis_cluster_memory_share)
-     | map('rolecall.ops.replace_probe', 'server', redis_cluster_readiness_probe, cr.spec.podTemplate | default({}))
-     | map('rolecall.ops.limit_sidecar', 'exporter', redis_cluster_exporter_limits)
-     | map('rolecall.ops.fit_pod', rolecall_cluster | default({}),
-           ([] if 'image' in cr.spec else [__redis_cluster_server.image]) + ([] if 'image' in cr.spec.monitoring else [redis_cluster_exporter_image]),
-           cr.spec.podTemplate | default({}), store_pods)
-     | list }}
+# All that the role `redis_server` needs to know about this kind. Its vars/main.yml explains each.
+redis_server_shape: ["{{ cr.spec.shards }}", "{{ cr.spec.replicasPerShard + 1 }}"]
+redis_server_wanted_layout: "{{ store_statefulsets | rolecall.ops.redis_layout(store_all_pvcs, cr.spec) }}"
+redis_server_sample_labels: {rolecall.dev/shard: "0"}
+redis_server_needed_names: "{{ lookup('ansible.builtin.template', 'names.j2') }}"
+redis_server_more_spec_errors: []
+redis_server_replication_users: "{{ redis_server_layout | rolecall.ops.redis_replication_users }}"
+redis_server_service_names: ["{{ cr.metadata.name }}"]
+redis_server_external_addresses: "{{ __redis_cluster_hostnames.values() | selectattr('outside') | map(attribute='name') }}"
+redis_server_manifests: "{{ lookup('ansible.builtin.template', 'shared.yml.j2') | rolecall.ops.from_manifests }}"
+redis_server_monitoring: "{{ lookup('ansible.builtin.template', 'monitoring.yml.j2') | from_yaml_all | list }}"
+redis_server_wants_policy: "{{ cr.spec.networkPolicy.enabled }}"
+# All but the bus port. It has no password, and a MEET from outside would merge two clusters.
+redis_server_public_ports: [{protocol: TCP, port: 1, endPort: 16378}, {protocol: TCP, port: 16380, endPort: 65535}]
+redis_server_default_config: "{{ redis_cluster_default_config }}"
+redis_server_repositories: "{{ redis_cluster_repositories }}"
+redis_server_exporter_image: "{{ redis_cluster_exporter_image }}"
+redis_server_exporter_limits: "{{ redis_cluster_exporter_limits }}"
+redis_server_domain: "{{ redis_cluster_domain }}"
+redis_server_memory_share: "{{ redis_cluster_memory_share }}"
+redis_server_readiness_probe: "{{ redis_cluster_readiness_probe }}"

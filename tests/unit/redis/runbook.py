@@ -10,6 +10,9 @@ from plugins.filter.redis_view import redis_view
 from tests.support.cluster import ROOT
 
 TASKS = ROOT / "roles/redis_cluster/tasks"
+STEP_FILES = {
+    file.stem: file for tasks in (ROOT / "roles/redis_server/tasks", TASKS) for file in tasks.glob("steps/*.yml")
+}
 CR = {"metadata": {"name": "c", "namespace": "shop"}}
 _JINJA = jinja2.Environment(undefined=jinja2.StrictUndefined)
 
@@ -18,8 +21,11 @@ def _read_steps(tasks, outer=()):
     for task in tasks:
         own = [task["when"]] if isinstance(task.get("when"), str) else task.get("when", [])
         yield from _read_steps(task.get("block", []), (*outer, *own))
-        if found := re.fullmatch(r"steps/(\w+)\.yml", task.get("ansible.builtin.include_tasks", "")):
-            declared = yaml.safe_load((TASKS / found[0]).read_text())[0]["vars"]["store_step"]
+        file = task.get("ansible.builtin.include_tasks") or task.get("ansible.builtin.include_role", {}).get(
+            "tasks_from"
+        )
+        if found := re.fullmatch(r"steps/(\w+)\.yml", file or ""):
+            declared = yaml.safe_load(STEP_FILES[found[1]].read_text())[0]["vars"]["store_step"]
             subject = re.match(r"redis\.(\w+)", own[0])[1]
             is_due = _JINJA.compile_expression(" and ".join(f"({each})" for each in (*outer, *own)))
             yield found[1], declared | {"subject": subject, "is_due": is_due}

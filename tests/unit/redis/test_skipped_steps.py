@@ -6,7 +6,7 @@ import yaml
 from plugins.filter.jobs import refused_job
 from plugins.filter.store_report import steps_with_result
 from plugins.module_utils.redis.cluster_state import ClusterState
-from tests.unit.redis.runbook import STEPS, TASKS, health, steps
+from tests.unit.redis.runbook import STEP_FILES, STEPS, health, steps
 from tests.unit.redis.test_plan_and_health import (
     PLANNED,
     entry,
@@ -59,7 +59,7 @@ DUE = {
 
 
 def test_every_step_file_is_in_the_runbook_and_acts_only_if_it_is_allowed():
-    files = {file.stem: yaml.safe_load(file.read_text()) for file in (TASKS / "steps").glob("*.yml")}
+    files = {name: yaml.safe_load(file.read_text()) for name, file in STEP_FILES.items()}
     assert files.keys() == STEPS.keys() == {*DUE, "accept_data_loss", "fail_over_cordoned_masters"}
     for name, (begin, *rest) in files.items():
         assert begin["vars"]["store_step"]["name"] == name

@@ -43,7 +43,7 @@
           kubernetes.core.k8s:
             namespace: "{{ cr.metadata.namespace }}"
             definition: >-
-              {{ __redis_cluster_statefulsets | selectattr('metadata.name', 'eq', cr.metadata.name ~ '-shard-' ~ item.shard)
+              {{ redis_server_statefulsets | selectattr('metadata.name', 'eq', cr.metadata.name ~ '-shard-' ~ item.shard)
                  | map('combine', {'spec': {'replicas': item.stay}}, recursive=true) | list | rolecall.ops.changed_manifests([]) }}
             apply: true
             server_side_apply: "{{ store_server_side_apply }}"

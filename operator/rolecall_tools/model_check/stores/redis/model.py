@@ -27,6 +27,7 @@ from rolecall_tools.model_check.stores.redis.cluster import (
 
 class RedisModel(Model[Cluster]):
     role, kind, view = "redis_cluster", "RedisCluster", "redis"
+    shared_roles = ("redis_server",)
     safety = "No step takes down a shard that has a replica, loses data unasked, or moves slots to an outdated pod."
     bounds = (
         "The cluster starts with one replica a shard, at rest or as a rollout, a scale-out or a scale-in begins. An "
@@ -142,7 +143,7 @@ class RedisModel(Model[Cluster]):
         return view(consent=view()["loss_id"] if state.loss_is_accepted else "")
 
     def files(self) -> Mapping[str, Callable[[Cluster, Callable[[str], Any]], Effect[Cluster]]]:
-        return {"roles/redis_cluster/tasks/workloads.yml": self._provide_workloads}
+        return {"roles/redis_server/tasks/workloads.yml": self._provide_workloads}
 
     def _provide_workloads(self, state: Cluster, _variable: Callable[[str], Any]) -> Effect[Cluster]:
         pvcs = [
@@ -156,7 +157,7 @@ class RedisModel(Model[Cluster]):
         after = after_settling(after) if statefulsets != state.statefulsets else after
         had_pods = {node.name for node in state.nodes if node.pod is not None}
         new = [node for node in after.nodes if node.pod is not None and node.name not in had_pods]
-        manifests = {"__redis_cluster_statefulsets": [observation.statefulset(*each) for each in statefulsets]}
+        manifests = {"redis_server_statefulsets": [observation.statefulset(*each) for each in statefulsets]}
         return Effect(after, f"creates {actions.names(new)}" if new else "", result=manifests)
 
     def modules(self) -> Mapping[str, Callable[[Cluster, Arguments], Effect[Cluster]]]:

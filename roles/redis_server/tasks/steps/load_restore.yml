@@ -10,7 +10,7 @@
       message: Copying the keys of the backup into the cluster.
       keeps_view: true
       hooks:
-        restore: [{source: "{{ __redis_cluster_pending_restore.asked | default('spec.restoreFrom') }}"}]
+        restore: [{source: "{{ redis_server_pending_restore.asked | default('spec.restoreFrom') }}"}]
 
 - name: steps | load_restore | Copy the keys
   when: store_step_allowed
@@ -21,10 +21,10 @@
         backup_job_name: "{{ cr.metadata.name }}-redis-restore"
         backup_job:
           purpose: redis-restore
-          source: "{{ __redis_cluster_pending_restore.source | from_json }}"
+          source: "{{ redis_server_pending_restore.source | from_json }}"
           cluster: "{{ cr }}"
-          server: "{{ __redis_cluster_server }}"
-          request: {checksum: "{{ __redis_cluster_pending_restore.checksum or none }}"}
+          server: "{{ redis_server_software }}"
+          request: {checksum: "{{ redis_server_pending_restore.checksum or none }}"}
 
     - name: steps | load_restore | Record the result, so that the restore never runs again
       ansible.builtin.include_role: {name: rolecall.ops.store, tasks_from: remember.yml}
@@ -42,4 +42,4 @@
 
     - name: steps | load_restore | Save the Job's state, for the status
       ansible.builtin.set_fact:
-        __redis_cluster_restore_job: "{{ backup_job_state }}"
+        redis_server_restore_job: "{{ backup_job_state }}"

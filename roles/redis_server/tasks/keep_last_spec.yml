@@ -5,17 +5,17 @@
 
 - name: keep_last_spec | Continue with the settings and StatefulSets that exist
   ansible.builtin.set_fact:
-    __redis_cluster_settings: "{{ __redis_cluster_stored_settings }}"
-    __redis_cluster_statefulsets: "{{ store_statefulsets }}"
+    redis_server_settings: "{{ redis_server_stored_settings }}"
+    redis_server_statefulsets: "{{ store_statefulsets }}"
 
 - name: keep_last_spec | Tighten our NetworkPolicy if another policy now restricts the pods
   kubernetes.core.k8s:
     namespace: "{{ cr.metadata.namespace }}"
-    definition: "{{ __redis_cluster_policy }}"
+    definition: "{{ __redis_server_policy }}"
     apply: true
     server_side_apply: "{{ store_server_side_apply }}"
   vars:
-    __redis_cluster_policy: >-
-      {{ [lookup('ansible.builtin.template', 'network_policy.yml.j2') | from_yaml] | rolecall.ops.changed_manifests(__redis_cluster_policies) }}
-  when: __redis_cluster_ingress_restricted and __redis_cluster_policies is truthy and __redis_cluster_policy is truthy
+    __redis_server_policy: >-
+      {{ [lookup('ansible.builtin.template', 'network_policy.yml.j2') | from_yaml] | rolecall.ops.changed_manifests(redis_server_policies) }}
+  when: redis_server_ingress_restricted and redis_server_policies is truthy and __redis_server_policy is truthy
   failed_when: false  # This may be the write that failed, and the run fails at its end anyway.

@@ -14,16 +14,16 @@
     - name: steps | apply_settings | Apply the settings that need no restart
       rolecall.ops.redis_config:
         nodes: "{{ redis.nodes_with_old_settings }}"
-      register: __redis_cluster_configured
+      register: redis_server_configured
 
     - name: steps | apply_settings | Emit an Event
       rolecall.ops.event:
         reason: SettingsApplied
-        message: Applied {{ __redis_cluster_configured.applied | rolecall.ops.redis_name_list }}, without a restart.
-      when: __redis_cluster_configured.applied | length > 0
+        message: Applied {{ redis_server_configured.applied | rolecall.ops.redis_name_list }}, without a restart.
+      when: redis_server_configured.applied | length > 0
 
     - name: steps | apply_settings | Make the kubelet mount the new certificate now
       ansible.builtin.include_tasks: refresh_mounts.yml
-      when: __redis_cluster_configured.lagging | length > 0
+      when: redis_server_configured.lagging | length > 0
       vars:
-        __redis_cluster_lagging: "{{ __redis_cluster_configured.lagging }}"
+        __redis_server_lagging: "{{ redis_server_configured.lagging }}"

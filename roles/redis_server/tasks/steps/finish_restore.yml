@@ -16,9 +16,9 @@
     - name: steps | finish_restore | Delete the Jobs
       ansible.builtin.include_role: {name: rolecall.ops.backup, tasks_from: remove_job.yml}
       loop: [check, restore]
-      loop_control: {loop_var: __redis_cluster_job}
+      loop_control: {loop_var: __redis_server_job}
       vars:
-        backup_job_name: "{{ cr.metadata.name }}-redis-{{ __redis_cluster_job }}"
+        backup_job_name: "{{ cr.metadata.name }}-redis-{{ __redis_server_job }}"
 
     - name: steps | finish_restore | Delete the ConfigMap that marks the restore as in progress
       kubernetes.core.k8s:

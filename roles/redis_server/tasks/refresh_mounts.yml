@@ -8,4 +8,4 @@
     name: "{{ item }}"
     definition:
       metadata: {annotations: {rolecall.dev/certificate: "{{ store_system_secret_desired['tls-current'] }}"}}
-  loop: "{{ __redis_cluster_lagging }}"
+  loop: "{{ __redis_server_lagging }}"

@@ -1,0 +1,63 @@
+---
+# What the kinds RedisCluster and Redis share. The role of each lists this one under `dependencies`, and sets:
+#
+#   redis_server_shape               how many groups of pods the spec asks for, and how many pods each has
+#   redis_server_wanted_layout       the `pods` and the volume `size` of each StatefulSet, and in a cluster its `shard`
+#   redis_server_sample_labels       the labels that a pod has besides store_labels
+#   redis_server_needed_names        a line for each object that the store needs: its API version, kind and name
+#   redis_server_more_spec_errors    the errors in the fields that only this kind has
+#   redis_server_replication_users   the ACL users with which replicas log in
+#   redis_server_service_names       the Services, and
+#   redis_server_external_addresses  the addresses outside Kubernetes, that the certificate must name
+#   redis_server_manifests           the ConfigMap, the Services and the disruption budget
+#   redis_server_monitoring          the objects for the Prometheus Operator
+#   redis_server_wants_policy        whether the store has a NetworkPolicy, and
+#   redis_server_public_ports        the ports that it may open to other pods
+#   redis_server_default_config, _repositories, _exporter_image, _exporter_limits, _domain, _memory_share and
+#   _readiness_probe                 its defaults of these names
+#
+# A task file that must end the run sets redis_server_ends_run, because `meta: end_role` would end only this role.
+
+# How the modules log in.
+redis_server_login:
+  namespace: "{{ cr.metadata.namespace }}"
+  username: rolecall-operator
+  password: "{{ store_system_secret_desired['operator-password'] }}"
+  ca: "{{ __redis_server_ca_bundle if cr.spec.tls.enabled else omit }}"
+__redis_server_ca_bundle: >-
+  {{ store_system_secret_desired[store_system_secret_desired['tls-current'] ~ '-ca.crt'] ~ store_system_secret_desired['tls-previous-ca.crt'] }}
+# A NetworkPolicy can admit the operator only if it runs in a pod. Otherwise use port-forward, which no policy blocks.
+redis_server_network_env: >-
+  {{ {'ROLECALL_POD_NETWORK': 'port-forward'} if redis_server_ingress_restricted and not lookup('ansible.builtin.env', 'KUBERNETES_SERVICE_HOST') else {} }}
+
+redis_server_pod_domain: "{{ cr.metadata.name }}-redis-nodes.{{ cr.metadata.namespace }}.svc.{{ redis_server_domain }}"
+__redis_server_certificate: >-
+  {{ store_secrets[cr.spec.tls.secretName] | default({}) if 'secretName' in cr.spec.tls else certificates_issued[cr.metadata.name ~ '-tls'] }}
+
+__redis_server_own_users:
+  - {name: default, rules: "~* &* +@all"}  # without this entry, anyone could log in as default
+  - {name: rolecall-operator, rules: "~* &* +@all"}
+  - {name: rolecall-exporter, rules: "-@all +ping +info +client|setname +cluster|info +latency +slowlog"}
+
+redis_server_software:
+  engine: "{{ cr.spec.engine }}"
+  version: "{{ cr.spec.version }}"
+  image: "{{ cr.spec.image | default(redis_server_repositories[cr.spec.engine] ~ ':' ~ cr.spec.version) }}"
+# Merged into the pod template of statefulsets.yml.j2. spec.podTemplate is merged after this.
+__redis_server_pod_from_spec:
+  spec:
+    containers:
+      - name: server
+        image: "{{ redis_server_software.image }}"
+        resources: "{{ cr.spec.resources }}"
+# Only what comes before override_pod is in the template's checksum. A change in the rest restarts no pod.
+redis_server_desired_statefulsets: >-
+  {{ lookup('ansible.builtin.template', 'statefulsets.yml.j2') | rolecall.ops.from_manifests
+     | map('rolecall.ops.override_pod', __redis_server_pod_from_spec, cr.spec.podTemplate | default({}))
+     | map('rolecall.ops.redis_with_default_maxmemory', redis_server_memory_share)
+     | map('rolecall.ops.replace_probe', 'server', redis_server_readiness_probe, cr.spec.podTemplate | default({}))
+     | map('rolecall.ops.limit_sidecar', 'exporter', redis_server_exporter_limits)
+     | map('rolecall.ops.fit_pod', rolecall_cluster | default({}),
+           ([] if 'image' in cr.spec else [redis_server_software.image]) + ([] if 'image' in cr.spec.monitoring else [redis_server_exporter_image]),
+           cr.spec.podTemplate | default({}), store_pods)
+     | list }}
