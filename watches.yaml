@@ -143,7 +143,7 @@
   profile: native
   confined: true
   blacklist: *events
-  playbook: playbooks/etcdrestore.yml
+  playbook: playbooks/restore.yml
   inheritedMetadata:
     field: spec.inheritedMetadata
     parent: {kind: EtcdCluster, nameField: spec.cluster}

@@ -5,8 +5,8 @@ DOCUMENTATION:
   short_description: Returns the restore work for this run
   description:
   - Returns the restore work for this run.
-  - '`facts` has the store''s `record`, all its `pvcs`, the `requests` from etcd_restore_requests, and the `size`
-    to grow to. `allowed` says that the spec is good enough to restore on, and `automatic` that it is for an automatic
+  - '`facts` has the store''s `record`, all its `pvcs`, the `requests` from restore_requests, and the `size` to
+    grow to. `allowed` says that the spec is good enough to restore on, and `automatic` that it is for an automatic
     restore.'
   - The result has the `request` to carry out or null, and the `stale` seeds that no request needs. `gone_since`
     is when too few volumes were left for a quorum. The last restore is `growing` until its cluster has its full
@@ -19,8 +19,8 @@ DOCUMENTATION:
       type: dict
       required: true
     facts:
-      description: '`facts` has the store''s `record`, all its `pvcs`, the `requests` from etcd_restore_requests,
-        and the `size` to grow to.'
+      description: '`facts` has the store''s `record`, all its `pvcs`, the `requests` from restore_requests, and
+        the `size` to grow to.'
       type: dict
       required: true
     k8s_state:

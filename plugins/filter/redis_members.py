@@ -17,6 +17,7 @@ from ..module_utils.kube.pods import (
     last_exit,
     node_of,
     not_terminating,
+    pod_name_of,
     pull_problem,
     pulls_differently,
     timestamp,
@@ -58,11 +59,11 @@ def redis_layout(statefulsets: list[Object], pvcs: list[Object], spec: Object) -
         # A volumeClaimTemplate is immutable, so keep its size. The PVCs themselves are expanded instead.
         sizes[shard] = statefulset["spec"]["volumeClaimTemplates"][0]["spec"]["resources"]["requests"]["storage"]
     for pvc in filter(not_terminating, pvcs):
-        if not re.fullmatch(r"data-.+-shard-\d+-\d{1,2}", pvc["metadata"]["name"]):
+        if not re.fullmatch(r"data\d*-.+-shard-\d+-\d{1,2}", pvc["metadata"]["name"]):
             continue  # a copy of one of our PVCs, with the same labels
         pods[_shard(pvc)] = max(pods.get(_shard(pvc), 0), _ordinal(pvc["metadata"]["name"]) + 1)
     for pvc in pvcs:
-        if not not_terminating(pvc) and re.fullmatch(r"data-.+-shard-\d+-0", pvc["metadata"]["name"]):
+        if not not_terminating(pvc) and re.fullmatch(r"data\d*-.+-shard-\d+-0", pvc["metadata"]["name"]):
             shard = _shard(pvc)
             if shard in sizes and shard < spec["shards"]:
                 pods[shard] = max(pods[shard], 2)
@@ -86,7 +87,7 @@ def redis_members(found: Object, statefulsets: list[Object], cr: Object, now: fl
     """
     spec = cr["spec"]
     pods = {pod["metadata"]["name"]: pod for pod in found["pods"]}
-    pvcs = {pvc["metadata"]["name"].removeprefix("data-"): pvc for pvc in found["pvcs"]}
+    pvcs = {pod_name_of(pvc): pvc for pvc in found["pvcs"]}
     k8s_nodes = None if found["k8s_nodes"] is None else {host["metadata"]["name"]: host for host in found["k8s_nodes"]}
     zone_of = zones(found["k8s_nodes"], _reported(cr))
     wanted = {

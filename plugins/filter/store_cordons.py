@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from ..module_utils.kube.pods import Object, annotations_of, condition, node_of, not_terminating
+from ..module_utils.kube.pods import Object, annotations_of, condition, node_of, not_terminating, pod_name_of
 from ..module_utils.plain import plain
 from ..plugin_utils import scheduling
 from ..plugin_utils.cordons import CONDITION, Cordon
@@ -128,9 +128,7 @@ def _local_volumes(pvcs: list[Object], volumes: list[Object]) -> dict[str, Objec
     """Returns each node-local volume by the name of its pod."""
     local = {volume["metadata"]["name"]: volume for volume in volumes if scheduling.is_node_local(volume)}
     return {
-        pvc["metadata"]["name"].removeprefix("data-"): local[pvc["spec"]["volumeName"]]
-        for pvc in pvcs
-        if pvc["spec"].get("volumeName") in local
+        pod_name_of(pvc): local[pvc["spec"]["volumeName"]] for pvc in pvcs if pvc["spec"].get("volumeName") in local
     }
 
 

@@ -99,6 +99,11 @@ def pulls_differently(pod: Object | None, statefulset: Object | None) -> bool:
     return annotations_of(pod).get(PULLS) != annotations_of(statefulset["spec"]["template"]).get(PULLS)
 
 
+def pod_name_of(pvc: Object) -> str:
+    """The name of the pod that a data PVC is for. The PVC is data-POD, or dataN-POD after a restore in place."""
+    return str(pvc["metadata"]["name"]).partition("-")[2]
+
+
 def node_of(pod: Object | None, pvc: Object | None) -> str | None:
     """The pod's node. A pod that is not scheduled has none, so then it is the node selected for its local volume."""
     scheduled: str | None = pod["spec"].get("nodeName") if pod else None

@@ -13,7 +13,7 @@ from ansible.module_utils.basic import AnsibleModule
 
 from ..crashes import has_been_ready
 from ..kube.api import Namespace, open_namespace
-from ..kube.pods import Object, annotations_of, is_ready, is_running, not_terminating
+from ..kube.pods import Object, annotations_of, is_ready, is_running, not_terminating, pod_name_of
 from .client import Cluster, NodeError, concurrently
 from .cluster_state import ClusterState
 from .node_info import observe
@@ -34,7 +34,7 @@ def survey(module: AnsibleModule, namespace: Namespace, pod: str) -> ClusterStat
     labels = {"name": "redis-cluster", "instance": parts[1], "component": "server"}
     selector = ",".join(f"app.kubernetes.io/{key}={value}" for key, value in labels.items())
     pods = {each["metadata"]["name"]: each for each in namespace.pods(selector)}
-    pvcs = {each["metadata"]["name"].removeprefix("data-"): each for each in namespace.pvcs(selector)}
+    pvcs = {pod_name_of(each): each for each in namespace.pvcs(selector)}
     members = [
         _member(name, int(found[2]), pods.get(name), pvcs.get(name))
         for name in sorted(pods.keys() | pvcs.keys())

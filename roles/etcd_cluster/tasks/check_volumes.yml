@@ -8,7 +8,7 @@
     store_has_secret: "{{ store_system_secret is truthy or store_record.restore.phase | default('') == 'Growing' }}"
     store_may_restore: >-
       {{ cr.spec.healing.restoreAutomatically
-         or (store_record | rolecall.ops.etcd_restore_requests(cr, __etcd_cluster_restores)).wanted is mapping }}
+         or (store_record | rolecall.ops.restore_requests(cr, __etcd_cluster_restores)).wanted is mapping }}
 
 - name: check_volumes | End the run without starting a member if the check failed
   ansible.builtin.meta: end_role

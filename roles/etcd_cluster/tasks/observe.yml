@@ -15,7 +15,7 @@
       {{ cr.spec.maintenance | rolecall.ops.etcd_quota(__etcd_cluster_k8s.smallest_volume) if store_spec_valid else __etcd_cluster_state.quota | int }}
     # An invalid spec still scales the cluster. A hook that blocks the change does not.
     __etcd_cluster_size: "{{ (store_record.begun.scale | default(store_record.settled)).size if store_hook_block is defined else cr.spec.size }}"
-    __etcd_cluster_restore_requests: "{{ store_record | rolecall.ops.etcd_restore_requests(cr, __etcd_cluster_restores) }}"
+    __etcd_cluster_restore_requests: "{{ store_record | rolecall.ops.restore_requests(cr, __etcd_cluster_restores) }}"
 
 - name: observe | Match the answers to the pods
   ansible.builtin.set_fact:

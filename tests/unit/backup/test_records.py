@@ -8,13 +8,13 @@ import pytest
 
 from plugins.filter.backup_record import backup_request, held_backups, is_held
 from plugins.filter.backup_schedule import backup_schedule
-from plugins.filter.etcd_restore import (
-    etcd_restore_entered,
-    etcd_restore_id,
-    etcd_restore_requests,
-    etcd_restore_status,
-)
 from plugins.filter.hooks import steps_to_begin
+from plugins.filter.restore_requests import (
+    restore_entered,
+    restore_id,
+    restore_requests,
+    restore_status,
+)
 from plugins.filter.store_record import record_patches, restore_mismatch, start_blocker, store_record, updated_record
 from plugins.plugin_utils.records import RECORD, as_annotation, record_of_backup
 from plugins.plugin_utils.schedule import time_text
@@ -133,14 +133,14 @@ def settle(record, cr, restores):
     """Simulates runs until no restore is left. Returns the record, and the names of the restores that ran."""
     done = []
     while True:
-        requests = etcd_restore_requests(record, cr, restores)
+        requests = restore_requests(record, cr, restores)
         record = updated_record(record, {"restores": requests["restores"]})
         if not (wanted := requests["wanted"]):
             return record, done
         done.append(wanted["metadata"]["name"])
         for phase in ("Growing", "Completed"):
-            state = {"id": etcd_restore_id(wanted), "uid": wanted["metadata"]["uid"], "phase": phase}
-            record = updated_record(record, etcd_restore_entered(record, state, 5000 + len(record.get("restores", ()))))
+            state = {"id": restore_id(wanted), "uid": wanted["metadata"]["uid"], "phase": phase}
+            record = updated_record(record, restore_entered(record, state, 5000 + len(record.get("restores", ()))))
 
 
 def test_no_restore_runs_twice_in_whatever_order_they_come_back(record):
@@ -154,7 +154,7 @@ def test_no_restore_runs_twice_in_whatever_order_they_come_back(record):
         again = [restore(name, 9000 + position) for position, name in enumerate(order)]
         assert settle(record, cr, again)[1] == []
         assert settle(record, cr, [restore("new", 8999), *again])[1] == ["new"]
-    phases = [etcd_restore_status(restore(name), [cr])["status"]["phase"] for name in ("r0", "overtaken-r3", "new")]
+    phases = [restore_status(restore(name), [cr], [])["status"]["phase"] for name in ("r0", "overtaken-r3", "new")]
     assert phases == ["Completed", "Failed", "Pending"]
     assert settle(record, cr, [restore("r0", 9000, backup="another")])[1] == ["r0"]
 
@@ -162,7 +162,7 @@ def test_no_restore_runs_twice_in_whatever_order_they_come_back(record):
 def test_repeating_the_last_recovery_is_not_reported_as_done(record):
     record, _ = settle(record, resource("EtcdCluster", "s"), [restore("recovery")])
     down = {"conditions": [{"type": "Stalled", "status": "True", "reason": "QuorumLost"}]}
-    state = etcd_restore_status(restore("recovery"), [resource("EtcdCluster", "s", record=record, status=down)])
+    state = restore_status(restore("recovery"), [resource("EtcdCluster", "s", record=record, status=down)], [])
     assert state["status"]["phase"] == "Pending" and "another name" in state["status"]["message"]
 
 
@@ -171,7 +171,7 @@ def test_restores_of_the_first_release_are_known_by_their_status_or_their_uid():
     status = {"formed": True, "restore": {"id": growing["metadata"]["uid"], "phase": "Growing"}}
     cr = resource("EtcdCluster", "s", status=status)
     record, done = settle(store_record(cr, pvcs(None)), cr, [ended, growing])
-    record = updated_record(record, etcd_restore_entered(record, record["restore"] | {"phase": "Completed"}, 0))
+    record = updated_record(record, restore_entered(record, record["restore"] | {"phase": "Completed"}, 0))
     assert [each["phase"] for each in record["restores"].values()] == ["Completed"] * 2
     assert done == settle(record, cr, [restore("ended"), restore("growing")])[1] == []
 
@@ -230,7 +230,7 @@ def test_a_name_that_was_used_again_is_another_source(record, location, fits):
 def test_the_newest_restore_keeps_its_details_beside_many_of_unknown_time(record):
     record |= {"restores": {str(number): {"phase": "Completed", "uid": "old"} for number in range(10)}}
     failure = {"id": "new", "uid": "new", "phase": "Failed", "message": "why"}
-    assert etcd_restore_entered(record, failure, 5000)["restores"]["new"]["message"] == "why"
+    assert restore_entered(record, failure, 5000)["restores"]["new"]["message"] == "why"
 
 
 def test_a_resource_that_starts_again_empty_forgets_the_backups_of_its_old_data():

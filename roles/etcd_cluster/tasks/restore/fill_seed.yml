@@ -98,7 +98,7 @@
   ansible.builtin.include_role: {name: rolecall.ops.store, tasks_from: remember.yml}
   when: __etcd_cluster_restore_request.in_place and __etcd_cluster_seed_state.phase == 'Failed'
   vars:
-    store_changes: "{{ store_record | rolecall.ops.etcd_restore_entered(__etcd_cluster_failed_restore, now().timestamp()) }}"
+    store_changes: "{{ store_record | rolecall.ops.restore_entered(__etcd_cluster_failed_restore, now().timestamp()) }}"
     __etcd_cluster_failed_restore:
       id: "{{ __etcd_cluster_restore_request.id }}"
       uid: "{{ __etcd_cluster_restore_request.uid }}"

@@ -3,7 +3,7 @@
   ansible.builtin.include_role: {name: rolecall.ops.store, tasks_from: remember.yml}
   vars:
     store_changes: >-
-      {{ store_record | rolecall.ops.etcd_restore_entered(__etcd_cluster_restore_status, now().timestamp()) | combine(
+      {{ store_record | rolecall.ops.restore_entered(__etcd_cluster_restore_status, now().timestamp()) | combine(
            {'clusterId': __etcd_cluster_seed.clusterId, 'ancestors': __etcd_cluster_seed.ancestors | default(none)},
            {'origin': {'asked': __etcd_cluster_requested_source, 'location': __etcd_cluster_seed.location}} if __etcd_cluster_requested_source else {}) }}
     # A seed from an older operator has no `asked`. If it is for spec.restoreFrom, its ID is the cluster's UID.

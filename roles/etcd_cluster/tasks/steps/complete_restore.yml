@@ -32,7 +32,7 @@
       ansible.builtin.include_role: {name: rolecall.ops.store, tasks_from: remember.yml}
       vars:
         store_changes: >-
-          {{ store_record | rolecall.ops.etcd_restore_entered(store_record.restore | combine({'phase': 'Completed'}), now().timestamp()) }}
+          {{ store_record | rolecall.ops.restore_entered(store_record.restore | combine({'phase': 'Completed'}), now().timestamp()) }}
 
     - name: steps | complete_restore | Report the restore in status
       rolecall.ops.report:

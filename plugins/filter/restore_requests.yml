@@ -1,10 +1,10 @@
 ---
-# Generated from plugins/filter/etcd_restore.py by `python -m scripts.filter_docs`.
+# Generated from plugins/filter/restore_requests.py by `python -m scripts.filter_docs`.
 DOCUMENTATION:
-  name: etcd_restore_requests
-  short_description: Chooses among the EtcdRestores of a cluster
+  name: restore_requests
+  short_description: Chooses among the restore objects of a store
   description:
-  - Chooses among the EtcdRestores of a cluster.
+  - Chooses among the restore objects of a store.
   - Returns the one to carry out as `wanted`, or null, and the record's `restores` with the outcome of all others.
   positional: _input, cr, restores
   options:
@@ -17,13 +17,12 @@ DOCUMENTATION:
       type: dict
       required: true
     restores:
-      description: Returns the one to carry out as `wanted`, or null, and the record's `restores` with the outcome
-        of all others.
+      description: The restore objects of the namespace, such as its EtcdRestores.
       type: list
       elements: dict
       required: true
-EXAMPLES: 'result: "{{ record | rolecall.ops.etcd_restore_requests(cr, restores) }}"'
+EXAMPLES: 'result: "{{ record | rolecall.ops.restore_requests(cr, restores) }}"'
 RETURN:
   _value:
-    description: Chooses among the EtcdRestores of a cluster.
+    description: Chooses among the restore objects of a store.
     type: dict

@@ -1,4 +1,4 @@
 ---
 # Everything comes from .config/molecule/config.yml.
 scenario:
-  name: etcd_restore
+  name: restore

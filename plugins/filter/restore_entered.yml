@@ -1,7 +1,7 @@
 ---
-# Generated from plugins/filter/etcd_restore.py by `python -m scripts.filter_docs`.
+# Generated from plugins/filter/restore_requests.py by `python -m scripts.filter_docs`.
 DOCUMENTATION:
-  name: etcd_restore_entered
+  name: restore_entered
   short_description: Returns the changes that write the state of a restore to the record
   description:
   - Returns the changes that write the state of a restore to the record. `restore` is like status.restore.
@@ -19,7 +19,7 @@ DOCUMENTATION:
       description: The current time, in seconds since the Unix epoch.
       type: float
       required: true
-EXAMPLES: 'result: "{{ record | rolecall.ops.etcd_restore_entered(restore, now) }}"'
+EXAMPLES: 'result: "{{ record | rolecall.ops.restore_entered(restore, now) }}"'
 RETURN:
   _value:
     description: Returns the changes that write the state of a restore to the record.
