@@ -66,3 +66,19 @@ rules:
     resources: [stacks]
     verbs: [get, list, watch, create, update, patch, delete, deletecollection]
   # End of what it generates.
+---
+# A Service Binding controller aggregates this into its own role, so that it may read a store's status.binding.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: rolecall-service-binding
+  labels: {servicebinding.io/controller: "true"}
+rules:
+  # Start of what `python -m scripts.crds` generates.
+  - apiGroups: [rolecall.dev]
+    resources: [redisclusters]
+    verbs: [get, list, watch]
+  - apiGroups: [rolecall.dev]
+    resources: [etcdclusters]
+    verbs: [get, list, watch]
+  # End of what it generates.

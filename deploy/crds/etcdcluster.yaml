@@ -4,6 +4,7 @@ apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
   name: etcdclusters.rolecall.dev
+  labels: {servicebinding.io/provisioned-service: "true"}
   annotations: {rolecall.dev/abilities: "scale, backup, restore, upgrade, tls"}
 spec:
   group: rolecall.dev
@@ -708,6 +709,11 @@ spec:
                     heading for.
                   type: object
                   x-kubernetes-preserve-unknown-fields: true
+                binding:
+                  description: Where clients find the address and the login, as the Service Binding specification asks.
+                  type: object
+                  properties:
+                    name: {description: "The Secret NAME-connection, once it exists.", type: string}
                 formed: {description: Whether the cluster has ever served clients., type: boolean}
                 clusterId:
                   description: >-

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import json
 import re
 import secrets
@@ -12,6 +11,7 @@ from typing import Any
 from ..module_utils.redis.cluster_state import replication_user
 from ..module_utils.redis.topology import Node
 from ..plugin_utils.passwords import as_typed
+from ..plugin_utils.passwords import digest as _digest
 
 # Maps each user to the hashes of its passwords, and each hash to the Unix time at which it expires. The current
 # password has null.
@@ -190,10 +190,6 @@ def redis_certificate_changes(nodes: Sequence[Node]) -> list[Node]:
         for node in nodes
         if node["reachable"]
     ]
-
-
-def _digest(text: str) -> str:
-    return hashlib.sha256(text.encode(errors="surrogateescape")).hexdigest()
 
 
 class FilterModule:

@@ -55,10 +55,12 @@ def _crd(kind: Kind, columns: list[Object], schema: Object) -> Object:
         "additionalPrinterColumns": columns,
         "schema": {"openAPIV3Schema": formatting.in_schema_order(schema)},
     }
+    labels = {"labels": {"servicebinding.io/provisioned-service": "true"}} if kind.category == "store" else {}
+    annotations = {f"{GROUP}/abilities": kind.abilities}
     return {
         "apiVersion": "apiextensions.k8s.io/v1",
         "kind": "CustomResourceDefinition",
-        "metadata": {"name": f"{kind.plural}.{GROUP}", "annotations": {f"{GROUP}/abilities": kind.abilities}},
+        "metadata": {"name": f"{kind.plural}.{GROUP}", **labels, "annotations": annotations},
         "spec": {
             "group": GROUP,
             "scope": "Namespaced",

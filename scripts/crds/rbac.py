@@ -6,7 +6,10 @@ from rolecall_tools.install import bundled_kinds
 from scripts.crds import formatting, outputs
 from scripts.crds.sources import ROOT, SourceError
 
-_CLUSTER_ROLES = {"operator/rights.yaml": ["rolecall-operator"], "users.yaml": ["rolecall-view", "rolecall-edit"]}
+_CLUSTER_ROLES = {
+    "operator/rights.yaml": ["rolecall-operator"],
+    "users.yaml": ["rolecall-view", "rolecall-edit", "rolecall-service-binding"],
+}
 
 
 def generated() -> dict[Path, str]:

@@ -4,7 +4,7 @@ import base64
 
 from tests.support.etcd_cluster import KEYS, Etcd
 from tests.support.processes import overwrite
-from tests.support.redis_cluster import Store
+from tests.support.redis_cluster import Store, uri_connects
 from tests.support.waiting import eventually
 
 
@@ -18,6 +18,8 @@ class Contract:
     - REPAIR: what the status must mention when the first of those scripts has damaged the only copy.
     - FAILOVER_EVENT: the reason of the Event for a new primary.
     - `write`, `lookup`: access to keys through the Service, with an independent client.
+    - CA: the Secret of the CA that signs the servers' certificate, without the store's name prefix.
+    - `connects_with`: reads through the Service, given nothing but the data of the connection Secret.
     - `primary`, `secondary`: the names of two pods with the same data.
     - `swap_roles`: makes the secondary the primary, as a person would with the store's own client.
     """
@@ -49,7 +51,7 @@ class EtcdContract(Contract, Etcd):
     ID, LABEL = "etcd", "etcd-cluster"
     SMALLEST = {"version": "3.5.30", "size": 1, "auth": {"enabled": True}}  # noqa: RUF012
     REDUNDANT = {"size": 3}  # noqa: RUF012
-    FIRST_POD = "etcd-0-0"
+    FIRST_POD, CA = "etcd-0-0", "etcd-ca"
     SHARED = (
         ("ConfigMap", "etcd-members"),
         ("Secret", "etcd-system"),
@@ -77,6 +79,10 @@ class EtcdContract(Contract, Etcd):
     def accepts(self, password):
         return self.etcdctl(f"--user=root:{password}", "get", "key:0", login=False, check=False).returncode == 0
 
+    def connects_with(self, secret):
+        flags = [f"--endpoints={secret['uri']}", f"--user={secret['username']}", f"--password={secret['password']}"]
+        return self.run_etcdctl(flags, secret, "get", "key:0", check=False).returncode == 0
+
     def server_ids(self):
         """The IDs of the servers that, according to the status, have a complete copy of their data."""
         return {each["id"] for each in self.members().values() if each["healthy"] and each["role"] != "learner"}
@@ -94,7 +100,7 @@ class RedisContract(Contract, Store):
     ID, LABEL = "redis", "redis-cluster"
     SMALLEST = {"shards": 3, "replicasPerShard": 0}  # noqa: RUF012
     REDUNDANT = {"replicasPerShard": 1}  # noqa: RUF012
-    FIRST_POD = "shard-0-0"
+    FIRST_POD, CA = "shard-0-0", "redis-ca"
     SHARED = (
         ("ConfigMap", "redis-config"),
         ("Secret", "redis-system"),
@@ -122,6 +128,9 @@ class RedisContract(Contract, Store):
 
     def accepts(self, password):
         return self.ask(password=password, check=False).returncode == 0
+
+    def connects_with(self, secret):
+        return uri_connects(self.namespace.cluster, secret)
 
     def ask(self, **options):
         if self.namespace.get(self.resource)["spec"]["tls"]["enabled"]:

@@ -69,13 +69,19 @@ class Etcd(AnyStore):
             flags.append(
                 "--user=root:" + self.material(spec["auth"].get("secretName", f"{self.name}-auth"))["password"]
             )
+        material = {}
+        if spec["tls"]["enabled"]:
+            material = self.material(spec["tls"].get("secrets", {}).get("client", f"{self.name}-client-tls"))
+            material = material if certificate else {"ca.crt": material["ca.crt"]}
+        return self.run_etcdctl(flags, material, *arguments, **options)
+
+    def run_etcdctl(self, flags, material, *arguments, **options):
+        """Runs etcdctl with these flags, and with the certificate files that are in `material`."""
         with tempfile.TemporaryDirectory() as folder:
-            if spec["tls"]["enabled"]:
-                material = self.material(spec["tls"].get("secrets", {}).get("client", f"{self.name}-client-tls"))
-                files = {"cacert": "ca.crt"} | ({"cert": "tls.crt", "key": "tls.key"} if certificate else {})
-                for flag, key in files.items():
+            for flag, key in {"cacert": "ca.crt", "cert": "tls.crt", "key": "tls.key"}.items():
+                if key in material:
                     Path(folder, key).write_text(material[key])
-                    flags.append(f"--{flag}={folder}/{key}")
+                    flags = [*flags, f"--{flag}={folder}/{key}"]
             return self.namespace.cluster.inside(
                 program(Conda(("etcd==3.4.16",)), "etcdctl"), *flags, *arguments, **options
             )

@@ -12,6 +12,16 @@ def manifest(name, **spec):
     return resource(Store.KIND, name, spec)
 
 
+def uri_connects(cluster, secret):
+    """Whether a client that has only the `uri` and `ca.crt` of a connection Secret can run a command."""
+    script = (
+        "import json, sys, redis; secret = json.load(sys.stdin); "
+        "tls = {'ssl_ca_data': secret['ca.crt'], 'ssl_check_hostname': True} if 'ca.crt' in secret else {}; "
+        "redis.from_url(secret['uri'], **tls).dbsize()"
+    )
+    return cluster.inside(sys.executable, "-c", script, input=json.dumps(secret), check=False).returncode == 0
+
+
 class Store(AnyStore):
     KIND, PORT, WRITER = "RedisCluster", 6379, "tests.support.redis_traffic_client"
     LONGEST_PAUSE = 3

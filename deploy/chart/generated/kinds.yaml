@@ -46,6 +46,7 @@
     - apiGroups: [rolecall.dev]
       resources: [apps/scale]
       verbs: [get, update, patch]
+    rolecall-service-binding: []
   standIns: []
 - kinds: [RedisCluster, RedisBackup, RedisBackupVolume]
   rules:
@@ -124,6 +125,10 @@
     - apiGroups: [rolecall.dev]
       resources: [redisclusters, redisbackups, redisbackupvolumes]
       verbs: [get, list, watch, create, update, patch, delete, deletecollection]
+    rolecall-service-binding:
+    - apiGroups: [rolecall.dev]
+      resources: [redisclusters]
+      verbs: [get, list, watch]
   standIns: []
 - kinds: [EtcdCluster, EtcdBackup, EtcdBackupVolume, EtcdRestore]
   rules:
@@ -209,6 +214,10 @@
     - apiGroups: [rolecall.dev]
       resources: [etcdclusters/scale]
       verbs: [get, update, patch]
+    rolecall-service-binding:
+    - apiGroups: [rolecall.dev]
+      resources: [etcdclusters]
+      verbs: [get, list, watch]
   standIns: []
 - kinds: [Prometheus]
   rules:
@@ -263,6 +272,7 @@
     - apiGroups: [rolecall.dev]
       resources: [prometheuses]
       verbs: [get, list, watch, create, update, patch, delete, deletecollection]
+    rolecall-service-binding: []
   standIns:
   - apiVersion: apiextensions.k8s.io/v1
     kind: CustomResourceDefinition
@@ -368,6 +378,7 @@
     - apiGroups: [rolecall.dev]
       resources: [chartreleases]
       verbs: [get, list, watch, create, update, patch, delete, deletecollection]
+    rolecall-service-binding: []
   standIns: []
 - kinds: [Stack]
   rules:
@@ -422,4 +433,5 @@
     - apiGroups: [rolecall.dev]
       resources: [stacks]
       verbs: [get, list, watch, create, update, patch, delete, deletecollection]
+    rolecall-service-binding: []
   standIns: []

@@ -65,3 +65,8 @@
   metadata:
     name: rolecall-edit
     labels: {rbac.authorization.k8s.io/aggregate-to-edit: 'true'}
+- apiVersion: rbac.authorization.k8s.io/v1
+  kind: ClusterRole
+  metadata:
+    name: rolecall-service-binding
+    labels: {servicebinding.io/controller: 'true'}

@@ -220,6 +220,11 @@ properties:
           The operations in progress whose before hook has succeeded, each with the spec values that it is heading for.
         type: object
         x-kubernetes-preserve-unknown-fields: true
+      binding:
+        description: Where clients find the address and the login, as the Service Binding specification asks.
+        type: object
+        properties:
+          name: {description: "The Secret NAME-connection, once it exists.", type: string}
       formed: {type: boolean}
       version: {type: string}
       prometheusObjects: {description: Whether the operator has created a PodMonitor and a PrometheusRule., type: boolean}

@@ -18,6 +18,7 @@ SHORTEST = 6  # masking a shorter value, such as a port or "true", would make me
 _LONG = 12
 _LARGE = 2**12  # the forms of a larger value take up to 25 times its size, so they are not kept
 _SHORTEST_LINE, _MOST_LINES = 16, 100  # the lines of a value such as a private key are also masked one by one
+_ADDRESS = ("type", "provider", "host", "port", "username", "database")
 _AS_GO_ESCAPES = {ord(sign): f"\\u{ord(sign):04x}" for sign in "&<>\u2028\u2029"}  # as in kubectl's annotation
 
 
@@ -34,10 +35,7 @@ class Secrets:
         """Remembers the values of a Secret, or of a list of Secrets."""
         items = document.get("items")
         for secret in items if isinstance(items, list) else [document]:
-            self._new.update(_texts(secret, "stringData"))
-            for encoded in _texts(secret, "data"):
-                with contextlib.suppress(ValueError):
-                    self._new.add(base64.b64decode(encoded).decode(errors="surrogateescape"))
+            self._new.update(value for _, value in secret_entries(secret))
 
     def note_texts(self, data: Any) -> None:
         """Remembers every string in `data`, at any depth."""
@@ -91,9 +89,23 @@ def map_strings(change: Callable[[str], str], data: Any) -> Any:
     return change(data) if isinstance(data, str) else data
 
 
-def _texts(secret: object, field: str) -> list[str]:
+def secret_entries(secret: object) -> list[tuple[str, str]]:
+    """The keys and decoded values of a Secret, without the address and the user's name in a connection Secret of ours.
+
+    Those are words such as "default" and "rolecall", which messages are full of.
+    """
+    entries = _texts(secret, "stringData")
+    for key, encoded in _texts(secret, "data"):
+        with contextlib.suppress(ValueError):
+            entries.append((key, base64.b64decode(encoded).decode(errors="surrogateescape")))
+    if ("provider", "rolecall") not in entries:
+        return entries
+    return [(key, text) for key, text in entries if key not in _ADDRESS and (key != "uri" or "@" in text)]
+
+
+def _texts(secret: object, field: str) -> list[tuple[str, str]]:
     entries = secret.get(field) if isinstance(secret, dict) else None
-    return [text for text in entries.values() if isinstance(text, str)] if isinstance(entries, dict) else []
+    return [each for each in entries.items() if isinstance(each[1], str)] if isinstance(entries, dict) else []
 
 
 def _forms(value: str) -> Iterator[str]:

@@ -51,7 +51,7 @@ def kinds_of(some: Iterable[Family]) -> list[str]:
 
 
 def rules(cluster_role: str, some: Iterable[Family]) -> list[Object]:
-    """The rules of rolecall-operator, rolecall-view or rolecall-edit for these families, each rule once."""
+    """The rules of a ClusterRole that follows the kinds, such as rolecall-view, for these families, each rule once."""
     return list({str(rule): rule for family in some for rule in family.rules[cluster_role]}.values())
 
 
@@ -68,10 +68,12 @@ def _family(kind: str, entry: Object, permissions: dict[str, list[Object]]) -> F
         *(rule for name in ("every-kind", *entry["permissions"]) for rule in permissions[name]),
     ]
     edit = [_READ_RUN_LOGS, _rule(plurals.values(), [*_READ, *_WRITE])]
+    bindable = [plurals[each] for each in specs if "binding" in _status_fields(specs[each])]
     by_role = {
         "rolecall-operator": operator,
         "rolecall-view": [_READ_RUN_LOGS, _rule(plurals.values(), _READ)],
         "rolecall-edit": edit + ([_rule(scalable, ["get", "update", "patch"])] if scalable else []),
+        "rolecall-service-binding": [_rule(bindable, _READ)] if bindable else [],
     }
     if_absent = [bundle.ROOT / "deploy/crds/if-absent" / name for name in entry.get("if_absent", [])]
     return Family(list(specs), entry["role"], by_role, if_absent)
@@ -80,6 +82,10 @@ def _family(kind: str, entry: Object, permissions: dict[str, list[Object]]) -> F
 @functools.cache
 def crd_spec(kind: str) -> Any:
     return yaml.load(crd_file(kind).read_bytes(), getattr(yaml, "CSafeLoader", yaml.SafeLoader))["spec"]
+
+
+def _status_fields(spec: Object) -> Any:
+    return spec["versions"][0]["schema"]["openAPIV3Schema"]["properties"]["status"].get("properties", {})
 
 
 def _rule(resources: Iterable[str], verbs: list[str]) -> Object:

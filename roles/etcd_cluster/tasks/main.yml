@@ -189,6 +189,10 @@
             - etcd.can_spare_a_voter or etcd.is_single
           vars: {member: "{{ etcd.fragmented_voters[0] }}"}
 
+- name: Update the Secret that clients connect with
+  ansible.builtin.include_role: {name: rolecall.ops.store, tasks_from: connection.yml}
+  when: store_connection.is_due
+
 - name: Evaluate the health of the cluster
   ansible.builtin.import_tasks: health.yml
 

@@ -38,6 +38,10 @@
             {{ __etcd_cluster_k8s.members | selectattr('uid')
                | rejectattr('certificates', 'eq', store_system_secret_desired.certificates) }}
 
+        - name: renew_certificates | Give clients the new certificates
+          ansible.builtin.include_role: {name: rolecall.ops.store, tasks_from: connection.yml}
+          when: store_connection.is_due
+
         - name: renew_certificates | Requeue for the next renewal, even if this run fails too
           rolecall.ops.report:
             requeue_after: "{{ (store_timers + backup_timers | default([]) + [3600]) | min }}s"

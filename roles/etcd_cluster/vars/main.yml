@@ -12,6 +12,16 @@ store_descriptor:
   hook_fields: {scale: [size], upgrade: [version, image]}
   topology_filter: rolecall.ops.etcd_topology
   rollout_step: roll_member
+  connection:
+    type: etcd
+    scheme: "{{ 'https' if cr.spec.tls.enabled else 'http' }}"
+    username: root
+    password: "{{ __etcd_cluster_root_password | default('') if cr.spec.auth.enabled else '' }}"
+    accepted: "{{ etcd is defined and store_spec_valid and not etcd.auth_differs }}"
+    files: >-
+      {{ {'ca.crt': __etcd_cluster_client_tls.ca, 'tls.crt': __etcd_cluster_client_tls.certificate, 'tls.key': __etcd_cluster_client_tls.key}
+         if cr.spec.tls.enabled else {} }}
+    server_certificate: "{{ store_system_secret_desired['server.crt'] | default(none) }}"
 
 # How the modules log in.
 __etcd_cluster_login:

@@ -184,6 +184,10 @@
   ansible.builtin.include_role: {name: rolecall.ops.redis_server, tasks_from: steps/finish_restore.yml}
   when: redis.restore in ['loaded', 'abandoned']
 
+- name: Update the Secret that clients connect with
+  ansible.builtin.include_role: {name: rolecall.ops.store, tasks_from: connection.yml}
+  when: store_connection.is_due
+
 - name: Evaluate the health of the cluster
   ansible.builtin.import_tasks: health.yml
 

@@ -14,6 +14,9 @@ store_descriptor:
   hook_fields: {scale: [shards, replicasPerShard], upgrade: [engine, version, image]}
   topology_filter: rolecall.ops.redis_topology
   rollout_step: restart_pod
+  connection: >-
+    {{ store_system_secret_desired | rolecall.ops.redis_connection(
+         (__redis_cluster_observed | default(redis_server_probed)).nodes, redis_server_client_password) }}
 
 # All that the role `redis_server` needs to know about this kind. Its vars/main.yml explains each.
 redis_server_shape: ["{{ cr.spec.shards }}", "{{ cr.spec.replicasPerShard + 1 }}"]

@@ -13,6 +13,10 @@
   vars:
     __redis_server_lagging: "{{ __redis_server_certs_loaded.lagging }}"
 
+- name: load_certificate | Give clients the new certificate
+  ansible.builtin.include_role: {name: rolecall.ops.store, tasks_from: connection.yml}
+  when: store_connection.is_due
+
 - name: load_certificate | Schedule the next run in time, even if this one fails too
   rolecall.ops.report:
     requeue_after: >-

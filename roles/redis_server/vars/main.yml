@@ -30,6 +30,9 @@ __redis_server_ca_bundle: >-
 redis_server_network_env: >-
   {{ {'ROLECALL_POD_NETWORK': 'port-forward'} if redis_server_ingress_restricted and not lookup('ansible.builtin.env', 'KUBERNETES_SERVICE_HOST') else {} }}
 
+# For the descriptor's `connection`.
+redis_server_client_password: "{{ __redis_server_passwords.default | default('') }}"
+
 redis_server_pod_domain: "{{ cr.metadata.name }}-redis-nodes.{{ cr.metadata.namespace }}.svc.{{ redis_server_domain }}"
 __redis_server_certificate: >-
   {{ store_secrets[cr.spec.tls.secretName] | default({}) if 'secretName' in cr.spec.tls else certificates_issued[cr.metadata.name ~ '-tls'] }}

@@ -31,7 +31,7 @@
     store_own_secrets: >-
       {{ query('kubernetes.core.k8s', kind='Secret', **__store_servers) | rolecall.ops.own_objects(store_identity) | rolecall.ops.metadata_only }}
     store_named_secrets: >-
-      {{ query('rolecall.ops.objects', *([store_descriptor.system_secret] + store_descriptor.user_secrets) | unique | list,
+      {{ query('rolecall.ops.objects', *([store_descriptor.system_secret, cr.metadata.name ~ '-connection'] + store_descriptor.user_secrets) | unique | list,
                kind='Secret', namespace=cr.metadata.namespace) | flatten(1) }}
   vars: *servers
   no_log: true

@@ -32,6 +32,9 @@ store_topology: >-
   {{ [cr.status, cr.status | combine(store_health.status)] | map(store_descriptor.topology_filter, cr.spec)
      | rolecall.ops.topology_changes(cr.status.lastSeen | default(none)) }}
 
+# What connection.yml must do. This holds the clients' password.
+store_connection: "{{ store_descriptor.connection | rolecall.ops.connection_secret(cr, store_named_secrets, store_port.port, store_labels) }}"
+
 # What the filter store_report needs to know about this run.
 store_run:
   taken: "{{ store_steps_taken }}"

@@ -86,7 +86,8 @@ def test_the_defaults_agree(version):
 
 
 def test_an_operator_for_one_namespace_agrees():
-    users = [each for each in dry_run() if each["metadata"]["name"] in ("rolecall-view", "rolecall-edit")]
+    names = ("rolecall-view", "rolecall-edit", "rolecall-service-binding")
+    users = [each for each in dry_run() if each["metadata"]["name"] in names]
     built = kustomize("deploy/crds") + kustomize("deploy/namespaced") + users
     assert comparable(dry_run("-n", "default")) == comparable(built)
 

@@ -28,3 +28,11 @@ def test_a_value_is_masked_as_kubectl_a_shell_and_yaml_quote_it():
         "it''s&Very<long",
     ):
         assert secrets.mask(f"[{shown}]") == "[********]"
+
+
+def test_only_the_password_of_a_connection_secret_is_masked():
+    address = {"provider": "rolecall", "username": "default", "host": "db.shop.svc"}
+    secrets = knowing(**address, uri="https://db.shop.svc:2379", password="hunter2")
+    text = "Run rolecall status. The default user cannot reach https://db.shop.svc:2379 with "
+    assert secrets.mask(text + "hunter2") == text + MASK
+    assert knowing(username="default").mask("default") == MASK
