@@ -70,6 +70,10 @@ class EtcdView(TypedDict):
     next_index: Annotated[int, "The number in the name of the next new member."]
     leader: Annotated[MemberView | None, "The leader. Null without a quorum, or while a person is needed."]
     next_leader: Annotated[MemberView | None, "The follower that is best suited to take over."]
+    failover_groups: Annotated[
+        list[Object], "One entry, with the names of the `leader`, the `members`, and the `candidates` to take over."
+    ]
+    requested_leaders: Annotated[Members, "The candidate that the annotation rolecall.dev/failover asks for."]
     members: Annotated[Members, "All members that etcd or Kubernetes knows."]
     voters: Annotated[Members, "The members with a vote. Empty without a quorum."]
     learners: Annotated[Members, "The members without a vote."]
@@ -108,8 +112,8 @@ def etcd_view(members: list[Member], spec: Object, facts: Object) -> EtcdView:
     """Returns the facts about an etcd cluster that its runbook decides by, known there as `etcd`.
 
     `members` are from etcd_members. `facts` has `spec_valid`, the `quota` in bytes, the `wanted_size`, the number of
-    the `next` member, `free_nodes` and `auth_differs`. Its `upgrade` is from etcd_upgrade, and its `restore` is the
-    key `view` of what etcd_restore returns.
+    the `next` member, `free_nodes`, `auth_differs` and `failover_to`. Its `upgrade` is from etcd_upgrade, and its
+    `restore` is the key `view` of what etcd_restore returns.
     """
     members, facts = plain(members), plain(facts)
     upgrade, wanted_size = facts["upgrade"], facts["wanted_size"]
@@ -118,6 +122,7 @@ def etcd_view(members: list[Member], spec: Object, facts: Object) -> EtcdView:
     learners = [member for member in listed if member["learner"]]
     leader = next((voter for voter in voters if voter["leader"]), None)
     successor = groups.next_leader(voters)
+    candidates = [each for each in groups.successors(voters) if each["ready"] and not each["leaving"]]
     needs_person = bool(blocking_fault(members))
     all_healthy = bool(leader) and all(voter["healthy"] for voter in voters)
     # A member that is leaving does not count, so its replacement joins before it is removed.
@@ -138,6 +143,14 @@ def etcd_view(members: list[Member], spec: Object, facts: Object) -> EtcdView:
         "next_index": max([facts["next"], *(member["index"] + 1 for member in members)]),
         "leader": _view(leader) if leader and not needs_person else None,
         "next_leader": _view(successor) if successor else None,
+        "failover_groups": [
+            {
+                "leader": leader["name"] if leader else None,
+                "members": [member["name"] for member in members],
+                "candidates": [member["name"] for member in candidates],
+            }
+        ],
+        "requested_leaders": _views(each for each in candidates if each["name"] in facts.get("failover_to", [])),
         "members": _views(members),
         "voters": _views(voters),
         "learners": _views(learners),

@@ -6,8 +6,8 @@ DOCUMENTATION:
   description:
   - Returns the facts about an etcd cluster that its runbook decides by, known there as `etcd`.
   - '`members` are from etcd_members. `facts` has `spec_valid`, the `quota` in bytes, the `wanted_size`, the number
-    of the `next` member, `free_nodes` and `auth_differs`. Its `upgrade` is from etcd_upgrade, and its `restore`
-    is the key `view` of what etcd_restore returns.'
+    of the `next` member, `free_nodes`, `auth_differs` and `failover_to`. Its `upgrade` is from etcd_upgrade, and
+    its `restore` is the key `view` of what etcd_restore returns.'
   positional: _input, spec, facts
   options:
     _input:
@@ -21,7 +21,7 @@ DOCUMENTATION:
       required: true
     facts:
       description: '`facts` has `spec_valid`, the `quota` in bytes, the `wanted_size`, the number of the `next`
-        member, `free_nodes` and `auth_differs`.'
+        member, `free_nodes`, `auth_differs` and `failover_to`.'
       type: dict
       required: true
 EXAMPLES: 'result: "{{ members | rolecall.ops.etcd_view(spec, facts) }}"'
@@ -58,13 +58,18 @@ RETURN:
         description: The number in the name of the next new member.
         type: int
       leader:
-        description: The leader. Null without a quorum, or while a person is needed. For its fields, see `members[]`.
+        description: The leader. Null without a quorum, or while a person is needed. For its fields, see `requested_leaders[]`.
         type: dict
       next_leader:
-        description: The follower that is best suited to take over. For its fields, see `members[]`. May be null.
+        description: The follower that is best suited to take over. For its fields, see `requested_leaders[]`. May
+          be null.
         type: dict
-      members:
-        description: All members that etcd or Kubernetes knows.
+      failover_groups:
+        description: One entry, with the names of the `leader`, the `members`, and the `candidates` to take over.
+        type: list
+        elements: dict
+      requested_leaders:
+        description: The candidate that the annotation rolecall.dev/failover asks for.
         type: list
         elements: dict
         contains:
@@ -131,26 +136,30 @@ RETURN:
           size:
             description: The size of its database, in bytes. May be null.
             type: int
+      members:
+        description: All members that etcd or Kubernetes knows. For its fields, see `requested_leaders[]`.
+        type: list
+        elements: dict
       voters:
-        description: The members with a vote. Empty without a quorum. For its fields, see `members[]`.
+        description: The members with a vote. Empty without a quorum. For its fields, see `requested_leaders[]`.
         type: list
         elements: dict
       learners:
-        description: The members without a vote. For its fields, see `members[]`.
+        description: The members without a vote. For its fields, see `requested_leaders[]`.
         type: list
         elements: dict
       caught_up_learners:
-        description: The learners that have applied almost all that the leader has. For its fields, see `members[]`.
+        description: The learners that have applied almost all that the leader has. For its fields, see `requested_leaders[]`.
         type: list
         elements: dict
       lost_members:
         description: Kubernetes shows that they will not come back, and the leader has lost them. For its fields,
-          see `members[]`.
+          see `requested_leaders[]`.
         type: list
         elements: dict
       movable_members:
         description: They are Pending because their volume is tied to a cordoned node. Another node has room for
-          a new member, and all other voters serve. For its fields, see `members[]`.
+          a new member, and all other voters serve. For its fields, see `requested_leaders[]`.
         type: list
         elements: dict
       leader_is_drained:
@@ -158,7 +167,7 @@ RETURN:
         type: bool
       crowded_followers:
         description: The followers on a node whose loss would cost the quorum, newest first. For its fields, see
-          `members[]`.
+          `requested_leaders[]`.
         type: list
         elements: dict
       free_nodes:
@@ -166,30 +175,30 @@ RETURN:
         type: list
         elements: str
       broken_members:
-        description: They cannot run, and a restart would give them a newer pod template. For its fields, see `members[]`.
+        description: They cannot run, and a restart would give them a newer pod template. For its fields, see `requested_leaders[]`.
         type: list
         elements: dict
       idle_members:
         description: 'They serve no clients: first the learners, then the voters that are down. For its fields,
-          see `members[]`.'
+          see `requested_leaders[]`.'
         type: list
         elements: dict
       surplus_voters:
-        description: The voters beyond the wanted size, the best one to remove first. For its fields, see `members[]`.
+        description: The voters beyond the wanted size, the best one to remove first. For its fields, see `requested_leaders[]`.
         type: list
         elements: dict
       removed_members:
         description: etcd no longer lists them, but they still have a StatefulSet or a PVC. For its fields, see
-          `members[]`.
+          `requested_leaders[]`.
         type: list
         elements: dict
       members_marked_removed:
-        description: Their removal was begun, but etcd still lists them. For its fields, see `members[]`.
+        description: Their removal was begun, but etcd still lists them. For its fields, see `requested_leaders[]`.
         type: list
         elements: dict
       outdated_voters:
         description: They are outdated or `kubectl rollout restart` asked for it, the leader last. For its fields,
-          see `members[]`.
+          see `requested_leaders[]`.
         type: list
         elements: dict
       spec_is_usable:
@@ -202,15 +211,15 @@ RETURN:
         description: The NOSPACE alarm is raised, so etcd refuses writes.
         type: bool
       full_voters:
-        description: Their database takes 90% of the quota or more. For its fields, see `members[]`.
+        description: Their database takes 90% of the quota or more. For its fields, see `requested_leaders[]`.
         type: list
         elements: dict
       reclaimable_voters:
-        description: Full voters not compacted since the last write, the leader last. For its fields, see `members[]`.
+        description: Full voters not compacted since the last write, the leader last. For its fields, see `requested_leaders[]`.
         type: list
         elements: dict
       fragmented_voters:
-        description: They exceed the limits in spec.maintenance, the leader last. For its fields, see `members[]`.
+        description: They exceed the limits in spec.maintenance, the leader last. For its fields, see `requested_leaders[]`.
         type: list
         elements: dict
       auth_differs:
@@ -231,7 +240,7 @@ RETURN:
             type: str
           failed_members:
             description: The member that failed on the new version, while all others serve. For its fields, see
-              `members[]`.
+              `requested_leaders[]`.
             type: list
             elements: dict
       restore:

@@ -10,7 +10,7 @@ from typing import Annotated, Any, TypedDict
 
 from ..module_utils.redis.cluster_state import ClusterState, node_ref
 from ..module_utils.redis.topology import Node, summarize_slots
-from ..plugin_utils.redis import changes, configuration, draining, healing
+from ..plugin_utils.redis import changes, configuration, draining, healing, requested_failover
 from ..plugin_utils.redis.diagnosis import MessageContext, diagnose
 from ..plugin_utils.redis.placement import first_masters
 
@@ -123,7 +123,14 @@ class RedisView(TypedDict):
     better_placed_replicas: Annotated[
         list[Node],
         "The replicas whose promotion spreads the masters more evenly over zones, and then over Kubernetes nodes, with "
-        "the failover's `mode`.",
+        "the failover's `mode`. A master that a requested failover has left in place is not moved.",
+    ]
+    failover_groups: Annotated[
+        list[Node],
+        "For each shard with slots, the pod names of its `leader`, its `members`, and the `candidates` to take over.",
+    ]
+    requested_replicas: Annotated[
+        list[Node], "The candidates that the annotation rolecall.dev/failover asks for, with the failover's `mode`."
     ]
     has_unreported_failover: Annotated[bool, "A pod that status shows as a master is now a replica."]
     restore: Annotated[
@@ -145,6 +152,7 @@ def redis_view(
     reshard_refusal: dict[str, str] | None = None,
     restore: str = "none",
     reported_shards: Sequence[Node] = (),
+    failover: dict[str, list[str]] | None = None,
 ) -> RedisView:
     """Return the facts about a Redis Cluster that its runbook tests, as the variable `redis`.
 
@@ -159,6 +167,7 @@ def redis_view(
         reshard_refusal: Why no slot can move, from the module redis_plan_moves or redis_move_slots.
         restore: Becomes the fact of this name.
         reported_shards: status.shards, as the last run has reported them.
+        failover: The result of the filter requested_failover.
     """
     cluster = ClusterState(nodes, formed)
     mixed = cluster.mixed_clusters_warning() is not None
@@ -192,7 +201,8 @@ def redis_view(
     rolling = changes.rolling_step(cluster, [node for node in outdated if node not in pinned])
     leaving = [node["pod"] for node in cluster.nodes if node["leaving"]]
     without_address = [node["pod"] for node in cluster.nodes if node["awaits_address"]]
-    shard_masters, better_placed = changes.masters(cluster), changes.rebalancing_failovers(cluster)
+    failover = failover or {"to": [], "keep": []}
+    shard_masters, better_placed = changes.masters(cluster), changes.rebalancing_failovers(cluster, failover["keep"])
     slots_to_move = changes.slots_to_move(cluster)
     must_reshard = changes.has_wrong_slot_owners(shard_masters) if reshard_refusal else slots_to_move
     has_work = any((old_users, old_settings, outdated, leaving, without_address, must_reshard, better_placed))
@@ -234,6 +244,8 @@ def redis_view(
         "slots_to_move": slots_to_move,
         "reshard_refusal": reshard_refusal,
         "better_placed_replicas": better_placed,
+        "failover_groups": requested_failover.failover_groups(cluster),
+        "requested_replicas": requested_failover.requested_replicas(cluster, failover["to"]),
         "has_unreported_failover": any(
             node["pod"] in reported for node in cluster.answered if node["role"] == "replica"
         ),

@@ -49,9 +49,12 @@ DOCUMENTATION:
       type: list
       elements: dict
       default: []
+    failover:
+      description: The result of the filter requested_failover. May be null.
+      type: dict
 EXAMPLES: 'result: "{{ nodes | rolecall.ops.redis_view(formed, spec_valid=spec_valid, may_restart=may_restart, consent=consent,
-  acl_revision=acl_revision, fixed_settings=fixed_settings, reshard_refusal=reshard_refusal, restore=restore, reported_shards=reported_shards)
-  }}"'
+  acl_revision=acl_revision, fixed_settings=fixed_settings, reshard_refusal=reshard_refusal, restore=restore, reported_shards=reported_shards,
+  failover=failover) }}"'
 RETURN:
   _value:
     description: Return the facts about a Redis Cluster that its runbook tests, as the variable `redis`.
@@ -200,7 +203,16 @@ RETURN:
         type: dict
       better_placed_replicas:
         description: The replicas whose promotion spreads the masters more evenly over zones, and then over Kubernetes
-          nodes, with the failover's `mode`.
+          nodes, with the failover's `mode`. A master that a requested failover has left in place is not moved.
+        type: list
+        elements: dict
+      failover_groups:
+        description: For each shard with slots, the pod names of its `leader`, its `members`, and the `candidates`
+          to take over.
+        type: list
+        elements: dict
+      requested_replicas:
+        description: The candidates that the annotation rolecall.dev/failover asks for, with the failover's `mode`.
         type: list
         elements: dict
       has_unreported_failover:

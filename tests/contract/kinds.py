@@ -26,6 +26,10 @@ class Contract:
 
     DATA = KEYS
 
+    def primaries(self):
+        """The names of all pods that lead. A kind with shards has several."""
+        return {self.primary()}
+
     def declare(self, **spec):
         """Applies the smallest spec with these fields, and does not wait."""
         self.apply(**self.small | self.SMALLEST | spec)
@@ -119,6 +123,9 @@ class RedisContract(Contract, Store):
 
     def primary(self):
         return self.masters()[0]
+
+    def primaries(self):
+        return set(self.masters())
 
     def secondary(self):
         return next(pod for pod, node in self.nodes().items() if node["role"] == "replica")

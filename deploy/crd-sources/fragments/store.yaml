@@ -225,6 +225,16 @@ properties:
         type: object
         properties:
           name: {description: "The Secret NAME-connection, once it exists.", type: string}
+      commands:
+        description: How `rolecall shell`, `restart`, `failover`, `backup` and `restore` work with this store.
+        type: object
+        x-kubernetes-preserve-unknown-fields: true
+      requests:
+        description: The answers to the annotations rolecall.dev/restart and rolecall.dev/failover.
+        type: object
+        properties:
+          restart: {$use: request, description: The answer to rolecall.dev/restart.}
+          failover: {$use: request, description: The answer to rolecall.dev/failover.}
       formed: {type: boolean}
       version: {type: string}
       prometheusObjects: {description: Whether the operator has created a PodMonitor and a PrometheusRule., type: boolean}

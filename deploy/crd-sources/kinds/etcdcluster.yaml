@@ -2,7 +2,7 @@
 kind: EtcdCluster
 plural: etcdclusters
 category: store
-abilities: scale, backup, restore, upgrade, tls
+abilities: scale, backup, restore, upgrade, tls, shell, restart, failover
 words: {a: an, backup: EtcdBackup, plainFiles: snapshot, image: "quay.io/coreos/etcd:v3.5.30", restoreInto: "an EtcdRestore, or a new EtcdCluster"}
 scale: {specReplicasPath: .spec.size, statusReplicasPath: .status.healthyMembers}
 columns:

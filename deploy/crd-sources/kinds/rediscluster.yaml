@@ -2,7 +2,7 @@
 kind: RedisCluster
 plural: redisclusters
 category: store
-abilities: scale, backup, restore, upgrade, tls
+abilities: scale, backup, restore, upgrade, tls, shell, restart, failover
 words: {a: a, backup: RedisBackup, plainFiles: RDB, image: "redis:8.8.0-alpine", restoreInto: a new RedisCluster}
 columns:
   - Ready

@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable
 
 from rolecall.config.watch import Watch
 from rolecall.kube import field_paths, inheritance
-from rolecall.kube.annotations import RECONCILE, is_paused
+from rolecall.kube.annotations import FAILOVER, RECONCILE, RESTART, is_paused
 from rolecall.kube.objects import Key, Object, annotations
 from rolecall.loop.workqueue import Priority
 from rolecall.sdk import settings
@@ -49,7 +49,7 @@ def _observed(watch: Watch, metadata: Object) -> dict[str, Hashable]:
         DELETION: metadata.get("deletionTimestamp"),
         "an edit": metadata.get("generation") or metadata["resourceVersion"],
         "a pause or resume": is_paused(metadata),
-        f"the annotation {RECONCILE}": found.get(RECONCILE),
+        **{f"the annotation {name}": found.get(name) for name in (RECONCILE, RESTART, FAILOVER)},
         "its period": settings.annotation(watch, {"metadata": metadata}, "reconcile-period"),
         "its labels": watch.selector.matches(metadata.get("labels")),
         _ANY_LABEL: hash(frozenset((metadata.get("labels") or {}).items())),

@@ -104,11 +104,13 @@ def leader_last(voters: list[Member]) -> list[Member]:
     return sorted(voters, key=lambda voter: voter["leader"])
 
 
-def next_leader(voters: list[Member]) -> Member | None:
-    """Returns the healthy follower that is least likely to be removed or restarted next, or None."""
-    followers = [voter for voter in voters if voter["healthy"] and not voter["leader"]]
-    return min(
-        followers,
+def successors(voters: list[Member]) -> list[Member]:
+    """Returns the healthy followers, first the one that is least likely to be removed or restarted next."""
+    return sorted(
+        (voter for voter in voters if voter["healthy"] and not voter["leader"]),
         key=lambda voter: (voter["leaving"], bool(voter["cordoned"]), needs_restart(voter), voter["index"]),
-        default=None,
     )
+
+
+def next_leader(voters: list[Member]) -> Member | None:
+    return next(iter(successors(voters)), None)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Collection
 from typing import Any
 
 from ...module_utils.redis.cluster_state import ClusterState, node_ref, slot_owners
@@ -89,9 +90,9 @@ def rolling_step(cluster: ClusterState, outdated: list[Node]) -> dict[str, list[
     return {"restart": [restart], "failover": []}
 
 
-def rebalancing_failovers(cluster: ClusterState) -> list[Node]:
-    """Return the failovers that spread the masters evenly over zones, and then over Kubernetes nodes."""
-    shards = [_possible_masters(shard) for shard in cluster.shards if slot_owners(shard)]
+def rebalancing_failovers(cluster: ClusterState, keep: Collection[str] = ()) -> list[Node]:
+    """Return the failovers that spread the masters evenly over zones, and then over nodes. Those in `keep` stay."""
+    shards = [_possible_masters(shard, keep) for shard in cluster.shards if slot_owners(shard)]
     current = [slot_owners(shard)[0] for shard in shards]
     options = [[*current[:index], node, *current[index + 1 :]] for index, shard in enumerate(shards) for node in shard]
     # min() returns the first of equal options, so it prefers no failover to one, and one to several.
@@ -99,8 +100,10 @@ def rebalancing_failovers(cluster: ClusterState) -> list[Node]:
     return [_failover(node) for node, master in zip(best, current, strict=True) if node is not master]
 
 
-def _possible_masters(shard: list[Node]) -> list[Node]:
+def _possible_masters(shard: list[Node], keep: Collection[str]) -> list[Node]:
     """Leave out a replica on a cordoned node, or leaving a shard which stays. It would soon have to fail over again."""
+    if kept := [master for master in slot_owners(shard) if master["pod"] in keep]:
+        return kept
     stays = not all(node["leaving"] for node in shard)
     return [
         node

@@ -142,6 +142,11 @@
           ansible.builtin.include_tasks: steps/add_learner.yml
           when: etcd.all_voters_healthy and not etcd.learners and etcd.size < etcd.wanted_size
 
+        - name: Move the leadership to the member that a person has asked for
+          ansible.builtin.include_tasks: steps/move_leader_on_request.yml
+          when: etcd.has_quorum and etcd.requested_leaders | length > 0
+          vars: {member: "{{ etcd.requested_leaders[0] }}"}
+
         - name: Scale in, by removing a voter
           ansible.builtin.include_tasks: steps/remove_member.yml
           when: etcd.is_stable and etcd.surplus_voters | length > 0
@@ -195,6 +200,10 @@
 
 - name: Evaluate the health of the cluster
   ansible.builtin.import_tasks: health.yml
+
+- name: Accept, refuse or end the restart and the failover that annotations ask for
+  ansible.builtin.include_role: {name: rolecall.ops.store, tasks_from: requests.yml}
+  when: store_requests.is_due
 
 - name: Announce a failover, and note the hooks that are due for it or for a replaced or removed member
   ansible.builtin.include_role: {name: rolecall.ops.store, tasks_from: note_changes.yml}

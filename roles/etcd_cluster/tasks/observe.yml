@@ -58,6 +58,7 @@
       free_nodes: >-
         {{ store_pods | rolecall.ops.free_nodes(query('kubernetes.core.k8s', kind='Node', errors='ignore'))
            if 'movesToSpread' in store_record and store_pods | rolecall.ops.node_names([]) | length < store_pods | length else [] }}
+      failover_to: "{{ store_failover.to }}"
       next: "{{ __etcd_cluster_k8s.next }}"
       upgrade: "{{ __etcd_cluster_upgrade }}"
       restore: "{{ __etcd_cluster_restore.view }}"

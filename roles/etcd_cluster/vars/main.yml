@@ -12,6 +12,18 @@ store_descriptor:
   hook_fields: {scale: [size], upgrade: [version, image]}
   topology_filter: rolecall.ops.etcd_topology
   rollout_step: roll_member
+  failover_groups: "{{ etcd.failover_groups }}"
+  commands:
+    restart: {}
+    failover: {}
+    backup: {kind: EtcdBackup}
+    restore: {kind: EtcdRestore}
+    shell:
+      selector: "{{ store_selector }}"
+      container: server
+      command: [etcdctl]
+      needsArguments: true
+      clientPod: "{{ lookup('ansible.builtin.template', 'client_pod.yml.j2') | from_yaml if cr.spec.auth.enabled else {} }}"
   connection:
     type: etcd
     scheme: "{{ 'https' if cr.spec.tls.enabled else 'http' }}"

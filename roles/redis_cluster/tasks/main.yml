@@ -130,6 +130,10 @@
       when: redis.movable_pods | length > 0 and not redis.mixed
 
     # Planned changes. Only the first that is due and not held acts, and none in a run that has healed.
+    - name: Fail over to the replicas that a person has asked for
+      ansible.builtin.include_tasks: steps/fail_over_on_request.yml
+      when: redis.requested_replicas | length > 0 and not redis.needs_healing and not redis.mixed
+
     # This one needs no healthy cluster, so that a scale-out whose pods cannot start can be undone.
     - name: Scale in, by removing the pods that hold no needed data
       ansible.builtin.include_tasks: steps/remove_pods.yml
@@ -190,6 +194,10 @@
 
 - name: Evaluate the health of the cluster
   ansible.builtin.import_tasks: health.yml
+
+- name: Accept, refuse or end the restart and the failover that annotations ask for
+  ansible.builtin.include_role: {name: rolecall.ops.store, tasks_from: requests.yml}
+  when: store_requests.is_due
 
 - name: Announce a failover, and note the hooks that are due for it or for a replaced or removed member
   ansible.builtin.include_role: {name: rolecall.ops.store, tasks_from: note_changes.yml}

@@ -16,6 +16,7 @@
            consent=cr.metadata.annotations['rolecall.dev/accept-data-loss'] | default(''),
            acl_revision=store_system_secret_desired['acl-revision'],
            fixed_settings=redis_server_configured.fixed | default([]),
+           failover=store_failover,
            reported_shards=cr.status.shards | default([]),
            reshard_refusal=__redis_cluster_reshard_refusal | default(none),
            restore='none' if not redis_server_pending_restore

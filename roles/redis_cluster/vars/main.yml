@@ -14,6 +14,15 @@ store_descriptor:
   hook_fields: {scale: [shards, replicasPerShard], upgrade: [engine, version, image]}
   topology_filter: rolecall.ops.redis_topology
   rollout_step: restart_pod
+  failover_groups: "{{ redis.failover_groups }}"
+  commands:
+    restart: {}
+    failover: {}
+    backup: {kind: RedisBackup}
+    shell:
+      selector: "{{ store_selector }}"
+      container: server
+      command: "{{ redis_server_client + ['-c'] }}"
   connection: >-
     {{ store_system_secret_desired | rolecall.ops.redis_connection(
          (__redis_cluster_observed | default(redis_server_probed)).nodes, redis_server_client_password) }}

@@ -32,6 +32,12 @@ redis_server_network_env: >-
 
 # For the descriptor's `connection`.
 redis_server_client_password: "{{ __redis_server_passwords.default | default('') }}"
+# For `rolecall shell`. The password stays out of the command line, which the API server may log.
+redis_server_client:
+  - sh
+  - -c
+  - REDISCLI_AUTH=$(cat /run/rolecall/operator-password) exec "$ENGINE-cli" $CLI_OPTIONS --user rolecall-operator -e "$@"
+  - sh
 
 redis_server_pod_domain: "{{ cr.metadata.name }}-redis-nodes.{{ cr.metadata.namespace }}.svc.{{ redis_server_domain }}"
 __redis_server_certificate: >-

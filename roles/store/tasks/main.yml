@@ -1,6 +1,11 @@
 ---
 # Each store's role depends on this role, so these tasks run first. A failure in the store's own tasks therefore cannot
 # stop its backups.
+- name: Tell the command line how to work with this store
+  rolecall.ops.report:
+    status: {commands: "{{ store_descriptor.commands }}"}
+  when: store_descriptor.commands | default({}) != cr.status.commands | default({})
+
 - name: Run the backup schedule
   when: cr.metadata.deletionTimestamp is not defined and (cr.spec.backup is defined or cr.status.backup is defined)
   block:

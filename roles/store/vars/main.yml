@@ -35,6 +35,13 @@ store_topology: >-
 # What connection.yml must do. This holds the clients' password.
 store_connection: "{{ store_descriptor.connection | rolecall.ops.connection_secret(cr, store_named_secrets, store_port.port, store_labels) }}"
 
+# The pods that a requested failover goes `to`, and the leaders to `keep`. A store's view takes both.
+store_failover: "{{ cr | rolecall.ops.requested_failover(store_record) }}"
+# What requests.yml must do.
+store_requests: >-
+  {{ cr | rolecall.ops.store_requests(
+       store_record, store_health, {'pods': store_pods, 'groups': store_descriptor.failover_groups | default([]), 'now': now().timestamp()}) }}
+
 # What the filter store_report needs to know about this run.
 store_run:
   taken: "{{ store_steps_taken }}"

@@ -6,7 +6,7 @@ kind: CustomResourceDefinition
 metadata:
   name: redisclusters.rolecall.dev
   labels: {servicebinding.io/provisioned-service: "true"}
-  annotations: {rolecall.dev/abilities: "scale, backup, restore, upgrade, tls"}
+  annotations: {rolecall.dev/abilities: "scale, backup, restore, upgrade, tls, shell, restart, failover"}
 spec:
   group: rolecall.dev
   scope: Namespaced
@@ -683,6 +683,28 @@ spec:
                   type: object
                   properties:
                     name: {description: "The Secret NAME-connection, once it exists.", type: string}
+                commands:
+                  description: How `rolecall shell`, `restart`, `failover`, `backup` and `restore` work with this store.
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
+                requests:
+                  description: The answers to the annotations rolecall.dev/restart and rolecall.dev/failover.
+                  type: object
+                  properties:
+                    restart:
+                      description: The answer to rolecall.dev/restart.
+                      type: object
+                      properties:
+                        request: {description: The value of the annotation that this answers., type: string}
+                        phase: {description: "Running, Stalled, Completed, Refused or Failed. The last three are final.", type: string}
+                        message: {description: "What is being done, or why not.", type: string}
+                    failover:
+                      description: The answer to rolecall.dev/failover.
+                      type: object
+                      properties:
+                        request: {description: The value of the annotation that this answers., type: string}
+                        phase: {description: "Running, Stalled, Completed, Refused or Failed. The last three are final.", type: string}
+                        message: {description: "What is being done, or why not.", type: string}
                 formed:
                   description: >-
                     Whether all slots have ever had an owner. Once true, slots are never assigned again as for a new
