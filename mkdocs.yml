@@ -22,6 +22,7 @@ nav:
       - Deploying: operate/deploying.md
       - A production install: operate/production.md
       - On call: operate/on-call.md
+      - Everyday commands: operate/chores.md
       - Backups: operate/backups.md
       - Restores: operate/restores.md
       - Change a bundled runbook: operate/change-a-runbook.md
@@ -43,6 +44,7 @@ nav:
       - Writing a role: write-roles/roles.md
       - Checks between runs: write-roles/checks.md
       - A store's runbook: write-roles/stores.md
+      - Giving a kind commands: write-roles/commands.md
       - Checking a runbook: write-roles/check.md
       - Drills: write-roles/drill.md
       - Certificates: write-roles/certificates.md

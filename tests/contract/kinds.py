@@ -18,6 +18,7 @@ class Contract:
     - REPAIR: what the status must mention when the first of those scripts has damaged the only copy.
     - FAILOVER_EVENT: the reason of the Event for a new primary.
     - `write`, `lookup`: access to keys through the Service, with an independent client.
+    - SET: the word with which the store's own client writes a key.
     - CA: the Secret of the CA that signs the servers' certificate, without the store's name prefix.
     - `connects_with`: reads through the Service, given nothing but the data of the connection Secret.
     - `primary`, `secondary`: the names of two pods with the same data.
@@ -53,6 +54,7 @@ class Contract:
 
 class EtcdContract(Contract, Etcd):
     ID, LABEL = "etcd", "etcd-cluster"
+    SET = "put"
     SMALLEST = {"version": "3.5.30", "size": 1, "auth": {"enabled": True}}  # noqa: RUF012
     REDUNDANT = {"size": 3}  # noqa: RUF012
     FIRST_POD, CA = "etcd-0-0", "etcd-ca"
@@ -102,6 +104,7 @@ class EtcdContract(Contract, Etcd):
 
 class RedisContract(Contract, Store):
     ID, LABEL = "redis", "redis-cluster"
+    SET = "set"
     SMALLEST = {"shards": 3, "replicasPerShard": 0}  # noqa: RUF012
     REDUNDANT = {"replicasPerShard": 1}  # noqa: RUF012
     FIRST_POD, CA = "shard-0-0", "redis-ca"

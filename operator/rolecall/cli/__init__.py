@@ -1,7 +1,8 @@
 """The `rolecall` command line, with one file for each command.
 
-The other files are shared: `common` (options, errors, signals), `cluster` (connecting and polling) and `output`
-(printing). `plugin` and `ansible_operator` are the entry points of `kubectl rolecall` and `ansible-operator`.
+The other files are shared: `common` (options, errors, signals), `cluster` (connecting and polling), `chore` (waiting
+for the operator) and `output` (printing). `plugin` and `ansible_operator` are the entry points of `kubectl rolecall`
+and `ansible-operator`.
 Each command imports what it needs inside its function, so that `--help` and shell completion start quickly.
 """
 
@@ -14,26 +15,33 @@ from typing import Annotated
 import typer
 
 from rolecall.cli import (
+    backup,
     catalog,
     check,
     converge,
     create,
     drill,
+    failover,
     images,
     install,
     logs,
+    pause,
     plan,
     publish,
     rbac,
+    report,
+    restart,
+    restore,
     role,
     run,
     sdk_ansible,
+    shell,
     status,
 )
 from rolecall.sdk import go_flags
 
 _KUBECTL_FLAGS = ("-n", "--namespace", "--context", "--kubeconfig")
-_INSPECT, _DEVELOP, _OPERATE = "Inspect", "Develop", "Operate"  # the sections of --help
+_INSPECT, _CHORES, _DEVELOP, _OPERATE = "Inspect", "Work with a store", "Develop", "Operate"  # the sections of --help
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -59,7 +67,9 @@ def _add_placeholder(name: str) -> None:
         raise typer.Exit(1)
 
 
-_add_commands(_INSPECT, status.status, logs.logs, plan.plan, catalog.catalog)
+_add_commands(_INSPECT, status.status, logs.logs, plan.plan, catalog.catalog, report.report)
+_add_commands(_CHORES, shell.shell, restart.restart, failover.failover, backup.backup, restore.restore)
+_add_commands(_CHORES, pause.pause, pause.resume)
 _add_commands(_DEVELOP, create.init, check.check, converge.converge, rbac.rbac)
 app.add_typer(create.app, name="create", rich_help_panel=_DEVELOP)
 app.add_typer(role.app, name="role", rich_help_panel=_DEVELOP)

@@ -2,6 +2,7 @@
 
 import dataclasses
 import enum
+import importlib.metadata
 import logging
 import os
 import shlex
@@ -178,6 +179,7 @@ def run(
             selector=selector,
             overlay=str(options.overlay.source) if options.overlay else "",
             cluster=dataclasses.asdict(cluster),
+            version=importlib.metadata.version("rolecall"),
         )
         lease = leader_election_id, leader_election_namespace, leader_elect_lease_duration, leader_elect_renew_deadline
         serving = service.Serving(

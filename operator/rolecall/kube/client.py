@@ -145,6 +145,15 @@ class Client:
                 return None
             raise
 
+    async def text(self, path: str, params: Mapping[str, str]) -> str:
+        """Gets what is not JSON, such as a pod's log."""
+        try:
+            async with self.session.get(self.url(path), params=params, headers=self.impersonation) as reply:
+                await _raise_for_status(reply)
+                return (await reply.read()).decode(errors="replace")
+        except (aiohttp.ClientError, TimeoutError) as error:
+            raise self._unreachable(error) from error
+
     async def save(self, key: Key, manifest: Object, *, exists: bool, metadata_only: bool = False) -> Object:
         method, path = ("PUT", key.path) if exists else ("POST", key.kind.path(key.namespace))
         return await self.request(method, path, manifest, metadata_only=metadata_only)

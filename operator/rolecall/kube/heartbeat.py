@@ -30,6 +30,7 @@ class Heartbeat:
     selector: str = ""
     overlay: str = ""
     cluster: Object = dataclasses.field(default_factory=dict)  # its ClusterSettings, which `rolecall plan` takes over
+    version: str = ""  # of rolecall. Empty for 0.1.0
     host: str = ""  # empty if the operator has stopped, or its Lease has expired
 
     def serves(self, key: Key, labels: Mapping[str, str] | None) -> bool:

@@ -12,7 +12,7 @@ from rolecall.kube.objects import Object
 from rolecall_tools.display.parts import age, ago, heading, is_time, state, table, text
 
 _FIRST_COLUMNS = ("name", "pod", "role")  # the API server returns keys in alphabetical order
-_HIDDEN_FIELD = "record"  # the status field in which a role keeps internal state
+_HIDDEN_FIELDS = ("record", "commands")  # of status: a role's internal state, and what is only for our commands
 _NO_OPERATOR = "No operator is running for this resource, so its status may be out of date. See `rolecall catalog`."
 
 
@@ -106,7 +106,7 @@ def _details(found: Object) -> Iterator[RenderableType]:
         ]
         yield _indented(table(["type", "status", "reason", "since", "message"], rows))
     yield from _status_sections(
-        "Reported", {name: value for name, value in found["status"].items() if name != _HIDDEN_FIELD}
+        "Reported", {name: value for name, value in found["status"].items() if name not in _HIDDEN_FIELDS}
     )
     if failure := found["lastFailure"]:
         yield heading(f"Last failure, {ago(failure['time'])}")

@@ -1,6 +1,7 @@
 """API discovery: resolves the KIND/NAME that a user typed, and finds the kinds that rolecall operates."""
 
 import difflib
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
@@ -71,6 +72,11 @@ async def key_of(client: Client, words: Sequence[str], namespace: str) -> Key:
     return Key(kind, namespace if kind.namespaced else "", name)
 
 
+def check_name(name: str, flag: str) -> None:
+    if not re.fullmatch(r"[a-z0-9]([a-z0-9.-]{0,251}[a-z0-9])?", name):
+        raise UsageError(f"{flag}: write the name of an object, not {name!r}.")
+
+
 async def require(client: Client, key: Key) -> Object:
     if not key.name:
         raise UsageError(f"Name the resource too, as in {key.kind.name.lower()}/NAME.")
@@ -82,6 +88,7 @@ async def require(client: Client, key: Key) -> Object:
 def _served(group: str, version: str, entry: Object) -> ServedKind:
     name = entry["responseKind"]["kind"]
     has_status = any(each["subresource"] == "status" for each in entry.get("subresources") or [])
-    kind = Kind(group, version, name, entry["resource"], entry["scope"] == "Namespaced", has_status=has_status)
+    watchable = {"get", "list", "watch"} <= set(entry.get("verbs") or [])
+    kind = Kind(group, version, name, entry["resource"], entry["scope"] == "Namespaced", watchable, has_status)
     names = [name.lower(), entry["resource"], *(entry.get("shortNames") or [])]
     return ServedKind(kind, names, "rolecall" in (entry.get("categories") or []))

@@ -48,7 +48,9 @@ async def overview(client: Client, only: Kind | None, namespace: str) -> Object:
     """A summary of each resource in the namespace, or in all namespaces if it is empty."""
     operators = await heartbeat.find(client)
     wanted = [only] if only else kinds.operated(await kinds.served(client), operators or [])
-    lists = dict(zip(wanted, await asyncio.gather(*(_list(client, kind, namespace) for kind in wanted)), strict=True))
+    lists = dict(
+        zip(wanted, await asyncio.gather(*(list_if_allowed(client, kind, namespace) for kind in wanted)), strict=True)
+    )
     forbidden = [kind.name for kind, found in lists.items() if found is None]
     if forbidden and not any(lists.values()):
         raise UsageError(
@@ -79,9 +81,8 @@ async def _catalog_entry(
 ) -> Object:
     """The entry for one kind. A field is null if the caller lacks the RBAC permission to read it."""
     crd, found = await asyncio.gather(
-        _get_if_allowed(client, f"{_CRDS}/{kind.plural}.{kind.group}"), _list(client, kind, namespace)
+        _get_if_allowed(client, f"{_CRDS}/{kind.plural}.{kind.group}"), list_if_allowed(client, kind, namespace)
     )
-    declared = [word.strip().lower() for word in annotations(crd.get("metadata", {})).get(ABILITIES, "").split(",")]
     has_scale = any("scale" in each.get("subresources", {}) for each in crd.get("spec", {}).get("versions", []))
     counts = Counter(states.summary(kind, each, None)["state"] for each in found or [])
     serving = [
@@ -95,12 +96,23 @@ async def _catalog_entry(
         "apiVersion": kind.api_version,
         "kind": kind.name,
         "operators": None if operators is None else serving,
-        "abilities": list(dict.fromkeys(filter(None, ["scale"] * has_scale + declared))) if crd else None,
+        "abilities": list(dict.fromkeys(["scale"] * has_scale + _declared(crd))) if crd else None,
         "resources": None if found is None else {state: counts[state] for state in states.STATES if counts[state]},
     }
 
 
-async def _list(client: Client, kind: Kind, namespace: str) -> list[Object] | None:
+async def abilities(client: Client, kind: Kind) -> list[str] | None:
+    """What the kind's CRD declares, or None if the caller may not read it."""
+    crd = await _get_if_allowed(client, f"{_CRDS}/{kind.plural}.{kind.group}")
+    return _declared(crd) if crd else None
+
+
+def _declared(crd: Object) -> list[str]:
+    words = annotations(crd["metadata"]).get(ABILITIES, "").split(",")
+    return [word.strip().lower() for word in words if word.strip()]
+
+
+async def list_if_allowed(client: Client, kind: Kind, namespace: str) -> list[Object] | None:
     """All resources of the kind, or None if the caller may not list them."""
     items: list[Object] = []
     params = {"limit": "500"}

@@ -19,6 +19,7 @@ store_descriptor:
     restart: {}
     failover: {}
     backup: {kind: RedisBackup}
+    restore: {kind: RedisRestore}
     shell:
       selector: "{{ store_selector }}"
       container: server

@@ -24,7 +24,7 @@ class EtcdModel(Model[Cluster]):
         "An edit sets spec.size to one of those, or changes the pod "
         "template, perhaps to one that cannot start. A member may stop for a while, be unreachable for the operator, "
         "or lose its node or PVC, and the databases may fill up or fragment. Creation, deletion, restores, version "
-        "upgrades, hooks and invalid specs are not in the model."
+        "upgrades, requested failovers, hooks and invalid specs are not in the model."
     )
     parts = ("restart_pod.yml", "move_leader.yml", "defragment_member.yml")
     observers = ("plugins/modules/etcd_member_info.py", "plugins/filter/etcd_members.py")

@@ -35,7 +35,7 @@ class RedisModel(Model[Cluster]):
         "pod of the last shard may stop for a while, be unreachable for the operator, or lose its node or PVC, and a "
         "slot may be left open. With no edit or fault, it also starts with a lost shard, with and without consent, "
         "with a scale-in while a rollout waits, and as nodes are drained. Creation, deletion, restores, users, "
-        "settings, foreign nodes, hooks and invalid specs are not in the model."
+        "settings, foreign nodes, requested failovers, hooks and invalid specs are not in the model."
     )
     facts: ClassVar[dict[str, Any]] = {"store_record": PartlyKnown({"formed": True})}
     observers = ("plugins/modules/redis_node_info.py",)
