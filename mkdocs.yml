@@ -27,6 +27,7 @@ nav:
       - Restores: operate/restores.md
       - Change a bundled runbook: operate/change-a-runbook.md
       - Overlays: operate/overlays.md
+      - Autoscaling: operate/autoscaling.md
       - Hooks: operate/hooks.md
       - Labels and annotations: operate/labels.md
       - Other controllers: operate/cooperation.md

@@ -45,6 +45,7 @@ witness: [env, PYTHONPATH=.., python, -m, tests.campaign.workload_checker]
 timeout: 5m
 ignore:  # These depend on clients, failovers and the scheduler. The witness checks the shards instead.
   - RedisCluster:status.shards
+  - RedisCluster:status.selector
   - RedisBackup:status.size
   - RedisBackup:status.keys
   - RedisCluster:metadata.annotations[rolecall.dev/record]

@@ -20,6 +20,7 @@ action_groups:
     - redis_restart_pod
     - redis_slots
     - redis_summary_info
+    - redis_usage_info
   etcd:
     - etcd_add_learner
     - etcd_auth

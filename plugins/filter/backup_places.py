@@ -11,7 +11,7 @@ from typing import Any
 
 from ..module_utils.kube.pods import Object
 from ..module_utils.plain import plain
-from ..plugin_utils import records
+from ..plugin_utils import records, sizes
 from ..plugin_utils.quantities import quantity
 
 _SOURCE_KEYS = ("s3", "pvc", "path", "encryption")
@@ -47,7 +47,8 @@ def backup_destination(backup: Object, cluster: Object) -> Object:
     source["pvc"] = {"claimName": managed_pvc["name"]}
     if not cluster:
         return {"source": source, "managed_pvc": managed_pvc}
-    size_bytes = int(quantity(cluster["spec"]["storage"]["size"])) * cluster["spec"].get("shards", 1)
+    sized = sizes.with_chosen_sizes(cluster, records.own_record(cluster))["spec"]
+    size_bytes = int(quantity(sized["storage"]["size"])) * sized.get("shards", 1)
     # The default size assumes that one backup is a quarter of the data volumes, as etcd's default quota is. It has room
     # for one more than `keep`, because old backups are pruned only after the new one is written.
     scheduled = from_cluster["keep"] + 1 if from_cluster.keys() & {"interval", "schedule"} else 0

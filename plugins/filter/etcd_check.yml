@@ -7,7 +7,7 @@ DOCUMENTATION:
   - Returns an entry for `checks` of rolecall.ops.report, which repeats etcd_summary_info.
   - It leaves out the members that are not healthy voters. The cluster is then not Ready, and its runs poll for
     them.
-  positional: _input, members, maintenance, login
+  positional: _input, members, maintenance, login, volume_limits
   options:
     _input:
       description: The value that is piped in, called `observed` here. The result of the module etcd_member_info.
@@ -26,7 +26,10 @@ DOCUMENTATION:
       description: The options that the etcd_* modules share.
       type: dict
       required: true
-EXAMPLES: 'result: "{{ observed | rolecall.ops.etcd_check(members, maintenance, login) }}"'
+    volume_limits:
+      description: '`limits` from the filter volume_plan. May be null.'
+      type: dict
+EXAMPLES: 'result: "{{ observed | rolecall.ops.etcd_check(members, maintenance, login, volume_limits) }}"'
 RETURN:
   _value:
     description: Returns an entry for `checks` of rolecall.ops.report, which repeats etcd_summary_info.

@@ -7,6 +7,7 @@ from typing import Any
 
 from ..module_utils.kube.pods import Object
 from ..module_utils.plain import plain
+from ..plugin_utils import records, sizes
 from ..plugin_utils.quantities import quantity
 from .pod_template import merge_pod
 
@@ -48,7 +49,7 @@ def with_job_resources(job: Object, cluster: Object, copies_values: bool = False
         own["resources"]["limits"]["memory"] = _text(int(quantity(_LIMITS["memory"]) + 3 * largest))
     if has_server and any(each["name"] == "scratch" and "emptyDir" in each for each in pod["volumes"]):
         # A server needs room for two copies of its data, so that data takes at most half of its volume.
-        volume = int(quantity(store["storage"]["size"]))
+        volume = int(quantity(sizes.volume_size(store["storage"], records.own_record(cluster))))
         own["resources"]["requests"][_DISK] = _text(min(max(volume // 2, GIB), _MOST_DISK))
         if _DISK in limits:  # the scratch disk counts against the sum of the containers' limits
             own["resources"]["limits"][_DISK] = _text(volume + GIB)

@@ -26,8 +26,8 @@ def redis_health(nodes: list[Node], redis: Object, cr: Object, inputs: Object) -
         nodes: The result of the module redis_node_info.
         redis: The result of the filter redis_view for those nodes.
         inputs: The store's `record`, the `problems` and `warnings` of the spec, the `steps` taken, the `failures` of
-            healing steps, the state of the `restore_job` if this run has looked at it, `now`, and for a dry run
-            the steps that are `ahead`.
+            healing steps, the state of the `restore_job` if this run has looked at it, the labels of the pods as
+            `selector`, `now`, and for a dry run the steps that are `ahead`.
     """
     redis, inputs = plain(redis), plain(inputs)
     cluster = ClusterState(nodes, inputs["record"].get("formed", False))
@@ -52,10 +52,11 @@ def redis_health(nodes: list[Node], redis: Object, cr: Object, inputs: Object) -
         healthy = Finding("Healthy", message, requeue_after="1m")  # the cause is in the data, which no check sees
     shown = _with_retries(finding or healthy, steps, inputs["failures"])
     shown = shown._replace(message=f"{shown.message} {advice}".strip())
-    status = _status(cluster) | _restore_status(redis, inputs)
+    status = _status(cluster) | _scale_status(cluster, cr, inputs["selector"]) | _restore_status(redis, inputs)
     status["slotsToMove"] = (is_resharding and redis["slots_to_move"]) or None  # Backups wait while it is set.
     is_closed = redis["restore"] in ("loading", "loaded")
     closed = {"type": "Available", "status": "False", "reason": "Restoring", "message": NOT_RESTORED}
+    has_autoscaled = any(step["name"] == "autoscale" for step in steps)  # That step has written the record itself.
     could_roll = redis["healthy"] and redis["spec_valid"] and redis["outdated_pods"]
     is_busy = _has_acted(steps) or _is_configuring(redis, steps)  # These need their shorter requeue interval.
     return {
@@ -66,6 +67,7 @@ def redis_health(nodes: list[Node], redis: Object, cr: Object, inputs: Object) -
             cordons.condition({node["pod"]: node["cordoned"] for node in cluster.nodes}, advice),
         ],
         "status": status,
+        "record": {} if has_autoscaled else {"autoscaling": redis["autoscaling"]["record"]},
         "ahead": inputs["ahead"],
         "rollout": {
             "waits": bool(could_roll and not redis["may_restart"] and not is_busy),
@@ -140,6 +142,8 @@ def _work_left(redis: Object, steps: list[Object]) -> Iterator[Finding]:
         finding = Finding(reason, message, requeue_after=requeue_after)
         return finding if goes_on or _has_acted(steps) else _skipped(finding)
 
+    if chosen := next((step for step in steps if step["name"] == "autoscale"), None):
+        yield Finding(chosen["reason"], chosen["message"], requeue_after=AT_ONCE)
     if outdated := redis["outdated_pods"]:
         goes_on = not redis["may_restart"] or _is_configuring(redis, steps)
         yield due("RollingUpdate", f"Pods still to restart: {name_list(outdated)}.", goes_on=goes_on)
@@ -151,9 +155,9 @@ def _work_left(redis: Object, steps: list[Object]) -> Iterator[Finding]:
         message = f"No load balancer address yet for {waiting}. Check the Events of their -external Services."
         yield Finding("WaitingForAddress", message, requeue_after=LATER)
     if refusal and has_wrong_slot_owners(redis["shard_masters"]):
+        undo = "Change the bounds in spec.autoscaling" if redis["autoscaling"]["record"] else "Revert spec.shards"
         message = (
-            "Resharding has stopped, and all keys are still served. Revert spec.shards, or fix the cause: "
-            + refusal["message"]
+            f"Resharding has stopped, and all keys are still served. {undo}, or fix the cause: {refusal['message']}"
         )
         yield Finding(refusal["reason"], message, stalled=True, requeue_after="30s")
     if redis["slots_to_move"] and not refusal:
@@ -214,6 +218,20 @@ def _status(cluster: ClusterState) -> Object:
         newest = max(masters, key=version_key)
         status["dataVersion"] = f"{newest['engine']} {newest['version']}"
     return status
+
+
+def _scale_status(cluster: ClusterState, cr: Object, labels: Object) -> Object:
+    """Return what the scale subresource shows.
+
+    A HorizontalPodAutoscaler multiplies the number of selected pods by their load, and takes that for a number of
+    shards. So the selector has one pod of each shard: its master, which has the clients' load.
+    """
+    one_each = ",".join((cluster.master_of(shard) or shard[0])["pod"] for shard in cluster.shards)
+    terms = [
+        *(f"{key}={value}" for key, value in labels.items()),
+        f"statefulset.kubernetes.io/pod-name in ({one_each})",
+    ]
+    return {"desiredShards": cr["spec"]["shards"], "currentShards": len(cluster.shards), "selector": ",".join(terms)}
 
 
 def _availability(cluster: ClusterState) -> dict[str, str]:

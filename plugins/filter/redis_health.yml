@@ -22,8 +22,8 @@ DOCUMENTATION:
       required: true
     inputs:
       description: The store's `record`, the `problems` and `warnings` of the spec, the `steps` taken, the `failures`
-        of healing steps, the state of the `restore_job` if this run has looked at it, `now`, and for a dry run
-        the steps that are `ahead`.
+        of healing steps, the state of the `restore_job` if this run has looked at it, the labels of the pods as
+        `selector`, `now`, and for a dry run the steps that are `ahead`.
       type: dict
       required: true
 EXAMPLES: 'result: "{{ nodes | rolecall.ops.redis_health(redis, cr, inputs) }}"'

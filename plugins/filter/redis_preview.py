@@ -21,10 +21,15 @@ def redis_upcoming_steps(nodes: list[Node], spec: Object, formed: bool, outdated
         outdated: The names of the pods that need a restart.
     """
     absent = [node["pod"] for node in nodes if not node["uid"] and not node["leaving"]]
-    leaving = [node["pod"] for node in nodes if node["leaving"] and not node["gone"]]
+    # The nodes were listed before autoscaling chose a number in this run, if it did.
+    leaving = [
+        node["pod"] for node in nodes if (node["leaving"] or node["shard"] >= spec["shards"]) and not node["gone"]
+    ]
+    unlisted = len(set(range(spec["shards"])) - {node["shard"] for node in nodes})
     restarting = [pod for pod in outdated if pod not in leaving]
     moving = _slots_to_move(nodes, spec["shards"]) if formed else 0
     steps = {
+        f"Add {counted(unlisted, 'shard')} with {counted(unlisted * (spec['replicasPerShard'] + 1), 'pod')}": unlisted,
         f"Start {counted(len(absent), 'pod')} and join them to the cluster: {name_list(absent)}": absent,
         f"Share the {SLOT_COUNT:,} slots among {counted(spec['shards'], 'master')}": not formed,
         f"Restart {counted(len(restarting), 'pod')}, one at a time, with a failover before each master": restarting,

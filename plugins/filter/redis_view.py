@@ -8,9 +8,10 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Sequence
 from typing import Annotated, Any, TypedDict
 
+from ..module_utils.plain import plain
 from ..module_utils.redis.cluster_state import ClusterState, node_ref
 from ..module_utils.redis.topology import Node, summarize_slots
-from ..plugin_utils.redis import changes, configuration, draining, healing, requested_failover
+from ..plugin_utils.redis import changes, configuration, draining, healing, requested_failover, shard_count
 from ..plugin_utils.redis.diagnosis import MessageContext, diagnose
 from ..plugin_utils.redis.placement import first_masters
 
@@ -132,6 +133,16 @@ class RedisView(TypedDict):
     requested_replicas: Annotated[
         list[Node], "The candidates that the annotation rolecall.dev/failover asks for, with the failover's `mode`."
     ]
+    proposed_size: Annotated[
+        dict[str, Any] | None,
+        "If spec.autoscaling calls for another number of `shards` now, that number, with a `reason` and a `message`. "
+        "Otherwise null.",
+    ]
+    autoscaling: Annotated[
+        dict[str, Any],
+        "What autoscaling keeps in the `record`, its condition as a `notice`, and for each master the `ranges` of "
+        "memory use that need no new decision.",
+    ]
     has_unreported_failover: Annotated[bool, "A pod that status shows as a master is now a replica."]
     restore: Annotated[
         str,
@@ -153,6 +164,7 @@ def redis_view(
     restore: str = "none",
     reported_shards: Sequence[Node] = (),
     failover: dict[str, list[str]] | None = None,
+    autoscaling: dict[str, Any] | None = None,
 ) -> RedisView:
     """Return the facts about a Redis Cluster that its runbook tests, as the variable `redis`.
 
@@ -168,6 +180,7 @@ def redis_view(
         restore: Becomes the fact of this name.
         reported_shards: status.shards, as the last run has reported them.
         failover: The result of the filter requested_failover.
+        autoscaling: With spec.autoscaling, the `spec`, the store's `record`, whether a hook `is_blocked`, and `now`.
     """
     cluster = ClusterState(nodes, formed)
     mixed = cluster.mixed_clusters_warning() is not None
@@ -207,6 +220,16 @@ def redis_view(
     must_reshard = changes.has_wrong_slot_owners(shard_masters) if reshard_refusal else slots_to_move
     has_work = any((old_users, old_settings, outdated, leaving, without_address, must_reshard, better_placed))
     reported = {node["pod"] for shard in reported_shards for node in shard["nodes"] if node.get("role") == "master"}
+    sizing = shard_count.OFF
+    if autoscaling:
+        facts = shard_count.Facts(
+            masters=[master for shard in cluster.shards if (master := cluster.master_of(shard))],
+            is_steady=healthy and spec_valid and restore == "none" and not (outdated or leaving or must_reshard),
+            is_blocked=healthy and autoscaling["is_blocked"],
+            refusal=reshard_refusal if healthy else None,
+            now=autoscaling["now"],
+        )
+        sizing = shard_count.plan(plain(autoscaling["spec"]), plain(autoscaling["record"]), facts)
 
     return {
         "reachable_nodes": [node_ref(node) for node in cluster.answered],
@@ -246,6 +269,8 @@ def redis_view(
         "better_placed_replicas": better_placed,
         "failover_groups": requested_failover.failover_groups(cluster),
         "requested_replicas": requested_failover.requested_replicas(cluster, failover["to"]),
+        "proposed_size": sizing["proposal"],
+        "autoscaling": {"record": sizing["record"], "notice": sizing["notice"], "ranges": sizing["ranges"]},
         "has_unreported_failover": any(
             node["pod"] in reported for node in cluster.answered if node["role"] == "replica"
         ),

@@ -52,9 +52,13 @@ DOCUMENTATION:
     failover:
       description: The result of the filter requested_failover. May be null.
       type: dict
+    autoscaling:
+      description: With spec.autoscaling, the `spec`, the store's `record`, whether a hook `is_blocked`, and `now`.
+        May be null.
+      type: dict
 EXAMPLES: 'result: "{{ nodes | rolecall.ops.redis_view(formed, spec_valid=spec_valid, may_restart=may_restart, consent=consent,
   acl_revision=acl_revision, fixed_settings=fixed_settings, reshard_refusal=reshard_refusal, restore=restore, reported_shards=reported_shards,
-  failover=failover) }}"'
+  failover=failover, autoscaling=autoscaling) }}"'
 RETURN:
   _value:
     description: Return the facts about a Redis Cluster that its runbook tests, as the variable `redis`.
@@ -215,6 +219,14 @@ RETURN:
         description: The candidates that the annotation rolecall.dev/failover asks for, with the failover's `mode`.
         type: list
         elements: dict
+      proposed_size:
+        description: If spec.autoscaling calls for another number of `shards` now, that number, with a `reason`
+          and a `message`. Otherwise null.
+        type: dict
+      autoscaling:
+        description: What autoscaling keeps in the `record`, its condition as a `notice`, and for each master the
+          `ranges` of memory use that need no new decision.
+        type: dict
       has_unreported_failover:
         description: A pod that status shows as a master is now a replica.
         type: bool

@@ -35,8 +35,9 @@ def store_report(health: Object, run: Object) -> Object:
 
     Args:
         health: From the store's own filter. It has `ready`, `stalled`, `reason`, `message`, `requeue_after`,
-            `conditions`, `status`, optionally `ahead`, and `rollout`. The last has three booleans: a restart `waits`
-            for the maintenance window or a turn, some pod is `outdated`, and some pod is `restarting`.
+            `conditions`, `status`, optionally `ahead` and more changes to the `record`, and `rollout`. The last has
+            three booleans: a restart `waits` for the maintenance window or a turn, some pod is `outdated`, and some
+            pod is `restarting`.
         run: The variable store_run of the role `store`.
     """
     report, run = plain(health), plain(run)
@@ -54,6 +55,7 @@ def store_report(health: Object, run: Object) -> Object:
     keeps_turn = rolls or (run["has_turn"] and rollout["restarting"])
     report["wants_turn"] = bool(keeps_turn and not (report["ready"] or report["stalled"]))
     report = _with_holds(report, held, acted=any(step["reason"] for step in run["taken"]))
+    report["message"] = " ".join([report["message"], *run.get("notes", [])])
     if report["ready"] and run["settled"]:
         report["status"] |= {"settled": run["settled"], "begun": None}
     # The operator obeys the timer of a store that is not Ready, even if that is days away, as a certificate's is.
@@ -64,7 +66,7 @@ def store_report(health: Object, run: Object) -> Object:
         timers += [seconds(each) for each in (report["requeue_after"], held and _POLL_WHILE_READY) if each]
     if timers and (report["ready"] or not report["requeue_after"]):
         report["requeue_after"] = f"{math.ceil(min(timers))}s"
-    return {"ahead": None} | report | {"record": status_for_record(report["status"])}
+    return {"ahead": None} | report | {"record": status_for_record(report["status"]) | report.get("record", {})}
 
 
 def _with_refusals(report: Object, refusals: list[Object] | None) -> Object:

@@ -9,9 +9,9 @@ DOCUMENTATION:
   options:
     _input:
       description: 'The value that is piped in, called `health` here. From the store''s own filter. It has `ready`,
-        `stalled`, `reason`, `message`, `requeue_after`, `conditions`, `status`, optionally `ahead`, and `rollout`.
-        The last has three booleans: a restart `waits` for the maintenance window or a turn, some pod is `outdated`,
-        and some pod is `restarting`.'
+        `stalled`, `reason`, `message`, `requeue_after`, `conditions`, `status`, optionally `ahead` and more changes
+        to the `record`, and `rollout`. The last has three booleans: a restart `waits` for the maintenance window
+        or a turn, some pod is `outdated`, and some pod is `restarting`.'
       type: dict
       required: true
     run:

@@ -24,6 +24,10 @@ options:
     description: The unused share from which it does.
     type: int
     required: true
+  volume_limits:
+    description: For each member name, the bytes of its volume that it may need. It needs four times its database.
+    type: dict
+    default: {}
 """
 
 EXAMPLES = r"""
@@ -39,7 +43,7 @@ RETURN = r"""
 members:
   description:
     - For each member name, its C(id), C(leader), C(version), C(storage_version) and C(alarms), and whether it is
-      C(fragmented).
+      C(fragmented). C(needs_more_room) is true once it has reached its limit in O(volume_limits).
     - C(size_step) rises each time that a database of over 1 MiB grows by a quarter, and C(revision_step) with every
       billion revisions.
   returned: success
@@ -63,6 +67,7 @@ OPTIONS = {
     "members": {"type": "list", "elements": "dict", "required": True},
     "defragment_above": {"type": "int", "required": True},
     "defragment_waste_percent": {"type": "int", "required": True},
+    "volume_limits": {"type": "dict", "default": {}},
 }
 
 
@@ -72,7 +77,7 @@ def check_answers(arguments: Mapping[str, Any], environment: Mapping[str, str]) 
     cluster = Cluster(params, environment)
     with ExitStack() as stack:
         sessions = {member["name"]: stack.enter_context(cluster.session(member)) for member in params["members"]}
-        asker = Asker(sessions, params["defragment_above"], params["defragment_waste_percent"])
+        asker = Asker(sessions, params["defragment_above"], params["defragment_waste_percent"], params["volume_limits"])
         while True:
             yield from asker.answers_under_one_leader()
 

@@ -67,6 +67,8 @@ nodes:
     has_synced: {description: Whether a replica's link has been up since it started., type: bool}
     used_memory: {description: The bytes that its data takes., type: int}
     capacity: {description: "Its C(maxmemory), or else half its C(memory_limit), or else 0.", type: int}
+    usage: {description: The C(memory) and C(disk) that M(rolecall.ops.redis_usage_info) compares., type: dict}
+    eviction_policy: {description: Its C(maxmemory-policy)., type: str}
     settings: {description: The settings that were asked for., type: dict}
     acl_revision: {description: The password hash of the user C(rolecall-revision)., type: str}
     gives_copies: {description: Whether its own C(masteruser) is allowed to replicate from it., type: bool}

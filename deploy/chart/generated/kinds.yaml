@@ -125,6 +125,9 @@
     - apiGroups: [rolecall.dev]
       resources: [redisclusters, redisbackups, redisbackupvolumes]
       verbs: [get, list, watch, create, update, patch, delete, deletecollection]
+    - apiGroups: [rolecall.dev]
+      resources: [redisclusters/scale]
+      verbs: [get, update, patch]
     rolecall-service-binding:
     - apiGroups: [rolecall.dev]
       resources: [redisclusters]

@@ -12,7 +12,14 @@ from .status import describe
 
 
 class Asker:
-    def __init__(self, sessions: Mapping[str, Session], defragment_above: int, defragment_waste_percent: int) -> None:
+    def __init__(
+        self,
+        sessions: Mapping[str, Session],
+        defragment_above: int,
+        defragment_waste_percent: int,
+        volume_limits: Mapping[str, int] | None = None,
+    ) -> None:
+        self._volume_limits = volume_limits or {}
         self._sessions, self._limits = sessions, (defragment_above, defragment_waste_percent)
         self._members: dict[str, dict[str, Any]] = {}
         self._cluster: dict[str, Any] = {}
@@ -43,7 +50,7 @@ class Asker:
 
     def _ask_status(self, name: str) -> None:
         status = describe(self._sessions[name].call("maintenance/status"))
-        self._members[name] = summary.of_member(status, *self._limits)
+        self._members[name] = summary.of_member(status, *self._limits, self._volume_limits.get(name))
 
     def _ask_list(self, name: str) -> None:
         self._cluster["listed"] = self._sessions[name].members()

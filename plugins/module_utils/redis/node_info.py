@@ -7,6 +7,7 @@ import redis
 from .client import Cluster, LoginRefused, NodeBusy, NodeError, RedisSession, parse_info
 from .summary import PAUSE_TEST, summary
 from .topology import Node, myself, parse_nodes
+from .usage import usage
 
 COMMANDS = (
     ("ACL", "LIST"),
@@ -58,6 +59,8 @@ def observe(cluster: Cluster, node: Node) -> Node:
         "has_synced": info.get("master_link_down_since_seconds") != "-1",
         "used_memory": _data_bytes(info),
         "capacity": int(info["maxmemory"]) or node.get("memory_limit", 0) // 2,
+        "usage": usage(info),
+        "eviction_policy": info["maxmemory_policy"],
         "settings": settings,
         "acl_revision": revision,
         "gives_copies": "-psync" not in replication_user.get("commands", "-psync").split(),

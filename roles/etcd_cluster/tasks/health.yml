@@ -37,4 +37,7 @@
 
 - name: health | Have the operator ask the members every few seconds, and start a run when something has happened
   rolecall.ops.report:
-    checks: ["{{ __etcd_cluster_observed | rolecall.ops.etcd_check(__etcd_cluster_k8s.members, cr.spec.maintenance, __etcd_cluster_login) }}"]
+    checks:
+      - >-
+        {{ __etcd_cluster_observed
+           | rolecall.ops.etcd_check(__etcd_cluster_k8s.members, cr.spec.maintenance, __etcd_cluster_login, store_volume_plan.limits | default({})) }}

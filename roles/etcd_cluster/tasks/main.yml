@@ -198,6 +198,13 @@
   ansible.builtin.include_role: {name: rolecall.ops.store, tasks_from: connection.yml}
   when: store_connection.is_due
 
+- name: Grow the volumes before they fill
+  ansible.builtin.include_role: {name: rolecall.ops.store, tasks_from: grow_volumes.yml}
+  when: store_may_grow
+  vars:
+    store_server_pvcs: "{{ __etcd_cluster_member_pvcs }}"
+    store_volume_needs: "{{ __etcd_cluster_observed | rolecall.ops.etcd_volume_needs }}"
+
 - name: Evaluate the health of the cluster
   ansible.builtin.import_tasks: health.yml
 

@@ -8,10 +8,12 @@
     store_record: "{{ cr | rolecall.ops.store_record(store_all_pvcs | rolecall.ops.etcd_pvcs_with_record) }}"
     __etcd_cluster_member_pvcs: "{{ store_all_pvcs | rolecall.ops.etcd_pvcs('server') }}"
     __etcd_cluster_seed: "{{ store_all_pvcs | rolecall.ops.etcd_filled_seed }}"
-    # The resource, with spec.clusterDomain filled in.
-    __etcd_cluster_cr: "{{ cr | rolecall.ops.etcd_with_domain(store_all_pvcs, rolecall_cluster.domain | default('cluster.local')) }}"
     __etcd_cluster_restores: "{{ query('kubernetes.core.k8s', kind='EtcdRestore', **__etcd_cluster_rolecall_api) }}"
     __etcd_cluster_state: "{{ (store_config_maps | selectattr('metadata.name', 'eq', cr.metadata.name ~ '-etcd-members') | list)[0].data | default({}) }}"
+
+- name: read | Fill in spec.clusterDomain, and the size that the volumes have grown to
+  ansible.builtin.set_fact:
+    __etcd_cluster_cr: "{{ store_resource | rolecall.ops.etcd_with_domain(store_all_pvcs, rolecall_cluster.domain | default('cluster.local')) }}"
 
 - name: read | List the members that Kubernetes knows
   ansible.builtin.set_fact:

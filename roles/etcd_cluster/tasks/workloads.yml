@@ -103,5 +103,5 @@
   ansible.builtin.include_role: {name: rolecall.ops.store, tasks_from: extras.yml}
   when: store_spec_valid and (store_undersized_pvcs or cr.spec.monitoring.prometheusOperator or cr.status.prometheusObjects is defined) is truthy
   vars:
-    store_undersized_pvcs: "{{ __etcd_cluster_member_pvcs | rolecall.ops.pvcs_smaller_than(cr.spec.storage.size) }}"
+    store_undersized_pvcs: "{{ __etcd_cluster_member_pvcs | rolecall.ops.pvcs_smaller_than(store_resource.spec.storage.size) }}"
     store_monitoring: "{{ lookup('ansible.builtin.template', 'monitoring.yml.j2') | rolecall.ops.from_manifests }}"

@@ -169,6 +169,11 @@
             - redis.better_placed_replicas | length > 0 and not redis.outdated_pods
             - not redis.has_unreported_failover  # or it could be undone with no Event, no hook and no trace in status
 
+    # This needs no valid spec, so that a change which a hook blocks is called off once it is no longer needed.
+    - name: Choose another number of shards, by the memory in use
+      ansible.builtin.include_tasks: steps/autoscale.yml
+      when: redis.proposed_size is mapping and redis.healthy
+
     - name: Give the pods of a cluster that has just formed a moment to become ready
       ansible.builtin.include_tasks: await_ready.yml
       when: store_steps_taken | selectattr('name', 'eq', 'assign_slots') | list | length > 0 and not ansible_check_mode
@@ -191,6 +196,16 @@
 - name: Update the Secret that clients connect with
   ansible.builtin.include_role: {name: rolecall.ops.store, tasks_from: connection.yml}
   when: store_connection.is_due
+
+- name: Grow the volumes before they fill
+  ansible.builtin.include_role: {name: rolecall.ops.store, tasks_from: grow_volumes.yml}
+  when: store_may_grow
+  vars: {store_volume_needs: "{{ __redis_cluster_observed.nodes | rolecall.ops.redis_volume_needs }}"}
+
+- name: Report what autoscaling does
+  ansible.builtin.include_role: {name: rolecall.ops.store, tasks_from: notice.yml}
+  when: cr.spec.autoscaling is defined or cr | rolecall.ops.has_condition('Autoscaling')
+  vars: {store_notice: "{{ redis.autoscaling.notice }}"}
 
 - name: Evaluate the health of the cluster
   ansible.builtin.import_tasks: health.yml

@@ -4,7 +4,7 @@
     redis_server_members: >-
       {{ {'pods': store_pods, 'pvcs': store_pvcs, 'k8s_nodes': store_nodes, 'statefulsets': store_statefulsets,
           'cordons': store_cordons.pods | default({})}
-         | rolecall.ops.redis_members(redis_server_statefulsets, cr, now().timestamp())
+         | rolecall.ops.redis_members(redis_server_statefulsets, store_resource, now().timestamp())
          | rolecall.ops.redis_with_settings(
              redis_server_settings, __redis_cluster_hostnames, cr.spec.externalAccess.enabled, store_system_secret_desired.get('tls-current'))
          | rolecall.ops.redis_with_maxmemory(store_pods, redis_server_settings) }}

@@ -19,6 +19,8 @@
            failover=store_failover,
            reported_shards=cr.status.shards | default([]),
            reshard_refusal=__redis_cluster_reshard_refusal | default(none),
+           autoscaling={'spec': cr.spec, 'record': store_record, 'is_blocked': store_hook_block is defined, 'now': now().timestamp()}
+                       if 'autoscaling' in cr.spec else none,
            restore='none' if not redis_server_pending_restore
                    else 'loaded' if store_record.restore.phase | default('') == 'Completed'
                    else 'loading' if 'restoreFrom' in cr.spec

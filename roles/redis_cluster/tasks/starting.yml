@@ -2,7 +2,7 @@
 - name: starting | Report the pods that are starting
   ansible.builtin.include_role: {name: rolecall.ops.store, tasks_from: starting.yml}
   vars:
-    store_pod_count: "{{ cr.spec.shards * (cr.spec.replicasPerShard + 1) }}"
+    store_pod_count: "{{ store_resource.spec.shards * (cr.spec.replicasPerShard + 1) }}"
 
 - name: starting | End the run
   ansible.builtin.meta: end_role

@@ -29,8 +29,8 @@ store_descriptor:
          (__redis_cluster_observed | default(redis_server_probed)).nodes, redis_server_client_password) }}
 
 # All that the role `redis_server` needs to know about this kind. Its vars/main.yml explains each.
-redis_server_shape: ["{{ cr.spec.shards }}", "{{ cr.spec.replicasPerShard + 1 }}"]
-redis_server_wanted_layout: "{{ store_statefulsets | rolecall.ops.redis_layout(store_all_pvcs, cr.spec) }}"
+redis_server_shape: ["{{ store_resource.spec.shards }}", "{{ cr.spec.replicasPerShard + 1 }}"]
+redis_server_wanted_layout: "{{ store_statefulsets | rolecall.ops.redis_layout(store_all_pvcs, store_resource.spec) }}"
 redis_server_sample_labels: {rolecall.dev/shard: "0"}
 redis_server_needed_names: "{{ lookup('ansible.builtin.template', 'names.j2') }}"
 redis_server_more_spec_errors: []

@@ -12,13 +12,13 @@
       {{ query('kubernetes.core.k8s', api_version='networking.k8s.io/v1', kind='NetworkPolicy', namespace=cr.metadata.namespace) }}
     redis_server_stored_settings: "{{ __redis_server_data[cr.metadata.name ~ '-redis-config']['settings.json'] | default('{}') | from_json }}"
     redis_server_restore_marker: "{{ __redis_server_data[cr.metadata.name ~ '-redis-restore'] | default({}) }}"
-    redis_server_layout: "{{ redis_server_wanted_layout }}"
   vars:
     __redis_server_data: "{{ dict(store_config_maps | map(attribute='metadata.name') | zip(store_config_maps | map(attribute='data', default={}))) }}"
 
 # check.yml and workloads.yml replace the settings and the StatefulSets with those of a valid spec.
 - name: read | Start from what exists, and check whether ingress is restricted
   ansible.builtin.set_fact:
+    redis_server_layout: "{{ redis_server_wanted_layout }}"
     redis_server_settings: "{{ redis_server_stored_settings }}"
     redis_server_statefulsets: "{{ store_statefulsets }}"
     redis_server_pending_restore: "{{ store_record.loading | default(redis_server_restore_marker) }}"

@@ -17,7 +17,7 @@
     __redis_server_to_delete: >-
       {{ (store_services + redis_server_policies) | rolecall.ops.prunable(__redis_server_shared_manifests)
          if store_spec_valid else [] }}
-    __redis_server_small_pvcs: "{{ store_pvcs | rolecall.ops.pvcs_smaller_than(cr.spec.storage.size) }}"
+    __redis_server_small_pvcs: "{{ store_pvcs | rolecall.ops.pvcs_smaller_than(store_resource.spec.storage.size) }}"
 
 - name: workloads | Apply the changes
   ansible.builtin.include_tasks: apply.yml

@@ -30,6 +30,11 @@ argument_specs:
     options:
       store_undersized_pvcs: {type: list, elements: str, required: true, description: The PVCs smaller than spec.storage.size.}
       store_monitoring: {type: list, required: true, description: The PodMonitor and the PrometheusRule.}
+  grow_volumes:
+    short_description: Carry out spec.storage.maxSize. The fact store_volume_plan then has the `limits` for the store's check
+    options:
+      store_volume_needs: {type: dict, required: true, description: "For each pod that has answered, the bytes that it needs of its volume."}
+      store_server_pvcs: {type: list, description: "The servers' PVCs, if store_pvcs has others too."}
   try_pod:
     short_description: Dry run. Fails if the API server would refuse this StatefulSet
     options:

@@ -17,7 +17,7 @@
 
 - name: after | Run the after hooks of the operations that have finished
   ansible.builtin.include_tasks: hooks/edit.yml
-  loop: "{{ cr | rolecall.ops.steps_to_end(store_hook_fields, store_record) if __store_is_applied else [] }}"
+  loop: "{{ store_resource | rolecall.ops.steps_to_end(store_hook_fields, store_record) if __store_is_applied else [] }}"
   loop_control: {loop_var: rolecall_hook}
   vars:
     __store_hook_timing: after
@@ -25,7 +25,7 @@
 - name: after | Remember the spec that is now fully applied
   when: __store_is_applied and store_hook_block is not defined
   vars:
-    store_changes: {settled: "{{ cr.spec | rolecall.ops.settled_spec(store_hook_fields) }}"}
+    store_changes: {settled: "{{ store_resource.spec | rolecall.ops.settled_spec(store_hook_fields) }}"}
   block:
     - name: after | Write it to the record as settled
       ansible.builtin.import_tasks: remember.yml

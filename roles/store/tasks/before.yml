@@ -5,11 +5,11 @@
     store_hook_block: "{{ store_rollout_gate }}"
   when: not store_rollout_gate.open and 'before_upgrade' in rolecall_hooks and 'upgrade' in __store_to_begin | map(attribute='step')
   vars:
-    __store_to_begin: "{{ cr | rolecall.ops.steps_to_begin(store_hook_fields, store_record) }}"
+    __store_to_begin: "{{ store_resource | rolecall.ops.steps_to_begin(store_hook_fields, store_record) }}"
 
 - name: before | Run the before hooks of the operations that the spec change starts
   ansible.builtin.include_tasks: hooks/edit.yml
-  loop: "{{ cr | rolecall.ops.steps_to_begin(store_hook_fields, store_record) }}"
+  loop: "{{ store_resource | rolecall.ops.steps_to_begin(store_hook_fields, store_record) }}"
   loop_control: {loop_var: rolecall_hook}
   vars:
     __store_hook_timing: before

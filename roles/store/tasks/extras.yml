@@ -10,13 +10,13 @@
         namespace: "{{ cr.metadata.namespace }}"
         name: "{{ item }}"
         definition:
-          spec: {resources: {requests: {storage: "{{ cr.spec.storage.size }}"}}}
+          spec: {resources: {requests: {storage: "{{ store_resource.spec.storage.size }}"}}}
       loop: "{{ store_undersized_pvcs }}"
     - name: extras | Emit an Event about the expansion
       rolecall.ops.event:
         reason: VolumesGrown
         message: >-
-          Requested {{ cr.spec.storage.size }} for {{ store_undersized_pvcs[:6] | join(', ') }}{{
+          Requested {{ store_resource.spec.storage.size }} for {{ store_undersized_pvcs[:6] | join(', ') }}{{
           ' and %d more' % (store_undersized_pvcs | length - 6) if store_undersized_pvcs | length > 6 else '' }}.
   rescue:
     - name: extras | Warn that the PVCs could not be expanded

@@ -21,6 +21,10 @@ store_hook_fields: "{{ store_descriptor.hook_fields }}"
 store_auth_secret: "{{ cr.spec.auth.secretName | default(cr.metadata.name ~ '-auth') }}"
 store_server_side_apply: {field_manager: rolecall, force_conflicts: true}
 
+# The resource, with the sizes that the operator has chosen in spec.storage.size and spec.shards.
+store_resource: "{{ cr | rolecall.ops.with_chosen_sizes(store_record | default(none)) }}"
+store_may_grow: "{{ 'maxSize' in cr.spec.storage or cr | rolecall.ops.has_condition('VolumesHaveRoom') }}"
+
 store_has_hooks: "{{ rolecall_hooks | default({}) | length > 0 }}"
 store_holds: "{{ ansible_facts.rolecall_holds | default([]) }}"
 # While this is false, the store is healed in its current shape.
@@ -29,7 +33,7 @@ store_reason: "{{ 'NameTaken' if store_name_conflicts and store_spec_errors == s
 
 # The failovers, replacements and removals that store_health shows, and the stored status does not.
 store_topology: >-
-  {{ [cr.status, cr.status | combine(store_health.status)] | map(store_descriptor.topology_filter, cr.spec)
+  {{ [cr.status, cr.status | combine(store_health.status)] | map(store_descriptor.topology_filter, store_resource.spec)
      | rolecall.ops.topology_changes(cr.status.lastSeen | default(none)) }}
 
 # What connection.yml must do. This holds the clients' password.
@@ -53,6 +57,7 @@ store_run:
   spec_error_reason: "{{ store_reason }}"
   pod_refusals: "{{ store_pod_refusals | default(none) }}"
   timers: "{{ store_timers + backup_timers | default([]) + store_secrets | default({}) | rolecall.ops.certificate_expiries(now().timestamp()) }}"
+  notes: "{{ store_notes | default([]) }}"
   backup_waits_for_data: "{{ backup_waits_for_data | default(false) }}"
   # With hooks, after.yml stores this once they have passed.
-  settled: "{{ cr.spec | rolecall.ops.settled_spec(store_hook_fields) if store_spec_valid and not store_has_hooks else none }}"
+  settled: "{{ store_resource.spec | rolecall.ops.settled_spec(store_hook_fields) if store_spec_valid and not store_has_hooks else none }}"

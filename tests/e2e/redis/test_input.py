@@ -49,6 +49,11 @@ def test_a_resource_without_a_spec_gets_the_defaults(module_namespace):
         (manifest("c", image="redis 8"), "spec.image", "write an image reference"),
         (manifest("c", storage={"size": 10}), "spec.storage.size", "with its unit"),
         (manifest("c", storage={"size": "1gb"}), "spec.storage.size", "with its unit"),
+        (manifest("c", storage={"maxSize": "9gb"}), "spec.storage.maxSize", "with its unit"),
+        (manifest("c", storage={"maxSize": "1G"}), "spec.storage.maxSize", "is below spec.storage.size"),
+        (manifest("c", autoscaling={}), "spec.autoscaling.maxShards", "Required"),
+        (manifest("c", autoscaling={"minShards": 5, "maxShards": 4}), "spec.autoscaling.maxShards", "below minShards"),
+        (manifest("c", autoscaling={"maxShards": 4, "cooldown": "5"}), "spec.autoscaling.cooldown", "such as 5m"),
     ],
 )
 def test_the_api_server_refuses(module_namespace, resource, field, fix):

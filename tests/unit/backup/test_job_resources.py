@@ -20,7 +20,7 @@ def resources(store, volume="emptyDir", scratch=True, **options):
         "containers": [{"name": "job"}],
         "volumes": [{"name": "scratch", volume: {}}],
     }
-    cluster = {"spec": {"storage": {"size": "8Gi"}} | store} if store else {}
+    cluster = {"metadata": {"name": "c"}, "spec": {"storage": {"size": "8Gi"}} | store} if store else {}
     pod = with_job_resources({"spec": {"template": {"spec": pod}}}, cluster, **options)["spec"]["template"]["spec"]
     return {each["name"]: each["resources"] for each in pod["initContainers"] + pod["containers"]}
 

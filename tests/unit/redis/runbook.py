@@ -13,7 +13,7 @@ TASKS = ROOT / "roles/redis_cluster/tasks"
 STEP_FILES = {
     file.stem: file for tasks in (ROOT / "roles/redis_server/tasks", TASKS) for file in tasks.glob("steps/*.yml")
 }
-CR = {"metadata": {"name": "c", "namespace": "shop"}}
+CR = {"metadata": {"name": "c", "namespace": "shop"}, "spec": {"shards": 3}}
 _JINJA = jinja2.Environment(undefined=jinja2.StrictUndefined)
 
 
@@ -57,4 +57,5 @@ def health(nodes, formed=True, *, skipped=(), cr=CR, inputs=None, **options):
         if name not in skipped
     ]
     usual = {"record": {"id": "uid", "formed": formed}, "steps": taken, "restore_job": None, "now": 0, "ahead": None}
-    return redis_health(nodes, view, cr, usual | {"problems": [], "warnings": [], "failures": []} | (inputs or {}))
+    usual["selector"] = {"app.kubernetes.io/instance": "c"}
+    return redis_health(nodes, view, CR | cr, usual | {"problems": [], "warnings": [], "failures": []} | (inputs or {}))

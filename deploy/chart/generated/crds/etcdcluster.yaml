@@ -98,6 +98,12 @@ spec:
                         oldSelf.storageClassName : !has(oldSelf.storageClassName)
                       fieldPath: .storageClassName
                       message: cannot change; undo the change
+                    - rule: >-
+                        !has(self.maxSize) || type(self.maxSize) != string || type(self.size) != string ||
+                        !isQuantity(self.maxSize) || !isQuantity(self.size) ||
+                        !quantity(self.maxSize).isLessThan(quantity(self.size))
+                      fieldPath: .maxSize
+                      message: is below spec.storage.size; raise it, or remove it
                   properties:
                     size:
                       description: >-
@@ -111,6 +117,17 @@ spec:
                             type(self) == string && self.matches('^[0-9]+([.][0-9]+)?[MGTP]i?$') &&
                             self.matches('[1-9]')
                           message: write a size above zero with its unit, such as 512Mi or 10Gi
+                    maxSize:
+                      description: >-
+                        With this, the operator expands the volumes before they fill, up to this size each. It does not
+                        edit the spec. The StorageClass must allow expansion.
+                      x-kubernetes-int-or-string: true
+                      maxLength: 32
+                      x-kubernetes-validations:
+                        - rule: >-
+                            type(self) == string && self.matches('^[0-9]+([.][0-9]+)?[MGTP]i?$') &&
+                            self.matches('[1-9]')
+                          message: write a size above zero with its unit, such as 100Gi
                     storageClassName:
                       description: >-
                         The StorageClass of the volumes. By default, the default StorageClass. It cannot change.
@@ -775,6 +792,7 @@ spec:
                         format: int64
                       host: {description: The Kubernetes node that the pod runs on., type: string}
                       zone: {description: "The zone of that Kubernetes node, or its name if it has no zone.", type: string}
+                volumeSize: {description: "With spec.storage.maxSize, the size that the operator asks for each volume to have.", type: string}
                 prometheusObjects: {description: Whether the operator has created a PodMonitor and a PrometheusRule., type: boolean}
                 backup:
                   description: The state of the backup schedule, and the latest successful backup.

@@ -22,11 +22,12 @@ spec:
       storage: true
       subresources:
         status: {}
+        scale: {specReplicasPath: .spec.shards, statusReplicasPath: .status.currentShards, labelSelectorPath: .status.selector}
       additionalPrinterColumns:
         - {name: Ready, type: string, jsonPath: '.status.conditions[?(@.type=="Ready")].status'}
         - {name: Available, type: string, jsonPath: '.status.conditions[?(@.type=="Available")].status'}
         - {name: Reason, type: string, jsonPath: '.status.conditions[?(@.type=="Ready")].reason'}
-        - {name: Shards, type: integer, jsonPath: .spec.shards}
+        - {name: Shards, type: integer, jsonPath: .status.desiredShards}
         - {name: Ready-Shards, type: integer, jsonPath: .status.readyShards}
         - {name: Version, type: string, jsonPath: .status.version}
         - {name: Last-Backup, type: date, priority: 1, jsonPath: .status.backup.lastGoodTime}
@@ -61,13 +62,55 @@ spec:
                 shards:
                   description: >-
                     The number of shards, at least 3. Each has one master, and they share the 16,384 hash slots.
-                    Changing it moves slots while clients are served.
+                    Changing it moves slots while clients are served. `kubectl scale` sets it. With autoscaling, it is
+                    the number to start from, and each edit starts from the new value.
                   type: integer
                   default: 3
                   maximum: 100
                   x-kubernetes-validations:
                     - rule: self >= 3
-                      message: use 3 or more, because a failover needs the votes of a majority of masters
+                      message: >-
+                        use 3 or more, because a failover needs the votes of a majority of masters; give an autoscaler a
+                        minimum of 3
+                autoscaling:
+                  description: >-
+                    With this, the operator adds and removes shards by the memory that the masters use. It does not edit
+                    the spec. The servers need a memory limit, and must not evict keys. Without it, the cluster has
+                    spec.shards.
+                  type: object
+                  required: [maxShards]
+                  x-kubernetes-validations:
+                    - rule: "!has(self.maxShards) || self.minShards <= self.maxShards"
+                      fieldPath: .maxShards
+                      message: is below minShards; raise it
+                  properties:
+                    minShards: {description: The fewest shards., type: integer, default: 3, minimum: 3, maximum: 100}
+                    maxShards: {description: The most shards., type: integer, minimum: 3, maximum: 100}
+                    memoryPercent:
+                      description: >-
+                        Shards are added when a master uses this share of maxmemory. One is removed when all stay below
+                        half of it.
+                      type: integer
+                      default: 75
+                      minimum: 20
+                      maximum: 85
+                    cooldown:
+                      description: >-
+                        The least time from the end of one change of the number of shards to the next automatic one.
+                      type: string
+                      default: 5m
+                      maxLength: 32
+                      x-kubernetes-validations:
+                        - rule: self.matches('^([0-9]{1,6}[hms])+$')
+                          message: write a time with its unit, such as 5m
+                    scaleInAfter:
+                      description: For how long memory use must stay low before a shard is removed.
+                      type: string
+                      default: 1h
+                      maxLength: 32
+                      x-kubernetes-validations:
+                        - rule: self.matches('^([0-9]{1,6}[hms])+$')
+                          message: write a time with its unit, such as 1h
                 replicasPerShard:
                   description: The number of replicas of each master. With 0, a shard is down whenever its pod restarts.
                   type: integer
@@ -109,6 +152,12 @@ spec:
                         oldSelf.storageClassName : !has(oldSelf.storageClassName)
                       fieldPath: .storageClassName
                       message: cannot change; undo the change
+                    - rule: >-
+                        !has(self.maxSize) || type(self.maxSize) != string || type(self.size) != string ||
+                        !isQuantity(self.maxSize) || !isQuantity(self.size) ||
+                        !quantity(self.maxSize).isLessThan(quantity(self.size))
+                      fieldPath: .maxSize
+                      message: is below spec.storage.size; raise it, or remove it
                   properties:
                     size:
                       description: >-
@@ -122,6 +171,17 @@ spec:
                             type(self) == string && self.matches('^[0-9]+([.][0-9]+)?[MGTP]i?$') &&
                             self.matches('[1-9]')
                           message: write a size above zero with its unit, such as 512Mi or 10Gi
+                    maxSize:
+                      description: >-
+                        With this, the operator expands the volumes before they fill, up to this size each. It does not
+                        edit the spec. The StorageClass must allow expansion.
+                      x-kubernetes-int-or-string: true
+                      maxLength: 32
+                      x-kubernetes-validations:
+                        - rule: >-
+                            type(self) == string && self.matches('^[0-9]+([.][0-9]+)?[MGTP]i?$') &&
+                            self.matches('[1-9]')
+                          message: write a size above zero with its unit, such as 100Gi
                     storageClassName:
                       description: >-
                         The StorageClass of the volumes. By default, the default StorageClass. It cannot change.
@@ -713,6 +773,9 @@ spec:
                 version: {description: The versions that the running servers report., type: string}
                 dataVersion: {description: The newest engine and version that a master runs. Older versions cannot load the data., type: string}
                 slotsToMove: {description: "During resharding, the number of slots left to move.", type: integer}
+                desiredShards: {description: "The number of shards that the cluster should have: spec.shards, or what autoscaling has chosen.", type: integer}
+                currentShards: {description: "The number of shards that exist, with those that are being added or removed.", type: integer}
+                selector: {description: "A label selector for one pod of each shard, its master. A HorizontalPodAutoscaler reads their metrics.", type: string}
                 readyShards: {description: "The number of shards whose pods are all ready, with one master that the others replicate from.", type: integer}
                 shards:
                   description: The slots and pods of each shard, as its own servers report them.
@@ -735,6 +798,7 @@ spec:
                             host: {description: The Kubernetes node that the pod runs on., type: string}
                             zone: {description: "The zone of that Kubernetes node, or its name if it has no zone.", type: string}
                             address: {description: "The address of the pod's load balancer, with externalAccess.", type: string}
+                volumeSize: {description: "With spec.storage.maxSize, the size that the operator asks for each volume to have.", type: string}
                 prometheusObjects: {description: Whether the operator has created a PodMonitor and a PrometheusRule., type: boolean}
                 backup:
                   description: The state of the backup schedule, and the latest successful backup.

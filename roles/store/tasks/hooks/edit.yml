@@ -7,7 +7,9 @@
     __store_hook: "{{ __store_hook_timing }}_{{ rolecall_hook.step }}"
     __store_hook_effect: >-
       The hook is retried until it passes.
-      {{ 'The change waits for it. Fix the cause, or undo your edit of the spec.' if __store_hook_timing == 'before' else 'The change is done.' }}
+      {{ 'The change is done.' if __store_hook_timing == 'after'
+         else 'The change that autoscaling has chosen waits for it.' if rolecall_hook.step == 'scale' and 'from' in store_record.autoscaling | default({})
+         else 'The change waits for it. Fix the cause, or undo your edit of the spec.' }}
 
 - name: hooks | edit | Block the spec change, and retry the hook later
   ansible.builtin.set_fact:
