@@ -60,6 +60,7 @@ nav:
       - Views:
           - etcd: reference/views/etcd.md
           - redis: reference/views/redis.md
+          - redis_restore: reference/views/redis_restore.md
       - Fields:
           - App: reference/fields/app.md
           - ChartRelease: reference/fields/chartrelease.md
@@ -71,6 +72,7 @@ nav:
           - RedisBackup: reference/fields/redisbackup.md
           - RedisBackupVolume: reference/fields/redisbackupvolume.md
           - RedisCluster: reference/fields/rediscluster.md
+          - RedisRestore: reference/fields/redisrestore.md
           - Stack: reference/fields/stack.md
   - Internals:
       - Architecture: internals/architecture.md

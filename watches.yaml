@@ -151,6 +151,19 @@
 
 - group: rolecall.dev
   version: v1alpha1
+  kind: RedisRestore
+  watchedWith: RedisCluster
+  profile: native
+  confined: true
+  blacklist: *events
+  playbook: playbooks/restore.yml
+  inheritedMetadata:
+    field: spec.inheritedMetadata
+    parent: {kind: RedisCluster, nameField: spec.cluster}
+  reconcilePeriod: 10h
+
+- group: rolecall.dev
+  version: v1alpha1
   kind: Prometheus
   profile: native
   confined: true

@@ -11,7 +11,7 @@ kinds:
     permissions: [app]
   RedisCluster:
     role: redis_cluster
-    brings: {RedisBackup: [create, delete], RedisBackupVolume: [create, delete]}  # kinds that come with it, and what roles do with them
+    brings: {RedisBackup: [create, delete], RedisBackupVolume: [create, delete], RedisRestore: []}  # kinds that come with it, and what roles do with them
     permissions: [server, store]
   EtcdCluster:
     role: etcd_cluster

@@ -809,10 +809,10 @@ spec:
                     id: {description: The ID of the restore request., type: string}
                     phase: {description: "Running, Growing (the data is restored, and members are being added), Completed or Failed.", type: string}
                     revision: {description: The etcd revision at which the restored cluster started., type: integer, format: int64}
-                    keepOldVolumes: {description: Whether the PVCs that the restore replaced are kept., type: boolean}
                     message: {description: "What the restore is doing, or why it failed.", type: string}
                     location: {description: The location of the restored backup., type: string}
                     keys: {description: The number of keys that were restored., type: integer, format: int64}
+                    keepOldVolumes: {description: Whether the PVCs that the restore replaced are kept., type: boolean}
                 volumesGoneSince: {description: Since when too few volumes have been left for a quorum., type: string, format: date-time}
                 revisionFloor:
                   description: >-

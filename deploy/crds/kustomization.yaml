@@ -13,6 +13,7 @@ resources:
   - redisbackup.yaml
   - redisbackupvolume.yaml
   - rediscluster.yaml
+  - redisrestore.yaml
   - stack.yaml
   # End of what it generates.
   - ../runlog

@@ -37,7 +37,7 @@ rules:
     resources: [pods]
     verbs: [get, list, watch, patch]
   - apiGroups: [rolecall.dev]
-    resources: [redisclusters, redisbackups, redisbackupvolumes]
+    resources: [redisclusters, redisbackups, redisbackupvolumes, redisrestores]
     verbs: [get, list, watch, patch]
   - apiGroups: [rolecall.dev]
     resources:
@@ -47,6 +47,8 @@ rules:
       - redisbackups/finalizers
       - redisbackupvolumes/status
       - redisbackupvolumes/finalizers
+      - redisrestores/status
+      - redisrestores/finalizers
     verbs: [update]
   - apiGroups: [rolecall.dev]
     resources: [redisbackups]
@@ -54,6 +56,9 @@ rules:
   - apiGroups: [rolecall.dev]
     resources: [redisbackupvolumes]
     verbs: [create, delete]
+  - apiGroups: [rolecall.dev]
+    resources: [redisrestores]
+    verbs: []
   - apiGroups: [apps]
     resources: [statefulsets]
     verbs: [get, list, watch, create, patch, delete]

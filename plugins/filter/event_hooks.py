@@ -72,7 +72,7 @@ def with_restore_hooks(changes: Object, record: Object, files: Collection[str]) 
     ended = [
         each
         for key, each in (changes.get("restores") or {}).items()
-        if each["phase"] == "Failed" and key not in earlier
+        if each["phase"] == "Failed" and earlier.get(key, {}).get("phase") in (None, "Running")
     ]
     if restore.get("phase") == "Completed" and restore != record.get("restore"):
         ended.append(restore)

@@ -55,6 +55,21 @@ def redis_replication_users(layout: Sequence[Mapping[str, Any]]) -> list[dict[st
     ]
 
 
+def redis_without_clients(users: Sequence[Mapping[str, str]], is_restoring: bool) -> list[Mapping[str, str]]:
+    """Return the ACL users. During a restore in place, only the operator's own users may run any command.
+
+    Closing the Services is not enough then, because the store's clients already know the names and addresses of pods.
+
+    Args:
+        users: The `name` and `rules` of each ACL user.
+        is_restoring: Whether a RedisRestore is loading the store.
+    """
+    return [
+        {**user, "rules": "-@all"} if is_restoring and not user["name"].startswith("rolecall-") else user
+        for user in users
+    ]
+
+
 def redis_logins(
     stored: Mapping[str, str],
     users: Sequence[Mapping[str, str]],
@@ -203,6 +218,7 @@ class FilterModule:
             redis_tls_files,
             redis_user_problems,
             redis_with_certificate,
+            redis_without_clients,
             redis_without_expired,
         )
         return {function.__name__: function for function in functions}

@@ -63,7 +63,7 @@ def redis_health(nodes: list[Node], redis: Object, cr: Object, inputs: Object) -
         "ready": shown.reason == healthy.reason,
         **shown._asdict(),
         "conditions": [
-            closed if is_closed else _availability(cluster),
+            closed if is_closed else availability(cluster),
             cordons.condition({node["pod"]: node["cordoned"] for node in cluster.nodes}, advice),
         ],
         "status": status,
@@ -187,6 +187,8 @@ def _restore_finding(redis: Object, inputs: Object) -> Finding | None:
     if any(step["name"] == "finish_restore" for step in inputs["steps"]):
         return Finding("Restoring", "Letting clients in.", requeue_after=AT_ONCE)
     if (job := inputs["restore_job"]) and job["phase"] == "Failed":
+        if "replacing" in inputs["record"]:
+            return Finding("Restoring", f"The restore is given up: {job['message']}", requeue_after=AT_ONCE)
         return Finding("RestoreFailed", f"spec.restoreFrom: {job['message']}", stalled=True)
     if job:
         refused, timer = bool(job.get("refused")), AT_ONCE if job["phase"] == "Succeeded" else job.get("requeue_after")
@@ -204,7 +206,7 @@ def _restore_status(redis: Object, inputs: Object) -> Object:
     if not job:
         return {}
     phase = "Failed" if job["phase"] == "Failed" else "Running"
-    return {"restore": {"id": record["id"], "phase": phase, "message": job["message"]}}
+    return {"restore": {"id": record.get("replacing", record)["id"], "phase": phase, "message": job["message"]}}
 
 
 def _status(cluster: ClusterState) -> Object:
@@ -234,7 +236,7 @@ def _scale_status(cluster: ClusterState, cr: Object, labels: Object) -> Object:
     return {"desiredShards": cr["spec"]["shards"], "currentShards": len(cluster.shards), "selector": ",".join(terms)}
 
 
-def _availability(cluster: ClusterState) -> dict[str, str]:
+def availability(cluster: ClusterState) -> dict[str, str]:
     """Return the Available condition."""
     serving = [node for node in slot_owners(cluster.nodes) if node["state"] == "ok" and not node["loading"]]
     unserved = ALL_SLOTS & ~slots_of(serving)

@@ -14,6 +14,7 @@ from ..module_utils.redis.topology import Node, summarize_slots
 from ..plugin_utils.redis import changes, configuration, draining, healing, requested_failover, shard_count
 from ..plugin_utils.redis.diagnosis import MessageContext, diagnose
 from ..plugin_utils.redis.placement import first_masters
+from .redis_health import availability
 
 
 class RedisView(TypedDict):
@@ -39,6 +40,7 @@ class RedisView(TypedDict):
         "Every pod answers, every slot is served, every replica is in sync, all nodes agree and may serve replicas, "
         "the cluster is not mixed, and nothing needs healing. The spec may still ask for a change.",
     ]
+    down: Annotated[bool, "Some slots are known not to be served. The condition Available is then False."]
     settled: Annotated[bool, "The cluster is healthy, and its pods, settings, slots and masters match the spec."]
 
     first_masters: Annotated[
@@ -146,7 +148,7 @@ class RedisView(TypedDict):
     has_unreported_failover: Annotated[bool, "A pod that status shows as a master is now a replica."]
     restore: Annotated[
         str,
-        "`loading` until the keys of spec.restoreFrom are copied, and `loaded` until clients are let in. `abandoned` "
+        "`loading` until the keys of a backup are copied, and `loaded` until clients are let in. `abandoned` "
         "if spec.restoreFrom was removed before that. Otherwise `none`.",
     ]
 
@@ -239,6 +241,7 @@ def redis_view(
         "mixed": mixed,
         "needs_healing": needs_healing,
         "healthy": healthy,
+        "down": availability(cluster)["status"] == "False",
         "settled": healthy and spec_valid and not has_work,
         "first_masters": first_masters(own.shards) if own.can_form() else [],
         "nodes_with_old_users": old_users,

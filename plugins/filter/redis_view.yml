@@ -90,6 +90,9 @@ RETURN:
         description: Every pod answers, every slot is served, every replica is in sync, all nodes agree and may
           serve replicas, the cluster is not mixed, and nothing needs healing. The spec may still ask for a change.
         type: bool
+      down:
+        description: Some slots are known not to be served. The condition Available is then False.
+        type: bool
       settled:
         description: The cluster is healthy, and its pods, settings, slots and masters match the spec.
         type: bool
@@ -231,6 +234,6 @@ RETURN:
         description: A pod that status shows as a master is now a replica.
         type: bool
       restore:
-        description: '`loading` until the keys of spec.restoreFrom are copied, and `loaded` until clients are let
-          in. `abandoned` if spec.restoreFrom was removed before that. Otherwise `none`.'
+        description: '`loading` until the keys of a backup are copied, and `loaded` until clients are let in. `abandoned`
+          if spec.restoreFrom was removed before that. Otherwise `none`.'
         type: str

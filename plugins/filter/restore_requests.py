@@ -22,7 +22,8 @@ RESTORE_FROM = "creation"  # the ID of the restore that spec.restoreFrom asks fo
 _SAME_APPLY_SECONDS = 60  # a restore and a cluster created this close in time may come from one `kubectl apply`
 _STATUS_FIELDS = ("phase", "message", "location", "keys", "revision")
 _DETAILED_ENTRIES = 10  # for older restores, the record keeps only the phase and the time
-_NEEDS_RESTORE = ("QuorumLost", "SlotsLost", "VolumeDamaged", "VolumesMissing")  # reasons of a store that is Stalled
+# The reasons with which a store is Stalled when a restore may be the way out.
+_NEEDS_RESTORE = ("QuorumLost", "ShardUnreachable", "SlotsLost", "VolumeDamaged", "VolumesMissing")
 
 
 def restore_id(restore: Object) -> str:
@@ -77,7 +78,7 @@ def restore_entered(record: Object, restore: Object, now: float) -> Object:
     older = sorted(ended, key=lambda key: ended[key].get("time", ""))[:-_DETAILED_ENTRIES]
     ended = ended | {key: {name: ended[key][name] for name in ("phase", "time") if name in ended[key]} for key in older}
     shown = {key: value for key, value in restore.items() if key != "uid"}
-    return {"restores": ended or None} | ({} if restore["phase"] == "Failed" else {"restore": shown})
+    return {"restores": ended or None} | ({} if restore["phase"] in ("Running", "Failed") else {"restore": shown})
 
 
 def restore_status(restore: Object, clusters: list[Object], kinds: list[str]) -> Object:

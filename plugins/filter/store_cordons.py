@@ -127,8 +127,9 @@ def _obstacle(
 def _local_volumes(pvcs: list[Object], volumes: list[Object]) -> dict[str, Object]:
     """Returns each node-local volume by the name of its pod."""
     local = {volume["metadata"]["name"]: volume for volume in volumes if scheduling.is_node_local(volume)}
+    in_use = [pvc for pvc in pvcs if pvc["metadata"].get("labels", {}).get("app.kubernetes.io/component") != "replaced"]
     return {
-        pod_name_of(pvc): local[pvc["spec"]["volumeName"]] for pvc in pvcs if pvc["spec"].get("volumeName") in local
+        pod_name_of(pvc): local[pvc["spec"]["volumeName"]] for pvc in in_use if pvc["spec"].get("volumeName") in local
     }
 
 

@@ -145,7 +145,8 @@ def start_blocker(record: Object, cr: Object, pvcs: list[Object], facts: Object)
         metadata, start = cr["metadata"], "from spec.restoreFrom" if "restoreFrom" in cr["spec"] else "empty"
         message = (
             "No server is started: this cluster had data, but none of its PVCs exists. Re-create the PVCs to keep that "
-            f"data. To give it up and start again {start}, run `kubectl -n {metadata['namespace']} annotate "
+            f"data, or restore a backup with the kind {cr['kind'].removesuffix('Cluster')}Restore. "
+            f"To give it up and start again {start}, run `kubectl -n {metadata['namespace']} annotate "
             f"{cr['kind'].lower()}/{metadata['name']} {records.RECORD}-`."
         )
         finding = Finding("VolumesMissing", message, stalled=True, requeue_after="10s")

@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 from ..module_utils.findings import name_list
-from ..module_utils.kube.pods import Object, condition, not_terminating
+from ..module_utils.kube.pods import Object, condition, not_terminating, pod_name_of
 from ..module_utils.plain import plain
 from ..plugin_utils import notices, records, sizes
 from ..plugin_utils.quantities import quantity
@@ -26,6 +26,7 @@ _RESIZE_ERRORS = ("ControllerResizeError", "NodeResizeError")
 
 
 class _Volume(NamedTuple):
+    name: str
     pod: str
     size: int
     needed: int
@@ -53,7 +54,7 @@ def volume_plan(cr: Object, record: Object, pvcs: list[Object], needs: Mapping[s
 
     Args:
         record: The store's record.
-        pvcs: The PVCs of its servers, each named data-POD.
+        pvcs: The PVCs of its servers.
         needs: For each pod that has answered, how many bytes of its volume the server needs.
 
     Returns:
@@ -83,11 +84,11 @@ def volume_plan(cr: Object, record: Object, pvcs: list[Object], needs: Mapping[s
     plan["size"] = text
     if size > current:
         cause = f"{full[0].describe()}." if full else "Another volume has that size."
-        small = [f"data-{each.pod}" for each in volumes if each.size < size]
+        small = [each.name for each in volumes if each.size < size]
         message = f"Requested {text} for {name_list(small)}. {cause}"
         plan |= {"pvcs": small, "message": message, "record": {"volumeSize": text}}
     elif size < most and not _was_tried(cr):
-        plan["trial"] = {"name": f"data-{volumes[0].pod}", "size": _text(volumes[0].size + MIB)}
+        plan["trial"] = {"name": volumes[0].name, "size": _text(volumes[0].size + MIB)}
 
     after = [each._replace(size=max(each.size, size)) for each in volumes]
     plan["limits"] = {each.pod: math.ceil(FULL * each.size) for each in after if each.needed < FULL * each.size}
@@ -113,8 +114,8 @@ def volume_refusal(result: Object) -> Object:
 
 
 def _volume(pvc: Object, needs: Mapping[str, int]) -> _Volume:
-    pod = pvc["metadata"]["name"].removeprefix("data-")
-    return _Volume(pod, int(quantity(pvc["spec"]["resources"]["requests"]["storage"])), needs.get(pod) or 0)
+    pod, size = pod_name_of(pvc), int(quantity(pvc["spec"]["resources"]["requests"]["storage"]))
+    return _Volume(pvc["metadata"]["name"], pod, size, needs.get(pod) or 0)
 
 
 def _grown(volume: _Volume, current: int) -> int:

@@ -17,7 +17,7 @@ DOCUMENTATION:
       type: dict
       required: true
     pvcs:
-      description: The PVCs of its servers, each named data-POD.
+      description: The PVCs of its servers.
       type: list
       elements: dict
       required: true

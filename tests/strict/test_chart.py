@@ -113,7 +113,7 @@ def test_a_store_outlasts_the_install_upgrade_and_uninstall_of_a_redis_only_rele
     (tmp_path / "overlay/hooks/etcdcluster").mkdir(parents=True)  # a hook of a kind that is not chosen is no error
     (tmp_path / "overlay/hooks/etcdcluster/before_scale.yml").write_text("- ansible.builtin.debug: {msg: hello}")
     release.home.rolecall("publish", tmp_path / "overlay", cwd=tmp_path)
-    assert "Watching RedisCluster, RedisBackup, RedisBackupVolume in" in release.log and not re.search(
+    assert "Watching RedisCluster, RedisBackup, RedisBackupVolume, RedisRestore in" in release.log and not re.search(
         DENIED, release.log
     )
 

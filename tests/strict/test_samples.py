@@ -103,6 +103,19 @@ def test_rediscluster(ns):
 def test_redisbackup(ns):
     apply(ns, "redisbackup")
     assert ns.wait_for("redisbackup/by-hand", timeout=300)["status"]["phase"] == "Completed"
+
+
+@pytest.mark.slow
+def test_redisrestore(ns):
+    cache = Store(ns, "cache")
+    cache.delete_pods("cache-shard-0-0", "cache-shard-0-1", volumes=True, grace=0)
+    cache.wait_for("Stalled", reason="SlotsLost")
+    apply(ns, "redisrestore")
+    assert ns.wait_for("redisrestore/recovery", timeout=400)["status"]["phase"] == "Completed"
+    eventually(cache.assert_whole)
+
+
+def test_the_redis_backup_is_restored_into_a_new_cluster(ns):
     Store(ns, "cache").remove()
     copy = Store(ns, "copy")
     copy.apply(replicasPerShard=0, restoreFrom={"backup": "by-hand"})

@@ -271,4 +271,5 @@ properties:
           message: {description: "What the restore is doing, or why it failed.", type: string}
           location: {description: The location of the restored backup., type: string}
           keys: {description: The number of keys that were restored., type: integer, format: int64}
+          keepOldVolumes: {description: Whether the PVCs that the restore replaced are kept., type: boolean}
       conditions: {description: "The conditions Ready, Available, BackupHealthy, Reconciling and Stalled."}

@@ -239,7 +239,6 @@ schema:
           properties:
             phase: {description: "Running, Growing (the data is restored, and members are being added), Completed or Failed."}
             revision: {description: The etcd revision at which the restored cluster started., type: integer, format: int64}
-            keepOldVolumes: {description: Whether the PVCs that the restore replaced are kept., type: boolean}
         volumesGoneSince: {description: Since when too few volumes have been left for a quorum., type: string, format: date-time}
         revisionFloor:
           description: >-

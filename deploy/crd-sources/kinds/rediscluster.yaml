@@ -3,7 +3,7 @@ kind: RedisCluster
 plural: redisclusters
 category: store
 abilities: scale, backup, restore, upgrade, tls, shell, restart, failover
-words: {a: a, backup: RedisBackup, plainFiles: RDB, image: "redis:8.8.0-alpine", restoreInto: a new RedisCluster}
+words: {a: a, backup: RedisBackup, plainFiles: RDB, image: "redis:8.8.0-alpine", restoreInto: "a RedisRestore, or a new RedisCluster"}
 scale: {specReplicasPath: .spec.shards, statusReplicasPath: .status.currentShards, labelSelectorPath: .status.selector}
 columns:
   - Ready

@@ -56,7 +56,8 @@ def check(context: Context) -> Result:
     if omitted := omissions.describe():
         raise PermanentError(
             f"A restore copies keys and functions, and would leave out {omitted}. To restore the rest and create "
-            "these again yourself, set spec.restoreFrom.acceptOmissions to true."
+            "these again yourself, set spec.restoreFrom.acceptOmissions to true, or spec.acceptOmissions in a new "
+            "RedisRestore."
         )
     return {"path": found.path, "checksum": found.manifest and found.manifest.checksum}
 

@@ -104,8 +104,8 @@ def _damage_findings(cluster: ClusterState, context: MessageContext) -> Iterator
             f"{problem} No other pod serves {shard_name(shard)}, so its slots are down. {CLIENT_IMPACT} Nothing has "
             f"been deleted. To repair it: 1. Run `kubectl debug {pod} -n {context.namespace} -it --copy-to=repair "
             f"--same-node --profile=restricted -c server -- sh`. 2. Copy /data to a safe place. 3. {repair}. 4. Run "
-            f"`kubectl delete pod repair {pod} -n {context.namespace}`. If you cannot repair it, restore a backup into "
-            f"a new cluster. {context.backup} As a last resort, discard "
+            f"`kubectl delete pod repair {pod} -n {context.namespace}`. If you cannot repair it, restore a backup with "
+            f"a RedisRestore. {context.backup} As a last resort, discard "
             f"the data by deleting the PVCs and pods of {shard_name(shard)}."
         )
         yield Finding("VolumeDamaged", message, stalled=True, requeue_after="5s")
@@ -161,7 +161,7 @@ def _pod_findings(nodes: list[Node], context: MessageContext) -> Iterator[Findin
         if all(node["lost"] for node in shard):
             message = (
                 f"Every pod of {shard_name(shard)} is on a lost Kubernetes node, so its slots are down. "
-                f"{CLIENT_IMPACT} Bring one of those nodes back, or restore a backup into a new cluster. "
+                f"{CLIENT_IMPACT} Bring one of those nodes back, or restore a backup with a RedisRestore. "
                 f"{context.backup} As a last resort, discard the shard's data: delete its PVCs, and its pods with "
                 "--force."
             )
@@ -208,7 +208,7 @@ def _loss_findings(cluster: ClusterState, context: MessageContext) -> Iterator[F
         where = f" Shards left without slots: {ownerless}." if ownerless else ""
         message = (
             f"No pod has the data of slots {summarize_slots(lost)}.{where} {CLIENT_IMPACT} If you can, restore the "
-            "lost PVCs, with their names and labels. Or restore a backup into a new cluster, with spec.restoreFrom. "
+            "lost PVCs, with their names and labels. Or restore a backup with a RedisRestore. "
             f"{context.backup} As a last resort, discard that data and serve the slots empty: `kubectl annotate "
             f"rediscluster/{context.name} -n {context.namespace} --overwrite {CONSENT_ANNOTATION}={cluster.loss_id()}`."
         )

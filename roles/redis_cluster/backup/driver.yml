@@ -1,6 +1,6 @@
 ---
 # How roles/backup backs up and restores Redis. `ansible-doc -t lookup rolecall.ops.backup_driver` explains each key.
-kinds: {store: RedisCluster, backup: RedisBackup, volume: RedisBackupVolume}
+kinds: {store: RedisCluster, backup: RedisBackup, volume: RedisBackupVolume, restore: RedisRestore}
 label: redis-cluster
 service_suffix: -redis-nodes
 init_containers: [server]

@@ -28,6 +28,10 @@
   ansible.builtin.include_role: {name: rolecall.ops.store, tasks_from: protect.yml}
   when: store_copied_pods | length > 0 or store_prunable | length > 0
 
+- name: Move to the new volumes of a RedisRestore, or back to the old ones, and end the run
+  ansible.builtin.include_tasks: switch_volumes.yml
+  when: redis_restore.must_switch
+
 - name: Check that the PVCs hold the expected data, and store the record on them
   ansible.builtin.include_tasks: check_volumes.yml
   when: not store_statefulsets or store_record | rolecall.ops.needs_volume_check(cr, store_pvcs)
@@ -39,7 +43,7 @@
 
     - name: Verify the backup that a new cluster is restored from, and end the run until that is done
       ansible.builtin.include_tasks: check_backup.yml
-      when: cr.spec.restoreFrom is defined and not (store_record.formed | default(false) or store_pvcs or store_statefulsets)
+      when: cr.spec.restoreFrom is defined and not (store_record.formed | default(false) or store_record.loading is defined or store_pvcs or store_statefulsets)
 
     - name: Provide the passwords and the certificate
       ansible.builtin.include_role: {name: rolecall.ops.redis_server, tasks_from: credentials.yml}
@@ -185,13 +189,39 @@
         - store_view_used is not none
         - store_steps_taken[-1].name | default('') not in ['move_replicas', 'remove_pods', 'restart_pod']
 
-- name: Copy the keys of spec.restoreFrom into the new cluster
+- name: Copy the keys of a backup into the new cluster
   ansible.builtin.include_role: {name: rolecall.ops.redis_server, tasks_from: steps/load_restore.yml}
   when: redis.restore == 'loading' and redis.settled
 
 - name: End the restore, and let clients in
   ansible.builtin.include_role: {name: rolecall.ops.redis_server, tasks_from: steps/finish_restore.yml}
   when: redis.restore in ['loaded', 'abandoned']
+
+- name: Carry out RedisRestores
+  block:
+    - name: Clean up after a restore that was verified, cancelled or rejected
+      ansible.builtin.include_role: {name: rolecall.ops.redis_server, tasks_from: steps/clean_up_restore.yml}
+      when: redis_restore.needs_cleanup
+
+    - name: Complete a restore once the cluster is healthy and lets clients in
+      ansible.builtin.include_role: {name: rolecall.ops.redis_server, tasks_from: steps/complete_restore.yml}
+      when: redis_restore.growing and redis.healthy and redis.spec_valid and not redis.nodes_with_old_users
+
+    - name: Verify the backup of a new restore
+      ansible.builtin.include_role: {name: rolecall.ops.redis_server, tasks_from: steps/verify_restore.yml}
+      when: redis_restore.request is mapping and redis_server_may_restore
+      vars: {redis_server_is_down: "{{ redis.down }}"}
+
+    - name: Give up the current data for that of the verified backup
+      ansible.builtin.include_role: {name: rolecall.ops.redis_server, tasks_from: steps/begin_restore.yml}
+      when: redis_restore.request is mapping and redis_server_verified is defined
+  rescue:
+    - name: Continue, and fail at the end of the run
+      ansible.builtin.include_role: {name: rolecall.ops.store, tasks_from: defer_failure.yml}
+
+- name: End the run if a restore has begun
+  ansible.builtin.include_tasks: end_run.yml
+  when: redis_restore.request is mapping and redis_server_ends_run
 
 - name: Update the Secret that clients connect with
   ansible.builtin.include_role: {name: rolecall.ops.store, tasks_from: connection.yml}

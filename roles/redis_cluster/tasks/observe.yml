@@ -21,8 +21,5 @@
            reshard_refusal=__redis_cluster_reshard_refusal | default(none),
            autoscaling={'spec': cr.spec, 'record': store_record, 'is_blocked': store_hook_block is defined, 'now': now().timestamp()}
                        if 'autoscaling' in cr.spec else none,
-           restore='none' if not redis_server_pending_restore
-                   else 'loaded' if store_record.restore.phase | default('') == 'Completed'
-                   else 'loading' if 'restoreFrom' in cr.spec
-                   else 'abandoned') }}
+           restore=redis_server_restore_stage) }}
     store_view_used: null

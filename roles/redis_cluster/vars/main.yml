@@ -2,8 +2,8 @@
 # All that the role `store` needs to know about this kind. docs/write-roles/stores.md explains each key.
 store_descriptor:
   label: redis-cluster
-  components: [server]
-  object_names: "data-{{ cr.metadata.name }}-shard-[0-9]+-[0-9]{1,2}|\
+  components: [server, replaced]
+  object_names: "data[0-9]*-{{ cr.metadata.name }}-shard-[0-9]+-[0-9]{1,2}|\
     {{ cr.metadata.name }}(-shard-[0-9]+(-[0-9]{1,2}(-external)?)?|-auth|-tls|-redis(-(nodes|config|system|ca|restore))?)?"
   client_port: {name: redis, port: 6379, targetPort: redis}
   system_secret: "{{ cr.metadata.name }}-redis-system"
@@ -30,7 +30,7 @@ store_descriptor:
 
 # All that the role `redis_server` needs to know about this kind. Its vars/main.yml explains each.
 redis_server_shape: ["{{ store_resource.spec.shards }}", "{{ cr.spec.replicasPerShard + 1 }}"]
-redis_server_wanted_layout: "{{ store_statefulsets | rolecall.ops.redis_layout(store_all_pvcs, store_resource.spec) }}"
+redis_server_wanted_layout: "{{ store_statefulsets | rolecall.ops.redis_layout(store_pvcs, store_resource.spec) }}"
 redis_server_sample_labels: {rolecall.dev/shard: "0"}
 redis_server_needed_names: "{{ lookup('ansible.builtin.template', 'names.j2') }}"
 redis_server_more_spec_errors: []
@@ -42,6 +42,7 @@ redis_server_monitoring: "{{ lookup('ansible.builtin.template', 'monitoring.yml.
 redis_server_wants_policy: "{{ cr.spec.networkPolicy.enabled }}"
 # All but the bus port. It has no password, and a MEET from outside would merge two clusters.
 redis_server_public_ports: [{protocol: TCP, port: 1, endPort: 16378}, {protocol: TCP, port: 16380, endPort: 65535}]
+redis_server_status_without_servers: {shards: null, readyShards: 0, slotsToMove: null}
 redis_server_default_config: "{{ redis_cluster_default_config }}"
 redis_server_repositories: "{{ redis_cluster_repositories }}"
 redis_server_exporter_image: "{{ redis_cluster_exporter_image }}"

@@ -33,7 +33,8 @@
 
 - name: check | Run the hooks that come before scaling or an upgrade
   ansible.builtin.include_role: {name: rolecall.ops.store, tasks_from: before.yml}
-  when: store_has_hooks and store_spec_valid
+  # In the middle of a restore, there may be no StatefulSet whose spec a failing hook could keep.
+  when: store_has_hooks and store_spec_valid and (store_exists or 'replacing' not in store_record)
 
 - name: check | Refuse on a fatal error, or if the spec is invalid and there is no earlier one to fall back on
   ansible.builtin.include_tasks: refuse.yml

@@ -22,3 +22,7 @@
   ansible.builtin.set_fact:
     redis_server_ends_run: true
   when: store_start_blocker is mapping
+
+- name: check_volumes | Carry out a RedisRestore although no PVC is left
+  ansible.builtin.include_tasks: restore/without_volumes.yml
+  when: store_start_blocker.reason | default('') == 'VolumesMissing' and redis_restore.request is mapping

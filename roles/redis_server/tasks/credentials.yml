@@ -20,7 +20,8 @@
     store_system_secret_desired: "{{ __redis_server_logins | combine(__redis_server_tls_files) }}"
   vars:
     __redis_server_users: >-
-      {{ __redis_server_own_users + redis_server_replication_users + cr.spec.auth.users | default([]) }}
+      {{ (__redis_server_own_users + redis_server_replication_users + cr.spec.auth.users | default([]))
+         | rolecall.ops.redis_without_clients('replacing' in store_record) }}
     # Even while the spec is invalid, old passwords expire and the certificate is renewed.
     __redis_server_logins: >-
       {{ store_system_secret | rolecall.ops.redis_logins(

@@ -13,6 +13,7 @@
 #   redis_server_monitoring          the objects for the Prometheus Operator
 #   redis_server_wants_policy        whether the store has a NetworkPolicy, and
 #   redis_server_public_ports        the ports that it may open to other pods
+#   redis_server_status_without_servers  the fields of its status that describe servers, as they are when there are none
 #   redis_server_default_config, _repositories, _exporter_image, _exporter_limits, _domain, _memory_share and
 #   _readiness_probe                 its defaults of these names
 #
@@ -69,4 +70,26 @@ redis_server_desired_statefulsets: >-
      | map('rolecall.ops.fit_pod', rolecall_cluster | default({}),
            ([] if 'image' in cr.spec else [redis_server_software.image]) + ([] if 'image' in cr.spec.monitoring else [redis_server_exporter_image]),
            cr.spec.podTemplate | default({}), store_pods)
+     | map('rolecall.ops.redis_on_volumes', redis_server_volume_name)
      | list }}
+
+# The fact `restore` of the view.
+redis_server_restore_stage: >-
+  {{ 'none' if not redis_server_pending_restore
+     else ('loaded' if store_record.restore.id | default('') == store_record.replacing.id else 'loading') if 'replacing' in store_record
+     else 'loaded' if store_record.restore.phase | default('') == 'Completed'
+     else 'loading' if 'restoreFrom' in cr.spec
+     else 'abandoned' }}
+# Whether the Services must select no pod, so that no client sees partial data.
+redis_server_is_closed: "{{ 'replacing' in store_record or ('restoreFrom' in cr.spec and redis_server_pending_restore is truthy) }}"
+# A RedisRestore creates the StatefulSets anew, so it needs a valid spec. It may go to a version that cannot load the old data.
+redis_server_may_restore: >-
+  {{ redis_restore.request is mapping and store_apply_failed is not defined and not cr.spec | rolecall.ops.redis_version_problems(none)
+     and store_spec_errors == cr.spec | rolecall.ops.redis_version_problems(store_record.dataVersion | default(none)) }}
+__redis_server_restore_objects:
+  restores: "{{ __redis_server_restores }}"
+  statefulsets: "{{ store_statefulsets }}"
+  pods: "{{ store_pods }}"
+  pvcs: "{{ store_all_pvcs }}"
+  jobs: "{{ __redis_server_jobs[0] | default([]) }}"
+  job_pods: "{{ __redis_server_jobs[1] | default([]) }}"

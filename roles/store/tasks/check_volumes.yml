@@ -2,7 +2,7 @@
 # The resource may be newer than its PVCs, if a person, a backup tool or GitOps has re-created it.
 - name: check_volumes | Check whether the volumes came from spec.restoreFrom
   ansible.builtin.set_fact:
-    __store_mismatch: "{{ store_record | rolecall.ops.restore_mismatch(cr, store_pvcs, __store_named_backups) }}"
+    store_restore_mismatch: "{{ store_record | rolecall.ops.restore_mismatch(cr, store_pvcs, __store_named_backups) }}"
   vars:
     __store_named_backups: >-
       {{ query('kubernetes.core.k8s', api_version=cr.apiVersion, kind=cr.kind | replace('Cluster', 'Backup'),
@@ -13,13 +13,13 @@
 - name: check_volumes | Check whether a store with no StatefulSets may start on these volumes
   ansible.builtin.set_fact:
     store_start_blocker: "{{ none if store_has_statefulsets else store_record | rolecall.ops.start_blocker(cr, store_pvcs, __store_facts) }}"
-    store_warnings: "{{ store_warnings | default([]) + ([__store_mismatch] if __store_mismatch else []) }}"
+    store_warnings: "{{ store_warnings | default([]) + ([store_restore_mismatch] if store_restore_mismatch else []) }}"
   vars:
     __store_facts:
       volumes: "{{ store_volume_count }}"
       has_secret: "{{ store_has_secret }}"
       may_restore: "{{ store_may_restore | default(false) }}"
-      mismatch: "{{ __store_mismatch }}"
+      mismatch: "{{ store_restore_mismatch }}"
       now: "{{ now().timestamp() }}"
 
 - name: check_volumes | Remove the store's labels from the backup PVC

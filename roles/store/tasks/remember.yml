@@ -17,4 +17,4 @@
     merge_type: [merge]
   when: __store_patches | length > 0
   vars:
-    __store_patches: "{{ store_record | rolecall.ops.record_patches(cr, store_pvcs) }}"
+    __store_patches: "{{ store_record | rolecall.ops.record_patches(cr, store_pvcs + store_outgoing_pvcs | default([])) }}"

@@ -122,7 +122,7 @@ def test_a_team_that_wants_only_redis_gets_nothing_else():
     rendered = chart("--set=kinds={RedisCluster}")
     assert comparable(rendered) == comparable(dry_run("--kinds=RedisCluster"), "rolecall-system")
     crds = {each["spec"]["names"]["kind"] for each in of_kind(rendered, "CustomResourceDefinition")}
-    assert crds == {"RedisCluster", "RedisBackup", "RedisBackupVolume", "RunLog"}
+    assert crds == {"RedisCluster", "RedisBackup", "RedisBackupVolume", "RedisRestore", "RunLog"}
     rules = str([each["rules"] for each in of_kind(rendered, "ClusterRole")])
     assert not re.findall("impersonate|etcd|prometheuses|servicemonitors|stacks|chartreleases|deployments", rules)
 

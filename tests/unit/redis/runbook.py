@@ -14,6 +14,7 @@ STEP_FILES = {
     file.stem: file for tasks in (ROOT / "roles/redis_server/tasks", TASKS) for file in tasks.glob("steps/*.yml")
 }
 CR = {"metadata": {"name": "c", "namespace": "shop"}, "spec": {"shards": 3}}
+NO_RESTORE = {"request": None, "needs_cleanup": False, "growing": False}
 _JINJA = jinja2.Environment(undefined=jinja2.StrictUndefined)
 
 
@@ -26,7 +27,7 @@ def _read_steps(tasks, outer=()):
         )
         if found := re.fullmatch(r"steps/(\w+)\.yml", file or ""):
             declared = yaml.safe_load(STEP_FILES[found[1]].read_text())[0]["vars"]["store_step"]
-            subject = re.match(r"redis\.(\w+)", own[0])[1]
+            subject = re.match(r"redis(?:_restore)?\.(\w+)", own[0])[1]
             is_due = _JINJA.compile_expression(" and ".join(f"({each})" for each in (*outer, *own)))
             yield found[1], declared | {"subject": subject, "is_due": is_due}
 
@@ -36,7 +37,11 @@ STEPS = dict(_read_steps(yaml.safe_load((TASKS / "main.yml").read_text())))
 
 def due(view):
     """The steps whose conditions hold, in order. Each has the first fact of its condition, with nodes as pod names."""
-    facts = {name: view[step["subject"]] for name, step in STEPS.items() if step["is_due"](redis=view)}
+    facts = {
+        name: view[step["subject"]]
+        for name, step in STEPS.items()
+        if step["is_due"](redis=view, redis_restore=NO_RESTORE)
+    }
     return {name: _pod_names(fact) if isinstance(fact, list) else fact for name, fact in facts.items()}
 
 

@@ -61,12 +61,13 @@ DUE = {
 def test_every_step_file_is_in_the_runbook_and_acts_only_if_it_is_allowed():
     files = {name: yaml.safe_load(file.read_text()) for name, file in STEP_FILES.items()}
     tested_elsewhere = {"accept_data_loss", "autoscale", "fail_over_cordoned_masters", "fail_over_on_request"}
+    tested_elsewhere |= {"verify_restore", "begin_restore", "complete_restore", "clean_up_restore"}
     assert files.keys() == STEPS.keys() == {*DUE, *tested_elsewhere}
     for name, (begin, *rest) in files.items():
         assert begin["vars"]["store_step"]["name"] == name
         assert [task["when"] for task in rest] == ["store_step_allowed"]
     destructive = {"replace_pods", "accept_data_loss", "repair_slots", "remove_pods", "restart_pod", "move_slots"}
-    destructive |= {"move_replicas", "autoscale"}
+    destructive |= {"move_replicas", "autoscale", "begin_restore", "complete_restore"}
     assert {name for name, step in STEPS.items() if step.get("destructive") is True} == destructive
 
 

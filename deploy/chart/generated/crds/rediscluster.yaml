@@ -53,7 +53,7 @@ spec:
               x-kubernetes-validations:
                 - rule: "!has(self.restoreFrom) || has(oldSelf.restoreFrom)"
                   fieldPath: .restoreFrom
-                  message: cannot be added to an existing cluster; create a new RedisCluster with it
+                  message: cannot be added to an existing cluster; create a RedisRestore, or a new RedisCluster with it
                 - rule: "!has(self.engine) || self.engine != 'valkey' || self.version != '8.8.0'"
                   fieldPath: .version
                   message: >-
@@ -818,6 +818,7 @@ spec:
                     message: {description: "What the restore is doing, or why it failed.", type: string}
                     location: {description: The location of the restored backup., type: string}
                     keys: {description: The number of keys that were restored., type: integer, format: int64}
+                    keepOldVolumes: {description: Whether the PVCs that the restore replaced are kept., type: boolean}
                 observedGeneration: {description: The generation that this status describes., type: integer, format: int64}
                 conditions:
                   description: The conditions Ready, Available, BackupHealthy, Reconciling and Stalled.

@@ -55,7 +55,7 @@
             state: absent
             kind: PersistentVolumeClaim
             namespace: "{{ cr.metadata.namespace }}"
-            name: data-{{ item }}
+            name: "{{ redis_server_volume_name }}-{{ item }}"
           loop: "{{ __redis_cluster_removed }}"
 
         - name: steps | remove_pods | Emit an Event

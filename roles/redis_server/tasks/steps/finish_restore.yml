@@ -34,9 +34,26 @@
         message: spec.restoreFrom was removed before the restore had finished. Clients are let in, and keys may be missing.
       when: redis.restore == 'abandoned' and 'loading' in store_record
 
+    - name: steps | finish_restore | Leave the old PVCs of a RedisRestore with a record of their own data
+      when: store_outgoing_pvcs | length > 0
+      block:
+        - name: steps | finish_restore | Write that record
+          kubernetes.core.k8s:
+            state: patched
+            kind: PersistentVolumeClaim
+            namespace: "{{ cr.metadata.namespace }}"
+            name: "{{ item }}"
+            definition:
+              metadata: {annotations: "{{ store_record | rolecall.ops.redis_replaced_record | rolecall.ops.record_annotation }}"}
+          loop: "{{ store_outgoing_pvcs | map(attribute='metadata.name') }}"
+        - name: steps | finish_restore | Write no other record to them
+          ansible.builtin.set_fact:
+            store_outgoing_pvcs: []
+
     - name: steps | finish_restore | Record that clients may connect and backups may start
       ansible.builtin.include_role: {name: rolecall.ops.store, tasks_from: remember.yml}
       vars:
         store_changes:
           loading: null
+          replacing: null
           origin: "{{ store_record.origin | default(none) if redis.restore == 'loaded' else none }}"

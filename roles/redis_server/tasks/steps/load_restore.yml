@@ -10,7 +10,8 @@
       message: Copying the keys of the backup into the cluster.
       keeps_view: true
       hooks:
-        restore: [{source: "{{ redis_server_pending_restore.asked | default('spec.restoreFrom') }}"}]
+        # For a RedisRestore, the hook has run before the old servers were stopped.
+        restore: "{{ [] if 'replacing' in store_record else [{'source': redis_server_pending_restore.asked | default('spec.restoreFrom')}] }}"
 
 - name: steps | load_restore | Copy the keys
   when: store_step_allowed
@@ -30,15 +31,7 @@
       ansible.builtin.include_role: {name: rolecall.ops.store, tasks_from: remember.yml}
       when: backup_job_state.phase == 'Succeeded'
       vars:
-        store_changes:
-          ancestors: "{{ backup_job_state.result.ancestors | default(none) }}"
-          origin: "{{ store_record.origin | combine({'location': backup_job_state.result.location}) }}"
-          restore:
-            id: "{{ store_record.id }}"
-            phase: Completed
-            message: The data is restored.
-            location: "{{ backup_job_state.result.location }}"
-            keys: "{{ backup_job_state.result['keys'] }}"
+        store_changes: "{{ store_record | rolecall.ops.redis_restore_loaded(backup_job_state.result, now().timestamp()) }}"
 
     - name: steps | load_restore | Save the Job's state, for the status
       ansible.builtin.set_fact:

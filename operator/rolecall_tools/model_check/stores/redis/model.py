@@ -37,7 +37,11 @@ class RedisModel(Model[Cluster]):
         "with a scale-in while a rollout waits, and as nodes are drained. Creation, deletion, restores, users, "
         "settings, foreign nodes, requested failovers, hooks and invalid specs are not in the model."
     )
-    facts: ClassVar[dict[str, Any]] = {"store_record": PartlyKnown({"formed": True})}
+    facts: ClassVar[dict[str, Any]] = {
+        "store_record": PartlyKnown({"formed": True}),
+        "redis_server_volume_name": "data",
+        "redis_restore": {"request": None} | dict.fromkeys(("must_switch", "needs_cleanup", "growing"), False),
+    }
     observers = ("plugins/modules/redis_node_info.py",)
     depth = 1
     faulty_shards = slice(-1, None)

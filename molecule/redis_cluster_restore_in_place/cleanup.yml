@@ -1,0 +1,3 @@
+---
+- name: Clean up
+  ansible.builtin.import_playbook: ../redis_cluster_restore/cleanup.yml

@@ -1,0 +1,408 @@
+"""The facts and the changes to the record for a RedisRestore, which replaces the data of a RedisCluster or a Redis.
+
+The store moves to a new set of PVCs, and is loaded there like a new store with spec.restoreFrom. A set is named after
+its volumeClaimTemplate: `data` at first, then `data1`, `data2` and so on. The PVCs of the set in use have the component
+label `server`, and those of earlier sets have `replaced`.
+
+From when the old servers are to stop until clients are let in again, the record has `replacing`:
+
+- `id`, `uid` and `keepOldVolumes` are those of the RedisRestore.
+- `from` and `to` name the two sets, and `before` has what the record said about the old data.
+- `deadline` is when the copying must have started.
+- `failure` is why the store returns to the old set. It is absent while the restore goes on.
+"""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Callable
+from typing import Annotated, Any, TypedDict
+
+from ..module_utils.findings import name_list
+from ..module_utils.kube import pods
+from ..module_utils.kube.pods import Object
+from ..module_utils.plain import plain
+from ..plugin_utils import records
+from .jobs import job_state
+from .restore_requests import restore_entered, restore_id, restore_requests
+from .store_record import ARRIVAL_SECONDS, updated_record
+
+COMPONENT = "app.kubernetes.io/component"
+RESTORE = "rolecall.dev/restore"
+FIRST_SET = "data"
+_ABOUT_THE_DATA = ("formed", "dataVersion", "line", "ancestors")  # keys of the record
+
+
+class RestoreView(TypedDict):
+    """The facts about the RedisRestores of a store."""
+
+    request: Annotated[
+        dict[str, Any] | None,
+        "The RedisRestore to verify and begin, with its `id`, `uid`, `spec` and the name of its `job`. Null if there "
+        "is none, or while the store is not formed or is being loaded.",
+    ]
+    unrecorded: Annotated[
+        dict[str, Any], "The entries that the record lacks, for restores that were rejected or have ended."
+    ]
+    stale_jobs: Annotated[list[str], "The Jobs that verify a backup for a restore which no longer needs them."]
+    was_cancelled: Annotated[bool, "Status shows a restore as Running that was deleted or overtaken before it began."]
+    needs_cleanup: Annotated[bool, "One of the three facts above is not empty or false."]
+    failure: Annotated[str | None, "Why the restore in progress must be given up now. Otherwise null."]
+    must_switch: Annotated[
+        bool, "The restore in progress is given up, or StatefulSets, pods or Jobs of the old PVCs are left."
+    ]
+    growing: Annotated[bool, "All keys are copied, and the restore ends once the store is healthy."]
+    timers: Annotated[list[float], "The seconds after which these facts may change by themselves."]
+
+
+def redis_volumes(cr: Object, pvcs: list[Object], statefulsets: list[Object]) -> Object:
+    """Returns the store's record, and the set of PVCs that its pods are to use.
+
+    Args:
+        pvcs: All the store's PVCs, also those that a restore has replaced.
+
+    Returns:
+        The record and the set.
+        record: The store's record.
+        name: The name of the volumeClaimTemplate, which starts the name of each PVC.
+        pvcs: The PVCs of that set.
+        outgoing: The other PVCs that carry the record, because a restore may still return to them.
+    """
+    pvcs = records.data_pvcs(cr, pvcs)
+    carriers = [pvc for pvc in pvcs if _is_in_use(pvc) or "replacing" in records.any_record(pvc)]
+    record, in_use = records.record_of_store(cr, carriers), list(filter(_is_in_use, pvcs))
+    if replacing := record.get("replacing"):
+        name = replacing["from" if "failure" in replacing else "to"]
+    elif statefulsets:
+        name = _set_of_statefulset(statefulsets[0])
+    elif in_use:
+        name = _set_of(max(in_use, key=lambda pvc: (pods.not_terminating(pvc), bool(records.any_record(pvc)))))
+    else:
+        name = _next_set(list(map(_set_of, pvcs)))  # Kubernetes would give a new pod any PVC that has the right name.
+    return {
+        "record": record,
+        "name": name,
+        "pvcs": [pvc for pvc in in_use if _set_of(pvc) == name],
+        "outgoing": [pvc for pvc in carriers if replacing and not (_is_in_use(pvc) and _set_of(pvc) == name)],
+    }
+
+
+def redis_on_volumes(statefulset: Object, name: str) -> Object:
+    """Returns the StatefulSet with its volume `data` renamed, also in the mounts that spec.podTemplate has added.
+
+    Args:
+        name: The `name` from `redis_volumes`.
+    """
+    if name == FIRST_SET:
+        return statefulset
+    renamed: Object = json.loads(json.dumps(plain(statefulset)))
+    pod = renamed["spec"]["template"]["spec"]
+    mounts = [
+        mount for each in pod["containers"] + pod.get("initContainers", []) for mount in each.get("volumeMounts", [])
+    ]
+    for each in [*mounts, renamed["spec"]["volumeClaimTemplates"][0]["metadata"]]:
+        if each["name"] == FIRST_SET:
+            each["name"] = str(name)
+    return renamed
+
+
+def redis_restore_has_jobs(record: Object, cr: Object, restores: list[Object]) -> bool:
+    """Whether a restore may have a Job. Otherwise the run reads no Job, so that backups trigger no runs.
+
+    Args:
+        restores: The RedisRestores of the namespace.
+    """
+    was_running = cr.get("status", {}).get("restore", {}).get("phase") == "Running"
+    return bool("replacing" in record or was_running or restore_requests(record, cr, restores)["wanted"])
+
+
+def redis_restore_view(record: Object, cr: Object, found: Object, now: float) -> RestoreView:
+    """Returns the facts about RedisRestores that the runbooks test, as the variable `redis_restore`.
+
+    Args:
+        found: The `restores` of the namespace, and the store's `statefulsets`, `pods`, all its `pvcs`, and its backup
+            and restore `jobs` with their `job_pods`.
+    """
+    record, replacing = plain(record), plain(record.get("replacing"))
+    # While a restore is in progress, later ones wait.
+    requests = restore_requests(record, cr, [] if replacing else found["restores"])
+    wanted = requests["wanted"] if record.get("formed") and "loading" not in record else None
+    request = wanted and {
+        "id": restore_id(wanted),
+        "uid": wanted["metadata"]["uid"],
+        "spec": wanted["spec"],
+        "job": f"{cr['metadata']['name']}-restore-{restore_id(wanted)[:8]}",
+        "created": pods.created(wanted),
+        "is_new": now < pods.created(wanted) + ARRIVAL_SECONDS,  # its RedisBackup may not have been created yet
+    }
+    unrecorded = {
+        key: each for key, each in (requests["restores"] or {}).items() if key not in record.get("restores", {})
+    }
+    stale = [name for name in _names(list(filter(_verifies, found["jobs"]))) if name != (request or {}).get("job")]
+    shown, last = cr.get("status", {}).get("restore", {}), record.get("restore", {})
+    is_idle = not request and "loading" not in record and bool(record.get("formed"))
+    was_cancelled = is_idle and shown.get("phase") == "Running"
+    is_reversible = bool(replacing) and "failure" not in replacing and last.get("id") != replacing["id"]
+    failure = _failure(replacing, cr, found, now) if is_reversible else None
+    waits = (replacing["deadline"], pods.created(cr) + ARRIVAL_SECONDS) if is_reversible else ()
+    return {
+        "request": request,
+        "unrecorded": unrecorded,
+        "stale_jobs": stale,
+        "was_cancelled": was_cancelled,
+        "needs_cleanup": bool(unrecorded or stale or was_cancelled),
+        "failure": failure,
+        "must_switch": bool(replacing)
+        and bool(failure or "failure" in replacing or not redis_restore_switch(record, cr, found, now)["is_done"]),
+        "growing": last.get("phase") == "Growing" and not replacing,
+        "timers": [time - now + 1 for time in waits if time > now],
+    }
+
+
+def redis_restore_switch(record: Object, cr: Object, found: Object, now: float) -> Object:
+    """Returns what is left to do before servers may start on the set of PVCs that the record's `replacing` names.
+
+    Args:
+        found: As for `redis_restore_view`.
+
+    Returns:
+        The work.
+        statefulsets: The StatefulSets of the other set.
+        jobs: The Jobs that could still connect, and so back up partial data or load keys into the old data.
+        pods: The `name` of each of their pods that is to be deleted. `force` is true if its node has not confirmed.
+        labels: The `name` and the new `labels` of each PVC that enters or leaves use.
+        pvcs: The PVCs of a restore that was given up. No client has written to them.
+        is_waiting: Pods or Jobs have yet to end.
+        is_done: None of that is left, and status no longer shows the servers that were stopped.
+    """
+    replacing, status = record["replacing"], cr.get("status", {})
+    goes_back, name = "failure" in replacing, cr["metadata"]["name"]
+    wanted, other = (replacing[key] for key in (("from", "to") if goes_back else ("to", "from")))
+    statefulsets = [each for each in found["statefulsets"] if _set_of_statefulset(each) != wanted]
+    jobs = [
+        job["metadata"]["name"]
+        for job in found["jobs"]
+        if (goes_back if job["metadata"]["name"] == f"{name}-redis-restore" else _may_connect(job, name))
+    ]
+    stopping = [pod for pod in found["pods"] if wanted not in (volume["name"] for volume in pod["spec"]["volumes"])]
+    stopping += [pod for pod in found["job_pods"] if _job_of(pod) in jobs]
+    pvcs = records.data_pvcs(cr, found["pvcs"])
+    leaving = [pvc for pvc in pvcs if _set_of(pvc) == other and _is_in_use(pvc)]
+    returning = [pvc for pvc in pvcs if _set_of(pvc) == wanted and _is_replaced_by(pvc, replacing)]
+    labels = [_labelled(pvc, "replaced", replacing["id"]) for pvc in leaving]
+    labels += [_labelled(pvc, "server", None) for pvc in returning]
+    partial = _names([pvc for pvc in pvcs if goes_back and _set_of(pvc) == other])
+    # Otherwise the next servers would be compared with those, and reported as failovers and replacements.
+    shows_servers = not found["statefulsets"] and bool(status.get("formed") or status.get("version"))
+    is_loaded = record.get("restore", {}).get("id") == replacing["id"]
+    return {
+        "statefulsets": _names(statefulsets),
+        "jobs": jobs,
+        "pods": [
+            {"name": pod["metadata"]["name"], "force": not pods.not_terminating(pod)}
+            for pod in stopping
+            if pods.not_terminating(pod) or pods.timestamp(pod["metadata"]["deletionTimestamp"]) < now
+        ],
+        "labels": labels,
+        "pvcs": partial,
+        "is_waiting": bool(jobs or stopping),
+        "is_done": not (statefulsets or jobs or stopping or labels or partial or (shows_servers and not is_loaded)),
+    }
+
+
+def redis_restore_check(request: Object, facts: Object) -> Object:
+    """Returns whether a RedisRestore can begin, must wait, or has failed.
+
+    Args:
+        request: The fact `request` of `redis_restore_view`.
+        facts: Whether the store `is_down`, what `backup_source` has `found`, the state of the `job` that verifies it,
+            the RedisBackups of the namespace as `backups`, and whether the store `has_other_source` in its
+            spec.restoreFrom than its volumes came from.
+
+    Returns:
+        The state.
+        phase: Running or Failed.
+        message: What the restore is waiting for, or why it has failed.
+        verified: The `source` with the path of the very backup, and its `checksum`. Null until the restore can begin.
+        polls: No watched object shows when the wait is over.
+    """
+    name, found, job = request["spec"]["cluster"], plain(facts["found"]), plain(facts["job"])
+
+    def state(phase: str, message: str, polls: bool = False, verified: Object | None = None) -> Object:
+        return {
+            "phase": "Failed" if phase == "Failed" else "Running",
+            "message": message,
+            "polls": polls,
+            "verified": verified,
+        }
+
+    if not (facts["is_down"] or request["spec"]["force"]):
+        advice = "To replace its data anyway, set spec.force in a new RedisRestore."
+        return state("Failed", f"{name} is not known to be down, so nothing was restored. {advice}")
+    if not found["source"]:
+        may_arrive = found["absent"] and request["is_new"]
+        return state("Waiting" if may_arrive else found["phase"], found["message"], may_arrive)
+    if job["phase"] != "Succeeded":
+        return state(job["phase"], job["message"], "requeue_after" in job)
+    if facts["has_other_source"]:  # No server would start on the new volumes, nor on the old ones again.
+        return state("Waiting", f"The backup is verified. To go on, remove spec.restoreFrom from {name}.")
+    earlier = [
+        backup
+        for backup in facts["backups"]
+        if backup["spec"]["cluster"] == name
+        and pods.created(backup) <= request["created"]
+        and "result" not in records.record_of_backup(backup)
+    ]
+    if not facts["is_down"] and (names := name_list(_names(earlier))):
+        message = f"The backup is verified. Waiting for RedisBackup {names}, of the current data. To go on, delete it."
+        return state("Waiting", message)
+    verified = {"source": found["source"] | {"path": job["result"]["path"]}, "checksum": job["result"]["checksum"]}
+    return state(
+        "Waiting", f"The backup is verified. If nothing follows, see the conditions of {name}.", False, verified
+    )
+
+
+def redis_restore_begun(record: Object, request: Object, verified: Object, volumes: Object, now: float) -> Object:
+    """Returns the changes to the record with which the store leaves its data for a backup's.
+
+    The new data starts a backup lineage of its own, so that its backups never cause the old data's to be pruned.
+
+    Args:
+        request: The fact `request` of `redis_restore_view`.
+        verified: From `redis_restore_check`.
+        volumes: The `name` of the set of PVCs in use, and `all` the store's PVCs.
+    """
+    spec, entry = request["spec"], {"id": request["id"], "uid": request["uid"]}
+    replacing = entry | {
+        "keepOldVolumes": spec["keepOldVolumes"],
+        "from": volumes["name"],
+        "to": _next_set([volumes["name"], *map(_set_of, volumes["all"])]),
+        "before": {key: record[key] for key in _ABOUT_THE_DATA if key in record},
+        "deadline": int(now) + spec["startTimeoutSeconds"],
+    }
+    loading = {
+        "source": json.dumps(plain(verified["source"])),
+        "checksum": verified["checksum"] or "",
+        "asked": records.source_name(spec),
+    }
+    return (
+        dict.fromkeys(_ABOUT_THE_DATA)
+        | {"line": f"{record['id']}-{request['id'][:8]}", "replacing": replacing, "loading": loading}
+        | restore_entered(record, entry | {"phase": "Running", "message": "Clients are shut out."}, now)
+    )
+
+
+def redis_restore_loaded(record: Object, result: Object, now: float) -> Object:
+    """Returns the changes to the record once all keys are copied. A RedisRestore can then no longer be given up.
+
+    Args:
+        result: What the Job that copied the keys has returned.
+    """
+    restore = {"message": "The data is restored.", "location": result["location"], "keys": result["keys"]}
+    changes = {"ancestors": result.get("ancestors")}
+    if replacing := record.get("replacing"):
+        restore |= {key: replacing[key] for key in ("id", "uid", "keepOldVolumes")} | {"phase": "Growing"}
+        return changes | restore_entered(record, restore, now)
+    origin = plain(record["origin"]) | {"location": result["location"]}
+    return changes | {"origin": origin, "restore": restore | {"id": record["id"], "phase": "Completed"}}
+
+
+def redis_restore_undone(record: Object, now: float) -> Object:
+    """Returns the changes to the record with which the store is back on its old data, and the restore has failed."""
+    replacing = record["replacing"]
+    message = f"{replacing['failure']} The store has gone back to its old volumes, whose data is unchanged."
+    entry = {"id": replacing["id"], "uid": replacing["uid"], "phase": "Failed", "message": message}
+    return _old_data(record) | restore_entered(record, entry, now)
+
+
+def redis_replaced_record(record: Object) -> Object:
+    """Returns the record that the old PVCs keep. It describes their data, so that a store can start on them."""
+    record = plain(record)
+    ended = {
+        key: each | {"phase": "Completed"} if each["phase"] == "Growing" else each
+        for key, each in record["restores"].items()
+    }
+    return updated_record(record, _old_data(record) | {"restores": ended, "restore": None, "hooksDue": None})
+
+
+def _old_data(record: Object) -> Object:
+    return dict.fromkeys((*_ABOUT_THE_DATA, "replacing", "loading")) | dict(plain(record["replacing"]["before"]))
+
+
+def _failure(replacing: Object, cr: Object, found: Object, now: float) -> str | None:
+    exists = any(restore_id(each) == replacing["id"] for each in filter(pods.not_terminating, found["restores"]))
+    if not exists and now > pods.created(cr) + ARRIVAL_SECONDS:  # A backup tool may be re-creating both.
+        return "The RedisRestore was deleted before all keys were copied."
+    name = f"{cr['metadata']['name']}-redis-restore"
+    jobs = [job for job in found["jobs"] if job["metadata"]["name"] == name]
+    job = job_state(jobs, [pod for pod in found["job_pods"] if _job_of(pod) == name])
+    if job["phase"] == "Failed":
+        return str(job["message"])
+    if job["phase"] not in ("Running", "Succeeded") and now > replacing["deadline"]:
+        state = pods.condition(cr, "Ready").get("message", "")
+        return f"The copying did not start within spec.startTimeoutSeconds. The last state was: {state}"
+    return None
+
+
+def _verifies(job: Object) -> bool:
+    """The name is not enough, because the Job of a backup called NAME-restore has such a name too."""
+    is_named_so = re.fullmatch(r".+-restore-[0-9a-f]{8}", job["metadata"]["name"])
+    return bool(is_named_so) and "rolecall.dev/found" in pods.annotations_of(job)
+
+
+def _may_connect(job: Object, store: str) -> bool:
+    volumes = job["spec"]["template"]["spec"].get("volumes", [])
+    logs_in = any(volume.get("secret", {}).get("secretName") == f"{store}-redis-system" for volume in volumes)
+    return logs_in and not any(pods.condition(job, end).get("status") == "True" for end in ("Complete", "Failed"))
+
+
+def _job_of(pod: Object) -> str | None:
+    name: str | None = pod["metadata"]["labels"].get("batch.kubernetes.io/job-name")
+    return name
+
+
+def _labelled(pvc: Object, component: str, restore: str | None) -> Object:
+    return {"name": pvc["metadata"]["name"], "labels": {COMPONENT: component, RESTORE: restore}}
+
+
+def _names(items: list[Object]) -> list[str]:
+    return [str(item["metadata"]["name"]) for item in items if pods.not_terminating(item)]
+
+
+def _is_in_use(pvc: Object) -> bool:
+    return bool(pvc["metadata"]["labels"].get(COMPONENT) == "server")
+
+
+def _is_replaced_by(pvc: Object, restore: Object) -> bool:
+    return not _is_in_use(pvc) and pvc["metadata"]["labels"].get(RESTORE) == restore["id"]
+
+
+def _set_of(pvc: Object) -> str:
+    return str(pvc["metadata"]["name"]).partition("-")[0]
+
+
+def _set_of_statefulset(statefulset: Object) -> str:
+    return str(statefulset["spec"]["volumeClaimTemplates"][0]["metadata"]["name"])
+
+
+def _next_set(taken: list[str]) -> str:
+    numbers = [int(found[1] or 0) for name in taken if (found := re.fullmatch(rf"{FIRST_SET}(\d*)", name))]
+    return f"{FIRST_SET}{max(numbers) + 1}" if numbers else FIRST_SET
+
+
+class FilterModule:
+    def filters(self) -> dict[str, Callable[..., Any]]:
+        functions = (
+            redis_on_volumes,
+            redis_replaced_record,
+            redis_restore_begun,
+            redis_restore_check,
+            redis_restore_has_jobs,
+            redis_restore_loaded,
+            redis_restore_switch,
+            redis_restore_undone,
+            redis_restore_view,
+            redis_volumes,
+        )
+        return {function.__name__: function for function in functions}
