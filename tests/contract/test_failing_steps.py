@@ -57,9 +57,13 @@ def test_backups_and_certificates_go_on_when_the_first_task_fails(store):
     fail_in(store, "read")
     assert condition(store.namespace.get(store.resource), "Available")["reason"] == "NotChecked"
     backups, certificate = set(store.backups()), served_certificate(store)
+    connection = store.material(f"{store.name}-connection")
 
     eventually(lambda: len(set(store.backups()) - backups) >= 2, timeout=180)
     eventually(lambda: served_certificate(store) != certificate)
+    eventually(lambda: store.connects_with(store.material(f"{store.name}-connection")))
+    if "tls.crt" in connection:
+        assert store.secret("connection", "tls.crt") != connection["tls.crt"]
     eventually(lambda: store.status()["backup"]["lastGood"] not in backups)
     assert condition(store.namespace.get(store.resource), "BackupHealthy")["status"] == "True"
     store.assert_holds(store.DATA)

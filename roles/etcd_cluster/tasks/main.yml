@@ -83,6 +83,10 @@
           when: etcd.has_quorum and not etcd.needs_person and etcd.auth_differs
       rescue: *fail_later
 
+    - name: Update the Secret that clients connect with
+      ansible.builtin.include_role: {name: rolecall.ops.store, tasks_from: connection.yml}
+      when: store_connection.is_due
+
     - name: Provide the Services, and a PVC and a StatefulSet for each member
       ansible.builtin.import_tasks: workloads.yml
 
@@ -193,10 +197,6 @@
             - etcd.is_stable and etcd.fragmented_voters | length > 0
             - etcd.can_spare_a_voter or etcd.is_single
           vars: {member: "{{ etcd.fragmented_voters[0] }}"}
-
-- name: Update the Secret that clients connect with
-  ansible.builtin.include_role: {name: rolecall.ops.store, tasks_from: connection.yml}
-  when: store_connection.is_due
 
 - name: Grow the volumes before they fill
   ansible.builtin.include_role: {name: rolecall.ops.store, tasks_from: grow_volumes.yml}

@@ -92,6 +92,10 @@
       ansible.builtin.include_tasks: observe.yml
       when: store_view_used is not none
 
+    - name: Update the Secret that clients connect with
+      ansible.builtin.include_role: {name: rolecall.ops.store, tasks_from: connection.yml}
+      when: store_connection.is_due
+
     # Healing. Every step that is due acts, in one run, so that no shard waits for another. If one fails, the rest still
     # run, and the status says HealingFailed.
     - name: Replace the pods that serve no slots and will not recover
@@ -222,10 +226,6 @@
 - name: End the run if a restore has begun
   ansible.builtin.include_tasks: end_run.yml
   when: redis_restore.request is mapping and redis_server_ends_run
-
-- name: Update the Secret that clients connect with
-  ansible.builtin.include_role: {name: rolecall.ops.store, tasks_from: connection.yml}
-  when: store_connection.is_due
 
 - name: Grow the volumes before they fill
   ansible.builtin.include_role: {name: rolecall.ops.store, tasks_from: grow_volumes.yml}

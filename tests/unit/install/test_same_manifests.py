@@ -236,3 +236,10 @@ def test_a_mistake_in_the_options_is_named(flags, message):
 def test_an_empty_namespace_does_not_remove_the_default_operator():
     result = CliRunner().invoke(cli.app, ["uninstall", "--operator", "--namespace=", "--kubeconfig=/absent"])
     assert result.exit_code == 1 and "--namespace: write the name of a namespace" in result.stderr
+
+
+def test_a_service_binding_controller_may_read_the_chosen_stores_and_nothing_else():
+    label = "servicebinding.io/controller"
+    (role,) = (each for each in dry_run("--kinds=app,etcdcluster") if label in each["metadata"].get("labels", {}))
+    reading = {"apiGroups": ["rolecall.dev"], "resources": ["etcdclusters"], "verbs": ["get", "list", "watch"]}
+    assert role["rules"] == [reading]
