@@ -14,13 +14,14 @@ from rolecall.util.mask import MASK
 _WORD = r"(?:pass(?:word|wd|phrase)?|secret|token|credentials?|(?:api|access|private|secret)[-_]?key)"
 _SECRET_NAME = re.compile(rf"{_WORD}$", re.IGNORECASE)
 _VALUE = r"""(?:"[^"\n]*"|'[^'\n]*'|[^\s"']+)"""
+_OTHER_JSON = r'\{"|(?:true|false|null)[,}]'
 # The first group of each is kept.
 _FORMS = [
     re.compile(pattern, re.IGNORECASE)
     for pattern in (
         r"()-----BEGIN [A-Z ]*PRIVATE KEY-----[\s\S]*?(?:-----END [A-Z ]*PRIVATE KEY-----|\Z)",
         r"(://[^\s/:@]*:)[^\s/]+(?=@)",
-        rf"""({_WORD}["']?[ \t]*[:=][ \t]*){_VALUE}""",
+        rf"""({_WORD}["']?[ \t]*[:=][ \t]*)(?!{_OTHER_JSON}){_VALUE}""",
         rf"((?:--[\w-]*{_WORD}|\b\w{{4,}}(?:pass|auth))[ \t]+){_VALUE}",  # a flag, or a line of a settings file
         r"(\b(?:Bearer|Authorization: *Basic) +)[\w.~+/=-]{8,}",
         r"()(?<![0-9a-f])[0-9a-f]{32}(?![0-9a-f])",  # as the bundled roles generate passwords
@@ -38,8 +39,8 @@ class Masker:
         entries = [entry for secret in secrets for entry in redaction.secret_entries(secret)]
         written = [value for document in documents for value in _written_credentials(document)]
         others = (value for secret in other_secrets for _, value in redaction.secret_entries(secret))
-        # Without the spec, because the operator takes what is in there for public. An archive is passed on.
-        self._known = redaction.Secrets({"metadata": resource["metadata"]})
+        # What is in `spec` counts as public. An archive is passed on, so here that is only the UID.
+        self._known = redaction.Secrets({"metadata": resource["metadata"], "spec": resource["metadata"]["uid"]})
         self._known.note_texts([value for _, value in entries] + written)
         self._known.note_texts([value for value in others if len(value) >= _SHORTEST_OF_OTHERS])
         passwords = {value.strip() for key, value in entries if _SECRET_NAME.search(key)}

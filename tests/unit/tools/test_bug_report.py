@@ -101,3 +101,8 @@ def test_the_archive_is_private_and_overwrites_nothing(tmp_path):
     with tarfile.open(path) as written:
         assert written.extractfile("bug/logs/a.log").read().decode() == "é"
     assert path.stat().st_mode & 0o777 == 0o600
+
+
+def test_json_that_only_mentions_a_secret_stays_readable():
+    line = '{"automountServiceAccountToken": false, "secret": {"secretName": "db-auth"}}'
+    assert masked_log(line) == line

@@ -62,3 +62,4 @@ def test_a_kind_declares_the_commands_that_its_role_reports(family):
     file = ROOT / f"roles/{family.role}/vars/main.yml"
     reported = yaml.safe_load(file.read_text()).get("store_descriptor", {}).get("commands", {}) if file.exists() else {}
     assert declared == reported.keys()
+    assert {entry["kind"] for entry in reported.values() if "kind" in entry} <= set(family.kinds)
