@@ -64,7 +64,7 @@ def _family(kind: str, entry: Object, permissions: dict[str, list[Object]]) -> F
         _rule(plurals.values(), [*_READ, "patch"]),
         # OwnerReferencesPermissionEnforcement allows blockOwnerDeletion only to who may update the owner's finalizers.
         _rule((f"{each}/{part}" for each in plurals.values() for part in ("status", "finalizers")), ["update"]),
-        *(_rule([plurals[each]], verbs) for each, verbs in brought.items()),
+        *(_rule([plurals[each]], verbs) for each, verbs in brought.items() if verbs),
         *(rule for name in ("every-kind", *entry["permissions"]) for rule in permissions[name]),
     ]
     edit = [_READ_RUN_LOGS, _rule(plurals.values(), [*_READ, *_WRITE])]
