@@ -252,7 +252,8 @@ def test_a_store_starts_on_the_kept_volumes_again_and_its_deletion_policy_covers
     instance = f"app.kubernetes.io/instance={store.name}"
     restricted.kubectl("delete", store.resource, "--cascade=foreground")
     restricted.kubectl("delete", "pvc", "-l", f"{instance},app.kubernetes.io/component=server")
-    selector = f"{instance},rolecall.dev/restore={store_restore_id(restricted, old)}"
+    restore_id = restricted.get(f"pvc/{min(old)}")["metadata"]["labels"]["rolecall.dev/restore"]
+    selector = f"{instance},rolecall.dev/restore={restore_id}"
     restricted.kubectl("label", "pvc", "-l", selector, "--overwrite", "app.kubernetes.io/component=server")
     store.declare(restoreFrom={"backup": first(origin)}).wait_for()
     store.assert_holds(store.DATA | later)
@@ -263,5 +264,37 @@ def test_a_store_starts_on_the_kept_volumes_again_and_its_deletion_policy_covers
     eventually(lambda: not store.children("persistentvolumeclaims"))
 
 
-def store_restore_id(namespace, names):
-    return namespace.get(f"pvc/{next(iter(names))}")["metadata"]["labels"]["rolecall.dev/restore"]
+def test_it_goes_back_to_an_older_version_with_tls_and_a_mount_of_its_own(kind, restricted):
+    mount = {"containers": [{"name": "server", "volumeMounts": [{"name": "data", "mountPath": "/mine"}]}]}
+    store, later = kind(restricted, f"{kind.KIND.lower()}-d"), {"later": "written after the backup"}
+    store.start(version="7.4.7", tls={"enabled": True}, podTemplate={"spec": mount}).back_up(first(store))
+    store.edit(version="8.8.0")
+    store.wait_for(timeout=300)
+    store.write(later)
+    store.back_up(f"{store.name}-new")
+    authority = store.secret("tls", "ca.crt")
+    store.edit(version="7.4.7")
+    assert "cannot load the data" in store.message("Stalled", reason="InvalidSpec")
+
+    before = store.uids("pods")
+    status = outcome(store, restore(store, backup=f"{store.name}-new", force=True))
+    assert status["phase"] == "Failed" and "7.4.7" in status["message"] and store.uids("pods") == before
+    assert outcome(store, restore(store, force=True))["phase"] == "Completed"
+    assert_restored(store, later)
+    assert (store.status()["version"], store.secret("tls", "ca.crt")) == ("7.4.7", authority)
+    assert "appendonlydir" in restricted.kubectl("exec", store.primary(), "-c", "server", "--", "ls", "/mine").stdout
+    store.remove()
+
+
+def test_a_node_that_is_lost_does_not_hold_it_up(store, later, cluster):
+    """This stops a node of the sandbox, so nothing else can use it meanwhile."""
+    backups = store.namespace.get(f"pvc/{store.name}-redis-backups")["metadata"]["annotations"]
+    hosts = {pod["spec"]["nodeName"] for pod in store.children("pods").values()}
+    node = min(hosts - {backups["volume.kubernetes.io/selected-node"]})
+    cluster.rolecall("sandbox", "node", "stop", node)
+    try:
+        cluster.kubectl("wait", "--for=condition=Ready=Unknown", f"node/{node}", "--timeout=120s")
+        assert outcome(store, restore(store, force=True))["phase"] == "Completed"
+        assert_restored(store, later)
+    finally:
+        cluster.rolecall("sandbox", "node", "start", node)
