@@ -96,7 +96,7 @@ def _operators(request, namespace, folder):
         if isinstance(operator, Deployed)
     )
     assert not any("Traceback" in operator.log for operator in started)
-    assert not any(re.search("The check (redis|etcd) ", operator.log) for operator in started)  # it is unsteady
+    assert not any(re.search("The check (redis|etcd|usage) ", operator.log) for operator in started)  # it is unsteady
     # A retry often hides a template error in a bundled role, such as an undefined variable, so search the logs for one.
     template_error = r"Task '[^\n]*\(roles/(?:app|backup|certificates|store|\w+_cluster|redis_server|restore)/[^\n]*(?:is undefined|has no attribute|filter plugin|Error while (?!dialing))[^\n]*"
     assert not [error for operator in started for error in re.findall(template_error, operator.log)]

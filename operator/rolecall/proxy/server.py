@@ -28,7 +28,7 @@ from rolecall.util import tls
 
 log = logging.getLogger(__name__)
 
-_BY_POLICY = re.compile(rb"(exceeded|failed) quota|denied (the )?request|violates PodSecurity")
+_BY_POLICY = re.compile(rb"(exceeded|failed) quota|denied (the )?request|violates PodSecurity|must support resize")
 
 _LARGEST_REQUEST = 8 * 2**20  # above the API server's own limit, so that it is the one to refuse
 _TOO_LARGE = (

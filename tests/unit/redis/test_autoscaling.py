@@ -1,5 +1,7 @@
 """The planner of spec.autoscaling, on simulated clusters."""
 
+import random
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -135,15 +137,18 @@ def test_any_load_keeps_the_bounds_and_the_cooldown(history, fewest, most):
         assert fewest <= cluster.wanted <= most
 
 
-@given(
-    st.lists(st.integers(0, 100), min_size=60, max_size=60),
-    st.integers(1, 120),
-    st.integers(3, 12),
-    st.integers(20, 85),
-)
-def test_data_that_does_not_change_never_turns_the_direction(weights, scale, start, percent):
-    """Sixty slots of any sizes. They move as slots do: from the fullest shards by count, or off the last shard."""
-    slots = [weight**3 * scale / 10**8 for weight in weights]
+@pytest.mark.parametrize("seed", range(10))
+@pytest.mark.parametrize("skew", [0, 1, 8])
+def test_data_that_does_not_change_never_turns_the_direction(seed, skew):
+    chance = random.Random(seed)
+    for _ in range(20):
+        weights, start = [chance.random() ** skew for _ in range(60)], chance.randint(3, 12)
+        scale = chance.uniform(0, start) / sum(weights)
+        assert len(directions_taken([weight * scale for weight in weights], start, chance.randint(20, 85))) <= 1
+
+
+def directions_taken(slots, start, percent):
+    """The slots have these sizes. They move as real ones do: from the shards that have most, or off the last shard."""
     shards = [slots[index::start] for index in range(start)]
     cluster, directions = Cluster(start, memoryPercent=percent), set()
     for now in range(0, 30 * 4000, 4000):
@@ -157,7 +162,7 @@ def test_data_that_does_not_change_never_turns_the_direction(weights, scale, sta
             directions.add("in")
             for slot in shards.pop():
                 min(shards, key=len).append(slot)
-    assert len(directions) <= 1
+    return directions
 
 
 @given(SHARES, st.data())
