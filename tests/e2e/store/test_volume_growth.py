@@ -8,6 +8,7 @@ import pytest
 from tests.support.cluster import condition
 from tests.support.etcd_cluster import KEYS, Etcd
 from tests.support.recreating import recreate
+from tests.support.store import resource
 from tests.support.waiting import eventually
 
 MIB = 2**20
@@ -47,8 +48,9 @@ def test_etcd_gets_larger_volumes_and_a_larger_quota_before_it_refuses_a_write(c
     fill(store, 9.7)
     assert "spec.storage.maxSize is 48Mi" in room(store, "AtMaxSize", "False")
     assert "spec.storage.maxSize is 48Mi" in store.message() and "AtMaxSize" in store.reasons()
-    resource = store.namespace.get(store.resource)
-    assert resource["metadata"]["generation"] == 1 and not store.etcdctl("alarm", "list").stdout
+    assert (
+        store.namespace.get(store.resource)["metadata"]["generation"] == 1 and not store.etcdctl("alarm", "list").stdout
+    )
     store.remove()
 
 
@@ -95,6 +97,25 @@ def test_redis_volumes_grow_with_no_restart_and_later_ones_get_that_size(create,
     store.back_up("first")
     backups = store.namespace.get("persistentvolumeclaim/cache-redis-backups")
     assert backups["spec"]["resources"]["requests"]["storage"] == f"{4 * int(size.removesuffix('Mi'))}Mi"
+    store.remove()
+
+
+@pytest.mark.slow
+def test_a_restore_in_place_keeps_the_chosen_shards_and_volume_size(create):
+    sized = {"storage": {"size": "16Mi", "maxSize": "24Mi"}, "autoscaling": {"maxShards": 4, "memoryPercent": 40}}
+    store = create("again", replicasPerShard=0, config={"maxmemory": "24mb"}, **sized)
+    bulk = {f"bulk:{number}": os.urandom(8000).hex() for number in range(1500)}
+    store.ask(write=bulk)
+    eventually(lambda: store.status()["readyShards"] == 4, timeout=300)
+    await_size(store, "24Mi")
+    store.back_up("of-four")
+    old = set(store.uids("persistentvolumeclaims").values())
+    store.namespace.apply(resource("RedisRestore", "back", {"cluster": store.name, "backup": "of-four", "force": True}))
+    store.namespace.wait_for("redisrestore/back", timeout=300)
+    eventually(lambda: not old & set(store.uids("persistentvolumeclaims").values()))
+    await_size(store, "24Mi")
+    assert len(store.children("persistentvolumeclaims")) == store.status()["desiredShards"] == 4
+    assert store.ask(read=list(bulk)[::20])["values"] == list(bulk.values())[::20]
     store.remove()
 
 
