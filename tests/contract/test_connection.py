@@ -17,6 +17,7 @@ def connection(store):
     return store.material(store.status()["binding"]["name"])
 
 
+@pytest.mark.store_kit
 def test_a_secret_of_the_user_is_left_alone_and_ours_follows_the_password(store):
     namespace, name = store.namespace, f"{store.name}-connection"
     namespace.apply(secret(name, mine="written by hand"))
