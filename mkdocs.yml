@@ -33,6 +33,7 @@ nav:
       - Other controllers: operate/cooperation.md
       - Security: operate/security.md
   - Kinds:
+      - Redis: kinds/redis-replication.md
       - RedisCluster: kinds/redis.md
       - EtcdCluster: kinds/etcd.md
       - What all stores share: kinds/stores.md
@@ -60,6 +61,7 @@ nav:
       - Views:
           - etcd: reference/views/etcd.md
           - redis: reference/views/redis.md
+          - redis_replication: reference/views/redis_replication.md
           - redis_restore: reference/views/redis_restore.md
       - Fields:
           - App: reference/fields/app.md
@@ -69,6 +71,7 @@ nav:
           - EtcdCluster: reference/fields/etcdcluster.md
           - EtcdRestore: reference/fields/etcdrestore.md
           - Prometheus: reference/fields/prometheus.md
+          - Redis: reference/fields/redis.md
           - RedisBackup: reference/fields/redisbackup.md
           - RedisBackupVolume: reference/fields/redisbackupvolume.md
           - RedisCluster: reference/fields/rediscluster.md

@@ -17,7 +17,7 @@
   confined: true
   blacklist: *events
   playbook: playbooks/rediscluster.yml
-  inheritedMetadata:
+  inheritedMetadata: &redis_metadata
     field: spec.inheritedMetadata
     shared:
       - group: rolecall.dev
@@ -40,6 +40,23 @@
   finalizer:
     name: rolecall.dev/delete-data
     playbook: playbooks/rediscluster.yml
+    unlessOrphaned: true
+    onlyIf: {spec.deletionPolicy: Delete}
+
+- group: rolecall.dev
+  version: v1alpha1
+  kind: Redis
+  profile: native
+  confined: true
+  blacklist: *events
+  playbook: playbooks/redis.yml
+  inheritedMetadata: *redis_metadata
+  reconcilePeriod: 1m
+  reconcilePeriodWithChecks: 4h
+  hooks: [scale, upgrade, failover, replace_member, remove_member, restore, after_stalled]
+  finalizer:
+    name: rolecall.dev/delete-data
+    playbook: playbooks/redis.yml
     unlessOrphaned: true
     onlyIf: {spec.deletionPolicy: Delete}
 
@@ -103,7 +120,7 @@
   playbook: playbooks/backup.yml
   inheritedMetadata:
     field: spec.inheritedMetadata
-    parent: {kind: RedisCluster, nameField: spec.cluster}
+    parent: {kind: [RedisCluster, Redis], nameField: spec.cluster}
   reconcilePeriod: 10h
   hooks: [backup]
   finalizer:
@@ -127,14 +144,14 @@
 - group: rolecall.dev
   version: v1alpha1
   kind: RedisBackupVolume
-  watchedWith: RedisCluster
+  watchedWith: [RedisCluster, Redis]
   profile: native
   confined: true
   blacklist: *events
   playbook: playbooks/backupvolume.yml
   inheritedMetadata:
     field: spec.inheritedMetadata
-    parent: {kind: RedisCluster, nameField: spec.cluster}
+    parent: {kind: [RedisCluster, Redis], nameField: spec.cluster}
   reconcilePeriod: 10h
 
 - group: rolecall.dev
@@ -152,14 +169,14 @@
 - group: rolecall.dev
   version: v1alpha1
   kind: RedisRestore
-  watchedWith: RedisCluster
+  watchedWith: [RedisCluster, Redis]
   profile: native
   confined: true
   blacklist: *events
   playbook: playbooks/restore.yml
   inheritedMetadata:
     field: spec.inheritedMetadata
-    parent: {kind: RedisCluster, nameField: spec.cluster}
+    parent: {kind: [RedisCluster, Redis], nameField: spec.cluster}
   reconcilePeriod: 10h
 
 - group: rolecall.dev

@@ -12,7 +12,11 @@ kinds:
   RedisCluster:
     role: redis_cluster
     brings: {RedisBackup: [create, delete], RedisBackupVolume: [create, delete], RedisRestore: []}  # kinds that come with it, and what roles do with them
-    permissions: [server, store]
+    permissions: [server, store, redis]
+  Redis:
+    role: redis
+    brings: {RedisBackup: [create, delete], RedisBackupVolume: [create, delete], RedisRestore: []}
+    permissions: [server, store, redis]
   EtcdCluster:
     role: etcd_cluster
     brings: {EtcdBackup: [create, delete], EtcdBackupVolume: [create, delete], EtcdRestore: [create]}
@@ -57,6 +61,9 @@ permissions:
     - {apiGroups: [policy], resources: [poddisruptionbudgets], verbs: [get, list, watch, create, patch, delete]}
     - {apiGroups: [monitoring.coreos.com], resources: [podmonitors, prometheusrules], verbs: [get, list, watch, create, patch, delete]}
     - {apiGroups: [networking.k8s.io], resources: [networkpolicies], verbs: [get, list, watch, create, patch, delete]}
+  # A RedisBackup names its store without a kind, so its runs look for both.
+  redis:
+    - {apiGroups: [rolecall.dev], resources: [redisclusters, redises], verbs: [get, list, watch]}
   prometheus:
     - {apiGroups: [""], resources: [configmaps, serviceaccounts], verbs: [get, list, watch]}
     - {apiGroups: [monitoring.coreos.com], resources: [podmonitors, prometheusrules, servicemonitors], verbs: [get, list, watch]}

@@ -8,16 +8,23 @@ action_groups:
     - redis_config
     - redis_copy_definitions
     - redis_delete_volumes
+    - redis_disconnect
     - redis_end_rejoin_delay
     - redis_failover
+    - redis_follow
     - redis_forget
+    - redis_hand_over
+    - redis_import
     - redis_meet
     - redis_move_slots
     - redis_node_info
     - redis_plan_moves
+    - redis_promote
     - redis_repair_slots
     - redis_replicate
     - redis_restart_pod
+    - redis_server_info
+    - redis_server_summary_info
     - redis_slots
     - redis_summary_info
     - redis_usage_info

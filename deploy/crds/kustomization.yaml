@@ -10,6 +10,7 @@ resources:
   - etcdcluster.yaml
   - etcdrestore.yaml
   - prometheus.yaml
+  - redis.yaml
   - redisbackup.yaml
   - redisbackupvolume.yaml
   - rediscluster.yaml

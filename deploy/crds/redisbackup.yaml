@@ -31,7 +31,8 @@ spec:
         - {name: Message, type: string, priority: 1, jsonPath: '.status.conditions[?(@.type=="Ready")].message'}
       schema:
         openAPIV3Schema:
-          description: One backup of a RedisCluster. It is taken once, and remains after the cluster is deleted.
+          description: >-
+            One backup of a RedisCluster or a Redis. It is taken once, and remains after the cluster is deleted.
           type: object
           required: [spec]
           properties:
@@ -48,7 +49,8 @@ spec:
                   message: set either pvc or s3, not both
               properties:
                 cluster:
-                  description: The name of the RedisCluster to back up, in the same namespace. It cannot change.
+                  description: >-
+                    The name of the RedisCluster or Redis to back up, in the same namespace. It cannot change.
                   type: string
                   maxLength: 40
                   pattern: ^[a-z][a-z0-9-]*$

@@ -29,8 +29,8 @@ spec:
       schema:
         openAPIV3Schema:
           description: >-
-            Keeps a node drain from leaving the backup PVC of a RedisCluster behind, also after the cluster is deleted.
-            The operator creates it with the name of the PVC, and deletes it when the PVC is gone.
+            Keeps a node drain from leaving the backup PVC of a RedisCluster or Redis behind, also after the cluster is
+            deleted. The operator creates it with the name of the PVC, and deletes it when the PVC is gone.
           type: object
           required: [spec]
           x-kubernetes-validations:
@@ -45,7 +45,11 @@ spec:
               type: object
               required: [cluster]
               properties:
-                cluster: {description: "The name of the RedisCluster, in the same namespace.", type: string, maxLength: 40, pattern: "^[a-z][a-z0-9-]*$"}
+                cluster:
+                  description: The name of the RedisCluster or Redis, in the same namespace.
+                  type: string
+                  maxLength: 40
+                  pattern: ^[a-z][a-z0-9-]*$
                 clusterSpec:
                   description: >-
                     A copy of those fields of the cluster's spec that decide how its backup Jobs run. The cluster keeps

@@ -29,8 +29,8 @@ spec:
       schema:
         openAPIV3Schema:
           description: >-
-            Replaces the data of a RedisCluster with a backup, behind the same Services and passwords. Each combination
-            of name and spec is tried only once, so use a new name for another attempt.
+            Replaces the data of a RedisCluster or a Redis with a backup, behind the same Services and passwords. Each
+            combination of name and spec is tried only once, so use a new name for another attempt.
           type: object
           required: [spec]
           properties:
@@ -63,7 +63,7 @@ spec:
                   message: cannot change, except for inheritedMetadata; create another RedisRestore
               properties:
                 cluster:
-                  description: The name of the RedisCluster to restore, in the same namespace.
+                  description: The name of the RedisCluster or Redis to restore, in the same namespace.
                   type: string
                   maxLength: 40
                   pattern: ^[a-z][a-z0-9-]*$

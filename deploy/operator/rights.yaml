@@ -96,6 +96,23 @@ rules:
     resources: [networkpolicies]
     verbs: [get, list, watch, create, patch, delete]
   - apiGroups: [rolecall.dev]
+    resources: [redisclusters, redises]
+    verbs: [get, list, watch]
+  - apiGroups: [rolecall.dev]
+    resources: [redises, redisbackups, redisbackupvolumes, redisrestores]
+    verbs: [get, list, watch, patch]
+  - apiGroups: [rolecall.dev]
+    resources:
+      - redises/status
+      - redises/finalizers
+      - redisbackups/status
+      - redisbackups/finalizers
+      - redisbackupvolumes/status
+      - redisbackupvolumes/finalizers
+      - redisrestores/status
+      - redisrestores/finalizers
+    verbs: [update]
+  - apiGroups: [rolecall.dev]
     resources: [etcdclusters, etcdbackups, etcdbackupvolumes, etcdrestores]
     verbs: [get, list, watch, patch]
   - apiGroups: [rolecall.dev]

@@ -54,6 +54,7 @@ class Lineage(Model):
 class Request(Model):
     place: Location
     store: str = ""
+    kind: str = ""  # of the store
     host: str = ""
     tls: bool = False
     server: str = ""  # the engine and version that is to load the data, such as "etcd 3.5.16"

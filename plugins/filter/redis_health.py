@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from ..module_utils.findings import AT_ONCE, LATER, SOON, STEP_SKIPPED, Finding, name_list
@@ -14,9 +14,16 @@ from ..plugin_utils import cordons
 from ..plugin_utils.redis.changes import has_wrong_slot_owners
 from ..plugin_utils.redis.diagnosis import MessageContext, diagnose, pods, replica_advice, shard_name
 from ..plugin_utils.redis.draining import pinned_only_copies
-
-MAX_ERRORS_SHOWN = 10
-NOT_RESTORED = "The data has not been restored yet."
+from ..plugin_utils.redis.progress import (
+    NOT_RESTORED,
+    has_acted,
+    is_configuring,
+    join_errors,
+    restore_finding,
+    restore_status,
+    skipped,
+    with_retries,
+)
 
 
 def redis_health(nodes: list[Node], redis: Object, cr: Object, inputs: Object) -> Object:
@@ -35,30 +42,30 @@ def redis_health(nodes: list[Node], redis: Object, cr: Object, inputs: Object) -
     context = MessageContext.of(cr, inputs["now"])
     problem = next(diagnose(cluster, context), None)
     if problem and _has_skipped_healing(redis, problem, steps):
-        problem = _skipped(problem)
+        problem = skipped(problem)
     pinned = pinned_only_copies(cluster)
     advice = _only_copy_advice(pinned, context) if pinned else ""
     finding = problem or _restart_on_cordoned_node(redis, pinned, steps) or next(_work_left(redis, steps), None)
     is_resharding = _may_reshard(redis) and not (finding and finding.reason == STEP_SKIPPED)
     if inputs["problems"] and not (problem and problem.reason in ("ForeignNode", "SlotsLost", "VolumeDamaged")):
         # Healing continues while the spec is invalid, so keep its requeue interval.
-        finding = Finding("InvalidSpec", _join_errors(inputs["problems"]), True, problem and problem.requeue_after)
-    finding = _restore_finding(redis, inputs) or finding
+        finding = Finding("InvalidSpec", join_errors(inputs["problems"]), True, problem and problem.requeue_after)
+    finding = restore_finding(redis, inputs) or finding
     if inputs["warnings"] and not finding:
-        finding = Finding("PartlyApplied", _join_errors(inputs["warnings"]), stalled=True)
+        finding = Finding("PartlyApplied", join_errors(inputs["warnings"]), stalled=True)
     healthy = Finding("Healthy", f"{len(cluster.shards)} shards in {len(nodes)} pods serve all 16384 slots.")
     if refusal := redis["reshard_refusal"]:
         message = f"{healthy.message} The slots cannot be spread evenly: {refusal['message']}"
         healthy = Finding("Healthy", message, requeue_after="1m")  # the cause is in the data, which no check sees
-    shown = _with_retries(finding or healthy, steps, inputs["failures"])
+    shown = with_retries(finding or healthy, steps, inputs["failures"])
     shown = shown._replace(message=f"{shown.message} {advice}".strip())
-    status = _status(cluster) | _scale_status(cluster, cr, inputs["selector"]) | _restore_status(redis, inputs)
+    status = _status(cluster) | _scale_status(cluster, cr, inputs["selector"]) | restore_status(redis, inputs)
     status["slotsToMove"] = (is_resharding and redis["slots_to_move"]) or None  # Backups wait while it is set.
     is_closed = redis["restore"] in ("loading", "loaded")
     closed = {"type": "Available", "status": "False", "reason": "Restoring", "message": NOT_RESTORED}
     has_autoscaled = any(step["name"] == "autoscale" for step in steps)  # That step has written the record itself.
     could_roll = redis["healthy"] and redis["spec_valid"] and redis["outdated_pods"]
-    is_busy = _has_acted(steps) or _is_configuring(redis, steps)  # These need their shorter requeue interval.
+    is_busy = has_acted(steps) or is_configuring(redis, steps)  # These need their shorter requeue interval.
     return {
         "ready": shown.reason == healthy.reason,
         **shown._asdict(),
@@ -87,50 +94,23 @@ def _only_copy_advice(pinned: list[Node], context: MessageContext) -> str:
 def _restart_on_cordoned_node(redis: Object, pinned: list[Node], steps: list[Object]) -> Finding | None:
     """Return a finding if the only pods left to restart are those that would not start again."""
     outdated = redis["outdated_pods"]
-    if not outdated or _has_acted(steps) or set(outdated) - {node["pod"] for node in pinned}:
+    if not outdated or has_acted(steps) or set(outdated) - {node["pod"] for node in pinned}:
         return None
     nodes = " ".join(sorted({node["cordoned"] for node in pinned if node["pod"] in outdated}))
     message = f"The restart of {name_list(outdated)} waits for `kubectl uncordon {nodes}`."
     return Finding(cordons.NEEDS_PERSON, message, stalled=True, requeue_after=LATER)
 
 
-def _join_errors(errors: Sequence[str]) -> str:
-    hidden = len(errors) - MAX_ERRORS_SHOWN
-    return " ".join(errors[:MAX_ERRORS_SHOWN]) + (f" And {hidden} more." if hidden > 0 else "")
-
-
-def _has_acted(steps: list[Object]) -> bool:
-    """Whether a step has used up the view, so that other due steps are left to the next run.
-
-    The steps that configure the servers have no reason, and do not count: the nodes are observed again after them.
-    """
-    return any(step["reason"] for step in steps)
-
-
 def _has_skipped_healing(redis: Object, problem: Finding, steps: list[Object]) -> bool:
     if problem.reason == "Syncing" and redis["nodes_with_old_users"] and not steps:
         return True  # A master that started empty refuses its replicas until its users are updated.
     is_due = redis["needs_healing"] or redis["first_masters"] or (redis["movable_pods"] and not redis["mixed"])
-    return bool(is_due) and not _has_acted(steps)
-
-
-def _is_configuring(redis: Object, steps: list[Object]) -> bool:
-    """Whether this run has applied users or settings, and some that need no restart are still to be applied."""
-    taken = {step["name"] for step in steps}
-    return ("update_users" in taken and bool(redis["nodes_with_old_users"])) or (
-        "apply_settings" in taken and any(node["online"] for node in redis["nodes_with_old_settings"])
-    )
+    return bool(is_due) and not has_acted(steps)
 
 
 def _may_reshard(redis: Object) -> bool:
     waits = redis["outdated_pods"] or redis["pods_without_address"] or redis["reshard_refusal"]
     return bool(redis["healthy"] and redis["spec_valid"] and not waits)
-
-
-def _skipped(finding: Finding) -> Finding:
-    """Return the finding for work that is due, and that no step has begun. One that needs a person is kept."""
-    message = f"{finding.message} The runbook has skipped the step for that: check its conditions."
-    return finding if finding.stalled else Finding(STEP_SKIPPED, message, requeue_after=LATER)
 
 
 def _work_left(redis: Object, steps: list[Object]) -> Iterator[Finding]:
@@ -140,12 +120,12 @@ def _work_left(redis: Object, steps: list[Object]) -> Iterator[Finding]:
 
     def due(reason: str, message: str, *, goes_on: bool = False, requeue_after: str = SOON) -> Finding:
         finding = Finding(reason, message, requeue_after=requeue_after)
-        return finding if goes_on or _has_acted(steps) else _skipped(finding)
+        return finding if goes_on or has_acted(steps) else skipped(finding)
 
     if chosen := next((step for step in steps if step["name"] == "autoscale"), None):
         yield Finding(chosen["reason"], chosen["message"], requeue_after=AT_ONCE)
     if outdated := redis["outdated_pods"]:
-        goes_on = not redis["may_restart"] or _is_configuring(redis, steps)
+        goes_on = not redis["may_restart"] or is_configuring(redis, steps)
         yield due("RollingUpdate", f"Pods still to restart: {name_list(outdated)}.", goes_on=goes_on)
     if old := redis["nodes_with_old_settings"] + redis["nodes_with_old_users"]:
         behind = dict.fromkeys(node["pod"] for node in old)
@@ -167,46 +147,6 @@ def _work_left(redis: Object, steps: list[Object]) -> Iterator[Finding]:
     if better := pods(redis["better_placed_replicas"]):
         message = f"The masters are uneven over zones or nodes. Still to promote: {better}."
         yield due("SpreadingMasters", message, goes_on=redis["has_unreported_failover"])
-
-
-def _with_retries(finding: Finding, steps: list[Object], failures: Sequence[str]) -> Finding:
-    """Add the steps that a module has deferred, and the healing steps that have failed."""
-    for step in (step for step in steps if "deferred" in step):
-        retry = f"{step['message']} That is not possible yet, and will be retried ({step['deferred']})."
-        reason = step["reason"] if finding.reason == "Healthy" else finding.reason
-        finding = Finding(reason, f"{finding.message} {retry}", finding.stalled, "3s")
-    if failures and not finding.stalled:
-        # The run does not fail, because the growing backoff after a failed run would slow the healing of other shards.
-        message = f"{finding.message} These steps failed and will be retried: {'; '.join(failures)}"
-        return Finding("HealingFailed", message, requeue_after="3s")
-    return finding
-
-
-def _restore_finding(redis: Object, inputs: Object) -> Finding | None:
-    """Return the progress of a restore. Until the cluster is settled, what it still lacks is shown instead."""
-    if any(step["name"] == "finish_restore" for step in inputs["steps"]):
-        return Finding("Restoring", "Letting clients in.", requeue_after=AT_ONCE)
-    if (job := inputs["restore_job"]) and job["phase"] == "Failed":
-        if "replacing" in inputs["record"]:
-            return Finding("Restoring", f"The restore is given up: {job['message']}", requeue_after=AT_ONCE)
-        return Finding("RestoreFailed", f"spec.restoreFrom: {job['message']}", stalled=True)
-    if job:
-        refused, timer = bool(job.get("refused")), AT_ONCE if job["phase"] == "Succeeded" else job.get("requeue_after")
-        return Finding("JobCannotRun" if refused else "Restoring", job["message"], refused, timer)
-    if redis["restore"] != "none" and redis["settled"]:
-        is_loading = redis["restore"] == "loading"
-        return _skipped(Finding("Restoring", NOT_RESTORED if is_loading else "The restore has not been ended yet."))
-    return None
-
-
-def _restore_status(redis: Object, inputs: Object) -> Object:
-    record, job = inputs["record"], inputs["restore_job"]
-    if redis["restore"] in ("loaded", "abandoned") or (job and job["phase"] == "Succeeded"):
-        return {"restore": record.get("restore")}
-    if not job:
-        return {}
-    phase = "Failed" if job["phase"] == "Failed" else "Running"
-    return {"restore": {"id": record.get("replacing", record)["id"], "phase": phase, "message": job["message"]}}
 
 
 def _status(cluster: ClusterState) -> Object:

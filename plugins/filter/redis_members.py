@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from ..module_utils.crashes import has_been_ready, has_crashed, is_restarting
@@ -79,13 +79,19 @@ def redis_running_pods(pods: list[Object]) -> list[str]:
     return [pod["metadata"]["name"] for pod in sorted(running, key=is_ready, reverse=True)]
 
 
-def redis_members(found: Object, statefulsets: list[Object], cr: Object, now: float) -> list[Node]:
+def redis_members(
+    found: Object, statefulsets: list[Object], cr: Object, now: float, shape: Sequence[int] = ()
+) -> list[Node]:
     """Return one member for each pod that the StatefulSets should have, and for each leftover pod (marked `gone`).
 
     `found` has the lists `pods`, `pvcs` and `k8s_nodes`. The last is null if the Nodes were not read. It may have the
     `statefulsets` as they exist, and the `cordons` by pod. A member's `ip` is set only while its server is running.
+
+    Args:
+        shape: How many shards the spec asks for, and how many pods each has. By default, those of a RedisCluster.
     """
     spec = cr["spec"]
+    shards, pods_per_shard = shape or (spec["shards"], spec["replicasPerShard"] + 1)
     pods = {pod["metadata"]["name"]: pod for pod in found["pods"]}
     pvcs = {pod_name_of(pvc): pvc for pvc in found["pvcs"]}
     k8s_nodes = None if found["k8s_nodes"] is None else {host["metadata"]["name"]: host for host in found["k8s_nodes"]}
@@ -116,7 +122,7 @@ def redis_members(found: Object, statefulsets: list[Object], cr: Object, now: fl
         lost = bool(tied_to_node and k8s_nodes is not None and host and not member["ready"]) and (
             not k8s_nodes or host not in k8s_nodes or unready_before(k8s_nodes[host], grace_start)
         )
-        leaving = gone or shard >= spec["shards"] or _ordinal(name) > spec["replicasPerShard"]
+        leaving = gone or shard >= shards or _ordinal(name) >= pods_per_shard
         placed = {"host": host or None, "zone": zone_of.get(host or "") or host or None, "lost": lost}
         members.append(
             member | placed | {"pod": name, "shard": shard, "leaving": leaving, "gone": gone, "volume": _volume(pvc)}
@@ -184,11 +190,12 @@ def _volume(pvc: Object | None) -> str:
 
 def _reported(cr: Object) -> list[Object]:
     """Return the pods that the previous run listed in status."""
-    return [node for shard in cr.get("status", {}).get("shards", []) for node in shard["nodes"]]
+    status = cr.get("status", {})
+    return [*status.get("pods", []), *(node for shard in status.get("shards", []) for node in shard["nodes"])]
 
 
 def _shard(item: Object) -> int:
-    return int(item["metadata"]["labels"][SHARD_LABEL])
+    return int(item["metadata"]["labels"].get(SHARD_LABEL, 0))
 
 
 def _ordinal(name: str) -> int:

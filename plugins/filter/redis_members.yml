@@ -9,7 +9,7 @@ DOCUMENTATION:
   - '`found` has the lists `pods`, `pvcs` and `k8s_nodes`. The last is null if the Nodes were not read. It may have
     the `statefulsets` as they exist, and the `cordons` by pod. A member''s `ip` is set only while its server is
     running.'
-  positional: _input, statefulsets, cr, now
+  positional: _input, statefulsets, cr, now, shape
   options:
     _input:
       description: The value that is piped in, called `found` here. `found` has the lists `pods`, `pvcs` and `k8s_nodes`.
@@ -29,7 +29,12 @@ DOCUMENTATION:
       description: The current time, in seconds since the Unix epoch.
       type: float
       required: true
-EXAMPLES: 'result: "{{ found | rolecall.ops.redis_members(statefulsets, cr, now) }}"'
+    shape:
+      description: How many shards the spec asks for, and how many pods each has. By default, those of a RedisCluster.
+      type: list
+      elements: int
+      default: []
+EXAMPLES: 'result: "{{ found | rolecall.ops.redis_members(statefulsets, cr, now, shape) }}"'
 RETURN:
   _value:
     description: Return one member for each pod that the StatefulSets should have, and for each leftover pod (marked

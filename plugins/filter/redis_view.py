@@ -206,7 +206,7 @@ def redis_view(
     healthy = not (needs_healing or has_problem) and all(node["gives_copies"] for node in cluster.nodes)
 
     old_users = configuration.nodes_with_old_users(own, acl_revision)
-    old_settings = configuration.nodes_with_old_settings(cluster, fixed_settings)
+    old_settings = configuration.nodes_with_old_settings(cluster.answered, fixed_settings)
     outdated = [
         node
         for node in cluster.nodes

@@ -47,6 +47,10 @@ _list:
         - With a C(volume) kind, a drain waits until a node-local backup PVC has been moved.
       type: dict
     label: {description: The label app.kubernetes.io/name of the store's objects., type: str}
+    other_stores:
+      description: More kinds of store with the same kind of backup, each with its label. Optional.
+      type: dict
+    labels: {description: "The label of every store kind, by kind. It is not in the file.", type: dict}
     service_suffix: {description: What follows the store's name in the Service that Jobs connect to., type: str}
     init_containers: {description: The name of every init container that any of its Jobs has., type: list}
     jobs:
@@ -80,9 +84,9 @@ class LookupModule(LookupBase):
 
 def find(kind: str, roles: Path) -> dict[str, Any]:
     drivers = {path: _read(path) for path in sorted(roles.glob("*/backup/driver.yml"))}
-    found = [path for path, driver in drivers.items() if kind in driver["kinds"].values()]
+    found = [path for path, driver in drivers.items() if kind in _kinds(driver)]
     if not found:
-        known = ", ".join(each for driver in drivers.values() for each in driver["kinds"].values())
+        known = ", ".join(each for driver in drivers.values() for each in _kinds(driver))
         raise AnsibleError(
             f"No backup driver lists the kind {kind}. Add backup/driver.yml to its store's role: see "
             f"`ansible-doc -t lookup rolecall.ops.backup_driver`. The kinds that have a driver are {known}."
@@ -98,7 +102,13 @@ def find(kind: str, roles: Path) -> dict[str, Any]:
     for purpose in (f"{driver['name']}-backup", f"{driver['name']}-proven-backup", *driver["jobs"]):
         if not (isinstance(job := driver["jobs"].get(purpose), dict) and "command" in job):
             raise AnsibleError(f"{_shown(path)}: set jobs.{purpose}.command.")
-    return driver | {"folder": str(path.parent)}
+    labels = {driver["kinds"]["store"]: driver["label"]} | driver.get("other_stores", {})
+    own = {"kinds": driver["kinds"] | {"store": kind}, "label": labels[kind]} if kind in labels else {}
+    return driver | own | {"labels": labels, "folder": str(path.parent)}
+
+
+def _kinds(driver: dict[str, Any]) -> list[str]:
+    return [*driver["kinds"].values(), *driver.get("other_stores", ())]
 
 
 def _read(path: Path) -> dict[str, Any]:

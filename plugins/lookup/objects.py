@@ -56,13 +56,13 @@ class LookupModule(LookupBase):
         **common: Any,
     ) -> list[list[Any]]:
         asked = [common | ({"resource_name": term} if isinstance(term, str) else dict(term)) for term in terms]
-        found = [_read(arguments, any_kind) for arguments in asked]
+        found = [read(arguments, any_kind) for arguments in asked]
         for item in (item for items in found for item in items if not managed_fields):
             item["metadata"].pop("managedFields", None)
         return found
 
 
-def _read(arguments: dict[str, Any], any_kind: bool) -> list[Any]:
+def read(arguments: dict[str, Any], any_kind: bool) -> list[Any]:
     """Takes the reply as parsed. By default the client makes an object of each mapping, only to convert it back."""
     query = {name: arguments.get(name) for name in ("namespace", "label_selector", "field_selector")}
     try:

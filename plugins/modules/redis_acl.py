@@ -6,8 +6,8 @@ DOCUMENTATION = r"""
 module: redis_acl
 short_description: Make the ACL users of each node match a file
 description:
-  - Sets each user on every node, and removes all other users. Redis does not replicate users, and a mounted ACL file is
-    updated only after a delay.
+  - Sets each user on every node, and removes all others but C(rolecall-start), which describes the volume of a Redis.
+    Redis does not replicate users, and a mounted ACL file is updated only after a delay.
   - The last line is applied last. If that is a user whose password is a checksum of the other lines, its password shows
     that a node has all of them.
   - It refuses lines without O(username), since the operator could then never log in again to heal the cluster.
@@ -46,17 +46,18 @@ updated:
 """
 
 from ..module_utils.redis.client import RedisSession, node_module, on_each_node
+from ..module_utils.redis_replication.server_info import START_USER
 
 
 def update(session: RedisSession, users: dict[str, list[str]], check_mode: bool) -> bool:
-    session.verified_view()
+    session.verify()
     more = session.node.get("more_rules", {})
     users = {name: [*rules, *more.get(name, [])] for name, rules in users.items()}
     *others, last = users
     if check_mode:
         return bool(more) or [f"#{digest}" for digest in session.user(last).get("passwords", [])] != users[last][-1:]
     before = session.call("ACL", "LIST")
-    removals = [("ACL", "DELUSER", name) for name in session.call("ACL", "USERS") if name not in users]
+    removals = [("ACL", "DELUSER", name) for name in session.call("ACL", "USERS") if name not in (*users, START_USER)]
     # One SETUSER applies `reset` and the new rules atomically, so no login fails in between.
     session.pipeline(*(("ACL", "SETUSER", name, "reset", *users[name]) for name in others), *removals)
     session.call("ACL", "SETUSER", last, "reset", *users[last])

@@ -50,7 +50,7 @@ OUTCOMES = {"immutable config": "fixed", "Unable to update TLS configuration": "
 
 def configure(session: RedisSession, check_mode: bool) -> dict[str, str]:
     """Apply the settings that differ. Return the outcome for each: `applied`, `fixed` or `lagging`."""
-    session.verified_view()
+    session.verify()
     wanted = {name: str(value) for name, value in session.node["settings"].items()}
     actual = session.settings(list(wanted))
     differing = [name for name in wanted if actual.get(name) != wanted[name]]

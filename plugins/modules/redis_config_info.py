@@ -29,6 +29,10 @@ options:
     type: list
     elements: str
     required: true
+  cluster:
+    description: Whether the server is part of a Redis Cluster, which overrides some settings, such as C(databases).
+    type: bool
+    default: true
 """
 
 EXAMPLES = r"""
@@ -61,7 +65,7 @@ from ..module_utils.redis.log import refused_setting
 SCRIPT = r"""
 folder=$(mktemp -d /run/rolecall/check.XXXXXX) && cd "$folder" || exit
 trap 'rm -rf "$folder"' EXIT
-printf '%s\n' "maxmemory ${DEFAULT_MAXMEMORY:-0}" "$1" 'cluster-enabled yes' 'bind 127.0.0.1' \
+printf '%s\n' "maxmemory ${DEFAULT_MAXMEMORY:-0}" "$1" 'bind 127.0.0.1' \
     "port $((20000 + $$ % 10000))" "unixsocket $folder/socket" > scratch.conf
 shift
 { $(command -v docker-entrypoint.sh) "$ENGINE-server" "$folder/scratch.conf" > log 2>&1; : > ended; } &
@@ -77,9 +81,11 @@ wait
 
 def main() -> None:
     text, texts = {"type": "str", "required": True}, {"type": "list", "elements": "str", "required": True}
-    module = AnsibleModule({"namespace": text, "pod": text, "lines": texts, "names": texts}, supports_check_mode=True)
+    options = {"namespace": text, "pod": text, "lines": texts, "names": texts}
+    module = AnsibleModule(options | {"cluster": {"type": "bool", "default": True}}, supports_check_mode=True)
     params = module.params
-    command = ["sh", "-c", SCRIPT, "sh", "\n".join(params["lines"]), *(params["names"] or ["maxmemory"])]
+    lines = [*params["lines"], f"cluster-enabled {'yes' if params['cluster'] else 'no'}"]
+    command = ["sh", "-c", SCRIPT, "sh", "\n".join(lines), *(params["names"] or ["maxmemory"])]
     try:
         output = execute(params["namespace"], params["pod"], "server", command, timeout=20)
         if refused := refused_setting(output):

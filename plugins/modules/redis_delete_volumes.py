@@ -4,7 +4,7 @@ from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: redis_delete_volumes
-short_description: Delete the PVCs of pods that are being removed from a RedisCluster
+short_description: Delete the PVCs of pods that are being removed from a RedisCluster or a Redis
 description:
   - Asks every pod of the cluster first. It deletes nothing if one of O(pods) serves or imports a slot, is a master with
     keys, or may have keys that no remaining pod is seen to serve.
@@ -43,8 +43,7 @@ deferred:
 from ..module_utils.kube.api import open_namespace
 from ..module_utils.kube.pods import not_terminating
 from ..module_utils.redis.client import NodeError, redis_module
-from ..module_utils.redis.guards import refuse_volume_loss
-from ..module_utils.redis.survey import survey
+from ..module_utils.redis_kinds import guarded, store_name
 from ..module_utils.refusals import stop_if_refused
 
 
@@ -53,16 +52,16 @@ def main() -> None:
     pods = module.params["pods"]
     if not pods:
         module.exit_json(changed=False, deleted=[])
-    if len({pod.rpartition("-shard-")[0] for pod in pods}) > 1:
-        module.fail_json(msg="pods: they must all belong to one RedisCluster")
+    if len(set(map(store_name, pods))) > 1:
+        module.fail_json(msg="pods: they must all belong to one store")
     with open_namespace(module) as namespace:
         try:
-            cluster = survey(module, namespace, pods[0])
+            guards, store, nodes = guarded(module, namespace, pods[0])
         except NodeError as error:
             module.fail_json(msg=f"pods: {error}")
-        pvcs = {node["pod"]: node["pvc"] for node in cluster.nodes if node["pod"] in pods and node["pvc"]}
+        pvcs = {node["pod"]: node["pvc"] for node in nodes if node["pod"] in pods and node["pvc"]}
         pvcs = {pod: pvc for pod, pvc in pvcs.items() if not_terminating(pvc)}
-        stop_if_refused(module, refuse_volume_loss(cluster, pods))
+        stop_if_refused(module, guards.refuse_volume_loss(store, pods))
         deleted = [pod for pod, pvc in pvcs.items() if namespace.delete_pvc(pvc)]
     module.exit_json(changed=bool(deleted), deleted=deleted)
 

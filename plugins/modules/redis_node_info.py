@@ -77,22 +77,11 @@ nodes:
     summary: {description: As M(rolecall.ops.redis_summary_info) returns it., type: dict}
 """
 
-from typing import Any
 
-from ..module_utils.kube.pod_log import crash_log
 from ..module_utils.redis.client import Cluster, concurrently, node_module, require_keys
 from ..module_utils.redis.compact_views import compacted
-from ..module_utils.redis.log import damage
+from ..module_utils.redis.damage import with_damage
 from ..module_utils.redis.node_info import observe
-from ..module_utils.redis.topology import Node
-
-
-def with_damage(node: Node, params: dict[str, Any]) -> Node:
-    """Add `damage` from the crash log. A server that answers in any way has started, so it has no damage."""
-    if node["reachable"] or node["busy"] or node["login_refused"] or not node.get("crashed") or node.get("lost"):
-        return node | {"damage": None}
-    log = crash_log(params["namespace"], node["pod"], previous=bool(node["ip"]), timeout=params["timeout"])
-    return node | {"damage": damage(log) or node.get("damage")}
 
 
 def main() -> None:

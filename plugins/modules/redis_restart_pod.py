@@ -4,7 +4,7 @@ from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: redis_restart_pod
-short_description: Restart a pod of a RedisCluster, with or without its volume
+short_description: Restart a pod of a RedisCluster or a Redis, with or without its volume
 description:
   - Asks every pod with the cluster's labels first, and defers a restart that is not safe now.
   - A master waits while another master is down, while it moves a slot, and while it has replicas of which none is in
@@ -13,6 +13,8 @@ description:
   - O(wipe), O(force) and a PVC that is being deleted need the same proof as M(rolecall.ops.redis_delete_volumes).
   - A ready pod that keeps its volume is evicted, which respects the PodDisruptionBudget. Any other pod is deleted.
     So is a pod of a cluster without replicas whose pods are all ready, since that budget may allow no eviction.
+  - In a Redis, the primary waits until it has handed over, unless it is alone. A replica waits while there is no
+    primary.
 author: The rolecall maintainers
 extends_documentation_fragment: rolecall.ops.redis
 options:
@@ -55,8 +57,7 @@ from ..module_utils.kube.api import open_namespace
 from ..module_utils.kube.pods import not_terminating
 from ..module_utils.kube.restart import current_pod, restart_pod
 from ..module_utils.redis.client import NodeError, redis_module
-from ..module_utils.redis.guards import must_evict, refuse_restart
-from ..module_utils.redis.survey import survey
+from ..module_utils.redis_kinds import guarded
 from ..module_utils.refusals import stop_if_refused
 
 
@@ -69,14 +70,14 @@ def main() -> None:
         if not pod or not (not_terminating(pod) or wipe or force):
             module.exit_json(changed=False)
         try:
-            cluster = survey(module, namespace, name)
+            guards, store, nodes = guarded(module, namespace, name)
         except NodeError as error:
             module.fail_json(msg=f"pod: {error}")
-        stop_if_refused(module, refuse_restart(cluster, name, wipe=wipe, force=force))
-        pvc = next(node["pvc"] for node in cluster.nodes if node["pod"] == name)
+        stop_if_refused(module, guards.refuse_restart(store, name, wipe=wipe, force=force))
+        pvc = next(node["pvc"] for node in nodes if node["pod"] == name)
         # The PVC goes first, or the next pod could start on it. Kubernetes keeps it until this pod is gone.
         wiped = bool(wipe and pvc and not_terminating(pvc) and namespace.delete_pvc(pvc))
-        result = restart_pod(namespace, name, uid, evict=must_evict(cluster, name, wipe=wipe), force=force)
+        result = restart_pod(namespace, name, uid, evict=guards.must_evict(store, name, wipe=wipe), force=force)
     module.exit_json(**result | {"changed": result["changed"] or wiped})
 
 

@@ -53,7 +53,7 @@ def as_annotation(record: Object) -> dict[str, str]:
 
 def data_pvcs(cr: Object, pvcs: list[Object]) -> list[Object]:
     """The PVCs that belong to the store's pods, going by their names. Copies that someone has made are left out."""
-    pattern = rf"data\d*-{re.escape(cr['metadata']['name'])}-[a-z]+-\d+-\d{{1,2}}"
+    pattern = rf"data\d*-{re.escape(cr['metadata']['name'])}-(redis|[a-z]+-\d+)-\d{{1,2}}"
     return [pvc for pvc in pvcs if re.fullmatch(pattern, pvc["metadata"]["name"])]
 
 

@@ -111,14 +111,14 @@ def _contains(parent: type, places: dict[type, str]) -> dict[str, Any]:
 
 def view_page(name: str, function: Filter) -> str:
     """A Markdown page with a table for the view, and one for each kind of item in it."""
-    view = name.removesuffix("_view")
+    title, view = name.removesuffix("_view"), name.partition("_")[0]
     root = types.describe(typing.get_type_hints(function).get("return")).typed_dict
     if not root:
         raise DocsError("a view must be annotated to return a TypedDict")
     types.require_descriptions(root)
     places = types.places(root)
     blocks = [
-        f"# The `{view}` view",
+        f"# The `{title}` view",
         f"<!-- Generated from {_source(function)} by `{COMMAND}`. Edit that file, not this page. -->",
         f"The role sets the variable `{view}` to these facts each time it observes the store, and the conditions in "
         f"its `tasks/main.yml` read them. `ansible-doc -t filter rolecall.ops.{name}` shows the same fields.",

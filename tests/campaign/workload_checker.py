@@ -9,7 +9,7 @@ import json
 import subprocess
 import sys
 
-from tests.support import etcd_traffic_client, redis_traffic_client
+from tests.support import etcd_traffic_client, plain_redis_client, redis_traffic_client
 from tests.support.cluster import condition
 from tests.support.waiting import eventually
 
@@ -63,7 +63,7 @@ class EtcdChecker(WorkloadChecker):
         return self.Client(host, 2379, None)
 
     def _lost_after_restore(self, reader, lost, new_keys):
-        """etcd is restored in place, so the writes since the backup must be gone. That proves that it was restored."""
+        """The store is restored in place, so the writes since the backup must be gone. That proves that it was restored."""
         lost = set(lost)
         assert new_keys[0] in lost, "a write from after the backup is still there"
         self._expected_keys = sorted({*self._keys_in_backup, *new_keys} - {*lost})
@@ -129,8 +129,27 @@ class RedisChecker(WorkloadChecker):
             assert seen == in_status, (seen, in_status)
 
 
+class ReplicatedChecker(WorkloadChecker):
+    class Client(plain_redis_client.Writer):
+        INTERVAL = 0.05
+
+    _client = RedisChecker._client
+    _lost_after_restore = EtcdChecker._lost_after_restore
+
+    def _check_topology(self, reader, resource):
+        try:
+            info = reader._connected().info("replication")
+        except reader.FAILURES as error:
+            raise AssertionError(repr(error)) from None
+        online = {each["ip"] for each in info.values() if isinstance(each, dict) and each["state"] == "online"}
+        replicas = [each["pod"] for each in resource["status"]["pods"] if each["role"] == "replica"]
+        assert info["role"] == "master" and len(replicas) == resource["spec"]["instances"] - 1, info
+        assert online == {kubectl(self._namespace, "get", "pod", pod)["status"]["podIP"] for pod in replicas}, info
+
+
 def checker_for(resource):
-    return {"EtcdCluster": EtcdChecker, "RedisCluster": RedisChecker}[resource["kind"]](resource)
+    checkers = {"EtcdCluster": EtcdChecker, "RedisCluster": RedisChecker, "Redis": ReplicatedChecker}
+    return checkers[resource["kind"]](resource)
 
 
 if __name__ == "__main__":

@@ -70,6 +70,6 @@ def store(kind, restricted):
     """
     store = kind(restricted, f"{kind.ID[0]}{uuid.uuid4().hex[:5]}")
     yield store
-    names = restricted.kubectl("get", f"{kind.KIND},{kind.KIND.replace('Cluster', 'Backup')}", "-o", "name").stdout
+    names = restricted.kubectl("get", f"{kind.KIND},{kind.BACKUP}", "-o", "name").stdout
     left = [name for name in names.split() if f"/{store.name}" in name]
     restricted.kubectl("delete", store.resource, *left, "--ignore-not-found", "--wait=false")

@@ -5,6 +5,7 @@ import base64
 from tests.support.etcd_cluster import KEYS, Etcd
 from tests.support.processes import overwrite
 from tests.support.redis_cluster import Store, uri_connects
+from tests.support.redis_replication import Replicated
 from tests.support.waiting import eventually
 
 
@@ -160,4 +161,36 @@ class RedisContract(Contract, Store):
         return dict(zip(keys, self.ask(read=keys)["values"], strict=True))
 
 
-KINDS = (EtcdContract, RedisContract)
+class ReplicatedContract(Contract, Replicated):
+    ID, LABEL = "replicated", "redis-replication"
+    SMALLEST = {"instances": 1}  # noqa: RUF012
+    REDUNDANT = {"instances": 2}  # noqa: RUF012
+    FIRST_POD, CA, SET = "redis-0", "redis-ca", "set"
+    SHARED = (*RedisContract.SHARED[:-1], ("Service", "replicas"))
+    REPAIR, FAILOVER_EVENT = RedisContract.REPAIR, "PrimaryChanged"
+    DAMAGE = {name: script for name, script in RedisContract.DAMAGE.items() if name != "identity"}  # noqa: RUF012
+
+    def secondary(self):
+        return self.replicas()[0]
+
+    def swap_roles(self):
+        assert self.cli(self.primary(), "failover") == "OK"
+
+    def connects_with(self, secret):
+        return uri_connects(self.namespace.cluster, secret)
+
+    def accepts(self, password):
+        return self.ask(password=password, check=False).returncode == 0
+
+    def server_ids(self):
+        """The IDs of the servers that, according to the status, have a complete copy of their data."""
+        return {each["id"] for each in self.pods().values() if each["role"] in ("primary", "replica")}
+
+    def write(self, keys):
+        self.ask(write=keys)
+
+    def lookup(self, keys):
+        return dict(zip(keys, self.ask(read=keys)["values"], strict=True))
+
+
+KINDS = (EtcdContract, RedisContract, ReplicatedContract)

@@ -22,7 +22,7 @@ FAILING = {
 def failing_roles(tmp_path_factory):
     """The bundled roles, with a task in some files that fails while the store's label `fail` names that file."""
     folder = tmp_path_factory.mktemp("overlay")
-    for role in ROOT.glob("roles/*_cluster"):
+    for role in (*ROOT.glob("roles/*_cluster"), ROOT / "roles/redis"):
         tasks = shutil.copytree(role / "tasks", folder / "roles" / role.name / "tasks")
         for name in ("read", "check"):
             failing = FAILING | {"when": f"cr.metadata.labels.fail | default('') == '{name}'"}

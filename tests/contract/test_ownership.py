@@ -74,7 +74,7 @@ def test_copies_are_not_members_and_orphans_are_adopted(store, operator):
     behind = {end["targetRef"]["name"] for each in slices for end in each["endpoints"] or []}
     assert {f"Pod/{name}" for name in behind} == set(pods)
     assert f"{store.name}-debug" not in str(store.wait_for()["status"])
-    pvc = create(namespace, "PersistentVolumeClaim", f"{store.name}-{store.ID}-backups")
+    pvc = create(namespace, "PersistentVolumeClaim", f"{store.name}-{store.DRIVER}-backups")
     backup = store.ask_for_backup(f"{store.name}-backup")
     namespace.wait_for(backup, "Stalled", reason="NameTaken")
     namespace.kubectl("delete", pvc)
@@ -120,7 +120,7 @@ def test_the_deletion_policy_covers_exactly_the_volumes_that_were_accepted(kind,
     copy.wait_for()
     copy.remove()
     copy.declare(restoreFrom=source, deletionPolicy="Delete").wait_for()
-    store.namespace.kubectl("delete", store.KIND.replace("Cluster", "Backup"), source["backup"])
+    store.namespace.kubectl("delete", store.BACKUP, source["backup"])
     store.back_up(source["backup"])  # a running store ignores that the name was reused
     delete_while_paused(copy, "--cascade=foreground")
     eventually(lambda: not copy.children(data))

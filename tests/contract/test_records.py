@@ -27,7 +27,7 @@ def test_a_namespace_that_is_created_again_over_its_volumes_comes_back_as_it_was
     store = kind(namespace, "store").start(backup={"interval": "24h", "keep": 1})
     backup = store.ask_for_backup("by-hand")
     taken, known = result(namespace, backup), facts(store)
-    plural, ours = store.KIND.replace("Cluster", "Backups"), "app.kubernetes.io/managed-by=rolecall"
+    plural, ours = store.BACKUP + "s", "app.kubernetes.io/managed-by=rolecall"
     (old,) = eventually(store.backups)
     scheduled = result(namespace, f"{plural}/{old}")
     store.write(LATER)
@@ -83,7 +83,7 @@ def test_a_backup_that_is_created_again_finds_its_own_data(kind, store):
     assert "Its data was deleted" in namespace.wait_for(other, "Stalled")["status"]["failure"]
 
     # Deleting PVCs by the store's labels keeps the backups, even if an earlier release gave their PVC those labels.
-    pvc = f"pvc/{store.name}-{kind.ID}-backups"
+    pvc = f"pvc/{store.name}-{kind.DRIVER}-backups"
     selector = f"app.kubernetes.io/name={kind.LABEL},app.kubernetes.io/instance={store.name}"
     assert pvc.removeprefix("pvc/") not in str(namespace.list("pvc", selector))
     namespace.kubectl("label", "--overwrite", pvc, *selector.split(","))

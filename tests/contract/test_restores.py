@@ -86,7 +86,7 @@ def test_neither_retention_nor_deletion_removes_what_a_restore_is_about_to_read(
     stuck = {"podTemplate": {"spec": {"nodeSelector": {"no-such": "node"}}}}
     copy = kind(namespace, f"{store.name}-2").declare(restoreFrom=source["source"], backup=stuck)
     other = kind(namespace, f"{store.name}-3").declare(restoreFrom={"backup": f"{store.name}-asked"}, backup=stuck)
-    deleted_backup = f"{store.KIND.replace('Cluster', 'Backup').lower()}/{store.name}-asked"
+    deleted_backup = f"{store.BACKUP.lower()}/{store.name}-asked"
     namespace.kubectl("delete", deleted_backup, "--wait=false")
     waiting = namespace.wait_for(deleted_backup, status="False", reason="DeletingData")
     assert "A restore needs this backup" in condition(waiting, "Ready")["message"]
@@ -135,7 +135,7 @@ def test_volumes_are_not_mistaken_for_a_later_backup_of_the_same_name(kind, stor
     copy = kind(namespace, f"{store.name}-2").declare(restoreFrom={"backup": name})
     copy.wait_for()
     namespace.kubectl("delete", copy.resource, "--cascade=foreground")
-    namespace.kubectl("delete", store.KIND.replace("Cluster", "Backup"), name)
+    namespace.kubectl("delete", store.BACKUP, name)
     store.write(LATER)
     store.back_up(name)
     assert first["location"] in copy.declare(restoreFrom={"backup": name}).message("Stalled", reason="NotRestored")
@@ -154,7 +154,7 @@ def test_volumes_are_not_mistaken_for_a_later_backup_of_the_same_name(kind, stor
     assert copy.uids("persistentvolumeclaims,secrets") == kept
     copy.declare(restoreFrom={"backup": name}, deletionPolicy="Delete").message("Stalled", reason="NotRestored")
     with operator.away():  # nor when the backup's object goes too
-        namespace.kubectl("delete", f"{store.KIND.replace('Cluster', 'Backup')}/{name}", copy.resource, "--wait=false")
+        namespace.kubectl("delete", f"{store.BACKUP}/{name}", copy.resource, "--wait=false")
     eventually(lambda: not namespace.get(copy.resource))
     assert copy.uids("persistentvolumeclaims,secrets") == kept
     copy.declare().wait_for()

@@ -24,6 +24,7 @@ def program(packages, name):
 
 class Etcd(AnyStore):
     KIND, PORT, WRITER = "EtcdCluster", 2379, "tests.support.etcd_traffic_client"
+    BACKUP, DRIVER = "EtcdBackup", "etcd"
     LONGEST_PAUSE = 5
 
     def create(self, fill=True, **spec):

@@ -24,7 +24,7 @@ def uri_connects(cluster, secret):
 
 class Store(AnyStore):
     KIND, PORT, WRITER = "RedisCluster", 6379, "tests.support.redis_traffic_client"
-    LONGEST_PAUSE = 3
+    BACKUP, DRIVER, LONGEST_PAUSE = "RedisBackup", "redis", 3
 
     def nodes(self):
         """What status says about each pod."""

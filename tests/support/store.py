@@ -15,7 +15,7 @@ def resource(kind, name, spec):
 
 @dataclass(frozen=True)
 class AnyStore:
-    KIND = None
+    KIND = BACKUP = None
 
     namespace: Namespace
     name: str
@@ -82,7 +82,7 @@ class AnyStore:
         eventually(lambda: not old & set(self.uids("pods").values()))
 
     def ask_for_backup(self, name, **spec):
-        kind = self.KIND.replace("Cluster", "Backup")
+        kind = self.BACKUP
         self.namespace.apply(resource(kind, name, {"cluster": self.name} | spec))
         return f"{kind.lower()}/{name}"
 
@@ -95,7 +95,7 @@ class AnyStore:
     def backups(self, trigger="schedule"):
         """The status of each completed backup, by name, oldest first."""
         selector = f"app.kubernetes.io/instance={self.name},rolecall.dev/trigger={trigger}"
-        found = self.namespace.list(self.KIND.replace("Cluster", "Backup"), selector)
+        found = self.namespace.list(self.BACKUP, selector)
         return {
             each["metadata"]["name"]: each["status"] for each in found if each["status"].get("phase") == "Completed"
         }

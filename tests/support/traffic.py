@@ -54,7 +54,8 @@ class Traffic:
 
     def finish(self):
         self._send(password=self._current_password(), stop=True)
-        return Outcome(**self._receive())
+        self.outcome = Outcome(**self._receive())
+        return self.outcome
 
     def _current_password(self):
         if self._password is not None:

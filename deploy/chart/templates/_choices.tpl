@@ -1,9 +1,19 @@
 {{/* What the values choose: {kinds, all, rules, standIns}. `rules` has a list for each ClusterRole that follows the kinds. */}}
 {{- define "rolecall.chosen" -}}
 {{- $chosen := dict "kinds" list "all" true "rules" dict "standIns" list -}}
-{{- range $family := .Files.Get "generated/kinds.yaml" | fromYamlArray -}}
-  {{- if include "rolecall.overlap" (list $family.kinds $.Values.kinds) -}}
-    {{- $_ := set $chosen "kinds" (concat $chosen.kinds $family.kinds) -}}
+{{- $families := .Files.Get "generated/kinds.yaml" | fromYamlArray -}}
+{{- /* A kind that several stores bring adds the first of them only if none is named. */ -}}
+{{- $brought := list -}}
+{{- range $family := $families -}}
+  {{- if has (first $family.kinds) $.Values.kinds -}}{{- $brought = concat $brought $family.kinds -}}{{- end -}}
+{{- end -}}
+{{- range $family := $families -}}
+  {{- $own := list (first $family.kinds) -}}
+  {{- range $family.kinds -}}
+    {{- if not (has . (concat $brought $chosen.kinds)) -}}{{- $own = append $own . -}}{{- end -}}
+  {{- end -}}
+  {{- if include "rolecall.overlap" (list $own $.Values.kinds) -}}
+    {{- $_ := set $chosen "kinds" (concat $chosen.kinds $family.kinds | uniq) -}}
     {{- $_ := set $chosen "standIns" (concat $chosen.standIns $family.standIns) -}}
     {{- range $role, $rules := $family.rules -}}
       {{- $_ := set $chosen.rules $role (concat (get $chosen.rules $role | default list) $rules | uniq) -}}

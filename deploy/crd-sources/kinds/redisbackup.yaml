@@ -3,10 +3,10 @@ kind: RedisBackup
 plural: redisbackups
 category: backup
 abilities: backup
-words: {store: RedisCluster}
+words: {store: RedisCluster or Redis}
 columns: [Cluster, Phase, Size, Version, Location, Age, Ready, Message]
 schema:
-  description: One backup of a RedisCluster. It is taken once, and remains after the cluster is deleted.
+  description: One backup of a RedisCluster or a Redis. It is taken once, and remains after the cluster is deleted.
   properties:
     status:
       properties:

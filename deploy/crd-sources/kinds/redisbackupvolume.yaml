@@ -3,6 +3,6 @@ kind: RedisBackupVolume
 plural: redisbackupvolumes
 category: backup-volume
 abilities: ""
-words: {a: a, driver: redis, store: RedisCluster}
+words: {a: a, driver: redis, store: RedisCluster or Redis}
 columns: [Cluster, Ready, Reason, Age, Message]
 schema: {}

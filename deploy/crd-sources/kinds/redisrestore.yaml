@@ -3,7 +3,7 @@ kind: RedisRestore
 plural: redisrestores
 category: restore
 abilities: restore
-words: {a: a, backup: RedisBackup, plainFiles: RDB, store: RedisCluster}
+words: {a: a, backup: RedisBackup, plainFiles: RDB, store: RedisCluster or Redis}
 columns:
   - Cluster
   - Phase
@@ -12,7 +12,7 @@ columns:
   - Message
 schema:
   description: >-
-    Replaces the data of a RedisCluster with a backup, behind the same Services and passwords. Each combination of name
+    Replaces the data of a RedisCluster or a Redis with a backup, behind the same Services and passwords. Each combination of name
     and spec is tried only once, so use a new name for another attempt.
   properties:
     spec:

@@ -1,10 +1,11 @@
 ---
 # Runs a script in a pod, where redis-cli is logged in, and registers the result as `client`.
 #   client_script: the script
-#   client_cluster: the name of the RedisCluster, by default cache
+#   client_cluster: the name of the store, by default cache
+#   client_pod: the pod, by default the first of a RedisCluster
 - name: Run the script
   ansible.builtin.command:
-    cmd: kubectl --namespace {{ scenario_namespace }} exec --stdin {{ __cluster }}-shard-0-0 -- sh -e
+    cmd: kubectl --namespace {{ scenario_namespace }} exec --stdin {{ client_pod | default(__cluster ~ '-shard-0-0') }} -- sh -e
     stdin: |
       export REDISCLI_AUTH={{ __secret.data.password | b64decode | quote }}
       {{ client_script }}

@@ -133,7 +133,7 @@ def run(
         offered = common.watches_to_run(path, overlay)
         chosen = kind_choice.choose([watch.kind for watch in offered], [kinds])
         watches, shard_labels = _apply_selector(
-            selector, [watch for watch in offered if watch.kind in chosen or watch.watched_with in chosen]
+            selector, [watch for watch in offered if {watch.kind, *watch.watched_with} & {*chosen}]
         )
         workers = max_concurrent_reconciles or common.default_workers()
         limits = [settings.max_concurrent_runs(watch) or (workers if as_sdk else None) for watch in watches]

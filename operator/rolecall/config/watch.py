@@ -16,6 +16,9 @@ from rolecall.kube import field_paths, selectors
 
 Duration = Annotated[float, pydantic.BeforeValidator(durations.parse)]
 Name = Annotated[str, pydantic.StringConstraints(min_length=1)]
+Names = Annotated[
+    tuple[Name, ...], pydantic.BeforeValidator(lambda given: [given] if isinstance(given, str) else given)
+]
 
 
 class Section(pydantic.BaseModel):
@@ -110,7 +113,7 @@ FieldName = Annotated[str, pydantic.AfterValidator(_field_name)]
 class Parent(Section):
     """A resource of the same API group and namespace, whose metadata this one passes on too."""
 
-    kind: Name
+    kind: Names  # the first that has a resource of the name
     name_field: FieldName
 
 
@@ -172,7 +175,7 @@ class Watch(KindName, Content):
         Annotated[field_paths.IgnoredField, pydantic.PlainValidator(field_paths.parse_ignored_field)]
     ] = []
     inherited_metadata: Inheritance | None = None
-    watched_with: str = ""
+    watched_with: Names = ()
     stop_fights: bool = True
     overwrite_existing: bool = False
     hooks: list[Name] = []

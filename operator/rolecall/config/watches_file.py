@@ -68,7 +68,7 @@ class _Loader:
             self._refuse((), fix if entries else f"{fix}, or add one with `rolecall create api`")
             return []
         found: dict[tuple[str, str, str], Watch] = {}
-        watched_with: dict[int, str] = {}
+        watched_with: dict[int, tuple[str, ...]] = {}
         for index, entry in enumerate(entries):
             is_collection = isinstance(entry, dict) and "collection" in entry
             for watch in filter(
@@ -83,8 +83,8 @@ class _Loader:
             found.setdefault((watch.group, watch.version, watch.kind), watch)
         kinds = [watch.kind for watch in found.values()]
         if not self.problems:  # otherwise the kind may be missing only because its entry was refused
-            for index, kind in watched_with.items():
-                if kind not in kinds:
+            for index, named in watched_with.items():
+                if not {*named} <= {*kinds}:
                     self._refuse((index, "watchedWith"), f"write one of the kinds in this file: {', '.join(kinds)}")
         return list(found.values())
 
@@ -115,7 +115,7 @@ class _Loader:
             watch.model_copy(update=changes | {"vars": watch.vars | changes.get("vars", {})}).from_collection(folder)
             for watch in watches
         ]
-        self._implied += [watch for watch in watches if watch.watched_with in kinds]
+        self._implied += [watch for watch in watches if {*watch.watched_with} & {*kinds}]
         return [watch for watch in watches if watch.kind in kinds]
 
     def _collection(self, name: object, location: Location) -> Path | None:

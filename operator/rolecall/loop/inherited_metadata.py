@@ -69,10 +69,12 @@ async def _of_parent(client: Client, settings: Inheritance, key: Key, resource: 
     if not settings.parent:
         return None
     name = _value(resource, settings.parent.name_field)
-    kind = await client.find_kind(key.kind.group, key.kind.version, settings.parent.kind)
     is_name = isinstance(name, str) and re.fullmatch(r"[a-z0-9][a-z0-9.-]*", name)
-    parent = await client.get(kind.path(key.namespace, str(name))) if kind and is_name else None
-    return _passed_on(settings, parent) if parent else Inherited()
+    for kind_name in settings.parent.kind if is_name else ():
+        kind = await client.find_kind(key.kind.group, key.kind.version, kind_name)
+        if parent := kind and await client.get(kind.path(key.namespace, str(name))):
+            return _passed_on(settings, parent)
+    return Inherited()
 
 
 def _passed_on(settings: Inheritance, resource: Object) -> Inherited:

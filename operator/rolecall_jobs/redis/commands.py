@@ -1,4 +1,4 @@
-"""The commands that backup and restore Jobs run for a Redis Cluster."""
+"""The commands that backup and restore Jobs run for a RedisCluster or a Redis."""
 
 from collections.abc import Iterator
 
@@ -29,7 +29,8 @@ def backup(context: Context) -> Result:
             draft.write(f"shard-{number:03}.rdb", copying.rdb(copying.source(cluster, shard)), slots=shard.slots)
             for number, shard in enumerate(shards)
         ]
-        _require_unmoved(cluster, shards)
+        if cluster.is_sharded:
+            _require_unmoved(cluster, shards)
         facts: Result = {"files": files}
         if context.request.prove:
             facts |= {"proven": True, "keys": _prove(context, files)}
@@ -46,10 +47,10 @@ def check(context: Context) -> Result:
     server = scratch.Scratch(context.request.server)
     omissions = Omissions(server)
     for path, rdb, databases in _loaded(context, found, server):
-        if engine == "redis" and (others := sorted(databases.keys() - {0})):
+        if engine == "redis" and context.request.kind != "Redis" and (others := sorted(databases.keys() - {0})):
             raise PermanentError(
                 f"{context.storage.url(path)} has keys in database {others[0]}, and a Redis Cluster has only "
-                "database 0. Move them there, and save it again."
+                "database 0. Restore it into a Redis, or move them there and save it again."
             )
         if not context.request.accept_omissions:
             omissions.inspect(rdb, databases)

@@ -1,4 +1,4 @@
-"""A Job's connections to the nodes of the live cluster."""
+"""A Job's connections to the nodes of the live store."""
 
 import contextlib
 import socket
@@ -58,7 +58,7 @@ class NodeConnection(redis.Connection):
 
 class Cluster:
     def __init__(self, request: Request) -> None:
-        self._host = request.host
+        self._host, self.is_sharded = request.host, request.kind != "Redis"
         self._password = (STORE_SECRETS / "operator-password").read_text()
         self._tls = None
         if request.tls:
@@ -75,6 +75,8 @@ class Cluster:
 
     def shards(self) -> list[Shard]:
         """Return the masters that own slots. Each is asked itself, because only the two ends of a move know of it."""
+        if not self.is_sharded:
+            return [self._primary()]
         shards = []
         for fields in self._view(self._host):
             if "master" in fields[2] and not {"fail", "noaddr", "handshake"} & set(fields[2].split(",")):
@@ -88,6 +90,21 @@ class Cluster:
         if owned != list(range(SLOTS)):
             raise JobError("Not every slot has exactly one master: slots are moving, or a master is down.")
         return sorted((shard for shard in shards if shard.slots), key=lambda shard: shard.slots)
+
+    def _primary(self) -> Shard:
+        """Return the primary of a Redis without Cluster, as one shard. The host name has the address of every pod."""
+        try:
+            addresses = {str(each[4][0]) for each in socket.getaddrinfo(self._host, PORT)}
+        except OSError as error:
+            raise JobError(f"{self._host}: {error}") from error
+        primaries = []
+        for ip in addresses:
+            with contextlib.suppress(JobError), contextlib.closing((link := self.link(ip)).socket):
+                if (info := link.info("server", "replication"))["role"] == "master":
+                    primaries.append(Shard(info["run_id"], ip, 0, ((0, SLOTS - 1),)))
+        if len(primaries) != 1:
+            raise JobError(f"{len(primaries)} servers answer as the primary, so a failover may be under way.")
+        return primaries[0]
 
     def _view(self, host: str) -> list[list[str]]:
         link = self.link(host)

@@ -9,7 +9,7 @@ from rolecall_jobs.errors import JobError, PermanentError
 from rolecall_jobs.redis.nodes import NodeConnection
 from rolecall_jobs.request import SCRATCH
 
-# These paths must match roles/redis_cluster/backup/scratch.yml.j2. The server starts with another dbfilename, so it
+# These paths must match roles/redis_server/backup/scratch.yml.j2. The server starts with another dbfilename, so it
 # does not load the RDB again if it restarts.
 RDB, _SOCKET, _LOG = SCRATCH / "next.rdb", SCRATCH / "server.sock", SCRATCH / "server.log"
 

@@ -51,7 +51,8 @@ def of_versions(declarations: Sequence[Declaration], texts: Sequence[str]) -> It
     for text in texts:
         match = re.fullmatch(rf"(\w+)\s*[=:]\s*(?:{_VERSION}\.\.)?{_VERSION}", text)
         if not (match and match[1].lower() in programs):
-            names = ", ".join(name for each in declarations for name in each.programs) or "none, for these kinds"
+            listed = dict.fromkeys(name for each in declarations for name in each.programs)
+            names = ", ".join(listed) or "none, for these kinds"
             raise UsageError(
                 f"Write PROGRAM=VERSION, or PROGRAM=FROM..TO for an upgrade, not {text!r}. The programs are {names}."
             )

@@ -42,12 +42,21 @@ def families() -> list[Family]:
 
 def chosen(names: Sequence[str]) -> list[Family]:
     """The families of these kinds, or all without a name. Raises UsageError for an unknown kind."""
-    wanted = set(kind_choice.choose(kinds_of(families()), names))
-    return [family for family in families() if wanted & set(family.kinds)]
+    return bringing(kind_choice.choose(kinds_of(families()), names))
+
+
+def bringing(kinds: Iterable[str]) -> list[Family]:
+    """The families that these kinds name. A kind that several bring adds the first only if none of them is named."""
+    wanted = set(kinds)
+    found = [family for family in families() if family.kinds[0] in wanted]
+    for family in families():
+        if wanted & set(family.kinds) - set(kinds_of(found)):
+            found.append(family)
+    return [family for family in families() if family in found]
 
 
 def kinds_of(some: Iterable[Family]) -> list[str]:
-    return [kind for family in some for kind in family.kinds]
+    return list(dict.fromkeys(kind for family in some for kind in family.kinds))
 
 
 def rules(cluster_role: str, some: Iterable[Family]) -> list[Object]:

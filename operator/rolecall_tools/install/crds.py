@@ -33,7 +33,7 @@ def select(names: Sequence[str] = ()) -> Selection:
     offered = [_kind(crd) for crd in crds]
     chosen = kind_choice.choose(offered, names)
     if bundled := [_kind(crd) for crd in crds if _kind(crd) in chosen and crd["spec"]["group"] == bundled_kinds.GROUP]:
-        chosen += [kind for each in bundled_kinds.families() if set(each.kinds) & set(bundled) for kind in each.kinds]
+        chosen += bundled_kinds.kinds_of(bundled_kinds.bringing(bundled))
     crds = [crd for crd in crds if _kind(crd) in chosen]
     if project.read(Path.cwd()):  # projects from an older `rolecall init` do not have the label yet
         crds = list(map(crd_guard.protected, crds))

@@ -34,11 +34,15 @@ class Namespace:
         self._api = api
         self._pods = f"/api/v1/namespaces/{name}/pods"
         self._pvcs = f"/api/v1/namespaces/{name}/persistentvolumeclaims"
+        self._services = f"/api/v1/namespaces/{name}/services"
         self._statefulsets = f"/apis/apps/v1/namespaces/{name}/statefulsets"
         self._dry_run = ["All"] if check_mode else []
 
     def pod(self, name: str) -> Object | None:
         return self._unless_gone(f"read pod {name}", "GET", below(self._pods, name))
+
+    def service(self, name: str) -> Object | None:
+        return self._unless_gone(f"read Service {name}", "GET", below(self._services, name))
 
     def pvc_of(self, pod: str) -> Object | None:
         return self._unless_gone(f"read PVC data-{pod}", "GET", below(self._pvcs, f"data-{pod}"))

@@ -109,6 +109,14 @@ class RedisSession:
         """Return the node's view of the cluster: its parsed CLUSTER NODES."""
         return parse_nodes(self.call("CLUSTER", "NODES"))
 
+    def verify(self) -> None:
+        """Raise NodeError unless the server has the node's ID. Outside a cluster, that is the ID of its process."""
+        info = parse_info(self.call("INFO", "server", "cluster"))
+        if info["cluster_enabled"] == "1":
+            self.verified_view()
+        elif info["run_id"] != self.node["id"]:
+            raise NodeError(f"{self.node['pod']}: the server at {self.node['ip']} is not the one that was observed")
+
     def verified_view(self) -> list[Node]:
         """Return the node's view. Raise NodeError if its ID or IP address is not the one that the plan was made for."""
         view = self.view()

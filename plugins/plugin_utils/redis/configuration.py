@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
 from ...module_utils.redis.cluster_state import ClusterState, is_empty_master, node_ref, replication_user
 from ...module_utils.redis.topology import Node
@@ -23,12 +23,12 @@ def nodes_with_old_users(cluster: ClusterState, revision: str) -> list[Node]:
     return updates
 
 
-def nodes_with_old_settings(cluster: ClusterState, fixed_settings: Collection[str]) -> list[Node]:
+def nodes_with_old_settings(answered: Iterable[Node], fixed_settings: Collection[str]) -> list[Node]:
     """Return the nodes with the `settings` to change, and whether any of those can be applied `online`."""
     return [
         node_ref(node)
         | {"settings": settings, "online": not node["older_config"] or not set(settings) <= set(fixed_settings)}
-        for node in cluster.answered
+        for node in answered
         if (settings := _differences(node))
     ]
 

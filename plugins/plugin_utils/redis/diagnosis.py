@@ -53,13 +53,18 @@ def diagnose(cluster: ClusterState, context: MessageContext) -> Iterator[Finding
         yield Finding("ForeignNode", message, stalled=True, requeue_after=LATER if heals else None)
     yield from sorted(_damage_findings(cluster, context), key=lambda finding: not finding.stalled)
     yield from sorted(_drain_findings(cluster, context), key=lambda finding: not finding.stalled)
-    yield from _pod_findings(cluster.nodes, context)
+    yield from pod_findings(cluster.nodes, context)
     # From here on, every node has answered.
     yield from _loss_findings(cluster, context)
     yield from _agreement_findings(cluster)
+    yield from readiness_findings(cluster.nodes)
+
+
+def readiness_findings(nodes: list[Node]) -> Iterator[Finding]:
+    """Yield what is left to say about pods whose servers all answer and agree."""
     # Skip outdated pods. One with a broken sidecar or probe still serves, and only the rollout can fix it,
     # which would wait for this finding to clear.
-    unready = [node for node in cluster.nodes if not node["ready"] and not node["outdated"]]
+    unready = [node for node in nodes if not node["ready"] and not node["outdated"]]
     for node in unready:
         if node["sidecar"]:
             message = (
@@ -69,7 +74,7 @@ def diagnose(cluster: ClusterState, context: MessageContext) -> Iterator[Finding
             yield Finding("RolloutStuck", message, stalled=True)
     if unready:
         yield Finding("WaitingForPods", f"Pods not ready yet: {pods(unready)}.", requeue_after=LATER)
-    if pvc_deleted := [node for node in cluster.nodes if node["volume"] == "deleted"]:
+    if pvc_deleted := [node for node in nodes if node["volume"] == "deleted"]:
         message = (
             f"The PVC of {pods(pvc_deleted)} was deleted. Clients are still served. Do not delete "
             f"{pods(pvc_deleted)} yourself: the only copy of some data may be there. The operator replaces such a pod "
@@ -145,7 +150,8 @@ def replica_advice(context: MessageContext) -> str:
     )
 
 
-def _pod_findings(nodes: list[Node], context: MessageContext) -> Iterator[Finding]:
+def pod_findings(nodes: list[Node], context: MessageContext) -> Iterator[Finding]:
+    """Yield why some server does not run, or does not answer."""
     for node in nodes:
         if node["bad_setting"]:
             message = f"The server refuses to start with {node['bad_setting']}. Correct spec.config."

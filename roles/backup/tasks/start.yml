@@ -1,9 +1,7 @@
 ---
 - name: start | Read the cluster
   ansible.builtin.set_fact:
-    __backup_cluster: >-
-      {{ query('kubernetes.core.k8s', kind=__backup_driver.kinds.store, resource_name=cr.spec.cluster, **__backup_api)
-         | first | default({}) }}
+    __backup_cluster: "{{ query('rolecall.ops.stores', cr.kind, namespace=cr.metadata.namespace, name=cr.spec.cluster) | first | default({}) }}"
 
 - name: start | Choose the destination, and check whether this name may have been used before
   ansible.builtin.set_fact:

@@ -46,12 +46,12 @@ __backup_data: "{{ cr | rolecall.ops.backup_data(__backup_record, __backup_claim
 
 # The store whose pod settings the Jobs of a completed backup use.
 __backup_last_store: >-
-  {{ query('kubernetes.core.k8s', kind=__backup_driver.kinds.store, resource_name=cr.spec.cluster, **__backup_api) | first | default({})
+  {{ query('rolecall.ops.stores', cr.kind, namespace=cr.metadata.namespace, name=cr.spec.cluster) | first | default({})
      or {'spec': __backup_volume_resources | map(attribute='spec.clusterSpec') | first | default({})} }}
 
 # Glob patterns for the locations of the backups that restores in this namespace need. These are not pruned or deleted.
 __backup_held_patterns: >-
-  {{ query('kubernetes.core.k8s', kind=__backup_driver.kinds.store, **__backup_api) | rolecall.ops.held_backups(
+  {{ query('rolecall.ops.stores', cr.kind, namespace=cr.metadata.namespace) | rolecall.ops.held_backups(
        query('kubernetes.core.k8s', kind=__backup_driver.kinds.restore, **__backup_api) if 'restore' in __backup_driver.kinds else []) }}
 
 # The Jobs that are the same for every store, in the form of a driver's `jobs`.

@@ -2,7 +2,8 @@
 # Lets a replica take over from a master that crashed, checks the volume, writes the configuration, and starts the server.
 set -eu
 
-secrets=/etc/rolecall/secrets
+. /etc/rolecall/config/starting.sh
+
 shard=${POD_NAME%-*}
 has_role='myself,slave|myself,master.*connected [0-9]'
 
@@ -71,37 +72,20 @@ hand_over() {
     done
 }
 
-refuse() {
-    echo "$1"
-    exit 1
-}
-
 [ ! -r /data/nodes.conf ] || hand_over || true
 
-# The server would start in spite of the damage below, with part of its data or as another node. The operator knows
-# these messages, and gives the pod a new volume if another has the data.
+# Without nodes.conf, the server would start as another node.
 set -- /data/appendonlydir/*.manifest
 if [ -e "$1" ]; then
     [ -s /data/nodes.conf ] || refuse "nodes.conf is missing or empty, and there is data."
-    for base in /data/appendonlydir/*.base.rdb; do
-        [ -s "$base" ] || [ ! -e "$base" ] || refuse "The append-only file is incomplete: $base is empty."
-        [ ! -e "$base" ] || grep -q ' type b' "$1" || refuse "The append-only file is incomplete: its manifest names no base file."
-    done
-    for increment in /data/appendonlydir/*.incr.aof; do
-        [ ! -s "$increment" ] || grep -q ' type i' "$1" || refuse "The append-only file is incomplete: its manifest names no incremental file."
-    done
+    check_append_only_file "$1"
 elif [ -e /data/nodes.conf ]; then
-    if [ -e /data/appendonlydir ] && [ "$(ls -A /data/appendonlydir 2>&1)" ] && grep -qE "$has_role" /data/nodes.conf; then
-        [ -r /data/appendonlydir ] || refuse "Can't read the append-only directory: Permission denied"
-        refuse "The append-only file is incomplete: its manifest is missing."
-    fi
+    ! grep -qE "$has_role" /data/nodes.conf || refuse_files_without_manifest
     # With its identity but not its data, a master would erase its replicas. As a new node it leaves them to take over.
     echo "The data is gone: starting as a new node."
     mv /data/nodes.conf /data/nodes.conf.lost
 fi
 
-# A file in memory, because a password among the arguments would show in every process list.
-config=/run/rolecall/redis.conf
 umask 077
 
 # A replica dials its master's old address, and takes a copy from whoever answers there. So a node gives copies only
@@ -114,27 +98,16 @@ fi
 sed "/^user $replicator /s/\$/$allow/" $secrets/users.acl > /run/rolecall/users.acl
 
 {
-    echo "maxmemory ${DEFAULT_MAXMEMORY:-0}"
-    cat /etc/rolecall/config/redis.conf
+    print_settings "$replicator"
     echo "cluster-announce-ip $POD_IP"
-    echo "masteruser $replicator"
-    echo "masterauth \"$(cat $secrets/replication-password)\""
     while read -r pod hostname; do
         if [ "$pod" = "$POD_NAME" ]; then
             echo "cluster-announce-hostname $hostname"
             echo "cluster-preferred-endpoint-type hostname"
         fi
     done < /etc/rolecall/config/hostnames
-    if [ -e $secrets/tls-current ]; then
-        files=$secrets/$(cat $secrets/tls-current)
-        printf '%s\n' "tls-cert-file $files.crt" "tls-key-file $files.key" "tls-ca-cert-file $files-ca.crt"
-    fi
 } > "$config"
 # The probe and the stop hook need the password that this server starts with, whatever becomes of the Secret.
 cat $secrets/operator-password > /run/rolecall/operator-password
 
-# The official entrypoint is what loads the modules that come with the image.
-if command -v docker-entrypoint.sh > /dev/null; then
-    exec docker-entrypoint.sh "$ENGINE-server" "$config"
-fi
-exec "$ENGINE-server" "$config"
+serve

@@ -99,7 +99,7 @@
     # Healing. Every step that is due acts, in one run, so that no shard waits for another. If one fails, the rest still
     # run, and the status says HealingFailed.
     - name: Replace the pods that serve no slots and will not recover
-      ansible.builtin.include_tasks: steps/replace_pods.yml
+      ansible.builtin.include_role: {name: rolecall.ops.redis_server, tasks_from: steps/replace_pods.yml}
       when: redis.broken_pods | length > 0
 
     - name: Introduce the nodes to each other
@@ -134,7 +134,7 @@
       when: redis.replicas_of_cordoned_masters | length > 0 and not redis.needs_healing and not redis.mixed
 
     - name: Move each evicted replica to another node, on a new volume
-      ansible.builtin.include_tasks: steps/move_replicas.yml
+      ansible.builtin.include_role: {name: rolecall.ops.redis_server, tasks_from: steps/move_replicas.yml}
       when: redis.movable_pods | length > 0 and not redis.mixed
 
     # Planned changes. Only the first that is due and not held acts, and none in a run that has healed.
@@ -153,7 +153,7 @@
       when: redis.healthy and redis.spec_valid
       block:
         - name: Restart one outdated pod, replicas first
-          ansible.builtin.include_tasks: steps/restart_pod.yml
+          ansible.builtin.include_role: {name: rolecall.ops.redis_server, tasks_from: steps/restart_pod.yml}
           when: redis.restartable_pods | length > 0 and redis.may_restart
 
         - name: Fail over from an outdated master, so that it can restart as a replica

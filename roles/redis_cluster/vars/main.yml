@@ -38,7 +38,6 @@ redis_server_replication_users: "{{ redis_server_layout | rolecall.ops.redis_rep
 redis_server_service_names: ["{{ cr.metadata.name }}"]
 redis_server_external_addresses: "{{ __redis_cluster_hostnames.values() | selectattr('outside') | map(attribute='name') }}"
 redis_server_manifests: "{{ lookup('ansible.builtin.template', 'shared.yml.j2') | rolecall.ops.from_manifests }}"
-redis_server_monitoring: "{{ lookup('ansible.builtin.template', 'monitoring.yml.j2') | from_yaml_all | list }}"
 redis_server_wants_policy: "{{ cr.spec.networkPolicy.enabled }}"
 # All but the bus port. It has no password, and a MEET from outside would merge two clusters.
 redis_server_public_ports: [{protocol: TCP, port: 1, endPort: 16378}, {protocol: TCP, port: 16380, endPort: 65535}]

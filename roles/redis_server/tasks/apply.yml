@@ -17,4 +17,4 @@
   when: store_spec_valid and (store_undersized_pvcs or cr.spec.monitoring.prometheusOperator or cr.status.prometheusObjects is defined) is truthy
   vars:
     store_undersized_pvcs: "{{ __redis_server_small_pvcs }}"
-    store_monitoring: "{{ redis_server_monitoring }}"
+    store_monitoring: "{{ lookup('ansible.builtin.template', 'monitoring.yml.j2') | from_yaml_all | list }}"

@@ -5,6 +5,7 @@
     namespace: "{{ cr.metadata.namespace }}"
     pod: "{{ __redis_server_running_pods[0] }}"
     lines: "{{ __redis_server_config_lines }}"
+    cluster: "{{ cr.kind == 'RedisCluster' }}"
     names: "{{ (redis_server_settings | rolecall.ops.redis_settings(__redis_server_config_lines)).names }}"
   when: __redis_server_running_pods | length > 0 and not ansible_check_mode  # check mode runs no command in a pod
   vars:

@@ -10,7 +10,6 @@
 #   redis_server_service_names       the Services, and
 #   redis_server_external_addresses  the addresses outside Kubernetes, that the certificate must name
 #   redis_server_manifests           the ConfigMap, the Services and the disruption budget
-#   redis_server_monitoring          the objects for the Prometheus Operator
 #   redis_server_wants_policy        whether the store has a NetworkPolicy, and
 #   redis_server_public_ports        the ports that it may open to other pods
 #   redis_server_status_without_servers  the fields of its status that describe servers, as they are when there are none
@@ -39,6 +38,12 @@ redis_server_client:
   - -c
   - REDISCLI_AUTH=$(cat /run/rolecall/operator-password) exec "$ENGINE-cli" $CLI_OPTIONS --user rolecall-operator -e "$@"
   - sh
+
+# For the disruption budget. A drain must not end with the only copy of some data on the node, which may be deleted next.
+redis_server_max_unavailable: >-
+  {{ 0 if 1 in store_statefulsets | map(attribute='spec.replicas')
+          and (store_cordons.local if store_cordons is defined else 0 in store_pdbs | map(attribute='spec.maxUnavailable', default=1))
+     else 1 }}
 
 redis_server_pod_domain: "{{ cr.metadata.name }}-redis-nodes.{{ cr.metadata.namespace }}.svc.{{ redis_server_domain }}"
 __redis_server_certificate: >-

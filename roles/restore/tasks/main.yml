@@ -9,10 +9,8 @@
   vars:
     # A finished restore does not read the cluster. If it did, every change to the cluster would trigger a run.
     __restore_own_state: "{{ cr | rolecall.ops.restore_status([], __restore_store_kinds) }}"
-    __restore_store_kinds: "{{ [lookup('rolecall.ops.backup_driver', cr.kind).kinds.store] | flatten }}"
-    __restore_stores: >-
-      {{ query('kubernetes.core.k8s', api_version=cr.apiVersion, kind=__restore_store_kinds[0], namespace=cr.metadata.namespace,
-               resource_name=cr.spec.cluster) }}
+    __restore_store_kinds: "{{ lookup('rolecall.ops.backup_driver', cr.kind).labels | list }}"
+    __restore_stores: "{{ query('rolecall.ops.stores', cr.kind, namespace=cr.metadata.namespace, name=cr.spec.cluster) }}"
 
 - name: Store the result on the restore object too, in case the cluster is deleted
   kubernetes.core.k8s:

@@ -5,7 +5,7 @@
     store_restore_mismatch: "{{ store_record | rolecall.ops.restore_mismatch(cr, store_pvcs, __store_named_backups) }}"
   vars:
     __store_named_backups: >-
-      {{ query('kubernetes.core.k8s', api_version=cr.apiVersion, kind=cr.kind | replace('Cluster', 'Backup'),
+      {{ query('kubernetes.core.k8s', api_version=cr.apiVersion, kind=lookup('rolecall.ops.backup_driver', cr.kind).kinds.backup,
                namespace=cr.metadata.namespace, resource_name=cr.spec.restoreFrom.backup)
          if cr.spec.restoreFrom.backup is defined and (not store_has_statefulsets or store_record | rolecall.ops.restore_mismatch(cr, store_pvcs, []))
          else [] }}

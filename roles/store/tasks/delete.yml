@@ -19,7 +19,7 @@
           {{ cr | rolecall.ops.has_accepted_volumes(__store_objects | selectattr('kind', 'eq', 'PersistentVolumeClaim') | list, __store_backups) }}
       vars:
         __store_backups: >-
-          {{ query('kubernetes.core.k8s', api_version=cr.apiVersion, kind=cr.kind | replace('Cluster', 'Backup'),
+          {{ query('kubernetes.core.k8s', api_version=cr.apiVersion, kind=lookup('rolecall.ops.backup_driver', cr.kind).kinds.backup,
                    namespace=cr.metadata.namespace, resource_name=cr.spec.restoreFrom.backup)
              if cr.spec.restoreFrom.backup is defined else [] }}
 

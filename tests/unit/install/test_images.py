@@ -108,7 +108,7 @@ def test_an_image_in_a_spec_is_listed_with_the_edit_that_it_needs():
         ("RedisCluster", {"engine": "keydb"}, "spec.engine must be one of redis, valkey"),
         ("EtcdCluster", {}, "spec.version is required"),
         ("EtcdCluster", {"version": "3.5"}, "with its patch level"),
-        ("Redis", {}, "there is no such kind"),
+        ("Memcached", {}, "there is no such kind"),
         ("App", {"image": "{{lookup('pipe','id')}}"}, "is not an image's name"),
     ],
 )

@@ -202,7 +202,7 @@ def test_the_chart_names_the_image_in_full(values, image):
 @pytest.mark.parametrize(
     ("values", "message"),
     [
-        ("kinds={Redis}", "must be one of 'App', 'RedisCluster'"),
+        ("kinds={Memcached}", "must be one of 'App', 'RedisCluster'"),
         ("kind={RedisCluster}", "additional properties 'kind' not allowed"),
         ("watchNamespaces=team", "/watchNamespaces': got string, want array"),
         ("registry=https://r.example", "Leave out https://"),

@@ -40,8 +40,8 @@ def test_a_rollout_without_failovers_does_not_converge(edits):
 
 
 def test_a_rollout_that_restarts_masters_takes_a_shard_down(edits):
-    edits.replace(
-        'pod: "{{ __redis_cluster_restarted.pod }}"', 'pod: "{{ redis.outdated_pods[0] }}"', "steps/restart_pod.yml"
+    Edits(edits.folder, "redis_server").replace(
+        'pod: "{{ __redis_server_restarted.pod }}"', 'pod: "{{ redis.outdated_pods[0] }}"', "steps/restart_pod.yml"
     )
     assert found(edits) == (
         "safety",

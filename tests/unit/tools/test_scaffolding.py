@@ -82,7 +82,7 @@ def test_install_deploys_the_projects_own_manifests(folder, monkeypatch):
     [
         ("{collection: rolecall}", "collection: write its namespace and name"),
         ("{collection: kubernetes.core}", "brings no watches.yaml"),
-        ("{collection: rolecall.ops, kinds: [Redis]}", "kinds: write a list of some of these: [App, RedisCluster"),
+        ("{collection: rolecall.ops, kinds: [Memcached]}", "kinds: write a list of some of these: [App, RedisCluster"),
         (
             "{version: v1, kind: Pod, role: ., watchedWith: pod}",
             "watchedWith: write one of the kinds in this file: Pod",

@@ -2,6 +2,7 @@
 # How roles/backup backs up and restores Redis. `ansible-doc -t lookup rolecall.ops.backup_driver` explains each key.
 kinds: {store: RedisCluster, backup: RedisBackup, volume: RedisBackupVolume, restore: RedisRestore}
 label: redis-cluster
+other_stores: {Redis: redis-replication}
 service_suffix: -redis-nodes
 init_containers: [server]
 jobs:

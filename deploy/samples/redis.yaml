@@ -1,0 +1,6 @@
+apiVersion: rolecall.dev/v1alpha1
+kind: Redis
+metadata:
+  name: queue
+spec:
+  instances: 2

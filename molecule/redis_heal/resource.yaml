@@ -1,0 +1,7 @@
+---
+apiVersion: rolecall.dev/v1alpha1
+kind: Redis
+metadata:
+  name: queue
+spec:
+  deletionPolicy: Delete

@@ -1,0 +1,6 @@
+---
+- name: Reconcile a Redis
+  hosts: localhost
+  gather_facts: false
+  roles:
+    - rolecall.ops.redis

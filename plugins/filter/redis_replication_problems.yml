@@ -1,0 +1,23 @@
+---
+# Generated from plugins/filter/redis_replication_spec.py by `python -m scripts.filter_docs`.
+DOCUMENTATION:
+  name: redis_replication_problems
+  short_description: Return one error message for each such field that is invalid, naming the field and the fix
+  description:
+  - Return one error message for each such field that is invalid, naming the field and the fix.
+  positional: _input, secrets
+  options:
+    _input:
+      description: The value that is piped in, called `spec` here. The spec of the custom resource.
+      type: dict
+      required: true
+    secrets:
+      description: The decoded data of each Secret that the spec names, by name.
+      type: dict
+      required: true
+EXAMPLES: 'result: "{{ spec | rolecall.ops.redis_replication_problems(secrets) }}"'
+RETURN:
+  _value:
+    description: Return one error message for each such field that is invalid, naming the field and the fix.
+    type: list
+    elements: str

@@ -1,0 +1,9 @@
+---
+galaxy_info:
+  author: The rolecall maintainers
+  description: Builds, heals and upgrades a Redis or Valkey primary with its replicas on Kubernetes
+  license: Apache-2.0
+  min_ansible_version: "2.19"
+dependencies:
+  - rolecall.ops.store  # runs the backup schedule first, so that no failure in this role can stop backups
+  - rolecall.ops.redis_server

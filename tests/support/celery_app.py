@@ -1,0 +1,43 @@
+"""A Celery application with default settings, apart from late acknowledgements. It reads the variable `uri`.
+
+Run as a program, it sends a task every 50 ms until its input ends, and then prints the results.
+"""
+
+import json
+import os
+import select
+import sys
+import time
+
+from celery import Celery
+from kombu.exceptions import OperationalError
+
+app = Celery("proof", broker=os.environ["uri"], backend=os.environ["uri"])  # noqa: SIM112 (the connection Secret's key)
+# Celery's own advice for tasks that must not be lost. A message that was in flight returns after the timeout.
+app.conf.update(
+    task_acks_late=True, result_backend_always_retry=True, broker_transport_options={"visibility_timeout": 10}
+)
+
+
+@app.task(name="square")
+def square(number):
+    return number * number
+
+
+def main():
+    sent, deadline = [], time.monotonic() + 900
+    print("{}", flush=True)
+    while time.monotonic() < deadline and not select.select([sys.stdin], [], [], 0.05)[0]:
+        try:
+            sent.append(square.apply_async((len(sent),), ignore_result=False).id)
+        except (OperationalError, RuntimeError):  # Celery has given up, so this task was never accepted.
+            time.sleep(0.5)
+    missing, deadline = dict(enumerate(sent)), time.monotonic() + 150
+    while missing and time.monotonic() < deadline:
+        missing = {n: task for n, task in missing.items() if app.backend.get_task_meta(task)["result"] != n * n}
+        time.sleep(1)
+    print(json.dumps({"sent": len(sent), "missing": list(missing)}))
+
+
+if __name__ == "__main__":
+    main()
