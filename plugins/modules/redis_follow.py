@@ -51,16 +51,16 @@ from typing import Any
 from ..module_utils.redis.client import Cluster, NodeError, RedisSession, node_module, on_each_node
 from ..module_utils.redis_replication import actions
 
-# A change of the Service reaches every Kubernetes node within these rounds.
-ROUNDS = 6
-ROUND_SECONDS = 0.4
+# The seconds before each disconnection. Most nodes have the new Service after the first, which is long because some
+# clients, such as Celery's, give up a write if they are disconnected twice.
+WAITS = (1, 0.3, 0.5, 0.5, 0.5, 0.5)
 
 
 def disconnect_until_quiet(session: RedisSession) -> None:
     """A client that reconnects before its node has the new Service comes here again."""
     session.call("CLIENT", "PAUSE", actions.PAUSE_MILLISECONDS, "WRITE")
-    for number in range(ROUNDS):
-        time.sleep(ROUND_SECONDS)
+    for number, seconds in enumerate(WAITS):
+        time.sleep(seconds)
         if not sum(session.pipeline(*actions.disconnection(session))) and number:
             return
 

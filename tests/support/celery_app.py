@@ -10,7 +10,6 @@ import sys
 import time
 
 from celery import Celery
-from kombu.exceptions import OperationalError
 
 app = Celery("proof", broker=os.environ["uri"], backend=os.environ["uri"])  # noqa: SIM112 (the connection Secret's key)
 # Celery's own advice for tasks that must not be lost. A message that was in flight returns after the timeout.
@@ -25,18 +24,19 @@ def square(number):
 
 
 def main():
-    sent, deadline = [], time.monotonic() + 900
+    sent, refused, deadline = [], 0, time.monotonic() + 900
     print("{}", flush=True)
     while time.monotonic() < deadline and not select.select([sys.stdin], [], [], 0.05)[0]:
         try:
             sent.append(square.apply_async((len(sent),), ignore_result=False).id)
-        except (OperationalError, RuntimeError):  # Celery has given up, so this task was never accepted.
+        except Exception:  # Celery has given up, and tells the caller. It raises errors of many types for that.
+            refused += 1
             time.sleep(0.5)
     missing, deadline = dict(enumerate(sent)), time.monotonic() + 150
     while missing and time.monotonic() < deadline:
         missing = {n: task for n, task in missing.items() if app.backend.get_task_meta(task)["result"] != n * n}
         time.sleep(1)
-    print(json.dumps({"sent": len(sent), "missing": list(missing)}))
+    print(json.dumps({"sent": len(sent), "refused": refused, "missing": list(missing)}))
 
 
 if __name__ == "__main__":

@@ -8,6 +8,8 @@ from tests.support.redis_cluster import Store
 from tests.support.store import DATA, AnyStore
 from tests.support.waiting import eventually
 
+IN_FLIGHT = 1  # A server may answer the one writer of a test, and fail before it has sent that write to a replica.
+
 
 class Replicated(AnyStore):
     KIND, PORT, WRITER = "Redis", 6379, "tests.support.plain_redis_client"

@@ -58,6 +58,8 @@ def test_one_worker_runs_every_task_through_a_restart_an_upgrade_and_a_lost_prim
         works_on()
         outcome = json.loads(sender.communicate("", timeout=200)[0])
         assert worker.poll() is None
-    print(f"FIGURES Celery: {outcome['sent']} tasks, {len(outcome['missing'])} without a result")
+    print(
+        f"FIGURES Celery: {outcome['sent']} tasks, {outcome['refused']} refused, {len(outcome['missing'])} without a result"
+    )
     assert store.status()["version"] == "8.8.0" and not outcome["missing"]
     assert "Unrecoverable" not in log.read_text()

@@ -1,14 +1,31 @@
 """What happens to a Redis when pods crash, return empty, or all restart. Each docstring names the report of a peer."""
 
 import signal
+import subprocess
+import sys
 
 import pytest
 
+from tests.support.cluster import ROLECALL
 from tests.support.processes import damage, frozen, signal_server
-from tests.support.redis_replication import Replicated
+from tests.support.redis_replication import IN_FLIGHT, Replicated
 from tests.support.store import DATA
 from tests.support.waiting import eventually
 
+# Logs in, sends one write when it is told to, and prints each answer.
+PATIENT_CLIENT = r"""
+import socket
+host, password = input().split()
+connection = socket.create_connection((host, 6379), timeout=120)
+connection.sendall(f"AUTH {password}\r\n".encode())
+print(connection.recv(99).decode().strip(), flush=True)
+input()
+connection.sendall(b"SET late 1\r\n")
+try:
+    print(connection.recv(99).decode().strip() or "closed")
+except ConnectionResetError:
+    print("closed")
+"""
 LATER = {"later": "written last"}
 
 
@@ -61,21 +78,27 @@ def test_a_crashed_primary_is_replaced(store, writing):
         kill(store, store.primary())
         store.wait_for(status="False")
         store.settle()
-    assert not traffic.outcome.lost and traffic.outcome.longest_pause < 15
+    assert len(traffic.outcome.lost) <= IN_FLIGHT and traffic.outcome.longest_pause < 15
     store.assert_whole()
 
 
 @pytest.mark.slow
-def test_a_frozen_primary_is_replaced_and_acknowledges_nothing_when_it_wakes_up(store, writing):
+def test_a_frozen_primary_is_replaced_and_acknowledges_no_later_write_when_it_wakes_up(store, writing):
     old, before = store.primary(), store.uids("pods")
+    command = [ROLECALL, "sandbox", "exec", "--", sys.executable, "-c", PATIENT_CLIENT]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
     with (
-        writing(store, planned=False, timeout=2) as hasty,
-        writing(store, planned=False, timeout=120) as patient,
+        subprocess.Popen(command, env=store.namespace.cluster.environment, **pipes) as patient,
+        writing(store, planned=False, timeout=2) as traffic,
     ):
+        print(store.ip(old), store.secret("auth", "password"), file=patient.stdin, flush=True)
+        assert patient.stdout.readline() == "+OK\n"
         with frozen(store, old):
+            print(file=patient.stdin, flush=True)
             eventually(lambda: store.primary() not in (None, old))
+        assert patient.stdout.readline() == "closed\n"
         store.settle()
-    assert not hasty.outcome.lost and not patient.outcome.lost and hasty.outcome.longest_pause < 15
+    assert len(traffic.outcome.lost) <= IN_FLIGHT and traffic.outcome.longest_pause < 15
     assert store.uids("pods") == before
 
 

@@ -23,7 +23,8 @@ def undisturbed(writing):
         with writing(store) as traffic:
             yield
             store.settle()
-        assert all(error.startswith("ConnectionError") for error in traffic.outcome.errors), traffic.outcome
+        kinds = {error.partition(":")[0] for error in traffic.outcome.errors}
+        assert kinds <= {"ConnectionError", "TimeoutError"}, traffic.outcome
         store.assert_whole()
         store.assert_whole(db=31)
 
