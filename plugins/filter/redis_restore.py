@@ -217,8 +217,8 @@ def redis_restore_check(request: Object, facts: Object) -> Object:
     Args:
         request: The fact `request` of `redis_restore_view`.
         facts: Whether the store `is_down`, what `backup_source` has `found`, the state of the `job` that verifies it,
-            the RedisBackups of the namespace as `backups`, and whether the store `has_other_source` in its
-            spec.restoreFrom than its volumes came from.
+            the RedisBackups of the namespace as `backups`, and as `other_source` the field of the store's spec
+            that asks for other data, or null.
 
     Returns:
         The state.
@@ -245,8 +245,8 @@ def redis_restore_check(request: Object, facts: Object) -> Object:
         return state("Waiting" if may_arrive else found["phase"], found["message"], may_arrive)
     if job["phase"] != "Succeeded":
         return state(job["phase"], job["message"], "requeue_after" in job)
-    if facts["has_other_source"]:  # No server would start on the new volumes, nor on the old ones again.
-        return state("Waiting", f"The backup is verified. To go on, remove spec.restoreFrom from {name}.")
+    if field := facts["other_source"]:
+        return state("Waiting", f"The backup is verified. To go on, remove spec.{field} from {name}.")
     earlier = [
         backup
         for backup in facts["backups"]

@@ -13,8 +13,8 @@ DOCUMENTATION:
       required: true
     facts:
       description: Whether the store `is_down`, what `backup_source` has `found`, the state of the `job` that verifies
-        it, the RedisBackups of the namespace as `backups`, and whether the store `has_other_source` in its spec.restoreFrom
-        than its volumes came from.
+        it, the RedisBackups of the namespace as `backups`, and as `other_source` the field of the store's spec
+        that asks for other data, or null.
       type: dict
       required: true
 EXAMPLES: 'result: "{{ request | rolecall.ops.redis_restore_check(facts) }}"'

@@ -23,7 +23,15 @@ _SAME_APPLY_SECONDS = 60  # a restore and a cluster created this close in time m
 _STATUS_FIELDS = ("phase", "message", "location", "keys", "revision")
 _DETAILED_ENTRIES = 10  # for older restores, the record keeps only the phase and the time
 # The reasons with which a store is Stalled when a restore may be the way out.
-_NEEDS_RESTORE = ("QuorumLost", "ShardUnreachable", "SlotsLost", "VolumeDamaged", "VolumesMissing")
+_NEEDS_RESTORE = (
+    "DataLost",
+    "PrimaryUnreachable",
+    "QuorumLost",
+    "ShardUnreachable",
+    "SlotsLost",
+    "VolumeDamaged",
+    "VolumesMissing",
+)
 
 
 def restore_id(restore: Object) -> str:

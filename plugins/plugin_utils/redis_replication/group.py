@@ -50,7 +50,8 @@ class Group:
         """An import begins only in a new store, so that an old manifest cannot replace the data of a later day."""
         is_unfinished = self.record.get("import", {}).get("done") is False
         if self.source:
-            return "following" if is_unfinished or (self.is_new and "restore" not in self.record) else "none"
+            may_begin = self.is_new and not self.record.keys() & {"restore", "replacing"}
+            return "following" if is_unfinished or may_begin else "none"
         return "ending" if is_unfinished else "none"
 
     @cached_property

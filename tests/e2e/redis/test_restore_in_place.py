@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from tests.contract.kinds import RedisContract
+from tests.contract.kinds import RedisContract, ReplicatedContract
 from tests.support import hooks
 from tests.support.cluster import condition
 from tests.support.recreating import record_of, recreate
@@ -15,12 +15,12 @@ from tests.support.waiting import eventually
 
 pytestmark = pytest.mark.slow
 
-KINDS = (RedisContract,)
+KINDS = (RedisContract, ReplicatedContract)
 HOOKS = ("before_restore", "after_restore", "after_failover", "after_replace_member", "after_remove_member")
 _NUMBERS = itertools.count()
 
 
-@pytest.fixture(scope="module", params=KINDS, ids=lambda kind: kind.KIND)
+@pytest.fixture(scope="module", params=KINDS, ids=lambda kind: "plain" if kind.KIND == "Redis" else "sharded")
 def kind(request):
     return request.param
 
@@ -189,13 +189,17 @@ def test_data_that_does_not_fit_brings_the_old_data_back(store, later):
 
 
 def test_deleting_it_half_way_brings_the_old_data_back(store, later, operator):
-    volumes = pvcs(store, "server")
+    if store.KIND == "Redis" and store.primary().endswith("-0"):  # The new servers make pod 0 their primary.
+        store.delete_pods(store.primary())
+        store.settle()
+    volumes, primary = pvcs(store, "server"), store.primary()
     name = restore(store, force=True)
     await_load_job(store)
     with operator.away():
         store.namespace.kubectl("delete", name)
     print(f"FIGURES the operator was killed {operator.kill_until_ready(store, seed=2)} times")
     assert_undone(store, later, volumes)
+    assert store.KIND != "Redis" or store.primary() == primary
     assert "deleted before all keys were copied" in store.messages("RestoreUndone")[-1]
 
 
@@ -209,7 +213,7 @@ def test_servers_that_cannot_start_in_time_bring_the_old_data_back(store, later)
 
 
 def test_a_store_that_lost_data_is_restored_although_the_operator_is_killed_at_every_step(store, later, operator):
-    lost = [name for name in pvcs(store, "server") if re.search(r"(shard-0|redis)-\d$", name)]
+    lost = [name for name in pvcs(store, "server") if re.search(r"(shard-0|-redis)-\d$", name)]
     with operator.away():
         store.namespace.kubectl("delete", "pvc", "--wait=false", *lost)
         store.delete_pods(*(name.partition("-")[2] for name in lost), grace=0)
@@ -298,3 +302,22 @@ def test_a_node_that_is_lost_does_not_hold_it_up(store, later, cluster):
         assert_restored(store, later)
     finally:
         cluster.rolecall("sandbox", "node", "start", node)
+
+
+def test_it_waits_for_the_end_of_an_import(restricted):
+    """New servers would follow the source again, and could not be loaded."""
+    source = ReplicatedContract(restricted, "source").start()
+    source.back_up(first(source))
+    later = {"later": "written after the backup"}
+    source.write(later)
+    store = ReplicatedContract(restricted, "importing")
+    store.declare(importFrom={"host": f"source.{restricted.domain}", "secretName": "source-auth"})
+    store.wait_for("Available", "False", reason="Importing")
+    store.assert_holds(later)
+    name = restore(store, backup=first(source), force=True)
+    eventually(lambda: "remove spec.importFrom" in restricted.get(name).get("status", {}).get("message", ""))
+    store.edit(importFrom=None)
+    assert outcome(store, name)["phase"] == "Completed"
+    assert_restored(store, later)
+    for each in (store, source):
+        each.remove()

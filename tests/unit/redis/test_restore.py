@@ -237,7 +237,7 @@ def test_every_mount_of_the_data_follows_the_new_volumes():
         (False, {}, "Failed", "set spec.force"),
         (True, {"job": {"phase": "Failed", "message": "It is damaged."}}, "Failed", "damaged"),
         (True, {"job": {"phase": "Running", "message": "It runs."}}, "Running", "runs"),
-        (True, {"has_other_source": True}, "Running", "remove spec.restoreFrom"),
+        (True, {"other_source": "restoreFrom"}, "Running", "remove spec.restoreFrom"),
         (True, {"backups": [item("RedisBackup", "safety", {"cluster": "c"})]}, "Running", "RedisBackup safety"),
         (True, {"backups": [item("RedisBackup", "safety", {"cluster": "c"})], "is_down": True}, "verified", ""),
         (True, {"backups": [item("RedisBackup", "later", {"cluster": "c"}, at=NOW + 1)]}, "verified", ""),
@@ -250,7 +250,7 @@ def test_when_a_restore_may_begin(force, changes, phase, says):
         "is_down": False,
         "found": {"source": {"path": "n"}},
         "job": done,
-        "has_other_source": False,
+        "other_source": None,
         "backups": [],
     }
     check = redis_restore_check({"spec": SPEC | {"force": force}, "created": NOW}, facts | changes)

@@ -45,7 +45,8 @@
           is_down: "{{ redis_server_is_down }}"
           found: "{{ backup_found }}"
           job: "{{ backup_job_state }}"
-          has_other_source: "{{ store_restore_mismatch | default(none) is string }}"
+          # New servers would follow an import. With a restoreFrom that the volumes did not come from, none would start.
+          other_source: "{{ 'importFrom' if 'importFrom' in cr.spec else 'restoreFrom' if store_restore_mismatch | default(none) is string else none }}"
           backups: >-
             {{ query('kubernetes.core.k8s', api_version=cr.apiVersion, kind='RedisBackup', namespace=cr.metadata.namespace)
                if backup_job_state.phase == 'Succeeded' else [] }}
