@@ -69,6 +69,7 @@ def test_shell_pause_and_report(store, editor, tmp_path):
 def test_failover_and_restart(store, editor, writing):
     store.start(**store.REDUNDANT).settle()
     assert editor.fails("shell", "--", "no-such-command")
+    assert "value 7" in editor.run("shell", "--pod", store.secondary(), "--", "get", "key:7").stdout
     assert "not a pod that can lead" in editor.fails("failover", "--to", "elsewhere-0")
     with writing(store):
         target = store.secondary()

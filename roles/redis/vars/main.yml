@@ -21,7 +21,8 @@ store_descriptor:
     backup: {kind: RedisBackup}
     restore: {kind: RedisRestore}
     shell:
-      selector: "{{ store_selector | combine({'rolecall.dev/role': 'primary'}) }}"
+      selector: "{{ store_selector }}"
+      prefer: {rolecall.dev/role: primary}
       container: server
       command: "{{ redis_server_client }}"
   connection: >-
