@@ -40,6 +40,8 @@ def redis_replication_health(nodes: list[Node], redis: Object, cr: Object, input
     steps, source, context = inputs["steps"], inputs["source_state"], MessageContext.of(cr, inputs["now"])
     problem = None if redis["successors"] else importing.problem(group, source, context)
     problem = problem or next(diagnose(group, context, bool(redis["successors"])), None)
+    if not (problem or redis["healthy"]):
+        problem = Finding("Syncing", "Not every server follows the right one yet.", requeue_after=SOON)
     if problem and (redis["needs_healing"] or redis["movable_pods"]) and not progress.has_acted(steps):
         problem = progress.skipped(problem)
     is_pinned = len(nodes) == 1 and nodes[0]["pinned"]

@@ -6,8 +6,8 @@ DOCUMENTATION:
     a list
   description:
   - Return the number of `pods` and the volume `size` of the StatefulSet, as the only entry of a list.
-  - It has the pods that the spec asks for, plus any others that may still hold data. While the PVC of an only pod
-    is being deleted, it gets a temporary replica to receive the data.
+  - It has the pods that the spec asks for, plus any others that may still hold data. While every PVC is being deleted,
+    it gets a temporary replica to receive the data.
   positional: _input, pvcs, spec
   options:
     _input:

@@ -19,18 +19,20 @@ from ..module_utils.redis.topology import Node
 from ..module_utils.redis_replication.pods import ROLE_LABEL, address_of, selected_pod
 
 _VOLUMES = "rolecall.dev/volumes"
+_MOST_PODS = 10  # An ordinal has one digit.
 
 
 def redis_replication_layout(statefulsets: Sequence[Object], pvcs: Sequence[Object], spec: Object) -> list[Object]:
     """Return the number of `pods` and the volume `size` of the StatefulSet, as the only entry of a list.
 
-    It has the pods that the spec asks for, plus any others that may still hold data. While the PVC of an only pod is
-    being deleted, it gets a temporary replica to receive the data.
+    It has the pods that the spec asks for, plus any others that may still hold data. While every PVC is being
+    deleted, it gets a temporary replica to receive the data.
     """
     existing = [each["spec"] for each in filter(not_terminating, statefulsets)]
     pods = [spec["instances"], *(each["replicas"] for each in existing)]
     pods += [_ordinal(pvc) + 1 for pvc in filter(not_terminating, pvcs)]
-    pods += [2 for pvc in pvcs if existing and not not_terminating(pvc) and _ordinal(pvc) == 0]
+    if existing and not any(map(not_terminating, pvcs)):
+        pods += [min(_ordinal(pvc) + 2, _MOST_PODS) for pvc in pvcs]
     # A volumeClaimTemplate is immutable, so keep its size. The PVCs themselves are expanded instead.
     sizes = (each["volumeClaimTemplates"][0]["spec"]["resources"]["requests"]["storage"] for each in existing)
     return [{"pods": max(pods), "size": next(sizes, spec["storage"]["size"])}]
@@ -53,8 +55,8 @@ def redis_replication_members(
 ) -> list[Node]:
     """Add what only a Redis needs to each member.
 
-    That is its `ordinal`, its role `label`, the `volume_id`, the time that it was `ready_until`, and the `ip` of a
-    terminating pod too.
+    That is its `ordinal`, its role `label`, the `volume_id`, the time that it was `ready_until`, the time that a
+    ready pod is `ready_since`, and the `ip` of a terminating pod too.
 
     Args:
         members: The result of `redis_members`.
@@ -69,6 +71,7 @@ def redis_replication_members(
             "label": pod["metadata"]["labels"].get(ROLE_LABEL) if pod else None,
             "volume_id": volume_of.get(member["pod"]),
             "ready_until": _ready_until(pod, now) if pod else 0,
+            "ready_since": timestamp(condition(pod, "Ready")["lastTransitionTime"]) if pod and is_ready(pod) else 0,
         }
         for member in members
     ]
@@ -85,9 +88,11 @@ def redis_with_selection(members: Sequence[Node], pod: str | None) -> list[Node]
 
 
 def _ready_until(pod: Object, now: float) -> float:
+    """A pod that has never been ready stands for the one before it, which may have served until it was replaced."""
     if is_ready(pod):
         return now
-    return timestamp(condition(pod, "Ready")["lastTransitionTime"]) if has_been_ready(pod) else 0
+    changed = condition(pod, "Ready")["lastTransitionTime"] if has_been_ready(pod) else None
+    return timestamp(changed or pod["metadata"]["creationTimestamp"])
 
 
 def _ordinal(item: Object) -> int:

@@ -5,8 +5,8 @@ DOCUMENTATION:
   short_description: Add what only a Redis needs to each member
   description:
   - Add what only a Redis needs to each member.
-  - That is its `ordinal`, its role `label`, the `volume_id`, the time that it was `ready_until`, and the `ip` of
-    a terminating pod too.
+  - That is its `ordinal`, its role `label`, the `volume_id`, the time that it was `ready_until`, the time that
+    a ready pod is `ready_since`, and the `ip` of a terminating pod too.
   positional: _input, pods, pvcs, now
   options:
     _input:

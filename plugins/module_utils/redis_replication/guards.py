@@ -38,7 +38,14 @@ def refuses_to_answer(node: Node) -> bool:
 
 def seconds_to_wait(nodes: Sequence[Node], old: Node, silence: int) -> int:
     """Returns how much longer a silent primary may take writes, going by when its replicas last heard from it."""
-    replicas = [node for node in nodes if node["reachable"] and node["silent_seconds"] is not None]
+    answered = [node for node in nodes if node["reachable"]]
+    # After a killed hand-over, the other replicas hear from the pod that was to take over.
+    others = {node["ip"] for node in answered if node is not old and node["role"] == "primary"}
+    replicas = [
+        node
+        for node in answered
+        if node["silent_seconds"] is not None and not (node["link_up"] and node["follows"][0] in others)
+    ]
     heard = [node["silent_seconds"] for node in replicas if node["link_up"] or not old["stopped"]]
     return max(0, silence - min(heard, default=silence))
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import json
+import re
 from typing import NamedTuple
 
 from ...module_utils.kube.pods import Object
@@ -15,6 +16,11 @@ from .group import Group
 CLOCK_SLACK_SECONDS = 2  # between a file's time on one Kubernetes node and a replica's last contact on another
 READY_SLACK_SECONDS = 90  # Kubernetes shows a pod on a lost node as ready for most of a minute.
 MODULE_WAITS_SECONDS = 4  # redis_promote waits out the rest of the silence, which is quicker than another run
+# What redis-cli says if nothing listens, or if the name is gone, with glibc and with musl.
+_SHUT_DOWN = re.compile(
+    r"Could not connect to .*: "
+    r"(Connection refused|Name or service not known|No address associated with hostname|Name does not resolve)"
+)
 
 
 class Choice(NamedTuple):
@@ -35,10 +41,10 @@ def elect(group: Group, silence: int, consent: str = "", source_state: Object | 
             return Choice(node, "a person has accepted the data loss", may_lose_data=True)
     if not (old := group.last_primary):
         return _first_primary(group)
-    if group.import_stage == "ending" and old["reachable"] and old["follows"]:
-        return _cut_over(old, source_state or {})
+    if group.import_stage == "ending":  # No other server, and none that has restarted, can be compared with the source.
+        return _cut_over(old, source_state or {}) if old["reachable"] and old["follows"] else None
     if old["reachable"]:
-        return _after_restart(group, old)
+        return None if group.import_stage == "following" else _after_restart(group, old)  # it is loading its copy
     if refuses_to_answer(old) or seconds_to_wait(group.nodes, old, silence) > MODULE_WAITS_SECONDS:
         return None
     if best := _most_data(group, current_replicas(group, old)):
@@ -67,15 +73,25 @@ def is_gone(group: Group, node: Node) -> bool:
 
 def current_replicas(group: Group, old: Node) -> list[Node]:
     """Returns the servers that have followed the old primary until it stopped, as far as anything shows."""
-    served_until = old["last_write"] - CLOCK_SLACK_SECONDS if old["reachable"] and _may_have_keys(old) else 0
-    served_until = max(served_until, 0 if old["reachable"] else old["ready_until"] - READY_SLACK_SECONDS)
+    if old["reachable"]:
+        served_until = old["last_write"] - CLOCK_SLACK_SECONDS if _may_have_keys(old) else 0
+    else:  # It may have restarted and resumed by itself since the replicas last heard from it.
+        served_until = max(old["ready_until"] - READY_SLACK_SECONDS, old["ready_since"] - CLOCK_SLACK_SECONDS)
     return [
         node
         for node in group.answered
         if node is not old and not (node["loading"] or node["terminating"] or _is_behind(group, node))
-        # A primary here was promoted by a run that was killed before it changed the Service.
-        if node["role"] == "primary" or (_has_synced(node) and _last_change(node) >= served_until)
+        if _was_to_take_over(group, old, node) or (_has_synced(node) and _last_change(node) >= served_until)
     ]
+
+
+def _was_to_take_over(group: Group, old: Node, node: Node) -> bool:
+    """Whether a run has promoted this replica, and was killed before it changed the record and the Service.
+
+    Such a server no longer says when it last heard from the old primary, so that one must be seen to be down.
+    """
+    has_followed = node["former_replication_id"] == group.known.get("replicationId")
+    return node["role"] == "primary" and has_followed and (old["reachable"] or not old["ready"])
 
 
 def _first_primary(group: Group) -> Choice | None:
@@ -97,7 +113,7 @@ def _first_primary(group: Group) -> Choice | None:
 
 def _cut_over(node: Node, source: Object) -> Choice | None:
     """A source that has been shut down can have no later writes. One that is only out of reach may."""
-    is_shut_down = str(source.get("error")).startswith("Could not connect") and "timed out" not in source["error"]
+    is_shut_down = not node["link_up"] and _SHUT_DOWN.fullmatch(source.get("error") or "")
     is_complete = source.get("lag_bytes") == 0 and node["link_up"] and not source["is_cluster"]
     if _has_synced(node) and not (node["syncing"] or node["loading"]) and (is_complete or is_shut_down):
         return Choice(node, "spec.importFrom was removed")
@@ -150,9 +166,7 @@ def _most_data(group: Group, nodes: list[Node]) -> Node | None:
 
 def _is_behind(group: Group, node: Node) -> bool:
     """Whether the primary was seen to serve without this replica, which has not caught up since."""
-    known = group.known
-    has_caught_up = node["replication_id"] == known.get("replicationId") and node["offset"] > known["offset"]
-    return node["pod"] in known.get("behind", []) and not has_caught_up
+    return node["pod"] in group.known.get("behind", []) and not group.has_caught_up(node)
 
 
 def _may_hide_data(group: Group, node: Node) -> bool:

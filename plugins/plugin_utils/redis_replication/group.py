@@ -25,6 +25,10 @@ class Group:
         return [node for node in self.nodes if node["reachable"]]
 
     @property
+    def staying(self) -> list[Node]:
+        return [node for node in self.nodes if not node["leaving"]]
+
+    @property
     def known(self) -> Object:
         return dict(self.record.get("primary", {}))
 
@@ -83,6 +87,18 @@ class Group:
         replicas = self.primary["replicas"] if self.primary else []
         return any(each["ip"] == node["ip"] and each["lag"] <= MAX_LAG_SECONDS for each in replicas)
 
+    @property
+    def silent_links(self) -> list[str]:
+        """The addresses of the replicas that the primary still lists, and that are silent without loading."""
+        loading = {node["ip"] for node in self.answered if node["loading"] or node["syncing"]}
+        replicas = self.primary["replicas"] if self.primary else []
+        return [each["ip"] for each in replicas if each["lag"] > MAX_LAG_SECONDS and each["ip"] not in loading]
+
+    def has_caught_up(self, node: Node) -> bool:
+        """Whether this server has more of the primary's history than the record says that the primary had."""
+        is_same_history = node["reachable"] and node["replication_id"] == self.known.get("replicationId")
+        return bool(is_same_history and node["offset"] > self.known["offset"])
+
     def is_in_sync(self, node: Node) -> bool:
         return bool(node["reachable"] and node["link_up"] and not node["loading"] and self.is_in_touch(node))
 
@@ -95,7 +111,9 @@ class Group:
         """Returns what the record should say about the primary and an import."""
         changes = {"primary": self._primary_record() or None}
         if self.source and self.import_stage == "following":
-            changes["import"] = {"source": f"{self.source['host']}:{self.source['port']}", "done": False}
+            # The record makes the import final, so every server must first have been seen to be empty.
+            if "import" in self.record or all(node["reachable"] and not node["loading"] for node in self.staying):
+                changes["import"] = {"source": f"{self.source['host']}:{self.source['port']}", "done": False}
         elif self.primary and "import" in self.record:
             changes["import"] = self.record["import"] | {"done": True}
         return changes
@@ -104,6 +122,13 @@ class Group:
         """The offset is kept until something else changes, or every run would write it."""
         if not (primary := self.primary):
             return self.known
-        behind = [node["pod"] for node in self.others if not self.is_in_touch(node)]
-        now = {"pod": primary["pod"], "replicationId": primary["replication_id"], "behind": behind}
-        return self.known if now.items() <= self.known.items() else now | {"offset": primary["offset"]}
+        behind = [node for node in self.others if not self.is_in_touch(node)]
+        now = {"pod": primary["pod"], "replicationId": primary["replication_id"], "behind": [n["pod"] for n in behind]}
+        # A replica may have caught up and fallen behind again between two runs. The old offset would let it pass.
+        # A second primary shows that a killed run has seen replicas in sync, and not recorded that.
+        was_back = any(
+            self.has_caught_up(node) or node["ip"] in self.silent_links or node.get("role") == "primary"
+            for node in behind
+        )
+        is_current = now.items() <= self.known.items() and not was_back
+        return self.known if is_current else now | {"offset": primary["offset"]}

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from ...module_utils.redis.cluster_state import node_ref, version_key
 from ...module_utils.redis.topology import Node
-from ...module_utils.redis_replication.server_info import MAX_LAG_SECONDS
 from ..cordons import can_move
 from .group import Group
 
@@ -55,9 +54,7 @@ def mislabelled_pods(group: Group) -> list[Node]:
 
 def has_silent_replicas(group: Group) -> bool:
     """Whether the primary keeps a link to a silent replica. Its fence pauses writes for that, between runs."""
-    loading = {node["ip"] for node in group.answered if node["loading"] or node["syncing"]}
-    replicas = group.primary["replicas"] if group.primary else []
-    return any(each["lag"] > MAX_LAG_SECONDS and each["ip"] not in loading for each in replicas)
+    return bool(group.silent_links)
 
 
 def movable_pods(group: Group) -> list[Node]:

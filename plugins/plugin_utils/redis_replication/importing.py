@@ -29,8 +29,14 @@ def problem(group: Group, source: Object, context: MessageContext) -> Finding | 
     if group.import_stage == "none" or not (node and node["reachable"] and "import" in group.record):
         return None
     is_ending, address = group.import_stage == "ending", group.record["import"]["source"]
-    if is_ending and not node["follows"]:
+    if is_ending and group.primary:
         return None
+    if is_ending and not node["follows"]:
+        message = (
+            f"{node['pod']} has restarted, and may lack later writes at {address}. The cut-over waits. "
+            f"{last_resort(group, context)}"
+        )
+        return Finding("ImportFailed", message.rstrip(), stalled=True, requeue_after="5s")
     resort = f" The cut-over waits for that. {last_resort(group, context)}" if is_ending else ""
     if source.get("is_cluster"):
         message = (
