@@ -12,7 +12,7 @@ from rolecall_tools.model_check.content import Content
 
 def check(project: Path, role: str | None, depth: int | None) -> Iterator[checking.Verdict]:
     models, copied = checking.models(), copies.names(project)
-    choices = f"There are models of {' and '.join(models)}."
+    choices = f"There are models of {', '.join(models)}."
     if role and (role := Path(role).name.removeprefix("rolecall.ops.")) not in models:
         raise UsageError(f"There is no model of the role {role}. {choices}")
     if not (roles := [role] if role else [name for name in models if {*copied} & {*models[name].roles()}]):

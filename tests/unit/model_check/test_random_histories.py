@@ -10,6 +10,7 @@ from rolecall_tools.model_check.content import Content
 from rolecall_tools.model_check.runbook import Runbook
 from rolecall_tools.model_check.stores.etcd.model import EtcdModel
 from rolecall_tools.model_check.stores.redis.model import RedisModel
+from rolecall_tools.model_check.stores.redis_replication.model import RedisReplicationModel
 
 HISTORIES = int(os.environ.get("TEST_HISTORIES", "20"))
 EVENTS = 60
@@ -42,6 +43,17 @@ class FaultyRedis(RedisModel):
         assert len([node for node in stopped if node.pod != before.template and not node.pvc_deleted]) <= 1
 
 
+class FaultyReplication(RedisReplicationModel):
+    has_faults_in_every_pod = True
+
+    def verify(self, before, after):
+        """A planned restart stops one pod at a time."""
+        stopped = [
+            each for each in before.servers if each.is_ready and (now := after.named(each.name)) and not now.runs
+        ]
+        assert len([each for each in stopped if each.ordinal < before.instances and not each.pvc_deleted]) <= 1
+
+
 def history(runbook, seed):
     model, chance, notes = runbook.model, random.Random(seed), interpreter.Notes()
     start, state = chance.choice([each for each in model.starts() if model.may_change(each[1])])
@@ -51,7 +63,8 @@ def history(runbook, seed):
         return f"seed {seed}:\n{wording.series(start, events)}"
 
     def run(may_be_killed):
-        (outcome,) = interpreter.outcomes(runbook, state, notes)
+        whole, *with_failure = interpreter.outcomes(runbook, state, notes)
+        outcome = chance.choice([whole, *with_failure]) if may_be_killed and with_failure else whole
         killed_after = chance.randint(1, len(outcome.actions)) if may_be_killed and outcome.actions else None
         events.append(wording.run(outcome, killed_after))
         assert not outcome.harm, f"{story()}\n{outcome.harm}"
@@ -79,7 +92,7 @@ def history(runbook, seed):
     return False
 
 
-@pytest.mark.parametrize("model", [LargeEtcd, FaultyRedis])
+@pytest.mark.parametrize("model", [LargeEtcd, FaultyRedis, FaultyReplication])
 def test_no_step_does_harm_and_the_spec_is_reached_once_faults_stop(model):
     runbook = Runbook(model(Content()))
     converged = [history(runbook, seed) for seed in range(HISTORIES)]
