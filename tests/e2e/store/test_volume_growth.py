@@ -8,6 +8,7 @@ import pytest
 from tests.support.cluster import condition
 from tests.support.etcd_cluster import KEYS, Etcd
 from tests.support.recreating import recreate
+from tests.support.redis_replication import Replicated
 from tests.support.store import resource
 from tests.support.waiting import eventually
 
@@ -97,6 +98,23 @@ def test_redis_volumes_grow_with_no_restart_and_later_ones_get_that_size(create,
     store.back_up("first")
     backups = store.namespace.get("persistentvolumeclaim/cache-redis-backups")
     assert backups["spec"]["resources"]["requests"]["storage"] == f"{4 * int(size.removesuffix('Mi'))}Mi"
+    store.remove()
+
+
+@pytest.mark.slow
+def test_the_volumes_of_a_primary_and_its_replicas_grow(restricted, operator):
+    store = Replicated(restricted, "queue").create(storage={"size": "16Mi", "maxSize": "64Mi"})
+    room(store, "EnoughRoom")
+    pods = store.uids("pods")
+    store.ask(write={f"bulk:{number}": os.urandom(8000).hex() for number in range(300)})
+    eventually(lambda: "VolumesGrown" in store.reasons())
+    assert any("the check usage" in cause for cause in operator.current.started(store.name))
+    size = eventually(lambda: store.is_ready() and room(store, "EnoughRoom") and store.status()["volumeSize"])
+    assert sizes(store) == {size} != {"16Mi"} and store.uids("pods") == pods
+    store.edit(instances=3)
+    await_size(store, size)
+    assert len(store.children("persistentvolumeclaims")) == 3
+    store.assert_whole()
     store.remove()
 
 
