@@ -1,4 +1,4 @@
-"""A Celery application with default settings, apart from late acknowledgements. It reads the variable `uri`.
+"""A Celery application with the settings in docs/kinds/redis-replication.md. It reads the variable `uri`.
 
 Run as a program, it sends a task every 50 ms until its input ends, and then prints the results.
 """
@@ -6,15 +6,27 @@ Run as a program, it sends a task every 50 ms until its input ends, and then pri
 import json
 import os
 import select
+import socket
 import sys
 import time
 
 from celery import Celery
 
 app = Celery("proof", broker=os.environ["uri"], backend=os.environ["uri"])  # noqa: SIM112 (the connection Secret's key)
-# Celery's own advice for tasks that must not be lost. A message that was in flight returns after the timeout.
 app.conf.update(
-    task_acks_late=True, result_backend_always_retry=True, broker_transport_options={"visibility_timeout": 10}
+    broker_transport_options={
+        "socket_connect_timeout": 2,
+        "socket_timeout": 5,
+        "socket_keepalive": True,
+        "socket_keepalive_options": {socket.TCP_KEEPIDLE: 5, socket.TCP_KEEPINTVL: 1, socket.TCP_USER_TIMEOUT: 10_000},
+    },
+    redis_socket_connect_timeout=2,
+    redis_socket_timeout=5,
+    result_backend_always_retry=True,
+    task_acks_late=True,
+)
+app.conf.broker_transport_options["visibility_timeout"] = (
+    10  # A task that was in flight returns sooner than in an hour.
 )
 
 

@@ -1,15 +1,16 @@
-"""A Celery worker knows nothing of failovers, and exits on an error such as READONLY or UNBLOCKED."""
+"""A Celery worker knows nothing of failovers, and exits on an error such as READONLY or UNBLOCKED.
+
+This test stops a node of the sandbox, so nothing else can use it meanwhile.
+"""
 
 import contextlib
 import json
-import signal
 import subprocess
 import sys
 
 import pytest
 
 from tests.support.cluster import ROLECALL, ROOT
-from tests.support.processes import signal_server
 from tests.support.redis_replication import Replicated
 from tests.support.waiting import eventually
 
@@ -32,11 +33,10 @@ def running(store, *arguments, **options):
             process.kill()
 
 
-def test_one_worker_runs_every_task_through_a_restart_an_upgrade_and_a_lost_primary(restricted, tmp_path):
+def test_one_worker_runs_every_task_through_a_restart_an_upgrade_and_a_lost_primary(restricted, cluster, tmp_path):
     store, log = Replicated(restricted, "queue").create(version="7.4.7"), tmp_path / "worker.log"
 
     def works_on():
-        store.settle()
         done = log.read_text().count("succeeded")
         eventually(lambda: log.read_text().count("succeeded") > done + 20, timeout=90)
 
@@ -50,12 +50,14 @@ def test_one_worker_runs_every_task_through_a_restart_an_upgrade_and_a_lost_prim
         restricted.rolecall("restart", store.resource)
         works_on()
         store.edit(version="8.8.0")
+        store.settle()
         works_on()
         lost = store.primary()
-        signal_server(store.uids("pods")[f"Pod/{lost}"], signal.SIGKILL)
-        store.delete_pods(lost, volumes=True, grace=0)
+        cluster.rolecall("sandbox", "node", "stop", node := store.pods()[lost]["host"])
         eventually(lambda: store.primary() not in (None, lost))
         works_on()
+        cluster.rolecall("sandbox", "node", "start", node)
+        store.settle()
         outcome = json.loads(sender.communicate("", timeout=200)[0])
         assert worker.poll() is None
     print(
