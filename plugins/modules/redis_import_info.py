@@ -75,7 +75,7 @@ ours info replication
 def measure(output: str) -> dict[str, Any]:
     said, _, own = output.partition(SEPARATOR)
     source, ours = parse_info(said), parse_info(own)
-    if "master_repl_offset" not in source:
+    if not (source.get("master_repl_offset", "").isdigit() and "master_replid" in source):
         return {"error": next(iter(said.strip().splitlines()), "it does not answer")[:200].rstrip(".")}
     has_copy = source["master_replid"] == ours.get("master_replid")
     engine = "valkey" if "valkey_version" in source else "redis"

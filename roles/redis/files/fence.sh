@@ -44,6 +44,12 @@ ask_replicas() {
     done
 }
 
+# A server that wakes up runs the commands of all its open connections, and only then sends the replies. So if these
+# wait on one, it acknowledges no write that its successor lacks.
+shut_clients_out() {
+    printf 'CLIENT PAUSE 2000 WRITE\r\nCLIENT KILL TYPE normal\r\n' >&3
+}
+
 pause_writes() {
     echo "Pausing writes: $1."
     calls='' pauser='' connected_since=''
@@ -79,13 +85,8 @@ watch_silent_replica() {
         [ "$now" -lt $deadline ] || break
         sleep 0.2
     done
+    [ -n "$ours" ] || shut_clients_out
     pause_writes "a replica and the operator are both silent"
-}
-
-# A server that wakes up runs the commands of all its open connections, and only then sends the replies. So if these
-# wait on one, it acknowledges no write that its successor lacks.
-shut_clients_out() {
-    printf 'CLIENT PAUSE 2000 WRITE\r\nCLIENT KILL TYPE normal\r\n' >&3
 }
 
 # Reads one answer a second, and starts no process until something has happened.

@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from tests.support.cluster import ROLECALL
-from tests.support.processes import damage, frozen, signal_server
+from tests.support.processes import damage, frozen, servers_of, signal_server
 from tests.support.redis_replication import IN_FLIGHT, Replicated
 from tests.support.store import DATA
 from tests.support.waiting import eventually
@@ -94,6 +94,8 @@ def test_a_frozen_primary_is_replaced_and_acknowledges_no_later_write_when_it_wa
         print(store.ip(old), store.secret("auth", "password"), file=patient.stdin, flush=True)
         assert patient.stdout.readline() == "+OK\n"
         with frozen(store, old):
+            # Until then, the server could still pick the write up. It would be one in flight.
+            eventually(lambda: servers_of(before[f"Pod/{old}"])[0].status() == "stopped")
             print(file=patient.stdin, flush=True)
             eventually(lambda: store.primary() not in (None, old))
         assert patient.stdout.readline() == "closed\n"

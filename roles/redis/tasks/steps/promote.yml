@@ -21,6 +21,14 @@
       vars:
         store_changes: {line: "{{ store_record.id }}-{{ __redis_successor.loss_id }}", ancestors: null}
 
+    # Clients reach the pod that the Service already selects as soon as it is promoted, even if this run is killed then.
+    - name: steps | promote | Record that all others are behind, if the last primary resumes
+      ansible.builtin.include_role: {name: rolecall.ops.store, tasks_from: remember.yml}
+      when: __redis_successor.pod == redis.last_primary and store_record.primary is defined
+      vars:
+        store_changes:
+          primary: "{{ store_record.primary | combine({'behind': redis.pods | reject('eq', __redis_successor.pod) | list}) }}"
+
     - name: steps | promote | Promote it, once the old primary can take no more writes
       rolecall.ops.redis_promote:
         pod: "{{ __redis_successor.pod }}"
