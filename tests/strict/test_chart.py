@@ -96,7 +96,7 @@ def test_a_store_outlasts_the_install_upgrade_and_uninstall_of_a_redis_only_rele
     older_crd.write_text(older_crd.read_text().replace(" maintenanceWindow:\n", " olderField:\n"))
 
     release.deploy(*values, chart=older)
-    assert crds(cluster) == {"redisclusters", "redisbackups", "redisbackupvolumes", "runlogs"}
+    assert crds(cluster) == {"redisclusters", "redisbackups", "redisbackupvolumes", "redisrestores", "runlogs"}
     assert "maintenanceWindow" not in spec_fields(namespace)
     assert release.may(namespace, "get secrets") and not release.may(Namespace(cluster, "default"), "get secrets")
     assert not release.may(namespace, "impersonate serviceaccounts") and not release.may(namespace, "get deployments")
@@ -123,7 +123,7 @@ def test_a_store_outlasts_the_install_upgrade_and_uninstall_of_a_redis_only_rele
     assert not release.may(namespace, "get redisclusters")
     release.uninstall()
     assert not release.home.get("deployment/rolecall") and not release.may(namespace, "get apps")
-    assert crds(cluster) == {"apps", "redisclusters", "redisbackups", "redisbackupvolumes", "runlogs"}
+    assert crds(cluster) == {"apps", "redisclusters", "redisbackups", "redisbackupvolumes", "redisrestores", "runlogs"}
     assert "the CRD stays" in cluster.kubectl("delete", REDIS_CRD, check=False).stderr
     assert store.uids("pods,persistentvolumeclaims,secrets") == before
     store.assert_whole()

@@ -12,6 +12,7 @@ from tests.support import web
 from tests.support.cluster import ROLECALL, ROOT, run
 from tests.support.etcd_cluster import KEYS, Etcd
 from tests.support.redis_cluster import DATA, Store
+from tests.support.redis_replication import Replicated
 from tests.support.waiting import eventually
 
 pytestmark = [pytest.mark.contract, pytest.mark.xdist_group("samples")]
@@ -90,6 +91,15 @@ def test_stack(ns):
     assert "Welcome to nginx" in get(ns, "shop-web")
     assert Store(ns, "shop-cache").ask(write=DATA)["values"] == list(DATA.values())
     ns.kubectl("delete", "stack/shop")
+
+
+def test_redis(ns):
+    apply(ns, "redis")
+    queue = Replicated(ns, "queue")
+    queue.wait_for(timeout=300)
+    eventually(lambda: queue.ask(write=DATA))
+    queue.assert_whole()
+    ns.kubectl("delete", queue.resource)
 
 
 def test_rediscluster(ns):
