@@ -38,7 +38,9 @@ def redis_replication_health(nodes: list[Node], redis: Object, cr: Object, input
     redis, inputs = plain(redis), plain(inputs)
     group = Group(plain(nodes), inputs["record"], plain(cr["spec"].get("importFrom")))
     steps, source, context = inputs["steps"], inputs["source_state"], MessageContext.of(cr, inputs["now"])
-    problem = None if redis["successors"] else importing.problem(group, source, context)
+    could_roll = redis["healthy"] and redis["spec_valid"] and redis["outdated_pods"]
+    # A restart may be what an import needs, and a Stalled store gets no turn for one.
+    problem = None if redis["successors"] or could_roll else importing.problem(group, source, context)
     problem = problem or next(diagnose(group, context, bool(redis["successors"])), None)
     if not (problem or redis["healthy"]):
         problem = Finding("Syncing", "Not every server follows the right one yet.", requeue_after=SOON)
@@ -57,7 +59,6 @@ def redis_replication_health(nodes: list[Node], redis: Object, cr: Object, input
         finding = Finding("PartlyApplied", progress.join_errors(warnings), stalled=True)
     shown = progress.with_retries(finding or _healthy(group, source), steps, inputs["failures"])
     advice = f"{nodes[0]['pod']} has the only copy of the data. {replica_advice(context)}" if is_pinned else ""
-    could_roll = redis["healthy"] and redis["spec_valid"] and redis["outdated_pods"]
     is_busy = progress.has_acted(steps) or progress.is_configuring(redis, steps)
     return {
         "ready": shown.reason == "Healthy",

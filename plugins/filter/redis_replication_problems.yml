@@ -5,7 +5,7 @@ DOCUMENTATION:
   short_description: Return one error message for each such field that is invalid, naming the field and the fix
   description:
   - Return one error message for each such field that is invalid, naming the field and the fix.
-  positional: _input, secrets
+  positional: _input, secrets, databases, record
   options:
     _input:
       description: The value that is piped in, called `spec` here. The spec of the custom resource.
@@ -15,7 +15,15 @@ DOCUMENTATION:
       description: The decoded data of each Secret that the spec names, by name.
       type: dict
       required: true
-EXAMPLES: 'result: "{{ spec | rolecall.ops.redis_replication_problems(secrets) }}"'
+    databases:
+      description: How many databases the servers are to have.
+      type: int
+      required: true
+    record:
+      description: The store's record.
+      type: dict
+      required: true
+EXAMPLES: 'result: "{{ spec | rolecall.ops.redis_replication_problems(secrets, databases, record) }}"'
 RETURN:
   _value:
     description: Return one error message for each such field that is invalid, naming the field and the fix.

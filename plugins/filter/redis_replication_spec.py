@@ -20,11 +20,15 @@ _RESERVED = {
 }
 
 
-def redis_replication_problems(spec: Object, secrets: Mapping[str, Mapping[str, str]]) -> list[str]:
+def redis_replication_problems(
+    spec: Object, secrets: Mapping[str, Mapping[str, str]], databases: int, record: Object
+) -> list[str]:
     """Return one error message for each such field that is invalid, naming the field and the fix.
 
     Args:
         secrets: The decoded data of each Secret that the spec names, by name.
+        databases: How many databases the servers are to have.
+        record: The store's record.
     """
     problems = [
         f"spec.config[{name!r}] cannot be set: remove it ({reason})."
@@ -32,6 +36,11 @@ def redis_replication_problems(spec: Object, secrets: Mapping[str, Mapping[str, 
         for name in names
         if name in spec.get("config", {})
     ]
+    if 0 < databases < record.get("databases", 0):
+        problems.append(
+            f"spec.config.databases cannot go down to {databases}, because a server would load the keys of the higher "
+            f"databases into others. Set it to {record['databases']}, or restore a backup into a new Redis."
+        )
     name = spec.get("importFrom", {}).get("secretName")
     if name and not redis_source_login(secrets.get(name, {}))["password"]:
         problems.append(

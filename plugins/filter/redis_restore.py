@@ -31,7 +31,7 @@ from .store_record import ARRIVAL_SECONDS, updated_record
 COMPONENT = "app.kubernetes.io/component"
 RESTORE = "rolecall.dev/restore"
 FIRST_SET = "data"
-_ABOUT_THE_DATA = ("formed", "dataVersion", "line", "ancestors", "primary", "import")  # keys of the record
+_ABOUT_THE_DATA = ("formed", "dataVersion", "line", "ancestors", "primary", "databases", "import")  # keys of the record
 
 
 class RestoreView(TypedDict):

@@ -44,7 +44,7 @@ def _data_problem(spec: Object, data_version: str) -> str | None:
         return None if wants >= has else f"spec.version: {cannot_load}; set it to {has[0]}.{has[1]} or newer."
     fix = (
         f"Set spec.engine back to {engine} and spec.version to {version}. To change the engine, create a new "
-        "RedisCluster, and copy the keys with a client that rewrites each value."
+        "store, and copy the keys with a client that rewrites each value."
     )
     if engine == "valkey":
         return f"spec.engine: a cluster cannot move from Valkey to Redis, and {data_version} wrote its data. {fix}"

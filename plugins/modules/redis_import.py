@@ -7,6 +7,7 @@ module: redis_import
 short_description: Make a server of a Redis copy and follow an outside server
 description:
   - The server loses its own data, so the module fails for a primary that has keys.
+  - It always takes a full copy, since what it has from another pod may lack commands which that one could not run.
   - The connection to the source does not use TLS.
 author: The rolecall maintainers
 extends_documentation_fragment: rolecall.ops.redis
@@ -59,7 +60,8 @@ def follow_source(session: RedisSession, params: dict[str, Any], check_mode: boo
         return False
     if not check_mode:
         session.call("CONFIG", "SET", *(part for setting in login.items() for part in setting))
-        session.call("REPLICAOF", *address)
+        new_history = [] if now["follows"] == address else [("REPLICAOF", "NO", "ONE")]
+        session.pipeline(*new_history, ("REPLICAOF", *address))
     return True
 
 

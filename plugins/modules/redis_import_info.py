@@ -33,6 +33,14 @@ error:
   description: Why the source gave no answer. Otherwise null.
   returned: success
   type: str
+missed_commands:
+  description: How many of the source's commands the server could not run. Its copy is then wrong.
+  returned: success
+  type: int
+lacks_database:
+  description: The highest database in which the source has keys, if the server lacks it. Otherwise null.
+  returned: if the source has answered
+  type: int
 lag_bytes:
   description: What the server still lacked, a moment later, of what the source had. Null if it has no copy.
   returned: if the source has answered
@@ -47,6 +55,7 @@ server:
   type: str
 """
 
+import re
 from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule
@@ -68,19 +77,23 @@ address=$(setting replicaof) user=$(setting masteruser) password=$(setting maste
 )
 sleep 0.1
 echo '{SEPARATOR}'
-ours info replication
+ours info replication stats
+echo "databases:$(setting databases)"
 """
 
 
 def measure(output: str) -> dict[str, Any]:
     said, _, own = output.partition(SEPARATOR)
     source, ours = parse_info(said), parse_info(own)
+    missed = {"missed_commands": int(ours.get("unexpected_error_replies", 0))}
     if not (source.get("master_repl_offset", "").isdigit() and "master_replid" in source):
-        return {"error": next(iter(said.strip().splitlines()), "it does not answer")[:200].rstrip(".")}
+        return missed | {"error": next(iter(said.strip().splitlines()), "it does not answer")[:200].rstrip(".")}
     has_copy = source["master_replid"] == ours.get("master_replid")
     engine = "valkey" if "valkey_version" in source else "redis"
-    return {
+    last = max((int(name[2:]) for name in source if re.fullmatch(r"db\d+", name)), default=0)
+    return missed | {
         "error": None,
+        "lacks_database": last if last >= int(ours.get("databases") or 16) else None,
         "lag_bytes": max(0, int(source["master_repl_offset"]) - int(ours["master_repl_offset"])) if has_copy else None,
         "is_cluster": source.get("cluster_enabled") == "1",
         "server": f"{engine} {source.get(f'{engine}_version')}",

@@ -63,6 +63,7 @@ nodes:
     version: {description: The version of the server., type: str}
     engine: {description: C(redis) or C(valkey)., type: str}
     usage: {description: As M(rolecall.ops.redis_node_info) returns it., type: dict}
+    databases: {description: How many databases it has., type: int}
     settings: {description: The settings that were asked for., type: dict}
     acl_revision: {description: The password hash of the user C(rolecall-revision)., type: str}
     gives_copies: {description: Whether the store's replication user may replicate from it., type: bool}

@@ -70,7 +70,11 @@ def failover(request: str, known: Object, groups: Sequence[FailoverGroup], healt
 
 
 def before_forming(request: str) -> Object:
-    return _entry(request, REFUSED, "The request is from before the store first served, so there is nothing to do.")
+    return _entry(
+        request,
+        REFUSED,
+        "The request is from before the store first served, or before its import was cut over, so nothing is done.",
+    )
 
 
 def _new_failover(request: str, known: Object, groups: Sequence[FailoverGroup], now: float) -> Object:

@@ -52,6 +52,11 @@ def check(context: Context) -> Result:
                 f"{context.storage.url(path)} has keys in database {others[0]}, and a Redis Cluster has only "
                 "database 0. Restore it into a Redis, or move them there and save it again."
             )
+        if context.request.kind == "Redis" and (last := max(databases, default=0)) >= context.request.databases:
+            raise PermanentError(
+                f"{context.storage.url(path)} has keys in database {last}. Set spec.config.databases of the Redis to "
+                f"{last + 1} or more."
+            )
         if not context.request.accept_omissions:
             omissions.inspect(rdb, databases)
     if omitted := omissions.describe():

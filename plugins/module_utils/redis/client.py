@@ -145,7 +145,7 @@ class Cluster:
                 sock = stack.enter_context(self._network.connect(node["pod"], node["ip"], params["port"]))
             with _translate_errors(node):
                 if self._tls:
-                    sock = stack.enter_context(self._tls.wrap_socket(sock))
+                    sock = stack.enter_context(_shake_hands(self._tls, sock, node))
                 connection = _SocketConnection(
                     sock, username=params["username"], password=params["password"], socket_timeout=params["timeout"]
                 )
@@ -248,6 +248,14 @@ def _tls_context(ca_bundle: str) -> ssl.SSLContext:
     context.verify_flags |= ssl.VERIFY_X509_PARTIAL_CHAIN | _NO_CHECK_TIME
     context.load_verify_locations(cadata=ca_bundle)
     return context
+
+
+def _shake_hands(tls: ssl.SSLContext, sock: socket.socket, node: Node) -> ssl.SSLSocket:
+    """A server at maxclients closes a new connection before the handshake, so with TLS it cannot say why."""
+    try:
+        return tls.wrap_socket(sock)
+    except (ssl.SSLEOFError, ssl.SSLZeroReturnError, ConnectionResetError) as error:
+        raise NodeBusy(f"{node['pod']}: it closes new connections, as it does at maxclients") from error
 
 
 @contextmanager

@@ -31,6 +31,7 @@ def observe(cluster: Cluster, node: Node) -> Node:
             info = info_of(session, "server", "memory", "persistence", "replication", "keyspace")
             vouch(session, info)
             acl_list, settings = session.call("ACL", "LIST"), session.settings(list(node.get("wanted_settings", ())))
+            databases = int(session.settings(["databases"])["databases"])
     except NodeError as error:
         is_busy = isinstance(error, NodeBusy)
         return silent | {
@@ -59,6 +60,7 @@ def observe(cluster: Cluster, node: Node) -> Node:
             "started": start[1] if start else "crashed",
             "last_write": int(start[2]) if start else 0,
             "usage": usage(info),
+            "databases": databases,
             "settings": settings,
             "acl_revision": next((rule[1:] for rule in users.get("rolecall-revision", []) if rule[0] == "#"), ""),
             "gives_copies": "-psync" not in replicator,

@@ -42,7 +42,7 @@ def elect(group: Group, silence: int, consent: str = "", source_state: Object | 
     if not (old := group.last_primary):
         return _first_primary(group)
     if group.import_stage == "ending":  # No other server, and none that has restarted, can be compared with the source.
-        return _cut_over(old, source_state or {}) if old["reachable"] and old["follows"] else None
+        return _cut_over(group, old, source_state or {}) if old["reachable"] and old["follows"] else None
     if old["reachable"]:
         return None if group.import_stage == "following" else _after_restart(group, old)  # it is loading its copy
     if refuses_to_answer(old) or seconds_to_wait(group.nodes, old, silence) > MODULE_WAITS_SECONDS:
@@ -111,9 +111,12 @@ def _first_primary(group: Group) -> Choice | None:
     )
 
 
-def _cut_over(node: Node, source: Object) -> Choice | None:
+def _cut_over(group: Group, node: Node, source: Object) -> Choice | None:
     """A source that has been shut down can have no later writes. One that is only out of reach may."""
-    is_shut_down = not node["link_up"] and _SHUT_DOWN.fullmatch(source.get("error") or "")
+    if source.get("missed_commands") or source.get("lacks_database"):
+        return None
+    was_copied = group.record["import"].get("copied") == "{}:{}".format(*node["follows"])  # and is not a later typo
+    is_shut_down = was_copied and not node["link_up"] and _SHUT_DOWN.fullmatch(source.get("error") or "")
     is_complete = source.get("lag_bytes") == 0 and node["link_up"] and not source["is_cluster"]
     if _has_synced(node) and not (node["syncing"] or node["loading"]) and (is_complete or is_shut_down):
         return Choice(node, "spec.importFrom was removed")

@@ -108,12 +108,16 @@ class Group:
         return bool(node["damage"] and (node["damage"]["certain"] or node["has_been_ready"] or works))
 
     def record_changes(self) -> Object:
-        """Returns what the record should say about the primary and an import."""
-        changes = {"primary": self._primary_record() or None}
+        """Returns what the record should say about the primary, its databases and an import."""
+        changes: Object = {"primary": self._primary_record() or None}
+        if self.primary and self.primary["databases"] > self.record.get("databases", 0):
+            changes["databases"] = self.primary["databases"]
         if self.source and self.import_stage == "following":
             # The record makes the import final, so every server must first have been seen to be empty.
             if "import" in self.record or all(node["reachable"] and not node["loading"] for node in self.staying):
-                changes["import"] = {"source": f"{self.source['host']}:{self.source['port']}", "done": False}
+                address = f"{self.source['host']}:{self.source['port']}"
+                copied = {"copied": address} if self.can_be_followed else {}
+                changes["import"] = self.record.get("import", {}) | {"source": address, "done": False} | copied
         elif self.primary and "import" in self.record:
             changes["import"] = self.record["import"] | {"done": True}
         return changes

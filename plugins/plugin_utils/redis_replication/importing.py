@@ -44,6 +44,18 @@ def problem(group: Group, source: Object, context: MessageContext) -> Finding | 
             "without Cluster."
         )
         return Finding("ImportFailed", message + resort, stalled=True, requeue_after=POLL)
+    if last := source.get("lacks_database"):
+        message = (
+            f"spec.importFrom: {address} has keys in database {last}, so the copy is wrong. Set spec.config.databases "
+            f"to {last + 1} or more, and it is copied again."
+        )
+        return Finding("ImportFailed", message + resort, stalled=True, requeue_after=POLL)
+    if source.get("missed_commands"):
+        message = (
+            f"spec.importFrom: {node['pod']} could not run some commands of {address}, so the copy is wrong. Its log "
+            "names them. Match the source's version, modules and databases, and delete the pods."
+        )
+        return Finding("ImportFailed", message + resort, stalled=True, requeue_after=POLL)
     if not node["link_up"] and source.get("error"):
         message = (
             f"spec.importFrom: {node['pod']} cannot follow {address} ({source['error']}). Check host, port and "

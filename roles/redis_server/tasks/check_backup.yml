@@ -19,6 +19,7 @@
       server: "{{ redis_server_software }}"
       request:
         checksum: "{{ backup_found.checksum }}"
+        databases: "{{ redis_server_databases }}"
         acceptOmissions: "{{ cr.spec.restoreFrom.acceptOmissions | default(false) }}"
 
 - name: check_backup | Wait until the check has succeeded

@@ -19,7 +19,17 @@ def source(restricted):
     container = {
         "name": "redis",
         "image": "redis:7.4.7",
-        "args": ["redis-server", "--save", "", "--dir", "/tmp", "--requirepass", "$(REDISCLI_AUTH)"],
+        "args": [
+            "redis-server",
+            "--save",
+            "",
+            "--dir",
+            "/tmp",
+            "--databases",
+            "32",
+            "--requirepass",
+            "$(REDISCLI_AUTH)",
+        ],
         "env": [{"name": "REDISCLI_AUTH", "valueFrom": {"secretKeyRef": {"name": "old", "key": "redis-password"}}}],
         "securityContext": security | {"runAsUser": 1001, "seccompProfile": {"type": "RuntimeDefault"}},
     }
@@ -108,6 +118,33 @@ def test_a_cut_over_waits_for_a_source_that_was_never_copied(restricted, source)
     store.edit(importFrom=None)
     eventually(lambda: "The cut-over waits" in store.message(status="False", reason="Importing"))
     assert store.info("other-redis-0")["role"] == "slave"
+    store.remove()
+
+
+def test_a_source_with_more_databases_is_copied_again_before_a_cut_over(restricted, source):
+    store = Replicated(restricted, "many")
+    store.apply(**store.small, importFrom=SOURCE)
+    store.wait_for()
+    source("-n", "20", "set", "key:0", "twenty")
+    assert "to 21 or more" in store.message("Stalled", reason="ImportFailed")
+    store.edit(config={"databases": 32})
+    store.wait_for()
+    cut_over(store)
+    store.assert_whole(db=3)
+    assert store.ask(db=20, read=["key:0"])["values"] == ["twenty"]
+    assert store.ask(read=["key:0"])["values"] == store.ask(db=3, read=["key:0"])["values"] == ["value 0"]
+    source("-n", "20", "flushdb")
+    store.remove()
+
+
+def test_a_mistyped_host_is_not_taken_for_a_source_that_is_shut_down(restricted, source):
+    store = Replicated(restricted, "typed")
+    store.apply(**store.small, instances=1, importFrom=SOURCE)
+    store.wait_for()
+    store.edit(importFrom={"host": "odl-master"})
+    store.wait_for("Stalled", reason="ImportFailed")
+    store.edit(importFrom=None)
+    assert "The cut-over waits" in store.message("Stalled", reason="ImportFailed")
     store.remove()
 
 

@@ -221,3 +221,19 @@ def test_emptied_files_are_not_taken_for_an_empty_store(store, operator):
     eventually(lambda: store.primary() not in (None, old))
     store.settle()
     store.assert_whole()
+
+
+@pytest.mark.slow
+def test_a_primary_with_tls_at_maxclients_is_busy_and_not_replaced(restricted, operator, writing):
+    """With TLS it cannot say so, and only closes the connection. Its replica cannot reconnect either."""
+    store = Replicated(restricted, "full").create(tls={"enabled": True})
+    primary = store.primary()
+    script = """
+        export REDISCLI_AUTH=$(cat /run/rolecall/operator-password)
+        { printf 'config set maxclients 1\\nclient kill type replica\\n'; sleep 20; echo config set maxclients 10000; } |
+            redis-cli --tls --insecure --user rolecall-operator
+    """
+    with writing(store, tls_ca=store.secret("tls", "ca.crt")):
+        store.namespace.kubectl("exec", primary, "--", "sh", "-c", script)
+        store.settle()
+    assert store.primary() == primary and "closes new connections" in operator.current.log

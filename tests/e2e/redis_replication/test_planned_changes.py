@@ -39,6 +39,15 @@ def test_the_services_lead_to_the_primary_and_to_its_replica(store):
     assert store.secret("connection", "uri").startswith("redis://")
 
 
+def test_the_databases_cannot_become_fewer(store):
+    """A server would replay the writes of database 31 into the one that was selected before."""
+    store.edit(config={"databases": None})
+    assert "Set it to 32" in store.message("Stalled", reason="InvalidSpec")
+    assert 'databases "32"' in store.namespace.get("configmap/queue-redis-config")["data"]["redis.conf"]
+    store.edit(config={"databases": 32})
+    store.wait_for()
+
+
 def test_an_upgrade_restarts_the_replica_and_then_hands_over(store, undisturbed):
     before = store.primary()
     with undisturbed(store):
@@ -92,3 +101,14 @@ def test_killing_the_operator_during_a_roll_loses_no_write(store, writing, opera
         assert operator.kill_until_ready(store, seed=20) > 3
         store.settle()
     assert not traffic.outcome.lost
+
+
+@pytest.mark.slow
+def test_a_backup_is_restored_with_all_its_databases_or_refused_before_a_pod_starts(store, restricted):
+    store.back_up("all")
+    copy = Replicated(restricted, "copy")
+    copy.apply(**copy.small, instances=1, restoreFrom={"backup": "all"})
+    assert "to 32 or more" in copy.message("Stalled", reason="RestoreFailed") and not copy.children("pods")
+    copy.edit(config={"databases": 32})
+    copy.wait_for()
+    copy.assert_whole(db=31)

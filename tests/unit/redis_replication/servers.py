@@ -38,11 +38,11 @@ def servers(*changes):
 
 def record(*behind, pod=P0, offset=10):
     primary = {"pod": pod, "behind": list(behind), "replicationId": "1", "offset": offset}
-    return {"id": "demo", "formed": True, "primary": primary}
+    return {"id": "demo", "formed": True, "databases": 16, "primary": primary}
 
 
 def importing():
-    return record() | {"formed": False, "import": {"source": "old:6379", "done": False}}
+    return record() | {"formed": False, "import": {"source": "old:6379", "done": False, "copied": "old:6379"}}
 
 
 def _spec(source):

@@ -23,6 +23,7 @@ from tests.unit.redis_replication.servers import (
 )
 
 CAUGHT_UP = {"error": None, "lag_bytes": 0, "is_cluster": False, "server": "redis 7.4.7"}
+CAUGHT_UP |= {"missed_commands": 0, "lacks_database": None}
 DISCONNECTED = IMPORTING | ORPHANED
 
 
@@ -36,6 +37,9 @@ def unable(why):
         (IMPORTING, CAUGHT_UP, True),
         (IMPORTING, CAUGHT_UP | {"lag_bytes": 1}, False),
         (IMPORTING, CAUGHT_UP | {"is_cluster": True}, False),
+        (IMPORTING, CAUGHT_UP | {"lacks_database": 20}, False),
+        (DISCONNECTED, unable("Connection refused") | {"missed_commands": 1}, False),
+        (DISCONNECTED | {"follows": ["odl", 6379]}, unable("Name or service not known"), False),
         (IMPORTING, {"failed": True}, False),
         (IMPORTING, unable("Name or service not known"), False),  # Only its Service is gone.
         (DISCONNECTED, unable("Connection refused"), True),
@@ -123,21 +127,23 @@ def test_the_source_is_described():
     ids=["nothing", "a refusal", "a long line"],
 )
 def test_a_source_that_gives_no_offset_is_quoted(said, error):
-    assert measure(output(said)) == {"error": error}
+    assert measure(output(said)) == {"error": error, "missed_commands": 0}
 
 
 @pytest.mark.parametrize("key", ["password", "redis-password", "valkey-password"])
 def test_the_login_of_the_source(key):
     assert redis_source_login({"password": "", key: "secret\n"}) == {"username": "", "password": "secret"}
-    assert not redis_replication_problems({"importFrom": {"secretName": "old"}}, {"old": {key: "secret"}})
+    assert not redis_replication_problems({"importFrom": {"secretName": "old"}}, {"old": {key: "secret"}}, 16, {})
 
 
 @pytest.mark.parametrize("secrets", [{}, {"old": {"pass": "secret"}}, {"old": {"password": "\n"}}])
 def test_a_secret_without_a_password_is_refused(secrets):
-    (problem,) = redis_replication_problems({"importFrom": {"secretName": "old"}}, secrets)
+    (problem,) = redis_replication_problems({"importFrom": {"secretName": "old"}}, secrets, 16, {})
     assert problem.startswith("spec.importFrom.secretName: Secret old ")
 
 
 def test_settings_that_a_failover_relies_on_are_refused():
-    (problem,) = redis_replication_problems({"config": {"slave-read-only": False, "hz": 20}, "importFrom": SOURCE}, {})
+    (problem,) = redis_replication_problems(
+        {"config": {"slave-read-only": False, "hz": 20}, "importFrom": SOURCE}, {}, 16, {}
+    )
     assert problem.startswith("spec.config['slave-read-only'] cannot be set")

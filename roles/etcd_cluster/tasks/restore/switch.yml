@@ -43,6 +43,8 @@
     name: "{{ item }}"
     delete_options: {gracePeriodSeconds: 0}
   loop: "{{ store_pods | map(attribute='metadata.name') }}"
+  register: __etcd_cluster_deletion
+  failed_when: __etcd_cluster_deletion is failed and 'not found' not in __etcd_cluster_deletion.msg  # It may be ending by itself.
 
 - name: restore | switch | Label the old PVCs as replaced
   kubernetes.core.k8s:

@@ -36,6 +36,8 @@
     name: "{{ item.name }}"
     delete_options: "{{ {'gracePeriodSeconds': 0} if item.force else omit }}"
   loop: "{{ __redis_server_switch.pods }}"
+  register: __redis_server_deletion
+  failed_when: __redis_server_deletion is failed and 'not found' not in __redis_server_deletion.msg  # It may be ending by itself.
 
 - name: restore | switch | Label the PVCs that enter or leave use
   kubernetes.core.k8s:

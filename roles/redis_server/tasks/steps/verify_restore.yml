@@ -35,6 +35,7 @@
           server: "{{ redis_server_software }}"
           request:
             checksum: "{{ backup_found.checksum }}"
+            databases: "{{ redis_server_databases }}"
             acceptOmissions: "{{ __redis_server_request.spec.acceptOmissions | default(false) }}"
 
     - name: steps | verify_restore | Work out whether the restore can begin, must wait or has failed

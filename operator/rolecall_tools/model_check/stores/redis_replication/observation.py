@@ -17,7 +17,7 @@ _NOTHING_UNUSUAL: dict[str, Any] = {
     "shard": 0,
 }
 _USUAL_ANSWER = {"loading": False, "syncing": False, "engine": "redis", "version": "8.0.0", "time": _NOW}
-_USUAL_ANSWER |= {"settings": {}, "acl_revision": ""}
+_USUAL_ANSWER |= {"settings": {}, "databases": 16, "acl_revision": ""}
 
 
 def observed_nodes(state: Group) -> list[dict[str, Any]]:
