@@ -21,7 +21,7 @@ _EVENT_KEYS = ("event", "stdout", "event_data")
 _VOLATILE_KEY = re.compile(
     r"(\w+_)?uuid|pid|start|end|delta|duration|uid|resourceVersion|managedFields|creationTimestamp|time|ansible_job_id|jid|"
     r"results_file|_original_basename|ansible_(date_time|loadavg|uptime_seconds)|\w*offset|inode|[acm]time|"
-    r"used_memory|requeue_after"
+    r"used_memory|usage|requeue_after|ready_until|silent_seconds|lag"
 )
 _VOLATILE_TEXT = (
     (r"\r", ""),
@@ -154,12 +154,15 @@ WATCHES = {watch.kind: watch for watch in watches_file.load(ROOT / "watches.yaml
 DRIVERS = sorted(ROOT.glob("roles/*/backup/driver.yml"))
 # The kinds in a group depend on each other, so their samples are applied together.
 KIND_GROUPS = [["App"], *(list(yaml.safe_load(path.read_text())["kinds"].values()) for path in DRIVERS)]
+SLOW_GROUP = ["Redis"]  # It shares most of its tasks with RedisCluster.
 TESTED_ELSEWHERE = ["ChartRelease", "Prometheus", "Stack"]  # their tests check that no task falls back to stock
 
 
-@pytest.mark.parametrize("kinds", KIND_GROUPS, ids=lambda kinds: kinds[0])
+@pytest.mark.parametrize(
+    "kinds", [*KIND_GROUPS, pytest.param(SLOW_GROUP, marks=pytest.mark.slow)], ids=lambda kinds: kinds[0]
+)
 def test_the_bundled_roles(start_engine, namespace, kubeconfig, tmp_path, kinds):
-    assert sorted(WATCHES) == sorted(kind for group in [*KIND_GROUPS, TESTED_ELSEWHERE] for kind in group)
+    assert sorted(WATCHES) == sorted(kind for group in [*KIND_GROUPS, SLOW_GROUP, TESTED_ELSEWHERE] for kind in group)
     samples = {kind: sample_of(kind) for kind in kinds}
     for sample in samples.values():
         sample["spec"].pop("nodePort", None)
