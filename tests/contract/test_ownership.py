@@ -168,7 +168,11 @@ def test_stores_of_one_name_share_no_password(kind, restricted):
     live.edit(deletionPolicy="Retain")
     live.wait_for()
     restricted.kubectl("delete", live.resource)
+    data = "secrets,persistentvolumeclaims"
+    eventually(lambda: not any(item["metadata"].get("ownerReferences") for item in live.children(data).values()))
+    kept = live.uids(data)
     stalled.declare(deletionPolicy="Delete")
-    eventually(lambda: stalled.message("Stalled", reason="NameTaken").startswith(f"Secret {live.name}-auth has the"))
+    eventually(lambda: f"Secret {live.name}-auth has the password" in stalled.message("Stalled", reason="NameTaken"))
     restricted.kubectl("delete", stalled.resource)
+    assert live.uids(data).items() >= kept.items()
     assert live.secret("auth", "password") == password
