@@ -1,5 +1,5 @@
 ---
-# Generated from plugins/filter/redis_restore.py by `python -m scripts.filter_docs`.
+# Generated from plugins/filter/redis_volumes.py by `python -m scripts.filter_docs`.
 DOCUMENTATION:
   name: redis_on_volumes
   short_description: Returns the StatefulSet with its volume `data` renamed, also in the mounts that spec.podTemplate

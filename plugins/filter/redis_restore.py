@@ -1,20 +1,7 @@
-"""The facts and the changes to the record for a RedisRestore, which replaces the data of a RedisCluster or a Redis.
-
-The store moves to a new set of PVCs, and is loaded there like a new store with spec.restoreFrom. A set is named after
-its volumeClaimTemplate: `data` at first, then `data1`, `data2` and so on. The PVCs of the set in use have the component
-label `server`, and those of earlier sets have `replaced`.
-
-From when the old servers are to stop until clients are let in again, the record has `replacing`:
-
-- `id`, `uid` and `keepOldVolumes` are those of the RedisRestore.
-- `from` and `to` name the two sets, and `before` has what the record said about the old data.
-- `deadline` is when the copying must have started.
-- `failure` is why the store returns to the old set. It is absent while the restore goes on.
-"""
+"""The facts about the RedisRestores of a RedisCluster or a Redis. redis_restore_record.py explains `replacing`."""
 
 from __future__ import annotations
 
-import json
 import re
 from collections.abc import Callable
 from typing import Annotated, Any, TypedDict
@@ -24,14 +11,10 @@ from ..module_utils.kube import pods
 from ..module_utils.kube.pods import Object
 from ..module_utils.plain import plain
 from ..plugin_utils import records
+from ..plugin_utils.redis.volume_sets import COMPONENT, RESTORE, is_in_use, is_replaced_by, set_of, set_of_statefulset
 from .jobs import job_state
-from .restore_requests import restore_entered, restore_id, restore_requests
-from .store_record import ARRIVAL_SECONDS, updated_record
-
-COMPONENT = "app.kubernetes.io/component"
-RESTORE = "rolecall.dev/restore"
-FIRST_SET = "data"
-_ABOUT_THE_DATA = ("formed", "dataVersion", "line", "ancestors", "primary", "databases", "import")  # keys of the record
+from .restore_requests import restore_id, restore_requests
+from .store_record import ARRIVAL_SECONDS
 
 
 class RestoreView(TypedDict):
@@ -54,57 +37,6 @@ class RestoreView(TypedDict):
     ]
     growing: Annotated[bool, "All keys are copied, and the restore ends once the store is healthy."]
     timers: Annotated[list[float], "The seconds after which these facts may change by themselves."]
-
-
-def redis_volumes(cr: Object, pvcs: list[Object], statefulsets: list[Object]) -> Object:
-    """Returns the store's record, and the set of PVCs that its pods are to use.
-
-    Args:
-        pvcs: All the store's PVCs, also those that a restore has replaced.
-
-    Returns:
-        The record and the set.
-        record: The store's record.
-        name: The name of the volumeClaimTemplate, which starts the name of each PVC.
-        pvcs: The PVCs of that set.
-        outgoing: The other PVCs that carry the record, because a restore may still return to them.
-    """
-    pvcs = records.data_pvcs(cr, pvcs)
-    carriers = [pvc for pvc in pvcs if _is_in_use(pvc) or "replacing" in records.any_record(pvc)]
-    record, in_use = records.record_of_store(cr, carriers), list(filter(_is_in_use, pvcs))
-    if replacing := record.get("replacing"):
-        name = replacing["from" if "failure" in replacing else "to"]
-    elif statefulsets:
-        name = _set_of_statefulset(statefulsets[0])
-    elif in_use:
-        name = _set_of(max(in_use, key=lambda pvc: (pods.not_terminating(pvc), bool(records.any_record(pvc)))))
-    else:
-        name = _next_set(list(map(_set_of, pvcs)))  # Kubernetes would give a new pod any PVC that has the right name.
-    return {
-        "record": record,
-        "name": name,
-        "pvcs": [pvc for pvc in in_use if _set_of(pvc) == name],
-        "outgoing": [pvc for pvc in carriers if replacing and not (_is_in_use(pvc) and _set_of(pvc) == name)],
-    }
-
-
-def redis_on_volumes(statefulset: Object, name: str) -> Object:
-    """Returns the StatefulSet with its volume `data` renamed, also in the mounts that spec.podTemplate has added.
-
-    Args:
-        name: The `name` from `redis_volumes`.
-    """
-    if name == FIRST_SET:
-        return statefulset
-    renamed: Object = json.loads(json.dumps(plain(statefulset)))
-    pod = renamed["spec"]["template"]["spec"]
-    mounts = [
-        mount for each in pod["containers"] + pod.get("initContainers", []) for mount in each.get("volumeMounts", [])
-    ]
-    for each in [*mounts, renamed["spec"]["volumeClaimTemplates"][0]["metadata"]]:
-        if each["name"] == FIRST_SET:
-            each["name"] = str(name)
-    return renamed
 
 
 def redis_restore_has_jobs(record: Object, cr: Object, restores: list[Object]) -> bool:
@@ -179,7 +111,7 @@ def redis_restore_switch(record: Object, cr: Object, found: Object, now: float) 
     replacing, status = record["replacing"], cr.get("status", {})
     goes_back, name = "failure" in replacing, cr["metadata"]["name"]
     wanted, other = (replacing[key] for key in (("from", "to") if goes_back else ("to", "from")))
-    statefulsets = [each for each in found["statefulsets"] if _set_of_statefulset(each) != wanted]
+    statefulsets = [each for each in found["statefulsets"] if set_of_statefulset(each) != wanted]
     jobs = [
         job["metadata"]["name"]
         for job in found["jobs"]
@@ -188,11 +120,11 @@ def redis_restore_switch(record: Object, cr: Object, found: Object, now: float) 
     stopping = [pod for pod in found["pods"] if wanted not in (volume["name"] for volume in pod["spec"]["volumes"])]
     stopping += [pod for pod in found["job_pods"] if _job_of(pod) in jobs]
     pvcs = records.data_pvcs(cr, found["pvcs"])
-    leaving = [pvc for pvc in pvcs if _set_of(pvc) == other and _is_in_use(pvc)]
-    returning = [pvc for pvc in pvcs if _set_of(pvc) == wanted and _is_replaced_by(pvc, replacing)]
+    leaving = [pvc for pvc in pvcs if set_of(pvc) == other and is_in_use(pvc)]
+    returning = [pvc for pvc in pvcs if set_of(pvc) == wanted and is_replaced_by(pvc, replacing)]
     labels = [_labelled(pvc, "replaced", replacing["id"]) for pvc in leaving]
     labels += [_labelled(pvc, "server", None) for pvc in returning]
-    partial = _names([pvc for pvc in pvcs if goes_back and _set_of(pvc) == other])
+    partial = _names([pvc for pvc in pvcs if goes_back and set_of(pvc) == other])
     # Otherwise the next servers would be compared with those, and reported as failovers and replacements.
     shows_servers = not found["statefulsets"] and bool(status.get("formed") or status.get("version"))
     is_loaded = record.get("restore", {}).get("id") == replacing["id"]
@@ -263,73 +195,6 @@ def redis_restore_check(request: Object, facts: Object) -> Object:
     )
 
 
-def redis_restore_begun(record: Object, request: Object, verified: Object, volumes: Object, now: float) -> Object:
-    """Returns the changes to the record with which the store leaves its data for a backup's.
-
-    The new data starts a backup lineage of its own, so that its backups never cause the old data's to be pruned.
-
-    Args:
-        request: The fact `request` of `redis_restore_view`.
-        verified: From `redis_restore_check`.
-        volumes: The `name` of the set of PVCs in use, and `all` the store's PVCs.
-    """
-    spec, entry = request["spec"], {"id": request["id"], "uid": request["uid"]}
-    replacing = entry | {
-        "keepOldVolumes": spec["keepOldVolumes"],
-        "from": volumes["name"],
-        "to": _next_set([volumes["name"], *map(_set_of, volumes["all"])]),
-        "before": {key: record[key] for key in _ABOUT_THE_DATA if key in record},
-        "deadline": int(now) + spec["startTimeoutSeconds"],
-    }
-    loading = {
-        "source": json.dumps(plain(verified["source"])),
-        "checksum": verified["checksum"] or "",
-        "asked": records.source_name(spec),
-    }
-    return (
-        dict.fromkeys(_ABOUT_THE_DATA)
-        | {"line": f"{record['id']}-{request['id'][:8]}", "replacing": replacing, "loading": loading}
-        | restore_entered(record, entry | {"phase": "Running", "message": "Clients are shut out."}, now)
-    )
-
-
-def redis_restore_loaded(record: Object, result: Object, now: float) -> Object:
-    """Returns the changes to the record once all keys are copied. A RedisRestore can then no longer be given up.
-
-    Args:
-        result: What the Job that copied the keys has returned.
-    """
-    restore = {"message": "The data is restored.", "location": result["location"], "keys": result["keys"]}
-    changes = {"ancestors": result.get("ancestors")}
-    if replacing := record.get("replacing"):
-        restore |= {key: replacing[key] for key in ("id", "uid", "keepOldVolumes")} | {"phase": "Growing"}
-        return changes | restore_entered(record, restore, now)
-    origin = plain(record["origin"]) | {"location": result["location"]}
-    return changes | {"origin": origin, "restore": restore | {"id": record["id"], "phase": "Completed"}}
-
-
-def redis_restore_undone(record: Object, now: float) -> Object:
-    """Returns the changes to the record with which the store is back on its old data, and the restore has failed."""
-    replacing = record["replacing"]
-    message = f"{replacing['failure']} The store has gone back to its old volumes, whose data is unchanged."
-    entry = {"id": replacing["id"], "uid": replacing["uid"], "phase": "Failed", "message": message}
-    return _old_data(record) | restore_entered(record, entry, now)
-
-
-def redis_replaced_record(record: Object) -> Object:
-    """Returns the record that the old PVCs keep. It describes their data, so that a store can start on them."""
-    record = plain(record)
-    ended = {
-        key: each | {"phase": "Completed"} if each["phase"] == "Growing" else each
-        for key, each in record["restores"].items()
-    }
-    return updated_record(record, _old_data(record) | {"restores": ended, "restore": None, "hooksDue": None})
-
-
-def _old_data(record: Object) -> Object:
-    return dict.fromkeys((*_ABOUT_THE_DATA, "replacing", "loading")) | dict(plain(record["replacing"]["before"]))
-
-
 def _failure(replacing: Object, cr: Object, found: Object, now: float) -> str | None:
     exists = any(restore_id(each) == replacing["id"] for each in filter(pods.not_terminating, found["restores"]))
     if not exists and now > pods.created(cr) + ARRIVAL_SECONDS:  # A backup tool may be re-creating both.
@@ -370,39 +235,7 @@ def _names(items: list[Object]) -> list[str]:
     return [str(item["metadata"]["name"]) for item in items if pods.not_terminating(item)]
 
 
-def _is_in_use(pvc: Object) -> bool:
-    return bool(pvc["metadata"]["labels"].get(COMPONENT) == "server")
-
-
-def _is_replaced_by(pvc: Object, restore: Object) -> bool:
-    return not _is_in_use(pvc) and pvc["metadata"]["labels"].get(RESTORE) == restore["id"]
-
-
-def _set_of(pvc: Object) -> str:
-    return str(pvc["metadata"]["name"]).partition("-")[0]
-
-
-def _set_of_statefulset(statefulset: Object) -> str:
-    return str(statefulset["spec"]["volumeClaimTemplates"][0]["metadata"]["name"])
-
-
-def _next_set(taken: list[str]) -> str:
-    numbers = [int(found[1] or 0) for name in taken if (found := re.fullmatch(rf"{FIRST_SET}(\d*)", name))]
-    return f"{FIRST_SET}{max(numbers) + 1}" if numbers else FIRST_SET
-
-
 class FilterModule:
     def filters(self) -> dict[str, Callable[..., Any]]:
-        functions = (
-            redis_on_volumes,
-            redis_replaced_record,
-            redis_restore_begun,
-            redis_restore_check,
-            redis_restore_has_jobs,
-            redis_restore_loaded,
-            redis_restore_switch,
-            redis_restore_undone,
-            redis_restore_view,
-            redis_volumes,
-        )
+        functions = (redis_restore_check, redis_restore_has_jobs, redis_restore_switch, redis_restore_view)
         return {function.__name__: function for function in functions}

@@ -1,5 +1,5 @@
 ---
-# Generated from plugins/filter/redis_restore.py by `python -m scripts.filter_docs`.
+# Generated from plugins/filter/redis_restore_record.py by `python -m scripts.filter_docs`.
 DOCUMENTATION:
   name: redis_restore_loaded
   short_description: Returns the changes to the record once all keys are copied

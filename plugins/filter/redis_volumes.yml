@@ -1,5 +1,5 @@
 ---
-# Generated from plugins/filter/redis_restore.py by `python -m scripts.filter_docs`.
+# Generated from plugins/filter/redis_volumes.py by `python -m scripts.filter_docs`.
 DOCUMENTATION:
   name: redis_volumes
   short_description: Returns the store's record, and the set of PVCs that its pods are to use

@@ -42,14 +42,13 @@ nodes:
     users: {description: A checksum of its C(ACL LIST)., type: str}
 """
 
-import os
 from collections.abc import Generator, Mapping
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from itertools import chain, cycle
 from typing import Any
 
 from ..module_utils.arguments import validated
-from ..module_utils.redis.client import COMMON_OPTIONS, NODES_OPTION, Cluster, NodeError, node_module, require_keys
+from ..module_utils.redis.client import COMMON_OPTIONS, NODES_OPTION, Cluster, exit_with_first
 from ..module_utils.redis_replication.server_info import ask_for_summary
 
 
@@ -71,14 +70,7 @@ def check_answers(arguments: Mapping[str, Any], environment: Mapping[str, str]) 
 
 
 def main() -> None:
-    module = node_module()
-    require_keys(module)
-    try:
-        with closing(check_answers(module.params, os.environ)) as answers:
-            result = next(answers)
-    except NodeError as error:
-        module.fail_json(msg=str(error))
-    module.exit_json(changed=False, **result)
+    exit_with_first(check_answers)
 
 
 if __name__ == "__main__":

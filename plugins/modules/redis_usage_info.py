@@ -41,9 +41,8 @@ disk:
   type: dict
 """
 
-import os
 from collections.abc import Generator, Mapping
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from typing import Any
 
 from ..module_utils.arguments import validated
@@ -52,10 +51,8 @@ from ..module_utils.redis.client import (
     COMMON_OPTIONS,
     NODES_OPTION,
     Cluster,
-    NodeError,
-    node_module,
+    exit_with_first,
     parse_info,
-    require_keys,
 )
 
 
@@ -78,14 +75,7 @@ def check_answers(arguments: Mapping[str, Any], environment: Mapping[str, str]) 
 
 
 def main() -> None:
-    module = node_module()
-    require_keys(module, "ranges")
-    try:
-        with closing(check_answers(module.params, os.environ)) as answers:
-            result = next(answers)
-    except NodeError as error:
-        module.fail_json(msg=str(error))
-    module.exit_json(changed=False, **result)
+    exit_with_first(check_answers, "ranges")
 
 
 if __name__ == "__main__":

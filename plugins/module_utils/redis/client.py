@@ -8,9 +8,9 @@ import socket
 import ssl
 import threading
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from typing import Any, TypeVar
 
 import redis
@@ -162,6 +162,18 @@ def redis_module(**options: Any) -> AnsibleModule:
 def node_module(**options: Any) -> AnsibleModule:
     """Return a module that also has the option `nodes`."""
     return redis_module(**NODES_OPTION, **options)
+
+
+def exit_with_first(check_answers: Callable[..., Generator[dict[str, Any]]], *keys: str) -> None:
+    """Run a module whose result the operator can also ask for between runs. Each of its nodes must have `keys`."""
+    module = node_module()
+    require_keys(module, *keys)
+    try:
+        with closing(check_answers(module.params, os.environ)) as answers:
+            result = next(answers)
+    except NodeError as error:
+        module.fail_json(msg=str(error))
+    module.exit_json(changed=False, **result)
 
 
 @contextmanager

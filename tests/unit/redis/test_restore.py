@@ -5,20 +5,17 @@ import random
 import pytest
 
 from plugins.filter.event_hooks import with_restore_hooks
-from plugins.filter.redis_restore import (
-    COMPONENT,
-    redis_on_volumes,
+from plugins.filter.redis_restore import redis_restore_check, redis_restore_switch, redis_restore_view
+from plugins.filter.redis_restore_record import (
     redis_replaced_record,
     redis_restore_begun,
-    redis_restore_check,
     redis_restore_loaded,
-    redis_restore_switch,
     redis_restore_undone,
-    redis_restore_view,
-    redis_volumes,
 )
+from plugins.filter.redis_volumes import redis_on_volumes, redis_volumes
 from plugins.filter.store_record import record_patches, updated_record
 from plugins.plugin_utils.records import any_record, as_annotation, new_record
+from plugins.plugin_utils.redis.volume_sets import COMPONENT
 from plugins.plugin_utils.schedule import time_text
 
 PODS = ("c-shard-0-0", "c-shard-0-1")
