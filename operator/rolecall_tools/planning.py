@@ -32,6 +32,8 @@ _SETTINGS_UNKNOWN = (
 _WORKLOADS = ("Deployment", "StatefulSet", "DaemonSet")
 # A role writes this annotation to the running pods too, and the servers reload the certificates with no restart.
 _CERTIFICATES = ("metadata", "annotations", "rolecall.dev/certificates")
+# A role applies the settings to the running servers, and only then learns whether one of them needs a restart.
+_SETTINGS = ("metadata", "annotations", "rolecall.dev/config-revision")
 
 
 class Plan(NamedTuple):
@@ -39,6 +41,7 @@ class Plan(NamedTuple):
 
     report: Object  # as `-o json` prints it
     new_pod_templates: list[str]  # the existing workloads whose pod template would change
+    new_settings: list[str]  # those in which only the servers' settings would
 
 
 async def dry_run_apply(client: Client, document: Object, namespace: str) -> Change:
@@ -163,10 +166,13 @@ def _plan(watch: Watch, edit: Change, others: Sequence[Change], outcome: Outcome
         "unforeseen": list(dict.fromkeys(unforeseen)),
         "notes": _notes(watch, edit.after or {}, outcome),
     }
-    return Plan(report, list(dict.fromkeys(str(change.key) for change in changes if _changes_pod_template(change))))
+    new_templates = [str(change.key) for change in changes if _changes_pod_template(change, _CERTIFICATES, _SETTINGS)]
+    new_settings = [str(change.key) for change in changes if _changes_pod_template(change, _CERTIFICATES)]
+    return Plan(report, list(dict.fromkeys(new_templates)), sorted(set(new_settings) - set(new_templates)))
 
 
-def _changes_pod_template(change: Change) -> bool:
+def _changes_pod_template(change: Change, *online: tuple[str, ...]) -> bool:
+    """`online` are the fields that do not count if the role restarts the pods itself."""
     if not (change.key.kind.group == "apps" and change.key.kind.name in _WORKLOADS and change.before and change.after):
         return False
     before, after = (field_paths.get(each, ("spec", "template")) for each in (change.before, change.after))
@@ -175,7 +181,8 @@ def _changes_pod_template(change: Change) -> bool:
             each | {"metadata": inheritance.without_inherited(each.get("metadata", {}))} for each in (before, after)
         )
     if field_paths.get(change.after, ("spec", "updateStrategy", "type")) == "OnDelete":
-        before, after = (field_paths.put(each, _CERTIFICATES, "") for each in (before, after))
+        for path in online:
+            before, after = (field_paths.put(each, path, "") for each in (before, after))
     return bool(before != after)
 
 

@@ -8,7 +8,8 @@ DOCUMENTATION:
   positional: _input, secrets, databases, record
   options:
     _input:
-      description: The value that is piped in, called `spec` here. The spec of the custom resource.
+      description: The value that is piped in, called `cr` here. The whole custom resource, with its metadata, spec
+        and status.
       type: dict
       required: true
     secrets:
@@ -23,7 +24,7 @@ DOCUMENTATION:
       description: The store's record.
       type: dict
       required: true
-EXAMPLES: 'result: "{{ spec | rolecall.ops.redis_replication_problems(secrets, databases, record) }}"'
+EXAMPLES: 'result: "{{ cr | rolecall.ops.redis_replication_problems(secrets, databases, record) }}"'
 RETURN:
   _value:
     description: Return one error message for each such field that is invalid, naming the field and the fix.

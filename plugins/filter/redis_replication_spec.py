@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
@@ -21,7 +22,7 @@ _RESERVED = {
 
 
 def redis_replication_problems(
-    spec: Object, secrets: Mapping[str, Mapping[str, str]], databases: int, record: Object
+    cr: Object, secrets: Mapping[str, Mapping[str, str]], databases: int, record: Object
 ) -> list[str]:
     """Return one error message for each such field that is invalid, naming the field and the fix.
 
@@ -30,6 +31,7 @@ def redis_replication_problems(
         databases: How many databases the servers are to have.
         record: The store's record.
     """
+    spec = cr["spec"]
     problems = [
         f"spec.config[{name!r}] cannot be set: remove it ({reason})."
         for reason, names in _RESERVED.items()
@@ -41,6 +43,8 @@ def redis_replication_problems(
             f"spec.config.databases cannot go down to {databases}, because a server would load the keys of the higher "
             f"databases into others. Set it to {record['databases']}, or restore a backup into a new Redis."
         )
+    if (host := spec.get("importFrom", {}).get("host")) and _is_own_address(host, cr["metadata"]):
+        problems.append(f"spec.importFrom.host: {host} is this Redis itself; write the name of the source's Service.")
     name = spec.get("importFrom", {}).get("secretName")
     if name and not redis_source_login(secrets.get(name, {}))["password"]:
         problems.append(
@@ -57,6 +61,13 @@ def redis_source_login(secret: Mapping[str, str]) -> dict[str, str]:
         secret: The decoded data of the Secret in spec.importFrom.secretName.
     """
     return {"username": _first([secret.get("username")]), "password": _first(map(secret.get, _PASSWORD_KEYS))}
+
+
+def _is_own_address(host: str, metadata: Object) -> bool:
+    """With another domain after `svc`, the name may be that of a Service in another cluster."""
+    name, namespace = re.escape(metadata["name"]), re.escape(metadata["namespace"])
+    service = rf"{name}(-replicas)?|({name}-redis-\d\.)?{name}-redis-nodes"
+    return bool(re.fullmatch(rf"({service})(\.{namespace}(\.svc(\.cluster\.local\.?)?)?)?", host.lower()))
 
 
 def _first(texts: Iterable[str | None]) -> str:

@@ -50,6 +50,7 @@ def test_shell_pause_and_report(store, editor, tmp_path):
     eventually(lambda: store.uids("pods") == pods)
 
     assert "forbidden" in viewer.fails("pause")
+    assert "is not paused" in editor.run("resume").stdout
     editor.run("pause")
     assert "rolecall resume" in editor.fails("restart")
     assert "Resumed" in editor.run("resume").stdout

@@ -35,12 +35,15 @@ def resume(
 async def _set(
     client: "Client", words: list[str], namespace: str | None, paused: bool, wait: bool, timeout: str | None
 ) -> None:
-    from rolecall.kube.annotations import PAUSED
+    from rolecall.kube.annotations import PAUSED, is_paused
     from rolecall_tools.chores import progress, target
 
     limit, found = chore.seconds(timeout), await target.find(client, words, namespace)
     key = found.key
     await found.require_operated()
+    if not (paused or is_paused(found.resource["metadata"])):
+        chore.say(f"{key} is not paused.")
+        return
     await found.annotate(PAUSED, "true" if paused else None)
     chore.say(f"Annotated {key} with {PAUSED}=true" if paused else f"Removed the annotation {PAUSED} from {key}")
     if wait:

@@ -21,6 +21,8 @@ def diagnose(group: Group, context: MessageContext, has_successor: bool = False)
         yield Finding("WaitingForFailover", "No server is the primary yet.", requeue_after=SOON)
     if not group.primary:
         yield from _outage_findings(group, context)
+    elif group.primary["volume"] == "deleted":
+        yield from _deleted_volume_findings(group, group.primary, context)
     for node in group.nodes:
         if group.is_damaged(node):
             message = f"{_damage(node)} It gets a new volume and resyncs once another pod serves the data."
@@ -107,6 +109,17 @@ def _outage_findings(group: Group, context: MessageContext) -> Iterator[Finding]
     if waiting:
         yield waiting._replace(requeue_after="2s") if old and not waiting.stalled else waiting
     yield Finding("WaitingForPrimary", "No server is the primary.", requeue_after=SOON)
+
+
+def _deleted_volume_findings(group: Group, primary: Node, context: MessageContext) -> Iterator[Finding]:
+    """No replica gets a new volume while the primary's is being deleted. A new replica can still take over."""
+    if group.others and all(node["lost"] or group.is_damaged(node) for node in group.others):
+        message = (
+            f"The PVC of the primary, {primary['pod']}, is being deleted, and no replica can take over. Do not delete "
+            f"its pod. Add a replica with `kubectl scale redis/{context.name} -n {context.namespace} "
+            f"--replicas={len(group.nodes) + 1}`, and remove it once the store is Ready."
+        )
+        yield Finding("VolumeDeleted", message, stalled=True, requeue_after="5s")
 
 
 def _may_serve(node: Node) -> bool:

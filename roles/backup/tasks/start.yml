@@ -77,8 +77,12 @@
         message: >-
           {{ 'spec.cluster: there is no such cluster in this namespace. Create it, or delete this backup.' if not __backup_cluster
              else __backup_server.wait if __backup_cluster_serves
-             else cr.spec.cluster ~ ' is not available. The backup starts when the cluster serves all its data.' }}
+             else (cr.spec.cluster ~ ' is not available. The backup starts when the cluster serves all its data. ' ~ __backup_why) | trim }}
         status: {phase: Pending}
+      vars:
+        __backup_why: >-
+          {{ __backup_cluster.status.conditions | default([]) | selectattr('type', 'eq', 'Available') | selectattr('status', 'ne', 'True')
+             | map(attribute='message') | join }}
     - name: start | End the run
       ansible.builtin.meta: end_role
 

@@ -33,7 +33,7 @@ redis_server_shape: [1, "{{ cr.spec.instances }}"]
 redis_server_wanted_layout: "{{ store_statefulsets | rolecall.ops.redis_replication_layout(store_pvcs, store_resource.spec) }}"
 redis_server_sample_labels: {}
 redis_server_needed_names: "{{ lookup('ansible.builtin.template', 'names.j2') }}"
-redis_server_more_spec_errors: "{{ cr.spec | rolecall.ops.redis_replication_problems(store_secrets, redis_server_databases, store_record) }}"
+redis_server_more_spec_errors: "{{ cr | rolecall.ops.redis_replication_problems(store_secrets, redis_server_databases, store_record) }}"
 # A replica dials an address that another store's pod may have taken. That one lacks this user, even if it is a clone.
 redis_server_replication_users:
   - {name: "rolecall-replication-{{ cr.metadata.namespace }}.{{ cr.metadata.name }}", login: rolecall-replication, rules: "~* &* +@all -psync -sync"}

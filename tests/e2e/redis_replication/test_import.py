@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.support.cluster import condition
 from tests.support.redis_replication import Replicated
 from tests.support.store import DATA
 from tests.support.waiting import eventually
@@ -85,6 +86,10 @@ def test_an_import_follows_through_a_lost_pod_and_cuts_over_with_every_key(restr
     eventually(
         lambda: store.is_ready() and len(store.replicas()) == 1 and store.ask(read=["last"])["values"] == ["write"]
     )
+
+    backup = restricted.wait_for(store.ask_for_backup("early"), status="False", reason="WaitingForCluster")
+    assert "until the import has been cut over" in condition(backup, "Ready")["message"]
+    restricted.kubectl("delete", "redisbackup/early")
 
     source("set", "very last", "write")
     cut_over(store)

@@ -68,3 +68,15 @@ def test_a_drain_of_the_node_of_the_primary_loses_no_write(store, cluster, writi
     cluster.kubectl("uncordon", node)
     assert node not in {pod["host"] for pod in store.pods().values()}
     store.assert_whole()
+
+
+def test_a_primary_whose_pvc_is_deleted_while_its_replica_is_lost_is_saved_as_status_says(store, cluster):
+    old, node = store.primary(), node_of(store, store.replicas()[0])
+    cluster.rolecall("sandbox", "node", "stop", node)
+    store.namespace.kubectl("delete", f"pvc/data-{old}", "--wait=false")
+    assert "--replicas=3" in store.message("Stalled", reason="VolumeDeleted")
+    store.namespace.kubectl("scale", store.resource, "--replicas=3")
+    eventually(lambda: store.primary() == "queue-redis-2")
+    cluster.rolecall("sandbox", "node", "start", node)
+    store.settle()
+    store.assert_whole()

@@ -18,6 +18,7 @@ from tests.unit.redis_replication.servers import (
     RESTARTED,
     SILENT,
     STOPPED,
+    health,
     pods,
     servers,
     surveyed,
@@ -145,3 +146,12 @@ def test_only_a_ready_pod_with_a_peer_is_evicted():
     nodes = servers({}, {}, STOPPED)
     assert [guards.must_evict(nodes, pod, wipe=False) for pod in (P1, P2)] == [True, False]
     assert not guards.must_evict(nodes, P1, wipe=True) and not guards.must_evict(servers({}), P0, wipe=False)
+
+
+@pytest.mark.parametrize(
+    ("replicas", "needs_person"), [([LOST], True), ([LOST, DAMAGED], True), ([STOPPED], False), ([LOST, BLANK], False)]
+)
+def test_a_primary_whose_pvc_is_deleted_asks_for_a_replica_if_none_will_come(replicas, needs_person):
+    found = health(servers(PVC_DELETED, *replicas))
+    assert (found["reason"] == "VolumeDeleted") == found["stalled"] == needs_person
+    assert (f"--replicas={len(replicas) + 2}" in found["message"]) == needs_person

@@ -130,20 +130,36 @@ def test_a_source_that_gives_no_offset_is_quoted(said, error):
     assert measure(output(said)) == {"error": error, "missed_commands": 0}
 
 
+def problems(secrets=None, **spec):
+    cr = {"metadata": {"name": "demo", "namespace": "shop"}, "spec": spec}
+    return redis_replication_problems(cr, secrets or {}, 16, {})
+
+
 @pytest.mark.parametrize("key", ["password", "redis-password", "valkey-password"])
 def test_the_login_of_the_source(key):
     assert redis_source_login({"password": "", key: "secret\n"}) == {"username": "", "password": "secret"}
-    assert not redis_replication_problems({"importFrom": {"secretName": "old"}}, {"old": {key: "secret"}}, 16, {})
+    assert not problems({"old": {key: "secret"}}, importFrom={"secretName": "old"})
 
 
 @pytest.mark.parametrize("secrets", [{}, {"old": {"pass": "secret"}}, {"old": {"password": "\n"}}])
 def test_a_secret_without_a_password_is_refused(secrets):
-    (problem,) = redis_replication_problems({"importFrom": {"secretName": "old"}}, secrets, 16, {})
+    (problem,) = problems(secrets, importFrom={"secretName": "old"})
     assert problem.startswith("spec.importFrom.secretName: Secret old ")
 
 
+@pytest.mark.parametrize(
+    "host", ["demo", "Demo.shop", "demo-replicas.shop.svc.cluster.local", "demo-redis-1.demo-redis-nodes"]
+)
+def test_the_store_itself_is_refused_as_the_source(host):
+    (problem,) = problems(importFrom={"host": host})
+    assert problem.startswith(f"spec.importFrom.host: {host} is this Redis itself")
+
+
+@pytest.mark.parametrize("host", ["demo-master", "demo.old", "demo.shop.svc.clusterset.local", "demo.shop.example"])
+def test_a_source_of_a_similar_name_is_accepted(host):
+    assert not problems(importFrom={"host": host})
+
+
 def test_settings_that_a_failover_relies_on_are_refused():
-    (problem,) = redis_replication_problems(
-        {"config": {"slave-read-only": False, "hz": 20}, "importFrom": SOURCE}, {}, 16, {}
-    )
+    (problem,) = problems(config={"slave-read-only": False, "hz": 20}, importFrom=SOURCE)
     assert problem.startswith("spec.config['slave-read-only'] cannot be set")

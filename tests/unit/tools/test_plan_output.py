@@ -28,6 +28,12 @@ def workload(image, replicas=1):
     return {"spec": {"replicas": replicas, "template": {"spec": {"containers": [{"name": "a", "image": image}]}}}}
 
 
+def servers(image, revision):
+    spec = workload(image)["spec"] | {"updateStrategy": {"type": "OnDelete"}}
+    spec["template"]["metadata"] = {"annotations": {"rolecall.dev/config-revision": revision}}
+    return {"spec": spec}
+
+
 def plan_of(*changes, **report):
     edit = change("App", "web", {}, {})
     plan = planning._plan(WATCH, edit, [], Outcome(), DryRun(Secrets(edit.after), list(changes)))
@@ -120,11 +126,19 @@ def test_an_object_that_is_patched_twice_is_counted_once():
             "the next run evicts no pod, and makes no change that needs a restart",
         ),
         (
+            [change("StatefulSet", "db", servers("a", "1"), servers("a", "2"), "apps")],
+            "those of StatefulSet ns/db restart only if a new setting cannot be applied online",
+        ),
+        (
+            [change("StatefulSet", "db", servers("a", "1"), servers("b", "2"), "apps")],
+            "a restart is needed for the new pod template of StatefulSet ns/db",
+        ),
+        (
             [change("Pod", f"p{number}", {}, None) for number in range(5)],
             "the next run deletes or evicts Pod ns/p0, Pod ns/p1, Pod ns/p2 and 2 more",
         ),
     ],
-    ids=["new image", "scaled", "pods deleted"],
+    ids=["new image", "scaled", "new settings", "new settings and image", "pods deleted"],
 )
 def test_the_summary_says_whether_pods_restart(changes, expected):
     assert printed(plan_of(*changes))[2] == f"Pods: {expected}."
