@@ -65,21 +65,22 @@ from ..module_utils.redis.client import Cluster, NodeError, RedisSession, redis_
 from ..module_utils.redis.topology import Node
 from ..module_utils.redis_replication import actions, guards
 from ..module_utils.redis_replication.server_info import observe
-from ..module_utils.redis_replication.survey import MAX_WAIT_SECONDS, survey
+from ..module_utils.redis_replication.survey import survey
 from ..module_utils.refusals import Refusal, stop_if_refused
 
-LONGEST_WAIT_SECONDS = 5
+LONGEST_WAIT_SECONDS = 6
 
 
 def survey_after_silence(module: AnsibleModule, namespace: Namespace) -> list[Node]:
     """Waiting here is quicker than another run, which would first wait for the silent primary again."""
-    pod = module.params["pod"]
-    nodes = survey(module, namespace, pod)
-    old = next((node for node in nodes if node["selected"] and not node["reachable"]), None)
-    if old and 0 < (seconds := guards.seconds_to_wait(nodes, old, module.params["silence"])) <= LONGEST_WAIT_SECONDS:
-        time.sleep(seconds if old["stopped"] else max(0, seconds - MAX_WAIT_SECONDS))
-        return survey(module, namespace, pod)
-    return nodes
+    deadline = time.monotonic() + LONGEST_WAIT_SECONDS
+    while True:
+        asked, nodes = time.monotonic(), survey(module, namespace, module.params["pod"])
+        old = next((node for node in nodes if node["selected"] and not node["reachable"]), None)
+        seconds = guards.seconds_to_wait(nodes, old, module.params["silence"]) if old else 0
+        if not seconds or asked + seconds > deadline:
+            return nodes
+        time.sleep(max(0, asked + seconds - time.monotonic()))
 
 
 def refuse_second_primary(cluster: Cluster, session: RedisSession, nodes: list[Node]) -> Refusal | None:

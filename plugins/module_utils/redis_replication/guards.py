@@ -22,13 +22,18 @@ def refuse_promotion(nodes: Sequence[Node], pod: str, *, silence: int, accept_lo
     if old and not old["reachable"] and not accept_loss and seconds_to_wait(nodes, old, silence):
         return Refusal(f"{old['pod']} may still take writes")
     answered = [each for each in others if each["reachable"] and each["keeps_data"] and not each["terminating"]]
-    same = [each for each in answered if each["replication_id"] == node["replication_id"] and not node["link_up"]]
-    if ahead := name_list(each["pod"] for each in same if each["offset"] > node["offset"]):
+    if ahead := name_list(each["pod"] for each in answered if has_more_data(each, node)):
         return Refusal(f"{ahead} has more data than {pod}")
     is_empty = not node["has_keys"] and node["silent_seconds"] is None and node["role"] != "primary"
     if is_empty and not accept_loss and (full := name_list(each["pod"] for each in answered if each["has_keys"])):
         return Refusal(f"{pod} is empty, and {full} has keys")
     return None
+
+
+def has_more_data(one: Node, other: Node) -> bool:
+    """Offsets compare only within one history, and only once the other server receives no more."""
+    is_comparable = one["replication_id"] == other["replication_id"] and not other["link_up"]
+    return bool(is_comparable and one["offset"] > other["offset"])
 
 
 def refuses_to_answer(node: Node) -> bool:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from ...module_utils.kube.pods import Object
 from ...module_utils.redis.cluster_state import version_key
 from ...module_utils.redis.topology import Node
-from ...module_utils.redis_replication.guards import refuses_to_answer, seconds_to_wait
+from ...module_utils.redis_replication.guards import has_more_data, refuses_to_answer, seconds_to_wait
 from .group import Group
 
 CLOCK_SLACK_SECONDS = 2  # between a file's time on one Kubernetes node and a replica's last contact on another
@@ -54,7 +54,9 @@ def elect(group: Group, silence: int, consent: str = "", source_state: Object | 
 
 def acceptable(group: Group) -> list[Node]:
     """Returns the servers that a person may choose in spite of a loss, the best first."""
-    able = [node for node in group.answered if not (node["loading"] or node["terminating"])]
+    staying = [node for node in group.answered if not node["terminating"]]
+    rivals = [node for node in staying if node["volume"] == "bound"]
+    able = [node for node in staying if not (node["loading"] or any(has_more_data(each, node) for each in rivals))]
     return sorted(able, key=lambda node: (node["has_keys"], _last_change(node), -node["ordinal"]), reverse=True)
 
 

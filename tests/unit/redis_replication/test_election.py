@@ -99,6 +99,12 @@ def test_consent_counts_for_one_outage():
     assert successor(servers({}, RESTARTED), record(P1), consent=consent) is None
 
 
+def test_of_two_replicas_that_fell_behind_in_the_same_second_the_one_with_more_data_is_offered():
+    nodes, known = servers(BLANK, ORPHANED | {"offset": 8}, ORPHANED | {"offset": 9}), record(P1, P2)
+    consent = re.search(r"accept-data-loss=([\w-]+)", health(nodes, known)["message"])[1]
+    assert successor(nodes, known, consent=consent) == P2
+
+
 def test_the_service_counts_before_a_record_that_a_killed_run_has_written():
     facts = view(servers({}, PROMOTED), record(P0, pod=P1))
     assert (facts["primary"]["pod"], facts["record_changes"]["primary"]["pod"]) == (P0, P0)

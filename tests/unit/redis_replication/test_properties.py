@@ -4,6 +4,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from plugins.module_utils.redis_replication import guards
+from plugins.plugin_utils.redis_replication import election
+from plugins.plugin_utils.redis_replication.group import Group
 from tests.unit.redis_replication import servers as s
 
 PROCESSES = [
@@ -93,3 +95,11 @@ def test_the_modules_allow_what_the_view_calls_for(store):
     for each in facts["restartable_pods"] if facts["healthy"] else ():
         assert not guards.refuse_restart(nodes, each["pod"], wipe=False, force=False)
     assert not (facts["removable_pods"] and guards.refuse_volume_loss(nodes, facts["removable_pods"]))
+
+
+@many
+@given(stores())
+def test_no_server_is_offered_to_a_person_that_the_module_would_refuse_for_having_less_data(store):
+    for node in election.acceptable(Group(*store)):
+        refusal = guards.refuse_promotion(s.surveyed(store[0]), node["pod"], silence=8, accept_loss=True)
+        assert not (refusal and "has more data" in refusal.why)
