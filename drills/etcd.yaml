@@ -40,6 +40,7 @@ timeout: 5m
 mask:
   - (?<=etcd-)\d+  # which members stay depends on where the scheduler has put them
 ignore:  # fields that clients, elections and the scheduler decide. The witness command checks the members
+  - Job/*-find  # a backup looks for its files on a PVC that was created again
   - EtcdCluster:status.members
   - EtcdCluster:status.leader
   - EtcdCluster:status.revisionFloor

@@ -6,7 +6,6 @@ resource:
   spec:
     version: 7.4.7
     resources: {requests: {cpu: 10m}}
-    deletionPolicy: Delete
 edits:
   - name: grow
     spec: {instances: 3}
@@ -23,6 +22,7 @@ edits:
       metadata: {name: first}
       spec: {cluster: queue}
   - name: restore
+    spec: {deletionPolicy: Delete}
     apply:
       apiVersion: rolecall.dev/v1alpha1
       kind: RedisRestore
@@ -38,6 +38,7 @@ bad:
 witness: [env, PYTHONPATH=.., python, -m, tests.campaign.workload_checker]
 timeout: 5m
 ignore:  # These depend on clients, failovers and the scheduler. The witness checks the primary and its replicas instead.
+  - Job/*-find  # a backup looks for its files on a PVC that was created again
   - Redis:status.pods
   - Redis:status.primary
   - Redis:status.restore

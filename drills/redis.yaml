@@ -44,6 +44,7 @@ bad:
 witness: [env, PYTHONPATH=.., python, -m, tests.campaign.workload_checker]
 timeout: 5m
 ignore:  # These depend on clients, failovers and the scheduler. The witness checks the shards instead.
+  - Job/*-find  # a backup looks for its files on a PVC that was created again
   - RedisCluster:status.shards
   - RedisCluster:status.selector
   - RedisBackup:status.size

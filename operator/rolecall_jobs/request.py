@@ -70,7 +70,7 @@ class Request(Model):
     timeout_seconds: int = 3600
 
     # For a restore
-    databases: int = 16  # of a Redis without Cluster
+    databases: int = 16  # of the Redis store that is restored into
     accept_omissions: bool = False
     checksum: str | None = None
     holder: str = "restore"  # the name of the restore's hold file

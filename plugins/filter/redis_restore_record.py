@@ -20,6 +20,7 @@ from ..module_utils.kube.pods import Object
 from ..module_utils.plain import plain
 from ..plugin_utils import records
 from ..plugin_utils.redis.volume_sets import next_set, set_of
+from ..plugin_utils.wording import counted
 from .restore_requests import restore_entered
 from .store_record import updated_record
 
@@ -63,6 +64,8 @@ def redis_restore_loaded(record: Object, result: Object, now: float) -> Object:
         result: What the Job that copied the keys has returned.
     """
     restore = {"message": "The data is restored.", "location": result["location"], "keys": result["keys"]}
+    if evicted := result.get("evicted"):
+        restore["message"] += f" The cache is full, and its maxmemory-policy has evicted {counted(evicted, 'key')}."
     changes = {"ancestors": result.get("ancestors")}
     if replacing := record.get("replacing"):
         restore |= {key: replacing[key] for key in ("id", "uid", "keepOldVolumes")} | {"phase": "Growing"}

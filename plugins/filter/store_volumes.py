@@ -146,6 +146,10 @@ def _notice(pvcs: list[Object], full: list[_Volume], size: str, most: str, is_gr
     if waiting := [pvc["metadata"]["name"] for pvc in pvcs if _is_resizing(pvc)]:
         message = f"Kubernetes has not finished expanding {name_list(waiting)}. If that lasts, describe the PVC."
         return notices.notice(CONDITION, "Growing", message, is_fine=True)
+    largest = max(int(quantity(pvc["spec"]["resources"]["requests"]["storage"])) for pvc in pvcs)
+    if largest > quantity(size):
+        message = f"The volumes have up to {_text(largest)}, and cannot shrink. New ones get {size}."
+        return notices.notice(CONDITION, "EnoughRoom", message, is_fine=True)
     future = "which is spec.storage.maxSize" if size == most else f"and may grow to {most}"
     return notices.notice(CONDITION, "EnoughRoom", f"The volumes have {size} each, {future}.", is_fine=True)
 

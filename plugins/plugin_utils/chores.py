@@ -70,11 +70,8 @@ def failover(request: str, known: Object, groups: Sequence[FailoverGroup], healt
 
 
 def before_forming(request: str) -> Object:
-    return _entry(
-        request,
-        REFUSED,
-        "The request is from before the store first served, or before its import was cut over, so nothing is done.",
-    )
+    message = "The request came while the store was being created, imported or restored, so nothing is done."
+    return _entry(request, REFUSED, message)
 
 
 def _new_failover(request: str, known: Object, groups: Sequence[FailoverGroup], now: float) -> Object:

@@ -70,7 +70,7 @@ def test_shell_pause_and_report(store, editor, tmp_path):
 def test_failover_and_restart(store, editor, writing):
     store.start(**store.REDUNDANT).settle()
     assert editor.fails("shell", "--", "no-such-command")
-    assert "value 7" in editor.run("shell", "--pod", store.secondary(), "--", "get", "key:7").stdout
+    assert "value 7" in editor.run("shell", "--pod", f"pod/{store.secondary()}", "--", "get", "key:7").stdout
     assert "not a pod that can lead" in editor.fails("failover", "--to", "elsewhere-0")
     with writing(store):
         target = store.secondary()
@@ -104,3 +104,6 @@ def test_backup_and_restore(store, editor):
     store.assert_holds(store.DATA | {"second": "1", "third": None})
     editor.run("restore", "--backup", first, "--yes")
     store.assert_holds(store.DATA | {"second": None})
+
+    store.namespace.kubectl("delete", store.BACKUP, first)
+    assert "No backup was taken" in editor.fails("backup", "--name", first)

@@ -77,3 +77,20 @@ def test_a_lost_volume_is_healed_while_the_spec_cannot_be_checked(store):
     eventually(lambda: len(store.server_ids()) == len(before) and len(store.server_ids() - before) == 1, timeout=180)
     assert "the calendar is down" in store.message(status="False", reason="TaskFailed")
     store.assert_holds(store.DATA)
+
+
+@pytest.mark.slow
+def test_json_that_a_person_has_broken_in_a_config_map_is_written_again(store):
+    def saved():
+        found = store.children("configmaps").items()
+        return {
+            (name, key): text for name, item in found for key, text in item["data"].items() if key.endswith(".json")
+        }
+
+    before, pods = store.start() and saved(), store.uids("pods")
+    assert before
+    for (name, key), text in before.items():
+        store.namespace.patch(name, {"data": {key: text + " edited"}})
+    eventually(lambda: not any(text.endswith(" edited") for text in saved().values()))
+    store.wait_for()
+    assert saved().keys() == before.keys() and store.uids("pods") == pods

@@ -20,12 +20,12 @@ def backup(
     context: common.Context = None,
 ) -> None:
     """Back up a store now, to where its spec.backup says."""
-    from rolecall_tools.chores import backups, target
+    from rolecall_tools.chores import backups, progress, target
 
     async def work(client: "Client") -> None:
         limit, store = chore.seconds(timeout), await target.find(client, resource, namespace)
         await store.require("backup")
         created = await backups.create(store, await store.kind_for("backup"), name, "manual")
-        await chore.await_operation(client, created, wait, limit)
+        await chore.await_operation(client, created, progress.of_backup, wait, limit)
 
     cluster.run(kubeconfig, context, work)

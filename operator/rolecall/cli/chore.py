@@ -87,12 +87,12 @@ async def request(target: "Target", annotation: str, prefix: str, wait: bool, li
         )
 
 
-async def await_operation(client: "Client", key: "Key", wait: bool, limit: float) -> None:
+async def await_operation(
+    client: "Client", key: "Key", read: Callable[["Key", "Object"], "Progress"], wait: bool, limit: float
+) -> None:
     """Follows a backup or a restore that was just created."""
     from rolecall_tools.chores import progress
 
     say(f"Created {key}")
     if wait:
-        await follow(
-            client, key, lambda found: progress.of_operation(key, found), limit, progress.operation_stands(key)
-        )
+        await follow(client, key, lambda found: read(key, found), limit, progress.operation_stands(key))

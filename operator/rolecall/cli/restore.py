@@ -27,7 +27,7 @@ def restore(
     context: common.Context = None,
 ) -> None:
     """Replace a store's data with a backup, behind the same name and password."""
-    from rolecall_tools.chores import backups, target
+    from rolecall_tools.chores import backups, progress, target
 
     async def find(client: "Client") -> tuple["Target", "Kind", "Kind"]:
         store = await target.find(client, resource, namespace)
@@ -60,7 +60,8 @@ def restore(
             raise UsageError("The store or the backup was created again in the meantime. Nothing was restored.")
         spec = {"backup": source["metadata"]["name"], "force": True}
         spec |= {"keepOldVolumes": True} if keep_old_volumes else {}
-        await chore.await_operation(client, await backups.create(store, kind, None, "restore", **spec), wait, limit)
+        created = await backups.create(store, kind, None, "restore", **spec)
+        await chore.await_operation(client, created, progress.of_operation, wait, limit)
 
     cluster.run(kubeconfig, context, work)
 

@@ -41,7 +41,7 @@ def shell(
         store = await target.find(client, [resource], namespace)
         await store.require("shell")
         settings = store.settings("shell", shells.Shell)
-        return store, settings, await shells.server(store, settings, pod)
+        return store, settings, await shells.server(store, settings, pod and pod.removeprefix("pod/"))
 
     with common.explained_errors():
         if not (kubectl := shutil.which("kubectl") or shutil.which("oc")):

@@ -52,10 +52,11 @@ def check(context: Context) -> Result:
                 f"{context.storage.url(path)} has keys in database {others[0]}, and a Redis Cluster has only "
                 "database 0. Restore it into a Redis, or move them there and save it again."
             )
-        if context.request.kind == "Redis" and (last := max(databases, default=0)) >= context.request.databases:
+        if (last := max(databases, default=0)) >= context.request.databases:
+            setting = "databases" if context.request.kind == "Redis" else "cluster-databases"
             raise PermanentError(
-                f"{context.storage.url(path)} has keys in database {last}. Set spec.config.databases of the Redis to "
-                f"{last + 1} or more."
+                f"{context.storage.url(path)} has keys in database {last}. Set spec.config.{setting} of the "
+                f"{context.request.kind} to {last + 1} or more."
             )
         if not context.request.accept_omissions:
             omissions.inspect(rdb, databases)
@@ -77,7 +78,7 @@ def load(context: Context) -> Result:
         replay.functions(server.link)
         for database in databases:
             replay.keys(server.link, database, record.slots if record else None)
-    return {"location": context.storage.url(found.path), "ancestors": found.ancestry, "keys": replay.finish()}
+    return {"location": context.storage.url(found.path), "ancestors": found.ancestry, **replay.finish()}
 
 
 def _require_unmoved(cluster: Cluster, before: list[Shard]) -> None:

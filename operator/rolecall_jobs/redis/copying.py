@@ -35,6 +35,9 @@ def rdb(link: NodeConnection) -> Iterator[bytes]:
     """Yield the server's RDB in chunks, and close the connection."""
     link.call("REPLCONF", "capa", "eof")  # so that the server needs no room on its disk
     link.call("REPLCONF", "rdb-only", 1)
+    # Otherwise Valkey 9.1 uses the format of Redis 7.2, and fails on data that this lacks, such as expiring fields.
+    if int((version := link.info("server").get("valkey_version", "0")).partition(".")[0]) >= 9:
+        link.call("REPLCONF", "version", version)
     with link.translate_errors(), contextlib.closing(link.socket), link.socket.makefile("rb") as stream:
         link.socket.sendall(b"SYNC\r\n")
         while (header := stream.readline()) == b"\n":  # sent to keep the connection alive

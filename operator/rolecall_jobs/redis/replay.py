@@ -13,6 +13,8 @@ Ranges = Sequence[tuple[int, int]]
 
 _BATCH = 500
 _BATCH_BYTES = 8 * 2**20
+# The same keys may need a little more memory in another server. So a full cache could not take its own backup.
+_MOST_EVICTED = 0.1
 _TOO_SMALL = "The data does not fit: raise spec.shards, or maxmemory and the memory limit."
 
 
@@ -47,10 +49,8 @@ class Replay:
             for batch in _by_size(scratch, placed):
                 self._copy(scratch, batch)
 
-    def finish(self) -> int:
-        """Check that nothing was evicted, and wait until the keys are replicated and on disk. Return their number."""
-        if self._count_evicted() != self._evicted:
-            raise PermanentError(_TOO_SMALL)
+    def finish(self) -> dict[str, int]:
+        """Wait until the keys are replicated and on disk. Return how many `keys` there are, and were `evicted`."""
         for master in self._masters:
             replicas = int(master.info("replication")["connected_slaves"])
             if master.call("WAIT", replicas, 100_000) < replicas:
@@ -60,7 +60,10 @@ class Replay:
         if self._cluster.shards() != self._shards:
             raise JobError("A master changed during the restore.")
         spaces = (counts for master in self._masters for counts in master.info("keyspace").values())
-        return sum(int(counts.split(",")[0].removeprefix("keys=")) for counts in spaces)
+        keys = sum(int(counts.split(",")[0].removeprefix("keys=")) for counts in spaces)
+        if (evicted := self._count_evicted() - self._evicted) > _MOST_EVICTED * (keys + evicted):
+            raise PermanentError(_TOO_SMALL)
+        return {"keys": keys, "evicted": evicted}
 
     def _copy(self, scratch: NodeConnection, placed: list[tuple[bytes, int]]) -> None:
         """Copy keys with DUMP and RESTORE, holding only one value in memory at a time."""

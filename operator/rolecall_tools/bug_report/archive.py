@@ -39,6 +39,8 @@ def caution(found: Collection) -> str:
 
 def write(path: Path, texts: dict[str, str]) -> None:
     """Overwrites no file, and lets only the caller read the new one."""
+    if str(path) == "-":
+        raise UsageError("--output: the archive is not written to standard output. Name a file.")
     folder = path.name.removesuffix(".tgz").removesuffix(".tar.gz")
     try:
         with (

@@ -12,7 +12,8 @@ from rolecall.run import redaction
 from rolecall.util.mask import MASK
 
 _WORD = r"(?:pass(?:word|wd|phrase)?|secret|token|credentials?|(?:api|access|private|secret)[-_]?key)"
-_SECRET_NAME = re.compile(rf"{_WORD}$", re.IGNORECASE)
+_SECRET_NAME = re.compile(rf"(?:{_WORD}|cli_auth|(?:master|primary)auth)$", re.IGNORECASE)
+_ACL_PASSWORD = re.compile(r"(?<!\S)[<>](\S+)")  # in the `rules` of a Redis user
 _VALUE = r"""(?:"[^"\n]*"|'[^'\n]*'|[^\s"']+)"""
 _OTHER_JSON = r'\{"|(?:true|false|null)[,}]'
 # The first group of each is kept.
@@ -68,7 +69,7 @@ class Masker:
         if (data.get("apiVersion"), data.get("kind")) == ("v1", "Secret"):
             data = _without_values(data)
         return {
-            self._known.mask(key): MASK if _is_credential(data, key) else self.data(value)
+            self._known.mask(key): MASK if _is_credential(data, key) or _acl_passwords(data, key) else self.data(value)
             for key, value in data.items()
             if key not in ("managedFields", _COPY_OF_THE_OBJECT)
         }
@@ -91,6 +92,10 @@ def _is_credential(mapping: Object, key: str) -> bool:
     return type(mapping[key]) in (str, int) and mapping[key] != "" and bool(_SECRET_NAME.search(str(name)))
 
 
+def _acl_passwords(mapping: Object, key: str) -> list[str]:
+    return _ACL_PASSWORD.findall(mapping[key]) if key == "rules" and isinstance(mapping.get(key), str) else []
+
+
 def _follows_flag(words: list[Any], index: int) -> bool:
     flag = words[index - 1] if index else None
     return isinstance(flag, str) and flag.startswith("-") and bool(_SECRET_NAME.search(flag))
@@ -101,6 +106,7 @@ def _written_credentials(data: Any) -> Iterator[str]:
     if isinstance(data, dict):
         named = (key for key in data if not key.lower().endswith("secret"))
         yield from (str(data[key]) for key in named if _is_credential(data, key))
+        yield from _acl_passwords(data, "rules")
     elif isinstance(data, list):
         yield from (str(item) for index, item in enumerate(data) if _follows_flag(data, index))
     for each in data.values() if isinstance(data, dict) else data if isinstance(data, list) else ():

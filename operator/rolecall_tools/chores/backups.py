@@ -53,13 +53,16 @@ async def named(target: Target, kind: Kind, name: str) -> Object:
 
 
 def table(backups: Sequence[Object]) -> Table:
+    """It leaves out `keys` if no backup has been proven, because only that counts them."""
+    has_keys = any("keys" in writer.status_of(each) for each in backups[:_MOST_SHOWN])
+    fields = {"size": "bytes"} | ({"keys": "keys"} if has_keys else {}) | {"version": "version"}
     rows = [
         [each["metadata"]["name"], _time(each), parts.age(_time(each))]
-        + [writer.status_of(each).get(field, "-") for field in ("size", "keys", "version")]
+        + [writer.status_of(each).get(field, "-") for field in fields]
         for each in backups[:_MOST_SHOWN]
     ]
     rows += [[f"and {len(backups) - _MOST_SHOWN} older"]] if backups[_MOST_SHOWN:] else []
-    return parts.table(["backup", "time", "age", "bytes", "keys", "version"], rows)
+    return parts.table(["backup", "time", "age", *fields.values()], rows)
 
 
 def losses(store: Key, backup: Object, keeps_volumes: bool) -> list[str]:

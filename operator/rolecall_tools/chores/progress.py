@@ -1,6 +1,7 @@
 """Reads from a resource how far a command's work has come. No I/O."""
 
 import enum
+import json
 from typing import NamedTuple
 
 from rolecall.kube.annotations import PAUSED, is_paused
@@ -8,6 +9,8 @@ from rolecall.kube.objects import Key, Object, annotations
 from rolecall.status import conditions, writer
 from rolecall_tools.chores.target import typed
 from rolecall_tools.inspection import states
+
+_RECORD = "rolecall.dev/record"
 
 
 class Stage(enum.Enum):
@@ -50,6 +53,17 @@ def of_operation(key: Key, resource: Object) -> Progress:
     return Progress(Stage.RUNNING, now) if status.get("conditions") else Progress(Stage.UNANSWERED, "")
 
 
+def of_backup(key: Key, resource: Object) -> Progress:
+    """A backup object that takes over the files of an earlier one of its name is Ready, but has saved nothing now."""
+    found = of_operation(key, resource)
+    is_old = "foundAs" in json.loads(annotations(resource["metadata"]).get(_RECORD, "{}"))
+    return (
+        Progress(Stage.FAILED, f"No backup was taken. {found.message}")
+        if found.stage is Stage.DONE and is_old
+        else found
+    )
+
+
 def of_pause(key: Key, resource: Object, paused: bool) -> Progress:
     """The operator sets the condition Paused when no run is left, and removes it at the end of the next run."""
     if is_paused(resource["metadata"]) != paused:
@@ -60,7 +74,13 @@ def of_pause(key: Key, resource: Object, paused: bool) -> Progress:
     if (conditions.condition(status, "Paused").get("status") == "True") != paused:
         return Progress(Stage.UNANSWERED, "")
     if paused:
-        return Progress(Stage.DONE, f"Paused. Nothing is healed or changed until `rolecall resume {typed(key)}`.")
+        available = conditions.condition(status, "Available")
+        outage = (
+            f" Clients are not served. {available.get('message', '')}" if available.get("status") == "False" else ""
+        )
+        return Progress(
+            Stage.DONE, f"Paused. Nothing is healed or changed until `rolecall resume {typed(key)}`.{outage}"
+        )
     return Progress(Stage.DONE, f"Resumed. {_state(key, resource)[1]}")
 
 

@@ -2,6 +2,7 @@
 
 import difflib
 import enum
+import fnmatch
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -40,7 +41,7 @@ class ObjectFilter(NamedTuple):
     path: field_paths.Path
 
     def covers(self, kind: str, name: str) -> bool:
-        return self.kind == kind.lower() and self.name in (None, name)
+        return self.kind == kind.lower() and fnmatch.fnmatchcase(name, self.name or "*")
 
 
 def _parse_filter(text: object) -> ObjectFilter:

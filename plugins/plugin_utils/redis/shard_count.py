@@ -175,8 +175,8 @@ class _Planner:
             (each["eviction_policy"] for each in masters if each["eviction_policy"] != "noeviction"), None
         ):
             message = (
-                f"Autoscaling is off, because a cache with maxmemory-policy {policy} is full by design. Set "
-                "spec.shards, or use the policy noeviction."
+                f"Autoscaling is off, because a cache with maxmemory-policy {policy} is full by design. Remove "
+                "spec.autoscaling and set spec.shards, or use the policy noeviction."
             )
             return notices.notice(CONDITION, "EvictsKeys", message, is_fine=False)
         if len(self._shares) < len(masters):

@@ -19,7 +19,7 @@
   ansible.builtin.set_fact:
     store_exists: "{{ __etcd_cluster_state is truthy }}"
     __etcd_cluster_k8s: "{{ __etcd_cluster_objects | rolecall.ops.etcd_k8s_state(__etcd_cluster_cr, now().timestamp()) }}"
-    __etcd_cluster_verified_pod: "{{ __etcd_cluster_state['pod.json'] | default('{}') | from_json }}"
+    __etcd_cluster_verified_pod: "{{ __etcd_cluster_state['pod.json'] | default('') | rolecall.ops.saved_json }}"
   vars:
     __etcd_cluster_objects:
       pods: "{{ store_pods }}"

@@ -24,8 +24,7 @@
     - store_spec_valid
     - redis_server_settings.lines | default([]) != __redis_server_config_lines or not redis_server_settings.checked
   vars:
-    __redis_server_config_lines: >-
-      {{ redis_server_default_config | combine(cr.spec.config | default({})) | rolecall.ops.redis_config_lines(cr.spec.auth.users | default([])) }}
+    __redis_server_config_lines: "{{ __redis_server_config | rolecall.ops.redis_config_lines(cr.spec.auth.users | default([])) }}"
 
 - name: check | Validate spec.podTemplate with a dry run
   ansible.builtin.include_tasks: try_pod.yml

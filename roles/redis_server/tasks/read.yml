@@ -27,7 +27,7 @@
     redis_restore: "{{ store_record | rolecall.ops.redis_restore_view(cr, __redis_server_restore_objects, now().timestamp()) }}"
     __redis_server_all_policies: >-
       {{ query('kubernetes.core.k8s', api_version='networking.k8s.io/v1', kind='NetworkPolicy', namespace=cr.metadata.namespace) }}
-    redis_server_stored_settings: "{{ __redis_server_data[cr.metadata.name ~ '-redis-config']['settings.json'] | default('{}') | from_json }}"
+    redis_server_stored_settings: "{{ __redis_server_data[cr.metadata.name ~ '-redis-config']['settings.json'] | default('') | rolecall.ops.saved_json }}"
     redis_server_restore_marker: "{{ __redis_server_data[cr.metadata.name ~ '-redis-restore'] | default({}) }}"
   vars:
     __redis_server_data: "{{ dict(store_config_maps | map(attribute='metadata.name') | zip(store_config_maps | map(attribute='data', default={}))) }}"

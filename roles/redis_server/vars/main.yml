@@ -45,8 +45,10 @@ redis_server_max_unavailable: >-
           and (store_cordons.local if store_cordons is defined else 0 in store_pdbs | map(attribute='spec.maxUnavailable', default=1))
      else 1 }}
 
-# How many databases the servers of a Redis are to have. 0 if the setting is no number, which the servers then refuse.
-redis_server_databases: "{{ (redis_server_default_config | combine(cr.spec.config | default({}))).databases | default(16) | int }}"
+# How many databases the servers are to have. 0 if the setting is no number, which the servers then refuse.
+redis_server_databases: >-
+  {{ (__redis_server_config.databases | default(16) if cr.kind == 'Redis' else __redis_server_config['cluster-databases'] | default(1)) | int }}
+__redis_server_config: "{{ redis_server_default_config | combine(cr.spec.config | default({})) }}"
 
 redis_server_pod_domain: "{{ cr.metadata.name }}-redis-nodes.{{ cr.metadata.namespace }}.svc.{{ redis_server_domain }}"
 __redis_server_certificate: >-

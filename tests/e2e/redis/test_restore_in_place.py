@@ -290,6 +290,44 @@ def test_it_goes_back_to_an_older_version_with_tls_and_a_mount_of_its_own(kind, 
     store.remove()
 
 
+def test_valkey_keeps_the_expiry_of_a_field_and_refuses_a_missing_database_before_any_outage(kind, restricted):
+    store, setting = (
+        kind(restricted, f"{kind.KIND.lower()}-v"),
+        "databases" if kind.KIND == "Redis" else "cluster-databases",
+    )
+    store.start(engine="valkey", version="9.1.0", config={setting: 20})
+    pod = store.primary()
+    store.cli(pod, "-c", "-n", "19", "hsetex", "session", "exat", "4000000000", "fields", "1", "user", "ada")
+    store.back_up(first(store))
+    assert outcome(store, restore(store, force=True))["phase"] == "Completed"
+    store.assert_holds(store.DATA)
+    assert store.cli(store.primary(), "-c", "-n", "19", "hexpiretime", "session", "fields", "1", "user") == "4000000000"
+
+    small = kind(restricted, f"{kind.KIND.lower()}-w").start(engine="valkey", version="9.1.0", config={setting: 4})
+    before = small.uids("pods")
+    status = outcome(small, restore(small, backup=first(store), force=True))
+    assert f"Set spec.config.{setting} " in status["message"] and small.uids("pods") == before
+    store.remove()
+    small.remove()
+
+
+def test_a_full_cache_takes_its_own_backup(kind, restricted):
+    store = kind(restricted, f"{kind.KIND.lower()}-f")
+    store.start(config={"maxmemory": "30mb", "maxmemory-policy": "allkeys-lru"})
+    fill = (
+        "for n = 1, 10000 do redis.call('set', KEYS[1] .. ARGV[1] .. ':' .. n, string.rep('x', 1000), 'ex', 9000) end"
+    )
+    for batch in range(4):
+        store.cli(store.primary(), "-c", "eval", fill, "1", "{one slot}", str(batch))
+    store.cli(store.primary(), "-c", "set", "{one slot}", "the last write")
+    store.back_up(first(store))
+    store.edit(config={"maxmemory": "29mb"})  # Whether it needs more memory in a new server is otherwise up to chance.
+    store.wait_for()
+    status = outcome(store, restore(store, force=True))
+    assert status["phase"] == "Completed" and "has evicted" in status["message"] and status["keys"] > 20_000
+    store.remove()
+
+
 def test_a_node_that_is_lost_does_not_hold_it_up(store, later, cluster):
     """This stops a node of the sandbox, so nothing else can use it meanwhile."""
     backups = store.namespace.get(f"pvc/{store.name}-redis-backups")["metadata"]["annotations"]

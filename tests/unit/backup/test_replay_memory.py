@@ -1,4 +1,4 @@
-"""Copying large values into Redis stays within the memory limits that a restore's containers get."""
+"""Copying keys into Redis stays within the memory limits of a restore's containers, and of the store."""
 
 import os
 import socket
@@ -8,6 +8,7 @@ from types import SimpleNamespace
 
 import pytest
 
+from rolecall_jobs.errors import PermanentError
 from rolecall_jobs.redis.nodes import SLOTS, NodeConnection, Shard
 from rolecall_jobs.redis.replay import Replay
 from tests.support.redis_traffic_servers import programs
@@ -33,19 +34,39 @@ def start(tmp_path):
         process.wait()
 
 
+def replay_into(target):
+    return Replay(SimpleNamespace(shards=lambda: [Shard("id", "", 1, ((0, SLOTS - 1),))], link=lambda _: target))
+
+
 @pytest.mark.parametrize(("count", "size"), [(100, MIB), (3, 24 * MIB)])
 def test_neither_the_scratch_server_nor_the_job_holds_many_values_at_once(start, count, size):
     scratch, target, value = start("scratch"), start("target"), os.urandom(size)
     for number in range(count):
         scratch.call("SET", number, value)
     loaded = int(scratch.info("memory")["used_memory"])
-    cluster = SimpleNamespace(shards=lambda: [Shard("id", "", 1, ((0, SLOTS - 1),))], link=lambda _: target)
     tracemalloc.start()
     try:
-        Replay(cluster).keys(scratch, 0, None)
+        replay_into(target).keys(scratch, 0, None)
         own_peak = tracemalloc.get_traced_memory()[1]
     finally:
         tracemalloc.stop()
     assert (target.call("DBSIZE"), target.call("GET", count - 1)) == (count, value)
     assert own_peak < 3 * size + 16 * MIB  # as plugins/filter/job_resources.py assumes
     assert int(scratch.info("memory")["used_memory_peak"]) - loaded < 3 * size + 16 * MIB
+
+
+@pytest.mark.parametrize(("room", "fits"), [(0.97, True), (0.7, False)])
+def test_a_cache_may_evict_a_few_of_the_restored_keys_but_not_many(start, room, fits):
+    scratch, target = start("scratch"), start("target")
+    for number in range(2000):
+        scratch.call("SETRANGE", number, 10_000, "x")
+    limit = int(int(scratch.info("memory")["used_memory"]) * room)
+    target.call("CONFIG", "SET", "maxmemory", limit, "maxmemory-policy", "allkeys-lru")
+    replay = replay_into(target)
+    replay.keys(scratch, 0, None)
+    if fits:
+        result = replay.finish()
+        assert result["evicted"] > 0 and result["keys"] + result["evicted"] == 2000
+    else:
+        with pytest.raises(PermanentError, match="does not fit"):
+            replay.finish()

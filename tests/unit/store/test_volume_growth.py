@@ -117,3 +117,8 @@ def test_redis_needs_room_for_its_log_and_two_snapshots_and_buffers_are_not_data
     info = {"used_memory": "130", "mem_not_counted_for_evict": "20", "mem_clients_normal": "10", "aof_enabled": "1"}
     assert usage(info | {"aof_current_size": "500"}) == {"memory": 100, "disk": 700}
     assert usage(info | {"aof_current_size": "30"})["disk"] == 90
+
+
+def test_volumes_above_a_lowered_max_size_are_not_said_to_have_shrunk():
+    plan = volume_plan(store(most="3Gi"), {"volumeSize": "4Gi"}, [pvc("a", "4Gi")], {"a": GIB})
+    assert plan["notice"]["condition"]["message"] == "The volumes have up to 4Gi, and cannot shrink. New ones get 3Gi."

@@ -70,6 +70,13 @@ def test_a_password_in_a_manifest_is_masked_in_the_logs_too_and_names_are_kept()
     assert "hunter" not in str(files) and "secretName: db-auth" in files["pod"] and "a1" * 20 in files["log"]
 
 
+def test_the_passwords_that_redis_takes_inline_are_masked():
+    spec = {"env": [{"name": "REDISCLI_AUTH", "value": "hunter2"}], "config": {"primaryauth": "hunter3"}}
+    spec["users"] = [{"rules": "on >hunter4 ~*"}, {"rules": "~cache:* +get"}]
+    files = archive.files(RESOURCE, Collection({"store": {"spec": spec}}, {"log": "hunter2 hunter3 hunter4"}))
+    assert "hunter" not in str(files) and "~cache:* +get" in files["store"]
+
+
 def test_only_the_objects_of_this_resource_are_taken():
     def item(kind, name, owner=None, created_for="", instance=None, **spec):
         metadata = {"name": name, "uid": name, "annotations": {"rolecall.dev/created-for": created_for}}

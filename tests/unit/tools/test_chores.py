@@ -48,6 +48,12 @@ def test_a_backup_that_stalls_ends_the_command_and_is_said_to_stay():
     assert "may still go on" in stalled.message and failed.message == "Why: Because."
 
 
+def test_a_pause_says_that_clients_stay_shut_out():
+    paused = resource({PAUSED: "true"}, ["Paused"])
+    paused["status"]["conditions"].append({"type": "Available", "status": "False", "message": "It is being restored."})
+    assert progress.of_pause(KEY, paused, True).message.endswith("Clients are not served. It is being restored.")
+
+
 def test_a_pause_is_done_only_when_the_operator_has_seen_it():
     paused = {PAUSED: "true"}
     assert progress.of_pause(KEY, resource(paused, ["Ready"]), True).stage is Stage.UNANSWERED
