@@ -17,6 +17,7 @@ from ..plugin_utils.etcd.members import Member
 from ..plugin_utils.etcd.upgrade_paths import ImpossiblePath, minor, upgrade_path
 from ..plugin_utils.etcd.upgrade_phases import Observation, State, advance, is_overdue, unmet_precondition
 from .etcd_versions import DATA_VERSION
+from .saved_json import saved_json
 
 _EDITS_WAIT = "Other spec changes wait too. To apply them now, set spec.version back."
 
@@ -38,7 +39,9 @@ def etcd_upgrade_path(
     """
     known = bootstrapped and "version" in state_configmap
     running = state_configmap["version"] if known else spec["version"]
-    state: State = json.loads(state_configmap.get("upgrade.json", "{}")) if known else {}
+    # A state that a person's edit has broken is dropped only outside an upgrade. Within one, no step would be safe.
+    saved = state_configmap.get("upgrade.json", "{}") if known else "{}"
+    state: State = saved_json(saved) if running == spec["version"] else json.loads(saved)
     steps, problems = [], []
     try:
         steps = upgrade_path(running, spec["version"], spec["upgrade"].get("via", []), floors)

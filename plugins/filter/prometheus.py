@@ -22,6 +22,7 @@ from ..module_utils.scrape_configs import FOLDER, LeftOut, MonitorTranslator, na
 from ..plugin_utils.object_health import READY, health_of, why_not_running
 from ..plugin_utils.refused_pods import POD_REFUSED, POLL_REFUSALS, lacks_pods
 from .api_faults import failure_message, passing_fault
+from .saved_json import saved_json
 from .workload_refusals import workload_refusal
 
 _MAX_BYTES = 900 * 2**10  # a Secret holds 1 MiB
@@ -137,7 +138,7 @@ def prometheus_unchecked(parts: Sequence[Object], stored: Mapping[str, str]) -> 
         parts: The result of `prometheus_parts`.
         stored: The decoded data of the configuration Secret.
     """
-    results = json.loads(stored.get(_CHECK_RESULTS, "{}"))
+    results = saved_json(stored.get(_CHECK_RESULTS, ""))
     return {
         part["checksum"]: {"text": part["text"], "is_rule": part["file"].startswith("rules")}
         for part in plain(parts)
@@ -175,7 +176,7 @@ def prometheus_files(
     """
     stored, versions = plain(stored), versions or {"all_v3": False, "crashing": ""}
     parts = sorted(plain(parts), key=lambda part: part["file"] not in stored)
-    results = json.loads(stored.get(_CHECK_RESULTS, "{}")) | plain(checked)
+    results = saved_json(stored.get(_CHECK_RESULTS, "")) | plain(checked)
     files: dict[str, str] = {}
     left_out, waiting, size = [], [], 0
     for part in parts:

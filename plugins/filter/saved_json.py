@@ -1,4 +1,4 @@
-"""Reads what a role has saved in a ConfigMap."""
+"""Reads what a role has saved in a ConfigMap or a Secret."""
 
 from __future__ import annotations
 
