@@ -39,7 +39,7 @@ def redis_replication_health(nodes: list[Node], redis: Object, cr: Object, input
     group = Group(plain(nodes), inputs["record"], plain(cr["spec"].get("importFrom")))
     steps, source, context = inputs["steps"], inputs["source_state"], MessageContext.of(cr, inputs["now"])
     could_roll = redis["healthy"] and redis["spec_valid"] and redis["outdated_pods"]
-    # A restart may be what an import needs, and a Stalled store gets no turn for one.
+    # A restart may correct an import. So its problem is not reported yet, because a Stalled store is not restarted.
     problem = None if redis["successors"] or could_roll else importing.problem(group, source, context)
     problem = problem or next(diagnose(group, context, bool(redis["successors"])), None)
     if not (problem or redis["healthy"]):

@@ -48,7 +48,7 @@ from itertools import chain, cycle
 from typing import Any
 
 from ..module_utils.arguments import validated
-from ..module_utils.redis.client import COMMON_OPTIONS, NODES_OPTION, Cluster, exit_with_first
+from ..module_utils.redis.client import COMMON_OPTIONS, NODES_OPTION, Cluster, run_check_module
 from ..module_utils.redis_replication.server_info import ask_for_summary
 
 
@@ -70,7 +70,7 @@ def check_answers(arguments: Mapping[str, Any], environment: Mapping[str, str]) 
 
 
 def main() -> None:
-    exit_with_first(check_answers)
+    run_check_module(check_answers)
 
 
 if __name__ == "__main__":

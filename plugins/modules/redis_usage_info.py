@@ -51,8 +51,8 @@ from ..module_utils.redis.client import (
     COMMON_OPTIONS,
     NODES_OPTION,
     Cluster,
-    exit_with_first,
     parse_info,
+    run_check_module,
 )
 
 
@@ -75,7 +75,7 @@ def check_answers(arguments: Mapping[str, Any], environment: Mapping[str, str]) 
 
 
 def main() -> None:
-    exit_with_first(check_answers, "ranges")
+    run_check_module(check_answers, "ranges")
 
 
 if __name__ == "__main__":

@@ -13,9 +13,9 @@ Ranges = Sequence[tuple[int, int]]
 
 _BATCH = 500
 _BATCH_BYTES = 8 * 2**20
-# The same keys may need a little more memory in another server. So a full cache could not take its own backup.
+# The same keys may need a little more memory in another server. Without this, a full cache could not be restored.
 _MOST_EVICTED = 0.1
-_TOO_SMALL = "The data does not fit: raise spec.shards, or maxmemory and the memory limit."
+_TOO_SMALL = "The data does not fit: raise maxmemory and the memory limit, or spec.shards of a RedisCluster."
 
 
 class Replay:

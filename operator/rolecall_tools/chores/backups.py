@@ -53,7 +53,7 @@ async def named(target: Target, kind: Kind, name: str) -> Object:
 
 
 def table(backups: Sequence[Object]) -> Table:
-    """It leaves out `keys` if no backup has been proven, because only that counts them."""
+    """Lists the backups. The column `keys` is left out if none of them has counted its keys."""
     has_keys = any("keys" in writer.status_of(each) for each in backups[:_MOST_SHOWN])
     fields = {"size": "bytes"} | ({"keys": "keys"} if has_keys else {}) | {"version": "version"}
     rows = [

@@ -55,7 +55,7 @@ def _pod_restarts(plan: Plan, stops_early: bool) -> Iterator[Text]:
     if plan.new_pod_templates:
         yield text(f"Pods: a restart is needed for the new pod template of {_some(plan.new_pod_templates)}.", "yellow")
     if plan.new_settings:
-        yield text(f"Pods: those of {_some(plan.new_settings)} restart only if a new setting cannot be applied online.")
+        yield text(f"Pods: {_some(plan.new_settings)} gets new settings, and restarts only if one needs that.")
     only_creates = all(change["action"] == "create" for change in plan.report["objects"])
     if not (deleted or plan.new_pod_templates or plan.new_settings or stops_early or only_creates):
         yield text("Pods: the next run evicts no pod, and makes no change that needs a restart.")

@@ -164,7 +164,7 @@ def node_module(**options: Any) -> AnsibleModule:
     return redis_module(**NODES_OPTION, **options)
 
 
-def exit_with_first(check_answers: Callable[..., Generator[dict[str, Any]]], *keys: str) -> None:
+def run_check_module(check_answers: Callable[..., Generator[dict[str, Any]]], *keys: str) -> None:
     """Run a module whose result the operator can also ask for between runs. Each of its nodes must have `keys`."""
     module = node_module()
     require_keys(module, *keys)

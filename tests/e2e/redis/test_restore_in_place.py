@@ -311,7 +311,7 @@ def test_valkey_keeps_the_expiry_of_a_field_and_refuses_a_missing_database_befor
     small.remove()
 
 
-def test_a_full_cache_takes_its_own_backup(kind, restricted):
+def test_a_full_cache_is_restored_from_its_own_backup(kind, restricted):
     store = kind(restricted, f"{kind.KIND.lower()}-f")
     store.start(config={"maxmemory": "30mb", "maxmemory-policy": "allkeys-lru"})
     fill = (

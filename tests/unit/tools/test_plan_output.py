@@ -127,7 +127,7 @@ def test_an_object_that_is_patched_twice_is_counted_once():
         ),
         (
             [change("StatefulSet", "db", servers("a", "1"), servers("a", "2"), "apps")],
-            "those of StatefulSet ns/db restart only if a new setting cannot be applied online",
+            "StatefulSet ns/db gets new settings, and restarts only if one needs that",
         ),
         (
             [change("StatefulSet", "db", servers("a", "1"), servers("b", "2"), "apps")],
