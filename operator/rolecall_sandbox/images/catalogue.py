@@ -41,6 +41,23 @@ DEBIAN_SLIM = Layer(
     folders=ROOT_FOLDERS,
 )
 
+# The commands of the official MySQL image, which is a slim Oracle Linux: `sh` is bash, and `hostname` is missing.
+ORACLE_COMMANDS = """
+    [[] base32 base64 basename bash bzip2 cat chgrp chmod chown cksum comm cp cut date dd df dirname du echo env expr
+    false find fold getent gosu grep gunzip gzip head id install join ln ls mawk md5sum mkdir mkfifo mktemp mv nice nl
+    nohup nproc numfmt od paste printenv printf pwd readlink realpath rm rmdir sed seq sha*sum shuf sleep sort split
+    stat stdbuf stty sync tac tail tar tee test timeout touch tr true truncate tty uname uniq unlink wc whoami xargs
+    xz yes zcat zstd
+"""
+ORACLE_SLIM = Layer(
+    "oracle-slim",
+    Debian(("gosu", "bzip2", "xz-utils", "zstd", "tzdata", *USERLAND.specs)),
+    take={f"usr/*bin/{name}": "usr/bin" for name in ORACLE_COMMANDS.split()},
+    copy=("usr/share/zoneinfo/**/*",),
+    links={"bin": "usr/bin", "sbin": "usr/sbin", "usr/bin/awk": "mawk", "usr/bin/sh": "bash", "var/run": "../run"},
+    folders=ROOT_FOLDERS,
+)
+
 
 def pause() -> Image:
     layer = Layer("pause", Debian(("catatonit",)), take={"usr/bin/catatonit": "usr/bin"})
@@ -121,6 +138,54 @@ def redis_exporter(version: str) -> Image:
     )
     config = {"Entrypoint": ["/redis_exporter"], "Env": [PATH], "ExposedPorts": {"9121/tcp": {}}, "User": "59000:59000"}
     return Image(f"oliver006/redis_exporter:v{version}", (layer,), config)
+
+
+def mysql(version: str) -> Image:
+    """The programs stay in usr/local, where they find their libraries. Links give them the official paths."""
+    clients = ("mysql", "mysqladmin", "mysqldump", "mysql_tzinfo_to_sql", "my_print_defaults", "openssl")
+    layer = Layer(
+        "mysql",
+        Conda((f"mysql-server=={version}", f"mysql-client=={version}")),
+        take={
+            **{f"usr/local/bin/{name}": "usr/local/libexec" for name in ("mysqld", *clients)},
+            "usr/local/lib/plugin/*.so": "usr/local/lib/plugin",
+        },
+        copy=("usr/local/share/mysql/**/*", "usr/local/ssl/openssl.cnf"),
+        files=("mysql",),
+        links={
+            "usr/sbin/mysqld": "../local/libexec/mysqld",
+            **{f"usr/bin/{name}": f"../local/libexec/{name}" for name in clients},
+            "usr/lib/plugin": "../local/lib/plugin",
+            "usr/lib64/mysql/plugin": "../../local/lib/plugin",
+            "usr/share/mysql": "../local/share/mysql",
+        },
+        folders={
+            "var/lib/mysql": (999, 0o1777),
+            "var/lib/mysql-files": (999, 0o750),
+            "run/mysqld": (999, 0o1777),
+            "etc/mysql/conf.d": (0, 0o755),
+            "docker-entrypoint-initdb.d": (0, 0o755),
+        },
+        account=("mysql", 999),
+    )
+    config = {
+        "Entrypoint": ["docker-entrypoint.sh"],
+        "Cmd": ["mysqld"],
+        "Env": [PATH, f"MYSQL_MAJOR={version.rpartition('.')[0]}", f"MYSQL_VERSION={version}"],
+        "ExposedPorts": {"3306/tcp": {}, "33060/tcp": {}},
+    }
+    return Image(f"mysql:{version}", (ORACLE_SLIM, layer), config)
+
+
+def mysqld_exporter(version: str) -> Image:
+    layer = Layer(
+        "mysqld-exporter",
+        Debian((f"prometheus-mysqld-exporter={version}",)),
+        take={"usr/bin/prometheus-mysqld-exporter": "usr/bin"},
+        links={"bin/mysqld_exporter": "../usr/bin/prometheus-mysqld-exporter"},
+    )
+    config = {"Entrypoint": ["/bin/mysqld_exporter"], "Env": [PATH], "ExposedPorts": {"9104/tcp": {}}, "User": "nobody"}
+    return Image(f"prom/mysqld-exporter:v{version}", (*BUSYBOX.layers, layer), config)
 
 
 def prometheus(version: str, source: Source = Debian) -> Image:
@@ -230,6 +295,8 @@ IMAGES = (
     debian_etcd("3.5.16"),
     debian_etcd("3.5.30", DebianTesting),
     redis_exporter("1.69.0"),
+    mysql("8.4.2"),
+    mysqld_exporter("0.17.2"),
     prometheus("2.53.3"),
     prometheus("3.5.3", DebianTesting),
     seaweedfs("4.18"),
@@ -242,6 +309,7 @@ ON_REQUEST = {
     image.name: image
     for image in (
         key_value_store("redis", "7.2.11"),
+        *map(mysql, ("8.0.33", "8.4.0", "9.0.1")),
         minio("2025-01-20T14-49-07Z"),
         operator("helm4", tools.HELM_4),
         kube_apiserver("1.33.4"),

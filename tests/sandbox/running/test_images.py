@@ -6,6 +6,8 @@ import json
 import platform
 import tarfile
 
+import pytest
+
 from rolecall_sandbox.images import catalogue
 from rolecall_sandbox.packages import cache, debian, tools
 from tests.sandbox.driver import pod
@@ -15,7 +17,9 @@ NOT_SERVERS = (catalogue.PAUSE, *(image.name for image in catalogue.IMAGES if im
 VERSION_COMMANDS = {
     "busybox": "busybox | head -n 1",
     "chrislusf/seaweedfs": "weed version",
+    "mysql": "mysqld --version",
     "nginx": "nginx -v 2>&1",
+    "prom/mysqld-exporter": "mysqld_exporter --version 2>&1",
     "prom/prometheus": "prometheus --version",
     "python": "python3 --version",
     "redis": "redis-cli info server",
@@ -25,7 +29,8 @@ VERSION_COMMANDS = {
 
 def test_every_image_runs_and_is_the_version_of_its_tag(sandbox):
     images = {f"image-{n}": image.name for n, image in enumerate(catalogue.IMAGES) if image.name not in NOT_SERVERS}
-    commands = {"python:3.11-slim": {"command": ["sleep", "600"]}}
+    need_settings = ("python:3.11-slim", "mysql:8.4.2", "prom/mysqld-exporter:v0.17.2")
+    commands = {image: {"command": ["sleep", "600"]} for image in need_settings}
     sandbox.apply(
         *(pod(name, image, imagePullPolicy="Always", **commands.get(image, {})) for name, image in images.items())
     )
@@ -58,6 +63,30 @@ def test_every_image_runs_and_is_the_version_of_its_tag(sandbox):
             address = sandbox.get("pod", name)["status"]["podIP"]
             eventually(lambda address=address: "Welcome to nginx" in sandbox.fetch(f"http://{address}"))
     sandbox.kubectl("delete", "pod", *images, "--wait=false")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("version", ["8.4.2", "8.0.33", "8.4.0", "9.0.1"])
+def test_mysql_sets_itself_up_like_the_official_image(sandbox, version):
+    name, image = f"mysql-{version.replace('.', '-')}", f"mysql:{version}"
+    if image in catalogue.ON_REQUEST:
+        sandbox.run("load", image)
+    settings = {"ROOT_PASSWORD": "it's \\ secret", "DATABASE": "my_shop", "USER": "app", "PASSWORD": "other"}
+    env = [{"name": f"MYSQL_{key}", "value": value} for key, value in settings.items()]
+    plugins = ["--plugin-load-add=mysql_clone.so", "--plugin-load-add=semisync_source.so"]
+    sandbox.apply(pod(name, image, env=env, args=plugins, readinessProbe={"tcpSocket": {"port": 3306}}))
+    sandbox.wait_ready(name)
+
+    def ask(user, variable, query):
+        return sandbox.in_pod(name, f'MYSQL_PWD="${variable}" mysql -h 127.0.0.1 -u {user} -Ne "{query}"').split()
+
+    assert ask("app", "MYSQL_PASSWORD", "SELECT @@version; SHOW DATABASES LIKE 'my%'") == [version, "my_shop"]
+    query = "SELECT @@clone_ddl_timeout, @@rpl_semi_sync_source_enabled, HOUR(CONVERT_TZ('2020-01-01', 'UTC', 'Asia/Tokyo'))"
+    assert ask("root", "MYSQL_ROOT_PASSWORD", query) == ["300", "0", "9"]
+    assert sandbox.in_pod(name, "stat -c %u /proc/1 /var/lib/mysql/mysql").split() == ["999", "999"]
+    found = sandbox.in_pod(name, "type -p mysqld mysqldump mysqlbinlog mysqlcheck hostname || true")
+    assert found.split() == ["/usr/sbin/mysqld", "/usr/bin/mysqldump"]
+    sandbox.kubectl("delete", "pod", name, "--wait=false")
 
 
 def test_the_operators_image_runs_as_a_user_with_only_the_collections_in_use(sandbox):
