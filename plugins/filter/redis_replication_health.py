@@ -10,6 +10,7 @@ from ..module_utils.kube.pods import Object
 from ..module_utils.plain import plain
 from ..module_utils.redis.topology import Node
 from ..plugin_utils import cordons
+from ..plugin_utils.progress import has_acted, join_errors, skipped, with_retries
 from ..plugin_utils.redis import progress
 from ..plugin_utils.redis.diagnosis import MessageContext
 from ..plugin_utils.redis_replication import importing
@@ -44,22 +45,20 @@ def redis_replication_health(nodes: list[Node], redis: Object, cr: Object, input
     problem = problem or next(diagnose(group, context, bool(redis["successors"])), None)
     if not (problem or redis["healthy"]):
         problem = Finding("Syncing", "Not every server follows the right one yet.", requeue_after=SOON)
-    if problem and (redis["needs_healing"] or redis["movable_pods"]) and not progress.has_acted(steps):
-        problem = progress.skipped(problem)
+    if problem and (redis["needs_healing"] or redis["movable_pods"]) and not has_acted(steps):
+        problem = skipped(problem)
     is_pinned = len(nodes) == 1 and nodes[0]["pinned"]
     finding = problem or next(_work_left(group, redis, steps), None)
     if inputs["problems"] and not (problem and problem.reason in _NEEDS_PERSON_FIRST):
         # Healing continues while the spec is invalid, so keep its requeue interval.
-        finding = Finding(
-            "InvalidSpec", progress.join_errors(inputs["problems"]), True, problem and problem.requeue_after
-        )
+        finding = Finding("InvalidSpec", join_errors(inputs["problems"]), True, problem and problem.requeue_after)
     finding = progress.restore_finding(redis, inputs) or finding
     warnings = inputs["warnings"] + ([_IMPORT_IGNORED] if group.source and group.import_stage == "none" else [])
     if warnings and not finding:
-        finding = Finding("PartlyApplied", progress.join_errors(warnings), stalled=True)
-    shown = progress.with_retries(finding or _healthy(group, source), steps, inputs["failures"])
+        finding = Finding("PartlyApplied", join_errors(warnings), stalled=True)
+    shown = with_retries(finding or _healthy(group, source), steps, inputs["failures"])
     advice = f"{nodes[0]['pod']} has the only copy of the data. {replica_advice(context)}" if is_pinned else ""
-    is_busy = progress.has_acted(steps) or progress.is_configuring(redis, steps)
+    is_busy = has_acted(steps) or progress.is_configuring(redis, steps)
     return {
         "ready": shown.reason == "Healthy",
         **shown._replace(message=f"{shown.message} {advice}".strip())._asdict(),
@@ -129,7 +128,7 @@ def _work_left(group: Group, redis: Object, steps: list[Object]) -> Iterator[Fin
 
     def due(reason: str, message: str, *, goes_on: bool = False) -> Finding:
         finding = Finding(reason, message, requeue_after=SOON)
-        return finding if goes_on or progress.has_acted(steps) else progress.skipped(finding)
+        return finding if goes_on or has_acted(steps) else skipped(finding)
 
     if redis["leaving_pods"]:
         yield due("ScalingIn", f"Pods still to remove: {name_list(redis['leaving_pods'])}.")

@@ -7,16 +7,18 @@ from typing import Any
 
 from ..module_utils.crashes import has_been_ready
 from ..module_utils.kube.pods import (
+    ROLE_LABEL,
     Object,
+    address_of,
     annotations_of,
     condition,
     is_ready,
     not_terminating,
     pod_name_of,
+    selected_pod,
     timestamp,
 )
 from ..module_utils.redis.topology import Node
-from ..module_utils.redis_replication.pods import ROLE_LABEL, address_of, selected_pod
 
 _VOLUMES = "rolecall.dev/volumes"
 _MOST_PODS = 10  # An ordinal has one digit.

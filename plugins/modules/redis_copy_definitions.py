@@ -47,10 +47,11 @@ missing_indexes:
   elements: str
 """
 
-from ..module_utils.redis.client import node_module, parse_info, wait_until
+from ..module_utils.redis.client import node_module, parse_info
 from ..module_utils.redis.migration import GOSSIP_SECONDS, Master, Masters, each_slot, open_masters
 from ..module_utils.redis.migration_atomic import AtomicMigration
 from ..module_utils.redis.migration_definitions import carries_indexes, copy_functions, indexes
+from ..module_utils.waiting import wait_until
 
 TASK_SECONDS = 30
 

@@ -28,8 +28,9 @@ EXAMPLES = r"""
     nodes: "{{ redis.reachable_nodes }}"
 """
 
-from ..module_utils.redis.client import RedisSession, concurrently, node_module, open_sessions, parse_info, wait_until
+from ..module_utils.redis.client import RedisSession, node_module, open_sessions, parse_info
 from ..module_utils.redis.topology import ALL_SLOTS, myself, slots_of
+from ..module_utils.waiting import concurrently, wait_until
 
 _TIMEOUT = "cluster-node-timeout"
 _GOSSIP_SECONDS = 1

@@ -44,18 +44,11 @@ promoted:
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils.redis.client import (
-    NodeError,
-    RedisSession,
-    node_module,
-    on_each_node,
-    parse_info,
-    raise_if_refused,
-    wait_until,
-)
+from ..module_utils.redis.client import NodeError, RedisSession, node_module, on_each_node, parse_info, raise_if_refused
 from ..module_utils.redis.guards import refuse_forced_failover
 from ..module_utils.redis.survey import survey_around
 from ..module_utils.redis.topology import myself
+from ..module_utils.waiting import wait_until
 
 ARGUMENTS = {"planned": (), "force": ("FORCE",), "takeover": ("TAKEOVER",)}
 

@@ -41,15 +41,9 @@ forgotten:
   type: list
 """
 
-from ..module_utils.redis.client import (
-    NodeError,
-    RedisSession,
-    concurrently,
-    node_module,
-    open_sessions,
-    raise_if_refused,
-)
+from ..module_utils.redis.client import NodeError, RedisSession, node_module, open_sessions, raise_if_refused
 from ..module_utils.redis.guards import refuse_forgetting
+from ..module_utils.waiting import concurrently
 
 
 def forget(session: RedisSession, ids: list[str]) -> None:

@@ -52,10 +52,11 @@ deferred:
 
 from contextlib import suppress
 
-from ..module_utils.redis.client import NodeError, RedisSession, node_module, open_sessions, wait_until
+from ..module_utils.redis.client import NodeError, RedisSession, node_module, open_sessions
 from ..module_utils.redis_replication import actions
 from ..module_utils.redis_replication.server_info import info_of
 from ..module_utils.refusals import Refusal, stop_if_refused
+from ..module_utils.waiting import wait_until
 
 CATCH_UP_SECONDS = 1
 

@@ -39,16 +39,10 @@ settled:
   type: bool
 """
 
-from ..module_utils.redis.client import (
-    RedisSession,
-    concurrently,
-    node_module,
-    open_sessions,
-    raise_if_refused,
-    wait_until,
-)
+from ..module_utils.redis.client import RedisSession, node_module, open_sessions, raise_if_refused
 from ..module_utils.redis.guards import refuse_meeting
 from ..module_utils.redis.topology import Node, knows
+from ..module_utils.waiting import concurrently, wait_until
 
 
 def main() -> None:

@@ -78,10 +78,11 @@ nodes:
 """
 
 
-from ..module_utils.redis.client import Cluster, concurrently, node_module, require_keys
+from ..module_utils.redis.client import Cluster, node_module, require_keys
 from ..module_utils.redis.compact_views import compacted
 from ..module_utils.redis.damage import with_damage
 from ..module_utils.redis.node_info import observe
+from ..module_utils.waiting import concurrently
 
 
 def main() -> None:

@@ -49,7 +49,7 @@ refusal:
   type: dict
 """
 
-from ..module_utils.redis.client import concurrently, node_module, require_keys
+from ..module_utils.redis.client import node_module, require_keys
 from ..module_utils.redis.migration import Master, Masters, MoveBlocked, each_slot, open_masters
 from ..module_utils.redis.migration_atomic import AtomicMigration, choose_mover
 from ..module_utils.redis.migration_checks import MoveChecks
@@ -57,6 +57,7 @@ from ..module_utils.redis.migration_definitions import require_indexes, require_
 from ..module_utils.redis.migration_sizes import ALL_ELEMENTS, FEW_ELEMENTS, LISTED_KEYS
 from ..module_utils.redis.slot_plan import MIB, Placement, Usage, even_moves, place, slots_in
 from ..module_utils.redis.topology import slots_of, to_ranges
+from ..module_utils.waiting import concurrently
 
 # Every run of a reshard plans again, so sampling is limited to about half a second over all masters.
 SAMPLE_KEYS = 200_000

@@ -45,10 +45,11 @@ pending:
   elements: str
 """
 
-from ..module_utils.redis.client import RedisSession, node_module, on_each_node, raise_if_refused, wait_until
+from ..module_utils.redis.client import RedisSession, node_module, on_each_node, raise_if_refused
 from ..module_utils.redis.guards import refuse_replication
 from ..module_utils.redis.topology import myself
 from ..module_utils.refusals import Refusal
+from ..module_utils.waiting import wait_until
 
 
 def attach(session: RedisSession, wait: float, check_mode: bool) -> str | None:

@@ -70,9 +70,10 @@ nodes:
     summary: {description: As M(rolecall.ops.redis_server_summary_info) returns it., type: dict}
 """
 
-from ..module_utils.redis.client import Cluster, concurrently, node_module, require_keys
+from ..module_utils.redis.client import Cluster, node_module, require_keys
 from ..module_utils.redis.damage import with_damage
 from ..module_utils.redis_replication.server_info import observe
+from ..module_utils.waiting import concurrently
 
 
 def main() -> None:

@@ -36,17 +36,11 @@ assigned:
   type: dict
 """
 
-from ..module_utils.redis.client import (
-    NodeError,
-    RedisSession,
-    concurrently,
-    node_module,
-    open_sessions,
-    raise_if_refused,
-)
+from ..module_utils.redis.client import NodeError, RedisSession, node_module, open_sessions, raise_if_refused
 from ..module_utils.redis.guards import refuse_assignment
 from ..module_utils.redis.survey import survey_around
 from ..module_utils.redis.topology import Node, myself, slots_of, summarize_slots, to_bits, to_ranges
+from ..module_utils.waiting import concurrently
 
 
 def missing_slots(node: Node, views: list[list[Node]]) -> list[list[int]]:

@@ -8,6 +8,7 @@ from typing import Any
 Object = dict[str, Any]
 
 ZONE_LABEL = "topology.kubernetes.io/zone"
+ROLE_LABEL = "rolecall.dev/role"
 TEMPLATE_CHECKSUM = "rolecall.dev/template-checksum"
 PULLS = "rolecall.dev/pulls"  # a checksum of the images and pull secrets, which TEMPLATE_CHECKSUM leaves out
 CREATED_FOR = "rolecall.dev/created-for"  # the operator writes it on each object that a run creates
@@ -55,6 +56,18 @@ def server(pod: Object) -> Object:
 
 def is_running(pod: Object) -> bool:
     return not_terminating(pod) and "running" in server(pod).get("state", {}) and "podIP" in pod["status"]
+
+
+def address_of(pod: Object | None) -> str | None:
+    """The IP address of a running server. A terminating pod counts, because a primary serves until it is replaced."""
+    is_running = pod and "running" in server(pod).get("state", {})
+    return pod["status"].get("podIP") if pod and is_running else None
+
+
+def selected_pod(service: Object | None) -> str | None:
+    """The pod to which the clients' Service sends its traffic."""
+    selector = service["spec"].get("selector") if service else None
+    return (selector or {}).get("statefulset.kubernetes.io/pod-name")
 
 
 def last_exit(pod: Object) -> Object:

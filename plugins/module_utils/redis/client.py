@@ -6,10 +6,7 @@ import os
 import re
 import socket
 import ssl
-import threading
-import time
 from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager
 from typing import Any, TypeVar
 
@@ -18,14 +15,11 @@ from ansible.module_utils.basic import AnsibleModule
 
 from ..kube.pod_network import PodNetwork
 from ..refusals import Refusal
+from ..tls import trusting
+from ..waiting import concurrently
 from .topology import Node, myself, parse_nodes
 
-MAX_THREADS = 32
-THREAD_STACK_BYTES = 2**20  # The default of 8 MiB counts in full against the memory limit of a run's process.
-POLL_SECONDS = 0.05
 MAX_ERRORS_SHOWN = 3
-# OpenSSL's X509_V_FLAG_NO_CHECK_TIME. A server with an expired certificate must stay reachable, to get a new one.
-_NO_CHECK_TIME = 0x200000
 
 COMMON_OPTIONS = {
     "namespace": {"type": "str", "required": True},
@@ -43,7 +37,6 @@ _BUSY_REPLIES = {
     r"max number of clients": "it has reached maxclients",
 }
 
-Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 
@@ -135,7 +128,7 @@ class Cluster:
     def __init__(self, params: dict[str, Any], environment: Mapping[str, str] = os.environ) -> None:
         self._params = params
         self._network = PodNetwork(params["namespace"], params["timeout"], environment)
-        self._tls = _tls_context(params["ca"]) if params.get("ca") else None
+        self._tls = trusting(params["ca"]) if params.get("ca") else None
 
     @contextmanager
     def session(self, node: Node) -> Iterator[RedisSession]:
@@ -226,40 +219,12 @@ def require_keys(module: AnsibleModule, *keys: str) -> None:
             module.fail_json(msg=f"nodes[{index}] needs the keys: {', '.join(missing)}")
 
 
-def concurrently(action: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
-    threading.stack_size(THREAD_STACK_BYTES)
-    with ThreadPoolExecutor(MAX_THREADS) as pool:
-        return list(pool.map(action, items))
-
-
-def wait_until(condition: Callable[[], bool], seconds: float) -> bool:
-    deadline = time.monotonic() + seconds
-    while not condition():
-        if time.monotonic() >= deadline:
-            return False
-        time.sleep(POLL_SECONDS)
-    return True
-
-
 def parse_info(text: str) -> dict[str, str]:
     return dict(line.split(":", 1) for line in text.splitlines() if ":" in line)
 
 
 def pairs(reply: list[Any]) -> dict[str, Any]:
     return dict(zip(reply[::2], reply[1::2], strict=True))
-
-
-def _tls_context(ca_bundle: str) -> ssl.SSLContext:
-    """Return a TLS context that trusts these CAs.
-
-    It does not check host names, because pods are reached by IP address, which no certificate lists. Instead, each
-    node's ID is verified before the node is changed.
-    """
-    context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-    context.check_hostname = False
-    context.verify_flags |= ssl.VERIFY_X509_PARTIAL_CHAIN | _NO_CHECK_TIME
-    context.load_verify_locations(cadata=ca_bundle)
-    return context
 
 
 def _shake_hands(tls: ssl.SSLContext, sock: socket.socket, node: Node) -> ssl.SSLSocket:

@@ -13,7 +13,8 @@ import redis
 from ansible.module_utils.basic import AnsibleModule
 
 from ..findings import name_list
-from .client import Cluster, NodeError, concurrently, parse_info, require_keys, wait_until
+from ..waiting import concurrently, wait_until
+from .client import Cluster, NodeError, parse_info, require_keys
 from .slot_plan import Memory, Refusal
 from .topology import Node, myself, parse_nodes, slots_of, summarize_slots, to_bits, to_ranges
 

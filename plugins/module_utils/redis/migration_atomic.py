@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from ..findings import name_list
-from .client import NodeError, concurrently
+from ..waiting import concurrently
+from .client import NodeError
 from .migration import CommandError, Master, Masters, bits_of, each_slot, fields
 from .migration_checks import MoveChecks, no_room
 from .migration_classic import ClassicMigration

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Sequence
 
-from .client import concurrently
+from ..waiting import concurrently
 from .migration import Master, Masters, MoveBlocked
 from .migration_sizes import ALL_ELEMENTS, Key, SlotSizer
 from .slot_plan import BATCH_RESERVE, MIB, MORE_MEMORY, Refusal, Usage, mebibytes

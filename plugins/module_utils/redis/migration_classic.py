@@ -8,8 +8,9 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import takewhile
 
+from ..waiting import concurrently, wait_until
 from . import migration_reversal as reversal
-from .client import NodeError, concurrently, wait_until
+from .client import NodeError
 from .migration import GOSSIP_SECONDS, CommandError, Master, Masters, MoveBlocked, bits_of, each_slot
 from .migration_checks import MoveChecks, no_room
 from .slot_plan import LAST_RESERVE, MIB

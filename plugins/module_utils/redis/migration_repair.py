@@ -6,8 +6,9 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 from ..findings import name_list
+from ..waiting import concurrently
 from . import migration_reversal as reversal
-from .client import NodeError, concurrently
+from .client import NodeError
 from .migration import Master, Masters, MoveBlocked, bits_of, each_slot, fields
 from .migration_classic import BATCH_SLOTS, ClassicMigration, needs_rollback
 from .migration_definitions import copy_functions, require_indexes

@@ -9,7 +9,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from .client import NodeError, wait_until
+from ..waiting import wait_until
+from .client import NodeError
 from .migration import GOSSIP_SECONDS, Command, Master, Masters, bits_of
 from .migration_sizes import keys_in
 from .topology import summarize_slots

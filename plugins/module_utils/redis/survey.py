@@ -14,7 +14,8 @@ from ansible.module_utils.basic import AnsibleModule
 from ..crashes import has_been_ready
 from ..kube.api import Namespace, open_namespace
 from ..kube.pods import Object, annotations_of, is_ready, is_running, not_terminating, pod_name_of
-from .client import Cluster, NodeError, concurrently
+from ..waiting import concurrently
+from .client import Cluster, NodeError
 from .cluster_state import ClusterState
 from .node_info import observe
 from .topology import Node

@@ -10,10 +10,11 @@ import re
 from ansible.module_utils.basic import AnsibleModule
 
 from ..kube.api import Namespace
-from ..kube.pods import Object, is_ready, keeps_data, not_terminating, pod_name_of
-from ..redis.client import Cluster, NodeError, concurrently
+from ..kube.pods import Object, address_of, is_ready, keeps_data, not_terminating, pod_name_of, selected_pod
+from ..redis.client import Cluster, NodeError
 from ..redis.topology import Node
-from .pods import LABEL, POD_NAME, address_of, selected_pod
+from ..waiting import concurrently
+from .pods import LABEL, POD_NAME
 from .server_info import observe
 
 MAX_WAIT_SECONDS = 1  # for one server. A pod on a lost Kubernetes node must not hold up a failover for long.

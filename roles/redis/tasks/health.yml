@@ -12,7 +12,7 @@
       problems: "{{ store_spec_errors }}"
       warnings: "{{ store_warnings | default([]) + backup_problems | default([]) + store_rollout_gate.problems }}"
       steps: "{{ store_steps_taken | rolecall.ops.steps_with_result(store_step_result) }}"
-      failures: "{{ redis_server_failures | default([]) }}"
+      failures: "{{ store_step_failures | default([]) }}"
       restore_job: "{{ redis_server_restore_job | default(none) }}"
       source_state: "{{ __redis_source }}"
       now: "{{ now().timestamp() }}"

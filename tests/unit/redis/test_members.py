@@ -1,6 +1,8 @@
 import pytest
 
-from plugins.filter.redis_members import CONFIG_REVISION, SHARD_LABEL, TEMPLATE_CHECKSUM, redis_layout, redis_members
+from plugins.filter.redis_members import SHARD_LABEL, redis_layout, redis_members
+from plugins.module_utils.kube.pods import TEMPLATE_CHECKSUM
+from plugins.plugin_utils.members import CONFIG_REVISION
 
 CURRENT = {TEMPLATE_CHECKSUM: "new", CONFIG_REVISION: "2"}
 RUNNING, WAITING = {"state": {"running": {}}}, {"state": {"waiting": {}}}

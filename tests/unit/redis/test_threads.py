@@ -7,7 +7,7 @@ from tests.support.cluster import ROOT, run
 # The most threads that a module starts: while a slot is handed over among Valkey masters with replicas.
 NESTED = """
 import resource, threading
-from plugins.module_utils.redis.client import MAX_THREADS, concurrently
+from plugins.module_utils.waiting import MAX_THREADS, concurrently
 from plugins.module_utils.redis.migration import PARALLEL_CONNECTIONS
 
 resource.setrlimit(resource.RLIMIT_DATA, (768 << 20, 768 << 20))

@@ -26,4 +26,4 @@
       loop: "{{ redis.unattached_nodes | selectattr('role', 'eq', 'primary') }}"
   rescue:
     - name: steps | attach_replicas | Save the failure, and continue with the other steps
-      ansible.builtin.include_role: {name: rolecall.ops.redis_server, tasks_from: step_failed.yml}
+      ansible.builtin.include_role: {name: rolecall.ops.store, tasks_from: step_failed.yml}

@@ -18,4 +18,4 @@
         who: silent_replicas
   rescue:
     - name: steps | drop_silent_replicas | Save the failure, and continue with the other steps
-      ansible.builtin.include_role: {name: rolecall.ops.redis_server, tasks_from: step_failed.yml}
+      ansible.builtin.include_role: {name: rolecall.ops.store, tasks_from: step_failed.yml}

@@ -31,4 +31,4 @@
           primary and does not answer, so that it takes no more writes.
   rescue:
     - name: steps | fence_old_primary | Save the failure, and continue with the other steps
-      ansible.builtin.include_role: {name: rolecall.ops.redis_server, tasks_from: step_failed.yml}
+      ansible.builtin.include_role: {name: rolecall.ops.store, tasks_from: step_failed.yml}

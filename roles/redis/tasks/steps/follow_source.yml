@@ -18,4 +18,4 @@
         source_password: "{{ __redis_source_login.password }}"
   rescue:
     - name: steps | follow_source | Save the failure, and continue with the other steps
-      ansible.builtin.include_role: {name: rolecall.ops.redis_server, tasks_from: step_failed.yml}
+      ansible.builtin.include_role: {name: rolecall.ops.store, tasks_from: step_failed.yml}

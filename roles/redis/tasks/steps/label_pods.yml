@@ -30,4 +30,4 @@
       loop_control: {label: "{{ item.pod }}"}
   rescue:
     - name: steps | label_pods | Save the failure, and continue with the other steps
-      ansible.builtin.include_role: {name: rolecall.ops.redis_server, tasks_from: step_failed.yml}
+      ansible.builtin.include_role: {name: rolecall.ops.store, tasks_from: step_failed.yml}

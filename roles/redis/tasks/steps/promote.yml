@@ -54,4 +54,4 @@
           when: redis.last_primary is not none
   rescue:
     - name: steps | promote | Save the failure, and continue with the other steps
-      ansible.builtin.include_role: {name: rolecall.ops.redis_server, tasks_from: step_failed.yml}
+      ansible.builtin.include_role: {name: rolecall.ops.store, tasks_from: step_failed.yml}

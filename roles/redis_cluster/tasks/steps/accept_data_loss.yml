@@ -74,4 +74,4 @@
       when: __redis_cluster_definitions.missing_indexes | length > 0
   rescue:
     - name: steps | accept_data_loss | Save the failure, and continue with the other steps
-      ansible.builtin.include_role: {name: rolecall.ops.redis_server, tasks_from: step_failed.yml}
+      ansible.builtin.include_role: {name: rolecall.ops.store, tasks_from: step_failed.yml}

@@ -23,4 +23,4 @@
       when: __redis_cluster_replicas.attached | length > 0
   rescue:
     - name: steps | attach_replicas | Save the failure, and continue with the other steps
-      ansible.builtin.include_role: {name: rolecall.ops.redis_server, tasks_from: step_failed.yml}
+      ansible.builtin.include_role: {name: rolecall.ops.store, tasks_from: step_failed.yml}

@@ -28,4 +28,4 @@
           because its master's node is being drained.
   rescue:
     - name: steps | fail_over_cordoned_masters | Save the failure, and continue with the other steps
-      ansible.builtin.include_role: {name: rolecall.ops.redis_server, tasks_from: step_failed.yml}
+      ansible.builtin.include_role: {name: rolecall.ops.store, tasks_from: step_failed.yml}

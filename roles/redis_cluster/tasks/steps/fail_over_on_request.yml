@@ -17,4 +17,4 @@
         nodes: "{{ redis.requested_replicas }}"
   rescue:
     - name: steps | fail_over_on_request | Save the failure, and try again until the request's time is up
-      ansible.builtin.include_role: {name: rolecall.ops.redis_server, tasks_from: step_failed.yml}
+      ansible.builtin.include_role: {name: rolecall.ops.store, tasks_from: step_failed.yml}

@@ -22,4 +22,4 @@
         message: "Removed stale node IDs that belong to no pod: {{ redis.stale_node_ids | rolecall.ops.redis_name_list }}."
   rescue:
     - name: steps | forget_nodes | Save the failure, and continue with the other steps
-      ansible.builtin.include_role: {name: rolecall.ops.redis_server, tasks_from: step_failed.yml}
+      ansible.builtin.include_role: {name: rolecall.ops.store, tasks_from: step_failed.yml}

@@ -27,4 +27,4 @@
         message: Introduced {{ redis.unmet_nodes | length }} nodes to each other.
   rescue:
     - name: steps | meet_nodes | Save the failure, and continue with the other steps
-      ansible.builtin.include_role: {name: rolecall.ops.redis_server, tasks_from: step_failed.yml}
+      ansible.builtin.include_role: {name: rolecall.ops.store, tasks_from: step_failed.yml}

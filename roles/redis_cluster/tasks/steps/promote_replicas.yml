@@ -26,4 +26,4 @@
           because the master or its volume is gone.
   rescue:
     - name: steps | promote_replicas | Save the failure, and continue with the other steps
-      ansible.builtin.include_role: {name: rolecall.ops.redis_server, tasks_from: step_failed.yml}
+      ansible.builtin.include_role: {name: rolecall.ops.store, tasks_from: step_failed.yml}

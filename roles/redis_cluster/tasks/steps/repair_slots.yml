@@ -27,4 +27,4 @@
           by rolling the move back.
   rescue:
     - name: steps | repair_slots | Save the failure, and continue with the other steps
-      ansible.builtin.include_role: {name: rolecall.ops.redis_server, tasks_from: step_failed.yml}
+      ansible.builtin.include_role: {name: rolecall.ops.store, tasks_from: step_failed.yml}

@@ -26,7 +26,7 @@
       register: store_step_result
   rescue:
     - name: steps | replace_pods | Save the failure, and continue with the other steps
-      ansible.builtin.include_tasks: step_failed.yml
+      ansible.builtin.include_role: {name: rolecall.ops.store, tasks_from: step_failed.yml}
   # One pod may have been replaced although another has failed.
   always:
     - name: steps | replace_pods | Emit an Event for each replaced pod
