@@ -5,7 +5,7 @@ NEW_PYTHON ?= $(shell for p in python3.13 $$HOME/.pyenv/versions/3.13*/bin/pytho
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 # Compiles a venv to bytecode, except for the collections that we do not use. Without this, every process would compile
 # its imports again on a machine that sets PYTHONDONTWRITEBYTECODE.
-compile = $(1)/bin/python -m compileall -qq -j0 -x 'ansible_collections/(?!kubernetes)|ansible_test' $(1)/lib operator
+compile = $(1)/bin/python -m compileall -qq -j0 -x 'ansible_collections/(?!kubernetes|community/mysql)|ansible_test' $(1)/lib operator
 # These targets start their own sandboxes, so they never touch the one that you work in.
 # With bytecode, each worker need not compile the tests and plugins again.
 PYTEST = env -u ROLECALL_SANDBOX -u PYTHONDONTWRITEBYTECODE pytest

@@ -15,6 +15,7 @@ tags:
   - database
   - kubernetes
 dependencies:
+  community.mysql: ">=3.16.1,<4.0.0"
   kubernetes.core: ">=6.2.0,<7.0.0"
 build_ignore:
   - .*

@@ -15,7 +15,8 @@ copy(tools.HELM.unpack(cache.Cache(Path('/tmp/cache'), print)) / 'usr/local/bin/
 # Remove what the operator never runs: the collections that no bundled role uses, ansible-test, the drill, and the sandbox
 # and molecule with the libraries that only they need. Keep operator/rolecall_sandbox/packages/installed.py the same.
 RUN cd /out/lib/python3*/site-packages \
-    && find ansible_collections -mindepth 1 -maxdepth 1 ! -name kubernetes ! -name rolecall -exec rm -r {} + \
+    && find ansible_collections -mindepth 1 -maxdepth 1 ! -name community ! -name kubernetes ! -name rolecall -exec rm -r {} + \
+    && find ansible_collections/community -mindepth 1 -maxdepth 1 ! -name mysql -exec rm -r {} + \
     && rm -r ansible_test rolecall_tools/drill rolecall_sandbox rattler py_rattler-* \
         ansible_collections/rolecall/ops/molecule molecule* ansible_compat* bracex* enrich* jsonschema* pluggy* \
         referencing* rpds* subprocess_tee* wcmatch* \

@@ -15,7 +15,7 @@ from rolecall.galaxy import installed, requirements, versions
 from rolecall.galaxy.installed import Collection
 from rolecall.galaxy.requirements import Requirements
 
-ALWAYS = ("kubernetes.core", "operator_sdk.util", "rolecall.ops")  # what deploy/Dockerfile keeps
+ALWAYS = ("community.mysql", "kubernetes.core", "operator_sdk.util", "rolecall.ops")  # what deploy/Dockerfile keeps
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,7 @@ SITE = f"usr/local/lib/python{VERSION}/site-packages"
 # The image leaves out the same things as deploy/Dockerfile. tests/unit/image/test_contents.py compares the two.
 _UNUSED_DISTRIBUTIONS = ("molecule", "py-rattler")  # and the libraries that only they need
 _UNUSED_FOLDERS = ("ansible_test", "rolecall_tools/drill")
-_COLLECTIONS = ("kubernetes",)
+_COLLECTIONS = (["community", "mysql"], ["kubernetes", "core"])
 
 
 @dataclasses.dataclass(frozen=True)
@@ -33,7 +33,7 @@ class Libraries:
         for distribution in dependencies().values():
             for file in distribution.files or []:
                 top, *rest = file.parts
-                if top not in ("..", *_UNUSED_FOLDERS) and (top != "ansible_collections" or rest[0] in _COLLECTIONS):
+                if top not in ("..", *_UNUSED_FOLDERS) and (top != "ansible_collections" or rest[:2] in _COLLECTIONS):
                     yield from _with_bytecode(f"{SITE}/{file}", Path(str(distribution.locate_file(file))))
         if folder := ansible_core.sdk().folder:
             found = sorted(filter(Path.is_file, folder.rglob("*")))

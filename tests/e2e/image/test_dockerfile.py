@@ -49,7 +49,8 @@ def test_the_image_is_lean_runs_as_a_user_and_takes_a_backup(build, namespace, s
     pod = ("run", "look", "--attach", "--rm", "--restart=Never", f"--image={IMAGE}", "--command")
     namespace.kubectl("wait", "--for=create", "serviceaccount/default")
     shown = namespace.kubectl(*pod, "--", "sh", "-ec", f"sleep 2; {script}").stdout
-    assert shown.split()[:4] == ["1001", "kubernetes", "rolecall", "ansible-operator"] and 'Version:"v3.' in shown
+    assert shown.split()[:5] == ["1001", "community", "kubernetes", "rolecall", "ansible-operator"]
+    assert 'Version:"v3.' in shown
 
     start_operator(environment={"ROLECALL_IMAGE": IMAGE})
     Etcd(namespace, "store").create(size=1).back_up("first")

@@ -92,8 +92,8 @@ def test_mysql_sets_itself_up_like_the_official_image(sandbox, version):
 def test_the_operators_image_runs_as_a_user_with_only_the_collections_in_use(sandbox):
     sandbox.apply(pod("operator", "localhost/rolecall:latest", command=["sleep", "600"]))
     sandbox.wait_ready("operator")
-    script = "id -u; ls /usr/local/lib/python3*/site-packages/ansible_collections; rolecall --help > /dev/null && helm version > /dev/null"
-    assert sandbox.in_pod("operator", script).split() == ["1001", "kubernetes", "rolecall"]
+    script = "id -u; cd /usr/local/lib/python3*/site-packages/ansible_collections; echo */*; rolecall --help > /dev/null && helm version > /dev/null"
+    assert sandbox.in_pod("operator", script).split() == ["1001", "community/mysql", "kubernetes/core", "rolecall/ops"]
     sandbox.kubectl("delete", "pod", "operator", "--wait=false")
 
 

@@ -177,7 +177,7 @@ def test_our_own_projects_pass(folder, home):
 
 def test_our_dockerfile_keeps_the_collections_that_the_check_assumes():
     kept = re.findall(r"! -name (\w+)", (bundle.ROOT / "deploy/Dockerfile").read_text())
-    assert {*kept, "operator_sdk"} == {name.partition(".")[0] for name in image.ALWAYS}
+    assert {*kept, "operator_sdk"} == {"mysql", *(name.partition(".")[0] for name in image.ALWAYS)}
 
 
 def test_a_new_project_builds_with_no_network(tmp_path, home):

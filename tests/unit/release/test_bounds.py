@@ -50,8 +50,9 @@ def test_make_test_newest_runs_the_newest_ansible_that_the_warm_engine_runs_on()
     assert f"'ansible=={ansible_for(CORES[-1])}.*' 'ansible-core=={CORES[-1]}.*'" in (ROOT / "Makefile").read_text()
 
 
-def test_the_collection_asks_for_the_tested_kubernetes_core():
-    file = metadata.distribution("ansible").locate_file("ansible_collections/kubernetes/core/MANIFEST.json")
+@pytest.mark.parametrize("name", ["community.mysql", "kubernetes.core"])
+def test_the_collection_asks_for_the_tested_version_of_another(name):
+    file = metadata.distribution("ansible").locate_file(f"ansible_collections/{name.replace('.', '/')}/MANIFEST.json")
     tested = Version(json.loads(file.read_text())["collection_info"]["version"])
-    wanted = yaml.safe_load((ROOT / "galaxy.yml").read_text())["dependencies"]["kubernetes.core"]
+    wanted = yaml.safe_load((ROOT / "galaxy.yml").read_text())["dependencies"][name]
     assert SpecifierSet(wanted) == SpecifierSet(f">={tested},<{tested.major + 1}.0.0")
