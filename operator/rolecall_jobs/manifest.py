@@ -43,6 +43,8 @@ class Manifest(Model):
     revision: int | None = None
     cluster_id: str | None = None
     keys: int | None = None
+    gtid_executed: str | None = None
+    invalid_views: list[str] | None = None
     lineage: Lineage | None = None
 
     @classmethod

@@ -72,6 +72,7 @@ class Request(Model):
     # For a restore
     databases: int = 16  # of the Redis store that is restored into
     accept_omissions: bool = False
+    database: str | None = None  # for a MySQL dump that does not name its own
     checksum: str | None = None
     holder: str = "restore"  # the name of the restore's hold file
 

@@ -163,7 +163,7 @@ class Draft:
 
 def describe(storage: Storage, folder: str, published: Manifest) -> dict[str, Any]:
     """The status of the backup in `folder`."""
-    facts = published.model_dump(by_alias=True, include={"revision", "cluster_id", "keys", "proven"})
+    facts = published.model_dump(by_alias=True, include={"revision", "cluster_id", "keys", "proven", "invalid_views"})
     slots = [",".join(f"{first}-{last}" for first, last in file.slots) for file in published.files if file.slots]
     return facts | {
         "time": _text(published.time),
@@ -174,6 +174,7 @@ def describe(storage: Storage, folder: str, published: Manifest) -> dict[str, An
         "location": storage.url(folder),
         # A container's termination message is limited to 4 KiB.
         "slots": slots if 0 < len(str(slots)) - 2 < 2000 else None,
+        "gtidExecuted": published.gtid_executed if len(published.gtid_executed or "") < 1000 else None,
     }
 
 

@@ -1,0 +1,1 @@
+"""What the backup and restore Jobs of a MySQLCluster run."""
