@@ -95,6 +95,23 @@
 
 - group: rolecall.dev
   version: v1alpha1
+  kind: MySQLCluster
+  profile: native
+  confined: true
+  blacklist: *events
+  playbook: playbooks/mysqlcluster.yml
+  inheritedMetadata: {field: spec.inheritedMetadata}
+  reconcilePeriod: 1m
+  reconcilePeriodWithChecks: 4h
+  hooks: [scale, upgrade, failover, replace_member, remove_member, restore, after_stalled]
+  finalizer:
+    name: rolecall.dev/delete-data
+    playbook: playbooks/mysqlcluster.yml
+    unlessOrphaned: true
+    onlyIf: {spec.deletionPolicy: Delete}
+
+- group: rolecall.dev
+  version: v1alpha1
   kind: EtcdBackup
   profile: native
   confined: true

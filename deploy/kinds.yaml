@@ -21,6 +21,9 @@ kinds:
     role: etcd_cluster
     brings: {EtcdBackup: [create, delete], EtcdBackupVolume: [create, delete], EtcdRestore: [create]}
     permissions: [server, store]
+  MySQLCluster:
+    role: mysql_cluster
+    permissions: [server, store]
   Prometheus:
     role: prometheus
     permissions: [server, prometheus, impersonation]

@@ -41,3 +41,19 @@ action_groups:
     - etcd_remove_member
     - etcd_restart_member
     - etcd_summary_info
+  mysql:
+    - mysql_clone
+    - mysql_delete_volumes
+    - mysql_follow
+    - mysql_hand_over
+    - mysql_isolate
+    - mysql_open
+    - mysql_password
+    - mysql_promote
+    - mysql_require_acks
+    - mysql_restart_pod
+    - mysql_retire
+    - mysql_server_info
+    - mysql_stop_receiving
+    - mysql_summary_info
+    - mysql_usage_info

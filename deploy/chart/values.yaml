@@ -34,5 +34,5 @@ resources:
 
 # The kinds to operate. The CRDs and the RBAC rules follow. A store brings its backup and restore kinds.
 # Start of what `python -m scripts.crds` generates.
-kinds: [App, RedisCluster, Redis, EtcdCluster, Prometheus, ChartRelease, Stack]
+kinds: [App, RedisCluster, Redis, EtcdCluster, MySQLCluster, Prometheus, ChartRelease, Stack]
 # End of what it generates.

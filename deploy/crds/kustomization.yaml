@@ -9,6 +9,7 @@ resources:
   - etcdbackupvolume.yaml
   - etcdcluster.yaml
   - etcdrestore.yaml
+  - mysqlcluster.yaml
   - prometheus.yaml
   - redis.yaml
   - redisbackup.yaml

@@ -11,9 +11,10 @@ from ..module_utils.plain import plain
 from ..module_utils.redis.cluster_state import ClusterState, fully_meshed, slot_owners, version_key
 from ..module_utils.redis.topology import ALL_SLOTS, Node, describe_slots, slots_of, summarize_slots
 from ..plugin_utils import cordons
+from ..plugin_utils.messages import MessageContext
 from ..plugin_utils.progress import has_acted, join_errors, skipped, with_retries
 from ..plugin_utils.redis.changes import has_wrong_slot_owners
-from ..plugin_utils.redis.diagnosis import MessageContext, diagnose, pods, replica_advice, shard_name
+from ..plugin_utils.redis.diagnosis import diagnose, pods, replica_advice, shard_name
 from ..plugin_utils.redis.draining import pinned_only_copies
 from ..plugin_utils.redis.progress import NOT_RESTORED, is_configuring, restore_finding, restore_status
 

@@ -10,9 +10,9 @@ from ..module_utils.kube.pods import Object
 from ..module_utils.plain import plain
 from ..module_utils.redis.topology import Node
 from ..plugin_utils import cordons
+from ..plugin_utils.messages import MessageContext
 from ..plugin_utils.progress import has_acted, join_errors, skipped, with_retries
 from ..plugin_utils.redis import progress
-from ..plugin_utils.redis.diagnosis import MessageContext
 from ..plugin_utils.redis_replication import importing
 from ..plugin_utils.redis_replication.diagnosis import diagnose, replica_advice
 from ..plugin_utils.redis_replication.group import Group

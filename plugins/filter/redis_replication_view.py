@@ -12,8 +12,8 @@ from ..module_utils.kube.pods import Object
 from ..module_utils.plain import plain
 from ..module_utils.redis.cluster_state import node_ref
 from ..module_utils.redis.topology import Node
+from ..plugin_utils.messages import MessageContext
 from ..plugin_utils.redis import configuration
-from ..plugin_utils.redis.diagnosis import MessageContext
 from ..plugin_utils.redis_replication import changes, election, healing
 from ..plugin_utils.redis_replication.diagnosis import diagnose
 from ..plugin_utils.redis_replication.group import Group

@@ -11,8 +11,9 @@ from typing import Annotated, Any, TypedDict
 from ..module_utils.plain import plain
 from ..module_utils.redis.cluster_state import ClusterState, node_ref
 from ..module_utils.redis.topology import Node, summarize_slots
+from ..plugin_utils.messages import MessageContext
 from ..plugin_utils.redis import changes, configuration, draining, healing, requested_failover, shard_count
-from ..plugin_utils.redis.diagnosis import MessageContext, diagnose
+from ..plugin_utils.redis.diagnosis import diagnose
 from ..plugin_utils.redis.placement import first_masters
 from .redis_health import availability
 

@@ -9,7 +9,15 @@ from collections.abc import Callable
 from typing import Any
 
 from ..module_utils.kube.manifests import checksum_of, holds
-from ..module_utils.kube.pods import CREATED_FOR, Object, annotations_of, must_read_nodes, node_names, not_terminating
+from ..module_utils.kube.pods import (
+    CREATED_FOR,
+    Object,
+    annotations_of,
+    must_read_nodes,
+    node_names,
+    not_terminating,
+    selected_pod,
+)
 from ..plugin_utils.passwords import as_typed
 from ..plugin_utils.quantities import quantity
 
@@ -102,6 +110,16 @@ def without_labels(existing: list[Object], labels: Object) -> list[str]:
     ]
 
 
+def with_component(objects: list[Object], component: str) -> list[Object]:
+    """The objects whose label app.kubernetes.io/component has this value.
+
+    Args:
+        objects: Kubernetes objects.
+        component: Such as `server`.
+    """
+    return [item for item in objects if item["metadata"]["labels"].get("app.kubernetes.io/component") == component]
+
+
 def _identity(item: Object) -> tuple[str, str]:
     return item["kind"], item["metadata"]["name"]
 
@@ -177,6 +195,8 @@ class FilterModule:
             secret_texts,
             share_of,
             changed_manifests,
+            selected_pod,
+            with_component,
             without_labels,
         )
         return {function.__name__: function for function in functions}

@@ -44,12 +44,12 @@ nodes:
 
 from collections.abc import Generator, Mapping
 from contextlib import ExitStack
-from itertools import chain, cycle
 from typing import Any
 
 from ..module_utils.arguments import validated
 from ..module_utils.redis.client import COMMON_OPTIONS, NODES_OPTION, Cluster, run_check_module
 from ..module_utils.redis_replication.server_info import ask_for_summary
+from ..module_utils.turns import leaders_and_one_other
 
 
 def check_answers(arguments: Mapping[str, Any], environment: Mapping[str, str]) -> Generator[dict[str, Any]]:
@@ -61,10 +61,8 @@ def check_answers(arguments: Mapping[str, Any], environment: Mapping[str, str]) 
     cluster = Cluster(params, environment)
     with ExitStack() as stack:
         sessions = [stack.enter_context(cluster.session(node)) for node in params["nodes"]]
-        always = [each for each in sessions if each.node.get("in_service")]
-        others = [[each] for each in sessions if each not in always] or [[]]
         nodes: dict[str, Any] = {}
-        for asked in chain([sessions], (always + each for each in cycle(others))):
+        for asked in leaders_and_one_other(sessions, lambda session: session.node.get("in_service")):
             nodes |= {session.node["pod"]: ask_for_summary(session) for session in asked}
             yield {"nodes": dict(nodes)}
 

@@ -1,4 +1,4 @@
-"""Reads and deletes the pods, PVCs and StatefulSets of a store from inside a module."""
+"""Reads, labels and deletes the pods, PVCs and StatefulSets of a store from inside a module."""
 
 from __future__ import annotations
 
@@ -69,6 +69,13 @@ class Namespace:
         name, body = pvc["metadata"]["name"], self._delete_options(pvc["metadata"]["uid"])
         return bool(self._unless_gone(f"delete PVC {name}", "DELETE", below(self._pvcs, name), body))
 
+    def mark_pvc(self, pvc: Object, labels: Object, annotations: Object) -> bool:
+        """Adds labels and annotations to exactly the PVC that was read."""
+        name, uid = pvc["metadata"]["name"], pvc["metadata"]["uid"]
+        body = {"metadata": {"uid": uid, "labels": labels, "annotations": annotations}}
+        query = dict.fromkeys(["dryRun"] if self._dry_run else [], "All")
+        return bool(self._unless_gone(f"label PVC {name}", "PATCH", below(self._pvcs, name), body, **query))
+
     def delete_statefulset(self, name: str) -> bool:
         path, body = below(self._statefulsets, name), self._delete_options(None)
         return bool(self._unless_gone(f"delete StatefulSet {name}", "DELETE", path, body))
@@ -76,9 +83,11 @@ class Namespace:
     def _delete_options(self, uid: str | None) -> Object:
         return {"dryRun": self._dry_run} | ({"preconditions": {"uid": uid}} if uid else {})
 
-    def _unless_gone(self, action: str, method: str, path: str, body: Object | None = None) -> Object | None:
+    def _unless_gone(
+        self, action: str, method: str, path: str, body: Object | None = None, **query: str
+    ) -> Object | None:
         try:
-            return dict(json.loads(request(self._api, action, method, path, body)))
+            return dict(json.loads(request(self._api, action, method, path, body, TIMEOUT_SECONDS, **query)))
         except ApiError as error:
             if error.status in _GONE:
                 return None
@@ -112,7 +121,8 @@ def request(
     **query: object,
 ) -> bytes:
     """Returns the body of the reply. The client's typed classes are not used, as importing them takes over a second."""
-    headers = {"Accept": "application/json, */*", "Content-Type": "application/json"}
+    content_type = "application/merge-patch+json" if method == "PATCH" else "application/json"
+    headers = {"Accept": "application/json, */*", "Content-Type": content_type}
     parts = api.param_serialize(method, path, None, list(query.items()), headers, body, auth_settings=["BearerToken"])
     try:
         reply = api.call_api(*parts, _request_timeout=timeout)

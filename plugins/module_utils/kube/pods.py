@@ -65,7 +65,11 @@ def address_of(pod: Object | None) -> str | None:
 
 
 def selected_pod(service: Object | None) -> str | None:
-    """The pod to which the clients' Service sends its traffic."""
+    """The pod that a Service selects by its name, or None.
+
+    Args:
+        service: A Service, or None.
+    """
     selector = service["spec"].get("selector") if service else None
     return (selector or {}).get("statefulset.kubernetes.io/pod-name")
 

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import os
 import ssl
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
+from contextlib import ExitStack, closing, contextmanager
 from typing import Any, TypeVar
 
 import pymysql
@@ -77,6 +77,10 @@ class Session:
         """Returns the first column of the first row, or None."""
         return next(iter(self.row(statement, *values).values()), None)
 
+    def wait_at_most(self, seconds: float) -> None:
+        """Sets the time-out for the following replies."""
+        self._connection._read_timeout = seconds  # type: ignore[attr-defined]
+
     def certificate(self) -> bytes:
         """The certificate that the server has shown, in DER."""
         return bytes(self._connection._sock.getpeercert(binary_form=True))  # type: ignore[attr-defined]
@@ -131,6 +135,17 @@ def mysql_module(**options: Any) -> AnsibleModule:
             if missing := [key for key in ("pod", "ip") if key not in node]:
                 module.fail_json(msg=f"{name}: each server needs the keys {', '.join(missing)}")
     return module
+
+
+def run_check_module(check_answers: Callable[..., Generator[dict[str, Any]]]) -> None:
+    """Runs a module with the option `nodes`, whose result the operator can also ask for between runs."""
+    module = mysql_module(nodes=NODES_OPTION)
+    try:
+        with closing(check_answers(module.params, os.environ)) as answers:
+            result = next(answers)
+    except ServerError as error:
+        module.fail_json(msg=str(error))
+    module.exit_json(changed=False, **result)
 
 
 @contextmanager

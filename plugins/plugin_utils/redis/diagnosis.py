@@ -3,40 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from typing import Any
 
 from ...module_utils.findings import LATER, SOON, Finding, name_list
-from ...module_utils.kube.pods import Object, timestamp
 from ...module_utils.redis.cluster_state import ClusterState, fully_meshed, group_by_shard, slot_owners
 from ...module_utils.redis.log import AOF
 from ...module_utils.redis.topology import Node, summarize_slots
 from .. import cordons
+from ..messages import CONSENT_ANNOTATION, MessageContext
 from .draining import is_served_without_silent_pods
 from .healing import can_discard_silent_pods
 
-CONSENT_ANNOTATION = "rolecall.dev/accept-data-loss"
 CLIENT_IMPACT = "Clients get errors for these slots, and by default for all others too (CLUSTERDOWN)."
-
-
-@dataclass(frozen=True)
-class MessageContext:
-    """What messages say about the RedisCluster itself. The defaults are for callers that show no message."""
-
-    name: str = "NAME"
-    namespace: str = "NAMESPACE"
-    backup: str = ""
-
-    @classmethod
-    def of(cls, cr: Object, now: float) -> MessageContext:
-        name, namespace = cr["metadata"]["name"], cr["metadata"]["namespace"]
-        status = cr.get("status", {}).get("backup") or {}
-        if status.get("lastGood") and status.get("lastGoodTime"):
-            # Whole hours, so that the message does not change with every run.
-            hours = int(now - timestamp(status["lastGoodTime"])) // 3600
-            age = f"{hours} h" if hours > 0 else "less than 1 h"
-            return cls(name, namespace, f"The latest backup is {status['lastGood']}, {age} old.")
-        return cls(name, namespace, f"Status records no backup; check `kubectl get redisbackups -n {namespace}`.")
 
 
 def diagnose(cluster: ClusterState, context: MessageContext) -> Iterator[Finding]:

@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from ...module_utils.findings import LATER, SOON, Finding
 from ...module_utils.redis.topology import Node
 from .. import cordons
-from ..redis.diagnosis import CONSENT_ANNOTATION, MessageContext, pod_findings, pods, readiness_findings
+from ..messages import CONSENT_ANNOTATION, MessageContext
+from ..redis.diagnosis import pod_findings, pods, readiness_findings
 from . import election
 from .group import Group
 

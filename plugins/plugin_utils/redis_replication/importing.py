@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ...module_utils.findings import SOON, Finding
 from ...module_utils.kube.pods import Object
-from ..redis.diagnosis import MessageContext
+from ..messages import MessageContext
 from .diagnosis import last_resort
 from .group import Group
 

@@ -27,8 +27,10 @@
     __redis_server_config_lines: "{{ __redis_server_config | rolecall.ops.redis_config_lines(cr.spec.auth.users | default([])) }}"
 
 - name: check | Validate spec.podTemplate with a dry run
-  ansible.builtin.include_tasks: try_pod.yml
+  ansible.builtin.include_role: {name: rolecall.ops.store, tasks_from: check_pod_template.yml}
   when: store_spec_valid and cr.spec.podTemplate is defined
+  vars:
+    store_first_statefulset: "{{ redis_server_desired_statefulsets | first }}"
 
 - name: check | Run the hooks that come before scaling or an upgrade
   ansible.builtin.include_role: {name: rolecall.ops.store, tasks_from: before.yml}

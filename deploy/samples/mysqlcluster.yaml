@@ -1,0 +1,6 @@
+apiVersion: rolecall.dev/v1alpha1
+kind: MySQLCluster
+metadata:
+  name: shop
+spec:
+  version: 8.4.2

@@ -1,0 +1,18 @@
+---
+mysql_cluster_default_config:
+  # MySQL keeps 30 days, which fills most volumes. A replica that has been away for longer than this is cloned again.
+  binlog_expire_logs_seconds: 259200
+  max_binlog_size: 128M
+  character_set_server: utf8mb4
+  collation_server: utf8mb4_0900_ai_ci
+
+mysql_cluster_repository: mysql
+mysql_cluster_domain: "{{ rolecall_cluster.domain | default('cluster.local') }}"
+
+# A change restarts no pod: each gets it when it is next replaced.
+mysql_cluster_readiness_probe:
+  exec:
+    command: [bash, /etc/rolecall/config/ready.sh]
+  periodSeconds: 5
+  timeoutSeconds: 7
+  failureThreshold: 2

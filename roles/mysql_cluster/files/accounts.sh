@@ -1,0 +1,24 @@
+# accounts_sql FOLDER prints the statements that give a server the operator's accounts, with the passwords in FOLDER.
+# Every server runs them each time it starts, and none replicates them. So any data folder can join a cluster.
+
+account_sql() {
+    local account="'rolecall_$2'@'%'" login="IDENTIFIED WITH caching_sha2_password BY '$(<"$1/$2-password")'"
+    echo "CREATE USER IF NOT EXISTS $account $login;"
+    echo "ALTER USER $account $login PASSWORD EXPIRE NEVER PASSWORD HISTORY 0 PASSWORD REUSE INTERVAL 0 DAY ACCOUNT UNLOCK;"
+    echo "GRANT $3 ON *.* TO $account $4;"
+}
+
+accounts_sql() {
+    echo 'SET SESSION sql_log_bin = 0;'
+    account_sql "$1" operator ALL 'WITH GRANT OPTION'
+    account_sql "$1" replication 'REPLICATION SLAVE, BACKUP_ADMIN, SERVICE_CONNECTION_ADMIN' ''
+    account_sql "$1" backup 'SELECT, SHOW VIEW, TRIGGER, EVENT, SHOW_ROUTINE, LOCK TABLES, RELOAD, PROCESS,
+        REPLICATION CLIENT, BACKUP_ADMIN, SERVICE_CONNECTION_ADMIN' ''
+    account_sql "$1" exporter 'PROCESS, REPLICATION CLIENT, SERVICE_CONNECTION_ADMIN' ''
+    echo "GRANT SELECT ON performance_schema.* TO 'rolecall_exporter'@'%';"
+    # A new data folder has a root without a password.
+    echo "SET @drop = IF(EXISTS(SELECT 1 FROM mysql.user WHERE user = 'root' AND host = 'localhost' AND authentication_string = ''),
+        'DROP USER root@localhost', 'DO 0');"
+    echo 'PREPARE dropping FROM @drop;'
+    echo 'EXECUTE dropping;'
+}

@@ -1,0 +1,36 @@
+---
+# After a spec error, the cluster keeps the last valid spec and is still healed.
+- name: check | Choose the instances
+  ansible.builtin.set_fact:
+    __mysql_layout: "{{ __mysql_wanted_layout }}"
+
+- name: check | Find other owners' objects with names that the cluster needs
+  ansible.builtin.include_role: {name: rolecall.ops.store, tasks_from: check_names.yml}
+  vars:
+    store_needed_names: "{{ lookup('ansible.builtin.template', 'names.j2') }}"
+
+- name: check | Find the spec errors that the CRD cannot catch
+  ansible.builtin.set_fact:
+    store_spec_errors: >-
+      {{ store_name_conflicts
+         + cr.spec.podTemplate | default({}) | rolecall.ops.pod_size_problems(cr.spec.instances, 1)
+         + cr.spec | rolecall.ops.mysql_secret_problems(store_secrets, store_auth_secret) }}
+
+- name: check | Validate spec.podTemplate with a dry run
+  ansible.builtin.include_role: {name: rolecall.ops.store, tasks_from: check_pod_template.yml}
+  when: store_spec_valid and cr.spec.podTemplate is defined
+  vars:
+    store_first_statefulset: "{{ __mysql_model | rolecall.ops.mysql_statefulsets(__mysql_layout.numbers[:1], store_statefulsets) | first }}"
+
+- name: check | Run the hooks that come before scaling or an upgrade
+  ansible.builtin.include_role: {name: rolecall.ops.store, tasks_from: before.yml}
+  when: store_has_hooks and store_spec_valid
+
+- name: check | Refuse an invalid spec if there is no earlier one to fall back on
+  when: not (store_spec_valid or (store_exists and store_system_secret))
+  block:
+    - name: check | Report what must be corrected
+      ansible.builtin.include_role: {name: rolecall.ops.store, tasks_from: refuse.yml}
+
+    - name: check | End the run
+      ansible.builtin.meta: end_role
