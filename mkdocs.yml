@@ -36,6 +36,7 @@ nav:
       - Redis: kinds/redis-replication.md
       - RedisCluster: kinds/redis.md
       - EtcdCluster: kinds/etcd.md
+      - MySQLCluster: kinds/mysql.md
       - What all stores share: kinds/stores.md
       - App: kinds/app.md
       - Prometheus: kinds/prometheus.md
@@ -60,6 +61,7 @@ nav:
       - The backup format: reference/backup-format.md
       - Views:
           - etcd: reference/views/etcd.md
+          - mysql: reference/views/mysql.md
           - redis: reference/views/redis.md
           - redis_replication: reference/views/redis_replication.md
           - redis_restore: reference/views/redis_restore.md
@@ -70,6 +72,7 @@ nav:
           - EtcdBackupVolume: reference/fields/etcdbackupvolume.md
           - EtcdCluster: reference/fields/etcdcluster.md
           - EtcdRestore: reference/fields/etcdrestore.md
+          - MySQLCluster: reference/fields/mysqlcluster.md
           - Prometheus: reference/fields/prometheus.md
           - Redis: reference/fields/redis.md
           - RedisBackup: reference/fields/redisbackup.md

@@ -33,7 +33,7 @@ def mysql_health(nodes: list[Node], mysql: Object, cr: Object, inputs: Object) -
     """
     mysql, inputs = plain(mysql), plain(inputs)
     group, max_lag = Group(plain(nodes), inputs["record"]), cr["spec"]["healing"]["maxLagSeconds"]
-    steps, context = inputs["steps"], MessageContext.of(cr, inputs["now"])
+    steps, context = inputs["steps"], MessageContext.of(cr, inputs["now"], "mysqlbackups")
     problem = next(diagnose(group, max_lag, context), None)
     if mysql["too_many_kept_volumes"] and problem:
         problem = _too_many_kept_volumes(problem, inputs["kept_volumes"], context)

@@ -15,7 +15,8 @@ from ..module_utils.mysql.survey import KEEP_UNTIL, REPLACED_BECAUSE
 from ..module_utils.plain import plain
 from ..plugin_utils.members import Surroundings, member_facts
 
-_COMPONENT, _NUMBER = "app.kubernetes.io/component", "rolecall.dev/number"
+_COMPONENT = "app.kubernetes.io/component"
+_NUMBER = "rolecall.dev/number"
 
 
 def mysql_layout(found: Object, size: int, now: float) -> Object:

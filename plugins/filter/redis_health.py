@@ -32,7 +32,7 @@ def redis_health(nodes: list[Node], redis: Object, cr: Object, inputs: Object) -
     redis, inputs = plain(redis), plain(inputs)
     cluster = ClusterState(nodes, inputs["record"].get("formed", False))
     steps = inputs["steps"]
-    context = MessageContext.of(cr, inputs["now"])
+    context = MessageContext.of(cr, inputs["now"], "redisbackups")
     problem = next(diagnose(cluster, context), None)
     if problem and _has_skipped_healing(redis, problem, steps):
         problem = skipped(problem)

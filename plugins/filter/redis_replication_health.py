@@ -38,7 +38,11 @@ def redis_replication_health(nodes: list[Node], redis: Object, cr: Object, input
     """
     redis, inputs = plain(redis), plain(inputs)
     group = Group(plain(nodes), inputs["record"], plain(cr["spec"].get("importFrom")))
-    steps, source, context = inputs["steps"], inputs["source_state"], MessageContext.of(cr, inputs["now"])
+    steps, source, context = (
+        inputs["steps"],
+        inputs["source_state"],
+        MessageContext.of(cr, inputs["now"], "redisbackups"),
+    )
     could_roll = redis["healthy"] and redis["spec_valid"] and redis["outdated_pods"]
     # A restart may correct an import. So its problem is not reported yet, because a Stalled store is not restarted.
     problem = None if redis["successors"] or could_roll else importing.problem(group, source, context)

@@ -18,7 +18,8 @@ class MessageContext:
     backup: str = ""
 
     @classmethod
-    def of(cls, cr: Object, now: float) -> MessageContext:
+    def of(cls, cr: Object, now: float, backups: str) -> MessageContext:
+        """`backups` is the plural of the store's backup kind."""
         name, namespace = cr["metadata"]["name"], cr["metadata"]["namespace"]
         status = cr.get("status", {}).get("backup") or {}
         if status.get("lastGood") and status.get("lastGoodTime"):
@@ -26,5 +27,4 @@ class MessageContext:
             hours = int(now - timestamp(status["lastGoodTime"])) // 3600
             age = f"{hours} h" if hours > 0 else "less than 1 h"
             return cls(name, namespace, f"The latest backup is {status['lastGood']}, {age} old.")
-        backups = f"{cr['kind'].removesuffix('Cluster').lower()}backups"
         return cls(name, namespace, f"Status records no backup; check `kubectl get {backups} -n {namespace}`.")

@@ -11,6 +11,7 @@ import yaml
 from tests.support import web
 from tests.support.cluster import ROLECALL, ROOT, run
 from tests.support.etcd_cluster import KEYS, Etcd
+from tests.support.mysql_cluster import Mysql
 from tests.support.redis_cluster import DATA, Store
 from tests.support.redis_replication import Replicated
 from tests.support.waiting import eventually
@@ -156,3 +157,11 @@ def test_etcdrestore(ns):
     apply(ns, "etcdrestore")
     assert ns.wait_for("etcdrestore/recovery", timeout=400)["status"]["phase"] == "Completed"
     store.assert_whole()
+
+
+def test_mysqlcluster(ns):
+    apply(ns, "mysqlcluster")
+    store = Mysql(ns, "shop")
+    store.wait_for()
+    eventually(lambda: store.write(DATA) or True)
+    eventually(lambda: store.lookup(DATA, service="-replicas") == DATA)

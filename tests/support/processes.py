@@ -10,7 +10,7 @@ from pathlib import Path
 
 import psutil
 
-SERVERS = ("etcd", "redis-server", "valkey-server")
+SERVERS = ("etcd", "redis-server", "valkey-server", "mysqld")
 
 
 def servers_of(uid):

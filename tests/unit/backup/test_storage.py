@@ -160,4 +160,4 @@ def test_all_crds_have_the_same_s3_and_encryption_schemas():
         first, *others = (
             each for crd in crds for each in found(crd["spec"]["versions"][0]["schema"]["openAPIV3Schema"], name)
         )
-        assert others == [first] * 9
+        assert len(others) >= 9 and others == [first] * len(others)

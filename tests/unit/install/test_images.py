@@ -123,7 +123,7 @@ def test_a_mistake_in_a_resource_makes_the_list_incomplete(kind, spec, message):
 @pytest.mark.parametrize(
     ("argument", "message"),
     [
-        ("mysql=8.4.2", "The programs are redis, valkey, etcd, prometheus"),
+        ("postgres=17", "The programs are redis, valkey, etcd, mysql, prometheus"),
         ("--filename=absent.yaml", "Cannot read absent.yaml"),
         ("--filename=galaxy.yml", "galaxy.yml has no resource"),
         ("--registry=https://m.example", "Leave out https://"),

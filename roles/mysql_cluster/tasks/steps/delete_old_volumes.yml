@@ -21,7 +21,7 @@
       rolecall.ops.event:
         reason: VolumesDeleted
         message: Deleted the PVCs of the retired instances {{ mysql.expired_volumes | join(', ') }}.
-      when: store_step_result is changed
+      when: store_step_result.deferred is not defined
   rescue:
     - name: steps | delete_old_volumes | Save the failure, and continue with the other steps
       ansible.builtin.include_role: {name: rolecall.ops.store, tasks_from: step_failed.yml}
