@@ -65,6 +65,7 @@ nav:
           - redis: reference/views/redis.md
           - redis_replication: reference/views/redis_replication.md
           - redis_restore: reference/views/redis_restore.md
+          - mysql_restore: reference/views/mysql_restore.md
       - Fields:
           - App: reference/fields/app.md
           - ChartRelease: reference/fields/chartrelease.md
@@ -79,6 +80,9 @@ nav:
           - RedisBackupVolume: reference/fields/redisbackupvolume.md
           - RedisCluster: reference/fields/rediscluster.md
           - RedisRestore: reference/fields/redisrestore.md
+          - MySQLBackup: reference/fields/mysqlbackup.md
+          - MySQLBackupVolume: reference/fields/mysqlbackupvolume.md
+          - MySQLRestore: reference/fields/mysqlrestore.md
           - Stack: reference/fields/stack.md
   - Internals:
       - Architecture: internals/architecture.md

@@ -100,7 +100,20 @@
   confined: true
   blacklist: *events
   playbook: playbooks/mysqlcluster.yml
-  inheritedMetadata: {field: spec.inheritedMetadata}
+  inheritedMetadata:
+    field: spec.inheritedMetadata
+    shared:
+      - group: rolecall.dev
+        version: v1alpha1
+        kind: MySQLBackup
+        selector: app.kubernetes.io/managed-by=rolecall,app.kubernetes.io/instance={name}
+      - group: rolecall.dev
+        version: v1alpha1
+        kind: MySQLBackupVolume
+        selector: app.kubernetes.io/managed-by=rolecall,app.kubernetes.io/instance={name}-mysql-backups
+      - version: v1
+        kind: PersistentVolumeClaim
+        selector: app.kubernetes.io/managed-by=rolecall,app.kubernetes.io/name=mysql-backup,app.kubernetes.io/instance={name}-mysql-backups
   reconcilePeriod: 1m
   reconcilePeriodWithChecks: 4h
   hooks: [scale, upgrade, failover, replace_member, remove_member, restore, after_stalled]
@@ -147,6 +160,23 @@
 
 - group: rolecall.dev
   version: v1alpha1
+  kind: MySQLBackup
+  profile: native
+  confined: true
+  blacklist: *events_and_namespaces
+  playbook: playbooks/backup.yml
+  inheritedMetadata:
+    field: spec.inheritedMetadata
+    parent: {kind: MySQLCluster, nameField: spec.cluster}
+  reconcilePeriod: 10h
+  hooks: [backup]
+  finalizer:
+    name: rolecall.dev/delete-data
+    playbook: playbooks/backup.yml
+    onlyIf: {spec.deletionPolicy: Delete}
+
+- group: rolecall.dev
+  version: v1alpha1
   kind: EtcdBackupVolume
   watchedWith: EtcdCluster
   profile: native
@@ -173,6 +203,19 @@
 
 - group: rolecall.dev
   version: v1alpha1
+  kind: MySQLBackupVolume
+  watchedWith: MySQLCluster
+  profile: native
+  confined: true
+  blacklist: *events
+  playbook: playbooks/backupvolume.yml
+  inheritedMetadata:
+    field: spec.inheritedMetadata
+    parent: {kind: MySQLCluster, nameField: spec.cluster}
+  reconcilePeriod: 10h
+
+- group: rolecall.dev
+  version: v1alpha1
   kind: EtcdRestore
   profile: native
   confined: true
@@ -194,6 +237,19 @@
   inheritedMetadata:
     field: spec.inheritedMetadata
     parent: {kind: [RedisCluster, Redis], nameField: spec.cluster}
+  reconcilePeriod: 10h
+
+- group: rolecall.dev
+  version: v1alpha1
+  kind: MySQLRestore
+  watchedWith: MySQLCluster
+  profile: native
+  confined: true
+  blacklist: *events
+  playbook: playbooks/restore.yml
+  inheritedMetadata:
+    field: spec.inheritedMetadata
+    parent: {kind: MySQLCluster, nameField: spec.cluster}
   reconcilePeriod: 10h
 
 - group: rolecall.dev

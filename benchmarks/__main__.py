@@ -17,6 +17,7 @@ from benchmarks import (
     chart,
     failover,
     fleet,
+    mysql,
     neighbours,
     reshard,
     rest,
@@ -38,6 +39,7 @@ _PARTS = (
     "shards",
     "neighbours",
     "backup",
+    "mysql",
     "reshard",
     "failover",
     "fleet",
@@ -50,12 +52,15 @@ def main() -> None:
     parser.add_argument("--peer", metavar="PATH", help="an ansible-operator binary to measure too")
     parser.add_argument("--rounds", type=int, default=5, help="how many times `cost` and `large` measure an engine")
     parser.add_argument("--chart", metavar="FILE", type=Path, help="draw the CPU of a run as SVG")
+    parser.add_argument("--mebibytes", type=int, default=1024, help="how much data `mysql` backs up")
     options = parser.parse_args()
     peer = options.peer and shutil.which(options.peer)
     if options.peer and not peer:
         parser.error(f"--peer: {options.peer} is not a program")
     if options.rounds < 1:
         parser.error("--rounds: write 1 or more")
+    if options.mebibytes < 1:
+        parser.error("--mebibytes: write 1 or more")
     peer = peer and str(Path(peer).absolute())
     parts = {
         "cost": lambda cluster: run_cost.measure(cluster, run_cost.SMALL, peer, options.rounds),
@@ -67,6 +72,7 @@ def main() -> None:
         "shards": shards.measure,
         "neighbours": neighbours.measure,
         "backup": backup.measure,
+        "mysql": lambda cluster: mysql.measure(cluster, options.mebibytes),
         "reshard": lambda _: reshard.measure(),
         "failover": failover.measure,
         "fleet": fleet.measure,
@@ -119,6 +125,9 @@ def _targets(figures: dict[str, Any]) -> Iterator[tuple[str, float, float, float
     for place, found in figures.get("backup", {}).items():
         if place != "etcdctl":
             yield f"Backup of 1 GiB to {place}, most memory, MiB", found["most_mib"], 200, 200
+    if found := figures.get("mysql"):
+        yield "MySQLCluster, s to Ready", statistics.median(found["seconds_to_ready"]["cluster"]), 90, 90
+        yield f"Backup of {found['mebibytes']} MiB of MySQL, most memory, MiB", found["backup"]["most_mib"], 200, 200
     for server, found in figures.get("reshard", {}).items():
         medians = {way: statistics.median(seconds) for way, seconds in found.items()}
         cli = medians.pop("cli")

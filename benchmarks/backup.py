@@ -20,6 +20,7 @@ from tests.support import s3
 from tests.support.certificates import secret
 from tests.support.cluster import ROOT, Cluster, Namespace
 from tests.support.etcd_cluster import Etcd, program
+from tests.support.store import AnyStore
 from tests.support.waiting import eventually
 
 _MEBIBYTES, _ROUNDS = 1024, 5
@@ -34,7 +35,7 @@ def measure(cluster: Cluster) -> dict[str, Any]:
     with (
         stage.new_namespace(cluster) as namespace,
         s3.serving(namespace) as bucket,
-        _without_finalizers_afterwards(namespace),
+        without_finalizers_afterwards(namespace),
         stage.operator(namespace, project=ROOT),
     ):
         bucket.admit(namespace)
@@ -46,15 +47,15 @@ def measure(cluster: Cluster) -> dict[str, Any]:
         store.wait_for()
         rounds = [(_etcdctl(store), _job(store, f"volume-{number}")) for number in range(_ROUNDS)]
         return {
-            "etcdctl": _summary([etcdctl for etcdctl, _ in rounds]),
-            "volume": _summary([volume for _, volume in rounds]),
+            "etcdctl": summary([etcdctl for etcdctl, _ in rounds]),
+            "volume": summary([volume for _, volume in rounds]),
             "s3": _job(store, "s3", bucket, s3=bucket.at("bench")),
             "s3, encrypted": _job(store, "sealed", bucket, s3=bucket.at("bench"), encryption={"secretName": "age"}),
         }
 
 
 @contextlib.contextmanager
-def _without_finalizers_afterwards(namespace: Namespace) -> Iterator[None]:
+def without_finalizers_afterwards(namespace: Namespace) -> Iterator[None]:
     """The pod that guards the volume gets backup.podTemplate too, and its finalizer would keep the namespace."""
     try:
         yield
@@ -63,7 +64,7 @@ def _without_finalizers_afterwards(namespace: Namespace) -> Iterator[None]:
             namespace.patch(f"pod/{pod['metadata']['name']}", {"metadata": {"finalizers": None}})
 
 
-def _summary(rounds: list[dict[str, float]]) -> dict[str, Any]:
+def summary(rounds: list[dict[str, float]]) -> dict[str, Any]:
     """The median time, each round's time, and the highest value of every other figure."""
     seconds = [each["seconds"] for each in rounds]
     highest = {key: max(each[key] for each in rounds) for key in rounds[0]}
@@ -78,23 +79,34 @@ def _etcdctl(store: Etcd) -> dict[str, float]:
     return {"seconds": float(seconds), "most_mib": int(memory)}
 
 
-def _job(store: Etcd, name: str, bucket: s3.Bucket | None = None, **spec: Any) -> dict[str, float]:
+def timed(store: AnyStore, name: str, **spec: Any) -> tuple[float, dict[str, Any]]:
+    """Takes a backup, and returns the seconds that it took and its status."""
     namespace, start = store.namespace, time.monotonic()
     backup = store.ask_for_backup(name, **spec)
     namespace.kubectl("wait", "--for=condition=Reconciling=false", "--timeout=600s", backup)
     seconds, status = round(time.monotonic() - start, 1), namespace.get(backup)["status"]
     assert status["phase"] == "Completed", status
+    return seconds, status
+
+
+def _job(store: Etcd, name: str, bucket: s3.Bucket | None = None, **spec: Any) -> dict[str, float]:
+    seconds, status = timed(store, name, **spec)
     if bucket:
         content = bucket.read(f"{status['location']}/{bucket.files(status['location'])[1]}")
         assert status["checksum"] == f"sha256:{hashlib.sha256(content).hexdigest()}"
-    return {"seconds": seconds, "most_mib": _release_pods(namespace), "stored_mib": status["size"] // 2**20}
+    memory = most_memory(release_pods(store.namespace))
+    return {"seconds": seconds, "most_mib": memory, "stored_mib": status["size"] // 2**20}
 
 
-def _release_pods(namespace: Namespace) -> int:
-    """Lets a backup's pods go, with that of the search for its name. Returns the most memory that any has logged."""
+def release_pods(namespace: Namespace) -> str:
+    """Lets a backup's pods go, with that of the search for its name. Returns their logs."""
     pods = [f"pod/{each['metadata']['name']}" for each in namespace.list("pods", _BACKUP_PODS)]
     logs = "".join(namespace.kubectl("logs", pod).stdout for pod in pods)
     for pod in pods:
         namespace.patch(pod, {"metadata": {"finalizers": None}})
     eventually(lambda: not namespace.list("pods", _BACKUP_PODS))
+    return logs
+
+
+def most_memory(logs: str) -> int:
     return max(map(int, re.findall(r"Most memory: (\d+)", logs)))

@@ -23,6 +23,7 @@ kinds:
     permissions: [server, store]
   MySQLCluster:
     role: mysql_cluster
+    brings: {MySQLBackup: [create, delete], MySQLBackupVolume: [create, delete], MySQLRestore: []}
     permissions: [server, store]
   Prometheus:
     role: prometheus

@@ -9,7 +9,10 @@ resources:
   - etcdbackupvolume.yaml
   - etcdcluster.yaml
   - etcdrestore.yaml
+  - mysqlbackup.yaml
+  - mysqlbackupvolume.yaml
   - mysqlcluster.yaml
+  - mysqlrestore.yaml
   - prometheus.yaml
   - redis.yaml
   - redisbackup.yaml

@@ -490,6 +490,8 @@ spec:
                       message: set exactly one of backup, pvc and s3
                     - rule: "!(has(self.backup) && has(self.path))"
                       message: remove path, because a MySQLBackup already has its location
+                    - rule: "!(has(self.backup) && has(self.database))"
+                      message: remove database, because a MySQLBackup is restored whole
                   properties:
                     backup:
                       description: The name of a MySQLBackup in the same namespace.
@@ -574,6 +576,18 @@ spec:
                           type: string
                           maxLength: 253
                           pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                    database:
+                      description: >-
+                        The database to load a mysqldump file into, if the file has no USE statement. By default, the
+                        one that the file's header names.
+                      type: string
+                      minLength: 1
+                      maxLength: 64
+                      x-kubernetes-validations:
+                        - rule: >-
+                            !(self.lowerAscii() in ['mysql', 'sys', 'information_schema', 'performance_schema']) &&
+                            !self.endsWith(' ')
+                          message: name a database that is not one of MySQL's own, with no space at its end
                 maintenanceWindow:
                   description: >-
                     When pods may be restarted for a planned change. By default, at any time. Healing never waits for
@@ -716,7 +730,7 @@ spec:
                     phase: {description: "Running, Growing, Completed or Failed.", type: string}
                     message: {description: "What the restore is doing, or why it failed.", type: string}
                     location: {description: The location of the restored backup., type: string}
-                    keys: {description: The number of keys that were restored., type: integer, format: int64}
+                    keys: {description: The number of rows that were restored., type: integer, format: int64}
                     keepOldVolumes: {description: Whether the PVCs that the restore replaced are kept., type: boolean}
                 observedGeneration: {description: The generation that this status describes., type: integer, format: int64}
                 conditions:

@@ -136,11 +136,25 @@ rules:
     resources: [etcdrestores]
     verbs: [create]
   - apiGroups: [rolecall.dev]
-    resources: [mysqlclusters]
+    resources: [mysqlclusters, mysqlbackups, mysqlbackupvolumes, mysqlrestores]
     verbs: [get, list, watch, patch]
   - apiGroups: [rolecall.dev]
-    resources: [mysqlclusters/status, mysqlclusters/finalizers]
+    resources:
+      - mysqlclusters/status
+      - mysqlclusters/finalizers
+      - mysqlbackups/status
+      - mysqlbackups/finalizers
+      - mysqlbackupvolumes/status
+      - mysqlbackupvolumes/finalizers
+      - mysqlrestores/status
+      - mysqlrestores/finalizers
     verbs: [update]
+  - apiGroups: [rolecall.dev]
+    resources: [mysqlbackups]
+    verbs: [create, delete]
+  - apiGroups: [rolecall.dev]
+    resources: [mysqlbackupvolumes]
+    verbs: [create, delete]
   - apiGroups: [rolecall.dev]
     resources: [prometheuses]
     verbs: [get, list, watch, patch]

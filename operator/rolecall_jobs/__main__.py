@@ -94,7 +94,8 @@ def main() -> int:
         message, status = json.dumps(_run(name, context)), 0
     except JobError as error:
         message, status = str(error)[:1500], error.exit_status
-    print(f"{message}\nMost memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024} MiB")
+    used = resource.getrusage(resource.RUSAGE_SELF)
+    print(f"{message}\nMost memory: {used.ru_maxrss // 1024} MiB. CPU: {used.ru_utime + used.ru_stime:.1f} s")
     Path("/dev/termination-log").write_text(message)
     return status
 

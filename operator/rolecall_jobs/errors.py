@@ -1,4 +1,4 @@
-"""The two ways in which a Job fails."""
+"""The ways in which a Job fails."""
 
 
 class JobError(Exception):
@@ -11,3 +11,10 @@ class PermanentError(JobError):
     """A failure that a retry cannot fix. The Job's podFailurePolicy stops at this exit status."""
 
     exit_status = 3
+
+
+class AlreadyFilled(PermanentError):
+    """A restore's volume may be a server's by now, so no Job overwrites it. The roles match on the message."""
+
+    def __init__(self) -> None:
+        super().__init__("The volume already holds restored data, and is left as it is.")

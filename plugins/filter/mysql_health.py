@@ -29,7 +29,8 @@ def mysql_health(nodes: list[Node], mysql: Object, cr: Object, inputs: Object) -
         nodes: The result of the module mysql_server_info.
         mysql: The result of the filter mysql_view for those servers.
         inputs: The cluster's `record`, the `problems` and `warnings` of the spec, the `steps` taken, the `failures` of
-            healing steps, the `kept_volumes`, `now`, and whether this is a `dry_run`.
+            healing steps, the `kept_volumes`, the `restore` from mysql_restore_finding, `now`,
+            and whether this is a `dry_run`.
     """
     mysql, inputs = plain(mysql), plain(inputs)
     group, max_lag = Group(plain(nodes), inputs["record"]), cr["spec"]["healing"]["maxLagSeconds"]
@@ -42,6 +43,7 @@ def mysql_health(nodes: list[Node], mysql: Object, cr: Object, inputs: Object) -
     if problem and (mysql["needs_healing"] or mysql["movable_instances"]) and not has_acted(steps):
         problem = skipped(problem)
     finding = problem or next(_work_left(group, mysql, steps), None)
+    finding = _with_restore(finding, inputs.get("restore"))
     if inputs["problems"] and not (problem and problem.stalled and problem.reason in _NEEDS_PERSON_FIRST):
         # Healing continues while the spec is invalid, so keep its requeue interval.
         finding = Finding("InvalidSpec", join_errors(inputs["problems"]), True, problem and problem.requeue_after)
@@ -120,6 +122,15 @@ def mysql_topology(status: Object, spec: Object) -> Topology:
         "healthy": bool(pods) and status.get("readyInstances") == len(pods),
         "size": spec["instances"],
     }
+
+
+def _with_restore(finding: Finding | None, restore: Object | None) -> Finding | None:
+    """A restore gives the reason. Once its data is in place, what needs a person is shown alone."""
+    if not restore or (restore["is_in_place"] and finding and finding.stalled):
+        return finding
+    details = finding if finding and not finding.stalled else Finding("", "")
+    message = f"{restore['message']} {details.message}".strip()
+    return Finding(restore["reason"], message, restore["stalled"], details.requeue_after or restore["requeue_after"])
 
 
 def _healthy(group: Group) -> Finding:

@@ -12,8 +12,9 @@ from ..module_utils.kube.pods import Object
 from ..module_utils.plain import plain
 from ..plugin_utils import records
 from ..plugin_utils.redis.volume_sets import COMPONENT, RESTORE, is_in_use, is_replaced_by, set_of, set_of_statefulset
+from ..plugin_utils.restores import earlier_backups, may_connect
 from .jobs import job_state
-from .restore_requests import restore_id, restore_requests
+from .restore_requests import request_of, restore_id, restore_requests
 from .store_record import ARRIVAL_SECONDS
 
 
@@ -60,14 +61,7 @@ def redis_restore_view(record: Object, cr: Object, found: Object, now: float) ->
     # While a restore is in progress, later ones wait.
     requests = restore_requests(record, cr, [] if replacing else found["restores"])
     wanted = requests["wanted"] if record.get("formed") and "loading" not in record else None
-    request = wanted and {
-        "id": restore_id(wanted),
-        "uid": wanted["metadata"]["uid"],
-        "spec": wanted["spec"],
-        "job": f"{cr['metadata']['name']}-restore-{restore_id(wanted)[:8]}",
-        "created": pods.created(wanted),
-        "is_new": now < pods.created(wanted) + ARRIVAL_SECONDS,  # its RedisBackup may not have been created yet
-    }
+    request = wanted and request_of(wanted, cr["metadata"]["name"], now)
     unrecorded = {
         key: each for key, each in (requests["restores"] or {}).items() if key not in record.get("restores", {})
     }
@@ -115,7 +109,11 @@ def redis_restore_switch(record: Object, cr: Object, found: Object, now: float) 
     jobs = [
         job["metadata"]["name"]
         for job in found["jobs"]
-        if (goes_back if job["metadata"]["name"] == f"{name}-redis-restore" else _may_connect(job, name))
+        if (
+            goes_back
+            if job["metadata"]["name"] == f"{name}-redis-restore"
+            else may_connect(job, f"{name}-redis-system")
+        )
     ]
     stopping = [pod for pod in found["pods"] if wanted not in (volume["name"] for volume in pod["spec"]["volumes"])]
     stopping += [pod for pod in found["job_pods"] if _job_of(pod) in jobs]
@@ -179,14 +177,7 @@ def redis_restore_check(request: Object, facts: Object) -> Object:
         return state(job["phase"], job["message"], "requeue_after" in job)
     if field := facts["other_source"]:
         return state("Waiting", f"The backup is verified. To go on, remove spec.{field} from {name}.")
-    earlier = [
-        backup
-        for backup in facts["backups"]
-        if backup["spec"]["cluster"] == name
-        and pods.created(backup) <= request["created"]
-        and "result" not in records.record_of_backup(backup)
-    ]
-    if not facts["is_down"] and (names := name_list(_names(earlier))):
+    if not facts["is_down"] and (names := name_list(earlier_backups(request, facts["backups"]))):
         message = f"The backup is verified. Waiting for RedisBackup {names}, of the current data. To go on, delete it."
         return state("Waiting", message)
     verified = {"source": found["source"] | {"path": job["result"]["path"]}, "checksum": job["result"]["checksum"]}
@@ -214,12 +205,6 @@ def _verifies(job: Object) -> bool:
     """The name is not enough, because the Job of a backup called NAME-restore has such a name too."""
     is_named_so = re.fullmatch(r".+-restore-[0-9a-f]{8}", job["metadata"]["name"])
     return bool(is_named_so) and "rolecall.dev/found" in pods.annotations_of(job)
-
-
-def _may_connect(job: Object, store: str) -> bool:
-    volumes = job["spec"]["template"]["spec"].get("volumes", [])
-    logs_in = any(volume.get("secret", {}).get("secretName") == f"{store}-redis-system" for volume in volumes)
-    return logs_in and not any(pods.condition(job, end).get("status") == "True" for end in ("Complete", "Failed"))
 
 
 def _job_of(pod: Object) -> str | None:

@@ -40,6 +40,18 @@ def restore_id(restore: Object) -> str:
     return checksum_of([restore["metadata"]["name"], spec])
 
 
+def request_of(restore: Object, job_prefix: str, now: float) -> Object:
+    """Returns what a store's steps need to know about the restore object that it carries out."""
+    return {
+        "id": restore_id(restore),
+        "uid": restore["metadata"]["uid"],
+        "spec": restore["spec"],
+        "job": f"{job_prefix}-restore-{restore_id(restore)[:8]}",
+        "created": pods.created(restore),
+        "is_new": now < pods.created(restore) + ARRIVAL_SECONDS,  # its backup object may not have been created yet
+    }
+
+
 def restore_requests(record: Object, cr: Object, restores: list[Object]) -> Object:
     """Chooses among the restore objects of a store.
 

@@ -165,3 +165,18 @@ def test_mysqlcluster(ns):
     store.wait_for()
     eventually(lambda: store.write(DATA) or True)
     eventually(lambda: store.lookup(DATA, service="-replicas") == DATA)
+
+
+def test_mysqlbackup(ns):
+    apply(ns, "mysqlbackup")
+    assert ns.wait_for("mysqlbackup/by-hand", timeout=300)["status"]["keys"] == len(DATA)
+
+
+@pytest.mark.slow
+def test_mysqlrestore(ns):
+    store = Mysql(ns, "shop")
+    store.delete_pods(*store.pods(), volumes=True, grace=0)
+    store.wait_for("Stalled", reason="DataLost")
+    apply(ns, "mysqlrestore")
+    assert ns.wait_for("mysqlrestore/recovery", timeout=400)["status"]["phase"] == "Completed"
+    assert store.lookup(DATA) == DATA

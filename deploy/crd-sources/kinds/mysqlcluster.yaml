@@ -79,6 +79,13 @@ schema:
                 certificate in Secret NAME-tls.
               type: string
               pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+        restoreFrom:
+          x-kubernetes-validations:
+            - rule: "!(has(self.backup) && has(self.database))"
+              message: remove database, because a MySQLBackup is restored whole
+          properties:
+            encryption: {}  # the field below follows this one
+            database: {$use: dump-database}
         monitoring:
           description: Metrics and alerts.
         healing:
@@ -146,3 +153,4 @@ schema:
         restore:
           properties:
             phase: {description: "Running, Growing, Completed or Failed."}
+            keys: {description: The number of rows that were restored.}

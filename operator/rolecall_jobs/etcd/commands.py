@@ -15,7 +15,7 @@ from cryptography.hazmat.primitives.asymmetric import ec
 
 from rolecall_jobs import read_ahead, reading, tls
 from rolecall_jobs.context import Context, Result, with_retries
-from rolecall_jobs.errors import JobError, PermanentError
+from rolecall_jobs.errors import AlreadyFilled, JobError, PermanentError
 from rolecall_jobs.etcd import snapshot
 from rolecall_jobs.etcd.member import Contents, Member
 from rolecall_jobs.manifest import Manifest
@@ -26,8 +26,7 @@ WORK, DATA = SCRATCH / "restore", SCRATCH / "data"
 SNAPSHOT, SCRATCH_PORT = WORK / "snapshot.db", 2378
 _HANDOVER = WORK / "notes.json"  # what a Job's first command passes on to its second
 # Once this file exists, the volume may become a member's, so no Job may overwrite it.
-# roles/etcd_cluster/tasks/restore/fill_seed.yml matches on the message.
-_FILLED, _ALREADY_FILLED = SCRATCH / "restored", "The volume already holds restored data, and is left as it is."
+_FILLED = SCRATCH / "restored"
 PLAIN_FILES = reading.PlainFiles((".db", ".snapshot"), several=False)
 
 
@@ -87,7 +86,7 @@ def publish(context: Context) -> Result:
 def fetch(context: Context) -> Result:
     """Downloads and verifies a snapshot, and checks that the Job's release of etcd can read it."""
     if _FILLED.exists():  # a tool such as Velero may re-create a Job that had finished
-        raise PermanentError(_ALREADY_FILLED)
+        raise AlreadyFilled
     found = context.find("etcd", PLAIN_FILES)
     ((path, record),) = found.files.items()
     _prepare_scratch()

@@ -54,8 +54,6 @@ def backup(context: Context) -> Result:
 def restore(context: Context) -> Result:
     """Loads a backup or a plain dump onto the volume that is to be the first instance's."""
     scratch, database = Scratch(SCRATCH, RUN), context.request.database
-    if earlier := scratch.earlier_result():
-        return earlier
     found = context.find("mysql", PLAIN_FILES)
     ((path, record),) = found.files.items()
     url, manifest = context.storage.url(path), found.manifest
@@ -67,14 +65,9 @@ def restore(context: Context) -> Result:
     with contextlib.closing(scratch.connect()) as session:
         loader = Loader(session, url) if manifest else PlainLoader(session, url, checked, database)
         reading.read(context.storage, path, record, context.key, DumpFile(url, loader.write))
-        result = {
-            "note": " ".join(_finish(loader, manifest))[:1000],
-            "location": context.storage.url(found.path),
-            "ancestors": found.ancestry,
-            "keys": loader.rows,
-        }
-        scratch.keep(session, (manifest and manifest.gtid_executed) or "", result)
-    return result
+        note = " ".join(_finish(loader, manifest))[:1000]
+        scratch.keep(session, (manifest and manifest.gtid_executed) or "")
+    return {"location": context.storage.url(found.path), "ancestors": found.ancestry, "keys": loader.rows, "note": note}
 
 
 def _finish(loader: Loader, manifest: Manifest | None) -> list[str]:

@@ -55,7 +55,7 @@ class DumpFile:
         if _DUMP_ERROR.search(self._head + self._tail):
             return f"has an error message of mysqldump in it. {again}"
         if not (is_whole and self._has_its_end()):
-            return f"is cut short, so it lacks data. Copy it again, or else: {again[0].lower()}{again[1:]}"
+            return f"is cut short, so it lacks data. {again}, and that the whole file is copied"
         if not self._head.strip():
             return f"is empty. {again}"
         return self._utf16.problem() if self._utf16 else None

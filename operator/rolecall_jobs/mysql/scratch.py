@@ -4,14 +4,12 @@ roles/mysql_cluster/backup/scratch.sh runs it, and uses the same file names.
 """
 
 import contextlib
-import json
 import os
 import time
 import uuid
 from pathlib import Path
 
-from rolecall_jobs.context import Result
-from rolecall_jobs.errors import JobError
+from rolecall_jobs.errors import AlreadyFilled, JobError
 from rolecall_jobs.mysql.session import ServerError, Session, literal
 
 RUN = Path("/run/scratch")  # an emptyDir, because not every kind of volume can hold a socket
@@ -21,11 +19,9 @@ _PATIENCE_SECONDS = 1800
 class Scratch:
     def __init__(self, volume: Path, run: Path) -> None:
         self._volume, self._run = volume, run
-        self._loading, self._data, self._result = volume / "loading", volume / "data", volume / "restored.json"
-
-    def earlier_result(self) -> Result | None:
-        """The result of the Job that has filled this volume, if one has. Such a volume is never written again."""
-        return json.loads(self._result.read_text()) if self._data.exists() else None
+        self._loading, self._data = volume / "loading", volume / "data"
+        if self._data.exists():  # a tool such as Velero may re-create a Job that had finished
+            raise AlreadyFilled
 
     def connect(self) -> Session:
         """Waits for the server. Its data is thrown away after a crash, so it needs no redo log."""
@@ -44,7 +40,7 @@ class Scratch:
             session.run("RENAME USER root@localhost TO root@'%'")
         return self._log_in()
 
-    def keep(self, session: Session, gtid_executed: str, result: Result) -> None:
+    def keep(self, session: Session, gtid_executed: str) -> None:
         """Stops the server, and makes its data folder that of an instance.
 
         The restore is one more transaction, so the data never counts as empty, or as a part of the old history.
@@ -59,12 +55,9 @@ class Scratch:
             time.sleep(0.1)
         if status != "0":
             raise JobError(f"The scratch server has not shut down cleanly. {self._errors()}")
-        for name in ("auto.cnf", "mysqld-auto.cnf"):  # the server's UUID, and what SET PERSIST in a dump has left
-            (self._loading / name).unlink(missing_ok=True)
-        self._result.write_text(json.dumps(result))
-        _sync(self._result, self._loading)
+        (self._loading / "mysqld-auto.cnf").unlink(missing_ok=True)  # what SET PERSIST in a dump has left
         self._loading.rename(self._data)
-        _sync(self._volume)
+        _sync(self._data, self._volume)
 
     def _log_in(self) -> Session:
         return Session("the scratch server", unix_socket=str(self._run / "mysqld.sock"), user="root")

@@ -55,6 +55,8 @@ def _outage_findings(group: Group, context: MessageContext, waiting: Finding | N
         yield Finding("WaitingForFailover", f"{silent}{heard}", requeue_after=SOON)
     if not (group.term or group.record.get("formed")) and waiting and len(group.answered) < len(group.nodes):
         yield waiting
+    if old and "uuid" not in group.term and waiting and not (old["reachable"] or old["lost"]):
+        yield waiting  # a restore has named the primary, which has not started yet
     problem = f"No server can be shown safe to promote, because {choice.why}. {_NOT_SERVED}"
     restore = f"restore a backup with a MySQLRestore. {context.backup} {_last_resort(group, context)}".rstrip()
     if old and is_damaged(group, old) and not _may_return(group, old):

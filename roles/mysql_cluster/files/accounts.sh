@@ -12,8 +12,8 @@ accounts_sql() {
     echo 'SET SESSION sql_log_bin = 0;'
     account_sql "$1" operator ALL 'WITH GRANT OPTION'
     account_sql "$1" replication 'REPLICATION SLAVE, BACKUP_ADMIN, SERVICE_CONNECTION_ADMIN' ''
-    account_sql "$1" backup 'SELECT, SHOW VIEW, TRIGGER, EVENT, SHOW_ROUTINE, LOCK TABLES, RELOAD, PROCESS,
-        REPLICATION CLIENT, BACKUP_ADMIN, SERVICE_CONNECTION_ADMIN' ''
+    account_sql "$1" backup 'SELECT, SHOW VIEW, TRIGGER, EVENT, EXECUTE, SHOW_ROUTINE, LOCK TABLES, FLUSH_TABLES, PROCESS,
+        BACKUP_ADMIN, REPLICATION_SLAVE_ADMIN, SERVICE_CONNECTION_ADMIN' ''
     account_sql "$1" exporter 'PROCESS, REPLICATION CLIENT, SERVICE_CONNECTION_ADMIN' ''
     echo "GRANT SELECT ON performance_schema.* TO 'rolecall_exporter'@'%';"
     # A new data folder has a root without a password.

@@ -18,6 +18,7 @@
       steps: "{{ store_steps_taken | rolecall.ops.steps_with_result(store_step_result) }}"
       failures: "{{ store_step_failures | default([]) }}"
       kept_volumes: "{{ __mysql_layout.kept_volumes }}"
+      restore: "{{ store_record | rolecall.ops.mysql_restore_finding(__mysql_restore_state | default(none)) }}"
       now: "{{ now().timestamp() }}"
       dry_run: "{{ ansible_check_mode }}"
 

@@ -3,6 +3,7 @@
 # be killed after any task. Scheduled backups have been started before this file, by the role `store`.
 #
 #   The facts in `mysql`:  ansible-doc -t filter rolecall.ops.mysql_view
+#   In `mysql_restore`:    ansible-doc -t filter rolecall.ops.mysql_restore_view
 #   To hold a step back:   ansible-doc rolecall.ops.hold
 #   To check your edit:    rolecall role check
 - name: Carry out the deletion policy, and end the run
@@ -28,9 +29,17 @@
   ansible.builtin.include_role: {name: rolecall.ops.store, tasks_from: protect.yml}
   when: store_copied_pods | length > 0 or store_prunable | length > 0
 
+- name: Finish the switch to restored data that an earlier run has begun, and end the run
+  ansible.builtin.include_tasks: restore/switch.yml
+  when: store_all_pvcs | rolecall.ops.mysql_filled_seeds | length > 0
+
 - name: Check that the PVCs hold the expected data, and store the record on them
   ansible.builtin.include_tasks: check_volumes.yml
   when: not store_statefulsets or store_record | rolecall.ops.needs_volume_check(cr, store_pvcs)
+
+- name: Clean up after a restore that was cancelled or has failed
+  ansible.builtin.include_tasks: steps/clean_up_restore.yml
+  when: mysql_restore.needs_cleanup
 
 - name: Apply the spec
   block:
@@ -42,10 +51,14 @@
 
     - name: Provide the Services, and a StatefulSet for each instance
       ansible.builtin.include_tasks: workloads.yml
-      when: store_spec_valid
+      when: store_spec_valid and not mysql_restore.awaited
   rescue:
     - name: Keep the last valid spec, go on healing, and fail at the end of the run
       ansible.builtin.include_role: {name: rolecall.ops.store, tasks_from: keep_last_spec.yml}
+
+- name: Restore a backup into a cluster that has no instance, and end the run
+  ansible.builtin.include_tasks: steps/restore.yml
+  when: mysql_restore.awaited
 
 - name: Keep the number of instances while the spec is not applied
   ansible.builtin.include_tasks: keep_instances.yml
@@ -176,6 +189,14 @@
       when:
         - store_view_used is not none
         - store_steps_taken | selectattr('name', 'in', ['replace_instances', 'move_instances', 'remove_instances', 'restart_pod']) | list | length == 0
+
+    - name: Restore a backup in place of the current data
+      ansible.builtin.include_tasks: steps/restore.yml
+      when: mysql_restore.request is mapping and mysql.spec_valid
+
+    - name: Complete a restore once the restored cluster is healthy
+      ansible.builtin.include_tasks: steps/complete_restore.yml
+      when: mysql_restore.growing and mysql.healthy and not mysql.root_password_is_due
 
     - name: Update the Secret that clients connect with
       ansible.builtin.include_role: {name: rolecall.ops.store, tasks_from: connection.yml}

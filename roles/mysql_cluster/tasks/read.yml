@@ -11,4 +11,13 @@
     __mysql_fenced: false
     __mysql_root_password: ""
   vars:
-    __mysql_in_use: "{{ store_all_pvcs | rolecall.ops.with_component('server') }}"
+    __mysql_in_use: "{{ store_all_pvcs | rolecall.ops.mysql_filled_seeds or store_all_pvcs | rolecall.ops.with_component('server') }}"
+
+- name: read | Read the restores, and set the facts in `mysql_restore`
+  ansible.builtin.set_fact:
+    mysql_restore: "{{ store_record | rolecall.ops.mysql_restore_view(store_resource, __mysql_found, now().timestamp()) }}"
+  vars:
+    __mysql_found:
+      restores: "{{ query('kubernetes.core.k8s', api_version=cr.apiVersion, kind='MySQLRestore', namespace=cr.metadata.namespace) }}"
+      statefulsets: "{{ store_statefulsets }}"
+      pvcs: "{{ store_all_pvcs }}"

@@ -15,7 +15,7 @@
 - name: complete_restore | Emit an Event
   rolecall.ops.event:
     reason: Restored
-    message: Restored {{ store_record.restore['keys'] }} keys from {{ store_record.restore.location }}.
+    message: Restored {{ store_record.restore['keys'] }} {{ store_restored_unit | default('keys') }} from {{ store_record.restore.location }}.
 
 - name: complete_restore | Mark the restore as Completed in the record
   ansible.builtin.include_tasks: remember.yml

@@ -132,7 +132,9 @@ def test_a_replicas_encrypted_backup_restores_to_what_the_primary_has(primary, r
     result = jobs.restore()
     assert (result["keys"], result["note"]) == (17, "")
     written = (jobs.volume / "data/mysql.ibd").stat().st_mtime_ns
-    assert jobs.restore() == result and (jobs.volume / "data/mysql.ibd").stat().st_mtime_ns == written
+    with pytest.raises(PermanentError, match="already holds restored data"):
+        jobs.restore()
+    assert (jobs.volume / "data/mysql.ibd").stat().st_mtime_ns == written
     with local_server("restored", data=jobs.volume / "data") as restored:
         assert everything(restored) == everything(primary)
         assert re.fullmatch(r"[-\w]{36}:1", restored.sql(f"SELECT GTID_SUBTRACT(@@gtid_executed, '{gtids}')"))

@@ -65,7 +65,7 @@ def test_it_owns_exactly_our_crds_and_has_an_example_of_each_kind_that_users_wri
         each["metadata"]["name"] for each in of_kind(objects, "CustomResourceDefinition")
     }
     examples = {each["kind"] for each in json.loads(csv["metadata"]["annotations"]["alm-examples"])}
-    assert examples == watched - {"EtcdBackupVolume", "RedisBackupVolume"}
+    assert examples == {kind for kind in watched if not kind.endswith("BackupVolume")}
 
 
 def test_the_deployment_is_kustomizes_with_the_image_and_olms_namespaces(csv):

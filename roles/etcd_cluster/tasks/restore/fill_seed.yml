@@ -94,21 +94,8 @@
   vars:
     __etcd_cluster_awaits_backup: "{{ backup_found.absent | default(false) and __etcd_cluster_restore_request.is_new }}"
 
-- name: restore | fill_seed | Record a failure, so that this EtcdRestore does not run unexpectedly later
-  ansible.builtin.include_role: {name: rolecall.ops.store, tasks_from: remember.yml}
-  when: __etcd_cluster_restore_request.in_place and __etcd_cluster_seed_state.phase == 'Failed'
+- name: restore | fill_seed | Report the restore in status, and record a failure
+  ansible.builtin.include_role: {name: rolecall.ops.store, tasks_from: note_restore.yml}
   vars:
-    store_changes: "{{ store_record | rolecall.ops.restore_entered(__etcd_cluster_failed_restore, now().timestamp()) }}"
-    __etcd_cluster_failed_restore:
-      id: "{{ __etcd_cluster_restore_request.id }}"
-      uid: "{{ __etcd_cluster_restore_request.uid }}"
-      phase: Failed
-      message: "{{ __etcd_cluster_seed_state.message }}"
-
-- name: restore | fill_seed | Report the restore in status
-  rolecall.ops.report:
-    status:
-      restore:
-        id: "{{ __etcd_cluster_restore_request.id }}"
-        phase: "{{ 'Failed' if __etcd_cluster_seed_state.phase == 'Failed' else 'Running' }}"
-        message: "{{ __etcd_cluster_seed_state.message }}"
+    store_restore_request: "{{ __etcd_cluster_restore_request }}"
+    store_restore_state: "{{ __etcd_cluster_seed_state }}"

@@ -1,0 +1,7 @@
+---
+apiVersion: rolecall.dev/v1alpha1
+kind: MySQLBackup
+metadata:
+  name: by-hand
+spec:
+  cluster: shop
