@@ -37,6 +37,7 @@ nav:
       - RedisCluster: kinds/redis.md
       - EtcdCluster: kinds/etcd.md
       - MySQLCluster: kinds/mysql.md
+      - MySQLDatabase: kinds/mysql-database.md
       - What all stores share: kinds/stores.md
       - App: kinds/app.md
       - Prometheus: kinds/prometheus.md
@@ -62,6 +63,7 @@ nav:
       - Views:
           - etcd: reference/views/etcd.md
           - mysql: reference/views/mysql.md
+          - mysql_database: reference/views/mysql_database.md
           - redis: reference/views/redis.md
           - redis_replication: reference/views/redis_replication.md
           - redis_restore: reference/views/redis_restore.md
@@ -74,6 +76,7 @@ nav:
           - EtcdCluster: reference/fields/etcdcluster.md
           - EtcdRestore: reference/fields/etcdrestore.md
           - MySQLCluster: reference/fields/mysqlcluster.md
+          - MySQLDatabase: reference/fields/mysqldatabase.md
           - Prometheus: reference/fields/prometheus.md
           - Redis: reference/fields/redis.md
           - RedisBackup: reference/fields/redisbackup.md

@@ -254,6 +254,25 @@
 
 - group: rolecall.dev
   version: v1alpha1
+  kind: MySQLDatabase
+  watchedWith: MySQLCluster
+  profile: native
+  confined: true
+  # Otherwise a failover would start a run for each database, and those would delay the cluster's own.
+  blacklist: [{version: v1, kind: Pod}, {version: v1, kind: Service}]
+  specVariables: false
+  fastModules: [community.mysql.*]
+  playbook: playbooks/mysqldatabase.yml
+  inheritedMetadata:
+    field: spec.inheritedMetadata
+    parent: {kind: MySQLCluster, nameField: spec.cluster}
+  finalizer:
+    name: rolecall.dev/end-access
+    playbook: playbooks/mysqldatabase.yml
+    unlessOrphaned: true
+
+- group: rolecall.dev
+  version: v1alpha1
   kind: Prometheus
   profile: native
   confined: true

@@ -23,7 +23,7 @@ kinds:
     permissions: [server, store]
   MySQLCluster:
     role: mysql_cluster
-    brings: {MySQLBackup: [create, delete], MySQLBackupVolume: [create, delete], MySQLRestore: []}
+    brings: {MySQLDatabase: [], MySQLBackup: [create, delete], MySQLBackupVolume: [create, delete], MySQLRestore: []}
     permissions: [server, store]
   Prometheus:
     role: prometheus

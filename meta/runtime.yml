@@ -43,6 +43,7 @@ action_groups:
     - etcd_summary_info
   mysql:
     - mysql_clone
+    - mysql_database_info
     - mysql_delete_volumes
     - mysql_follow
     - mysql_hand_over

@@ -12,6 +12,7 @@ resources:
   - mysqlbackup.yaml
   - mysqlbackupvolume.yaml
   - mysqlcluster.yaml
+  - mysqldatabase.yaml
   - mysqlrestore.yaml
   - prometheus.yaml
   - redis.yaml

@@ -136,12 +136,14 @@ rules:
     resources: [etcdrestores]
     verbs: [create]
   - apiGroups: [rolecall.dev]
-    resources: [mysqlclusters, mysqlbackups, mysqlbackupvolumes, mysqlrestores]
+    resources: [mysqlclusters, mysqldatabases, mysqlbackups, mysqlbackupvolumes, mysqlrestores]
     verbs: [get, list, watch, patch]
   - apiGroups: [rolecall.dev]
     resources:
       - mysqlclusters/status
       - mysqlclusters/finalizers
+      - mysqldatabases/status
+      - mysqldatabases/finalizers
       - mysqlbackups/status
       - mysqlbackups/finalizers
       - mysqlbackupvolumes/status

@@ -36,8 +36,7 @@ def connection_secret(connection: Object, cr: Object, secrets: Sequence[Object],
     name = f"{metadata['name']}-connection"
     found = [secret for secret in secrets if secret["metadata"]["name"] == name]
     # Only the annotation shows that the Secret is ours. A user's own may well have the store's labels.
-    mark = f"{cr['kind']}.{cr['apiVersion'].partition('/')[0]}/{metadata['name']}:Secret/{name}"
-    if found and annotations_of(found[0]).get(CREATED_FOR) != mark:
+    if found and not created_for(found, cr):
         message = (
             f"Secret {name} belongs to something else, so it is left as it is, and status.binding is not set. "
             "Clients are not affected. To get the store's own connection Secret, delete that one."
@@ -48,9 +47,11 @@ def connection_secret(connection: Object, cr: Object, secrets: Sequence[Object],
     stored, manifest = secret_texts(found).get(name, {}), None
     login = connection if connection["accepted"] else stored
     if {"username", "password"} <= login.keys():
-        data = _data(connection, _host(metadata, connection.get("server_certificate")), port, login)
+        service = connection.get("service", metadata["name"])
+        host = _host(service, metadata["namespace"], connection.get("server_certificate"))
+        data = _data(connection, host, port, login)
         if not data.items() <= stored.items():
-            annotations = {CREATED_FOR: mark, "rolecall.dev/retain": "true"}
+            annotations = {CREATED_FOR: _mark(cr, name), "rolecall.dev/retain": "true"}
             manifest = {
                 "apiVersion": "v1",
                 "kind": "Secret",
@@ -68,12 +69,27 @@ def connection_secret(connection: Object, cr: Object, secrets: Sequence[Object],
     }
 
 
+def created_for(secrets: Sequence[Object], cr: Object) -> list[Object]:
+    """Returns those of the Secrets that a run has created for a resource of this kind and name.
+
+    Args:
+        secrets: Secrets as the Kubernetes API returns them.
+        cr: The resource.
+    """
+    return [each for each in secrets if annotations_of(each).get(CREATED_FOR) == _mark(cr, each["metadata"]["name"])]
+
+
+def _mark(cr: Object, secret: str) -> str:
+    return f"{cr['kind']}.{cr['apiVersion'].partition('/')[0]}/{cr['metadata']['name']}:Secret/{secret}"
+
+
 def _data(connection: Object, host: str, port: int, login: Object) -> dict[str, str]:
     """Without authentication the login is empty, not missing, so that a pod's secretKeyRef still works."""
     username, password = (login["username"], login["password"]) if login["password"] else ("", "")
     user_info = ""
     if password and connection.get("login_in_uri"):
         user_info = f"{quote(username, safe='')}:{quote(_as_bytes(password), safe='')}@"
+    database = connection.get("database")
     return {
         "type": connection["type"],
         "provider": "rolecall",
@@ -81,14 +97,14 @@ def _data(connection: Object, host: str, port: int, login: Object) -> dict[str, 
         "port": str(port),
         "username": username,
         "password": password,
-        "uri": f"{connection['scheme']}://{user_info}{host}:{port}",
+        "uri": f"{connection['scheme']}://{user_info}{host}:{port}" + (f"/{quote(database)}" if database else ""),
+        **({"database": database} if database else {}),
         **connection.get("files", {}),
     }
 
 
-def _host(metadata: Object, certificate: str | None) -> str:
+def _host(name: str, namespace: str, certificate: str | None) -> str:
     """The Service's name, in a form that the servers' certificate is valid for. A user's own may have only one form."""
-    name, namespace = metadata["name"], metadata["namespace"]
     usual = f"{name}.{namespace}.svc"
     leaves = x509.read_certificates(certificate)[:1] if certificate else []
     covered = {re.sub(r"^\*", name, str(each.value)) for leaf in leaves for each in x509.Names.on(leaf).alternatives}
@@ -102,4 +118,4 @@ def _as_bytes(text: str) -> bytes:
 
 class FilterModule:
     def filters(self) -> dict[str, Callable[..., Any]]:
-        return {"connection_secret": connection_secret}
+        return {"connection_secret": connection_secret, "created_for": created_for}

@@ -55,7 +55,8 @@ def _crd(kind: Kind, columns: list[Object], schema: Object) -> Object:
         "additionalPrinterColumns": columns,
         "schema": {"openAPIV3Schema": formatting.in_schema_order(schema)},
     }
-    labels = {"labels": {"servicebinding.io/provisioned-service": "true"}} if kind.category == "store" else {}
+    is_bindable = "binding" in schema["properties"]["status"]["properties"]
+    labels = {"labels": {"servicebinding.io/provisioned-service": "true"}} if is_bindable else {}
     annotations = {f"{GROUP}/abilities": kind.abilities}
     return {
         "apiVersion": "apiextensions.k8s.io/v1",

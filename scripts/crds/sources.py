@@ -25,7 +25,7 @@ class Kind(pydantic.BaseModel, extra="forbid"):
 
     kind: str
     plural: str
-    category: Literal["store", "backup", "restore", "backup-volume"]  # chooses the fragment to start from
+    category: Literal["store", "backup", "restore", "backup-volume", "resource"]  # the fragment to start from
     abilities: str
     words: dict[str, str] = {}
     scale: Schema | None = None

@@ -11,6 +11,7 @@ import yaml
 from tests.support import web
 from tests.support.cluster import ROLECALL, ROOT, run
 from tests.support.etcd_cluster import KEYS, Etcd
+from tests.support.mysql_application import Database
 from tests.support.mysql_cluster import Mysql
 from tests.support.redis_cluster import DATA, Store
 from tests.support.redis_replication import Replicated
@@ -165,6 +166,17 @@ def test_mysqlcluster(ns):
     store.wait_for()
     eventually(lambda: store.write(DATA) or True)
     eventually(lambda: store.lookup(DATA, service="-replicas") == DATA)
+
+
+def test_mysqldatabase(ns):
+    apply(ns, "mysqldatabase")
+    orders = Database(ns, "orders")
+    orders.wait_for()
+    assert orders.sql("CREATE TABLE t (id INT PRIMARY KEY); INSERT INTO t VALUES (7); SELECT id FROM t") == ["7"]
+    assert "denied" in orders.refusal("SELECT * FROM test.pairs")
+    orders.delete()
+    assert "locked" in orders.refusal()
+    assert Mysql(ns, "shop").ask("SELECT id FROM orders.t") == [[7]]
 
 
 def test_mysqlbackup(ns):

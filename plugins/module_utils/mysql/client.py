@@ -92,8 +92,7 @@ class Servers:
     def __init__(self, params: Mapping[str, Any], environment: Mapping[str, str] = os.environ) -> None:
         self._params = params
         self._network = PodNetwork(params["namespace"], params["timeout"], environment)
-        # A port-forward leads to the pod's loopback address, and the admin port listens only on the pod's own.
-        self._port = params.get("port") or (ADMIN_PORT if environment.get(SETTING) == "direct" else CLIENT_PORT)
+        self._port = params.get("port") or own_port(environment)
         self._tls = trusting(params["ca"]) if params.get("ca") else _unverified()
 
     @contextmanager
@@ -125,6 +124,11 @@ class Servers:
             if node.get("id") and (found := session.value("SELECT @@server_uuid")) != node["id"]:
                 raise ServerError(f"{node['pod']}: expected the server {node['id']}, and found {found}")
             yield session
+
+
+def own_port(environment: Mapping[str, str]) -> int:
+    """The port for the operator's accounts. A port-forward leads to loopback, where the admin port does not listen."""
+    return ADMIN_PORT if environment.get(SETTING) == "direct" else CLIENT_PORT
 
 
 def mysql_module(**options: Any) -> AnsibleModule:

@@ -3,6 +3,8 @@ mysql_cluster_default_config:
   # MySQL keeps 30 days, which fills most volumes. A replica that has been away for longer than this is cloned again.
   binlog_expire_logs_seconds: 259200
   max_binlog_size: 128M
+  # Otherwise only root can create a trigger or a function. Replicas get rows, so they never run either.
+  log_bin_trust_function_creators: "ON"
   character_set_server: utf8mb4
   collation_server: utf8mb4_0900_ai_ci
 

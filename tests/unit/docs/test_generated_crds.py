@@ -72,7 +72,7 @@ def test_a_kind_adds_to_the_shared_fields_and_rules(tmp_path, text):
         ("{store: Toy}", "{}", "add store under words"),
         ("[Age]", "[Aeg]", "no column Aeg"),
         ("[Age]", "[Age", "not valid YAML"),
-        ("category: backup", "category: snapshot", "category: Input should be 'store', 'backup', 'restore' or"),
+        ("category: backup", "category: snapshot", "category: Input should be 'store', 'backup', 'restore', "),
     ],
 )
 def test_a_mistake_in_a_kind_is_named(tmp_path, old, new, message):

@@ -1,0 +1,4 @@
+---
+# Everything comes from .config/molecule/config.yml.
+scenario:
+  name: mysql_database
