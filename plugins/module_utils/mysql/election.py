@@ -31,7 +31,8 @@ def is_lost(group: Group, silence: float, fenced: bool = False) -> bool:
     if group.primary:
         return _is_cut_off(group, silence, fenced)
     last = group.last_primary
-    if not last or last["reachable"]:
+    # On a lost node a server may run on and feed its replicas, but no Service leads to it.
+    if not last or last["reachable"] or last["lost"]:
         return True
     return not any(_hears(node, 0 if last["stopped"] else silence) for node in group.answered)
 

@@ -53,7 +53,8 @@ def _outage_findings(group: Group, context: MessageContext, waiting: Finding | N
         silent = f"{old['pod']} does not answer. " if old and not old["reachable"] else ""
         heard = "It is replaced once no replica hears from it." if silent else "No server is the primary yet."
         yield Finding("WaitingForFailover", f"{silent}{heard}", requeue_after=SOON)
-    if not (group.term or group.record.get("formed")) and waiting and len(group.answered) < len(group.nodes):
+    may_answer = [node for node in group.nodes if not (node["reachable"] or node["lost"] or is_damaged(group, node))]
+    if not (group.term or group.record.get("formed")) and waiting and may_answer:
         yield waiting
     if old and "uuid" not in group.term and waiting and not (old["reachable"] or old["lost"]):
         yield waiting  # a restore has named the primary, which has not started yet
@@ -74,7 +75,7 @@ def _outage_findings(group: Group, context: MessageContext, waiting: Finding | N
     if lost := [node for node in group.nodes if node["lost"]]:
         message = f"The Kubernetes node of {_pods(lost)} is lost. {problem} Bring that node back, or {restore}"
         yield Finding("PrimaryUnreachable", message, stalled=True, requeue_after=_POLL_FOR_CONSENT)
-    if len(group.answered) == len(group.nodes):
+    if not may_answer:
         message = f"{problem} If you can, restore lost PVCs with their names and labels. Or {restore}"
         yield Finding("DataLost", message, stalled=True, requeue_after=_POLL_FOR_CONSENT)
     if waiting and (waiting.stalled or (old and not old["stopped"] and not group.term.get("acks"))):
