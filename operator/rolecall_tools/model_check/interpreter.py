@@ -291,7 +291,7 @@ class _Run(Generic[State]):
         if effect_of:
             effect = effect_of(self.outcome.state, context.scope.named().arguments(task.arguments))
             self._apply(effect, task, context)
-            return _result(**effect.result)
+            return self._fail(task, context) if effect.failed else _result(**effect.result)
         if is_modelled:
             for each in raw_objects.effects(
                 self.model, self.outcome.state, context.scope.named().arguments(task.arguments)
@@ -332,7 +332,7 @@ class _Run(Generic[State]):
             self._apply(effect, task, context)
             self.facts |= effect.result
         elif file == runbook.observe:
-            self.facts |= self.model.observe(self.outcome.state) | {"store_view_used": None}
+            self.facts |= self.model.observe_within_run(self.outcome.state, scope.lookup) | {"store_view_used": None}
         elif file == BEGIN_STEP:
             self._begin_step(task, scope)
 

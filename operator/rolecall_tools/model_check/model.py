@@ -23,12 +23,13 @@ class Effect(Generic[State]):
     text: str = ""  # follows "A run", as in "restarts etcd-1". Empty if nobody needs to read about it
     harm: str = ""  # a sentence, if the task breaks the store's safety rule
     result: dict[str, Any] = field(default_factory=dict)  # the known part of what a module returns, or a file sets
+    failed: bool = False  # the module fails after this much, as it does if one of its servers is silent
 
 
 class Model(abc.ABC, Generic[State]):
     """A store and its Kubernetes objects, reduced to what decides safety. A state is immutable.
 
-    Modules act here without their own refusals, because the check judges the runbook.
+    Modules act here without their own refusals, because the check judges the runbook, unless the steps rely on them.
     """
 
     role: ClassVar[str]
@@ -77,6 +78,10 @@ class Model(abc.ABC, Generic[State]):
     @abc.abstractmethod
     def observe(self, state: State) -> dict[str, Any]:
         """The facts that observe.yml sets. The view comes from the role's real filter."""
+
+    def observe_within_run(self, state: State, variable: Callable[[str], Any]) -> dict[str, Any]:
+        """The same, for a view that also depends on what the run has read or set before."""
+        return self.observe(state)
 
     @abc.abstractmethod
     def files(self) -> Mapping[str, Callable[[State, Callable[[str], Any]], Effect[State]]]:

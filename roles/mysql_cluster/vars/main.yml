@@ -43,6 +43,7 @@ __mysql_model: >-
 
 # While the spec is not applied, the cluster keeps its size.
 __mysql_instances: "{{ cr.spec.instances if store_spec_valid else store_record.instances | default(cr.spec.instances) }}"
+__mysql_record_is_unsaved: "{{ store_record | rolecall.ops.record_patches(cr, store_pvcs) is truthy }}"
 __mysql_wanted_layout: >-
   {{ {'statefulsets': store_statefulsets, 'pods': store_pods, 'pvcs': store_all_pvcs} | rolecall.ops.mysql_layout(__mysql_instances, now().timestamp()) }}
 __mysql_certificate: >-

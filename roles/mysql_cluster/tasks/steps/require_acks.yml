@@ -14,7 +14,7 @@
   block:
     - name: steps | require_acks | Record a lower number first
       ansible.builtin.include_role: {name: rolecall.ops.store, tasks_from: remember.yml}
-      when: store_record.primary != mysql.record_changes.primary or store_record | rolecall.ops.record_patches(cr, store_pvcs) is truthy
+      when: store_record.primary != mysql.record_changes.primary or __mysql_record_is_unsaved
       vars: {store_changes: "{{ mysql.record_changes }}"}
 
     - name: steps | require_acks | Set it on the primary
