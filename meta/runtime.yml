@@ -44,6 +44,7 @@ action_groups:
   mysql:
     - mysql_clone
     - mysql_database_info
+    - mysql_configure
     - mysql_delete_volumes
     - mysql_follow
     - mysql_hand_over

@@ -94,7 +94,11 @@ def mysql_checks(nodes: list[Node], login: Object, disk_limits: Object) -> list[
         disk_limits: `limits` from the filter volume_plan.
     """
     answered, login = [node for node in plain(nodes) if node["reachable"]], plain(login)
-    asked = [reference(node) | {"max_lag": node["max_lag"], "leads": not node["read_only"]} for node in answered]
+    asked = [
+        reference(node)
+        | {"max_lag": node["max_lag"], "leads": not node["read_only"], "settings": sorted(node.get("settings", ()))}
+        for node in answered
+    ]
     limited = [reference(node) | {"limit": disk_limits[node["pod"]]} for node in answered if node["pod"] in disk_limits]
     roles = {
         "name": "mysql",
@@ -165,6 +169,8 @@ def _work_left(group: Group, mysql: Object, steps: list[Object]) -> Iterator[Fin
         yield due("Configuring", "Root's password is still to be set.", goes_on=bool(steps))
     if old := mysql["pods_with_old_certificate"]:
         yield due("Configuring", f"Pods that still lack the new certificate: {name_list(old)}.", goes_on=bool(steps))
+    if old := [node["pod"] for node in mysql["unconfigured_nodes"]]:
+        yield due("Configuring", f"Pods that still lack the settings: {name_list(old)}.", goes_on=bool(steps))
     if old := [node["pod"] for node in mysql["mislabelled_pods"]]:
         yield due("Configuring", f"Pods that still lack their label: {name_list(old)}.", goes_on=bool(steps))
 

@@ -14,6 +14,7 @@ from ..module_utils.mysql.client import Node
 from ..module_utils.mysql.survey import KEEP_UNTIL, REPLACED_BECAUSE
 from ..module_utils.plain import plain
 from ..plugin_utils.members import Surroundings, member_facts
+from ..plugin_utils.mysql.pod_settings import with_settings
 
 _COMPONENT = "app.kubernetes.io/component"
 _NUMBER = "rolecall.dev/number"
@@ -124,8 +125,9 @@ def mysql_members(found: Object, statefulsets: Sequence[Object], cr: Object, now
     for wanted in sorted(statefulsets, key=_number):
         number, annotations = _number(wanted), wanted["spec"]["template"]["metadata"]["annotations"]
         name, pod = f"{wanted['metadata']['name']}-0", running.get(number)
+        facts = member_facts(name, pod, pvcs.get(number), annotations, existing.get(number), surroundings)
         members.append(
-            member_facts(name, pod, pvcs.get(number), annotations, existing.get(number), surroundings)
+            with_settings(facts, pod, annotations)
             | {"number": number, "ip": pods.address_of(pod), "max_lag": healing["maxLagSeconds"]}
             | {"label": pod["metadata"]["labels"].get(pods.ROLE_LABEL) if pod else None}
         )

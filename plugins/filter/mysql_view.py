@@ -15,7 +15,7 @@ from ..module_utils.mysql.client import Node
 from ..module_utils.mysql.group import Group, acks_for, reference
 from ..module_utils.plain import plain
 from ..plugin_utils.messages import MessageContext
-from ..plugin_utils.mysql import changes, healing
+from ..plugin_utils.mysql import changes, healing, pod_settings
 from ..plugin_utils.mysql.diagnosis import diagnose
 
 
@@ -88,6 +88,9 @@ class MysqlView(TypedDict):
 
     root_password_is_due: Annotated[bool, "Root lacks the spec's password, or the overlap of a rotation has ended."]
     pods_with_old_certificate: Annotated[list[str], "The pods whose server does not show the current certificate yet."]
+    unconfigured_nodes: Annotated[
+        list[Node], "The servers that have not been given their `settings` yet, or on which one was changed by hand."
+    ]
 
     surplus_pods: Annotated[list[str], "The pods beyond spec.instances. The primary is never among them."]
     removable_pods: Annotated[list[str], "The surplus pods, once commits no longer need them."]
@@ -187,7 +190,8 @@ def mysql_view(
         if choice and successor and not receivers
         else [],
         "successors_of_stopping_primary": _references(stopping),
-        "record_changes": {"primary": group.next_term(acks_for(instances)) or None},
+        "record_changes": {"primary": group.next_term(acks_for(instances)) or None}
+        | pod_settings.record_changes(group),
         "service_is_wrong": service_is_wrong,
         "primary_is_read_only": is_read_only,
         "acks_are_wrong": acks_are_wrong,
@@ -208,6 +212,7 @@ def mysql_view(
         "pods_with_old_certificate": [
             node["pod"] for node in group.answered if access.get("certificate") not in (None, node["certificate"])
         ],
+        "unconfigured_nodes": pod_settings.unconfigured_nodes(group),
         "surplus_pods": surplus,
         "removable_pods": surplus if changes.may_shrink(group, instances) else [],
         "outdated_pods": [node["pod"] for node in outdated],

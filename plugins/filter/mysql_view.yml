@@ -186,6 +186,10 @@ RETURN:
         description: The pods whose server does not show the current certificate yet.
         type: list
         elements: str
+      unconfigured_nodes:
+        description: The servers that have not been given their `settings` yet, or on which one was changed by hand.
+        type: list
+        elements: dict
       surplus_pods:
         description: The pods beyond spec.instances. The primary is never among them.
         type: list

@@ -56,6 +56,7 @@ nodes:
       type: dict
     clone: {description: "The C(state), C(error) and C(percent) of its last clone, or null.", type: dict}
     root: {description: "The C(revision) of root's password and its C(overlap_until), or null.", type: dict}
+    setting_values: {description: "A checksum of the variables that its C(settings) name, or null.", type: str}
     certificate: {description: The SHA-256 of the certificate that it shows., type: str}
     dormant_events: {description: How many scheduled events a writable server has from an earlier primary., type: int}
     summary: {description: As M(rolecall.ops.mysql_summary_info) returns it., type: dict}

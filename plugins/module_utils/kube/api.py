@@ -76,6 +76,13 @@ class Namespace:
         query = dict.fromkeys(["dryRun"] if self._dry_run else [], "All")
         return bool(self._unless_gone(f"label PVC {name}", "PATCH", below(self._pvcs, name), body, **query))
 
+    def annotate_pod(self, pod: Object, annotations: Object) -> bool:
+        """Adds annotations to exactly the pod that was read."""
+        name, uid = pod["metadata"]["name"], pod["metadata"]["uid"]
+        body = {"metadata": {"uid": uid, "annotations": annotations}}
+        query = dict.fromkeys(["dryRun"] if self._dry_run else [], "All")
+        return bool(self._unless_gone(f"annotate pod {name}", "PATCH", below(self._pods, name), body, **query))
+
     def delete_statefulset(self, name: str) -> bool:
         path, body = below(self._statefulsets, name), self._delete_options(None)
         return bool(self._unless_gone(f"delete StatefulSet {name}", "DELETE", path, body))

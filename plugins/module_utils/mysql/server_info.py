@@ -8,7 +8,7 @@ from contextlib import suppress
 from typing import Any
 
 from ..waiting import concurrently
-from . import accounts
+from . import accounts, settings
 from .client import ACCESS_DENIED, NoAnswer, Node, ServerError, Servers, Session
 from .gtids import Gtids
 
@@ -95,6 +95,7 @@ def state(session: Session) -> Node:
         "replicas": _own_replicas(session, found["report_host"]),
         "clone": clone | {"percent": int(clone["percent"] or 0)} if clone else None,
         "root": accounts.password_state(session, "root"),
+        "setting_values": settings.values_checksum(session, session.node.get("settings", ())),
     }
 
 
@@ -134,6 +135,7 @@ def source(session: Session, acknowledges: bool = False) -> dict[str, Any] | Non
 def summary(facts: Node, max_lag: int | None) -> dict[str, Any]:
     """Returns the facts that client traffic does not change."""
     kept = {key: facts[key] for key in ("id", "read_only", "super_read_only", "durable", "acks", "root")}
+    kept["setting_values"] = facts.get("setting_values")
     if not (link := facts["source"]):
         return kept | {"replicas": sorted(facts["replicas"])}
     done, lag = Gtids.parse(facts["executed"]), link["lag"] or 0

@@ -11,6 +11,7 @@ from ...module_utils.mysql.group import Group, clone_state, held
 from .. import cordons
 from ..messages import CONSENT_ANNOTATION, MessageContext
 from ..wording import counted
+from . import pod_settings
 from .healing import is_damaged
 
 _NOT_SERVED = "Clients cannot write, and nothing has been deleted."
@@ -117,6 +118,7 @@ def _instance_findings(group: Group, max_lag: float, context: MessageContext) ->
         elif node["stranded"]:
             message = f"{cordons.describe(node['pod'], node)}. It is replaced by an instance on another node."
             yield Finding(cordons.MOVING, message, requeue_after=SOON)
+    yield from pod_settings.refusals(group)
     yield from _pod_findings(group.nodes, context)
     if group.primary:
         yield from _replication_findings(group, max_lag)

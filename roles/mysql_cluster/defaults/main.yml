@@ -5,6 +5,8 @@ mysql_cluster_default_config:
   max_binlog_size: 128M
   # Otherwise only root can create a trigger or a function. Replicas get rows, so they never run either.
   log_bin_trust_function_creators: "ON"
+  # MySQL rounds the buffer pool up to a multiple of this times 128 MiB. Its own choice depends on the node's CPUs.
+  innodb_buffer_pool_instances: 8
   character_set_server: utf8mb4
   collation_server: utf8mb4_0900_ai_ci
 

@@ -15,8 +15,8 @@ initialize() {
         echo 'USE mysql;'
         mysql_tzinfo_to_sql /usr/share/zoneinfo 2>/dev/null
     fi >/tmp/time-zones.sql
-    mysqld --defaults-file=$config/my.cnf --initialize-insecure --datadir=$data.new --init-file=/tmp/time-zones.sql \
-        --skip-log-bin --gtid-mode=OFF --skip-super-read-only --skip-read-only
+    mysqld --defaults-file=$run/my.cnf --initialize-insecure --datadir=$data.new --init-file=/tmp/time-zones.sql \
+        --skip-log-bin --gtid-mode=OFF --skip-super-read-only --skip-read-only --default-time-zone=SYSTEM
     rm /tmp/time-zones.sql
     mv $data.new $data
     sync
@@ -58,6 +58,7 @@ trap 'exit 0' TERM
 (umask 077; accounts_sql $secrets >$run/accounts.sql)
 (umask 077; printf '%s\n' '[client]' user=rolecall_operator "password=$(<$secrets/operator-password)" "host=$POD_IP" \
     port=33062 default-character-set=utf8mb4 >$run/client.cnf)
+printf '[mysqld]\n%s\n' "${SETTINGS:-}" | cat - $config/my.cnf >$run/my.cnf
 [ -d $data ] || initialize
 [ ! -f $secrets/tls.crt ] || reload_certificates "$(<$secrets/tls.crt)$(<$secrets/ca.crt)" &
 
@@ -66,7 +67,7 @@ server_id=$(($(cat $data/auto.cnf - <<<"$POD_NAME" 2>/dev/null | cksum | cut -d 
 status=16
 while [ $status = 16 ]; do  # with this status mysqld asks to be started again, as it does after a clone
     rm -f $run/mysqld.sock $run/mysqld.sock.lock
-    MYSQLD_PARENT_PID=$$ mysqld --defaults-file=$config/my.cnf --init-file=$run/accounts.sql --server-id=$server_id \
+    MYSQLD_PARENT_PID=$$ mysqld --defaults-file=$run/my.cnf --init-file=$run/accounts.sql --server-id=$server_id \
         --admin-address="$POD_IP" --report-host="$POD_NAME.$CLUSTER" &
     server=$!
     trap stop TERM

@@ -4,6 +4,11 @@
   ansible.builtin.set_fact:
     __mysql_layout: "{{ __mysql_wanted_layout }}"
 
+- name: check | Read spec.config, and which settings MySQL has already accepted
+  ansible.builtin.set_fact:
+    __mysql_settings: "{{ cr.spec | rolecall.ops.mysql_settings(mysql_cluster_default_config, store_record) }}"
+    __mysql_checked: "{{ store_config_maps | map(attribute='data.checked-settings', default='') | join }}"
+
 - name: check | Find other owners' objects with names that the cluster needs
   ansible.builtin.include_role: {name: rolecall.ops.store, tasks_from: check_names.yml}
   vars:
@@ -13,8 +18,15 @@
   ansible.builtin.set_fact:
     store_spec_errors: >-
       {{ store_name_conflicts
+         + __mysql_settings.problems
          + cr.spec.podTemplate | default({}) | rolecall.ops.pod_size_problems(cr.spec.instances, 1)
          + cr.spec | rolecall.ops.mysql_secret_problems(store_secrets, store_auth_secret) }}
+
+- name: check | Have MySQL check new settings
+  ansible.builtin.include_tasks: check_settings.yml
+  when:
+    - store_spec_valid and __mysql_checked != __mysql_settings.revision and __mysql_pods_to_check_in | length > 0
+    - not ansible_check_mode  # It runs no command in a pod.
 
 - name: check | Validate spec.podTemplate with a dry run
   ansible.builtin.include_role: {name: rolecall.ops.store, tasks_from: check_pod_template.yml}

@@ -158,6 +158,10 @@
       ansible.builtin.include_tasks: steps/load_certificate.yml
       when: mysql.pods_with_old_certificate | length > 0
 
+    - name: Apply the settings that can change online, and undo changes by hand
+      ansible.builtin.include_tasks: steps/apply_settings.yml
+      when: mysql.unconfigured_nodes | length > 0
+
     # Planned changes. Only the first that is due and not held acts, and none in a run that has healed.
     # This one needs no healthy cluster, so that a scale-out whose pods cannot start can be undone.
     - name: Scale in, by removing replicas

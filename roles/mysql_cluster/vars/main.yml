@@ -46,6 +46,7 @@ __mysql_instances: "{{ cr.spec.instances if store_spec_valid else store_record.i
 __mysql_record_is_unsaved: "{{ store_record | rolecall.ops.record_patches(cr, store_pvcs) is truthy }}"
 __mysql_wanted_layout: >-
   {{ {'statefulsets': store_statefulsets, 'pods': store_pods, 'pvcs': store_all_pvcs} | rolecall.ops.mysql_layout(__mysql_instances, now().timestamp()) }}
+__mysql_pods_to_check_in: "{{ store_pods | rolecall.ops.mysql_pods_to_check_in(cr.spec.version, store_record.primary.pod | default('')) }}"
 __mysql_certificate: >-
   {{ {} if not cr.spec.tls.enabled else store_secrets[cr.spec.tls.secretName] | default({}) if 'secretName' in cr.spec.tls
      else certificates_issued[cr.metadata.name ~ '-tls'] }}
