@@ -7,7 +7,7 @@ metadata:
   annotations:
     capabilities: Full Lifecycle
     categories: Database,Application Runtime,Monitoring
-    description: Operates Redis, Valkey, etcd, Prometheus and applications, with runbooks that are Ansible roles
+    description: Operates Redis, Valkey, etcd, MySQL, Prometheus and applications, with runbooks that are Ansible roles
     operatorframework.io/suggested-namespace: rolecall-system
     operators.operatorframework.io/internal-objects: '["runlogs.rolecall.dev", "etcdbackupvolumes.rolecall.dev", "redisbackupvolumes.rolecall.dev"]'
   labels:
@@ -17,7 +17,7 @@ metadata:
 spec:
   displayName: rolecall
   description: |
-    rolecall creates, heals, scales, upgrades, backs up and restores Redis, Valkey and etcd clusters. It also runs
+    rolecall creates, heals, scales, upgrades, backs up and restores Redis, Valkey, etcd and MySQL clusters. It also runs
     Prometheus servers, applications and Helm charts. Each of its runbooks is an Ansible role that you can read and change.
 
     A bundle cannot hold the admission policy that protects rolecall's CRDs, and so your stores, from deletion.

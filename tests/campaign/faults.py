@@ -17,6 +17,12 @@ EDITS = {  # each switches a field between two values, such as a size of 3 and 5
         "replicas": lambda spec: {"replicasPerShard": 3 - spec["replicasPerShard"]},
         "roll": lambda spec: {"config": None if spec.get("config") else {"io-threads": "2"}},
     },
+    "MySQLCluster": {
+        "resize": lambda spec: {"instances": 8 - spec["instances"]},
+        "roll": lambda spec: {
+            "resources": {"requests": {"cpu": "11m" if spec["resources"]["requests"]["cpu"] == "10m" else "10m"}}
+        },
+    },
 }
 
 
@@ -76,6 +82,9 @@ def change_leader(store, rng):
     if store.KIND == "EtcdCluster":
         new_leader = rng.choice(store.followers())
         done = store.etcdctl("move-leader", store.ids()[new_leader], pods=[store.leader()], check=False).returncode == 0
+    elif store.KIND == "MySQLCluster":
+        new_leader = rng.choice(store.replicas() or [store.primary()])
+        done = store.namespace.rolecall("failover", store.resource, "--to", new_leader, check=False).returncode == 0
     else:
         new_leader = rng.choice([pod for pod, node in store.nodes().items() if node["role"] == "replica"])
         done = store.cli(new_leader, "cluster", "failover", check=False) == "OK"

@@ -41,7 +41,7 @@ def drills():
 
 def mix():
     rounds = defaultdict(list)
-    for line in map(json.loads, (FOLDER / "mix.jsonl").read_text().splitlines()):
+    for line in (json.loads(text) for path in FOLDER.glob("mix*.jsonl") for text in path.read_text().splitlines()):
         rounds[line["kind"], line["fault"] or "an edit alone"].append(line)
     rows = [
         [*key, len(lines), sum(bool(each["edits"]) for each in lines), *_writes(lines)]
@@ -59,7 +59,7 @@ def redis_writes():
 
 if __name__ == "__main__":
     drills()
-    if (FOLDER / "mix.jsonl").exists():
+    if any(FOLDER.glob("mix*.jsonl")):
         mix()
     if (FOLDER / "redis-writes.jsonl").exists():
         redis_writes()

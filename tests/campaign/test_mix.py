@@ -1,4 +1,4 @@
-"""Both stores under a seeded random mix of faults and edits. It stops nodes, so nothing else can use the sandbox."""
+"""The stores under a seeded random mix of faults and edits. It stops nodes, so nothing else can use the sandbox."""
 
 import contextlib
 import json
@@ -17,6 +17,7 @@ from tests.campaign.faults import OperatorReplicas
 from tests.campaign.results import FOLDER, SEED
 from tests.support.cluster import ROLECALL, ROOT
 from tests.support.etcd_cluster import Etcd
+from tests.support.mysql_cluster import VERSION, Mysql
 from tests.support.redis_cluster import Store
 
 MINUTES = float(os.environ.get("MIX_MINUTES", "30"))
@@ -99,5 +100,31 @@ def test_the_stores_converge_after_each_round_and_lose_no_write_that_they_must_k
             # A key that is being moved is on no replica for a moment: see "Where WAIT 1 is not enough" in docs/internals/reliability.md.
             moving = fault in CRASHES + NODE_FAULTS and any("'shards'" in edit for edit in edits_made[both[1]])
             assert moving or not answers[1]["wait"]["lost"], answers[1]
+            if time.monotonic() > end:
+                break
+
+
+def test_mysql_converges_after_each_round_and_loses_no_commit(namespace, start_operator, cluster, request):
+    """It runs alone, because five MySQL servers beside the other stores would starve them all on two cores."""
+    request.addfinalizer(lambda: cluster.rolecall("sandbox", "up"))
+    replicas, store = OperatorReplicas(start_operator, namespace), Mysql(namespace, "shop")
+    store.apply(version=VERSION, healing={"nodeGraceSeconds": 20, "keepVolumeSeconds": 60}, **SMALL)
+    rng, end = random.Random(SEED), time.monotonic() + MINUTES * 60
+    with workload_checker(store) as ask, (FOLDER / "mix-mysql.jsonl").open("w") as log:
+        for number, fault in enumerate(shuffled_faults(rng), 1):
+            started, edits = time.monotonic(), [faults.edit(store, rng)] if not fault or rng.random() < 0.5 else []
+            time.sleep(rng.uniform(0, 12) * bool(edits))
+            if fault in CRASHES:  # the primary gets half of them
+                struck = fault(store, rng, store.primary() if rng.random() < 0.5 else None)
+            elif fault in NODE_FAULTS:
+                struck = fault(cluster, rng, node=store.pods().get(store.primary(), {}).get("host"))
+            else:
+                struck = replicas.fail_over() if fault is OperatorReplicas.fail_over else fault and fault(store, rng)
+            print(f"round {number}: {edits}, {struck}", flush=True)
+            line = {"round": number, "kind": store.KIND, "fault": fault and fault.__name__, "struck": struck} | ask()
+            print(
+                json.dumps(line | {"edits": edits, "seconds": round(time.monotonic() - started)}), file=log, flush=True
+            )
+            assert "problem" not in line, line
             if time.monotonic() > end:
                 break

@@ -9,7 +9,7 @@ import json
 import subprocess
 import sys
 
-from tests.support import etcd_traffic_client, plain_redis_client, redis_traffic_client
+from tests.support import etcd_traffic_client, mysql_client, plain_redis_client, redis_traffic_client
 from tests.support.cluster import condition
 from tests.support.waiting import eventually
 
@@ -147,8 +147,41 @@ class ReplicatedChecker(WorkloadChecker):
         assert online == {kubectl(self._namespace, "get", "pod", pod)["status"]["podIP"] for pod in replicas}, info
 
 
+class MysqlChecker(WorkloadChecker):
+    """Its client transfers money. A total that has changed counts as a lost write."""
+
+    class Client(mysql_client.Bank):
+        INTERVAL = 0.05
+
+    _lost_after_restore = EtcdChecker._lost_after_restore
+
+    def _client(self, host):
+        secret = kubectl(self._namespace, "get", "secret", f"{self._name}-auth")
+        return self.Client(host, 3306, base64.b64decode(secret["data"]["password"]).decode(), timeout=3)
+
+    def _check_topology(self, reader, resource):
+        try:
+            cursor = reader._cursor()
+            cursor.execute("SHOW REPLICAS")
+            connected = {row[4] for row in cursor.fetchall()}
+            waits = "@@rpl_semi_sync_source_enabled * @@rpl_semi_sync_source_wait_for_replica_count"
+            cursor.execute(f"SELECT @@hostname, @@read_only, {waits}")
+            found = cursor.fetchone()
+        except reader.FAILURES as error:
+            raise AssertionError(repr(error)) from None
+        status, instances = resource["status"], resource["spec"]["instances"]
+        replicas = {each["id"] for each in status["pods"] if each["role"] == "replica"}
+        assert found == (status["primary"], 0, instances // 2), found
+        assert replicas <= connected and len(replicas) == instances - 1, (connected, replicas)
+
+
 def checker_for(resource):
-    checkers = {"EtcdCluster": EtcdChecker, "RedisCluster": RedisChecker, "Redis": ReplicatedChecker}
+    checkers = {
+        "EtcdCluster": EtcdChecker,
+        "RedisCluster": RedisChecker,
+        "Redis": ReplicatedChecker,
+        "MySQLCluster": MysqlChecker,
+    }
     return checkers[resource["kind"]](resource)
 
 

@@ -1,8 +1,10 @@
 """What the contract needs to know about each kind of store. A new store adds one class here, and to KINDS."""
 
 import base64
+import ssl
 
 from tests.support.etcd_cluster import KEYS, Etcd
+from tests.support.mysql_cluster import VERSION, Mysql
 from tests.support.processes import overwrite
 from tests.support.redis_cluster import Store, uri_connects
 from tests.support.redis_replication import Replicated
@@ -19,7 +21,7 @@ class Contract:
     - REPAIR: what the status must mention when the first of those scripts has damaged the only copy.
     - FAILOVER_EVENT: the reason of the Event for a new primary.
     - `write`, `lookup`: access to keys through the Service, with an independent client.
-    - SET: the word with which the store's own client writes a key.
+    - SET: the word with which the store's own client writes a key, unless it overrides the `shell_*` methods.
     - CA: the Secret of the CA that signs the servers' certificate, without the store's name prefix.
     - `connects_with`: reads through the Service, given nothing but the data of the connection Secret.
     - `primary`, `secondary`: the names of two pods with the same data.
@@ -31,6 +33,38 @@ class Contract:
     def primaries(self):
         """The names of all pods that lead. A kind with shards has several."""
         return {self.primary()}
+
+    def shell_write(self, key, value):
+        """The arguments with which the store's own client writes a key."""
+        return self.SET, key, value
+
+    def shell_read(self, key):
+        return "get", key
+
+    def shell_input(self, key):
+        """What a person types into that client to read a key."""
+        return f"get {key}\n"
+
+    def change_a_role(self):
+        """Changes a server's role by hand. Returns the reason of the Event that must follow, and words in it."""
+        new = self.secondary()
+        self.swap_roles()
+        return self.FAILOVER_EVENT, f"{new} is now"
+
+    def pod_to_freeze(self):
+        """A pod that must be kept while its server is frozen."""
+        return self.primary()
+
+    def volumes_in_use(self):
+        found = self.children("persistentvolumeclaims").items()
+        used = {name: pvc["metadata"] for name, pvc in found if "replaced" not in pvc["metadata"]["labels"].values()}
+        return {name: metadata["uid"] for name, metadata in used.items()}
+
+    def served_certificate(self):
+        """The certificate that a client sees. etcd shows its own before it asks for a client's."""
+        host = f"{self.name}.{self.namespace.domain}"
+        script = f"import ssl; print(ssl.get_server_certificate(({host!r}, {self.PORT})))"
+        return ssl.PEM_cert_to_DER_cert(self.namespace.cluster.inside("python", "-c", script).stdout.strip())
 
     def declare(self, **spec):
         """Applies the smallest spec with these fields, and does not wait."""
@@ -193,4 +227,58 @@ class ReplicatedContract(Contract, Replicated):
         return dict(zip(keys, self.ask(read=keys)["values"], strict=True))
 
 
-KINDS = (EtcdContract, RedisContract, ReplicatedContract)
+class MysqlContract(Contract, Mysql):
+    ID, LABEL = "mysql", "mysql-cluster"
+    SMALLEST = {"version": VERSION, "instances": 1, "storage": {"size": "1Gi"}}  # noqa: RUF012
+    REDUNDANT = {"instances": 3}  # noqa: RUF012
+    FIRST_POD, CA = "mysql-0-0", "mysql-ca"
+    SHARED = (
+        ("ConfigMap", "mysql-config"),
+        ("Secret", "mysql-system"),
+        ("Secret", "tls"),
+        ("Service", "mysql-nodes"),
+        ("Service", "replicas"),
+        ("PodDisruptionBudget", "mysql"),
+    )
+    REPAIR = "innodb_force_recovery"
+    DAMAGE = {  # noqa: RUF012
+        "dictionary": "truncate -s 4096 data/mysql.ibd",
+        "unreadable system tablespace": "chmod 0 data/ibdata1",
+    }
+
+    def secondary(self):
+        return self.replicas()[0]
+
+    def shell_write(self, key, value):
+        return "-e", f"REPLACE INTO test.pairs VALUES ('{key}', '{value}')"
+
+    def shell_read(self, key):
+        return "-e", self.shell_input(key)
+
+    def shell_input(self, key):
+        return f"SELECT v FROM test.pairs WHERE k = '{key}';\n"
+
+    def change_a_role(self):
+        """Only the operator chooses the primary, so it undoes the change."""
+        self.sql(pod := self.secondary(), "SET GLOBAL read_only = OFF")
+        return "PrimaryDemoted", pod
+
+    def pod_to_freeze(self):
+        """A frozen primary loses its pod once it is replaced, since its clients would wait for ever."""
+        return self.secondary()
+
+    def served_certificate(self):
+        return self.ask("SHOW STATUS LIKE 'Ssl_server_not_after'")
+
+    def accepts(self, password):
+        return self.ask("DO 0", password=password, check=False).returncode == 0
+
+    def connects_with(self, secret):
+        login = {key: secret[key] for key in ("host", "username", "password")} | {"ca": secret["ca.crt"]}
+        return self.ask("DO 0", **login, check=False).returncode == 0
+
+    def server_ids(self):
+        return {each["id"] for each in self.pods().values() if each["role"] in ("primary", "replica")}
+
+
+KINDS = (EtcdContract, RedisContract, ReplicatedContract, MysqlContract)

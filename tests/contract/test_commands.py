@@ -44,9 +44,9 @@ def test_shell_pause_and_report(store, editor, tmp_path):
     namespace, pod = store.start(deletionPolicy="Delete").namespace, f"{store.name}-{store.FIRST_POD}"
     viewer, password = Person(store, "view", tmp_path), store.secret("auth", "password")
     pods = store.uids("pods")
-    editor.run("shell", "--", store.SET, "typed", "two words; $HOME")
+    editor.run("shell", "--", *store.shell_write("typed", "two words; $HOME"))
     store.assert_holds({"typed": "two words; $HOME"})
-    assert "value 7" in editor.run("shell", input="get key:7\n").stdout
+    assert "value 7" in editor.run("shell", input=store.shell_input("key:7")).stdout
     eventually(lambda: store.uids("pods") == pods)
 
     assert "forbidden" in viewer.fails("pause")
@@ -70,7 +70,9 @@ def test_shell_pause_and_report(store, editor, tmp_path):
 def test_failover_and_restart(store, editor, writing):
     store.start(**store.REDUNDANT).settle()
     assert editor.fails("shell", "--", "no-such-command")
-    assert "value 7" in editor.run("shell", "--pod", f"pod/{store.secondary()}", "--", "get", "key:7").stdout
+    assert (
+        "value 7" in editor.run("shell", "--pod", f"pod/{store.secondary()}", "--", *store.shell_read("key:7")).stdout
+    )
     assert "not a pod that can lead" in editor.fails("failover", "--to", "elsewhere-0")
     with writing(store):
         target = store.secondary()

@@ -1,7 +1,6 @@
 """A step that keeps failing stops neither backups, nor the renewal of certificates, nor healing."""
 
 import shutil
-import ssl
 
 import pytest
 import yaml
@@ -45,22 +44,15 @@ def fail_in(store, name):
     eventually(lambda: f"/{name}.yml:1) failed: the calendar" in store.message(status="False", reason="TaskFailed"))
 
 
-def served_certificate(store):
-    """The certificate that a client sees. No client certificate is needed: etcd shows its own before asking for one."""
-    host = f"{store.name}.{store.namespace.domain}"
-    script = f"import ssl; print(ssl.get_server_certificate(({host!r}, {store.PORT})))"
-    return ssl.PEM_cert_to_DER_cert(store.namespace.cluster.inside("python", "-c", script).stdout.strip())
-
-
 def test_backups_and_certificates_go_on_when_the_first_task_fails(store):
     store.start(backup={"interval": "30s"}, tls={"enabled": True, "duration": "60s"})
     fail_in(store, "read")
     assert condition(store.namespace.get(store.resource), "Available")["reason"] == "NotChecked"
-    backups, certificate = set(store.backups()), served_certificate(store)
+    backups, certificate = set(store.backups()), store.served_certificate()
     connection = store.material(f"{store.name}-connection")
 
     eventually(lambda: len(set(store.backups()) - backups) >= 2, timeout=180)
-    eventually(lambda: served_certificate(store) != certificate)
+    eventually(lambda: store.served_certificate() != certificate)
     eventually(lambda: store.connects_with(store.material(f"{store.name}-connection")))
     if "tls.crt" in connection:
         assert store.secret("connection", "tls.crt") != connection["tls.crt"]

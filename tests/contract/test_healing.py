@@ -30,12 +30,12 @@ def wait_until_unready(store, pod):
     eventually(lambda: condition(store.namespace.get(f"pod/{pod}"), "Ready")["status"] == "False")
 
 
-def test_a_failover_that_changes_no_pod_is_found_by_the_check(redundant, operator):
-    store, new = redundant, redundant.secondary()
+def test_a_new_role_that_changes_no_pod_is_found_by_the_check(redundant, operator):
+    store = redundant
     operator.current.run_once_more(store.resource)
     earlier = len(operator.current.started(store.name))
-    store.swap_roles()
-    eventually(lambda: any(f"{new} is now" in text for text in store.messages(store.FAILOVER_EVENT)))
+    reason, words = store.change_a_role()
+    eventually(lambda: any(words in text for text in store.messages(reason)))
     assert not [cause for cause in operator.current.started(store.name)[earlier:] if "period" in cause]
     store.settle()
 
@@ -44,7 +44,7 @@ def test_a_frozen_server_is_busy_and_keeps_its_pod_whatever_edit_is_pending(redu
     store, before = redundant, redundant.uids(OBJECTS)
     store.edit(maintenanceWindow=window(12), **EDIT)
     store.wait_for(status="False", reason="WaitingForWindow")
-    pod = store.primary()
+    pod = store.pod_to_freeze()
     with frozen(store, pod):
         wait_until_unready(store, pod)
         for hours in (-1, 12):  # the window opens, and closes again
@@ -74,11 +74,11 @@ def test_each_damaged_file_is_healed_with_a_new_volume_and_a_copy(redundant):
     for number, (name, script) in enumerate(store.DAMAGE.items()):
         store.write(store.DATA)  # so that the log of a new volume is not empty
         pod = store.secondary() if number % 2 else store.primary()
-        pvc, before = f"PersistentVolumeClaim/data-{pod}", store.uids("persistentvolumeclaims")
+        pvc, before = f"PersistentVolumeClaim/data-{pod}", store.volumes_in_use()
         damage(store, script, pod)
-        eventually(lambda c=pvc, b=before: store.uids("persistentvolumeclaims").get(c) != b[c])
+        eventually(lambda c=pvc, b=before: store.volumes_in_use().get(c) != b[c])
         store.settle()
-        assert {key for key, _ in before.items() - store.uids("persistentvolumeclaims").items()} == {pvc}, name
+        assert {key for key, _ in before.items() - store.volumes_in_use().items()} == {pvc}, name
         store.assert_holds(store.DATA)
 
 
