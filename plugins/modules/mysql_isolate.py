@@ -49,7 +49,7 @@ def main() -> None:
     def isolate(session: Session) -> bool:
         actions.disconnect_clients(session)
         if module.params["stop_replication"] and source(session):
-            session.rows("STOP REPLICA FOR CHANNEL ''")
+            actions.stop_replication(session)
         return actions.make_read_only(session)
 
     results = {} if module.check_mode else on_each(module, module.params["nodes"], isolate)

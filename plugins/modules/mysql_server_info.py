@@ -15,6 +15,11 @@ options:
     type: list
     elements: dict
     required: true
+  silent:
+    description: Results of an earlier call, for servers that did not answer. They are returned without a new attempt.
+    type: list
+    elements: dict
+    default: []
 """
 
 EXAMPLES = r"""
@@ -68,9 +73,11 @@ from ..module_utils.mysql.server_info import observe_all
 
 
 def main() -> None:
-    module = mysql_module(nodes=NODES_OPTION)
-    nodes = observe_all(Servers(module.params), module.params["nodes"])
-    module.exit_json(changed=False, nodes=[with_damage(node, module.params) for node in nodes])
+    module = mysql_module(nodes=NODES_OPTION, silent={"type": "list", "elements": "dict", "default": []})
+    known = {node["pod"]: node for node in module.params["silent"]}
+    asked = observe_all(Servers(module.params), [node for node in module.params["nodes"] if node["pod"] not in known])
+    known |= {node["pod"]: with_damage(node, module.params) for node in asked}
+    module.exit_json(changed=False, nodes=[known[node["pod"]] for node in module.params["nodes"]])
 
 
 if __name__ == "__main__":

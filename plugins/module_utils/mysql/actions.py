@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 from .client import LOCK_WAIT_TIMEOUT, NO_SUCH_THREAD, OWN_USERS, ServerError, Session
 from .gtids import Gtids
 from .server_info import NEVER_MILLISECONDS, executed, source
@@ -12,22 +14,33 @@ DURABLE = (
     "SET GLOBAL sync_binlog = 1, GLOBAL innodb_flush_log_at_trx_commit = 1, GLOBAL sync_relay_log = 1, "
     "GLOBAL rpl_semi_sync_replica_enabled = ON"
 )
+_APPLIER = """
+SELECT PROCESSLIST_ID AS id FROM performance_schema.threads
+JOIN performance_schema.replication_applier_status_by_coordinator USING (THREAD_ID) WHERE CHANNEL_NAME = ''
+"""
+_IS_APPLYING = """
+SELECT COUNT(*) FROM performance_schema.replication_applier_status_by_coordinator
+WHERE CHANNEL_NAME = '' AND PROCESSING_TRANSACTION != ''
+"""
 
 
-def disconnect_clients(session: Session) -> int:
-    """Closes every connection but those of the server and the operator, and returns how many."""
+def disconnect_clients(session: Session) -> None:
+    """Closes every connection but those of the server and the operator."""
     clients = [
         row["ID"]
         for row in session.rows("SELECT ID, USER FROM performance_schema.processlist WHERE USER IS NOT NULL")
         if not row["USER"].startswith((OWN_USERS, "system user", "event_scheduler", "unauthenticated user"))
     ]
-    for client in clients:
+    _kill(session, clients)
+
+
+def _kill(session: Session, threads: Iterable[int]) -> None:
+    for thread in threads:
         try:
-            session.rows("KILL %s", client)
+            session.rows("KILL %s", thread)
         except ServerError as error:
             if error.code != NO_SUCH_THREAD:
                 raise
-    return len(clients)
 
 
 def make_read_only(session: Session) -> bool:
@@ -67,10 +80,18 @@ def stop_receiver(session: Session) -> Gtids:
     return left
 
 
+def stop_replication(session: Session) -> None:
+    """STOP REPLICA alone would wait for the rest of a transaction that a lost primary has sent only in part."""
+    session.rows("STOP REPLICA IO_THREAD FOR CHANNEL ''")
+    if session.value(_IS_APPLYING):
+        _kill(session, [row["id"] for row in session.rows(_APPLIER)])
+    session.rows("STOP REPLICA FOR CHANNEL ''")
+
+
 def forget_source(session: Session) -> None:
     """Deletes the relay logs. Call it only when `stop_receiver` has left nothing to apply."""
     if source(session):
-        session.rows("STOP REPLICA FOR CHANNEL ''")
+        stop_replication(session)
         session.rows("RESET REPLICA ALL FOR CHANNEL ''")
 
 

@@ -13,11 +13,11 @@
     store_system_secret_desired: "{{ store_system_secret | rolecall.ops.mysql_system_secret(__mysql_certificate) }}"
     __mysql_needs_auth_secret: "{{ store_spec_valid and store_auth_secret not in store_secrets }}"
     __mysql_root_password: >-
-      {{ '' if store_name_conflicts or store_spec_errors | select('match', 'spec.auth') | list
+      {{ __mysql_last_password if not store_spec_valid
          else store_secrets[store_auth_secret].password if store_auth_secret in store_secrets
-         else (__mysql_last_password or 16 | rolecall.ops.new_password) if store_spec_valid else '' }}
+         else __mysql_last_password or 16 | rolecall.ops.new_password }}
   vars:
-    # So that deleting NAME-auth by mistake locks no client out.
+    # It stays while the spec is invalid, and if NAME-auth is deleted, so that no client is locked out.
     __mysql_last_password: "{{ store_secrets[cr.status.binding.name | default('')].password | default('') }}"
   no_log: true
 

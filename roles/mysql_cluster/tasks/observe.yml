@@ -2,6 +2,8 @@
 - name: observe | Read the role and the history of every server
   rolecall.ops.mysql_server_info:
     nodes: "{{ __mysql_members }}"
+    # Waiting for a lost primary once more would only delay the failover.
+    silent: "{{ __mysql_observed.nodes | default([]) | selectattr('label', 'eq', 'primary') | rejectattr('reachable') | rejectattr('stopped') }}"
     timeout: 1.5
   register: __mysql_observed
 
