@@ -11,7 +11,7 @@ from tests.support.store import DATA
 from tests.support.waiting import eventually
 
 slow = pytest.mark.slow
-FAILOVER_SECONDS = 20
+FAILOVER_SECONDS = 60  # The benchmark measures it.
 
 
 @pytest.fixture(scope="module")

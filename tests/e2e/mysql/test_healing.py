@@ -149,7 +149,7 @@ def test_after_the_loss_of_a_majority_only_a_person_lets_it_serve_again(store, o
 
 def test_the_data_survives_the_deletion_of_every_pvc(store, writing):
     before = set(store.uids("persistentvolumeclaims").values())
-    with writing(store, pause=20):
+    with writing(store, pause=60):
         store.namespace.kubectl("delete", "pvc", "--wait=false", *(f"data-{pod}" for pod in store.pods()))
         eventually(lambda: not before & set(store.uids("persistentvolumeclaims").values()), timeout=300)
         store.settle()

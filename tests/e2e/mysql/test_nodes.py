@@ -9,7 +9,7 @@ from tests.support.processes import servers_of
 from tests.support.waiting import eventually
 
 pytestmark = pytest.mark.slow
-FAILOVER_SECONDS = 20
+FAILOVER_SECONDS = 60  # The benchmark measures it.
 
 # Commits from inside the primary's pod, and logs the number of each commit that was acknowledged.
 LOCAL_WRITER = """

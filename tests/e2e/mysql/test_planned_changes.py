@@ -27,7 +27,7 @@ def accepts(store, password):
 def test_it_scales_between_one_three_and_five(store, writing):
     assert "write 1, 3 or 5" in store.edit(instances=2, check=False).stderr
     for instances, acks in ((3, 1), (5, 2), (1, 0), (3, 1)):
-        with writing(store, pause=10):
+        with writing(store):
             store.namespace.kubectl("scale", store.resource, f"--replicas={instances}")
             store.settle()
         waits = "SELECT @@rpl_semi_sync_source_enabled * @@rpl_semi_sync_source_wait_for_replica_count"
@@ -70,7 +70,8 @@ def test_the_old_password_works_until_the_overlap_ends(store, operator):
     store.ask("ALTER USER root IDENTIFIED BY 'by hand'")
     eventually(lambda: accepts(store, new))
     store.namespace.kubectl("delete", f"secret/{store.name}-auth")
-    eventually(lambda: store.secret("auth", "password") == new)
+    eventually(lambda: store.namespace.get("secret/shop-auth"))
+    assert store.secret("auth", "password") == new
     store.settle()
     secrets = [old, new, *(text for key, text in store.material("shop-mysql-system").items() if "password" in key)]
     shown = (
