@@ -5,7 +5,7 @@ kind: CustomResourceDefinition
 metadata:
   name: mysqlclusters.rolecall.dev
   labels: {servicebinding.io/provisioned-service: "true"}
-  annotations: {rolecall.dev/abilities: "scale, upgrade, tls, shell, restart, failover"}
+  annotations: {rolecall.dev/abilities: "scale, backup, restore, upgrade, tls, shell, restart, failover"}
 spec:
   group: rolecall.dev
   scope: Namespaced

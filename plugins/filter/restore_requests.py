@@ -146,7 +146,7 @@ def _progress(restore: Object, clusters: list[Object], kinds: list[str], entry: 
     if entry:  # The store is closed for this restore, so its state is the restore's.
         return {"phase": "Running", "message": f"{entry.get('message', '')} {ready_message}".strip()}
     current = clusters[0].get("status", {}).get("restore", {})
-    if (current.get("id"), current.get("phase")) == (restore_id(restore), "Running"):
+    if current.get("id") == restore_id(restore) and current.get("phase") in ("Running", "Growing"):
         return {"phase": "Running", "message": current["message"]}
     message = f"Waiting for {clusters[0]['kind']} {name} to start it. Its spec must be valid. {ready_message}"
     return {"phase": "Pending", "message": message.strip()}

@@ -22,7 +22,7 @@ BACKUP_GRANTS = (
 )
 _ACCOUNTS = f"""SET sql_log_bin = 0;
 DROP USER IF EXISTS root@localhost;
-CREATE USER root, rolecall_backup;
+CREATE USER IF NOT EXISTS root, rolecall_backup;
 GRANT ALL ON *.* TO root WITH GRANT OPTION;
 GRANT {BACKUP_GRANTS} ON *.* TO rolecall_backup;
 """
@@ -68,13 +68,18 @@ class Server:
 
 
 @contextlib.contextmanager
-def local_server(name, *options, data=None):
+def local_server(name, *options, data=None, version="8.4.2"):
     """A server on loopback with a binary log and GTIDs, on the folder `data` or else on a new one."""
     with tempfile.TemporaryDirectory() as parent, socket.socket() as probe:  # a socket's path must be short
         probe.bind(("127.0.0.1", 0))
         server = Server(Path(parent, name), probe.getsockname()[1])
         server.folder.mkdir()
-        command = [programs() / "mysqld", "--no-defaults", f"--datadir={data or server.folder / 'data'}", *_SMALL]
+        command = [
+            programs(version) / "mysqld",
+            "--no-defaults",
+            f"--datadir={data or server.folder / 'data'}",
+            *_SMALL,
+        ]
         command += [f"--log-error={server.folder}/log", "--innodb-doublewrite=0", "--character-set-server=utf8mb4"]
         if not data:
             subprocess.run([*command, "--initialize-insecure", "--innodb-flush-method=nosync"], check=True)

@@ -2,7 +2,7 @@
 kind: MySQLCluster
 plural: mysqlclusters
 category: store
-abilities: scale, upgrade, tls, shell, restart, failover
+abilities: scale, backup, restore, upgrade, tls, shell, restart, failover
 words: {a: a, backup: MySQLBackup, plainFiles: mysqldump, image: "mysql:8.4.2", restoreInto: "a MySQLRestore, or a new MySQLCluster"}
 scale: {specReplicasPath: .spec.instances, statusReplicasPath: .status.instances}
 columns:

@@ -43,7 +43,9 @@ class Dump:
         start = encoded(f"INSERT INTO {table.full_name} ({','.join(map(identifier, names))}) VALUES\n(")
         for batch in _batches(values):
             self.rows += len(batch)
-            yield b"".join((start, b"),\n(".join(batch), b");\n"))
+            text = b"".join((start, b"),\n(".join(batch), b");\n"))
+            # In pieces, or several very long rows would wait in memory to be compressed.
+            yield from (text[at : at + _STATEMENT_BYTES] for at in range(0, len(text), _STATEMENT_BYTES))
 
 
 def compressed(chunks: Iterable[bytes]) -> Iterator[bytes]:

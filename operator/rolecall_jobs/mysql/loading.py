@@ -16,6 +16,10 @@ _DEFINITION = re.compile(
 )
 _ON_ACCOUNT = re.compile(rb"(?:CREATE|ALTER|DROP)\s+USER\b", re.IGNORECASE)
 _DEFINER = re.compile(rb"\bDEFINER=(`(?:[^`]|``)+`@`(?:[^`]|``)*`)")
+_CREATE_TABLE = re.compile(rb"CREATE\s+TABLE\b", re.IGNORECASE)
+_OTHER_ENGINE = re.compile(rb"(?<=\n\) )ENGINE=(?:MyISAM|Aria|MEMORY|ARCHIVE|CSV)\b([^\n]*)")
+_OTHER_OPTIONS = re.compile(rb" (?:PAGE_CHECKSUM=\d|TRANSACTIONAL=\d|ROW_FORMAT=(?:FIXED|PAGE))")
+_GLOBAL_GRANT = re.compile(rb"GRANT ([A-Z_, ]+)( ON \*\.\* TO .*)", re.DOTALL)
 _NAMES_ONLY = (ER.NO_SUCH_TABLE, ER.BAD_FIELD_ERROR, ER.BAD_DB_ERROR, ER.WRONG_VALUE_COUNT_ON_ROW)
 _CLIENT_COMMAND = re.compile(rb"\\.|(?:source|system|connect|tee|pager|edit)\s", re.IGNORECASE)
 _NOT_FOUND = (ER.NO_SUCH_TABLE, ER.BAD_FIELD_ERROR, ER.SP_DOES_NOT_EXIST)
@@ -29,7 +33,9 @@ class Loader:
     def __init__(self, session: Session, url: str) -> None:
         self.session, self.url = session, url
         self._splitter = Splitter(self._run_or_explain)
-        self.rows, self._skipped_grants = 0, 0
+        self.rows = self._skipped_grants = self._converted = 0
+        self._privileges = {name.upper().encode() for name, *_ in session.rows("SHOW PRIVILEGES")}
+        self._unknown_privileges: set[bytes] = set()
         self.write = self._splitter.write
         session.run("SET innodb_strict_mode = 0")  # for the ROW_FORMAT of tables that become InnoDB
         self._stand_ins: list[bytes] = []
@@ -45,12 +51,21 @@ class Loader:
         for statement in ("COMMIT", "UNLOCK TABLES", "SET NAMES utf8mb4", "SET sql_mode = '', autocommit = 1"):
             self.session.run(statement)
         self._drop_stand_ins()
-        skipped = f"{self._skipped_grants} grants on tables or routines that do not exist were left out."
-        return [skipped] if self._skipped_grants else []
+        unknown = b", ".join(sorted(self._unknown_privileges)).decode()
+        notes = {
+            f"Tables of other engines that are now InnoDB: {self._converted}.": self._converted,
+            f"Grants left out, because their object does not exist: {self._skipped_grants}.": self._skipped_grants,
+            f"Privileges left out, because this version does not have them: {unknown}.": unknown,
+        }
+        return [note for note, applies in notes.items() if applies]
 
     def run(self, statement: bytes) -> None:
         if _ON_ACCOUNT.match(statement):
             self._drop_stand_ins()
+        elif _CREATE_TABLE.match(statement):
+            statement = self._as_innodb(statement)
+        elif grant := _GLOBAL_GRANT.match(statement):
+            statement = b"GRANT %s%s" % (self._known_privileges(grant[1]), grant[2])
         elif not INSERT.match(statement) and (definer := _DEFINER.search(statement, 0, 1000)):
             self._stand_in_for(definer[1])
         try:
@@ -66,6 +81,19 @@ class Loader:
         elif _SET.match(statement):
             self._splitter.has_escapes = self.session.has_backslash_escapes
             self._splitter.charset = self.session.value("SELECT @@character_set_client")
+
+    def _as_innodb(self, create_table: bytes) -> bytes:
+        """Cloning copies only InnoDB tables, so the replicas would have any other table empty."""
+        changed, count = _OTHER_ENGINE.subn(lambda at: b"ENGINE=InnoDB" + _OTHER_OPTIONS.sub(b"", at[1]), create_table)
+        self._converted += count
+        return changed
+
+    def _known_privileges(self, listed: bytes) -> bytes:
+        """An account that got ALL from another version has privileges that this one has never heard of."""
+        names = [name.strip() for name in listed.split(b",")]
+        unknown = {name for name in names if b"_" in name and name not in self._privileges}
+        self._unknown_privileges |= unknown
+        return b", ".join(name for name in names if name not in unknown) or b"USAGE"
 
     def _stand_in_for(self, definer: bytes) -> None:
         """A view can be created only while the definers of what it reads exist, and a dump may lack them."""

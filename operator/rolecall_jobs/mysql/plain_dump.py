@@ -26,11 +26,8 @@ _DATABASE = _statement(rb"(?:CREATE|DROP)\s+(?:DATABASE|SCHEMA)\s*(?:/\*.*?\*/|I
 _ALTER_DATABASE = re.compile(rb"\AALTER DATABASE `(?:[^`]|``)+`")
 _FOR_ANY_DATABASE = _statement(rb"(?:SET|GRANT|REVOKE|(?:CREATE|ALTER)\s+(?:USER|ROLE))\b")
 _SQL_MODE = _statement(rb"SET\s+sql_mode\s*=")
-_CREATE_TABLE = _statement(rb"CREATE\s+TABLE\b")
 _ROOT_AS_DEFINER = re.compile(rb"(?<=\bDEFINER=`root`@`)[^`]*")
 _REMOVED_MODES = re.compile(rb"\bNO_AUTO_CREATE_USER\b,?|,NO_AUTO_CREATE_USER\b")
-_OTHER_ENGINE = re.compile(rb"(?<=\n\) )ENGINE=(?:MyISAM|Aria|MEMORY|ARCHIVE|CSV)\b([^\n]*)")
-_OTHER_OPTIONS = re.compile(rb" (?:PAGE_CHECKSUM=\d|TRANSACTIONAL=\d|ROW_FORMAT=(?:FIXED|PAGE))")
 _MARIADB_COLLATIONS = {
     b"utf8mb4_uca1400_ai_ci": b"utf8mb4_0900_ai_ci",
     b"utf8mb3_uca1400_ai_ci": b"utf8mb3_unicode_520_ci",
@@ -44,7 +41,6 @@ class PlainLoader(Loader):
         self._checked, self._wanted = checked, database
         self._system_database: str | None = None  # that the file has switched to
         self._accounts = plain_accounts.GrantTables(session, checked.is_mariadb)
-        self._converted = 0
 
     def run(self, statement: bytes) -> None:
         if _REPLICATION.match(statement):
@@ -76,7 +72,6 @@ class PlainLoader(Loader):
         notes = super().finish()
         if not self.session.rows(f"SHOW DATABASES WHERE `Database` NOT IN {SYSTEM_DATABASES}"):
             raise PermanentError(f"{self.url} creates no database and no table. Name a file that mysqldump wrote.")
-        notes += [f"{self._converted} tables of other engines are now InnoDB."] if self._converted else []
         return notes + self._accounts.apply() + plain_accounts.create_definers(self.session)
 
     def _use_default_database(self) -> None:
@@ -89,12 +84,6 @@ class PlainLoader(Loader):
     def _for_this_server(self, statement: bytes) -> bytes:
         if _SQL_MODE.match(statement):
             return _REMOVED_MODES.sub(b"", statement)
-        if _CREATE_TABLE.match(statement):
-            # Cloning copies only InnoDB tables, so the replicas would have any other table empty.
-            statement, count = _OTHER_ENGINE.subn(
-                lambda at: b"ENGINE=InnoDB" + _OTHER_OPTIONS.sub(b"", at[1]), statement
-            )
-            self._converted += count
         if self._wanted:  # around a routine, mysqldump names the database that it dumped
             statement = _ALTER_DATABASE.sub(b"ALTER DATABASE", statement)
         for theirs, ours in _MARIADB_COLLATIONS.items():

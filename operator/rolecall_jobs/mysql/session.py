@@ -15,7 +15,7 @@ _SETTINGS = (
     "SET character_set_results = binary, sql_mode = '', time_zone = '+00:00', sql_quote_show_create = 1, "
     "sql_select_limit = 18446744073709551615, sql_big_selects = 1, max_execution_time = 0, long_query_time = 31536000, "
     "net_read_timeout = 3600, net_write_timeout = 3600, wait_timeout = 86400, print_identified_with_as_hex = 1, "
-    "show_gipk_in_create_table_and_information_schema = 1, transaction_isolation = 'REPEATABLE-READ'"
+    "transaction_isolation = 'REPEATABLE-READ' /*!80030 , show_gipk_in_create_table_and_information_schema = 1 */"
 )
 
 

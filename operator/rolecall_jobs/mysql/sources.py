@@ -12,7 +12,7 @@ from rolecall_jobs.request import STORE_SECRETS, Request
 
 Connect = Callable[[], Session]
 _ADMIN_PORT = 33062  # max_connections does not apply there
-_CATCH_UP_SECONDS = 5
+_CATCH_UP_SECONDS = 30
 # The UUID of the server that this one follows. There is no row unless both replication threads run.
 FOLLOWS = (
     "SELECT source_uuid FROM performance_schema.replication_connection_status AS receiver "
@@ -87,7 +87,19 @@ def _primary_if_in_sync(replica: Session, primaries: dict[str, Session]) -> Sess
         raise JobError(f"{replica.name} has transactions that the primary lacks")
     if replica.value(f"SELECT WAIT_FOR_EXECUTED_GTID_SET({literal(committed)}, {_CATCH_UP_SECONDS})") != "0":
         raise JobError(f"{replica.name} is more than {_CATCH_UP_SECONDS} s behind the primary")
+    if emptied := _emptied_by_cloning(replica):
+        raise JobError(f"{replica.name} was cloned, and so lacks rows of {emptied[0][0]}, which is not InnoDB")
     return primaries[uuid]
+
+
+def _emptied_by_cloning(replica: Session) -> list[tuple[str, ...]]:
+    if not replica.rows("SHOW TABLES IN performance_schema LIKE 'clone_status'"):
+        return []
+    return replica.rows(
+        "SELECT CONCAT(table_schema, '.', table_name) FROM information_schema.tables "
+        "WHERE engine IN ('MyISAM', 'ARCHIVE', 'CSV') AND table_schema <> 'mysql' "
+        "AND create_time <= (SELECT MAX(end_time) FROM performance_schema.clone_status)"
+    )
 
 
 def _waits_for_replicas(primary: Session) -> bool:

@@ -7,6 +7,8 @@ mysql_cluster_default_config:
   log_bin_trust_function_creators: "ON"
   # MySQL rounds the buffer pool up to a multiple of this times 128 MiB. Its own choice depends on the node's CPUs.
   innodb_buffer_pool_instances: 8
+  # Cloning leaves such tables empty, so a replica, its backups and a failover to it would lack their rows.
+  disabled_storage_engines: MyISAM,ARCHIVE,CSV
   character_set_server: utf8mb4
   collation_server: utf8mb4_0900_ai_ci
 

@@ -16,6 +16,8 @@ store_descriptor:
   commands:
     restart: {}
     failover: {}
+    backup: {kind: MySQLBackup}
+    restore: {kind: MySQLRestore}
     shell:
       selector: "{{ store_selector }}"
       prefer: {rolecall.dev/role: primary}

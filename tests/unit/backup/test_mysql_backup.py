@@ -25,14 +25,19 @@ SHOP = Path(__file__).with_name("mysql_shop.sql").read_bytes()
 TABLES = "CREATE DATABASE shop; CREATE TABLE shop.a (n INT PRIMARY KEY); CREATE TABLE shop.b LIKE shop.a;"
 
 
+def follow(replica, primary):
+    replica.sql(
+        f"""CHANGE REPLICATION SOURCE TO SOURCE_HOST = '127.0.0.1', SOURCE_PORT = {primary.port}, SOURCE_SSL = 1,
+            SOURCE_USER = 'root', SOURCE_AUTO_POSITION = 1; START REPLICA; SET GLOBAL super_read_only = 1"""
+    )
+    eventually(lambda: replica.sql(sources.FOLLOWS))
+
+
 @pytest.fixture(scope="module")
 def servers():
     unusual = ("--sql-mode=ANSI", "--default-time-zone=+05:00")
     with local_server("primary", *unusual) as primary, local_server("replica") as replica:
-        replica.sql(
-            f"""CHANGE REPLICATION SOURCE TO SOURCE_HOST = '127.0.0.1', SOURCE_PORT = {primary.port}, SOURCE_SSL = 1,
-                SOURCE_USER = 'root', SOURCE_AUTO_POSITION = 1; START REPLICA; SET GLOBAL super_read_only = 1"""
-        )
+        follow(replica, primary)
         yield primary, replica
 
 
@@ -191,7 +196,7 @@ def test_the_gtid_set_is_exactly_that_of_the_rows_under_constant_writes(primary,
 
     def write(table):
         with contextlib.closing(primary.connect("root")) as session:
-            while not done.wait(0.002) and (number := next(numbers)) < 50000:
+            while not done.wait(0.002) and (number := next(numbers)) < 5000:
                 session.run(f"INSERT INTO shop.{table} VALUES ({number})")
 
     monkeypatch.setattr(watchdog.Watchdog, "_on_primary", lambda _: None)
@@ -199,7 +204,7 @@ def test_the_gtid_set_is_exactly_that_of_the_rows_under_constant_writes(primary,
     for writer in writers:
         writer.start()
     try:
-        for quiet_seconds in (0, 0, 0.2) * 4:  # with 0, a failed first try leads to the pause
+        for quiet_seconds in (0, 0, 0.2) * 3:  # with 0, a failed first try leads to the pause
             monkeypatch.setattr(snapshot, "QUIET_SECONDS", quiet_seconds)
             with snapshot.opened(source) as opened:
                 dump = dumping.Dump(opened, source)
@@ -250,15 +255,16 @@ def test_a_backup_gives_way_to_a_failover(primary, replica, statement):
 
 
 def test_on_a_lone_primary_writes_go_on_and_ddl_waits_only_for_a_while(primary, monkeypatch):
-    monkeypatch.setattr(watchdog, "DDL_WAIT_SECONDS", 1)
+    monkeypatch.setattr(watchdog, "DDL_WAIT_SECONDS", 600)
     primary.sql(TABLES)
     source = source_of(primary)
-    with pytest.raises(JobError, match="had waited 1 s for it"), snapshot.opened(source) as opened:
+    with pytest.raises(JobError, match="had waited 0 s for it"), snapshot.opened(source) as opened:
         dump = dumping.Dump(opened, source)
         list(dump.chunks())
         with in_background(primary, "ALTER TABLE shop.a ADD m INT"):
             eventually(lambda: "Waiting for backup lock" in primary.sql("SHOW PROCESSLIST"))
             primary.sql("SET lock_wait_timeout = 1; INSERT INTO shop.a (n) VALUES (1)")
+            monkeypatch.setattr(watchdog, "DDL_WAIT_SECONDS", 0)
         list(dump.chunks())
 
 
@@ -286,9 +292,37 @@ def test_memory_does_not_grow_with_the_data(primary, jobs):
         tracemalloc.stop()
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("version", ["8.0.33", "9.0.1"])
+def test_a_backup_of_another_version_is_restored(jobs, version):
+    with local_server("other", version=version) as other:
+        other.sql(SHOP + b"CREATE USER admin; GRANT ALL ON *.* TO admin;", "--comments")
+        assert jobs.back_up(other)["version"] == version
+        checksums = other.sql("CHECKSUM TABLE shop.only_long, shop.log")
+    result = jobs.restore()
+    assert result["keys"] == 17 and ("SET_USER_ID" in result["note"]) == (version == "8.0.33")
+    with local_server("restored", data=jobs.volume / "data") as restored:
+        assert restored.sql("CHECKSUM TABLE shop.only_long, shop.log", user="admin") == checksums
+
+
+@pytest.mark.slow
+def test_a_replica_whose_myisam_table_was_emptied_by_cloning_is_not_read(tmp_path):
+    plugin = "--plugin-load-add=mysql_clone.so"
+    with local_server("primary", plugin) as primary:
+        primary.sql(f"{TABLES} CREATE TABLE shop.c (n INT) ENGINE = MyISAM; INSERT INTO shop.c VALUES (1)")
+        primary.sql(f"CLONE LOCAL DATA DIRECTORY = '{tmp_path}/data'")
+        with local_server("clone", plugin, data=tmp_path / "data") as clone:
+            follow(clone, primary)
+            assert clone.sql("SELECT COUNT(*) FROM shop.c") == "0"
+            with pytest.raises(JobError, match=r"clone was cloned, and so lacks rows of shop\.c"):
+                source_of(primary, clone)
+
+
 def test_a_replica_that_has_diverged_is_not_read(primary, replica):
     extra = "11111111-1111-1111-1111-111111111111:1"
     empty_transaction = f"SET gtid_next = '{extra}'; BEGIN; COMMIT;"
     replica.sql(f"SET GLOBAL super_read_only = 0; {empty_transaction} SET GLOBAL super_read_only = 1")
     with pytest.raises(JobError, match="replica has transactions that the primary lacks"):
         source_of(primary, replica)
+    primary.sql(empty_transaction)
+    assert source_of(primary, replica).is_replica

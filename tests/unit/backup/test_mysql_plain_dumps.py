@@ -99,7 +99,7 @@ def load(server, content, database=None):
 def test_one_database_works_with_its_definers_and_is_innodb(dumps, server, dump, database, lands_in):
     assert b"GTID_PURGED" in dumps[dump] and b"SQL_LOG_BIN" in dumps[dump]
     notes = load(server, dumps[dump], database)
-    assert "1 tables of other engines are now InnoDB" in notes and "own databases: app@%" in notes
+    assert "now InnoDB: 1" in notes and "own databases: app@%" in notes
     assert server.sql(USE_IT, lands_in) == USED
     assert "ENGINE=InnoDB" in server.sql("SHOW CREATE TABLE items", lands_in)
     assert server.sql("SELECT account_locked, select_priv FROM mysql.user WHERE user = 'app'") == "Y\tN"
