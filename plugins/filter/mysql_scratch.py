@@ -7,6 +7,7 @@ from typing import Any
 
 from ..module_utils.kube.pods import Object
 from ..module_utils.plain import plain
+from ..plugin_utils.mysql.config import read_config, with_defaults
 from ..plugin_utils.quantities import quantity
 from .job_resources import MIB, server_resources
 
@@ -26,22 +27,21 @@ _SHARED = (
 )
 
 
-def mysql_scratch_options(spec: Object) -> list[str]:
+def mysql_scratch_options(spec: Object, defaults: Object) -> list[str]:
     """Returns the options of mysqld for a scratch server: the settings that it must share, and its buffer pool.
 
     Args:
         spec: The spec of a MySQLCluster.
+        defaults: The settings that apply unless the spec has others.
     """
     spec = plain(spec)
-    config = {
-        name.replace("-", "_").lower().removeprefix("loose_"): value for name, value in spec.get("config", {}).items()
-    }
+    config = with_defaults(read_config(spec.get("config") or {})[0], plain(defaults))
     # A dump of an older server may have foreign keys that 8.4 would refuse to create, and does run.
-    settings = {"restrict_fk_on_non_standard_key": False} | {name: config[name] for name in _SHARED if name in config}
+    settings = {"restrict_fk_on_non_standard_key": "OFF"} | {name: config[name] for name in _SHARED if name in config}
     resources = server_resources(spec)
     memory = quantity((resources.get("requests", {}) | resources.get("limits", {})).get("memory", 0))
     settings["innodb_buffer_pool_size"] = f"{max(int(memory) // MIB // 2 - 128, 64) // 64 * 64}M"
-    return [f"--loose-{name}={int(value) if isinstance(value, bool) else value}" for name, value in settings.items()]
+    return [f"--loose-{name}={value}" for name, value in settings.items()]
 
 
 class FilterModule:

@@ -67,7 +67,7 @@ class MysqlView(TypedDict):
     nodes_to_isolate: Annotated[list[Node], "The servers that have diverged and are not isolated yet, with `why`."]
     unattached_nodes: Annotated[list[Node], "The servers that could follow the primary, and do not."]
     empty_nodes: Annotated[
-        list[Node], "The servers that have no data and are not copying any, if the primary has some."
+        list[Node], "The next server that has no data, if the primary has some and no other is copying it."
     ]
     mislabelled_pods: Annotated[
         list[Node], "The pods that lack their `label` rolecall.dev/role, and whether each `was_primary`."

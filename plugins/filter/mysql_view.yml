@@ -151,7 +151,7 @@ RETURN:
         type: list
         elements: dict
       empty_nodes:
-        description: The servers that have no data and are not copying any, if the primary has some.
+        description: The next server that has no data, if the primary has some and no other is copying it.
         type: list
         elements: dict
       mislabelled_pods:

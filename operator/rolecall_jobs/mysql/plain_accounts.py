@@ -1,5 +1,6 @@
 """Gives a cluster the accounts that a plain dump has in its `mysql` database, or names as definers."""
 
+import json
 import re
 
 from rolecall_jobs.mysql.definitions import IS_APPLICATION_ACCOUNT, SYSTEM_DATABASES
@@ -74,7 +75,8 @@ class GrantTables:
 def create_definers(session: Session) -> list[str]:
     """Creates the missing accounts that views, routines, triggers and events run as. Returns notes for the user.
 
-    Each is locked, and has rights only on the databases in which it defines something.
+    Each is locked, and has rights only on the databases in which it defines something. Its mark lets a
+    MySQLDatabase with that user take it over.
     """
     existing, created = set(session.rows("SELECT user, host FROM mysql.user")), {}
     for view, schema in _DEFINED.items():
@@ -86,7 +88,9 @@ def create_definers(session: Session) -> list[str]:
             if (user, host) not in existing and user != "root" and not user.startswith("rolecall_"):
                 created[definer] = account(user, host)
                 pattern = re.sub(r"[\\_%]", r"\\\g<0>", database)
-                session.run(f"CREATE USER IF NOT EXISTS {created[definer]} IDENTIFIED BY RANDOM PASSWORD ACCOUNT LOCK")
+                mark = {"rolecallDatabase": {"of": "a restored dump", "database": database, "created": False}}
+                login = f"IDENTIFIED BY RANDOM PASSWORD ACCOUNT LOCK ATTRIBUTE {literal(json.dumps(mark))}"
+                session.run(f"CREATE USER IF NOT EXISTS {created[definer]} {login}")
                 session.run(f"GRANT ALL ON {identifier(pattern)}.* TO {created[definer]}")
     note = "These definers were created as locked accounts, with rights on only their own databases"
     return [f"{note}: {_some(sorted(created))}."] if created else []

@@ -43,7 +43,10 @@ def unattached_nodes(group: Group) -> list[Node]:
 
 
 def empty_nodes(group: Group) -> list[Node]:
-    return [reference(node) for node in group.others if group.needs_clone(node) and not node["terminating"]]
+    """One at a time, because a donor refuses a second clone."""
+    if any(clone_state(node) == "In Progress" for node in group.answered):
+        return []
+    return [reference(node) for node in group.others if group.needs_clone(node) and not node["terminating"]][:1]
 
 
 def nodes_to_isolate(group: Group) -> list[Node]:

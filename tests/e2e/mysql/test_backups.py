@@ -9,7 +9,7 @@ from tests.support import s3
 from tests.support.certificates import secret
 from tests.support.mysql_client import ACCOUNTS, OPENING_BALANCE
 from tests.support.mysql_cluster import VERSION, Mysql
-from tests.support.store import DATA
+from tests.support.store import DATA, resource
 from tests.support.waiting import eventually
 
 pytestmark = pytest.mark.slow
@@ -17,7 +17,7 @@ pytestmark = pytest.mark.slow
 OBJECTS = (
     "CREATE USER app IDENTIFIED BY 'its own'",
     "GRANT SELECT ON test.* TO app",
-    "CREATE VIEW test.counted AS SELECT COUNT(*) n FROM test.pairs",
+    "CREATE DEFINER = app VIEW test.counted AS SELECT COUNT(*) n FROM test.pairs",
     "CREATE EVENT test.nightly ON SCHEDULE EVERY 1 DAY STARTS '2037-01-01' DO SELECT 1",
 )
 LOGINS = "SELECT COUNT(*) FROM performance_schema.events_statements_summary_by_user_by_event_name "
@@ -87,5 +87,10 @@ def test_a_mysqldump_file_is_restored_once_it_is_whole(shop, bucket):
     copy.wait_for(timeout=300)
     assert dict(copy.ask("SELECT k, v FROM moved.pairs")) == DATA
     assert copy.ask("SELECT n FROM moved.counted") == [[len(DATA)]]
+    copy.namespace.apply(resource("MySQLDatabase", "app", {"cluster": "moved", "database": "moved", "user": "app"}))
+    copy.namespace.wait_for("mysqldatabase/app")
+    login = {"username": "app", "password": copy.material("app-connection")["password"]}
+    assert copy.ask("SELECT n FROM moved.counted", **login) == [[len(DATA)]]
+    assert "is disabled" in copy.ask("CREATE TABLE moved.old (n INT) ENGINE = MyISAM", check=False).stderr
     assert copy.back_up("alone")["keys"] == len(DATA)
     copy.remove()

@@ -86,9 +86,9 @@ def test_a_loaded_seed_is_committed_only_when_nothing_speaks_against_it(changes,
 
 def test_the_scratch_server_shares_only_the_settings_that_shape_the_data():
     config = {"lower-case-table-names": 1, "partial_revokes": True, "max_connections": 1}
-    assert set(mysql_scratch_options({"config": config, "resources": {"limits": {"memory": "2Gi"}}})) == {
+    assert set(mysql_scratch_options({"config": config, "resources": {"limits": {"memory": "2Gi"}}}, {})) == {
         "--loose-lower_case_table_names=1",
-        "--loose-partial_revokes=1",
-        "--loose-restrict_fk_on_non_standard_key=0",
+        "--loose-partial_revokes=ON",
+        "--loose-restrict_fk_on_non_standard_key=OFF",
         "--loose-innodb_buffer_pool_size=896M",
     }
