@@ -27,7 +27,8 @@ class Libraries:
 
     def fingerprint(self) -> object:
         versions = sorted((name, found.version) for name, found in dependencies().items())
-        return VERSION, versions, ansible_core.is_installed(ansible_core.sdk()) and ansible_core.sdk().version
+        sdk_version = ansible_core.is_installed(ansible_core.sdk()) and ansible_core.sdk().version
+        return VERSION, versions, sdk_version, _COLLECTIONS
 
     def files(self) -> Iterator[tuple[str, Path]]:
         for distribution in dependencies().values():
