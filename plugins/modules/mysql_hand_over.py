@@ -83,7 +83,7 @@ def main() -> None:
             actions.stop_receiver(new)
             node = node | {"executed": executed(new)}
     followers = [each for each in group.others if each is not node and group.is_replicating(each)] + [group.primary]
-    term = new_term(node, followers, group.term["acks"])
+    term = new_term(group, node, followers, group.term["acks"])
     module.exit_json(changed=True, term=term, followers=[each["pod"] for each in followers])
 
 

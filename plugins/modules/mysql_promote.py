@@ -72,10 +72,14 @@ def main() -> None:
     stop_if_refused(module, guards.refuse_promotion(group, node, module.params["accept_loss"]))
     if not module.check_mode:
         with open_session(module, node, APPLY_SECONDS + module.params["timeout"]) as session:
+            # Or clients could commit on it, once the Service selects it, before its commits wait for replicas.
+            if not (node["read_only"] or node["acks"]):
+                actions.make_read_only(session)
+                stop_if_refused(module, Refusal(f"{pod} was writable, so its transactions are compared again"))
             if not actions.wait_for(session, actions.stop_receiver(session), APPLY_SECONDS):
                 stop_if_refused(module, Refusal(f"{pod} is still applying what it has received"))
     followers = election.followers_of(group, node)
-    term = new_term(node, followers, min(acks, group.term.get("acks", acks)))
+    term = new_term(group, node, followers, min(acks, group.term.get("acks", acks)))
     module.exit_json(changed=True, term=term, followers=[each["pod"] for each in followers])
 
 

@@ -49,6 +49,7 @@ nodes:
     super_read_only: {description: The variable of this name., type: bool}
     durable: {description: Whether it syncs its logs to disk before it commits or acknowledges., type: bool}
     executed: {description: The GTID set that it has applied., type: str}
+    committing: {description: "The GTIDs of unfinished commits, such as those that wait for replicas.", type: str}
     purged: {description: The part of that which its binary logs no longer have., type: str}
     acks: {description: For how many replicas its commits wait without a time-out., type: int}
     ack_clients: {description: How many connected replicas acknowledge., type: int}

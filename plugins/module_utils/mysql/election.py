@@ -34,12 +34,13 @@ def is_lost(group: Group, silence: float, fenced: bool = False) -> bool:
     # On a lost node a server may run on and feed its replicas, but no Service leads to it.
     if not last or last["reachable"] or last["lost"]:
         return True
-    return not any(_hears(node, 0 if last["stopped"] else silence) for node in group.answered)
+    return not any(_hears(group, node, 0 if last["stopped"] else silence) for node in group.answered)
 
 
-def _hears(node: Node, silence: float) -> bool:
+def _hears(group: Group, node: Node, silence: float) -> bool:
+    """A replica that has missed a failover may hear the former primary, which says nothing about this one."""
     if receiver(node) != "connecting":
-        return receiver(node) == "on"
+        return receiver(node) == "on" and node["source"]["id"] == group.term.get("uuid")
     return node["source"]["silent_seconds"] is not None and node["source"]["silent_seconds"] < silence
 
 

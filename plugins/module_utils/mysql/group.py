@@ -3,7 +3,8 @@
 The record's `primary` has the `pod` and the `uuid` of the primary, and states where acknowledged commits are: each is
 in the GTID set `floor`, or on at least `acks` of the `voters`. So a server is recorded as a voter before it is
 attached, and the floor is raised whenever a voter is dropped or `acks` rises. While `unconfirmed` is set, the statement
-may be false, because a person has turned the waiting off.
+may be false, because a person has turned the waiting off. The `strays` are the voters that have missed a change of the
+primary. They may have commits of an earlier one that were never acknowledged.
 """
 
 from __future__ import annotations
@@ -57,9 +58,13 @@ def reference(node: Node) -> Node:
     return {key: node.get(key) for key in ("pod", "ip", "id")}
 
 
-def new_term(primary: Node, followers: Iterable[Node], acks: int) -> Term:
+def new_term(group: Group, primary: Node, followers: Iterable[Node], acks: int) -> Term:
+    """A voter that may be receiving stays one, since its source may become the primary again at the same address."""
+    stopped = {primary["id"], *(node["id"] for node in group.answered if receiver(node) == "off")}
     voters = {node["id"]: node["pod"] for node in followers}
-    return {"pod": primary["pod"], "uuid": primary["id"], "floor": str(held(primary)), "voters": voters, "acks": acks}
+    strays = {uuid: pod for uuid, pod in group.voters.items() if uuid not in {*stopped, *voters}}
+    term = {"pod": primary["pod"], "uuid": primary["id"], "floor": str(held(primary)), "acks": acks}
+    return term | {"voters": voters | strays} | ({"strays": sorted(strays)} if strays else {})
 
 
 class Group:
@@ -108,7 +113,12 @@ class Group:
     @cached_property
     def required(self) -> Gtids:
         """Every transaction that is known to exist and may have been acknowledged."""
-        return Gtids.union([self.floor, *(held(node) - self._own_writes(node) for node in self.seen_voters)])
+        return Gtids.union([self.floor, *map(self._may_have_acknowledged, self.seen_voters)])
+
+    def _may_have_acknowledged(self, node: Node) -> Gtids:
+        if node["id"] in self.term.get("strays", ()):
+            return held(node).of(self.term["uuid"])
+        return held(node) - self._own_writes(node)
 
     def _own_writes(self, node: Node) -> Gtids:
         """What someone has written on a replica. If another server has it too, the record may be out of date."""
@@ -186,18 +196,24 @@ class Group:
         raises_floor = voters != self.voters or acks > recorded or "unconfirmed" in self.term or "uuid" not in self.term
         # A pod on a lost node may have been replaced, and still acknowledge.
         voters |= primary["replicas"]
-        voters |= {node["id"]: node["pod"] for node in self.others if self.can_follow(node)}
+        followers = {node["id"]: node["pod"] for node in self.others if self.can_follow(node)}
+        voters |= followers
+        strays = [uuid for uuid in self.term.get("strays", ()) if uuid in voters and uuid not in followers]
+        unusual = {"unconfirmed": is_weakened, "strays": strays}
         return {
             "pod": primary["pod"],
             "uuid": primary["id"],
             "floor": str(self.floor | Gtids.parse(primary["executed"]) if raises_floor else self.floor),
             "voters": voters,
             "acks": acks,
-        } | ({"unconfirmed": True} if is_weakened else {})
+        } | {key: value for key, value in unusual.items() if value}
 
     def _has_left(self, primary: Node, uuid: str, pod: str) -> bool:
         """Whether a voter can acknowledge nothing until the operator attaches it again, as after any restart."""
         if uuid in primary["replicas"]:
+            return False
+        # It may have given one of the acknowledgements of a commit that still waits, and so is not in the floor.
+        if primary["acks"] > 1 and not Gtids.parse(primary["committing"]) <= Gtids.parse(primary["executed"]):
             return False
         if node := next((node for node in self.answered if node["id"] == uuid), None):
             return receiver(node) == "off" and not self.can_follow(node)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
@@ -47,12 +48,12 @@ def observe_all(servers: Servers, nodes: Sequence[Node]) -> list[Node]:
     """Observes all servers at once, and then reads again how far each one is that others follow.
 
     A replica that was asked a moment after its primary would otherwise seem to have transactions that the primary
-    lacks.
+    lacks. And one that has just stopped may have acknowledged a commit since the first reading.
     """
     observed = concurrently(lambda node: observe(servers, node), nodes)
     followed = {node["source"]["host"] for node in observed if node.get("source")}
     for node in observed:
-        if node["reachable"] and node["ip"] in followed:
+        if node["reachable"] and (node["ip"] in followed or node["acks"]):
             with suppress(ServerError), servers.session(node) as session:
                 node["executed"] = executed(session)
     return observed
@@ -93,6 +94,8 @@ def state(session: Session) -> Node:
         "ack_clients": int(status["Rpl_semi_sync_source_clients"]),
         "source": source(session, status["Rpl_semi_sync_replica_status"] == "ON"),
         "replicas": _own_replicas(session, found["report_host"]),
+        # After the replicas, so that it has all that one which has gone may have acknowledged.
+        "committing": str(Gtids.parse(re.sub(r"#\d+", "", session.value("SELECT @@global.gtid_owned")))),
         "clone": clone | {"percent": int(clone["percent"] or 0)} if clone else None,
         "root": accounts.password_state(session, "root"),
         "setting_values": settings.values_checksum(session, session.node.get("settings", ())),

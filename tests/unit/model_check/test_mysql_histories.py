@@ -42,8 +42,8 @@ class Restless(MysqlModel):
     def _meanwhile(self, state):
         if not self.chance or self.chance.random() > 0.15:
             return "", state
-        # No check can see a write that a person makes after it.
-        faults = [each for each in self.faults_within_run(state) if each[1].errant == state.errant]
+        # No check can see what a person does to a replica after it.
+        faults = [each for each in self.faults_within_run(state) if "the replica demo" not in each[0]]
         possible = faults if self.chance.random() < 0.4 else list(self.recoveries_within_run(state))
         text, state = pick(self.chance, possible) or ("", state)
         return text and f"[{text}]", state

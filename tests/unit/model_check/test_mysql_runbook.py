@@ -2,13 +2,15 @@
 
 import pytest
 
-from rolecall_tools.model_check import checking
+from rolecall_tools.model_check import checking, interpreter, wording
 from rolecall_tools.model_check.content import Content
+from rolecall_tools.model_check.runbook import Runbook
 from rolecall_tools.model_check.stores.mysql.traffic import after_traffic, healthy_cluster
 from tests.support.runbook_edits import FREEZE, Edits
 
 election, group, guards = (Content().plugin(f"module_utils.mysql.{name}") for name in ("election", "group", "guards"))
 
+RUN = "A run."
 CRASH_IN_COMMIT = "A commit has reached no replica. demo-mysql-0-0 crashes."
 LAST_COMMIT_ON_ONE = "only the relay log of demo-mysql-2-0. The node of demo-mysql-0-0 is lost"
 ERRANT_WRITE = "Someone writes on the replica"
@@ -21,11 +23,23 @@ def edits(tmp_path):
 
 
 def check(edits, *events, size=3):
-    """Searches from a healthy cluster, after the first edit or fault that has each of these texts."""
-    model, state = edits.model(is_thorough=True), healthy_cluster(size)
-    for words in events:
-        state = next(after for text, after in (*model.edits(state), *model.faults(state)) if words in text)
+    state = after(edits, events, size)
     return edits.check(0, starts=lambda: iter([(" ".join(events), state)]))
+
+
+def after(edits, events, size):
+    """Each event is RUN, or the first edit, fault or recovery that has these words. No run may do harm."""
+    model, state = edits.model(is_thorough=True), healthy_cluster(size)
+    runbook = Runbook(model)
+    for words in events:
+        if words == RUN:
+            outcome = interpreter.outcomes(runbook, state, interpreter.Notes())[0]
+            assert not outcome.harm, wording.run(outcome, None)
+            state = outcome.state
+        else:
+            possible = (*model.edits(state), *model.faults(state), *model.recoveries(state))
+            state = next(new for text, new in possible if words in text)
+    return state
 
 
 def found(edits, *events, size=3):
@@ -48,6 +62,42 @@ def test_the_bundled_runbook_passes_with_nothing_left_open(edits, events):
     verdict = check(edits, *events)
     assert not verdict.finding, checking.text(verdict)
     assert (verdict.conditions, verdict.not_covered, verdict.edited) == ([], [], [])
+
+
+def pod(number):
+    return f"demo-mysql-{number}-0"
+
+
+def test_a_voter_is_kept_while_a_commit_that_it_has_acknowledged_waits_for_a_second(edits):
+    waits = [f"{pod(2)} freezes", f"{pod(3)} freezes", f"{pod(4)} freezes", f"{pod(1)} crashes", RUN]
+    ends = [f"{pod(2)} runs again", f"{pod(0)} crashes", f"{pod(2)} freezes"]
+    state = after(edits, [*waits, *ends, f"{pod(3)} runs again", f"{pod(4)} runs again", RUN], 5)
+    assert state.acknowledged <= state.primary.held
+
+
+def test_a_silent_replica_stays_a_voter_because_its_source_may_be_the_primary_again(edits):
+    moves = [f"failover to {pod(1)}", RUN, RUN, f"failover to {pod(0)}", RUN]
+    away = [f"{pod(2)} is cut off from all but", RUN, *moves, "The network is whole"]
+    state = after(edits, [*away, f"only the relay log of {pod(2)}. {pod(0)} crashes", f"{pod(2)} freezes", RUN], 3)
+    assert state.acknowledged <= state.primary.held
+
+
+def test_what_a_silent_voter_got_from_a_former_primary_does_not_hold_up_the_return_from_an_outage(edits):
+    failover = [f"{pod(0)} and {pod(1)} are cut off from all but", RUN, RUN]
+    outage = ["Every server crashes", "The network is whole", *(f"{pod(number)} starts" for number in range(1, 5))]
+    assert after(edits, [*failover, *outage, RUN], 5).primary.writable
+
+
+def test_a_replica_that_hears_a_former_primary_does_not_hold_up_a_failover(edits):
+    first = [f"cannot reach {pod(4)}", f"{pod(0)} crashes", RUN, f"{pod(0)} starts", RUN]
+    state = after(edits, [*first, f"{pod(1)} crashes", "The network is whole", RUN], 5)
+    assert state.term.pod != pod(1) and state.primary.writable
+
+
+def test_a_replica_that_someone_has_made_writable_gets_no_clients_before_its_commits_wait(edits):
+    events = [f"makes the replica {pod(2)} writable", f"only the relay log of {pod(2)}. {pod(0)} crashes", RUN, RUN]
+    state = after(edits, events, 3)
+    assert state.primary.name == pod(2) and state.primary.has_clients
 
 
 def test_a_freeze_passes(edits):

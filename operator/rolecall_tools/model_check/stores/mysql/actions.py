@@ -41,9 +41,12 @@ class Modules:
         group, node = self._ask(state, pod, {pod, *(each.name for each in state.servers if each.name != old)})
         if refusal := self._guards.refuse_promotion(group, node, arguments.get("accept_loss", False)):
             return _deferred(state, refusal.why)
+        if not (node["read_only"] or node["acks"]):
+            after = state.changed([_server(state, node)], writable=False, has_clients=False)
+            return replace(_deferred(after, "it was writable"), text=f"makes {pod} read-only")
         after = state.with_server(_applied(_without_receiver(_server(state, node))))
         followers = self._election.followers_of(group, node)
-        return self._prepared(after, "", node, followers, min(acks, group.term.get("acks", acks)))
+        return Effect(after, result=self._prepared(group, node, followers, min(acks, group.term.get("acks", acks))))
 
     def hand_over(self, state: Cluster, arguments: Arguments) -> Effect[Cluster]:
         group, node = self._ask(state, arguments["pod"])
@@ -54,13 +57,12 @@ class Modules:
             return _deferred(state, "a write does not end, or the replica is too far behind")
         after = state.changed([old], writable=False, has_clients=False).with_server(_without_receiver(new))
         followers = [each for each in group.others if each is not node and group.is_replicating(each)]
-        return self._prepared(
-            after, f"makes {old.name} read-only", node, [*followers, group.primary], group.term["acks"]
-        )
+        result = self._prepared(group, node, [*followers, group.primary], group.term["acks"])
+        return Effect(after, f"makes {old.name} read-only", result=result)
 
-    def _prepared(self, state: Cluster, text: str, node: Node, followers: list[Node], acks: int) -> Effect[Cluster]:
-        result = {"term": self._group.new_term(node, followers, acks), "followers": [each["pod"] for each in followers]}
-        return Effect(state, text, result=result)
+    def _prepared(self, group: Any, node: Node, followers: list[Node], acks: int) -> dict[str, Any]:
+        term = self._group.new_term(group, node, followers, acks)
+        return {"term": term, "followers": [each["pod"] for each in followers]}
 
     def follow(self, state: Cluster, arguments: Arguments) -> Effect[Cluster]:
         group, primary = self._ask(state, arguments["primary"], [arguments["primary"], *arguments["pods"]])
@@ -108,7 +110,9 @@ class Modules:
         started = [each for each in able if each.donor is None]
         for server in started:
             state = state.with_server(_without_source(server)._replace(donor=donor and donor.address))
-        return Effect(state, f"starts a clone onto {names(started)}" * bool(started), failed=failed or able != servers)
+        text = f"starts a clone onto {names(started)}" * bool(started)
+        harm = "The clone copies an errant transaction." * bool(started and donor and donor.executed & state.errant)
+        return Effect(state, text, harm, failed=failed or able != servers)
 
     def restart_pod(self, state: Cluster, arguments: Arguments) -> Effect[Cluster]:
         server = state.named(arguments["pod"])

@@ -98,6 +98,7 @@ class Term(NamedTuple):
     voters: tuple[tuple[int, str], ...]
     acks: int
     unconfirmed: bool = False
+    strays: frozenset[int] = frozenset()
 
 
 @dataclass(frozen=True, eq=False)
@@ -191,5 +192,6 @@ def _reduced(state: Cluster) -> Cluster:
     if term:
         voters = tuple(sorted((uuids[uuid], pod) for uuid, pod in term.voters))
         term = term._replace(uuid=uuids[term.uuid], floor=renamed(term.floor), voters=voters)
+        term = term._replace(strays=frozenset(uuids[each] for each in term.strays))
     history = {"acknowledged": renamed(state.acknowledged), "errant": renamed(state.errant)}
     return replace(state, servers=tuple(map(server, servers)), term=term, next_name=100 + len(names), **history)  # type: ignore[arg-type]

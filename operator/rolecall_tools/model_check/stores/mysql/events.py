@@ -21,9 +21,12 @@ def faults(state: Cluster, server: Server) -> Changes[Cluster]:
         for text, during in _commits(state, server):
             for what, after in outages(during, during.at(server.address) or server):
                 yield f"{text} {what}", after
+    if server.has_clients:
+        yield f"The binary logs of {name} expire.", state.changed([server], purged=server.executed)
     if server.receiving and server is not state.primary:
         yield f"{name} is slow to apply what it receives.", state.changed([server], slow=True)
         yield f"Someone stops the replication of {name}.", state.changed([server], receiving=False, applying=False)
+        yield f"Someone makes the replica {name} writable.", state.changed([server], writable=True)
         after, number = state.with_new_name()
         new = {(server.uuid, number)}
         after = replace(after, errant=after.errant | new).changed([server], executed=server.executed | new)
@@ -91,8 +94,6 @@ def _end_of_clone(state: Cluster, server: Server) -> tuple[str, Cluster]:
         return f"The clone onto {server.name} fails.", state.changed([server], donor=None, clone_failed=True)
     copy = server.stopped()._replace(runs=True, clone_failed=False, received=NONE)
     after = state.with_server(copy._replace(executed=donor.executed, purged=donor.executed))
-    if donor.executed & state.errant:
-        after = replace(after, harm=f"An errant transaction spreads from {donor.name} to {server.name}.")
     return f"The clone onto {server.name} ends.", after
 
 

@@ -27,10 +27,10 @@ class MysqlModel(Model[Cluster]):
         "The cluster starts with 1 or 3 instances at rest. An edit sets 1, 3 or 5 instances, asks for a failover, or "
         "changes the pod template. The primary or the last replica may crash, freeze, be deleted, be cut off, be "
         "unreachable for the operator, or lose its node, its files or its PVC, also during a commit. A replica may "
-        "lag, be stopped, or be written to. All servers may crash, and two may be cut off together. With no edit or "
-        "fault, it also starts new, with lost data, with and without consent, with every PVC deleted, and with 5 "
-        "instances as it scales in or loses two. Deletion, drains, imports, restores, passwords, certificates, "
-        "settings, versions, hooks and invalid specs are not in the model."
+        "lag, be stopped, be made writable, or be written to. All servers may crash, and two may be cut off together. "
+        "With no edit or fault, it also starts new, with lost data, with and without consent, with every PVC deleted, "
+        "and with 5 instances as it scales in or loses two. Deletion, drains, imports, restores, passwords, "
+        "certificates, settings, versions, hooks and invalid specs are not in the model."
     )
     parts = ("hand_over.yml", "install_primary.yml", "stop_retired.yml")
     observers = ("plugins/modules/mysql_server_info.py",)
@@ -248,7 +248,7 @@ def _is_in_doubt(state: Cluster) -> bool:
         return False
     voters = {uuid for uuid, _ in term.voters}
     left = [each for each in state.servers if each.uuid in voters and each.keeps_data]
-    everything = term.floor | NONE.union(*(each.held for each in left)) - state.errant
+    everything = term.floor | NONE.union(*(each.held for each in left if each.uuid not in term.strays)) - state.errant
     return len(voters) - len(left) >= term.acks or not any(each.held == everything for each in left)
 
 

@@ -104,6 +104,7 @@ def answered(state: Cluster, node: Node) -> Node:
         "read_only": not server.writable,
         "super_read_only": not server.writable and server.donor is None,
         "executed": gtids(server.executed),
+        "committing": gtids(server.waiting),
         "purged": gtids(server.purged),
         "acks": server.acks,
         "ack_clients": len(replicas),
@@ -158,7 +159,8 @@ def store_record(state: Cluster) -> Node:
         return record
     primary = {"pod": term.pod, "uuid": _uuid(term.uuid), "floor": gtids(term.floor), "acks": term.acks}
     primary["voters"] = {_uuid(uuid): pod for uuid, pod in term.voters}
-    return record | {"primary": primary | ({"unconfirmed": True} if term.unconfirmed else {})}
+    unusual = {"unconfirmed": term.unconfirmed, "strays": sorted(map(_uuid, term.strays))}
+    return record | {"primary": primary | {key: value for key, value in unusual.items() if value}}
 
 
 def parsed_term(primary: Mapping[str, Any] | None) -> Term | None:
@@ -166,4 +168,5 @@ def parsed_term(primary: Mapping[str, Any] | None) -> Term | None:
         return None
     voters = tuple(sorted((int(uuid[1:]), pod) for uuid, pod in primary["voters"].items()))
     uuid, floor = int(primary["uuid"][1:]), _parsed_gtids(primary["floor"])
-    return Term(primary["pod"], uuid, floor, voters, primary["acks"], "unconfirmed" in primary)
+    strays = frozenset(int(each[1:]) for each in primary.get("strays", ()))
+    return Term(primary["pod"], uuid, floor, voters, primary["acks"], "unconfirmed" in primary, strays)

@@ -38,10 +38,13 @@ def after_commit_begins(state: Cluster, server: Server, reaching: Collection[Ser
 def after_acknowledgements(state: Cluster) -> Cluster:
     """An acknowledgement counts even if its replica has stopped since."""
     for server in (each for each in state.servers if each.waiting and each.works):
-        others = [each.held for each in state.servers if each is not server]
+        others = [each.held for each in state.servers if each.source == server.address]
         if ended := frozenset(one for one in server.waiting if sum(one in each for each in others) >= server.acks):
             if not state.acknowledged <= server.held:
                 harm = f"{server.name} acknowledges a commit, although it lacks one that was acknowledged before."
+                state = replace(state, harm=state.harm or harm)
+            elif state.term and server.acks < state.term.acks:
+                harm = f"{server.name} acknowledges a commit that fewer replicas have than the record says."
                 state = replace(state, harm=state.harm or harm)
             state = state.changed([server], executed=server.executed | ended, waiting=server.waiting - ended)
             state = replace(state, acknowledged=state.acknowledged | ended)
