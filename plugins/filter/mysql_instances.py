@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import json
-import re
 from collections.abc import Callable, Sequence
+from contextlib import suppress
+from datetime import datetime
 from itertools import count, islice
 from typing import Any
 
@@ -67,8 +68,8 @@ def _kept(pvc: Object) -> Object:
     notes = pods.annotations_of(pvc)
     kept = {"name": pvc["metadata"]["name"], "pod": pods.pod_name_of(pvc), "reason": notes.get(REPLACED_BECAUSE)}
     # A person may have edited the time. One that cannot be read keeps the volume.
-    if re.fullmatch(r"\d{4}-(0\d|1[012])-[0-3]\dT[0-2]\d:[0-5]\d:[0-5]\dZ", until := notes.get(KEEP_UNTIL, "")):
-        kept["until"] = until
+    with suppress(KeyError, ValueError):
+        kept["until"] = f"{datetime.strptime(notes[KEEP_UNTIL], '%Y-%m-%dT%H:%M:%SZ').isoformat()}Z"
     return {key: value for key, value in kept.items() if value}
 
 
