@@ -212,16 +212,21 @@ def _taken_by(winner: Object, cr: Object) -> dict[str, str] | None:
 
 
 def _foreign_account(observed: Object, cr: Object, logs_in: bool) -> dict[str, str] | None:
-    """An account without a mark is a person's. It is adopted only if that changes nothing for its clients."""
+    """An account without a mark is a person's. It is adopted only if that changes nothing for its clients.
+
+    One with an empty mark has no clients. A restore has created it, as the definer of views or routines in a dump.
+    """
     names, account = mysql_database_names(cr), observed["account"]
-    if names["user"] in observed["marks"]:
+    if mark := observed["marks"].get(names["user"]):
         return None
     if observed["other_hosts"]:
         why, fix = f"for the host {observed['other_hosts'][0]}", "rename that account to the host '%'"
     elif not account:
         return None
-    elif account["other_rights"]:
-        why, fix = f"with rights on {account['other_rights'][0]}", "revoke its rights on all but this database"
+    elif elsewhere := [each for each in account["other_rights"] if f"`{names['database']}`." not in each]:
+        why, fix = f"with rights on {elsewhere[0]}", "revoke its rights on all but this database"
+    elif mark is not None:
+        return None
     elif account["locked"]:
         why, fix = "that is locked", "unlock it"
     elif not logs_in:

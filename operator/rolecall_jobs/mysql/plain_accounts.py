@@ -75,8 +75,8 @@ class GrantTables:
 def create_definers(session: Session) -> list[str]:
     """Creates the missing accounts that views, routines, triggers and events run as. Returns notes for the user.
 
-    Each is locked, and has rights only on the databases in which it defines something. Its mark lets a
-    MySQLDatabase with that user take it over.
+    Each is locked, and has rights only on the databases in which it defines something. Its empty mark lets a
+    MySQLDatabase with that user take it over, unless other databases need it too.
     """
     existing, created = set(session.rows("SELECT user, host FROM mysql.user")), {}
     for view, schema in _DEFINED.items():
@@ -88,7 +88,7 @@ def create_definers(session: Session) -> list[str]:
             if (user, host) not in existing and user != "root" and not user.startswith("rolecall_"):
                 created[definer] = account(user, host)
                 pattern = re.sub(r"[\\_%]", r"\\\g<0>", database)
-                mark = {"rolecallDatabase": {"of": "a restored dump", "database": database, "created": False}}
+                mark: dict[str, object] = {"rolecallDatabase": {}}
                 login = f"IDENTIFIED BY RANDOM PASSWORD ACCOUNT LOCK ATTRIBUTE {literal(json.dumps(mark))}"
                 session.run(f"CREATE USER IF NOT EXISTS {created[definer]} {login}")
                 session.run(f"GRANT ALL ON {identifier(pattern)}.* TO {created[definer]}")

@@ -6,6 +6,7 @@ import pytest
 
 from tests.support.cluster import condition
 from tests.support.mysql_application import Database, run_sql
+from tests.support.mysql_cluster import Mysql
 from tests.support.store import resource
 from tests.support.waiting import eventually
 
@@ -206,6 +207,33 @@ def test_a_database_is_made_during_a_failover_and_reaches_the_replicas(ns, root)
     late = Database(ns, "late").create()
     eventually(lambda: late.sql("SELECT DATABASE()", host=f"db-replicas.{ns.name}.svc") == ["late"])
     eventually(lambda: condition(ns.get("mysqldatabase/early"), "Ready")["status"] == "True")
+
+
+def test_after_a_restore_in_place_the_current_password_works_and_later_databases_exist(ns, root):
+    cluster, early = Mysql(ns, "db"), Database(ns, "early")
+    cluster.edit(instances=1)
+    cluster.wait_for(timeout=300)
+    early.sql("CREATE TABLE t (id INT PRIMARY KEY); INSERT INTO t VALUES (1)")
+    old = early.login()["password"]
+    cluster.back_up("first")
+    early.sql("INSERT INTO t VALUES (2)")
+    early.set_password("after-the-backup")
+    newer = Database(ns, "newer").create()
+    eventually(lambda: early.login()["password"] != old)
+    ns.apply(resource("MySQLRestore", "back", {"cluster": "db", "backup": "first", "force": True}))
+    ns.wait_for("mysqlrestore/back", timeout=400)
+    eventually(lambda: early.sql("SELECT id FROM t") == ["1"] and newer.sql("SELECT 1"))
+    assert "denied" in early.refusal(password=old)
+    assert early.wait_for()["status"]["origin"] == "Created"
+
+
+def test_a_copy_of_the_cluster_is_adopted_with_a_password_of_its_own(ns, root):
+    ns.apply(resource("MySQLCluster", "copy", CLUSTER | {"restoreFrom": {"backup": "first"}}))
+    copy = Database(ns, "late-copy").create(cluster="copy", database="late", user="late")
+    eventually(lambda: copy.sql("SELECT DATABASE()") == ["late"])
+    assert "denied" in copy.refusal(password=Database(ns, "late").login()["password"])
+    assert copy.status()["origin"] == "Adopted"
+    ns.kubectl("delete", "mysqlcluster/copy", copy.resource)
 
 
 def test_a_deletion_does_not_wait_for_a_cluster_that_is_gone(ns, root):

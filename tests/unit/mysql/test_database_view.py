@@ -103,6 +103,13 @@ def test_a_persons_account_is_not_taken_over(changes, words):
     assert words in view(database("shop"), marks={}, **changes)["problem"]["message"]
 
 
+def test_an_account_is_adopted_with_its_password_or_if_a_restore_made_it_for_a_definer():
+    shop, usual = database("my-shop"), account(other_rights=["`my_shop`.*", "PROCEDURE `my_shop`.`p`"])
+    assert not view(shop, passwords=PASSWORDS | {"logs_in": True}, marks={}, account=usual)["problem"]
+    assert not view(shop, marks={"my_shop": {}}, account=account(locked=True))["problem"]
+    assert view(shop, marks={"my_shop": {}}, account=account(other_rights=["`other`.*"]))["problem"]
+
+
 def test_only_the_published_password_gets_an_overlap():
     shop = database("shop")
     assert view(shop, account=account("old"))["is_rotation"]
