@@ -37,6 +37,7 @@ nav:
       - RedisCluster: kinds/redis.md
       - EtcdCluster: kinds/etcd.md
       - MySQLCluster: kinds/mysql.md
+      - Monitoring MySQL: kinds/mysql-monitoring.md
       - MySQLDatabase: kinds/mysql-database.md
       - What all stores share: kinds/stores.md
       - App: kinds/app.md

@@ -56,6 +56,7 @@ action_groups:
     - mysql_restart_pod
     - mysql_retire
     - mysql_server_info
+    - mysql_statement_info
     - mysql_stop_receiving
     - mysql_summary_info
     - mysql_usage_info

@@ -205,10 +205,23 @@ spec:
                       default: 600
                       minimum: 0
                 monitoring:
-                  description: Metrics and alerts.
+                  description: Metrics, alerts and slow statements.
                   type: object
                   default: {}
+                  x-kubernetes-validations:
+                    - rule: "!has(self.prometheusOperator) || !self.prometheusOperator || self.enabled"
+                      fieldPath: .prometheusOperator
+                      message: set spec.monitoring.enabled too
                   properties:
+                    enabled: {description: "Whether to add a mysqld_exporter sidecar to each pod, on port 9104.", type: boolean, default: false}
+                    slowStatements:
+                      description: >-
+                        How many statements status.slowStatements lists. With 0, the operator does not read them.
+                      type: integer
+                      default: 5
+                      minimum: 0
+                      maximum: 20
+                    image: {description: "The exporter's image, in place of the default.", type: string, pattern: ^\S+$}
                     prometheusOperator:
                       description: >-
                         Whether to create a PodMonitor and a PrometheusRule with alerts. This needs the Prometheus
@@ -702,6 +715,17 @@ spec:
                         format: int64
                       host: {description: The Kubernetes node that the pod runs on., type: string}
                       zone: {description: "The zone of that Kubernetes node, or its name if it has no zone.", type: string}
+                slowStatements:
+                  description: >-
+                    The statements with the slowest executions on any server since it started, without their values.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      text: {description: "The first 300 characters, with a question mark for each value.", type: string}
+                      milliseconds: {description: "How long its slowest execution took, rounded to one digit.", type: integer, format: int64}
+                      database: {description: The default database of its connection., type: string}
+                      digest: {description: Its DIGEST in the performance schema., type: string}
                 keptVolumes:
                   description: The PVCs of replaced instances.
                   type: array

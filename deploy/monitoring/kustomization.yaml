@@ -6,5 +6,5 @@ namespace: rolecall-system
 resources: [prometheus.yaml, reader.yaml]
 configMapGenerator:
   - name: rolecall-dashboard
-    files: [dashboard.json]
+    files: [dashboard.json, mysql-dashboard.json]
     options: {disableNameSuffixHash: true, labels: {grafana_dashboard: "1"}}

@@ -86,13 +86,9 @@ properties:
             pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
       monitoring:
         description: Metrics and alerts.
-        x-kubernetes-validations:
-          - rule: "!has(self.prometheusOperator) || !self.prometheusOperator || self.enabled"
-            fieldPath: .prometheusOperator
-            message: set spec.monitoring.enabled too
+        $use: exporter
         properties:
-          enabled: {description: "Whether to add a redis_exporter sidecar to each pod, on port 9121.", type: boolean, default: false}
-          image: {description: "The exporter's image, in place of the default.", type: string, pattern: ^\S+$}
+          enabled: {description: "Whether to add a redis_exporter sidecar to each pod, on port 9121."}
       restoreFrom:
         properties:
           acceptOmissions:

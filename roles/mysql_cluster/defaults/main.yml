@@ -13,6 +13,15 @@ mysql_cluster_default_config:
   collation_server: utf8mb4_0900_ai_ci
 
 mysql_cluster_repository: mysql
+mysql_cluster_exporter_image: prom/mysqld-exporter:v0.17.2
+# Each digest makes about 20 series for each server.
+mysql_cluster_exporter_args:
+  - --collect.binlog_size
+  - --collect.perf_schema.eventsstatements
+  - --collect.perf_schema.eventsstatements.limit=25
+  - --collect.perf_schema.eventsstatements.digest_text_limit=300
+# The exporter gets a limit for each resource that the server has one for.
+mysql_cluster_exporter_limits: {cpu: 500m, memory: 128Mi, ephemeral-storage: 128Mi}
 mysql_cluster_domain: "{{ rolecall_cluster.domain | default('cluster.local') }}"
 
 # A change restarts no pod: each gets it when it is next replaced.

@@ -13,6 +13,16 @@ argument_specs:
       mysql_cluster_repository:
         description: The image repository, used unless spec.image is set.
         type: str
+      mysql_cluster_exporter_image:
+        description: The exporter's image, used unless spec.monitoring.image is set.
+        type: str
+      mysql_cluster_exporter_args:
+        description: The exporter's flags. A change restarts the pods that have an exporter.
+        type: list
+        elements: str
+      mysql_cluster_exporter_limits:
+        description: The exporter's limits, for each resource that the server has a limit for.
+        type: dict
       mysql_cluster_domain:
         description: The DNS domain of the Kubernetes cluster. By default, the one that the operator has found.
         type: str

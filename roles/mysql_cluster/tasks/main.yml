@@ -210,6 +210,10 @@
       ansible.builtin.include_tasks: grow_volumes.yml
       when: store_may_grow
 
+    - name: List the slowest statements, unless the cluster needs healing
+      ansible.builtin.include_tasks: slow_statements.yml
+      when: not mysql.needs_healing and not mysql.down
+
 - name: Evaluate the health of the cluster
   ansible.builtin.import_tasks: health.yml
 

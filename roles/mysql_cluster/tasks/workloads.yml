@@ -21,7 +21,7 @@
 
 - name: workloads | Expand the PVCs, and manage the objects for the Prometheus Operator
   ansible.builtin.include_role: {name: rolecall.ops.store, tasks_from: extras.yml}
-  when: __mysql_small_pvcs | length > 0
+  when: __mysql_small_pvcs | length > 0 or cr.spec.monitoring.prometheusOperator or cr.status.prometheusObjects is defined
   vars:
     store_undersized_pvcs: "{{ __mysql_small_pvcs }}"
-    store_monitoring: []
+    store_monitoring: "{{ lookup('ansible.builtin.template', 'monitoring.yml.j2') | rolecall.ops.from_manifests }}"

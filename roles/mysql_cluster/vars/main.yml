@@ -40,7 +40,9 @@ __mysql_model: >-
      | rolecall.ops.override_pod({'spec': {'containers': [{'name': 'server', 'image': mysql_cluster_image, 'resources': cr.spec.resources}]}},
                                  cr.spec.podTemplate | default({}))
      | rolecall.ops.replace_probe('server', mysql_cluster_readiness_probe, cr.spec.podTemplate | default({}))
-     | rolecall.ops.fit_pod(rolecall_cluster | default({}), [] if 'image' in cr.spec else [mysql_cluster_image],
+     | rolecall.ops.limit_sidecar('exporter', mysql_cluster_exporter_limits)
+     | rolecall.ops.fit_pod(rolecall_cluster | default({}),
+                            ([] if 'image' in cr.spec else [mysql_cluster_image]) + ([] if 'image' in cr.spec.monitoring else [mysql_cluster_exporter_image]),
                             cr.spec.podTemplate | default({}), store_pods) }}
 
 # While the spec is not applied, the cluster keeps its size.
