@@ -13,3 +13,8 @@ bad:
     spec: {auth: {secretName: absent}}
 verify: ../molecule/mysql_database/verify.yml
 timeout: 5m
+ignore:  # These are the cluster's, which has a drill of its own.
+  - MySQLCluster:status.pods
+  - MySQLCluster:status.slowStatements
+  - MySQLCluster:metadata.annotations[rolecall.dev/record]
+  - PersistentVolumeClaim:metadata.annotations[rolecall.dev/record]

@@ -42,6 +42,7 @@ ignore:  # These depend on clients, failovers and the scheduler. The witness che
   - MySQLCluster:status.pods
   - MySQLCluster:status.primary
   - MySQLCluster:status.restore
+  - MySQLCluster:status.slowStatements
   - MySQLCluster:status.keptVolumes
   - MySQLBackup:status.size
   - MySQLBackup:status.keys

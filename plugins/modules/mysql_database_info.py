@@ -79,15 +79,20 @@ marks:
 """
 
 import json
-import os
 import re
 from collections.abc import Generator, Mapping
-from contextlib import closing
 from typing import Any
 
 from ..module_utils.arguments import validated
 from ..module_utils.mysql.accounts import password_state
-from ..module_utils.mysql.client import COMMON_OPTIONS, NODE_OPTION, Row, ServerError, Servers, Session, mysql_module
+from ..module_utils.mysql.client import (
+    COMMON_OPTIONS,
+    NODE_OPTION,
+    Row,
+    Servers,
+    Session,
+    run_check_module,
+)
 
 OPTIONS = {
     "node": NODE_OPTION,
@@ -181,13 +186,7 @@ def _account(session: Session, account: Row, pattern: str) -> dict[str, Any]:
 
 
 def main() -> None:
-    module = mysql_module(**OPTIONS)
-    try:
-        with closing(check_answers(module.params, os.environ)) as answers:
-            result = next(answers)
-    except ServerError as error:
-        module.fail_json(msg=str(error))
-    module.exit_json(changed=False, **result)
+    run_check_module(check_answers, **OPTIONS)
 
 
 if __name__ == "__main__":

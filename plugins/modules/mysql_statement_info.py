@@ -41,13 +41,11 @@ statements:
   elements: dict
 """
 
-import os
 from collections.abc import Generator, Iterable, Mapping
-from contextlib import closing
 from typing import Any
 
 from ..module_utils.arguments import validated
-from ..module_utils.mysql.client import COMMON_OPTIONS, NODES_OPTION, Node, Row, ServerError, Servers, mysql_module
+from ..module_utils.mysql.client import COMMON_OPTIONS, NODES_OPTION, Node, Row, ServerError, Servers, run_check_module
 from ..module_utils.waiting import concurrently
 
 OPTIONS = {"nodes": NODES_OPTION, "limit": {"type": "int", "default": 5}}
@@ -87,9 +85,7 @@ def check_answers(arguments: Mapping[str, Any], environment: Mapping[str, str]) 
 
 
 def main() -> None:
-    module = mysql_module(**OPTIONS)
-    with closing(check_answers(module.params, os.environ)) as answers:
-        module.exit_json(changed=False, **next(answers))
+    run_check_module(check_answers, **OPTIONS)
 
 
 if __name__ == "__main__":

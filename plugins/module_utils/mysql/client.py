@@ -141,9 +141,9 @@ def mysql_module(**options: Any) -> AnsibleModule:
     return module
 
 
-def run_check_module(check_answers: Callable[..., Generator[dict[str, Any]]]) -> None:
-    """Runs a module with the option `nodes`, whose result the operator can also ask for between runs."""
-    module = mysql_module(nodes=NODES_OPTION)
+def run_check_module(check_answers: Callable[..., Generator[dict[str, Any]]], **options: Any) -> None:
+    """Runs a module whose result the operator can also ask for between runs. By default it has the option `nodes`."""
+    module = mysql_module(**options or {"nodes": NODES_OPTION})
     try:
         with closing(check_answers(module.params, os.environ)) as answers:
             result = next(answers)
