@@ -63,7 +63,7 @@ class DumpFile:
     def _has_its_end(self) -> bool:
         """With --skip-comments there is no last comment, but the settings of the first lines are still put back."""
         if _HEADER.search(self._head):
-            return b"\n-- Dump completed" in self._tail
+            return b"\n-- Dump completed" in _HEADER.split(self._tail)[-1]  # several dumps may have been joined
         return b"SET @OLD_CHARACTER_SET_CLIENT=" not in self._head or b"=@OLD_CHARACTER_SET_CLIENT" in self._tail
 
     def _decode(self, data: bytes, is_last: bool = False) -> None:

@@ -41,12 +41,17 @@ class Loader:
         self._stand_ins: list[bytes] = []
         self._known_definers: set[bytes] = set()
 
+    @property
+    def line(self) -> int:
+        """The line on which the current statement starts."""
+        return self._splitter.line
+
     def finish(self) -> list[str]:
         """Returns what the user should know about the result, a sentence each."""
         if rest := self._splitter.finish():
-            self._refuse_client_command(rest, self._splitter.line)
+            self._refuse_client_command(rest)
             raise PermanentError(
-                f"{self.url} is cut short, or is not SQL: the statement on line {self._splitter.line} has no end."
+                f"{self.url} is cut short, or is not SQL: the statement on line {self.line} has no end."
             )
         for statement in ("COMMIT", "UNLOCK TABLES", "SET NAMES utf8mb4", "SET sql_mode = '', autocommit = 1"):
             self.session.run(statement)
@@ -114,25 +119,28 @@ class Loader:
             self._known_definers.remove(self._stand_ins[-1])
             self.session.run(b"DROP USER %s" % self._stand_ins.pop())
 
-    def _run_or_explain(self, statement: bytes, line: int) -> None:
-        self._refuse_client_command(statement, line)
+    def _run_or_explain(self, statement: bytes) -> None:
+        self._refuse_client_command(statement)
         try:
             self.run(statement)
         except ServerError as error:
             if error.code in CONNECTION_LOST:
                 raise JobError(
-                    f"The scratch server stopped while it loaded line {line} of {self.url}. If it ran out of memory or "
-                    "disk, raise spec.storage.size, or the limits of `server` in spec.backup.podTemplate."
+                    f"The scratch server stopped while it loaded line {self.line} of {self.url}. It may have run out "
+                    "of disk or memory: raise spec.storage.size, or the limits of `server` in spec.backup.podTemplate."
                 ) from None
             if error.code in _DISK_FULL:
                 raise PermanentError(f"The data of {self.url} does not fit. Raise spec.storage.size.") from None
             is_safe = error.code in _NAMES_ONLY or _DEFINITION.match(statement)
             text = error.text if is_safe else _ERROR_NAMES.get(error.code, "the statement was refused")
-            raise PermanentError(f"MySQL cannot load line {line} of {self.url}: {text} (error {error.code}).") from None
-
-    def _refuse_client_command(self, statement: bytes, line: int) -> None:
-        if command := _CLIENT_COMMAND.match(statement):
             raise PermanentError(
-                f"Line {line} of {self.url} is `{command[0].decode(errors='replace').strip()}`, a command of the mysql "
-                "client, which a restore does not run. Remove it, or put the SQL that it stands for in its place."
+                f"MySQL cannot load line {self.line} of {self.url}: {text} (error {error.code})."
+            ) from None
+
+    def _refuse_client_command(self, statement: bytes) -> None:
+        if command := _CLIENT_COMMAND.match(statement):
+            name = command[0].decode(errors="replace").strip()
+            raise PermanentError(
+                f"Line {self.line} of {self.url} is `{name}`, a command of the mysql client, which a restore does not "
+                "run. Remove it, or put the SQL that it stands for in its place."
             )

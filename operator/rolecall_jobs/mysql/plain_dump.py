@@ -67,12 +67,23 @@ class PlainLoader(Loader):
                 raise
             self._use_default_database()
             super().run(statement)
+        if self.session.has_warnings and INSERT.match(statement):
+            self._refuse_wrong_encoding()
 
     def finish(self) -> list[str]:
         notes = super().finish()
         if not self.session.rows(f"SHOW DATABASES WHERE `Database` NOT IN {SYSTEM_DATABASES}"):
             raise PermanentError(f"{self.url} creates no database and no table. Name a file that mysqldump wrote.")
         return notes + self._accounts.apply() + plain_accounts.create_definers(self.session)
+
+    def _refuse_wrong_encoding(self) -> None:
+        """mysqldump turns strict mode off, so the server would cut a value at its first invalid byte, and only warn."""
+        for _, code, text in self.session.rows("SHOW WARNINGS"):
+            if int(code) == ER.TRUNCATED_WRONG_VALUE_FOR_FIELD and text.startswith("Incorrect string"):
+                raise PermanentError(
+                    f"{self.url} has text that is not in its character set, in the {text.rpartition(' for ')[2]} of "
+                    f"the statement on line {self.line}. If an editor has changed its encoding, convert it back."
+                )
 
     def _use_default_database(self) -> None:
         name = self._wanted or self._checked.database

@@ -31,16 +31,18 @@ class Session:
     """It never reconnects, because its locks and its snapshot end with the connection."""
 
     def __init__(self, name: str, **login: Any) -> None:
-        self.name = name
+        self.name, self.has_warnings = name, False
         with self._as_job_error():
             self._link = pymysql.connect(use_unicode=False, conv={}, autocommit=True, connect_timeout=5, **login)
         self.run(_SETTINGS)
         self.id = int(self.value("SELECT CONNECTION_ID()"))
 
     def run(self, statement: str | bytes) -> int:
-        """Runs a statement, and returns the number of rows that it changed."""
+        """Runs a statement, and returns the number of rows that it changed. Sets `has_warnings`."""
         with self._as_job_error(), self._link.cursor() as cursor:
-            return int(cursor.execute(encoded(statement)))
+            changed = int(cursor.execute(encoded(statement)))
+            self.has_warnings = bool(cursor.warning_count)
+            return changed
 
     def rows(self, query: str) -> list[tuple[str, ...]]:
         """The result as text. NULL is the empty string."""

@@ -24,9 +24,9 @@ _DELIMITER = re.compile(rb"delimiter[ \t]+(\S+)[^\n]*\n", re.IGNORECASE)
 
 
 class Splitter:
-    """Calls `run` with each statement and its line number. `run` keeps `charset` and `has_escapes` up to date."""
+    """Calls `run` with each statement, which starts on `line`. `run` keeps `charset` and `has_escapes` up to date."""
 
-    def __init__(self, run: Callable[[bytes, int], None]) -> None:
+    def __init__(self, run: Callable[[bytes], None]) -> None:
         self._run, self._text, self._delimiter = run, bytearray(), b";"
         self._wanted = 0
         self.line, self.charset, self.has_escapes = 1, "utf8mb4", True
@@ -59,7 +59,7 @@ class Splitter:
             if not text.startswith(self._delimiter, end):
                 break
             if end > start:
-                self._run(bytes(memoryview(text)[start:end]), self.line)
+                self._run(bytes(memoryview(text)[start:end]))
             self.line += text.count(b"\n", start, end)
             position = end + len(self._delimiter)
         del text[:position]

@@ -155,6 +155,7 @@ def test_a_command_of_the_mysql_client_is_refused_and_not_run(server, tmp_path, 
         ("CREATE USER u IDENTIFIED VIA 'hunter2';", "line 1 of f.sql: PARSE_ERROR"),
         ("CREATE TABLE t (a CHAR(9) COLLATE nope);", "Unknown collation: 'nope'"),
         ("CREATE TABLE t (a CHAR(9));\nINSERT INTO t VALUES ('hunter2')", "the statement on line 2 has no end"),
+        (b"CREATE TABLE t (a TEXT);\nINSERT INTO t VALUES ('\xe9hunter2');", "column 'a' at row 1 of .* line 2"),
         ("-- nothing\n", "creates no database and no table"),
     ],
 )

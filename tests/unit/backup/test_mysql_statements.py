@@ -51,7 +51,7 @@ def decoded(data, size=2**20):
 
 def split(text, size=2**20, **settings):
     found = []
-    splitter = Splitter(lambda *each: found.append(each))
+    splitter = Splitter(lambda each: found.append((each, splitter.line)))
     vars(splitter).update(settings)
     for chunk in in_chunks(text, size):
         splitter.write(chunk)
@@ -75,13 +75,14 @@ def test_a_dump_that_is_cut_short_is_refused(whole):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
+        (DUMP + DUMP[:999], "is cut short"),
         (b"", "is empty"),
         (gzip.compress(b"\n"), "is empty"),
         (b"mysqldump: Got error: 1045: Access denied for user\n", "has an error message of mysqldump"),
         (DUMP.decode("cp437").encode("utf-16"), "iconv -f UTF-16 -t CP437"),
         (DUMP.replace(b"(1,", b"(_binary 'a\\'\xff',").decode("cp850").encode("utf-16"), "--result-file"),
     ],
-    ids=["empty", "empty gzip", "an error", "garbled by PowerShell", "binary through PowerShell"],
+    ids=["the second of two", "empty", "empty gzip", "an error", "garbled by PowerShell", "binary through PowerShell"],
 )
 def test_a_file_that_would_give_wrong_data_is_refused(content, message):
     assert message in decoded(content)[0]
