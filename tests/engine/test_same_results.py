@@ -1,5 +1,6 @@
 """The warm engine gives the same events as stock Ansible."""
 
+import itertools
 import json
 import re
 import uuid
@@ -153,16 +154,20 @@ def test_kubernetes_core(start_engine, cluster, kubeconfig, core):
 WATCHES = {watch.kind: watch for watch in watches_file.load(ROOT / "watches.yaml")}
 DRIVERS = sorted(ROOT.glob("roles/*/backup/driver.yml"))
 # The kinds in a group depend on each other, so their samples are applied together.
-KIND_GROUPS = [["App"], *(list(yaml.safe_load(path.read_text())["kinds"].values()) for path in DRIVERS)]
-SLOW_GROUP = ["Redis"]  # It shares most of its tasks with RedisCluster.
+STORE_GROUPS = {path.parts[-3]: list(yaml.safe_load(path.read_text())["kinds"].values()) for path in DRIVERS}
+# Redis shares most of its tasks with RedisCluster, and MySQL's servers take long to start.
+SLOW_GROUPS = [["Redis"], [*STORE_GROUPS.pop("mysql_cluster"), "MySQLDatabase"]]
+KIND_GROUPS = [["App"], *STORE_GROUPS.values()]
 TESTED_ELSEWHERE = ["ChartRelease", "Prometheus", "Stack"]  # their tests check that no task falls back to stock
 
 
 @pytest.mark.parametrize(
-    "kinds", [*KIND_GROUPS, pytest.param(SLOW_GROUP, marks=pytest.mark.slow)], ids=lambda kinds: kinds[0]
+    "kinds",
+    [*KIND_GROUPS, *(pytest.param(each, marks=pytest.mark.slow) for each in SLOW_GROUPS)],
+    ids=lambda kinds: kinds[0],
 )
 def test_the_bundled_roles(start_engine, namespace, kubeconfig, tmp_path, kinds):
-    assert sorted(WATCHES) == sorted(kind for group in [*KIND_GROUPS, SLOW_GROUP, TESTED_ELSEWHERE] for kind in group)
+    assert sorted(WATCHES) == sorted(itertools.chain(*KIND_GROUPS, *SLOW_GROUPS, TESTED_ELSEWHERE))
     samples = {kind: sample_of(kind) for kind in kinds}
     for sample in samples.values():
         sample["spec"].pop("nodePort", None)
