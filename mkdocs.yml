@@ -91,7 +91,7 @@ nav:
   - Internals:
       - Architecture: internals/architecture.md
       - Testing: internals/testing.md
-      - Adding a store: internals/new-store.md
+      - Add a store: internals/new-store.md
       - Releasing: internals/releasing.md
       - The warm engine: internals/engine.md
       - Performance: internals/performance.md

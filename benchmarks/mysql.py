@@ -1,4 +1,4 @@
-"""A MySQLCluster beside MySQL's own programs: the time until it is Ready, and the cost of a backup.
+"""A MySQLCluster beside MySQL's own programs: the time until it is Ready, its pauses, and the cost of a backup.
 
 A lone mysqld is the official image's entrypoint in one pod. mysqldump and the backup take turns on the same cluster, so
 that a change in the machine's load reaches both. Both read a replica over TLS, compress at gzip's fastest level, and
@@ -8,6 +8,7 @@ back to verify it.
 
 import os
 import re
+import signal
 import sys
 import tempfile
 import time
@@ -18,6 +19,8 @@ from benchmarks import backup, stage
 from tests.support.cluster import ROOT, Cluster, Namespace
 from tests.support.mysql_cluster import VERSION, Mysql
 from tests.support.mysql_dumps import programs
+from tests.support.processes import signal_server
+from tests.support.traffic import Traffic
 from tests.support.waiting import eventually
 
 _ROUNDS, _ROWS_IN_A_MEBIBYTE, _ROWS_AT_ONCE = 3, 4700, 50_000
@@ -31,6 +34,11 @@ _MEASURED = (
     "used = resource.getrusage(resource.RUSAGE_CHILDREN); print(used.ru_utime + used.ru_stime, used.ru_maxrss // 1024)"
 )
 _DUMP = 'read -r MYSQL_PWD; export MYSQL_PWD; file=$1; shift; "$@" | gzip -1 > "$file"; sync "$file"'
+_FAULTS: dict[str, Callable[[Mysql, str], object]] = {
+    "switchover": lambda store, _: store.namespace.rolecall("failover", store.resource),
+    "crash": lambda store, pod: signal_server(store.uids("pods")[f"Pod/{pod}"], signal.SIGKILL),
+    "cut": lambda store, pod: store.namespace.cluster.rolecall("sandbox", "node", "cut", store.pods()[pod]["host"]),
+}
 
 
 def measure(cluster: Cluster, mebibytes: int) -> dict[str, Any]:
@@ -41,13 +49,15 @@ def measure(cluster: Cluster, mebibytes: int) -> dict[str, Any]:
     ):
         _lone_mysqld(namespace)  # the first start also unpacks the image
         starts = [(_lone_mysqld(namespace), _start(namespace, f"new-{number}")) for number in range(_ROUNDS)]
-        store = Mysql(namespace, "store").create()
+        store = Mysql(namespace, "store").create(healing={"keepVolumeSeconds": 0})
+        pauses = {name: [_pause(store, fault) for _ in range(_ROUNDS)] for name, fault in _FAULTS.items()}
         _fill(store, mebibytes * _ROWS_IN_A_MEBIBYTE)
         store.edit(backup={"podTemplate": {"metadata": {"finalizers": ["rolecall.dev/benchmark"]}}})
         store.wait_for()
         rounds = [(_cost(store, _mysqldump, ""), _cost(store, _backup, f"b-{number}")) for number in range(_ROUNDS)]
         return {
             "seconds_to_ready": {"lone mysqld": [lone for lone, _ in starts], "cluster": [ours for _, ours in starts]},
+            "longest_pause": pauses,
             "mebibytes": mebibytes,
             "mysqldump": backup.summary([theirs for theirs, _ in rounds]),
             "backup": backup.summary([ours for _, ours in rounds]),
@@ -75,6 +85,19 @@ def _start(namespace: Namespace, name: str, **spec: Any) -> float:
     store.remove()
     eventually(lambda: not store.children("pods"))
     return seconds
+
+
+def _pause(store: Mysql, fault: Callable[[Mysql, str], object]) -> float:
+    """Returns the longest time between two commits of a client, while the primary changes."""
+    old = store.primary()
+    with Traffic(store, timeout=2) as traffic:
+        fault(store, old)
+        eventually(lambda: store.primary() not in (None, old))
+        store.namespace.cluster.rolecall("sandbox", "up")
+        store.settle()
+        outcome = traffic.finish()
+    assert not outcome.lost, outcome
+    return round(outcome.longest_pause, 1)
 
 
 def _fill(store: Mysql, rows: int) -> None:
