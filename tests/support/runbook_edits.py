@@ -6,6 +6,7 @@ import textwrap
 from rolecall import bundle
 from rolecall_tools.model_check import checking
 from rolecall_tools.model_check.content import Content
+from rolecall_tools.model_check.runbook import Runbook
 
 FREEZE = """
 - name: Hold {step} during a change freeze
@@ -43,6 +44,11 @@ class Edits:
         found = self.task(before, file)
         indent = found[: found.index("-")]
         self.replace(found, textwrap.indent(textwrap.dedent(tasks), indent) + found, file)
+
+    def let_any_step_be_held(self):
+        for step in Runbook(self.model()).steps:
+            hold = f"- rolecall.ops.hold: {{step: {step}, reason: Held, message: Held.}}\n"
+            self.insert(f"{hold}  when: cr.status.{step} is defined\n", before="Carry out the deletion policy")
 
     def line(self, text, file="main.yml"):
         """Returns `FILE:LINE` of the first line that has the text."""

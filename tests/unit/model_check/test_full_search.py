@@ -3,18 +3,21 @@
 import pytest
 
 from rolecall_tools.model_check import checking, search
-from rolecall_tools.model_check.runbook import Runbook
 from tests.support.runbook_edits import Edits
 
 pytestmark = pytest.mark.slow
 
 
-@pytest.mark.parametrize("role", checking.models())
+@pytest.mark.parametrize("role", [role for role in checking.models() if role != "mysql_cluster"])
 def test_any_steps_may_be_held_at_any_time(role, tmp_path, monkeypatch):
     edits = Edits(tmp_path, role)
-    for step in Runbook(edits.model()).steps:
-        hold = f"- rolecall.ops.hold: {{step: {step}, reason: Held, message: Held.}}\n  when: cr.status.{step} is defined\n"
-        edits.insert(hold, before="Carry out the deletion policy")
+    edits.let_any_step_be_held()
     monkeypatch.setattr(search, "MOST_CONDITIONS", 20)
     verdict = edits.check(None)
     assert verdict.conditions and not verdict.finding, checking.text(verdict)
+
+
+def test_the_runbook_of_mysql_passes(tmp_path):
+    """Holds would make too many states here, so test_mysql_histories.py tries them."""
+    verdict = Edits(tmp_path, "mysql_cluster").check(None)
+    assert not (verdict.finding or verdict.conditions or verdict.not_covered), checking.text(verdict)

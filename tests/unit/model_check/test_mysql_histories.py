@@ -4,12 +4,15 @@ import os
 import random
 from dataclasses import replace
 
+import pytest
+
 from rolecall_tools.model_check import interpreter, wording
 from rolecall_tools.model_check.content import Content
 from rolecall_tools.model_check.runbook import Runbook
 from rolecall_tools.model_check.stores.mysql.cluster import NONE, Cluster
 from rolecall_tools.model_check.stores.mysql.model import MysqlModel
 from rolecall_tools.model_check.stores.mysql.traffic import healthy_cluster
+from tests.support.runbook_edits import Edits
 
 HISTORIES = int(os.environ.get("TEST_HISTORIES", "20"))
 EVENTS = 50
@@ -100,3 +103,11 @@ def test_no_commit_is_lost_and_the_spec_is_reached_once_faults_stop():
     runbook = Runbook(Restless(Content()))
     converged = [history(runbook, seed) for seed in range(HISTORIES)]
     assert sum(converged) > HISTORIES / 2
+
+
+@pytest.mark.slow
+def test_any_steps_may_be_held_at_any_time(tmp_path):
+    Edits(tmp_path, "mysql_cluster").let_any_step_be_held()
+    runbook = Runbook(Restless(Content(tmp_path)))
+    converged = [history(runbook, seed) for seed in range(HISTORIES)]
+    assert sum(converged) > len(converged) / 2

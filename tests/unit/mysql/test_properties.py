@@ -114,3 +114,10 @@ def test_any_fault_ends_ready_and_no_mix_raises_or_puts_the_primary_at_risk():
         labels = {node["pod"]: node["label"] for node in servers.nodes if not node["terminating"]}
         labels |= {each["pod"]: each["label"] for each in view["mislabelled_pods"]}
         assert all(labels.get(name) != "replica" for name in diverged), seed
+
+
+@pytest.mark.parametrize("link", LINKS)
+def test_a_replica_that_is_not_in_sync_leaves_its_service_and_still_ends_ready(link):
+    servers = Servers().link(2, **link)
+    (relabelled,) = report(servers, 3)[0]["mislabelled_pods"]
+    assert not report(servers.change(2, label=relabelled["label"]), 3)[1]["ready"]
