@@ -127,6 +127,8 @@ def _targets(figures: dict[str, Any]) -> Iterator[tuple[str, float, float, float
             yield f"Backup of 1 GiB to {place}, most memory, MiB", found["most_mib"], 200, 200
     if found := figures.get("mysql"):
         yield "MySQLCluster, s to Ready", statistics.median(found["seconds_to_ready"]["cluster"]), 90, 90
+        for fault, limit in (("switchover", 3), ("crash", 20), ("cut", 20)):
+            yield f"MySQLCluster, longest pause for a {fault}, s", max(found["longest_pause"][fault]), limit, limit
         yield f"Backup of {found['mebibytes']} MiB of MySQL, most memory, MiB", found["backup"]["most_mib"], 200, 200
     for server, found in figures.get("reshard", {}).items():
         medians = {way: statistics.median(seconds) for way, seconds in found.items()}
