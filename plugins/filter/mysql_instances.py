@@ -30,8 +30,8 @@ def mysql_layout(found: Object, size: int, now: float) -> Object:
 
     Returns:
         The numbers of the instances, and the leftovers.
-        numbers: Every instance that exists, and new ones up to `size`. While every PVC is being deleted there is one
-            more, to receive the data.
+        numbers: Every instance that exists, and new ones up to `size`. While the PVC of every instance that has not
+            diverged is being deleted, there is one more, to receive the data.
         free_number: The next number that nothing uses.
         retired_statefulsets: The names of the StatefulSets whose PVC is no longer in use.
         stuck_pods: The pods of retired instances that have not ended in their grace period, with `pod` and `uid`.
@@ -42,7 +42,11 @@ def mysql_layout(found: Object, size: int, now: float) -> Object:
     retired = set(map(_number, pvcs)) - set(map(_number, in_use))
     lasting = set(map(_number, filter(pods.not_terminating, in_use)))
     numbers = lasting | set(map(_number, filter(pods.not_terminating, statefulsets))) - retired
-    all_doomed = bool(numbers) and numbers <= set(map(_number, in_use)) - lasting
+    doomed = numbers & set(map(_number, in_use)) - lasting
+    diverged = {
+        _number(pod) for pod in all_pods if pod["metadata"].get("labels", {}).get(pods.ROLE_LABEL) == "diverged"
+    }
+    all_doomed = bool(doomed) and numbers <= doomed | diverged
     taken = set(map(_number, [*statefulsets, *all_pods, *pvcs]))
     free = (number for number in count() if number not in taken)
     numbers |= set(islice(free, max(size - len(numbers), all_doomed)))

@@ -62,7 +62,7 @@ def pick(chance, possible):
     return None
 
 
-def history(runbook, seed):
+def history(runbook, seed, length=EVENTS):
     """Returns whether the cluster has reached its spec in the end."""
     model, chance, notes = runbook.model, random.Random(seed), interpreter.Notes()
     (start,) = chance.choices(list(STARTS), (4, 4, 1, 1, 1, 1))
@@ -81,7 +81,7 @@ def history(runbook, seed):
         return outcome.actions[killed_after - 1].effect.state if killed_after else outcome.state, outcome
 
     kinds = {"edits": 2, "faults": 4, "recoveries": 10, "run": 7, "killed run": 3, "disturbed run": 4}
-    for kind in chance.choices(list(kinds), list(kinds.values()), k=EVENTS):
+    for kind in chance.choices(list(kinds), list(kinds.values()), k=length):
         if kind.endswith("run"):
             state, _ = run(kind)
         elif event := pick(chance, list(getattr(model, kind)(state))):
@@ -111,3 +111,8 @@ def test_any_steps_may_be_held_at_any_time(tmp_path):
     runbook = Runbook(Restless(Content(tmp_path)))
     converged = [history(runbook, seed) for seed in range(HISTORIES)]
     assert sum(converged) > len(converged) / 2
+
+
+def test_a_primary_whose_pvc_is_deleted_gets_replicas_although_all_others_have_diverged():
+    runbook = Runbook(Restless(Content()))
+    assert history(runbook, 9076, length=8)

@@ -35,7 +35,13 @@ def objects(state: Cluster) -> dict[str, list[Any]]:
     return {
         "statefulsets": [_object(each.name[:-2]) for each in state.servers if each.has_statefulset],
         "pods": [
-            _object(each.name, each.terminating, _PAST if each.node_lost else _FUTURE, uid=str(each.address))
+            _object(
+                each.name,
+                each.terminating,
+                _PAST if each.node_lost else _FUTURE,
+                uid=str(each.address),
+                labels={"rolecall.dev/role": each.label},
+            )
             for each in state.servers
             if each.template is not None
         ],
