@@ -12,6 +12,7 @@ from typing import Any
 from ..module_utils.kube import pods
 from ..module_utils.kube.pods import Object
 from ..module_utils.mysql.client import Node
+from ..module_utils.mysql.damage import is_damage
 from ..module_utils.mysql.survey import KEEP_UNTIL, REPLACED_BECAUSE
 from ..module_utils.plain import plain
 from ..plugin_utils.members import Surroundings, member_facts
@@ -135,6 +136,7 @@ def mysql_members(found: Object, statefulsets: Sequence[Object], cr: Object, now
             with_settings(facts, pod, annotations)
             | {"number": number, "ip": pods.address_of(pod), "max_lag": healing["maxLagSeconds"]}
             | {"label": pod["metadata"]["labels"].get(pods.ROLE_LABEL) if pod else None}
+            | {"damaged": is_damage(pods.last_exit(pod or {}).get("message", ""))}
         )
     return members
 

@@ -34,16 +34,21 @@ def pytest_collection_modifyitems(config, items):
 
 
 def keep_one_kind(config, items):
-    """Gives each test that is marked `store_kit` to one kind, in turn, so that CI does not grow with every new store."""
-    marked = [item for item in items if item.get_closest_marker("store_kit")]
-    names = sorted({item.originalname for item in marked})
-    others = [
-        item
-        for item in marked
-        if item.callspec.params["kind"] is not KINDS[names.index(item.originalname) % len(KINDS)]
-    ]
-    config.hook.pytest_deselected(items=others)
-    items[:] = [item for item in items if item not in others]
+    """Gives each test that is marked `store_kit` to one kind, in turn, so that CI does not grow with every new store.
+
+    A kind with IN_CI takes no turn, and gets only the tests that it names there.
+    """
+    takers = [kind for kind in KINDS if not kind.IN_CI]
+    names = sorted({item.originalname for item in items if item.get_closest_marker("store_kit")})
+
+    def is_kept(item):
+        kind = item.callspec.params.get("kind") if hasattr(item, "callspec") else None
+        if kind in KINDS and kind.IN_CI:
+            return item.originalname.startswith(kind.IN_CI)
+        return item.originalname not in names or kind is takers[names.index(item.originalname) % len(takers)]
+
+    config.hook.pytest_deselected(items=[item for item in items if not is_kept(item)])
+    items[:] = filter(is_kept, items)
 
 
 @pytest.fixture(scope="session")

@@ -29,6 +29,7 @@ class Contract:
     """
 
     DATA = KEYS
+    IN_CI = ()  # for a kind whose servers are too costly for the whole contract in CI: how the names of its tests start
 
     def primaries(self):
         """The names of all pods that lead. A kind with shards has several."""
@@ -240,6 +241,7 @@ class MysqlContract(Contract, Mysql):
         ("Service", "replicas"),
         ("PodDisruptionBudget", "mysql"),
     )
+    IN_CI = ("test_shell_", "test_objects_under_its_names", "test_restore_from_is_never")
     REPAIR = "innodb_force_recovery"
     DAMAGE = {  # noqa: RUF012
         "dictionary": "truncate -s 4096 data/mysql.ibd",

@@ -72,11 +72,14 @@ def test_a_lost_volume_is_healed_while_the_spec_cannot_be_checked(store):
 
 
 @pytest.mark.slow
-def test_json_that_a_person_has_broken_in_a_config_map_is_written_again(store):
+def test_settings_that_a_person_has_broken_in_a_config_map_are_written_again(store):
     def saved():
         found = store.children("configmaps").items()
         return {
-            (name, key): text for name, item in found for key, text in item["data"].items() if key.endswith(".json")
+            (name, key): text
+            for name, item in found
+            for key, text in item["data"].items()
+            if key.endswith((".json", ".cnf"))
         }
 
     before, pods = store.start() and saved(), store.uids("pods")

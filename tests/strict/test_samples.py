@@ -180,6 +180,7 @@ def test_mysqldatabase(ns):
 
 
 def test_mysqlbackup(ns):
+    Mysql(ns, "shop").ask("DROP DATABASE IF EXISTS orders")
     apply(ns, "mysqlbackup")
     assert ns.wait_for("mysqlbackup/by-hand", timeout=300)["status"]["keys"] == len(DATA)
 
