@@ -45,8 +45,11 @@ action_groups:
     - mysql_clone
     - mysql_database_info
     - mysql_configure
+    - mysql_copy_source
+    - mysql_cut_over
     - mysql_delete_volumes
     - mysql_follow
+    - mysql_follow_source
     - mysql_hand_over
     - mysql_isolate
     - mysql_open

@@ -35,3 +35,17 @@ notes:
     C(ROLECALL_POD_NETWORK=direct).
   - Supports check mode.
 """
+
+    SOURCE = r"""
+options:
+  source:
+    description: The outside server, as the pods see it. The connection always has TLS.
+    type: dict
+    required: true
+    suboptions:
+      host: {description: Its name or address., type: str, required: true}
+      port: {description: Its port., type: int, default: 3306}
+      username: {description: The account to log in as., type: str, required: true}
+      password: {description: The password of that account., type: str, required: true}
+      verify: {description: Whether to verify it with import-ca.crt of the system Secret., type: bool, default: false}
+"""

@@ -14,11 +14,13 @@ from ..plugin_utils import cordons
 from ..plugin_utils.messages import MessageContext
 from ..plugin_utils.mysql.diagnosis import diagnose, replica_advice
 from ..plugin_utils.mysql.healing import role_of
+from ..plugin_utils.mysql.importing import Import
 from ..plugin_utils.progress import has_acted, join_errors, skipped, with_retries
 from ..plugin_utils.topology import Topology
 from ..plugin_utils.wording import counted
 
 _NEEDS_PERSON_FIRST = ("DataLost", "VolumeDamaged", "PrimaryUnreachable")
+_IMPORT_IS_IGNORED = "spec.importFrom is ignored, because the cluster already has data; remove it."
 _LONGEST_TIMER = 86400
 
 
@@ -30,7 +32,7 @@ def mysql_health(nodes: list[Node], mysql: Object, cr: Object, inputs: Object) -
         mysql: The result of the filter mysql_view for those servers.
         inputs: The cluster's `record`, the `problems` and `warnings` of the spec, the `steps` taken, the `failures` of
             healing steps, the `kept_volumes`, the `restore` from mysql_restore_finding, `now`,
-            and whether this is a `dry_run`.
+            any `source_problem` of an import, and whether this is a `dry_run`.
     """
     mysql, inputs = plain(mysql), plain(inputs)
     group, max_lag = Group(plain(nodes), inputs["record"]), cr["spec"]["healing"]["maxLagSeconds"]
@@ -42,17 +44,27 @@ def mysql_health(nodes: list[Node], mysql: Object, cr: Object, inputs: Object) -
         problem = Finding("Syncing", "Not every server has its role yet.", requeue_after=SOON)
     if problem and (mysql["needs_healing"] or mysql["movable_instances"]) and not has_acted(steps):
         problem = skipped(problem)
-    finding = problem or next(_work_left(group, mysql, steps), None)
+    moving_in = Import(group, cr["spec"])
+    importing = moving_in.finding(inputs.get("source_problem", ""), context)
+    has_no_copy = moving_in.awaits_copy or moving_in.starts_over
+    if importing and (has_no_copy or not problem or (importing.stalled and not problem.stalled)):
+        problem = importing._replace(requeue_after=SOON) if problem and group.primary else importing
+    upgrade = Finding(**mysql["upgrade"]["finding"]) if mysql["upgrade"] else None
+    if upgrade and upgrade.stalled and (group.can_commit or len(nodes) == 1):
+        problem = upgrade._replace(requeue_after=(problem or upgrade).requeue_after or LATER)
+    is_upgrading = bool(upgrade and not upgrade.stalled)
+    finding = problem or upgrade or next(_work_left(group, mysql, steps), None)
     finding = _with_restore(finding, inputs.get("restore"))
     if inputs["problems"] and not (problem and problem.stalled and problem.reason in _NEEDS_PERSON_FIRST):
         # Healing continues while the spec is invalid, so keep its requeue interval.
         finding = Finding("InvalidSpec", join_errors(inputs["problems"]), True, problem and problem.requeue_after)
-    if inputs["warnings"] and not finding:
-        finding = Finding("PartlyApplied", join_errors(inputs["warnings"]), stalled=True)
+    ignored = [_IMPORT_IS_IGNORED] if "importFrom" in cr["spec"] and not group.is_importing else []
+    if (warnings := inputs["warnings"] + ignored) and not finding:
+        finding = Finding("PartlyApplied", join_errors(warnings), stalled=True)
     shown = with_retries(finding or _healthy(group), steps, inputs["failures"])
     is_pinned = len(nodes) == 1 and nodes[0]["pinned"]
     advice = f"{nodes[0]['pod']} has the only copy of the data. {replica_advice(context)}" if is_pinned else ""
-    could_roll = mysql["healthy"] and mysql["spec_valid"] and mysql["outdated_pods"]
+    could_roll = mysql["healthy"] and mysql["spec_valid"] and (mysql["outdated_pods"] or is_upgrading)
     return {
         "ready": shown.reason == "Healthy",
         **shown._replace(message=f"{shown.message} {advice}".strip())._asdict(),
@@ -61,11 +73,11 @@ def mysql_health(nodes: list[Node], mysql: Object, cr: Object, inputs: Object) -
             cordons.condition({node["pod"]: node["cordoned"] for node in nodes}, advice),
             _scheduled_events(group),
         ],
-        "status": _status(group, mysql, max_lag, inputs["kept_volumes"]),
+        "status": _status(group, mysql, max_lag, inputs["kept_volumes"]) | _upgrade_status(mysql, cr),
         "ahead": _upcoming_steps(group, mysql) if inputs["dry_run"] and mysql["spec_valid"] else None,
         "rollout": {
             "waits": bool(could_roll and not mysql["may_restart"] and not has_acted(steps)),
-            "outdated": bool(mysql["outdated_pods"]),
+            "outdated": bool(mysql["outdated_pods"]) or is_upgrading,
             "restarting": not all(node["ready"] for node in nodes),
         },
     }
@@ -139,7 +151,12 @@ def _with_restore(finding: Finding | None, restore: Object | None) -> Finding | 
 
 def _healthy(group: Group) -> Finding:
     primary = group.primary["pod"] if group.primary else ""
-    return Finding("Healthy", f"{primary} is the primary, with {counted(len(group.others), 'replica')} in sync.")
+    message = f"{primary} is the primary, with {counted(len(group.others), 'replica')} in sync."
+    if group.is_importing:
+        message += (
+            f" It follows {group.record['importing']['host']}, and is read-only until spec.importFrom is removed."
+        )
+    return Finding("Healthy", message)
 
 
 def _too_many_kept_volumes(problem: Finding, kept: list[Object], context: MessageContext) -> Finding:
@@ -179,7 +196,9 @@ def _upcoming_steps(group: Group, mysql: Object) -> list[str]:
     absent, leaving = [node["pod"] for node in group.nodes if not node["uid"]], mysql["surplus_pods"]
     restarting = [pod for pod in mysql["outdated_pods"] if pod not in leaving]
     how = "with a switchover before the primary" if len(group.nodes) > 1 else "while clients are not served"
+    upgrade = (mysql["upgrade"] or {}).get("status", {})
     steps = {
+        f"Upgrade from {upgrade.get('from')} to {upgrade.get('to')}, one pod at a time, {how}": upgrade,
         f"Start {counted(len(absent), 'pod')}: {name_list(absent)}": absent,
         f"Remove {counted(len(leaving), 'pod')} with their volumes: {name_list(leaving)}": leaving,
         f"Restart {counted(len(restarting), 'pod')}, one at a time, {how}": restarting,
@@ -203,13 +222,26 @@ def _status(group: Group, mysql: Object, max_lag: int, kept_volumes: list[Object
         "readyInstances": sum(each["pod"] in ready and each["role"] in ("primary", "replica") for each in pods),
         "acknowledgements": primary["acks"] if primary and group.is_writable else None,
         "pods": pods,
+        "import": mysql["import_status"],
         "keptVolumes": [{key: each[key] for key in each.keys() - {"pod"}} for each in kept_volumes] or None,
     } | ({"dataVersion": primary["version"]} if primary else {})
+
+
+def _upgrade_status(mysql: Object, cr: Object) -> Object:
+    """What was last shown stays after the upgrade, since it names the backup."""
+    shown = plain(cr.get("status", {}).get("upgrade"))
+    if mysql["upgrade"] and "status" in mysql["upgrade"]:
+        return {"upgrade": mysql["upgrade"]["status"]}
+    if shown and mysql["healthy"] and mysql["spec_valid"] and not (mysql["upgrade"] or mysql["outdated_pods"]):
+        shown["phase"] = "Completed" if shown.get("to") == cr["spec"]["version"] else "Undone"
+    return {"upgrade": shown}
 
 
 def _availability(group: Group, mysql: Object) -> dict[str, str]:
     if (primary := group.primary) and group.can_commit and not mysql["service_is_wrong"]:
         status, reason, message = "True", "Serving", f"{primary['pod']} is the primary."
+    elif group.is_importing:
+        status, reason, message = "False", "Importing", "No server takes writes before the cut-over."
     elif not (primary or mysql["down"]):
         status, reason, message = "Unknown", "NodeUnreachable", "The operator cannot tell whether clients are served."
     elif not group.record.get("formed"):

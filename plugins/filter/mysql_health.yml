@@ -22,8 +22,8 @@ DOCUMENTATION:
       required: true
     inputs:
       description: The cluster's `record`, the `problems` and `warnings` of the spec, the `steps` taken, the `failures`
-        of healing steps, the `kept_volumes`, the `restore` from mysql_restore_finding, `now`, and whether this
-        is a `dry_run`.
+        of healing steps, the `kept_volumes`, the `restore` from mysql_restore_finding, `now`, any `source_problem`
+        of an import, and whether this is a `dry_run`.
       type: dict
       required: true
 EXAMPLES: 'result: "{{ nodes | rolecall.ops.mysql_health(mysql, cr, inputs) }}"'

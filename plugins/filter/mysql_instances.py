@@ -17,6 +17,7 @@ from ..module_utils.mysql.survey import KEEP_UNTIL, REPLACED_BECAUSE
 from ..module_utils.plain import plain
 from ..plugin_utils.members import Surroundings, member_facts
 from ..plugin_utils.mysql.pod_settings import with_settings
+from ..plugin_utils.mysql.releases import release_of
 
 _COMPONENT = "app.kubernetes.io/component"
 _NUMBER = "rolecall.dev/number"
@@ -135,6 +136,7 @@ def mysql_members(found: Object, statefulsets: Sequence[Object], cr: Object, now
         members.append(
             with_settings(facts, pod, annotations)
             | {"number": number, "ip": pods.address_of(pod), "max_lag": healing["maxLagSeconds"]}
+            | {"release": release_of(pvcs.get(number)) or release_of(wanted["spec"]["template"])}
             | {"label": pod["metadata"]["labels"].get(pods.ROLE_LABEL) if pod else None}
             | {"damaged": is_damage(pods.last_exit(pod or {}).get("message", ""))}
         )

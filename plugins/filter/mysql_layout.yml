@@ -27,8 +27,8 @@ RETURN:
     type: dict
     contains:
       numbers:
-        description: Every instance that exists, and new ones up to `size`. While every PVC is being deleted there
-          is one more, to receive the data.
+        description: Every instance that exists, and new ones up to `size`. While the PVC of every instance that
+          has not diverged is being deleted, there is one more, to receive the data.
       free_number:
         description: The next number that nothing uses.
       retired_statefulsets:

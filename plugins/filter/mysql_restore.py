@@ -171,6 +171,7 @@ def mysql_restored_record(record: Object, restore: Object, result: Object, versi
     changes = {
         "formed": True,
         "dataVersion": version,
+        **dict.fromkeys(("release", "upgrade", "importing", "dataSettings")),
         "line": f"{record['id']}-{request['id'][:8]}",
         "ancestors": result["ancestors"] or None,
         "primary": {"pod": restore["seed"]["name"].removeprefix("data-")},

@@ -17,6 +17,8 @@ from ..module_utils.plain import plain
 from ..plugin_utils.messages import MessageContext
 from ..plugin_utils.mysql import changes, healing, pod_settings
 from ..plugin_utils.mysql.diagnosis import diagnose
+from ..plugin_utils.mysql.importing import Import
+from ..plugin_utils.mysql.upgrade import Upgrade
 
 
 class MysqlView(TypedDict):
@@ -92,6 +94,18 @@ class MysqlView(TypedDict):
         list[Node], "The servers that have not been given their `settings` yet, or on which one was changed by hand."
     ]
 
+    import_status: Annotated[
+        Object | None, "If the cluster imports or has done so, the `source`, `phase` and `lagSeconds`."
+    ]
+    nodes_to_copy_source_onto: Annotated[
+        list[Node], "During an import, if every server is empty and idle, one of them."
+    ]
+    must_follow_source: Annotated[
+        bool, "The primary has a copy of the import's source, and is not set up to follow it."
+    ]
+    can_cut_over: Annotated[bool, "spec.importFrom has been removed, and there is a copy or a person's consent."]
+    import_loss_is_accepted: Annotated[bool, "A person has chosen to cut over without the source's confirmation."]
+
     surplus_pods: Annotated[list[str], "The pods beyond spec.instances. The primary is never among them."]
     removable_pods: Annotated[list[str], "The surplus pods, once commits no longer need them."]
     outdated_pods: Annotated[list[str], "The pods that must restart, for the spec or on request."]
@@ -101,6 +115,18 @@ class MysqlView(TypedDict):
         "is not tied to a cordoned node.",
     ]
     successors_of_outdated_primary: Annotated[list[Node], "If only the primary is outdated, its best replica."]
+    upgrade: Annotated[
+        Object | None, "While an upgrade is under way, the `status` and the `finding` that are reported."
+    ]
+    upgrade_needs_backup: Annotated[bool, "The spec asks for another release, and no backup has been started for that."]
+    pods_to_upgrade: Annotated[
+        list[str], "Once the backup is done and no upgraded instance has failed, the next replica, or a lone primary."
+    ]
+    upgraded_successors: Annotated[list[Node], "If only the primary is left to upgrade, its best replica."]
+    pods_on_stray_release: Annotated[
+        list[str],
+        "The pods that have neither the primary's release nor the spec's, and whose data can take the spec's.",
+    ]
     failover_groups: Annotated[
         list[Node], "One entry, with the pod names of the `leader`, the `members`, and the `candidates` to take over."
     ]
@@ -121,6 +147,8 @@ def mysql_view(
     failover_to: Collection[str] = (),
     access: Object | None = None,
     kept_volumes: Sequence[Object] = (),
+    releases: Object | None = None,
+    upgrade_backups: Sequence[Object] = (),
     now: float = 0,
 ) -> MysqlView:
     """Return the facts about a MySQLCluster that its runbook tests, as the variable `mysql`.
@@ -137,10 +165,14 @@ def mysql_view(
         failover_to: The pods that a requested failover goes to.
         access: The result of the filter mysql_wanted_access.
         kept_volumes: From the filter mysql_layout.
+        releases: The result of the filter mysql_releases.
+        upgrade_backups: The MySQLBackup that the record names for an upgrade, if it exists.
     """
     group, limits, access = Group(plain(nodes), plain(record)), plain(spec["healing"]), plain(access) or {}
     primary, max_lag = group.primary, limits["maxLagSeconds"]
-    choice = election.elect(group, consent) if election.is_lost(group, limits["failoverSeconds"], fenced) else None
+    moving_in = Import(group, spec, consent)
+    is_lost = election.is_lost(group, limits["failoverSeconds"], fenced) and not moving_in.awaits_copy
+    choice = election.elect(group, consent) if is_lost else None
     successor = choice.node if choice else None
     receivers = election.open_receivers(group) if successor else []
     acks = changes.wanted_acks(group, instances, max_lag)
@@ -148,10 +180,13 @@ def mysql_view(
     time = f"{datetime.fromtimestamp(now, UTC):%Y-%m-%dT%H:%M:%SZ}"
     expired = [each["pod"] for each in kept_volumes if each.get("until", "never") <= time]
     useless = healing.useless_instances(group, limits["keepVolumeSeconds"])
+    backup = plain(upgrade_backups[0]) if upgrade_backups else {}
+    upgrade = Upgrade(group, plain(releases) if releases and spec_valid else {}, backup, max_lag)
+    useless += [each for each in upgrade.instances_to_rebuild() if each["pod"] not in {one["pod"] for one in useless}]
     too_many = bool(useless) and sum(each.get("until", time) > time for each in kept_volumes) >= 2 * instances
     stopping = changes.successors_of_stopping_primary(group, max_lag)
     service_is_wrong = bool(primary and primary["pod"] != selected)
-    is_read_only = bool(primary and primary["read_only"] and not primary["terminating"])
+    is_read_only = bool(primary and primary["read_only"] and not (primary["terminating"] or group.is_importing))
     acks_are_wrong = bool(primary and group.is_writable and (primary["acks"] != acks or not primary["durable"]))
     writable, unfenced = healing.writable_replicas(group), healing.unfenced_pods(group)
     diverged, unattached = healing.nodes_to_isolate(group), healing.unattached_nodes(group)
@@ -191,7 +226,9 @@ def mysql_view(
         else [],
         "successors_of_stopping_primary": _references(stopping),
         "record_changes": {"primary": group.next_term(acks_for(instances)) or None}
-        | pod_settings.record_changes(group),
+        | pod_settings.record_changes(group)
+        | upgrade.record_changes()
+        | moving_in.record_changes(),
         "service_is_wrong": service_is_wrong,
         "primary_is_read_only": is_read_only,
         "acks_are_wrong": acks_are_wrong,
@@ -207,20 +244,37 @@ def mysql_view(
         "movable_instances": healing.movable_instances(group),
         "expired_volumes": expired,
         "root_password_is_due": bool(
-            primary and access.get("root") and accounts.is_due(primary["root"], access["root"], now)
+            primary
+            and access.get("root")
+            and not group.is_importing
+            and accounts.is_due(primary["root"], access["root"], now)
         ),
         "pods_with_old_certificate": [
             node["pod"] for node in group.answered if access.get("certificate") not in (None, node["certificate"])
         ],
         "unconfigured_nodes": pod_settings.unconfigured_nodes(group),
+        "import_status": moving_in.status(),
+        "nodes_to_copy_source_onto": moving_in.nodes_to_copy_onto(),
+        "must_follow_source": moving_in.must_follow,
+        "can_cut_over": moving_in.can_cut_over,
+        "import_loss_is_accepted": moving_in.is_accepted,
         "surplus_pods": surplus,
         "removable_pods": surplus if changes.may_shrink(group, instances) else [],
         "outdated_pods": [node["pod"] for node in outdated],
         "restartable_pods": changes.restartable_pods(group, outdated),
-        "successors_of_outdated_primary": _references(able[:1]) if outdated == [primary] else [],
+        "successors_of_outdated_primary": _references(changes.on_same_version(group, able)[:1])
+        if outdated == [primary]
+        else [],
+        "upgrade": upgrade.progress(),
+        "upgrade_needs_backup": upgrade.needs_backup,
+        "pods_to_upgrade": upgrade.next_pods(),
+        "upgraded_successors": _references(able[:1]) if upgrade.only_primary_is_left else [],
+        "pods_on_stray_release": upgrade.stray_pods(),
         "failover_groups": [
             {
-                "leader": primary["pod"] if primary and group.is_writable and not service_is_wrong else None,
+                "leader": primary["pod"]
+                if primary and (group.is_writable or group.is_importing) and not service_is_wrong
+                else None,
                 "members": [node["pod"] for node in group.nodes],
                 "candidates": [node["pod"] for node in candidates],
             }

@@ -56,13 +56,21 @@ DOCUMENTATION:
       type: list
       elements: dict
       default: []
+    releases:
+      description: The result of the filter mysql_releases. May be null.
+      type: dict
+    upgrade_backups:
+      description: The MySQLBackup that the record names for an upgrade, if it exists.
+      type: list
+      elements: dict
+      default: []
     now:
       description: The current time, in seconds since the Unix epoch.
       type: float
       default: 0
 EXAMPLES: 'result: "{{ nodes | rolecall.ops.mysql_view(record, spec, instances=instances, selected=selected, fenced=fenced,
   spec_valid=spec_valid, may_restart=may_restart, consent=consent, failover_to=failover_to, access=access, kept_volumes=kept_volumes,
-  now=now) }}"'
+  releases=releases, upgrade_backups=upgrade_backups, now=now) }}"'
 RETURN:
   _value:
     description: Return the facts about a MySQLCluster that its runbook tests, as the variable `mysql`.
@@ -190,6 +198,22 @@ RETURN:
         description: The servers that have not been given their `settings` yet, or on which one was changed by hand.
         type: list
         elements: dict
+      import_status:
+        description: If the cluster imports or has done so, the `source`, `phase` and `lagSeconds`. May be null.
+        type: dict
+      nodes_to_copy_source_onto:
+        description: During an import, if every server is empty and idle, one of them.
+        type: list
+        elements: dict
+      must_follow_source:
+        description: The primary has a copy of the import's source, and is not set up to follow it.
+        type: bool
+      can_cut_over:
+        description: spec.importFrom has been removed, and there is a copy or a person's consent.
+        type: bool
+      import_loss_is_accepted:
+        description: A person has chosen to cut over without the source's confirmation.
+        type: bool
       surplus_pods:
         description: The pods beyond spec.instances. The primary is never among them.
         type: list
@@ -211,6 +235,25 @@ RETURN:
         description: If only the primary is outdated, its best replica.
         type: list
         elements: dict
+      upgrade:
+        description: While an upgrade is under way, the `status` and the `finding` that are reported. May be null.
+        type: dict
+      upgrade_needs_backup:
+        description: The spec asks for another release, and no backup has been started for that.
+        type: bool
+      pods_to_upgrade:
+        description: Once the backup is done and no upgraded instance has failed, the next replica, or a lone primary.
+        type: list
+        elements: str
+      upgraded_successors:
+        description: If only the primary is left to upgrade, its best replica.
+        type: list
+        elements: dict
+      pods_on_stray_release:
+        description: The pods that have neither the primary's release nor the spec's, and whose data can take the
+          spec's.
+        type: list
+        elements: str
       failover_groups:
         description: One entry, with the pod names of the `leader`, the `members`, and the `candidates` to take
           over.

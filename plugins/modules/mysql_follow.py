@@ -49,12 +49,6 @@ from ..module_utils.mysql import actions, guards
 from ..module_utils.mysql.client import ADMIN_PORT, Session, mysql_module, on_each
 from ..module_utils.mysql.survey import named, survey_of
 
-# MySQL deletes the relay logs if this runs while both threads are stopped.
-_SOURCE = """
-CHANGE REPLICATION SOURCE TO SOURCE_HOST = %s, SOURCE_PORT = %s, SOURCE_USER = %s, SOURCE_PASSWORD = %s, SOURCE_SSL = 1,
-  SOURCE_SSL_CA = %s, SOURCE_HEARTBEAT_PERIOD = 1, SOURCE_CONNECT_RETRY = 1, SOURCE_RETRY_COUNT = 2000000000
-"""
-
 
 def main() -> None:
     module = mysql_module(
@@ -76,7 +70,7 @@ def main() -> None:
         if not (has_more_to_apply := bool(actions.stop_receiver(session))):
             actions.forget_source(session)
         session.rows(
-            f"{_SOURCE} {'' if has_more_to_apply else ', SOURCE_AUTO_POSITION = 1'} FOR CHANNEL ''",
+            f"{actions.CHANGE_SOURCE} {'' if has_more_to_apply else ', SOURCE_AUTO_POSITION = 1'} FOR CHANNEL ''",
             named(group, params["primary"])["ip"],
             ADMIN_PORT,
             actions.REPLICATION_USER,

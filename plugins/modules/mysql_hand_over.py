@@ -58,6 +58,8 @@ def _drain(old: Session, new: Session) -> Refusal | None:
         return actions.wait_for(new, Gtids.parse(executed(old)), seconds)
 
     behind = Refusal(f"{new.node['pod']} is too far behind")
+    if old.node["import"]:
+        actions.stop_import(old)
     if not catches_up(CATCH_UP_SECONDS):
         return behind
     if not actions.make_read_only(old):

@@ -60,6 +60,7 @@ from ..module_utils.mysql import accounts
 from ..module_utils.mysql.client import NODE_OPTION, Session, mysql_module, open_session
 
 _ROTATE = "ALTER USER %s@'%%' IDENTIFIED BY %s RETAIN CURRENT PASSWORD ATTRIBUTE %s"
+_IS_EMPTY = "SELECT authentication_string = '' FROM mysql.user WHERE user = %s AND host = '%%'"
 
 
 def _end_overlap(session: Session, user: str, password: str) -> None:
@@ -93,7 +94,11 @@ def main() -> None:
         elif found["revision"] != revision or not (found["sealed"] or found["unfinished"]):
             until = now + params["overlap"]
             notes = accounts.attribute(revision=revision, overlapUntil=until, checksum=None)
-            session.rows(_ROTATE, user, password, notes)
+            # MySQL cannot retain an empty password, which imported data may have.
+            is_empty = session.value(_IS_EMPTY, user)
+            session.rows(
+                _ROTATE.replace(" RETAIN CURRENT PASSWORD", "") if is_empty else _ROTATE, user, password, notes
+            )
         if not until or until <= now:
             until = None
             _end_overlap(session, user, password)

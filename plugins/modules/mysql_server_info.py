@@ -60,11 +60,13 @@ nodes:
         - C(receiving) is C(on), C(connecting) or C(off). C(applying) and C(acknowledges) are booleans.
         - It also has C(lag) and C(silent_seconds), which may be null, and the last errors of both threads.
       type: dict
+    import: {description: "Like C(source), for the outside server of an import.", type: dict}
     clone: {description: "The C(state), C(error) and C(percent) of its last clone, or null.", type: dict}
     root: {description: "The C(revision) of root's password and its C(overlap_until), or null.", type: dict}
     setting_values: {description: "A checksum of the variables that its C(settings) name, or null.", type: str}
     certificate: {description: The SHA-256 of the certificate that it shows., type: str}
     dormant_events: {description: How many scheduled events a writable server has from an earlier primary., type: int}
+    native_accounts: {description: "On a writable server, who can log in with mysql_native_password.", type: list}
     summary: {description: As M(rolecall.ops.mysql_summary_info) returns it., type: dict}
 """
 

@@ -24,6 +24,13 @@ schema:
     spec:
       description: The desired state of the cluster.
       required: [version]
+      x-kubernetes-validations:
+        - rule: "!has(self.importFrom) || has(oldSelf.importFrom)"
+          fieldPath: .importFrom
+          message: cannot be added to an existing MySQLCluster, whose data it would replace; create a new MySQLCluster with it
+        - rule: "!(has(self.importFrom) && has(self.restoreFrom))"
+          fieldPath: .importFrom
+          message: set either importFrom or restoreFrom, not both
       properties:
         instances:
           description: >-
@@ -37,12 +44,41 @@ schema:
         version:
           description: The version of MySQL, such as "8.4.2". Changing it upgrades the replicas first, after a backup.
           x-kubernetes-validations:
-            - rule: self.matches('^([89]|[1-9][0-9])[.][0-9]+[.][0-9]+$')
-              message: set a full version from 8.0 on, such as "8.4.2"; for any other image tag, set spec.image as well
+            - rule: self.matches('^(8[.]0[.](3[3-9]|[4-9][0-9])|(8[.][1-4]|(9|[1-9][0-9])[.][0-9]+)[.][0-9]+)$')
+              message: set a full version from 8.0.33 on, such as "8.4.2"; for any other image tag, set spec.image as well
         image:
           description: >-
             The server's image, in place of mysql:VERSION. It needs bash, coreutils, mysqld, mysql and mysqldump on its PATH,
             and the clone and semi-sync plugins.
+        importFrom:
+          description: >-
+            A MySQL server of the same version, which a new cluster clones and then follows, with TLS. Clients can only read until
+            this field is removed, which cuts over.
+          type: object
+          required: [host, secretName]
+          properties:
+            host:
+              description: Its DNS name or IPv4 address, as the pods see it.
+              type: string
+              maxLength: 253
+              x-kubernetes-validations:
+                - rule: self.matches('^[A-Za-z0-9][A-Za-z0-9._-]*$')
+                  message: write only a name or an IPv4 address, such as old-mysql, and give the port in its own field
+                - rule: self != 'localhost' && !self.startsWith('127.')
+                  message: this is the pod itself; write the name of the source's Service
+            port: {description: Its port., type: integer, default: 3306, minimum: 1, maximum: 65535}
+            secretName:
+              description: >-
+                The Secret with its `password`, or `mysql-root-password`. It may have a `username`, by default root, and a `ca.crt`
+                to verify the source with.
+              type: string
+              pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+        upgrade:
+          description: How a change of spec.version or spec.image is carried out.
+          type: object
+          default: {}
+          properties:
+            backup: {description: Whether a MySQLBackup is taken and proved before the first instance is upgraded., type: boolean, default: true}
         storage:
           properties:
             size: {default: 10Gi}
@@ -160,6 +196,21 @@ schema:
               milliseconds: {description: "How long its slowest execution took, rounded to one digit.", type: integer, format: int64}
               database: {description: The default database of its connection., type: string}
               digest: {description: Its DIGEST in the performance schema., type: string}
+        upgrade:
+          description: The state of the latest upgrade.
+          type: object
+          properties:
+            phase: {description: "Blocked, BackingUp, Rolling, Failed, Completed or Undone.", type: string}
+            from: {description: The version that it started from., type: string}
+            to: {description: The version that it leads to., type: string}
+            backup: {description: The MySQLBackup that was taken before it., type: string}
+        import:
+          description: The state of spec.importFrom.
+          type: object
+          properties:
+            source: {description: The host and port of the source., type: string}
+            phase: {description: "Copying, Following, Disconnected, or Completed after the cut-over.", type: string}
+            lagSeconds: {description: How far the primary was behind the source at the last run., type: integer, format: int64}
         keptVolumes:
           description: The PVCs of replaced instances.
           type: array

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 from .client import LOCK_WAIT_TIMEOUT, NO_SUCH_THREAD, OWN_USERS, ServerError, Session
 from .gtids import Gtids
-from .server_info import NEVER_MILLISECONDS, executed, source
+from .server_info import IMPORT_CHANNEL, NEVER_MILLISECONDS, executed, source
 
 REPLICATION_USER = f"{OWN_USERS}replication"
 CA_FILE = "/etc/rolecall/secrets/trusted.crt"
@@ -16,12 +17,18 @@ DURABLE = (
 )
 _APPLIER = """
 SELECT PROCESSLIST_ID AS id FROM performance_schema.threads
-JOIN performance_schema.replication_applier_status_by_coordinator USING (THREAD_ID) WHERE CHANNEL_NAME = ''
+JOIN performance_schema.replication_applier_status_by_coordinator USING (THREAD_ID) WHERE CHANNEL_NAME = %s
 """
 _IS_APPLYING = """
 SELECT COUNT(*) FROM performance_schema.replication_applier_status_by_coordinator
-WHERE CHANNEL_NAME = '' AND PROCESSING_TRANSACTION != ''
+WHERE CHANNEL_NAME = %s AND PROCESSING_TRANSACTION != ''
 """
+# MySQL deletes the relay logs if this runs while both threads are stopped.
+CHANGE_SOURCE = """
+CHANGE REPLICATION SOURCE TO SOURCE_HOST = %s, SOURCE_PORT = %s, SOURCE_USER = %s, SOURCE_PASSWORD = %s, SOURCE_SSL = 1,
+  SOURCE_SSL_CA = %s, SOURCE_HEARTBEAT_PERIOD = 1, SOURCE_CONNECT_RETRY = 1, SOURCE_RETRY_COUNT = 2000000000
+"""
+_NO_CHANNEL = (1794, 3074)
 
 
 def disconnect_clients(session: Session) -> None:
@@ -80,12 +87,12 @@ def stop_receiver(session: Session) -> Gtids:
     return left
 
 
-def stop_replication(session: Session) -> None:
+def stop_replication(session: Session, channel: str = "") -> None:
     """STOP REPLICA alone would wait for the rest of a transaction that a lost primary has sent only in part."""
-    session.rows("STOP REPLICA IO_THREAD FOR CHANNEL ''")
-    if session.value(_IS_APPLYING):
-        _kill(session, [row["id"] for row in session.rows(_APPLIER)])
-    session.rows("STOP REPLICA FOR CHANNEL ''")
+    session.rows("STOP REPLICA IO_THREAD FOR CHANNEL %s", channel)
+    if session.value(_IS_APPLYING, channel):
+        _kill(session, [row["id"] for row in session.rows(_APPLIER, channel)])
+    session.rows("STOP REPLICA FOR CHANNEL %s", channel)
 
 
 def forget_source(session: Session) -> None:
@@ -95,7 +102,29 @@ def forget_source(session: Session) -> None:
         session.rows("RESET REPLICA ALL FOR CHANNEL ''")
 
 
+def stop_import(session: Session) -> None:
+    with _unless_channel_is_missing():
+        stop_replication(session, IMPORT_CHANNEL)
+
+
+def forget_import(session: Session) -> None:
+    """Also removes the source's password. A clone of an importing primary has that too."""
+    stop_import(session)
+    with _unless_channel_is_missing():
+        session.rows("RESET REPLICA ALL FOR CHANNEL %s", IMPORT_CHANNEL)
+
+
+@contextmanager
+def _unless_channel_is_missing() -> Iterator[None]:
+    try:
+        yield
+    except ServerError as error:
+        if error.code not in _NO_CHANNEL:
+            raise
+
+
 def require_acks(session: Session, acks: int) -> None:
+    forget_import(session)  # or the server would begin to acknowledge the commits of an outside one
     session.rows(DURABLE)
     if not acks:
         session.rows("SET GLOBAL rpl_semi_sync_source_enabled = OFF")

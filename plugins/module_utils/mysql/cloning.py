@@ -21,6 +21,12 @@ class Donor(NamedTuple):
     ca_file: str  # in the pod of the empty server. Without it, the donor is not verified.
 
 
+def can_clone(donor: str, recipient: str) -> bool:
+    """A clone needs the same series of versions, and before 8.0.37 the same version."""
+    one, other = (tuple(map(int, version.split("."))) for version in (donor, recipient))
+    return one == other or (one[:2] == other[:2] and min(one, other) >= (8, 0, 37))
+
+
 def start_clone(session: Session, donor: Donor, check_mode: bool) -> bool:
     """Returns False if a clone is already running. The session cannot be used afterwards."""
     facts = state(session)

@@ -92,11 +92,17 @@ class Group:
             return last if last["executed"] else None
         if last["id"] != self.term["uuid"]:
             return None
-        return last if not last["read_only"] or self.required <= held(last) else None
+        # An importing primary sends a transaction to its replicas before it counts as applied.
+        imported = Gtids.parse(last["import"]["received"] if last.get("import") else "")
+        return last if not last["read_only"] or self.required <= held(last) | imported else None
 
     @cached_property
     def others(self) -> list[Node]:
         return [node for node in self.nodes if node is not self.primary]
+
+    @property
+    def is_importing(self) -> bool:
+        return "importing" in self.record
 
     @property
     def is_writable(self) -> bool:

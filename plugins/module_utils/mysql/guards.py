@@ -61,8 +61,19 @@ def refuse_opening(group: Group, pod: str, acks: int) -> Refusal | None:
         return refusal
     if group.primary["terminating"]:
         return Refusal(f"{pod} is stopping")
+    if group.is_importing:
+        return Refusal("the import has not been cut over")
     if len(ready := caught_up(group)) < acks:
         return Refusal(f"{len(ready)} of the {acks} replicas that a commit needs have all its transactions")
+    return None
+
+
+def refuse_import(group: Group, pod: str, copied: bool = True) -> Refusal | None:
+    """With `copied`, the data must have come from the source."""
+    if not (group.primary and group.primary["pod"] == pod and group.primary["super_read_only"]):
+        return Refusal(f"{pod} is not the recorded primary, or takes writes")
+    if not group.is_importing or (copied and not group.record["importing"].get("copying")):
+        return Refusal("the record does not say that the data is being imported")
     return None
 
 

@@ -15,6 +15,7 @@ from .gtids import Gtids
 
 NEVER_MILLISECONDS = 10**12  # the time after which a commit stops waiting for replicas: over thirty years
 NOTICED_LAG_SECONDS = 5
+IMPORT_CHANNEL = "import"  # on which a primary follows an outside server
 _TOO_MANY_CONNECTIONS, _CONNECTION_LOST = 1040, 2013
 
 _VARIABLES = f"""
@@ -24,7 +25,8 @@ SELECT @@server_uuid AS id, @@version AS version, @@read_only AS read_only, @@su
   IF(@@rpl_semi_sync_source_enabled AND @@rpl_semi_sync_source_timeout >= {NEVER_MILLISECONDS}
     AND @@rpl_semi_sync_source_wait_no_replica AND @@rpl_semi_sync_source_wait_point = 'AFTER_SYNC',
     @@rpl_semi_sync_source_wait_for_replica_count, 0) AS acks,
-  @@global.gtid_executed AS executed, @@global.gtid_purged AS purged, @@report_host AS report_host
+  @@global.gtid_executed AS executed, @@global.gtid_purged AS purged, @@report_host AS report_host,
+  @@rpl_semi_sync_replica_enabled AS would_acknowledge
 """
 _STATUS = """
 SHOW GLOBAL STATUS WHERE Variable_name IN
@@ -34,12 +36,18 @@ _SILENCE = """
 SELECT UNIX_TIMESTAMP(NOW(6)) - NULLIF(GREATEST(
   IFNULL(UNIX_TIMESTAMP(LAST_HEARTBEAT_TIMESTAMP), 0),
   IFNULL(UNIX_TIMESTAMP(LAST_QUEUED_TRANSACTION_END_QUEUE_TIMESTAMP), 0)), 0)
-FROM performance_schema.replication_connection_status WHERE CHANNEL_NAME = ''
+FROM performance_schema.replication_connection_status WHERE CHANNEL_NAME = %s
 """
 _CLONE = """
 SELECT STATE AS state, ERROR_MESSAGE AS error,
   (SELECT FLOOR(100 * SUM(DATA) / SUM(ESTIMATE)) FROM performance_schema.clone_progress) AS percent
 FROM performance_schema.clone_status
+"""
+_NATIVE_ACCOUNTS = """
+SELECT CONCAT(user, '@', host) AS name FROM mysql.user WHERE plugin = 'mysql_native_password' AND account_locked = 'N'
+  AND EXISTS(SELECT 1 FROM information_schema.plugins
+             WHERE plugin_name = 'mysql_native_password' AND plugin_status = 'ACTIVE')
+ORDER BY 1 LIMIT 100
 """
 _DORMANT_EVENTS = "SELECT COUNT(*) FROM information_schema.events WHERE status LIKE '%SIDE_DISABLED'"
 
@@ -56,6 +64,7 @@ def observe_all(servers: Servers, nodes: Sequence[Node]) -> list[Node]:
         if node["reachable"] and (node["ip"] in followed or node["acks"]):
             with suppress(ServerError), servers.session(node) as session:
                 node["executed"] = executed(session)
+                node["import"] = node["import"] and source(session, node["import"]["acknowledges"], IMPORT_CHANNEL)
     return observed
 
 
@@ -70,6 +79,8 @@ def observe(servers: Servers, node: Node) -> Node:
             facts["summary"] = summary(facts, node.get("max_lag"))
             facts["certificate"] = hashlib.sha256(session.certificate()).hexdigest()
             facts["dormant_events"] = 0 if facts["read_only"] else session.value(_DORMANT_EVENTS)
+            native = [] if facts["read_only"] else session.rows(_NATIVE_ACCOUNTS)
+            facts["native_accounts"] = [row["name"] for row in native]
             return node | silent | facts | {"reachable": True}
     except NoAnswer as error:
         return node | silent | {"error": str(error), "busy": "it accepts connections and does not answer in time"}
@@ -93,6 +104,7 @@ def state(session: Session) -> Node:
         "acks": int(found["acks"]) if status["Rpl_semi_sync_source_status"] == "ON" else 0,
         "ack_clients": int(status["Rpl_semi_sync_source_clients"]),
         "source": source(session, status["Rpl_semi_sync_replica_status"] == "ON"),
+        "import": source(session, bool(found["would_acknowledge"]), IMPORT_CHANNEL),
         "replicas": _own_replicas(session, found["report_host"]),
         # After the replicas, so that it has all that one which has gone may have acknowledged.
         "committing": str(Gtids.parse(re.sub(r"#\d+", "", session.value("SELECT @@global.gtid_owned")))),
@@ -113,11 +125,12 @@ def executed(session: Session) -> str:
     return str(Gtids.parse(session.value("SELECT @@global.gtid_executed")))
 
 
-def source(session: Session, acknowledges: bool = False) -> dict[str, Any] | None:
+def source(session: Session, acknowledges: bool = False, channel: str = "") -> dict[str, Any] | None:
     """Returns the state of the server's replication, or None if it has no source."""
-    if not (found := next((row for row in session.rows("SHOW REPLICA STATUS") if not row["Channel_Name"]), None)):
+    rows = session.rows("SHOW REPLICA STATUS")
+    if not (found := next((row for row in rows if row["Channel_Name"] == channel), None)):
         return None
-    silence = session.value(_SILENCE)
+    silence = session.value(_SILENCE, channel)
     return {
         "host": found["Source_Host"],
         "port": found["Source_Port"],
@@ -139,6 +152,9 @@ def summary(facts: Node, max_lag: int | None) -> dict[str, Any]:
     """Returns the facts that client traffic does not change."""
     kept = {key: facts[key] for key in ("id", "read_only", "super_read_only", "durable", "acks", "root")}
     kept["setting_values"] = facts.get("setting_values")
+    if outside := facts.get("import"):
+        kept["import"] = {key: outside[key] for key in ("receiving", "applying", "acknowledges")}
+        kept["import"]["lag_doublings"] = ((outside["lag"] or 0) // NOTICED_LAG_SECONDS).bit_length()
     if not (link := facts["source"]):
         return kept | {"replicas": sorted(facts["replicas"])}
     done, lag = Gtids.parse(facts["executed"]), link["lag"] or 0

@@ -55,7 +55,7 @@ def check(settings: Settings, run: Callable[[list[str]], str]) -> Verdict:
 def objections(log: str, settings: Settings) -> dict[str, str]:
     """Returns what a server's log says against settings, by name. An error that names none is under the key ""."""
     found: dict[str, str] = {}
-    for line in filter(_OBJECTION.search, log.splitlines()):
+    for line in (line for line in log.splitlines() if _OBJECTION.search(line) and "is deprecated" not in line):
         text = re.sub(r"^(.*\[(Server|InnoDB)\] )?(\S*mysqld: )?", "", line)
         words = re.findall(r"\w+", text.replace("-", "_"))
         named = [name for name in settings if name in words]

@@ -29,9 +29,13 @@ def successors_of_stopping_primary(group: Group, max_lag: float) -> list[Node]:
 
 
 def failover_candidates(group: Group, max_lag: float) -> list[Node]:
-    primary = group.primary if group.can_commit else None
     able = (node for node in able_replicas(group, max_lag) if node["ready"])
-    return [node for node in able if primary and version_of(node) == version_of(primary)]
+    return on_same_version(group, able) if group.can_commit else []
+
+
+def on_same_version(group: Group, nodes: Iterable[Node]) -> list[Node]:
+    """Only an upgrade moves the primary to another version on purpose."""
+    return [node for node in nodes if group.primary and version_of(node) == version_of(group.primary)]
 
 
 def wanted_acks(group: Group, instances: int, max_lag: float) -> int:
@@ -53,7 +57,8 @@ def surplus_instances(group: Group, instances: int, max_lag: float) -> list[Node
 
 
 def may_shrink(group: Group, instances: int) -> bool:
-    return bool(group.primary and is_kept(group) and group.is_writable and group.primary["acks"] <= acks_for(instances))
+    is_serving = group.is_writable or group.is_importing
+    return bool(group.primary and is_kept(group) and is_serving and group.primary["acks"] <= acks_for(instances))
 
 
 def restartable_pods(group: Group, outdated: Iterable[Node]) -> list[Node]:

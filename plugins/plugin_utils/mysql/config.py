@@ -128,6 +128,10 @@ def for_version(settings: Settings, version: tuple[int, ...]) -> Settings:
     return settings
 
 
+def allows_native_passwords(given: Settings, version: tuple[int, ...]) -> bool:
+    return version < (8, 4) or for_version(given, version).get(_NATIVE) in ("ON", 1)
+
+
 def conflicts(given: Settings, version: tuple[int, ...], limit: int, fixed: Mapping[str, Any] | None) -> Iterator[str]:
     """Yields what does not fit the version, the memory limit, or the settings that the data was created with."""
     for name, value in given.items():

@@ -23,7 +23,7 @@ def diagnose(group: Group, max_lag: float, context: MessageContext) -> Iterator[
     rest = next(_instance_findings(group, max_lag, context), None)
     if not group.primary:
         yield from _outage_findings(group, context, rest)
-    elif not group.can_commit:
+    elif not (group.can_commit or group.is_importing):
         yield _waiting_for_replicas(group, group.primary, rest)
     if rest:
         yield rest._replace(requeue_after=SOON) if group.primary and group.primary["terminating"] else rest
@@ -126,7 +126,7 @@ def _instance_findings(group: Group, max_lag: float, context: MessageContext) ->
     for node in (node for node in unready if node["sidecar"]):
         message = f"{node['pod']} {node['sidecar']}. Correct spec.monitoring or spec.podTemplate."
         yield Finding("RolloutStuck", message, stalled=True)
-    if unready and group.is_writable:
+    if unready and (group.is_writable or group.is_importing):
         yield Finding("WaitingForPods", f"Pods not ready yet: {_pods(unready)}.", requeue_after=LATER)
     if deleted := [node for node in group.nodes if node["volume"] == "deleted"]:
         message = (

@@ -128,6 +128,9 @@ def _why_restart(group: Group, node: Node) -> str | None:
         return None
     if not node["ip"]:
         return node["stuck"] or ("it is outdated and not running" if node["outdated"] else None)
+    primary, link = group.primary, node.get("source") or {}
+    if node["outdated"] and link.get("receive_errno") and primary and node["version"] != primary["version"]:
+        return "it is outdated, and cannot follow a primary of another version"
     has_worked = any(each["has_been_ready"] and each["template"] == node["template"] for each in group.nodes)
     if node["outdated"] and node["stopped"] and not has_worked and is_kept(group):
         return "it is outdated, and no pod with its template has ever been ready"

@@ -14,6 +14,7 @@ from ...module_utils.mysql.client import Node
 from ...module_utils.mysql.group import Group, reference
 from ...module_utils.mysql.settings import APPLIED, SETTINGS, from_lines
 from .config import POOL, data_settings
+from .releases import RELEASE
 
 
 def with_settings(member: Node, pod: Object | None, template_annotations: Object) -> Node:
@@ -22,7 +23,9 @@ def with_settings(member: Node, pod: Object | None, template_annotations: Object
         return member
     notes = pods.annotations_of(pod)
     has, wanted = from_lines(notes.get(SETTINGS, "")), from_lines(template_annotations.get(SETTINGS, ""))
-    if member["outdated"]:  # Its memory limit may be too low for the new size.
+    if notes.get(RELEASE) != template_annotations.get(RELEASE):  # The settings are for another version.
+        wanted = has
+    elif member["outdated"]:  # Its memory limit may be too low for the new size.
         wanted = {name: wanted[name] for name in wanted.keys() - {POOL}} | {name: has[name] for name in {POOL} & {*has}}
     applied = _applied(notes, checksum_of(wanted))
     is_refused = member["crashed"] and not member["older_config"]

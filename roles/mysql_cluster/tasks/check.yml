@@ -1,5 +1,10 @@
 ---
 # After a spec error, the cluster keeps the last valid spec and is still healed.
+- name: check | Record the source of an import, so that the cluster neither starts empty nor takes writes
+  ansible.builtin.include_role: {name: rolecall.ops.store, tasks_from: remember.yml}
+  when: cr.spec.importFrom is defined and store_changes.importing != store_record.importing | default(none)
+  vars: {store_changes: {importing: "{{ cr.spec | rolecall.ops.mysql_importing(store_record) }}"}}
+
 - name: check | Choose the instances
   ansible.builtin.set_fact:
     __mysql_layout: "{{ __mysql_wanted_layout }}"
@@ -19,6 +24,8 @@
     store_spec_errors: >-
       {{ store_name_conflicts
          + __mysql_settings.problems
+         + __mysql_releases.problems
+         + cr.spec | rolecall.ops.mysql_import_problems(store_record, store_secrets)
          + cr.spec.podTemplate | default({}) | rolecall.ops.pod_size_problems(cr.spec.instances, 1)
          + cr.spec | rolecall.ops.mysql_secret_problems(store_secrets, store_auth_secret) }}
 

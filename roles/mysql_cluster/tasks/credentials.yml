@@ -10,7 +10,9 @@
 # Pods mount only the system Secret, so the contents of a user's Secret reach them only after validation.
 - name: credentials | Keep the existing passwords, and generate the missing ones
   ansible.builtin.set_fact:
-    store_system_secret_desired: "{{ store_system_secret | rolecall.ops.mysql_system_secret(__mysql_certificate) }}"
+    store_system_secret_desired: >-
+      {{ store_system_secret | rolecall.ops.mysql_system_secret(__mysql_certificate)
+         | rolecall.ops.mysql_with_import_login(cr.spec, store_record, store_secrets) }}
     __mysql_needs_auth_secret: "{{ store_spec_valid and store_auth_secret not in store_secrets }}"
     __mysql_root_password: >-
       {{ __mysql_last_password if not store_spec_valid

@@ -19,6 +19,7 @@
       failures: "{{ store_step_failures | default([]) }}"
       kept_volumes: "{{ __mysql_layout.kept_volumes }}"
       restore: "{{ store_record | rolecall.ops.mysql_restore_finding(__mysql_restore_state | default(none)) }}"
+      source_problem: "{{ __mysql_source_answer.problem | default('') }}"
       now: "{{ now().timestamp() }}"
       dry_run: "{{ ansible_check_mode }}"
 

@@ -22,4 +22,4 @@
     pod: "{{ store_record.primary.pod }}"
     acks: "{{ store_record.primary.acks }}"
     replicas: "{{ store_step_result.followers }}"
-  when: not ansible_check_mode
+  when: not ansible_check_mode and store_record.importing is not defined

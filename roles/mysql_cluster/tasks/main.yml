@@ -162,6 +162,10 @@
       ansible.builtin.include_tasks: steps/apply_settings.yml
       when: mysql.unconfigured_nodes | length > 0
 
+    - name: Give the spec's release to a former primary, and to the instances of an upgrade that was undone or corrected
+      ansible.builtin.include_tasks: steps/align_releases.yml
+      when: mysql.pods_on_stray_release | length > 0
+
     # Planned changes. Only the first that is due and not held acts, and none in a run that has healed.
     # This one needs no healthy cluster, so that a scale-out whose pods cannot start can be undone.
     - name: Scale in, by removing replicas
@@ -172,7 +176,7 @@
       ansible.builtin.include_tasks: steps/hand_over_on_request.yml
       when: mysql.requested_successors | length > 0 and not mysql.needs_healing
 
-    - name: Restart the outdated pods of a healthy cluster
+    - name: Restart and upgrade the pods of a healthy cluster
       when: mysql.healthy and mysql.spec_valid and mysql.may_restart
       block:
         - name: Restart one outdated replica, or a primary that has none
@@ -183,9 +187,34 @@
           ansible.builtin.include_tasks: steps/hand_over_outdated_primary.yml
           when: mysql.successors_of_outdated_primary | length > 0
 
+        - name: Take a backup before an upgrade
+          ansible.builtin.include_tasks: steps/back_up_for_upgrade.yml
+          when: mysql.upgrade_needs_backup
+
+        - name: Upgrade the next replica, or a primary that has none
+          ansible.builtin.include_tasks: steps/upgrade_instance.yml
+          when: mysql.pods_to_upgrade | length > 0
+
+        - name: Hand over to an upgraded replica, once all are
+          ansible.builtin.include_tasks: steps/hand_over_for_upgrade.yml
+          when: mysql.upgraded_successors | length > 0
+
     - name: Delete the volumes of retired instances that have been kept long enough
       ansible.builtin.include_tasks: steps/delete_old_volumes.yml
       when: mysql.expired_volumes | length > 0 and mysql.healthy
+
+    # An import. These come last, so that a source that keeps failing holds up nothing else.
+    - name: Clone the source onto one server
+      ansible.builtin.include_tasks: steps/copy_source.yml
+      when: mysql.nodes_to_copy_source_onto | length > 0 and mysql.spec_valid and mysql.unconfigured_nodes | length == 0
+
+    - name: Make the primary follow the source
+      ansible.builtin.include_tasks: steps/follow_source.yml
+      when: mysql.must_follow_source
+
+    - name: Cut over, once the primary has all that the source has
+      ansible.builtin.include_tasks: steps/cut_over.yml
+      when: mysql.can_cut_over
 
     # Not after a planned deletion, because the pods that this run has read would only seem unreachable.
     - name: Observe what the steps have changed

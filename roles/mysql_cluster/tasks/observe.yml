@@ -22,5 +22,8 @@
            failover_to=store_failover.to,
            access=__mysql_access,
            kept_volumes=__mysql_layout.kept_volumes,
+           releases=__mysql_releases,
+           upgrade_backups=query('kubernetes.core.k8s', api_version=cr.apiVersion, kind='MySQLBackup', namespace=cr.metadata.namespace,
+                                 resource_name=store_record.upgrade.backup) if store_record.upgrade.backup is defined else [],
            now=now().timestamp()) }}
     store_view_used: null

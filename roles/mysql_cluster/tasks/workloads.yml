@@ -3,11 +3,15 @@
   ansible.builtin.set_fact:
     __mysql_statefulsets: "{{ __mysql_rendered }}"
     __mysql_to_apply: >-
-      {{ (lookup('ansible.builtin.template', 'shared.yml.j2') | rolecall.ops.from_manifests + __mysql_rendered)
+      {{ (lookup('ansible.builtin.template', 'shared.yml.j2') | rolecall.ops.from_manifests
+          + __mysql_rendered | rejectattr('metadata.uid', 'defined') | list)
          | rolecall.ops.changed_manifests(store_config_maps + store_services + store_pdbs + store_statefulsets) }}
     __mysql_small_pvcs: "{{ store_pvcs | rolecall.ops.pvcs_smaller_than(store_resource.spec.storage.size) }}"
   vars:
-    __mysql_rendered: "{{ __mysql_model | rolecall.ops.mysql_statefulsets(__mysql_layout.numbers, store_statefulsets) }}"
+    __mysql_rendered: >-
+      {{ __mysql_model | rolecall.ops.mysql_statefulsets(__mysql_layout.numbers, store_statefulsets)
+         | rolecall.ops.mysql_pinned({'statefulsets': store_statefulsets, 'pvcs': store_pvcs}, __mysql_releases,
+                                     store_record.primary.pod | default(''), mysql_cluster_repository) }}
 
 - name: workloads | Apply the configuration, the Services, the disruption budget and the StatefulSets
   ansible.builtin.include_role: {name: rolecall.ops.store, tasks_from: apply.yml}

@@ -7,7 +7,8 @@ store_descriptor:
     {{ cr.metadata.name }}(-replicas|-auth|-tls|-mysql(-([0-9]+(-0)?|nodes|config|system|ca))?)?"
   client_port: {name: mysql, port: 3306, targetPort: mysql}
   system_secret: "{{ cr.metadata.name }}-mysql-system"
-  user_secrets: "{{ [store_auth_secret] + [cr.spec.tls] | selectattr('secretName', 'defined') | map(attribute='secretName') }}"
+  user_secrets: >-
+    {{ [store_auth_secret] + [cr.spec.tls, cr.spec.importFrom | default({})] | selectattr('secretName', 'defined') | map(attribute='secretName') }}
   pods_in_status: "{{ cr.status.pods | default([]) }}"
   hook_fields: {scale: [instances], upgrade: [version, image]}
   topology_filter: rolecall.ops.mysql_topology
@@ -31,6 +32,12 @@ mysql_cluster_login:
   password: "{{ store_system_secret_desired['operator-password'] }}"
   ca: "{{ store_system_secret_desired['trusted.crt'] | default(omit) }}"
 __mysql_replication_password: "{{ store_system_secret_desired['replication-password'] }}"
+__mysql_source:
+  host: "{{ store_record.importing.host }}"
+  port: "{{ store_record.importing.port }}"
+  username: "{{ store_system_secret_desired['import-username'] | default('') }}"
+  password: "{{ store_system_secret_desired['import-password'] | default('') }}"
+  verify: "{{ 'import-ca.crt' in store_system_secret_desired }}"
 
 mysql_cluster_image: "{{ cr.spec.image | default(mysql_cluster_repository ~ ':' ~ cr.spec.version) }}"
 # The StatefulSet of any one instance. Only what comes before override_pod is in the template's checksum, so a change in
@@ -50,6 +57,7 @@ __mysql_instances: "{{ cr.spec.instances if store_spec_valid else store_record.i
 __mysql_record_is_unsaved: "{{ store_record | rolecall.ops.record_patches(cr, store_pvcs) is truthy }}"
 __mysql_wanted_layout: >-
   {{ {'statefulsets': store_statefulsets, 'pods': store_pods, 'pvcs': store_all_pvcs} | rolecall.ops.mysql_layout(__mysql_instances, now().timestamp()) }}
+__mysql_releases: "{{ cr.spec | rolecall.ops.mysql_releases(store_record, store_pods) }}"
 __mysql_pods_to_check_in: "{{ store_pods | rolecall.ops.mysql_pods_to_check_in(cr.spec.version, store_record.primary.pod | default('')) }}"
 __mysql_certificate: >-
   {{ {} if not cr.spec.tls.enabled else store_secrets[cr.spec.tls.secretName] | default({}) if 'secretName' in cr.spec.tls
