@@ -241,7 +241,7 @@ class MysqlContract(Contract, Mysql):
         ("Service", "replicas"),
         ("PodDisruptionBudget", "mysql"),
     )
-    IN_CI = ("test_shell_", "test_objects_under_its_names", "test_restore_from_is_never")
+    IN_CI = ("test_shell_", "test_objects_under_its_names")
     REPAIR = "innodb_force_recovery"
     DAMAGE = {  # noqa: RUF012
         "dictionary": "truncate -s 4096 data/mysql.ibd",
