@@ -141,6 +141,21 @@ def test_a_primary_that_is_stopped_acknowledges_no_commit_that_waits(store, oper
 
 
 @slow
+def test_a_waiting_change_of_accounts_that_locks_out_every_login_is_failed_over(store, operator):
+    """It holds the lock on the accounts, so no replica can log in to acknowledge it."""
+    old = store.primary()
+    with operator.away():
+        stop_receivers(store)
+        client = threading.Thread(target=store.ask, args=("CREATE USER late",), kwargs={"check": False, "timeout": 120})
+        client.start()
+        eventually(lambda: store.ask("DO 0", timeout=2, check=False).returncode)
+    eventually(lambda: store.primary() not in (None, old))
+    client.join()
+    store.settle()
+    store.assert_whole()
+
+
+@slow
 def test_it_returns_from_a_full_outage_although_one_pod_does_not(store, operator, writing):
     """percona-server-mysql-operator 1393."""
     absent, uids = store.replicas()[0], store.uids("pods")
