@@ -50,7 +50,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("--only", choices=_PARTS, action="append", help="run only this part; may be repeated")
     parser.add_argument("--peer", metavar="PATH", help="an ansible-operator binary to measure too")
-    parser.add_argument("--rounds", type=int, default=5, help="how many times `cost` and `large` measure an engine")
+    parser.add_argument("--rounds", type=int, default=5, help="how many times `cost`, `large` and `mysql` measure")
     parser.add_argument("--chart", metavar="FILE", type=Path, help="draw the CPU of a run as SVG")
     parser.add_argument("--mebibytes", type=int, default=1024, help="how much data `mysql` backs up")
     options = parser.parse_args()
@@ -72,7 +72,7 @@ def main() -> None:
         "shards": shards.measure,
         "neighbours": neighbours.measure,
         "backup": backup.measure,
-        "mysql": lambda cluster: mysql.measure(cluster, options.mebibytes),
+        "mysql": lambda cluster: mysql.measure(cluster, options.mebibytes, options.rounds),
         "reshard": lambda _: reshard.measure(),
         "failover": failover.measure,
         "fleet": fleet.measure,

@@ -23,7 +23,7 @@ from tests.support.processes import signal_server
 from tests.support.traffic import Traffic
 from tests.support.waiting import eventually
 
-_ROUNDS, _ROWS_IN_A_MEBIBYTE, _ROWS_AT_ONCE = 3, 4700, 50_000
+_ROWS_IN_A_MEBIBYTE, _ROWS_AT_ONCE = 4700, 50_000
 _TABLE = "CREATE TABLE test.wide (id INT PRIMARY KEY, k INT, c CHAR(120), pad CHAR(60), made DATETIME)"
 _FILL = (
     "INSERT INTO test.wide WITH RECURSIVE r (n) AS (SELECT %s UNION ALL SELECT n + 1 FROM r WHERE n < %s) "
@@ -41,26 +41,26 @@ _FAULTS: dict[str, Callable[[Mysql, str], object]] = {
 }
 
 
-def measure(cluster: Cluster, mebibytes: int) -> dict[str, Any]:
+def measure(cluster: Cluster, mebibytes: int, rounds: int) -> dict[str, Any]:
     with (
         stage.new_namespace(cluster) as namespace,
         backup.without_finalizers_afterwards(namespace),
         stage.operator(namespace, project=ROOT, inside=True),
     ):
         _lone_mysqld(namespace)  # the first start also unpacks the image
-        starts = [(_lone_mysqld(namespace), _start(namespace, f"new-{number}")) for number in range(_ROUNDS)]
+        starts = [(_lone_mysqld(namespace), _start(namespace, f"new-{number}")) for number in range(rounds)]
         store = Mysql(namespace, "store").create(healing={"keepVolumeSeconds": 0})
-        pauses = {name: [_pause(store, fault) for _ in range(_ROUNDS)] for name, fault in _FAULTS.items()}
+        pauses = {name: [_pause(store, fault) for _ in range(rounds)] for name, fault in _FAULTS.items()}
         _fill(store, mebibytes * _ROWS_IN_A_MEBIBYTE)
         store.edit(backup={"podTemplate": {"metadata": {"finalizers": ["rolecall.dev/benchmark"]}}})
         store.wait_for()
-        rounds = [(_cost(store, _mysqldump, ""), _cost(store, _backup, f"b-{number}")) for number in range(_ROUNDS)]
+        costs = [(_cost(store, _mysqldump, ""), _cost(store, _backup, f"b-{number}")) for number in range(rounds)]
         return {
             "seconds_to_ready": {"lone mysqld": [lone for lone, _ in starts], "cluster": [ours for _, ours in starts]},
             "longest_pause": pauses,
             "mebibytes": mebibytes,
-            "mysqldump": backup.summary([theirs for theirs, _ in rounds]),
-            "backup": backup.summary([ours for _, ours in rounds]),
+            "mysqldump": backup.summary([theirs for theirs, _ in costs]),
+            "backup": backup.summary([ours for _, ours in costs]),
             "seconds_to_restore_one_instance": _start(namespace, "copy", instances=1, restoreFrom={"backup": "b-0"}),
         }
 
