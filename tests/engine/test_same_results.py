@@ -22,7 +22,7 @@ _EVENT_KEYS = ("event", "stdout", "event_data")
 _VOLATILE_KEY = re.compile(
     r"(\w+_)?uuid|pid|start|end|delta|duration|uid|resourceVersion|managedFields|creationTimestamp|time|ansible_job_id|jid|"
     r"results_file|_original_basename|ansible_(date_time|loadavg|uptime_seconds)|\w*offset|inode|[acm]time|"
-    r"used_memory|usage|requeue_after|ready_until|silent_seconds|lag"
+    r"used_memory|usage|requeue_after|store_timers|ready_until|silent_seconds|lag"
 )
 _VOLATILE_TEXT = (
     (r"\r", ""),

@@ -29,7 +29,7 @@ def test_etcd_is_healed_while_a_quota_refuses_the_volume_of_a_restore(restricted
 
 def test_a_pod_template_cannot_make_an_etcd_restore_yield_an_empty_store(restricted):
     store = EtcdContract(restricted, "edited").start()
-    store.back_up("first")
+    store.back_up("before-edit")
     members = store.uids("pods")
 
     def change_restore(change):
@@ -40,7 +40,7 @@ def test_a_pod_template_cannot_make_an_etcd_restore_yield_an_empty_store(restric
     store.back_up("second")  # Its Job has no such container.
 
     change_restore({"command": ["/usr/local/bin/etcd", "--version"]})
-    restore = store.restore("back", backup="first", force=True)
+    restore = store.restore("back-again", backup="before-edit", force=True)
     assert "The restored server is empty" in condition(restricted.wait_for(restore, "Stalled"), "Stalled")["message"]
     assert store.uids("pods").items() >= members.items()
     store.assert_holds(store.DATA)
