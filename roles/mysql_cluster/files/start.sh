@@ -63,7 +63,7 @@ printf '[mysqld]\n%s\n' "${SETTINGS:-}" | cat - $config/my.cnf >$run/my.cnf
 [ ! -f $secrets/tls.crt ] || reload_certificates "$(<$secrets/tls.crt)$(<$secrets/ca.crt)" &
 
 # A replica skips the transactions that carry its own server ID, so it must differ from that of any outside source too.
-server_id=$(($(cat $data/auto.cnf - <<<"$POD_NAME" 2>/dev/null | cksum | cut -d ' ' -f 1) | 1 << 31))
+server_id=$(($({ cat $data/auto.cnf 2>/dev/null; echo "$POD_NAME"; } | cksum | cut -d ' ' -f 1) | 1 << 31))
 status=16
 while [ $status = 16 ]; do  # with this status mysqld asks to be started again, as it does after a clone
     rm -f $run/mysqld.sock $run/mysqld.sock.lock
