@@ -12,7 +12,9 @@ schema:
       properties:
         engine: {description: The server that wrote the backup. Always mysql.}
         keys: {description: The number of rows in the backup.}
-        gtidExecuted: {description: "The GTID set of exactly the transactions in the backup. If it is too long to show, only the manifest has it.", type: string}
+        gtidExecuted:
+          description: The GTID set of exactly the transactions in the backup. If it is too long to show, only the manifest has it.
+          type: string
         invalidViews:
           description: >-
             Up to ten views that did not work when the backup was taken. MySQL cannot create those, so the dump has them as comments.
