@@ -223,6 +223,11 @@
         - store_view_used is not none
         - store_steps_taken | selectattr('name', 'in', ['replace_instances', 'move_instances', 'remove_instances', 'restart_pod']) | list | length == 0
 
+    # `rolecall shell` finds the primary by its label, as soon as `rolecall failover` has returned.
+    - name: Label the pods again after a requested hand-over
+      ansible.builtin.include_tasks: steps/label_pods.yml
+      when: mysql.mislabelled_pods | length > 0 and 'hand_over_on_request' in store_steps_taken | map(attribute='name')
+
     - name: Restore a backup in place of the current data
       ansible.builtin.include_tasks: steps/restore.yml
       when: mysql_restore.request is mapping and mysql.spec_valid

@@ -66,6 +66,7 @@ def test_replicas_go_on_from_the_right_place_after_a_switchover_and_a_crash(stor
     old = store.primary()
     with writing(store):
         store.namespace.rolecall("failover", store.resource)
+        assert store.namespace.rolecall("shell", store.resource, "--", "-Ne", "SELECT @@read_only").stdout == "0\n"
     assert store.primary() != old and store.ask("SELECT @@hostname, @@read_only") == [[store.primary(), 0]]
     with writing(store, pause=FAILOVER_SECONDS):
         crash(store, old := store.primary())
